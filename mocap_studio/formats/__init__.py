@@ -1,0 +1,1 @@
+"""File formats, each a plugin: see `base.Format`."""

@@ -1,0 +1,59 @@
+"""Writing that leaves either the old file or the whole new one."""
+
+from __future__ import annotations
+
+import errno
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+from uuid import uuid4
+
+from mocap_studio.errors import FileError
+
+_CAUSES = {
+    errno.ENOSPC: "the disk is full",
+    errno.EDQUOT: "the disk quota is used up",
+    errno.EROFS: "the disk is read-only",
+    errno.EACCES: "the file or its folder is read-only",
+    errno.EPERM: "the file or its folder is read-only",
+    errno.ENOENT: "its folder does not exist",
+    errno.EISDIR: "it is a folder",
+}
+
+
+@contextmanager
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
+    """A stream to a temporary file beside `path`, which replaces it once the block has ended and all is on disk."""
+    target = Path(os.path.realpath(path))  # write through a link, rather than over it
+    temporary = target.with_name(f".{target.name[:40]}.{uuid4().hex[:8]}.tmp")
+    try:
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(errno.EACCES, "read-only")
+        with temporary.open("xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        with suppress(OSError):
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+        _sync_folder(target.parent)
+    except OSError as error:
+        cause = _CAUSES.get(error.errno or 0) or error.strerror or str(error)
+        kept = " The earlier file is unchanged." if os.path.isfile(target) else ""  # noqa: PTH113  (never raises)
+        raise FileError(path, f"cannot be written: {cause}.{kept}") from error
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def _sync_folder(folder: Path) -> None:
+    """Makes the new name last through a power cut, on systems that can."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

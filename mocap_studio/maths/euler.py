@@ -1,0 +1,118 @@
+"""Euler angles, (3, ..., frames) in degrees, listed in their order: "ZXY" is Rz·Rx·Ry, with the Z angle first."""
+
+import numpy as np
+
+from mocap_studio.maths import Array
+
+ORDERS = ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
+LOCK_COSINE = 1e-6
+"""Below this cosine of the middle angle, only the sum or difference of the outer angles is known."""
+
+
+def _axes(order: str) -> tuple[int, int, int, int]:
+    """The order's three places in a quaternion, and its parity."""
+    i, j, k = ("WXYZ".index(axis) for axis in order)
+    return i, j, k, 1 if order in "XYZXY" else -1
+
+
+def to_quaternions(angles: Array, order: str) -> Array:
+    i, j, k, parity = _axes(order)
+    halves = angles * (np.pi / 360)
+    (ca, cb, cc), (sa, sb, sc) = np.cos(halves), np.sin(halves)
+    cacb, sasb, sacb, casb = ca * cb, parity * sa * sb, sa * cb, ca * sb
+    q = np.empty((4, *angles.shape[1:]))
+    q[0] = cacb * cc - sasb * sc
+    q[i] = sacb * cc + parity * casb * sc
+    q[j] = casb * cc - parity * sacb * sc
+    q[k] = cacb * sc + sasb * cc
+    return q
+
+
+def from_quaternions(q: Array, order: str) -> Array:
+    """The solution whose middle angle is within 90 degrees. Half sums keep it exact in gimbal lock too."""
+    i, j, k, parity = _axes(order)
+    sum_sine, sum_cosine = q[i] + parity * q[k], q[0] + q[j]
+    gap_sine, gap_cosine = q[i] - parity * q[k], q[0] - q[j]
+    half_sum, half_gap = np.arctan2(sum_sine, sum_cosine), np.arctan2(gap_sine, gap_cosine)
+    middle = 2 * np.arctan2(np.hypot(sum_sine, sum_cosine), np.hypot(gap_sine, gap_cosine)) - np.pi / 2
+    return wrap(np.degrees([half_sum + half_gap, middle, parity * (half_sum - half_gap)]))
+
+
+def wrap(degrees: Array) -> Array:
+    """Into -180 to 180."""
+    return degrees - 360 * np.round(degrees / 360)
+
+
+def twin(angles: Array) -> Array:
+    """The other angles of the same rotation."""
+    return np.array([angles[0] + 180, 180 - angles[1], angles[2] + 180])
+
+
+def _distance(a: Array, b: Array) -> Array:
+    return np.abs(wrap(a - b)).sum(axis=0)
+
+
+def _unwrap(degrees: Array) -> Array:
+    """Adds exact multiples of 360, so that a frame which needs none keeps its bits."""
+    turns = np.zeros(degrees.shape)
+    turns[..., 1:] = np.cumsum(np.round(np.diff(degrees) / 360), axis=-1)
+    return degrees - 360 * turns
+
+
+def _least_travel(angles: Array) -> Array:
+    switches = _distance(twin(angles[:, 1:]), angles[:, :-1]) < _distance(angles[:, 1:], angles[:, :-1])
+    switched = np.cumsum(np.r_[False, switches]) % 2 == 1
+    return _unwrap(np.where(switched, twin(angles), angles))
+
+
+def continuous(angles: Array, order: str) -> Array:
+    """The spelling of one track (3, frames) that travels least: no flips, no wraps, and steady through lock."""
+    locked = np.abs(np.cos(np.radians(angles[1]))) < LOCK_COSINE
+    if not locked.any():
+        return _least_travel(angles)
+    free = np.flatnonzero(~locked)
+    steady = angles.copy()
+    last = np.full(locked.sum(), angles[2, 0])
+    if len(free):
+        steady[:, free] = _least_travel(angles[:, free])
+        last = np.interp(np.flatnonzero(locked), free, steady[2, free])
+    coupling = _axes(order)[3] * np.sign(np.sin(np.radians(angles[1, locked])))
+    steady[0, locked] += coupling * (angles[2, locked] - last)
+    steady[2, locked] = last
+    return _unwrap(steady)
+
+
+def _respelling(angles: Array, like: Array) -> tuple[Array, Array]:
+    """For each frame, whether the twin is the nearer to `like`, and the whole turns then to add."""
+    other = twin(angles)
+    twinned = _distance(other, like) < _distance(angles, like)
+    return twinned, np.round((like - np.where(twinned, other, angles)) / 360)
+
+
+def spelt_like(track: Array, like: Array, anchors: Array | None = None) -> Array:
+    """A continuous track (3, frames), moved by branch and whole turns to agree with another.
+
+    anchors: a mask of frames that must agree; every other frame follows the anchor before it, or the first.
+    With no anchor the whole track takes the spelling that suits most frames.
+    """
+    twinned, turns = _respelling(track, like)
+    frames = np.arange(track.shape[1])
+    if anchors is not None and anchors.any():
+        leaders = np.maximum.accumulate(np.where(anchors, frames, anchors.argmax()))
+    else:
+        spellings = twinned + 2 * (np.array([1, 4096, 4096**2]) @ turns)
+        _, first, counts = np.unique(spellings, return_index=True, return_counts=True)
+        leaders = np.full_like(frames, first[counts.argmax()])
+    return np.where(twinned[leaders], twin(track), track) + 360 * turns[:, leaders]
+
+
+def nearest_curve(q: Array, order: str, existing: Array, changed: Array | None = None) -> Array:
+    """Rotations (4, frames) as continuous angles that join an existing curve (3, frames).
+
+    changed: a mask of the frames to write; the others keep the existing angles bit for bit. Default: all.
+    """
+    angles = from_quaternions(q, order)
+    if changed is None:
+        return spelt_like(continuous(angles, order), existing)
+    track = continuous(np.where(changed, angles, existing), order)
+    return np.where(changed, spelt_like(track, existing, ~changed), existing)

@@ -1,0 +1,27 @@
+"""Stretches of frames, and weights that ease in and out of them. A span's end is included."""
+
+import numpy as np
+
+from mocap_studio.maths import Array
+
+Span = tuple[int, int]
+
+
+def runs(mask: Array) -> list[Span]:
+    """First and last frame of each stretch of true values."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    return list(zip(edges[::2].tolist(), (edges[1::2] - 1).tolist()))
+
+
+def ease(share: Array) -> Array:
+    """0 at 0 and 1 at 1, level at both and beyond."""
+    share = np.clip(share, 0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def falloff(frames: int, span: Span, reach: float) -> Array:
+    """Weights for all frames: 1 in the span, easing to 0 over `reach` frames on either side."""
+    weights = np.zeros(frames)
+    near = np.arange(max(0, span[0] - int(reach) - 1), min(frames, span[1] + int(reach) + 2))
+    weights[near] = ease(1 - np.maximum(span[0] - near, near - span[1]) / (reach + 1))
+    return weights

@@ -1,0 +1,22 @@
+"""Vectors with their components on the first axis."""
+
+import numpy as np
+
+from mocap_studio.maths import Array
+
+
+def dot(a: Array, b: Array) -> Array:
+    return np.einsum("i...,i...->...", a, b)
+
+
+def length(vectors: Array) -> Array:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def unit(vectors: Array) -> Array:
+    """Scaled to length one; a zero vector stays zero."""
+    return vectors / np.maximum(length(vectors), 1e-300)
+
+
+def cross(a: Array, b: Array) -> Array:
+    return np.array([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])

@@ -1,0 +1,1 @@
+"""Frozen values: a take and its parts."""

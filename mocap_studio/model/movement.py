@@ -1,0 +1,94 @@
+"""How far an edit moved the body: the one measure behind every report."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.model.pose import chunks, world_pose
+from mocap_studio.model.take import Take
+from mocap_studio.progress import Progress, counted, silent
+
+UNSEEN_CM = 0.0005
+UNSEEN_DEGREES = 0.005
+
+
+@dataclass(frozen=True)
+class Movement:
+    distance: float = 0.0
+    """The furthest that any joint or end site moved in the world, in centimetres."""
+    joint: str = ""
+    frame: int = 0
+    turn: float = 0.0
+    """Where no point moved: the furthest that any bone turned in the world, in degrees."""
+
+    def __str__(self) -> str:
+        if self.distance >= UNSEEN_CM:
+            return f"The body moved up to {centimetres(self.distance)}, at {self.joint} on frame {self.frame}."
+        if self.turn >= UNSEEN_DEGREES:
+            return f"No joint moved; bones turned up to {self.turn:.2f}°."
+        return "The body did not move."
+
+
+def centimetres(distance: float) -> str:
+    return f"{distance:.{1 if distance >= 10 else 2 if distance >= 0.1 else 3}f} cm"
+
+
+def changed_frames(before: Take, after: Take) -> Array:
+    """A mask of the frames on which two takes of one length may differ in pose."""
+    if before.skeleton != after.skeleton or before.space != after.space:
+        return np.ones(after.frames, bool)
+    changed = np.zeros(after.frames, bool)
+    for channel, samples in after.curves.items():
+        if samples is not before.curves[channel]:
+            changed |= samples != before.curves[channel]
+    return changed
+
+
+def _shared_points(before: Take, after: Take) -> tuple[list[int], list[int]]:
+    """The joints and end sites that both takes have: by place in the same hierarchy, else by name."""
+
+    def labels(take: Take) -> dict[tuple[str, int], int]:
+        found: dict[tuple[str, int], int] = {}
+        for point, joint in enumerate(take.skeleton.point_joints):
+            name = take.skeleton.names[joint]
+            found[name, next(n for n in range(point + 1) if (name, n) not in found)] = point
+        return found
+
+    old, new = before.skeleton, after.skeleton
+    if (old.parents, old.point_joints) == (new.parents, new.point_joints):
+        return list(range(len(old.point_joints))), list(range(len(old.point_joints)))
+    first, second = labels(before), labels(after)
+    shared = [label for label in second if label in first]
+    return [first[label] for label in shared], [second[label] for label in shared]
+
+
+def measure(before: Take, after: Take, source_frames: Array | None = None, progress: Progress = silent) -> Movement:
+    """source_frames: for each frame of `after`, the frame of `before` that it came from, if time changed.
+
+    Frames that came from between two frames, or from none (NaN), have nothing to be compared with.
+    """
+    if source_frames is None:
+        frames = sources = np.flatnonzero(changed_frames(before, after))
+    else:
+        frames = np.flatnonzero(np.abs(source_frames - np.round(source_frames)) < 1e-6)
+        sources = np.round(source_frames[frames]).astype(int)
+    old_points, new_points = _shared_points(before, after)
+    same_bones = [(j.parent, j.offset) for j in before.skeleton.joints] == [
+        (j.parent, j.offset) for j in after.skeleton.joints
+    ]
+    distance, name, frame, turn = 0.0, "", 0, 0.0
+    for chunk in counted(list(chunks(after, frames)) if new_points else [], progress):
+        old, new = world_pose(before, sources[chunk]), world_pose(after, frames[chunk])
+        gaps = vectors.length(
+            after.space.to_stage(new.points[:, new_points]) - before.space.to_stage(old.points[:, old_points])
+        )
+        point, column = np.unravel_index(gaps.argmax(), gaps.shape)
+        if gaps[point, column] > distance:
+            distance, frame = float(gaps[point, column]), int(frames[chunk][column])
+            name = after.skeleton.names[after.skeleton.point_joints[new_points[point]]]
+        if same_bones and distance < UNSEEN_CM:
+            turn = max(turn, float(np.degrees(quaternions.angle(old.rotations, new.rotations).max())))
+    return Movement(distance, name, frame, turn if distance < UNSEEN_CM else 0.0)

@@ -1,0 +1,28 @@
+"""What a joint's name says about it."""
+
+import re
+from typing import Literal
+
+Side = Literal["left", "right"]
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_SIDES: dict[str, Side] = {"l": "left", "lf": "left", "lft": "left", "r": "right", "rt": "right", "rgt": "right"}
+_FUSED = re.compile(
+    r"(l|r)(hip|femur|tibia|foot|toe|clav|collar|sh|humerus|radius|wrist|hand|finger|thumb|knee|elb|ank)"
+)
+
+
+def words(name: str) -> list[str]:
+    """`rig:LeftUpLeg_01` gives left, up, leg, 01."""
+    return [word.lower() for word in _WORD.findall(re.split(r"[:|]", name)[-1])]
+
+
+def side_of(name: str) -> Side | None:
+    for word in words(name):
+        if word.startswith("left"):
+            return "left"
+        if word.startswith("right"):
+            return "right"
+        fused = _FUSED.match(word)
+        if side := _SIDES.get(fused[1] if fused else word):
+            return side
+    return None

@@ -1,0 +1,111 @@
+"""Where the body is in the world."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from mocap_studio.maths import Array, euler, kinematics, quaternions
+from mocap_studio.model.skeleton import NO_ROTATION, SCALES, TRANSLATIONS, Channel, Skeleton, rotation_kinds
+from mocap_studio.model.take import Take
+from mocap_studio.model.tracks import ALL, Frames
+
+_CHUNK_SAMPLES = 60_000
+"""Joints times frames worked on at once: the arrays stay in the cache, and other threads get their turn."""
+
+
+@dataclass(frozen=True)
+class Pose:
+    """World space, in the take's units and axes; `Space.to_stage` gives centimetres with Y up."""
+
+    points: Array
+    """(3, points, frames): the joints, then their end sites, as in `Skeleton.point_joints`."""
+    rotations: Array
+    """(4, joints, frames)."""
+
+    @property
+    def positions(self) -> Array:
+        """(3, joints, frames)."""
+        return self.points[:, : self.rotations.shape[1]]
+
+
+class _Rig:
+    """The joints needed for a pose, laid out as arrays."""
+
+    def __init__(self, skeleton: Skeleton, wanted: tuple[int, ...] | None) -> None:
+        needed = range(len(skeleton)) if wanted is None else sorted({j for w in wanted for j in skeleton.lineage(w)})
+        place = {-1: -1} | {joint: row for row, joint in enumerate(needed)}
+        joints = [skeleton[joint] for joint in needed]
+        self.size = len(joints)
+        self.rows = ALL if wanted is None else np.array([place[joint] for joint in wanted], int)
+        self.count = len(skeleton if wanted is None else wanted)
+        self.tree = kinematics.generations([place[joint.parent] for joint in joints])
+        self.scaled = any(joint.scale != (1, 1, 1) or set(SCALES) & set(joint.channels) for joint in joints)
+        layouts = [TRANSLATIONS + rotation_kinds(joint.order) + SCALES * self.scaled for joint in joints]
+        self.rest = np.array([[joint.rest_value(kind) for kind in kinds] for joint, kinds in zip(joints, layouts)]).T
+        self.cells = [
+            (Channel(joint.name, kind), layouts[row].index(kind), row)
+            for row, joint in enumerate(joints)
+            for kind in joint.channels
+        ]
+        orders = np.array([joint.order for joint in joints])
+        self.orders = [(str(order), np.flatnonzero(orders == order)) for order in np.unique(orders)]
+        self.oriented = any({joint.pre_rotation, joint.post_rotation} != {NO_ROTATION} for joint in joints)
+        self.pre = np.array([joint.pre_rotation for joint in joints]).T[..., None]
+        self.post = np.array([joint.post_rotation for joint in joints]).T[..., None]
+        tips = [(place[j], tip) for j in (needed if wanted is None else wanted) for tip in skeleton[j].tips]
+        self.tip_rows = np.array([row for row, _ in tips], int)
+        self.tip_offsets = np.array([tip for _, tip in tips], float).reshape(-1, 3).T[..., None]
+
+    def pose(self, take: Take, frames: Array) -> Pose:
+        table = np.repeat(self.rest[..., None], len(frames), axis=2)
+        picked = slice(frames[0], frames[-1] + 1) if (np.diff(frames) == 1).all() else frames
+        for channel, column, row in self.cells:
+            table[column, row] = take.curves[channel][picked]
+        rotations = np.empty((4, self.size, len(frames)))
+        for order, rows in self.orders:
+            rotations[:, rows] = euler.to_quaternions(table[3:6, rows], order)
+        if self.oriented:
+            rotations = quaternions.multiply(quaternions.multiply(self.pre, rotations), self.post)
+        positions, scales = table[:3], table[6:] if self.scaled else None
+        kinematics.to_world(self.tree, positions, rotations, scales)
+        offsets = self.tip_offsets if scales is None else self.tip_offsets * scales[:, self.tip_rows]
+        tips = positions[:, self.tip_rows] + quaternions.rotate(rotations[:, self.tip_rows], offsets)
+        return Pose(np.concatenate([positions[:, self.rows], tips], axis=1), rotations[:, self.rows])
+
+
+_rig = lru_cache(maxsize=64)(_Rig)
+
+
+def frame_numbers(take: Take, frames: Frames) -> Array:
+    return np.arange(*frames.indices(take.frames)) if isinstance(frames, slice) else np.asarray(frames, int)
+
+
+def chunks(take: Take, frames: Array) -> Iterator[slice]:
+    """Slices of a list of frames, each small enough to pose at once."""
+    size = max(16, _CHUNK_SAMPLES // max(1, len(take.skeleton)))
+    return (slice(start, start + size) for start in range(0, len(frames), size))
+
+
+def world_pose(take: Take, frames: Frames = ALL, joints: Sequence[int] | None = None) -> Pose:
+    """The pose on these frames, of all joints, or of the listed ones in that order followed by their end sites."""
+    rig = _rig(take.skeleton, None if joints is None else tuple(joints))
+    numbers = frame_numbers(take, frames)
+    pose = Pose(np.empty((3, rig.count + len(rig.tip_rows), len(numbers))), np.empty((4, rig.count, len(numbers))))
+    for chunk in chunks(take, numbers) if rig.size else ():
+        piece = rig.pose(take, numbers[chunk])
+        pose.points[..., chunk], pose.rotations[..., chunk] = piece.points, piece.rotations
+    return pose
+
+
+def pose_at(take: Take, frame: int) -> Pose:
+    """One frame, clamped to the take; the arrays keep a frame axis of length one."""
+    return world_pose(take, np.array([min(max(frame, 0), take.frames - 1)]))
+
+
+def spread_frames(take: Take, count: int) -> Array:
+    """Up to `count` frames, evenly over the take."""
+    return np.unique(np.linspace(0, take.frames - 1, count).round().astype(int))

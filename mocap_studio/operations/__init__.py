@@ -1,0 +1,1 @@
+"""Edits, each declared once: see `base.Operation`."""

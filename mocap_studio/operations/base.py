@@ -1,0 +1,104 @@
+"""What an operation is, and what it returns."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from enum import Flag, auto
+from typing import ClassVar
+
+from mocap_studio.maths import Array
+from mocap_studio.maths.spans import Span
+from mocap_studio.model.movement import Movement
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.operations.parameters import parameters_of
+from mocap_studio.progress import Progress
+
+
+class Scope(Flag):
+    """The parts of a selection that an operation heeds."""
+
+    NONE = 0
+    JOINTS = auto()
+    CHANNELS = auto()
+    RANGE = auto()
+    FEATHER = auto()
+    ALL = JOINTS | CHANNELS | RANGE | FEATHER
+
+
+@dataclass(frozen=True)
+class Place:
+    """Somewhere that an operation acted or failed to; the panel lists these, and a click goes there."""
+
+    joint: str
+    start: int
+    end: int
+    text: str
+
+    def __str__(self) -> str:
+        frames = f"frame {self.start}" if self.start == self.end else f"frames {self.start}–{self.end}"
+        return f"{self.joint}, {frames}: {self.text}" if self.joint else f"{frames.capitalize()}: {self.text}"
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """Other settings that are worth a try."""
+
+    label: str
+    operation: Operation
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    take: Take
+    """The edited take: the input itself when nothing changed, or when the result is `pieces`."""
+    summary: str = ""
+    """What was done, in a sentence or two."""
+    warnings: tuple[str, ...] = ()
+    places: tuple[Place, ...] = ()
+    alternatives: tuple[Alternative, ...] = ()
+    pieces: tuple[Take, ...] = ()
+    """New takes, which are added beside the input."""
+    source_frames: Array | None = None
+    """Where time changed: for each new frame, its time in the input in frames, or NaN for an invented one."""
+    kept: tuple[Span, ...] = ()
+    """Where the result is plain cuts of the input: their spans. The preview then shows them on the input."""
+    resolved: Operation | None = None
+    """The operation with its automatic choices filled in, for the history."""
+    movement: Movement | None = None
+    """Filled in by `run`."""
+
+    @property
+    def takes(self) -> tuple[Take, ...]:
+        return self.pieces or (self.take,)
+
+    @property
+    def report(self) -> str:
+        return " ".join(filter(None, [self.summary, str(self.movement or "")]))
+
+
+@dataclass(frozen=True)
+class Operation(ABC):
+    """A frozen dataclass of `parameter` fields. The docstring is the help: a summary line, then any detail."""
+
+    name: ClassVar[str]
+    """On the command line."""
+    label: ClassVar[str]
+    """In menus."""
+    group: ClassVar[str]
+    """The menu that lists it."""
+    scope: ClassVar[Scope] = Scope.ALL
+    shortcut: ClassVar[str] = ""
+    icon: ClassVar[str] = ""
+    """A Material Design Icons name. An operation that has one is on the toolbar."""
+    by_hand: ClassVar[bool] = False
+    """Its parameters come from a gesture, so no menu lists it."""
+
+    def __post_init__(self) -> None:
+        for parameter in parameters_of(type(self)):
+            object.__setattr__(self, parameter.name, parameter.checked(getattr(self, parameter.name)))
+
+    @abstractmethod
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        """Pure: the same input gives the same result. Raises `MocapError` for what cannot be done."""

@@ -1,0 +1,5 @@
+"""Repairs of the capture's faults."""
+
+from mocap_studio.operations.base import Operation
+
+OPERATIONS: list[type[Operation]] = []

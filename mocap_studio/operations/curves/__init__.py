@@ -1,0 +1,5 @@
+"""Hand edits of single curves."""
+
+from mocap_studio.operations.base import Operation
+
+OPERATIONS: list[type[Operation]] = []

@@ -1,0 +1,39 @@
+"""Applies an operation, measures what it did, and records it in the take's history."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from mocap_studio.errors import MocapError
+from mocap_studio.model.movement import Movement, measure
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Step, Take
+from mocap_studio.operations.base import Operation, Result
+from mocap_studio.operations.steps import to_values, within_scope
+from mocap_studio.progress import Progress, part, silent
+
+
+def attempt(operation: Operation, take: Take, selection: Selection, progress: Progress = silent) -> Result:
+    """The edit alone, unmeasured and unrecorded: quick enough to follow a drag."""
+    result = operation.apply(take, within_scope(type(operation), selection), progress)
+    for edited in result.takes:
+        for channel, samples in edited.curves.items():
+            if samples is not take.curves.get(channel) and not np.isfinite(samples).all():
+                raise MocapError(f"{operation.name} would leave {channel} without a valid value. Try milder settings.")
+    return result
+
+
+def run(operation: Operation, take: Take, selection: Selection = Selection(), progress: Progress = silent) -> Result:
+    result = attempt(operation, take, selection, part(progress, 0, 0.8))
+    if result.take is take or result.kept:
+        result = replace(result, movement=Movement())
+    else:
+        result = replace(result, movement=measure(take, result.take, result.source_frames, part(progress, 0.8, 1)))
+    step = Step(operation.name, to_values(result.resolved or operation, selection), operation.label, result.report)
+
+    def recorded(edited: Take) -> Take:
+        return edited if edited is take else replace(edited, history=(*take.history, step))
+
+    return replace(result, take=recorded(result.take), pieces=tuple(map(recorded, result.pieces)))

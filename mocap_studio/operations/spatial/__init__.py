@@ -1,0 +1,5 @@
+"""Changes of place, size and axes."""
+
+from mocap_studio.operations.base import Operation
+
+OPERATIONS: list[type[Operation]] = []
