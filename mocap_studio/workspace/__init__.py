@@ -1,0 +1,1 @@
+"""Open takes, their undo, and the files that keep them."""

@@ -1,0 +1,45 @@
+"""The take that the window opens on: a generated walk with three faults to mend."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from mocap_studio.maths import Array, euler, quaternions
+from mocap_studio.maths.spans import falloff
+from mocap_studio.model import tracks
+from mocap_studio.model.skeleton import rotation_kinds
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Place
+from mocap_studio.workspace.walk import clean_walk
+
+__all__ = ["DEMO_FAULTS", "clean_walk", "demo_take"]
+
+POP = Place("RightArm", 150, 152, "a pop")
+FLIP = Place("LeftForeArm", 300, 371, "a gimbal flip")
+JITTER = Place("LeftUpLeg", 470, 589, "jitter")
+DEMO_FAULTS = (POP, FLIP, JITTER)
+
+
+def demo_take() -> Take:
+    take = replace(clean_walk(), name="Demo walk")
+    take = _disturbed(take, POP, np.array([[14.0, 16, 13], [-22, -25, -21], [-20, -23, -18]]))
+    length = JITTER.end - JITTER.start + 1
+    noise = np.random.default_rng(2).normal(0, 0.8, (3, length))
+    take = _disturbed(take, JITTER, noise * falloff(length, (12, length - 13), 12))
+    return _flipped(take, FLIP)
+
+
+def _disturbed(take: Take, place: Place, degrees: Array) -> Take:
+    joint = take.skeleton.index(place.joint)
+    sound = tracks.rotations(take, joint, slice(place.start, place.end + 1))
+    turned = quaternions.multiply(sound, quaternions.exp(np.radians(degrees)))
+    return tracks.with_tracks(take, {joint: turned}, start=place.start)
+
+
+def _flipped(take: Take, place: Place) -> Take:
+    joint = take.skeleton.index(place.joint)
+    other = euler.twin(tracks.angles(take, joint, slice(place.start, place.end + 1)))
+    kinds = rotation_kinds(take.skeleton[joint].order)
+    return take.with_curves(tracks.track_curves(take, joint, kinds, other, place.start))
