@@ -1,0 +1,102 @@
+"""Fits of smooth motion plus one fault to short windows: a few matrix products for any number of windows."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+
+import numpy as np
+
+from mocap_studio.maths import Array
+from mocap_studio.maths.vectors import dot
+
+NOISE_HZ = 18.0
+"""Motion is taken to outweigh noise below this frequency."""
+_NOISE_GAIN = 20.0
+"""The variance of the third differences of unit white noise."""
+_KINKS_PER_FRAME = 4
+
+
+class Shape(Enum):
+    POP = auto()
+    """Frames that are each off by any amount."""
+    SHIFT = auto()
+    """Frames that are off together: a jump in and a jump out."""
+    STEP = auto()
+    """One jump."""
+
+
+@dataclass(frozen=True)
+class Window:
+    """Good frames, `width` faulty ones (none for a step), and good frames again."""
+
+    shape: Shape
+    before: int
+    width: int
+    after: int
+
+    @property
+    def frames(self) -> int:
+        return self.before + self.width + self.after
+
+
+@dataclass(frozen=True)
+class Fit:
+    amounts: Array
+    """(3, windows, terms): how far off each frame of a pop is, or the size of each jump."""
+    errors: Array
+    """(windows, terms): their standard errors."""
+    score: Array
+    """By how many standard errors the fault beats the best other account of each window."""
+
+
+@dataclass(frozen=True)
+class _Model:
+    whiten: Array
+    solve: Array
+    explained: Array
+    spread: Array
+    rivals: Array
+    noise_per_jerk: float
+
+
+def _rivals(window: Window) -> Array:
+    """Columns for what else a window could hold: an impact at any instant, or, against a pop, a single jump."""
+    time = np.arange(window.frames)[:, None]
+    # A kink in the outermost interval is the same curve as a jump there.
+    margin = 2 if window.shape is Shape.STEP and min(window.before, window.after) == 1 else 1
+    instants = np.arange(margin, window.frames - margin - 0.99, 1 / _KINKS_PER_FRAME)
+    kinks = np.maximum(time - instants, 0)
+    return kinks if window.shape is Shape.STEP else np.hstack([kinks, time > time.T[:, :-1]])
+
+
+@lru_cache(maxsize=4096)
+def _model(window: Window, fps: float) -> _Model:
+    """Motion has white third differences, and white noise lies on top: the model of a quintic smoothing spline."""
+    identity, time = np.eye(window.frames), np.arange(window.frames)[:, None]
+    third = np.diff(identity, 3, axis=0)
+    motion = (2 * np.sin(np.pi * min(NOISE_HZ / fps, 0.5))) ** 6
+    whiten = np.linalg.solve(np.linalg.cholesky(third @ third.T + motion * np.eye(len(third))), third)
+    if window.shape is Shape.POP:
+        terms = whiten[:, window.before : window.before + window.width]
+    else:
+        terms = whiten @ (time >= np.unique([window.before, window.before + window.width]))
+    solve, rivals = np.linalg.pinv(terms), whiten @ _rivals(window)
+    rivals /= np.linalg.norm(rivals, axis=0)
+    return _Model(whiten.T, solve.T, terms.T, np.linalg.norm(solve, axis=1), rivals, 1 / (motion + _NOISE_GAIN))
+
+
+def fit(samples: Array, window: Window, fps: float, jerk: Array) -> Fit:
+    """samples: (3, windows, frames). jerk: the usual size of the third differences around each window, above 0."""
+    model = _model(window, fps)
+    terms, count = len(model.spread), samples.shape[1]
+    white = samples.reshape(3 * count, -1) @ model.whiten
+    amounts = white @ model.solve
+    total, left, rival = (
+        dot(part.reshape(3, count, -1), part.reshape(3, count, -1))
+        for part in (white, white - amounts @ model.explained, white @ model.rivals)
+    )
+    misfit = left.sum(axis=1)
+    noise = np.maximum(misfit / (white.shape[1] - terms), model.noise_per_jerk * jerk**2)
+    gain = np.maximum(total.sum(axis=1) - rival.max(axis=1) - misfit, 0)
+    errors = np.sqrt(noise)[:, None] * model.spread
+    return Fit(amounts.reshape(3, count, terms), errors, np.sqrt(gain / (terms * noise)))
