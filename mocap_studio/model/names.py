@@ -6,9 +6,7 @@ from typing import Literal
 Side = Literal["left", "right"]
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _SIDES: dict[str, Side] = {"l": "left", "lf": "left", "lft": "left", "r": "right", "rt": "right", "rgt": "right"}
-_FUSED = re.compile(
-    r"(l|r)(hip|femur|tibia|foot|toe|clav|collar|sh|humerus|radius|wrist|hand|finger|thumb|knee|elb|ank)"
-)
+_FUSED = re.compile(r"(l|r)(hip|femur|tibia|foot|toe|clav|collar|sh|humerus|radius|wrist|hand|finger|thumb|knee)")
 
 
 def words(name: str) -> list[str]:

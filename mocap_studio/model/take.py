@@ -50,6 +50,8 @@ class Take:
     space: Space = field(default_factory=Space)
     ranges: tuple[NamedRange, ...] = ()
     history: tuple[Step, ...] = ()
+    capture_frames: Array | None = None
+    """Once time has changed: each frame's time in the original capture, in its frames; NaN for an invented one."""
     id: str = field(default_factory=new_id)
 
     def __post_init__(self) -> None:

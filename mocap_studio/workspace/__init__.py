@@ -1,1 +1,1 @@
-"""Open takes, their undo, and the files that keep them."""
+"""The open project: its takes, their undo histories, and the files that keep them."""

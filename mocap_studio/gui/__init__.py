@@ -1,0 +1,1 @@
+"""The window. Thin: it shows the document, and turns gestures into operations."""

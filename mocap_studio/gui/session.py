@@ -1,0 +1,237 @@
+"""What every view shows, as Qt signals: one take, one selection and one playhead."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from PySide6.QtCore import QObject, Signal
+
+from mocap_studio.formats.base import Summary
+from mocap_studio.gui.jobs import Job, Lane
+from mocap_studio.maths.spans import Span
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Place
+from mocap_studio.workspace.document import Change, Document
+from mocap_studio.workspace.entry import Entry
+
+Level = Literal["info", "warning", "error"]
+TimeStyle = Literal["frames", "seconds", "timecode"]
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """What is shown in place of the present take: a preview, a drag, or the original."""
+
+    shown: Take
+    ghost: Take | None = None
+    kept: tuple[Span, ...] = ()
+    places: tuple[Place, ...] = ()
+
+
+class Session(QObject):
+    document_replaced = Signal()
+    list_changed = Signal()
+    entry_changed = Signal(object)
+    """An entry was edited or loaded."""
+    saved = Signal()
+    current_changed = Signal()
+    """Another take is current, or it has finished loading. `shown_changed` follows."""
+    shown_changed = Signal()
+    """`shown` or `ghost` is another value. It fires on every move of a drag, so keep its slots quick."""
+    selection_changed = Signal()
+    chosen_changed = Signal()
+    playhead_changed = Signal(int)
+    time_style_changed = Signal()
+    revealed = Signal(object)
+    """Views should bring this `Place` into sight."""
+    said = Signal(str, str)
+    """A message for the user, and its `Level`."""
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.document = Document()
+        self.document.observers.append(self._observe)
+        self.lane = Lane(self)
+        """Loading and editing, in the order in which the user asked for them."""
+        self.time_style: TimeStyle = "frames"
+        self._chosen: list[Entry] = []
+        self._overlays: dict[str, Overlay] = {}
+        self._loading: Job | None = None
+
+    def set_document(self, document: Document) -> None:
+        self.lane.cancel_all()
+        self.document.observers.remove(self._observe)
+        self.document, self._chosen = document, []
+        document.observers.append(self._observe)
+        self.document_replaced.emit()
+        self.list_changed.emit()
+        self._observe(Change.CURRENT, document.current)
+
+    def say(self, text: str, level: Level = "info") -> None:
+        self.said.emit(text, level)
+
+    def complain(self, text: str) -> None:
+        self.say(text, "error")
+
+    # The take
+
+    @property
+    def entry(self) -> Entry | None:
+        return self.document.current
+
+    @property
+    def take(self) -> Take | None:
+        """The current take as committed; None while there is none, or it is loading."""
+        return self.entry and self.entry.take
+
+    @property
+    def chosen(self) -> list[Entry]:
+        """The takes selected in the browser; at least the current one."""
+        if self.entry not in self._chosen:
+            return [self.entry] if self.entry else []
+        chosen = set(self._chosen)
+        return [entry for entry in self.document.entries if entry in chosen]
+
+    def choose(self, entries: Sequence[Entry]) -> None:
+        self._chosen = list(entries)
+        self.chosen_changed.emit()
+
+    @property
+    def overlay(self) -> Overlay | None:
+        """The one that was put up last."""
+        return next(reversed(self._overlays.values()), None)
+
+    @property
+    def shown(self) -> Take | None:
+        """The take to draw."""
+        return self.overlay.shown if self.overlay else self.take
+
+    @property
+    def ghost(self) -> Take | None:
+        """A take to draw dimmed. It has as many frames as `shown`, but may have another skeleton or space."""
+        return self.overlay and self.overlay.ghost
+
+    def show(self, purpose: str, overlay: Overlay | None) -> None:
+        """Put up an overlay, or with None take this purpose's down."""
+        if overlay is not None:
+            self._overlays[purpose] = overlay
+        elif self._overlays.pop(purpose, None) is None:
+            return
+        self.shown_changed.emit()
+
+    @property
+    def vacancy(self) -> str:
+        """What an empty view should say."""
+        if self.entry is None:
+            return "Drop takes or a folder here, or press Ctrl+O."
+        return self.entry.problem or f"Loading {self.entry.name}…"
+
+    # Selection and playhead
+
+    @property
+    def selection(self) -> Selection:
+        """Exact names only: joints as `Hips`, channels as `Hips.ty`."""
+        return self.document.selection
+
+    def select(self, selection: Selection) -> None:
+        self.document.select(selection)
+
+    def select_joints(self, names: Iterable[str]) -> None:
+        """The last is the active one. Any choice of channels is dropped."""
+        self.select(replace(self.selection, joints=tuple(names), channels=()))
+
+    def select_range(self, span: Span | None) -> None:
+        if span is not None and self.take is not None:
+            first, last = (min(max(frame, 0), self.take.frames - 1) for frame in sorted(span))
+            self.select(replace(self.selection, start=first, end=last))
+        else:
+            self.select(replace(self.selection, start=None, end=None))
+
+    @property
+    def span(self) -> Span | None:
+        """The selected range, if there is one and it applies to the frames that are shown."""
+        take, shown, selection = self.take, self.shown, self.selection
+        return selection.span(take) if take and shown and selection.has_range and shown.frames == take.frames else None
+
+    @property
+    def playhead(self) -> int:
+        """Always a frame of `shown`."""
+        return min(self.entry.playhead, self.shown.frames - 1) if self.entry and self.shown else 0
+
+    def set_playhead(self, frame: int) -> None:
+        if self.entry and self.shown and (frame := min(max(frame, 0), self.shown.frames - 1)) != self.playhead:
+            self.entry.playhead = frame
+            self.playhead_changed.emit(frame)
+
+    def go_to(self, place: Place) -> None:
+        if self.take and place.joint in self.take.skeleton.indices:
+            self.select_joints([place.joint])
+        self.set_playhead(place.start)
+        self.revealed.emit(place)
+
+    def set_time_style(self, style: TimeStyle) -> None:
+        self.time_style = style
+        self.time_style_changed.emit()
+
+    def time_text(self, frame: int) -> str:
+        """A frame of `shown`, in the user's chosen style."""
+        if self.shown is None or self.time_style == "frames":
+            return str(frame)
+        timebase = self.shown.timebase
+        return timebase.timecode(frame) if self.time_style == "timecode" else f"{timebase.seconds(frame):.3f} s"
+
+    # Following the document
+
+    def _observe(self, change: Change, entry: Entry | None) -> None:
+        if change is Change.LIST:
+            self.list_changed.emit()
+        elif change is Change.SAVED:
+            self.saved.emit()
+        elif change is Change.SELECTION:
+            self.selection_changed.emit()
+        elif change is Change.CURRENT:
+            self.load_current()
+        else:
+            if entry is self.entry:
+                self._overlays.clear()
+                self._announce()
+            self.entry_changed.emit(entry)
+
+    def load_current(self) -> None:
+        """Show the current entry, reading it first if need be."""
+        entry = self.entry
+        self._overlays.clear()
+        if self._loading is not None:
+            self._loading.cancel()
+        if entry is not None and entry.take is None:
+            entry.problem = ""
+            self._loading = self.lane.submit(
+                f"Loading {entry.name}",
+                entry.load,
+                lambda take: self._loaded(entry, take),
+                lambda problem: self._not_loaded(entry, problem),
+            )
+        self.current_changed.emit()
+        self._announce()
+
+    def _loaded(self, entry: Entry, take: Take) -> None:
+        entry.summary = Summary.of(take)
+        self.entry_changed.emit(entry)
+        self.current_changed.emit()
+        self._announce()
+        if entry.source and entry.source.warnings:
+            self.say(" ".join(entry.source.warnings), "warning")
+
+    def _not_loaded(self, entry: Entry, problem: str) -> None:
+        entry.problem = problem
+        self.entry_changed.emit(entry)
+        self.shown_changed.emit()
+        self.complain(problem)
+
+    def _announce(self) -> None:
+        self.shown_changed.emit()
+        self.selection_changed.emit()
+        self.playhead_changed.emit(self.playhead)

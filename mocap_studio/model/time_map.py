@@ -1,0 +1,83 @@
+"""The one way in which a take's time changes, so that nothing attached to time is left behind."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from mocap_studio.errors import MocapError
+from mocap_studio.maths import Array, interpolation
+from mocap_studio.model import tracks
+from mocap_studio.model.limits import MAX_FRAMES
+from mocap_studio.model.skeleton import ROTATIONS, Channel, rotation_kinds
+from mocap_studio.model.take import NamedRange, Take
+from mocap_studio.model.timebase import Timebase
+from mocap_studio.progress import Progress, counted, silent
+
+_MAX_SAMPLES = 1 << 29
+"""4 GiB of curves."""
+
+
+def check_length(take: Take, frames: float) -> None:
+    """Call before making arrays for a longer take."""
+    most = min(MAX_FRAMES, _MAX_SAMPLES // max(1, len(take.curves)))
+    if frames > most:
+        raise MocapError(f"That would make {frames:,.0f} frames, and a take of this skeleton can have {most:,}.")
+
+
+def retimed(take: Take, sources: Array, timebase: Timebase | None = None, progress: Progress = silent) -> Take:
+    """The take whose frame n is this one's at time `sources[n]`, in frames. Whole frames are copied exactly.
+
+    timebase: by default the same rate, and the first frame keeps its timecode.
+    """
+    nearest = np.round(sources).astype(int)
+    if np.abs(sources - nearest).max() < 1e-9:
+        curves = {channel: samples[nearest] for channel, samples in take.curves.items()}
+    else:
+        curves = {}
+        for joint in counted(range(len(take.skeleton)), progress):
+            curves |= _interpolated(take, joint, sources)
+    captured = np.arange(take.frames) if take.capture_frames is None else take.capture_frames
+    moved = replace(
+        take,
+        frames=len(sources),
+        timebase=timebase or take.timebase.from_frame(int(nearest.min())),
+        curves={channel: curves[channel] for channel in take.curves},
+        ranges=tuple(filter(None, (_carried(named, sources) for named in take.ranges))),
+        capture_frames=np.interp(sources, np.arange(take.frames), captured),
+    )
+    return moved.with_curves({channel: curves[channel] for channel in curves.keys() - take.curves.keys()})
+
+
+def _interpolated(take: Take, index: int, sources: Array) -> dict[Channel, Array]:
+    joint = take.skeleton[index]
+    curves = {}
+    for channel in (Channel(joint.name, kind) for kind in joint.channels if kind not in ROTATIONS):
+        curves[channel] = interpolation.cubic(take.curves[channel], sources)
+    if joint.rotates:
+        angles = interpolation.euler_angles(tracks.angles(take, index), joint.order, sources)
+        curves |= {Channel(joint.name, kind): row.copy() for kind, row in zip(rotation_kinds(joint.order), angles)}
+    return curves
+
+
+def _carried(named: NamedRange, sources: Array) -> NamedRange | None:
+    inside = np.flatnonzero((sources >= named.start - 0.5) & (sources < named.end + 0.5))
+    if not len(inside):
+        # A short range can fall between the frames of a lower rate; one that was cut away is gone.
+        gaps = np.abs(sources - named.start)
+        step = np.median(np.abs(np.diff(sources))) if len(sources) > 1 else 1
+        inside = np.flatnonzero(gaps < step)[:1]
+    return replace(named, start=int(inside[0]), end=int(inside[-1])) if len(inside) else None
+
+
+def aligned(earlier: Take, sources: Array | None) -> Take:
+    """An earlier stage of a take, frame for frame beside a later one, to look at: nearest frames, no interpolation."""
+    if sources is None:
+        return earlier
+    known = np.flatnonzero(np.isfinite(sources))
+    filled = np.interp(np.arange(len(sources)), known, sources[known]) if len(known) else np.zeros(len(sources))
+    nearest = np.clip(np.round(filled), 0, earlier.frames - 1).astype(int)
+    picked = slice(nearest[0], nearest[-1] + 1) if (np.diff(nearest) == 1).all() else nearest
+    curves = {channel: samples[picked] for channel, samples in earlier.curves.items()}
+    return Take(earlier.name, len(nearest), earlier.timebase, earlier.skeleton, curves, earlier.space)

@@ -1,0 +1,229 @@
+"""The open project. Views change it only through these methods, on one thread, and observe the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from itertools import count
+from pathlib import Path
+
+from mocap_studio.errors import MocapError
+from mocap_studio.formats.base import Summary
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take, new_id
+from mocap_studio.operations.base import Result
+from mocap_studio.workspace.entry import Entry, Slot
+from mocap_studio.workspace.undo import Patch, UndoHistory, UndoStep
+
+UNDO_BYTES = 2 << 30
+"""For all takes together. Past it the oldest steps go."""
+
+State = tuple[tuple[str, str, int], ...]
+
+
+class Change(Enum):
+    LIST = auto()
+    """Takes were added, removed or renamed."""
+    TAKE = auto()
+    """One take's content changed."""
+    CURRENT = auto()
+    SELECTION = auto()
+    SAVED = auto()
+
+
+@dataclass(frozen=True)
+class ListStep:
+    """The list of takes as it was on the other side of a change."""
+
+    label: str
+    entries: tuple[tuple[Entry, str], ...]
+    current: Entry | None
+    action: int
+
+
+class Document:
+    def __init__(self, entries: Sequence[Entry] = (), path: Path | None = None) -> None:
+        self.entries = list(entries)
+        self.path = path
+        self.current = self.entries[0] if self.entries else None
+        self.list_done: list[ListStep] = []
+        self.list_undone: list[ListStep] = []
+        self.observers: list[Callable[[Change, Entry | None], None]] = []
+        self._selection = Selection()
+        self._serial = count(1)
+        self.saved_state = self.state()
+
+    def notify(self, change: Change, entry: Entry | None = None) -> None:
+        for observer in list(self.observers):
+            observer(change, entry)
+
+    def state(self) -> State:
+        """Equal states hold equal work."""
+        return tuple((entry.id, entry.name, entry.revision) for entry in self.entries)
+
+    @property
+    def modified(self) -> bool:
+        """Whether closing would lose work. Files that were only opened and looked at are no work."""
+        if self.path is None and not any(entry.edited for entry in self.entries):
+            return any(step.label != "Open" for step in self.list_done)
+        return self.state() != self.saved_state
+
+    def mark_saved(self, path: Path, state: State) -> None:
+        self.path, self.saved_state = path, state
+        self.notify(Change.SAVED)
+
+    def new_action(self) -> int:
+        return next(self._serial)
+
+    # What the user is looking at
+
+    def set_current(self, entry: Entry | None) -> None:
+        if entry is not self.current:
+            self.current = entry
+            self.notify(Change.CURRENT, entry)
+
+    @property
+    def selection(self) -> Selection:
+        """The joints carry over from take to take, as far as they exist there; each take keeps its own range."""
+        take = self.current and self.current.take
+        if self.current is None or take is None:
+            return Selection()
+        start, end = (frame and min(frame, take.frames - 1) for frame in self.current.range)
+        curves = {str(channel) for channel in take.curves} if self._selection.channels else set()
+        joints = tuple(name for name in self._selection.joints if name in take.skeleton.indices)
+        return Selection(joints, tuple(text for text in self._selection.channels if text in curves), start, end)
+
+    def select(self, selection: Selection) -> None:
+        if self.current is not None and selection != self.selection:
+            self._selection, self.current.range = selection, (selection.start, selection.end)
+            self.notify(Change.SELECTION)
+
+    # Edits of one take
+
+    def commit(self, entry: Entry, result: Result, action: int | None = None) -> None:
+        """Make the result of an operation on `entry.take` the present state."""
+        before = entry.load()
+        if result.pieces:
+            self.add([Entry.holding(take) for take in result.pieces], result.pieces[0].history[-1].label, after=entry)
+        elif result.take is not before:
+            label, patch = result.take.history[-1].label, Patch.between(result.take, before)
+            entry.undo.done.append(UndoStep(label, patch, entry.revision, action or self.new_action()))
+            entry.undo.undone.clear()
+            self.list_undone.clear()
+            self._cap_undo()
+            self._set_present(entry, result.take, self.new_action())
+
+    def undo(self, entry: Entry) -> UndoStep:
+        return self._travel(entry, entry.undo.done, entry.undo.undone)
+
+    def redo(self, entry: Entry) -> UndoStep:
+        return self._travel(entry, entry.undo.undone, entry.undo.done)
+
+    def _travel(self, entry: Entry, source: list[UndoStep], target: list[UndoStep]) -> UndoStep:
+        present = entry.load()
+        step = source.pop()
+        other = step.patch.applied(present)
+        target.append(replace(step, patch=Patch.between(other, present), revision=entry.revision))
+        self._set_present(entry, other, step.revision)
+        return step
+
+    def _set_present(self, entry: Entry, take: Take, revision: int) -> None:
+        before = entry.load()
+        if len(take.history) == entry.original_steps:
+            entry.original.take = entry.original.take or take
+            entry.present = entry.original
+        else:
+            entry.present = Slot(take)
+        if before.frames != take.frames:
+            shift = float(before.timebase.start - take.timebase.start) + entry.playhead / before.fps
+            entry.playhead, entry.range = min(max(round(shift * take.fps), 0), take.frames - 1), (None, None)
+        entry.revision, entry.summary = revision, Summary.of(take)
+        self.notify(Change.TAKE, entry)
+
+    def _cap_undo(self) -> None:
+        size = sum(entry.undo.size for entry in self.entries)
+        while size > UNDO_BYTES and (deep := [entry.undo for entry in self.entries if len(entry.undo.done) > 1]):
+            size -= min(deep, key=lambda history: history.done[0].action).done.pop(0).patch.size
+
+    # Changes to the list of takes
+
+    def add(self, entries: Sequence[Entry], label: str = "Open", after: Entry | None = None) -> None:
+        """The first becomes current. Names are made unique."""
+        if not entries:
+            return
+        if self.entries:
+            self._remember_list(label)
+        taken = {entry.name for entry in self.entries}
+        for entry in entries:
+            entry.name = unique_name(entry.name, taken)
+            taken.add(entry.name)
+        place = self.entries.index(after) + 1 if after in self.entries else len(self.entries)
+        self.entries[place:place] = entries
+        self._list_changed(entries[0])
+
+    def duplicate(self, entries: Sequence[Entry]) -> None:
+        copies = [replace(entry, name=f"{entry.name} copy", id=new_id(), undo=UndoHistory()) for entry in entries]
+        self.add(copies, "Duplicate", after=entries[-1])
+
+    def remove(self, entries: Iterable[Entry]) -> None:
+        """From the project; no file is touched."""
+        self._remember_list("Remove")
+        gone, current = set(entries), self.current
+        if current in gone:
+            place = self.entries.index(current)
+            current = next((e for e in self.entries[place:] + self.entries[:place][::-1] if e not in gone), None)
+        self.entries = [entry for entry in self.entries if entry not in gone]
+        self._list_changed(current)
+
+    def rename(self, entry: Entry, name: str) -> None:
+        name = name.strip()
+        if not name:
+            raise MocapError("A take needs a name.")
+        if any(other.name == name for other in self.entries if other is not entry):
+            raise MocapError(f"Another take is already named {name}.")
+        if name != entry.name:
+            self._remember_list("Rename")
+            entry.name = name
+            self._list_changed(self.current)
+
+    def undo_list(self) -> str:
+        return self._travel_list(self.list_done, self.list_undone)
+
+    def redo_list(self) -> str:
+        return self._travel_list(self.list_undone, self.list_done)
+
+    def list_is_next_to_undo(self) -> bool:
+        """One Undo serves both histories: the list's turn comes when no take has been edited since it changed."""
+        edits = (entry.undo.done[-1].action for entry in self.entries if entry.undo.done)
+        return bool(self.list_done) and self.list_done[-1].action > max(edits, default=0)
+
+    def list_is_next_to_redo(self) -> bool:
+        edits = self.current.undo.undone if self.current else []
+        return bool(self.list_undone) and (not edits or self.list_undone[-1].action < edits[-1].action)
+
+    def _list_step(self, label: str, action: int) -> ListStep:
+        return ListStep(label, tuple((entry, entry.name) for entry in self.entries), self.current, action)
+
+    def _remember_list(self, label: str) -> None:
+        self.list_done.append(self._list_step(label, self.new_action()))
+        self.list_undone.clear()
+
+    def _travel_list(self, source: list[ListStep], target: list[ListStep]) -> str:
+        step = source.pop()
+        target.append(self._list_step(step.label, step.action))
+        self.entries = [entry for entry, _ in step.entries]
+        for entry, name in step.entries:
+            entry.name = name
+        self._list_changed(step.current)
+        return step.label
+
+    def _list_changed(self, current: Entry | None) -> None:
+        moved, self.current = current is not self.current, current
+        self.notify(Change.LIST)
+        if moved:
+            self.notify(Change.CURRENT, current)
+
+
+def unique_name(name: str, taken: set[str]) -> str:
+    return name if name not in taken else next(n for n in (f"{name} {i}" for i in count(2)) if n not in taken)

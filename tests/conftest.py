@@ -1,0 +1,9 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def private_user_folder(tmp_path_factory, monkeypatch):
+    """No test sees or changes the settings and recovery files of whoever runs it."""
+    folder = tmp_path_factory.mktemp("user")
+    monkeypatch.setenv("MOCAP_STUDIO_HOME", str(folder))
+    return folder
