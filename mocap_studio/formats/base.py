@@ -8,9 +8,14 @@ from fractions import Fraction
 from pathlib import Path
 from typing import BinaryIO
 
+from mocap_studio.errors import MocapError
 from mocap_studio.model.space import UpAxis
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress
+
+LARGEST_VALUE = 1e12
+"""A number beyond this is a recorder's mark for a missing value."""
+RATE_LIMITS = (0.001, 100_000.0)
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,14 @@ class ReadOptions:
     fps: float | None = None
     add_offsets: bool = False
     """Position channels are added to a joint's offset, as three.js has it, rather than replacing it."""
+
+    def __post_init__(self) -> None:
+        if self.fps is not None and not RATE_LIMITS[0] <= self.fps <= RATE_LIMITS[1]:
+            raise MocapError(f"The frame rate must be from {RATE_LIMITS[0]:g} to {RATE_LIMITS[1]:g}, not {self.fps:g}.")
+        if self.cm_per_unit is not None and not 1e-6 <= self.cm_per_unit <= 1e6:
+            raise MocapError(f"A unit of {self.cm_per_unit:g} cm is not usable.")
+        if self.up not in (None, "x", "y", "z"):
+            raise MocapError(f"The up axis must be x, y or z, not {self.up}.")
 
 
 @dataclass(frozen=True)
@@ -62,4 +75,5 @@ class Format:
     """Which of `registry.FEATURES` it keeps; an export warns of the others."""
     read: Callable[[Path, ReadOptions, Progress], Reading] | None = None
     write: Callable[[Take, BinaryIO, Progress], None] | None = None
-    glance: Callable[[Path], Glance] | None = None
+    glance: Callable[[Path], Glance | None] | None = None
+    """Gives None for a file that has to be read in full."""

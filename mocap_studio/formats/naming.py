@@ -1,0 +1,38 @@
+"""File names from patterns such as `{take}_clean.bvh`."""
+
+from __future__ import annotations
+
+import re
+
+from mocap_studio.errors import MocapError
+from mocap_studio.model.take import Take
+
+_FIELD = re.compile(r"\{\{|\}\}|\{([^{}:]*)(?::([^{}]*))?\}")
+_UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+_LONGEST_BYTES = 200
+
+
+def safe_name(name: str) -> str:
+    """A name that Windows, macOS and Linux all accept, and that stays in its folder."""
+    safe = _UNSAFE.sub("_", name)[:_LONGEST_BYTES]
+    while len(safe.encode("utf-8", "replace")) > _LONGEST_BYTES:
+        safe = safe[:-1]
+    safe = safe.strip(" .") or "take"
+    return "_" + safe if _DEVICE.match(safe) else safe
+
+
+def expand(pattern: str, take: Take, index: int) -> str:
+    """{take} is the take's name and {index} the number given; {index:03} pads it. {{ and }} are braces."""
+
+    def filled(field: re.Match[str]) -> str:
+        name, width = field.groups()
+        if name is None:
+            return field[0][0]
+        if name == "take" and width is None:
+            return safe_name(take.name)
+        if name == "index" and re.fullmatch(r"(0?[1-9]d?)?", width or ""):
+            return str(index).zfill(int((width or "0").rstrip("d")))
+        raise MocapError(f"{field[0]} in {pattern} is not a field. Use {{take}}, {{index}} or {{index:03}}.")
+
+    return _FIELD.sub(filled, pattern)

@@ -1,0 +1,153 @@
+"""All file formats, built in and from plugins, and the way in and out through them."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from mocap_studio.errors import FileError
+from mocap_studio.formats.atomic import atomic_write
+from mocap_studio.formats.base import Format, Glance, Reading, ReadOptions, Summary
+from mocap_studio.model import limits
+from mocap_studio.model.space import Space
+from mocap_studio.model.take import Take
+from mocap_studio.model.timebase import exact_rate
+from mocap_studio.plugins import load_plugins
+from mocap_studio.progress import Progress, silent
+
+_SNIFFED_BYTES = 1 << 14
+
+
+def _has_own_timecode(take: Take) -> bool:
+    """Not just the time that a trim has cut away, give or take the rounding of changes of rate."""
+    timebase = take.timebase
+    retimed = any(step.operation == "set-rate" for step in take.history)
+    return not retimed and abs(timebase.start - timebase.first_frame / timebase.rate) > max(1, 1 / timebase.rate)
+
+
+FEATURES: Mapping[str, Callable[[Take], str]] = {
+    "skeleton": lambda take: "the skeleton" if len(take.skeleton) else "",
+    "ranges": lambda take: f"named ranges ({', '.join(r.name for r in take.ranges)})" if take.ranges else "",
+    "timecode": lambda take: f"the start timecode ({take.timebase.timecode(0)})" if _has_own_timecode(take) else "",
+}
+"""What a format may hold. Each gives the words for what a take has of it, or nothing."""
+
+
+@cache
+def formats() -> tuple[Format, ...]:
+    return tuple(load_plugins("mocap_studio.formats"))
+
+
+def readable_extensions() -> tuple[str, ...]:
+    return tuple(dict.fromkeys(extension for known in formats() if known.read for extension in known.extensions))
+
+
+def writable_formats() -> tuple[Format, ...]:
+    return tuple(known for known in formats() if known.write)
+
+
+def format_of(path: Path) -> Format:
+    """By content first, because extensions mislead."""
+    with _reading(path):
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise FileError(path, "is a folder, not a file." if path.is_dir() else "is not a regular file.")
+        if status.st_size > limits.MAX_FILE_BYTES:
+            raise FileError(path, f"is larger than {limits.MAX_FILE_BYTES >> 30} GiB, which is the limit.")
+        with path.open("rb") as stream:
+            start = stream.read(_SNIFFED_BYTES)
+    if not start:
+        raise FileError(path, "is empty.")
+    if start.startswith(b"version https://git-lfs"):
+        raise FileError(path, "is a Git LFS pointer, not the take itself. Fetch it with `git lfs pull`.")
+    readers = [known for known in formats() if known.read]
+    named = [known for known in readers if path.suffix.lower() in known.extensions]
+    found = next((known for known in named + readers if known.sniff(start)), named[0] if named else None)
+    if found is None:
+        raise FileError(path, f"is not in a format that can be read ({', '.join(known.name for known in readers)}).")
+    return found
+
+
+def format_for(path: Path) -> Format:
+    """The format that an output's extension asks for."""
+    for known in writable_formats():
+        if path.suffix.lower() in known.extensions:
+            return known
+    listed = ", ".join(known.extensions[0] for known in writable_formats())
+    raise FileError(path, f"the extension picks the format, and must be {listed} or, for a project, .mocap.")
+
+
+def read(path: Path, options: ReadOptions = ReadOptions(), progress: Progress = silent) -> Reading:
+    reader = format_of(path).read
+    assert reader
+    with _reading(path):
+        reading = reader(path, options, progress)
+    for take in reading.takes:
+        _check(path, take)
+    takes = tuple(overruled(take, options) for take in reading.takes)
+    return replace(reading, takes=(replace(takes[0], name=path.stem),) if len(takes) == 1 else takes)
+
+
+def overruled(take: Take, options: ReadOptions) -> Take:
+    """With the units, up axis and rate that the user has stated. No number changes."""
+    if options.fps and take.timebase.rate != exact_rate(options.fps):
+        take = replace(take, timebase=replace(take.timebase, rate=exact_rate(options.fps)))
+    if options.up or options.cm_per_unit:
+        guessed = take.space.guessed and not (options.up and options.cm_per_unit)
+        space = Space(options.up or take.space.up, options.cm_per_unit or take.space.cm_per_unit, guessed)
+        take = replace(take, space=space)
+    return take
+
+
+def glance(path: Path) -> Glance:
+    quick = format_of(path).glance
+    with _reading(path):
+        if quick and (found := quick(path)):
+            return found
+    take = read(path).takes[0]
+    middle = {channel: samples[[take.frames // 2]] for channel, samples in take.curves.items()}
+    return Glance(Summary.of(take), replace(take, frames=1, curves=middle, ranges=()))
+
+
+def losses(take: Take, format: Format) -> tuple[str, ...]:
+    """A sentence for each thing that the take has and the format cannot hold."""
+    lost = (described(take) for feature, described in FEATURES.items() if feature not in format.holds)
+    return tuple(f"{format.name} cannot hold {words}." for words in lost if words)
+
+
+def write(take: Take, path: Path, progress: Progress = silent) -> tuple[str, ...]:
+    """All or nothing. Returns warnings, each naming the file."""
+    format = format_for(path)
+    assert format.write
+    _check(path, take)
+    with atomic_write(path) as stream:
+        format.write(take, stream, progress)
+    return tuple(f"{path}: {loss}" for loss in losses(take, format))
+
+
+def _check(path: Path, take: Take) -> None:
+    if take.frames > limits.MAX_FRAMES or len(take.skeleton) > limits.MAX_JOINTS:
+        raise FileError(path, f"the limit is {limits.MAX_FRAMES:,} frames and {limits.MAX_JOINTS:,} joints.")
+    for channel, samples in take.curves.items():
+        if not (valid := np.isfinite(samples)).all():
+            raise FileError(path, f"{channel} has no valid value on frame {valid.argmin()}.")
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise FileError(path, "there is no such file.") from None
+    except OSError as error:
+        cause = os.strerror(error.errno).lower() if error.errno else str(error)
+        raise FileError(path, f"cannot be read: {cause}.") from error
+    except MemoryError:
+        raise FileError(path, "there is not enough memory to read it.") from None

@@ -1,0 +1,1 @@
+"""What text formats share: decoding, and tables of numbers read and written in bulk."""
