@@ -16,7 +16,7 @@ _CYCLE_SECONDS, _STRIDE = 1.12, 128.0
 _TOE_OFF = 0.6
 _THIGH, _SHIN, _ANKLE_HEIGHT = 44.0, 43.0, 8.0
 _HIP, _HEEL, _BALL = (9.0, -5.0, 0.0), (0.0, -_ANKLE_HEIGHT, -5.0), (0.0, -6.0, 13.0)
-_FOOT_PITCH = ((-0.03, 0.13, 0.27, 0.68, 0.97), (-18, 0, 0, 64, -18))
+_FOOT_PITCH = ((-0.03, 0.13, 0.42, 0.69, 0.97), (-18, 0, 0, 72, -18))
 """Shares of the cycle, and degrees of toe down."""
 _SIDES = (("Left", 1), ("Right", -1))
 
@@ -36,7 +36,7 @@ def clean_walk(seconds: float = 6.0, fps: float = 120) -> Take:
     """A walk without faults, whose feet roll from heel to toe on the floor at y = 0 and never slide."""
     frames = max(1, round(seconds * fps))
     cycles = np.arange(frames) / float(fps) / _CYCLE_SECONDS + 0.1
-    pelvis = np.array([2.0 * _wave(cycles, 0.3), 97.4 + 1.7 * _wave(2 * cycles, 0.6), _STRIDE * cycles])
+    pelvis = np.array([2.0 * _wave(cycles, 0.3), 96.9 + 1.7 * _wave(2 * cycles, 0.49), _STRIDE * cycles])
     turns = _trunk(cycles)
     for side, sign in _SIDES:
         own = cycles + (sign < 0) / 2
@@ -120,10 +120,11 @@ def _foot(cycles: Array, sign: int) -> tuple[Array, Array, Array]:
         quaternions.rotate(toe_out, pivot)[:, None] - quaternions.rotate(turn, pivot)
         for pivot in (np.array(_HEEL), np.array(_BALL))
     )
-    on_ball = np.where(phase > shares[1], 1 - ease(swing), 0)
+    on_ball = np.where(phase > shares[1], 1 - ease(2 * swing - 1), 0)
     lift = np.sin(np.pi * swing) ** 2
-    flat = np.array([sign * (7 + 1.5 * lift), _ANKLE_HEIGHT + 3.5 * lift, 27 + _STRIDE * (step + ease(swing))])
-    toes = _turn(-pitch * np.where(phase > shares[1], 1 - ease(2.5 * swing), 0))
+    height = _ANKLE_HEIGHT + lift * (3 + 10 * (1 - swing) ** 3)
+    flat = np.array([sign * (7 + 1.5 * lift), height, 29.8 + _STRIDE * (step + ease(swing))])
+    toes = _turn(-pitch * np.where(phase > shares[1], 1 - ease(swing), 0))
     return flat + heel + on_ball * (ball - heel), turn, toes
 
 
