@@ -48,11 +48,21 @@ def twin(angles: Array) -> Array:
     return np.array([angles[0] + 180, 180 - angles[1], angles[2] + 180])
 
 
+def in_lock(angles: Array) -> Array:
+    """A mask of the frames in gimbal lock."""
+    return np.abs(np.cos(np.radians(angles[1]))) < LOCK_COSINE
+
+
+def steps(angles: Array) -> Array:
+    """How far the curves of one track travel from each frame to the next, summed."""
+    return np.abs(np.diff(angles)).sum(axis=0)
+
+
 def _distance(a: Array, b: Array) -> Array:
     return np.abs(wrap(a - b)).sum(axis=0)
 
 
-def _unwrap(degrees: Array) -> Array:
+def unwrap(degrees: Array) -> Array:
     """Adds exact multiples of 360, so that a frame which needs none keeps its bits."""
     turns = np.zeros(degrees.shape)
     turns[..., 1:] = np.cumsum(np.round(np.diff(degrees) / 360), axis=-1)
@@ -62,12 +72,12 @@ def _unwrap(degrees: Array) -> Array:
 def _least_travel(angles: Array) -> Array:
     switches = _distance(twin(angles[:, 1:]), angles[:, :-1]) < _distance(angles[:, 1:], angles[:, :-1])
     switched = np.cumsum(np.r_[False, switches]) % 2 == 1
-    return _unwrap(np.where(switched, twin(angles), angles))
+    return unwrap(np.where(switched, twin(angles), angles))
 
 
 def continuous(angles: Array, order: str) -> Array:
     """The spelling of one track (3, frames) that travels least: no flips, no wraps, and steady through lock."""
-    locked = np.abs(np.cos(np.radians(angles[1]))) < LOCK_COSINE
+    locked = in_lock(angles)
     if not locked.any():
         return _least_travel(angles)
     free = np.flatnonzero(~locked)
@@ -79,7 +89,7 @@ def continuous(angles: Array, order: str) -> Array:
     coupling = _axes(order)[3] * np.sign(np.sin(np.radians(angles[1, locked])))
     steady[0, locked] += coupling * (angles[2, locked] - last)
     steady[2, locked] = last
-    return _unwrap(steady)
+    return unwrap(steady)
 
 
 def _respelling(angles: Array, like: Array) -> tuple[Array, Array]:

@@ -1,11 +1,15 @@
 """Zero-phase smoothing along the last axis. Constants and ramps survive, up to the ends and at any length."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 
-from mocap_studio.maths import Array
+from mocap_studio.maths import Array, quaternions, vectors
 
+Method = Literal["butterworth", "gaussian", "median", "savitzky-golay"]
+_LEAST_NORM = 0.9
+"""A mean of quaternions that is shorter spans too wide a turn; the running sum of the turns is filtered instead."""
 _GAUSSIAN_REACH = 5
 """Sigmas of context that a Gaussian needs."""
 
@@ -27,16 +31,59 @@ def butterworth(signal: Array, fps: float, cutoff: float, order: int = 2) -> Arr
 
 def gaussian(signal: Array, sigma_frames: float) -> Array:
     """Never overshoots, so it suits weights and corrections. The first and last samples stay."""
-    if sigma_frames <= 0:
+    if sigma_frames < 0.1:
         return np.array(signal, float)
 
     def gain(frequencies: Array) -> Array:
         # The aliases make this the gain of a sampled bell, whose weights are all positive even when it is narrow.
-        aliases = np.arange(-(count := int(1 / max(sigma_frames, 0.1)) + 1), count + 1)[:, None]
-        bell = np.exp(-2 * (np.pi * max(sigma_frames, 0.1) * (frequencies + aliases)) ** 2).sum(axis=0)
+        count = int(1.5 / sigma_frames) + 1
+        aliases = np.arange(-count, count + 1)[:, None]
+        bell = np.exp(-2 * (np.pi * sigma_frames * (frequencies + aliases)) ** 2).sum(axis=0)
         return bell / bell[0]
 
     return _convolved(signal, gain, _GAUSSIAN_REACH * sigma_frames, 0)
+
+
+def median(signal: Array, window: float) -> Array:
+    """The running median of about this many frames, at least three. It keeps steps, and deletes short bursts."""
+    from scipy.ndimage import median_filter
+
+    frames = signal.shape[-1]
+    half = int(min(max(window / 2, 1), frames - 1))
+    padded = np.pad(signal.reshape(-1, frames), ((0, 0), (half, half)), "reflect", reflect_type="odd")
+    return np.array([median_filter(row, 2 * half + 1)[half : half + frames] for row in padded]).reshape(signal.shape)
+
+
+def savitzky_golay(signal: Array, window: float) -> Array:
+    """A running cubic fit over about this many frames, at least five. It keeps peaks."""
+    from scipy.signal import savgol_filter
+
+    size = 2 * int(min(max(window / 2, 2), (signal.shape[-1] - 1) // 2)) + 1
+    start = signal[..., :1]
+    return start + savgol_filter(signal - start, size, min(3, size - 2)) if size > 1 else np.array(signal, float)
+
+
+def low_pass(signal: Array, fps: float, cutoff: float, method: Method) -> Array:
+    """Any of the filters, sized to be about 3 dB down at `cutoff` Hz."""
+    period = fps / cutoff
+    if method == "gaussian":
+        return gaussian(signal, 0.1325 * period)
+    if method == "median":
+        return median(signal, 0.443 * period)
+    if method == "savitzky-golay":
+        return savitzky_golay(signal, 1.07 * period)
+    return butterworth(signal, fps, cutoff)
+
+
+def on_rotations(q: Array, smooth: Callable[[Array], Array]) -> Array:
+    """Rotations (4, frames) through a filter, whatever their signs."""
+    q = quaternions.continuous(q)
+    filtered = smooth(q)
+    if vectors.length(filtered).min() > _LEAST_NORM:
+        return vectors.unit(filtered)
+    turns = quaternions.log(quaternions.multiply(q[:, 1:], quaternions.inverse(q[:, :-1])))
+    path = np.cumsum(np.pad(turns, ((0, 0), (1, 0))), axis=-1)
+    return quaternions.multiply(quaternions.exp(smooth(path) - path), q)
 
 
 def _convolved(signal: Array, gain: Callable[[Array], Array], reach: float, end_window: float) -> Array:

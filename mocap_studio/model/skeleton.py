@@ -63,6 +63,11 @@ class Joint:
         return any(kind in ROTATIONS for kind in self.channels)
 
     @property
+    def is_hinge(self) -> bool:
+        """It has fewer than three rotation channels."""
+        return not set(ROTATIONS) <= set(self.channels)
+
+    @property
     def translates(self) -> bool:
         return any(kind in TRANSLATIONS for kind in self.channels)
 

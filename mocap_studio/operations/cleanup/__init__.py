@@ -2,5 +2,8 @@
 
 from mocap_studio.operations.base import Operation
 from mocap_studio.operations.cleanup.despike import Despike
+from mocap_studio.operations.cleanup.euler_repair import EulerRepair
+from mocap_studio.operations.cleanup.rotation_order import RotationOrder
+from mocap_studio.operations.cleanup.smooth import Smooth
 
-OPERATIONS: list[type[Operation]] = [Despike]
+OPERATIONS: list[type[Operation]] = [EulerRepair, Despike, Smooth, RotationOrder]

@@ -1,0 +1,67 @@
+"""How noisy a signal (components, frames) is, where, and which cutoff suits it. Frequencies are in cycles a frame."""
+
+from functools import lru_cache
+from math import comb
+
+import numpy as np
+
+from mocap_studio.maths import Array
+from mocap_studio.maths.filters import butterworth_gain
+from mocap_studio.maths.spans import Span, runs
+
+LEAST_FRAMES = 16
+"""In fewer, noise cannot be told from motion."""
+CUTOFFS = np.geomspace(0.0005, 0.49, 140)
+_DIFFERENCES = 6
+_SEGMENT = 513
+_JITTER_RATIO = 4
+_OUTLIER_RATIO = 5
+
+
+def roughness(signal: Array) -> Array:
+    """For each frame, the size of a high difference: motion barely shows in it, and white noise keeps its RMS."""
+    rough = np.diff(signal, _DIFFERENCES)
+    sizes = np.sqrt((rough * rough).sum(axis=0) / comb(2 * _DIFFERENCES, _DIFFERENCES))
+    return np.pad(sizes, _DIFFERENCES // 2, "edge")
+
+
+def level(rough: Array) -> float:
+    """The RMS of the steady noise, from `roughness`. Pops and impacts do not raise it."""
+    usual = rough[rough <= _OUTLIER_RATIO * np.median(rough)]
+    return float(np.sqrt(np.mean(usual * usual)))
+
+
+def jitter_spans(rough: Array, window: int, floor: float) -> list[Span]:
+    """Stretches where most frames in a window are rougher than a floor, and far rougher than the signal's usual."""
+    half = max(window // 2, 2 * _DIFFERENCES)
+    loud = rough > max(floor, _JITTER_RATIO * float(np.median(rough)))
+    counts = np.cumsum(np.pad(loud, (half + 1, half), "reflect"))
+    spans: list[Span] = []
+    for start, end in runs(counts[2 * half + 1 :] - counts[: -2 * half - 1] > half):
+        if spans and start - spans[-1][1] <= 2 * half:
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return [(start, end) for start, end in spans if end - start + 1 >= LEAST_FRAMES]
+
+
+def errors(signal: Array, noise: float) -> Array:
+    """For each of `CUTOFFS`, Stein's unbiased estimate of the mean squared error left by a Butterworth filter."""
+    frames = signal.shape[-1]
+    size = min(frames, _SEGMENT)
+    starts = np.linspace(0, frames - size, -(-frames // size)).astype(int)
+    pieces = signal[:, starts[:, None] + np.arange(size)]
+    pieces -= pieces[..., :1] + (pieces[..., -1:] - pieces[..., :1]) * np.linspace(0, 1, size)
+    sines = np.fft.rfft(pieces, 2 * (size - 1)).imag[..., 1:-1]
+    power = (sines * sines).sum(axis=0).mean(axis=0) * (2 / (size - 1))
+    lost, kept = _responses(size)
+    return lost @ power + noise**2 * (2 * kept - 1)
+
+
+@lru_cache(maxsize=8)
+def _responses(size: int) -> tuple[Array, Array]:
+    gains = butterworth_gain(np.arange(1, size - 1) / (2 * (size - 1)), CUTOFFS[:, None])
+    return (1 - gains) ** 2 / (size - 2), gains.mean(axis=1)
+
+
+def best_cutoff(estimated_errors: Array) -> float:
+    return float(CUTOFFS[estimated_errors.argmin()])

@@ -1,0 +1,87 @@
+"""A joint's selected curves as smooth signals to filter, and the way back to its curves."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocap_studio.maths import Array, euler, filters, quaternions, vectors
+from mocap_studio.model import tracks
+from mocap_studio.model.skeleton import SCALES, TRANSLATIONS, Channel, rotation_kinds
+from mocap_studio.model.take import Take
+
+Filter = Callable[[Array], Array]
+_DEGREES_PER_QUATERNION = 360 / np.pi
+_DEGREES_PER_CM = 4.0
+"""A centimetre shows about as much as four degrees."""
+
+
+@dataclass(frozen=True, eq=False)
+class Signal:
+    """Some curves of one joint, from frame `start`, filtered each by itself."""
+
+    joint: int
+    kinds: Sequence[str]
+    start: int
+    values: Array
+    """(components, frames), free of flips and wraps."""
+    degrees_per_unit: float
+    """Puts the noise of all kinds of curve on one scale."""
+    signs: Array | float = 1.0
+    """-1 where a curve runs against its signal, as the middle angle does when flipped."""
+
+    def blended(self, base: Array, values: Array, smooth: Filter, weights: Array) -> Array:
+        """From `base` towards the filtered values."""
+        return base + weights * (smooth(values) - base)
+
+    def curves(self, take: Take, values: Array) -> dict[Channel, Array]:
+        old = tracks.track(take, self.joint, self.kinds, slice(self.start, self.start + values.shape[1]))
+        change = self.signs * (values - self.values)
+        new = np.where(np.abs(change) < 1e-9, old, old + change)
+        return tracks.track_curves(take, self.joint, self.kinds, new, self.start)
+
+
+class Turning(Signal):
+    """A joint's whole rotation, as quaternions: the result does not depend on its order or spelling."""
+
+    def blended(self, base: Array, values: Array, smooth: Filter, weights: Array) -> Array:
+        filtered = filters.on_rotations(values, smooth)
+        partial = np.flatnonzero(weights < 1)
+        filtered[:, partial] = quaternions.slerp(base[:, partial], filtered[:, partial], weights[partial])
+        return vectors.unit(filtered)
+
+    def curves(self, take: Take, values: Array) -> dict[Channel, Array]:
+        return tracks.rotation_curves(take, self.joint, values, self.start)
+
+
+def signals_of(take: Take, joint: int, selected: set[Channel], frames: slice) -> list[Signal]:
+    """One for each of translation, rotation and scale that has a selected curve which moves."""
+    bone = take.skeleton[joint]
+
+    def moving(kinds: Sequence[str]) -> list[str]:
+        channels = (Channel(bone.name, kind) for kind in kinds)
+        return [c.kind for c in channels if c in selected and np.ptp(take.curves[c][frames]) > 0]
+
+    found = [
+        Signal(joint, kinds, frames.start, tracks.track(take, joint, kinds, frames), scale)
+        for group, scale in ((TRANSLATIONS, _DEGREES_PER_CM * take.space.cm_per_unit), (SCALES, 100.0))
+        if (kinds := moving(group))
+    ]
+    if kinds := moving(rotation_kinds(bone.order)):
+        found.append(_rotation_signal(take, joint, kinds, frames))
+    return found
+
+
+def _rotation_signal(take: Take, joint: int, kinds: list[str], frames: slice) -> Signal:
+    """Only a rotation whose three curves may all change can be filtered as a whole."""
+    bone, angles = take.skeleton[joint], tracks.angles(take, joint, frames)
+    if len(kinds) == 3:
+        turning = quaternions.continuous(euler.to_quaternions(angles, bone.order))
+        return Turning(joint, kinds, frames.start, turning, _DEGREES_PER_QUATERNION)
+    steady = euler.continuous(angles, bone.order) if np.ptp(angles, axis=1).all() else euler.unwrap(angles)
+    signs = np.ones(angles.shape)
+    signs[1, np.abs(euler.wrap(steady[1] - angles[1])) > 1e-9] = -1
+    rows = [rotation_kinds(bone.order).index(kind) for kind in kinds]
+    return Signal(joint, kinds, frames.start, steady[rows], 1.0, signs[rows])

@@ -1,0 +1,130 @@
+"""Filters noise out of the curves."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from mocap_studio.errors import MocapError
+from mocap_studio.maths import Array, filters, noise
+from mocap_studio.maths.filters import Method
+from mocap_studio.maths.spans import Span, falloff
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.skeleton import Channel
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Alternative, Operation, Place, Result
+from mocap_studio.operations.cleanup.cutoffs import LOWEST_HZ, Pass, automatic_passes
+from mocap_studio.operations.cleanup.signals import Signal, signals_of
+from mocap_studio.operations.parameters import parameter
+from mocap_studio.progress import Progress, counted, part
+
+_CONTEXT_PERIODS = 3
+"""Periods of the cutoff, on either side of a range, that the filter sees."""
+_JITTER_MARGIN_SECONDS = 0.1
+_USUAL_HZ = 8.0
+
+
+@dataclass(frozen=True)
+class Smooth(Operation):
+    """Filter out noise and jitter, without lag.
+
+    By default each joint gets the cutoff that suits its noise, a stretch of jitter gets its own, and clean curves
+    stay as they are. Remove pops first, since a filter smears them. Smoothing the legs can unplant the feet.
+    """
+
+    name = "smooth"
+    label = "Smooth"
+    group = "Clean"
+    shortcut = "S"
+    icon = "sine-wave"
+
+    cutoff: float | None = parameter(
+        None,
+        "Faster motion is removed. About 6 suits a walk, 8 most action, and 12 or more a run or a fight.",
+        unit="Hz",
+        low=0.01,
+        slider=(1, 30),
+    )
+    method: Method = parameter(
+        "butterworth",
+        "Butterworth suits most takes. Gaussian never overshoots, median keeps steps, and Savitzky-Golay keeps peaks.",
+    )
+    strength: float = parameter(1.0, "How far the curves go towards the filtered ones.", low=0, high=1)
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        if self.cutoff and self.cutoff >= take.fps / 2:
+            raise MocapError(
+                f"The cutoff must be below {take.fps / 2:g} Hz, half the rate of {take.name}, not {self.cutoff:g} Hz."
+            )
+        span, selected = selection.span(take), set(selection.channel_list(take))
+        seen = _with_context(span, take.fps, self.cutoff or LOWEST_HZ)
+        joints = counted(selection.joint_indices(take), part(progress, 0, 0.15))
+        signals = [signal for joint in joints for signal in signals_of(take, joint, selected, seen)]
+        if self.cutoff:
+            plans = [[Pass(self.cutoff)] for _ in signals]
+        else:
+            plans = automatic_passes(signals, span, take.fps, part(progress, 0.15, 0.3))
+        work = [(signal, passes) for signal, passes in zip(signals, plans) if passes]
+        if signals and not work:
+            return self._without_noise(take)
+        weights = self.strength * selection.weights(take)
+        curves: dict[Channel, Array] = {}
+        for signal, passes in counted(work, part(progress, 0.3, 1)):
+            curves |= signal.curves(take, self._filtered(signal, passes, weights, take.fps))
+        edited = take.with_curves(curves)
+        if edited is take:
+            return Result(take, "Nothing changed." if signals else "The selected curves do not move.")
+        return Result(edited, _summary(take, work), places=_jitter_places(take, work))
+
+    def _filtered(self, signal: Signal, passes: list[Pass], weights: Array, fps: float) -> Array:
+        values = signal.values.copy()
+        weights = weights[signal.start : signal.start + values.shape[1]]
+        for one in passes:
+            frames, shares = slice(None), weights
+            if one.jitter:
+                start, end = (frame - signal.start for frame in one.jitter)
+                margin = round(_JITTER_MARGIN_SECONDS * fps)
+                frames = _with_context((start - margin, end + margin), fps, one.cutoff)
+                full = (start - frames.start - margin // 2, end - frames.start + margin // 2)
+                shares = weights[frames] * falloff(len(weights[frames]), full, margin // 2)
+            smooth = partial(filters.low_pass, fps=fps, cutoff=one.cutoff, method=self.method)
+            values[:, frames] = signal.blended(values[:, frames], signal.values[:, frames], smooth, shares)
+        return values
+
+    def _without_noise(self, take: Take) -> Result:
+        cutoff = min(_USUAL_HZ, round(take.fps / 5, 2))
+        reason = "The take is too short to measure its noise" if take.frames < noise.LEAST_FRAMES else "Found no noise"
+        return Result(
+            take,
+            f"{reason}, so nothing changed. To soften the motion anyway, set a cutoff such as {cutoff:g} Hz.",
+            alternatives=(Alternative(f"Smooth at {cutoff:g} Hz", replace(self, cutoff=cutoff)),),
+        )
+
+
+def _with_context(span: Span, fps: float, cutoff: float) -> slice:
+    reach = max(round(_CONTEXT_PERIODS * fps / cutoff), noise.LEAST_FRAMES)
+    return slice(max(span[0] - reach, 0), span[1] + reach + 1)
+
+
+def _jitter_places(take: Take, work: list[tuple[Signal, list[Pass]]]) -> tuple[Place, ...]:
+    places = (
+        Place(take.skeleton[signal.joint].name, *one.jitter, f"jitter, smoothed at {one.cutoff:g} Hz")
+        for signal, passes in work
+        for one in passes
+        if one.jitter
+    )
+    return tuple(sorted(places, key=lambda place: place.start))
+
+
+def _summary(take: Take, work: list[tuple[Signal, list[Pass]]]) -> str:
+    names = {take.skeleton[signal.joint].name for signal, _ in work}
+    passes = [one for _, planned in work for one in planned]
+    cutoffs = np.array([one.cutoff for one in passes])
+    what = next(iter(names)) if len(names) == 1 else f"{len(names)} joints"
+    if all(one.jitter for one in passes):
+        what = f"{len(passes)} stretch{'es' * (len(passes) > 1)} of jitter in {what}"
+    if np.ptp(cutoffs) == 0:
+        return f"Smoothed {what} at {cutoffs[0]:g} Hz."
+    return f"Smoothed {what} at {cutoffs.min():g} to {cutoffs.max():g} Hz, typically {np.median(cutoffs):.1f}."
