@@ -52,7 +52,8 @@ class Document:
         self.observers: list[Callable[[Change, Entry | None], None]] = []
         self._selection = Selection()
         self._serial = count(1)
-        self.saved_state = self.state()
+        self.saved_state: State | None = self.state()
+        """None for work that is in no project as it stands, such as recovered work."""
 
     def notify(self, change: Change, entry: Entry | None = None) -> None:
         for observer in list(self.observers):
@@ -65,9 +66,14 @@ class Document:
     @property
     def modified(self) -> bool:
         """Whether closing would lose work. Files that were only opened and looked at are no work."""
-        if self.path is None and not any(entry.edited for entry in self.entries):
+        if self.path is None and self.saved_state is not None and not any(entry.edited for entry in self.entries):
             return any(step.label != "Open" for step in self.list_done)
         return self.state() != self.saved_state
+
+    def every_entry(self) -> list[Entry]:
+        """Those of the list, and those that undo or redo can bring back to it."""
+        others = (entry for step in self.list_done + self.list_undone for entry, _ in step.entries)
+        return list(dict.fromkeys([*self.entries, *others]))
 
     def mark_saved(self, path: Path, state: State) -> None:
         self.path, self.saved_state = path, state

@@ -2,42 +2,60 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from itertools import count
 
-from mocap_studio.formats.base import ReadOptions, Summary
+from mocap_studio.formats.base import Summary
 from mocap_studio.model.take import Take, new_id
 from mocap_studio.progress import Progress, silent
+from mocap_studio.workspace.source import Source
 from mocap_studio.workspace.undo import UndoHistory
+
+Fetch = Callable[[Progress], Take]
+_clock = count(1)
 
 
 class Slot:
     """One state of a take. Once `fetch` can read it back from disk, it may leave memory."""
 
-    def __init__(self, take: Take | None = None, fetch: Callable[[Progress], Take] | None = None) -> None:
+    def __init__(self, take: Take | None = None, fetch: Fetch | None = None) -> None:
         self.take, self.fetch = take, fetch
+        self._guard = threading.Lock()
+        """Workers change `fetch` while the window releases: there is never neither a take nor a way to it."""
+        self.touch()
+
+    def touch(self) -> None:
+        """The slots that were used longest ago leave memory first."""
+        self.used = next(_clock)
 
     def load(self, progress: Progress = silent) -> Take:
-        take = self.take
-        if take is None:
-            assert self.fetch is not None
-            take = self.take = self.fetch(progress)
-        return take
+        self.touch()
+        take = self.peek(progress)
+        with self._guard:
+            self.take = self.take or take
+            return self.take
+
+    def peek(self, progress: Progress = silent) -> Take:
+        """The take, without keeping it in memory; for work that passes over every take."""
+        with self._guard:
+            take, fetch = self.take, self.fetch
+        if take is not None:
+            return take
+        assert fetch is not None
+        return fetch(progress)
+
+    def detach(self, progress: Progress = silent) -> None:
+        """Keep the take in memory, because what `fetch` reads is about to go."""
+        take = self.peek(progress)
+        with self._guard:
+            self.take, self.fetch = self.take or take, None
 
     def release(self) -> None:
-        if self.fetch is not None:
-            self.take = None
-
-
-@dataclass
-class Source:
-    """The file that a take was read from."""
-
-    path: Path
-    options: ReadOptions = field(default_factory=ReadOptions)
-    warnings: tuple[str, ...] = ()
-    """The reader's, once it has been read."""
+        with self._guard:
+            if self.fetch is not None:
+                self.take = None
 
 
 @dataclass(eq=False)
@@ -66,6 +84,16 @@ class Entry:
         slot = Slot(replace(take, capture_frames=None))
         return cls(take.name, slot, slot, summary=Summary.of(take), original_steps=len(take.history))
 
+    @classmethod
+    def referring(cls, source: Source) -> Entry:
+        """An entry that reads its file when it is first needed."""
+        slot = Slot(fetch=source.read)
+        return cls(source.path.stem, slot, slot, source)
+
+    @property
+    def slots(self) -> tuple[Slot, ...]:
+        return (self.present, self.original) if self.edited else (self.present,)
+
     @property
     def edited(self) -> bool:
         return self.present is not self.original
@@ -80,10 +108,15 @@ class Entry:
         """The present state. It may read a file, so the window calls it on a worker."""
         return self._under_own_name(self.present.load(progress))
 
-    def release(self) -> None:
-        self._named = None
-        self.present.release()
-        self.original.release()
+    def peek(self, progress: Progress = silent) -> Take:
+        """Like `load`, but what was not in memory does not stay there."""
+        return replace(self.present.peek(progress), name=self.name, id=self.id)
+
+    def drop_stale_copy(self) -> None:
+        """After a release, lest the renamed copy keep the curves in memory."""
+        named = self._named
+        if named is not None and named[0] is not self.present.take:
+            self._named = None
 
     def _under_own_name(self, stored: Take) -> Take:
         """Slots are shared by duplicates and outlive a rename. The same state always gives the same object."""

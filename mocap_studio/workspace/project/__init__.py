@@ -1,0 +1,1 @@
+"""Projects and recovery: takes and their list, on disk."""

@@ -1,0 +1,165 @@
+"""A take as JSON and arrays, for projects and recovery alike. Every field of the model is spelled out here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import isfinite
+from typing import Any, TypeVar
+
+import numpy as np
+
+from mocap_studio.maths import Array
+from mocap_studio.maths.euler import ORDERS
+from mocap_studio.model.limits import MAX_FRAMES, MAX_JOINTS
+from mocap_studio.model.skeleton import KINDS, Channel, Joint, Skeleton
+from mocap_studio.model.space import Space
+from mocap_studio.model.take import NamedRange, Step, Take
+from mocap_studio.model.timebase import Timebase
+
+Json = dict[str, Any]
+Value = TypeVar("Value")
+MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
+"""What decoding raises for data that is not as it should be."""
+
+
+def encode(take: Take, put: Callable[[Array], str]) -> Json:
+    """put: stores an array and gives its name."""
+    time, space = take.timebase, take.space
+    return {
+        "id": take.id,
+        "name": take.name,
+        "frames": int(take.frames),
+        "timebase": {
+            "rate": encode_fraction(time.rate),
+            "first_frame": int(time.first_frame),
+            "start": encode_fraction(time.start),
+            "drop_frame": time.drop_frame,
+        },
+        "space": {"up": space.up, "cm_per_unit": float(space.cm_per_unit), "guessed": space.guessed},
+        "joints": [_encode_joint(joint) for joint in take.skeleton.joints],
+        "curves": {str(channel): put(samples) for channel, samples in take.curves.items()},
+        "ranges": [{"name": named.name, "start": int(named.start), "end": int(named.end)} for named in take.ranges],
+        "history": [
+            {"operation": s.operation, "parameters": dict(s.parameters), "label": s.label, "report": s.report}
+            for s in take.history
+        ],
+        "capture_frames": None if take.capture_frames is None else put(take.capture_frames),
+    }
+
+
+def decode(data: Json, get: Callable[[str], Array]) -> Take:
+    """get: the array of a name. Raises one of `MALFORMED` rather than make a take that breaks the model's rules."""
+    frames = typed(data["frames"], int)
+    require(0 < frames <= MAX_FRAMES, f"a take has {frames} frames")
+
+    def samples(name: str) -> Array:
+        array = get(name)
+        require(array.shape == (frames,), "a curve is not as long as its take")
+        return array.astype(float, copy=False)
+
+    skeleton = _decode_skeleton(data["joints"])
+    curves = {Channel.parse(text): samples(name) for text, name in data["curves"].items()}
+    require(curves.keys() == set(skeleton.channels), "the curves are not those of the joints")
+    return Take(
+        id=typed(data["id"], str),
+        name=typed(data["name"], str),
+        frames=frames,
+        timebase=_decode_timebase(data["timebase"]),
+        space=_decode_space(data["space"]),
+        skeleton=skeleton,
+        curves=curves,
+        ranges=tuple(_decode_range(named) for named in data["ranges"]),
+        history=tuple(_decode_step(step) for step in data["history"]),
+        capture_frames=None if data["capture_frames"] is None else samples(data["capture_frames"]),
+    )
+
+
+def require(holds: bool, otherwise: str) -> None:
+    if not holds:
+        raise ValueError(otherwise)
+
+
+def typed(value: Any, kind: type[Value]) -> Value:
+    if not isinstance(value, kind):
+        raise TypeError(f"{value!r:.40} is no {kind.__name__}")
+    return value
+
+
+def optional(value: Any, kind: type[Value]) -> Value | None:
+    return None if value is None else typed(value, kind)
+
+
+def encode_fraction(value: Fraction) -> list[int]:
+    return [int(value.numerator), int(value.denominator)]
+
+
+def decode_rate(pair: list[int]) -> Fraction:
+    rate = Fraction(pair[0], pair[1])
+    require(float(rate) > 0, "a frame rate is not above zero")
+    return rate
+
+
+def _encode_joint(joint: Joint) -> Json:
+    return {
+        "name": joint.name,
+        "parent": int(joint.parent),
+        "offset": _numbers(joint.offset, 3),
+        "channels": joint.channels,
+        "order": joint.order,
+        "tips": [_numbers(tip, 3) for tip in joint.tips],
+        "pre_rotation": _numbers(joint.pre_rotation, 4),
+        "post_rotation": _numbers(joint.post_rotation, 4),
+        "scale": _numbers(joint.scale, 3),
+        "file_name": joint.file_name,
+    }
+
+
+def _decode_joint(data: Json) -> Joint:
+    require(data["order"] in ORDERS and set(data["channels"]) <= set(KINDS), "a joint has unknown channels")
+    return Joint(
+        name=typed(data["name"], str),
+        parent=typed(data["parent"], int),
+        offset=_numbers(data["offset"], 3),
+        channels=tuple(data["channels"]),
+        order=data["order"],
+        tips=tuple(_numbers(tip, 3) for tip in data["tips"]),
+        pre_rotation=_numbers(data["pre_rotation"], 4),
+        post_rotation=_numbers(data["post_rotation"], 4),
+        scale=_numbers(data["scale"], 3),
+        file_name=optional(data["file_name"], str),
+    )
+
+
+def _decode_skeleton(joints: list[Json]) -> Skeleton:
+    require(len(joints) <= MAX_JOINTS, f"a take has more than {MAX_JOINTS:,} joints")
+    skeleton = Skeleton(tuple(map(_decode_joint, joints)))
+    require(len(skeleton.indices) == len(skeleton), "two joints have one name")
+    require(all(-1 <= parent < index for index, parent in enumerate(skeleton.parents)), "a joint precedes its parent")
+    return skeleton
+
+
+def _decode_timebase(data: Json) -> Timebase:
+    start = Fraction(data["start"][0], data["start"][1])
+    return Timebase(decode_rate(data["rate"]), typed(data["first_frame"], int), start, bool(data["drop_frame"]))
+
+
+def _decode_space(data: Json) -> Space:
+    size = float(data["cm_per_unit"])
+    require(data["up"] in ("x", "y", "z") and isfinite(size) and size > 0, "the units or the up axis are unknown")
+    return Space(data["up"], size, bool(data["guessed"]))
+
+
+def _decode_range(data: Json) -> NamedRange:
+    return NamedRange(typed(data["name"], str), typed(data["start"], int), typed(data["end"], int))
+
+
+def _decode_step(data: Json) -> Step:
+    operation, label, report = (typed(data[key], str) for key in ("operation", "label", "report"))
+    return Step(operation, typed(data["parameters"], dict), label, report)
+
+
+def _numbers(values: Any, count: int) -> Any:
+    numbers = tuple(map(float, values))
+    require(len(numbers) == count and bool(np.isfinite(numbers).all()), "a joint's rest pose is not valid")
+    return numbers

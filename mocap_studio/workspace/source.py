@@ -1,0 +1,85 @@
+"""The file that a take was read from, and the proof that it is still the same."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from hashlib import sha256
+from pathlib import Path
+
+from mocap_studio.errors import FileError
+from mocap_studio.formats import registry
+from mocap_studio.formats.base import ReadOptions
+from mocap_studio.model.take import Take
+from mocap_studio.progress import Progress, part, silent
+
+Stamp = tuple[int, int]
+"""A file's size and time of change."""
+_CHUNK_BYTES = 1 << 22
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
+def identity(path: Path) -> str:
+    """Equal for two spellings of one path, links included."""
+    return os.path.normcase(os.path.realpath(path))
+
+
+def checksum_of(path: Path, progress: Progress = silent) -> str:
+    registry.format_of(path)  # refuses what is missing, too large or no regular file
+    total = sha256()
+    try:
+        with path.open("rb") as stream:
+            size = os.fstat(stream.fileno()).st_size
+            while chunk := stream.read(_CHUNK_BYTES):
+                total.update(chunk)
+                progress(stream.tell() / max(size, stream.tell()))
+    except OSError as error:
+        raise FileError(path, f"cannot be read: {(error.strerror or str(error)).lower()}.") from error
+    return total.hexdigest()
+
+
+@dataclass
+class Source:
+    path: Path
+    options: ReadOptions = field(default_factory=ReadOptions)
+    warnings: tuple[str, ...] = ()
+    """The reader's, once it has been read."""
+    checksum: str | None = None
+    """SHA-256 of the file when it was first read, or first saved in a project."""
+    _verified: tuple[Path, Stamp | None] | None = field(default=None, repr=False, compare=False)
+
+    def read(self, progress: Progress = silent) -> Take:
+        """Always the same take, or an error."""
+        path, stamp = self.path, stamp_of(self.path)
+        if stamp is None and self.checksum is not None:
+            raise FileError(path, "is no longer there. Use File > Relink to find it.")
+        checksum = checksum_of(path, part(progress, 0, 0.1))
+        if self.checksum not in (None, checksum):
+            raise FileError(path, "has changed since it was opened. Use File > Relink to take it as it is now.")
+        reading = registry.read(path, self.options, part(progress, 0.1, 1))
+        if stamp_of(path) != stamp:
+            raise FileError(path, "changed while it was being read. Try again once it is complete.")
+        others = len(reading.takes) - 1
+        self.warnings = reading.warnings + (f"{path}: only the first of {others + 1} takes is open.",) * (others > 0)
+        self.checksum, self._verified = checksum, (path, stamp)
+        return reading.takes[0]
+
+    def intact(self, progress: Progress = silent) -> bool:
+        """Whether `read` would find the file as it was. It fixes the checksum of a file that was never read."""
+        found = (self.path, stamp_of(self.path))
+        if found != self._verified:
+            try:
+                checksum = checksum_of(self.path, progress)
+            except FileError:
+                return False
+            if self.checksum not in (None, checksum):
+                return False
+            self.checksum, self._verified = checksum, found
+        return True

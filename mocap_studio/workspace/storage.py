@@ -1,0 +1,61 @@
+"""Takes in and out of any file: a project, or a format of the registry."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from mocap_studio.errors import FileError
+from mocap_studio.formats import registry
+from mocap_studio.formats.base import Reading, ReadOptions, Summary
+from mocap_studio.model.take import Take, new_id
+from mocap_studio.progress import Progress, part, silent
+from mocap_studio.workspace.document import Document, unique_name
+from mocap_studio.workspace.entry import Entry, Slot
+from mocap_studio.workspace.project.file import EXTENSION, ProjectFile, is_project
+from mocap_studio.workspace.project.manifest import Snapshot
+from mocap_studio.workspace.source import stamp_of
+
+
+def read_takes(path: Path, options: ReadOptions = ReadOptions(), progress: Progress = silent) -> Reading:
+    """Of a project, the present state of every take."""
+    if not is_project(path):
+        return registry.read(path, options, progress)
+    entries = ProjectFile(path).open().entries
+    if not entries:
+        raise FileError(path, "holds no takes.")
+    takes = tuple(
+        registry.overruled(entry.load(part(progress, number / len(entries), (number + 1) / len(entries))), options)
+        for number, entry in enumerate(entries)
+    )
+    return Reading(takes, tuple(warning for entry in entries if entry.source for warning in entry.source.warnings))
+
+
+def write_takes(
+    takes: Sequence[Take], path: Path, progress: Progress = silent, originals: Sequence[Take] | None = None
+) -> tuple[str, ...]:
+    """All or nothing. Returns warnings. originals: for each take the capture that it came from, kept by a project."""
+    if path.suffix.lower() != EXTENSION:
+        format = registry.format_for(path)
+        if len(takes) != 1:
+            raise FileError(path, f"{format.name} holds one take, not {len(takes)}. Write each, or a {EXTENSION}.")
+        return registry.write(takes[0], path, progress)
+    entries, names, ids = [], set[str](), set[str]()
+    for take, original in zip(takes, originals or takes, strict=True):
+        entry = _entry(take, original)
+        entry.name, entry.id = unique_name(take.name, names), new_id() if take.id in ids else take.id
+        names.add(entry.name)
+        ids.add(entry.id)
+        entries.append(entry)
+    project = ProjectFile(path, stamp_of(path))
+    try:
+        return project.save(Snapshot.of(Document(entries)), progress)
+    finally:
+        project.close()
+
+
+def _entry(take: Take, original: Take) -> Entry:
+    first = Slot(original)
+    entry = Entry(take.name, first, first, summary=Summary.of(take), original_steps=len(original.history))
+    return entry if take is original else replace(entry, present=Slot(take))
