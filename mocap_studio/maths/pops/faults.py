@@ -8,15 +8,20 @@ from typing import Literal
 import numpy as np
 
 from mocap_studio.maths import Array
+from mocap_studio.maths.pops.fades import best_fade
 from mocap_studio.maths.pops.fits import Shape
 from mocap_studio.maths.pops.geometry import Geometry
-from mocap_studio.maths.pops.search import USUAL_SECONDS, Criteria, Search, Suspect
-from mocap_studio.maths.spans import Span, ease
+from mocap_studio.maths.pops.search import FEWEST_FRAMES, USUAL_SECONDS, Criteria, Search, Suspect
+from mocap_studio.maths.spans import Span
+from mocap_studio.maths.vectors import length
 
 RETURN_SECONDS = 2.0
 """A step that is undone within this time marks the frames between as off."""
 FADE_SECONDS = 0.25
-"""A lone step is spread over this time on either side."""
+"""A lone step is spread over at most this time on either side."""
+_LONE_STRENGTH = 1.25
+_LONE_PACE = 0.3
+"""Times the threshold: how many frames' travel a lone step must span."""
 _PASSES = 4
 
 Kind = Literal["pop", "shift", "step"]
@@ -56,7 +61,7 @@ def find(tracks: Array, geometry: Geometry, criteria: Criteria, span: Span | Non
     """
     _, count, frames = tracks.shape
     found: list[list[Fault]] = [[] for _ in range(count)]
-    tracks, rows, wanted = tracks.copy(), np.arange(count), np.full((count, frames), frames >= 5)
+    tracks, rows, wanted = tracks.copy(), np.arange(count), np.full((count, frames), frames >= FEWEST_FRAMES)
     reach = round(USUAL_SECONDS * criteria.fps)
     for repeat in range(_PASSES):
         if not (again := wanted.any(axis=1)).any():
@@ -98,7 +103,10 @@ class _Jump:
     """The frame that it arrives at."""
     offset: Array
     """What it adds to the frames from there on, in their own axes."""
-    clear: bool
+    travel: Array
+    """The same, as a vector in the parent's axes."""
+    strength: float
+    """Its score over the threshold."""
 
 
 class _Reading:
@@ -127,14 +135,15 @@ class _Reading:
         return self._stretch(start, geometry.log(geometry.between(values, mended)))
 
     def _stretch(self, start: int, correction: Array) -> Fault:
-        width, size = correction.shape[1], float(np.linalg.norm(correction, axis=0).max())
+        width, size = correction.shape[1], float(length(correction).max())
         kind: Kind = "pop" if width <= self.criteria.longest else "shift"
         return Fault(kind, start, start + width - 1, size, correction, start)
 
     def _jump(self, suspect: Suspect, term: int) -> _Jump:
         frame = suspect.start + term * suspect.window.width
-        due = self.geometry.moved(self.values[:, frame - 1], self.speeds[:, frame - 1] - suspect.amounts[:, term])
-        return _Jump(frame, self.geometry.between(due, self.values[:, frame]), suspect.score > self.criteria.threshold)
+        travel, strength = suspect.amounts[:, term], suspect.score / self.criteria.threshold
+        due = self.geometry.moved(self.values[:, frame - 1], self.speeds[:, frame - 1] - travel)
+        return _Jump(frame, self.geometry.between(due, self.values[:, frame]), travel, strength)
 
     def _paired(self, jumps: list[_Jump]) -> Iterator[Fault]:
         waiting = jumps[::-1]
@@ -143,16 +152,25 @@ class _Reading:
             if back := self._return_of(jump, reversed(waiting)):
                 waiting.remove(back)
                 yield self._shift(jump, back)
-            elif jump.clear:
+            elif self._stands_alone(jump):
                 yield self._lone(jump)
+
+    def _stands_alone(self, jump: _Jump) -> bool:
+        """Nothing confirms a lone step, and its mend changes more frames, so it must stand out further."""
+        beside = [frame for frame in (jump.frame - 2, jump.frame) if 0 <= frame < self.frames - 1]
+        pace = length(self.speeds[:, beside]).max()
+        return bool(
+            jump.strength > _LONE_STRENGTH and length(jump.travel) > _LONE_PACE * self.criteria.threshold * pace
+        )
 
     def _return_of(self, jump: _Jump, later: Iterable[_Jump]) -> _Jump | None:
         for other in later:
             if other.frame - jump.frame > RETURN_SECONDS * self.criteria.fps:
                 break
-            if jump.clear or other.clear:
+            weaker, stronger = sorted([jump.strength, other.strength])
+            if stronger > 1:
                 left = self.geometry.size(self.geometry.compose(jump.offset, other.offset))
-                if left < (0.5 if jump.clear and other.clear else 0.3) * self.geometry.size(jump.offset):
+                if left < (0.5 if weaker > 1 else 0.3) * self.geometry.size(jump.offset):
                     return other
         return None
 
@@ -167,8 +185,12 @@ class _Reading:
             if frame <= self.frames - frame:
                 return self._stretch(0, offset.repeat(frame, axis=1))
             return self._stretch(frame, -offset.repeat(self.frames - frame, axis=1))
-        low, high = self.span if self.span[0] <= frame <= self.span[1] + 1 else (0, self.frames - 1)
-        reach = max(2, round(FADE_SECONDS * self.criteria.fps))
-        frames = np.arange(max(frame - reach, low), min(frame + reach, high + 1))
-        shares = ease(np.arange(1, len(frames) + 1) / (len(frames) + 1)) - (frames >= frame)
-        return Fault("step", frame - 1, frame, float(np.linalg.norm(offset)), offset * shares, int(frames[0]))
+        low, high = self.span if self.span[0] < frame <= self.span[1] else (0, self.frames - 1)
+        reach = max(3, round(FADE_SECONDS * self.criteria.fps))
+        start, stop = max(frame - reach, low, 1), min(frame + reach, high + 1, self.frames - 1)
+        speeds = self.speeds[:, start - 1 : stop].copy()
+        speeds[:, frame - start] -= jump.travel
+        shares = best_fade(speeds, jump.travel, frame - start, stop - frame)
+        used = np.flatnonzero(shares)
+        size = float(np.linalg.norm(offset))
+        return Fault("step", frame - 1, frame, size, offset * shares[used], start + int(used[0]))

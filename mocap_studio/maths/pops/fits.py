@@ -7,7 +7,6 @@ from functools import lru_cache
 import numpy as np
 
 from mocap_studio.maths import Array
-from mocap_studio.maths.vectors import dot
 
 NOISE_HZ = 18.0
 """Motion is taken to outweigh noise below this frequency."""
@@ -91,10 +90,8 @@ def fit(samples: Array, window: Window, fps: float, jerk: Array) -> Fit:
     terms, count = len(model.spread), samples.shape[1]
     white = samples.reshape(3 * count, -1) @ model.whiten
     amounts = white @ model.solve
-    total, left, rival = (
-        dot(part.reshape(3, count, -1), part.reshape(3, count, -1))
-        for part in (white, white - amounts @ model.explained, white @ model.rivals)
-    )
+    parts = (white, white - amounts @ model.explained, white @ model.rivals)
+    total, left, rival = (np.square(part).reshape(3, count, -1).sum(axis=0) for part in parts)
     misfit = left.sum(axis=1)
     noise = np.maximum(misfit / (white.shape[1] - terms), model.noise_per_jerk * jerk**2)
     gain = np.maximum(total.sum(axis=1) - rival.max(axis=1) - misfit, 0)

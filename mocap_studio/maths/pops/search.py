@@ -18,6 +18,10 @@ USUAL_SECONDS = 0.5
 """The stretch of motion that a fault must stand out from."""
 FAINT = 0.5
 """The share of the threshold that is enough for a step which undoes a clear one."""
+FEWEST_FRAMES = 6
+"""In fewer, a pop and an impact are the same curve."""
+_PROMINENCE, _CALM = 0.6, 0.3
+"""Bounds on third differences that spare the fit most of the windows that it would refuse."""
 _SPOILT = 4
 """Third differences that one bad frame spoils."""
 _BATCH = 2048
@@ -51,7 +55,7 @@ class Suspect:
 
 
 class Search:
-    """Over tracks (components, tracks, frames) of at least five frames."""
+    """Over tracks (components, tracks, frames) of at least `FEWEST_FRAMES`."""
 
     def __init__(self, tracks: Array, geometry: Geometry, criteria: Criteria) -> None:
         self.tracks, self.geometry, self.criteria = tracks, geometry, criteria
@@ -64,13 +68,13 @@ class Search:
 
     def suspects(self, wanted: Array) -> list[Suspect]:
         """All plausible faults near the wanted frames (tracks, frames); many overlap."""
-        jerk, criteria = self.jerk, self.criteria
-        rough = (jerk[:, 1:-1] > criteria.least) & (jerk[:, 1:-1] > 0.3 * criteria.threshold * self.usual[:, 1:-1])
-        peaks = rough & wanted[:, 1:] & (jerk[:, 1:-1] >= np.maximum(jerk[:, :-2], jerk[:, 2:]))
-        rows, frames = np.nonzero(peaks)
+        rows, frames = np.nonzero(wanted & (self.jerk[:, :-1] > self.criteria.least))
+        left, peak, right = (self.jerk[rows, np.maximum(frames + step, 0)] for step in (-1, 0, 1))
+        prominence = (peak >= np.maximum(left, right)) * peak / (self.criteria.threshold * self.usual[rows, frames])
         found: list[Suspect] = []
         for shape, width in self._shapes():
-            for window, tracks, starts in self._windows(shape, width, *self._around(rows, frames + 1, width)):
+            kept = prominence > _PROMINENCE * (FAINT if shape is Shape.STEP else 1)
+            for window, tracks, starts in self._windows(shape, width, *self._around(rows[kept], frames[kept], width)):
                 found += self._tried(window, tracks, starts)
         return found
 
@@ -80,18 +84,21 @@ class Search:
         return [(Shape.STEP, 0), *((Shape.POP, w) for w in range(1, longest + 1)), *((Shape.SHIFT, w) for w in shifts)]
 
     def _around(self, rows: Array, frames: Array, width: int) -> tuple[Array, Array]:
-        """Track and start of each stretch of this width that touches a peak and is rough at both ends."""
+        """Track and start of each stretch of this width that touches a peak, with rough ends and calm beyond them."""
         starts = frames[:, None] - np.arange(-1, width + 2)
-        inside = (starts >= 1) & (starts + width < self.frames)
-        rows, starts = np.divmod(np.unique((rows[:, None] * self.frames + starts)[inside]), self.frames)
+        peaks, columns = np.nonzero((starts >= 1) & (starts + width < self.frames))
+        rows, frames, starts = rows[peaks], frames[peaks], starts[peaks, columns]
         ends = np.minimum(self.jerk[rows, starts - 1], self.jerk[rows, starts + width + 1])
         kept = ends > np.maximum(self.usual[rows, starts], self.criteria.least / 10)
-        return rows[kept], starts[kept]
+        for beyond in (starts - 2, starts + width + 2):
+            measured = (beyond >= 2) & (beyond < self.frames - 1)
+            kept &= self.jerk[rows, beyond * measured] * measured < _CALM * self.jerk[rows, frames]
+        return np.divmod(np.unique(rows[kept] * self.frames + starts[kept]), self.frames)
 
     def _windows(self, shape: Shape, width: int, rows: Array, starts: Array) -> Iterator[tuple[Window, Array, Array]]:
         """Batches that share a window. At an end of the track, one side makes up for what the other lacks."""
         good = min(2 * self.criteria.context, self.frames - width)
-        if good < 4 + (shape is not Shape.POP or width > 1):
+        if good < FEWEST_FRAMES - 1:
             return
         befores = np.clip(good // 2, good - (self.frames - width - starts), starts)
         for before in np.unique(befores).tolist():

@@ -29,8 +29,8 @@ _LISTED = 5
 class Despike(Operation):
     """Mend pops of a few frames, and steps. Only the faulty frames change, and real impacts stay.
 
-    A stretch that jumps away and back is put back with its detail. A jump that never returns is spread over half a
-    second. Where the whole body jumps, as after a leading T-pose, nothing is changed.
+    A stretch that jumps away and back is put back with its detail. A jump that never returns is spread over up to
+    half a second. Where the whole body jumps, as after a leading T-pose, nothing is changed.
     """
 
     name = "despike"

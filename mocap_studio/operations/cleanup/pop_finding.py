@@ -99,30 +99,34 @@ def _track(take: Take, joint: int, turns: bool, chosen: set[Channel], frames: sl
     return tracks.translations(take, joint, frames) * chosen_axes(take, joint, turns, chosen)
 
 
-def _lasting_jump(fault: Fault, frames: int) -> int | None:
-    """The frame that a fault jumps to, if the track is not seen to come back soon."""
+def _jumps(fault: Fault, frames: int) -> tuple[int, ...]:
+    """The frames that a fault jumps to, unless it is a pop with good frames on both sides."""
     if fault.kind == "step":
-        return fault.last
-    if fault.first == 0:
-        return fault.last + 1
-    return fault.first if fault.last == frames - 1 or fault.kind == "shift" else None
+        return (fault.last,)
+    edges = tuple(frame for frame in (fault.first, fault.last + 1) if 0 < frame < frames)
+    return () if fault.kind == "pop" and len(edges) == 2 else edges
 
 
 def _with_cuts(take: Take, findings: list[Finding]) -> list[Finding]:
-    """Each actor's whole body is consulted, whatever is selected."""
-    jumps = [_lasting_jump(finding.fault, take.frames) for finding in findings]
-    frames = np.unique([frame for frame in jumps if frame is not None]).astype(int)
-    cuts: dict[int, set[int]] = {}
-    for root in take.skeleton.roots if len(frames) else ():
-        body = take.skeleton.branch(root)
-        cuts |= dict.fromkeys(body, set(frames[_body_jumps(take, body, frames)].tolist()))
-    return [replace(f, cut=frame) if frame in cuts.get(f.joint, ()) else f for f, frame in zip(findings, jumps)]
+    """Each actor's whole body is consulted, whatever is selected. A body that jumps and jumps back was not cut."""
+    jumps = [_jumps(finding.fault, take.frames) for finding in findings]
+    frames = np.array(sorted({frame for edges in jumps for frame in edges}), int)
+    if not len(frames):
+        return findings
+    cuts = {root: frames[_body_jumps(take, take.skeleton.branch(root), frames)] for root in take.skeleton.roots}
+    marked = []
+    for finding, edges in zip(findings, jumps):
+        shared = [frame for frame in edges if frame in cuts[take.skeleton.lineage(finding.joint)[0]]]
+        marked.append(replace(finding, cut=shared[0]) if len(shared) == 1 else finding)
+    return marked
 
 
 def _body_jumps(take: Take, body: list[int], frames: Array) -> Array:
-    """For each frame, whether many of the moving joints arrive there much faster than just before and after."""
+    """For each frame, whether many moving joints arrive there abruptly, or straight from an opening rest pose."""
     around = np.clip(frames[:, None] + np.arange(-2, 2), 0, take.frames - 1)
     turns = np.stack([tracks.rotations(take, joint, around) for joint in body], axis=1)
     before, jump, after = np.moveaxis(np.degrees(quaternions.angle(turns[..., :-1], turns[..., 1:])), -1, 0)
-    jumping = (jump > np.maximum(_CUT_DEGREES, 3 * np.maximum(before, after))).sum(axis=0)
-    return jumping >= np.maximum(_CUT_JOINTS, _CUT_SHARE * (jump > 1e-6).sum(axis=0))
+    moving = jump > 1e-6
+    abrupt = jump > np.maximum(_CUT_DEGREES, 3 * np.maximum(before, after))
+    from_rest = moving & (frames == 1) & (turns[0, ..., 1] == 1)
+    return (abrupt | from_rest).sum(axis=0) >= np.maximum(_CUT_JOINTS, _CUT_SHARE * moving.sum(axis=0))
