@@ -67,6 +67,13 @@ def test_a_bone_flipped_half_a_turn(frames):
     assert max(np.abs(mended.curves[channel] - truth.curves[channel]).max() for channel in truth.curves) < 0.5
 
 
+def test_a_shift_within_a_shift():
+    truth = swaying_take()
+    result = run(Despike(), turned(turned(truth, 2, slice(50, 120), [70, 0, 0]), 2, slice(70, 90), [0, 60, 0]))
+    assert [(place.start, place.end) for place in result.places] == [(50, 119), (70, 89)]
+    assert gap(result.take, truth) < 0.1
+
+
 def test_euler_flips_are_not_pops():
     take = added(swaying_take(), "Joint1.rx", slice(30, 32), 360)
     take = added(added(take, "Joint0.rx", slice(90, None), 180), "Joint0.rz", slice(90, None), 180)

@@ -126,6 +126,8 @@ class _Reading:
             else:
                 jumps.append(self._jump(suspect, 0))
         found += self._paired(jumps)
+        # Rotations do not commute: a fault within another must be undone first.
+        found.sort(key=lambda fault: (fault.kind == "step", fault.last - fault.first))
         return (fault for fault in found if fault.kind == "pop" or self.criteria.steps)
 
     def _pop(self, suspect: Suspect) -> Fault:
