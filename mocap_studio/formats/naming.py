@@ -24,15 +24,18 @@ def safe_name(name: str) -> str:
 
 def expand(pattern: str, take: Take, index: int) -> str:
     """{take} is the take's name and {index} the number given; {index:03} pads it. {{ and }} are braces."""
+    return filled(pattern, take.name, index)
 
-    def filled(field: re.Match[str]) -> str:
+
+def filled(pattern: str, take_name: str, index: int) -> str:
+    def value(field: re.Match[str]) -> str:
         name, width = field.groups()
         if name is None:
             return field[0][0]
         if name == "take" and width is None:
-            return safe_name(take.name)
+            return safe_name(take_name)
         if name == "index" and re.fullmatch(r"(0?[1-9]d?)?", width or ""):
             return str(index).zfill(int((width or "0").rstrip("d")))
         raise MocapError(f"{field[0]} in {pattern} is not a field. Use {{take}}, {{index}} or {{index:03}}.")
 
-    return _FIELD.sub(filled, pattern)
+    return _FIELD.sub(value, pattern)

@@ -14,10 +14,12 @@ from mocap_studio.model.space import CM_PER_UNIT, Space, UpAxis
 from mocap_studio.model.take import Take
 
 CMU_UNIT_CM = 5.6444
+NAMED_UNITS = {**CM_PER_UNIT, "cmu": CMU_UNIT_CM}
+"""The units that a take can be said to be in, as centimetres per unit."""
 _USUAL_HEIGHT_CM = 172
 _UNITS = (*((size, 100, 235) for size in CM_PER_UNIT.values()), (CMU_UNIT_CM, 125, 215))
 """Centimetres per unit, and the heights in centimetres that make it believable."""
-_HEIGHT_PER_REACH = 0.75
+_HEIGHT_PER_REACH = 0.71
 """Standing height over the way from a toe through the trunk to a fingertip."""
 _AXES: tuple[UpAxis, ...] = ("x", "y", "z")
 _HABIT = np.array([-0.5, 0.3, 0.15])

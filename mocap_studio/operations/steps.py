@@ -58,6 +58,11 @@ def to_values(operation: Operation, selection: Selection) -> dict[str, Any]:
 
 
 def parse(text: str) -> tuple[Operation, Selection]:
+    return from_values(*split(text))
+
+
+def split(text: str) -> tuple[str, dict[str, str]]:
+    """A step's name, and its values by key."""
     lexer = shlex.shlex(text, posix=True)
     lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""  # backslashes belong to Windows paths
     try:
@@ -74,7 +79,7 @@ def parse(text: str) -> tuple[Operation, Selection]:
         if key in values:
             raise MocapError(f"{name}: {key} is given twice.")
         values[key] = value
-    return from_values(name, values)
+    return name, values
 
 
 def to_text(operation: Operation, selection: Selection) -> str:

@@ -211,9 +211,8 @@ def _frame_count(words: _Words) -> int | None:
 
 
 def _rate(words: _Words, fps: float | None) -> Fraction:
-    if not words.skip("FrameTime"):
-        if not (words.skip("Frame") and words.skip("Time")):
-            raise words.unexpected("Frame Time")
+    if not words.skip("FrameTime") and not (words.skip("Frame") and words.skip("Time")):
+        raise words.unexpected("Frame Time")
     words.skip(":")
     text = plainly_spelt(words.take()).strip()
     if fps:

@@ -1,0 +1,7 @@
+"""`python -m mocap_studio` is `mocap-studio`."""
+
+import sys
+
+from mocap_studio.cli import main
+
+sys.exit(main())

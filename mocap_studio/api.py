@@ -1,0 +1,132 @@
+"""The public API. Import these names from `mocap_studio` itself."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mocap_studio.errors import FileError as FileError
+from mocap_studio.errors import MocapError as MocapError
+from mocap_studio.formats.base import Format as Format
+from mocap_studio.formats.base import ReadOptions
+from mocap_studio.maths import Array
+from mocap_studio.model.pose import world_pose
+from mocap_studio.model.selection import Selection as Selection
+from mocap_studio.model.skeleton import Channel as Channel
+from mocap_studio.model.space import UpAxis
+from mocap_studio.model.take import Take as Take
+from mocap_studio.operations import steps
+from mocap_studio.operations.base import Operation as Operation
+from mocap_studio.operations.base import Result as Result
+from mocap_studio.operations.base import Scope as Scope
+from mocap_studio.operations.parameters import by_key
+from mocap_studio.operations.parameters import parameter as parameter
+from mocap_studio.operations.running import run
+from mocap_studio.workspace.delivery import Conversion
+from mocap_studio.workspace.inputs import chosen, unit_size
+from mocap_studio.workspace.storage import read_takes, write_takes
+
+
+class MocapWarning(UserWarning):
+    """Something was mended, left out or could not be done, and the work went on."""
+
+
+def load(
+    path: str | PathLike[str],
+    *,
+    units: str | float | None = None,
+    up: UpAxis | None = None,
+    fps: float | None = None,
+    take: str | None = None,
+    add_offsets: bool = False,
+) -> Take:
+    """Read one take. `units`, `up` and `fps` say what the file's numbers mean; they convert nothing.
+
+    units: mm, cm, m, in, cmu, or a unit's length in centimetres. take: its name, in a file that holds several.
+    add_offsets: position channels add to joints' offsets, rather than replace them.
+    """
+    reading = read_takes(Path(path), ReadOptions(unit_size(units), up, fps, add_offsets))
+    _warn(reading.warnings)
+    found = chosen(reading.takes, take, Path(path))
+    if len(found) > 1:
+        names = ", ".join(one.name for one in found)
+        raise FileError(Path(path), f"holds {len(found)} takes ({names}). Name one with take=, or use load_all.")
+    return found[0]
+
+
+def load_all(
+    path: str | PathLike[str],
+    *,
+    units: str | float | None = None,
+    up: UpAxis | None = None,
+    fps: float | None = None,
+    add_offsets: bool = False,
+) -> list[Take]:
+    """Read every take of a file. The options are those of `load`."""
+    reading = read_takes(Path(path), ReadOptions(unit_size(units), up, fps, add_offsets))
+    _warn(reading.warnings)
+    return list(reading.takes)
+
+
+def save(
+    take: Take | Sequence[Take],
+    path: str | PathLike[str],
+    *,
+    fps: float | None = None,
+    units: str | None = None,
+    up: str | None = None,
+) -> None:
+    """Write a take, or several to a project, converted to this rate, unit and up axis. The extension picks the format.
+
+    A file already at that path is replaced only once the new one is whole.
+    """
+    conversion = Conversion(fps, units, up)
+    takes = [take] if isinstance(take, Take) else take
+    if not isinstance(takes, Sequence) or not all(isinstance(one, Take) for one in takes):
+        raise TypeError(f"save needs a Take, not {type(take).__name__}. A Result has its take in .take.")
+    _warn(write_takes([conversion.applied(one, recorded=True) for one in takes], Path(path)))
+
+
+def apply(take: Take, operation: str | Operation, /, **parameters: Any) -> Result:
+    """Run an operation; the take itself never changes, and the edited one is the result's `take`.
+
+    operation: a name, a whole step such as "smooth cutoff=6", or an `Operation`.
+    parameters: the operation's own, and `joints`, `channels`, `start`, `end` and `feather` where it takes them.
+    """
+    if not isinstance(take, Take):
+        raise TypeError(f"apply needs a Take, not {type(take).__name__}. A Result has its take in .take.")
+    if isinstance(operation, str):
+        name, values = steps.split(operation)
+        declared, selection = steps.from_values(name, values | parameters)
+    else:
+        declared, selection = _with_parameters(operation, parameters)
+    result = run(declared, take, selection)
+    _warn(result.warnings)
+    return result
+
+
+def _with_parameters(operation: Operation, parameters: dict[str, Any]) -> tuple[Operation, Selection]:
+    """By its class rather than its name, so that an operation need not be registered."""
+    selectors = by_key(steps.selectors_of(type(operation)))
+    own = {key: value for key, value in parameters.items() if key not in selectors}
+    selected = {key: selectors[key].checked(value) for key, value in parameters.items() if key in selectors}
+    return replace(operation, **own), Selection(**selected)
+
+
+def world_positions(take: Take, joints: str | Sequence[str] | None = None) -> Array:
+    """Joints' positions as (frames, joints, 3), in the take's own units and axes; for one name, (frames, 3)."""
+    names = [joints] if isinstance(joints, str) else joints
+    indices = None if names is None else [take.skeleton.index(name) for name in names]
+    positions = np.ascontiguousarray(world_pose(take, joints=indices).positions.T)
+    return positions[:, 0] if isinstance(joints, str) else positions
+
+
+def _warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        warnings.warn(message, MocapWarning, stacklevel=3)

@@ -1,0 +1,51 @@
+"""The `mocap-studio` command."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+from mocap_studio.cli import console
+from mocap_studio.cli.arguments import parse
+from mocap_studio.errors import MocapError
+
+_BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    console.prepare()
+    try:
+        code = _dispatch(sys.argv[1:] if argv is None else argv)
+        print(end="", flush=True)
+    except SystemExit as leaving:  # --help, --version and usage errors
+        return int(leaving.code or 0)
+    except MocapError as error:
+        console.tell(f"error: {error}")
+        return _BAD_INPUT
+    except MemoryError:
+        console.tell("error: There is not enough memory. Try a shorter take, or a lower frame rate.")
+        return _BAD_INPUT
+    except KeyboardInterrupt:
+        console.tell("Interrupted. No file was left half written.")
+        return _INTERRUPTED
+    except BrokenPipeError:
+        with suppress(OSError):  # or Python would complain again as it flushes on exit
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    return code
+
+
+def _dispatch(argv: Sequence[str]) -> int:
+    """Each command's code is imported only when it runs."""
+    arguments = parse(argv)
+    if arguments.command == "info":
+        from mocap_studio.cli.info import run
+    elif arguments.command == "ops":
+        from mocap_studio.cli.ops import run
+    elif arguments.command in ("convert", "apply"):
+        from mocap_studio.cli.editing import run
+    else:
+        from mocap_studio.cli.window import run
+    return run(arguments)

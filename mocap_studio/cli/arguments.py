@@ -1,0 +1,99 @@
+"""The commands and their flags."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from pathlib import Path
+
+import mocap_studio
+
+COMMANDS = {
+    "info": "describe a file",
+    "convert": "write a file in another format, rate, unit or up axis",
+    "apply": "run operations on a file",
+    "ops": "list the operations, or describe one",
+}
+_EXAMPLE = "example: mocap-studio apply walk.bvh -o clean.bvh --do despike --do 'smooth cutoff=6'"
+_OUTPUT_HELP = "the extension picks the format; {take} and {index} stand for each take's name and number"
+
+
+def parse(argv: Sequence[str]) -> Namespace:
+    """`command` is None where the window is asked for."""
+    if argv and argv[0] in COMMANDS:
+        parser = ArgumentParser(f"mocap-studio {argv[0]}", description=COMMANDS[argv[0]].capitalize() + ".")
+        {"info": _info, "convert": _convert, "apply": _apply, "ops": _ops}[argv[0]](parser)
+        parser.allow_abbrev = False  # or a later flag could break a script
+        return parser.parse_args(argv[1:], Namespace(command=argv[0]))
+    return _window().parse_intermixed_args(argv, Namespace(command=None))
+
+
+def _window() -> ArgumentParser:
+    listing = "\n".join(f"  {name:9} {summary}" for name, summary in COMMANDS.items())
+    parser = ArgumentParser(
+        "mocap-studio",
+        usage="%(prog)s [FILE|FOLDER ...]\n       %(prog)s COMMAND ...",
+        description=f"Clean, edit and deliver motion capture.\n\ncommands (each has --help):\n{listing}",
+        epilog=_EXAMPLE,
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("paths", nargs="*", type=Path, metavar="FILE|FOLDER", help="what to open in the window")
+    parser.add_argument("--version", action="version", version=f"mocap-studio {mocap_studio.__version__}")
+    _reading_flags(parser)
+    return parser
+
+
+def _reading_flags(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("what the input's numbers mean")
+    group.add_argument("--in-units", metavar="UNIT", help="mm, cm, m, in, cmu, or a unit's length in centimetres")
+    group.add_argument("--in-up", type=str.lower, choices=["x", "y", "z"], help="the axis that points up")
+    group.add_argument("--in-fps", type=float, metavar="N", help="the true frame rate")
+    group.add_argument("--add-offsets", action="store_true", help="position channels add to joints' offsets")
+
+
+def _input(parser: ArgumentParser, metavar: str) -> None:
+    parser.add_argument("input", type=Path, metavar=metavar, help="a take or a project")
+    parser.add_argument("--take", metavar="NAME", help="only this take of a file that holds several")
+    _reading_flags(parser)
+
+
+def _output_flags(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("conversion (without these, the output keeps the input's)")
+    group.add_argument("--fps", type=float, metavar="N", help="resample to this frame rate")
+    group.add_argument("--units", type=str.lower, choices=["mm", "cm", "m", "in"], help="convert to this unit")
+    group.add_argument("--up", type=str.lower, choices=["y", "z"], help="convert to this up axis")
+
+
+def _json_flag(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON, for scripts")
+
+
+def _info(parser: ArgumentParser) -> None:
+    _input(parser, "FILE")
+    _json_flag(parser)
+
+
+def _convert(parser: ArgumentParser) -> None:
+    _input(parser, "IN")
+    parser.add_argument("output", metavar="OUT", help=_OUTPUT_HELP)
+    _output_flags(parser)
+    _json_flag(parser)
+    parser.set_defaults(steps=[])
+
+
+def _apply(parser: ArgumentParser) -> None:
+    _input(parser, "IN")
+    parser.add_argument("-o", "--output", required=True, metavar="OUT", help=_OUTPUT_HELP)
+    step_help = "'NAME key=value ...'; give several to run them in order. `mocap-studio ops` lists the names"
+    parser.add_argument("--do", dest="steps", action="append", required=True, metavar="STEP", help=step_help)
+    _output_flags(parser)
+    _json_flag(parser)
+    parser.epilog = _EXAMPLE
+
+
+def _ops(parser: ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", metavar="NAME", help="an operation")
+    style = parser.add_mutually_exclusive_group()
+    style.add_argument("--json", action="store_true", help="print JSON, for scripts")
+    style.add_argument("--markdown", action="store_true", help="print the reference page")

@@ -1,0 +1,112 @@
+"""`apply`, and `convert`, which is `apply` with no steps."""
+
+from __future__ import annotations
+
+import shlex
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mocap_studio.cli import console, outputs
+from mocap_studio.cli.reading import read_input
+from mocap_studio.errors import FileError, MocapError
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.model.timebase import rate_text
+from mocap_studio.operations import running, steps
+from mocap_studio.operations.base import Operation, Result
+from mocap_studio.progress import part
+from mocap_studio.workspace.delivery import Conversion
+from mocap_studio.workspace.storage import write_takes
+
+_LISTED_PLACES = 20
+
+
+@dataclass
+class _Report:
+    """Printed only once the files are written, so that a closed pipe cannot cost the work."""
+
+    lines: list[str] = field(default_factory=list)
+    steps: list[dict[str, Any]] = field(default_factory=list)
+    outputs: list[dict[str, Any]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def warn(self, messages: Sequence[str]) -> None:
+        console.warn(messages)
+        self.warnings += messages
+
+    def add_step(self, label: str, take: Take, operation: Operation, selection: Selection, result: Result) -> None:
+        others = [{"label": one.label, "do": steps.to_text(one.operation, selection)} for one in result.alternatives]
+        self.lines += [f"{label}: {result.report}", *(f"  {place}" for place in result.places[:_LISTED_PLACES])]
+        if len(result.places) > _LISTED_PLACES:
+            self.lines.append(f"  and {len(result.places) - _LISTED_PLACES} more; --json lists all")
+        self.lines += [f"  {other['label']}: --do {shlex.quote(other['do'])}" for other in others]
+        self.warn([f"{label}: {warning}" for warning in result.warnings])
+        moved = result.movement
+        self.steps.append(
+            {
+                "take": take.name,
+                "operation": operation.name,
+                "parameters": steps.to_values(result.resolved or operation, selection),
+                "report": result.report,
+                "moved": moved and {"cm": moved.distance, "joint": moved.joint, "frame": moved.frame},
+                "places": [asdict(place) for place in result.places],
+                "alternatives": others,
+            }
+        )
+
+    def add_output(self, path: Path, take: Take) -> None:
+        frames = f"{take.frames} frame{'s' * (take.frames != 1)}"
+        self.lines.append(f"Wrote {path}: {frames} at {rate_text(take.timebase.rate)} fps, {take.space}.")
+        self.outputs.append({"file": str(path), "take": take.name, "frames": take.frames, "fps": take.fps})
+
+
+def run(arguments: Namespace) -> int:
+    recipe = [steps.parse(text) for text in arguments.steps]
+    conversion = Conversion(arguments.fps, arguments.units, arguments.up)
+    outputs.check_pattern(arguments.output)
+    if (
+        arguments.take
+        and outputs.is_project(arguments.input)
+        and outputs.same_file(arguments.input, Path(arguments.output))
+    ):
+        raise FileError(arguments.input, "would lose its other takes. Write to another file, or leave out --take.")
+    reading = read_input(arguments)
+    report = _Report(warnings=list(reading.warnings))
+    takes = list(reading.takes)
+    for operation, selection in recipe:
+        takes = [new for take in takes for new in _edited(take, operation, selection, report, len(takes) > 1)]
+    for path, group in outputs.planned(arguments.output, takes, arguments.input).items():
+        _write(path, group, conversion, reading.takes, report)
+    if arguments.json:
+        console.print_json({"steps": report.steps, "outputs": report.outputs, "warnings": report.warnings})
+    else:
+        print("\n".join(report.lines))
+    return 0
+
+
+def _edited(take: Take, operation: Operation, selection: Selection, report: _Report, named: bool) -> tuple[Take, ...]:
+    label = f"{take.name}, {operation.name}" if named else operation.name
+    try:
+        with console.progress_line(label) as progress:
+            result = running.run(operation, take, selection, progress)
+    except MocapError as error:
+        raise MocapError(f"{label}: {error}") from error
+    report.add_step(label, take, operation, selection, result)
+    return result.takes
+
+
+def _write(path: Path, takes: list[Take], conversion: Conversion, inputs: Sequence[Take], report: _Report) -> None:
+    for take in takes:
+        if take.space.guessed and (conversion.units or conversion.up):
+            console.tell(f"note: {take.name} was read as {take.space}; --in-units and --in-up overrule that.")
+    captures = {take.id: take for take in inputs}
+    with console.progress_line(f"Writing {path.name}") as progress:
+        converted = [conversion.applied(take, part(progress, 0, 0.3), outputs.is_project(path)) for take in takes]
+        originals = [captures.get(take.id, take) for take in takes]
+        warnings = write_takes(converted, path, part(progress, 0.3, 1), originals)
+    report.warn(warnings)
+    for take in converted:
+        report.add_output(path, take)

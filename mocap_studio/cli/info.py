@@ -1,0 +1,57 @@
+"""`info`: what a file holds."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from dataclasses import asdict
+from typing import Any
+
+from mocap_studio.cli import console
+from mocap_studio.cli.reading import read_input
+from mocap_studio.model.take import Take
+from mocap_studio.model.timebase import rate_text
+
+
+def run(arguments: Namespace) -> int:
+    reading = read_input(arguments)
+    if arguments.json:
+        takes = [_facts(take) for take in reading.takes]
+        console.print_json({"file": str(arguments.input), **takes[0], "takes": takes, "warnings": reading.warnings})
+    else:
+        print("\n\n".join(map(_description, reading.takes)))
+    return 0
+
+
+def _facts(take: Take) -> dict[str, Any]:
+    return {
+        "name": take.name,
+        "frames": take.frames,
+        "fps": take.fps,
+        "duration": take.duration,
+        "timecode": take.timebase.timecode(0),
+        "joints": take.skeleton.names,
+        "markers": [],
+        "channels": len(take.curves),
+        "keys": len(take.curves) * take.frames,
+        "units": take.space.unit_name,
+        "cm_per_unit": take.space.cm_per_unit,
+        "up": take.space.up,
+        "space_guessed": take.space.guessed,
+        "ranges": [asdict(named) for named in take.ranges],
+        "history": [{"operation": step.operation, "report": step.report} for step in take.history],
+    }
+
+
+def _description(take: Take) -> str:
+    skeleton = take.skeleton
+    rows = {
+        "Frames": f"{take.frames} at {rate_text(take.timebase.rate)} fps, {take.duration:.2f} s",
+        "Timecode": take.timebase.timecode(0) if take.timebase.start else "",
+        "Joints": f"{len(skeleton)}, with {len(take.curves)} channels",
+        "Roots": ", ".join(skeleton.names[root] for root in skeleton.roots),
+        "Orders": ", ".join(dict.fromkeys(joint.order for joint in skeleton.joints if joint.rotates)),
+        "Space": str(take.space),
+        "Ranges": ", ".join(f"{named.name} {named.start}–{named.end}" for named in take.ranges),
+        "History": ", ".join(step.operation for step in take.history),
+    }
+    return "\n".join([take.name, *(f"  {label:9} {text}" for label, text in rows.items() if text)])

@@ -1,0 +1,50 @@
+"""Which take goes to which file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from mocap_studio.errors import FileError, MocapError
+from mocap_studio.formats import naming, registry
+from mocap_studio.model.take import Take
+
+
+def is_project(path: Path) -> bool:
+    return path.suffix.lower() == ".mocap"
+
+
+def check_pattern(pattern: str) -> None:
+    """Refuses what is bound to fail, before any work is done."""
+    example = Path(naming.filled(pattern, "take", 1))
+    if os.path.isdir(pattern):  # noqa: PTH112  (never raises)
+        raise FileError(pattern, f"is a folder. Name a file in it, such as {Path(pattern) / '{take}.bvh'}")
+    if not is_project(example):
+        registry.format_for(example)
+
+
+def planned(pattern: str, takes: Sequence[Take], source: Path) -> dict[Path, list[Take]]:
+    """Only a project takes more than one, and the input is replaced only if the pattern is its very name."""
+    files: dict[Path, list[Take]] = {}
+    spellings: dict[str, Path] = {}
+    for index, take in enumerate(takes, 1):
+        path = Path(naming.expand(pattern, take, index))
+        path = spellings.setdefault(str(path).casefold(), path)  # many disks ignore case
+        if path in files and not is_project(path):
+            example = Path(pattern).with_stem(Path(pattern).stem + "_{index}")
+            raise MocapError(
+                f"{files[path][0].name} and {take.name} would both be written to {path}. "
+                f"Put {{take}} or {{index}} in the name, as in {example}"
+            )
+        if path != Path(pattern) and same_file(path, source):
+            raise FileError(path, f"is the input, and {pattern} would overwrite it. Name it in full if you mean that.")
+        files.setdefault(path, []).append(take)
+    return files
+
+
+def same_file(a: Path, b: Path) -> bool:
+    try:
+        return a.samefile(b)
+    except OSError:
+        return False

@@ -1,0 +1,22 @@
+"""The input of a command."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from mocap_studio.cli import console
+from mocap_studio.formats.base import Reading, ReadOptions
+from mocap_studio.workspace.inputs import chosen, unit_size
+from mocap_studio.workspace.storage import read_takes
+
+
+def read_options(arguments: Namespace) -> ReadOptions:
+    return ReadOptions(unit_size(arguments.in_units), arguments.in_up, arguments.in_fps, arguments.add_offsets)
+
+
+def read_input(arguments: Namespace) -> Reading:
+    """The takes asked for. Warnings have been shown."""
+    with console.progress_line(f"Reading {arguments.input.name}") as progress:
+        reading = read_takes(arguments.input, read_options(arguments), progress)
+    console.warn(reading.warnings)
+    return Reading(chosen(reading.takes, arguments.take, arguments.input), reading.warnings)

@@ -1,0 +1,33 @@
+"""What the command line and the Python API ask of a file that they read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mocap_studio.errors import FileError, MocapError, did_you_mean
+from mocap_studio.model.space_guess import NAMED_UNITS
+from mocap_studio.model.take import Take
+
+
+def unit_size(units: str | float | None) -> float | None:
+    """Centimetres per unit, from a unit's name or from that number itself."""
+    if units is None:
+        return None
+    try:
+        return NAMED_UNITS.get(str(units).lower()) or float(units)
+    except ValueError:
+        names = ", ".join(NAMED_UNITS)
+        raise MocapError(f"The units must be {names} or a length in centimetres, not {units}.") from None
+
+
+def chosen(takes: Sequence[Take], name: str | None, path: Path) -> tuple[Take, ...]:
+    """The file's takes of that name, or all of them; never none."""
+    found = tuple(take for take in takes if name in (None, take.name))
+    if not takes:
+        raise FileError(path, "holds no takes.")
+    if not found:
+        names = [take.name for take in takes]
+        hint = did_you_mean(str(name), names) or f" It has {', '.join(names)}."
+        raise FileError(path, f"has no take named {name}.{hint}")
+    return found
