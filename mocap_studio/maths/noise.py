@@ -5,14 +5,15 @@ from math import comb
 
 import numpy as np
 
-from mocap_studio.maths import Array
-from mocap_studio.maths.filters import butterworth_gain
+from mocap_studio.maths import Array, vectors
+from mocap_studio.maths.filters import butterworth, butterworth_gain
 from mocap_studio.maths.spans import Span, runs
 
 LEAST_FRAMES = 16
 """In fewer, noise cannot be told from motion."""
 CUTOFFS = np.geomspace(0.0005, 0.49, 140)
 _DIFFERENCES = 6
+_BAND_ORDER = 4
 _SEGMENT = 513
 _JITTER_RATIO = 4
 _OUTLIER_RATIO = 5
@@ -25,6 +26,12 @@ def roughness(signal: Array) -> Array:
     return np.pad(sizes, _DIFFERENCES // 2, "edge")
 
 
+def roughness_above(signal: Array, frequency: float) -> Array:
+    """Like `roughness`, from all that is faster than a frequency: real noise is often weakest at the very top."""
+    passed = 1 - butterworth_gain(np.linspace(0, 0.5, 200), frequency, _BAND_ORDER)
+    return vectors.length(signal - butterworth(signal, 1, frequency, _BAND_ORDER)) / np.sqrt(np.mean(passed**2))
+
+
 def level(rough: Array) -> float:
     """The RMS of the steady noise, from `roughness`. Pops and impacts do not raise it."""
     usual = rough[rough <= _OUTLIER_RATIO * np.median(rough)]
@@ -35,7 +42,7 @@ def jitter_spans(rough: Array, window: int, floor: float) -> list[Span]:
     """Stretches where most frames in a window are rougher than a floor, and far rougher than the signal's usual."""
     half = max(window // 2, 2 * _DIFFERENCES)
     loud = rough > max(floor, _JITTER_RATIO * float(np.median(rough)))
-    counts = np.cumsum(np.pad(loud, (half + 1, half), "reflect"))
+    counts: Array = np.cumsum(np.pad(loud, (half + 1, half), "reflect"))
     spans: list[Span] = []
     for start, end in runs(counts[2 * half + 1 :] - counts[: -2 * half - 1] > half):
         if spans and start - spans[-1][1] <= 2 * half:

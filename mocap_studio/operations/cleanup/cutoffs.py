@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -35,24 +35,21 @@ def automatic_passes(signals: list[Signal], span: Span, fps: float, progress: Pr
     found = [_passes(signal, span, fps) for signal in counted(signals, progress)]
     steady = [one.cutoff for passes in found for one in passes if not one.jitter]
     usual = float(np.median(steady)) if steady else 0.0
+    return [_settled(passes, usual) for passes in found]
 
-    def settled(one: Pass) -> Pass:
-        # Joints move together, and errors cancel along a limb when its joints are filtered alike.
-        cutoff = one.cutoff if one.jitter else one.cutoff ** (1 - _POOLING) * usual**_POOLING
-        return replace(one, cutoff=round(min(max(cutoff, LOWEST_HZ), HIGHEST_HZ, _HIGHEST_SHARE * fps), 1))
 
-    return [[settled(one) for one in passes] for passes in found]
+def _settled(passes: list[Pass], usual: float) -> list[Pass]:
+    """Joints move together, and errors cancel along a limb when its joints are filtered alike."""
+    steady = [Pass(round(one.cutoff ** (1 - _POOLING) * usual**_POOLING, 1)) for one in passes if not one.jitter]
+    return steady + [one for one in passes if one.jitter and not (steady and steady[0].cutoff <= one.cutoff)]
 
 
 def _passes(signal: Signal, span: Span, fps: float) -> list[Pass]:
-    margin = max(noise.LEAST_FRAMES - (span[1] - span[0] + 1), 0)
-    first = max(span[0] - margin // 2 - margin % 2 - signal.start, 0)
-    stop = max(span[1] + 1 + margin // 2 - signal.start, first + noise.LEAST_FRAMES)
-    values = signal.values[:, :stop]
-    first = min(first, values.shape[1] - noise.LEAST_FRAMES)
-    if first < 0:
+    known, size = signal.values.shape[1], max(span[1] - span[0] + 1, noise.LEAST_FRAMES)
+    if known < size:
         return []
-    values, first = values[:, first:] * signal.degrees_per_unit, first + signal.start
+    offset = min(max((span[0] + span[1] + 1 - size) // 2 - signal.start, 0), known - size)
+    values, first = signal.values[:, offset : offset + size] * signal.degrees_per_unit, signal.start + offset
     rough = noise.roughness(values)
     jitters = noise.jitter_spans(rough, round(_JITTER_SECONDS * fps), _JITTER_DEGREES)
     passes = [Pass(cutoff)] if (cutoff := _cutoff(values, rough, fps)) else []
@@ -66,5 +63,7 @@ def _cutoff(values: Array, rough: Array, fps: float) -> float | None:
     level = noise.level(rough)
     if level < _NOISE_DEGREES:
         return None
-    share = noise.best_cutoff(noise.errors(values, level))
-    return max(share * fps, LOWEST_HZ) if share <= _HIGHEST_SHARE else None
+    if _HIGHEST_SHARE * fps > HIGHEST_HZ:
+        level = max(level, noise.level(noise.roughness_above(values, HIGHEST_HZ / fps)))
+    cutoff = min(max(fps * noise.best_cutoff(noise.errors(values, level)), LOWEST_HZ), HIGHEST_HZ)
+    return round(cutoff, 1) if cutoff <= _HIGHEST_SHARE * fps else None

@@ -8,9 +8,10 @@ from functools import partial
 import numpy as np
 
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import Array, filters, noise
+from mocap_studio.maths import Array, filters, noise, vectors
 from mocap_studio.maths.filters import Method
 from mocap_studio.maths.spans import Span, falloff
+from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
@@ -24,6 +25,7 @@ _CONTEXT_PERIODS = 3
 """Periods of the cutoff, on either side of a range, that the filter sees."""
 _JITTER_MARGIN_SECONDS = 0.1
 _USUAL_HZ = 8.0
+_POSE_LEAP_CM = 10.0
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,9 @@ class Smooth(Operation):
             )
         span, selected = selection.span(take), set(selection.channel_list(take))
         seen = _with_context(span, take.fps, self.cutoff or LOWEST_HZ)
+        posed = seen.start == 0 and span[1] > 0 and _opens_on_a_pose(take)
+        if posed:
+            span, seen = (max(span[0], 1), span[1]), slice(1, seen.stop)
         joints = counted(selection.joint_indices(take), part(progress, 0, 0.15))
         signals = [signal for joint in joints for signal in signals_of(take, joint, selected, seen)]
         if self.cutoff:
@@ -76,7 +81,10 @@ class Smooth(Operation):
         edited = take.with_curves(curves)
         if edited is take:
             return Result(take, "Nothing changed." if signals else "The selected curves do not move.")
-        return Result(edited, _summary(take, work), places=_jitter_places(take, work))
+        note = " Frame 0 is a pose apart from the motion, and was left." if posed and not selection.start else ""
+        mild = not self.cutoff and np.median([passes[0].cutoff for _, passes in work]) > 1.5 * _USUAL_HZ
+        stronger = (self._offer(_USUAL_HZ),) if mild else ()
+        return Result(edited, _summary(take, work) + note, places=_jitter_places(take, work), alternatives=stronger)
 
     def _filtered(self, signal: Signal, passes: list[Pass], weights: Array, fps: float) -> Array:
         values = signal.values.copy()
@@ -99,8 +107,20 @@ class Smooth(Operation):
         return Result(
             take,
             f"{reason}, so nothing changed. To soften the motion anyway, set a cutoff such as {cutoff:g} Hz.",
-            alternatives=(Alternative(f"Smooth at {cutoff:g} Hz", replace(self, cutoff=cutoff)),),
+            alternatives=(self._offer(cutoff),),
         )
+
+    def _offer(self, cutoff: float) -> Alternative:
+        return Alternative(f"Smooth at {cutoff:g} Hz", replace(self, cutoff=cutoff))
+
+
+def _opens_on_a_pose(take: Take) -> bool:
+    """Many files begin with one frame of T-pose, which a filter would smear into the motion."""
+    if take.frames < 6 or not take.curves:
+        return False
+    points = take.space.to_stage(world_pose(take, slice(6)).points)
+    steps = vectors.length(np.diff(points)).mean(axis=0)
+    return bool(steps[0] > max(_POSE_LEAP_CM, 4 * np.median(steps[1:])))
 
 
 def _with_context(span: Span, fps: float, cutoff: float) -> slice:
