@@ -1,0 +1,105 @@
+"""What is drawn flat over the figure: trails, local axes, names, and links to a far root."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen
+
+from mocap_studio.gui.theme import colour
+from mocap_studio.gui.viewport.camera import Camera
+from mocap_studio.gui.viewport.figure import Figure
+from mocap_studio.gui.viewport.scene import Aids, Scene, Trail
+from mocap_studio.maths import Array
+
+_OFF_SCREEN = 4000
+"""Pixels. Lines that reach further out are left off, as they are slow to dash."""
+_NAME_GAP = 12
+_MOST_NAMES_TRIED = 200
+
+
+def draw(painter: QPainter, scene: Scene, camera: Camera, aids: Aids) -> None:
+    figure = scene.figure
+    if figure is None:
+        return
+    painter.setPen(QPen(colour("muted", 0.55), 0, Qt.PenStyle.DashLine))
+    _lines(painter, *(camera.project(figure.points[:, ends]) for ends in figure.anatomy.tethers))
+    for trail in scene.trails:
+        _trail(painter, trail, scene.frame, camera)
+    if aids.local_axes:
+        _local_axes(painter, figure, list(scene.selected), camera)
+    _names(painter, scene, figure, camera, aids.names)
+
+
+def _lines(painter: QPainter, starts: Array, ends: Array) -> None:
+    lines = np.vstack([starts[:2], ends[:2]])
+    near = (np.abs(lines) < _OFF_SCREEN + painter.window().width()).all(axis=0)
+    if near.any():
+        painter.drawLines([QLineF(*line) for line in lines[:, near].T.tolist()])
+
+
+def _dots(painter: QPainter, places: Array, tone: str, opacity: float, size: float) -> None:
+    x, y = np.ascontiguousarray(places[:2, np.isfinite(places[0])])
+    if len(x):
+        painter.setPen(QPen(colour(tone, opacity), size, c=Qt.PenCapStyle.RoundCap))
+        painter.drawPointsNp(x, y)
+
+
+def _trail(painter: QPainter, trail: Trail, frame: int, camera: Camera) -> None:
+    """A dot on every frame, so that a pop stands off the line. The past is fainter than what is to come."""
+    seen, now = camera.project(trail.points), frame - int(trail.frames[0])
+    for part, opacity in ((seen[:, : now + 1], 0.6), (seen[:, now:], 0.95)):
+        painter.setPen(QPen(colour(trail.tone, opacity * 0.8), 0))
+        _lines(painter, part[:, :-1], part[:, 1:])
+        _dots(painter, part, trail.tone, opacity, 2.6)
+    if trail.tone != "ghost":
+        _dots(painter, seen[:, now : now + 1], "playhead", 1, 6)
+
+
+def _local_axes(painter: QPainter, figure: Figure, selected: list[int], camera: Camera) -> None:
+    """Of the selected joints, or else of all."""
+    joints = selected or list(range(figure.joints.shape[1]))
+    origins, anatomy = figure.joints[:, joints], figure.anatomy
+    lengths = np.maximum(anatomy.joint_radii[joints] * (7 if selected else 4), anatomy.height * 0.045 * bool(selected))
+    for axis, tone in enumerate("xyz"):
+        painter.setPen(QPen(colour(tone), 2 if selected else 1.3, c=Qt.PenCapStyle.RoundCap))
+        _lines(painter, camera.project(origins), camera.project(origins + figure.axes[:, axis, joints] * lengths))
+
+
+def _names(painter: QPainter, scene: Scene, figure: Figure, camera: Camera, all_names: bool) -> None:
+    """In order of importance, leaving out any that would cover another."""
+    wanted = [] if scene.hovered is None else [scene.hovered]
+    if all_names:
+        wanted += [*scene.selected[::-1], *np.argsort(-figure.anatomy.joint_radii, kind="stable").tolist()]
+    if not wanted:
+        return
+    seen, metrics = camera.project(figure.joints), painter.fontMetrics()
+    middle, view = seen[0, figure.anatomy.hips], QRectF(0, 0, camera.width, camera.height)
+    taken: list[QRectF] = []
+    for joint in list(dict.fromkeys(wanted))[:_MOST_NAMES_TRIED]:
+        x, y, scale = seen[:, joint].tolist()
+        if not (np.isfinite(x) and view.contains(QPointF(x, y))):
+            continue
+        name = figure.anatomy.skeleton.names[joint]
+        name = name if joint == scene.hovered else name.rpartition(":")[2]
+        width, height = metrics.horizontalAdvance(name) + 10, metrics.height() + 2
+        gap = _NAME_GAP + figure.anatomy.joint_radii[joint] * scale
+        sides = [QRectF(left, y - height / 2, width, height) for left in (x + gap, x - gap - width)]
+        free = (
+            box
+            for box in (sides[::-1] if x < middle else sides)
+            if box.left() >= 0 and box.right() <= camera.width and not any(map(box.intersects, taken))
+        )
+        if (box := next(free, None)) is not None:
+            taken.append(box.adjusted(-1, -1, 1, 1))
+            painter.setPen(QPen(colour("muted", 0.8), 0))
+            painter.drawLine(QLineF(x, y, box.left() if box.left() > x else box.right(), y))
+            tag(painter, box, name, "selected" if joint in scene.selected else "text")
+
+
+def tag(painter: QPainter, box: QRectF, text: str, tone: str, ground: str = "window", opacity: float = 0.8) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour(ground, opacity))
+    painter.drawRoundedRect(box, 4, 4)
+    painter.setPen(colour(tone))
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)

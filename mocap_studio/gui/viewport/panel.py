@@ -1,0 +1,74 @@
+"""The viewport with its toolbar and commands."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QSizePolicy, QVBoxLayout, QWidget
+
+from mocap_studio.gui.editor import Editor
+from mocap_studio.gui.session import Session
+from mocap_studio.gui.viewport.view import View
+from mocap_studio.gui.widgets import Command, box, choices, fill, label, toolbar
+
+_ANGLES = {"perspective": "5", "front": "1", "side": "3", "top": "7"}
+_AIDS = {
+    "trails": ("Trails", "T", "chart-timeline-variant", "Trails of the selected joints"),
+    "onion_skins": ("Onion Skins", "Shift+T", "animation-outline", "Onion skins: earlier poses blue, later green"),
+    "local_axes": ("Local Axes", "X", "axis-arrow", "Local axes of the selected joints, or of all"),
+    "names": ("Joint Names", "Shift+X", "tag-text-outline", "Joint names"),
+}
+
+
+class ViewportPanel(QWidget):
+    def __init__(self, session: Session, editor: Editor) -> None:
+        super().__init__()
+        view = self.view = View(session, editor)
+        options = {angle: (f"{angle.title()} View", key, "") for angle, key in _ANGLES.items()}
+        self.angles = choices(self, options, "perspective", view.turn_to)
+        for angle, command in self.angles.items():
+            command.setIconText(angle.title())
+        self.follow = Command(self, "Follow the Body", view.set_following, "W", "camera-control", checked=True)
+        self.aids = {
+            name: Command(self, text, partial(view.set_aid, name), keys, icon, checked=False, tip=tip)
+            for name, (text, keys, icon, tip) in _AIDS.items()
+        }
+        self.menu_entries: list[QAction | QMenu | None] = [
+            *self.angles.values(),
+            None,
+            self.follow,
+            *self.aids.values(),
+        ]
+        self.notice = label(tone="warning", wrap=True)
+        self.notice.setMargin(6)
+        self.notice.hide()
+        box(QVBoxLayout(self), self._toolbar(), self.notice, view, spacing=0).setStretchFactor(view, 1)
+        view.angle_changed.connect(lambda angle: self.angles[angle].setChecked(True))
+        # It fires while the view paints, which is no time to change the layout.
+        view.opengl_failed.connect(self._explain, Qt.ConnectionType.QueuedConnection)
+
+    def sizeHint(self) -> QSize:
+        return QSize(900, 560)
+
+    def frame_selection(self) -> None:
+        self.view.frame_selection()
+
+    def frame_all(self) -> None:
+        self.view.frame_all()
+
+    def _toolbar(self) -> QWidget:
+        bar, gap = toolbar(self.angles.values()), QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        bar.addWidget(gap)
+        framing = Command(self, "Frame", self.frame_selection, icon="crop-free", tip="Frame the selection  (F)")
+        fill(bar, [framing, self.follow, None, *self.aids.values()])
+        return bar
+
+    def _explain(self, problem: str) -> None:
+        self.notice.setText(
+            f"The lit view needs OpenGL 3.3, but {problem}. The figure is drawn flat, and everything else works. "
+            "A newer graphics driver, or Mesa, brings it back."
+        )
+        self.notice.show()

@@ -1,0 +1,133 @@
+"""What there is to draw on the present frame, whichever way the camera looks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtGui import QColor
+
+from mocap_studio.gui.session import Session
+from mocap_studio.gui.theme import theme
+from mocap_studio.gui.viewport.anatomy import SIDES, Anatomy
+from mocap_studio.gui.viewport.figure import Figure, Solids, figures
+from mocap_studio.maths import Array
+from mocap_studio.model.pose import world_pose
+from mocap_studio.model.take import Take
+
+TRAIL_SECONDS = 0.6
+MOST_TRAILS = 8
+ONION_SECONDS = 0.15
+_ONION_OPACITY = {-1: 0.42, 1: 0.42, -2: 0.26, 2: 0.26, -3: 0.14, 3: 0.14}
+_MOST_TRAIL_FRAMES = 150
+_GHOST_GIRTH = 0.9
+"""Thinner than the body, so that a ghost shows only where the two differ."""
+_KEPT_ANATOMIES = 4
+
+
+@dataclass(frozen=True)
+class Aids:
+    trails: bool = False
+    onion_skins: bool = False
+    local_axes: bool = False
+    names: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Trail:
+    joint: int
+    frames: Array
+    points: Array
+    """(3, frames)."""
+    tone: str
+    """A colour of the theme."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    figure: Figure | None = None
+    frame: int = 0
+    selected: Sequence[int] = ()
+    """The last is the active one."""
+    hovered: int | None = None
+    solid: Solids = field(default_factory=lambda: Solids.joined([]))
+    translucent: Solids = field(default_factory=lambda: Solids.joined([]))
+    trails: Sequence[Trail] = ()
+
+
+def rgba(tone: str, opacity: float = 1.0) -> Array:
+    return np.array([*_rgb(getattr(theme.colours, tone)), opacity])
+
+
+@lru_cache
+def _rgb(code: str) -> tuple[float, float, float]:
+    shade = QColor(code)
+    return shade.redF(), shade.greenF(), shade.blueF()
+
+
+class Composer:
+    """Makes scenes from the session, posing only the frames that they show."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._anatomies: list[Anatomy] = []
+
+    def forget(self) -> None:
+        self._anatomies = []
+
+    def anatomy(self, take: Take) -> Anatomy:
+        known = next((anatomy for anatomy in self._anatomies if anatomy.fits(take)), None)
+        if known is None:
+            known = Anatomy(take)
+            self._anatomies = [known, *self._anatomies][:_KEPT_ANATOMIES]
+        return known
+
+    def compose(self, aids: Aids, hovered: str | None) -> Scene:
+        take, ghost, frame = self._session.shown, self._session.ghost, self._session.playhead
+        if take is None or not len(take.skeleton):
+            return Scene()
+        indices, spacing = take.skeleton.indices, max(round(ONION_SECONDS * take.fps), 1)
+        selected = [indices[name] for name in self._session.selection.joints if name in indices]
+        under_pointer = indices.get(hovered or "")
+        steps = [step for step in _ONION_OPACITY if aids.onion_skins and 0 <= frame + step * spacing < take.frames]
+        figure, *skins = figures(take, self.anatomy(take), [frame + step * spacing for step in (0, *steps)])
+        faint = [
+            _tinted(skin, "accent" if step < 0 else "good", _ONION_OPACITY[step]) for step, skin in zip(steps, skins)
+        ]
+        names = [take.skeleton.names[joint] for joint in selected[-MOST_TRAILS:]] if aids.trails else []
+        trails = self._trails(take, names, frame, "selected")
+        if ghost is not None and len(ghost.skeleton):
+            faint.insert(0, _tinted(figures(ghost, self.anatomy(ghost), [frame])[0], "ghost", 0.62))
+            trails = self._trails(ghost, names, frame, "ghost") + trails
+        solid = _painted(figure, selected, under_pointer)
+        return Scene(figure, frame, selected, under_pointer, solid, Solids.joined(faint), trails)
+
+    def _trails(self, take: Take, names: list[str], frame: int, tone: str) -> list[Trail]:
+        skeleton, anatomy = take.skeleton, self.anatomy(take)
+        joints = [skeleton.indices[name] for name in names if name in skeleton.indices]
+        if not joints:
+            return []
+        # Turning a joint does not move it: its faults show at the far end of its bone.
+        tails = [int(end) for end in anatomy.ends[anatomy.starts == joints[-1]]]
+        points = list(dict.fromkeys(joints + (tails if len(tails) == 1 else [])))
+        owners = list(dict.fromkeys(skeleton.point_joints[point] for point in points))
+        tips = [p for owner in owners for p in np.flatnonzero(anatomy.owners == owner)[1:]]
+        reach = min(max(round(TRAIL_SECONDS * take.fps), 2), _MOST_TRAIL_FRAMES)
+        frames = np.arange(max(frame - reach, 0), min(frame + reach + 1, take.frames))
+        paths = dict(zip(owners + tips, take.space.to_stage(world_pose(take, frames, owners).points).swapaxes(0, 1)))
+        return [Trail(skeleton.point_joints[point], frames, paths[point], tone) for point in points]
+
+
+def _tinted(figure: Figure, tone: str, opacity: float) -> Solids:
+    return figure.solids(np.tile(rgba(tone, opacity), (len(figure.anatomy.skeleton), 1)), _GHOST_GIRTH)
+
+
+def _painted(figure: Figure, selected: list[int], hovered: int | None) -> Solids:
+    colours = np.array([rgba(side) for side in SIDES])[figure.anatomy.sides]
+    swell = np.ones(len(colours))
+    colours[selected], swell[selected] = rgba("selected"), 1.3
+    if hovered is not None:
+        colours[hovered], swell[hovered] = colours[hovered] * 0.5 + 0.5, 1.4
+    return figure.solids(colours, swell=swell)

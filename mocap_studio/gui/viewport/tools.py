@@ -1,0 +1,158 @@
+"""What the mouse does in the view."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from math import exp
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QInputDevice, QMouseEvent, QPainter, QPen, QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from mocap_studio.gui.theme import colour
+from mocap_studio.gui.viewport import picking
+
+if TYPE_CHECKING:
+    from mocap_studio.gui.viewport.view import View
+
+_Button, _Key = Qt.MouseButton, Qt.KeyboardModifier
+_ZOOM_PER_PIXEL = 0.006
+_ZOOM_PER_WHEEL_UNIT = 0.0013
+
+
+class Tool:
+    """`View.tools` are offered each press in turn. The first to take it gets the rest of the gesture."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+
+    def press(self, event: QMouseEvent) -> bool:
+        """Also gets the second press of a double click."""
+        return False
+
+    def drag(self, event: QMouseEvent) -> None:
+        """The pointer moved during this tool's gesture."""
+
+    def release(self, event: QMouseEvent) -> None:
+        """The gesture is complete."""
+
+    def cancel(self) -> None:
+        """The user pressed Esc during the gesture."""
+
+    def hover(self, place: QPointF) -> bool:
+        """True hides the pointer from the tools after this one."""
+        return False
+
+    def paint(self, painter: QPainter) -> None:
+        """Draws over the scene, in logical pixels."""
+
+
+class Navigation(Tool):
+    """Maya's and Blender's habits at once."""
+
+    def press(self, event: QMouseEvent) -> bool:
+        button, keys = event.button(), event.modifiers()
+        if not (keys & _Key.AltModifier or button == _Button.MiddleButton):
+            return False
+        self._zooms = button == _Button.RightButton or bool(keys & _Key.ControlModifier)
+        self._pans = bool(keys & _Key.ShiftModifier or (button == _Button.MiddleButton and keys & _Key.AltModifier))
+        self._last, self._before = event.position(), self.view.camera
+        return True
+
+    def drag(self, event: QMouseEvent) -> None:
+        step, self._last, camera = event.position() - self._last, event.position(), self.view.camera
+        if self._zooms:
+            self.view.look(camera.zoomed(exp((step.x() - step.y()) * _ZOOM_PER_PIXEL)))
+        else:
+            self.view.look((camera.panned if self._pans else camera.orbited)(step.x(), step.y()))
+
+    def cancel(self) -> None:
+        self.view.look(self._before)
+
+    def scroll(self, event: QWheelEvent) -> None:
+        """A wheel zooms. Two fingers on a trackpad orbit, pan with Shift, and zoom with Ctrl."""
+        camera, keys, swipe = self.view.camera, event.modifiers(), event.pixelDelta()
+        on_trackpad = event.deviceType() == QInputDevice.DeviceType.TouchPad and not swipe.isNull()
+        if on_trackpad and not keys & _Key.ControlModifier:
+            pans = keys & _Key.ShiftModifier or camera.orthographic
+            self.view.look((camera.panned if pans else camera.orbited)(swipe.x(), swipe.y()))
+        else:
+            turn = event.angleDelta().y() or event.angleDelta().x()
+            self.zoom(exp(turn * _ZOOM_PER_WHEEL_UNIT), event.position())
+
+    def zoom(self, factor: float, place: QPointF) -> None:
+        self.view.look(self.view.camera.zoomed(factor, (place.x(), place.y())))
+
+
+class Selecting(Tool):
+    """A click picks a joint, a double click its branch, and a drag all in a box. Shift adds and Ctrl toggles."""
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self._box: QRectF | None = None
+        self._before: tuple[str, ...] = ()
+
+    def press(self, event: QMouseEvent) -> bool:
+        if event.button() != _Button.LeftButton:
+            return False
+        self._start, self._twice = event.position(), event.type() == QMouseEvent.Type.MouseButtonDblClick
+        # Picked now, as a playing body will have moved on by the release.
+        self._pressed = self._joint_at(self._start)
+        if not self._twice:
+            self._before = self.view.session.selection.joints
+        return True
+
+    def drag(self, event: QMouseEvent) -> None:
+        if (
+            self._box is not None
+            or (event.position() - self._start).manhattanLength() > QApplication.startDragDistance()
+        ):
+            self._box = QRectF(self._start, event.position()).normalized()
+            self.view.update()
+
+    def release(self, event: QMouseEvent) -> None:
+        figure, box = self.view.scene.figure, self._box
+        self.cancel()
+        if figure is None:
+            return
+        skeleton = figure.anatomy.skeleton
+        if box is not None:
+            joints = picking.joints_in(figure, self.view.camera, box.left(), box.top(), box.right(), box.bottom())
+            self._select((skeleton.names[joint] for joint in joints), event.modifiers())
+        elif self._pressed in skeleton.indices:
+            joint = skeleton.index(self._pressed)
+            branch = skeleton.branch(joint)[::-1] if self._twice else [joint]
+            self._select((skeleton.names[joint] for joint in branch), event.modifiers())
+        else:
+            self._select((), event.modifiers())
+
+    def cancel(self) -> None:
+        self._box = None
+        self.view.update()
+
+    def hover(self, place: QPointF) -> bool:
+        name = self._joint_at(place)
+        self.view.set_hovered(name)
+        return name is not None
+
+    def paint(self, painter: QPainter) -> None:
+        if self._box is not None:
+            painter.setPen(QPen(colour("accent"), 0))
+            painter.setBrush(colour("accent", 0.12))
+            painter.drawRect(self._box.translated(0.5, 0.5))
+
+    def _joint_at(self, place: QPointF) -> str | None:
+        figure = self.view.scene.figure
+        joint = figure and picking.joint_at(figure, self.view.camera, place.x(), place.y())
+        return None if figure is None or joint is None else figure.anatomy.skeleton.names[joint]
+
+    def _select(self, picked: Iterable[str], keys: Qt.KeyboardModifier) -> None:
+        names = list(picked)
+        kept = [name for name in self._before if name not in names]
+        if keys & _Key.ControlModifier:
+            names = kept + [name for name in names if name not in self._before]
+        elif keys & _Key.ShiftModifier:
+            names = kept + names
+        if tuple(names) != self.view.session.selection.joints:
+            self.view.session.select_joints(names)

@@ -1,0 +1,198 @@
+"""The widget: it joins the session, the camera, the picture and the tools."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import (
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QWidget
+
+from mocap_studio.gui.editor import Editor
+from mocap_studio.gui.session import Session
+from mocap_studio.gui.theme import theme
+from mocap_studio.gui.viewport import hud, marks, sketch
+from mocap_studio.gui.viewport.camera import Camera
+from mocap_studio.gui.viewport.director import Angle, Director
+from mocap_studio.gui.viewport.scene import Aids, Composer, Scene
+from mocap_studio.gui.viewport.surface import Surface
+from mocap_studio.gui.viewport.tools import Navigation, Selecting, Tool
+from mocap_studio.operations.base import Place
+
+
+class View(QWidget):
+    """Changes only mark the scene as stale, so that many of them cost one pose and one picture."""
+
+    angle_changed = Signal(str)
+    opengl_failed = Signal(str)
+
+    def __init__(self, session: Session, editor: Editor) -> None:
+        super().__init__()
+        self.session, self.aids, self.surface = session, Aids(), Surface(self)
+        self._composer = Composer(session)
+        self._director = Director(editor, self._composer)
+        self._navigation = Navigation(self)
+        self.tools: list[Tool] = [self._navigation, Selecting(self)]
+        self._gesture: tuple[Tool, Qt.MouseButton] | None = None
+        self._hovered: str | None = None
+        self._scene: Scene | None = None
+        self._picture: QImage | None = None
+        self._pictured: tuple[Scene, Camera, float] | None = None
+        self.setMinimumSize(160, 120)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAccessibleName("Viewport")
+        for signal in (session.shown_changed, session.selection_changed, theme.changed):
+            signal.connect(self._refresh)
+        session.playhead_changed.connect(self._time_passed)
+        session.current_changed.connect(self._take_changed)
+        session.revealed.connect(self._reveal)
+
+    @property
+    def scene(self) -> Scene:
+        return self._caught_up()
+
+    @property
+    def camera(self) -> Camera:
+        self._caught_up()
+        return self._director.camera
+
+    def _caught_up(self) -> Scene:
+        if self._scene is None:
+            self._director.keep_up()
+            self._scene = self._composer.compose(self.aids, self._hovered)
+        return self._scene
+
+    def _refresh(self) -> None:
+        self._scene = None
+        self.update()
+
+    def _time_passed(self) -> None:
+        self._hovered = None
+        self._refresh()
+
+    def _take_changed(self) -> None:
+        self._composer.forget()
+        self._director.start_afresh()
+        self._refresh()
+
+    def set_aid(self, name: str, shown: bool) -> None:
+        self.aids = replace(self.aids, **{name: shown})
+        self._refresh()
+
+    def set_hovered(self, name: str | None) -> None:
+        if name != self._hovered:
+            self._hovered = name
+            self._refresh()
+
+    # The camera
+
+    def _directed(self) -> Director:
+        """For a move of the camera, which is then drawn."""
+        self._caught_up()
+        self.update()
+        return self._director
+
+    def look(self, camera: Camera) -> None:
+        angle = self._director.angle
+        self._directed().look(camera)
+        if angle != self._director.angle:
+            self.angle_changed.emit(self._director.angle)
+
+    def turn_to(self, angle: Angle) -> None:
+        self._directed().turn_to(angle)
+
+    def set_following(self, following: bool) -> None:
+        self._directed().set_following(following)
+
+    def frame_selection(self) -> None:
+        self._directed().frame_joints(list(self.scene.selected))
+
+    def frame_all(self) -> None:
+        self._directed().frame_all()
+
+    def _reveal(self, place: Place) -> None:
+        if figure := self.scene.figure:
+            joint = figure.anatomy.skeleton.indices.get(place.joint, figure.anatomy.hips)
+            self._directed().reveal(figure.joints[:, [joint]])
+
+    # Drawing
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._director.resize(self.width(), self.height())
+        self._refresh()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        scene, camera, overlay = self.scene, self.camera, self.session.overlay
+        picture = self._picture_of(scene, camera)
+        with QPainter(self) as painter:
+            if picture is not None:
+                painter.drawImage(0, 0, picture)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if picture is None:
+                sketch.draw(painter, scene, camera)
+            marks.draw(painter, scene, camera, self.aids)
+            for tool in reversed(self.tools):
+                tool.paint(painter)
+            if scene.figure is not None:
+                hud.axis_gizmo(painter, camera, scene.figure.anatomy.space)
+            else:
+                hud.message(painter, camera, "This take has no joints." if self.session.shown else self.session.vacancy)
+            if overlay is not None and overlay.caption:
+                hud.badge(painter, camera, overlay.caption)
+
+    def _picture_of(self, scene: Scene, camera: Camera) -> QImage | None:
+        wanted = (scene, camera, self.devicePixelRatioF())
+        if wanted != self._pictured and not self.surface.problem:
+            self._picture, self._pictured = self.surface.picture(*wanted), wanted
+            if self.surface.problem:
+                self.opengl_failed.emit(self.surface.problem)
+        return self._picture
+
+    # Input
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._gesture is None or not event.buttons() & self._gesture[1]:
+            tool = next((tool for tool in self.tools if tool.press(event)), None)
+            self._gesture = tool and (tool, event.button())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._gesture is not None:
+            self._gesture[0].drag(event)
+        else:
+            any(tool.hover(event.position()) for tool in self.tools)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._gesture is not None and event.button() == self._gesture[1]:
+            (tool, _), self._gesture = self._gesture, None
+            tool.release(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._navigation.scroll(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.set_hovered(None)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self._navigation.zoom(max(1 + event.value(), 0.1), event.position())
+            return True
+        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape and self._gesture is not None:
+            # Accepting the shortcut override keeps the window's own Esc from cancelling a preview as well.
+            event.accept()
+            if event.type() == QEvent.Type.KeyPress:
+                (tool, _), self._gesture = self._gesture, None
+                tool.cancel()
+            return True
+        return super().event(event)
