@@ -19,6 +19,8 @@ from mocap_studio.operations import running, steps
 from mocap_studio.operations.base import Operation, Result
 from mocap_studio.progress import part
 from mocap_studio.workspace.delivery import Conversion
+from mocap_studio.workspace.inputs import captures
+from mocap_studio.workspace.project.file import is_project
 from mocap_studio.workspace.storage import write_takes
 
 _LISTED_PLACES = 20
@@ -67,19 +69,16 @@ def run(arguments: Namespace) -> int:
     recipe = [steps.parse(text) for text in arguments.steps]
     conversion = Conversion(arguments.fps, arguments.units, arguments.up)
     outputs.check_pattern(arguments.output)
-    if (
-        arguments.take
-        and outputs.is_project(arguments.input)
-        and outputs.same_file(arguments.input, Path(arguments.output))
-    ):
+    if arguments.take and is_project(arguments.input) and outputs.same_file(arguments.input, Path(arguments.output)):
         raise FileError(arguments.input, "would lose its other takes. Write to another file, or leave out --take.")
     reading = read_input(arguments)
     report = _Report(warnings=list(reading.warnings))
     takes = list(reading.takes)
+    originals = captures(takes, arguments.input) if is_project(Path(arguments.output)) else {}
     for operation, selection in recipe:
         takes = [new for take in takes for new in _edited(take, operation, selection, report, len(takes) > 1)]
     for path, group in outputs.planned(arguments.output, takes, arguments.input).items():
-        _write(path, group, conversion, reading.takes, report)
+        _write(path, group, conversion, [originals.get(take.id, take) for take in group], report)
     if arguments.json:
         console.print_json({"steps": report.steps, "outputs": report.outputs, "warnings": report.warnings})
     else:
@@ -98,14 +97,12 @@ def _edited(take: Take, operation: Operation, selection: Selection, report: _Rep
     return result.takes
 
 
-def _write(path: Path, takes: list[Take], conversion: Conversion, inputs: Sequence[Take], report: _Report) -> None:
+def _write(path: Path, takes: list[Take], conversion: Conversion, originals: list[Take], report: _Report) -> None:
     for take in takes:
         if take.space.guessed and (conversion.units or conversion.up):
             console.tell(f"note: {take.name} was read as {take.space}; --in-units and --in-up overrule that.")
-    captures = {take.id: take for take in inputs}
     with console.progress_line(f"Writing {path.name}") as progress:
-        converted = [conversion.applied(take, part(progress, 0, 0.3), outputs.is_project(path)) for take in takes]
-        originals = [captures.get(take.id, take) for take in takes]
+        converted = [conversion.applied(take, part(progress, 0, 0.3), is_project(path)) for take in takes]
         warnings = write_takes(converted, path, part(progress, 0.3, 1), originals)
     report.warn(warnings)
     for take in converted:

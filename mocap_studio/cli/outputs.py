@@ -9,10 +9,7 @@ from pathlib import Path
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats import naming, registry
 from mocap_studio.model.take import Take
-
-
-def is_project(path: Path) -> bool:
-    return path.suffix.lower() == ".mocap"
+from mocap_studio.workspace.project.file import is_project
 
 
 def check_pattern(pattern: str) -> None:

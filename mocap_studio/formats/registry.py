@@ -29,7 +29,8 @@ def _has_own_timecode(take: Take) -> bool:
     """Not just the time that a trim has cut away, give or take the rounding of changes of rate."""
     timebase = take.timebase
     retimed = any(step.operation == "set-rate" for step in take.history)
-    return not retimed and abs(timebase.start - timebase.first_frame / timebase.rate) > max(1, 1 / timebase.rate)
+    unexplained = abs(float(timebase.start) - timebase.seconds(timebase.first_frame))
+    return not retimed and unexplained > max(1.0, 1 / timebase.fps)
 
 
 FEATURES: Mapping[str, Callable[[Take], str]] = {

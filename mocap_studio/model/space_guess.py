@@ -117,7 +117,7 @@ def _up_axis(take: Take, figure: _Figure, points: Array) -> UpAxis:
     level = 1 - wander / wander.max()
     rest = world_pose(replace(take, frames=1, curves=rest_curves(take.skeleton)))
     at_rest = figure.trunk(rest.points)[:, 0].clip(0) ** 2
-    return _AXES[int(np.argmax(upright + 1.3 * on_floor + level + at_rest + _HABIT))]
+    return _AXES[int(np.argmax(upright + 1.8 * on_floor + level + at_rest + _HABIT))]
 
 
 def rest_curves(skeleton: Skeleton) -> dict[Channel, Array]:

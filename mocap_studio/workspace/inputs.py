@@ -8,6 +8,7 @@ from pathlib import Path
 from mocap_studio.errors import FileError, MocapError, did_you_mean
 from mocap_studio.model.space_guess import NAMED_UNITS
 from mocap_studio.model.take import Take
+from mocap_studio.workspace.project.file import ProjectFile, is_project
 
 
 def unit_size(units: str | float | None) -> float | None:
@@ -19,6 +20,15 @@ def unit_size(units: str | float | None) -> float | None:
     except ValueError:
         names = ", ".join(NAMED_UNITS)
         raise MocapError(f"The units must be {names} or a length in centimetres, not {units}.") from None
+
+
+def captures(takes: Sequence[Take], path: Path) -> dict[str, Take]:
+    """By id, the unedited form of takes just read from this file: themselves, or the originals that a project holds."""
+    found = {take.id: take for take in takes}
+    for entry in ProjectFile(path).open().entries if is_project(path) else ():
+        if entry.edited and entry.id in found:
+            found[entry.id] = entry.original.peek()
+    return found
 
 
 def chosen(takes: Sequence[Take], name: str | None, path: Path) -> tuple[Take, ...]:

@@ -84,7 +84,8 @@ class _Words:
             raise self.unexpected(word)
 
     def unexpected(self, wanted: str) -> FileError:
-        return self.source.error(f"expected {wanted}, not {self.take()[:40]!r}.")
+        hint = "" if self.text.endswith("\n") else " The file may have been cut off."
+        return self.source.error(f"expected {wanted}, not {self.take()[:40]!r}.{hint}")
 
     def name(self) -> str:
         """The rest of the line, up to its opening brace."""
