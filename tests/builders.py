@@ -11,9 +11,17 @@ from mocap_studio.maths.euler import ORDERS
 from mocap_studio.model.skeleton import TRANSLATIONS, Channel, Joint, Skeleton, rotation_kinds
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
+from mocap_studio.operations.running import run
+from mocap_studio.operations.steps import parse
 
 CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="no corpus beside the checkout")
+
+
+def do(take, text):
+    """The result of a step as the command line writes it."""
+    operation, selection = parse(text)
+    return run(operation, take, selection)
 
 
 def swaying_take(frames=240, fps=120, joints=7, seed=0, degrees=30.0):

@@ -37,8 +37,8 @@ class Outcome:
     def overlay(self) -> Overlay:
         result = self.result
         if result.kept or result.take is self.before:
-            return Overlay(self.before, kept=result.kept, places=result.places)
-        return Overlay(result.take, aligned(self.before, result.source_frames), places=result.places)
+            return Overlay(self.before, kept=result.kept, places=result.places, caption="Preview")
+        return Overlay(result.take, aligned(self.before, result.source_frames), places=result.places, caption="Preview")
 
 
 class Editor(QObject):
@@ -57,6 +57,7 @@ class Editor(QObject):
         self._dragged: Request | None = None
         self._comparing = False
         self._undo_ghost = QTimer(self, singleShot=True, interval=UNDO_GHOST_MS)
+        session.stopped.connect(self.cancel_drag)
         self._undo_ghost.timeout.connect(lambda: session.show("undo", None))
 
     # Previews
@@ -159,6 +160,9 @@ class Editor(QObject):
         def settle() -> None:
             if not self.dragging:
                 self.session.show("drag", None)
+            if self._previewed is not None and self._previewed.request == request and entry is self.session.entry:
+                self._previewed = None
+                self.session.show("preview", None)
 
         self.session.lane.submit(label, partial(self._outcome, entry, request), done, failed)
 
@@ -230,7 +234,7 @@ class Editor(QObject):
 
         def done(original: Take) -> None:
             if self._comparing and entry is session.entry:
-                session.show("original", Overlay(aligned(original, take.capture_frames), take))
+                session.show("original", Overlay(aligned(original, take.capture_frames), take, caption="Original"))
 
         if entry.original.take is None:
             session.lane.submit("Loading the original", entry.original.load, done, session.complain)

@@ -31,7 +31,7 @@ def plain_words(error: BaseException) -> str:
 class Job:
     label: str
     work: Callable[[Progress], Any]
-    done: Callable[[Any], None]
+    done: Callable[[Any], object]
     failed: Callable[[str], None]
     share: float = 0.0
     cancelled: bool = False
@@ -57,7 +57,7 @@ class Lane(QObject):
         self.running: Job | None = None
         self._waiting: deque[Job] = deque()
         self._thread: threading.Thread | None = None
-        self._outcome: Callable[[], None] | None = None
+        self._outcome: Callable[[], object] | None = None
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -65,7 +65,7 @@ class Lane(QObject):
         return self.running is not None
 
     def submit(
-        self, label: str, work: Callable[[Progress], Any], done: Callable[[Any], None], failed: Callable[[str], None]
+        self, label: str, work: Callable[[Progress], Any], done: Callable[[Any], object], failed: Callable[[str], None]
     ) -> Job:
         job = Job(label, work, done, failed)
         self._waiting.append(job)

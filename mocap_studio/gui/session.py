@@ -29,6 +29,8 @@ class Overlay:
     ghost: Take | None = None
     kept: tuple[Span, ...] = ()
     places: tuple[Place, ...] = ()
+    caption: str = ""
+    caption: str = ""
 
 
 class Session(QObject):
@@ -47,6 +49,8 @@ class Session(QObject):
     time_style_changed = Signal()
     revealed = Signal(object)
     """Views should bring this `Place` into sight."""
+    stopped = Signal()
+    """The user has cancelled the work in progress."""
     said = Signal(str, str)
     """A message for the user, and its `Level`."""
 
@@ -85,7 +89,7 @@ class Session(QObject):
     @property
     def take(self) -> Take | None:
         """The current take as committed; None while there is none, or it is loading."""
-        return self.entry and self.entry.take
+        return self.entry.take if self.entry else None
 
     @property
     def chosen(self) -> list[Entry]:
@@ -112,7 +116,7 @@ class Session(QObject):
     @property
     def ghost(self) -> Take | None:
         """A take to draw dimmed. It has as many frames as `shown`, but may have another skeleton or space."""
-        return self.overlay and self.overlay.ghost
+        return self.overlay.ghost if self.overlay else None
 
     def show(self, purpose: str, overlay: Overlay | None) -> None:
         """Put up an overlay, or with None take this purpose's down."""

@@ -54,6 +54,7 @@ LIGHT = Colours(
     ghost="#7d8696", good="#1d8449", warning="#9c6300", error="#c62f2f", x="#d5333a", y="#2b9430", z="#2466dd",
     left="#12949e", right="#dc6420", centre="#8a93a3", sky="#eceff4", floor="#cdd2db",
 )  # fmt: skip
+THEMES = {"dark": DARK, "light": LIGHT}
 
 
 class _Theme(QObject):

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QBoxLayout, QLabel, QLayout, QMenu, QToolBar, QWidget
+from PySide6.QtWidgets import QBoxLayout, QLabel, QLayout, QMenu, QScrollArea, QToolBar, QWidget
 
 from mocap_studio.gui.theme import icon as themed_icon
 from mocap_studio.gui.theme import theme
@@ -105,6 +105,16 @@ def box(layout: Box, *items: QWidget | QLayout | None, margin: int = 0, spacing:
         else:
             layout.addWidget(item)
     return layout
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """A page that scrolls when it is too tall."""
+    page, area = QWidget(), QScrollArea(widgetResizable=True)
+    page.setLayout(layout)
+    area.setWidget(page)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return area
 
 
 def label(text: str = "", tone: str = "", wrap: bool = False) -> QLabel:

@@ -149,6 +149,13 @@ class Skeleton:
             waiting += reversed(self.children[found[-1]])
         return found
 
+    def trunk(self, root: int) -> list[int]:
+        """From a root down to where the hierarchy first forks: the hips, and any helper joints above them."""
+        line = [root]
+        while len(self.children[line[-1]]) == 1:
+            line.append(self.children[line[-1]][0])
+        return line if self.children[line[-1]] else [root]
+
     def with_joint(self, index: int, joint: Joint) -> Skeleton:
         if joint is self.joints[index]:
             return self

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import floor
@@ -61,3 +62,12 @@ class Timebase:
             f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{';' if dropped else ':'}{frames:02}"
         )
         return label if whole == nominal else f"{label}.{subframe}"
+
+    def frame_of(self, timecode: str, frames: int) -> int:
+        """The first of so many frames that is at or after a timecode, whose leading fields may be left out."""
+
+        def fields(text: str) -> list[int]:
+            whole, _, subframe = text.replace(";", ":").partition(".")
+            return [0, 0, 0, *map(int, whole.split(":")), int(subframe or 0)][-5:]
+
+        return bisect_left(range(frames), fields(timecode), key=lambda frame: fields(self.timecode(frame)))

@@ -92,6 +92,8 @@ class Operation(ABC):
     shortcut: ClassVar[str] = ""
     icon: ClassVar[str] = ""
     """A Material Design Icons name. An operation that has one is on the toolbar."""
+    remembered: ClassVar[bool] = True
+    """The panel opens with the settings that it had last time."""
     by_hand: ClassVar[bool] = False
     """Its parameters come from a gesture, so no menu lists it."""
 

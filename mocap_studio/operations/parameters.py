@@ -27,14 +27,18 @@ def parameter(
     unset: str = "auto",
     when: tuple[str, tuple[Any, ...]] | None = None,
     hidden: bool = False,
+    playhead: bool = False,
 ) -> Any:
     """A field of type bool, int, float, str, a Literal, a tuple of one of the first four, or any of them or None.
 
     low, high: the limits, included. slider: the useful part of them. unset: the word for None.
     when: (another parameter, its values) for which this one matters. hidden: the panel leaves it out.
+    playhead: a frame that the window takes from the playhead.
     """
     facts = {"help": help, "unit": unit, "low": low, "high": high, "slider": slider, "label": label, "unset": unset}
-    return field(default=default, metadata={"parameter": facts | {"when": when, "hidden": hidden}})
+    return field(
+        default=default, metadata={"parameter": facts | {"when": when, "hidden": hidden, "playhead": playhead}}
+    )
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,7 @@ class Parameter:
     many: bool = False
     when: tuple[str, tuple[Any, ...]] | None = None
     hidden: bool = False
+    playhead: bool = False
 
     @property
     def key(self) -> str:

@@ -92,7 +92,7 @@ class Document:
     @property
     def selection(self) -> Selection:
         """The joints carry over from take to take, as far as they exist there; each take keeps its own range."""
-        take = self.current and self.current.take
+        take = self.current.take if self.current else None
         if self.current is None or take is None:
             return Selection()
         start, end = (frame and min(frame, take.frames - 1) for frame in self.current.range)

@@ -2,5 +2,6 @@
 
 from mocap_studio.operations.base import Operation
 from mocap_studio.operations.spatial.space import ConvertSpace, SetSpace
+from mocap_studio.operations.spatial.transform import Transform
 
-OPERATIONS: list[type[Operation]] = [SetSpace, ConvertSpace]
+OPERATIONS: list[type[Operation]] = [Transform, SetSpace, ConvertSpace]

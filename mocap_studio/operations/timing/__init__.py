@@ -1,5 +1,21 @@
 """Changes of time."""
 
 from mocap_studio.operations.base import Operation
+from mocap_studio.operations.timing.cuts import Split, Trim
+from mocap_studio.operations.timing.frames import DeleteFrames, Hold, InsertFrames, Reverse
+from mocap_studio.operations.timing.ranges import Clips, NameRange, RemoveRange
+from mocap_studio.operations.timing.rates import Resample, SetRate
 
-OPERATIONS: list[type[Operation]] = []
+OPERATIONS: list[type[Operation]] = [
+    Trim,
+    Split,
+    DeleteFrames,
+    InsertFrames,
+    Hold,
+    Reverse,
+    Resample,
+    SetRate,
+    NameRange,
+    RemoveRange,
+    Clips,
+]

@@ -1,0 +1,65 @@
+"""Starts the window."""
+
+from __future__ import annotations
+
+import gc
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from mocap_studio.errors import MocapError
+from mocap_studio.formats.base import ReadOptions
+from mocap_studio.gui.jobs import plain_words
+from mocap_studio.gui.main_window import MainWindow
+from mocap_studio.gui.theme import DARK, THEMES, icon, theme
+from mocap_studio.gui.viewport.surface import prepare_opengl
+from mocap_studio.workspace.preferences import Preferences
+from mocap_studio.workspace.user_folder import user_folder
+
+_SWITCH_SECONDS = 0.0002
+"""Each Qt and GL call lets go of the GIL, and waits this long to get it back from a busy worker; the default is 5 ms."""
+
+
+def start_application() -> QApplication:
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & os.environ.keys():
+        raise MocapError("There is no screen to open the window on. `mocap-studio --help` lists the commands.")
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    prepare_opengl()
+    application = QApplication(["mocap-studio"])
+    application.setApplicationName("Mocap Studio")
+    theme.use(THEMES.get(Preferences().get("theme", "dark"), DARK))
+    application.setWindowIcon(icon("run", "accent"))
+    return application
+
+
+def launch(paths: Sequence[Path], options: ReadOptions) -> int:
+    application = start_application()
+    _log_to_file()
+    window = MainWindow()
+    sys.excepthook = lambda kind, error, trace: window.session.complain(plain_words(error))
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # recovery has the edits
+    if paths:
+        window.files.open_paths(list(paths), options)
+    else:
+        window.open_demo()
+    window.show()
+    gc.freeze()  # a full collection of the libraries' objects would stall playback
+    threading.Thread(target=import_module, args=("scipy.signal",), daemon=True).start()  # for the first preview
+    return application.exec()
+
+
+def _log_to_file() -> None:
+    handlers: list[logging.Handler] = [logging.StreamHandler()]
+    with suppress(OSError):
+        user_folder().mkdir(parents=True, exist_ok=True)
+        handlers.append(RotatingFileHandler(user_folder() / "errors.log", "a", 1 << 20, 1, "utf-8", delay=True))
+    logging.basicConfig(handlers=handlers, format="%(asctime)s %(message)s", force=True)

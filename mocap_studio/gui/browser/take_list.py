@@ -1,0 +1,148 @@
+"""The project's takes as a Qt model, and how a row is drawn. Files are glanced at when their row comes into view."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from mocap_studio.errors import MocapError
+from mocap_studio.formats import registry
+from mocap_studio.formats.base import Glance
+from mocap_studio.gui.browser.thumbnail import Thumbnail
+from mocap_studio.gui.jobs import Lane
+from mocap_studio.gui.session import Session
+from mocap_studio.gui.theme import colour
+from mocap_studio.gui.widgets import plain_tip
+from mocap_studio.model.timebase import rate_text
+from mocap_studio.workspace.entry import Entry
+
+Index = QModelIndex | QPersistentModelIndex
+ROW_HEIGHT = 46
+
+
+def details(entry: Entry) -> str:
+    if entry.problem:
+        return "Cannot be read"
+    if entry.summary is None:
+        return "…"
+    frames, rate = entry.summary.frames, entry.summary.rate
+    seconds = float((frames - 1) / rate)
+    length = f"{seconds:.1f} s" if seconds < 60 else f"{int(seconds // 60)}:{int(seconds % 60):02}"
+    return f"{length} · {frames} fr · {rate_text(rate)} fps"
+
+
+class TakeList(QAbstractListModel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.session = session
+        self.entries: list[Entry] = []
+        self.lane = Lane(self)
+        self._thumbnails: dict[str, tuple[int, Thumbnail | None]] = {}
+        session.entry_changed.connect(self._refresh)
+        session.document_replaced.connect(self._forget)
+
+    def show(self, words: str) -> None:
+        """List the takes whose names hold all these words."""
+        self.beginResetModel()
+        wanted = words.casefold().split()
+        self.entries = [e for e in self.session.document.entries if all(word in e.name.casefold() for word in wanted)]
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.entries)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        entry = self.entries[index.row()]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            source = str(entry.source.path) if entry.source else ""
+            return plain_tip("\n".join(filter(None, [entry.name, entry.problem or source, "Edited" * entry.edited])))
+        return entry.name if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole) else None
+
+    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+        try:
+            self.session.document.rename(self.entries[index.row()], str(value))
+        except MocapError as error:
+            self.session.complain(str(error))
+            return False
+        return True
+
+    def thumbnail(self, entry: Entry) -> Thumbnail | None:
+        revision, picture = self._thumbnails.get(entry.id, (None, None))
+        if (take := entry.take) is not None and (picture is None or revision != entry.revision):
+            picture = Thumbnail.of(take)
+        elif revision is None and entry.source is not None:
+            path = entry.source.path
+            self.lane.submit(
+                "",
+                lambda progress: registry.glance(path),
+                lambda glance: self._glanced(entry, glance),
+                lambda problem: self._unreadable(entry, problem),
+            )
+        self._thumbnails[entry.id] = (entry.revision, picture)
+        return picture
+
+    def _glanced(self, entry: Entry, glance: Glance) -> None:
+        entry.summary = entry.summary or glance.summary
+        if entry.take is None:
+            self._thumbnails[entry.id] = (-1, Thumbnail.of(glance.sample))
+        self._refresh(entry)
+
+    def _unreadable(self, entry: Entry, problem: str) -> None:
+        if not entry.edited and entry.take is None:
+            entry.problem = problem
+            self._refresh(entry)
+
+    def _refresh(self, entry: Entry) -> None:
+        if entry in self.entries:
+            index = self.index(self.entries.index(entry))
+            self.dataChanged.emit(index, index)
+
+    def _forget(self) -> None:
+        self.lane.cancel_all()
+        self._thumbnails.clear()
+
+
+class TakeRow(QStyledItemDelegate):
+    def __init__(self, takes: TakeList) -> None:
+        super().__init__(takes)
+        self.takes = takes
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(120, ROW_HEIGHT)
+
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
+        editor.setGeometry(option.rect.adjusted(ROW_HEIGHT, 8, -4, -8))
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        entry, row = self.takes.entries[index.row()], QRectF(option.rect)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(row, colour("accent", 0.18))
+        if entry is self.takes.session.entry:
+            painter.fillRect(QRectF(row.left(), row.top(), 3, row.height()), colour("accent"))
+        if picture := self.takes.thumbnail(entry):
+            picture.paint(painter, QRectF(row.left() + 8, row.top() + 5, ROW_HEIGHT - 10, ROW_HEIGHT - 10))
+        if entry.edited:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(colour("warning"))
+            painter.drawEllipse(QPointF(row.right() - 10, row.top() + 15), 3.5, 3.5)
+        left, font = row.left() + ROW_HEIGHT + 4, painter.font()
+        for text, tone, baseline, size, margin in (
+            (entry.name, "text", 19, 1.0, 18),
+            (details(entry), "error" if entry.problem else "muted", 36, 0.9, 2),
+        ):
+            font.setPointSizeF(option.font.pointSizeF() * size)
+            painter.setFont(font)
+            painter.setPen(colour(tone))
+            fitted = painter.fontMetrics().elidedText(
+                text, Qt.TextElideMode.ElideMiddle, int(row.right() - left - margin)
+            )
+            painter.drawText(QPointF(left, row.top() + baseline), fitted)
+        painter.restore()

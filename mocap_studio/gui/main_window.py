@@ -1,0 +1,180 @@
+"""The window: the views, their docks, and what joins them."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QStackedWidget, QToolBar, QVBoxLayout, QWidget
+
+from mocap_studio.gui.browser.joint_tree import JointTree
+from mocap_studio.gui.browser.take_browser import TakeBrowser
+from mocap_studio.gui.curves.panel import CurvePanel
+from mocap_studio.gui.editor import Editor
+from mocap_studio.gui.files import FileCommands
+from mocap_studio.gui.menus import Menus
+from mocap_studio.gui.panels.history_panel import HistoryPanel
+from mocap_studio.gui.panels.operation_panel import OperationPanel
+from mocap_studio.gui.panels.start_page import StartPage
+from mocap_studio.gui.panels.status import Notice, StatusBar
+from mocap_studio.gui.session import Session
+from mocap_studio.gui.timeline.transport import Transport
+from mocap_studio.gui.viewport.panel import ViewportPanel
+from mocap_studio.gui.widgets import box
+from mocap_studio.workspace.demo import DEMO_FAULTS, demo_take
+from mocap_studio.workspace.document import Document
+from mocap_studio.workspace.entry import Entry
+from mocap_studio.workspace.preferences import Preferences
+
+LAYOUT_VERSION = 1
+Area = Qt.DockWidgetArea
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.preferences = Preferences()
+        self.session = session = Session(self)
+        self.editor = editor = Editor(session)
+        self.files = FileCommands(self, session)
+        self.viewport = ViewportPanel(session, editor)
+        self.curves = CurvePanel(session, editor)
+        self.transport = Transport(session, editor)
+        self.browser = TakeBrowser(session)
+        self.joints = JointTree(session, self.preferences)
+        self.operation = OperationPanel(session, editor, self.preferences)
+        self.history = HistoryPanel(session, editor)
+        self.operation_pages = QStackedWidget()
+        self.docks: dict[str, QDockWidget] = {}
+        self._lay_out()
+        self.menus = Menus(self)
+        self.start_page = StartPage(session, editor, self.menus.quick_operations)
+        for page in (self.start_page, self.operation):
+            self.operation_pages.addWidget(page)
+        self.status = StatusBar(session, [session.lane, self.files.lane], self.menus.operations["set-space"])
+        self.setStatusBar(self.status)
+        self.setAcceptDrops(True)
+
+        self.operation.open_changed.connect(self._show_operation)
+        self.start_page.report.alternative_chosen.connect(self.operation.start)
+        session.stopped.connect(self.operation.cancel)
+        for signal in (session.list_changed, session.entry_changed, session.current_changed, session.saved):
+            signal.connect(self._show_title)
+        self._show_title()
+        self._restore()
+
+    def open_demo(self) -> None:
+        demo = Entry.holding(demo_take())
+        if self.session.document.entries:
+            self.session.document.add([demo])
+        else:
+            self.session.set_document(Document([demo]))
+        self.start_page.introduce(demo, DEMO_FAULTS)
+
+    # Layout
+
+    def _lay_out(self) -> None:
+        centre = QWidget()
+        box(QVBoxLayout(centre), self.files.recovery_banner, self.viewport, spacing=0)
+        self.setCentralWidget(centre)
+        self.notice = Notice(self.session, centre)
+        self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
+        for title, widget, area in (
+            ("Takes", self.browser, Area.LeftDockWidgetArea),
+            ("Joints", self.joints, Area.BottomDockWidgetArea),
+            ("Curves", self.curves, Area.BottomDockWidgetArea),
+            ("Operation", self.operation_pages, Area.RightDockWidgetArea),
+            ("History", self.history, Area.RightDockWidgetArea),
+        ):
+            dock = self.docks[title] = QDockWidget(title, self, objectName=title)
+            dock.setWidget(widget)
+            self.addDockWidget(area, dock)
+        self.operation_pages.setMinimumWidth(300)
+        timeline = QToolBar("Timeline", objectName="Timeline", movable=False)
+        timeline.addWidget(self.transport)
+        timeline.toggleViewAction().setVisible(False)
+        self.addToolBar(Qt.ToolBarArea.BottomToolBarArea, timeline)
+
+    def _restore(self) -> None:
+        screen = self.screen().availableSize()
+        self.resize(min(screen.width(), 1600), min(screen.height(), 980))
+        self._first_layout = self.saveState(LAYOUT_VERSION)
+        self.reset_layout()
+        saved = self.preferences.get("window", {})
+        self.restoreGeometry(QByteArray.fromBase64(saved.get("geometry", "").encode()))
+        self.restoreState(QByteArray.fromBase64(saved.get("docks", "").encode()), LAYOUT_VERSION)
+        self.viewport.view.setFocus()
+
+    def reset_layout(self) -> None:
+        self.restoreState(self._first_layout, LAYOUT_VERSION)
+        docks, across, down = self.docks, Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        widths = {"Takes": 230, "Joints": 230, "Curves": self.width() - 550, "Operation": 310}
+        heights = {"Curves": int(self.height() * 0.33), "Operation": int(self.height() * 0.62), "History": 150}
+        for sizes, direction in ((widths, across), (heights, down)):
+            self.resizeDocks([docks[title] for title in sizes], list(sizes.values()), direction)
+
+    def _show_operation(self, is_open: bool) -> None:
+        self.operation_pages.setCurrentWidget(self.operation if is_open else self.start_page)
+        if is_open:
+            self.docks["Operation"].show()
+            self.docks["Operation"].raise_()
+        else:
+            self.viewport.view.setFocus()
+
+    def _show_title(self) -> None:
+        document, entry = self.session.document, self.session.entry
+        names = [entry.name if entry else "", document.path.name if document.path else "Untitled"]
+        self.setWindowTitle(" – ".join(filter(None, names)).replace("[*]", "[*][*]") + "[*] – Mocap Studio")
+        self.setWindowModified(document.modified)
+
+    # Commands that depend on where the user is
+
+    def frame(self, everything: bool) -> None:
+        """In the view under the mouse."""
+        under = QApplication.widgetAt(QCursor.pos())
+        views = (self.curves, self.transport.ruler)
+        view = next((view for view in views if under and (view is under or view.isAncestorOf(under))), self.viewport)
+        (view.frame_all if everything else view.frame_selection)()
+
+    def escape(self) -> None:
+        """Backs out of one thing at a time."""
+        if self.editor.dragging:
+            self.editor.cancel_drag()
+        elif self.operation.is_open:
+            self.operation.cancel()
+        elif self.notice.isVisible():
+            self.notice.hide()
+        elif self.session.selection.has_range or self.session.selection.channels:
+            self.session.select_range(None)
+            self.session.select_joints(self.session.selection.joints)
+        self.viewport.view.setFocus()
+
+    def step_place(self, rows: int) -> None:
+        """Through the places that the open or last operation lists."""
+        lists = [self.operation.report.places, self.start_page.report.places, self.start_page.faults]
+        if listed := next((places for places in lists if places.isVisible()), None):
+            listed.step(rows)
+        else:
+            self.session.say("Nothing is listed. Despike (D) finds pops, and Euler repair (E) finds flips.")
+
+    # Events
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.files.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.transport.playback.stop()
+        if not self.files.may_close():
+            event.ignore()
+            return
+        layout = {"geometry": self.saveGeometry(), "docks": self.saveState(LAYOUT_VERSION)}
+        self.preferences.set("window", {key: bytes(data.toBase64().data()).decode() for key, data in layout.items()})
+        for lane in (self.session.lane, self.browser.takes.lane):
+            lane.cancel_all()
+            lane.finish()
+        self.files.close()

@@ -1,0 +1,117 @@
+"""The menu bar and the toolbar. Operations come from the registry, so a plugin's appear by themselves."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import partial
+from importlib.metadata import version
+from inspect import getdoc
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QMessageBox, QSizePolicy, QToolButton, QWidget
+
+from mocap_studio.gui.held_key import HeldCommand
+from mocap_studio.gui.palette import Palette
+from mocap_studio.gui.theme import THEMES, theme
+from mocap_studio.gui.widgets import Command, choices, menu, toolbar
+from mocap_studio.operations.registry import operations
+
+if TYPE_CHECKING:
+    from mocap_studio.gui.main_window import MainWindow
+
+
+class Menus(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self.window = window
+        editor, panel, files = window.editor, window.operation, window.files
+        self.operations: dict[str, Command] = {}
+        self.quick_operations: list[Command] = []
+        groups = self._operation_groups()
+        self.palette = Palette(window)
+        self.undo = Command(self, "Undo", editor.undo, "Ctrl+Z", "undo")
+        self.redo = Command(self, "Redo", editor.redo, ["Ctrl+Shift+Z", "Ctrl+Y"], "redo")
+        self.repeat = Command(self, "Repeat last operation", panel.repeat, "R", "repeat-once")
+        self.apply = Command(self, "Apply operation", panel.apply, ["Return", "Enter"])
+        original = HeldCommand(self, "Show original (hold)", editor.compare, "H", "compare")
+        find = Command(self, "Find a command", self.palette.open, "Ctrl+K", "magnify")
+
+        edit = [self.undo, self.redo, None, self.apply, Command(self, "Cancel", window.escape, "Esc"), self.repeat]
+        edit += [None, *window.joints.menu_entries, None, window.history.copy_command]
+        layout = [dock.toggleViewAction() for dock in window.docks.values()]
+        view = [
+            Command(self, "Frame selection", lambda: window.frame(everything=False), "F"),
+            Command(self, "Frame all", lambda: window.frame(everything=True), ["A", "Home"]),
+            Command(self, "Next listed place", lambda: window.step_place(1), "N"),
+            Command(self, "Previous listed place", lambda: window.step_place(-1), "Shift+N"),
+            *(original, None, *window.viewport.menu_entries, None),
+            menu(window, "Panels", [*layout, None, Command(self, "Reset layout", window.reset_layout)]),
+            menu(window, "Theme", self._themes()),
+        ]
+        groups["Curves"] += [None, *window.curves.menu_entries]
+        contents = {
+            "File": [*files.menu_entries, None, Command(self, "Quit", window.close, "Ctrl+Q")],
+            "Edit": edit,
+            "Take": window.browser.menu_entries,
+            **groups,
+            "Play": window.transport.menu_entries,
+            "View": view,
+            "Help": [find, Command(self, "Open the demo take", window.open_demo), Command(self, "About", self._about)],
+        }
+        for title, entries in contents.items():
+            window.menuBar().addMenu(menu(window, title, entries))
+
+        file_buttons = [files.open_command, files.save_command, files.export_command]
+        self._add_toolbar([*file_buttons, None, self.undo, self.redo, self.repeat, None], find)
+        for signal in (window.session.shown_changed, window.session.list_changed, panel.open_changed):
+            signal.connect(self._enable)
+        self._enable()
+
+    def _operation_groups(self) -> dict[str, list[Command | None]]:
+        groups: dict[str, list[Command | None]] = defaultdict(list)
+        for name, declaration in operations().items():
+            if not declaration.by_hand:
+                summary = (getdoc(declaration) or "").partition("\n")[0]
+                open_panel = partial(self.window.operation.open, declaration)
+                command = Command(
+                    self, declaration.label, open_panel, declaration.shortcut, declaration.icon, tip=summary
+                )
+                command.setObjectName(name)
+                command.setStatusTip(summary)
+                self.operations[name] = command
+                groups[declaration.group].append(command)
+                if declaration.icon:
+                    self.quick_operations.append(command)
+        return groups
+
+    def _add_toolbar(self, entries: list[Command | None], find: Command) -> None:
+        bar = toolbar([*entries, *self.quick_operations])
+        bar.setObjectName("Tools")
+        bar.setMovable(False)
+        bar.toggleViewAction().setVisible(False)
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        bar.addWidget(gap)
+        bar.addAction(find)
+        for command in (*self.quick_operations, find):
+            if isinstance(button := bar.widgetForAction(command), QToolButton):
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.window.addToolBar(bar)
+
+    def _themes(self) -> list[Command]:
+        def use(name: str) -> None:
+            theme.use(THEMES[name])
+            self.window.preferences.set("theme", name)
+
+        current = next(name for name, colours in THEMES.items() if colours is theme.colours)
+        return list(choices(self, {name: (name.capitalize(), "", "") for name in THEMES}, current, use).values())
+
+    def _enable(self) -> None:
+        for command in (*self.operations.values(), self.repeat):
+            command.setEnabled(self.window.session.entry is not None)
+        self.apply.setEnabled(self.window.operation.is_open)
+
+    def _about(self) -> None:
+        text = f"Mocap Studio {version('mocap-studio')}\nClean, edit and deliver motion capture."
+        QMessageBox.about(self.window, "About Mocap Studio", text)

@@ -1,0 +1,1 @@
+"""The operation panel, the history, and messages."""

@@ -1,0 +1,183 @@
+"""The open operation: its parameters, a live preview, and Apply."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from inspect import getdoc
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from mocap_studio.errors import MocapError
+from mocap_studio.gui.editor import Editor, Request
+from mocap_studio.gui.panels.fields import Text
+from mocap_studio.gui.panels.parameter_form import ParameterForm
+from mocap_studio.gui.panels.report import Report
+from mocap_studio.gui.panels.scope_form import ScopeForm
+from mocap_studio.gui.saved_menu import SavedButton
+from mocap_studio.gui.session import Session
+from mocap_studio.gui.widgets import box, label, plain_tip, scrolling
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Operation, Result
+from mocap_studio.operations.parameters import parameters_of
+from mocap_studio.operations.steps import from_values, to_text, to_values, within_scope
+from mocap_studio.workspace.preferences import Preferences
+
+
+def at_playhead(operation: Operation, frame: int) -> Operation:
+    return replace(operation, **{p.name: frame for p in parameters_of(type(operation)) if p.playhead})
+
+
+class OperationPanel(QWidget):
+    open_changed = Signal(bool)
+
+    def __init__(self, session: Session, editor: Editor, preferences: Preferences) -> None:
+        super().__init__()
+        self.session, self.editor = session, editor
+        self.form: ParameterForm | None = None
+        self._last_used: dict[str, Operation] = {}
+        self._previewing: tuple[Take, Request] | None = None
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._preview)
+
+        self.title, self.help = label(tone="title"), label(tone="muted", wrap=True)
+        self.presets = SavedButton(preferences, "preset", self._preset_to_save, self._use_preset)
+        self.scope, self.report = ScopeForm(session), Report(session)
+        self.apply_button, self.cancel_button = QPushButton("Apply"), QPushButton("Cancel")
+        self.apply_button.setProperty("primary", True)
+        for button, tip in ((self.apply_button, "Enter"), (self.cancel_button, "Esc")):
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            button.setToolTip(tip)
+        self._form_place = box(QVBoxLayout())
+        heading = box(QHBoxLayout(), self.title, None, self.presets)
+        page = box(
+            QVBoxLayout(), heading, self.help, self._form_place, self.scope, self.report, None, margin=8, spacing=8
+        )
+        buttons = box(QHBoxLayout(), self.cancel_button, self.apply_button, margin=8)
+        box(QVBoxLayout(self), scrolling(page), buttons, spacing=0)
+
+        self.apply_button.clicked.connect(self.apply)
+        self.cancel_button.clicked.connect(self.cancel)
+        self.scope.changed.connect(self._soon.start)
+        self.report.alternative_chosen.connect(self.start)
+        editor.previewed.connect(self._show_outcome)
+        session.chosen_changed.connect(self._show_count)
+        session.current_changed.connect(self._preview_again)
+
+    @property
+    def is_open(self) -> bool:
+        return self.form is not None
+
+    def open(self, declaration: type[Operation]) -> None:
+        """With the settings that it had last time."""
+        last = self._last_used.get(declaration.name) if declaration.remembered else None
+        self.start(at_playhead(last or declaration(), self.session.playhead))
+
+    def start(self, operation: Operation) -> None:
+        if self.form is not None and self.form.declaration is type(operation):
+            self.form.show_operation(operation)
+            return
+        self._drop_form()
+        self.form = ParameterForm(operation)
+        self.form.changed.connect(self._soon.start)
+        self._form_place.addWidget(self.form)
+        self.form.setVisible(bool(self.form.fields))
+        text = getdoc(operation) or ""
+        self.title.setText(operation.label)
+        self.help.setText(" ".join(text.split("\n\n")[0].split()))
+        self.help.setToolTip(plain_tip("\n\n".join(" ".join(part.split()) for part in text.split("\n\n"))))
+        self.presets.key = f"presets/{operation.name}"
+        self.presets.setVisible(bool(self.form.fields))
+        self.report.show_text("Working…", "muted")
+        self.scope.set_scope(operation.scope)
+        self._show_count()
+        self.open_changed.emit(True)
+        first = next(iter(self.form.fields.values()), None)
+        if isinstance(first, Text):
+            first.setFocus()
+
+    def apply(self) -> None:
+        if (focused := QApplication.focusWidget()) and self.isAncestorOf(focused):
+            focused.clearFocus()  # commits a half-typed number
+        if (request := self._request()) is not None:
+            self._last_used[request.operation.name] = request.operation
+            self._drop_form()
+            self.editor.perform(request.operation, request.selection, self.session.chosen)
+            self.open_changed.emit(False)
+
+    def cancel(self) -> None:
+        self._drop_form()
+        self.editor.cancel_preview()
+        self.open_changed.emit(False)
+
+    def repeat(self) -> None:
+        """The last operation again, on what is selected now."""
+        if (last := self.editor.last) is None:
+            self.session.say("There is no operation to repeat yet.")
+            return
+        self.cancel()
+        selection = replace(self.session.selection, feather=last.selection.feather)
+        self.editor.perform(at_playhead(last.operation, self.session.playhead), selection, self.session.chosen)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """A text field keeps Enter from the window's shortcuts, and passes it up to here."""
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.apply()
+        else:
+            super().keyPressEvent(event)
+
+    def _drop_form(self) -> None:
+        if self.form is not None:
+            self.form.hide()
+            self.form.deleteLater()
+        self.form = self._previewing = None
+
+    def _request(self) -> Request | None:
+        if self.form is None:
+            return None
+        try:
+            return Request(self.form.operation(), within_scope(self.form.declaration, self.scope.selection()))
+        except MocapError as error:
+            self._previewing = None
+            self.editor.cancel_preview()
+            self.report.show_text(str(error), "error")
+            return None
+
+    def _preview_again(self) -> None:
+        self._previewing = None
+        self._soon.start()
+
+    def _preview(self) -> None:
+        take, request = self.session.take, self._request()
+        if take is None:
+            self.report.show_text(self.session.vacancy, "muted")
+        elif request is not None and (take, request) != self._previewing:
+            self._previewing = (take, request)
+            self.title.setToolTip(plain_tip(f"--do '{to_text(request.operation, request.selection)}'"))
+            self.editor.preview(request.operation, request.selection)
+
+    def _show_outcome(self, outcome: Result | str) -> None:
+        if isinstance(outcome, str):
+            self.report.show_text(outcome, "warning")
+        else:
+            self.report.show_result(outcome)
+
+    def _show_count(self) -> None:
+        count = len(self.session.chosen)
+        self.apply_button.setText(f"Apply to {count} takes" if count > 1 else "Apply")
+
+    def _preset_to_save(self) -> dict[str, Any] | None:
+        if (request := self._request()) is None:
+            return None
+        values = to_values(request.operation, Selection())
+        return {p.key: values[p.key] for p in parameters_of(type(request.operation)) if not p.playhead}
+
+    def _use_preset(self, values: dict[str, Any]) -> None:
+        if self.form is not None:
+            try:
+                self.start(at_playhead(from_values(self.form.declaration.name, values)[0], self.session.playhead))
+            except MocapError as error:
+                self.session.complain(f"That preset cannot be used. {error}")

@@ -1,0 +1,66 @@
+"""A form made from an operation's declaration."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QFormLayout, QWidget
+
+from mocap_studio.gui.panels.fields import Switch, field_for
+from mocap_studio.gui.widgets import label
+from mocap_studio.operations.base import Operation
+from mocap_studio.operations.parameters import parameters_of
+
+LABEL_WIDTH = 66
+
+
+def form_layout(widget: QWidget) -> QFormLayout:
+    layout = QFormLayout(widget)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(6)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return layout
+
+
+def row_title(text: str) -> QWidget:
+    title = label(text, "muted", wrap=True)
+    title.setFixedWidth(LABEL_WIDTH)
+    return title
+
+
+class ParameterForm(QWidget):
+    changed = Signal()
+
+    def __init__(self, operation: Operation) -> None:
+        super().__init__()
+        self.declaration = type(operation)
+        self.fields = {p.name: field_for(p) for p in parameters_of(self.declaration) if not p.hidden}
+        self._rows = form_layout(self)
+        self._unseen: dict[str, Any] = {}
+        for field in self.fields.values():
+            self._rows.addRow(row_title("" if isinstance(field, Switch) else field.parameter.title), field)
+            field.changed.connect(self._changed)
+        self.show_operation(operation)
+
+    def operation(self) -> Operation:
+        """Raises `MocapError` for a value that is not allowed."""
+        return self.declaration(**self._unseen, **{name: field.value() for name, field in self.fields.items()})
+
+    def show_operation(self, operation: Operation) -> None:
+        self._unseen = {p.name: getattr(operation, p.name) for p in parameters_of(self.declaration) if p.hidden}
+        self.set_values({name: getattr(operation, name) for name in self.fields})
+
+    def set_values(self, values: Mapping[str, Any]) -> None:
+        for name, value in values.items():
+            with QSignalBlocker(self.fields[name]):
+                self.fields[name].set_value(value)
+        self._changed()
+
+    def _changed(self) -> None:
+        for field in self.fields.values():
+            if (when := field.parameter.when) is not None:
+                deciding = self.fields[when[0]]
+                self._rows.setRowVisible(field, deciding.parameter.checked(deciding.value()) in when[1])
+        self.changed.emit()

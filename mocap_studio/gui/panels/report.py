@@ -1,0 +1,112 @@
+"""What an operation did or would do: its summary, how far the body moved, and where."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QListWidget, QPushButton, QSizePolicy, QVBoxLayout
+
+from mocap_studio.gui.session import Session
+from mocap_studio.gui.widgets import box, label, plain_menu_text, plain_tip, set_tone
+from mocap_studio.model.movement import UNSEEN_CM, centimetres
+from mocap_studio.operations.base import Alternative, Place, Result
+
+MOST_PLACES = 300
+VISIBLE_PLACES = 7
+
+
+class PlaceList(QListWidget):
+    """A click on a row goes there."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.places: Sequence[Place] = ()
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.session = session
+        self.itemClicked.connect(lambda: self.step(0))
+
+    def show_places(self, places: Sequence[Place]) -> None:
+        if places[:MOST_PLACES] != self.places:
+            self.places = places[:MOST_PLACES]
+            self.clear()
+            for place in self.places:
+                self.addItem(str(place))
+                self.item(self.count() - 1).setToolTip(plain_tip(str(place)))
+            self.setFixedHeight(max(self.sizeHintForRow(0), 0) * min(self.count(), VISIBLE_PLACES) + 4)
+        self.setVisible(bool(places))
+
+    def step(self, rows: int) -> None:
+        if self.places:
+            self.setCurrentRow((self.currentRow() + rows) % self.count() if self.currentRow() >= 0 else 0)
+            self.session.go_to(self.places[self.currentRow()])
+
+
+class Report(QFrame):
+    alternative_chosen = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setProperty("card", True)
+        self.session = session
+        self.headline, self.summary = label(tone="title", wrap=True), label(wrap=True)
+        self.warnings = label(tone="warning", wrap=True)
+        self.where = self._button("")
+        self.where.setFlat(True)
+        self.where.setProperty("link", True)
+        self.where.clicked.connect(lambda: session.go_to(self._furthest))
+        self.places = PlaceList(session)
+        self._offers = box(QVBoxLayout(), spacing=4)
+        self._furthest = Place("", 0, 0, "")
+        parts = (self.headline, self.where, self.summary, self.warnings, self._offers, self.places)
+        box(QVBoxLayout(self), *parts, margin=8, spacing=4)
+
+    def show_text(self, text: str, tone: str = "") -> None:
+        self._fill("", text, tone)
+
+    def show_result(self, result: Result, applied: bool = False) -> None:
+        movement = result.movement
+        headline = str(movement or "").removesuffix(".")
+        moved = movement is not None and movement.distance >= UNSEEN_CM
+        if movement and moved:
+            headline = f"{'Moved' if applied else 'Moves'} the body up to {centimetres(movement.distance)}"
+            self._furthest = Place(movement.joint, movement.frame, movement.frame, "")
+            self.where.setText(plain_menu_text(f"at {movement.joint}, frame {movement.frame}"))
+        self._fill(headline, result.summary, "", "\n".join(result.warnings), result.alternatives, result.places)
+        self.where.setVisible(moved)
+
+    def _fill(
+        self,
+        headline: str,
+        summary: str,
+        tone: str,
+        warnings: str = "",
+        alternatives: Sequence[Alternative] = (),
+        places: Sequence[Place] = (),
+    ) -> None:
+        for widget, text in ((self.headline, headline), (self.summary, summary), (self.warnings, warnings)):
+            widget.setText(text)
+            widget.setVisible(bool(text))
+        set_tone(self.summary, tone)
+        self.where.hide()
+        self.places.show_places(places)
+        while (item := self._offers.takeAt(0)) and (offer := item.widget()):
+            offer.hide()
+            offer.deleteLater()
+        for alternative in alternatives:
+            button = self._button(alternative.label)
+            button.clicked.connect(partial(self._choose, alternative))
+            self._offers.addWidget(button)
+
+    def _choose(self, alternative: Alternative) -> None:
+        self.alternative_chosen.emit(alternative.operation)
+
+    @staticmethod
+    def _button(text: str) -> QPushButton:
+        button = QPushButton(plain_menu_text(text))
+        button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        return button

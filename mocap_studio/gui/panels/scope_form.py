@@ -1,0 +1,81 @@
+"""What an operation will act on: the one selection, shown and edited in the panel."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QToolButton, QWidget
+
+from mocap_studio.gui.panels.fields import NumberBox
+from mocap_studio.gui.panels.parameter_form import form_layout, row_title
+from mocap_studio.gui.session import Session
+from mocap_studio.gui.widgets import Command, box
+from mocap_studio.model.selection import Selection
+from mocap_studio.operations.base import Scope
+
+
+def _listing(names: tuple[str, ...], noun: str) -> str:
+    return ", ".join(names) if len(names) <= 2 else f"{len(names)} {noun}s"
+
+
+class ScopeForm(QWidget):
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.scope = session, Scope.NONE
+        self.joints = QComboBox()
+        self.joints.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.joints.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.start, self.end, self.feather = NumberBox(whole=True), NumberBox(whole=True), NumberBox("s")
+        self.feather.setRange(0, 10)
+        self.feather.setSingleStep(0.05)
+        self.feather.setValue(Selection.feather)
+        self.feather.setToolTip("How long the edit takes to ease in and out")
+        self.whole = QToolButton()
+        self.whole.setDefaultAction(Command(self, "Whole take", lambda: session.select_range(None), icon="close"))
+        self._range = box(QHBoxLayout(), self.start, self.end, self.whole, None, spacing=3)
+        self._rows = form_layout(self)
+        self._rows.addRow(row_title("Joints"), self.joints)
+        self._rows.addRow(row_title("Frames"), self._range)
+        self._rows.addRow(row_title("Feather"), self.feather)
+        for spin in (self.start, self.end):
+            spin.setFixedWidth(76)
+            spin.setKeyboardTracking(False)
+            spin.valueChanged.connect(self._range_typed)
+        self.joints.activated.connect(self.changed)
+        self.feather.valueChanged.connect(self.changed)
+        session.selection_changed.connect(self._follow)
+
+    def selection(self) -> Selection:
+        selection = replace(self.session.selection, feather=self.feather.value())
+        return selection if self.joints.currentIndex() == 0 else replace(selection, joints=(), channels=())
+
+    def set_scope(self, scope: Scope) -> None:
+        self.scope = scope
+        self.joints.clear()
+        self._follow()
+
+    def _range_typed(self) -> None:
+        self.session.select_range((round(self.start.value()), round(self.end.value())))
+
+    def _follow(self) -> None:
+        take, selection = self.session.take, self.session.selection
+        chosen = _listing(selection.joints, "joint")
+        if selection.channels and Scope.CHANNELS in self.scope:
+            chosen = _listing(selection.channels, "curve")
+        options = [chosen, "All joints"] if chosen else ["All joints"]
+        if options != [self.joints.itemText(row) for row in range(self.joints.count())]:
+            self.joints.clear()
+            self.joints.addItems(options)
+        for spin, frame in zip((self.start, self.end), selection.span(take) if take else (0, 0)):
+            with QSignalBlocker(spin):
+                spin.setRange(0, take.frames - 1 if take else 0)
+                spin.setValue(frame)
+        self.whole.setVisible(selection.has_range and Scope.RANGE in self.scope)
+        self._rows.setRowVisible(self.joints, bool(self.scope & (Scope.JOINTS | Scope.CHANNELS)))
+        self._rows.setRowVisible(self.feather, Scope.FEATHER in self.scope and selection.has_range)
+        for widget in (self.start, self.end, self._rows.labelForField(self._range)):
+            widget.setVisible(Scope.RANGE in self.scope)
+        self.changed.emit()

@@ -1,0 +1,1 @@
+"""Time: playback, the transport and the timeline."""

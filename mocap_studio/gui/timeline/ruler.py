@@ -1,0 +1,206 @@
+"""The timeline: scrub, set the range, and see named ranges and what a preview touches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QWheelEvent
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+
+from mocap_studio.gui.editor import Editor
+from mocap_studio.gui.session import Session
+from mocap_studio.gui.theme import colour, theme
+from mocap_studio.gui.time_axis import time_ticks
+from mocap_studio.gui.widgets import plain_menu_text
+from mocap_studio.maths.spans import Span
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import NamedRange
+from mocap_studio.operations.timing.ranges import RemoveRange
+
+MARGIN = 12
+SCALE_HEIGHT = 22
+LANE_HEIGHT = 18
+GRIP = 5
+
+
+class Ruler(QWidget):
+    """A scale, where a drag scrubs, above a lane, where a drag sets the range."""
+
+    def __init__(self, session: Session, editor: Editor) -> None:
+        super().__init__()
+        self.session, self.editor = session, editor
+        self._zoom: tuple[float, float] | None = None
+        self._drag: Callable[[int], None] | None = None
+        self._backdrop: QPixmap | None = None
+        self.setFixedHeight(SCALE_HEIGHT + LANE_HEIGHT)
+        self.setMinimumWidth(200)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setMouseTracking(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setToolTip("Drag on the scale to scrub, and below it or with Shift to set the range. The wheel zooms.")
+        for signal in (session.shown_changed, session.selection_changed, session.time_style_changed, theme.changed):
+            signal.connect(self.redraw)
+        session.current_changed.connect(self.frame_all)
+        session.playhead_changed.connect(self._follow)
+
+    # Frames and pixels
+
+    @property
+    def visible(self) -> tuple[float, float]:
+        last = max(self.session.shown.frames - 1, 1) if self.session.shown else 1
+        return self._zoom if self._zoom and self._zoom[1] <= last else (0, last)
+
+    def x_of(self, frame: float) -> float:
+        first, last = self.visible
+        return MARGIN + (frame - first) / (last - first) * (self.width() - 2 * MARGIN)
+
+    def frame_at(self, x: float) -> int:
+        first, last = self.visible
+        return round(first + (x - MARGIN) / (self.width() - 2 * MARGIN) * (last - first))
+
+    def frame_all(self) -> None:
+        self._zoom = None
+        self.redraw()
+
+    def frame_selection(self) -> None:
+        if span := self.session.span:
+            self._show(span[0] - 0.1 * (span[1] - span[0]), max(1.2 * (span[1] - span[0]), 10))
+
+    def _show(self, first: float, length: float) -> None:
+        last = self.session.shown.frames - 1 if self.session.shown else 0
+        first = min(max(first, 0), last - length)
+        self._zoom = (first, min(first + length, last)) if length < last else None
+        self.redraw()
+
+    def _follow(self, frame: int) -> None:
+        first, last = self.visible
+        if not first <= frame <= last:
+            self._show(frame - 0.1 * (last - first), last - first)
+        self.update()
+
+    # Painting
+
+    def redraw(self) -> None:
+        self._backdrop = None
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        ratio = self.devicePixelRatioF()
+        if self._backdrop is None or self._backdrop.size() != self.size() * ratio:
+            self._backdrop = QPixmap(self.size() * ratio)
+            self._backdrop.setDevicePixelRatio(ratio)
+            self._backdrop.fill(colour("canvas"))
+            with QPainter(self._backdrop) as painter:
+                self._paint_backdrop(painter)
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._backdrop)
+            if self.session.shown is not None:
+                x = round(self.x_of(self.session.playhead))
+                painter.fillRect(QRectF(x - 1, 0, 2, self.height()), colour("playhead"))
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(colour("playhead"))
+                painter.drawPolygon([QPointF(x - 6, 0), QPointF(x + 6, 0), QPointF(x, 8)])
+
+    def _band(self, span: Span, top: float, height: float, least: float = 2) -> QRectF:
+        left = max(self.x_of(span[0]), -MARGIN)
+        return QRectF(left, top, max(min(self.x_of(span[1]), self.width() + MARGIN) - left, least), height)
+
+    def _paint_backdrop(self, painter: QPainter) -> None:
+        shown, overlay = self.session.shown, self.session.overlay
+        if shown is None:
+            return
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() * 0.88)
+        painter.setFont(font)
+        painter.fillRect(self._band((0, shown.frames - 1), SCALE_HEIGHT, LANE_HEIGHT), colour("grid"))
+        if span := self.session.span:
+            painter.fillRect(self._band(span, 0, self.height()), colour("accent", 0.22))
+            for frame in span:
+                painter.fillRect(QRectF(self.x_of(frame) - 2, SCALE_HEIGHT, 4, LANE_HEIGHT), colour("accent"))
+        for frame, text in time_ticks(self.session, *self.visible, self.width() - 2 * MARGIN):
+            x = round(self.x_of(frame))
+            painter.fillRect(QRectF(x, 8, 1, SCALE_HEIGHT - 8), colour("border"))
+            painter.setPen(colour("muted"))
+            if x + 4 + painter.fontMetrics().horizontalAdvance(text) < self.width():
+                painter.drawText(QPointF(x + 4, SCALE_HEIGHT - 7), text)
+        for named in shown.ranges:
+            self._paint_named(painter, named)
+        for place in overlay.places if overlay else ():
+            painter.fillRect(self._band((place.start, place.end), SCALE_HEIGHT - 5, 5, least=3), colour("warning"))
+        if overlay and overlay.kept:
+            edges = [(0, 0), *sorted(overlay.kept), (shown.frames - 1, shown.frames - 1)]
+            for (_, end), (start, _) in pairwise(edges):
+                if start > end:
+                    painter.fillRect(self._band((end, start), 0, self.height()), colour("error", 0.3))
+
+    def _paint_named(self, painter: QPainter, named: NamedRange) -> None:
+        band = self._band((named.start, named.end), SCALE_HEIGHT + 2, LANE_HEIGHT - 4)
+        painter.setPen(QPen(colour("good"), 1))
+        painter.setBrush(colour("good", 0.25))
+        painter.drawRoundedRect(band, 2, 2)
+        painter.setPen(colour("text"))
+        text = painter.fontMetrics().elidedText(named.name, Qt.TextElideMode.ElideRight, int(band.width()) - 8)
+        painter.drawText(band.adjusted(5, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+
+    # Input
+
+    def _named_at(self, point: QPointF) -> NamedRange | None:
+        ranges = self.session.shown.ranges if self.session.shown and point.y() >= SCALE_HEIGHT else ()
+        return next((named for named in ranges if named.start <= self.frame_at(point.x()) <= named.end), None)
+
+    def _far_end(self, point: QPointF) -> int | None:
+        """If the point is on a grip of the range, the range's other end."""
+        span = self.session.span
+        if span is None or point.y() < SCALE_HEIGHT:
+            return None
+        return next((span[1 - end] for end in (1, 0) if abs(self.x_of(span[end]) - point.x()) <= GRIP), None)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        session, point = self.session, event.position()
+        frame = self.frame_at(point.x())
+        if event.button() == Qt.MouseButton.MiddleButton:
+            self._drag = lambda now: self._show(self.visible[0] + frame - now, self.visible[1] - self.visible[0])
+        elif event.button() != Qt.MouseButton.LeftButton:
+            return
+        elif point.y() < SCALE_HEIGHT and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self._drag = session.set_playhead
+            self._drag(frame)
+        else:
+            anchor = self._far_end(point)
+            if anchor is None:
+                named, anchor = self._named_at(point), frame
+                session.select_range((named.start, named.end) if named else None)
+
+            def stretch(now: int, anchor: int = anchor) -> None:
+                session.select_range((anchor, now))
+                session.set_playhead(now)
+
+            self._drag = stretch
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._drag is not None:
+            self._drag(self.frame_at(event.position().x()))
+        else:
+            on_grip = self._far_end(event.position()) is not None
+            self.setCursor(Qt.CursorShape.SizeHorCursor if on_grip else Qt.CursorShape.ArrowCursor)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._drag = None
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        first, last = self.visible
+        under = self.frame_at(event.position().x())
+        length = max((last - first) * 0.8 ** (event.angleDelta().y() / 120), 10)
+        slide = -event.angleDelta().x() / 1200 * length
+        self._show(under - (under - first) * length / (last - first) + slide, length)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if named := self._named_at(QPointF(event.pos())):
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            text = f"Remove the name {plain_menu_text(named.name)}"
+            menu.addAction(text, lambda: self.editor.perform(RemoveRange(named.name), Selection()))
+            menu.popup(event.globalPos())

@@ -1,0 +1,89 @@
+"""Changes of frame rate."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from math import floor
+
+import numpy as np
+
+from mocap_studio.maths import filters, quaternions
+from mocap_studio.maths.vectors import unit
+from mocap_studio.model import tracks
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.skeleton import ROTATIONS
+from mocap_studio.model.take import Take
+from mocap_studio.model.time_map import check_length, retimed
+from mocap_studio.model.timebase import exact_rate, rate_text
+from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.parameters import parameter
+from mocap_studio.progress import Progress, counted, part
+
+PASS_SHARE = 0.4
+"""The anti-alias cutoff, as a share of the new rate: the limit of what that rate can hold is 0.5."""
+
+
+def low_passed(take: Take, cutoff: float, progress: Progress) -> Take:
+    """Without what lies above the cutoff, in Hz. Constant curves stay exact."""
+    moving = [channel for channel, samples in take.curves.items() if np.ptp(samples) > 0]
+    curves = {c: filters.butterworth(take.curves[c], take.fps, cutoff, 4) for c in moving if c.kind not in ROTATIONS}
+    turning = sorted({take.skeleton.index(channel.target) for channel in moving if channel.kind in ROTATIONS})
+    for joint in counted(turning, progress):
+        rotations = quaternions.continuous(tracks.rotations(take, joint))
+        curves |= tracks.rotation_curves(take, joint, unit(filters.butterworth(rotations, take.fps, cutoff, 4)))
+    return take.with_curves(curves)
+
+
+@dataclass(frozen=True)
+class Resample(Operation):
+    """Change the frame rate and keep the duration.
+
+    Rotations are interpolated as rotations. Going down, motion too quick for the new rate is filtered out first,
+    or it would come back as a slow wobble.
+    """
+
+    name = "resample"
+    label = "Resample"
+    group = "Time"
+    scope = Scope.NONE
+
+    fps: float = parameter(
+        30.0, "The new rate; 29.97 means 30000/1001.", unit="fps", low=0.1, high=10_000, label="Rate"
+    )
+    anti_alias: bool = parameter(
+        True, "Filter before lowering the rate. Off, kept frames stay exact.", label="Anti-alias"
+    )
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        rate = exact_rate(self.fps)
+        if rate == take.timebase.rate:
+            return Result(take, f"The take is already at {rate_text(rate)} fps.")
+        step = take.timebase.rate / rate
+        frames = floor((take.frames - 1) / step) + 1
+        check_length(take, frames)
+        sources = np.minimum(np.arange(frames) * float(step), take.frames - 1)
+        filtered = take
+        if self.anti_alias and step > 1:
+            filtered = low_passed(take, PASS_SHARE * float(rate), part(progress, 0, 0.5))
+        resampled = retimed(filtered, sources, take.timebase.at_rate(rate), part(progress, 0.5, 1))
+        summary = f"{take.frames} frames at {rate_text(take.timebase.rate)} fps become {frames} at {rate_text(rate)}."
+        return Result(resampled, summary, source_frames=sources)
+
+
+@dataclass(frozen=True)
+class SetRate(Operation):
+    """Play the same frames at another rate, for a file that states the wrong one."""
+
+    name = "set-rate"
+    label = "Set rate"
+    group = "Time"
+    scope = Scope.NONE
+
+    fps: float = parameter(30.0, "The rate that the frames are at.", unit="fps", low=0.1, high=10_000, label="Rate")
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        rate = exact_rate(self.fps)
+        if rate == take.timebase.rate:
+            return Result(take, f"The take is already at {rate_text(rate)} fps.")
+        changed = replace(take, timebase=replace(take.timebase, rate=rate))
+        return Result(changed, f"The {take.frames} frames last {changed.duration:.2f} s, not {take.duration:.2f} s.")
