@@ -1,5 +1,9 @@
 """Hand edits of single curves."""
 
 from mocap_studio.operations.base import Operation
+from mocap_studio.operations.curves.bridge import Bridge
+from mocap_studio.operations.curves.brush import Brush
+from mocap_studio.operations.curves.paste import Paste
+from mocap_studio.operations.curves.values import Offset, Scale, SetValue
 
-OPERATIONS: list[type[Operation]] = []
+OPERATIONS: list[type[Operation]] = [Bridge, Offset, Scale, SetValue, Brush, Paste]

@@ -1,0 +1,107 @@
+"""The ruler, the value scales and the grid behind the curves."""
+
+from __future__ import annotations
+
+from math import ceil, floor, log10
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from mocap_studio.gui.curves.traces import Trace
+from mocap_studio.gui.curves.view import GUTTER, RULER, Lane, View
+from mocap_studio.gui.theme import colour
+from mocap_studio.gui.time_axis import time_ticks
+
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+
+
+def value_ticks(lane: Lane, spacing: float) -> list[tuple[float, str]]:
+    """Round values at least `spacing` pixels apart, with their labels."""
+    least = lane.per_pixel * spacing
+    power = 10.0 ** floor(log10(least))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+    values = (count * step for count in range(ceil(lane.low / step), floor(lane.high / step) + 1))
+    if step >= 1000:
+        return [(value, f"{value / 1000:g}k" if value else "0") for value in values]
+    return [(value, f"{value:.{max(0, -floor(log10(step) + 1e-9))}f}") for value in values]
+
+
+def draw_axes(painter: QPainter, view: View, lanes: dict[Trace, Lane]) -> None:
+    area = view.area
+    painter.fillRect(area, colour("window", 0.7))
+    painter.fillRect(view.strip(0, view.frames - 1), colour("canvas"))
+    _ruler(painter, view)
+    painter.save()
+    painter.setClipRect(QRectF(0, area.top(), area.right() + GUTTER, area.height()))
+    if view.layout == "stacked":
+        _stacked_scales(painter, view, lanes)
+    elif view.layout == "normalised":
+        _scale(painter, view, Lane(area.top(), area.height(), -10, 110), "%")
+    else:
+        by_unit = {view.content.unit(trace): lane for trace, lane in lanes.items()}
+        for side, unit in enumerate(sorted(by_unit, key=lambda unit: "°c×".find(unit[0]))[:2]):
+            _scale(painter, view, by_unit[unit], unit, right=side == 1)
+    painter.restore()
+    painter.setPen(colour("border"))
+    painter.drawLine(QLineF(0, RULER - 1, area.right() + GUTTER, RULER - 1))
+
+
+def draw_lane_names(painter: QPainter, view: View, lanes: dict[Trace, Lane]) -> None:
+    """Over the curves, in the stacked view."""
+    painter.save()
+    painter.setClipRect(view.area)
+    several = len({trace.group for trace in view.content.visible}) > 1
+    for trace, lane in lanes.items():
+        text = f"{trace.group}  " * several + f"{trace.label}, {view.content.unit(trace)}"
+        plate = QRectF(view.area.left(), lane.top + 1, painter.fontMetrics().horizontalAdvance(text) + 10, 13)
+        painter.fillRect(plate, colour("canvas", 0.7))
+        painter.setPen(colour("muted"))
+        painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
+    if view.overflow:
+        share = view.area.height() / (view.area.height() + view.overflow)
+        thumb = QRectF(view.area.right() - 5, view.area.top() + view.scroll * share, 3, view.area.height() * share)
+        painter.fillRect(thumb, colour("ghost"))
+    painter.restore()
+
+
+def _ruler(painter: QPainter, view: View) -> None:
+    area, grid, muted = view.area, colour("grid"), colour("muted")
+    for frame, text in time_ticks(view.content.session, view.first, view.last, area.width()):
+        x = round(view.x(float(frame)))
+        painter.setPen(grid)
+        painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
+        painter.setPen(muted)
+        painter.drawLine(QLineF(x, RULER - 4, x, RULER - 1))
+        half = painter.fontMetrics().horizontalAdvance(text) / 2
+        if x + half < area.right():
+            painter.drawText(QPointF(x - half, RULER - 8), text)
+
+
+def _scale(painter: QPainter, view: View, lane: Lane, unit: str, right: bool = False, spacing: float = 26) -> None:
+    area = view.area
+    ticks = value_ticks(lane, spacing)
+    for value, text in ticks:
+        y = round(lane.y(value))
+        if not right:
+            painter.setPen(colour("border" if value == 0 else "grid"))
+            painter.drawLine(QLineF(area.left(), y, area.right(), y))
+        if lane.top + 5 <= y <= lane.top + lane.height - 5:
+            painter.setPen(colour("muted"))
+            place = QRectF(area.right() + 6 if right else 0, y - 8, GUTTER - 6, 16)
+            painter.drawText(place, _LEFT if right else _RIGHT, text)
+    if unit and ticks:
+        painter.save()
+        painter.setClipping(False)
+        painter.setPen(colour("muted"))
+        place = QRectF(area.right() + 6 if right else 0, 0, GUTTER - 6, RULER - 2)
+        painter.drawText(place, _LEFT if right else _RIGHT, unit.replace("°", "deg"))
+        painter.restore()
+
+
+def _stacked_scales(painter: QPainter, view: View, lanes: dict[Trace, Lane]) -> None:
+    for lane in lanes.values():
+        _scale(painter, view, lane, "", spacing=12 if lane.height < 60 else 20)
+        painter.setPen(colour("border"))
+        bottom = round(lane.top + lane.height)
+        painter.drawLine(QLineF(0, bottom, view.area.right(), bottom))

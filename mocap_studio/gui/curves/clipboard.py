@@ -1,0 +1,63 @@
+"""Copied samples, and where a paste puts them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocap_studio.errors import MocapError
+from mocap_studio.maths import Array
+from mocap_studio.maths.spans import Span
+from mocap_studio.model.skeleton import Channel
+from mocap_studio.model.take import Take
+from mocap_studio.operations.curves.paste import Paste
+
+MOST_SAMPLES = 250_000
+"""A paste keeps its values in the take's history."""
+
+
+@dataclass(frozen=True)
+class Clip:
+    rows: dict[Channel, Array]
+    orders: dict[str, str]
+    rate: float
+    unit: float
+
+    @classmethod
+    def of(cls, take: Take, channels: Sequence[Channel], span: Span) -> Clip:
+        count = len(channels) * (span[1] - span[0] + 1)
+        if count > MOST_SAMPLES:
+            raise MocapError(f"That is {count:,} samples, and a copy holds {MOST_SAMPLES:,}. Select a shorter range.")
+        rows = {channel: take.curves[channel][span[0] : span[1] + 1].copy() for channel in channels}
+        orders = {channel.target: take.skeleton[take.skeleton.index(channel.target)].order for channel in channels}
+        return cls(rows, orders, take.fps, take.space.cm_per_unit)
+
+    def paste(self, shown: Sequence[Channel], picked: Sequence[Channel], frame: int, join: bool) -> Paste:
+        sources = self._sources(shown, picked)
+        if not sources:
+            held = ", ".join(map(str, list(self.rows)[:3])) + "…" * (len(self.rows) > 3)
+            raise MocapError(f"None of the curves shown matches what was copied ({held}).")
+        return Paste(
+            curves=tuple(map(str, sources)),
+            values=tuple(np.concatenate([self.rows[source] for source in sources.values()]).tolist()),
+            at=frame,
+            rate=self.rate,
+            unit=self.unit,
+            orders=tuple(self.orders[source.target] for source in sources.values()),
+            join=join,
+        )
+
+    def _sources(self, shown: Sequence[Channel], picked: Sequence[Channel]) -> dict[Channel, Channel]:
+        """For each curve to write, the copied one: its namesake, or that of its kind in the corresponding joint."""
+        copied = list(self.rows)
+        if len(copied) == len(picked) == 1 and copied[0].kind[0] == picked[0].kind[0]:
+            return {picked[0]: copied[0]}
+        if same := {channel: channel for channel in shown if channel in self.rows}:
+            return same
+        joints = list(dict.fromkeys(channel.target for channel in shown))
+        origins = list(self.orders) * (len(joints) if len(self.orders) == 1 else 1)
+        origin = dict(zip(joints, origins)) if len(joints) == len(origins) else {}
+        pairs = ((channel, Channel(origin.get(channel.target, ""), channel.kind)) for channel in shown)
+        return {channel: source for channel, source in pairs if source in self.rows}

@@ -1,0 +1,107 @@
+"""Moves the view: when asked, and by itself as the take, the selection and the playhead change."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QWheelEvent
+
+from mocap_studio.gui.curves.view import LEAST_LANE, Layout, View
+from mocap_studio.gui.editor import Editor
+from mocap_studio.maths.spans import Span
+from mocap_studio.operations.base import Place
+
+_ZOOM_A_NOTCH, _PIXELS_A_NOTCH = 0.8, 60
+
+
+class Navigator(QObject):
+    moved = Signal()
+
+    def __init__(self, view: View, editor: Editor, parent: QObject) -> None:
+        super().__init__(parent)
+        self.view, self.editor, self.session, self.content = view, editor, editor.session, view.content
+        self.paging = True
+        """Follow the playhead. Off while the mouse is held, so that nothing moves under it."""
+        self._entry: object = None
+        self._playhead = self.session.playhead
+        self._series: object = None
+        self.content.replaced.connect(self._refit)
+        self.content.changed.connect(self._follow_take)
+        self.session.playhead_changed.connect(self._follow_playhead)
+        self.session.revealed.connect(self._reveal)
+        self._follow_take()
+
+    def frame_all(self) -> None:
+        self.view.show_all_time()
+        self.view.refit()
+        self.moved.emit()
+
+    def frame_selection(self) -> None:
+        """The selected samples; with no range, the curves over the frames in sight."""
+        span, picked = self.content.span, self.content.picked
+        if span:
+            self._show(span, 8)
+        self.view.refit()
+        if picked and len(picked) < len(self.content.visible):
+            self.view.fit(picked, self.view.span)
+        self.moved.emit()
+
+    def set_layout(self, layout: Layout) -> None:
+        self.view.layout = layout
+        self.content.replaced.emit()
+
+    def settle(self) -> None:
+        self.view.make_room()
+        self.moved.emit()
+
+    def turn_wheel(self, event: QWheelEvent) -> None:
+        view, point, keys = self.view, event.position(), event.modifiers()
+        across, notches = event.angleDelta().x() / 120, event.angleDelta().y() / 120
+        on_scale = not view.area.left() <= point.x() <= view.area.right()
+        if Qt.KeyboardModifier.ControlModifier in keys or (on_scale and not view.overflow):
+            view.move_values(point, _ZOOM_A_NOTCH**notches)
+        elif on_scale:
+            view.scroll_by(-notches * LEAST_LANE)
+        elif Qt.KeyboardModifier.ShiftModifier in keys or abs(across) > abs(notches):
+            view.pan_time((across or notches) * _PIXELS_A_NOTCH)
+        else:
+            view.zoom_time(_ZOOM_A_NOTCH**notches, point.x())
+        self.settle()
+
+    def _show(self, span: Span, least_margin: float) -> None:
+        margin = max((span[1] - span[0]) * 0.25, least_margin)
+        self.view.show_time(max(span[0] - margin, -1), min(span[1] + margin, self.view.frames))
+
+    def _reveal(self, place: Place) -> None:
+        if self.session.shown is not None:
+            self._show((place.start, place.end), max(self.session.shown.fps * 0.4, 12))
+            self.view.refit()
+            self.moved.emit()
+
+    def _refit(self) -> None:
+        self.view.refit()
+        self._follow_take()
+
+    def _follow_take(self) -> None:
+        view, take = self.view, self.session.shown
+        if take is None:
+            self._entry = None
+            return
+        if self.session.entry is not self._entry or take.frames != view.frames:
+            whole = view.shows_all or self.session.entry is not self._entry or view.first >= take.frames - 1
+            self._entry, view.frames = self.session.entry, take.frames
+            if whole:
+                self.frame_all()
+            else:
+                view.show_time(view.first, view.last)
+        if self.content.series != self._series and not self.editor.dragging:
+            self._series = self.content.series
+            view.make_room()
+
+    def _follow_playhead(self, frame: int) -> None:
+        view, before, self._playhead = self.view, self._playhead, frame
+        if self.paging and frame != before and not view.first <= frame <= view.last:
+            width = view.last - view.first
+            stepped_back = 0 < view.first - frame < width / 10
+            first = frame - width * (0.9 if stepped_back else 0.1)
+            view.show_time(first, first + width)
+            self.settle()

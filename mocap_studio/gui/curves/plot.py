@@ -1,0 +1,236 @@
+"""The plot: follows the session, paints, and hands the mouse to gestures."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from mocap_studio.gui.curves import marks
+from mocap_studio.gui.curves.content import Content
+from mocap_studio.gui.curves.editing_gestures import BrushStroke, DragSamples, Edit, draw_brush
+from mocap_studio.gui.curves.gestures import Gesture, Pan, Scrub, SelectBox, SelectRange, Stage, Zoom
+from mocap_studio.gui.curves.lines import Line, draw_lines
+from mocap_studio.gui.curves.navigation import Navigator
+from mocap_studio.gui.curves.picking import Hit, nearest
+from mocap_studio.gui.curves.picture import Picture
+from mocap_studio.gui.curves.tools import Tools
+from mocap_studio.gui.curves.view import GUTTER, RULER, View
+from mocap_studio.gui.editor import Editor
+from mocap_studio.gui.theme import colour, theme
+
+Button, Key = Qt.MouseButton, Qt.KeyboardModifier
+
+
+class Plot(QWidget):
+    menu_wanted = Signal(QPoint)
+
+    def __init__(self, content: Content, editor: Editor, tools: Tools) -> None:
+        super().__init__()
+        self.content, self.session, self.tools = content, content.session, tools
+        self.view = View(content)
+        self.navigator = Navigator(self.view, editor, self)
+        self.stage = Stage(self.view, editor, tools)
+        self.gesture: Gesture | None = None
+        self.hit: Hit | None = None
+        self._picture = Picture(self.view, self)
+        self._button = Button.NoButton
+        self._pointer: QPointF | None = None
+        self._playhead_rect = QRect()
+        self._places: list[QRectF] = []
+        self.setMouseTracking(True)
+        self.setMinimumSize(240, 90)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() * 0.9)
+        self.setFont(font)
+        content.replaced.connect(self._lay_out)
+        for signal in (content.changed, self.navigator.moved, theme.changed, self.session.time_style_changed):
+            signal.connect(self.redraw)
+        content.pointed.connect(self.update)
+        tools.changed.connect(self.update)
+        self.session.playhead_changed.connect(self._move_playhead)
+        self.session.current_changed.connect(self._abandon_gesture)
+
+    def redraw(self) -> None:
+        if self.gesture is not None and self.gesture.cancelled:
+            self._end_gesture()
+        self._picture.stale = True
+        self.update()
+
+    def _lay_out(self) -> None:
+        two_scales = self.view.layout == "overlaid" and len({trace.unit for trace in self.content.visible}) > 1
+        self.view.area = QRectF(self.rect()).adjusted(GUTTER, RULER, -GUTTER * two_scales, 0)
+        self.view.pixel_ratio, self.hit = self.devicePixelRatioF(), None
+        self.redraw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._lay_out()
+
+    # Painting
+
+    def _move_playhead(self, frame: int) -> None:
+        self.update(self._playhead_rect)
+        self.update(self._playhead_place())
+
+    def _playhead_place(self) -> QRect:
+        frame = self.session.playhead
+        if not self.view.first <= frame <= self.view.last:
+            return QRect()
+        tag = marks.playhead_tag(self.view, self.fontMetrics().horizontalAdvance(self.session.time_text(frame)), frame)
+        return QRect(int(tag.left()) - 2, 0, int(tag.width()) + 5, self.height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.view.pixel_ratio != self.devicePixelRatioF():
+            self._lay_out()
+        with QPainter(self) as painter:
+            if self.session.shown is None:
+                painter.fillRect(self.rect(), colour("canvas"))
+                painter.setPen(colour("muted"))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect().adjusted(20, 0, -20, 0), flags, self.session.vacancy)
+                return
+            if self._picture.stale:
+                self._places = marks.place_marks(self.view)
+            painter.drawPixmap(0, 0, self._picture.pixmap())
+            self._paint_marks(painter)
+            self._paint_pointer(painter)
+
+    def _paint_marks(self, painter: QPainter) -> None:
+        view, content, session = self.view, self.content, self.session
+        if session.overlay and session.overlay.kept:
+            marks.draw_dropped(painter, view, session.overlay.kept)
+        if content.span:
+            marks.draw_range(painter, view, content.span)
+            if content.picked and self._drags and session.shown:
+                marks.draw_falloff(painter, view, content.span, self.tools.falloff * session.shown.fps)
+        for place in self._places:
+            painter.fillRect(place, colour("warning"))
+        if (trace := content.pointed_at) and (lane := view.lanes().get(trace)):
+            painter.fillRect(view.area, colour("canvas", 0.65))
+            draw_lines(painter, view, [Line(content.series[trace.key], lane, trace.colour().rgba(), trace.pale)])
+        if hint := self._hint():
+            marks.draw_hint(painter, view, hint)
+        marks.draw_playhead(painter, view, session.playhead, session.time_text(session.playhead))
+        self._playhead_rect = self._playhead_place()
+
+    def _paint_pointer(self, painter: QPainter) -> None:
+        if self.gesture is not None:
+            self.gesture.paint(painter)
+        elif self.tools.tool == "brush" and self._pointer is not None:
+            draw_brush(painter, self.view, self._pointer.x(), self.tools.radius)
+        elif self.hit is not None:
+            marks.draw_readout(painter, self.view, self.hit)
+
+    def _hint(self) -> str:
+        if not self.content.traces:
+            return "The selected joints have no curves."
+        if not self.content.visible:
+            return "Every curve is hidden. Click one in the list."
+        return "Showing the root. Select a joint to see its curves." if self.content.stand_in else ""
+
+    # The mouse
+
+    @property
+    def _editable(self) -> bool:
+        """Edits apply to the committed take, so its frames must be the ones shown."""
+        return self.session.take is not None and self.session.take.frames == self.view.frames
+
+    @property
+    def _drags(self) -> bool:
+        return self.tools.tool == "select" and not self.content.derivative and self._editable
+
+    def _gesture_for(self, point: QPointF, button: Button, keys: Key) -> Gesture | None:
+        stage, alt, control = self.stage, Key.AltModifier in keys, Key.ControlModifier in keys
+        if (alt and button == Button.RightButton) or (control and button == Button.MiddleButton):
+            return Zoom(stage, point)
+        if alt or button == Button.MiddleButton:
+            return Pan(stage, point)
+        if button != Button.LeftButton:
+            return None
+        if Key.ShiftModifier in keys and self._editable:
+            return SelectRange(stage, point, self._far_end(point))
+        if point.y() < RULER or not self._editable:
+            return Scrub(stage, point)
+        if not self.view.area.contains(point):
+            return Pan(stage, point)
+        if self.tools.tool == "brush" and not control:
+            return BrushStroke(stage, point)
+        if self._drags and not control and (hit := nearest(self.view, point)):
+            return DragSamples(stage, point, hit)
+        return SelectBox(stage, point, adding=control)
+
+    def _far_end(self, point: QPointF) -> int | None:
+        """If the pointer is on one end of the range, the other."""
+        if span := self.content.span:
+            for edge, other in ((span[0] - 0.5, span[1]), (span[1] + 0.5, span[0])):
+                if abs(self.view.x(edge) - point.x()) <= 4:
+                    return other
+        return None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.gesture is not None or self.session.shown is None:
+            return
+        self.gesture = self._gesture_for(event.position(), event.button(), event.modifiers())
+        if self.gesture is not None:
+            self._button, self.hit, self._pointer = event.button(), None, None
+            self.navigator.paging = False
+            self.setCursor(self.gesture.cursor)
+            self.gesture.begin()
+            self.update()
+        elif event.button() == Button.RightButton:
+            self.menu_wanted.emit(event.globalPosition().toPoint())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        gesture = self.gesture
+        if gesture is None:
+            self._hover(None if event.buttons() else event.position())
+        elif gesture.cancelled:
+            self._end_gesture()
+        else:
+            gesture.move_to(event.position())
+            if gesture.navigates:
+                self.redraw()
+            elif not isinstance(gesture, Scrub):
+                self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        gesture = self.gesture
+        if gesture is not None and event.button() == self._button:
+            self._end_gesture()
+            if not gesture.cancelled:
+                gesture.finish()
+            if gesture.navigates:
+                self.navigator.settle()
+
+    def _end_gesture(self) -> None:
+        self.gesture, self.navigator.paging = None, True
+        self.unsetCursor()
+        self.update()
+
+    def _abandon_gesture(self) -> None:
+        if isinstance(self.gesture, Edit):
+            self.stage.editor.cancel_drag()
+        self._end_gesture()
+
+    def _hover(self, point: QPointF | None) -> None:
+        point = point if point is not None and self.session.shown and self.view.area.contains(point) else None
+        brushing = self.tools.tool == "brush"
+        hit = None if point is None or brushing else nearest(self.view, point)
+        if hit != self.hit or brushing:
+            self.update()
+        self.hit, self._pointer = hit, point
+        self.setCursor(DragSamples.cursor if hit and self._drags else Gesture.cursor)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if self.gesture is None:
+            self._hover(None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.gesture is not None:
+            self.gesture.turn_wheel(event.angleDelta().y() / 120)
+        elif self.session.shown is not None:
+            self.hit = None
+            self.navigator.turn_wheel(event)

@@ -1,0 +1,80 @@
+"""What is plotted, and how an edit of it becomes an operation."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtGui import QColor
+
+from mocap_studio.gui.editor import Request
+from mocap_studio.gui.theme import colour
+from mocap_studio.maths import Array
+from mocap_studio.maths.spans import Span
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.skeleton import KINDS, Channel
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Operation
+from mocap_studio.operations.curves.common import unit_size
+from mocap_studio.operations.curves.values import Offset
+
+_FAMILIES = {"t": ("Translate", "cm"), "r": ("Rotate", "°"), "s": ("Scale", "×")}
+
+
+@dataclass(frozen=True)
+class Trace(ABC):
+    """One line of the plot, whichever take it is read from."""
+
+    key: str
+    """Its name in `Selection.channels`."""
+    group: str
+    """The joint under which the legend lists it."""
+    label: str
+    unit: str
+    tone: str
+    """A colour of the theme."""
+    pale: bool
+    """Drawn in a second shade, with square samples."""
+
+    def colour(self) -> QColor:
+        own, text = colour(self.tone), colour("text")
+        if not self.pale:
+            return own
+        return QColor((own.red() + text.red()) // 2, (own.green() + text.green()) // 2, (own.blue() + text.blue()) // 2)
+
+    @abstractmethod
+    def read(self, take: Take) -> tuple[Array, float] | None:
+        """Its samples, the same array while they stay the same, and the factor that turns them into `unit`."""
+
+    @abstractmethod
+    def edit(self, operation: Operation, traces: Sequence[Trace], span: Span | None = None) -> Request:
+        """What does the job of a curve operation on these traces, of which this is one."""
+
+    def moved(self, amount: float, falloff: float, traces: Sequence[Trace], span: Span) -> Request:
+        """What a drag of this trace by an amount of its unit does."""
+        return self.edit(Offset(amount=amount, falloff=falloff), traces, span)
+
+
+@dataclass(frozen=True)
+class ChannelTrace(Trace):
+    channel: Channel
+
+    @classmethod
+    def of(cls, channel: Channel) -> ChannelTrace:
+        family, axis = channel.kind
+        word, unit = _FAMILIES[family]
+        return cls(str(channel), channel.target, f"{word} {axis.upper()}", unit, axis, family != "r", channel)
+
+    def read(self, take: Take) -> tuple[Array, float] | None:
+        samples = take.curves.get(self.channel)
+        return None if samples is None else (samples, unit_size(take, self.channel))
+
+    def edit(self, operation: Operation, traces: Sequence[Trace], span: Span | None = None) -> Request:
+        start, end = span or (None, None)
+        return Request(operation, Selection(channels=tuple(t.key for t in traces), start=start, end=end, feather=0))
+
+
+def channel_traces(take: Take, joints: Sequence[str]) -> list[Trace]:
+    channels = (Channel(joint, kind) for joint in joints for kind in KINDS)
+    return [ChannelTrace.of(channel) for channel in channels if channel in take.curves]

@@ -1,0 +1,184 @@
+"""Where frames and values lie on the screen."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import ceil, floor
+from typing import Literal, TypeVar
+
+from PySide6.QtCore import QPointF, QRectF
+
+from mocap_studio.gui.curves.content import Content
+from mocap_studio.gui.curves.series import Series
+from mocap_studio.gui.curves.traces import Trace
+from mocap_studio.maths import Array
+from mocap_studio.maths.spans import Span
+
+Layout = Literal["overlaid", "stacked", "normalised"]
+Numbers = TypeVar("Numbers", float, Array)
+Limits = tuple[float, float]
+GUTTER, RULER, LEAST_LANE = 54, 22, 30
+_FEWEST_FRAMES, _LEAST_SPREAD, _MARGIN = 6, 0.5, 0.1
+
+
+@dataclass(frozen=True)
+class Lane:
+    """The strip in which a trace is drawn, and the values at its edges."""
+
+    top: float
+    height: float
+    low: float
+    high: float
+
+    @property
+    def per_pixel(self) -> float:
+        return (self.high - self.low) / self.height
+
+    def y(self, value: Numbers) -> Numbers:
+        return self.top + (self.high - value) / self.per_pixel
+
+    def value(self, y: float) -> float:
+        return self.high - (y - self.top) * self.per_pixel
+
+
+class View:
+    def __init__(self, content: Content) -> None:
+        self.content = content
+        self.layout: Layout = "overlaid"
+        self.area = QRectF(GUTTER, RULER, 600, 200)
+        self.pixel_ratio = 1.0
+        self.first, self.last, self.frames = 0.0, 1.0, 0
+        self.scroll = 0.0
+        """Pixels by which stacked lanes that do not all fit have moved up."""
+        self.values_by_hand = False
+        self._limits: dict[str, Limits] = {}
+
+    # Time
+
+    @property
+    def frames_per_pixel(self) -> float:
+        return (self.last - self.first) / self.area.width()
+
+    @property
+    def step(self) -> float:
+        """Frames for each pixel of the screen itself, rounded so that panning leaves it the same."""
+        return float(f"{self.frames_per_pixel / self.pixel_ratio:.9g}")
+
+    @property
+    def span(self) -> Span:
+        """The frames in sight, and one more on each side."""
+        return self.clamped(floor(self.first)), self.clamped(ceil(self.last))
+
+    @property
+    def shows_all(self) -> bool:
+        return self.first <= 0 and self.last >= self.frames - 1
+
+    def clamped(self, frame: float) -> int:
+        return max(0, min(round(frame), self.frames - 1))
+
+    def x(self, frame: Numbers) -> Numbers:
+        return self.area.left() + (frame - self.first) / self.frames_per_pixel
+
+    def frame(self, x: float) -> float:
+        return self.first + (x - self.area.left()) * self.frames_per_pixel
+
+    def strip(self, first: float, last: float) -> QRectF:
+        """The part of the plot that these frames cover, never too thin to see."""
+        left, right = self.x(first - 0.5), self.x(last + 0.5)
+        return QRectF(left, self.area.top(), max(right - left, 1.0), self.area.height()).intersected(self.area)
+
+    def show_time(self, first: float, last: float) -> None:
+        """As nearly as keeps the take in sight."""
+        width = min(max(last - first, _FEWEST_FRAMES), max(self.frames * 1.5, _FEWEST_FRAMES))
+        middle = min(max((first + last) / 2, 0), max(self.frames - 1, 0))
+        self.first, self.last = middle - width / 2, middle + width / 2
+
+    def show_all_time(self) -> None:
+        self.show_time(-0.012 * self.frames, 1.012 * self.frames - 1)
+
+    def zoom_time(self, factor: float, x: float) -> None:
+        pivot, width = self.frame(x), self.last - self.first
+        factor = min(max(factor, _FEWEST_FRAMES / width), max(self.frames * 1.5 / width, 1))
+        self.show_time(pivot + (self.first - pivot) * factor, pivot + (self.last - pivot) * factor)
+
+    def pan_time(self, pixels: float) -> None:
+        shift = pixels * self.frames_per_pixel
+        self.show_time(self.first - shift, self.last - shift)
+
+    # Values
+
+    @property
+    def lane_height(self) -> float:
+        return max(self.area.height() / max(len(self.content.visible), 1), LEAST_LANE)
+
+    @property
+    def overflow(self) -> float:
+        stacked = self.layout == "stacked"
+        return max(0, round(self.lane_height * len(self.content.visible) - self.area.height())) if stacked else 0
+
+    def scroll_by(self, pixels: float) -> None:
+        self.scroll = min(max(self.scroll + pixels, 0), self.overflow)
+
+    def lanes(self) -> dict[Trace, Lane]:
+        """For each trace in sight."""
+        top, height = self.area.top(), self.area.height()
+        places = dict.fromkeys(self.content.visible, top)
+        if self.layout == "stacked":
+            self.scroll_by(0)
+            height = self.lane_height
+            tops = ((trace, top + row * height - self.scroll) for row, trace in enumerate(places))
+            places = {trace: y for trace, y in tops if top - height + 1 < y < self.area.bottom() - 1}
+        if unfitted := [trace for trace in places if self._scale_of(trace) not in self._limits]:
+            self._limits |= {key: _padded(*limits) for key, limits in self._extents(unfitted).items()}
+        return {trace: Lane(y, height, *self._limits[self._scale_of(trace)]) for trace, y in places.items()}
+
+    def refit(self) -> None:
+        """Fit the values to the frames in sight, when they are next needed."""
+        self._limits, self.values_by_hand = {}, False
+
+    def fit(self, traces: list[Trace], span: Span) -> None:
+        self._limits = {key: _padded(*limits) for key, limits in self._extents(traces, span).items()}
+        self.values_by_hand = True
+
+    def make_room(self) -> None:
+        """Refit any scale that a curve has left, unless the user chose the scales."""
+        if not self.values_by_hand:
+            fitted = [trace for trace in self.content.visible if self._scale_of(trace) in self._limits]
+            for key, (low, high) in self._extents(fitted).items():
+                if low < self._limits[key][0] or high > self._limits[key][1]:
+                    self._limits[key] = _padded(low, high)
+
+    def move_values(self, at: QPointF, factor: float = 1.0, pixels: float = 0.0) -> None:
+        """Zoom about a point and shift down, in the lanes that hold the point."""
+        y = min(max(at.y(), self.area.top()), self.area.bottom() - 1)
+        for trace, lane in self.lanes().items():
+            if lane.top <= y < lane.top + lane.height and 1e-4 < (lane.high - lane.low) * factor < 1e13:
+                pivot, shift = lane.value(y), pixels * lane.per_pixel
+                low, high = (pivot + (limit - pivot) * factor + shift for limit in (lane.low, lane.high))
+                self._limits[self._scale_of(trace)], self.values_by_hand = (low, high), True
+
+    def columns(self, series: Series) -> tuple[int, Array]:
+        """The first column in sight, counted from frame 0, and the lows and highs from there. For `step` >= 1."""
+        step = self.step
+        first = max(0, floor(self.first / step) - 1)
+        return first, series.columns(step, first, ceil(self.last / step) + 1)
+
+    def _scale_of(self, trace: Trace) -> str:
+        return trace.unit if self.layout == "overlaid" else trace.key
+
+    def _extents(self, traces: list[Trace], span: Span | None = None) -> dict[str, Limits]:
+        found: dict[str, Limits] = {}
+        dense, frames = span is None and self.step >= 2, span or self.span
+        for trace in traces:
+            series, key = self.content.series[trace.key], self._scale_of(trace)
+            values = self.columns(series)[1] if dense else series.between(*frames)
+            low, high = float(values.min()), float(values.max())
+            known = found.get(key, (low, high))
+            found[key] = min(low, known[0]), max(high, known[1])
+        return found
+
+
+def _padded(low: float, high: float) -> Limits:
+    middle = (low + high) / 2
+    half = max(high - low, _LEAST_SPREAD, abs(middle) * 1e-9) * (0.5 + _MARGIN)
+    return middle - half, middle + half

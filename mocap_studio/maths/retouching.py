@@ -1,0 +1,90 @@
+"""Bridging, brushing and joining pieces of curves, (components, frames)."""
+
+import numpy as np
+
+from mocap_studio.maths import Array, filters, quaternions
+from mocap_studio.maths.spans import Span, ease
+from mocap_studio.maths.vectors import unit
+
+_SMOOTH_STEP = np.radians(30)
+_BRUSH_VARIANCES = (0, 1 / 16, 1 / 4, 1, 4)
+DABS_PER_RADIUS = 4
+BRUSH_CONTEXT = 10
+"""Sigmas of context that `brushed` needs."""
+
+
+def edge(side: Array) -> tuple[Array, Array]:
+    """Value and slope, each (components, 1), at the first of these frames.
+
+    They come from a parabola over as many frames as it fits to within the noise: three on a clean curve.
+    """
+    frames, first = side.shape[1], side[:, :1]
+    if frames < 3:
+        return first, side[:, -1:] - first
+    noise = np.mean(np.diff(side, 4) ** 2) / 70 if frames > 5 else 0.0
+    for count in range(frames, 2, -max(1, frames // 24)):
+        powers, known = np.vander(np.arange(count), 3, increasing=True), (side[:, :count] - first).T
+        fit = np.linalg.lstsq(powers, known, rcond=None)[0]
+        if np.mean((powers @ fit - known) ** 2) * count <= 2 * noise * (count - 3):
+            break
+    return first + fit[0][:, None], fit[1][:, None]
+
+
+def bridge(signal: Array, span: Span, settling: float) -> Array:
+    """New samples for a span: a cubic that meets the frames on either side in value and slope.
+
+    With frames on one side only, the curve carries on from there, and slows with a time constant of `settling` frames.
+    """
+    before, after = signal[:, : span[0]][:, ::-1], signal[:, span[1] + 1 :]
+    steps = np.arange(1, span[1] - span[0] + 2)
+    if not (before.size and after.size):
+        value, slope = edge(before if before.size else after)
+        coasting = value + slope * settling * np.expm1(-steps / settling)
+        return coasting if before.size else coasting[:, ::-1]
+    (start, backwards), (end, onwards) = edge(before), edge(after)
+    gap = len(steps) + 1
+    share = steps / gap
+    bend = gap * share * (1 - share) * (backwards * (1 - share) + onwards * share)
+    return start + (end - start) * ease(share) - bend
+
+
+def bridge_rotations(q: Array, span: Span, settling: float) -> Array:
+    """As `bridge`. It goes the short way round, unless the cut frames themselves turn smoothly the long way."""
+    q = quaternions.continuous(q)
+    cut = q[:, max(span[0] - 1, 0) : span[1] + 2]
+    if cut[:, 0] @ cut[:, -1] < 0 and quaternions.angle(cut[:, :-1], cut[:, 1:]).max() > _SMOOTH_STEP:
+        q[:, span[1] + 1 :] *= -1
+    return unit(bridge(q, span, settling))
+
+
+def stroke_passes(frames: int, dabs: Array, radius: float) -> Array:
+    """For each frame, how many times a brush has passed over it. The dabs and the radius are in frames."""
+    passes = np.zeros(frames)
+    for dab, count in zip(*np.unique(dabs, return_counts=True)):
+        near = np.arange(max(0, int(np.ceil(dab - radius))), min(frames, int(dab + radius) + 1))
+        passes[near] += count / DABS_PER_RADIUS * ease(1 - np.abs(near - dab) / radius)
+    return passes
+
+
+def brushed(signal: Array, doses: Array, sigma: float) -> Array:
+    """Each frame blurred by a Gaussian whose variance is its dose, up to 4, times sigma squared."""
+    result = signal.copy()
+    for level, variance in enumerate(_BRUSH_VARIANCES[1:], 1):
+        weights = np.interp(doses, _BRUSH_VARIANCES, np.eye(len(_BRUSH_VARIANCES))[level])
+        if weights.any():
+            result += weights * (filters.gaussian(signal, sigma * variance**0.5) - signal)
+    return result
+
+
+def joined(piece: Array, signal: Array, start: int) -> Array:
+    """A piece that replaces a signal's frames from `start`, shifted and tilted to run on from the frames around it."""
+    count = piece.shape[1]
+    stop, inner = start + count, min(1, count - 1)
+    gaps = []
+    if start > 0:
+        gaps.append(signal[:, start - 1] - (2 * piece[:, 0] - piece[:, inner]))
+    if stop < signal.shape[1]:
+        gaps.append(signal[:, stop] - (2 * piece[:, -1] - piece[:, -1 - inner]))
+    if not gaps:
+        return piece
+    return piece + np.linspace(gaps[0], gaps[-1], count + 2, axis=1)[:, 1:-1]

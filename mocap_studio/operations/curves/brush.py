@@ -1,0 +1,56 @@
+"""One stroke of the smoothing brush."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+
+from mocap_studio.maths import Array, retouching
+from mocap_studio.maths.spans import Span
+from mocap_studio.maths.vectors import unit
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.curves.common import chosen_channels, reported, rewritten
+from mocap_studio.operations.parameters import parameter
+from mocap_studio.progress import Progress
+
+_WIDEST_BLUR_SECONDS = 0.04
+LARGEST_RADIUS = 600.0
+
+
+@dataclass(frozen=True)
+class Brush(Operation):
+    """Smooth the curves under a stroke of the brush. Where it passes again, it smooths more."""
+
+    name = "brush"
+    label = "Smoothing brush"
+    group = "Curves"
+    scope = Scope.JOINTS | Scope.CHANNELS
+    by_hand = True
+
+    dabs: tuple[float, ...] = parameter(
+        (), "The frames that the brush touched. Dabs a quarter of the radius apart make one pass.", low=-1e8, high=1e8
+    )
+    radius: float = parameter(0.1, "How far each dab reaches.", unit="s", low=1e-4, high=LARGEST_RADIUS)
+    strength: float = parameter(0.5, "How much one pass smooths.", low=0, high=1)
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        channels, radius = chosen_channels(take, selection), self.radius * take.fps
+        doses = self.strength**2 * retouching.stroke_passes(take.frames, np.array(self.dabs), radius)
+        touched = np.flatnonzero(doses)
+        if not len(touched):
+            return Result(take, "The stroke touched no frame.")
+        span = int(touched[0]), int(touched[-1])
+        sigma = max(1.5, min(radius / 3, _WIDEST_BLUR_SECONDS * take.fps))
+
+        def values(signal: Array, inside: Span) -> Array:
+            first = span[0] - inside[0]
+            smooth = retouching.brushed(signal, doses[first : first + signal.shape[1]], sigma)
+            return smooth[:, inside[0] : inside[1] + 1]
+
+        context = ceil(retouching.BRUSH_CONTEXT * sigma)
+        edited = rewritten(take, channels, span, context, values, lambda q, inside: unit(values(q, inside)), progress)
+        return reported(take, edited, "Smoothed", span)

@@ -1,0 +1,92 @@
+"""Offsets, scales and sets samples."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from mocap_studio.maths.spans import falloff
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.curves.common import chosen_channels, reported, unit_size
+from mocap_studio.operations.parameters import parameter
+from mocap_studio.progress import Progress, counted
+
+LARGEST = 1e9
+LONGEST_FALLOFF = 600.0
+
+
+def _quantity(help: str) -> Any:
+    text = f"{help}: degrees on rotations, centimetres on translations."
+    return parameter(0.0, text, unit="° or cm", low=-LARGEST, high=LARGEST, slider=(-90, 90))
+
+
+def _falloff(help: str) -> Any:
+    return parameter(0.0, help, unit="s", low=0, high=LONGEST_FALLOFF, slider=(0, 2))
+
+
+@dataclass(frozen=True)
+class Offset(Operation):
+    """Add an amount to the selected samples. Dragging them in the curve editor does the same."""
+
+    name = "offset"
+    label = "Offset"
+    group = "Curves"
+    scope = Scope.JOINTS | Scope.CHANNELS | Scope.RANGE
+
+    amount: float = _quantity("What to add")
+    falloff: float = _falloff("Time outside the range over which the offset fades away.")
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        span = selection.span(take)
+        shift = self.amount * falloff(take.frames, span, self.falloff * take.fps)
+        channels = counted(chosen_channels(take, selection), progress)
+        curves = {channel: take.curves[channel] + shift / unit_size(take, channel) for channel in channels}
+        return reported(take, take.with_curves(curves), "Moved", span)
+
+
+@dataclass(frozen=True)
+class Scale(Operation):
+    """Make the selected motion larger or smaller."""
+
+    name = "scale"
+    label = "Scale values"
+    group = "Curves"
+
+    factor: float = parameter(1.0, "1 changes nothing, 0 flattens and -1 mirrors.", low=-1e4, high=1e4, slider=(0, 2))
+    about: Literal["mean", "first", "zero"] = parameter(
+        "mean", "The value that stays: each curve's mean over the range, its first sample there, or zero."
+    )
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        frames, gains, curves = selection.frames(take), (self.factor - 1) * selection.weights(take), {}
+        for channel in counted(chosen_channels(take, selection), progress):
+            samples = take.curves[channel]
+            pivot = {"mean": samples[frames].mean(), "first": samples[frames.start], "zero": 0.0}[self.about]
+            curves[channel] = samples + gains * (samples - pivot)
+        return reported(take, take.with_curves(curves), "Scaled", selection.span(take))
+
+
+@dataclass(frozen=True)
+class SetValue(Operation):
+    """Give the selected samples one value."""
+
+    name = "set-value"
+    label = "Set value"
+    group = "Curves"
+    scope = Scope.JOINTS | Scope.CHANNELS | Scope.RANGE
+
+    value: float = _quantity("The new value")
+    falloff: float = _falloff("Time outside the range over which the curve is shifted to meet the value.")
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        start, end = span = selection.span(take)
+        weights, curves = falloff(take.frames, span, self.falloff * take.fps), {}
+        for channel in counted(chosen_channels(take, selection), progress):
+            value, samples = self.value / unit_size(take, channel), take.curves[channel].copy()
+            samples[:start] += weights[:start] * (value - samples[start])
+            samples[end + 1 :] += weights[end + 1 :] * (value - samples[end])
+            samples[start : end + 1] = value
+            curves[channel] = samples
+        return reported(take, take.with_curves(curves), "Set", span)
