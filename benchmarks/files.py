@@ -43,7 +43,8 @@ def main(frames: int) -> int:
         np.testing.assert_allclose(world_pose(take, slice(1)).positions[..., 0].T, peer.joint_positions(0), atol=1e-6)
         ratios = [
             ratio("reading", lambda: registry.read(source), lambda: pybvh.read_bvh_file(source)),
-            ratio("kinematics", lambda: world_pose(take), peer.node_positions),
+            # Not its node_positions method, which would answer from a cache.
+            ratio("kinematics", lambda: world_pose(take), lambda: pybvh.frames_to_node_positions(peer)),
             ratio("writing", lambda: registry.write(take, copy), lambda: peer.write(copy)),
         ]
     return 0 if min(ratios) >= 1 else 1
