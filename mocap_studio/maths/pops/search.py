@@ -72,28 +72,34 @@ class Search:
         left, peak, right = (self.jerk[rows, np.maximum(frames + step, 0)] for step in (-1, 0, 1))
         prominence = (peak >= np.maximum(left, right)) * peak / (self.criteria.threshold * self.usual[rows, frames])
         found: list[Suspect] = []
-        for shape, width in self._shapes():
-            kept = prominence > _PROMINENCE * (FAINT if shape is Shape.STEP else 1)
-            for window, tracks, starts in self._windows(shape, width, *self._around(rows[kept], frames[kept], width)):
-                found += self._tried(window, tracks, starts)
+        for shapes, share in (([(Shape.STEP, 0)], FAINT), (self._stretches(), 1)):
+            kept = prominence > _PROMINENCE * share
+            placings = self._around(rows[kept], frames[kept], {width for _, width in shapes})
+            for shape, width in shapes:
+                for window, tracks, starts in self._windows(shape, width, *placings[width]):
+                    found += self._tried(window, tracks, starts)
         return found
 
-    def _shapes(self) -> list[tuple[Shape, int]]:
+    def _stretches(self) -> list[tuple[Shape, int]]:
         longest = self.criteria.longest
         shifts = range(2, max(longest, self.criteria.context) + 1)
-        return [(Shape.STEP, 0), *((Shape.POP, w) for w in range(1, longest + 1)), *((Shape.SHIFT, w) for w in shifts)]
+        return [(Shape.POP, width) for width in range(1, longest + 1)] + [(Shape.SHIFT, width) for width in shifts]
 
-    def _around(self, rows: Array, frames: Array, width: int) -> tuple[Array, Array]:
-        """Track and start of each stretch of this width that touches a peak, with rough ends and calm beyond them."""
-        starts = frames[:, None] - np.arange(-1, width + 2)
-        peaks, columns = np.nonzero((starts >= 1) & (starts + width < self.frames))
-        rows, frames, starts = rows[peaks], frames[peaks], starts[peaks, columns]
-        ends = np.minimum(self.jerk[rows, starts - 1], self.jerk[rows, starts + width + 1])
-        kept = ends > np.maximum(self.usual[rows, starts], self.criteria.least / 10)
-        for beyond in (starts - 2, starts + width + 2):
-            measured = (beyond >= 2) & (beyond < self.frames - 1)
-            kept &= self.jerk[rows, beyond * measured] * measured < _CALM * self.jerk[rows, frames]
-        return np.divmod(np.unique(rows[kept] * self.frames + starts[kept]), self.frames)
+    def _around(self, rows: Array, frames: Array, widths: set[int]) -> dict[int, tuple[Array, Array]]:
+        """By width, the track and start of each stretch that touches a peak, with rough ends and calm beyond them."""
+        reach = max(widths) + 3
+        near = frames[:, None] + np.arange(-reach, reach + 1)
+        jerk = self.jerk[rows[:, None], np.clip(near, 0, self.frames)]
+        rough = jerk > np.maximum(self.usual[rows, frames], self.criteria.least / 10)[:, None]
+        rough &= (near >= 0) & (near <= self.frames)
+        calm = (jerk < _CALM * jerk[:, reach, None]) | (near < 2) | (near >= self.frames - 1)
+        placings = {}
+        for width in widths:
+            at = reach + np.arange(-width - 1, 2)
+            opens, closes = calm[:, at - 2] & rough[:, at - 1], rough[:, at + width + 1] & calm[:, at + width + 2]
+            peaks, columns = np.nonzero(opens & closes)
+            placings[width] = np.divmod(np.unique(rows[peaks] * self.frames + near[peaks, at[columns]]), self.frames)
+        return placings
 
     def _windows(self, shape: Shape, width: int, rows: Array, starts: Array) -> Iterator[tuple[Window, Array, Array]]:
         """Batches that share a window. At an end of the track, one side makes up for what the other lacks."""
