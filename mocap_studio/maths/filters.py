@@ -26,7 +26,7 @@ def butterworth(signal: Array, fps: float, cutoff: float, order: int = 2) -> Arr
         return np.array(signal, float)
     period = fps / cutoff
     reach = max(1.5 * order * period, 32)
-    return _convolved(signal, lambda frequencies: butterworth_gain(frequencies, 1 / period, order), reach, period / 2)
+    return _convolved(signal, lambda frequencies: butterworth_gain(frequencies, 1 / period, order), reach, 0.6 * period)
 
 
 def gaussian(signal: Array, sigma_frames: float) -> Array:
@@ -89,15 +89,13 @@ def on_rotations(q: Array, smooth: Callable[[Array], Array]) -> Array:
 def _convolved(signal: Array, gain: Callable[[Array], Array], reach: float, end_window: float) -> Array:
     """Filtered by a gain for each frequency, with the signal continued by point reflection at both ends.
 
-    end_window: the frames to which each point of reflection is fitted, so that an end's noise is not kept.
+    end_window: the frames to which each end is fitted, so that it loses its noise but keeps its acceleration.
     """
     frames = signal.shape[-1]
     if frames < 3:
         return np.array(signal, float)
-    window = int(min(end_window + 1, frames))
-    first, last = _fitted_start(signal, window), _fitted_start(signal[..., ::-1], window)
-    line = first + (last - first) * np.linspace(0, 1, frames)
-    rest = signal - line
+    trend = _trend(signal, int(min(end_window + 1, frames)))
+    rest = signal - trend
     rest[..., [0, -1]] = 0
     size = _fast_size(frames + 2 * int(min(reach, frames) + 1))
     if size >= 2 * (frames - 1):
@@ -106,16 +104,26 @@ def _convolved(signal: Array, gain: Callable[[Array], Array], reach: float, end_
         after, before = (size - frames) // 2, (size - frames + 1) // 2
         ring = np.concatenate([rest, -rest[..., -2 : -2 - after : -1], -rest[..., before:0:-1]], axis=-1)
     spectrum = np.fft.rfft(ring) * gain(np.fft.rfftfreq(ring.shape[-1]))
-    return line + np.fft.irfft(spectrum, ring.shape[-1])[..., :frames]
+    return trend + np.fft.irfft(spectrum, ring.shape[-1])[..., :frames]
 
 
-def _fitted_start(signal: Array, window: int) -> Array:
-    """The first sample, (..., 1), of a parabola fitted to the first frames; of a line if they are few."""
-    start = signal[..., :1]
-    if window < 3:
-        return start
-    weights = np.linalg.pinv(np.vander(np.linspace(0, 1, window), 3 if window > 5 else 2, increasing=True))[0]
-    return start + (signal[..., :window] - start) @ weights[:, None]
+def _trend(signal: Array, window: int) -> Array:
+    """The cubic that has the signal's value and acceleration at both ends. Reflection would flatten the latter."""
+    last = signal.shape[-1] - 1
+    late = np.linspace(0, 1, last + 1)
+    shapes = np.array([late, (1 - late) ** 3 - (1 - late), late**3 - late])
+    (first, first_bend), (final, final_bend) = _fitted_start(signal, window), _fitted_start(signal[..., ::-1], window)
+    sizes = np.stack([final - first, first_bend * last**2 / 3, final_bend * last**2 / 3], axis=-1)
+    return first[..., None] + sizes @ shapes
+
+
+def _fitted_start(signal: Array, window: int) -> tuple[Array, Array]:
+    """The constant and the square term of a parabola fitted to the first frames; of a line if they are few."""
+    weights = np.zeros((3, window))
+    terms = min(window, 3 if window > 5 else 2)
+    weights[:terms] = np.linalg.pinv(np.vander(np.arange(window), terms, increasing=True))
+    offsets = signal[..., :window] - signal[..., :1]
+    return signal[..., 0] + offsets @ weights[0], offsets @ weights[2]
 
 
 def _fast_size(least: int) -> int:

@@ -69,3 +69,8 @@ def test_noise_is_measured_beside_motion_and_pops():
     samples[0, ::400] += 20
     assert noise.level(noise.roughness(samples)) == pytest.approx(0.2, rel=0.1)
     assert noise.level(noise.roughness_above(samples, 1 / 6)) == pytest.approx(0.2, rel=0.25)
+
+
+def test_a_fall_keeps_its_acceleration_to_the_ends():
+    fall = 100 - 490 * (np.arange(200) / 120 - 0.4) ** 2
+    np.testing.assert_allclose(filters.butterworth(fall, 120, 6), fall, atol=1e-8)
