@@ -82,7 +82,8 @@ def has_library(name: str) -> bool:
 
 
 def has_font() -> bool:
-    return any(any(Path(folder).expanduser().rglob("*.[ot]t[fc]")) for folder in FONT_FOLDERS)
+    listings = (names for folder in FONT_FOLDERS for _, _, names in os.walk(Path(folder).expanduser()))
+    return any(name.lower().endswith((".ttf", ".otf", ".ttc")) for names in listings for name in names)
 
 
 def missing_packages(window: bool, tests: bool) -> dict[str, str]:

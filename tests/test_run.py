@@ -119,3 +119,11 @@ def test_every_declared_library_is_pinned():
     extras = project["optional-dependencies"]
     pinned = {name(line) for line in (CHECKOUT / "requirements.lock").read_text().splitlines() if "==" in line}
     assert {name(line) for line in project["dependencies"] + extras["test"] + extras["lint"]} <= pinned
+
+
+def test_fonts_are_found_in_subfolders(tmp_path, monkeypatch):
+    monkeypatch.setattr(run, "FONT_FOLDERS", (str(tmp_path / "absent"), str(tmp_path)))
+    (tmp_path / "truetype").mkdir()
+    assert not run.has_font()
+    (tmp_path / "truetype" / "Sans.TTF").touch()
+    assert run.has_font()
