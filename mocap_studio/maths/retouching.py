@@ -48,6 +48,15 @@ def bridge(signal: Array, span: Span, settling: float) -> Array:
     return start + (end - start) * ease(share) - bend
 
 
+def bridge_angle(degrees: Array, span: Span, settling: float) -> Array:
+    """As `bridge_rotations`, for one angle (1, frames) that may wrap."""
+    steady, before, after = np.unwrap(degrees, period=360), max(span[0] - 1, 0), span[1] + 1
+    cut = steady[0, before : after + 1]
+    if np.radians(np.abs(np.diff(cut))).max() > _SMOOTH_STEP:
+        steady[:, after:] -= 360 * np.round((cut[-1] - cut[0]) / 360)
+    return bridge(steady, span, settling) + (degrees - steady)[0, before if span[0] else after]
+
+
 def bridge_rotations(q: Array, span: Span, settling: float) -> Array:
     """As `bridge`. It goes the short way round, unless the cut frames themselves turn smoothly the long way."""
     q = quaternions.continuous(q)

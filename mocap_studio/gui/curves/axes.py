@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from mocap_studio.gui.curves.traces import Trace
-from mocap_studio.gui.curves.view import GUTTER, RULER, Lane, View
+from mocap_studio.gui.curves.view import GUTTER, NAMES, RULER, Lane, View
 from mocap_studio.gui.theme import colour
 from mocap_studio.gui.time_axis import time_ticks
 
@@ -23,7 +23,7 @@ def value_ticks(lane: Lane, spacing: float) -> list[tuple[float, str]]:
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
     values = (count * step for count in range(ceil(lane.low / step), floor(lane.high / step) + 1))
     if step >= 1000:
-        return [(value, f"{value / 1000:g}k" if value else "0") for value in values]
+        return [(value, f"{value / 1000:.10g}k" if value else "0") for value in values]
     return [(value, f"{value:.{max(0, -floor(log10(step) + 1e-9))}f}") for value in values]
 
 
@@ -33,36 +33,18 @@ def draw_axes(painter: QPainter, view: View, lanes: dict[Trace, Lane]) -> None:
     painter.fillRect(view.strip(0, view.frames - 1), colour("canvas"))
     _ruler(painter, view)
     painter.save()
-    painter.setClipRect(QRectF(0, area.top(), area.right() + GUTTER, area.height()))
+    painter.setClipRect(QRectF(0, area.top(), area.right() + NAMES, area.height()))
     if view.layout == "stacked":
         _stacked_scales(painter, view, lanes)
     elif view.layout == "normalised":
-        _scale(painter, view, Lane(area.top(), area.height(), -10, 110), "%")
+        _scale(painter, view, view.percent_lane, "%")
     else:
         by_unit = {view.content.unit(trace): lane for trace, lane in lanes.items()}
         for side, unit in enumerate(sorted(by_unit, key=lambda unit: "°c×".find(unit[0]))[:2]):
             _scale(painter, view, by_unit[unit], unit, right=side == 1)
     painter.restore()
     painter.setPen(colour("border"))
-    painter.drawLine(QLineF(0, RULER - 1, area.right() + GUTTER, RULER - 1))
-
-
-def draw_lane_names(painter: QPainter, view: View, lanes: dict[Trace, Lane]) -> None:
-    """Over the curves, in the stacked view."""
-    painter.save()
-    painter.setClipRect(view.area)
-    several = len({trace.group for trace in view.content.visible}) > 1
-    for trace, lane in lanes.items():
-        text = f"{trace.group}  " * several + f"{trace.label}, {view.content.unit(trace)}"
-        plate = QRectF(view.area.left(), lane.top + 1, painter.fontMetrics().horizontalAdvance(text) + 10, 13)
-        painter.fillRect(plate, colour("canvas", 0.7))
-        painter.setPen(colour("muted"))
-        painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
-    if view.overflow:
-        share = view.area.height() / (view.area.height() + view.overflow)
-        thumb = QRectF(view.area.right() - 5, view.area.top() + view.scroll * share, 3, view.area.height() * share)
-        painter.fillRect(thumb, colour("ghost"))
-    painter.restore()
+    painter.drawLine(QLineF(0, RULER - 1, area.right() + NAMES, RULER - 1))
 
 
 def _ruler(painter: QPainter, view: View) -> None:
@@ -80,17 +62,16 @@ def _ruler(painter: QPainter, view: View) -> None:
 
 def _scale(painter: QPainter, view: View, lane: Lane, unit: str, right: bool = False, spacing: float = 26) -> None:
     area = view.area
-    ticks = value_ticks(lane, spacing)
-    for value, text in ticks:
+    for value, text in value_ticks(lane, spacing):
         y = round(lane.y(value))
         if not right:
-            painter.setPen(colour("border" if value == 0 else "grid"))
+            painter.setPen(colour("border" if value == 0 and unit else "grid"))
             painter.drawLine(QLineF(area.left(), y, area.right(), y))
         if lane.top + 5 <= y <= lane.top + lane.height - 5:
             painter.setPen(colour("muted"))
             place = QRectF(area.right() + 6 if right else 0, y - 8, GUTTER - 6, 16)
             painter.drawText(place, _LEFT if right else _RIGHT, text)
-    if unit and ticks:
+    if unit:
         painter.save()
         painter.setClipping(False)
         painter.setPen(colour("muted"))
@@ -100,8 +81,20 @@ def _scale(painter: QPainter, view: View, lane: Lane, unit: str, right: bool = F
 
 
 def _stacked_scales(painter: QPainter, view: View, lanes: dict[Trace, Lane]) -> None:
-    for lane in lanes.values():
+    area = view.area
+    for trace, lane in lanes.items():
         _scale(painter, view, lane, "", spacing=12 if lane.height < 60 else 20)
         painter.setPen(colour("border"))
         bottom = round(lane.top + lane.height)
-        painter.drawLine(QLineF(0, bottom, view.area.right(), bottom))
+        painter.drawLine(QLineF(0, bottom, area.right() + NAMES, bottom))
+        name = painter.fontMetrics().elidedText(trace.group, Qt.TextElideMode.ElideLeft, NAMES - 16)
+        place = QRectF(area.right() + 8, lane.top + lane.height / 2 - 13, NAMES - 16, 13)
+        painter.setPen(colour("muted"))
+        painter.drawText(place, _LEFT | Qt.TextFlag.TextDontClip, name)
+        painter.setPen(trace.colour())
+        painter.drawText(place.translated(0, 13), _LEFT | Qt.TextFlag.TextDontClip, trace.label)
+    if view.overflow:
+        share = area.height() / (area.height() + view.overflow)
+        length = max(area.height() * share, 16)
+        top = area.top() + (area.height() - length) * view.scroll / view.overflow
+        painter.fillRect(QRectF(area.right() + NAMES - 5, top, 3, length), colour("ghost"))

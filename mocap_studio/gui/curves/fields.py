@@ -40,7 +40,7 @@ class ValueField(QLineEdit):
         take, traces = self.edits.session.shown, self.edits.typing_targets
         reading = traces[0].read(take) if take and traces else None
         self.setEnabled(reading is not None)
-        text = "" if reading is None else f"{reading[0][self.edits.span[0]] * reading[1]:z.3f}"
+        text = "" if reading is None else f"{reading[0].take(self.edits.span[0], mode='clip') * reading[1]:z.3f}"
         if text != self.text() and not (self.hasFocus() and self.isModified()):
             self.setText(text)
 

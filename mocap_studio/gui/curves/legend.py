@@ -108,6 +108,9 @@ class Legend(QAbstractScrollArea):
             toggling = event.position().x() < SWATCH or Qt.KeyboardModifier.ControlModifier in event.modifiers()
             (self.content.toggle if toggling else self.content.isolate)(traces)
 
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         traces = self._traces_at(event)
         self.content.point_at(traces[0] if len(traces) == 1 else None)

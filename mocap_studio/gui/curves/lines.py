@@ -43,7 +43,7 @@ def draw_lines(painter: QPainter, view: View, lines: Sequence[Line]) -> None:
         x, tops, bottoms = _outline(view, line)
         if not len(x):
             continue
-        travel = 2 * (bottoms - tops).sum() + np.abs(tops[1:] - tops[:-1]).sum() + len(x)
+        travel = float(2 * (bottoms - tops).sum() + np.abs(tops[1:] - tops[:-1]).sum()) + len(x)
         if tops is not bottoms and travel > ink:
             bands[line.rgba].append(_band(view, line.lane, x, tops, bottoms))
             continue
@@ -126,16 +126,19 @@ def _band(view: View, lane: Lane, x: Array, tops: Array, bottoms: Array) -> Arra
 
 
 def _fill_bands(painter: QPainter, view: View, bands: list[Array], rgba: int) -> None:
+    """Faint inside a bright outline, so that bands show through each other and a thin spike stands out."""
     area, ratio = view.area, view.pixel_ratio
     rows = np.arange(ceil(area.height() * ratio), dtype=np.uint16)[:, None]
     covered = np.zeros((len(rows), bands[0].shape[1]), bool)
     for tops, heights in bands:
         reached = slice(tops.min(where=heights > 0, initial=len(rows)), (tops + heights).max())
         covered[reached] |= rows[reached] - tops < heights  # unsigned, so rows above the top wrap round to huge
-    height, width = covered.shape
-    image = QImage(covered.view(np.uint8).data, width, height, width, QImage.Format.Format_Indexed8)
+    inner = covered[:-2, 1:-1] & covered[2:, 1:-1] & covered[1:-1, :-2] & covered[1:-1, 2:]
+    pixels, (height, width) = covered.view(np.uint8), covered.shape
+    pixels[1:-1, 1:-1] += inner.view(np.uint8)
+    image = QImage(pixels.data, width, height, width, QImage.Format.Format_Indexed8)
     shade = QColor.fromRgba(rgba)
-    shade.setAlphaF(shade.alphaF() * 0.72)
-    image.setColorTable([0, shade.rgba()])
+    shade.setAlphaF(shade.alphaF() * 0.22)
+    image.setColorTable([0, rgba, shade.rgba()])
     image.setDevicePixelRatio(ratio)
     painter.drawImage(area.topLeft(), image)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from mocap_studio.gui.curves.axes import draw_axes, draw_lane_names
+from mocap_studio.gui.curves.axes import draw_axes
 from mocap_studio.gui.curves.lines import Line, draw_lines
 from mocap_studio.gui.curves.traces import Trace
 from mocap_studio.gui.curves.view import Lane, View
@@ -45,11 +45,8 @@ class Picture:
         if live != self._whole_shows:
             self._whole_shows, self._whole = live, self._still.copy()
             with QPainter(self._whole) as painter:
-                painter.setFont(self.widget.font())
                 for lines in live:
                     draw_lines(painter, view, lines)
-                if view.layout == "stacked":
-                    draw_lane_names(painter, view, lanes)
 
     def _lines(self, lanes: dict[Trace, Lane]) -> tuple[list[Line], list[list[Line]]]:
         """The curves at rest; then the ghosts, the curves that are being edited, and their selected samples."""

@@ -15,11 +15,12 @@ from mocap_studio.gui.curves.navigation import Navigator
 from mocap_studio.gui.curves.picking import Hit, nearest
 from mocap_studio.gui.curves.picture import Picture
 from mocap_studio.gui.curves.tools import Tools
-from mocap_studio.gui.curves.view import GUTTER, RULER, View
+from mocap_studio.gui.curves.view import RULER, View
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.theme import colour, theme
 
-Button, Key = Qt.MouseButton, Qt.KeyboardModifier
+Button = Qt.MouseButton
+Key = Qt.KeyboardModifier
 
 
 class Plot(QWidget):
@@ -61,9 +62,8 @@ class Plot(QWidget):
         self.update()
 
     def _lay_out(self) -> None:
-        two_scales = self.view.layout == "overlaid" and len({trace.unit for trace in self.content.visible}) > 1
-        self.view.area = QRectF(self.rect()).adjusted(GUTTER, RULER, -GUTTER * two_scales, 0)
-        self.view.pixel_ratio, self.hit = self.devicePixelRatioF(), None
+        self.view.fill(QRectF(self.rect()), self.devicePixelRatioF())
+        self.hit = None
         self.redraw()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

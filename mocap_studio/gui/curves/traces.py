@@ -62,7 +62,7 @@ class ChannelTrace(Trace):
 
     @classmethod
     def of(cls, channel: Channel) -> ChannelTrace:
-        family, axis = channel.kind
+        family, axis = channel.kind[0], channel.kind[1]
         word, unit = _FAMILIES[family]
         return cls(str(channel), channel.target, f"{word} {axis.upper()}", unit, axis, family != "r", channel)
 

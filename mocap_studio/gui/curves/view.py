@@ -17,7 +17,7 @@ from mocap_studio.maths.spans import Span
 Layout = Literal["overlaid", "stacked", "normalised"]
 Numbers = TypeVar("Numbers", float, Array)
 Limits = tuple[float, float]
-GUTTER, RULER, LEAST_LANE = 54, 22, 30
+GUTTER, NAMES, RULER, LEAST_LANE = 54, 104, 22, 30
 _FEWEST_FRAMES, _LEAST_SPREAD, _MARGIN = 6, 0.5, 0.1
 
 
@@ -52,6 +52,12 @@ class View:
         """Pixels by which stacked lanes that do not all fit have moved up."""
         self.values_by_hand = False
         self._limits: dict[str, Limits] = {}
+
+    def fill(self, widget: QRectF, pixel_ratio: float) -> None:
+        """Leaves room on the right for the stacked lanes' names, or for the scale of a second unit."""
+        two_scales = self.layout == "overlaid" and len({trace.unit for trace in self.content.visible}) > 1
+        right = NAMES if self.layout == "stacked" else GUTTER * two_scales
+        self.area, self.pixel_ratio = widget.adjusted(GUTTER, RULER, -right, 0), pixel_ratio
 
     # Time
 
@@ -132,6 +138,11 @@ class View:
             self._limits |= {key: _padded(*limits) for key, limits in self._extents(unfitted).items()}
         return {trace: Lane(y, height, *self._limits[self._scale_of(trace)]) for trace, y in places.items()}
 
+    @property
+    def percent_lane(self) -> Lane:
+        """The normalised view's scale, on which each curve ran from 0 to 100 when it was fitted."""
+        return Lane(self.area.top(), self.area.height(), *self._limits.get("%", _padded(0, 100)))
+
     def refit(self) -> None:
         """Fit the values to the frames in sight, when they are next needed."""
         self._limits, self.values_by_hand = {}, False
@@ -151,11 +162,12 @@ class View:
     def move_values(self, at: QPointF, factor: float = 1.0, pixels: float = 0.0) -> None:
         """Zoom about a point and shift down, in the lanes that hold the point."""
         y = min(max(at.y(), self.area.top()), self.area.bottom() - 1)
-        for trace, lane in self.lanes().items():
+        lanes = {self._scale_of(trace): lane for trace, lane in self.lanes().items()} | {"%": self.percent_lane}
+        for key, lane in lanes.items():
             if lane.top <= y < lane.top + lane.height and 1e-4 < (lane.high - lane.low) * factor < 1e13:
                 pivot, shift = lane.value(y), pixels * lane.per_pixel
                 low, high = (pivot + (limit - pivot) * factor + shift for limit in (lane.low, lane.high))
-                self._limits[self._scale_of(trace)], self.values_by_hand = (low, high), True
+                self._limits[key], self.values_by_hand = (low, high), True
 
     def columns(self, series: Series) -> tuple[int, Array]:
         """The first column in sight, counted from frame 0, and the lows and highs from there. For `step` >= 1."""

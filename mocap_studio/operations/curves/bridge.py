@@ -13,7 +13,7 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import ROTATIONS
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.curves.common import chosen_channels, reported, rewritten
+from mocap_studio.operations.curves.common import Rewrites, chosen_channels, reported, rewritten
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
 
@@ -49,11 +49,9 @@ class Bridge(Operation):
         span, channels = selection.span(take), chosen_channels(take, selection)
         if span == (0, take.frames - 1):
             raise MocapError("Select the range to bridge, with start and end. It cannot be the whole take.")
-        values, rotations = (
-            partial(bridge, settling=_SETTLING_SECONDS * take.fps)
-            for bridge in (retouching.bridge, retouching.bridge_rotations)
-        )
-        edited = rewritten(take, channels, span, max(3, round(self.context * take.fps)), values, rotations, progress)
+        bridges = (retouching.bridge, retouching.bridge_angle, retouching.bridge_rotations)
+        rewrites = Rewrites(*(partial(bridge, settling=_SETTLING_SECONDS * take.fps) for bridge in bridges))
+        edited = rewritten(take, channels, span, max(3, round(self.context * take.fps)), rewrites, progress)
         flipped = dict.fromkeys(
             channel.target
             for channel in channels

@@ -13,7 +13,7 @@ from mocap_studio.maths.vectors import unit
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.curves.common import chosen_channels, reported, rewritten
+from mocap_studio.operations.curves.common import Rewrites, chosen_channels, reported, rewritten
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
 
@@ -51,6 +51,10 @@ class Brush(Operation):
             smooth = retouching.brushed(signal, doses[first : first + signal.shape[1]], sigma)
             return smooth[:, inside[0] : inside[1] + 1]
 
-        context = ceil(retouching.BRUSH_CONTEXT * sigma)
-        edited = rewritten(take, channels, span, context, values, lambda q, inside: unit(values(q, inside)), progress)
+        def angles(known: Array, inside: Span) -> Array:
+            steady = np.unwrap(known, period=360)
+            return values(steady, inside) + (known - steady)[:, inside[0] : inside[1] + 1]
+
+        rewrites = Rewrites(values, angles, lambda q, inside: unit(values(q, inside)))
+        edited = rewritten(take, channels, span, ceil(retouching.BRUSH_CONTEXT * sigma), rewrites, progress)
         return reported(take, edited, "Smoothed", span)

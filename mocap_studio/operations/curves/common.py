@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-
-import numpy as np
+from typing import NamedTuple
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
@@ -15,6 +14,8 @@ from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Result
 from mocap_studio.progress import Progress, counted
+
+Rewrite = Callable[[Array, Span], Array]
 
 
 def unit_size(take: Take, channel: Channel) -> float:
@@ -35,32 +36,29 @@ def whole_rotations(channels: Iterable[Channel]) -> list[str]:
     return [c.target for c in chosen if c.kind == "rx" and all(Channel(c.target, k) in chosen for k in ROTATIONS)]
 
 
-def rewritten(
-    take: Take,
-    channels: Sequence[Channel],
-    span: Span,
-    context: int,
-    values: Callable[[Array, Span], Array],
-    rotations: Callable[[Array, Span], Array],
-    progress: Progress,
-) -> Take:
-    """With a span made anew by `rotations` for whole rotations, and by `values` for each other curve.
+class Rewrites(NamedTuple):
+    """Each makes a span's new samples from (components, frames) of the span and its context, and its place in those."""
 
-    Each gets (components, frames) of the span and its context, free of wraps, and the span's place in that.
-    """
+    values: Rewrite
+    angles: Rewrite
+    """For a rotation curve that is edited without the other two."""
+    rotations: Rewrite
+    """For quaternions."""
+
+
+def rewritten(
+    take: Take, channels: Sequence[Channel], span: Span, context: int, rewrites: Rewrites, progress: Progress
+) -> Take:
     window = slice(max(span[0] - context, 0), span[1] + context + 1)
     inside = (span[0] - window.start, span[1] - window.start)
-    whole, curves = set(whole_rotations(channels)), {}
+    whole, curves = set(whole_rotations(channels)), dict[Channel, Array]()
     for channel in counted(channels, progress):
         joint, turns = take.skeleton.index(channel.target), channel.kind in ROTATIONS
         if not (turns and channel.target in whole):
-            known = take.curves[channel][None, window]
-            steady = np.unwrap(known, period=360) if turns else known
-            anchor = max(inside[0] - 1, 0) if inside[0] else min(inside[1] + 1, known.shape[1] - 1)
-            piece = values(steady, inside) + (known - steady)[0, anchor]
+            piece = (rewrites.angles if turns else rewrites.values)(take.curves[channel][None, window], inside)
             curves |= tracks.track_curves(take, joint, [channel.kind], piece, span[0])
         elif channel.kind == "rx":
-            piece = rotations(quaternions.continuous(tracks.rotations(take, joint, window)), inside)
+            piece = rewrites.rotations(quaternions.continuous(tracks.rotations(take, joint, window)), inside)
             curves |= tracks.rotation_curves(take, joint, piece, span[0])
     return take.with_curves(curves)
 

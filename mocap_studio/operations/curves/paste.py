@@ -44,7 +44,7 @@ class Paste(Operation):
         step = (self.rate or take.fps) / take.fps
         count = int((len(self.values) // len(rows) - 1) / step + 1e-6) + 1
         times = np.arange(min(count, take.frames - self.at)) * step
-        whole, curves = set(whole_rotations(rows)), {}
+        whole, curves = set(whole_rotations(rows)), dict[Channel, Array]()
         for channel in counted(list(rows), progress):
             joint, kinds = take.skeleton.index(channel.target), [channel.kind]
             if not (channel.kind in ROTATIONS and channel.target in whole):

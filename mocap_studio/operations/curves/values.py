@@ -5,6 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+
+from mocap_studio.maths import Array
 from mocap_studio.maths.spans import falloff
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -26,6 +29,11 @@ def _falloff(help: str) -> Any:
     return parameter(0.0, help, unit="s", low=0, high=LONGEST_FALLOFF, slider=(0, 2))
 
 
+def _plus(samples: Array, shift: Array) -> Array:
+    """Frames that are not shifted keep their bits, the sign of a zero too."""
+    return np.where(shift == 0, samples, samples + shift)
+
+
 @dataclass(frozen=True)
 class Offset(Operation):
     """Add an amount to the selected samples. Dragging them in the curve editor does the same."""
@@ -42,7 +50,7 @@ class Offset(Operation):
         span = selection.span(take)
         shift = self.amount * falloff(take.frames, span, self.falloff * take.fps)
         channels = counted(chosen_channels(take, selection), progress)
-        curves = {channel: take.curves[channel] + shift / unit_size(take, channel) for channel in channels}
+        curves = {channel: _plus(take.curves[channel], shift / unit_size(take, channel)) for channel in channels}
         return reported(take, take.with_curves(curves), "Moved", span)
 
 
@@ -64,7 +72,7 @@ class Scale(Operation):
         for channel in counted(chosen_channels(take, selection), progress):
             samples = take.curves[channel]
             pivot = {"mean": samples[frames].mean(), "first": samples[frames.start], "zero": 0.0}[self.about]
-            curves[channel] = samples + gains * (samples - pivot)
+            curves[channel] = _plus(samples, gains * (samples - pivot))
         return reported(take, take.with_curves(curves), "Scaled", selection.span(take))
 
 
@@ -84,9 +92,8 @@ class SetValue(Operation):
         start, end = span = selection.span(take)
         weights, curves = falloff(take.frames, span, self.falloff * take.fps), {}
         for channel in counted(chosen_channels(take, selection), progress):
-            value, samples = self.value / unit_size(take, channel), take.curves[channel].copy()
-            samples[:start] += weights[:start] * (value - samples[start])
-            samples[end + 1 :] += weights[end + 1 :] * (value - samples[end])
-            samples[start : end + 1] = value
-            curves[channel] = samples
+            value, samples = self.value / unit_size(take, channel), take.curves[channel]
+            gaps = np.repeat([value - samples[start], value - samples[end]], [start, take.frames - start])
+            curves[channel] = _plus(samples, weights * gaps)
+            curves[channel][start : end + 1] = value
         return reported(take, take.with_curves(curves), "Set", span)
