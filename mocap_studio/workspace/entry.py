@@ -99,6 +99,11 @@ class Entry:
         return self.present is not self.original
 
     @property
+    def has_edits(self) -> bool:
+        """Also those that were undone, and could be redone."""
+        return self.edited or bool(self.undo.undone)
+
+    @property
     def take(self) -> Take | None:
         """The present state, if it is in memory."""
         stored = self.present.take

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import Reading, ReadOptions, Summary
@@ -56,6 +58,16 @@ def write_takes(
 
 
 def _entry(take: Take, original: Take) -> Entry:
-    first = Slot(original)
-    entry = Entry(take.name, first, first, summary=Summary.of(take), original_steps=len(original.history))
-    return entry if take is original else replace(entry, present=Slot(take))
+    entry = Entry.holding(original)
+    if take is original:
+        return entry
+    return replace(entry, present=Slot(_timed_by(original, take)), summary=Summary.of(take))
+
+
+def _timed_by(original: Take, take: Take) -> Take:
+    """Where the original was itself cut from a capture, the take's frames must point into it, not into that."""
+    if original.capture_frames is None or take.capture_frames is None:
+        return take
+    order = np.argsort(original.capture_frames)[: np.isfinite(original.capture_frames).sum()]
+    frames = np.interp(take.capture_frames, original.capture_frames[order], order) if len(order) else None
+    return replace(take, capture_frames=frames)

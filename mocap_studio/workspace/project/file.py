@@ -22,7 +22,7 @@ from mocap_studio.workspace.project.codec import require
 from mocap_studio.workspace.project.manifest import Snapshot
 from mocap_studio.workspace.project.members import Packer, json_bytes
 from mocap_studio.workspace.project.shelf import Archive, Stored, reading
-from mocap_studio.workspace.source import Stamp, identity, stamp_of
+from mocap_studio.workspace.source import Stamp, stamp_of
 
 EXTENSION = ".mocap"
 _MANIFEST = "project.json"
@@ -58,6 +58,7 @@ class ProjectFile:
         self._lock.release()
 
     def open(self) -> Document:
+        """No take is read yet."""
         with reading(self.path):
             require(self.path.is_file() or not self.path.exists(), "it is no regular file")
             archive = Archive(self.path)
@@ -162,7 +163,3 @@ def _let_go(archives: Iterable[Archive]) -> None:
     if sys.platform == "win32":
         for archive in archives:
             archive.close()
-
-
-def holds(path: Path, project: ProjectFile | None) -> bool:
-    return project is not None and identity(path) == identity(project.path)

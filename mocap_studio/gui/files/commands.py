@@ -1,0 +1,116 @@
+"""What the main window needs to offer files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+
+from mocap_studio.formats.base import ReadOptions
+from mocap_studio.gui.files.exporter import Exporter
+from mocap_studio.gui.files.opener import Opener
+from mocap_studio.gui.files.prompts import alert
+from mocap_studio.gui.files.recent import RecentMenu
+from mocap_studio.gui.files.safety import Safety
+from mocap_studio.gui.files.saver import Saver
+from mocap_studio.gui.jobs import Lane
+from mocap_studio.gui.session import Session
+from mocap_studio.gui.widgets import Command
+from mocap_studio.workspace import relinking
+from mocap_studio.workspace.entry import Entry
+from mocap_studio.workspace.preferences import Preferences
+
+
+class FileCommands(QObject):
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self.window, self.session = window, session
+        self.lane = Lane(self)
+        """Opening, saving and exporting, one after the other."""
+        preferences = Preferences()
+        self.recent_menu = RecentMenu(window, preferences, self.open_paths)
+        self.safety = Safety(self, session)
+        self.saver = Saver(window, self.safety, self.lane, self.recent_menu)
+        self.opener = Opener(self.saver)
+        self.exporter = Exporter(window, session, self.lane, preferences)
+        self.recovery_banner = self.opener.banner
+
+        self.open_command = Command(self, "Open…", self.opener.choose_files, "Ctrl+O", "folder-open-outline")
+        self.save_command = Command(self, "Save", self.saver.save, "Ctrl+S", "content-save-outline")
+        self.export_command = Command(self, "Export…", self.exporter.show_dialog, "Ctrl+E", "export")
+        self.relink_command = Command(self, "Relink…", self._choose_source, tip="Find this take's source file again")
+        self.menu_entries: list[QAction | QMenu | None] = [
+            Command(self, "New project", self.opener.new, "Ctrl+N"),
+            self.open_command,
+            Command(self, "Open folder…", self.opener.choose_folder, "Ctrl+Shift+O"),
+            self.recent_menu,
+            None,
+            self.save_command,
+            Command(self, "Save as…", self.saver.save_as, "Ctrl+Shift+S"),
+            self.relink_command,
+            None,
+            self.export_command,
+        ]
+        session.current_changed.connect(self._enable)
+        self._enable()
+
+    @property
+    def recent(self) -> list[Path]:
+        return self.recent_menu.paths
+
+    def open_paths(self, paths: Iterable[Path | str], options: ReadOptions = ReadOptions()) -> None:
+        """Files and folders join the open project; a project takes its place."""
+        self.opener.open_paths([Path(path) for path in paths], options)
+
+    def may_close(self) -> bool:
+        """Waits for running work, and asks about unsaved work. False if the window should stay."""
+        return self.saver.may_close()
+
+    def close(self) -> None:
+        """Finishes the workers and clears the recovery, unless it holds work that `may_close` did not settle."""
+        self.exporter.close_dialog()
+        self.session.lane.cancel_all()
+        self.session.lane.finish()
+        self.lane.finish()
+        self.safety.close(keep=self.saver.at_risk)
+        self.recovery_banner.let_go()
+
+    def relink(self, entry: Entry, path: Path) -> None:
+        work = partial(relinking.find_moved, entry, path, list(self.session.document.entries))
+        self.lane.submit("Relinking", work, partial(self._found, entry, path), self.session.complain)
+
+    def _enable(self) -> None:
+        entry = self.session.entry
+        self.export_command.setEnabled(entry is not None)
+        self.relink_command.setEnabled(entry is not None and entry.source is not None)
+
+    def _choose_source(self) -> None:
+        entry = self.session.entry
+        if entry is not None and entry.source is not None:
+            name, _ = QFileDialog.getOpenFileName(self.window, f"Find {entry.source.path.name}", str(entry.source.path))
+            if name:
+                self.relink(entry, Path(name))
+
+    def _found(self, entry: Entry, path: Path, found: dict[Entry, Path]) -> None:
+        differs = f"{path.name} is not the file that {entry.name} was read from."
+        if found:
+            relinking.relink(self.session.document, found)
+            self._reload(f"Relinked {len(found)} takes." if len(found) > 1 else f"Relinked {entry.name}.")
+        elif entry.edited:
+            self.session.complain(f"{differs} The take keeps its edits and its own original; open the file beside it.")
+        else:
+            offers = {"Use this file": lambda: self._replace_source(entry, path)}
+            alert(self.window, differs, "It has changed, or is another take. Use it in the take's place?", offers)
+
+    def _replace_source(self, entry: Entry, path: Path) -> None:
+        if not entry.edited:
+            relinking.replace_source(self.session.document, entry, path)
+            self._reload(f"{entry.name} is now read from {path}.")
+
+    def _reload(self, message: str) -> None:
+        self.session.say(message)
+        self.session.load_current()

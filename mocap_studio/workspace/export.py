@@ -1,0 +1,71 @@
+"""Carries out an export's plan. One take's failure does not stop the others."""
+
+from __future__ import annotations
+
+import logging
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from mocap_studio.errors import Cancelled, FileError, MocapError
+from mocap_studio.formats import registry
+from mocap_studio.model.take import Take
+from mocap_studio.model.time_map import retimed
+from mocap_studio.progress import Progress, part, silent
+from mocap_studio.workspace.entry import Entry
+from mocap_studio.workspace.export_plan import Output, Plan
+from mocap_studio.workspace.source import stamp_of
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Export:
+    """Its lists fill as it runs, so they also tell what a cancelled export did."""
+
+    plan: Plan
+    written: list[Path] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    _read: tuple[Entry, Take] | None = None
+
+    def run(self, progress: Progress = silent) -> None:
+        if self.plan.obstacle:
+            raise MocapError(self.plan.obstacle)
+        folder, outputs = self.plan.settings.folder, self.plan.outputs
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise FileError(folder, f"cannot be made: {str(error.strerror).lower()}.") from error
+        for number, output in enumerate(outputs):
+            progress(number / len(outputs))
+            try:
+                self._write(output, part(progress, number / len(outputs), (number + 1) / len(outputs)))
+            except Cancelled:
+                raise
+            except MocapError as error:
+                self.failures.append(f"{output.entry.name}: {error}")
+            except Exception as error:  # a plugin's fault, or no memory for this one take
+                log.exception("Export of %s failed", output.entry.name)
+                self.failures.append(f"{output.entry.name}: something went wrong ({type(error).__name__}: {error}).")
+
+    def summary(self) -> str:
+        done, total, skipped = len(self.written), len(self.plan.outputs), len(self.plan.skipped)
+        what = f"{done} of {total} files" if done != total else f"{done} files" if done > 1 else self.written[0].name
+        left_out = f" {skipped} {'take was' if skipped == 1 else 'takes were'} left out." if skipped else ""
+        return f"Exported {what} to {self.plan.settings.folder}.{left_out}"
+
+    def _write(self, output: Output, progress: Progress) -> None:
+        entry = output.entry
+        if self._read is None or self._read[0] is not entry:
+            self._read = entry, entry.peek(part(progress, 0, 0.3))
+            self.warnings += entry.source.warnings if entry.source else ()
+        take = self._read[1]
+        if output.span is not None:
+            take = retimed(take, np.arange(output.span[0], min(output.span[1] + 1, take.frames), dtype=float))
+        take = self.plan.settings.conversion.applied(take, part(progress, 0.3, 0.5))
+        if not output.replaces and stamp_of(output.path) is not None:
+            raise FileError(output.path, "has appeared since the export began, and was left as it is.")
+        registry.write(take, output.path, part(progress, 0.5, 1))
+        self.written.append(output.path)

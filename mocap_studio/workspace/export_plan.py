@@ -1,0 +1,150 @@
+"""What an export would write, worked out before anything is."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from mocap_studio.errors import MocapError
+from mocap_studio.formats import naming, registry
+from mocap_studio.formats.base import Format
+from mocap_studio.maths.spans import Span
+from mocap_studio.model.take import Take
+from mocap_studio.progress import Progress, counted, silent
+from mocap_studio.workspace.delivery import Conversion
+from mocap_studio.workspace.document import Document
+from mocap_studio.workspace.entry import Entry, Slot
+from mocap_studio.workspace.source import identity, stamp_of
+
+Portion = Literal["whole", "range", "clips"]
+
+
+@dataclass(frozen=True)
+class ExportSettings:
+    folder: Path
+    format: Format
+    pattern: str = "{take}"
+    """Without {clip}, a clip's {take} is the take's name and its own."""
+    portion: Portion = "whole"
+    conversion: Conversion = field(default_factory=Conversion)
+
+
+@dataclass(frozen=True)
+class Output:
+    entry: Entry
+    path: Path
+    span: Span | None = None
+    replaces: bool = False
+    conflict: str = ""
+    """Why this file must not be written."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: ExportSettings
+    outputs: tuple[Output, ...]
+    skipped: tuple[tuple[str, str], ...]
+    """The name of each take that gives no file, and why."""
+    notes: tuple[str, ...]
+    """What the format drops, and what the conversion rests on."""
+
+    @property
+    def obstacle(self) -> str:
+        """Why it cannot be carried out; empty if it can."""
+        if not self.outputs:
+            return "There is nothing to export."
+        return next((f"{output.path.name} {output.conflict}" for output in self.outputs if output.conflict), "")
+
+
+class Planner:
+    """Holds a document's takes as they were when it was made, so that it can work on any thread."""
+
+    def __init__(self, document: Document) -> None:
+        self._entries = {entry: replace(entry) for entry in document.entries}
+        self._sources = [entry.source.path for entry in document.every_entry() if entry.source]
+        self._outlines: dict[Slot, Take] = {}
+
+    def plan(self, entries: Sequence[Entry], settings: ExportSettings, progress: Progress = silent) -> Plan:
+        if stamp_of(settings.folder) and not settings.folder.is_dir():
+            raise MocapError(f"{settings.folder} is a file, not a folder.")
+        outputs: list[Output] = []
+        skipped, notes = [], []
+        for entry in counted([self._entries[entry] for entry in entries], progress):
+            try:
+                take = self._outline(entry, progress)
+                cuts = _cuts(entry, take, settings.portion)
+            except MocapError as error:
+                skipped.append((entry.name, str(error)))
+                continue
+            notes += _notes(take, settings)
+            for clip, span in cuts:
+                outputs.append(Output(entry, _path(settings, entry.name, clip, len(outputs) + 1), span))
+        return Plan(settings, _checked(outputs, self._sources), tuple(skipped), tuple(dict.fromkeys(notes)))
+
+    def _outline(self, entry: Entry, progress: Progress) -> Take:
+        """The take without its curves. A source file is only glanced at, where that tells enough."""
+        slot, source = entry.present, entry.source
+        if slot not in self._outlines:
+            unread = source and slot.take is None and slot.fetch == source.read
+            if source and unread and "ranges" not in registry.format_of(source.path).holds:
+                glance = registry.glance(source.path)
+                take = replace(registry.overruled(glance.sample, source.options), frames=glance.summary.frames)
+            else:
+                take = slot.peek(progress)
+            self._outlines[slot] = replace(take, curves={})
+        return self._outlines[slot]
+
+
+def _cuts(entry: Entry, take: Take, portion: Portion) -> list[tuple[str, Span | None]]:
+    if portion == "whole":
+        return [("", None)]
+    if portion == "clips":
+        if not take.ranges:
+            raise MocapError("It has no named ranges.")
+        return [(named.name, (named.start, named.end)) for named in take.ranges]
+    start, end = entry.range
+    if start is None and end is None:
+        raise MocapError("It has no selected range.")
+    last = take.frames - 1
+    return [("", (min(start or 0, last), last if end is None else min(end, last)))]
+
+
+def _path(settings: ExportSettings, take: str, clip: str, index: int) -> Path:
+    pattern = settings.pattern.strip()
+    if "{clip}" in pattern:
+        escaped = naming.safe_name(clip).replace("{", "{{").replace("}", "}}") if clip else ""
+        pattern = pattern.replace("{clip}", escaped)
+    elif clip:
+        take = f"{take}_{clip}"
+    name = naming.filled(pattern, take, index)
+    if not name or naming.safe_name(name) != name:
+        raise MocapError(f'"{name}" cannot be the name of a file.' if name else "The files need a name: try {take}.")
+    typed = name.lower().endswith(settings.format.extensions)
+    return settings.folder / (name if typed else name + settings.format.extensions[0])
+
+
+def _notes(take: Take, settings: ExportSettings) -> list[str]:
+    notes = list(registry.losses(replace(take, ranges=()) if settings.portion == "clips" else take, settings.format))
+    if take.space.guessed and (settings.conversion.units or settings.conversion.up):
+        notes.append(f"The conversion starts from {take.space}.")
+    return notes
+
+
+def _checked(outputs: list[Output], sources: Iterable[Path]) -> tuple[Output, ...]:
+    """Names that differ only in case collide too: they do on most disks that the files will travel to."""
+    protected = {identity(path).casefold() for path in sources}
+    keys = [identity(output.path).casefold() for output in outputs]
+    uses = Counter(keys)
+
+    def conflict(key: str) -> str:
+        if key in protected:
+            return "is the source of a take. Choose another folder or name."
+        return "would be written more than once. Add {take} or {index} to the name." if uses[key] > 1 else ""
+
+    return tuple(
+        replace(output, replaces=stamp_of(output.path) is not None, conflict=conflict(key))
+        for output, key in zip(outputs, keys)
+    )

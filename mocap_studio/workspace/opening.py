@@ -1,0 +1,83 @@
+"""Files and folders become entries, without any being read."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mocap_studio.formats import registry
+from mocap_studio.formats.base import ReadOptions
+from mocap_studio.progress import Progress, counted, silent
+from mocap_studio.workspace.document import Document
+from mocap_studio.workspace.entry import Entry
+from mocap_studio.workspace.source import Source, identity, stamp_of
+
+
+@dataclass
+class Listing:
+    entries: list[Entry] = field(default_factory=list)
+    already_open: list[Entry] = field(default_factory=list)
+    opened: list[Path] = field(default_factory=list)
+    """Those of the paths asked for that gave a take."""
+    problems: list[str] = field(default_factory=list)
+
+
+def natural_key(name: str) -> list[str | int]:
+    """take2 comes before take10."""
+    return [int(piece) if index % 2 else piece for index, piece in enumerate(re.split(r"([0-9]+)", name.casefold()))]
+
+
+def list_takes(
+    paths: Sequence[Path], options: ReadOptions, present: Sequence[Entry] = (), progress: Progress = silent
+) -> Listing:
+    """present: the entries that are open. A file is opened again only if it has changed since it was read."""
+    listing, seen = Listing(), set[str]()
+    known = {identity(entry.source.path): entry for entry in present if entry.source}
+    for path in counted([Path(os.path.abspath(path)) for path in paths], progress):  # noqa: PTH100  (keeps links)
+        if stamp_of(path) is None:
+            listing.problems.append(f"{path}: there is no such file or folder.")
+            continue
+        files = list(_files_in(path, listing.problems, progress)) if path.is_dir() else [path]
+        if files:
+            listing.opened.append(path)
+        else:
+            listing.problems.append(f"{path}: holds no takes ({', '.join(registry.readable_extensions())}).")
+        for file in files:
+            if (key := identity(file)) not in seen:
+                seen.add(key)
+                if key in known and _is_current(known[key].source):
+                    listing.already_open.append(known[key])
+                else:
+                    listing.entries.append(Entry.referring(Source(file, options)))
+    return listing
+
+
+def is_placeholder(document: Document) -> bool:
+    """Whether it holds only an untouched take that came from nowhere: the demo."""
+    if len(document.entries) != 1 or document.path is not None or document.modified:
+        return False
+    return document.entries[0].source is None and not document.entries[0].has_edits
+
+
+def _is_current(source: Source | None) -> bool:
+    return source is not None and (source.checksum is None or source.intact())
+
+
+def _files_in(top: Path, problems: list[str], progress: Progress) -> Iterator[Path]:
+    extensions, visited = registry.readable_extensions(), set[str]()
+
+    def unreadable(error: OSError) -> None:
+        problems.append(f"{error.filename}: cannot be read: {str(error.strerror).lower()}.")
+
+    for folder, folders, names in os.walk(top, onerror=unreadable, followlinks=True):
+        progress(0)
+        if (key := identity(Path(folder))) in visited:
+            folders.clear()
+            continue
+        visited.add(key)
+        folders[:] = sorted((name for name in folders if not name.startswith(".")), key=natural_key)
+        takes = [Path(folder, name) for name in names if not name.startswith(".") and name.lower().endswith(extensions)]
+        yield from sorted(takes, key=lambda path: natural_key(path.stem))
