@@ -42,7 +42,7 @@ def jitter_spans(rough: Array, window: int, floor: float) -> list[Span]:
     """Stretches where most frames in a window are rougher than a floor, and far rougher than the signal's usual."""
     half = max(window // 2, 2 * _DIFFERENCES)
     loud = rough > max(floor, _JITTER_RATIO * float(np.median(rough)))
-    counts: Array = np.cumsum(np.pad(loud, (half + 1, half), "reflect"))
+    counts: Array = np.cumsum(np.pad(loud, (half + 1, half)))
     spans: list[Span] = []
     for start, end in runs(counts[2 * half + 1 :] - counts[: -2 * half - 1] > half):
         if spans and start - spans[-1][1] <= 2 * half:

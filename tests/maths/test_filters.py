@@ -74,3 +74,10 @@ def test_noise_is_measured_beside_motion_and_pops():
 def test_a_fall_keeps_its_acceleration_to_the_ends():
     fall = 100 - 490 * (np.arange(200) / 120 - 0.4) ** 2
     np.testing.assert_allclose(filters.butterworth(fall, 120, 6), fall, atol=1e-8)
+
+
+@pytest.mark.parametrize("frame", [3, 6, 150, -7])
+def test_a_pop_is_not_jitter_even_near_an_end(frame):
+    samples = sine(1, 120, 3)[None]
+    samples[0, [frame, frame + 1, frame + 2]] += 20
+    assert noise.jitter_spans(noise.roughness(samples), 18, 0.3) == []
