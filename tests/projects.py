@@ -1,0 +1,120 @@
+"""Documents on disk, for the tests of projects, recovery and the file commands."""
+
+import errno
+import gc
+import os
+from contextlib import contextmanager
+from dataclasses import fields, is_dataclass, replace
+from fractions import Fraction
+from types import MappingProxyType
+from unittest import mock
+from zipfile import ZipFile
+
+import numpy as np
+
+from mocap_studio.formats import registry
+from mocap_studio.formats.base import ReadOptions
+from mocap_studio.model.skeleton import Channel, Joint, Skeleton
+from mocap_studio.model.space import Space
+from mocap_studio.model.take import NamedRange, Step, Take
+from mocap_studio.model.timebase import Timebase
+from mocap_studio.operations.base import Result
+from mocap_studio.workspace.document import Document
+from mocap_studio.workspace.opening import list_takes
+from mocap_studio.workspace.project.manifest import Snapshot
+from tests.builders import swaying_take
+
+
+def first_format_take():
+    """All that format 1 holds. The committed samples are compared with it, so it never changes."""
+    turn = (0.5, 0.5, -0.5, 0.5)
+    joints = (
+        Joint("Hüfte", -1, channels=("ty", "rz")),
+        Joint("Arm.L", 0, (1.5, -2.0, 0.1), ("rx",), "XYZ", ((0.0, 1.0, 2.0),), turn, turn, (1.0, 2.0, 3.0), "Arm"),
+    )
+    curves = {Channel("Arm.L", "rx"): np.array([-0.0, 1e-310, 1 / 3, 720.0])}
+    curves |= {Channel("Hüfte", "ty"): np.arange(4) / 7, Channel("Hüfte", "rz"): np.zeros(4)}
+    return Take(
+        "Gang № 1",
+        4,
+        Timebase(Fraction(30000, 1001), 101, Fraction(3600001, 1001), drop_frame=True),
+        Skeleton(joints),
+        curves,
+        Space("z", 2.54, guessed=True),
+        (NamedRange("step", 1, 2),),
+        (Step("smooth", {"cutoff": 6.5, "joints": ["Arm.L"]}, "Smooth", "Moved 1 cm."),),
+        np.array([10.0, np.nan, 11.5, 12.0]),
+        "0" * 32,
+    )
+
+
+def assert_identical(a, b, where="take"):
+    """Every field of the model, whatever it has come to hold, bit for bit."""
+    assert type(a) is type(b), where
+    if is_dataclass(a):
+        for field in fields(a):
+            assert_identical(getattr(a, field.name), getattr(b, field.name), f"{where}.{field.name}")
+    elif isinstance(a, np.ndarray):
+        assert (a.dtype, a.shape, a.tobytes()) == (b.dtype, b.shape, b.tobytes()), where
+    elif isinstance(a, dict | MappingProxyType):
+        assert_identical(list(a.items()), list(b.items()), where)
+    elif isinstance(a, tuple | list):
+        assert len(a) == len(b), where
+        for left, right in zip(a, b):
+            assert_identical(left, right, where)
+    else:
+        assert a == b, where
+
+
+def write_captures(folder, *names, frames=40):
+    paths = [folder / f"{name}.bvh" for name in names]
+    for seed, path in enumerate(paths):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        registry.write(swaying_take(frames, seed=seed), path)
+    return paths
+
+
+def opened(*paths):
+    return Document(list_takes(paths, ReadOptions()).entries)
+
+
+def nudged(take, amount=1.0):
+    """One curve changed, and a step recorded."""
+    channel = next(iter(take.curves))
+    changed = take.with_curves({channel: take.curves[channel] + amount})
+    return replace(changed, history=(*take.history, Step("nudge", {"amount": amount}, "Nudge")))
+
+
+def nudge(document, entry, amount=1.0):
+    document.commit(entry, Result(nudged(entry.load(), amount)))
+    return entry.take
+
+
+def save(document, project, **options):
+    snapshot = Snapshot.of(document)
+    warnings = project.save(snapshot, **options)
+    document.mark_saved(project.path, snapshot.state)
+    return warnings
+
+
+def forget(document):
+    """Every take that can leave memory does."""
+    for entry in document.every_entry():
+        for slot in entry.slots:
+            slot.release()
+        entry.drop_stale_copy()
+    gc.collect()
+
+
+@contextmanager
+def disk_full_after(members):
+    """Zips take this many more members."""
+    write, room = ZipFile.writestr, iter(range(members))
+
+    def limited(*arguments):
+        if next(room, None) is None:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        write(*arguments)
+
+    with mock.patch.object(ZipFile, "writestr", limited):
+        yield
