@@ -19,7 +19,7 @@ _SAMPLED_FRAMES = 24
 _SPAN_PER_HEIGHT = 1.3
 """From toe to fingertip along the bones, in body heights."""
 _LONE_JOINT_HEIGHT = 170.0
-_HEAD_RADII = np.array([0.046, 0.064, 0.054])
+_HEAD_RADII = np.array([0.043, 0.059, 0.051])
 """Across, up and forward, in body heights."""
 _HANDS = {"hand", "wrist", "lhand", "rhand", "lwrist", "rwrist"}
 _STANDS = {"root", "reference", "armature", "trajectory", "world"}
@@ -55,8 +55,9 @@ class Anatomy:
         """The points without such roots."""
         lengths[tethered] = 0
         self.height = _span(above, lengths) / _SPAN_PER_HEIGHT or _LONE_JOINT_HEIGHT
-        self.hip_height = float(np.median(points[1, self.hips]))
-        self.sides, self._girdles = _sides(skeleton)
+        self.sides, limb_depths = _sides(skeleton)
+        self._girdles = (limb_depths == 0) | ((limb_depths == 1) & (lengths[:count] < 0.14 * self.height))
+        """Hip and shoulder joints, which do not swing as knees and elbows do."""
 
         def in_axes_of(joints: Array | int, directions: Array) -> Array:
             local = quaternions.rotate(
@@ -113,8 +114,10 @@ def _hips(skeleton: Skeleton, root: int) -> int:
     joint = root
     while skeleton.children[joint]:
         child = max(skeleton.children[joint], key=lambda child: len(skeleton.branch(child)))
-        carries_body = len(skeleton.branch(child)) >= 0.8 * (len(skeleton.branch(joint)) - 1)
-        if not (carries_body and (skeleton[child].translates or _STANDS & set(words(skeleton.names[joint])))):
+        is_stand = bool(_STANDS & set(words(skeleton.names[joint])))
+        others = [other for other in skeleton.children[joint] if other != child and len(skeleton.branch(other)) > 2]
+        has_limbs = any(not is_stand or side_of(skeleton.names[other]) for other in others)
+        if has_limbs or not (is_stand or skeleton[child].translates):
             break
         joint = child
     return joint if len(skeleton.children[joint]) > 1 else root
@@ -130,14 +133,14 @@ def _span(above: Array, lengths: Array) -> float:
 
 
 def _sides(skeleton: Skeleton) -> tuple[Array, Array]:
-    """Each joint's index in SIDES, and whether it is one of the first two of its limb."""
+    """Each joint's index in SIDES, and how many joints of its limb come before it."""
     sides, depths = np.zeros((2, len(skeleton)), int)
     for index, joint in enumerate(skeleton.joints):
         inherited = sides[joint.parent] if joint.parent >= 0 else _CENTRE
         named = side_of(joint.name)
         sides[index] = SIDES.index(named) if named else inherited
         depths[index] = depths[joint.parent] + 1 if inherited else 0
-    return sides, depths < 2
+    return sides, depths
 
 
 def _head(skeleton: Skeleton, hips: int) -> int | None:

@@ -19,7 +19,7 @@ from mocap_studio.model.pose import spread_frames
 from mocap_studio.model.take import Take
 
 Angle = Literal["perspective", "front", "side", "top"]
-_BODY_MARGIN, _JOINT_MARGIN = 0.1, 0.18
+_BODY_MARGIN, _JOINT_MARGIN = 0.075, 0.18
 """In body heights."""
 _PATH_FRAMES = 48
 
@@ -33,18 +33,20 @@ class Director:
         self._anchor: Array | None = None
         self._framed: Anatomy | None = None
         self._free_view = (THREE_QUARTERS, FROM_ABOVE)
-        self._untouched = True
-        """The camera is still as the take was first framed, so a new size of view frames it again."""
+        self._fitted: tuple[Array, float] | None = None
+        """Until the user moves the camera: points about its target, and a margin, to fit into a resized view."""
 
     def look(self, camera: Camera) -> None:
-        self.camera, self._untouched = camera, False
+        self.camera, self._fitted = camera, None
         if not camera.orthographic:
             self.angle = "perspective"
 
     def resize(self, width: int, height: int) -> None:
         self.camera = replace(self.camera, width=max(width, 1), height=max(height, 1))
-        if self._untouched:
-            self.start_afresh()
+        if self._fitted is not None:
+            points, margin = self._fitted
+            fitting = self.camera.framing(points + self.camera.target[:, None], margin)
+            self.camera = replace(self.camera, distance=fitting.distance)
 
     def start_afresh(self) -> None:
         self._framed = None
@@ -82,8 +84,9 @@ class Director:
         hips = now.points[:, [anatomy.hips]]
         poses = [other.body + (hips - other.points[:, [anatomy.hips]]) * [[1], [0], [1]] for other in others]
         near = [pose for pose in poses if abs(pose[1].min() - now.body[1].min()) < 0.15 * anatomy.height]
-        self.camera = self.camera.framing(np.hstack([now.body, *near]), _BODY_MARGIN * anatomy.height)
-        self._untouched = True
+        points, margin = np.hstack([now.body, *near]), _BODY_MARGIN * anatomy.height
+        self.camera = self.camera.framing(points, margin)
+        self._fitted = (points - self.camera.target[:, None], margin)
 
     def turn_to(self, angle: Angle) -> None:
         if self.angle == "perspective":

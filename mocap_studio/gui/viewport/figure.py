@@ -32,6 +32,15 @@ class Solids:
             np.concatenate([np.empty((0, 8)), *(part.balls for part in parts)]),
         )
 
+    def apart_from(self, other: Solids) -> Solids:
+        """Without the bones that run where their counterparts do, and so would be hidden."""
+        if self.bones.shape != other.bones.shape:
+            return self
+        # The length and start are equal, and the axes across parallel, whatever the girth.
+        gaps = np.abs(self.bones - other.bones)[:, [3, 4, 5, 9, 10, 11]].sum(axis=1)
+        twists = np.abs(vectors.dot(self.bones.T[:3], other.bones.T[6:9]))
+        return Solids(self.bones[gaps + twists > 1e-6], self.heads, self.balls)
+
 
 @dataclass(frozen=True, eq=False)
 class Figure:
@@ -69,7 +78,6 @@ class Figure:
         across = np.einsum("abn,bn->an", self.axes[..., anatomy.starts], anatomy.across)
         depth = vectors.unit(vectors.cross(across, along))
         across = vectors.unit(vectors.cross(along, depth))
-        # A bone from the spine to a limb belongs to the trunk, and takes its owner's colour.
         bones = np.vstack([across * radii, along, depth * radii, starts, colours[anatomy.starts].T]).T
         shapes = (self.heads() * (girth, girth, girth, 1)).transpose(0, 2, 1).reshape(-1, 12)
         heads = np.hstack([shapes, colours[[head.joint for head in anatomy.heads]]])

@@ -4,11 +4,12 @@ import numpy as np
 
 from mocap_studio.gui.viewport.anatomy import Anatomy
 from mocap_studio.maths import Array
-from mocap_studio.model.pose import world_pose
+from mocap_studio.model.pose import spread_frames, world_pose
 from mocap_studio.model.take import Take
 
 _REACH_SECONDS = 0.8
 _MOST_FRAMES = 400
+_LEVEL_FRAMES = 25
 _FREE_RISE = 0.12
 """How far the hips may rise or sink before the camera goes along, in body heights."""
 
@@ -17,14 +18,17 @@ def anchor(take: Take, anatomy: Anatomy, frame: int) -> Array:
     """Where the hips are heading, without their sway and bob. It depends on the frame alone, so scrubbing is steady."""
     reach = min(max(round(_REACH_SECONDS * take.fps), 1), _MOST_FRAMES)
     frames = np.arange(max(frame - reach, 0), min(frame + reach + 1, take.frames))
-    path = take.space.to_stage(world_pose(take, frames, [anatomy.hips]).points[:, 0])
+    sampled = np.concatenate([frames, spread_frames(take, _LEVEL_FRAMES)])
+    places = take.space.to_stage(world_pose(take, sampled, [anatomy.hips]).points[:, 0])
+    path, level = places[:, : len(frames)], np.sort(places[1, len(frames) :])
+    usual = level[len(level) // 2]
     # A fitted line, unlike a mean, does not lag at the ends of the take.
     times = (frames - frame) / (reach + 1)
     weights = (1 - times**2) ** 2
     weights /= weights.sum()
     middle = weights @ times
     spread = weights @ (times - middle) ** 2
-    x, y, z = path @ (weights * (1 - middle * (times - middle) / max(spread, 1e-12)))
-    rise, free = y - anatomy.hip_height, _FREE_RISE * anatomy.height
+    x, y, z = path @ (weights * (1 - middle * (times - middle) / max(float(spread), 1e-12)))
+    rise, free = y - usual, _FREE_RISE * anatomy.height
     beyond = max(abs(rise) - free, 0.0)
-    return np.array([x, np.sign(rise) * beyond**2 / (beyond + free), z])
+    return np.array([x, usual + np.sign(rise) * beyond**2 / (beyond + free), z])

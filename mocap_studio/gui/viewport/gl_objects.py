@@ -80,22 +80,23 @@ class Target:
     def __init__(self, with_depth: bool) -> None:
         self._buffer, self._texture = GL.glGenFramebuffers(1), GL.glGenTextures(1)
         self._depth = GL.glGenRenderbuffers(1) if with_depth else None
-        self._size = (0, 0)
+        self.size = (0, 0)
 
     def use(self, width: int, height: int) -> None:
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._buffer)
-        GL.glViewport(0, 0, width, height)
-        if (width, height) != self._size:
+        if (width, height) != self.size:
             self._allocate(width, height)
 
     def offer_to_shaders(self) -> None:
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._texture)
 
     def _allocate(self, width: int, height: int) -> None:
-        self._size, flat, frame = (width, height), GL.GL_TEXTURE_2D, GL.GL_FRAMEBUFFER
+        self.size, flat, frame = (width, height), GL.GL_TEXTURE_2D, GL.GL_FRAMEBUFFER
         GL.glBindTexture(flat, self._texture)
         GL.glTexImage2D(flat, 0, GL.GL_RGBA8, width, height, 0, GL.GL_BGRA, GL.GL_UNSIGNED_BYTE, None)
         GL.glTexParameteri(flat, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
+        for direction in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
+            GL.glTexParameteri(flat, direction, GL.GL_CLAMP_TO_EDGE)
         GL.glFramebufferTexture2D(frame, GL.GL_COLOR_ATTACHMENT0, flat, self._texture, 0)
         if self._depth is not None:
             GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, self._depth)

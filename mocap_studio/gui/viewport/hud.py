@@ -6,10 +6,13 @@ from PySide6.QtGui import QPainter, QPen
 
 from mocap_studio.gui.theme import colour
 from mocap_studio.gui.viewport.camera import Camera
+from mocap_studio.gui.viewport.figure import Figure
 from mocap_studio.gui.viewport.marks import tag
 from mocap_studio.model.space import Space
 
 _GIZMO_ARM, _GIZMO_KNOB, _MARGIN = 24, 7.5, 10
+_SUNK = 0.15
+"""In body heights."""
 
 
 def axis_gizmo(painter: QPainter, camera: Camera, space: Space) -> None:
@@ -36,8 +39,18 @@ def axis_gizmo(painter: QPainter, camera: Camera, space: Space) -> None:
 
 def badge(painter: QPainter, camera: Camera, text: str) -> None:
     box = _box_for(painter, camera, text, 10, 3)
-    box.moveTop(_MARGIN)
+    box.moveTopLeft(QPointF(_MARGIN, _MARGIN))
     tag(painter, box, text, "on_accent", "accent", 1)
+
+
+def floor_note(painter: QPainter, camera: Camera, figure: Figure) -> None:
+    """A body that is sunk in the floor would otherwise seem to hover in front of it."""
+    depth = -figure.points[1, figure.anatomy.body].min()
+    if depth > _SUNK * figure.anatomy.height:
+        corner = QRectF(0, 0, camera.width - _MARGIN, camera.height - _MARGIN)
+        painter.setPen(colour("muted"))
+        where = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
+        painter.drawText(corner, where, f"{depth:.0f} cm below the floor")
 
 
 def message(painter: QPainter, camera: Camera, text: str) -> None:

@@ -41,17 +41,19 @@ def _lines(painter: QPainter, starts: Array, ends: Array) -> None:
 def _dots(painter: QPainter, places: Array, tone: str, opacity: float, size: float) -> None:
     x, y = np.ascontiguousarray(places[:2, np.isfinite(places[0])])
     if len(x):
-        painter.setPen(QPen(colour(tone, opacity), size, c=Qt.PenCapStyle.RoundCap))
+        # Round dots are slow, and small ones look the same square.
+        cap = Qt.PenCapStyle.RoundCap if size > 3 else Qt.PenCapStyle.SquareCap
+        painter.setPen(QPen(colour(tone, opacity), size, c=cap))
         painter.drawPointsNp(x, y)
 
 
 def _trail(painter: QPainter, trail: Trail, frame: int, camera: Camera) -> None:
     """A dot on every frame, so that a pop stands off the line. The past is fainter than what is to come."""
     seen, now = camera.project(trail.points), frame - int(trail.frames[0])
-    for part, opacity in ((seen[:, : now + 1], 0.6), (seen[:, now:], 0.95)):
+    for part, opacity in ((seen[:, : now + 1], 0.7), (seen[:, now:], 1.0)):
         painter.setPen(QPen(colour(trail.tone, opacity * 0.8), 0))
         _lines(painter, part[:, :-1], part[:, 1:])
-        _dots(painter, part, trail.tone, opacity, 2.6)
+        _dots(painter, part, trail.tone, opacity, 2.4)
     if trail.tone != "ghost":
         _dots(painter, seen[:, now : now + 1], "playhead", 1, 6)
 
@@ -70,7 +72,8 @@ def _names(painter: QPainter, scene: Scene, figure: Figure, camera: Camera, all_
     """In order of importance, leaving out any that would cover another."""
     wanted = [] if scene.hovered is None else [scene.hovered]
     if all_names:
-        wanted += [*scene.selected[::-1], *np.argsort(-figure.anatomy.joint_radii, kind="stable").tolist()]
+        largest_first = np.argsort(-figure.anatomy.joint_radii, kind="stable").tolist()
+        wanted += [*scene.selected[::-1], figure.anatomy.hips, *largest_first]
     if not wanted:
         return
     seen, metrics = camera.project(figure.joints), painter.fontMetrics()

@@ -4,7 +4,7 @@ import numpy as np
 
 from mocap_studio.maths import Array, vectors
 
-BONE_PROFILE = ((0.0, 0.3), (0.2, 1.0), (1.0, 0.26))
+BONE_PROFILE = ((0.0, 0.0), (0.2, 1.0), (1.0, 0.26))
 """Distance along the bone, and its girth there."""
 _BEVEL = 0.62
 
@@ -13,7 +13,7 @@ def bone() -> Array:
     """A tapered octahedron with bevelled edges that catch the light, from the origin to (0, 1, 0)."""
     side = np.array([1 + 1j * _BEVEL, _BEVEL + 1j]) * 0.9
     ring = np.concatenate([side * 1j**turn for turn in range(5)])[:9]
-    profile = [(0.0, 0.0), *BONE_PROFILE, (1.0, 0.0)]
+    profile = [*BONE_PROFILE, (1.0, 0.0)]
     grid = np.array([[ring.real * girth, np.full(9, along), ring.imag * girth] for along, girth in profile])
     corners = _triangles(grid.swapaxes(0, 1))
     normals = vectors.cross(corners[..., 1] - corners[..., 0], corners[..., 2] - corners[..., 0])
@@ -21,7 +21,7 @@ def bone() -> Array:
     return faces[:, vectors.length(normals) > 1e-9].reshape(6, -1).T
 
 
-def head(rows: int = 14, columns: int = 20) -> Array:
+def head(rows: int = 14, columns: int = 22) -> Array:
     """An egg that narrows to a chin, facing +Z, about as large as the unit sphere."""
     rise, turn = np.meshgrid(np.linspace(-1, 1, rows + 1) * np.pi / 2, np.linspace(0, 2 * np.pi, columns + 1))
 

@@ -1,7 +1,7 @@
 """Draws a scene with OpenGL 3.3.
 
-The floor smooths its own lines. The figures are drawn at twice the size and scaled down, only within the rectangle
-that they cover: in software that costs a fraction of multisampling the whole view.
+The floor smooths its own lines. The figures are drawn at twice the size on a layer just large enough for them, and
+scaled down: in software that costs a fraction of multisampling the whole view.
 """
 
 from __future__ import annotations
@@ -10,21 +10,18 @@ import numpy as np
 from OpenGL import GL
 from PySide6.QtGui import QImage
 
-from mocap_studio.gui.viewport import meshes
+from mocap_studio.gui.viewport import coverage, meshes
 from mocap_studio.gui.viewport.camera import Camera
-from mocap_studio.gui.viewport.figure import Solids
-from mocap_studio.gui.viewport.floor import SHADOW_SLANT, Grid, shadows_of
+from mocap_studio.gui.viewport.floor import SHADOW_SLANT, Grid
 from mocap_studio.gui.viewport.gl_objects import Batch, Target, program, upload
 from mocap_studio.gui.viewport.scene import Scene, rgba
-from mocap_studio.maths import Array, vectors
+from mocap_studio.maths import Array
 from mocap_studio.model.space import Space
 
 _SQUARE = np.array([[-1, -1], [-1, 1], [1, 1], [-1, -1], [1, 1], [1, -1]])
 _SOLID_ROW = (3, 3, 3, 3, 4)
-_LARGEST_DOUBLED = 4096
-_SHADOW_BLUR = 0.018
-_SHADOW_BLUR_PER_CM = 0.045
-"""In body heights at the floor, and in centimetres more for each centimetre above it."""
+_LARGEST_DOUBLED = 4000
+_LAYER_SPARE = 64
 
 
 class Renderer:
@@ -32,7 +29,7 @@ class Renderer:
 
     def __init__(self) -> None:
         self._floor = Batch(program("floor"), _SQUARE, (2,))
-        self._overlay = Batch(program("layer"), _SQUARE, (2,))
+        self._overlay = Batch(program("layer"), _SQUARE, (2,), (4, 4))
         self._shadows = Batch(program("shadow"), _SQUARE, (2,), (4, 4))
         self._balls = Batch(program("ball"), _SQUARE, (2,), (4, 4))
         self._bones = Batch(program("bone"), meshes.bone(), (3, 3), _SOLID_ROW)
@@ -40,6 +37,7 @@ class Renderer:
         self._picture, self._layer = Target(with_depth=False), Target(with_depth=True)
         self._pixels = np.empty((0, 0), np.uint32)
         GL.glBindBufferBase(GL.GL_UNIFORM_BUFFER, 0, GL.glGenBuffers(1))
+        GL.glEnable(GL.GL_BLEND)
         GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         GL.glFrontFace(GL.GL_CW)  # The picture is drawn upside down, as an image is stored.
 
@@ -47,27 +45,47 @@ class Renderer:
         width, height = (max(round(side * pixel_ratio), 1) for side in (camera.width, camera.height))
         grid = Grid.seen_by(camera)
         upload(GL.GL_UNIFORM_BUFFER, _settings(scene, camera, grid, pixel_ratio))
-        casters = _casters(scene) if grid.is_floor and camera.view[:3, 3] @ camera.axes[:, 1] < 0 else np.empty((0, 8))
-        box = _covered(scene, casters, camera, pixel_ratio, (width, height))
-        if box is not None:
-            scale = 2 if max(width, height) <= _LARGEST_DOUBLED else 1
-            self._layer.use(width * scale, height * scale)
-            self._draw_figures(scene, casters, [side * scale for side in box])
+        casters = coverage.casters(scene, camera, grid)
+        strips = np.round(coverage.strips(scene, casters, camera) * pixel_ratio).astype(int)
+        if strips.size:
+            strips = self._prepare_layer(strips, width, height)
+            self._draw_figures(scene, casters)
         self._picture.use(width, height)
-        GL.glDisable(GL.GL_SCISSOR_TEST)
-        GL.glDisable(GL.GL_BLEND)
-        self._floor.draw()
-        if box is not None:
-            _draw_within(box)
+        GL.glViewport(0, 0, width, height)
+        self._draw_floor(width, height, int(coverage.horizon(camera, grid) * height))
+        if strips.size:
             self._layer.offer_to_shaders()
-            self._overlay.draw()
+            self._overlay.draw(strips)
         return self._read(width, height, pixel_ratio)
 
-    def _draw_figures(self, scene: Scene, casters: Array, box: list[int]) -> None:
-        _draw_within(box)
+    def _prepare_layer(self, strips: Array, width: int, height: int) -> Array:
+        """strips: (2 corners, 2, n) in pixels. Returns their rows for layer.glsl."""
+        scale = 2 if max(width, height) <= _LARGEST_DOUBLED else 1
+        low, size = strips[0].min(axis=1), np.array(self._layer.size)
+        needed = (strips[1].max(axis=1) - low) * scale
+        if (needed > size).any() or (size > needed * 1.3 + 2 * _LAYER_SPARE).any():
+            size = needed + _LAYER_SPARE
+        self._layer.use(*size.tolist())
+        left, top = (-low * scale).tolist()
+        GL.glViewport(left, top, width * scale, height * scale)
+        in_picture, on_layer = strips / [[width], [height]], (strips - low[:, None]) * scale / size[:, None]
+        return np.concatenate([in_picture, on_layer]).reshape(8, -1).T
+
+    def _draw_floor(self, width: int, height: int, horizon: int) -> None:
+        GL.glClearColor(*rgba("sky")[[2, 1, 0, 3]].tolist())
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+        GL.glDisable(GL.GL_BLEND)
+        GL.glEnable(GL.GL_SCISSOR_TEST)
+        GL.glScissor(0, horizon, width, height - horizon)
+        self._floor.draw()
+        GL.glDisable(GL.GL_SCISSOR_TEST)
+        GL.glEnable(GL.GL_BLEND)
+
+    def _draw_figures(self, scene: Scene, casters: Array) -> None:
+        GL.glClearColor(0, 0, 0, 0)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
         GL.glBlendEquation(GL.GL_MAX)  # Shadows that overlap are no darker.
-        self._shadows.draw(casters)
+        self._shadows.draw(casters.reshape(8, -1).T)
         GL.glBlendEquation(GL.GL_FUNC_ADD)
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_CULL_FACE)
@@ -87,53 +105,20 @@ class Renderer:
         return image
 
 
-def _draw_within(box: list[int]) -> None:
-    GL.glScissor(*box)
-    GL.glEnable(GL.GL_SCISSOR_TEST)
-    GL.glEnable(GL.GL_BLEND)
-
-
 def _settings(scene: Scene, camera: Camera, grid: Grid, pixel_ratio: float) -> Array:
     """The block `Settings` of common.glsl."""
     space = scene.figure.anatomy.space if scene.figure else Space()
     grid_to_screen = (camera.projection @ camera.view)[np.ix_([0, 1, 3], [*grid.axes, 3])]
+    grid_to_screen[:, :2] *= grid.step
     screen_to_grid = np.eye(4)
-    screen_to_grid[:3, :3] = np.linalg.pinv(grid_to_screen)
+    screen_to_grid[:3, :3] = np.linalg.inv(grid_to_screen) if np.linalg.det(grid_to_screen) else 0
     return np.concatenate(
         [
             *(matrix.T.ravel() for matrix in (camera.view, camera.projection, screen_to_grid)),
-            *(rgba(tone) for tone in ("sky", "floor", "muted", *grid.axis_tones(space))),
-            [*camera.target[list(grid.axes)], grid.step, grid.reach],
-            [pixel_ratio, camera.orthographic, *SHADOW_SLANT],
+            rgba("sky"),
+            (rgba("floor") + rgba("sky")) / 2 if camera.orthographic else rgba("floor"),
+            *(rgba(tone) for tone in ("muted", *grid.axis_tones(space))),
+            [*camera.target[list(grid.axes)] / grid.step, grid.step / grid.reach, pixel_ratio],
+            [*SHADOW_SLANT, 0, 0],
         ]
     )
-
-
-def _capsules(solids: Solids) -> tuple[Array, Array, Array]:
-    """Starts (3, n), ends (3, n) and radii that hold the bones and heads."""
-    bones, heads = solids.bones.T, solids.heads.T
-    starts = np.hstack([bones[9:12], heads[9:12] - heads[3:6] * 0.3])
-    ends = np.hstack([bones[9:12] + bones[3:6], heads[9:12] + heads[3:6] * 0.3])
-    return starts, ends, vectors.length(np.hstack([bones[:3], heads[6:9]]))
-
-
-def _casters(scene: Scene) -> Array:
-    """Rows for shadow.glsl: each end of a capsule, and how far its shadow reaches from there."""
-    starts, ends, radii = _capsules(scene.solid)
-    blur = radii + (_SHADOW_BLUR * scene.figure.anatomy.height if scene.figure else 0)
-    return np.vstack([part for end in (starts, ends) for part in (end, blur + _SHADOW_BLUR_PER_CM * abs(end[1]))]).T
-
-
-def _covered(scene: Scene, casters: Array, camera: Camera, ratio: float, size: tuple[int, int]) -> list[int] | None:
-    """The left, top, width and height of the pixels that figures and shadows may touch."""
-    starts, ends, radii = _capsules(Solids.joined([scene.solid, scene.translucent]))
-    balls, feet = scene.solid.balls.T, casters.reshape(-1, 4).T
-    x, y, scale = camera.project(np.hstack([starts, ends, balls[:3], shadows_of(feet[:3])]))
-    if not len(x):
-        return None
-    if np.isnan(x).any():
-        return [0, 0, *size]
-    pad = np.concatenate([radii, radii, balls[3], feet[3]]) * scale * 1.3 + 2
-    edges = np.array([[(x - pad).min(), (y - pad).min()], [(x + pad).max(), (y + pad).max()]])
-    low, high = np.clip(edges * ratio, 0, size).astype(int)
-    return [*low.tolist(), *(high - low).tolist()] if (high > low).all() else None

@@ -98,10 +98,11 @@ class Composer:
         ]
         names = [take.skeleton.names[joint] for joint in selected[-MOST_TRAILS:]] if aids.trails else []
         trails = self._trails(take, names, frame, "selected")
-        if ghost is not None and len(ghost.skeleton):
-            faint.insert(0, _tinted(figures(ghost, self.anatomy(ghost), [frame])[0], "ghost", 0.62))
-            trails = self._trails(ghost, names, frame, "ghost") + trails
         solid = _painted(figure, selected, under_pointer)
+        if ghost is not None and len(ghost.skeleton):
+            faint.insert(0, _tinted(figures(ghost, self.anatomy(ghost), [frame])[0], "ghost", 0.62).apart_from(solid))
+            old = self._trails(ghost, names, frame, "ghost")
+            trails = [was for was in old if not any(np.array_equal(was.points, now.points) for now in trails)] + trails
         return Scene(figure, frame, selected, under_pointer, solid, Solids.joined(faint), trails)
 
     def _trails(self, take: Take, names: list[str], frame: int, tone: str) -> list[Trail]:

@@ -57,7 +57,7 @@ class Navigation(Tool):
             return False
         self._zooms = button == _Button.RightButton or bool(keys & _Key.ControlModifier)
         self._pans = bool(keys & _Key.ShiftModifier or (button == _Button.MiddleButton and keys & _Key.AltModifier))
-        self._last, self._before = event.position(), self.view.camera
+        self._last = event.position()
         return True
 
     def drag(self, event: QMouseEvent) -> None:
@@ -66,9 +66,6 @@ class Navigation(Tool):
             self.view.look(camera.zoomed(exp((step.x() - step.y()) * _ZOOM_PER_PIXEL)))
         else:
             self.view.look((camera.panned if self._pans else camera.orbited)(step.x(), step.y()))
-
-    def cancel(self) -> None:
-        self.view.look(self._before)
 
     def scroll(self, event: QWheelEvent) -> None:
         """A wheel zooms. Two fingers on a trackpad orbit, pan with Shift, and zoom with Ctrl."""
@@ -144,8 +141,10 @@ class Selecting(Tool):
 
     def _joint_at(self, place: QPointF) -> str | None:
         figure = self.view.scene.figure
-        joint = figure and picking.joint_at(figure, self.view.camera, place.x(), place.y())
-        return None if figure is None or joint is None else figure.anatomy.skeleton.names[joint]
+        if figure is None:
+            return None
+        joint = picking.joint_at(figure, self.view.camera, place.x(), place.y())
+        return None if joint is None else figure.anatomy.skeleton.names[joint]
 
     def _select(self, picked: Iterable[str], keys: Qt.KeyboardModifier) -> None:
         names = list(picked)

@@ -147,6 +147,7 @@ class View(QWidget):
                 tool.paint(painter)
             if scene.figure is not None:
                 hud.axis_gizmo(painter, camera, scene.figure.anatomy.space)
+                hud.floor_note(painter, camera, scene.figure)
             else:
                 hud.message(painter, camera, "This take has no joints." if self.session.shown else self.session.vacancy)
             if overlay is not None and overlay.caption:
@@ -165,7 +166,7 @@ class View(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._gesture is None or not event.buttons() & self._gesture[1]:
             tool = next((tool for tool in self.tools if tool.press(event)), None)
-            self._gesture = tool and (tool, event.button())
+            self._gesture = None if tool is None else (tool, event.button())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._gesture is not None:

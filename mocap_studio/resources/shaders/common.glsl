@@ -10,10 +10,8 @@ layout(std140) uniform Settings {
     vec4 first_axis_colour;
     vec4 second_axis_colour;
     vec2 grid_centre;
-    float grid_step;
-    float grid_reach;
+    float grid_fade;
     float pixel_ratio;
-    float orthographic;
     vec2 shadow_slant;
 };
 
