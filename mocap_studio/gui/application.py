@@ -26,7 +26,7 @@ from mocap_studio.workspace.preferences import Preferences
 from mocap_studio.workspace.user_folder import user_folder
 
 _SWITCH_SECONDS = 0.0002
-"""Each Qt and GL call lets go of the GIL, and waits this long to get it back from a busy worker; the default is 5 ms."""
+"""Each Qt and GL call lets go of the GIL, and waits this long to get it back from a busy worker. Default: 5 ms."""
 
 
 def start_application() -> QApplication:
@@ -52,9 +52,22 @@ def launch(paths: Sequence[Path], options: ReadOptions) -> int:
     else:
         window.open_demo()
     window.show()
-    gc.freeze()  # a full collection of the libraries' objects would stall playback
-    threading.Thread(target=import_module, args=("scipy.signal",), daemon=True).start()  # for the first preview
+    warm_up()
     return application.exec()
+
+
+def warm_up() -> threading.Thread:
+    """Loads what the first preview would wait for, and spares the collector the libraries' many objects."""
+
+    def load() -> None:
+        for module in ("scipy.ndimage", "scipy.interpolate"):
+            import_module(module)
+            gc.freeze()
+
+    gc.freeze()
+    thread = threading.Thread(target=load, daemon=True)
+    thread.start()
+    return thread
 
 
 def _log_to_file() -> None:

@@ -28,6 +28,7 @@ from mocap_studio.workspace.entry import Entry
 from mocap_studio.workspace.preferences import Preferences
 
 LAYOUT_VERSION = 1
+TITLE_BAR = 30
 Area = Qt.DockWidgetArea
 
 
@@ -87,18 +88,20 @@ class MainWindow(QMainWindow):
             ("Operation", self.operation_pages, Area.RightDockWidgetArea),
             ("History", self.history, Area.RightDockWidgetArea),
         ):
-            dock = self.docks[title] = QDockWidget(title, self, objectName=title)
+            dock = self.docks[title] = QDockWidget(title, self)
+            dock.setObjectName(title)
             dock.setWidget(widget)
             self.addDockWidget(area, dock)
         self.operation_pages.setMinimumWidth(300)
-        timeline = QToolBar("Timeline", objectName="Timeline", movable=False)
+        timeline = QToolBar("Timeline", movable=False)
+        timeline.setObjectName("Timeline")
         timeline.addWidget(self.transport)
         timeline.toggleViewAction().setVisible(False)
         self.addToolBar(Qt.ToolBarArea.BottomToolBarArea, timeline)
 
     def _restore(self) -> None:
         screen = self.screen().availableSize()
-        self.resize(min(screen.width(), 1600), min(screen.height(), 980))
+        self.resize(min(screen.width(), 1680), min(screen.height() - TITLE_BAR, 1020))
         self._first_layout = self.saveState(LAYOUT_VERSION)
         self.reset_layout()
         saved = self.preferences.get("window", {})

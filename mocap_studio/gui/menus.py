@@ -9,12 +9,13 @@ from inspect import getdoc
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QMessageBox, QSizePolicy, QToolButton, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QMessageBox, QSizePolicy, QToolButton, QWidget
 
 from mocap_studio.gui.held_key import HeldCommand
 from mocap_studio.gui.palette import Palette
 from mocap_studio.gui.theme import THEMES, theme
-from mocap_studio.gui.widgets import Command, choices, menu, toolbar
+from mocap_studio.gui.widgets import Command, Entries, choices, menu, toolbar
 from mocap_studio.operations.registry import operations
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class Menus(QObject):
         edit = [self.undo, self.redo, None, self.apply, Command(self, "Cancel", window.escape, "Esc"), self.repeat]
         edit += [None, *window.joints.menu_entries, None, window.history.copy_command]
         layout = [dock.toggleViewAction() for dock in window.docks.values()]
-        view = [
+        view: Entries = [
             Command(self, "Frame selection", lambda: window.frame(everything=False), "F"),
             Command(self, "Frame all", lambda: window.frame(everything=True), ["A", "Home"]),
             Command(self, "Next listed place", lambda: window.step_place(1), "N"),
@@ -50,7 +51,7 @@ class Menus(QObject):
             menu(window, "Theme", self._themes()),
         ]
         groups["Curves"] += [None, *window.curves.menu_entries]
-        contents = {
+        contents: dict[str, Entries] = {
             "File": [*files.menu_entries, None, Command(self, "Quit", window.close, "Ctrl+Q")],
             "Edit": edit,
             "Take": window.browser.menu_entries,
@@ -68,8 +69,8 @@ class Menus(QObject):
             signal.connect(self._enable)
         self._enable()
 
-    def _operation_groups(self) -> dict[str, list[Command | None]]:
-        groups: dict[str, list[Command | None]] = defaultdict(list)
+    def _operation_groups(self) -> dict[str, list[QAction | QMenu | None]]:
+        groups: dict[str, list[QAction | QMenu | None]] = defaultdict(list)
         for name, declaration in operations().items():
             if not declaration.by_hand:
                 summary = (getdoc(declaration) or "").partition("\n")[0]

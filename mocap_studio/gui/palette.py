@@ -42,7 +42,9 @@ class Palette(QFrame):
         self.found: list[QAction] = []
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self.search = QLineEdit(placeholderText="Type a command")
-        self.list = QTreeWidget(headerHidden=True, rootIsDecorated=False, columnCount=3, uniformRowHeights=True)
+        self.list = QTreeWidget(columnCount=3)
+        self.list.setHeaderHidden(True)
+        self.list.setRootIsDecorated(False)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.header().setStretchLastSection(False)
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)

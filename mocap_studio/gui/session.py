@@ -30,7 +30,6 @@ class Overlay:
     kept: tuple[Span, ...] = ()
     places: tuple[Place, ...] = ()
     caption: str = ""
-    caption: str = ""
 
 
 class Session(QObject):
@@ -61,6 +60,8 @@ class Session(QObject):
         self.lane = Lane(self)
         """Loading and editing, in the order in which the user asked for them."""
         self.time_style: TimeStyle = "frames"
+        self.visiting = False
+        """The selected joint is where `go_to` led, not the user's choice of what to work on."""
         self._chosen: list[Entry] = []
         self._overlays: dict[str, Overlay] = {}
         self._loading: Job | None = None
@@ -141,6 +142,7 @@ class Session(QObject):
         return self.document.selection
 
     def select(self, selection: Selection) -> None:
+        self.visiting = self.visiting and selection.joints == self.selection.joints and not selection.channels
         self.document.select(selection)
 
     def select_joints(self, names: Iterable[str]) -> None:
@@ -172,7 +174,8 @@ class Session(QObject):
 
     def go_to(self, place: Place) -> None:
         if self.take and place.joint in self.take.skeleton.indices:
-            self.select_joints([place.joint])
+            self.visiting = True
+            self.document.select(replace(self.selection, joints=(place.joint,), channels=()))
         self.set_playhead(place.start)
         self.revealed.emit(place)
 
@@ -208,6 +211,9 @@ class Session(QObject):
         """Show the current entry, reading it first if need be."""
         entry = self.entry
         self._overlays.clear()
+        if self.visiting:
+            self.visiting = False
+            self.document.forget_joints()
         if self._loading is not None:
             self._loading.cancel()
         if entry is not None and entry.take is None:

@@ -99,7 +99,7 @@ def box(layout: Box, *items: QWidget | QLayout | None, margin: int = 0, spacing:
     layout.setSpacing(spacing)
     for item in items:
         if item is None:
-            layout.addStretch()
+            layout.addStretch(1)
         elif isinstance(item, QLayout):
             layout.addLayout(item)
         else:

@@ -105,6 +105,9 @@ class Document:
             self._selection, self.current.range = selection, (selection.start, selection.end)
             self.notify(Change.SELECTION)
 
+    def forget_joints(self) -> None:
+        self._selection = Selection()
+
     # Edits of one take
 
     def commit(self, entry: Entry, result: Result, action: int | None = None) -> None:

@@ -1,8 +1,10 @@
 import pytest
 
 from mocap_studio.gui.editor import Editor
+from mocap_studio.gui.main_window import MainWindow
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.theme import DARK, theme
+from tests.gui.driver import Driver
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -22,3 +24,18 @@ def session(qtbot):
 @pytest.fixture
 def editor(session):
     return Editor(session)
+
+
+@pytest.fixture
+def user(qtbot, monkeypatch):
+    """A `Driver` of the whole window, empty."""
+    window = MainWindow()
+    with qtbot.waitExposed(window):
+        window.show()
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    yield Driver(window, qtbot)
+    monkeypatch.setattr(window.files, "may_close", lambda: True)
+    window.close()
+    window.deleteLater()
+    qtbot.wait(1)

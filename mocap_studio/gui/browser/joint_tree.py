@@ -34,7 +34,11 @@ class JointTree(QWidget):
         self.search.setToolTip("Enter selects every match  (Ctrl+F)")
         self.sets = SavedButton(preferences, "joint set", self._set_to_save, self._select_set)
         self.sets.key = "joint sets"
-        self.tree = QTreeWidget(headerHidden=True, indentation=9, uniformRowHeights=True, expandsOnDoubleClick=False)
+        self.tree = QTreeWidget()
+        self.tree.setHeaderHidden(True)
+        self.tree.setIndentation(9)
+        self.tree.setUniformRowHeights(True)
+        self.tree.setExpandsOnDoubleClick(False)
         self.tree.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         box(QVBoxLayout(self), box(QHBoxLayout(), self.search, self.sets, spacing=2), self.tree, margin=4, spacing=4)
 

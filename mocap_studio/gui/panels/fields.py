@@ -105,7 +105,9 @@ class Number(Field):
         low, high = -FAR if parameter.low is None else parameter.low, FAR if parameter.high is None else parameter.high
         self.spin.setRange(low, high)
         self.ends = parameter.slider or ((low, high) if high - low <= 1000 else None)
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=SLIDER_STEPS, pageStep=SLIDER_STEPS // 20)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(SLIDER_STEPS)
+        self.slider.setPageStep(SLIDER_STEPS // 20)
         self.slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.unset = QCheckBox(parameter.unset.capitalize())
         self.unset.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -54,13 +54,13 @@ class Report(QFrame):
         self.session = session
         self.headline, self.summary = label(tone="title", wrap=True), label(wrap=True)
         self.warnings = label(tone="warning", wrap=True)
+        self._furthest = Place("", 0, 0, "")
         self.where = self._button("")
         self.where.setFlat(True)
         self.where.setProperty("link", True)
         self.where.clicked.connect(lambda: session.go_to(self._furthest))
         self.places = PlaceList(session)
         self._offers = box(QVBoxLayout(), spacing=4)
-        self._furthest = Place("", 0, 0, "")
         parts = (self.headline, self.where, self.summary, self.warnings, self._offers, self.places)
         box(QVBoxLayout(self), *parts, margin=8, spacing=4)
 

@@ -25,6 +25,8 @@ class ScopeForm(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.scope = session, Scope.NONE
+        self._chosen = Selection()
+        """Its joints and channels stay while the user steps through a preview's places."""
         self.joints = QComboBox()
         self.joints.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.joints.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -49,11 +51,11 @@ class ScopeForm(QWidget):
         session.selection_changed.connect(self._follow)
 
     def selection(self) -> Selection:
-        selection = replace(self.session.selection, feather=self.feather.value())
-        return selection if self.joints.currentIndex() == 0 else replace(selection, joints=(), channels=())
+        chosen, selection = self._chosen if self.joints.currentIndex() == 0 else Selection(), self.session.selection
+        return replace(chosen, start=selection.start, end=selection.end, feather=self.feather.value())
 
     def set_scope(self, scope: Scope) -> None:
-        self.scope = scope
+        self.scope, self._chosen = scope, self.session.selection
         self.joints.clear()
         self._follow()
 
@@ -62,9 +64,11 @@ class ScopeForm(QWidget):
 
     def _follow(self) -> None:
         take, selection = self.session.take, self.session.selection
-        chosen = _listing(selection.joints, "joint")
-        if selection.channels and Scope.CHANNELS in self.scope:
-            chosen = _listing(selection.channels, "curve")
+        if not self.session.visiting:
+            self._chosen = selection
+        chosen = _listing(self._chosen.joints, "joint")
+        if self._chosen.channels and Scope.CHANNELS in self.scope:
+            chosen = _listing(self._chosen.channels, "curve")
         options = [chosen, "All joints"] if chosen else ["All joints"]
         if options != [self.joints.itemText(row) for row in range(self.joints.count())]:
             self.joints.clear()

@@ -31,7 +31,7 @@ class StatusBar(QStatusBar):
         stop.setDefaultAction(Command(self, "Stop", self._stop, icon="close-circle-outline"))
         self.work = QWidget()
         box(QHBoxLayout(self.work), self.job, self.bar, stop)
-        self.space = QToolButton(focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.space = QToolButton()
         self.space.setToolTip("The take's unit and up axis. Click to correct them.")
         self.space.clicked.connect(change_space.trigger)
         for widget, stretch in ((self.message, 1), (self.work, 0), (self.facts, 0), (self.space, 0)):
@@ -42,6 +42,7 @@ class StatusBar(QStatusBar):
         for lane in lanes:
             lane.busy_changed.connect(self._watch)
         session.said.connect(self._say)
+        session.current_changed.connect(self.message.clear)
         session.shown_changed.connect(self._show_facts)
         self._show_facts()
 
@@ -92,6 +93,7 @@ class Notice(QFrame):
         box(QHBoxLayout(self), self.text, close, margin=8)
         self.hide()
         over.installEventFilter(self)
+        session.current_changed.connect(self._forget_warning)
         session.said.connect(self._say)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -105,6 +107,11 @@ class Notice(QFrame):
         self._place()
         self.setVisible(level != "info")
         self.raise_()
+
+    def _forget_warning(self) -> None:
+        """A warning was about the take that was open; an error stays until it has been seen."""
+        if self.text.property("tone") == "warning":
+            self.hide()
 
     def _place(self) -> None:
         width = min(self.over.width() - 24, 640)

@@ -28,7 +28,7 @@ class EulerRepair(Operation):
     """
 
     name = "euler-repair"
-    label = "Repair Euler Flips"
+    label = "Euler repair"
     group = "Clean"
     scope = Scope.JOINTS | Scope.RANGE
     shortcut = "E"

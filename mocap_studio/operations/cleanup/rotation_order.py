@@ -30,7 +30,7 @@ class RotationOrder(Operation):
     """
 
     name = "rotation-order"
-    label = "Rotation Order"
+    label = "Rotation order"
     group = "Clean"
     scope = Scope.JOINTS
 

@@ -26,7 +26,7 @@ class SetSpace(Operation):
     """
 
     name = "set-space"
-    label = "Set Units and Up Axis"
+    label = "Set units and up axis"
     group = "Place"
     scope = Scope.NONE
 
@@ -57,7 +57,7 @@ class ConvertSpace(Operation):
     """
 
     name = "convert-space"
-    label = "Convert Units and Up Axis"
+    label = "Convert units and up axis"
     group = "Place"
     scope = Scope.NONE
 

@@ -39,7 +39,7 @@ class Transform(Operation):
     group = "Place"
     scope = Scope.RANGE | Scope.FEATHER
     shortcut = "G"
-    icon = "axis-arrow"
+    icon = "cursor-move"
     remembered = False
 
     x: float = parameter(0.0, "Move along the take's X axis.", unit="cm", slider=(-300, 300), label="Move X")

@@ -12,8 +12,8 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import check_length, retimed
 from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.curves.bridge import Bridge
 from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.registry import operation_named
 from mocap_studio.operations.timing.joins import eased_join
 from mocap_studio.progress import Progress
 
@@ -59,7 +59,7 @@ class InsertFrames(Operation):
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         sources = _with_repeats(take, self.at, self.frames)
         new = Selection(start=self.at + 1, end=self.at + self.frames, feather=0)
-        bridged = operation_named("bridge")().apply(retimed(take, sources), new, progress).take
+        bridged = Bridge().apply(retimed(take, sources), new, progress).take
         compared = sources.astype(float)
         compared[new.frames(bridged)] = np.nan
         return Result(bridged, f"{self.frames} new frames follow frame {self.at}.", source_frames=compared)

@@ -1,0 +1,144 @@
+"""The real window on ten minutes of 60 joints: `xvfb-run -s "-screen 0 1600x1000x24" python -m benchmarks.window`.
+
+The peer is the screen's own limit: a bare widget of the same size that is filled with one colour, in the same run.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QWidget
+
+from benchmarks.takes import long_take
+from mocap_studio.formats import registry
+from mocap_studio.gui.application import start_application, warm_up
+from mocap_studio.gui.main_window import MainWindow
+from mocap_studio.operations.registry import operation_named
+
+LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+FRAMES = 120
+
+
+def resident_megabytes() -> float:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
+def frame_rate(step: Callable[[int], object]) -> float:
+    began = time.perf_counter()
+    for frame in range(FRAMES):
+        step(frame)
+        QApplication.processEvents()
+    return FRAMES / (time.perf_counter() - began)
+
+
+def longest_block(window: MainWindow, start: Callable[[], object]) -> float:
+    """Milliseconds: the longest that the event loop stood still, from `start` until all work is done."""
+    loop, pulse, beats = QEventLoop(), QTimer(interval=2), [time.perf_counter()]
+    lanes = (window.session.lane, window.files.lane, window.files.safety.lane)
+
+    def beat() -> None:
+        beats.append(time.perf_counter())
+        if len(beats) > 20 and not any(lane.busy for lane in lanes):
+            loop.quit()
+
+    pulse.timeout.connect(beat)
+    pulse.start()
+    start()
+    loop.exec()
+    pulse.stop()
+    return 1000 * max(later - earlier for earlier, later in zip(beats, beats[1:]))  # noqa: RUF007
+
+
+def on_curve(window: MainWindow, frame: int) -> QPoint:
+    view = window.curves.plot.view
+    trace, lane = next(iter(view.lanes().items()))
+    return QPoint(round(view.x(frame)), round(lane.y(view.content.series[trace.key].at(frame))))
+
+
+def rates(window: MainWindow) -> dict[str, float]:
+    ruler, plot, playback = window.transport.ruler, window.curves.plot, window.transport.playback
+    playback.toggle()
+    playback.speed = 4  # every tick then lands on a new frame
+    found = {"playback": frame_rate(lambda frame: playback.tick())}
+    playback.stop()
+    for name, widget, grip, step in (
+        ("scrubbing", ruler, lambda: QPoint(50, 8), QPoint(5, 0)),
+        ("dragging a sample", plot, lambda: on_curve(window, 36_000), QPoint(0, 1)),
+    ):
+        start = grip()
+        QTest.mousePress(widget, LEFT, NO_KEYS, start)
+        found[name] = frame_rate(lambda n, w=widget, s=start, d=step: QTest.mouseMove(w, s + d * (n % 60 + 5)))
+        assert widget is ruler or window.editor.dragging
+        QTest.mouseRelease(widget, LEFT, NO_KEYS, start)
+        window.session.lane.finish()
+    return found
+
+
+def megabytes_of_hand_edits(window: MainWindow, count: int) -> float:
+    before, steps, plot = resident_megabytes(), len(window.session.take.history), window.curves.plot
+    for number in range(count):
+        grip = on_curve(window, 1000 + 340 * number)
+        QTest.mousePress(plot, LEFT, NO_KEYS, grip)
+        QTest.mouseMove(plot, grip + QPoint(0, 6))
+        QTest.mouseRelease(plot, LEFT, NO_KEYS, grip)
+        window.session.lane.finish()
+        QApplication.processEvents()
+    assert len(window.session.take.history) == steps + count
+    return resident_megabytes() - before
+
+
+def blocks(window: MainWindow, folder: Path) -> dict[str, float]:
+    session, panel = window.session, window.operation
+    tasks: dict[str, Callable[[], object]] = {
+        "select all joints": lambda: session.select_joints(session.take.skeleton.names),
+        "select none": lambda: (session.select_joints(()), session.select_range(None)),
+    }
+    for name in ("despike", "smooth", "euler-repair", "resample"):
+        tasks[f"preview {name}"] = lambda name=name: panel.open(operation_named(name))
+        tasks[f"apply {name}"] = panel.apply
+    tasks["show the original"] = lambda: window.editor.compare(True)
+    tasks["undo"] = lambda: (window.editor.compare(False), window.editor.undo())
+    tasks["undo again"] = window.editor.undo
+    tasks["write recovery"] = window.files.safety.write
+    tasks["save"] = lambda: window.files.saver.save_to(folder / "long.mocap")
+    return {name: longest_block(window, task) for name, task in tasks.items()}
+
+
+def main(folder: Path) -> int:
+    os.environ["MOCAP_STUDIO_HOME"] = str(folder / "user")
+    registry.write(long_take(), folder / "long.bvh")
+    application = start_application()
+    window, bare = MainWindow(), QWidget()
+    bare.resize(window.size())
+    bare.show()
+    QTest.qWaitForWindowExposed(bare)
+    limit = frame_rate(lambda frame: bare.update())
+    bare.close()
+    window.show()
+    QTest.qWaitForWindowExposed(window)
+    warm_up().join()
+    application.processEvents()
+    stalls = {"open": longest_block(window, lambda: window.files.open_paths([folder / "long.bvh"]))}
+    window.session.select_joints([window.session.take.skeleton.names[3]])
+    speeds = rates(window)
+    for name, rate in speeds.items():
+        print(f"{name:24}{rate:5.0f} frames a second; a frame costs {limit / rate:.0f} times a bare window's")
+    added = megabytes_of_hand_edits(window, 200)
+    print(f"{'200 hand edits':24}{added:5.0f} MB")
+    stalls |= blocks(window, folder)
+    for name, stall in stalls.items():
+        print(f"{name:24}{stall:5.0f} ms blocked at most")
+    window.files.close()
+    return int(min(speeds.values()) < 30 or added > 200 or max(stalls.values()) > 100)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(main(Path(scratch)))

@@ -1,0 +1,84 @@
+"""What must hold for each registered operation, whatever it does."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from mocap_studio.cli import main
+from mocap_studio.errors import MocapError
+from mocap_studio.model.take import NamedRange
+from mocap_studio.operations.registry import operations
+from mocap_studio.operations.running import run
+from mocap_studio.operations.steps import from_values, parse, to_text
+from mocap_studio.workspace.demo import demo_take
+from tests.builders import assert_same_motion, do
+
+STEPS = {
+    "bridge": "joints=LeftArm start=100 end=120",
+    "brush": "channels=LeftUpLeg.rx dabs=500,503",
+    "convert-space": "units=m up=z",
+    "delete-frames": "start=100 end=120",
+    "hold": "at=30",
+    "insert-frames": "at=30",
+    "offset": "joints=Head amount=5 start=100 end=120",
+    "paste": "curves=Head.rx values=1,2,3 at=50",
+    "remove-range": "name=stride",
+    "rotation-order": "order=XYZ",
+    "scale": "joints=LeftArm factor=2",
+    "set-space": "units=in",
+    "set-value": "channels=Head.rx value=9",
+    "split": "at=100",
+    "transform": "turn=30",
+    "trim": "start=100 end=400",
+}
+"""Parameters with which an operation changes the demo, where its defaults do not."""
+STRIDE = NamedRange("stride", 200, 320)
+
+
+@pytest.fixture(scope="module")
+def take():
+    return replace(demo_take(), ranges=(STRIDE,))
+
+
+@pytest.fixture(params=operations())
+def step(request):
+    return f"{request.param} {STEPS.get(request.param, '')}"
+
+
+def test_it_changes_the_take_and_replays_exactly_from_its_stored_history_and_its_text(take, step):
+    for number, edited in enumerate(do(take, step).takes):
+        assert edited is not take
+        recorded = edited.history[-1]
+        stored = from_values(recorded.operation, json.loads(json.dumps(recorded.parameters)))
+        for operation, selection in (stored, parse(to_text(*stored))):
+            assert_same_motion(run(operation, take, selection).takes[number], edited)
+
+
+def test_what_is_attached_to_time_follows_it(take, step):
+    for edited in do(take, step).takes:
+        captured = np.arange(take.frames) if edited.capture_frames is None else edited.capture_frames
+        assert all(len(samples) == edited.frames for samples in (captured, *edited.curves.values()))
+        for named in (named for named in edited.ranges if named.name == STRIDE.name):
+            np.testing.assert_allclose(sorted(captured[[named.start, named.end]]), [STRIDE.start, STRIDE.end], atol=4)
+        assert edited.timebase.seconds(0) + edited.timebase.start == pytest.approx(captured.min() / take.fps)
+
+
+@pytest.mark.parametrize("frames", [1, 2, 5])
+def test_a_tiny_take_gives_a_result_or_a_plain_refusal(take, step, frames):
+    tiny = do(take, f"trim end={frames - 1}").take
+    operation, selection = parse(step)
+    try:
+        result = run(operation, tiny, replace(selection, start=None, end=None))
+    except MocapError as error:
+        assert "valid value" not in str(error)
+    else:
+        assert all(edited.frames >= 1 for edited in result.takes)
+
+
+def test_the_reference_page_is_current(capsys):
+    main(["ops", "--markdown"])
+    page = Path(__file__).parents[2] / "docs" / "operations.md"
+    assert page.read_text(encoding="utf-8") == capsys.readouterr().out
