@@ -1,11 +1,14 @@
 """Bridging, brushing and joining pieces of curves, (components, frames)."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from mocap_studio.maths import Array, filters, quaternions
 from mocap_studio.maths.spans import Span, ease
 from mocap_studio.maths.vectors import unit
 
+_MOST_CONTEXT, _STIFFNESSES = 240, np.logspace(-4, 10, 29)
 _SMOOTH_STEP = np.radians(30)
 _BRUSH_VARIANCES = (0, 1 / 16, 1 / 4, 1, 4)
 DABS_PER_RADIUS = 4
@@ -13,21 +16,29 @@ BRUSH_CONTEXT = 10
 """Sigmas of context that `brushed` needs."""
 
 
+@lru_cache(maxsize=16)
+def _bends(frames: int) -> tuple[Array, Array]:
+    """Orthonormal shapes that span everything but parabolas, and the squared third differences of each."""
+    _, sizes, shapes = np.linalg.svd(np.diff(np.eye(frames), 3, axis=0), full_matrices=False)
+    return shapes, sizes**2
+
+
 def edge(side: Array) -> tuple[Array, Array]:
     """Value and slope, each (components, 1), at the first of these frames.
 
-    They come from a parabola over as many frames as it fits to within the noise: three on a clean curve.
+    They come from a smoothing spline whose stiffness is the likeliest for the data, so a clean curve is kept.
     """
-    frames, first = side.shape[1], side[:, :1]
-    if frames < 3:
-        return first, side[:, -1:] - first
-    noise = np.mean(np.diff(side, 4) ** 2) / 70 if frames > 5 else 0.0
-    for count in range(frames, 2, -max(1, frames // 24)):
-        powers, known = np.vander(np.arange(count), 3, increasing=True), (side[:, :count] - first).T
-        fit = np.linalg.lstsq(powers, known, rcond=None)[0]
-        if np.mean((powers @ fit - known) ** 2) * count <= 2 * noise * (count - 3):
-            break
-    return first + fit[0][:, None], fit[1][:, None]
+    side = side[:, :_MOST_CONTEXT]
+    if side.shape[1] < 3:
+        return side[:, :1], side[:, -1:] - side[:, :1]
+    if side.shape[1] > 5:
+        shapes, roughness = _bends(side.shape[1])
+        parts = (side - side[:, :1]) @ shapes.T
+        removed = 1 / (1 + 1 / (_STIFFNESSES[:, None] * roughness))
+        unlikeliness = np.log(removed @ (parts**2).sum(axis=0) + 1e-300) - np.log(removed).mean(axis=1)
+        side = side - (parts * removed[unlikeliness.argmin()]) @ shapes
+    first, second, third = side.T[:3, :, None]
+    return first, 2 * (second - first) - (third - first) / 2
 
 
 def bridge(signal: Array, span: Span, settling: float) -> Array:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
-from pyqtgraph import mkPen
 from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
@@ -20,7 +19,9 @@ from mocap_studio.maths.spans import Span
 
 _INK, _INK_A_LINE = 120_000, 16_000
 """Pixels of line that all curves, and one curve, may cost before they are drawn as bands."""
-_FEW, _DOT_SPACING, _FAR = 24, 7, 1e6
+FEW = 24
+"""More curves than this are drawn thin, and without dots."""
+_DOT_SPACING, _FAR = 7, 1e6
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Line:
 
 def draw_lines(painter: QPainter, view: View, lines: Sequence[Line]) -> None:
     bands: dict[int, list[Array]] = defaultdict(list)
-    few, ink = len(lines) <= _FEW, min(_INK_A_LINE, _INK / max(len(lines), 1))
+    few, ink = len(lines) <= FEW, min(_INK_A_LINE, _INK / max(len(lines), 1))
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for line in lines:
@@ -103,7 +104,7 @@ def _stroke(painter: QPainter, view: View, line: Line, x: Array, y: Array, bold:
 
 
 def _dots(painter: QPainter, line: Line, x: Array, y: Array, size: float) -> None:
-    pen = mkPen(QColor.fromRgba(line.rgba), width=size - 0.5 * line.square, cosmetic=False)
+    pen = QPen(QColor.fromRgba(line.rgba), size - 0.5 * line.square)
     pen.setCapStyle(Qt.PenCapStyle.SquareCap if line.square else Qt.PenCapStyle.RoundCap)
     painter.setPen(pen)
     painter.drawPoints(arrayToQPolygonF(x, y))

@@ -8,10 +8,12 @@ from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from mocap_studio.gui.curves.axes import draw_axes
-from mocap_studio.gui.curves.lines import Line, draw_lines
+from mocap_studio.gui.curves.lines import FEW, Line, draw_lines
 from mocap_studio.gui.curves.traces import Trace
 from mocap_studio.gui.curves.view import Lane, View
 from mocap_studio.gui.theme import colour, theme
+
+_MOST_SLIDE = 0.1
 
 
 class Picture:
@@ -19,49 +21,71 @@ class Picture:
         self.view, self.widget = view, widget
         self.stale = True
         self._still = self._whole = QPixmap()
+        self._drawn: tuple[float, float, dict[Trace, Lane]] = (0.0, 0.0, {})
         self._still_shows: object = None
         self._whole_shows: object = None
 
-    def pixmap(self) -> QPixmap:
+    def pixmap(self, panning: bool) -> QPixmap:
         if self.stale:
+            lanes = self.view.lanes()
+            if panning and (slid := self._slid(lanes)) is not None:
+                return slid
             self.stale = False
-            self._draw()
+            self._draw(lanes)
         return self._whole
 
-    def _draw(self) -> None:
-        view, session, lanes = self.view, self.view.content.session, self.view.lanes()
+    def _slid(self, lanes: dict[Trace, Lane]) -> QPixmap | None:
+        """A crowd of curves is too slow to draw on every move of a pan, so its last picture slides a short way."""
+        view, (first, step, drawn) = self.view, self._drawn
+        shift = view.x(first) - view.area.left()
+        if len(lanes) <= FEW or (step, drawn) != (view.step, lanes) or abs(shift) > view.area.width() * _MOST_SLIDE:
+            return None
+        pixmap = self._backdrop(lanes)
+        with QPainter(pixmap) as painter:
+            painter.setClipRect(view.area.intersected(view.area.translated(shift, 0)))
+            painter.drawPixmap(round(shift), 0, self._whole)
+        return pixmap
+
+    def _backdrop(self, lanes: dict[Trace, Lane]) -> QPixmap:
+        pixmap = QPixmap(self.widget.size() * self.view.pixel_ratio)
+        pixmap.setDevicePixelRatio(self.view.pixel_ratio)
+        pixmap.fill(colour("panel"))
+        with QPainter(pixmap) as painter:
+            painter.setFont(self.widget.font())
+            draw_axes(painter, self.view, lanes)
+        return pixmap
+
+    def _draw(self, lanes: dict[Trace, Lane]) -> None:
+        view, session = self.view, self.view.content.session
+        self._drawn = (view.first, view.step, lanes)
         still, live = self._lines(lanes)
         timing = (view.first, view.last, view.frames, session.time_style, session.shown and session.shown.timebase)
         shows = (still, lanes, timing, view.layout, self.widget.size(), view.pixel_ratio, theme.colours)
         if shows != self._still_shows:
             self._still_shows, self._whole_shows = shows, None
-            self._still = QPixmap(self.widget.size() * view.pixel_ratio)
-            self._still.setDevicePixelRatio(view.pixel_ratio)
-            self._still.fill(colour("panel"))
+            self._still = self._backdrop(lanes)
             with QPainter(self._still) as painter:
-                painter.setFont(self.widget.font())
-                draw_axes(painter, view, lanes)
-                draw_lines(painter, view, still)
+                for lines in still:
+                    draw_lines(painter, view, lines)
         if live != self._whole_shows:
             self._whole_shows, self._whole = live, self._still.copy()
             with QPainter(self._whole) as painter:
                 for lines in live:
                     draw_lines(painter, view, lines)
 
-    def _lines(self, lanes: dict[Trace, Lane]) -> tuple[list[Line], list[list[Line]]]:
-        """The curves at rest; then the ghosts, the curves that are being edited, and their selected samples."""
+    def _lines(self, lanes: dict[Trace, Lane]) -> tuple[list[list[Line]], list[list[Line]]]:
+        """The ghosts and the curves at rest; then the curves that are being edited, and their selected samples."""
         content = self.view.content
         picked, shades = {trace.key for trace in content.picked}, {}
-        still: list[Line] = []
-        ghosts, edited, selected = live = [list[Line]() for _ in range(3)]
+        ghosts, resting, edited, selected = (list[Line]() for _ in range(4))
         dimmed, bright = colour("ghost", 0.4).rgba(), colour("selected").rgba()
         for trace, lane in lanes.items():
             if (trace.tone, trace.pale) not in shades:
                 shades[trace.tone, trace.pale] = trace.colour().rgba()
             line = Line(content.series[trace.key], lane, shades[trace.tone, trace.pale], trace.pale)
-            (edited if trace.key in picked or trace.key in content.ghosts else still).append(line)
+            (edited if trace.key in picked or trace.key in content.ghosts else resting).append(line)
             if trace.key in content.ghosts:
                 ghosts.append(Line(content.ghosts[trace.key], lane, dimmed, dots=False))
             if trace.key in picked:
                 selected.append(replace(line, rgba=bright, span=content.span or (0, self.view.frames - 1)))
-        return still, live
+        return [ghosts, resting], [edited, selected]

@@ -94,7 +94,7 @@ class Plot(QWidget):
                 return
             if self._picture.stale:
                 self._places = marks.place_marks(self.view)
-            painter.drawPixmap(0, 0, self._picture.pixmap())
+            painter.drawPixmap(0, 0, self._picture.pixmap(panning=isinstance(self.gesture, Pan)))
             self._paint_marks(painter)
             self._paint_pointer(painter)
 
@@ -104,7 +104,8 @@ class Plot(QWidget):
             marks.draw_dropped(painter, view, session.overlay.kept)
         if content.span:
             marks.draw_range(painter, view, content.span)
-            if content.picked and self._drags and session.shown:
+            previewing = session.overlay is not None and not self.stage.editor.dragging
+            if content.picked and self._drags and session.shown and not previewing:
                 marks.draw_falloff(painter, view, content.span, self.tools.falloff * session.shown.fps)
         for place in self._places:
             painter.fillRect(place, colour("warning"))

@@ -181,8 +181,8 @@ class View:
     def _extents(self, traces: list[Trace], span: Span | None = None) -> dict[str, Limits]:
         found: dict[str, Limits] = {}
         dense, frames = span is None and self.step >= 2, span or self.span
-        for trace in traces:
-            series, key = self.content.series[trace.key], self._scale_of(trace)
+        sources = (self.content.series, self.content.ghosts)
+        for key, series in ((self._scale_of(t), each[t.key]) for t in traces for each in sources if t.key in each):
             values = self.columns(series)[1] if dense else series.between(*frames)
             low, high = float(values.min()), float(values.max())
             known = found.get(key, (low, high))
