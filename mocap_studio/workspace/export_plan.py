@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from mocap_studio.errors import MocapError
+from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats import naming, registry
 from mocap_studio.formats.base import Format
 from mocap_studio.maths.spans import Span
@@ -77,7 +77,7 @@ class Planner:
                 take = self._outline(entry, progress)
                 cuts = _cuts(entry, take, settings.portion)
             except MocapError as error:
-                skipped.append((entry.name, str(error)))
+                skipped.append((entry.name, _briefly(error)))
                 continue
             notes += _notes(take, settings)
             for clip, span in cuts:
@@ -96,6 +96,10 @@ class Planner:
                 take = slot.peek(progress)
             self._outlines[slot] = replace(take, curves={})
         return self._outlines[slot]
+
+
+def _briefly(error: MocapError) -> str:
+    return str(FileError(error.path.name, error.cause, error.line) if isinstance(error, FileError) else error)
 
 
 def _cuts(entry: Entry, take: Take, portion: Portion) -> list[tuple[str, Span | None]]:

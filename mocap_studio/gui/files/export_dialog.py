@@ -43,7 +43,7 @@ class ExportDialog(QDialog):
         self.files = QTreeWidget()
         self.files.setRootIsDecorated(False)
         self.files.setUniformRowHeights(True)
-        self.files.setHeaderLabels(["File", "Frames", ""])
+        self.files.setHeaderLabels(["File", "Frames", "Status"])
         self.files.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.notes = label(wrap=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
@@ -61,7 +61,7 @@ class ExportDialog(QDialog):
         self._replan()
 
     def accept(self) -> None:
-        """Enter may come before the list is ready. It then holds only if the list has nothing to warn of."""
+        """Enter may come before the list is ready. It then holds only if the list brings no new warning."""
         self._entered = self.lane.busy and self.plan is None
         if self.plan is not None and not self.plan.obstacle:
             self.confirmed.emit(self.plan)
@@ -90,10 +90,11 @@ class ExportDialog(QDialog):
         self.export_button.setEnabled(False)
 
     def _show(self, plan: Plan) -> None:
-        self.plan = plan
+        self.plan, seen = plan, self.notes.text()
         self.files.clear()
+        urgent_first = sorted(plan.outputs, key=lambda output: (not output.conflict, not output.replaces))
         skipped = [_row(name, "", f"Left out. {why}", "warning") for name, why in plan.skipped]
-        self.files.addTopLevelItems(skipped + [_output_row(output) for output in plan.outputs])
+        self.files.addTopLevelItems(skipped + [_output_row(output) for output in urgent_first])
         self.files.resizeColumnToContents(0)
         self.files.setColumnWidth(0, min(self.files.columnWidth(0) + 12, 260))
         self.files.resizeColumnToContents(1)
@@ -104,7 +105,7 @@ class ExportDialog(QDialog):
         caption = f"Export {_counted(count, 'file')}" + (f", replacing {replaced}" if replaced else "")
         self.export_button.setText("Export" if plan.obstacle else caption)
         self.export_button.setEnabled(not plan.obstacle)
-        if self._entered and not notes and not plan.notes:
+        if self._entered and not replaced and self.notes.text() in ("", seen):
             self.accept()
 
     def _tell(self, notes: list[str], tone: str) -> None:

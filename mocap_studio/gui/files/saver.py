@@ -33,6 +33,7 @@ class Saver(QObject):
         self._job: Job | None = None
         self.session.lane.busy_changed.connect(self._advance)
         lane.busy_changed.connect(self._advance)
+        self.session.document_replaced.connect(self._forget_discarded)
 
     @property
     def at_risk(self) -> bool:
@@ -79,6 +80,9 @@ class Saver(QObject):
         if project is None or identity(project.path) != identity(named):
             project = ProjectFile(named, stamp_of(named) if named == path else None)
         self._request(project)
+
+    def _forget_discarded(self) -> None:
+        self._discarded = None
 
     def _request(self, project: ProjectFile, overwrite: bool = False) -> None:
         self._wanted = (project, overwrite)
