@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QLineEdit
+from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit
 
 from mocap_studio.gui.curves.edits import Edits
 from mocap_studio.gui.curves.tools import LIMITS, Tools
+from mocap_studio.gui.spin_box import SpinBox
 from mocap_studio.gui.widgets import plain_tip
 
 _ENDING_KEYS = (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -60,7 +61,7 @@ class ValueField(QLineEdit):
         self._follow()
 
 
-class SettingField(QDoubleSpinBox):
+class SettingField(SpinBox):
     done = Signal()
 
     def __init__(self, tools: Tools, setting: str, suffix: str, step: float, tip: str, scale: float = 1) -> None:

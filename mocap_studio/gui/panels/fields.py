@@ -7,13 +7,16 @@ from typing import Any
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QValidator
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QHBoxLayout, QLineEdit, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLineEdit, QSlider, QWidget
 
+from mocap_studio.gui.spin_box import SpinBox
 from mocap_studio.gui.widgets import box, plain_tip
 from mocap_studio.operations.parameters import Parameter
 
 SLIDER_STEPS = 1000
 FAR = 1e9
+LONGEST_SYMBOL = 3
+"""Choices such as cm and ZXY keep their case."""
 
 
 class Field(QWidget):
@@ -53,15 +56,16 @@ class Choice(Field):
         super().__init__(parameter)
         self.combo = QComboBox()
         self.combo.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.combo.addItems([parameter.unset] * parameter.optional + list(parameter.choices))
+        for choice in [parameter.unset] * parameter.optional + list(parameter.choices):
+            self.combo.addItem(choice.capitalize() if len(choice) > LONGEST_SYMBOL else choice, choice)
         self.combo.currentIndexChanged.connect(self.changed)
         box(QHBoxLayout(self), self.combo)
 
     def value(self) -> str:
-        return self.combo.currentText()
+        return str(self.combo.currentData())
 
     def set_value(self, value: str | None) -> None:
-        self.combo.setCurrentText(self.parameter.text(value))
+        self.combo.setCurrentIndex(self.combo.findData(self.parameter.text(value)))
 
 
 class Text(Field):
@@ -79,7 +83,7 @@ class Text(Field):
         self.line.setText("" if value is None else self.parameter.text(value))
 
 
-class NumberBox(QDoubleSpinBox):
+class NumberBox(SpinBox):
     """Shows no trailing zeros, and takes a comma for the point."""
 
     def __init__(self, unit: str = "", whole: bool = False) -> None:
