@@ -65,6 +65,8 @@ class Session(QObject):
         self._chosen: list[Entry] = []
         self._overlays: dict[str, Overlay] = {}
         self._loading: Job | None = None
+        self._between = 0.0
+        """The playhead in the take's frames, which a preview at a higher rate puts between two."""
 
     def set_document(self, document: Document) -> None:
         self.lane.cancel_all()
@@ -121,11 +123,14 @@ class Session(QObject):
 
     def show(self, purpose: str, overlay: Overlay | None) -> None:
         """Put up an overlay, or with None take this purpose's down."""
+        playhead = self.playhead
         if overlay is not None:
             self._overlays[purpose] = overlay
         elif self._overlays.pop(purpose, None) is None:
             return
         self.shown_changed.emit()
+        if self.playhead != playhead:
+            self.playhead_changed.emit(self.playhead)
 
     @property
     def vacancy(self) -> str:
@@ -165,11 +170,21 @@ class Session(QObject):
     @property
     def playhead(self) -> int:
         """Always a frame of `shown`."""
-        return min(self.entry.playhead, self.shown.frames - 1) if self.entry and self.shown else 0
+        if not (self.entry and self.shown):
+            return 0
+        frame = self._between if round(self._between) == self.entry.playhead else self.entry.playhead
+        return min(round(frame * self._resampling), self.shown.frames - 1)
+
+    @property
+    def _resampling(self) -> float:
+        """Frames shown for each of the take's, so that a preview at another rate shows the same moment."""
+        take, shown = self.take, self.shown
+        return shown.fps / take.fps if take and shown and shown.frames != take.frames else 1
 
     def set_playhead(self, frame: int) -> None:
         if self.entry and self.shown and (frame := min(max(frame, 0), self.shown.frames - 1)) != self.playhead:
-            self.entry.playhead = frame
+            self._between = frame / self._resampling
+            self.entry.playhead = round(self._between)
             self.playhead_changed.emit(frame)
 
     def go_to(self, place: Place) -> None:
