@@ -113,7 +113,12 @@ class MainWindow(QMainWindow):
         self.restoreState(self._first_layout, LAYOUT_VERSION)
         docks, across, down = self.docks, Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         widths = {"Takes": 230, "Joints": 230, "Curves": self.width() - 550, "Operation": 310}
-        heights = {"Curves": int(self.height() * 0.33), "Operation": int(self.height() * 0.62), "History": 150}
+        form = max(int(self.height() * 0.6), 520)  # a laptop screen must hold a whole form and its report
+        heights = {
+            "Curves": int(self.height() * 0.33),
+            "Operation": form,
+            "History": max(self.height() - form - 200, 110),
+        }
         for sizes, direction in ((widths, across), (heights, down)):
             self.resizeDocks([docks[title] for title in sizes], list(sizes.values()), direction)
 

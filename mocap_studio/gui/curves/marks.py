@@ -62,7 +62,9 @@ def draw_falloff(painter: QPainter, view: View, span: Span, reach: float) -> Non
 
 
 def playhead_tag(view: View, text_width: float, frame: int) -> QRectF:
-    return QRectF(round(view.x(float(frame))) - text_width / 2 - 5, 3, text_width + 11, RULER - 6)
+    width = text_width + 11
+    left = min(round(view.x(float(frame))) - text_width / 2 - 5, view.area.right() - width)
+    return QRectF(left, 3, width, RULER - 6)
 
 
 def draw_playhead(painter: QPainter, view: View, frame: int, text: str) -> None:

@@ -71,6 +71,8 @@ class Report(QFrame):
         movement = result.movement
         headline = str(movement or "").removesuffix(".")
         moved = movement is not None and movement.distance >= UNSEEN_CM
+        if not applied:
+            headline = headline.replace("did not move", "does not move")
         if movement and moved:
             headline = f"{'Moved' if applied else 'Moves'} the body up to {centimetres(movement.distance)}"
             self._furthest = Place(movement.joint, movement.frame, movement.frame, "")
@@ -107,6 +109,7 @@ class Report(QFrame):
     @staticmethod
     def _button(text: str) -> QPushButton:
         button = QPushButton(plain_menu_text(text))
+        button.setProperty("link", False)
         button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         return button

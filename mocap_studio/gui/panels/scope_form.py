@@ -45,7 +45,8 @@ class ScopeForm(QWidget):
         for spin in (self.start, self.end):
             spin.setFixedWidth(76)
             spin.setKeyboardTracking(False)
-            spin.valueChanged.connect(self._range_typed)
+        self.start.valueChanged.connect(self._start_typed)
+        self.end.valueChanged.connect(self._end_typed)
         self.joints.activated.connect(self.changed)
         self.feather.valueChanged.connect(self.changed)
         session.selection_changed.connect(self._follow)
@@ -59,8 +60,14 @@ class ScopeForm(QWidget):
         self.joints.clear()
         self._follow()
 
-    def _range_typed(self) -> None:
-        self.session.select_range((round(self.start.value()), round(self.end.value())))
+    def _start_typed(self, start: float) -> None:
+        """What was typed stays in its box: an end that it passes gives way."""
+        end = self.end.value() if start <= self.end.value() else self.end.maximum()
+        self.session.select_range((round(start), round(end)))
+
+    def _end_typed(self, end: float) -> None:
+        start = self.start.value() if self.start.value() <= end else 0
+        self.session.select_range((round(start), round(end)))
 
     def _follow(self) -> None:
         take, selection = self.session.take, self.session.selection

@@ -26,6 +26,7 @@ class StartPage(QWidget):
         super().__init__()
         self.session = session
         self._demo: Entry | None = None
+        self._demo_frames = 0
         self.report, self.faults, self.hint = Report(session), PlaceList(session), QFrame()
         self.hint.setProperty("card", True)
         box(QVBoxLayout(self.hint), label("Try this", "title"), label(DEMO_HINT, wrap=True), self.faults, margin=8)
@@ -46,14 +47,16 @@ class StartPage(QWidget):
         self._reset()
 
     def introduce(self, demo: Entry, faults: Sequence[Place]) -> None:
-        self._demo = demo
+        self._demo, self._demo_frames = demo, demo.take.frames if demo.take else 0
         self.faults.show_places(faults)
         self._reset()
 
     def _reset(self, changed: Entry | None = None) -> None:
         if changed in (None, self.session.entry):
             self.report.hide()
-        self.hint.setVisible(self._demo is not None and self.session.entry is self._demo)
+        demo, take = self._demo, self.session.take
+        # The hint names frames, which are others once the take is trimmed or retimed.
+        self.hint.setVisible(self.session.entry is demo and take is not None and take.frames == self._demo_frames)
 
     def _show_result(self, result: Result) -> None:
         self.report.show_result(result, applied=True)

@@ -1,0 +1,61 @@
+import pytest
+
+from mocap_studio.gui.curves import marks
+
+
+@pytest.fixture
+def panel(user):
+    user.window.open_demo()
+    user.settle()
+    return user.window.operation
+
+
+def test_one_key_commands_work_after_typing_a_number(user, panel):
+    user.press("S")
+    user.fill(panel.form.fields["cutoff"].spin, "6")
+    user.press("Right", "I")
+    user.session.set_playhead(30)
+    user.press("O")
+    assert user.session.span == (0, 30)
+    user.press("Space")
+    user.qtbot.waitUntil(lambda: user.session.playhead != 30)
+    user.press("Space")
+    assert panel.form.operation().cutoff == 6
+
+
+@pytest.mark.parametrize(("order", "span"), [(("start", "end"), (470, 590)), (("end", "start"), (5, 20))])
+def test_a_typed_range_may_lie_beyond_the_old_one(user, panel, order, span):
+    user.session.select_range((47, 61))
+    user.press("S")
+    for name in order:
+        user.fill(getattr(panel.scope, name), str(span[name == "end"]))
+        user.press("Tab")
+    assert user.session.span == span
+
+
+@pytest.mark.parametrize(("rate", "frame"), [(30, 50), (480, 800)])
+def test_a_resampled_preview_shows_the_same_moment(user, panel, rate, frame):
+    user.go_to(200)
+    user.command("resample")
+    user.fill(next(iter(panel.form.fields.values())).spin, str(rate))
+    assert user.session.playhead == frame and user.window.transport.time.text() == str(frame)
+    user.session.set_playhead(frame + 1)
+    assert user.session.playhead == frame + 1
+    user.session.set_playhead(frame * 2)
+    user.press("Return")
+    assert (user.take.fps, user.session.playhead) == (rate, frame * 2)
+
+
+def test_the_demo_hint_goes_while_its_frame_numbers_are_wrong(user, panel):
+    hint = user.window.start_page.hint
+    user.session.select_range((60, 600))
+    user.press("C", "Return")
+    assert not hint.isVisible()
+    user.press("Ctrl+Z")
+    assert hint.isVisible()
+
+
+def test_the_playhead_tag_is_whole_on_the_last_frame(user, panel):
+    user.select_joint("LeftUpLeg")
+    plot = user.window.curves.plot
+    assert marks.playhead_tag(plot.view, 80, user.take.frames - 1).right() <= plot.width()
