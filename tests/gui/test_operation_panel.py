@@ -59,3 +59,18 @@ def test_the_playhead_tag_is_whole_on_the_last_frame(user, panel):
     user.select_joint("LeftUpLeg")
     plot = user.window.curves.plot
     assert marks.playhead_tag(plot.view, 80, user.take.frames - 1).right() <= plot.width()
+
+
+def test_an_operations_key_keeps_its_open_settings(user, panel):
+    user.press("S")
+    user.fill(panel.form.fields["cutoff"].spin, "6")
+    user.press("S")
+    assert panel.form.operation().cutoff == 6
+
+
+def test_typing_a_unit_runs_no_command(user, panel):
+    user.press("G")
+    form = panel.form
+    field = next(iter(form.fields.values()))
+    user.fill(field.spin, "5cm")
+    assert panel.form is form and field.value() == 5

@@ -72,8 +72,10 @@ class OperationPanel(QWidget):
         return self.form is not None
 
     def open(self, declaration: type[Operation]) -> None:
-        """With the settings that it had last time."""
+        """With the settings that it had last time, or has now if it is open."""
         last = self._last_used.get(declaration.name) if declaration.remembered else None
+        if self.form is not None and self.form.declaration is declaration and (request := self._request()):
+            last = request.operation
         self.start(at_playhead(last or declaration(), self.session.playhead))
 
     def start(self, operation: Operation) -> None:
