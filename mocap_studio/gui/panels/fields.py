@@ -99,7 +99,7 @@ class NumberBox(SpinBox):
         return f"{value:.5f}".rstrip("0").rstrip(".")
 
     def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
-        return super().validate(text.replace(",", "."), position)  # type: ignore[return-value]
+        return super().validate(text.replace(",", "."), position)
 
 
 class Number(Field):

@@ -19,7 +19,7 @@ from mocap_studio.model.pose import spread_frames
 from mocap_studio.model.take import Take
 
 Angle = Literal["perspective", "front", "side", "top"]
-_BODY_MARGIN, _JOINT_MARGIN = 0.075, 0.18
+_BODY_MARGIN, _JOINT_MARGIN, _MOST_STRAY = 0.075, 0.18, 0.5
 """In body heights."""
 _PATH_FRAMES = 48
 
@@ -85,6 +85,11 @@ class Director:
         poses = [other.body + (hips - other.points[:, [anatomy.hips]]) * [[1], [0], [1]] for other in others]
         near = [pose for pose in poses if abs(pose[1].min() - now.body[1].min()) < 0.15 * anatomy.height]
         points, margin = np.hstack([now.body, *near]), _BODY_MARGIN * anatomy.height
+        if self._following and self._anchor is not None:
+            # Framing a pop of the root would leave the camera beside the body on every other frame.
+            stray = (hips - self._anchor[:, None]) * [[1], [0], [1]]
+            if np.linalg.norm(stray) > _MOST_STRAY * anatomy.height:
+                points = points - stray
         self.camera = self.camera.framing(points, margin)
         self._fitted = (points - self.camera.target[:, None], margin)
 
