@@ -1,5 +1,6 @@
 """Generated takes, and an oracle for their poses that shares no code with the product."""
 
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -8,7 +9,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from mocap_studio.maths.euler import ORDERS
-from mocap_studio.model.skeleton import TRANSLATIONS, Channel, Joint, Skeleton, rotation_kinds
+from mocap_studio.maths.hermite import Keys
+from mocap_studio.model.layers import Layer
+from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel, Joint, Skeleton, rotation_kinds
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.operations.running import run
@@ -74,3 +77,27 @@ def assert_same_motion(a, b):
     assert a.curves.keys() == b.curves.keys()
     for channel, samples in a.curves.items():
         assert samples.tobytes() == b.curves[channel].tobytes(), channel
+    settings = [[(x.name, x.mode, x.mask, x.muted, x.solo) for x in take.layers] for take in (a, b)]
+    assert settings[0] == settings[1] and a.roles == b.roles
+    keyed = [[take.keys, *({**x.curves, "weight": x.weight} for x in take.layers)] for take in (a, b)]
+    for ours, theirs in zip(*keyed):
+        assert ours.keys() == theirs.keys() and all(keys.same_as(theirs[c]) for c, keys in ours.items())
+
+
+def keyed_and_layered(take):
+    """With the last joint's curves keyed, a fading additive layer, and an override layer at half weight."""
+    root, second, last = (take.skeleton.names[index] for index in (0, 1, -1))
+    end = take.frames - 1
+
+    def curves(joint, kinds, size):
+        times = np.array([0.1, 0.5, 0.9]) * end // 1
+        return {
+            Channel(joint, k): Keys.of(times, np.array([0, size * (n - 0.5), size / 2])) for n, k in enumerate(kinds)
+        }
+
+    lift = curves(root, TRANSLATIONS, 4) | curves(root, ROTATIONS, 6) | curves(second, ROTATIONS, 10)
+    layers = (
+        Layer("Lift", "additive", lift, Keys.of([0, end], [1, 0.4])),
+        Layer("Still", "override", curves(root, TRANSLATIONS, 9) | curves(last, ROTATIONS, 20), Keys.constant(0.5)),
+    )
+    return replace(take.with_keys(curves(last, ROTATIONS, 15)), layers=layers)

@@ -14,6 +14,8 @@ import numpy as np
 
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
+from mocap_studio.maths.hermite import Keys, Tangent
+from mocap_studio.model.layers import Layer
 from mocap_studio.model.skeleton import Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import NamedRange, Step, Take
@@ -34,6 +36,8 @@ def first_format_take():
     )
     curves = {Channel("Arm.L", "rx"): np.array([-0.0, 1e-310, 1 / 3, 720.0])}
     curves |= {Channel("Hüfte", "ty"): np.arange(4) / 7, Channel("Hüfte", "rz"): np.zeros(4)}
+    keys = Keys.of([0, 1.5, 3], [1, -2, 0.1], [Tangent.STEPPED, Tangent.BROKEN, Tangent.AUTO], 0.25, -0.5)
+    bent = {Channel("Arm.L", kind): keys.scaled(n) for n, kind in enumerate(("rx", "ry", "rz"))}
     return Take(
         "Gang № 1",
         4,
@@ -44,8 +48,10 @@ def first_format_take():
         (NamedRange("step", 1, 2),),
         (Step("smooth", {"cutoff": 6.5, "joints": ["Arm.L"]}, "Smooth", "Moved 1 cm."),),
         np.array([10.0, np.nan, 11.5, 12.0]),
-        "0" * 32,
-    )
+        layers=(Layer("Geste", "override", bent, Keys.constant(0.5), ("Arm.L",), muted=True, solo=True),),
+        roles={"hips": "Hüfte"},
+        id="0" * 32,
+    ).with_keys({Channel("Hüfte", "rz"): keys})
 
 
 def assert_identical(a, b, where="take"):

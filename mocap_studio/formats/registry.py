@@ -16,6 +16,7 @@ from mocap_studio.errors import FileError
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.formats.base import Format, Glance, Reading, ReadOptions, Summary
 from mocap_studio.model import limits
+from mocap_studio.model.layering import flattened
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import exact_rate
@@ -129,7 +130,7 @@ def write(take: Take, path: Path, progress: Progress = silent) -> tuple[str, ...
     assert format.write
     _check(path, take)
     with atomic_write(path) as stream:
-        format.write(take, stream, progress)
+        format.write(flattened(take), stream, progress)
     return tuple(f"{path}: {loss}" for loss in losses(take, format))
 
 

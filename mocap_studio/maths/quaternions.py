@@ -56,6 +56,13 @@ def log(q: Array) -> Array:
     return q[1:] * (np.where(q[0] < 0, -angles, angles) / np.maximum(sine, 1e-300))
 
 
+def continuous_log(q: Array) -> Array:
+    """Rotation vectors of a track (4, frames) that do not jump when its angle passes pi."""
+    q = continuous(q if q[0, 0] >= 0 else -q)
+    sine = length(q[1:])
+    return q[1:] * (2 * np.arctan2(sine, q[0]) / np.maximum(sine, 1e-300))
+
+
 def angle(a: Array, b: Array) -> Array:
     """The angle between two rotations, 0 to pi."""
     gap = between(a, b)

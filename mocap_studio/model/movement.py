@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 
 from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.maths.hermite import Keys
+from mocap_studio.model.layers import Layer
 from mocap_studio.model.pose import chunks, world_pose
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, silent
@@ -44,6 +47,22 @@ def changed_frames(before: Take, after: Take) -> Array:
     for channel, samples in after.curves.items():
         if samples is not before.curves[channel]:
             changed |= samples != before.curves[channel]
+    if before.playing != after.playing:
+        changed |= _layers_differ(before, after)
+    return changed
+
+
+def _layers_differ(before: Take, after: Take) -> Array:
+    """A mask of frames. An additive layer or curve that only one of them has is compared with zero."""
+    changed, zero = np.zeros(after.frames, bool), Keys.constant(0.0)
+    for old, new in zip_longest(before.playing, after.playing, fillvalue=Layer("")):
+        alike = (old.mode, old.mask) == (new.mode, new.mask)
+        if not alike or (new.mode == "override" and old.curves.keys() != new.curves.keys()):
+            return ~np.zeros_like(changed)
+        pairs = [(old.curves.get(c, zero), new.curves.get(c, zero)) for c in old.curves.keys() | new.curves.keys()]
+        for a, b in [(old.weight, new.weight), *pairs]:
+            if a is not b:
+                changed |= a.sampled(after.frames) != b.sampled(after.frames)
     return changed
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.spans import Span
 from mocap_studio.model import tracks
+from mocap_studio.model.layering import relayered
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.take import Take
 
@@ -22,6 +23,8 @@ def floor_height(take: Take, span: Span) -> float:
 
 def placed(take: Take, shift: Array, turn: Array | None = None, pivot: Array | None = None) -> Take:
     """With every root turned in the world about the pivot (3,), then shifted; (4 or 3, frames or 1), in take units."""
+    if take.layers:
+        return relayered(take, lambda bare: placed(bare, shift, turn, pivot))
     turned, moved = {}, {}
     for root in take.skeleton.roots:
         places = tracks.translations(take, root)

@@ -40,6 +40,7 @@ class _Rig:
         place = {-1: -1} | {joint: row for row, joint in enumerate(needed)}
         joints = [skeleton[joint] for joint in needed]
         self.size = len(joints)
+        self.row_of = {joint.name: row for row, joint in enumerate(joints)}
         self.rows = ALL if wanted is None else np.array([place[joint] for joint in wanted], int)
         self.count = len(skeleton if wanted is None else wanted)
         self.tree = kinematics.generations([place[joint.parent] for joint in joints])
@@ -68,6 +69,10 @@ class _Rig:
         rotations = np.empty((4, self.size, len(frames)))
         for order, rows in self.orders:
             rotations[:, rows] = euler.to_quaternions(table[3:6, rows], order)
+        for layer in take.playing:
+            for name in layer.joints & self.row_of.keys():
+                for values in (rotations[:, self.row_of[name]], table[:3, self.row_of[name]]):
+                    values[:] = layer.over(values, name, frames)
         if self.oriented:
             rotations = quaternions.multiply(quaternions.multiply(self.pre, rotations), self.post)
         positions, scales = table[:3], table[6:] if self.scaled else None
@@ -91,7 +96,7 @@ def chunks(take: Take, frames: Array) -> Iterator[slice]:
 
 
 def world_pose(take: Take, frames: Frames = ALL, joints: Sequence[int] | None = None) -> Pose:
-    """The pose on these frames, of all joints, or of the listed ones in that order followed by their end sites."""
+    """As it plays, layers included: of all joints, or of the listed ones in that order, then their end sites."""
     rig = _rig(take.skeleton, None if joints is None else tuple(joints))
     numbers = frame_numbers(take, frames)
     pose = Pose(np.empty((3, rig.count + len(rig.tip_rows), len(numbers))), np.empty((4, rig.count, len(numbers))))

@@ -27,6 +27,8 @@ class Selection:
     """Included."""
     feather: float = 0.1
     """Seconds over which an edit eases in and out, inside the range."""
+    layer: str | None = None
+    """The current layer, for operations that pose or edit keys."""
 
     @property
     def has_range(self) -> bool:
@@ -72,8 +74,7 @@ class Selection:
         for channel in single - set(take.curves):
             if channel.target:
                 take.skeleton.index(channel.target)
-            text = str(channel).removeprefix(".")
-            raise MocapError(f"{take.name} has no channel {text}. Channels are written like rx or Hips.ty.")
+            raise MocapError(f"{take.name} has no channel {channel}. Channels are written like rx or Hips.ty.")
         names = {take.skeleton.names[index] for index in self._named_joints(take)}
         return [c for c in take.skeleton.channels if c in single or (c.kind in kinds and c.target in names)]
 

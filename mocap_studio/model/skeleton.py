@@ -25,7 +25,7 @@ class Channel(NamedTuple):
     kind: str
 
     def __str__(self) -> str:
-        return f"{self.target}.{self.kind}"
+        return f"{self.target}.{self.kind}" if self.target else self.kind
 
     @classmethod
     def parse(cls, text: str) -> Channel:

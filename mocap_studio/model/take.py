@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import count
 from types import MappingProxyType
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
 
+from mocap_studio.errors import MocapError, did_you_mean
 from mocap_studio.maths import Array
+from mocap_studio.maths.hermite import Keys
+from mocap_studio.model.layers import Layer
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.space import Space
 from mocap_studio.model.timebase import Timebase
@@ -52,12 +56,19 @@ class Take:
     history: tuple[Step, ...] = ()
     capture_frames: Array | None = None
     """Once time has changed: each frame's time in the original capture, in its frames; NaN for an invented one."""
+    keys: Mapping[Channel, Keys] = field(default_factory=dict)
+    """For the curves that are keyed. Their samples are still in `curves`, so readers need not tell the two apart."""
+    layers: tuple[Layer, ...] = ()
+    """From the bottom up. `curves` are the capture beneath them; poses and exports are of all together."""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """The user's corrections to the body roles: a role's joint, or "" for none."""
     id: str = field(default_factory=new_id)
 
     def __post_init__(self) -> None:
         for samples in self.curves.values():
             samples.flags.writeable = False
-        object.__setattr__(self, "curves", MappingProxyType(dict(self.curves)))
+        for name in ("curves", "keys", "roles"):
+            object.__setattr__(self, name, MappingProxyType(dict(getattr(self, name))))
 
     def __repr__(self) -> str:
         return f"<Take {self.name!r}: {len(self.skeleton)} joints, {self.frames} frames at {self.fps:g} fps>"
@@ -71,6 +82,12 @@ class Take:
         """Seconds from the first frame to the last."""
         return self.timebase.seconds(self.frames - 1)
 
+    @property
+    def key_count(self) -> int:
+        """A sampled curve has a key on every frame."""
+        layered = sum(len(keys) for layer in self.layers for keys in layer.curves.values())
+        return sum(len(self.keys.get(channel, samples)) for channel, samples in self.curves.items()) + layered
+
     def samples(self, channel: Channel) -> Array:
         """A channel's curve, or its rest value on every frame where it has none."""
         if channel in self.curves:
@@ -79,7 +96,10 @@ class Take:
         return np.broadcast_to(joint.rest_value(channel.kind), self.frames)
 
     def with_curves(self, changed: Mapping[Channel, Array]) -> Take:
-        """With these curves replaced. A joint gains a channel that it lacks, if that leaves its rest value."""
+        """With these curves replaced. A joint gains a channel that it lacks, if that leaves its rest value.
+
+        A keyed curve is baked, unless it was only scaled and offset.
+        """
         skeleton, curves = self.skeleton, {}
         for channel, samples in changed.items():
             if samples.shape != (self.frames,):
@@ -94,4 +114,51 @@ class Take:
                 skeleton = skeleton.with_joint(index, skeleton[index].with_channels([channel.kind]))
             # A view would keep its whole parent array alive, and writable.
             curves[channel] = np.array(samples, float, copy=True if samples.base is not None else None)
-        return replace(self, skeleton=skeleton, curves={**self.curves, **curves}) if curves else self
+        if not curves:
+            return self
+        followed = {c: _followed(self.keys[c], self.curves[c], curves[c]) for c in curves.keys() & self.keys.keys()}
+        return self.with_skeleton(skeleton, {**self.curves, **curves}).with_keys(
+            {c: k for c, k in followed.items() if k}
+        )
+
+    def with_skeleton(self, skeleton: Skeleton, curves: Mapping[Channel, Array]) -> Take:
+        """With all curves given anew; those that are not the same arrays lose their keys."""
+        keys = {channel: keys for channel, keys in self.keys.items() if curves.get(channel) is self.curves[channel]}
+        return replace(self, skeleton=skeleton, curves=curves, keys=keys)
+
+    def with_keys(self, changed: Mapping[Channel, Keys]) -> Take:
+        """With these curves of the capture keyed."""
+        changed = {c: keys for c, keys in changed.items() if not (c in self.keys and keys.same_as(self.keys[c]))}
+        if not changed:
+            return self
+        curves = {channel: keys.sampled(self.frames) for channel, keys in changed.items()}
+        return replace(self, curves={**self.curves, **curves}, keys={**self.keys, **changed})
+
+    @property
+    def playing(self) -> tuple[Layer, ...]:
+        """The layers that are not muted; if any of those is solo, just the solo ones."""
+        audible = tuple(layer for layer in self.layers if not layer.muted)
+        return tuple(layer for layer in audible if layer.solo) or audible
+
+    def layer(self, name: str) -> Layer:
+        by_name = {layer.name: layer for layer in self.layers}
+        if name not in by_name:
+            raise MocapError(f"{self.name} has no layer named {name}.{did_you_mean(name, by_name)}")
+        return by_name[name]
+
+    def free_layer_name(self, stem: str) -> str:
+        taken = {layer.name for layer in self.layers}
+        return next(name for n in count(1) if (name := stem if n == 1 else f"{stem} {n}") not in taken)
+
+    def with_layer(self, layer: Layer) -> Take:
+        """In place of the layer of its name, or else on top."""
+        layers = {own.name: own for own in self.layers} | {layer.name: layer}
+        return replace(self, layers=tuple(layers.values()))
+
+
+def _followed(keys: Keys, before: Array, after: Array) -> Keys | None:
+    """The keys of `after`, if that is `before` scaled and offset."""
+    low, high = before.argmin(), before.argmax()
+    factor = (after[high] - after[low]) / (before[high] - before[low]) if before[high] > before[low] else 1.0
+    offset = after[low] - factor * before[low]
+    return keys.scaled(factor, offset) if np.allclose(before * factor + offset, after, rtol=0, atol=1e-9) else None

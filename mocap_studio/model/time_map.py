@@ -8,7 +8,11 @@ import numpy as np
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, interpolation
+from mocap_studio.maths.hermite import Keys
+from mocap_studio.maths.key_fitting import fit_keys
 from mocap_studio.model import tracks
+from mocap_studio.model.layering import FIT_TOLERANCE
+from mocap_studio.model.layers import Layer
 from mocap_studio.model.limits import MAX_FRAMES
 from mocap_studio.model.skeleton import ROTATIONS, Channel, rotation_kinds
 from mocap_studio.model.take import NamedRange, Take
@@ -46,8 +50,21 @@ def retimed(take: Take, sources: Array, timebase: Timebase | None = None, progre
         curves={channel: curves[channel] for channel in take.curves},
         ranges=tuple(filter(None, (_carried(named, sources) for named in take.ranges))),
         capture_frames=np.interp(sources, np.arange(take.frames), captured),
+        keys={},
+        layers=tuple(_carried_layer(layer, sources) for layer in take.layers),
     )
-    return moved.with_curves({channel: curves[channel] for channel in curves.keys() - take.curves.keys()})
+    keys = {channel: mapped for channel, own in take.keys.items() if (mapped := own.remapped(sources))}
+    return moved.with_curves({channel: curves[channel] for channel in curves.keys() - take.curves.keys()}).with_keys(
+        keys
+    )
+
+
+def _carried_layer(layer: Layer, sources: Array) -> Layer:
+    def carried(keys: Keys, tolerance: float) -> Keys:
+        return keys.remapped(sources) or fit_keys(keys.at(sources)[None], tolerance)[0].without_idle_ends()
+
+    curves = {channel: carried(keys, FIT_TOLERANCE) for channel, keys in layer.curves.items()}
+    return replace(layer, curves=curves, weight=carried(layer.weight, FIT_TOLERANCE / 100))
 
 
 def _interpolated(take: Take, index: int, sources: Array) -> dict[Channel, Array]:
@@ -80,4 +97,5 @@ def aligned(earlier: Take, sources: Array | None) -> Take:
     nearest = np.clip(np.round(filled), 0, earlier.frames - 1).astype(int)
     picked = slice(nearest[0], nearest[-1] + 1) if (np.diff(nearest) == 1).all() else nearest
     curves = {channel: samples[picked] for channel, samples in earlier.curves.items()}
-    return Take(earlier.name, len(nearest), earlier.timebase, earlier.skeleton, curves, earlier.space)
+    layers = tuple(_carried_layer(layer, filled) for layer in earlier.layers)
+    return Take(earlier.name, len(nearest), earlier.timebase, earlier.skeleton, curves, earlier.space, layers=layers)

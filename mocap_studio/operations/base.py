@@ -24,7 +24,9 @@ class Scope(Flag):
     CHANNELS = auto()
     RANGE = auto()
     FEATHER = auto()
+    LAYER = auto()
     ALL = JOINTS | CHANNELS | RANGE | FEATHER
+    """Of the capture."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,10 @@ class Operation(ABC):
     shortcut: ClassVar[str] = ""
     icon: ClassVar[str] = ""
     """A Material Design Icons name. An operation that has one is on the toolbar."""
+    bakes: ClassVar[bool] = False
+    """Baking keyed curves is its purpose, so that needs no warning."""
+    immediate: ClassVar[bool] = False
+    """Its key applies it at once, with no preview."""
     remembered: ClassVar[bool] = True
     """The panel opens with the settings that it had last time."""
     by_hand: ClassVar[bool] = False

@@ -31,6 +31,10 @@ def run(operation: Operation, take: Take, selection: Selection = Selection(), pr
         result = replace(result, movement=Movement())
     else:
         result = replace(result, movement=measure(take, result.take, result.source_frames, part(progress, 0.8, 1)))
+    baked = {c for edited in result.takes for c in take.keys if c in edited.curves and c not in edited.keys}
+    if baked and not operation.bakes:
+        what = f"The keyed curve {min(baked)} was" if len(baked) == 1 else f"{len(baked)} keyed curves were"
+        result = replace(result, warnings=(*result.warnings, f"{what} baked to samples."))
     step = Step(operation.name, to_values(result.resolved or operation, selection), operation.label, result.report)
 
     def recorded(edited: Take) -> Take:

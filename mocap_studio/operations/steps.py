@@ -18,6 +18,7 @@ _SELECTORS = (
     (Scope.RANGE, Parameter("start", int, None, "First frame, from 0.", low=0, optional=True, unset="first")),
     (Scope.RANGE, Parameter("end", int, None, "Last frame, included.", low=0, optional=True, unset="last")),
     (Scope.FEATHER, Parameter("feather", float, Selection.feather, "Easing inside the range's ends.", unit="s", low=0)),
+    (Scope.LAYER, Parameter("layer", str, None, "The layer to work on.", optional=True, unset="none")),
 )
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.base import Summary
 from mocap_studio.model.selection import Selection
+from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take, new_id
 from mocap_studio.operations.base import Result
 from mocap_studio.workspace.entry import Entry, Slot
@@ -96,9 +97,11 @@ class Document:
         if self.current is None or take is None:
             return Selection()
         start, end = (frame and min(frame, take.frames - 1) for frame in self.current.range)
-        curves = {str(channel) for channel in take.curves} if self._selection.channels else set()
+        layer = next((own.name for own in take.layers if own.name == self._selection.layer), None)
+        known = {"", *take.skeleton.names}
         joints = tuple(name for name in self._selection.joints if name in take.skeleton.indices)
-        return Selection(joints, tuple(text for text in self._selection.channels if text in curves), start, end)
+        channels = tuple(text for text in self._selection.channels if Channel.parse(text).target in known)
+        return Selection(joints, channels, start, end, layer=layer)
 
     def select(self, selection: Selection) -> None:
         if self.current is not None and selection != self.selection:
@@ -147,6 +150,9 @@ class Document:
         if before.frames != take.frames:
             shift = float(before.timebase.start - take.timebase.start) + entry.playhead / before.fps
             entry.playhead, entry.range = min(max(round(shift * take.fps), 0), take.frames - 1), (None, None)
+        new_layers = [own.name for own in take.layers if own.name not in {old.name for old in before.layers}]
+        if new_layers and entry is self.current:
+            self._selection = replace(self._selection, layer=new_layers[-1], channels=())
         entry.revision, entry.summary = revision, Summary.of(take)
         self.notify(Change.TAKE, entry)
 

@@ -22,6 +22,8 @@ class Patch:
     channels: tuple[Channel, ...]
     pieces: Mapping[Channel, tuple[int, Array]]
     """For each curve that differs: a first frame, and the samples from there."""
+    key_bytes: int
+    """Of the keyed curves that only the shell holds."""
 
     @classmethod
     def between(cls, present: Take, other: Take) -> Patch:
@@ -35,7 +37,8 @@ class Patch:
             elif (differs := have.view(np.int64) != samples.view(np.int64)).any():
                 start, stop = int(differs.argmax()), len(differs) - int(differs[::-1].argmax())
                 pieces[channel] = (start, samples if stop - start == other.frames else samples[start:stop].copy())
-        return cls(replace(other, curves={}), tuple(other.curves), pieces)
+        keys = _all_keys(other).items() - _all_keys(present).items()
+        return cls(replace(other, curves={}), tuple(other.curves), pieces, sum(size for _, size in keys))
 
     def applied(self, present: Take) -> Take:
         curves = {channel: present.curves[channel] for channel in self.channels if channel not in self.pieces}
@@ -50,12 +53,17 @@ class Patch:
     @property
     def size(self) -> int:
         """In bytes."""
-        return sum(samples.nbytes for _, samples in self.pieces.values())
+        return self.key_bytes + sum(samples.nbytes for _, samples in self.pieces.values())
 
     @property
     def span(self) -> Span | None:
         ends = [(start, start + len(samples) - 1) for start, samples in self.pieces.values()]
         return (min(start for start, _ in ends), max(end for _, end in ends)) if ends else None
+
+
+def _all_keys(take: Take) -> dict[int, int]:
+    layered = (keys for layer in take.layers for keys in (layer.weight, *layer.curves.values()))
+    return {id(keys): keys.size for keys in (*take.keys.values(), *layered)}
 
 
 @dataclass(frozen=True, eq=False)

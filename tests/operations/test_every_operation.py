@@ -14,13 +14,15 @@ from mocap_studio.operations.registry import operations
 from mocap_studio.operations.running import run
 from mocap_studio.operations.steps import from_values, parse, to_text
 from mocap_studio.workspace.demo import demo_take
-from tests.builders import assert_same_motion, do
+from tests.builders import assert_same_motion, do, keyed_and_layered
 
 STEPS = {
     "bridge": "joints=LeftArm start=100 end=120",
     "brush": "channels=LeftUpLeg.rx dabs=500,503",
     "convert-space": "units=m up=z",
     "delete-frames": "start=100 end=120",
+    "edit-layer": "mute=yes",
+    "layer-weight": "weight=0.2",
     "hold": "at=30",
     "insert-frames": "at=30",
     "offset": "joints=Head amount=5 start=100 end=120",
@@ -40,7 +42,7 @@ STRIDE = NamedRange("stride", 200, 320)
 
 @pytest.fixture(scope="module")
 def take():
-    return replace(demo_take(), ranges=(STRIDE,))
+    return replace(keyed_and_layered(demo_take()), ranges=(STRIDE,))
 
 
 @pytest.fixture(params=operations())
@@ -64,6 +66,16 @@ def test_what_is_attached_to_time_follows_it(take, step):
         for named in (named for named in edited.ranges if named.name == STRIDE.name):
             np.testing.assert_allclose(sorted(captured[[named.start, named.end]]), [STRIDE.start, STRIDE.end], atol=4)
         assert edited.timebase.seconds(0) + edited.timebase.start == pytest.approx(captured.min() / take.fps)
+
+
+def test_keys_and_samples_agree_and_any_baking_is_told(take, step):
+    result = do(take, step)
+    for edited in result.takes:
+        for channel, keys in edited.keys.items():
+            np.testing.assert_array_equal(edited.curves[channel], keys.sampled(edited.frames))
+        assert {channel.target for layer in edited.layers for channel in layer.curves} <= set(edited.skeleton.names)
+        if (take.keys.keys() & edited.curves.keys()) - edited.keys.keys():
+            assert parse(step)[0].bakes or "baked" in result.warnings[-1]
 
 
 @pytest.mark.parametrize("frames", [1, 2, 5])

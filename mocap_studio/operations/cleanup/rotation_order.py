@@ -52,7 +52,7 @@ class RotationOrder(Operation):
         for joint in counted(changed, part(progress, 0.5, 1)):
             joints[joint], respelt = _reordered(take, joint, orders[joint])
             curves |= respelt
-        edited = replace(take, skeleton=Skeleton(tuple(joints)), curves=curves) if changed else take
+        edited = take.with_skeleton(Skeleton(tuple(joints)), curves) if changed else take
         near = tuple(place for joint in chosen if (place := _nearest_lock(edited, joint)))
         warning = f"Within {_NEAR_DEGREES:g}° of gimbal lock: {', '.join(place.joint for place in near)}."
         offer = Alternative("Use each joint's best order", RotationOrder())

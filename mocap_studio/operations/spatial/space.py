@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from mocap_studio.errors import MocapError
+from mocap_studio.maths.hermite import Keys
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import KINDS, ROTATIONS, SCALES, TRANSLATIONS, Channel, Joint, Skeleton, Vector
 from mocap_studio.model.space import CM_PER_UNIT, Space
@@ -77,7 +79,9 @@ class ConvertSpace(Operation):
                 samples if factor == 1 else samples * factor + 0.0
             )
         skeleton = Skeleton(tuple(map(change.joint, take.skeleton.joints)))
-        converted = replace(take, skeleton=skeleton, curves={c: curves[c] for c in skeleton.channels}, space=space)
+        layers = tuple(replace(layer, curves=change.keys(layer.curves)) for layer in take.layers)
+        converted = take.with_skeleton(skeleton, {c: curves[c] for c in skeleton.channels})
+        converted = replace(converted, space=space, layers=layers, keys={}).with_keys(change.keys(take.keys))
         return Result(converted, f"Converted from {take.space} to {replace(space, guessed=False)}.")
 
 
@@ -90,6 +94,9 @@ class _AxisChange:
         targets, signs = np.abs(self.turn).argmax(axis=0), self.turn.sum(axis=0)
         self.kinds = dict(zip(KINDS, (group[to] for group in (TRANSLATIONS, ROTATIONS, SCALES) for to in targets)))
         self.factors = dict(zip(KINDS, (*(signs * self.scale), *signs, 1, 1, 1)))
+
+    def keys(self, curves: Mapping[Channel, Keys]) -> dict[Channel, Keys]:
+        return {Channel(c.target, self.kinds[c.kind]): keys.scaled(self.factors[c.kind]) for c, keys in curves.items()}
 
     def joint(self, joint: Joint) -> Joint:
         return replace(

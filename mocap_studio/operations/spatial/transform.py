@@ -24,7 +24,11 @@ def _scaled(take: Take, factor: float) -> Take:
 
     joints = (replace(j, offset=grown(j.offset), tips=tuple(map(grown, j.tips))) for j in take.skeleton.joints)
     curves = {channel: samples * factor for channel, samples in take.curves.items() if channel.kind in TRANSLATIONS}
-    return replace(take, skeleton=Skeleton(tuple(joints))).with_curves(curves)
+    layers = tuple(
+        replace(layer, curves={c: k.scaled(factor) if c.kind in TRANSLATIONS else k for c, k in layer.curves.items()})
+        for layer in take.layers
+    )
+    return replace(take, skeleton=Skeleton(tuple(joints)), layers=layers).with_curves(curves)
 
 
 @dataclass(frozen=True)

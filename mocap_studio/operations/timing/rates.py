@@ -24,8 +24,8 @@ PASS_SHARE = 0.4
 
 
 def low_passed(take: Take, cutoff: float, progress: Progress) -> Take:
-    """Without what lies above the cutoff, in Hz. Constant curves stay exact."""
-    moving = [channel for channel, samples in take.curves.items() if np.ptp(samples) > 0]
+    """Without what lies above the cutoff, in Hz. Constant curves stay exact, and keyed ones as they are."""
+    moving = [channel for channel, samples in take.curves.items() if channel not in take.keys and np.ptp(samples) > 0]
     curves = {c: filters.butterworth(take.curves[c], take.fps, cutoff, 4) for c in moving if c.kind not in ROTATIONS}
     turning = sorted({take.skeleton.index(channel.target) for channel in moving if channel.kind in ROTATIONS})
     for joint in counted(turning, progress):

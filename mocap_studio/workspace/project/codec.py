@@ -11,6 +11,8 @@ import numpy as np
 
 from mocap_studio.maths import Array
 from mocap_studio.maths.euler import ORDERS
+from mocap_studio.maths.hermite import Keys, Tangent
+from mocap_studio.model.layers import Layer
 from mocap_studio.model.limits import MAX_FRAMES, MAX_JOINTS
 from mocap_studio.model.skeleton import KINDS, Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
@@ -38,7 +40,10 @@ def encode(take: Take, put: Callable[[Array], str]) -> Json:
         },
         "space": {"up": space.up, "cm_per_unit": float(space.cm_per_unit), "guessed": space.guessed},
         "joints": [_encode_joint(joint) for joint in take.skeleton.joints],
-        "curves": {str(channel): put(samples) for channel, samples in take.curves.items()},
+        "curves": {str(c): None if c in take.keys else put(samples) for c, samples in take.curves.items()},
+        "keys": {str(channel): _encode_keys(keys, put) for channel, keys in take.keys.items()},
+        "layers": [_encode_layer(layer, put) for layer in take.layers],
+        "roles": dict(take.roles),
         "ranges": [{"name": named.name, "start": int(named.start), "end": int(named.end)} for named in take.ranges],
         "history": [
             {"operation": s.operation, "parameters": dict(s.parameters), "label": s.label, "report": s.report}
@@ -59,8 +64,10 @@ def decode(data: Json, get: Callable[[str], Array]) -> Take:
         return array.astype(float, copy=False)
 
     skeleton = _decode_skeleton(data["joints"])
-    curves = {Channel.parse(text): samples(name) for text, name in data["curves"].items()}
-    require(curves.keys() == set(skeleton.channels), "the curves are not those of the joints")
+    keys = {Channel.parse(text): _decode_keys(get(name)) for text, name in data["keys"].items()}
+    stored = {Channel.parse(text): name for text, name in data["curves"].items()}
+    curves = {c: keys[c].sampled(frames) if c in keys else samples(name) for c, name in stored.items()}
+    require(keys.keys() <= curves.keys() == set(skeleton.channels), "the curves are not those of the joints")
     return Take(
         id=typed(data["id"], str),
         name=typed(data["name"], str),
@@ -69,6 +76,9 @@ def decode(data: Json, get: Callable[[str], Array]) -> Take:
         space=_decode_space(data["space"]),
         skeleton=skeleton,
         curves=curves,
+        keys=keys,
+        layers=tuple(_decode_layer(layer, skeleton, get) for layer in data["layers"]),
+        roles={role: typed(joint, str) for role, joint in data["roles"].items()},
         ranges=tuple(_decode_range(named) for named in data["ranges"]),
         history=tuple(_decode_step(step) for step in data["history"]),
         capture_frames=None if data["capture_frames"] is None else samples(data["capture_frames"]),
@@ -137,6 +147,39 @@ def _decode_skeleton(joints: list[Json]) -> Skeleton:
     require(len(skeleton.indices) == len(skeleton), "two joints have one name")
     require(all(-1 <= parent < index for index, parent in enumerate(skeleton.parents)), "a joint precedes its parent")
     return skeleton
+
+
+def _encode_keys(keys: Keys, put: Callable[[Array], str]) -> str:
+    """Five rows: times, values, slopes arriving and leaving, and tangent modes."""
+    return put(np.array(keys.columns, float))
+
+
+def _decode_keys(table: Array) -> Keys:
+    times, values, arriving, leaving, modes = table.astype(float)
+    require(table.ndim == 2 and len(times) > 0 and bool(np.isfinite(table).all()), "a curve's keys are not valid")
+    require(bool((np.diff(times) > 0).all() and np.isin(modes, list(Tangent)).all()), "a curve's keys are out of order")
+    return Keys(times, values, arriving, leaving, modes.astype(np.uint8))
+
+
+def _encode_layer(layer: Layer, put: Callable[[Array], str]) -> Json:
+    return {
+        "name": layer.name,
+        "mode": layer.mode,
+        "curves": {str(channel): _encode_keys(keys, put) for channel, keys in layer.curves.items()},
+        "weight": _encode_keys(layer.weight, put),
+        "mask": layer.mask,
+        "muted": layer.muted,
+        "solo": layer.solo,
+    }
+
+
+def _decode_layer(data: Json, skeleton: Skeleton, get: Callable[[str], Array]) -> Layer:
+    curves = {Channel.parse(text): _decode_keys(get(name)) for text, name in data["curves"].items()}
+    whole = {Channel(c.target, c.kind[0] + axis) for c in curves for axis in "xyz" if c.target in skeleton.indices}
+    require(data["mode"] in ("additive", "override") and curves.keys() == whole, "a layer is not valid")
+    mask = None if data["mask"] is None else tuple(typed(name, str) for name in data["mask"])
+    weight = _decode_keys(get(data["weight"]))
+    return Layer(typed(data["name"], str), data["mode"], curves, weight, mask, bool(data["muted"]), bool(data["solo"]))
 
 
 def _decode_timebase(data: Json) -> Timebase:

@@ -1,0 +1,5 @@
+"""Making and editing keys."""
+
+from mocap_studio.operations.base import Operation
+
+OPERATIONS: list[type[Operation]] = []

@@ -1,0 +1,117 @@
+"""Keys that fence an edit on a layer, and the layer's weight."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from mocap_studio.errors import MocapError
+from mocap_studio.maths.hermite import Keys
+from mocap_studio.model import layering
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.layers.stack import current_layer
+from mocap_studio.operations.parameters import parameter
+from mocap_studio.progress import Progress
+
+
+@dataclass(frozen=True)
+class KeyPose(Operation):
+    """Key the pose as it plays on one frame, on the current layer.
+
+    It keys the selected joints, with the limb above each that an IK drag would move. With none selected it keys the
+    joints that are on the layer, or on an empty layer all joints.
+    """
+
+    name = "key-pose"
+    label = "Key pose"
+    group = "Layers"
+    scope = Scope.JOINTS | Scope.LAYER
+    shortcut = "K"
+    immediate = True
+
+    at: int = parameter(0, "The frame to key.", low=0, playhead=True)
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        frames = Selection(start=self.at, end=self.at).frames(take)
+        take, name = layering.posing_layer(take, selection.layer)
+        layer, skeleton = take.layer(name), take.skeleton
+        joints = selection.joint_indices(take)
+        if selection.joints:
+            above = {j for joint in joints for j in skeleton.lineage(joint)[-3:-1] if skeleton.names[j] in layer.joints}
+            joints = sorted({*joints, *above})
+        elif layer.joints:
+            joints = sorted(map(skeleton.index, layer.joints))
+        elif layer.mask is not None:
+            joints = sorted(map(skeleton.index, layer.mask))
+        source = self._source(take, name)
+        turned = {j: layering.local_rotations(source, j, frames) for j in joints if skeleton[j].rotates}
+        moving = [j for j in joints if skeleton[j].translates or (skeleton.names[j], "tx") in layer.curves]
+        moved = {j: layering.local_translations(source, j, frames) for j in moving}
+        summary = f"Keyed {len(joints)} joint{'s' * (len(joints) != 1)} on {name} at frame {self.at}."
+        return Result(layering.keyed(take, turned, moved, self.at, name), summary)
+
+    def _source(self, take: Take, layer: str) -> Take:
+        """The take whose pose is keyed."""
+        return take
+
+
+@dataclass(frozen=True)
+class ZeroKey(KeyPose):
+    """Key "no change" on one frame of the current layer, to fence an edit in.
+
+    It keys the same joints as key-pose.
+    """
+
+    name = "zero-key"
+    label = "Zero key"
+    shortcut = "Z"
+
+    def _source(self, take: Take, layer: str) -> Take:
+        return take.with_layer(replace(take.layer(layer), curves={}))
+
+
+@dataclass(frozen=True)
+class LayerWeight(Operation):
+    """Set how much of a layer plays, on all frames or as a key; by default of the top layer."""
+
+    name = "layer-weight"
+    label = "Layer weight"
+    group = "Layers"
+    scope = Scope.LAYER
+    by_hand = True
+
+    weight: float = parameter(1.0, "0 is none of it, and 1 all.", low=0, high=1)
+    at: int | None = parameter(None, "The frame to key. Without it, any weight keys are dropped.", low=0, unset="all")
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        layer = current_layer(take, selection)
+        if self.at is None:
+            weight, where = Keys.constant(self.weight), ""
+        elif self.at < take.frames:
+            weight, where = layering.with_key(layer.weight, self.at, self.weight), f" on frame {self.at}"
+        else:
+            raise MocapError(f"at={self.at} lies outside {take.name}, whose frames are 0 to {take.frames - 1}.")
+        changed = take if weight.same_as(layer.weight) else take.with_layer(replace(layer, weight=weight))
+        return Result(changed, f"{layer.name} plays at {self.weight:.0%}{where}.")
+
+
+@dataclass(frozen=True)
+class FadeLayer(Operation):
+    """Let a layer play in the range only, fading in before it and out after it. This replaces its weight keys."""
+
+    name = "fade-layer"
+    label = "Fade layer to range"
+    group = "Layers"
+    scope = Scope.RANGE | Scope.LAYER
+
+    fade: float = parameter(0.4, "How long each fade takes.", unit="s", low=0, high=600, slider=(0, 2))
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        layer, (start, end) = current_layer(take, selection), selection.span(take)
+        reach, last = max(round(self.fade * take.fps), 1), take.frames - 1
+        weights = {start: 1.0, end: 1.0}
+        weights |= {max(start - reach, 0): 0.0} if start > 0 else {}
+        weights |= {min(end + reach, last): 0.0} if end < last else {}
+        faded = replace(layer, weight=Keys.of(list(weights), list(weights.values())))
+        return Result(take.with_layer(faded), f"{layer.name} plays in full on frames {start} to {end}.")
