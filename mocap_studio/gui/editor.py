@@ -14,7 +14,7 @@ from mocap_studio.gui.session import Overlay, Session
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import aligned
-from mocap_studio.operations.base import Operation, Place, Result
+from mocap_studio.operations.base import Operation, Place, Result, Scope
 from mocap_studio.operations.running import attempt, run
 from mocap_studio.progress import Progress
 from mocap_studio.workspace.entry import Entry
@@ -38,7 +38,8 @@ class Outcome:
         result = self.result
         if result.kept or result.take is self.before:
             return Overlay(self.before, kept=result.kept, places=result.places, caption="Preview")
-        return Overlay(result.take, aligned(self.before, result.source_frames), places=result.places, caption="Preview")
+        ghost, on_capture = aligned(self.before, result.source_frames), Scope.LAYER not in self.request.operation.scope
+        return Overlay(result.take, ghost, places=result.places, caption="Preview", on_capture=on_capture)
 
 
 class Editor(QObject):

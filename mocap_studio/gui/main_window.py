@@ -6,7 +6,16 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QStackedWidget, QToolBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QDockWidget,
+    QMainWindow,
+    QStackedWidget,
+    QTabWidget,
+    QToolBar,
+    QVBoxLayout,
+    QWidget,
+)
 
 from mocap_studio.gui.browser.joint_tree import JointTree
 from mocap_studio.gui.browser.take_browser import TakeBrowser
@@ -15,6 +24,7 @@ from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.files import FileCommands
 from mocap_studio.gui.menus import Menus
 from mocap_studio.gui.panels.history_panel import HistoryPanel
+from mocap_studio.gui.panels.layer_panel import LayerPanel
 from mocap_studio.gui.panels.operation_panel import OperationPanel
 from mocap_studio.gui.panels.start_page import StartPage
 from mocap_studio.gui.panels.status import Notice, StatusBar
@@ -46,6 +56,7 @@ class MainWindow(QMainWindow):
         self.joints = JointTree(session, self.preferences)
         self.operation = OperationPanel(session, editor, self.preferences)
         self.history = HistoryPanel(session, editor)
+        self.layers = LayerPanel(session, editor)
         self.operation_pages = QStackedWidget()
         self.docks: dict[str, QDockWidget] = {}
         self._lay_out()
@@ -59,6 +70,7 @@ class MainWindow(QMainWindow):
 
         self.operation.open_changed.connect(self._show_operation)
         self.start_page.report.alternative_chosen.connect(self.operation.start)
+        self.layers.layer_chosen.connect(self.docks["Layers"].raise_)
         session.stopped.connect(self.operation.cancel)
         for signal in (session.list_changed, session.entry_changed, session.current_changed, session.saved):
             signal.connect(self._show_title)
@@ -87,11 +99,15 @@ class MainWindow(QMainWindow):
             ("Curves", self.curves, Area.BottomDockWidgetArea),
             ("Operation", self.operation_pages, Area.RightDockWidgetArea),
             ("History", self.history, Area.RightDockWidgetArea),
+            ("Layers", self.layers, Area.RightDockWidgetArea),
         ):
             dock = self.docks[title] = QDockWidget(title, self)
             dock.setObjectName(title)
             dock.setWidget(widget)
             self.addDockWidget(area, dock)
+        self.tabifyDockWidget(self.docks["History"], self.docks["Layers"])
+        self.docks["History"].raise_()
+        self.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.operation_pages.setMinimumWidth(300)
         timeline = QToolBar("Timeline", movable=False)
         timeline.setObjectName("Timeline")

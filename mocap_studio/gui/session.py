@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from mocap_studio.formats.base import Summary
 from mocap_studio.gui.jobs import Job, Lane
 from mocap_studio.maths.spans import Span
+from mocap_studio.model.layers import Layer
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Place
@@ -30,6 +31,8 @@ class Overlay:
     kept: tuple[Span, ...] = ()
     places: tuple[Place, ...] = ()
     caption: str = ""
+    on_capture: bool = False
+    """It shows a change to the capture's curves, whichever layer is current."""
 
 
 class Session(QObject):
@@ -153,6 +156,18 @@ class Session(QObject):
     def select_joints(self, names: Iterable[str]) -> None:
         """The last is the active one. Any choice of channels is dropped."""
         self.select(replace(self.selection, joints=tuple(names), channels=()))
+
+    def select_layer(self, name: str | None) -> None:
+        """None is the capture."""
+        self.select(replace(self.selection, layer=name, channels=()))
+
+    @property
+    def layer(self) -> Layer | None:
+        """The layer of `shown` whose curves and keys the views should show; None for the capture's."""
+        shown, name = self.shown, self.selection.layer
+        if shown is None or (self.overlay and self.overlay.on_capture):
+            return None
+        return next((layer for layer in shown.layers if layer.name == name), None)
 
     def select_range(self, span: Span | None) -> None:
         if span is not None and self.take is not None:

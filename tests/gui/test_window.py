@@ -37,7 +37,7 @@ def test_every_listed_operation_previews_and_cancels_without_a_trace(user, range
     user.session.document.add([Entry.holding(do(clean_walk(seconds=1.5), "name-range start=3 end=40").take)])
     before, outcomes = user.take, []
     user.window.editor.previewed.connect(outcomes.append)
-    listed = [name for name, declaration in operations().items() if not declaration.by_hand]
+    listed = [name for name, declaration in operations().items() if not (declaration.by_hand or declaration.immediate)]
     for name in listed:
         user.session.set_playhead(60)
         user.session.select_joints(["LeftArm"] * ranged)

@@ -16,6 +16,11 @@ from mocap_studio.model.take import Take
 _PER_TIME = ("", "/s", "/s²")
 
 
+def _hips(take: Take) -> tuple[str, ...]:
+    """The joint that carries the body, which may hang from a root that never moves."""
+    return tuple(take.skeleton.names[take.skeleton.trunk(root)[-1]] for root in take.skeleton.roots[:1])
+
+
 class Content(QObject):
     replaced = Signal()
     """Other traces are shown, or another derivative of them."""
@@ -90,7 +95,7 @@ class Content(QObject):
     def refresh(self, anew: bool = False) -> None:
         take, selection = self.session.shown, self.session.selection
         self.stand_in = not selection.joints
-        source = take and (take.skeleton, selection.joints or take.skeleton.names[:1])
+        source = take and (take.skeleton, selection.joints or _hips(take))
         if source != self._source:
             self._source = source
             traces = channel_traces(take, source[1]) if take and source else []

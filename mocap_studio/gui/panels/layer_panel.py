@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QSlider, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from mocap_studio.gui.editor import Editor
@@ -28,6 +28,9 @@ def _facts(layer: Layer) -> str:
 
 
 class LayerPanel(QWidget):
+    layer_chosen = Signal()
+    """Another layer has become current."""
+
     def __init__(self, session: Session, editor: Editor) -> None:
         super().__init__()
         self.session, self.editor = session, editor
@@ -47,7 +50,9 @@ class LayerPanel(QWidget):
         self.weight.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.percent.setFixedWidth(self.fontMetrics().horizontalAdvance("100% "))
         tip = "Key the weight: the slider then sets a key at the playhead"
-        self.keyed = Command(self, "Key the layer's weight", self._key_weight, icon="key-variant", checked=False, tip=tip)
+        self.keyed = Command(
+            self, "Key the layer's weight", self._key_weight, icon="key-variant", checked=False, tip=tip
+        )
         self._make_commands()
         weight_row = box(QHBoxLayout(), label("Weight", "muted"), self.weight, self.percent, toolbar([self.keyed]))
         weight_row.setStretchFactor(self.weight, 1)
@@ -109,6 +114,8 @@ class LayerPanel(QWidget):
             command.setEnabled(take is not None)
         for control in (*self._of_a_layer, self.weight):
             control.setEnabled(layer is not None)
+        if layer is not None and self.keyed.data() != layer.name:
+            self.layer_chosen.emit()
         if layer is None or len(layer.weight) > 1 or self.keyed.data() != layer.name:
             self._show_keyed(layer is not None and len(layer.weight) > 1)
         self._show_weight()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QToolButton, 
 from mocap_studio.gui.panels.fields import NumberBox
 from mocap_studio.gui.panels.parameter_form import form_layout, row_title
 from mocap_studio.gui.session import Session
-from mocap_studio.gui.widgets import Command, box
+from mocap_studio.gui.widgets import Command, box, label
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.base import Scope
 
@@ -35,10 +35,12 @@ class ScopeForm(QWidget):
         self.feather.setSingleStep(0.05)
         self.feather.setValue(Selection.feather)
         self.feather.setToolTip("How long the edit takes to ease in and out")
+        self.layer = label()
         self.whole = QToolButton()
         self.whole.setDefaultAction(Command(self, "Whole take", lambda: session.select_range(None), icon="close"))
         self._range = box(QHBoxLayout(), self.start, self.end, self.whole, None, spacing=3)
         self._rows = form_layout(self)
+        self._rows.addRow(row_title("Layer"), self.layer)
         self._rows.addRow(row_title("Joints"), self.joints)
         self._rows.addRow(row_title("Frames"), self._range)
         self._rows.addRow(row_title("Feather"), self.feather)
@@ -53,7 +55,8 @@ class ScopeForm(QWidget):
 
     def selection(self) -> Selection:
         chosen, selection = self._chosen if self.joints.currentIndex() == 0 else Selection(), self.session.selection
-        return replace(chosen, start=selection.start, end=selection.end, feather=self.feather.value())
+        chosen = replace(chosen, start=selection.start, end=selection.end, feather=self.feather.value())
+        return replace(chosen, layer=selection.layer)
 
     def set_scope(self, scope: Scope) -> None:
         self.scope, self._chosen = scope, self.session.selection
@@ -86,6 +89,8 @@ class ScopeForm(QWidget):
                 spin.setValue(frame)
         self.whole.setVisible(selection.has_range and Scope.RANGE in self.scope)
         self._rows.setRowVisible(self.joints, bool(self.scope & (Scope.JOINTS | Scope.CHANNELS)))
+        self.layer.setText(selection.layer or "" if Scope.LAYER in self.scope else "Capture")
+        self._rows.setRowVisible(self.layer, selection.layer is not None and bool(self.scope & ~Scope.RANGE))
         self._rows.setRowVisible(self.feather, Scope.FEATHER in self.scope and selection.has_range)
         for widget in (self.start, self.end, self._rows.labelForField(self._range)):
             widget.setVisible(Scope.RANGE in self.scope)
