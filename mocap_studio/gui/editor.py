@@ -39,7 +39,7 @@ class Outcome:
         if result.kept or result.take is self.before:
             return Overlay(self.before, kept=result.kept, places=result.places, caption="Preview")
         ghost, on_capture = aligned(self.before, result.source_frames), Scope.LAYER not in self.request.operation.scope
-        return Overlay(result.take, ghost, places=result.places, caption="Preview", on_capture=on_capture)
+        return Overlay(result.take, ghost, places=tuple(p for p in result.places if p.timed), caption="Preview", on_capture=on_capture)
 
 
 class Editor(QObject):

@@ -206,8 +206,9 @@ class Session(QObject):
         if self.take and place.joint in self.take.skeleton.indices:
             self.visiting = True
             self.document.select(replace(self.selection, joints=(place.joint,), channels=()))
-        self.set_playhead(place.start)
-        self.revealed.emit(place)
+        if place.timed:
+            self.set_playhead(place.start)
+            self.revealed.emit(place)
 
     def set_time_style(self, style: TimeStyle) -> None:
         self.time_style = style

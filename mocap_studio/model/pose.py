@@ -44,7 +44,7 @@ class _Rig:
         self.rows = ALL if wanted is None else np.array([place[joint] for joint in wanted], int)
         self.count = len(skeleton if wanted is None else wanted)
         self.tree = kinematics.generations([place[joint.parent] for joint in joints])
-        self.scaled = any(joint.scale != (1, 1, 1) or set(SCALES) & set(joint.channels) for joint in joints)
+        self.scaled = any(joint.scales for joint in joints)
         layouts = [TRANSLATIONS + rotation_kinds(joint.order) + SCALES * self.scaled for joint in joints]
         self.rest = np.array([[joint.rest_value(kind) for kind in kinds] for joint, kinds in zip(joints, layouts)]).T
         self.cells = [

@@ -7,7 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from mocap_studio.errors import MocapError, did_you_mean
+from mocap_studio.maths import Array
+from mocap_studio.maths.quaternions import between, inverse, multiply
 
 Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
@@ -31,6 +35,11 @@ class Channel(NamedTuple):
     def parse(cls, text: str) -> Channel:
         target, _, kind = text.rpartition(".")
         return cls(target, kind)
+
+
+def as_vector(values: Array) -> Vector:
+    x, y, z = (values + 0.0).tolist()
+    return x, y, z
 
 
 def rotation_kinds(order: str) -> tuple[str, ...]:
@@ -70,6 +79,22 @@ class Joint:
     @property
     def translates(self) -> bool:
         return any(kind in TRANSLATIONS for kind in self.channels)
+
+    @property
+    def scales(self) -> bool:
+        return self.scale != (1, 1, 1) or any(kind in SCALES for kind in self.channels)
+
+    def oriented(self, rotations: Array) -> Array:
+        """The whole local rotation, from that of the Euler curves."""
+        if self.pre_rotation == self.post_rotation == NO_ROTATION:
+            return rotations
+        return multiply(multiply(np.array(self.pre_rotation), rotations), np.array(self.post_rotation))
+
+    def unoriented(self, local: Array) -> Array:
+        """The rotation that the Euler curves must have, from the whole local one."""
+        if self.pre_rotation == self.post_rotation == NO_ROTATION:
+            return local
+        return multiply(between(np.array(self.pre_rotation), local), inverse(np.array(self.post_rotation)))
 
     def rest_value(self, kind: str) -> float:
         """The value of a channel that has no curve."""

@@ -37,8 +37,12 @@ class Place:
     start: int
     end: int
     text: str
+    timed: bool = True
+    """False where it is about the joint, not about those frames."""
 
     def __str__(self) -> str:
+        if not self.timed:
+            return f"{self.joint} {self.text}"
         frames = f"frame {self.start}" if self.start == self.end else f"frames {self.start}–{self.end}"
         return f"{self.joint}, {frames}: {self.text}" if self.joint else f"{frames.capitalize()}: {self.text}"
 

@@ -27,6 +27,8 @@ STEPS = {
     "insert-frames": "at=30",
     "offset": "joints=Head amount=5 start=100 end=120",
     "paste": "curves=Head.rx values=1,2,3 at=50",
+    "remove-joints": "joints=Spine1",
+    "rename-joints": "find=Left to=L_",
     "remove-range": "name=stride",
     "rotation-order": "order=XYZ",
     "scale": "joints=LeftArm factor=2",

@@ -60,7 +60,7 @@ class LayerPanel(QWidget):
         box(QVBoxLayout(self), toolbar(self._buttons), self.list, weight_row, spacing=0)
 
         self.list.itemClicked.connect(self._clicked)
-        self.list.itemDoubleClicked.connect(lambda item, column: column == NAME and self._rename())
+        self.list.itemDoubleClicked.connect(lambda item, column: self._rename() if column == NAME else None)
         self.list.itemChanged.connect(lambda item: self._edit(EditLayer(name_=item.text(NAME)), relist=True))
         self.weight.valueChanged.connect(self._weight_moved)
         self.weight.sliderReleased.connect(editor.finish_drag)
@@ -112,8 +112,9 @@ class LayerPanel(QWidget):
             self.list.setCurrentIndex(self.list.model().index(row, NAME))
         for command in self.adding:
             command.setEnabled(take is not None)
-        for control in (*self._of_a_layer, self.weight):
-            control.setEnabled(layer is not None)
+        for command in self._of_a_layer:
+            command.setEnabled(layer is not None)
+        self.weight.setEnabled(layer is not None)
         if layer is not None and self.keyed.data() != layer.name:
             self.layer_chosen.emit()
         if layer is None or len(layer.weight) > 1 or self.keyed.data() != layer.name:

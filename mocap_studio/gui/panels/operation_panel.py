@@ -73,6 +73,9 @@ class OperationPanel(QWidget):
 
     def open(self, declaration: type[Operation]) -> None:
         """With the settings that it had last time, or has now if it is open."""
+        if declaration.immediate:
+            self.editor.perform(at_playhead(declaration(), self.session.playhead), self.session.selection)
+            return
         last = self._last_used.get(declaration.name) if declaration.remembered else None
         if self.form is not None and self.form.declaration is declaration and (request := self._request()):
             last = request.operation

@@ -1,5 +1,12 @@
 """Edits of the skeleton that keep the motion."""
 
 from mocap_studio.operations.base import Operation
+from mocap_studio.operations.skeleton.removal import RemoveJoints
+from mocap_studio.operations.skeleton.renaming import RenameJoints
+from mocap_studio.operations.skeleton.rest_pose import SetRestPose
 
-OPERATIONS: list[type[Operation]] = []
+OPERATIONS: list[type[Operation]] = [
+    RenameJoints,
+    RemoveJoints,
+    SetRestPose,
+]

@@ -11,7 +11,7 @@ import numpy as np
 from mocap_studio.errors import MocapError
 from mocap_studio.maths.hermite import Keys
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.skeleton import KINDS, ROTATIONS, SCALES, TRANSLATIONS, Channel, Joint, Skeleton, Vector
+from mocap_studio.model.skeleton import KINDS, ROTATIONS, SCALES, TRANSLATIONS, Channel, Joint, Skeleton, Vector, as_vector
 from mocap_studio.model.space import CM_PER_UNIT, Space
 from mocap_studio.model.space_guess import NAMED_UNITS
 from mocap_studio.model.take import Take
@@ -111,8 +111,7 @@ class _AxisChange:
         )
 
     def _turned(self, vector: Vector, scale: float = 1.0) -> Vector:
-        x, y, z = (self.turn @ vector * scale + 0.0).tolist()
-        return x, y, z
+        return as_vector(self.turn @ vector * scale)
 
     def _channels(self, kinds: tuple[str, ...]) -> tuple[str, ...]:
         """Positions and scales that are complete stay listed as they were: many readers assume X, Y, Z."""

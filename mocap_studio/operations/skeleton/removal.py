@@ -1,0 +1,100 @@
+"""Removing joints without moving the others."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from mocap_studio.errors import MocapError
+from mocap_studio.maths import Array, quaternions
+from mocap_studio.model import tracks
+from mocap_studio.model.layering import relayered
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.skeleton import Joint, Skeleton, as_vector
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.parameters import parameter
+from mocap_studio.progress import Progress
+
+
+def _removed_above(skeleton: Skeleton, joint: int, gone: set[int]) -> list[int]:
+    """From its parent upwards, as far as they go."""
+    line = []
+    while (joint := skeleton.parents[joint]) in gone:
+        line.append(joint)
+    return line
+
+
+def _rest_offset(skeleton: Skeleton, joint: int, above: list[int]) -> Array:
+    offset = np.array(skeleton[joint].offset)
+    for index in above:
+        offset = skeleton[index].offset + quaternions.rotate(skeleton[index].oriented(quaternions.identity()), offset)
+    return offset
+
+
+def _without(take: Take, gone: set[int]) -> Take:
+    old = take.skeleton
+    kept = [joint for joint in range(len(old)) if joint not in gone]
+    place = {-1: -1} | {joint: row for row, joint in enumerate(kept)}
+    joints: list[Joint] = []
+    turned, moved = {}, {}
+    for index in kept:
+        joint, above = old[index], _removed_above(old, index, gone)
+        if old.children[index] and not joint.tips and gone.issuperset(old.branch(index)[1:]):
+            joint = replace(joint, tips=(as_vector(np.mean([old[c].offset for c in old.children[index]], axis=0)),))
+        parent = place[old.parents[above[-1] if above else index]]
+        joints.append(replace(joint, parent=parent, offset=as_vector(_rest_offset(old, index, above))))
+        if above:
+            rotations, translations = joint.oriented(tracks.rotations(take, index)), tracks.translations(take, index)
+            for removed in above:
+                turn = old[removed].oriented(tracks.rotations(take, removed))
+                translations = tracks.translations(take, removed) + quaternions.rotate(turn, translations)
+                rotations = quaternions.multiply(turn, rotations)
+            turned[place[index]], moved[place[index]] = joint.unoriented(rotations), translations
+    skeleton = Skeleton(tuple(joints))
+    smaller = take.with_skeleton(skeleton, {channel: take.curves[channel] for channel in skeleton.channels})
+    return tracks.with_tracks(smaller, turned, moved)
+
+
+@dataclass(frozen=True)
+class RemoveJoints(Operation):
+    """Remove the selected joints; all others move as before.
+
+    A removed joint's motion goes to its children, which gain translation curves where they need them.
+    """
+
+    name = "remove-joints"
+    label = "Remove joints"
+    group = "Skeleton"
+    scope = Scope.JOINTS
+
+    below: bool = parameter(False, "Remove everything below them too.", label="With all below")
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        skeleton, gone = take.skeleton, set(selection.joint_indices(take))
+        if self.below:
+            gone = {joint for top in gone for joint in skeleton.branch(top)}
+        if len(gone) == len(skeleton):
+            raise MocapError("That would remove every joint. Select the ones to remove.")
+        for joint in (skeleton[j] for j in sorted(gone) if not gone.issuperset(skeleton.branch(j))):
+            if joint.scales:
+                raise MocapError(f"{joint.name} scales the joints below it, so it can only go with them.")
+            if keyed := [layer.name for layer in take.layers if any(c.target == joint.name for c in layer.curves)]:
+                raise MocapError(
+                    f"{joint.name} moves the joints below it on the layer {keyed[0]}. Merge that layer first."
+                )
+        smaller = relayered(take, partial(_without, gone=gone))
+        left = smaller.skeleton.indices
+        layers = (replace(x, mask=x.mask and tuple(name for name in x.mask if name in left)) for x in smaller.layers)
+        roles = {role: name for role, name in take.roles.items() if name in left or not name}
+        warnings = []
+        if sliding := [
+            j.name for j in smaller.skeleton.joints if j.translates and not skeleton[skeleton.index(j.name)].translates
+        ]:
+            warnings.append(f"To keep their motion, these joints now have translation curves: {', '.join(sliding)}.")
+        if len(smaller.skeleton.roots) > len(skeleton.roots):
+            warnings.append(f"The skeleton now has {len(smaller.skeleton.roots)} roots, which some programs refuse.")
+        summary = f"{len(gone)} of {len(skeleton)} joints are removed."
+        return Result(replace(smaller, layers=tuple(layers), roles=roles), summary, tuple(warnings))
