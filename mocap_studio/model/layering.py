@@ -62,11 +62,18 @@ def posing_layer(take: Take, name: str | None) -> tuple[Take, str]:
 
 
 def posed(
-    take: Take, turned: Tracks, moved: Tracks, start: int = 0, layer: str | None = None, pinned: ArrayLike = ()
+    take: Take,
+    turned: Tracks,
+    moved: Tracks,
+    start: int = 0,
+    layer: str | None = None,
+    pinned: ArrayLike = (),
+    tolerance: float = FIT_TOLERANCE,
 ) -> Take:
     """So that these rotations and translations play from frame `start`, and all other frames as before.
 
     layer: the one that takes the change, as few keys; None for the capture. pinned: frames that must be keys.
+    tolerance: of those keys, in degrees and centimetres.
     """
     changes = list(_changes(take, turned, moved, start, layer))
     if layer is None:
@@ -83,7 +90,8 @@ def posed(
         if len(changed):
             columns = changed + start - around[0]
             values[:, columns] = _values(take, target, joint, frames[changed], wanted[:, changed], values[:, columns])
-            piece = fit_keys(values, FIT_TOLERANCE, np.asarray(pinned) - around[0])
+            within = tolerance if len(wanted) == 4 else tolerance / take.space.cm_per_unit
+            piece = fit_keys(values, within, np.concatenate([np.asarray(pinned), old[0].times]) - around[0])
             for channel, keys, new in zip(channels, old, piece):
                 curves[channel] = keys.spliced(replace(new, times=new.times + around[0])).without_idle_ends()
     return take.with_layer(replace(target, curves={**target.curves, **curves})) if curves else take
