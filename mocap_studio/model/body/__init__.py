@@ -1,0 +1,18 @@
+"""Body roles: which joints are the hips, spine, head and limbs of each actor."""
+
+from mocap_studio.model.body.finding import Reading, bodies, body_of, correction_key, readings
+from mocap_studio.model.body.parts import CENTRE_ROLES, LIMB_ROLES, ROLES, SIDES, Body, Limb
+
+__all__ = [
+    "CENTRE_ROLES",
+    "LIMB_ROLES",
+    "ROLES",
+    "SIDES",
+    "Body",
+    "Limb",
+    "Reading",
+    "bodies",
+    "body_of",
+    "correction_key",
+    "readings",
+]
