@@ -39,7 +39,13 @@ class Outcome:
         if result.kept or result.take is self.before:
             return Overlay(self.before, kept=result.kept, places=result.places, caption="Preview")
         ghost, on_capture = aligned(self.before, result.source_frames), Scope.LAYER not in self.request.operation.scope
-        return Overlay(result.take, ghost, places=tuple(p for p in result.places if p.timed), caption="Preview", on_capture=on_capture)
+        return Overlay(
+            result.take,
+            ghost,
+            places=tuple(p for p in result.places if p.timed),
+            caption="Preview",
+            on_capture=on_capture,
+        )
 
 
 class Editor(QObject):
@@ -56,6 +62,7 @@ class Editor(QObject):
         self._preview_job: Job | None = None
         self._previewed: Outcome | None = None
         self._dragged: Request | None = None
+        self._drag_job: Job | None = None
         self._comparing = False
         self._undo_ghost = QTimer(self, singleShot=True, interval=UNDO_GHOST_MS)
         session.stopped.connect(self.cancel_drag)
@@ -106,26 +113,46 @@ class Editor(QObject):
         return self._dragged is not None
 
     def drag(self, operation: Operation, selection: Selection) -> None:
-        """Show at once what the gesture so far would do to the committed take. The operation must be quick."""
+        """Show what the gesture so far would do to the committed take: at once, if the operation is quick."""
         take = self.session.take
         if take is None:
             return
+        self._stop_drag_job()
         try:
+            if not operation.is_quick(take, selection):
+                self._drag_in_background(take, Request(operation, selection))
+                return
             result = attempt(operation, take, selection)
         except MocapError as error:
             self.session.complain(str(error))
         else:
             self._dragged = Request(operation, selection)
+            self._show_drag(take, result)
+
+    def _drag_in_background(self, take: Take, request: Request) -> None:
+        self._dragged, work = request, partial(attempt, request.operation, take, request.selection)
+        shown = partial(self._show_drag, take)
+        self._drag_job = self.session.lane.submit(request.operation.label, work, shown, self.session.complain)
+
+    def _show_drag(self, take: Take, result: Result) -> None:
+        if take is self.session.take:
             self.session.show("undo", None)
             self.session.show("drag", Overlay(result.take, take if result.take.frames == take.frames else None))
 
+    def _stop_drag_job(self) -> None:
+        if self._drag_job is not None:
+            self._drag_job.cancel()
+        self._drag_job = None
+
     def finish_drag(self) -> None:
         """The whole drag becomes one step."""
+        self._stop_drag_job()
         request, self._dragged = self._dragged, None
         if request is not None:
             self.perform(request.operation, request.selection)
 
     def cancel_drag(self) -> None:
+        self._stop_drag_job()
         self._dragged = None
         self.session.show("drag", None)
 

@@ -111,6 +111,10 @@ class Operation(ABC):
         for parameter in parameters_of(type(self)):
             object.__setattr__(self, parameter.name, parameter.checked(getattr(self, parameter.name)))
 
+    def is_quick(self, take: Take, selection: Selection) -> bool:
+        """Whether a drag may wait for it. If not, the drag is worked out in the background."""
+        return True
+
     @abstractmethod
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         """Pure: the same input gives the same result. Raises `MocapError` for what cannot be done."""

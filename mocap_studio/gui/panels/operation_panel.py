@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from inspect import getdoc
 from typing import Any
@@ -38,6 +39,9 @@ class OperationPanel(QWidget):
         super().__init__()
         self.session, self.editor = session, editor
         self.form: ParameterForm | None = None
+        self.counterpart: Callable[[type[Operation]], type[Operation]] = lambda declaration: declaration
+        self.aimed: Callable[[Operation], Operation] = lambda operation: operation
+        """With these two, a view makes a command act on what that view shows."""
         self._last_used: dict[str, Operation] = {}
         self._previewing: tuple[Take, Request] | None = None
         self._soon = QTimer(self, singleShot=True, interval=0)
@@ -73,13 +77,14 @@ class OperationPanel(QWidget):
 
     def open(self, declaration: type[Operation]) -> None:
         """With the settings that it had last time, or has now if it is open."""
+        declaration = self.counterpart(declaration)
         if declaration.immediate:
             self.editor.perform(at_playhead(declaration(), self.session.playhead), self.session.selection)
             return
         last = self._last_used.get(declaration.name) if declaration.remembered else None
         if self.form is not None and self.form.declaration is declaration and (request := self._request()):
             last = request.operation
-        self.start(at_playhead(last or declaration(), self.session.playhead))
+        self.start(self.aimed(at_playhead(last or declaration(), self.session.playhead)))
 
     def start(self, operation: Operation) -> None:
         if self.form is not None and self.form.declaration is type(operation):

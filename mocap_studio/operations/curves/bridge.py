@@ -17,7 +17,7 @@ from mocap_studio.operations.curves.common import Rewrites, chosen_channels, rep
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
 
-_SETTLING_SECONDS = 0.2
+SETTLING_SECONDS = 0.2
 _FLIP_DEGREES = 120
 
 
@@ -50,7 +50,7 @@ class Bridge(Operation):
         if span == (0, take.frames - 1):
             raise MocapError("Select the range to bridge, with start and end. It cannot be the whole take.")
         bridges = (retouching.bridge, retouching.bridge_angle, retouching.bridge_rotations)
-        rewrites = Rewrites(*(partial(bridge, settling=_SETTLING_SECONDS * take.fps) for bridge in bridges))
+        rewrites = Rewrites(*(partial(bridge, settling=SETTLING_SECONDS * take.fps) for bridge in bridges))
         edited = rewritten(take, channels, span, max(3, round(self.context * take.fps)), rewrites, progress)
         flipped = dict.fromkeys(
             channel.target

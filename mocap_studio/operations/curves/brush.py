@@ -21,6 +21,11 @@ _WIDEST_BLUR_SECONDS = 0.04
 LARGEST_RADIUS = 600.0
 
 
+def blur_frames(radius: float, fps: float) -> float:
+    """The sigma of one full pass of a brush whose radius is in seconds."""
+    return max(1.5, min(radius * fps / 3, _WIDEST_BLUR_SECONDS * fps))
+
+
 @dataclass(frozen=True)
 class Brush(Operation):
     """Smooth the curves under a stroke of the brush. Where it passes again, it smooths more."""
@@ -44,7 +49,7 @@ class Brush(Operation):
         if not len(touched):
             return Result(take, "The stroke touched no frame.")
         span = int(touched[0]), int(touched[-1])
-        sigma = max(1.5, min(radius / 3, _WIDEST_BLUR_SECONDS * take.fps))
+        sigma = blur_frames(self.radius, take.fps)
 
         def values(signal: Array, inside: Span) -> Array:
             first = span[0] - inside[0]
