@@ -42,6 +42,8 @@ def _dispatch(argv: Sequence[str]) -> int:
     arguments = parse(argv)
     if arguments.command == "info":
         from mocap_studio.cli.info import run
+    elif arguments.command == "poses":
+        from mocap_studio.cli.poses import run
     elif arguments.command == "ops":
         from mocap_studio.cli.ops import run
     elif arguments.command in ("convert", "apply"):

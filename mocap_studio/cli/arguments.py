@@ -13,6 +13,7 @@ COMMANDS = {
     "convert": "write a file in another format, rate, unit or up axis",
     "apply": "run operations on a file",
     "ops": "list the operations, or describe one",
+    "poses": "list, save or remove poses of the library",
 }
 _EXAMPLE = "example: mocap-studio apply walk.bvh -o clean.bvh --do despike --do 'smooth cutoff=6'"
 _OUTPUT_HELP = "the extension picks the format; {take} and {index} stand for each take's name and number"
@@ -22,7 +23,7 @@ def parse(argv: Sequence[str]) -> Namespace:
     """`command` is None where the window is asked for."""
     if argv and argv[0] in COMMANDS:
         parser = ArgumentParser(f"mocap-studio {argv[0]}", description=COMMANDS[argv[0]].capitalize() + ".")
-        {"info": _info, "convert": _convert, "apply": _apply, "ops": _ops}[argv[0]](parser)
+        {"info": _info, "convert": _convert, "apply": _apply, "ops": _ops, "poses": _poses}[argv[0]](parser)
         parser.allow_abbrev = False  # or a later flag could break a script
         return parser.parse_args(argv[1:], Namespace(command=argv[0]))
     return _window().parse_intermixed_args(argv, Namespace(command=None))
@@ -90,6 +91,18 @@ def _apply(parser: ArgumentParser) -> None:
     _output_flags(parser)
     _json_flag(parser)
     parser.epilog = _EXAMPLE
+
+
+def _poses(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True)
+    actions.add_parser("list", help="print their names")
+    save, remove = actions.add_parser("save", help="save a frame"), actions.add_parser("remove", help="remove a pose")
+    for action in (save, remove):
+        action.add_argument("name", metavar="NAME", help="the pose")
+    _input(save, "FILE")
+    save.add_argument("--at", type=int, default=0, metavar="FRAME", help="the frame, from 0")
+    save.add_argument("--part", choices=["body", "left-hand", "right-hand"], help="how much of the pose")
+    save.add_argument("--joints", nargs="+", default=[], metavar="JOINT", help="only these; with --part, the actor")
 
 
 def _ops(parser: ArgumentParser) -> None:

@@ -20,6 +20,7 @@ from mocap_studio.operations.base import Operation, Result
 from mocap_studio.progress import part
 from mocap_studio.workspace.delivery import Conversion
 from mocap_studio.workspace.inputs import captures
+from mocap_studio.workspace.pose_library import parsed_step
 from mocap_studio.workspace.project.file import is_project
 from mocap_studio.workspace.storage import write_takes
 
@@ -66,7 +67,7 @@ class _Report:
 
 
 def run(arguments: Namespace) -> int:
-    recipe = [steps.parse(text) for text in arguments.steps]
+    recipe = [parsed_step(text) for text in arguments.steps]
     conversion = Conversion(arguments.fps, arguments.units, arguments.up)
     outputs.check_pattern(arguments.output)
     if arguments.take and is_project(arguments.input) and outputs.same_file(arguments.input, Path(arguments.output)):

@@ -8,6 +8,7 @@ from typing import Any
 
 from mocap_studio.cli import console
 from mocap_studio.cli.reading import read_input
+from mocap_studio.model.body import bodies
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import rate_text
 
@@ -30,6 +31,7 @@ def _facts(take: Take) -> dict[str, Any]:
         "duration": take.duration,
         "timecode": take.timebase.timecode(0),
         "joints": take.skeleton.names,
+        "roles": _roles(take),
         "markers": [],
         "channels": len(take.curves),
         "keys": take.key_count,
@@ -43,6 +45,11 @@ def _facts(take: Take) -> dict[str, Any]:
     }
 
 
+def _roles(take: Take) -> list[dict[str, str]]:
+    """For each humanoid."""
+    return [{role: take.skeleton.names[joint] for role, joint in body.roles.items()} for body in bodies(take)]
+
+
 def _description(take: Take) -> str:
     skeleton = take.skeleton
     rows = {
@@ -50,6 +57,7 @@ def _description(take: Take) -> str:
         "Timecode": take.timebase.timecode(0) if take.timebase.start else "",
         "Joints": f"{len(skeleton)}, with {len(take.curves)} channels",
         "Roots": ", ".join(skeleton.names[root] for root in skeleton.roots),
+        "Roles": "; ".join(", ".join(map("=".join, roles.items())) for roles in _roles(take)),
         "Orders": ", ".join(dict.fromkeys(joint.order for joint in skeleton.joints if joint.rotates)),
         "Space": str(take.space),
         "Ranges": ", ".join(f"{named.name} {named.start}–{named.end}" for named in take.ranges),

@@ -23,9 +23,11 @@ from mocap_studio.gui.curves.panel import CurvePanel
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.files import FileCommands
 from mocap_studio.gui.menus import Menus
+from mocap_studio.gui.panels.body_panel import BodyPanel
 from mocap_studio.gui.panels.history_panel import HistoryPanel
 from mocap_studio.gui.panels.layer_panel import LayerPanel
 from mocap_studio.gui.panels.operation_panel import OperationPanel
+from mocap_studio.gui.panels.pose_panel import PosePanel
 from mocap_studio.gui.panels.start_page import StartPage
 from mocap_studio.gui.panels.status import Notice, StatusBar
 from mocap_studio.gui.session import Session
@@ -55,8 +57,11 @@ class MainWindow(QMainWindow):
         self.browser = TakeBrowser(session)
         self.joints = JointTree(session, self.preferences)
         self.operation = OperationPanel(session, editor, self.preferences)
+        self.operation.counterpart, self.operation.aimed = self.curves.paths.counterpart, self.curves.paths.aimed
         self.history = HistoryPanel(session, editor)
         self.layers = LayerPanel(session, editor)
+        self.body = BodyPanel(session, editor)
+        self.poses = PosePanel(session)
         self.operation_pages = QStackedWidget()
         self.docks: dict[str, QDockWidget] = {}
         self._lay_out()
@@ -71,6 +76,7 @@ class MainWindow(QMainWindow):
         self.operation.open_changed.connect(self._show_operation)
         self.start_page.report.alternative_chosen.connect(self.operation.start)
         self.layers.layer_chosen.connect(self.docks["Layers"].raise_)
+        self.poses.chosen.connect(self.operation.start)
         session.stopped.connect(self.operation.cancel)
         for signal in (session.list_changed, session.entry_changed, session.current_changed, session.saved):
             signal.connect(self._show_title)
@@ -95,6 +101,8 @@ class MainWindow(QMainWindow):
         self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
         for title, widget, area in (
             ("Takes", self.browser, Area.LeftDockWidgetArea),
+            ("Body", self.body, Area.LeftDockWidgetArea),
+            ("Poses", self.poses, Area.LeftDockWidgetArea),
             ("Joints", self.joints, Area.BottomDockWidgetArea),
             ("Curves", self.curves, Area.BottomDockWidgetArea),
             ("Operation", self.operation_pages, Area.RightDockWidgetArea),
@@ -107,6 +115,9 @@ class MainWindow(QMainWindow):
             self.addDockWidget(area, dock)
         self.tabifyDockWidget(self.docks["History"], self.docks["Layers"])
         self.docks["History"].raise_()
+        for title in ("Body", "Poses"):
+            self.tabifyDockWidget(self.docks["Takes"], self.docks[title])
+        self.docks["Takes"].raise_()
         self.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.operation_pages.setMinimumWidth(300)
         timeline = QToolBar("Timeline", movable=False)
@@ -198,7 +209,7 @@ class MainWindow(QMainWindow):
             return
         layout = {"geometry": self.saveGeometry(), "docks": self.saveState(LAYOUT_VERSION)}
         self.preferences.set("window", {key: bytes(data.toBase64().data()).decode() for key, data in layout.items()})
-        for lane in (self.session.lane, self.browser.takes.lane):
+        for lane in (self.session.lane, self.browser.takes.lane, self.curves.paths.store.lane):
             lane.cancel_all()
             lane.finish()
         self.files.close()

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
 from mocap_studio.maths import Array, euler, kinematics, quaternions
-from mocap_studio.model.skeleton import NO_ROTATION, SCALES, TRANSLATIONS, Channel, Skeleton, rotation_kinds
+from mocap_studio.model.skeleton import NO_ROTATION, ROTATIONS, SCALES, TRANSLATIONS, Channel, Skeleton, rotation_kinds
 from mocap_studio.model.take import Take
 from mocap_studio.model.tracks import ALL, Frames
 
@@ -114,3 +114,9 @@ def pose_at(take: Take, frame: int) -> Pose:
 def spread_frames(take: Take, count: int) -> Array:
     """Up to `count` frames, evenly over the take."""
     return np.unique(np.linspace(0, take.frames - 1, count).round().astype(int))
+
+
+def zero_pose(take: Take) -> Pose:
+    """With no joint turned, and the translations of the capture's first frame."""
+    unturned = {c: np.zeros(1) if c.kind in ROTATIONS else values[:1] for c, values in take.curves.items()}
+    return world_pose(replace(take, frames=1, curves=unturned, keys={}, layers=()))

@@ -9,6 +9,7 @@ import pytest
 
 from mocap_studio.cli import main
 from mocap_studio.errors import MocapError
+from mocap_studio.model.saved_pose import pose_text
 from mocap_studio.model.take import NamedRange
 from mocap_studio.operations.registry import operations
 from mocap_studio.operations.running import run
@@ -17,12 +18,25 @@ from mocap_studio.workspace.demo import demo_take
 from tests.builders import assert_same_motion, do, keyed_and_layered
 
 STEPS = {
+    "apply-pose": f"at=0 data='{pose_text(demo_take(), 90, range(12))}'",
+    "set-role": "role=left-toe to=none",
     "bridge": "joints=LeftArm start=100 end=120",
     "brush": "channels=LeftUpLeg.rx dabs=500,503",
+    "bridge-path": "joints=LeftHand start=100 end=120",
+    "brush-path": "joints=LeftFoot dabs=500,503",
+    "move-path": "joints=LeftHand y=5 start=100 end=120",
+    "scale-path": "joints=LeftHand factor=0.9 start=100 end=120",
+    "set-path": "joints=LeftFoot value=20 start=100 end=120",
     "convert-space": "units=m up=z",
     "delete-frames": "start=100 end=120",
     "edit-layer": "mute=yes",
     "layer-weight": "weight=0.2",
+    "move-keys": "frames=3 amount=2",
+    "scale-keys": "time=0.5 value=2 layer=Lift",
+    "snap-keys": "every=7",
+    "set-tangents": "mode=linear",
+    "set-slopes": "leaving=30",
+    "paste-keys": "curves=weight counts=1 keys=0,0.2,0,0,0 at=40 layer=Lift",
     "hold": "at=30",
     "insert-frames": "at=30",
     "offset": "joints=Head amount=5 start=100 end=120",

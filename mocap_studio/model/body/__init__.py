@@ -1,6 +1,6 @@
 """Body roles: which joints are the hips, spine, head and limbs of each actor."""
 
-from mocap_studio.model.body.finding import Reading, bodies, body_of, correction_key, readings
+from mocap_studio.model.body.finding import Reading, bodies, body_of, correction_key, part_joints, readings
 from mocap_studio.model.body.parts import CENTRE_ROLES, LIMB_ROLES, ROLES, SIDES, Body, Limb
 
 __all__ = [
@@ -14,5 +14,6 @@ __all__ = [
     "bodies",
     "body_of",
     "correction_key",
+    "part_joints",
     "readings",
 ]

@@ -10,8 +10,7 @@ import numpy as np
 
 from mocap_studio.maths import Array, vectors
 from mocap_studio.model.names import words
-from mocap_studio.model.pose import spread_frames, world_pose
-from mocap_studio.model.skeleton import ROTATIONS
+from mocap_studio.model.pose import spread_frames, world_pose, zero_pose
 from mocap_studio.model.take import Take
 
 LEG_WORDS = {"leg", "upleg", "thigh", "femur", "knee", "shin", "calf", "tibia", "foot", "ankle"}
@@ -45,8 +44,7 @@ class Measures:
     def __init__(self, take: Take) -> None:
         self.skeleton = skeleton = take.skeleton
         self.points = world_pose(replace(take, layers=()), spread_frames(take, 12)).points
-        unturned = {c: np.zeros(1) if c.kind in ROTATIONS else values[:1] for c, values in take.curves.items()}
-        self.zero_pose = world_pose(replace(take, frames=1, curves=unturned, layers=())).points
+        self.zero_pose = zero_pose(take).points
         self.words = [_meanings(name) for name in skeleton.names]
         starts = [j if parent < 0 else parent for j, parent in enumerate(skeleton.parents)]
         starts += skeleton.point_joints[len(skeleton) :]
@@ -92,8 +90,9 @@ class Measures:
         upper, lower = along[m] - along[u], along[e] - along[m]
         if min(upper, lower) <= 0.3 * max(upper, lower):
             return np.inf
-        cost = abs(log(upper / lower / 1.05))
-        cost += sum(4 * max(0, rest / (upper + lower) - 0.45) for rest in (along[u], self.reach[line[e]]))
+        cost = abs(log(upper / lower / 1.15))
+        cost += 4 * max(0, self.reach[line[e]] / (upper + lower) - 0.45)
+        cost += 2 * max(0, self.distance(line[0], line[u]) / (upper + lower) - 0.55)
         cost += sum(0.15 + (len(self.children(j)) > 1) for j in line[u + 1 : m] + line[m + 1 : e])
         for first, last, length in ((u, m, upper), (m, e, lower)):
             if last > first + 1:

@@ -9,6 +9,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.model.body.chains import Measures
 from mocap_studio.model.body.guessing import guessed_roles
 from mocap_studio.model.body.parts import ROLES, Body, assembled
+from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.take import Take
 
@@ -76,3 +77,16 @@ def _read(take: Take, measures: Measures, root: int) -> Reading:
         return Reading(root, roles, assembled(skeleton, root, roles))
     except MocapError as error:
         return Reading(root, roles, None, str(error))
+
+
+def part_joints(take: Take, part: str, selection: Selection) -> list[int]:
+    """Of one actor, the selected one or else the first. part: body, left-hand, right-hand or selected."""
+    skeleton, chosen = take.skeleton, selection.joint_indices(take)
+    if not chosen or (part == "selected" and not selection.joints):
+        raise MocapError("No joints are selected.")
+    root = skeleton.lineage(chosen[0])[0] if selection.joints or not bodies(take) else bodies(take)[0].root
+    if part in ("body", "selected"):
+        return [joint for joint in skeleton.branch(root) if part == "body" or joint in chosen]
+    if (hand := body_of(take, root).roles.get(part)) is None:
+        raise MocapError(f"{take.name} has no {part}. Set it in the Body panel, or with set-role.")
+    return skeleton.branch(hand)[1:] or [hand]

@@ -89,7 +89,10 @@ def _head(measures: Measures, arms: _Pair) -> int | None:
     line = measures.line(max(tops, key=measures.extent))
     if forks := [joint for joint in line if len(measures.children(joint)) > 1]:
         return forks[0]
-    is_marker = measures.reach[line[-1]] < 0.01 * measures.bones[line[-1]] or not skeleton[line[-1]].rotates
+    is_marker = (
+        not skeleton[line[-1]].rotates
+        or measures.bones[line[-1]] > 1.3 * measures.bones[line[-2:][0]] > 99 * measures.reach[line[-1]]
+    )
     return line[-2] if is_marker and len(line) > 2 else line[-1]
 
 

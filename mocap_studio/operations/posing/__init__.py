@@ -1,5 +1,8 @@
 """Changes of the pose, by turning joints and by IK."""
 
 from mocap_studio.operations.base import Operation
+from mocap_studio.operations.posing.apply_pose import ApplyPose
 
-OPERATIONS: list[type[Operation]] = []
+OPERATIONS: list[type[Operation]] = [
+    ApplyPose,
+]

@@ -4,9 +4,11 @@ from mocap_studio.operations.base import Operation
 from mocap_studio.operations.skeleton.removal import RemoveJoints
 from mocap_studio.operations.skeleton.renaming import RenameJoints
 from mocap_studio.operations.skeleton.rest_pose import SetRestPose
+from mocap_studio.operations.skeleton.roles import SetRole
 
 OPERATIONS: list[type[Operation]] = [
     RenameJoints,
     RemoveJoints,
     SetRestPose,
+    SetRole,
 ]

@@ -1,0 +1,104 @@
+"""A saved pose, put on a frame or a range."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from mocap_studio.errors import MocapError
+from mocap_studio.maths import Array, quaternions
+from mocap_studio.model import layering, tracks
+from mocap_studio.model.body import body_of, part_joints
+from mocap_studio.model.mirroring import euler_part, lateral_axis, mirrored
+from mocap_studio.model.pose import world_pose
+from mocap_studio.model.pose_matching import body_at, carried, is_same_rig, matches
+from mocap_studio.model.saved_pose import SavedPose, read_pose
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.parameters import parameter
+from mocap_studio.progress import Progress
+
+
+@dataclass(frozen=True)
+class ApplyPose(Operation):
+    """Put a pose from the library on one frame, as a key, or on the selected range.
+
+    It goes on the current layer. The hips keep their place and heading. Joints are matched by name and by role.
+    """
+
+    name = "apply-pose"
+    label = "Apply pose"
+    group = "Pose"
+    scope = Scope.JOINTS | Scope.RANGE | Scope.FEATHER | Scope.LAYER
+    by_hand = True
+
+    pose: str = parameter("", "The pose's name in the library.", hidden=True)
+    data: str = parameter("", "The pose itself; the command line fills it in from the library.", hidden=True)
+    part: Literal["body", "left-hand", "right-hand", "selected"] = parameter(
+        "body", "How much of the pose to use. With body, selected joints only say which actor."
+    )
+    at: int = parameter(0, "The frame to key, if no range is selected.", low=0, playhead=True)
+    mirror: bool = parameter(False, "Swap left and right.")
+    strength: float = parameter(1.0, "How far to go towards the pose.", low=0, high=1, slider=(0, 1))
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        if not self.data:
+            raise MocapError("No pose is given. Name one with pose=NAME; `mocap-studio poses list` shows them.")
+        saved = _mirrored(read_pose(self.data)) if self.mirror else read_pose(self.data)
+        frames = (selection if selection.has_range else Selection(start=self.at, end=self.at)).frames(take)
+        joints = part_joints(take, self.part, selection)
+        root = take.skeleton.lineage(joints[0])[0]
+        matched = matches(saved.take, take, root)
+        joints = [j for j in joints if matched.get(j) in saved.joints and take.skeleton[j].rotates]
+        if not joints:
+            raise MocapError(f"The pose has none of these joints of {take.name}, by name or by role.")
+        world = carried(saved.take, take, root, matched, frames.start)
+        weights = self.strength * (selection.weights(take)[frames] if selection.has_range else np.ones(1))
+        turned = {}
+        for done, joint in enumerate(joints):
+            progress(done / len(joints))
+            wanted = euler_part(take.skeleton[joint], _local(take, root, joint, world, frames))
+            turned[joint] = quaternions.slerp(layering.local_rotations(take, joint, frames), wanted, weights)
+        layered, layer = layering.posing_layer(take, selection.layer)
+        if selection.has_range:
+            posed, where = layering.posed(layered, turned, {}, frames.start, layer), "frames {} to {}"
+        else:
+            posed, where = layering.keyed(layered, turned, {}, self.at, layer), "frame {}"
+        count, where = f"{len(joints)} joint{'s' * (len(joints) != 1)}", where.format(frames.start, frames.stop - 1)
+        summary = f"Put {self.pose or 'the pose'} on {count} at {where}, on {layer}."
+        return Result(posed, summary, _warnings(saved, take, root, matched))
+
+
+def _mirrored(saved: SavedPose) -> SavedPose:
+    if (body := body_at(saved.take, 0)) is None:
+        raise MocapError("This pose is not of a humanoid, so it has no left and right to swap.")
+    take = tracks.with_tracks(saved.take, *mirrored(saved.take, body))
+    return SavedPose(take, frozenset(map(body.opposite, saved.joints)))
+
+
+def _local(take: Take, root: int, joint: int, world: dict[int, Array], frames: slice) -> Array:
+    """(4, frames or 1). The hips lean as in the pose but keep their heading, and helpers above them stay."""
+    skeleton, up = take.skeleton, take.space.up_vector
+    hips = body_of(take, root).hips if body_at(take, root) else skeleton.trunk(root)[-1]
+    if joint not in skeleton.lineage(hips):
+        return quaternions.between(world[skeleton.parents[joint]], world[joint])[:, None]
+    now = world_pose(take, frames, skeleton.lineage(joint)).rotations
+    wanted = now[:, -1]
+    if joint == hips:
+        heading = quaternions.twist(quaternions.multiply(wanted, quaternions.inverse(world[joint])), up)
+        wanted = quaternions.multiply(quaternions.exp(np.outer(up, heading)), world[joint])
+    return wanted if joint == root else quaternions.between(now[:, -2], wanted)
+
+
+def _warnings(saved: SavedPose, take: Take, root: int, matched: dict[int, int]) -> tuple[str, ...]:
+    warnings = []
+    if lost := [saved.take.skeleton.names[j] for j in sorted(saved.joints - set(matched.values()))]:
+        more = f" and {len(lost) - 6} more" * (len(lost) > 6)
+        warnings.append(f"{take.name} has no place for {', '.join(lost[:6])}{more}.")
+    found = [(one, body_at(one, top)) for one, top in ((take, root), (saved.take, 0))]
+    if not is_same_rig(saved.take, take, matched) and any(b is None or lateral_axis(t, b) is None for t, b in found):
+        warnings.append("The skeletons differ, and one has no natural zero pose, so joints may come out twisted.")
+    return tuple(warnings)

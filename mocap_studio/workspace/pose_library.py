@@ -1,0 +1,91 @@
+"""The user's poses, one file each, shared between projects."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from mocap_studio.errors import FileError, MocapError, did_you_mean
+from mocap_studio.formats.atomic import atomic_write
+from mocap_studio.formats.naming import safe_name
+from mocap_studio.model.saved_pose import read_pose
+from mocap_studio.model.selection import Selection
+from mocap_studio.operations import steps
+from mocap_studio.operations.base import Operation
+from mocap_studio.workspace.user_folder import user_folder
+
+
+def names() -> list[str]:
+    return sorted((path.stem for path in (user_folder() / "poses").glob("*.json")), key=str.casefold)
+
+
+def listing() -> tuple[dict[str, str], list[str]]:
+    """Each pose's text by name, and a message for each file that was skipped."""
+    poses, problems = {}, []
+    for name in names():
+        try:
+            poses[name] = load(name)
+        except MocapError as error:
+            problems.append(str(error))
+    return poses, problems
+
+
+def load(name: str) -> str:
+    path = _existing(name)
+    try:
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        read_pose(text)
+    except OSError as error:
+        raise FileError(path, f"cannot be read: {error.strerror}.") from error
+    except MocapError as error:
+        raise FileError(path, str(error)) from error
+    return text
+
+
+def save(name: str, text: str) -> None:
+    """Never over another pose."""
+    path = _free(name)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FileError(path.parent, f"cannot be made: {error.strerror}.") from error
+    with atomic_write(path) as stream:
+        stream.write(text.encode())
+
+
+def rename(name: str, to: str) -> None:
+    _move(_existing(name), _free(to, but=name))
+
+
+def remove(name: str) -> Path:
+    """Its file is only renamed, to the path returned."""
+    path = _existing(name)
+    return _move(path, path.with_name(f"{path.name}.removed"))
+
+
+def parsed_step(text: str) -> tuple[Operation, Selection]:
+    """As `steps.parse`, with a pose that is named taken from the library."""
+    name, values = steps.split(text)
+    if name == "apply-pose" and "pose" in values and "data" not in values:
+        values["data"] = load(values["pose"])
+    return steps.from_values(name, values)
+
+
+def _existing(name: str) -> Path:
+    if name not in names():
+        raise MocapError(f"The library has no pose named {name}.{did_you_mean(name, names())}")
+    return user_folder() / "poses" / f"{name}.json"
+
+
+def _free(name: str, but: str = "") -> Path:
+    if safe_name(name) != name:
+        raise MocapError(f'"{name}" cannot name a pose, since it cannot name a file on every system.')
+    if name.casefold() in (other.casefold() for other in names() if other != but):
+        raise MocapError(f"The library already has a pose named {name}.")
+    return user_folder() / "poses" / f"{name}.json"
+
+
+def _move(path: Path, to: Path) -> Path:
+    try:
+        return path.replace(to)
+    except OSError as error:
+        raise FileError(path, f"cannot be renamed: {error.strerror}.") from error

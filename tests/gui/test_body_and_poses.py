@@ -1,0 +1,23 @@
+from mocap_studio.workspace import pose_library
+
+
+def test_a_role_is_corrected_and_a_pose_saved_and_applied(user):
+    window = user.window
+    window.resize(1366, 738)
+    window.open_demo()
+    user.settle()
+    window.docks["Body"].raise_()
+    table = window.body.table
+    user.click(table.viewport(), table.visualItemRect(window.body.cells["head"]).center())
+    assert user.session.selection.joints == ("Head",)
+    user.select_joint("Neck")
+    user.click(window.body.buttons["Assign"])
+    assert user.take.roles == {"head": "Neck"}
+    window.docks["Poses"].raise_()
+    window.poses.savers["body"].trigger()
+    assert pose_library.names() == ["Body 1"]
+    user.go_to(70)
+    user.click_row(window.poses.list, 0)
+    assert user.session.shown.layers and not user.take.layers
+    user.click(window.operation.apply_button)
+    assert user.take.history[-1].parameters["at"] == 70
