@@ -11,6 +11,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from mocap_studio.errors import MocapError, did_you_mean
+from mocap_studio.operations.keyed_values import parse_keys
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
@@ -28,14 +29,17 @@ def parameter(
     when: tuple[str, tuple[Any, ...]] | None = None,
     hidden: bool = False,
     playhead: bool = False,
+    curve: bool = False,
 ) -> Any:
     """A field of type bool, int, float, str, a Literal, a tuple of one of the first four, or any of them or None.
 
     low, high: the limits, included. slider: the useful part of them. unset: the word for None.
     when: (another parameter, its values) for which this one matters. hidden: the panel leaves it out.
-    playhead: a frame that the window takes from the playhead.
+    playhead: a frame that the window takes from the playhead. curve: text that `parse_keys` reads.
     """
+    facts: dict[str, Any]
     facts = {"help": help, "unit": unit, "low": low, "high": high, "slider": slider, "label": label, "unset": unset}
+    facts["curve"] = curve
     return field(
         default=default, metadata={"parameter": facts | {"when": when, "hidden": hidden, "playhead": playhead}}
     )
@@ -59,6 +63,7 @@ class Parameter:
     when: tuple[str, tuple[Any, ...]] | None = None
     hidden: bool = False
     playhead: bool = False
+    curve: bool = False
 
     @property
     def key(self) -> str:
@@ -88,6 +93,8 @@ class Parameter:
         return _word(value)
 
     def _one(self, value: Any) -> Any:
+        if self.curve:
+            parse_keys(str(value), self.key)
         if self.choices:
             by_lower_case = {choice.lower(): choice for choice in self.choices}
             if str(value).lower() not in by_lower_case:

@@ -50,6 +50,7 @@ STEPS = {
     "set-value": "channels=Head.rx value=9",
     "split": "at=100",
     "transform": "turn=30",
+    "value-warp": "scale=0:1,60:1.5,120:1",
     "trim": "start=100 end=400",
 }
 """Parameters with which an operation changes the demo, where its defaults do not."""

@@ -161,8 +161,8 @@ class Number(Field):
         self.changed.emit()
 
     def _unset_toggled(self, unset: bool) -> None:
-        # Dimmed but live: touching the number is the quickest way out of automatic.
-        self.spin.lineEdit().setStyleSheet("color: gray" if unset else "")
+        # Blank but live: touching the number is the quickest way out of automatic.
+        self.spin.setStyleSheet("QDoubleSpinBox:!focus { color: transparent }" if unset else "")
         self.changed.emit()
 
 

@@ -16,7 +16,7 @@ from mocap_studio.gui.editor import Editor, Request
 from mocap_studio.gui.panels.fields import Text
 from mocap_studio.gui.panels.parameter_form import ParameterForm
 from mocap_studio.gui.panels.report import Report
-from mocap_studio.gui.panels.scope_form import ScopeForm
+from mocap_studio.gui.panels.scope_form import ScopeForm, selection_for
 from mocap_studio.gui.saved_menu import SavedButton
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import box, label, plain_tip, scrolling
@@ -91,7 +91,7 @@ class OperationPanel(QWidget):
             self.form.show_operation(operation)
             return
         self._drop_form()
-        self.form = ParameterForm(operation)
+        self.form = ParameterForm(operation, self.session)
         self.form.changed.connect(self._soon.start)
         self._form_place.addWidget(self.form)
         self.form.setVisible(bool(self.form.fields))
@@ -129,7 +129,7 @@ class OperationPanel(QWidget):
             self.session.say("There is no operation to repeat yet.")
             return
         self.cancel()
-        selection = replace(self.session.selection, feather=last.selection.feather)
+        selection = replace(selection_for(last.operation.scope, self.session), feather=last.selection.feather)
         self.editor.perform(at_playhead(last.operation, self.session.playhead), selection, self.session.chosen)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

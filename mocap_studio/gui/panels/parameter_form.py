@@ -8,7 +8,9 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from mocap_studio.gui.panels.curve_field import CurveField
 from mocap_studio.gui.panels.fields import Switch, field_for
+from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import label
 from mocap_studio.operations.base import Operation
 from mocap_studio.operations.parameters import parameters_of
@@ -33,10 +35,14 @@ def row_title(text: str) -> QWidget:
 class ParameterForm(QWidget):
     changed = Signal()
 
-    def __init__(self, operation: Operation) -> None:
+    def __init__(self, operation: Operation, session: Session) -> None:
         super().__init__()
         self.declaration = type(operation)
-        self.fields = {p.name: field_for(p) for p in parameters_of(self.declaration) if not p.hidden}
+        self.fields = {
+            p.name: CurveField(p, session) if p.curve else field_for(p)
+            for p in parameters_of(self.declaration)
+            if not p.hidden
+        }
         self._rows = form_layout(self)
         self._unseen: dict[str, Any] = {}
         for field in self.fields.values():

@@ -5,5 +5,6 @@ from mocap_studio.operations.curves.bridge import Bridge
 from mocap_studio.operations.curves.brush import Brush
 from mocap_studio.operations.curves.paste import Paste
 from mocap_studio.operations.curves.values import Offset, Scale, SetValue
+from mocap_studio.operations.curves.warp import ValueWarp
 
-OPERATIONS: list[type[Operation]] = [Bridge, Offset, Scale, SetValue, Brush, Paste]
+OPERATIONS: list[type[Operation]] = [Bridge, Offset, Scale, SetValue, ValueWarp, Brush, Paste]

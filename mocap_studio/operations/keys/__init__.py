@@ -1,5 +1,20 @@
 """Making and editing keys."""
 
 from mocap_studio.operations.base import Operation
+from mocap_studio.operations.keys.adding import DeleteKeys, InsertKeys, PasteKeys
+from mocap_studio.operations.keys.editing import MoveKeys, ScaleKeys, SetKeyValue, SetSlopes, SetTangents, SnapKeys
+from mocap_studio.operations.keys.reduce import Bake, Reduce
 
-OPERATIONS: list[type[Operation]] = []
+OPERATIONS: list[type[Operation]] = [
+    Reduce,
+    Bake,
+    InsertKeys,
+    DeleteKeys,
+    MoveKeys,
+    ScaleKeys,
+    SnapKeys,
+    SetKeyValue,
+    SetTangents,
+    SetSlopes,
+    PasteKeys,
+]
