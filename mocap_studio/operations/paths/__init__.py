@@ -1,5 +1,8 @@
 """Edits of joints' paths in the world."""
 
 from mocap_studio.operations.base import Operation
+from mocap_studio.operations.paths.moving import MovePath, ScalePath, SetPath
+from mocap_studio.operations.paths.smoothing import BridgePath, BrushPath, SmoothPath
+from mocap_studio.operations.paths.steadying import SteadyHips
 
-OPERATIONS: list[type[Operation]] = []
+OPERATIONS: list[type[Operation]] = [SmoothPath, BridgePath, MovePath, SetPath, ScalePath, BrushPath, SteadyHips]
