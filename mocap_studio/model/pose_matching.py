@@ -22,7 +22,7 @@ def matches(source: Take, take: Take, root: int) -> dict[int, int]:
     names = {(side_of(name), sideless(name)): j for j, name in enumerate(source.skeleton.names)}
     actor = {j: take.skeleton.names[j] for j in take.skeleton.branch(root)}
     named = {j: source.skeleton.indices.get(n, names.get((side_of(n), sideless(n)))) for j, n in actor.items()}
-    by_role = {}
+    by_role: dict[int, int] = {}
     if (ours := body_at(take, root)) and (theirs := body_at(source, 0)):
         for own, other in ((ours.spine, theirs.spine), (ours.neck, theirs.neck)):
             by_role |= {

@@ -21,3 +21,9 @@ def test_a_role_is_corrected_and_a_pose_saved_and_applied(user):
     assert user.session.shown.layers and not user.take.layers
     user.click(window.operation.apply_button)
     assert user.take.history[-1].parameters["at"] == 70
+    user.click(window.poses.rename_button)
+    user.type("Stride")
+    user.press("Return")
+    assert pose_library.names() == ["Stride"]
+    user.click(window.poses.delete_button)
+    assert pose_library.names() == []

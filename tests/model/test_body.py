@@ -75,3 +75,18 @@ def test_a_damaged_pose_is_reported_and_an_old_one_still_reads(private_user_fold
     assert main(["poses", "list"]) == 0
     out, err = capsys.readouterr()
     assert out == "old\n" and "bad.json" in err
+
+
+@needs_corpus
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", RIGS)
+def test_limbs_bend_alike_on_another_skeleton(name):
+    def angles(take, frame):
+        points = oracle_points(flattened(take))[frame]
+        bones = np.array([points[j] - points[x.lower] for x in body_of(take).limbs for j in (x.upper, x.end)])
+        bones /= np.linalg.norm(bones, axis=1)[:, None]
+        return bones @ bones.T
+
+    source = demo_take()
+    posed = do(real(name), f"apply-pose data='{pose_text(source, 90, range(len(source.skeleton)))}'").take
+    np.testing.assert_allclose(angles(posed, 0), angles(source, 90), atol=1e-3)

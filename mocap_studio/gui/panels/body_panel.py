@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QHBoxLayout,
@@ -17,10 +19,13 @@ from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import Command, box, label, plain_tip
 from mocap_studio.model.body import CENTRE_ROLES, LIMB_ROLES, SIDES, Reading, correction_key, readings
+from mocap_studio.model.names import side_of
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.skeleton.roles import SetRole
 
 _PARTS = (*CENTRE_ROLES[::-1], *LIMB_ROLES["arm"], *LIMB_ROLES["leg"])
+_NAMESPACE_AND_SIDE = re.compile(r"^(.*:)?(Left|Right)?(?=.)")
+"""Left out of the cells, which are narrow."""
 _ROLE = Qt.ItemDataRole.UserRole
 
 
@@ -85,12 +90,12 @@ class BodyPanel(QWidget):
             font = cell.font()
             font.setBold(bool(take and reading and correction_key(take.skeleton, reading.root, role) in take.roles))
             cell.setFont(font)
-            cell.setText(name)
+            cell.setText(_NAMESPACE_AND_SIDE.sub("", name) if side_of(name) in (None, role.split("-")[0]) else name)
             cell.setToolTip(plain_tip(f"{role}: {name}"))
 
     def _select(self, cell: QTableWidgetItem) -> None:
-        if (reading := self._reading()) and cell.data(_ROLE) in reading.roles:
-            self.session.select_joints([cell.text()])
+        if (take := self.session.take) and (reading := self._reading()) and cell.data(_ROLE) in reading.roles:
+            self.session.select_joints([take.skeleton.names[reading.roles[cell.data(_ROLE)]]])
 
     def _set(self, to: str, role: str = "") -> None:
         cell, joints = self.table.currentItem(), self.session.selection.joints

@@ -98,6 +98,7 @@ class Measures:
             if last > first + 1:
                 cost += 30 * max(0, 1 - vectors.length(self.way(line[first], line[last])).min() / length)
         cost += 2 * sum(bool(self.words[line[place]] & _NO_HINGE) for place in (u, m, e))
+        cost -= 0.2 * (len(self.children(line[e])) > 1)  # fingers
         return cost - bool(self.words[line[m]] & _LOWER) - bool(self.words[line[e]] & _END)
 
     def _is_control(self, point: int) -> bool:
