@@ -51,6 +51,7 @@ class Menus(QObject):
             menu(window, "Theme", self._themes()),
         ]
         groups["Curves"] += [None, *window.curves.menu_entries]
+        groups["Keys"] += [None, *window.curves.key_entries]
         groups["Layers"] += [None, *window.layers.menu_entries]
         contents: dict[str, Entries] = {
             "File": [*files.menu_entries, None, Command(self, "Quit", window.close, "Ctrl+Q")],

@@ -35,10 +35,7 @@ class Clip:
         return cls(rows, orders, take.fps, take.space.cm_per_unit)
 
     def paste(self, shown: Sequence[Channel], picked: Sequence[Channel], frame: int, join: bool) -> Paste:
-        sources = self._sources(shown, picked)
-        if not sources:
-            held = ", ".join(map(str, list(self.rows)[:3])) + "…" * (len(self.rows) > 3)
-            raise MocapError(f"None of the curves shown matches what was copied ({held}).")
+        sources = self.sources(shown, picked)
         return Paste(
             curves=tuple(map(str, sources)),
             values=tuple(np.concatenate([self.rows[source] for source in sources.values()]).tolist()),
@@ -49,6 +46,12 @@ class Clip:
             join=join,
         )
 
+    def sources(self, shown: Sequence[Channel], picked: Sequence[Channel]) -> dict[Channel, Channel]:
+        if sources := self._sources(shown, picked):
+            return sources
+        held = ", ".join(map(str, list(self.rows)[:3])) + "…" * (len(self.rows) > 3)
+        raise MocapError(f"None of the curves shown matches what was copied ({held}).")
+
     def _sources(self, shown: Sequence[Channel], picked: Sequence[Channel]) -> dict[Channel, Channel]:
         """For each curve to write, the copied one: its namesake, or that of its kind in the corresponding joint."""
         copied = list(self.rows)
@@ -56,7 +59,7 @@ class Clip:
             return {picked[0]: copied[0]}
         if same := {channel: channel for channel in shown if channel in self.rows}:
             return same
-        joints = list(dict.fromkeys(channel.target for channel in shown))
+        joints = list(dict.fromkeys(channel.target for channel in shown if channel.target))
         origins = list(self.orders) * (len(joints) if len(self.orders) == 1 else 1)
         origin = dict(zip(joints, origins)) if len(joints) == len(origins) else {}
         pairs = ((channel, Channel(origin.get(channel.target, ""), channel.kind)) for channel in shown)

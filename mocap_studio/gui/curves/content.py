@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
+from mocap_studio.gui.curves.layer_traces import layer_traces
 from mocap_studio.gui.curves.series import Series
 from mocap_studio.gui.curves.traces import Trace, channel_traces
 from mocap_studio.gui.session import Session
+from mocap_studio.maths.hermite import Keys
 from mocap_studio.maths.spans import Span
+from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 
 _PER_TIME = ("", "/s", "/s²")
@@ -41,9 +44,12 @@ class Content(QObject):
         self.series: dict[str, Series] = {}
         self.ghosts: dict[str, Series] = {}
         """Only those that differ from `series`."""
+        self.keys: dict[str, Keys] = {}
+        """Of the traces that have them; none while a derivative is shown."""
         self.stand_in = False
         """No joint is selected, so the root is shown."""
         self.pointed_at: Trace | None = None
+        self._instead: Callable[[Sequence[str]], list[Trace]] | None = None
         self._source: object = None
         self._known: dict[tuple[int, float, int], Series] = {}
         session.shown_changed.connect(self.refresh)
@@ -60,6 +66,11 @@ class Content(QObject):
     def set_derivative(self, derivative: int) -> None:
         self.derivative = derivative
         self.refresh(anew=True)
+
+    def show_instead(self, traces_of: Callable[[Sequence[str]], list[Trace]] | None) -> None:
+        """Other traces of the selected joints than their curves, or with None their curves again."""
+        self._instead, self._source = traces_of, None
+        self.refresh()
 
     def point_at(self, trace: Trace | None) -> None:
         if trace != self.pointed_at:
@@ -88,22 +99,38 @@ class Content(QObject):
     def pick(self, traces: Iterable[Trace], span: Span | None) -> None:
         """Select these samples."""
         keys, selection = {trace.key: trace.group for trace in traces}, self.session.selection
-        joints = selection.joints or tuple(dict.fromkeys(keys.values()))
+        joints = selection.joints or (() if self.session.layer else tuple(dict.fromkeys(keys.values())))
         start, end = span or (None, None)
         self.session.select(replace(selection, joints=joints, channels=tuple(keys), start=start, end=end))
+
+    def keyed(self, traces: Iterable[Trace]) -> list[Trace]:
+        take = self.session.shown
+        return [trace for trace in traces if take and trace.keys(take) is not None]
+
+    def key_selection(self, traces: Iterable[Trace], span: Span | None) -> Selection:
+        (start, end), layer = span or (None, None), self.session.layer
+        return Selection((), tuple(trace.key for trace in traces), start, end, layer=layer.name if layer else None)
 
     def refresh(self, anew: bool = False) -> None:
         take, selection = self.session.shown, self.session.selection
         self.stand_in = not selection.joints
         source = take and (take.skeleton, selection.joints or _hips(take))
-        if source != self._source:
-            self._source = source
+        layer = self.session.layer
+        layered = layer and (layer.name, tuple(layer.curves), selection.joints)
+        if (source, layered) != self._source:
+            self._source = source, layered
             traces = channel_traces(take, source[1]) if take and source else []
+            if take and layer:
+                traces = layer_traces(take, layer, selection.joints)
+            if self._instead and take:
+                traces = self._instead([n for n in selection.joints or _hips(take) if n in take.skeleton.indices])
             if traces != self.traces:
                 self.traces, self.hidden, self.pointed_at, anew = traces, set(), None, True
         self.visible = [trace for trace in self.traces if trace.key not in self.hidden]
         chosen = set(selection.channels)
         self.picked, self.span = [trace for trace in self.visible if trace.key in chosen], self.session.span
+        keyed = ((trace.key, trace.keys(take)) for trace in self.visible) if take and not self.derivative else ()
+        self.keys = {key: keys for key, keys in keyed if keys is not None}
         earlier, self._known = self._known, {}
         self.series, ghosts = self._read(take, earlier), self._read(self.session.ghost, earlier)
         self.ghosts = {key: series for key, series in ghosts.items() if series is not self.series[key]}

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.curves.clipboard import Clip
 from mocap_studio.gui.curves.content import Content
+from mocap_studio.gui.curves.key_clipboard import KeyClip
+from mocap_studio.gui.curves.layer_traces import NO_SAMPLES
 from mocap_studio.gui.curves.traces import ChannelTrace, Trace
 from mocap_studio.gui.editor import Editor
 from mocap_studio.maths.spans import Span
@@ -16,6 +18,8 @@ from mocap_studio.model.skeleton import Channel
 from mocap_studio.operations.base import Operation
 from mocap_studio.operations.curves.bridge import Bridge
 from mocap_studio.operations.curves.values import Offset, Scale, SetValue
+from mocap_studio.operations.keys.adding import DeleteKeys, InsertKeys
+from mocap_studio.operations.keys.editing import MoveKeys, ScaleKeys, SetKeyValue, SetTangents, TangentName
 
 
 def typed_operation(text: str) -> Operation:
@@ -31,6 +35,15 @@ def typed_operation(text: str) -> Operation:
     return Scale(factor=number) if sign == "*=" else Offset(amount=number if sign == "+=" else -number)
 
 
+def _for_keys(typed: Operation) -> Operation:
+    if isinstance(typed, Offset):
+        return MoveKeys(amount=typed.amount)
+    if isinstance(typed, Scale):
+        return ScaleKeys(value=typed.factor)
+    assert isinstance(typed, SetValue)
+    return SetKeyValue(typed.value)
+
+
 def _channels(traces: list[Trace]) -> list[Channel]:
     return [trace.channel for trace in traces if isinstance(trace, ChannelTrace)]
 
@@ -38,7 +51,7 @@ def _channels(traces: list[Trace]) -> list[Channel]:
 class Edits:
     def __init__(self, content: Content, editor: Editor) -> None:
         self.content, self.editor, self.session = content, editor, editor.session
-        self.clip: Clip | None = None
+        self.clip: Clip | KeyClip | None = None
 
     @property
     def typing_targets(self) -> list[Trace]:
@@ -52,7 +65,35 @@ class Edits:
 
     def type_value(self, text: str) -> None:
         with self._explained():
-            self._perform(typed_operation(text), self.typing_targets)
+            if self._all_keyed(self.typing_targets):
+                self._edit_keys(_for_keys(typed_operation(text)), self.typing_targets)
+            else:
+                self._perform(typed_operation(text), self.typing_targets)
+
+    def insert_keys(self) -> None:
+        self._edit_keys(InsertKeys(self.session.playhead), self.content.picked or self.content.visible)
+
+    def set_tangents(self, mode: TangentName) -> None:
+        self._edit_keys(SetTangents(mode), self.content.picked or self.content.visible)
+
+    def delete(self) -> None:
+        """Keys go; samples are bridged."""
+        traces = self.content.picked or self.content.visible
+        if not self._all_keyed(traces):
+            self.bridge()
+        elif self.content.picked or self.content.span:
+            self._edit_keys(DeleteKeys(), traces)
+        else:
+            self.session.say("Select the keys to delete first: click one, or drag a box round some.", "warning")
+
+    def _all_keyed(self, traces: list[Trace]) -> bool:
+        return bool(traces) and self.content.keyed(traces) == traces
+
+    def _edit_keys(self, operation: Operation, traces: list[Trace]) -> None:
+        if keyed := self.content.keyed(traces):
+            self.editor.perform(operation, self.content.key_selection(keyed, self.span))
+        else:
+            self.session.say("These curves have samples, not keys. Keys › Reduce makes keys of them.", "warning")
 
     def bridge(self) -> None:
         with self._explained():
@@ -62,7 +103,11 @@ class Edits:
 
     def copy(self) -> None:
         take, channels = self.session.shown, _channels(self.content.picked or self.content.visible)
-        if take is not None and channels:
+        if take is not None and self._all_keyed(traces := self.content.picked or self.content.visible):
+            with self._explained():
+                self.clip = KeyClip.of(take, self.content.key_selection(traces, self.span))
+                self.session.say(f"Copied {len(self.clip):,} key{'s' * (len(self.clip) != 1)}.")
+        elif take is not None and channels:
             with self._explained():
                 self.clip, (start, end) = Clip.of(take, channels, self.span), self.span
                 what = str(channels[0]) if len(channels) == 1 else f"{len(channels)} curves"
@@ -73,7 +118,15 @@ class Edits:
             if self.clip is None:
                 raise MocapError("Nothing has been copied yet.")
             shown, picked = _channels(self.content.visible), _channels(self.content.picked)
-            self.editor.perform(self.clip.paste(shown, picked, self.session.playhead, join), Selection())
+            frame, take = self.session.playhead, self.session.shown
+            if isinstance(self.clip, KeyClip):
+                if take is not None:
+                    pasting = self.clip.paste(shown, picked, frame, join, take.fps)
+                    self.editor.perform(pasting, self.content.key_selection([], None))
+            elif self.session.layer is not None:
+                raise MocapError(NO_SAMPLES)
+            else:
+                self.editor.perform(self.clip.paste(shown, picked, frame, join), Selection())
 
     def _perform(self, operation: Operation, traces: list[Trace]) -> None:
         if not traces:

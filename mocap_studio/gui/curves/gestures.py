@@ -33,6 +33,7 @@ class Gesture:
         self.stage, self.view, self.session = stage, stage.view, stage.editor.session
         self.start = self.point = start
         self.travelled = False
+        self.modifiers = Qt.KeyboardModifier.NoModifier
 
     @property
     def cancelled(self) -> bool:

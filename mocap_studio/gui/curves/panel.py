@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import get_args
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
@@ -12,14 +13,16 @@ from mocap_studio.gui.curves.content import Content
 from mocap_studio.gui.curves.edits import Edits
 from mocap_studio.gui.curves.fields import SettingField, ValueField
 from mocap_studio.gui.curves.legend import Legend
+from mocap_studio.gui.curves.path_mode import PathMode
 from mocap_studio.gui.curves.plot import Plot
 from mocap_studio.gui.curves.tools import Tools
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import Command, box, choices, fill, label, menu, toolbar
+from mocap_studio.operations.keys.editing import TangentName
 
 _TOOLS = {
-    "select": ("Select and drag samples", "Q", "cursor-default-outline"),
+    "select": ("Select and drag", "Q", "cursor-default-outline"),
     "brush": ("Smoothing brush", "Shift+B", "brush"),
 }
 _LAYOUTS = {
@@ -39,6 +42,7 @@ class CurvePanel(QWidget):
         self.plot, self.legend = Plot(self.content, editor, self.tools), Legend(self.content)
         self.value_field = ValueField(self.edits)
         self.value_field.done.connect(self.plot.setFocus)
+        self.paths = PathMode(self.content, self)
         self._make_commands()
         self.toolbar = self._make_toolbar()
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
@@ -46,7 +50,8 @@ class CurvePanel(QWidget):
             box(QVBoxLayout(), self.toolbar, box(QHBoxLayout(), self.legend, self.plot, spacing=0), spacing=0)
         )
         self.plot.menu_wanted.connect(self.context_menu.popup)
-        self.tools.changed.connect(self._show_tool_settings)
+        for signal in (self.tools.changed, self.content.changed, self.content.replaced):
+            signal.connect(self._show_tool_settings)
         self._show_tool_settings()
 
     def sizeHint(self) -> QSize:
@@ -69,20 +74,38 @@ class CurvePanel(QWidget):
         ]
         editing = [
             Command(self, "Type a value", self._start_typing, "V", "form-textbox"),
-            Command(self, "Copy samples", edits.copy, "Ctrl+C", "content-copy"),
+            Command(self, "Copy samples or keys", edits.copy, "Ctrl+C", "content-copy"),
             Command(self, "Paste at the playhead", partial(edits.paste, False), "Ctrl+V", "content-paste"),
             Command(self, "Paste and join the edges", partial(edits.paste, True), "Ctrl+Shift+V"),
         ]
-        cut = Command(self, "Cut and bridge", edits.bridge, ("Del", "Backspace"), "bridge")
+        cut = Command(self, "Delete keys, or bridge samples", edits.delete, ("Del", "Backspace"), "bridge")
         cut.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.plot.addAction(cut)
+        tangents = [
+            Command(self, f"{mode.capitalize()} tangents", partial(edits.set_tangents, mode), f"Ctrl+Alt+{number}")
+            for number, mode in enumerate(get_args(TangentName), 1)
+        ]
+        self.tangent_menu = menu(self, "Tangents", tangents)
+        insert = Command(self, "Insert a key at the playhead", edits.insert_keys, ("Ins", "Shift+I"), "key-plus")
+        self.key_entries: list[QAction | QMenu | None] = [insert, self.tangent_menu]
         show_all = Command(self, "Show all curves", lambda: self.content.hide(set()), icon="eye-outline")
         isolate = Command(self, "Show only the selected curves", self._isolate)
-        views = [*self.layout_commands.values(), None, *self.derivative_commands.values()]
+        views = [*self.layout_commands.values(), None, *self.derivative_commands.values(), None, self.paths.command]
         tools = list(self.tool_commands.values())
         self.menu_entries: list[QAction | QMenu | None] = [*tools, None, *editing, None]
         self.menu_entries += [menu(self, "Curve view", [*views, None, isolate, show_all])]
-        entries = [cut, *editing, None, *self._framing, None, isolate, show_all, menu(self, "View", views)]
+        entries = [
+            cut,
+            *editing,
+            None,
+            *self.key_entries,
+            None,
+            *self._framing,
+            None,
+            isolate,
+            show_all,
+            menu(self, "View", views),
+        ]
         self.context_menu = menu(self, "", entries)
 
     def _make_toolbar(self) -> QToolBar:
@@ -97,20 +120,29 @@ class CurvePanel(QWidget):
             "select": [_titled(bar, "Falloff", self.settings["falloff"]), _titled(bar, "Value", self.value_field)],
             "brush": [_titled(bar, name.capitalize(), self.settings[name]) for name in ("radius", "strength")],
         }
+        tangents = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        tangents.setText("Tangents ▾")
+        tangents.setMenu(self.tangent_menu)
+        self._tangents = bar.addWidget(tangents)
         for field in self.settings.values():
             field.done.connect(self.plot.setFocus)
         stretch = QWidget()
         stretch.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         bar.addWidget(stretch)
+        fill(bar, [self.paths.command, None])
         fill(bar, [*self.derivative_commands.values(), None, *self.layout_commands.values(), None, *self._framing])
         for button in bar.findChildren(QToolButton):
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         return bar
 
     def _show_tool_settings(self) -> None:
+        """Keys have tangents where samples have a falloff."""
+        keyed = any(trace.key in self.content.keys for trace in self.content.picked or self.content.visible)
+        falloff = self._tool_settings["select"][0]
         for tool, actions in self._tool_settings.items():
             for action in actions:
-                action.setVisible(tool == self.tools.tool)
+                action.setVisible(tool == self.tools.tool and not (keyed and action is falloff))
+        self._tangents.setVisible(keyed and self.tools.tool == "select")
 
     def _isolate(self) -> None:
         if self.content.picked:

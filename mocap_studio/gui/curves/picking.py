@@ -8,6 +8,7 @@ from math import ceil, floor
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
+from mocap_studio.gui.curves.key_picking import keys_in_sight
 from mocap_studio.gui.curves.traces import Trace
 from mocap_studio.gui.curves.view import Lane, View
 from mocap_studio.maths.spans import Span
@@ -48,8 +49,14 @@ def boxed(view: View, box: QRectF) -> tuple[list[Trace], Span | None]:
     """The traces with samples in a box, and the frames from the first such sample to the last."""
     first, last = max(0, ceil(view.frame(box.left()))), min(view.frames - 1, floor(view.frame(box.right())))
     traces, ends = [], []
+    keyed = {points.trace: points for points in keys_in_sight(view)}
     for trace, lane in view.lanes().items():
-        if first <= last and _holds(lane, box.top(), box.bottom()):
+        if (points := keyed.get(trace)) is not None:
+            across = (points.x >= box.left()) & (points.x <= box.right())
+            if len(frames := points.frames[across & (points.y >= box.top()) & (points.y <= box.bottom())]):
+                traces.append(trace)
+                ends += [int(frames[0]), int(frames[-1])]
+        elif first <= last and _holds(lane, box.top(), box.bottom()):
             values = view.content.series[trace.key].between(first, last)
             inside = (values <= lane.value(box.top())) & (values >= lane.value(box.bottom()))
             if inside.any():

@@ -8,6 +8,8 @@ from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from mocap_studio.gui.curves.axes import draw_axes
+from mocap_studio.gui.curves.key_marks import draw_keys
+from mocap_studio.gui.curves.key_picking import keys_in_sight
 from mocap_studio.gui.curves.lines import FEW, Line, draw_lines
 from mocap_studio.gui.curves.traces import Trace
 from mocap_studio.gui.curves.view import Lane, View
@@ -67,11 +69,12 @@ class Picture:
             with QPainter(self._still) as painter:
                 for lines in still:
                     draw_lines(painter, view, lines)
-        if live != self._whole_shows:
-            self._whole_shows, self._whole = live, self._still.copy()
+        if (live, view.content.keys) != self._whole_shows:
+            self._whole_shows, self._whole = (live, view.content.keys), self._still.copy()
             with QPainter(self._whole) as painter:
                 for lines in live:
                     draw_lines(painter, view, lines)
+                draw_keys(painter, view)
 
     def _lines(self, lanes: dict[Trace, Lane]) -> tuple[list[list[Line]], list[list[Line]]]:
         """The ghosts and the curves at rest; then the curves that are being edited, and their selected samples."""
@@ -79,13 +82,20 @@ class Picture:
         picked, shades = {trace.key for trace in content.picked}, {}
         ghosts, resting, edited, selected = (list[Line]() for _ in range(4))
         dimmed, bright = colour("ghost", 0.4).rgba(), colour("selected").rgba()
+        marked = {points.trace.key for points in keys_in_sight(self.view)}
         for trace, lane in lanes.items():
             if (trace.tone, trace.pale) not in shades:
                 shades[trace.tone, trace.pale] = trace.colour().rgba()
-            line = Line(content.series[trace.key], lane, shades[trace.tone, trace.pale], trace.pale)
+            line = Line(
+                content.series[trace.key],
+                lane,
+                shades[trace.tone, trace.pale],
+                trace.pale,
+                trace.key not in content.keys,
+            )
             (edited if trace.key in picked or trace.key in content.ghosts else resting).append(line)
             if trace.key in content.ghosts:
                 ghosts.append(Line(content.ghosts[trace.key], lane, dimmed, dots=False))
-            if trace.key in picked:
+            if trace.key in picked and trace.key not in marked:
                 selected.append(replace(line, rgba=bright, span=content.span or (0, self.view.frames - 1)))
         return [ghosts, resting], [edited, selected]

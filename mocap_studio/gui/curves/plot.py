@@ -10,6 +10,10 @@ from mocap_studio.gui.curves import marks
 from mocap_studio.gui.curves.content import Content
 from mocap_studio.gui.curves.editing_gestures import BrushStroke, DragSamples, Edit, draw_brush
 from mocap_studio.gui.curves.gestures import Gesture, Pan, Scrub, SelectBox, SelectRange, Stage, Zoom
+from mocap_studio.gui.curves.key_gestures import KeyGesture, key_gesture
+from mocap_studio.gui.curves.key_marks import draw_selected_keys
+from mocap_studio.gui.curves.key_picking import key_at, keys_in_sight
+from mocap_studio.gui.curves.layer_traces import NO_SAMPLES
 from mocap_studio.gui.curves.lines import Line, draw_lines
 from mocap_studio.gui.curves.navigation import Navigator
 from mocap_studio.gui.curves.picking import Hit, nearest
@@ -18,6 +22,7 @@ from mocap_studio.gui.curves.tools import Tools
 from mocap_studio.gui.curves.view import RULER, View
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.theme import colour, theme
+from mocap_studio.operations.keys.adding import InsertKeys
 
 Button = Qt.MouseButton
 Key = Qt.KeyboardModifier
@@ -102,11 +107,14 @@ class Plot(QWidget):
         view, content, session = self.view, self.content, self.session
         if session.overlay and session.overlay.kept:
             marks.draw_dropped(painter, view, session.overlay.kept)
-        if content.span:
-            marks.draw_range(painter, view, content.span)
+        span = self.gesture.landing if isinstance(self.gesture, KeyGesture) else content.span
+        if span:
+            marks.draw_range(painter, view, span)
             previewing = session.overlay is not None and not self.stage.editor.dragging
-            if content.picked and self._drags and session.shown and not previewing:
-                marks.draw_falloff(painter, view, content.span, self.tools.falloff * session.shown.fps)
+            sampled = any(trace.key not in content.keys for trace in content.picked)
+            if sampled and self._drags and session.shown and not previewing:
+                marks.draw_falloff(painter, view, span, self.tools.falloff * session.shown.fps)
+        draw_selected_keys(painter, view, span)
         for place in self._places:
             painter.fillRect(place, colour("warning"))
         if (trace := content.pointed_at) and (lane := view.lanes().get(trace)):
@@ -126,6 +134,11 @@ class Plot(QWidget):
             marks.draw_readout(painter, self.view, self.hit)
 
     def _hint(self) -> str:
+        if layer := self.session.layer:
+            if len(self.content.traces) > 1:
+                return f"Layer {layer.name}, {layer.mode}"
+            lack = "has no keys on the selected joints" if layer.curves else "is empty"
+            return f"Layer {layer.name} {lack}. Pose a joint in the viewport, or select one and press K."
         if not self.content.traces:
             return "The selected joints have no curves."
         if not self.content.visible:
@@ -151,6 +164,8 @@ class Plot(QWidget):
             return Pan(stage, point)
         if button != Button.LeftButton:
             return None
+        if self._drags and self.view.area.contains(point) and (on_key := key_gesture(stage, point, keys)):
+            return on_key
         if Key.ShiftModifier in keys and self._editable:
             return SelectRange(stage, point, self._far_end(point))
         if point.y() < RULER or not self._editable:
@@ -158,9 +173,15 @@ class Plot(QWidget):
         if not self.view.area.contains(point):
             return Pan(stage, point)
         if self.tools.tool == "brush" and not control:
-            return BrushStroke(stage, point)
+            if self.session.layer is None:
+                return BrushStroke(stage, point)
+            self.session.say(NO_SAMPLES, "warning")
+            return None
         if self._drags and not control and (hit := nearest(self.view, point)):
-            return DragSamples(stage, point, hit)
+            if hit.trace.movable and hit.trace.key not in self.content.keys:
+                return DragSamples(stage, point, hit)
+            if all(points.trace != hit.trace for points in keys_in_sight(self.view)):
+                self.session.say("This curve's keys are too close to tell apart. Zoom in to drag them.")
         return SelectBox(stage, point, adding=control)
 
     def _far_end(self, point: QPointF) -> int | None:
@@ -184,6 +205,15 @@ class Plot(QWidget):
         elif event.button() == Button.RightButton:
             self.menu_wanted.emit(event.globalPosition().toPoint())
 
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        plain = event.button() == Button.LeftButton and not event.modifiers() and self._drags
+        hit = nearest(self.view, event.position()) if plain and self.view.area.contains(event.position()) else None
+        if hit is None or hit.trace.key not in self.content.keys or key_at(self.view, event.position()):
+            self.mousePressEvent(event)
+            return
+        self.stage.editor.perform(InsertKeys(hit.frame), self.content.key_selection([hit.trace], None))
+        self.content.pick([hit.trace], (hit.frame, hit.frame))
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         gesture = self.gesture
         if gesture is None:
@@ -191,6 +221,7 @@ class Plot(QWidget):
         elif gesture.cancelled:
             self._end_gesture()
         else:
+            gesture.modifiers = event.modifiers()
             gesture.move_to(event.position())
             if gesture.navigates:
                 self.redraw()
@@ -220,10 +251,15 @@ class Plot(QWidget):
         point = point if point is not None and self.session.shown and self.view.area.contains(point) else None
         brushing = self.tools.tool == "brush"
         hit = None if point is None or brushing else nearest(self.view, point)
+        if point is not None and not brushing and (key := key_at(self.view, point)):
+            hit = Hit(key.trace, int(key.frames[0]))
         if hit != self.hit or brushing:
             self.update()
         self.hit, self._pointer = hit, point
-        self.setCursor(DragSamples.cursor if hit and self._drags else Gesture.cursor)
+        movable = hit and hit.trace.movable and self._drags and hit.trace.key not in self.content.keys
+        cursor = DragSamples.cursor if movable else Gesture.cursor
+        on_key = key_gesture(self.stage, point, Key.NoModifier) if point is not None and self._drags else None
+        self.setCursor(on_key.cursor if on_key else cursor)
 
     def leaveEvent(self, event: QEvent) -> None:
         if self.gesture is None:

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor
 from mocap_studio.gui.editor import Request
 from mocap_studio.gui.theme import colour
 from mocap_studio.maths import Array
+from mocap_studio.maths.hermite import Keys
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import KINDS, Channel
@@ -37,6 +38,11 @@ class Trace(ABC):
     pale: bool
     """Drawn in a second shade, with square samples."""
 
+    @property
+    def movable(self) -> bool:
+        """Whether its samples can be dragged."""
+        return True
+
     def colour(self) -> QColor:
         own, text = colour(self.tone), colour("text")
         if not self.pale:
@@ -50,6 +56,15 @@ class Trace(ABC):
     @abstractmethod
     def edit(self, operation: Operation, traces: Sequence[Trace], span: Span | None = None) -> Request:
         """What does the job of a curve operation on these traces, of which this is one."""
+
+    @property
+    def least_limits(self) -> tuple[float, ...]:
+        """Values that its scale shows, whatever the curve does."""
+        return ()
+
+    def keys(self, take: Take) -> Keys | None:
+        """None for a curve of samples."""
+        return None
 
     def moved(self, amount: float, falloff: float, traces: Sequence[Trace], span: Span) -> Request:
         """What a drag of this trace by an amount of its unit does."""
@@ -65,6 +80,9 @@ class ChannelTrace(Trace):
         family, axis = channel.kind[0], channel.kind[1]
         word, unit = _FAMILIES[family]
         return cls(str(channel), channel.target, f"{word} {axis.upper()}", unit, axis, family != "r", channel)
+
+    def keys(self, take: Take) -> Keys | None:
+        return take.keys.get(self.channel)
 
     def read(self, take: Take) -> tuple[Array, float] | None:
         samples = take.curves.get(self.channel)

@@ -182,11 +182,11 @@ class View:
         found: dict[str, Limits] = {}
         dense, frames = span is None and self.step >= 2, span or self.span
         sources = (self.content.series, self.content.ghosts)
-        for key, series in ((self._scale_of(t), each[t.key]) for t in traces for each in sources if t.key in each):
+        for trace, series in ((t, each[t.key]) for t in traces for each in sources if t.key in each):
             values = self.columns(series)[1] if dense else series.between(*frames)
-            low, high = float(values.min()), float(values.max())
-            known = found.get(key, (low, high))
-            found[key] = min(low, known[0]), max(high, known[1])
+            key = self._scale_of(trace)
+            ends = (float(values.min()), float(values.max()), *trace.least_limits, *found.get(key, ()))
+            found[key] = min(ends), max(ends)
         return found
 
 

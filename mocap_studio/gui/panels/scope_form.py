@@ -12,11 +12,21 @@ from mocap_studio.gui.panels.parameter_form import form_layout, row_title
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import Command, box, label
 from mocap_studio.model.selection import Selection
+from mocap_studio.model.skeleton import Channel
 from mocap_studio.operations.base import Scope
 
 
 def _listing(names: tuple[str, ...], noun: str) -> str:
     return ", ".join(names) if len(names) <= 2 else f"{len(names)} {noun}s"
+
+
+def selection_for(scope: Scope, session: Session) -> Selection:
+    """For work on the capture, the curves picked on a layer stand for their joints, and its weight for nothing."""
+    selection = session.selection
+    if selection.layer is None or (Scope.LAYER in scope and Scope.CHANNELS in scope):
+        return selection
+    picked = dict.fromkeys(filter(None, (Channel.parse(text).target for text in selection.channels)))
+    return replace(selection, joints=selection.joints or tuple(picked), channels=())
 
 
 class ScopeForm(QWidget):
@@ -59,7 +69,7 @@ class ScopeForm(QWidget):
         return replace(chosen, layer=selection.layer)
 
     def set_scope(self, scope: Scope) -> None:
-        self.scope, self._chosen = scope, self.session.selection
+        self.scope, self._chosen = scope, selection_for(scope, self.session)
         self.joints.clear()
         self._follow()
 
@@ -75,7 +85,7 @@ class ScopeForm(QWidget):
     def _follow(self) -> None:
         take, selection = self.session.take, self.session.selection
         if not self.session.visiting:
-            self._chosen = selection
+            self._chosen = selection_for(self.scope, self.session)
         chosen = _listing(self._chosen.joints, "joint")
         if self._chosen.channels and Scope.CHANNELS in self.scope:
             chosen = _listing(self._chosen.channels, "curve")

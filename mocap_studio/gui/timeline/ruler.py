@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -13,6 +13,8 @@ from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.theme import colour, theme
 from mocap_studio.gui.time_axis import time_ticks
+from mocap_studio.gui.timeline.key_lane import KeyLane
+from mocap_studio.gui.timeline.lanes import Lane
 from mocap_studio.gui.widgets import plain_menu_text
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.selection import Selection
@@ -34,6 +36,10 @@ class Ruler(QWidget):
         self._zoom: tuple[float, float] | None = None
         self._drag: Callable[[int], None] | None = None
         self._backdrop: QPixmap | None = None
+        self.keys = KeyLane(self, editor)
+        self.lanes: list[Lane] = [self.keys]
+        self._held: Lane | None = None
+        self._range_top = SCALE_HEIGHT
         self.setFixedHeight(SCALE_HEIGHT + LANE_HEIGHT)
         self.setMinimumWidth(200)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -84,6 +90,8 @@ class Ruler(QWidget):
 
     def redraw(self) -> None:
         self._backdrop = None
+        self._range_top = SCALE_HEIGHT + sum(lane.height for lane in self.lanes)
+        self.setFixedHeight(self._range_top + LANE_HEIGHT)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -104,6 +112,14 @@ class Ruler(QWidget):
                 painter.setBrush(colour("playhead"))
                 painter.drawPolygon([QPointF(x - 6, 0), QPointF(x + 6, 0), QPointF(x, 8)])
 
+    def _rows(self) -> Iterator[tuple[Lane, int, int]]:
+        """Each lane that shows, with its top and bottom."""
+        top = SCALE_HEIGHT
+        for lane in self.lanes:
+            if height := lane.height:
+                yield lane, top, top + height
+                top += height
+
     def _band(self, span: Span, top: float, height: float, least: float = 2) -> QRectF:
         left = max(self.x_of(span[0]), -MARGIN)
         return QRectF(left, top, max(min(self.x_of(span[1]), self.width() + MARGIN) - left, least), height)
@@ -115,17 +131,22 @@ class Ruler(QWidget):
         font = self.font()
         font.setPointSizeF(font.pointSizeF() * 0.88)
         painter.setFont(font)
-        painter.fillRect(self._band((0, shown.frames - 1), SCALE_HEIGHT, LANE_HEIGHT), colour("grid"))
+        painter.fillRect(self._band((0, shown.frames - 1), self._range_top, LANE_HEIGHT), colour("grid"))
         if span := self.session.span:
             painter.fillRect(self._band(span, 0, self.height()), colour("accent", 0.22))
             for frame in span:
-                painter.fillRect(QRectF(self.x_of(frame) - 2, SCALE_HEIGHT, 4, LANE_HEIGHT), colour("accent"))
+                painter.fillRect(QRectF(self.x_of(frame) - 2, self._range_top, 4, LANE_HEIGHT), colour("accent"))
         for frame, text in time_ticks(self.session, *self.visible, self.width() - 2 * MARGIN):
             x = round(self.x_of(frame))
             painter.fillRect(QRectF(x, 8, 1, SCALE_HEIGHT - 8), colour("border"))
             painter.setPen(colour("muted"))
             if x + 4 + painter.fontMetrics().horizontalAdvance(text) < self.width():
                 painter.drawText(QPointF(x + 4, SCALE_HEIGHT - 7), text)
+        for lane, top, _ in self._rows():
+            painter.save()
+            painter.translate(0, top)
+            lane.paint(painter)
+            painter.restore()
         for named in shown.ranges:
             self._paint_named(painter, named)
         for place in overlay.places if overlay else ():
@@ -137,7 +158,7 @@ class Ruler(QWidget):
                     painter.fillRect(self._band((end, start), 0, self.height()), colour("error", 0.3))
 
     def _paint_named(self, painter: QPainter, named: NamedRange) -> None:
-        band = self._band((named.start, named.end), SCALE_HEIGHT + 2, LANE_HEIGHT - 4)
+        band = self._band((named.start, named.end), self._range_top + 2, LANE_HEIGHT - 4)
         painter.setPen(QPen(colour("good"), 1))
         painter.setBrush(colour("good", 0.25))
         painter.drawRoundedRect(band, 2, 2)
@@ -147,14 +168,18 @@ class Ruler(QWidget):
 
     # Input
 
+    def _grabbing(self, point: QPointF) -> Lane | None:
+        rows = self._rows()
+        return next((lane for lane, top, bottom in rows if top <= point.y() < bottom and lane.grabs(point.x())), None)
+
     def _named_at(self, point: QPointF) -> NamedRange | None:
-        ranges = self.session.shown.ranges if self.session.shown and point.y() >= SCALE_HEIGHT else ()
+        ranges = self.session.shown.ranges if self.session.shown and point.y() >= self._range_top else ()
         return next((named for named in ranges if named.start <= self.frame_at(point.x()) <= named.end), None)
 
     def _far_end(self, point: QPointF) -> int | None:
         """If the point is on a grip of the range, the range's other end."""
         span = self.session.span
-        if span is None or point.y() < SCALE_HEIGHT:
+        if span is None or point.y() < self._range_top:
             return None
         return next((span[1 - end] for end in (1, 0) if abs(self.x_of(span[end]) - point.x()) <= GRIP), None)
 
@@ -165,7 +190,10 @@ class Ruler(QWidget):
             self._drag = lambda now: self._show(self.visible[0] + frame - now, self.visible[1] - self.visible[0])
         elif event.button() != Qt.MouseButton.LeftButton:
             return
-        elif point.y() < SCALE_HEIGHT and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        elif not event.modifiers() and (lane := self._grabbing(point)):
+            self._held, self._drag = lane, lane.drag_to
+            lane.press(point.x())
+        elif point.y() < self._range_top and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._drag = session.set_playhead
             self._drag(frame)
         else:
@@ -184,11 +212,13 @@ class Ruler(QWidget):
         if self._drag is not None:
             self._drag(self.frame_at(event.position().x()))
         else:
-            on_grip = self._far_end(event.position()) is not None
+            on_grip = self._far_end(event.position()) is not None or self._grabbing(event.position())
             self.setCursor(Qt.CursorShape.SizeHorCursor if on_grip else Qt.CursorShape.ArrowCursor)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._drag = None
+        held, self._held, self._drag = self._held, None, None
+        if held is not None:
+            held.release()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         first, last = self.visible

@@ -77,6 +77,8 @@ class Transport(QWidget):
             *(play, back, forward),
             Command(self, "Ten frames back", lambda: playback.step(-10), "Shift+Left"),
             Command(self, "Ten frames on", lambda: playback.step(10), "Shift+Right"),
+            Command(self, "Previous key", lambda: self.ruler.keys.step(-1), ","),
+            Command(self, "Next key", lambda: self.ruler.keys.step(1), "."),
             *(first, last, None, mark_in, mark_out, clear, None, loop),
             Command(self, "Slower", lambda: self._change_speed(-1), "["),
             Command(self, "Faster", lambda: self._change_speed(1), "]"),
