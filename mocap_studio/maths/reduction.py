@@ -36,7 +36,7 @@ class Reduction:
         moving = np.flatnonzero(~self._still)
         groups = [moving] if self._shared and len(moving) else self._batches(moving)
         for done, rows in enumerate(groups):
-            misses = partial(self._misses, rows, lambda _, done=done: progress(done / len(groups)))
+            misses = partial(self._misses, rows, part(progress, done / len(groups), done / len(groups)))
             keyed = spread(1 if self._shared else len(rows), self._pins, misses)
             self._keyed[slice(None) if self._shared else rows] = pruned(refined(keyed, misses), self._pins, misses)
         self._fit(np.arange(len(self.samples)), part(progress, 1, 1))

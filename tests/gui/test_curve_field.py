@@ -1,16 +1,27 @@
-from mocap_studio.operations.curves.warp import ValueWarp
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
 
 
-def test_a_click_in_the_graph_adds_a_point(qtbot):
-    from PySide6.QtCore import Qt
+def test_points_are_added_dragged_and_deleted(user):
+    user.command("demo")
+    user.command("Value warp")
+    field = user.window.operation.form.fields["scale"]
+    graph = field.graph
+    user.click(graph, graph.point(200, 2).toPoint())
+    assert list(graph.keys.values) == [1, 2, 1] and not field.slider.isVisible()
+    user.drag(graph, graph.point(200, 2).toPoint(), graph.point(300, 0).toPoint())
+    assert list(graph.keys.values) == [1, 0, 1]
+    QTest.mouseClick(graph, Qt.MouseButton.RightButton, pos=graph.point(300, 0).toPoint())
+    assert field.value() == f"0:1,{user.take.frames - 1}:1"
 
-    from mocap_studio.gui.panels.parameter_form import ParameterForm
-    from mocap_studio.gui.session import Session
 
-    form = ParameterForm(ValueWarp(scale="0.5"), Session())
-    qtbot.addWidget(form)
-    form.show()
-    graph = form.fields["scale"].graph
-    qtbot.mouseClick(graph, Qt.MouseButton.LeftButton, pos=graph.point(1, 2).toPoint())
-    form.grab().save("/tmp/reduce/f.png")
-    assert form.operation().scale == "0:0.5,1:2"
+def test_the_preview_of_reduce_follows_its_slider(user):
+    user.command("demo")
+    user.press("Shift+K")
+    panel, told = user.window.operation, set()
+    for position in (300, 800):
+        panel.form.fields["tolerance"].slider.setValue(position)
+        user.settle()
+        told |= {label.text() for label in panel.report.findChildren(QLabel) if "greatest error" in label.text()}
+    assert len(told) == 2

@@ -92,8 +92,9 @@ class Graph(QWidget):
 class CurveField(Field):
     def __init__(self, parameter: Parameter, session: Session) -> None:
         super().__init__(parameter)
-        self._low, self._high = parameter.slider or (0, 1)
-        self.line, self.graph = QLineEdit(), Graph((self._low, self._high), session)
+        ends: tuple[float, float] = parameter.slider or (0.0, 1.0)
+        self._low, self._high = ends
+        self.line, self.graph = QLineEdit(), Graph(ends, session)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(STEPS)
         self.slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -50,7 +50,7 @@ class WorldBound:
         return errors
 
     def blamed(self, faulty: Array, misses: Array, share: float) -> Array:
-        """A mask like the curves' misses (curves, frames): for each fault, those with this share of the worst effect."""
+        """A mask like the curves' misses (curves, frames): for each fault, those over this share of the worst."""
         blamed = np.zeros(misses.shape, bool)
         for joint in np.flatnonzero(faulty.any(axis=1)):
             frames, rows = np.flatnonzero(faulty[joint]), np.flatnonzero(self.levers[joint])
