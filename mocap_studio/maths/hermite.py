@@ -101,7 +101,16 @@ class Keys:
         return np.where(times >= self.times[-1], self.values[-1], inside)
 
     def sampled(self, frames: int) -> Array:
-        return self.at(np.arange(frames, dtype=float))
+        """As `at`, but each span's cubic is worked out once."""
+        times = np.arange(frames, dtype=float)
+        if len(self) == 1:
+            return self.at(times)
+        edges = np.ceil(self.times).clip(0, frames).astype(int)
+        spans = self.times[:-1], np.diff(self.times), self.values[:-1], *self._spans(self.times[:-1])[2:]
+        start, length, value, cubic, square, linear = (np.repeat(column, np.diff(edges)) for column in spans)
+        share = (times[edges[0] : edges[-1]] - start) / length
+        inside = value + share * (linear + share * (square + share * cubic))
+        return np.r_[np.full(edges[0], self.values[0]), inside, np.full(frames - edges[-1], self.values[-1])]
 
     def slopes_at(self, times: Array) -> tuple[Array, Array]:
         """Arriving and leaving."""

@@ -109,3 +109,12 @@ def test_work_on_the_capture_ignores_a_selected_weight(user, keys):
     user.window.operation.start(Offset(amount=3))
     user.press("Return")
     np.testing.assert_allclose(user.take.curves[RX], CURVES[RX].sampled(user.take.frames) + 3)
+
+
+def test_selected_keys_may_lie_out_of_sight(user, keys):
+    plot = user.window.curves.plot
+    user.click(plot, on(user, 40))
+    plot.view.show_time(150, 200)
+    plot.redraw()
+    plot.grab()
+    assert selected(user)[0].x[0] < plot.view.area.left()

@@ -91,3 +91,12 @@ def test_the_weight_is_a_channel_of_its_layer():
 def test_refusals_say_why(step, message):
     with pytest.raises(MocapError, match=message):
         do(KEYED, step)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_sampling_agrees_with_evaluation_wherever_the_keys_lie(seed):
+    random = np.random.default_rng(seed)
+    count = random.integers(1, 12)
+    times = random.uniform(-30, 90, count).round(seed % 2)
+    keys = Keys.of(times, random.normal(size=count), random.integers(0, 6, count), *random.normal(size=(2, count)))
+    np.testing.assert_array_equal(keys.sampled(50), keys.at(np.arange(50.0)))

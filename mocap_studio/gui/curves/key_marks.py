@@ -17,6 +17,8 @@ def _squares(painter: QPainter, view: View, points: Points, shade: QColor, size:
     lane = points.lane
     inside = (points.y >= lane.top) & (points.y <= lane.top + lane.height)
     inside &= (points.x >= view.area.left()) & (points.x <= view.area.right())
+    if not inside.any():
+        return
     polygon = arrayToQPolygonF(points.x[inside].round(), points.y[inside].round())
     for ink, width in ((colour("canvas"), size + 2), (shade, size)):
         painter.setPen(QPen(ink, width, c=Qt.PenCapStyle.SquareCap))

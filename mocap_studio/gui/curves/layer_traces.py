@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
-import numpy as np
-
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.curves.traces import ChannelTrace, Trace
 from mocap_studio.gui.editor import Request
@@ -25,11 +23,9 @@ _sampled: WeakValueDictionary[tuple[Keys, int], Array] = WeakValueDictionary()
 
 
 def _samples(keys: Keys, frames: int) -> Array:
-    """The same array while something shows it. Only the frames between the first and last key are worked out."""
+    """The same array for as long as something shows it."""
     if (samples := _sampled.get((keys, frames))) is None:
-        first, last = np.clip([np.floor(keys.times[0]), np.ceil(keys.times[-1])], 0, frames - 1).astype(int)
-        samples = np.pad(keys.at(np.arange(first, last + 1.0)), (first, frames - 1 - last), mode="edge")
-        _sampled[keys, frames] = samples
+        samples = _sampled[keys, frames] = keys.sampled(frames)
     return samples
 
 

@@ -25,13 +25,25 @@ _MOST_LIVE_SAMPLES = 400_000
 """Above this, a drag moves only the marks until it is let go."""
 
 
+def _diamonds(painter: QPainter, places: Array) -> None:
+    for x in places.tolist():
+        painter.drawPolygon([QPointF(x - 4.5, 6), QPointF(x, 1.5), QPointF(x + 4.5, 6), QPointF(x, 10.5)])
+
+
+def _ticks(painter: QPainter, places: Array) -> None:
+    """Those that touch are drawn as one bar."""
+    gaps = np.diff(places) > 1
+    for left, right in zip(places[np.r_[True, gaps]].tolist(), places[np.r_[gaps, True]].tolist()):
+        painter.drawRect(QRectF(left, 3, right - left + 1, HEIGHT - 6))
+
+
 class KeyLane(Lane):
     def __init__(self, axis: Axis, editor: Editor) -> None:
         self.axis, self.editor, self.session = axis, editor, editor.session
         self._curves: list[Keys] = []
         self._frames = np.empty(0, int)
         self._held: Span | None = None
-        self._grabbed = self._shift = 0
+        self._count = self._grabbed = self._shift = 0
         self._quick = self._live = False
 
     @property
@@ -51,8 +63,9 @@ class KeyLane(Lane):
     def frames(self) -> Array:
         """Those that have a key, in order."""
         curves, take = list(self._selected().values()), self._take
-        if curves != self._curves:
-            count = take.frames if take else 0
+        count = take.frames if take else 0
+        if (curves, count) != (self._curves, self._count):
+            self._count = count
             marked = np.zeros(count + 2, bool)
             for keys in curves:
                 marked[(keys.times + 1.5).clip(0, count + 1).astype(int)] = True
@@ -80,13 +93,10 @@ class KeyLane(Lane):
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(apart))
         for group, tone in ((frames[~chosen], "muted"), (frames[chosen] + self._shift, "selected")):
-            shade = colour(tone)
-            painter.setBrush(shade)
-            for x in np.unique(np.round(left + group[(group >= first) & (group <= last)] * scale)).tolist():
-                if apart:
-                    painter.drawPolygon([QPointF(x - 4.5, 6), QPointF(x, 1.5), QPointF(x + 4.5, 6), QPointF(x, 10.5)])
-                else:
-                    painter.fillRect(QRectF(x, 3, 1, HEIGHT - 6), shade)
+            painter.setBrush(colour(tone))
+            places = np.unique(np.round(left + group[(group >= first) & (group <= last)] * scale))
+            if len(places):
+                (_diamonds if apart else _ticks)(painter, places)
 
     def _nearest(self, x: float) -> int:
         frames = self.frames
