@@ -117,11 +117,11 @@ class Editor(QObject):
         take = self.session.take
         if take is None:
             return
-        self._stop_drag_job()
         try:
             if not operation.is_quick(take, selection):
                 self._drag_in_background(take, Request(operation, selection))
                 return
+            self._stop_drag_job()
             result = attempt(operation, take, selection)
         except MocapError as error:
             self.session.complain(str(error))
@@ -130,9 +130,23 @@ class Editor(QObject):
             self._show_drag(take, result)
 
     def _drag_in_background(self, take: Take, request: Request) -> None:
-        self._dragged, work = request, partial(attempt, request.operation, take, request.selection)
-        shown = partial(self._show_drag, take)
-        self._drag_job = self.session.lane.submit(request.operation.label, work, shown, self.session.complain)
+        """A job under way is left to finish, so that a mouse that keeps moving still sees results."""
+        self._dragged = request
+        if self._drag_job is not None and not self._drag_job.cancelled:
+            return
+
+        def done(result: Result) -> None:
+            self._drag_job = None
+            self._show_drag(take, result)
+            if self._dragged is not None and self._dragged is not request:
+                self.drag(self._dragged.operation, self._dragged.selection)
+
+        def failed(problem: str) -> None:
+            self._drag_job = None
+            self.session.complain(problem)
+
+        work = partial(attempt, request.operation, take, request.selection)
+        self._drag_job = self.session.lane.submit(request.operation.label, work, done, failed)
 
     def _show_drag(self, take: Take, result: Result) -> None:
         if take is self.session.take:

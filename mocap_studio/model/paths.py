@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mocap_studio.maths import Array
-from mocap_studio.maths.hermite import Keys, Tangent
+from mocap_studio.maths.hermite import Keys
+from mocap_studio.maths.spans import runs
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.pose import frame_numbers, world_pose
 from mocap_studio.model.skeleton import KINDS, Channel
@@ -54,16 +55,14 @@ def _layer_differences(a: Layer, b: Layer, channels: Sequence[Channel]) -> Itera
     pairs = [(a.weight, b.weight), *((a.curves.get(c, _NO_CHANGE), b.curves.get(c, _NO_CHANGE)) for c in channels)]
     for was, now in pairs:
         if was is not now and not was.same_as(now):
-            yield _first_difference(was, now, 1), _first_difference(was, now, -1)
+            yield from _times_apart(was, now)
 
 
-def _first_difference(a: Keys, b: Keys, direction: int) -> float:
-    """The time up to which two curves agree, coming from the start (1) or from the end (-1)."""
-    was, now = (np.array([*keys.columns[:4], keys.modes == Tangent.STEPPED])[:, ::direction] for keys in (a, b))
-    if abs(was[1, 0] - now[1, 0]) > 1e-12:
-        return -direction * np.inf
-    count = min(len(a), len(b))
-    shared = int(np.cumprod((np.abs(was[:, :count] - now[:, :count]) < 1e-12).all(axis=0)).sum())
-    if shared:
-        return float(was[0, shared - 1])
-    return direction * min((direction * keys[0, 0] for keys in (was, now) if keys.shape[1] > 1), default=np.inf)
+def _times_apart(a: Keys, b: Keys) -> Iterator[tuple[float, float]]:
+    """Between keys both curves are cubics, which agree everywhere if they do at four times."""
+    keyed = np.union1d(a.times, b.times)
+    edges = np.r_[keyed[0] - 1, keyed, keyed[-1] + 1]
+    probes = (edges[:-1] + np.outer([0, 0.3, 0.6, 0.9], np.diff(edges))).ravel()
+    apart = (np.abs(a.at(probes) - b.at(probes)) > 1e-8).reshape(4, -1).any(axis=0)
+    edges[[0, -1]] = -np.inf, np.inf
+    return ((edges[first], edges[last + 1]) for first, last in runs(apart))

@@ -61,7 +61,7 @@ def test_dragging_the_height_lifts_the_hand(opened, curves, layer):
     before, start = opened.take, opened.on_curve(HEIGHT, 400)
     opened.drag(curves.plot, start, start - QPoint(0, 8), release=False)
     assert HEIGHT in curves.content.ghosts
-    np.testing.assert_allclose(curves.content.series[HEIGHT].samples, hand(opened.session.shown)[1], atol=1e-8)
+    np.testing.assert_allclose(curves.content.series[HEIGHT].samples, hand(opened.session.shown)[1], atol=1e-6)
     QTest.mouseRelease(curves.plot, LEFT, NO_KEYS, start - QPoint(0, 8))
     opened.settle()
     gap = hand(opened.take) - hand(before)

@@ -40,6 +40,10 @@ class Tool:
     def cancel(self) -> None:
         """The user pressed Esc during the gesture."""
 
+    def turn_wheel(self, event: QWheelEvent) -> bool:
+        """During the gesture. True keeps it from zooming."""
+        return False
+
     def hover(self, place: QPointF) -> bool:
         """True hides the pointer from the tools after this one."""
         return False

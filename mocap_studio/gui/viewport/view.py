@@ -23,9 +23,11 @@ from mocap_studio.gui.theme import theme
 from mocap_studio.gui.viewport import hud, marks, sketch
 from mocap_studio.gui.viewport.camera import Camera
 from mocap_studio.gui.viewport.director import Angle, Director
+from mocap_studio.gui.viewport.posing import Posing
 from mocap_studio.gui.viewport.scene import Aids, Composer, Scene
 from mocap_studio.gui.viewport.surface import Surface
 from mocap_studio.gui.viewport.tools import Navigation, Selecting, Tool
+from mocap_studio.gui.viewport.trail_dragging import TrailDragging
 from mocap_studio.operations.base import Place
 
 
@@ -34,6 +36,7 @@ class View(QWidget):
 
     angle_changed = Signal(str)
     opengl_failed = Signal(str)
+    posing_started = Signal()
 
     def __init__(self, session: Session, editor: Editor) -> None:
         super().__init__()
@@ -41,7 +44,8 @@ class View(QWidget):
         self._composer = Composer(session)
         self._director = Director(editor, self._composer)
         self._navigation = Navigation(self)
-        self.tools: list[Tool] = [self._navigation, Selecting(self)]
+        self.posing = Posing(self, editor)
+        self.tools: list[Tool] = [self._navigation, self.posing, TrailDragging(self, editor), Selecting(self)]
         self._gesture: tuple[Tool, Qt.MouseButton] | None = None
         self._hovered: str | None = None
         self._scene: Scene | None = None
@@ -180,7 +184,8 @@ class View(QWidget):
             tool.release(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._navigation.scroll(event)
+        if not (self._gesture and self._gesture[0].turn_wheel(event)):
+            self._navigation.scroll(event)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.set_hovered(None)

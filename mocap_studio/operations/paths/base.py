@@ -53,8 +53,9 @@ class PathOperation(Operation):
         """What to add to the window's part of a path, (3, frames) on the stage. Frames with zero are left alone."""
 
     def is_quick(self, take: Take, selection: Selection) -> bool:
+        """On a layer it is not, as keys must be fitted."""
         window = self.window(take, selection)
-        return (window.stop - window.start) * max(len(selection.joints), 1) <= _QUICK_FRAMES
+        return not selection.layer and (window.stop - window.start) * max(len(selection.joints), 1) <= _QUICK_FRAMES
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         joints, warnings = chosen_handles(take, selection, self.needs_joints)

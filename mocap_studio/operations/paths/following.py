@@ -75,7 +75,8 @@ def followed(
     turned, moved, places = dict[int, Array](), dict[int, Array](), list[Place]()
     for body, wanted in counted(list(by_body.values()), part(progress, 0, 0.5)):
         hips_shift = wanted.pop(None, None)
-        limbs = {**dict.fromkeys(() if hips_shift is None else body.legs, 0.0), **wanted}
+        limbs: dict[Limb | None, Array | float] = dict.fromkeys(() if hips_shift is None else body.legs, 0.0)
+        limbs.update(wanted)
         goals = [
             Goal(limb, world_pose(take, frames, [limb.end]).points[:, 0] + shift)
             for limb, shift in limbs.items()
