@@ -77,6 +77,7 @@ class MainWindow(QMainWindow):
         self.start_page.report.alternative_chosen.connect(self.operation.start)
         self.layers.layer_chosen.connect(self.docks["Layers"].raise_)
         self.poses.chosen.connect(self.operation.start)
+        self.viewport.view.posing_started.connect(self.transport.playback.stop)
         session.stopped.connect(self.operation.cancel)
         for signal in (session.list_changed, session.entry_changed, session.current_changed, session.saved):
             signal.connect(self._show_title)

@@ -7,19 +7,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from mocap_studio.maths import AXES, Array, ik, quaternions, vectors
 from mocap_studio.model import layering, tracks
+from mocap_studio.model.body import Limb, body_of
 from mocap_studio.model.pose import Pose, frame_numbers, spread_frames, world_pose
 from mocap_studio.model.skeleton import SCALES
 from mocap_studio.model.take import Take
 from mocap_studio.model.tracks import ALL, Frames
-
-if TYPE_CHECKING:
-    from mocap_studio.model.body import Limb
 
 _HINGE_FRAMES = 120
 
@@ -136,9 +134,7 @@ class _Carry:
 
 
 def _hips(take: Take, goals: Sequence[Goal]) -> int:
-    joint = goals[0][0].upper if goals else 0
-    root = take.skeleton.lineage(joint)[0]
-    return take.skeleton.trunk(root)[-1]
+    return body_of(take, goals[0][0].upper if goals else None).hips
 
 
 def _limb_pose(take: Take, limb: Limb, frames: Array) -> Pose:
@@ -153,7 +149,7 @@ def _turned(take: Take, joint: int, turn: Array, world: Array, frames: Frames) -
 
 
 def _hinge(take: Take, limb: Limb, pose: Pose) -> Array:
-    """In world axes, on the frames of the pose. It is judged from the whole take, so any range agrees with any other."""
+    """In world axes, on the frames of the pose. It is judged from the whole take, so all ranges agree."""
     spread = _limb_pose(take, limb, spread_frames(take, _HINGE_FRAMES))
     to_own = quaternions.inverse(spread.rotations[:, 3])
     upper, lower = (quaternions.rotate(to_own, spread.points[:, n + 1] - spread.points[:, n]) for n in (0, 1))

@@ -31,6 +31,9 @@ class Director:
         self.angle: Angle = "perspective"
         self._following = True
         self._anchor: Array | None = None
+        self._frame = -1
+        self._strayed: Array | None = None
+        """How far the camera went to frame a pop of the root; it comes back on any other frame."""
         self._framed: Anatomy | None = None
         self._free_view = (THREE_QUARTERS, FROM_ABOVE)
         self._fitted: tuple[Array, float] | None = None
@@ -49,7 +52,7 @@ class Director:
             self.camera = replace(self.camera, distance=fitting.distance)
 
     def start_afresh(self) -> None:
-        self._framed = None
+        self._framed, self._strayed, self._frame = None, None, -1
 
     def set_following(self, following: bool) -> None:
         self._following, self._anchor = following, None
@@ -67,9 +70,15 @@ class Director:
         followed = take if self._editor.dragging and take.frames == shown.frames else shown
         if self._following:
             anchor = follow.anchor(followed, self._composer.anatomy(followed), session.playhead)
+            if self._anchor is not None and followed.layers and session.playhead == self._frame:
+                # Nor may it jump when the hips are let go: it catches up once time moves on.
+                near = np.linalg.norm(anchor - self._anchor) < _MOST_STRAY * self._composer.anatomy(followed).height
+                anchor = self._anchor if near else anchor
             if self._anchor is not None:
                 self.camera = self.camera.moved(anchor - self._anchor)
-            self._anchor = anchor
+            if self._strayed is not None and session.playhead != self._frame:
+                self.camera, self._strayed = self.camera.moved(-self._strayed), None
+            self._anchor, self._frame = anchor, session.playhead
         anatomy = self._composer.anatomy(take)
         if self._framed is None or not _alike(anatomy, self._framed):
             self._framed = anatomy
@@ -85,13 +94,18 @@ class Director:
         poses = [other.body + (hips - other.points[:, [anatomy.hips]]) * [[1], [0], [1]] for other in others]
         near = [pose for pose in poses if abs(pose[1].min() - now.body[1].min()) < 0.15 * anatomy.height]
         points, margin = np.hstack([now.body, *near]), _BODY_MARGIN * anatomy.height
-        if self._following and self._anchor is not None:
+        if (stray := self._stray(now)) is not None:
             # Framing a pop of the root would leave the camera beside the body on every other frame.
-            stray = (hips - self._anchor[:, None]) * [[1], [0], [1]]
-            if np.linalg.norm(stray) > _MOST_STRAY * anatomy.height:
-                points = points - stray
+            points = points - stray[:, None]
         self.camera = self.camera.framing(points, margin)
         self._fitted = (points - self.camera.target[:, None], margin)
+
+    def _stray(self, figure: Figure) -> Array | None:
+        """How far the hips have popped from the path that the camera follows."""
+        if not self._following or self._anchor is None:
+            return None
+        stray = (figure.points[:, figure.anatomy.hips] - self._anchor) * [1, 0, 1]
+        return stray if np.linalg.norm(stray) > _MOST_STRAY * figure.anatomy.height else None
 
     def turn_to(self, angle: Angle) -> None:
         if self.angle == "perspective":
@@ -113,6 +127,7 @@ class Director:
             points = figure.points[:, [*joints, *anatomy.ends[np.isin(anatomy.starts, joints)]]]
             points, margin = (points, _JOINT_MARGIN) if joints else (figure.body, _BODY_MARGIN)
             self.look(self.camera.framing(points, margin * anatomy.height))
+            self._strayed = self._stray(figure)
 
     def frame_all(self) -> None:
         """The body; and while the camera stands still, all the ground that it covers."""

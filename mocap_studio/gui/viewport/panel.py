@@ -6,14 +6,20 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QVBoxLayout, QWidget
 
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.session import Session
+from mocap_studio.gui.spin_box import SpinBox
 from mocap_studio.gui.viewport.view import View
 from mocap_studio.gui.widgets import Command, box, choices, fill, label, toolbar
 
 _ANGLES = {"perspective": "5", "front": "1", "side": "3", "top": "7"}
+_MODES = {
+    "select": ("Select tool", "Shift+Q", "cursor-default-outline"),
+    "move": ("Move tool", "Shift+W", "cursor-move"),
+    "rotate": ("Rotate tool", "Shift+E", "rotate-orbit"),
+}
 _AIDS = {
     "trails": ("Trails", "T", "chart-timeline-variant", "Trails of the selected joints"),
     "onion_skins": ("Onion Skins", "Shift+T", "animation-outline", "Onion skins: earlier poses blue, later green"),
@@ -35,7 +41,12 @@ class ViewportPanel(QWidget):
             name: Command(self, text, partial(view.set_aid, name), keys, icon, checked=False, tip=tip)
             for name, (text, keys, icon, tip) in _AIDS.items()
         }
+        self.modes = choices(self, _MODES, "select", view.posing.set_mode)
+        self.local = Command(self, "Pose in local axes", self._use_local, "Shift+L", "axis", checked=False)
         self.menu_entries: list[QAction | QMenu | None] = [
+            *self.modes.values(),
+            self.local,
+            None,
             *self.angles.values(),
             None,
             self.follow,
@@ -61,10 +72,28 @@ class ViewportPanel(QWidget):
     def _toolbar(self) -> QWidget:
         bar, gap = toolbar(self.angles.values()), QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        bar.addWidget(gap)
+        fill(bar, [None, *self.modes.values(), self.local])
+        for field in (*self._spread_fields(), gap):
+            bar.addWidget(field)
         framing = Command(self, "Frame", self.frame_selection, icon="crop-free", tip="Frame the selection  (F)")
         fill(bar, [framing, self.follow, None, *self.aids.values()])
         return bar
+
+    def _use_local(self, local: bool) -> None:
+        self.view.posing.choose("axes", "local" if local else "world")
+
+    def _spread_fields(self) -> tuple[QWidget, QWidget]:
+        posing, write, falloff = self.view.posing, QComboBox(), SpinBox(suffix=" s", singleStep=0.1, maximum=60)
+        write.addItems(["Spread", "Key"])
+        write.setToolTip("Ease a pose in and out round the playhead or range, or set one key on the layer")
+        write.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        write.currentTextChanged.connect(lambda text: posing.choose("write", text.lower()))
+        write.currentTextChanged.connect(lambda text: falloff.setEnabled(text == "Spread"))
+        falloff.setToolTip("Falloff: how long the change takes to ease in, and out")
+        falloff.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        falloff.setValue(posing.settings["falloff"])
+        falloff.valueChanged.connect(partial(posing.choose, "falloff"))
+        return write, falloff
 
     def _explain(self, problem: str) -> None:
         self.notice.setText(

@@ -1,8 +1,13 @@
 """Changes of the pose, by turning joints and by IK."""
 
 from mocap_studio.operations.base import Operation
+from mocap_studio.operations.posing.adjusting import MoveJoint, Reach, Swivel, TurnJoint
 from mocap_studio.operations.posing.apply_pose import ApplyPose
 
 OPERATIONS: list[type[Operation]] = [
+    Reach,
+    Swivel,
+    TurnJoint,
+    MoveJoint,
     ApplyPose,
 ]
