@@ -158,12 +158,12 @@ class Editor(QObject):
             self._drag_job.cancel()
         self._drag_job = None
 
-    def finish_drag(self) -> None:
-        """The whole drag becomes one step."""
+    def finish_drag(self, final: Operation | None = None) -> None:
+        """The whole drag becomes one step. final: what to apply, if the drag showed a quicker draft of it."""
         self._stop_drag_job()
         request, self._dragged = self._dragged, None
         if request is not None:
-            self.perform(request.operation, request.selection)
+            self.perform(final or request.operation, request.selection)
 
     def cancel_drag(self) -> None:
         self._stop_drag_job()

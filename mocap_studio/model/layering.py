@@ -73,7 +73,7 @@ def posed(
     """So that these rotations and translations play from frame `start`, and all other frames as before.
 
     layer: the one that takes the change, as few keys; None for the capture. pinned: frames that must be keys.
-    tolerance: of those keys, in degrees and centimetres.
+    tolerance: of those keys, in degrees and centimetres; 0 keys every frame, which is much quicker.
     """
     changes = list(_changes(take, turned, moved, start, layer))
     if layer is None:
@@ -91,7 +91,8 @@ def posed(
             columns = changed + start - around[0]
             values[:, columns] = _values(take, target, joint, frames[changed], wanted[:, changed], values[:, columns])
             within = tolerance if len(wanted) == 4 else tolerance / take.space.cm_per_unit
-            piece = fit_keys(values, within, np.concatenate([np.asarray(pinned), old[0].times]) - around[0])
+            pins = np.concatenate([np.asarray(pinned), old[0].times]) - around[0]
+            piece = fit_keys(values, within, pins) if within else [Keys.of(around - around[0], row) for row in values]
             for channel, keys, new in zip(channels, old, piece):
                 curves[channel] = keys.spliced(replace(new, times=new.times + around[0])).without_idle_ends()
     return take.with_layer(replace(target, curves={**target.curves, **curves})) if curves else take

@@ -19,8 +19,7 @@ from mocap_studio.maths import Array, vectors
 from mocap_studio.model import reaching
 from mocap_studio.model.body import Limb, bodies, body_of
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation
-from mocap_studio.operations.posing.adjusting import MoveJoint, Reach, Swivel, TurnJoint
+from mocap_studio.operations.posing.adjusting import Adjustment, MoveJoint, Reach, Swivel, TurnJoint
 
 if TYPE_CHECKING:
     from mocap_studio.gui.viewport.view import View
@@ -36,6 +35,7 @@ class Posing(Tool):
         self._pins: dict[tuple[str, str], bool] = {}
         self._lit: tuple[str, int, str] | None = None
         self._readout = ""
+        self._final: Adjustment | None = None
 
     def set_mode(self, mode: str) -> None:
         self.mode = mode
@@ -99,7 +99,7 @@ class Posing(Tool):
 
     def hover(self, place: QPointF) -> bool:
         handle = self._at(place)
-        if (lit := handle and (handle.kind, handle.joint, handle.tone)) != self._lit:
+        if (lit := (handle.kind, handle.joint, handle.tone) if handle else None) != self._lit:
             self._lit = lit
             self.view.set_hovered(None)
             self.view.update()
@@ -131,12 +131,14 @@ class Posing(Tool):
             return
         if not self._readout and vectors.length(place - self._start) < 3:
             return
-        operation, self._last = self._operation(self.held, place), place
+        self._final, self._last = self._operation(self.held, place), place
         inside = session.span is not None and session.span[0] <= self._frame <= session.span[1]
         selection = replace(session.selection, joints=(self._take.skeleton.names[self.held.joint],), channels=())
-        self._editor.drag(operation, selection if inside else replace(selection, start=None, end=None))
+        # Fitting few keys takes too long to follow the pointer, so it waits for the release.
+        draft = replace(self._final, dense=True)
+        self._editor.drag(draft, selection if inside else replace(selection, start=None, end=None))
 
-    def _operation(self, handle: Handle, place: Array) -> Operation:
+    def _operation(self, handle: Handle, place: Array) -> Adjustment:
         take, camera, common = self._take, self.view.camera, {"at": self._frame, **self.settings}
         limbs = [limb for body in bodies(take) if body.hips == handle.joint for limb in body.limbs]
         pins = tuple(take.skeleton.names[limb.end] for limb in limbs if self._pinned(limb))
@@ -156,7 +158,7 @@ class Posing(Tool):
 
     def release(self, event: QMouseEvent) -> None:
         if self.held is not None and self._session.take is self._take:
-            self._editor.finish_drag()
+            self._editor.finish_drag(self._final)
             self.held, self._readout = None, ""
             self.view.update()
         else:

@@ -38,6 +38,7 @@ class Adjustment(Operation):
     falloff: float = parameter(
         0.5, "How long each ease takes.", unit="s", low=0, high=600, slider=(0, 2), when=("write", ("spread",))
     )
+    dense: bool = parameter(False, "Spread with a key on every frame, not with few.", hidden=True)
 
     def is_quick(self, take: Take, selection: Selection) -> bool:
         return len(self._weighted(take, selection)[0]) <= _QUICK_FRAMES
@@ -52,10 +53,11 @@ class Adjustment(Operation):
             posed, where = layering.keyed(layered, turned, moved, self.at, layer), f"a key at frame {self.at}"
         else:
             posed, full = layered, frames[weights == 1][[0, -1]]
+            tolerance = 0 if self.dense else _KEY_TOLERANCE
             pieces = [*(({j: v}, {}) for j, v in turned.items()), ({}, moved)]
             for done, (turns, moves) in enumerate(pieces):
                 progress(done / len(pieces))
-                posed = layering.posed(posed, turns, moves, int(frames[0]), layer, full, _KEY_TOLERANCE)
+                posed = layering.posed(posed, turns, moves, int(frames[0]), layer, full, tolerance)
             where = f"frames {frames[0]} to {frames[-1]}"
         if posed is layered:
             return Result(take, "Nothing changed.", *_misses(take, frames, missed))

@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+
+from mocap_studio.model.layering import flattened
+from mocap_studio.workspace.demo import demo_take
+from mocap_studio.workspace.entry import Entry
+from tests.builders import oracle_points
+from tests.gui.driver import LEFT
+
+
+@pytest.fixture
+def before(user):
+    user.session.document.add([Entry.holding(demo_take())])
+    user.settle()
+    user.session.set_playhead(200)
+    user.press("Shift+W")
+    return user.take
+
+
+def moved(user, before, name):
+    joint = before.skeleton.index(name)
+    return np.linalg.norm(oracle_points(flattened(user.take)) - oracle_points(before), axis=2)[:, joint]
+
+
+def test_one_drag_lifts_a_hand_to_the_pointer_in_one_step(user, before):
+    start = user.on_joint("LeftHand")
+    view, end = user.window.viewport.view, start + QPoint(0, -30)
+    user.drag(view, start, end, release=False)
+    assert (user.on_joint("LeftHand") - end).manhattanLength() <= 2
+    QTest.mouseRelease(view, LEFT, pos=end)
+    user.settle()
+    assert max(map(len, user.take.layers[0].curves.values())) < 30
+    assert len(user.take.history) == 1 and moved(user, before, "LeftHand")[:130].max() < 1e-6
+
+
+def test_the_feet_stay_under_dragged_hips_and_escape_cancels(user, before):
+    view, start = user.window.viewport.view, user.on_joint("Hips")
+    user.drag(view, start, start + QPoint(0, 25), release=False)
+    user.press("Esc")
+    assert user.session.shown is before
+    user.click(view, QPoint(3, 3))
+    user.drag(view, start, start + QPoint(0, 25))
+    assert moved(user, before, "Hips")[200] > 5 and moved(user, before, "LeftFoot").max() < 0.2
+
+
+@pytest.mark.parametrize(("keys", "kind", "goes", "stays"), [
+    ("Shift+W", "pole", "LeftForeArm", "LeftHand"), ("Shift+E", "ring", "LeftHand", "LeftForeArm")
+])  # fmt: skip
+def test_poles_and_rings(user, before, keys, kind, goes, stays):
+    view = user.window.viewport.view
+    user.session.select_joints(["LeftForeArm"])
+    user.press(keys)
+    start = QPoint(*[h for h in view.posing.handles() if h.kind == kind][-1].line[:, -1].astype(int).tolist())
+    user.drag(view, start, start + QPoint(40, 40))
+    assert moved(user, before, goes)[200] > 0.5 and moved(user, before, stays).max() < 0.2
