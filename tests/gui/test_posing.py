@@ -55,3 +55,15 @@ def test_poles_and_rings(user, before, keys, kind, goes, stays):
     start = QPoint(*[h for h in view.posing.handles() if h.kind == kind][-1].line[:, -1].astype(int).tolist())
     user.drag(view, start, start + QPoint(40, 40))
     assert moved(user, before, goes)[200] > 0.5 and moved(user, before, stays).max() < 0.2
+
+
+def test_a_freed_foot_goes_with_the_hips_and_a_drag_stops_playback(user, before):
+    view = user.window.viewport.view
+    user.session.select_joints(["Hips"])
+    pin = next(h for h in view.posing.handles() if h.kind == "pin" and h.joint == before.skeleton.index("LeftFoot"))
+    user.click(view, QPoint(*pin.line[:, -1].astype(int).tolist()))
+    start = user.on_joint("Hips")
+    user.window.transport.playback.toggle()
+    user.drag(view, start, start + QPoint(0, 25))
+    assert user.session.playhead == 200 and not user.window.transport.playback.playing
+    assert moved(user, before, "LeftFoot")[200] > 5 and moved(user, before, "RightFoot").max() < 0.2
