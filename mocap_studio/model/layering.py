@@ -39,6 +39,11 @@ def local_rotations(take: Take, joint: int, frames: Frames = ALL) -> Array:
     return _through(take.playing, take, joint, frame_numbers(take, frames), turns=True)
 
 
+def full_rotations(take: Take, joint: int, frames: Frames = ALL) -> Array:
+    """In the parent's axes, with pre- and post-rotation."""
+    return take.skeleton[joint].oriented(local_rotations(take, joint, frames))
+
+
 def local_translations(take: Take, joint: int, frames: Frames = ALL) -> Array:
     return _through(take.playing, take, joint, frame_numbers(take, frames), turns=False)
 

@@ -14,7 +14,6 @@ from mocap_studio.maths import AXES, Array, quaternions, vectors
 from mocap_studio.model import layering
 from mocap_studio.model.body import Body
 from mocap_studio.model.pose import spread_frames, world_pose, zero_pose
-from mocap_studio.model.skeleton import Joint
 from mocap_studio.model.take import Take
 from mocap_studio.model.tracks import ALL, Frames
 
@@ -33,24 +32,13 @@ def mirrored(take: Take, body: Body, frames: Frames = ALL) -> tuple[Tracks, Trac
     for index in skeleton.branch(body.root):
         joint, twin = skeleton[index], body.opposite(index)
         if joint.rotates:
-            local = quaternions.multiply(flips[joint.parent], full_rotations(take, twin, frames))
-            turned[index] = euler_part(joint, quaternions.multiply(local, quaternions.inverse(flips[index])))
+            local = quaternions.multiply(flips[joint.parent], layering.full_rotations(take, twin, frames))
+            turned[index] = joint.unoriented(quaternions.multiply(local, quaternions.inverse(flips[index])))
         if joint.translates:
             own, other = (np.array(skeleton[j].offset)[:, None] * (index not in trunk) for j in (index, twin))
             shift = layering.local_translations(take, twin, frames) - other
             moved[index] = own - quaternions.rotate(flips[joint.parent], shift)
     return turned, moved
-
-
-def full_rotations(take: Take, joint: int, frames: Frames) -> Array:
-    """In the parent's axes, with pre- and post-rotation."""
-    pre, post = np.array(take.skeleton[joint].pre_rotation), np.array(take.skeleton[joint].post_rotation)
-    return quaternions.multiply(quaternions.multiply(pre, layering.local_rotations(take, joint, frames)), post)
-
-
-def euler_part(joint: Joint, full: Array) -> Array:
-    after_pre = quaternions.between(np.array(joint.pre_rotation), full)
-    return quaternions.multiply(after_pre, quaternions.inverse(np.array(joint.post_rotation)))
 
 
 def lateral_axis(take: Take, body: Body) -> Array | None:
@@ -94,7 +82,8 @@ def _fitted(take: Take, body: Body, joint: int, above: Array) -> Array:
         across = quaternions.rotate(quaternions.inverse(pose.rotations[:, 0]), pose.points[:, 1] - pose.points[:, 2])
         return _PLAIN[1 + np.abs(across).sum(axis=1).argmax()]
     needed = quaternions.between(
-        full_rotations(take, joint, frames), quaternions.multiply(above, full_rotations(take, twin, frames))
+        layering.full_rotations(take, joint, frames),
+        quaternions.multiply(above, layering.full_rotations(take, twin, frames)),
     )
     misfits = np.array([vectors.length(ours + quaternions.rotate(flip, theirs)).mean() for flip in _PLAIN])
     return _PLAIN[(misfits - (needed**2).mean(axis=1)).argmin()]

@@ -7,7 +7,7 @@ import numpy as np
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model.body import Body, bodies
 from mocap_studio.model.body.opposites import sideless
-from mocap_studio.model.mirroring import full_rotations
+from mocap_studio.model.layering import full_rotations
 from mocap_studio.model.names import side_of
 from mocap_studio.model.pose import pose_at, zero_pose
 from mocap_studio.model.take import Take
@@ -66,7 +66,7 @@ def _alignments(source: Take, take: Take, root: int, matched: dict[int, int]) ->
         return {}
     ours, theirs = zero_pose(take), zero_pose(source)
     here, there = ours.positions[..., 0], theirs.positions[..., 0]
-    stand = quaternions.multiply(_stance(there, other), quaternions.inverse(_stance(here, body)))
+    stand = quaternions.multiply(stance(there, other), quaternions.inverse(stance(here, body)))
     bones = {a: b for limb in body.limbs for a, b in ((limb.upper, limb.lower), (limb.lower, limb.end))}
     turns, axes = {-1: stand}, {}
     for joint in take.skeleton.branch(root):
@@ -82,7 +82,7 @@ def _alignments(source: Take, take: Take, root: int, matched: dict[int, int]) ->
     return axes
 
 
-def _stance(places: Array, body: Body) -> Array:
+def stance(places: Array, body: Body) -> Array:
     """Turns X to the body's left, and Y up its spine."""
     left, right = (places[:, leg.upper] for leg in body.legs)
     up = places[:, body.head or body.roles.get("chest", body.hips)] - (left + right) / 2

@@ -47,6 +47,7 @@ STEPS = {
     "reach": "joints=LeftHand y=10 at=200",
     "swivel": "joints=LeftLeg angle=20 at=200",
     "turn-joint": "joints=Head y=20 at=200",
+    "remove-t-pose": "always=yes",
     "remove-range": "name=stride",
     "rotation-order": "order=XYZ",
     "scale": "joints=LeftArm factor=2",
@@ -86,7 +87,10 @@ def test_what_is_attached_to_time_follows_it(take, step):
         assert all(len(samples) == edited.frames for samples in (captured, *edited.curves.values()))
         for named in (named for named in edited.ranges if named.name == STRIDE.name):
             np.testing.assert_allclose(sorted(captured[[named.start, named.end]]), [STRIDE.start, STRIDE.end], atol=4)
-        assert edited.timebase.seconds(0) + edited.timebase.start == pytest.approx(captured.min() / take.fps)
+        added_in_front = int(step.startswith("add-t-pose"))
+        assert edited.timebase.start + edited.timebase.seconds(added_in_front) == pytest.approx(
+            captured.min() / take.fps
+        )
 
 
 def test_keys_and_samples_agree_and_any_baking_is_told(take, step):

@@ -3,11 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import mocap_studio
 from mocap_studio.errors import MocapError
 from mocap_studio.model import tracks
+from mocap_studio.model.body import body_of
 from mocap_studio.model.layering import flattened
 from mocap_studio.workspace.demo import clean_walk
-from tests.builders import do, keyed_and_layered, oracle_points, swaying_take
+from tests.builders import CORPUS, do, keyed_and_layered, needs_corpus, oracle_points, swaying_take
 
 
 def tilted():
@@ -56,3 +58,30 @@ def test_a_new_rest_pose_is_zero_on_its_frame_and_keeps_the_motion(layered):
     rebased = flattened(do(take, "set-rest-pose at=70").take)
     np.testing.assert_allclose(oracle_points(rebased), oracle_points(flattened(take)), atol=0.02 if layered else 1e-6)
     assert max(np.abs(tracks.angles(rebased, joint)[:, 70]).max() for joint in range(1, 7)) < 0.02
+
+
+def assert_starts_in_a_t(take):
+    body = body_of(take)
+    points = take.space.to_stage(oracle_points(flattened(take))[0].T)
+    for limb in body.limbs:
+        way = points[:, limb.end] - points[:, limb.upper]
+        wanted = [0, -1, 0] if limb.kind == "leg" else [1 if limb.side == "left" else -1, 0, 0]
+        np.testing.assert_allclose(way / np.linalg.norm(way), wanted, atol=1e-3)
+    np.testing.assert_allclose(points[::2, body.hips], 0, atol=1e-3)
+    assert points[1, body.hips] > 0 and points[1].min() > -1e-3
+
+
+def test_a_t_pose_frame_comes_and_goes_and_the_rest_stays():
+    walk = do(keyed_and_layered(clean_walk(seconds=1)), "convert-space up=z units=m").take
+    result = do(walk, "add-t-pose")
+    assert_starts_in_a_t(result.take)
+    assert result.take.timebase.timecode(1) == walk.timebase.timecode(0) and not result.warnings
+    back = do(result.take, "remove-t-pose").take
+    np.testing.assert_allclose(oracle_points(flattened(back)), oracle_points(flattened(walk)), atol=1e-9)
+    assert do(walk, "remove-t-pose").take is walk
+
+
+@needs_corpus
+@pytest.mark.parametrize("name", ["cmu_02_01_walk", "bandai_namco_walk", "makehuman_walk", "pybvh_example"])
+def test_real_rigs_stand_in_a_t(name):
+    assert_starts_in_a_t(do(mocap_studio.load(CORPUS / "bvh" / f"{name}.bvh"), "add-t-pose").take)

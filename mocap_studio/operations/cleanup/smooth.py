@@ -8,12 +8,12 @@ from functools import partial
 import numpy as np
 
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import Array, filters, noise, vectors
+from mocap_studio.maths import Array, filters, noise
 from mocap_studio.maths.filters import Method
 from mocap_studio.maths.spans import Span, falloff
-from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
+from mocap_studio.model.t_pose import opens_on_a_pose
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Alternative, Operation, Place, Result
 from mocap_studio.operations.cleanup.cutoffs import LOWEST_HZ, Pass, automatic_passes
@@ -25,7 +25,6 @@ _CONTEXT_PERIODS = 3
 """Periods of the cutoff, on either side of a range, that the filter sees."""
 _JITTER_MARGIN_SECONDS = 0.1
 _USUAL_HZ = 8.0
-_POSE_LEAP_CM = 10.0
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ class Smooth(Operation):
             )
         span, selected = selection.span(take), set(selection.channel_list(take))
         seen = _with_context(span, take.fps, self.cutoff or LOWEST_HZ)
-        posed = seen.start == 0 and span[1] > 0 and _opens_on_a_pose(take)
+        posed = seen.start == 0 and span[1] > 0 and opens_on_a_pose(take)
         if posed:
             span, seen = (max(span[0], 1), span[1]), slice(1, seen.stop)
         joints = counted(selection.joint_indices(take), part(progress, 0, 0.15))
@@ -112,15 +111,6 @@ class Smooth(Operation):
 
     def _offer(self, cutoff: float) -> Alternative:
         return Alternative(f"Smooth at {cutoff:g} Hz", replace(self, cutoff=cutoff))
-
-
-def _opens_on_a_pose(take: Take) -> bool:
-    """Many files begin with one frame of T-pose, which a filter would smear into the motion."""
-    if take.frames < 6 or not take.curves:
-        return False
-    points = take.space.to_stage(world_pose(take, slice(6)).points)
-    steps = vectors.length(np.diff(points)).mean(axis=0)
-    return bool(steps[0] > max(_POSE_LEAP_CM, 4 * np.median(steps[1:])))
 
 
 def _with_context(span: Span, fps: float, cutoff: float) -> slice:

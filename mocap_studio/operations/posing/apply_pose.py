@@ -11,7 +11,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.model import layering, tracks
 from mocap_studio.model.body import body_of, part_joints
-from mocap_studio.model.mirroring import euler_part, lateral_axis, mirrored
+from mocap_studio.model.mirroring import lateral_axis, mirrored
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.pose_matching import body_at, carried, is_same_rig, matches
 from mocap_studio.model.saved_pose import SavedPose, read_pose
@@ -60,7 +60,7 @@ class ApplyPose(Operation):
         turned = {}
         for done, joint in enumerate(joints):
             progress(done / len(joints))
-            wanted = euler_part(take.skeleton[joint], _local(take, root, joint, world, frames))
+            wanted = take.skeleton[joint].unoriented(_local(take, root, joint, world, frames))
             turned[joint] = quaternions.slerp(layering.local_rotations(take, joint, frames), wanted, weights)
         layered, layer = layering.posing_layer(take, selection.layer)
         if selection.has_range:

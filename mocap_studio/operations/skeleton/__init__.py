@@ -5,6 +5,7 @@ from mocap_studio.operations.skeleton.removal import RemoveJoints
 from mocap_studio.operations.skeleton.renaming import RenameJoints
 from mocap_studio.operations.skeleton.rest_pose import SetRestPose
 from mocap_studio.operations.skeleton.roles import SetRole
+from mocap_studio.operations.skeleton.t_pose_frame import AddTPose, RemoveTPose
 
 OPERATIONS: list[type[Operation]] = [
     RenameJoints,
