@@ -30,6 +30,7 @@ from mocap_studio.operations.parameters import parameter as parameter
 from mocap_studio.operations.running import run
 from mocap_studio.workspace.delivery import Conversion
 from mocap_studio.workspace.inputs import chosen, unit_size
+from mocap_studio.workspace.references import resolved_step, with_files
 from mocap_studio.workspace.storage import read_takes, write_takes
 
 
@@ -103,9 +104,10 @@ def apply(take: Take, operation: str | Operation, /, **parameters: Any) -> Resul
         raise TypeError(f"apply needs a Take, not {type(take).__name__}. A Result has its take in .take.")
     if isinstance(operation, str):
         name, values = steps.split(operation)
-        declared, selection = steps.from_values(name, values | parameters)
+        declared, selection = resolved_step(name, values | parameters, ReadOptions(), _warn_of)
     else:
         declared, selection = _with_parameters(operation, parameters)
+        declared = with_files(declared, ReadOptions(), _warn_of)
     result = run(declared, take, selection)
     _warn(result.warnings)
     return result
@@ -125,6 +127,10 @@ def world_positions(take: Take, joints: str | Sequence[str] | None = None) -> Ar
     indices = None if names is None else [take.skeleton.index(name) for name in names]
     positions = np.ascontiguousarray(world_pose(take, joints=indices).positions.T)
     return positions[:, 0] if isinstance(joints, str) else positions
+
+
+def _warn_of(message: str) -> None:
+    _warn([message])
 
 
 def _warn(messages: Iterable[str]) -> None:

@@ -14,17 +14,18 @@ from mocap_studio.model.layers import Layer
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel, Joint, Skeleton, rotation_kinds
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
+from mocap_studio.operations.other_take import OtherTake
 from mocap_studio.operations.running import run
-from mocap_studio.operations.steps import parse
+from mocap_studio.operations.steps import bound, parse
 
 CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="no corpus beside the checkout")
 
 
-def do(take, text):
-    """The result of a step as the command line writes it."""
+def do(take, text, **others):
+    """The result of a step as the command line writes it. others: the takes that it names."""
     operation, selection = parse(text)
-    return run(operation, take, selection)
+    return run(bound(operation, lambda name: OtherTake.of(replace(others[name], name=name))), take, selection)
 
 
 def swaying_take(frames=240, fps=120, joints=7, seed=0, degrees=30.0):

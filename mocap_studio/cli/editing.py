@@ -10,18 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from mocap_studio.cli import console, outputs
-from mocap_studio.cli.reading import read_input
+from mocap_studio.cli.reading import read_input, read_options
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import rate_text
 from mocap_studio.operations import running, steps
 from mocap_studio.operations.base import Operation, Result
+from mocap_studio.operations.steps import split
 from mocap_studio.progress import part
 from mocap_studio.workspace.delivery import Conversion
 from mocap_studio.workspace.inputs import captures
-from mocap_studio.workspace.pose_library import parsed_step
 from mocap_studio.workspace.project.file import is_project
+from mocap_studio.workspace.references import resolved_step
 from mocap_studio.workspace.storage import write_takes
 
 _LISTED_PLACES = 20
@@ -67,7 +68,8 @@ class _Report:
 
 
 def run(arguments: Namespace) -> int:
-    recipe = [parsed_step(text) for text in arguments.steps]
+    options = read_options(arguments)
+    recipe = [resolved_step(*split(text), options, lambda text: console.warn([text])) for text in arguments.steps]
     conversion = Conversion(arguments.fps, arguments.units, arguments.up)
     outputs.check_pattern(arguments.output)
     if arguments.take and is_project(arguments.input) and outputs.same_file(arguments.input, Path(arguments.output)):

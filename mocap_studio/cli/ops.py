@@ -11,12 +11,13 @@ from typing import Any
 
 from mocap_studio.cli import console
 from mocap_studio.operations.base import Operation
+from mocap_studio.operations.other_take import OtherTake
 from mocap_studio.operations.parameters import Parameter, parameters_of
 from mocap_studio.operations.registry import operation_named, operations
 from mocap_studio.operations.steps import selectors_of
 
 Declaration = type[Operation]
-_KINDS = {bool: "boolean", int: "integer", float: "number", str: "text"}
+_KINDS = {OtherTake: "path", bool: "boolean", int: "integer", float: "number", str: "text"}
 _INTRODUCTION = """# Operations
 
 Each operation is in the window, on the [command line](command-line.md) as `--do 'NAME key=value ...'`, and in

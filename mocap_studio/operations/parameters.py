@@ -12,6 +12,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from mocap_studio.errors import MocapError, did_you_mean
 from mocap_studio.operations.keyed_values import parse_keys
+from mocap_studio.operations.other_take import OtherTake
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
@@ -31,7 +32,7 @@ def parameter(
     playhead: bool = False,
     curve: bool = False,
 ) -> Any:
-    """A field of type bool, int, float, str, a Literal, a tuple of one of the first four, or any of them or None.
+    """A field of type bool, int, float, str, OtherTake or a Literal, a tuple of one of these, or any of them or None.
 
     low, high: the limits, included. slider: the useful part of them. unset: the word for None.
     when: (another parameter, its values) for which this one matters. hidden: the panel leaves it out.
@@ -93,6 +94,8 @@ class Parameter:
         return _word(value)
 
     def _one(self, value: Any) -> Any:
+        if self.kind is OtherTake:
+            return OtherTake.of(value)
         if self.curve:
             parse_keys(str(value), self.key)
         if self.choices:
@@ -125,7 +128,7 @@ class Parameter:
 def _word(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    return str(value) if isinstance(value, str | Integral) else repr(float(value)).removesuffix(".0")
+    return str(value) if isinstance(value, str | Integral | OtherTake) else repr(float(value)).removesuffix(".0")
 
 
 def _split(text: str) -> list[str]:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from mocap_studio.errors import MocapError, did_you_mean
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.base import Operation, Scope
+from mocap_studio.operations.other_take import OtherTake
 from mocap_studio.operations.parameters import Parameter, by_key, parameters_of
 from mocap_studio.operations.registry import operation_named
 
@@ -55,7 +57,29 @@ def _settings(operation: Operation, selection: Selection) -> list[tuple[Paramete
 
 def to_values(operation: Operation, selection: Selection) -> dict[str, Any]:
     """Every parameter as a JSON value, defaults too, so that a replay does not depend on later defaults."""
-    return {p.key: list(value) if isinstance(value, tuple) else value for p, value in _settings(operation, selection)}
+
+    def plain(value: Any) -> Any:
+        return (
+            list(map(plain, value))
+            if isinstance(value, tuple)
+            else str(value)
+            if isinstance(value, OtherTake)
+            else value
+        )
+
+    return {p.key: plain(value) for p, value in _settings(operation, selection)}
+
+
+def bound(operation: Operation, find: Callable[[str], OtherTake]) -> Operation:
+    """With each take that is only a name so far looked up."""
+
+    def found(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(found, value))
+        return find(value.name) if value is not None and value.fetch is None else value
+
+    takes = (p.name for p in parameters_of(type(operation)) if p.kind is OtherTake)
+    return replace(operation, **{name: found(getattr(operation, name)) for name in takes})
 
 
 def parse(text: str) -> tuple[Operation, Selection]:

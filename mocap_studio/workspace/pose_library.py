@@ -8,9 +8,6 @@ from mocap_studio.errors import FileError, MocapError, did_you_mean
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.formats.naming import safe_name
 from mocap_studio.model.saved_pose import read_pose
-from mocap_studio.model.selection import Selection
-from mocap_studio.operations import steps
-from mocap_studio.operations.base import Operation
 from mocap_studio.workspace.user_folder import user_folder
 
 
@@ -60,14 +57,6 @@ def remove(name: str) -> Path:
     """Its file is only renamed, to the path returned."""
     path = _existing(name)
     return _move(path, path.with_name(f"{path.name}.removed"))
-
-
-def parsed_step(text: str) -> tuple[Operation, Selection]:
-    """As `steps.parse`, with a pose that is named taken from the library."""
-    name, values = steps.split(text)
-    if name == "apply-pose" and "pose" in values and "data" not in values:
-        values["data"] = load(values["pose"])
-    return steps.from_values(name, values)
 
 
 def _existing(name: str) -> Path:

@@ -7,6 +7,7 @@ import pytest
 from mocap_studio import load
 from mocap_studio.cli import main
 from mocap_studio.errors import MocapError
+from mocap_studio.formats.base import ReadOptions
 from mocap_studio.model import tracks
 from mocap_studio.model.body import bodies, body_of
 from mocap_studio.model.layering import flattened
@@ -15,6 +16,7 @@ from mocap_studio.model.saved_pose import pose_text, read_pose
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.workspace import pose_library
 from mocap_studio.workspace.demo import demo_take
+from mocap_studio.workspace.references import resolved_step
 from tests.builders import CORPUS, do, needs_corpus, oracle_points, swaying_take
 
 RIGS = ["bandai_namco_walk", "cmu_02_01_walk", "makehuman_walk", "mixamo_samba", "poser_pirouette", "pybvh_test3"]
@@ -60,11 +62,24 @@ def test_a_mirror_swaps_the_sides_and_undoes_itself(name):
 def test_a_library_pose_is_put_on_another_frame(swapped):
     take = demo_take()
     pose_library.save("step", pose_text(take, 90, range(len(take.skeleton))))
-    operation, selection = pose_library.parsed_step(f"apply-pose pose=step at=10 mirror={swapped}")
+    operation, selection = resolved_step(
+        "apply-pose", {"pose": "step", "at": 10, "mirror": swapped}, ReadOptions(), print
+    )
     posed = flattened(operation.apply(take, selection, lambda share: None).take)
     ours, theirs = oracle_points(posed)[10], oracle_points(mirror(take) if swapped else take)[90]
     np.testing.assert_allclose(*(np.linalg.norm(p - p[:, None], axis=2) for p in (ours, theirs)), atol=1e-3)
-    np.testing.assert_allclose(ours[0], oracle_points(take)[10, 0], atol=1e-6)
+    np.testing.assert_allclose(ours[0, ::2], oracle_points(take)[10, 0, ::2], atol=1e-6)
+
+
+@pytest.mark.parametrize("where", ["at=10", "start=5 end=30"])
+def test_a_crouch_lowers_the_hips_and_does_not_lift_the_feet(where):
+    take = demo_take()
+    crouch = pose_text(do(take, "reach joints=Hips y=-30 at=90").take, 90, range(len(take.skeleton)))
+    steps = (f"apply-pose data='{crouch}' {where} grounded={choice}" for choice in ("yes", "no"))
+    grounded, floating = (oracle_points(flattened(do(take, step).take))[10, :, 1] for step in steps)
+    before = oracle_points(take)[10, :, 1]
+    assert grounded.min() == pytest.approx(before.min(), abs=0.05) and grounded[0] < before[0] - 20
+    assert floating[0] == pytest.approx(before[0])
 
 
 def test_a_damaged_pose_is_reported_and_an_old_one_still_reads(private_user_folder, capsys):

@@ -11,10 +11,11 @@ from mocap_studio.cli import main
 from mocap_studio.errors import MocapError
 from mocap_studio.model.saved_pose import pose_text
 from mocap_studio.model.take import NamedRange
+from mocap_studio.operations.other_take import OtherTake
 from mocap_studio.operations.registry import operations
 from mocap_studio.operations.running import run
-from mocap_studio.operations.steps import from_values, parse, to_text
-from mocap_studio.workspace.demo import demo_take
+from mocap_studio.operations.steps import bound, from_values, parse, to_text
+from mocap_studio.workspace.demo import clean_walk, demo_take
 from tests.builders import assert_same_motion, do, keyed_and_layered
 
 STEPS = {
@@ -59,7 +60,13 @@ STEPS = {
     "trim": "start=100 end=400",
 }
 """Parameters with which an operation changes the demo, where its defaults do not."""
+OTHER = replace(clean_walk(seconds=4), name="other")
+"""For parameters that are a take, as in `to=other`."""
 STRIDE = NamedRange("stride", 200, 320)
+
+
+def with_other(operation):
+    return bound(operation, lambda name: OtherTake.of(OTHER))
 
 
 @pytest.fixture(scope="module")
@@ -73,16 +80,16 @@ def step(request):
 
 
 def test_it_changes_the_take_and_replays_exactly_from_its_stored_history_and_its_text(take, step):
-    for number, edited in enumerate(do(take, step).takes):
+    for number, edited in enumerate(do(take, step, other=OTHER).takes):
         assert edited is not take
         recorded = edited.history[-1]
         stored = from_values(recorded.operation, json.loads(json.dumps(recorded.parameters)))
         for operation, selection in (stored, parse(to_text(*stored))):
-            assert_same_motion(run(operation, take, selection).takes[number], edited)
+            assert_same_motion(run(with_other(operation), take, selection).takes[number], edited)
 
 
 def test_what_is_attached_to_time_follows_it(take, step):
-    for edited in do(take, step).takes:
+    for edited in do(take, step, other=OTHER).takes:
         captured = np.arange(take.frames) if edited.capture_frames is None else edited.capture_frames
         assert all(len(samples) == edited.frames for samples in (captured, *edited.curves.values()))
         for named in (named for named in edited.ranges if named.name == STRIDE.name):
@@ -94,7 +101,7 @@ def test_what_is_attached_to_time_follows_it(take, step):
 
 
 def test_keys_and_samples_agree_and_any_baking_is_told(take, step):
-    result = do(take, step)
+    result = do(take, step, other=OTHER)
     for edited in result.takes:
         for channel, keys in edited.keys.items():
             np.testing.assert_array_equal(edited.curves[channel], keys.sampled(edited.frames))
@@ -108,7 +115,7 @@ def test_a_tiny_take_gives_a_result_or_a_plain_refusal(take, step, frames):
     tiny = do(take, f"trim end={frames - 1}").take
     operation, selection = parse(step)
     try:
-        result = run(operation, tiny, replace(selection, start=None, end=None))
+        result = run(with_other(operation), tiny, replace(selection, start=None, end=None))
     except MocapError as error:
         assert "valid value" not in str(error)
     else:

@@ -9,11 +9,13 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from mocap_studio.gui.panels.curve_field import CurveField
-from mocap_studio.gui.panels.fields import Switch, field_for
+from mocap_studio.gui.panels.fields import Field, Switch, field_for
+from mocap_studio.gui.panels.take_field import TakeField
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import label
 from mocap_studio.operations.base import Operation
-from mocap_studio.operations.parameters import parameters_of
+from mocap_studio.operations.other_take import OtherTake
+from mocap_studio.operations.parameters import Parameter, parameters_of
 
 LABEL_WIDTH = 66
 
@@ -32,17 +34,19 @@ def row_title(text: str) -> QWidget:
     return title
 
 
+def _field(parameter: Parameter, session: Session) -> Field:
+    if parameter.kind is OtherTake:
+        return TakeField(parameter, session)
+    return CurveField(parameter, session) if parameter.curve else field_for(parameter)
+
+
 class ParameterForm(QWidget):
     changed = Signal()
 
     def __init__(self, operation: Operation, session: Session) -> None:
         super().__init__()
         self.declaration = type(operation)
-        self.fields = {
-            p.name: CurveField(p, session) if p.curve else field_for(p)
-            for p in parameters_of(self.declaration)
-            if not p.hidden
-        }
+        self.fields = {p.name: _field(p, session) for p in parameters_of(self.declaration) if not p.hidden}
         self._rows = form_layout(self)
         self._unseen: dict[str, Any] = {}
         for field in self.fields.values():

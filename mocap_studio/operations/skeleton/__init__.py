@@ -11,5 +11,7 @@ OPERATIONS: list[type[Operation]] = [
     RenameJoints,
     RemoveJoints,
     SetRestPose,
+    AddTPose,
+    RemoveTPose,
     SetRole,
 ]

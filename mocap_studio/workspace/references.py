@@ -1,0 +1,49 @@
+"""What the names in a step mean outside the window: files for takes, and the library for poses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from mocap_studio.errors import FileError
+from mocap_studio.formats.base import ReadOptions
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.operations import steps
+from mocap_studio.operations.base import Operation
+from mocap_studio.operations.other_take import OtherTake
+from mocap_studio.workspace import pose_library
+from mocap_studio.workspace.inputs import chosen
+from mocap_studio.workspace.storage import read_takes
+
+Warn = Callable[[str], object]
+
+
+def resolved_step(
+    name: str, values: Mapping[str, Any], options: ReadOptions, warn: Warn
+) -> tuple[Operation, Selection]:
+    """As `steps.from_values`. options: how the files of other takes are read. warn: gets their readers' warnings."""
+    if name == "apply-pose" and "pose" in values and "data" not in values:
+        values = {**values, "data": pose_library.load(values["pose"])}
+    operation, selection = steps.from_values(name, values)
+    return with_files(operation, options, warn), selection
+
+
+def with_files(operation: Operation, options: ReadOptions, warn: Warn) -> Operation:
+    return steps.bound(operation, lambda text: OtherTake(text, text, cache(partial(_read, text, options, warn))))
+
+
+def _read(text: str, options: ReadOptions, warn: Warn) -> Take:
+    """`shoot.mocap#walk` names one take of a file that holds several."""
+    path, name = Path(text).expanduser(), None
+    if "#" in text and not path.exists():
+        path, name = Path(text.rpartition("#")[0]).expanduser(), text.rpartition("#")[2]
+    reading = read_takes(path, options)
+    for warning in reading.warnings:
+        warn(warning)
+    found = chosen(reading.takes, name, path)
+    if len(found) > 1:
+        raise FileError(path, f"holds {len(found)} takes. Name one, as in {path.name}#{found[0].name}.")
+    return found[0]
