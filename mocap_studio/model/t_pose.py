@@ -32,7 +32,7 @@ def t_pose(take: Take, body: Body) -> dict[int, Array]:
     places, axes = start.positions[..., 0], take.space.stage_axes.T
     upright = quaternions.shortest_arc(AXES[1], take.space.up_vector)
     stand = quaternions.multiply(upright, quaternions.inverse(stance(places, body)))
-    bones = {}
+    bones: dict[int, tuple[int, Array]] = {}
     for limb in body.limbs:
         way = -axes[:, 1] if limb.kind == "leg" else axes[:, 0] * (1 if limb.side == "left" else -1)
         bones |= {limb.upper: (limb.lower, way), limb.lower: (limb.end, way)}
