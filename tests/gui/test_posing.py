@@ -27,7 +27,10 @@ def moved(user, before, name):
 def test_one_drag_lifts_a_hand_to_the_pointer_in_one_step(user, before):
     start = user.on_joint("LeftHand")
     view, end = user.window.viewport.view, start + QPoint(0, -30)
+    size = view.size()
     user.drag(view, start, end, release=False)
+    user.settle()
+    assert view.size() == size
     assert (user.on_joint("LeftHand") - end).manhattanLength() <= 2
     QTest.mouseRelease(view, LEFT, pos=end)
     user.settle()

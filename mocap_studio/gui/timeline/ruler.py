@@ -23,7 +23,8 @@ from mocap_studio.operations.timing.ranges import RemoveRange
 
 MARGIN = 12
 SCALE_HEIGHT = 22
-LANE_HEIGHT = 18
+HEIGHT = 50
+"""Whatever lanes show, so that nothing above moves when the first key is set. The range gets what they leave."""
 GRIP = 5
 
 
@@ -40,7 +41,7 @@ class Ruler(QWidget):
         self.lanes: list[Lane] = [self.keys]
         self._held: Lane | None = None
         self._range_top = SCALE_HEIGHT
-        self.setFixedHeight(SCALE_HEIGHT + LANE_HEIGHT)
+        self.setFixedHeight(HEIGHT)
         self.setMinimumWidth(200)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setMouseTracking(True)
@@ -91,7 +92,6 @@ class Ruler(QWidget):
     def redraw(self) -> None:
         self._backdrop = None
         self._range_top = SCALE_HEIGHT + sum(lane.height for lane in self.lanes)
-        self.setFixedHeight(self._range_top + LANE_HEIGHT)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -131,11 +131,11 @@ class Ruler(QWidget):
         font = self.font()
         font.setPointSizeF(font.pointSizeF() * 0.88)
         painter.setFont(font)
-        painter.fillRect(self._band((0, shown.frames - 1), self._range_top, LANE_HEIGHT), colour("grid"))
+        painter.fillRect(self._band((0, shown.frames - 1), self._range_top, HEIGHT), colour("grid"))
         if span := self.session.span:
             painter.fillRect(self._band(span, 0, self.height()), colour("accent", 0.22))
             for frame in span:
-                painter.fillRect(QRectF(self.x_of(frame) - 2, self._range_top, 4, LANE_HEIGHT), colour("accent"))
+                painter.fillRect(QRectF(self.x_of(frame) - 2, self._range_top, 4, HEIGHT), colour("accent"))
         for frame, text in time_ticks(self.session, *self.visible, self.width() - 2 * MARGIN):
             x = round(self.x_of(frame))
             painter.fillRect(QRectF(x, 8, 1, SCALE_HEIGHT - 8), colour("border"))
@@ -158,7 +158,7 @@ class Ruler(QWidget):
                     painter.fillRect(self._band((end, start), 0, self.height()), colour("error", 0.3))
 
     def _paint_named(self, painter: QPainter, named: NamedRange) -> None:
-        band = self._band((named.start, named.end), self._range_top + 2, LANE_HEIGHT - 4)
+        band = self._band((named.start, named.end), self._range_top + 2, HEIGHT - self._range_top - 4)
         painter.setPen(QPen(colour("good"), 1))
         painter.setBrush(colour("good", 0.25))
         painter.drawRoundedRect(band, 2, 2)
