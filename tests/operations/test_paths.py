@@ -123,3 +123,12 @@ def test_the_frames_that_differ_cover_every_change_and_little_more():
         assert len(frames_that_differ(take, edited, hand)) < 80
         take = edited
     assert len(frames_that_differ(take, replace(take, layers=()), hand)) == take.frames
+
+
+@pytest.mark.parametrize("step", ["smooth-path", "steady-hips turning=yes"])
+def test_an_opening_pose_is_not_smeared_into_the_motion(step):
+    lift = Channel("Hips", "ty")
+    take = WALK.with_curves({lift: WALK.curves[lift] + 40 * (np.arange(WALK.frames) == 0)})
+    gaps = np.abs(path(do(take, step).take, "Hips") - path(take, "Hips"))
+    assert gaps[:, 0].max() == 0 and gaps.max() < 2
+    assert do(take, f"{step} start=0 end=0").take.curves[lift] is take.curves[lift]

@@ -12,6 +12,7 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.paths import stage_paths
 from mocap_studio.model.selection import Selection
+from mocap_studio.model.t_pose import opens_on_a_pose
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.paths.following import chosen_handles, followed
@@ -30,6 +31,11 @@ def on_axes(shift: Array, axes: Axes) -> Array:
 def with_context(take: Take, span: Span, seconds: float) -> slice:
     frames = max(3, round(seconds * take.fps))
     return slice(max(span[0] - frames, 0), min(span[1] + frames + 1, take.frames))
+
+
+def after_opening_pose(take: Take, window: slice) -> slice:
+    """Less a first frame of T-pose, which a filter would smear into the motion."""
+    return slice(1, window.stop) if window.start == 0 and opens_on_a_pose(take) else window
 
 
 def frames_text(span: Span) -> str:

@@ -15,7 +15,7 @@ from mocap_studio.operations.base import Scope
 from mocap_studio.operations.curves.bridge import SETTLING_SECONDS
 from mocap_studio.operations.curves.brush import LARGEST_RADIUS, blur_frames
 from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.paths.base import AXES_HELP, Axes, PathOperation, on_axes, with_context
+from mocap_studio.operations.paths.base import AXES_HELP, Axes, PathOperation, after_opening_pose, on_axes, with_context
 
 FILTER_PERIODS = 4
 """Of the cutoff, which a filter reads on either side of the range."""
@@ -39,7 +39,7 @@ class SmoothPath(PathOperation):
     axes: Axes = parameter("xyz", AXES_HELP)
 
     def window(self, take: Take, selection: Selection) -> slice:
-        return with_context(take, selection.span(take), FILTER_PERIODS / self.cutoff)
+        return after_opening_pose(take, with_context(take, selection.span(take), FILTER_PERIODS / self.cutoff))
 
     def shift(self, path: Array, take: Take, selection: Selection, window: slice) -> Array:
         change = filters.butterworth(path, take.fps, self.cutoff) - path

@@ -16,7 +16,7 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.paths.base import AXES_HELP, Axes, frames_text, on_axes, with_context
+from mocap_studio.operations.paths.base import AXES_HELP, Axes, after_opening_pose, frames_text, on_axes, with_context
 from mocap_studio.operations.paths.following import followed, places_beyond
 from mocap_studio.operations.paths.smoothing import FILTER_PERIODS
 from mocap_studio.progress import Progress, counted, part
@@ -45,8 +45,10 @@ class SteadyHips(Operation):
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         body = body_of(take, selection.joint_indices(take)[0] if selection.joints else None)
-        span, frames = selection.span(take), selection.frames(take)
-        window = with_context(take, span, FILTER_PERIODS / self.cutoff)
+        first, last = selection.span(take)
+        window = after_opening_pose(take, with_context(take, (first, last), FILTER_PERIODS / self.cutoff))
+        span = max(first, window.start), last
+        frames = slice(span[0], last + 1)
         inside = slice(frames.start - window.start, frames.stop - window.start)
         pose, weights = world_pose(take, window, [body.hips]), self.strength * selection.weights(take)[frames]
         smooth = partial(filters.butterworth, fps=take.fps, cutoff=self.cutoff)
