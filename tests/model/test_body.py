@@ -71,7 +71,7 @@ def test_a_library_pose_is_put_on_another_frame(swapped):
     np.testing.assert_allclose(ours[0, ::2], oracle_points(take)[10, 0, ::2], atol=1e-6)
 
 
-@pytest.mark.parametrize("where", ["at=10", "start=5 end=30"])
+@pytest.mark.parametrize("where", ["at=10", "start=0 end=30"])
 def test_a_crouch_lowers_the_hips_and_does_not_lift_the_feet(where):
     take = demo_take()
     crouch = pose_text(do(take, "reach joints=Hips y=-30 at=90").take, 90, range(len(take.skeleton)))

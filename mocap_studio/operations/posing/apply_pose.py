@@ -9,8 +9,8 @@ import numpy as np
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
-from mocap_studio.model import layering, tracks
-from mocap_studio.model.body import body_of, part_joints
+from mocap_studio.model import layering, reaching, tracks
+from mocap_studio.model.body import Body, body_of, part_joints
 from mocap_studio.model.mirroring import lateral_axis, mirrored
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.pose_matching import body_at, carried, is_same_rig, matches
@@ -26,7 +26,8 @@ from mocap_studio.progress import Progress
 class ApplyPose(Operation):
     """Put a pose from the library on one frame, as a key, or on the selected range.
 
-    It goes on the current layer. The hips keep their place and heading. Joints are matched by name and by role.
+    It goes on the current layer. The hips keep their place over the floor and their heading. Joints are matched by
+    name and by role.
     """
 
     name = "apply-pose"
@@ -43,6 +44,9 @@ class ApplyPose(Operation):
     at: int = parameter(0, "The frame to key, if no range is selected.", low=0, playhead=True)
     mirror: bool = parameter(False, "Swap left and right.")
     strength: float = parameter(1.0, "How far to go towards the pose.", low=0, high=1, slider=(0, 1))
+    grounded: bool = parameter(
+        True, "Raise or lower the hips, so that the body's lowest point keeps its height.", when=("part", ("body",))
+    )
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         if not self.data:
@@ -63,13 +67,24 @@ class ApplyPose(Operation):
             wanted = take.skeleton[joint].unoriented(_local(take, root, joint, world, frames))
             turned[joint] = quaternions.slerp(layering.local_rotations(take, joint, frames), wanted, weights)
         layered, layer = layering.posing_layer(take, selection.layer)
-        if selection.has_range:
-            posed, where = layering.posed(layered, turned, {}, frames.start, layer), "frames {} to {}"
-        else:
-            posed, where = layering.keyed(layered, turned, {}, self.at, layer), "frame {}"
+        write, where = (layering.posed, "frames {} to {}") if selection.has_range else (layering.keyed, "frame {}")
+        posed = write(layered, turned, {}, frames.start, layer)
+        if self.grounded and self.part == "body" and (body := body_at(take, root)):
+            posed = write(posed, {}, _grounding(take, posed, body, frames), frames.start, layer)
         count, where = f"{len(joints)} joint{'s' * (len(joints) != 1)}", where.format(frames.start, frames.stop - 1)
         summary = f"Put {self.pose or 'the pose'} on {count} at {where}, on {layer}."
         return Result(posed, summary, _warnings(saved, take, root, matched))
+
+
+def _grounding(before: Take, after: Take, body: Body, frames: slice) -> dict[int, Array]:
+    """The translation that takes the body's lowest point back to its height, so that a crouch does not float."""
+    skeleton, up = before.skeleton, before.space.up_vector
+    joints = sorted({*body.roles.values(), *(joint for leg in body.legs for joint in skeleton.branch(leg.end))})
+    was, now = (np.tensordot(up, world_pose(take, frames, joints).points, 1).min(axis=0) for take in (before, after))
+    movers = [joint for joint in skeleton.lineage(body.hips) if skeleton[joint].translates]
+    if not movers or np.allclose(was, now):
+        return {}
+    return {movers[-1]: reaching.moved_in_world(after, movers[-1], np.outer(up, was - now), frames)}
 
 
 def _mirrored(saved: SavedPose) -> SavedPose:
