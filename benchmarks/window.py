@@ -81,6 +81,29 @@ def rates(window: MainWindow) -> dict[str, float]:
     return found
 
 
+def posing_rates(window: MainWindow) -> dict[str, float]:
+    session, view, found = window.session, window.viewport.view, {}
+    session.select_range(None)
+    for name, mode, kind, joint in (
+        ("dragging a hand by IK", "move", "grip", "LeftHand"),
+        ("dragging the hips by IK", "move", "grip", "Hips"),
+        ("turning a ring", "rotate", "ring", "LeftArm"),
+    ):
+        session.select_joints([joint])
+        view.posing.set_mode(mode)
+        QApplication.processEvents()
+        index = session.take.skeleton.index(joint)
+        handle = [h for h in view.posing.handles() if (h.kind, h.joint) == (kind, index)][-1]
+        start = QPoint(*handle.line[:, -1].astype(int).tolist())
+        QTest.mousePress(view, LEFT, NO_KEYS, start)
+        found[name] = frame_rate(lambda n, s=start: QTest.mouseMove(view, s + QPoint(1, 1) * (n % 20 + 5)))
+        assert window.editor.dragging
+        view.posing.cancel()
+        QTest.mouseRelease(view, LEFT, NO_KEYS, start)
+    view.posing.set_mode("select")
+    return found
+
+
 def megabytes_of_hand_edits(window: MainWindow, count: int) -> float:
     before, steps, plot = resident_megabytes(), len(window.session.take.history), window.curves.plot
     for number in range(count):
@@ -126,8 +149,9 @@ def main(folder: Path) -> int:
     warm_up().join()
     application.processEvents()
     stalls = {"open": longest_block(window, lambda: window.files.open_paths([folder / "long.bvh"]))}
+    speeds = posing_rates(window)
     window.session.select_joints([window.session.take.skeleton.names[3]])
-    speeds = rates(window)
+    speeds |= rates(window)
     for name, rate in speeds.items():
         print(f"{name:24}{rate:5.0f} frames a second; a frame costs {limit / rate:.0f} times a bare window's")
     added = megabytes_of_hand_edits(window, 200)

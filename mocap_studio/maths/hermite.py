@@ -68,7 +68,13 @@ class Keys:
 
     @classmethod
     def constant(cls, value: float) -> Keys:
-        return cls.of(0.0, value)
+        return cls(np.zeros(1), np.array([value], float), np.zeros(1), np.zeros(1), np.full(1, Tangent.AUTO, np.uint8))
+
+    @classmethod
+    def through(cls, times: Array, values: Array) -> Keys:
+        """A smooth key on each of these samples, which are a frame apart."""
+        slopes = np.gradient(values) if len(values) > 1 else np.zeros(1)
+        return cls(times.astype(float), values.copy(), slopes, slopes, np.full(len(times), Tangent.SMOOTH, np.uint8))
 
     @property
     def columns(self) -> tuple[Array, Array, Array, Array, Array]:
@@ -130,8 +136,9 @@ class Keys:
         """Arriving and leaving, as each key's mode has them."""
         gaps = np.diff(self.times)
         chords = np.diff(self.values) / gaps
-        before, after = np.r_[0.0, chords], np.r_[chords, 0.0]
-        across = np.r_[0.0, (self.values[2:] - self.values[:-2]) / (gaps[1:] + gaps[:-1]), 0.0][: len(self)]
+        before, after = np.concatenate([[0.0], chords]), np.concatenate([chords, [0.0]])
+        across = np.zeros(len(self))
+        across[1:-1] = (self.values[2:] - self.values[:-2]) / (gaps[1:] + gaps[:-1])
         limit = 3 * np.minimum(np.abs(before), np.abs(after)) * (before * after > 0)
         auto, flat = np.clip(across, -limit, limit), np.zeros(len(self))
         arriving = np.choose(self.modes, [auto, self.leaving, self.arriving, before, flat, self.arriving])
@@ -155,20 +162,28 @@ class Keys:
 
     def inserted(self, times: ArrayLike) -> Keys:
         """With keys at these times too, and the same shape."""
-        wanted = np.unique(np.asarray(times, float))
-        new = wanted[~np.isin(np.round(wanted / SAME_TIME), np.round(self.times / SAME_TIME))]
+        split = self._split(times)
+        return self if split is self else shaped(*split.columns)
+
+    def _split(self, times: ArrayLike) -> Keys:
+        """As `inserted`, but the modes may not yet fit the slopes."""
+        wanted, own = np.unique(np.asarray(times, float)), np.round(self.times / SAME_TIME)
+        ticks = np.round(wanted / SAME_TIME)
+        new = wanted[own.take(own.searchsorted(ticks), mode="clip") != ticks]
         if not len(new):
             return self
-        t = np.sort(np.r_[self.times, new])
-        before = np.clip(np.searchsorted(self.times, t, "right") - 1, 0, None)
-        return shaped(t, self.at(t), *self.slopes_at(t), self.modes[before])
+        t = np.sort(np.concatenate([self.times, new]))
+        before = np.maximum(np.searchsorted(self.times, t, "right") - 1, 0)
+        return Keys(t, self.at(t), *self.slopes_at(t), self.modes[before])
 
     def spliced(self, piece: Keys) -> Keys:
         """With the piece in place of what lay between its first and last key, and the same shape outside."""
         start, end = piece.times[[0, -1]]
-        outer = self.inserted([start, end])
+        outer = self._split([start, end])
         before, after = outer.times < start - SAME_TIME, outer.times > end + SAME_TIME
-        t, v, a, b, modes = (np.r_[old[before], new, old[after]] for old, new in zip(outer.columns, piece.columns))
+        t, v, a, b, modes = (
+            np.concatenate([old[before], new, old[after]]) for old, new in zip(outer.columns, piece.columns)
+        )
         first, last = before.sum(), len(t) - after.sum() - 1
         a[first], b[last] = outer.arriving[first], outer.leaving[len(outer) - after.sum() - 1]
         if outer.modes[len(outer) - after.sum() - 1] == Tangent.STEPPED:
@@ -210,7 +225,7 @@ class Keys:
 
 def shaped(times: Array, values: Array, arriving: Array, leaving: Array, modes: Array | None = None) -> Keys:
     """Keys with exactly these slopes. Each keeps its mode if that would give them, and is otherwise set free."""
-    arriving, leaving = np.r_[leaving[0], arriving[1:]], np.r_[leaving[:-1], arriving[-1]]
+    arriving, leaving = np.concatenate([leaving[:1], arriving[1:]]), np.concatenate([leaving[:-1], arriving[-1:]])
     wished = np.full(len(times), Tangent.SMOOTH) if modes is None else modes
     keys = Keys(np.array(times, float), np.array(values, float), arriving, leaving, wished.astype(np.uint8))
     ruled = keys._ruled_slopes()

@@ -95,10 +95,12 @@ def posed(
         if len(changed):
             columns = changed + start - around[0]
             values[:, columns] = _values(take, target, joint, frames[changed], wanted[:, changed], values[:, columns])
+            if not tolerance:
+                curves |= {c: keys.spliced(Keys.through(around, row)) for c, keys, row in zip(channels, old, values)}
+                continue
             within = tolerance if len(wanted) == 4 else tolerance / take.space.cm_per_unit
             pins = np.concatenate([np.asarray(pinned), old[0].times]) - around[0]
-            piece = fit_keys(values, within, pins) if within else [Keys.of(around - around[0], row) for row in values]
-            for channel, keys, new in zip(channels, old, piece):
+            for channel, keys, new in zip(channels, old, fit_keys(values, within, pins)):
                 curves[channel] = keys.spliced(replace(new, times=new.times + around[0])).without_idle_ends()
     return take.with_layer(replace(target, curves={**target.curves, **curves})) if curves else take
 
@@ -115,9 +117,11 @@ def keyed(take: Take, turned: Tracks, moved: Tracks, frame: int, layer: str) -> 
 
 
 def with_key(keys: Keys | None, frame: float, value: float) -> Keys:
-    """A key that is there already keeps its tangents."""
+    """A key that is there already keeps its tangents, and a value that is only held beyond the keys stays flat."""
     if keys is None:
         return Keys.of(frame, value)
+    if not keys.times[0] <= frame <= keys.times[-1] and abs(keys.at(np.array([frame]))[0] - value) < 1e-9:
+        return keys.inserted([frame])
     here = np.isclose(keys.times, frame, rtol=0)
     return keys.with_keys(replace(keys.only(here), values=np.array([value])) if here.any() else Keys.of(frame, value))
 

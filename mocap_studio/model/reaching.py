@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from mocap_studio.model.take import Take
 from mocap_studio.model.tracks import ALL, Frames
 
 _HINGE_FRAMES = 120
+_usual_hinges: WeakKeyDictionary[Take, dict[Limb, Array]] = WeakKeyDictionary()
+"""A drag solves the same take on every move."""
 
 
 class Goal(NamedTuple):
@@ -83,9 +86,10 @@ def shift_within_reach(
     take: Take, hips: int, limbs: Sequence[Limb], frames: Frames, shift: Array, turn: Array | None = None
 ) -> Array:
     """A shift of the hips (3, frames), near the wanted one, from which these limbs can keep their ends in place."""
-    pivot, centres, radii = world_pose(take, frames, [hips]).points[:, 0], [], []
-    for limb in limbs:
-        root, middle, end = world_pose(take, frames, [limb.upper, limb.lower, limb.end]).points[:, :3].swapaxes(0, 1)
+    joints = [joint for limb in limbs for joint in (limb.upper, limb.lower, limb.end)]
+    pivot, *places = world_pose(take, frames, [hips, *joints]).positions.swapaxes(0, 1)
+    centres, radii = [], []
+    for limb, root, middle, end in zip(limbs, places[::3], places[1::3], places[2::3]):
         turns = turn is not None and hips in take.skeleton.lineage(limb.upper)
         centres.append(end - (pivot + quaternions.rotate(turn, root - pivot) if turn is not None and turns else root))
         radii.append(ik.easy_reach(root, middle, end))
@@ -150,6 +154,14 @@ def _turned(take: Take, joint: int, turn: Array, world: Array, frames: Frames) -
 
 def _hinge(take: Take, limb: Limb, pose: Pose) -> Array:
     """In world axes, on the frames of the pose. It is judged from the whole take, so all ranges agree."""
+    known = _usual_hinges.setdefault(take, {})
+    if limb not in known:
+        known[limb] = _usual_hinge(take, limb)
+    return quaternions.rotate(pose.rotations[:, 3], known[limb][:, None])
+
+
+def _usual_hinge(take: Take, limb: Limb) -> Array:
+    """In the axes of the joint that carries it."""
     spread = _limb_pose(take, limb, spread_frames(take, _HINGE_FRAMES))
     to_own = quaternions.inverse(spread.rotations[:, 3])
     upper, lower = (quaternions.rotate(to_own, spread.points[:, n + 1] - spread.points[:, n]) for n in (0, 1))
@@ -159,7 +171,7 @@ def _hinge(take: Take, limb: Limb, pose: Pose) -> Array:
         usual = vectors.unit(vectors.cross(upper[:, 0], ahead))
         if vectors.length(usual) < 0.5:
             usual = vectors.unit(vectors.cross(upper[:, 0], AXES[np.abs(upper[:, 0]).argmin()]))
-    return quaternions.rotate(pose.rotations[:, 3], usual[:, None])
+    return usual
 
 
 def _ahead(take: Take, limb: Limb) -> Array:

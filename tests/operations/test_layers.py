@@ -10,6 +10,7 @@ from mocap_studio.maths import quaternions
 from mocap_studio.model import layering, tracks
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import ROTATIONS, Channel
+from mocap_studio.workspace.demo import demo_take
 from tests.builders import do, keyed_and_layered, oracle_points, swaying_take
 
 
@@ -113,3 +114,10 @@ def test_an_operation_says_when_it_has_baked_keys(take):
     assert not do(take, "offset joints=Joint6 amount=5").warnings
     result = do(take, "offset channels=Joint6.rx amount=5 start=10 end=20")
     assert result.warnings == ("The keyed curve Joint6.rx was baked to samples.",) and len(result.take.keys) == 2
+
+
+def test_zero_keys_beyond_a_spread_move_nothing():
+    posed = do(demo_take(), "reach joints=LeftHand x=15 y=25 at=200").take
+    fenced = do(do(posed, "zero-key at=20").take, "zero-key at=330")
+    assert all({20, 330} <= set(keys.times) for keys in fenced.take.layers[0].curves.values())
+    np.testing.assert_allclose(*(oracle_points(layering.flattened(take)) for take in (posed, fenced.take)), atol=1e-6)

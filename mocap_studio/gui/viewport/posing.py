@@ -56,7 +56,7 @@ class Posing(Tool):
         if self.mode == "select" or take is None or (figure := scene.figure) is None:
             return []
         active, places, found = scene.selected[-1] if scene.selected else None, figure.joints, []
-        grips = self._reaching(take)
+        grips, poles = self._reaching(take), self.held is None or self.held.kind == "pole"
         if active is not None and (self.mode == "rotate" or active in grips or take.skeleton[active].translates):
             gizmo = handles.rings if self.mode == "rotate" else handles.arrows
             found += gizmo(camera, active, places[:, active], self._axes(figure, active))
@@ -69,7 +69,7 @@ class Posing(Tool):
                     line = self._seen(places[:, [limb.end]]) + np.array([[6, 16], [-6, -16]])
                     tone = "warning" if self._pinned(limb) else "muted"
                     found.append(Handle("pin", limb.end, tone, places[:, limb.end], np.zeros(3), line))
-                elif self.mode == "move" and active in (limb.upper, limb.lower, limb.end):
+                elif self.mode == "move" and poles and active in (limb.upper, limb.lower, limb.end):
                     found.append(self._pole(take, figure, limb))
         return [handle for handle in found if np.isfinite(handle.line).all()]
 

@@ -73,9 +73,10 @@ class Composer:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._anatomies: list[Anatomy] = []
+        self._ghost: tuple[Take, int, Figure] | None = None
 
     def forget(self) -> None:
-        self._anatomies = []
+        self._anatomies, self._ghost = [], None
 
     def anatomy(self, take: Take) -> Anatomy:
         known = next((anatomy for anatomy in self._anatomies if anatomy.fits(take)), None)
@@ -100,10 +101,16 @@ class Composer:
         trails = self._trails(take, names, frame, "selected")
         solid = _painted(figure, selected, under_pointer)
         if ghost is not None and len(ghost.skeleton):
-            faint.insert(0, _tinted(figures(ghost, self.anatomy(ghost), [frame])[0], "ghost", 0.62).apart_from(solid))
+            faint.insert(0, _tinted(self._ghost_figure(ghost, frame), "ghost", 0.62).apart_from(solid))
             old = self._trails(ghost, names, frame, "ghost")
             trails = [was for was in old if not any(np.array_equal(was.points, now.points) for now in trails)] + trails
         return Scene(figure, frame, selected, under_pointer, solid, Solids.joined(faint), trails)
+
+    def _ghost_figure(self, ghost: Take, frame: int) -> Figure:
+        """It stays the same all through a drag."""
+        if self._ghost is None or self._ghost[:2] != (ghost, frame):
+            self._ghost = ghost, frame, figures(ghost, self.anatomy(ghost), [frame])[0]
+        return self._ghost[2]
 
     def _trails(self, take: Take, names: list[str], frame: int, tone: str) -> list[Trail]:
         skeleton, anatomy = take.skeleton, self.anatomy(take)

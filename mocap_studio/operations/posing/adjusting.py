@@ -67,8 +67,10 @@ class Adjustment(Operation):
     def _weighted(self, take: Take, selection: Selection) -> tuple[Array, Array]:
         spread = self.write == "spread"
         span = (selection if spread and selection.has_range else Selection(start=self.at, end=self.at)).span(take)
-        weights = spans.falloff(take.frames, span, round(self.falloff * take.fps) * spread)
-        return np.flatnonzero(weights), weights[weights > 0]
+        reach = round(self.falloff * take.fps) * spread
+        first, stop = max(span[0] - reach - 1, 0), min(span[1] + reach + 2, take.frames)
+        weights = spans.falloff(stop - first, (span[0] - first, span[1] - first), reach)
+        return first + np.flatnonzero(weights), weights[weights > 0]
 
     @abstractmethod
     def _change(self, take: Take, joints: list[int], frames: Array, weights: Array) -> Change: ...
