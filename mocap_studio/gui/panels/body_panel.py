@@ -38,11 +38,12 @@ class BodyPanel(QWidget):
         self.table.setVerticalHeaderLabels([part.replace("-", " ").capitalize() for part in _PARTS])
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.verticalHeader().setMinimumSectionSize(18)
-        self.table.verticalHeader().setDefaultSectionSize(20)
+        self.table.verticalHeader().setDefaultSectionSize(19)
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.table.setTextElideMode(Qt.TextElideMode.ElideLeft)
         self.table.setWordWrap(False)
+        self.table.setCornerButtonEnabled(False)
         self.cells: dict[str, QTableWidgetItem] = {}
         for row, part in enumerate(_PARTS):
             for column, role in enumerate([part] if part in CENTRE_ROLES else [f"{side}-{part}" for side in SIDES]):
