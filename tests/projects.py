@@ -15,6 +15,7 @@ import numpy as np
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.maths.hermite import Keys, Tangent
+from mocap_studio.model.contact import Contact
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.skeleton import Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
@@ -50,6 +51,7 @@ def first_format_take():
         np.array([10.0, np.nan, 11.5, 12.0]),
         layers=(Layer("Geste", "override", bent, Keys.constant(0.5), ("Arm.L",), muted=True, solo=True),),
         roles={"hips": "Hüfte"},
+        contacts=(Contact("Arm.L", 1, 3, "joint"),),
         id="0" * 32,
     ).with_keys({Channel("Hüfte", "rz"): keys})
 

@@ -14,6 +14,7 @@ import numpy as np
 from mocap_studio.errors import MocapError, did_you_mean
 from mocap_studio.maths import Array
 from mocap_studio.maths.hermite import Keys
+from mocap_studio.model.contact import Contact
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.space import Space
@@ -62,6 +63,8 @@ class Take:
     """From the bottom up. `curves` are the capture beneath them; poses and exports are of all together."""
     roles: Mapping[str, str] = field(default_factory=dict)
     """The user's corrections to the body roles: a role's joint, or "" for none."""
+    contacts: tuple[Contact, ...] | None = None
+    """None until they are edited or used; `contacts.contacts_of` then detects them."""
     id: str = field(default_factory=new_id)
 
     def __post_init__(self) -> None:

@@ -10,7 +10,9 @@ from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, interpolation
 from mocap_studio.maths.hermite import Keys
 from mocap_studio.maths.key_fitting import fit_keys
+from mocap_studio.maths.spans import runs
 from mocap_studio.model import tracks
+from mocap_studio.model.contact import Contact
 from mocap_studio.model.layering import FIT_TOLERANCE
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.limits import MAX_FRAMES
@@ -51,12 +53,25 @@ def retimed(take: Take, sources: Array, timebase: Timebase | None = None, progre
         ranges=tuple(filter(None, (_carried(named, sources) for named in take.ranges))),
         capture_frames=np.interp(sources, np.arange(take.frames), captured),
         keys={},
+        contacts=take.contacts and carried_contacts(take.contacts, sources),
         layers=tuple(_carried_layer(layer, sources) for layer in take.layers),
     )
     keys = {channel: mapped for channel, own in take.keys.items() if (mapped := own.remapped(sources))}
     return moved.with_curves({channel: curves[channel] for channel in curves.keys() - take.curves.keys()}).with_keys(
         keys
     )
+
+
+def carried_contacts(contacts: tuple[Contact, ...], sources: Array) -> tuple[Contact, ...]:
+    """One that plays twice becomes two, and one is split where time jumps within it."""
+    steps = np.pad(np.abs(np.diff(sources)), 1, mode="edge") if len(sources) > 1 else np.zeros(2)
+    jumps = steps[1:-1] > 1.5 * np.maximum(np.maximum(steps[:-2], steps[2:]), 1)
+    carried = []
+    for contact in contacts:
+        for first, last in runs((sources >= contact.start - 0.5) & (sources < contact.end + 0.5)):
+            cuts = (first + 1 + np.flatnonzero(jumps[first:last])).tolist()
+            carried += [replace(contact, start=a, end=b - 1) for a, b in zip([first, *cuts], [*cuts, last + 1])]
+    return tuple(sorted(carried))
 
 
 def _carried_layer(layer: Layer, sources: Array) -> Layer:

@@ -89,6 +89,7 @@ class RemoveJoints(Operation):
         left = smaller.skeleton.indices
         layers = (replace(x, mask=x.mask and tuple(name for name in x.mask if name in left)) for x in smaller.layers)
         roles = {role: name for role, name in take.roles.items() if name in left or not name}
+        contacts = take.contacts and tuple(contact for contact in take.contacts if contact.joint in left)
         warnings = []
         if sliding := [
             j.name for j in smaller.skeleton.joints if j.translates and not skeleton[skeleton.index(j.name)].translates
@@ -97,4 +98,4 @@ class RemoveJoints(Operation):
         if len(smaller.skeleton.roots) > len(skeleton.roots):
             warnings.append(f"The skeleton now has {len(smaller.skeleton.roots)} roots, which some programs refuse.")
         summary = f"{len(gone)} of {len(skeleton)} joints are removed."
-        return Result(replace(smaller, layers=tuple(layers), roles=roles), summary, tuple(warnings))
+        return Result(replace(smaller, layers=tuple(layers), roles=roles, contacts=contacts), summary, tuple(warnings))

@@ -39,6 +39,7 @@ def renamed(take: Take, names: Mapping[str, str]) -> Take:
             for layer in take.layers
         ),
         roles={role: new(joint) for role, joint in take.roles.items()},
+        contacts=take.contacts and tuple(replace(c, joint=new(c.joint)) for c in take.contacts),
     )
 
 

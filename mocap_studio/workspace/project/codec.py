@@ -12,6 +12,7 @@ import numpy as np
 from mocap_studio.maths import Array
 from mocap_studio.maths.euler import ORDERS
 from mocap_studio.maths.hermite import Keys, Tangent
+from mocap_studio.model.contact import PARTS, Contact
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.limits import MAX_FRAMES, MAX_JOINTS
 from mocap_studio.model.skeleton import KINDS, Channel, Joint, Skeleton
@@ -44,6 +45,7 @@ def encode(take: Take, put: Callable[[Array], str]) -> Json:
         "keys": {str(channel): _encode_keys(keys, put) for channel, keys in take.keys.items()},
         "layers": [_encode_layer(layer, put) for layer in take.layers],
         "roles": dict(take.roles),
+        "contacts": take.contacts and [[c.joint, int(c.start), int(c.end), c.part] for c in take.contacts],
         "ranges": [{"name": named.name, "start": int(named.start), "end": int(named.end)} for named in take.ranges],
         "history": [
             {"operation": s.operation, "parameters": dict(s.parameters), "label": s.label, "report": s.report}
@@ -79,6 +81,7 @@ def decode(data: Json, get: Callable[[str], Array]) -> Take:
         keys=keys,
         layers=tuple(_decode_layer(layer, skeleton, get) for layer in data["layers"]),
         roles={role: typed(joint, str) for role, joint in data["roles"].items()},
+        contacts=_decode_contacts(data.get("contacts"), skeleton, frames),
         ranges=tuple(_decode_range(named) for named in data["ranges"]),
         history=tuple(_decode_step(step) for step in data["history"]),
         capture_frames=None if data["capture_frames"] is None else samples(data["capture_frames"]),
@@ -195,6 +198,15 @@ def _decode_space(data: Json) -> Space:
 
 def _decode_range(data: Json) -> NamedRange:
     return NamedRange(typed(data["name"], str), typed(data["start"], int), typed(data["end"], int))
+
+
+def _decode_contacts(rows: list[Any] | None, skeleton: Skeleton, frames: int) -> tuple[Contact, ...] | None:
+    if rows is None:
+        return None
+    contacts = tuple(Contact(joint, typed(start, int), typed(end, int), part) for joint, start, end, part in rows)
+    valid = (c.joint in skeleton.indices and c.part in PARTS and 0 <= c.start <= c.end < frames for c in contacts)
+    require(all(valid), "a contact is not valid")
+    return contacts
 
 
 def _decode_step(data: Json) -> Step:
