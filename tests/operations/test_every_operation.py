@@ -58,6 +58,8 @@ STEPS = {
     "transform": "turn=30",
     "value-warp": "scale=0:1,60:1.5,120:1",
     "trim": "start=100 end=400",
+    "retime": "speed=1.3 start=100 end=400",
+    "time-warp": "speed=0:1,200:0.7,400:1.4",
 }
 """Parameters with which an operation changes the demo, where its defaults do not."""
 OTHER = replace(clean_walk(seconds=4), name="other")

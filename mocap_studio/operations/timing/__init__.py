@@ -5,6 +5,7 @@ from mocap_studio.operations.timing.cuts import Split, Trim
 from mocap_studio.operations.timing.frames import DeleteFrames, Hold, InsertFrames, Reverse
 from mocap_studio.operations.timing.ranges import Clips, NameRange, RemoveRange
 from mocap_studio.operations.timing.rates import Resample, SetRate
+from mocap_studio.operations.timing.warps import Retime, TimeWarp
 
 OPERATIONS: list[type[Operation]] = [
     Trim,
@@ -13,6 +14,8 @@ OPERATIONS: list[type[Operation]] = [
     InsertFrames,
     Hold,
     Reverse,
+    Retime,
+    TimeWarp,
     Resample,
     SetRate,
     NameRange,

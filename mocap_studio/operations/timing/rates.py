@@ -7,31 +7,14 @@ from math import floor
 
 import numpy as np
 
-from mocap_studio.maths import filters, quaternions
-from mocap_studio.maths.vectors import unit
-from mocap_studio.model import tracks
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.skeleton import ROTATIONS
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import check_length, retimed
+from mocap_studio.model.time_warp import anti_aliased
 from mocap_studio.model.timebase import exact_rate, rate_text
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.parameters import parameter
-from mocap_studio.progress import Progress, counted, part
-
-PASS_SHARE = 0.4
-"""The anti-alias cutoff, as a share of the new rate: the limit of what that rate can hold is 0.5."""
-
-
-def low_passed(take: Take, cutoff: float, progress: Progress) -> Take:
-    """Without what lies above the cutoff, in Hz. Constant curves stay exact, and keyed ones as they are."""
-    moving = [channel for channel, samples in take.curves.items() if channel not in take.keys and np.ptp(samples) > 0]
-    curves = {c: filters.butterworth(take.curves[c], take.fps, cutoff, 4) for c in moving if c.kind not in ROTATIONS}
-    turning = sorted({take.skeleton.index(channel.target) for channel in moving if channel.kind in ROTATIONS})
-    for joint in counted(turning, progress):
-        rotations = quaternions.continuous(tracks.rotations(take, joint))
-        curves |= tracks.rotation_curves(take, joint, unit(filters.butterworth(rotations, take.fps, cutoff, 4)))
-    return take.with_curves(curves)
+from mocap_studio.progress import Progress, part
 
 
 @dataclass(frozen=True)
@@ -62,9 +45,7 @@ class Resample(Operation):
         frames = floor((take.frames - 1) / step) + 1
         check_length(take, frames)
         sources = np.minimum(np.arange(frames) * float(step), take.frames - 1)
-        filtered = take
-        if self.anti_alias and step > 1:
-            filtered = low_passed(take, PASS_SHARE * float(rate), part(progress, 0, 0.5))
+        filtered = anti_aliased(take, float(step), part(progress, 0, 0.5)) if self.anti_alias else take
         resampled = retimed(filtered, sources, take.timebase.at_rate(rate), part(progress, 0.5, 1))
         summary = f"{take.frames} frames at {rate_text(take.timebase.rate)} fps become {frames} at {rate_text(rate)}."
         return Result(resampled, summary, source_frames=sources)
