@@ -1,0 +1,143 @@
+"""Making one take fit to be joined or mixed with another."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import floor
+
+import numpy as np
+
+from mocap_studio.errors import MocapError
+from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.model import layering, tracks
+from mocap_studio.model.body import bodies
+from mocap_studio.model.pose import Pose, world_pose
+from mocap_studio.model.skeleton import SCALES, Channel
+from mocap_studio.model.take import Take
+from mocap_studio.model.time_map import check_length
+from mocap_studio.model.time_warp import warped
+from mocap_studio.model.travel import carriers, hips_joints, is_still, with_world_pose
+
+_SAME_LENGTH_CM = 0.1
+_SAME_DIRECTION = np.cos(np.radians(30))
+_NAMES_LISTED = 4
+
+
+def conformed(other: Take, like: Take) -> Take:
+    """Flattened, and with the rate, units, axes, bones and rotation orders of `like`.
+
+    Raises `MocapError` for another skeleton. Other bone lengths pass: `misfits` has the warning.
+    """
+    _check_hierarchy(other, like)
+    other = layering.flattened(other)
+    if other.timebase.rate != like.timebase.rate:
+        step = other.timebase.rate / like.timebase.rate
+        frames = floor((other.frames - 1) / step) + 1
+        check_length(other, frames)
+        other = warped(other, np.minimum(np.arange(frames) * float(step), other.frames - 1))
+        other = replace(other, timebase=other.timebase.at_rate(like.timebase.rate))
+    if (other.skeleton, replace(other.space, guessed=like.space.guessed)) != (like.skeleton, like.space):
+        other = _on_skeleton(other, like)
+    return _under_still_roots(replace(other, roles=like.roles), layering.flattened(like))
+
+
+def misfits(other: Take, like: Take) -> tuple[str, ...]:
+    """Warnings about what `conformed` has to change in a take that it accepts."""
+    bones = _bones(like)
+    gaps = np.abs(vectors.length(_offsets(other, like, bones)) - vectors.length(_offsets(like, like, bones)))
+    if not bones or gaps.max() < _SAME_LENGTH_CM:
+        return ()
+    name = like.skeleton.names[bones[gaps.argmax()]]
+    return (
+        f"{other.name} has other bone lengths, by up to {gaps.max():.1f} cm at {name}. It got those of {like.name}.",
+    )
+
+
+def _check_hierarchy(other: Take, like: Take) -> None:
+    theirs, ours = (
+        {j.name: t.skeleton.names[j.parent] if j.parent >= 0 else "" for j in t.skeleton.joints} for t in (other, like)
+    )
+    if not ours:
+        raise MocapError(f"{like.name} has no joints.")
+    differences = {
+        "it lacks {}": [name for name in ours if name not in theirs],
+        "it also has {}": [name for name in theirs if name not in ours],
+        "another joint carries {}": [name for name in ours if theirs.get(name, ours[name]) != ours[name]],
+    }
+    if found := [text.format(_listed(names)) for text, names in differences.items() if names]:
+        raise MocapError(f"{other.name} has another skeleton than {like.name}: {'; '.join(found)}.")
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_LISTED
+    return ", ".join(names[:_NAMES_LISTED]) + (f" and {more} more" if more > 0 else "")
+
+
+def _bones(take: Take) -> list[int]:
+    """The joints whose offset is a bone, not a place on the stage."""
+    placed = {joint for hips in hips_joints(take) for joint in take.skeleton.lineage(hips)}
+    return [joint for joint in range(len(take.skeleton)) if joint not in placed]
+
+
+def _offsets(take: Take, like: Take, joints: Sequence[int]) -> Array:
+    """(3, joints) in centimetres, for joints as `like` numbers them."""
+    offsets = [take.skeleton[take.skeleton.index(like.skeleton.names[joint])].offset for joint in joints]
+    return np.reshape(offsets, (-1, 3)).T * take.space.cm_per_unit
+
+
+def _joint_axes(other: Take, like: Take, world_axes: Array) -> Array:
+    """The turn from the joints' own axes to those of `like`: they stood up with the world, or only the root did."""
+    bones = _bones(like)
+    theirs, ours = _offsets(other, like, bones), _offsets(like, like, bones)
+    axes = max((world_axes, quaternions.identity()), key=lambda q: (quaternions.rotate(q, theirs) * ours).sum())
+    limbs = [joint for body in bodies(like) for limb in body.limbs for joint in (limb.lower, limb.end)]
+    theirs, ours = quaternions.rotate(axes, _offsets(other, like, limbs)), _offsets(like, like, limbs)
+    astray = (theirs * ours).sum(axis=0) < _SAME_DIRECTION * vectors.length(theirs) * vectors.length(ours)
+    if astray.any():
+        names = _listed([like.skeleton.names[joint] for joint, off in zip(limbs, astray) if off])
+        raise MocapError(f"{other.name} has another rest pose than {like.name}: the bones to {names} point elsewhere.")
+    return axes
+
+
+def _stride_scale(other: Take, like: Take) -> float:
+    """Longer legs carry the hips higher and further."""
+    legs = [joint for body in bodies(like)[:1] for leg in body.legs for joint in (leg.lower, leg.end)]
+    theirs, ours = (float(vectors.length(_offsets(take, like, legs)).sum()) for take in (other, like))
+    return ours / theirs if ours and theirs else 1.0
+
+
+def _on_skeleton(other: Take, like: Take) -> Take:
+    from scipy.spatial.transform import Rotation
+
+    world_axes = np.roll(Rotation.from_matrix(like.space.stage_axes.T @ other.space.stage_axes).as_quat(), 1)
+    axes, bones = _joint_axes(other, like, world_axes), set(_bones(like))
+    units, stride = other.space.cm_per_unit / like.space.cm_per_unit, _stride_scale(other, like)
+    turned, moved, scales = {}, {}, dict[Channel, Array]()
+    for index, joint in enumerate(like.skeleton.joints):
+        own, above = other.skeleton.index(joint.name), world_axes if joint.parent < 0 else axes
+        local = quaternions.multiply(above, layering.full_rotations(other, own))
+        turned[index] = joint.unoriented(quaternions.multiply(local, quaternions.inverse(axes)))
+        places = tracks.translations(other, own)
+        if index in bones:
+            stretch = quaternions.rotate(above, places - np.array(other.skeleton[own].offset)[:, None])
+            moved[index] = np.array(joint.offset)[:, None] + stretch * units
+        else:
+            moved[index] = quaternions.rotate(above, places) * units * stride
+        sizes = np.abs(quaternions.to_matrix(axes)).round() @ tracks.track(other, own, SCALES)
+        scales |= {Channel(joint.name, kind): row for kind, row in zip(SCALES, sizes)}
+    rest = {c: np.zeros(other.frames) for c in like.skeleton.channels}
+    blank = replace(other.with_skeleton(like.skeleton, rest), space=like.space, roles=like.roles)
+    return tracks.with_tracks(blank, turned, moved).with_curves(scales)
+
+
+def _under_still_roots(other: Take, like: Take) -> Take:
+    """Still joints above the hips get the values that they have in `like`, and the body stays where it is."""
+    joints = sorted(carriers(other))
+    helpers = {j for joint in joints for j in other.skeleton.lineage(joint)[:-1] if is_still(like, j)}
+    channels = (c for c in (*like.curves, *other.curves) if like.skeleton.indices[c.target] in helpers)
+    pinned = other.with_curves({c: np.full(other.frames, like.samples(c)[0]) for c in channels})
+    if pinned is other:
+        return other
+    pose = world_pose(other, joints=joints)
+    return with_world_pose(pinned, joints, Pose(pose.positions, pose.rotations))

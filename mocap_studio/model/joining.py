@@ -1,0 +1,199 @@
+"""Putting one take after another: `conformed`, then `matched`, then `cross_faded` or `inertialized`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from mocap_studio.errors import MocapError
+from mocap_studio.maths import Array, clouds, euler, quaternions
+from mocap_studio.maths.spans import ease
+from mocap_studio.model import tracks
+from mocap_studio.model.conforming import conformed, misfits
+from mocap_studio.model.contacts import contact_points, contacts_of
+from mocap_studio.model.layering import flattened
+from mocap_studio.model.likeness import joint_weights, pose_clouds
+from mocap_studio.model.mixing import mean_rotations, mean_values, mixed_contacts, sliced, with_mixed_joints
+from mocap_studio.model.pose import Pose, world_pose
+from mocap_studio.model.skeleton import Channel, Skeleton, rotation_kinds
+from mocap_studio.model.take import Take
+from mocap_studio.model.time_map import check_length
+from mocap_studio.model.travel import moved_on_floor, travellers, with_world_pose
+
+__all__ = ["CURVES", "Anchor", "Curve", "conformed", "cross_faded", "fade", "inertialized", "matched", "misfits"]
+
+Anchor = Literal["root", "foot"]
+Curve = Literal["smooth", "linear", "ease-in", "ease-out"]
+CURVES: dict[Curve, Callable[[Array], Array]] = {
+    "smooth": ease,
+    "linear": lambda share: share,
+    "ease-in": lambda share: ease(share**1.6),
+    "ease-out": lambda share: 1 - ease((1 - share) ** 1.6),
+}
+"""The second take's share, from the share of the overlap that has passed."""
+
+
+def fade(frames: int, curve: Curve = "smooth") -> Array:
+    """The second take's share on each frame of an overlap."""
+    return CURVES[curve](np.arange(1, frames + 1) / (frames + 1))
+
+
+def matched(second: Take, frame: int, first: Take, first_frame: int, on: Anchor = "root") -> Take:
+    """A conformed take, turned and shifted on the floor so that its frame lies on a frame of the first.
+
+    on: "root" matches the bodies as wholes; "foot" then makes a foot coincide, if one is planted in both.
+    """
+    weights = joint_weights(first)
+    ours, theirs = (pose_clouds(take, np.array([at]), weights) for take, at in ((first, first_frame), (second, frame)))
+    _, yaws, shift = clouds.alignment(ours, theirs)
+    if on == "foot":
+        planted = [
+            {c.point for c in contacts_of(t) if c.start <= at <= c.end}
+            for t, at in ((first, first_frame), (second, frame))
+        ]
+        gaps = [
+            first.space.to_stage(contact_points(first, point, np.array([first_frame])))
+            - clouds.yawed(second.space.to_stage(contact_points(second, point, np.array([frame]))), yaws)
+            for point in sorted(planted[0] & planted[1])
+        ]
+        shift = np.mean(gaps, axis=0) * [[1], [0], [1]] if gaps else shift
+    return moved_on_floor(flattened(second), float(yaws[0]), shift[:, 0])
+
+
+def cross_faded(first: Take, second: Take, overlap: int, curve: Curve = "smooth") -> Take:
+    """One take, in which the last `overlap` frames of the first fade into as many of a conformed second; 0 cuts.
+
+    It has no layers or keys, and has the contacts and named ranges of both. Other frames keep their poses.
+    """
+    if not 0 <= overlap <= min(first.frames, second.frames):
+        raise MocapError(f"{first.name} and {second.name} are too short to overlap by {overlap} frames.")
+    contacts = [contacts_of(first), contacts_of(second)]
+    first, second, start = flattened(first), flattened(second), first.frames - overlap
+    joined, shares = _appended(first, second, overlap), fade(overlap, curve)
+    if overlap:
+        parts, weights = (
+            [sliced(first, start, first.frames), sliced(second, 0, overlap)],
+            np.array([1 - shares, shares]),
+        )
+        joined = with_mixed_joints(joined, parts, weights, range(len(first.skeleton)), start)
+        joints = travellers([first, second])
+        poses = [world_pose(part, joints=joints) for part in parts]
+        turns = [mean_rotations([pose.rotations[:, row] for pose in poses], weights) for row in range(len(joints))]
+        pose = Pose(mean_values([pose.positions for pose in poses], weights), np.stack(turns, axis=1))
+        joined = with_world_pose(joined, joints, pose, start)
+    frames, shares = (
+        np.arange(joined.frames),
+        np.concatenate([np.zeros(start), shares, np.ones(second.frames - overlap)]),
+    )
+    sources, lengths = np.array([frames, frames - start]), [first.frames, second.frames]
+    carried = mixed_contacts(contacts, sources, np.array([1 - shares, shares]), lengths, first.fps)
+    return replace(_respelt(joined, start, first.frames), contacts=carried)
+
+
+def inertialized(first: Take, second: Take, frames: int) -> Take:
+    """A cut, where the first's last frame and the second's first are one moment, and become one frame.
+
+    Each take makes up half of the jump in pose and velocity, fading over half of `frames` (after Bollo 2018).
+    """
+    contacts = [contacts_of(first), contacts_of(second)]
+    first, second = flattened(first), flattened(second)
+    before, after = min(frames // 2, first.frames - 1), min(frames // 2, second.frames - 1)
+    if not (before and after):
+        return cross_faded(first, second, 1)
+    start, joints = first.frames - 1 - before, travellers([first, second])
+    ending, opening = _motion(sliced(first, start, first.frames), joints), _motion(sliced(second, 0, after + 1), joints)
+    ends = (
+        (ending.points[..., -2:], ending.rotations[..., -2:]),
+        (opening.points[..., :2], opening.rotations[..., :2]),
+    )
+    (places, turns), (next_places, next_turns) = ends
+    gaps = np.concatenate(
+        [
+            next_places[..., :1] - places[..., 1:],
+            quaternions.log(quaternions.multiply(next_turns[..., :1], quaternions.inverse(turns[..., 1:]))),
+        ]
+    )
+    old, new = (
+        np.concatenate([np.diff(p), quaternions.log(quaternions.multiply(q[..., 1:], quaternions.inverse(q[..., :1])))])
+        for p, q in ends
+    )
+    first = _offset(first, joints, ending, _decay(gaps / 2, (old - new) / 2, before)[..., ::-1], start)
+    second = _offset(second, joints, opening, _decay(-gaps / 2, (old - new) / 2, after), 0)
+    return cross_faded(replace(first, contacts=contacts[0]), replace(second, contacts=contacts[1]), 1)
+
+
+def _decay(offset: Array, slope: Array, frames: int) -> Array:
+    """A cubic from an offset and its slope to rest, on `frames` + 1 frames."""
+    share = np.linspace(0, 1, frames + 1)
+    return offset * (1 - ease(share)) + slope * frames * share * (1 - share) ** 2
+
+
+def _motion(take: Take, in_world: list[int]) -> Pose:
+    """Of every joint: in the world for the listed ones, and otherwise in its parent's axes."""
+    joints = range(len(take.skeleton))
+    motion = Pose(
+        *(np.stack([read(take, j) for j in joints], axis=1) for read in (tracks.translations, tracks.rotations))
+    )
+    world = world_pose(take, joints=in_world)
+    motion.points[:, in_world], motion.rotations[:, in_world] = world.positions, world.rotations
+    return motion
+
+
+def _offset(take: Take, in_world: list[int], motion: Pose, offsets: Array, start: int) -> Take:
+    """offsets: (6, joints, frames), shifts and then rotation vectors."""
+    places, turns = motion.points + offsets[:3], quaternions.multiply(quaternions.exp(offsets[3:]), motion.rotations)
+    local = [joint for joint in range(len(take.skeleton)) if joint not in in_world]
+    take = tracks.with_tracks(take, {j: turns[:, j] for j in local}, {j: places[:, j] for j in local}, start)
+    return with_world_pose(take, in_world, Pose(places[:, in_world], turns[:, in_world]), start)
+
+
+def _appended(first: Take, second: Take, overlap: int) -> Take:
+    """All of the first, and what the second has after the overlap."""
+    frames, start = first.frames + second.frames - overlap, first.frames - overlap
+    check_length(first, frames)
+    pairs = zip(first.skeleton.joints, second.skeleton.joints)
+    skeleton = Skeleton(tuple(ours.with_channels(theirs.channels) for ours, theirs in pairs))
+    curves = {c: np.concatenate([first.samples(c), second.samples(c)[overlap:]]) for c in skeleton.channels}
+    captured = np.arange(first.frames) if first.capture_frames is None else first.capture_frames
+    ranges = {named.name: named for named in first.ranges}
+    for named in second.ranges:
+        name = named.name
+        while name in ranges:
+            name += f" ({second.name})"
+        ranges[name] = replace(named, name=name, start=named.start + start, end=named.end + start)
+    return replace(
+        first,
+        frames=frames,
+        skeleton=skeleton,
+        curves=curves,
+        keys={},
+        ranges=tuple(ranges.values()),
+        capture_frames=np.concatenate([captured, np.full(second.frames - overlap, np.nan)]),
+    )
+
+
+def _respelt(take: Take, start: int, seam: int) -> Take:
+    """Two takes may spell one pose with other Euler angles: from `start` on, the curves carry on as the first's."""
+    curves, edge = {}, max(start - 1, 0)
+    for index, joint in enumerate(take.skeleton.joints):
+        if not joint.rotates:
+            continue
+        angles = tracks.angles(take, index)
+        near = angles[:, edge : seam + 1]
+        steady = euler.unwrap(near) if joint.is_hinge else euler.continuous(near, joint.order)
+        steady = _spelt_as(steady, near[:, 0])
+        if np.abs(steady - near).max() > 1e-6:
+            if seam < take.frames:
+                angles[:, seam:] = _spelt_as(angles[:, seam:], steady[:, -1])
+            angles[:, edge : seam + 1] = steady
+            curves |= {Channel(joint.name, kind): row for kind, row in zip(rotation_kinds(joint.order), angles)}
+    return take.with_curves(curves)
+
+
+def _spelt_as(angles: Array, wanted: Array) -> Array:
+    """The same rotations, on the branch and the whole turns that bring the first frame nearest to the wanted angles."""
+    spellings = (own + 360 * np.round((wanted - own[:, 0]) / 360)[:, None] for own in (angles, euler.twin(angles)))
+    return min(spellings, key=lambda own: np.abs(own[:, 0] - wanted).sum())
