@@ -136,9 +136,9 @@ class Plot(QWidget):
     def _hint(self) -> str:
         if layer := self.session.layer:
             if len(self.content.traces) > 1:
-                return f"Layer {layer.name}, {layer.mode}"
+                return f"{layer.name}: {layer.mode} layer"
             lack = "has no keys on the selected joints" if layer.curves else "is empty"
-            return f"Layer {layer.name} {lack}. Pose a joint in the viewport, or select one and press K."
+            return f"{layer.name} {lack}. Pose a joint in the viewport, or select one and press K."
         if not self.content.traces:
             return "The selected joints have no curves."
         if not self.content.visible:

@@ -24,7 +24,7 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.operations.skeleton.roles import SetRole
 
 _PARTS = (*CENTRE_ROLES[::-1], *LIMB_ROLES["arm"], *LIMB_ROLES["leg"])
-_NAMESPACE_AND_SIDE = re.compile(r"^(.*:)?(Left|Right)?(?=.)")
+_NAMESPACE_AND_SIDE = re.compile(r"^(.*:)?(Left|Right|[LRlr][_.])?(?=.)|(?<=.)[_.][LRlr]$")
 """Left out of the cells, which are narrow."""
 _ROLE = Qt.ItemDataRole.UserRole
 

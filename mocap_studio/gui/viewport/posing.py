@@ -159,13 +159,13 @@ class Posing(Tool):
     def release(self, event: QMouseEvent) -> None:
         if self.held is not None and self._session.take is self._take:
             self._editor.finish_drag(self._final)
-            self.held, self._readout = None, ""
+            self.held, self._lit, self._readout = None, None, ""
             self.view.update()
         else:
             self.cancel()
 
     def cancel(self) -> None:
-        self.held, self._readout = None, ""
+        self.held, self._lit, self._readout = None, None, ""
         self._editor.cancel_drag()
         self.view.update()
 

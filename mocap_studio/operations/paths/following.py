@@ -86,7 +86,7 @@ def followed(
         turned, moved = turned | reached.turned, moved | reached.moved
         for goal, shortfall in zip(goals, reached.shortfall * take.space.cm_per_unit):
             name = take.skeleton.names[goal.limb.end]
-            places += places_beyond(take, name, shortfall, start, "out of reach by {:.1f} cm")
+            places += places_beyond(take, name, shortfall, start, "{:.1f} cm short")
     progress(0.5)
     short = ", ".join(dict.fromkeys(place.joint for place in places))
     warnings = (f"{short} could not reach on some frames.",) if short else ()

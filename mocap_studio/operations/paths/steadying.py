@@ -60,9 +60,7 @@ class SteadyHips(Operation):
         shift = _within_reach(take, body, frames, wanted, turn, weights, part(progress, 0.1, 0.6))
         result = followed(take, {body.hips: shift}, span[0], selection.layer, part(progress, 0.6, 1), turn)
         name = take.skeleton.names[body.hips]
-        eased = places_beyond(
-            take, name, vectors.length(shift - wanted), span[0], "gave {:.1f} cm for the legs to reach"
-        )
+        eased = places_beyond(take, name, vectors.length(shift - wanted), span[0], "gave way {:.1f} cm")
         return replace(result, summary=f"Steadied {name} on {frames_text(span)}.", places=(*result.places, *eased))
 
 
