@@ -38,6 +38,7 @@ STEPS = {
     "set-tangents": "mode=linear",
     "set-slopes": "leaving=30",
     "paste-keys": "curves=weight counts=1 keys=0,0.2,0,0,0 at=40 layer=Lift",
+    "pin": "joints=LeftHand start=100 end=120",
     "hold": "at=30",
     "insert-frames": "at=30",
     "offset": "joints=Head amount=5 start=100 end=120",

@@ -1,5 +1,7 @@
 """Contacts, and holding them."""
 
 from mocap_studio.operations.base import Operation
+from mocap_studio.operations.contacts.foot_lock import FootLock
+from mocap_studio.operations.contacts.pin import Pin
 
-OPERATIONS: list[type[Operation]] = []
+OPERATIONS: list[type[Operation]] = [FootLock, Pin]

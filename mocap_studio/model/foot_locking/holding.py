@@ -1,0 +1,121 @@
+"""Where one foot or hand must be for its points to rest. All is in the world, in the take's units."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mocap_studio.maths import Array, corrections, quaternions, vectors
+from mocap_studio.maths.spans import runs
+
+_SETTLING, _RISE_SETTLING, _TURN_SETTLING = 0.08, 0.05, 0.06
+"""Seconds."""
+_PIVOT = np.radians(12)
+"""A foot that turns more than this while heel and toe both rest is meant to."""
+_GRAZE_CM, _HEEL_DOUBT_CM = 0.3, 1.5
+
+
+class Track(NamedTuple):
+    """A point that moves with the foot or hand."""
+
+    places: Array
+    resting: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    fps: float
+    up: int
+    usual_cm: float
+    belt: Array
+    """(3, frames): how far it has moved, under a body that walks in place."""
+    weights: Array
+    floor: float = -np.inf
+
+
+def held_foot(ankle: Array, toe: Track, heel: Track, others: list[Track], ground: Ground) -> tuple[Array, Array]:
+    """The ankle's new places, and the turn (4, frames) in world axes that keeps a flat foot from wobbling."""
+    flat, on_heel = _flat_and_heel_pivots(toe, heel, ground)
+    turn = _steadying(toe.places - heel.places, flat, ground)
+    toe, heel, *others = (
+        Track(ankle + quaternions.rotate(turn, track.places - ankle), track.resting) for track in (toe, heel, *others)
+    )
+    # The heel is an estimate, so it may sink a little.
+    lowest = np.minimum(toe.places[ground.up], heel.places[ground.up] + _HEEL_DOUBT_CM * ground.usual_cm)
+    tracks = [Track(heel.places, on_heel), toe, heel, *others]
+    return ankle + holding_shift(tracks, ground, ground.floor - lowest, toe.places[ground.up]), turn
+
+
+def holding_shift(tracks: list[Track], ground: Ground, sunk: Array | None = None, swing: Array | None = None) -> Array:
+    """(3, frames) that stills the first track that rests on each frame, and fades away between stances.
+
+    sunk: the least rise on each frame. swing: the heights of a point that must clear the ground between stances.
+    """
+    frames, up = len(ground.weights), ground.up
+    steps, linked = np.zeros((3, frames - 1)), np.zeros(frames - 1, bool)
+    for places, resting in reversed(tracks):
+        both = resting[1:] & resting[:-1]
+        steps[:, both], linked[both] = -np.diff(places - ground.belt)[:, both], True
+    planted = np.any([track.resting for track in tracks], axis=0)
+    # Where one point takes over from another with no frame in common, the newcomer stands in for both.
+    for places, resting in tracks:
+        handed = ~linked & planted[:-1] & resting[1:]
+        steps[:, handed], linked[handed] = -np.diff(places - ground.belt)[:, handed], True
+    shift = np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1)
+    least = np.full(frames, -np.inf) if sunk is None else sunk
+    say = _say(ground.weights)
+    for first, last in runs(planted):
+        stance = slice(first, last + 1)
+        shift[:, stance] -= np.average(shift[:, stance], axis=1, weights=say[stance])[:, None]
+        shift[up, stance] += max(0, (least[stance] - shift[up, stance]).max())
+    shift *= planted * ground.weights
+    known = planted | (ground.weights == 0)
+    least = np.where(least > 0, least * ground.weights, least)
+    if swing is not None:
+        least = np.maximum(least, _lowest_shift(swing, shift[up], planted, ground))
+    eased = corrections.faded(shift, known, _SETTLING * ground.fps)
+    eased[up] = corrections.faded_above(shift[up], known, least, _RISE_SETTLING * ground.fps)
+    return eased
+
+
+def _lowest_shift(heights: Array, rise: Array, planted: Array, ground: Ground) -> Array:
+    """Between stances, a correction must not press the foot below both of them."""
+    least = np.full(len(heights), -np.inf)
+    for first, last in runs(~planted):
+        level = min((heights[n] + rise[n] for n in (first - 1, last + 1) if 0 <= n < len(heights)), default=-np.inf)
+        least[first : last + 1] = np.minimum(level - heights[first : last + 1], 0) - _GRAZE_CM * ground.usual_cm
+    return least
+
+
+def _say(weights: Array) -> Array:
+    """How much each frame counts in placing a stance. One that leaves the range stays where it is at the edge."""
+    padded = np.pad(weights, 1, mode="edge")
+    edge = (weights == 0) & (padded[2:] + padded[:-2] > 0)
+    return 1e-9 + 1e-4 * weights + weights * (1 - weights) + edge
+
+
+def _flat_and_heel_pivots(toe: Track, heel: Track, ground: Ground) -> tuple[Array, Array]:
+    """The frames on which both rest and the foot should not turn, and those on which it turns about its heel."""
+    flat, on_heel = toe.resting & heel.resting, np.zeros_like(toe.resting)
+    for first, last in runs(flat):
+        both = slice(first, last + 1)
+        along = np.delete(toe.places[:, both] - heel.places[:, both], ground.up, axis=0)
+        if np.ptp(np.unwrap(np.arctan2(along[0], along[1]))) > _PIVOT:
+            flat[both] = False
+            toes, heels = (np.ptp(t.places[:, both] - ground.belt[:, both], axis=1).sum() for t in (toe, heel))
+            on_heel[both] = heels < toes
+    return flat, on_heel
+
+
+def _steadying(along: Array, flat: Array, ground: Ground) -> Array:
+    turns, say = np.zeros_like(along), _say(ground.weights)
+    flat = flat & (vectors.length(along) > ground.usual_cm)
+    wanted = along.copy()
+    for first, last in runs(flat):
+        both = slice(first, last + 1)
+        wanted[:, both] = np.average(along[:, both], axis=1, weights=say[both])[:, None]
+    turns[:, flat] = quaternions.log(quaternions.shortest_arc(along[:, flat], wanted[:, flat]))
+    known = flat | (ground.weights == 0)
+    return quaternions.exp(corrections.faded(turns * ground.weights, known, _TURN_SETTLING * ground.fps))

@@ -1,0 +1,110 @@
+"""Taking a body's limbs to their goals over a whole take, with the hips lowered as far as the legs need."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mocap_studio.maths import Array, corrections, ik, quaternions, vectors
+from mocap_studio.maths.spans import ease, runs
+from mocap_studio.model import layering
+from mocap_studio.model.body import Body, Limb
+from mocap_studio.model.contacts.points import sole_of
+from mocap_studio.model.pose import world_pose
+from mocap_studio.model.reaching import Goal, Reached, reach, turned_in_world
+from mocap_studio.model.take import Take
+
+_MOST_DROP_CM = 12.0
+_DROP_REACH, _DROP_LEAD, _TOE_REACH = 0.15, 0.1, 0.05
+"""Seconds."""
+_MISS_CM = 0.1
+
+
+class Hold(NamedTuple):
+    """For all frames of the take."""
+
+    limb: Limb
+    positions: Array
+    rotations: Array
+    firm: Array
+    """The frames on which the place must be met exactly."""
+
+
+class Miss(NamedTuple):
+    joint: str
+    start: int
+    end: int
+    cm: float
+
+
+def solved(
+    take: Take, body: Body, holds: list[Hold], weights: Array, shift: Array | None = None, lower_hips: bool = True
+) -> tuple[Reached, list[Miss]]:
+    """shift: (3, frames) of the hips, before they are lowered. Legs without a hold keep their feet where they are."""
+    shift = np.zeros((3, take.frames)) if shift is None else shift
+    legs = [hold for hold in holds if hold.limb.kind == "leg"]
+    if legs and lower_hips:
+        need = np.max([_drop(take, hold, shift) for hold in legs], axis=0)
+        drop = corrections.covering(need * (weights > 0), _DROP_REACH * take.fps) * weights
+        shift = shift - take.space.up_vector[:, None] * drop
+    goals = [Goal(hold.limb, hold.positions, hold.rotations) for hold in holds]
+    if shift.any():
+        goals += [Goal(leg) for leg in body.legs if leg not in {hold.limb for hold in holds}]
+    reached = reach(take, goals, hips_shift=shift if shift.any() else None, hips=body.hips)
+    misses = []
+    for hold, short in zip(holds, reached.shortfall * take.space.cm_per_unit):
+        name = take.skeleton.names[hold.limb.end]
+        missed = runs((short > _MISS_CM) & hold.firm & (weights > 0))
+        misses += [Miss(name, first, last, float(short[first : last + 1].max())) for first, last in missed]
+    return reached, misses
+
+
+def written(take: Take, reached: Reached, weights: Array, layer: str | None, stem: str) -> Take:
+    """Frames without weight stay bit for bit. Where layers play and none is named, one called `stem` goes on top."""
+    if layer is None and take.playing:
+        top = take.playing[-1]
+        layer = top.name if top.name == stem and top.mask is None else take.free_layer_name(stem)
+    if layer is not None:
+        take, layer = layering.posing_layer(take, layer)
+    for first, last in runs(weights > 0):
+        turned, moved = ({j: v[:, first : last + 1] for j, v in own.items()} for own in (reached.turned, reached.moved))
+        take = layering.posed(take, turned, moved, first, layer)
+    return take
+
+
+def toes_above(take: Take, hold: Hold, floor: float, weights: Array) -> dict[int, Array]:
+    """The toe joint's rotations, bent up until its tip clears the floor; nothing if it does already."""
+    leg, up = hold.limb, take.space.up_index
+    if leg.toe is None:
+        return {}
+    pose = world_pose(take, joints=[leg.end, leg.toe, *take.skeleton.children[leg.toe][:1]])
+    if pose.points.shape[1] < 3:
+        return {}
+    turn = quaternions.multiply(hold.rotations, quaternions.inverse(pose.rotations[:, 0]))
+    ball = hold.positions + quaternions.rotate(turn, pose.points[:, 1] - pose.points[:, 0])
+    toe = quaternions.rotate(turn, pose.points[:, -1] - pose.points[:, 1])
+    size = np.maximum(vectors.length(toe), 1e-12)
+    lack = np.arcsin(np.clip((floor - ball[up]) / size, -1, 0)) - np.arcsin(np.clip(toe[up] / size, -1, 1))
+    if lack.max() < 1e-4:
+        return {}
+    axis = vectors.unit(vectors.cross(toe, take.space.up_vector[:, None]))
+    bend = corrections.covering(np.maximum(lack, 0), _TOE_REACH * take.fps) * weights
+    return {
+        leg.toe: turned_in_world(
+            take, leg.toe, quaternions.exp(quaternions.rotate(quaternions.inverse(turn), axis) * bend)
+        )
+    }
+
+
+def _drop(take: Take, hold: Hold, shift: Array) -> Array:
+    """How far the hips must come down for this leg to reach without straightening more than it did."""
+    leg, up = hold.limb, take.space.up_index
+    hip, knee, ankle = world_pose(take, joints=[leg.upper, leg.lower, leg.end]).positions.swapaxes(0, 1)
+    away = hip + shift - hold.positions
+    room = ik.easy_reach(hip, knee, ankle) ** 2 - (vectors.dot(away, away) - away[up] ** 2)
+    need = np.clip(away[up] - np.sqrt(np.maximum(room, 0)), 0, _MOST_DROP_CM * sole_of(take, leg).usual_cm)
+    # Lowering the hips does little for a leg that is held out level.
+    need *= ease(away[up] / np.maximum(vectors.length(away), 1e-12) / 0.25 - 1)
+    need *= ease(1 - corrections.distance_to(hold.firm) / (_DROP_LEAD * take.fps))
+    return np.where(need > 1e-7 * vectors.length(away), need, 0)

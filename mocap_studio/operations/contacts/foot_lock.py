@@ -1,0 +1,109 @@
+"""Holding contacts still."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from mocap_studio.model.body import bodies, body_of
+from mocap_studio.model.contacts import Contact, contacts_of
+from mocap_studio.model.foot_locking import Locked, Miss, locked
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
+from mocap_studio.operations.parameters import parameter
+from mocap_studio.progress import Progress
+
+HIPS_HELP = "Lower the hips where a leg could not reach otherwise."
+
+
+@dataclass(frozen=True)
+class FootLock(Operation):
+    """Hold heels, toes and other contacts still, by IK.
+
+    It uses the take's contacts, or detects and stores them. The roll from heel to toe and pivots are kept, and no bone
+    stretches. Select any joint of a limb to lock only that limb. Where layers play, the change goes on a layer.
+    """
+
+    name = "foot-lock"
+    label = "Lock feet"
+    group = "Contacts"
+    scope = Scope.JOINTS | Scope.RANGE | Scope.FEATHER | Scope.LAYER
+    shortcut = "Shift+F"
+    icon = "shoe-print"
+
+    max_slide: float | None = parameter(
+        None,
+        "A contact that slides further is taken as intended, and left. Auto is 15 cm on an adult, plus a quarter of "
+        "the distance that the hips travel meanwhile.",
+        unit="cm",
+        low=0,
+        slider=(2, 100),
+        label="Longest slide",
+    )
+    floor: float | None = parameter(
+        None,
+        "The height that feet are kept above. Auto is 0, unless the take stands below that.",
+        unit="cm",
+        slider=(-20, 20),
+    )
+    hips: bool = parameter(True, HIPS_HELP, label="Lower the hips")
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        body_of(take)
+        contacts = contacts_of(take)
+        chosen, loose = _chosen(take, contacts, selection)
+        lock = locked(
+            take,
+            chosen,
+            selection.weights(take),
+            selection.layer,
+            progress,
+            max_slide_cm=self.max_slide,
+            floor_cm=self.floor,
+            lower_hips=self.hips,
+        )
+        warnings = miss_warnings(lock.unreached)
+        if loose:
+            warnings += (f"Contacts of {', '.join(loose)} are not held, as only those of a humanoid can be.",)
+        places = miss_places(lock.unreached)
+        places += tuple(Place(s.joint, s.start, s.end, f"slides {s.cm:.0f} cm, and is left") for s in lock.slides)
+        longest = max((slide.cm for slide in lock.slides), default=0)
+        alternatives = (Alternative("Lock the long slides too", replace(self, max_slide=int(longest) + 1)),)
+        edited = replace(lock.take, contacts=contacts) if lock.held else take
+        return Result(edited, _summary(lock), warnings, places, alternatives if lock.slides else ())
+
+
+def miss_places(misses: Iterable[Miss]) -> tuple[Place, ...]:
+    return tuple(Place(miss.joint, miss.start, miss.end, f"out of reach by {miss.cm:.1f} cm") for miss in misses)
+
+
+def miss_warnings(misses: Iterable[Miss]) -> tuple[str, ...]:
+    frames = len({frame for miss in misses for frame in range(miss.start, miss.end + 1)})
+    return (f"A limb cannot reach its place on {_count(frames, 'frame')}.",) if frames else ()
+
+
+def _chosen(take: Take, contacts: Iterable[Contact], selection: Selection) -> tuple[list[Contact], list[str]]:
+    """The contacts of the selected joints and of their limbs, and the joints among those that are part of no body."""
+    skeleton, joints = take.skeleton, set(selection.joint_indices(take))
+    for body in bodies(take):
+        limbs = {body.limb_of(joint) for joint in joints}
+        joints |= {joint for joint, limb in body.members.items() if limb in limbs}
+    chosen = [contact for contact in contacts if skeleton.index(contact.joint) in joints]
+    members = {skeleton.names[joint] for body in bodies(take) for joint in skeleton.branch(body.root)}
+    return chosen, sorted({contact.joint for contact in chosen} - members)
+
+
+def _summary(lock: Locked) -> str:
+    left = f" Left {_count(len(lock.slides), 'long slide')} alone." if lock.slides else ""
+    if not lock.held:
+        return left.strip() or "The selected joints have no contacts on these frames."
+    return (
+        f"Locked {_count(len(lock.held), 'contact')}. Slide went from {lock.slide_before_cm:.2f} to "
+        f"{lock.slide_after_cm:.2f} cm on average, and from {lock.worst_before_cm:.2f} to {lock.worst_after_cm:.2f} cm "
+        f"at worst.{left}"
+    )
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
