@@ -9,6 +9,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from mocap_studio.errors import MocapError
+from mocap_studio.gui.contact_store import ContactStore
 from mocap_studio.gui.jobs import Job
 from mocap_studio.gui.session import Overlay, Session
 from mocap_studio.model.selection import Selection
@@ -57,6 +58,7 @@ class Editor(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.session = session
+        self.contacts = ContactStore(session)
         self.last: Request | None = None
         """The last operation from a menu, for Repeat."""
         self._preview_job: Job | None = None
@@ -77,6 +79,8 @@ class Editor(QObject):
             self._preview_job.cancel()
         if entry is None:
             return
+        if operation.group == "Contacts":
+            self.contacts.set_visible(True)
 
         def work(progress: Progress) -> tuple[Outcome, Overlay]:
             outcome = self._outcome(entry, request, progress)

@@ -210,7 +210,8 @@ class MainWindow(QMainWindow):
             return
         layout = {"geometry": self.saveGeometry(), "docks": self.saveState(LAYOUT_VERSION)}
         self.preferences.set("window", {key: bytes(data.toBase64().data()).decode() for key, data in layout.items()})
-        for lane in (self.session.lane, self.browser.takes.lane, self.curves.paths.store.lane):
+        viewing = (self.editor.contacts.lane, self.viewport.view.company.lane)
+        for lane in (*viewing, self.session.lane, self.browser.takes.lane, self.curves.paths.store.lane):
             lane.cancel_all()
             lane.finish()
         self.files.close()

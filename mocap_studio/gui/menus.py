@@ -46,7 +46,7 @@ class Menus(QObject):
             Command(self, "Frame all", lambda: window.frame(everything=True), ["A", "Home"]),
             Command(self, "Next listed place", lambda: window.step_place(1), "N"),
             Command(self, "Previous listed place", lambda: window.step_place(-1), "Shift+N"),
-            *(original, None, *window.viewport.menu_entries, None),
+            *(original, window.transport.contacts.toggle, None, *window.viewport.menu_entries, None),
             menu(window, "Panels", [*layout, None, Command(self, "Reset layout", window.reset_layout)]),
             menu(window, "Theme", self._themes()),
         ]

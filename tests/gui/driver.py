@@ -27,6 +27,7 @@ class Driver:
     def settle(self):
         """Until no work is left."""
         lanes = (self.session.lane, self.window.files.lane, self.window.browser.takes.lane)
+        lanes += (self.window.editor.contacts.lane, self.window.viewport.view.company.lane)
         while True:
             for _ in range(3):
                 QApplication.processEvents()

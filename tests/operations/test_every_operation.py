@@ -59,6 +59,8 @@ STEPS = {
     "transform": "turn=30",
     "value-warp": "scale=0:1,60:1.5,120:1",
     "trim": "start=100 end=400",
+    "add-contact": "joints=LeftHand start=100 end=120",
+    "move-contact": "joints=LeftFoot at=20 first=0 last=25",
     "retime": "speed=1.3 start=100 end=400",
     "time-warp": "speed=0:1,200:0.7,400:1.4",
 }

@@ -5,8 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QWheelEvent
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from mocap_studio.gui.editor import Editor
@@ -30,6 +39,8 @@ GRIP = 5
 
 class Ruler(QWidget):
     """A scale, where a drag scrubs, above a lane, where a drag sets the range."""
+
+    redrawn = Signal()
 
     def __init__(self, session: Session, editor: Editor) -> None:
         super().__init__()
@@ -93,6 +104,7 @@ class Ruler(QWidget):
         self._backdrop = None
         self._range_top = SCALE_HEIGHT + sum(lane.height for lane in self.lanes)
         self.update()
+        self.redrawn.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         ratio = self.devicePixelRatioF()
@@ -220,9 +232,14 @@ class Ruler(QWidget):
         if held is not None:
             held.release()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.redraw()
+
     def wheelEvent(self, event: QWheelEvent) -> None:
+        self.turn_wheel(self.frame_at(event.position().x()), event)
+
+    def turn_wheel(self, under: int, event: QWheelEvent) -> None:
         first, last = self.visible
-        under = self.frame_at(event.position().x())
         length = max((last - first) * 0.8 ** (event.angleDelta().y() / 120), 10)
         slide = -event.angleDelta().x() / 1200 * length
         self._show(under - (under - first) * length / (last - first) + slide, length)

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QToolButton, QVBoxLayout, QWidget
 
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.session import Session
+from mocap_studio.gui.timeline.contact_bars import ContactBars
 from mocap_studio.gui.timeline.playback import Playback
 from mocap_studio.gui.timeline.ruler import Ruler
 from mocap_studio.gui.widgets import Command, box, choices, menu, toolbar
@@ -37,6 +38,7 @@ class Transport(QWidget):
         self.session = session
         self.playback = playback = Playback(session)
         self.ruler = Ruler(session, editor)
+        self.contacts = ContactBars(editor, self.ruler)
 
         play = Command(self, "Play or pause", playback.toggle, "Space", "play")
         playback.state_changed.connect(lambda playing: play.set_icon("pause" if playing else "play"))
@@ -70,9 +72,8 @@ class Transport(QWidget):
         self.speed.currentIndexChanged.connect(lambda index: setattr(playback, "speed", SPEEDS[index]))
 
         buttons, marks = toolbar([first, back, play, forward, last]), toolbar([mark_in, mark_out, clear, None, loop])
-        box(
-            QHBoxLayout(self), buttons, self.time, self.style_button, self.ruler, marks, self.speed, margin=3, spacing=4
-        )
+        controls = box(QHBoxLayout(), buttons, self.time, self.style_button, self.ruler, marks, self.speed, spacing=4)
+        box(QVBoxLayout(self), controls, self.contacts, margin=3, spacing=2)
         self.menu_entries = [
             *(play, back, forward),
             Command(self, "Ten frames back", lambda: playback.step(-10), "Shift+Left"),

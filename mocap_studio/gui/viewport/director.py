@@ -129,15 +129,17 @@ class Director:
             self.look(self.camera.framing(points, margin * anatomy.height))
             self._strayed = self._stray(figure)
 
-    def frame_all(self) -> None:
-        """The body; and while the camera stands still, all the ground that it covers."""
+    def frame_all(self, others: list[Array], their_paths: list[Array]) -> None:
+        """The body and these others; and while the camera stands still, all the ground that they cover."""
         take = self._session.shown
-        if self._following or take is None or not len(take.skeleton):
+        if (self._following and not others) or take is None or not len(take.skeleton):
             self.frame_joints([])
             return
         anatomy = self._composer.anatomy(take)
-        poses = figures(take, anatomy, [self._session.playhead, *spread_frames(take, _PATH_FRAMES)])
-        self.look(self.camera.framing(np.hstack([pose.body for pose in poses]), _BODY_MARGIN * anatomy.height))
+        now, *poses = figures(take, anatomy, [self._session.playhead, *spread_frames(take, _PATH_FRAMES)])
+        ways = [] if self._following else [*their_paths, *(pose.body for pose in poses)]
+        margin = _JOINT_MARGIN if others else _BODY_MARGIN  # Their names need room.
+        self.look(self.camera.framing(np.hstack([now.body, *others, *ways]), margin * anatomy.height))
 
     def reveal(self, points: Array) -> None:
         """Pans to these points (3, n), unless they are in view."""

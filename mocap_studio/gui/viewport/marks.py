@@ -15,6 +15,7 @@ from mocap_studio.maths import Array
 _OFF_SCREEN = 4000
 """Pixels. Lines that reach further out are left off, as they are slow to dash."""
 _NAME_GAP = 12
+_LONGEST_TAKE_NAME = 140
 _MOST_NAMES_TRIED = 200
 
 
@@ -98,6 +99,27 @@ def _names(painter: QPainter, scene: Scene, figure: Figure, camera: Camera, all_
             painter.setPen(QPen(colour("muted", 0.8), 0))
             painter.drawLine(QLineF(x, y, box.left() if box.left() > x else box.right(), y))
             tag(painter, box, name, "selected" if joint in scene.selected else "text")
+
+
+def take_names(painter: QPainter, scene: Scene, camera: Camera, own_name: str) -> None:
+    """Above each body, in its tint; a name that would cover another goes higher."""
+    metrics, taken = painter.fontMetrics(), list[QRectF]()
+    named = [(other.name, other.figure, other.tint) for other in scene.companions]
+    for name, figure, tint in [(own_name, scene.figure, colour("centre")), *named]:
+        if figure is None:
+            continue
+        hips = figure.points[:, figure.anatomy.hips]
+        x, y, _ = camera.project(np.array([hips[0], figure.body[1].max(), hips[2]])).tolist()
+        if not np.isfinite(x):
+            continue
+        text = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, _LONGEST_TAKE_NAME)
+        width, height = metrics.horizontalAdvance(text) + 12, metrics.height() + 2
+        box = QRectF(x - width / 2, y - height - 6, width, height)
+        while any(map(box.intersects, taken)):
+            box.translate(0, -height - 2)
+        taken.append(box)
+        tag(painter, box, text, "text")
+        painter.fillRect(QRectF(box.left(), box.bottom() - 2, width, 2), tint)
 
 
 def tag(painter: QPainter, box: QRectF, text: str, tone: str, ground: str = "window", opacity: float = 0.8) -> None:

@@ -20,6 +20,11 @@ _MODES = {
     "move": ("Move tool", "Shift+W", "cursor-move"),
     "rotate": ("Rotate tool", "Shift+E", "rotate-orbit"),
 }
+_ARRANGEMENTS = {
+    "alone": ("Current take alone", "", ""),
+    "together": ("Selected takes together", "", ""),
+    "beside": ("Selected takes side by side", "", ""),
+}
 _AIDS = {
     "trails": ("Trails", "T", "chart-timeline-variant", "Trails of the selected joints"),
     "onion_skins": ("Onion Skins", "Shift+T", "animation-outline", "Onion skins: earlier poses blue, later green"),
@@ -43,6 +48,9 @@ class ViewportPanel(QWidget):
         }
         self.modes = choices(self, _MODES, "select", view.posing.set_mode)
         self.local = Command(self, "Pose in local axes", self._use_local, "Shift+L", "axis", checked=False)
+        self.arrangements = choices(self, _ARRANGEMENTS, "alone", view.company.arrange)
+        tip = "Show the selected takes: alone, together, side by side"
+        self.several = Command(self, "Next way to show takes", self._rearrange, "Shift+V", "account-multiple", tip=tip)
         self.menu_entries: list[QAction | QMenu | None] = [
             *self.modes.values(),
             self.local,
@@ -51,6 +59,9 @@ class ViewportPanel(QWidget):
             None,
             self.follow,
             *self.aids.values(),
+            None,
+            *self.arrangements.values(),
+            self.several,
         ]
         self.notice = label(tone="warning", wrap=True)
         self.notice.setMargin(6)
@@ -76,8 +87,14 @@ class ViewportPanel(QWidget):
         for field in (*self._spread_fields(), gap):
             bar.addWidget(field)
         framing = Command(self, "Frame", self.frame_selection, icon="crop-free", tip="Frame the selection  (F)")
-        fill(bar, [framing, self.follow, None, *self.aids.values()])
+        fill(bar, [framing, self.follow, self.several, None, *self.aids.values()])
         return bar
+
+    def _rearrange(self) -> None:
+        commands = list(self.arrangements.values())
+        following = commands[(list(self.arrangements).index(self.view.company.arrangement) + 1) % len(commands)]
+        self.view.session.say(f"{following.text()}.")
+        following.setChecked(True)
 
     def _use_local(self, local: bool) -> None:
         self.view.posing.choose("axes", "local" if local else "world")

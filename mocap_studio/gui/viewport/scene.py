@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
@@ -12,6 +12,7 @@ from PySide6.QtGui import QColor
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.theme import theme
 from mocap_studio.gui.viewport.anatomy import SIDES, Anatomy
+from mocap_studio.gui.viewport.company import Companion
 from mocap_studio.gui.viewport.figure import Figure, Solids, figures
 from mocap_studio.maths import Array
 from mocap_studio.model.pose import world_pose
@@ -55,6 +56,13 @@ class Scene:
     solid: Solids = field(default_factory=lambda: Solids.joined([]))
     translucent: Solids = field(default_factory=lambda: Solids.joined([]))
     trails: Sequence[Trail] = ()
+    companions: Sequence[Companion] = ()
+
+    def joined_by(self, companions: Sequence[Companion]) -> Scene:
+        if not companions:
+            return self
+        solid = Solids.joined([self.solid, *(companion.solids for companion in companions)])
+        return replace(self, solid=solid, companions=companions)
 
 
 def rgba(tone: str, opacity: float = 1.0) -> Array:

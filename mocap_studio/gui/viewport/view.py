@@ -20,8 +20,9 @@ from PySide6.QtWidgets import QWidget
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.theme import theme
-from mocap_studio.gui.viewport import hud, marks, sketch
+from mocap_studio.gui.viewport import footprints, hud, marks, sketch
 from mocap_studio.gui.viewport.camera import Camera
+from mocap_studio.gui.viewport.company import Company
 from mocap_studio.gui.viewport.director import Angle, Director
 from mocap_studio.gui.viewport.posing import Posing
 from mocap_studio.gui.viewport.scene import Aids, Composer, Scene
@@ -42,6 +43,7 @@ class View(QWidget):
         super().__init__()
         self.session, self.aids, self.surface = session, Aids(), Surface(self)
         self._composer = Composer(session)
+        self.company, self._contacts = Company(session), editor.contacts
         self._director = Director(editor, self._composer)
         self._navigation = Navigation(self)
         self.posing = Posing(self, editor)
@@ -62,6 +64,9 @@ class View(QWidget):
         session.playhead_changed.connect(self._time_passed)
         session.current_changed.connect(self._take_changed)
         session.revealed.connect(self._reveal)
+        editor.contacts.changed.connect(self.update)
+        self.company.changed.connect(self._refresh)
+        self.company.regrouped.connect(self.frame_all)
 
     @property
     def scene(self) -> Scene:
@@ -76,6 +81,11 @@ class View(QWidget):
         if self._scene is None:
             self._director.keep_up()
             self._scene = self._composer.compose(self.aids, self._hovered)
+            if (take := self.session.shown) and (figure := self._scene.figure):
+                across = self._director.camera.axes[0]
+                self._scene = self._scene.joined_by(
+                    self.company.companions(take, figure.anatomy, self._scene.frame, across)
+                )
         return self._scene
 
     def _refresh(self) -> None:
@@ -104,7 +114,8 @@ class View(QWidget):
 
     def _directed(self) -> Director:
         """For a move of the camera, which is then drawn."""
-        self._caught_up()
+        if self._caught_up().companions and self.company.arrangement == "beside":
+            self._scene = None  # The row turns with the camera, so that nobody hides another.
         self.update()
         return self._director
 
@@ -124,7 +135,8 @@ class View(QWidget):
         self._directed().frame_joints(list(self.scene.selected))
 
     def frame_all(self) -> None:
-        self._directed().frame_all()
+        others = [companion.figure.body for companion in self.scene.companions]
+        self._directed().frame_all(others, self.company.paths())
 
     def _reveal(self, place: Place) -> None:
         if figure := self.scene.figure:
@@ -146,7 +158,11 @@ class View(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if picture is None:
                 sketch.draw(painter, scene, camera)
+            if (survey := self._contacts.survey) and (take := self.session.shown) and scene.figure:
+                footprints.draw(painter, survey, camera, scene.frame, take.fps, scene.figure.anatomy.height)
             marks.draw(painter, scene, camera, self.aids)
+            if scene.companions and self.session.entry:
+                marks.take_names(painter, scene, camera, self.session.entry.name)
             for tool in reversed(self.tools):
                 tool.paint(painter)
             if scene.figure is not None:

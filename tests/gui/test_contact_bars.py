@@ -1,0 +1,120 @@
+import threading
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from mocap_studio.gui import contact_store
+from mocap_studio.model.contacts import Contact, contacts_of, detect
+from mocap_studio.workspace.demo import clean_walk
+from mocap_studio.workspace.entry import Entry
+from tests.gui.driver import LEFT, pixels
+
+WALK = clean_walk(seconds=3)
+HEEL, HAND = Contact("LeftFoot", 100, 160, "heel"), Contact("RightHand", 20, 80)
+
+
+def opened(user, take):
+    user.session.document.add([Entry.holding(take)])
+    user.settle()
+    return user.window.transport.contacts
+
+
+@pytest.fixture
+def bars(user):
+    return opened(user, replace(WALK, contacts=(HEEL, HAND)))
+
+
+def on(bars, point, frame):
+    strip = bars.strips[point]
+    return QPoint(round(bars.x_of(frame)), int(strip.top + strip.height / 2))
+
+
+def test_the_key_shows_detected_contacts_without_editing_or_waiting(user, monkeypatch):
+    threads = []
+    monkeypatch.setattr(contact_store, "contacts_of", lambda t: threads.append(threading.get_ident()) or contacts_of(t))
+    bars = opened(user, WALK)
+    assert not bars.isVisible()
+    user.press("Shift+C")
+    assert bars.isVisible()
+    assert bars.store.survey.contacts == detect(WALK)
+    assert user.take.contacts is None
+    assert threading.get_ident() not in threads
+    step = detect(WALK)[1]
+    place = on(bars, step.point, (step.start + step.end) / 2)
+    pale = pixels(bars)[place.y(), place.x()]
+    user.command("Find contacts")
+    user.press("Return")
+    assert user.take.contacts == detect(WALK)
+    assert pixels(bars)[place.y(), place.x()].sum() > pale.sum()
+
+
+def test_stored_contacts_show_until_they_are_hidden(user, bars):
+    assert bars.isVisible()
+    assert len(bars.strips) == 5
+    user.press("Shift+C", "Ctrl+D")
+    assert not bars.isVisible()
+    user.command("Remove contacts")
+    assert bars.isVisible()
+
+
+@pytest.mark.parametrize(
+    ("grabbed", "dropped", "span"),
+    [(130, 150, (120, 180)), (100, 70, (70, 160)), (160, 200, (100, 200)), (160, 20, (100, 100)), (130, -9, (0, 60))],
+)
+def test_dragging_a_bar_or_an_end_is_one_step(user, bars, grabbed, dropped, span):
+    user.drag(bars, on(bars, HEEL.point, grabbed), on(bars, HEEL.point, dropped))
+    moved, hand = user.take.contacts
+    assert ((moved.start, moved.end), hand) == (pytest.approx(span, abs=1), HAND)
+    user.press("Ctrl+Z")
+    assert bars.store.survey.contacts == (HEEL, HAND)
+
+
+def test_drawing_and_deleting(user, bars):
+    toe = ("RightFoot", "toe")
+    user.click(bars, on(bars, toe, 250))
+    assert not user.take.history
+    user.drag(bars, on(bars, toe, 250), on(bars, toe, 200))
+    drawn = next(contact for contact in user.take.contacts if contact.point == toe)
+    assert (drawn.start, drawn.end) == pytest.approx((200, 250), abs=1)
+    user.click(bars, on(bars, HEEL.point, 130))
+    user.press("Del")
+    place = on(bars, HAND.point, 50)
+    QApplication.sendEvent(bars, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, place, bars.mapToGlobal(place)))
+    menu = QApplication.activePopupWidget()
+    user.click(menu, menu.actionGeometry(menu.actions()[0]).center())
+    assert user.take.contacts == (drawn,)
+
+
+def test_escape_drops_a_drag(user, bars):
+    user.drag(bars, on(bars, HEEL.point, 130), on(bars, HEEL.point, 200), release=False)
+    user.press("Esc")
+    QTest.mouseRelease(bars, LEFT)
+    user.settle()
+    assert not user.take.history
+
+
+def test_an_open_preview_follows_the_bars(user, bars):
+    user.command("Smooth")
+    user.drag(bars, on(bars, HEEL.point, 160), on(bars, HEEL.point, 200))
+    assert user.session.overlay.caption == "Preview"
+    assert user.session.shown.contacts == user.take.contacts != (HEEL, HAND)
+
+
+def test_a_mark_lies_under_the_foot_and_is_brighter_while_in_force(user):
+    opened(user, replace(WALK, contacts=(step := detect(WALK)[1],)))
+    view, store = user.window.viewport.view, user.window.editor.contacts
+
+    def strength(frame):
+        user.go_to(frame)
+        x, y, _ = view.camera.project(store.survey.places[:, 0] * [1, 0, 1]).astype(int)
+        survey, marked = store.survey, pixels(view)
+        store.survey = None
+        change = abs(marked - pixels(view))
+        store.survey = survey
+        return change[y - 20 : y + 20, x - 20 : x + 20].sum()
+
+    assert strength(step.end) > strength(step.end + 5) > 0
