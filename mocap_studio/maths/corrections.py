@@ -22,9 +22,7 @@ def faded(values: Array, known: Array, settling: float) -> Array:
     given, frames = values * known, len(known)
     if frames < 3 or known.all() or not given.any():
         return given
-    bands = np.zeros((3, frames))
-    for row, stencil in enumerate(([1, 4, 1], [-2, -2], [1])):
-        bands[row, : frames - row] = np.convolve(np.ones(frames - 2), stencil)
+    bands = _acceleration_bands(frames)
     bands[0] += settling**-4
     bends = np.diff(given, 2)
     pull = np.diff(np.pad(bends, ((0, 0), (2, 2))), 2)
@@ -39,12 +37,23 @@ def faded_above(values: Array, known: Array, least: Array, settling: float) -> A
     values, known = values.copy(), known.copy()
     for _ in range(_ROUNDS):
         curve = faded(values[None], known, settling)[0]
-        lack = (least - curve) * ~known
+        lack = np.where(known, 0, least - curve)
         deepest = [first + int(lack[first : last + 1].argmax()) for first, last in runs(lack > 1e-6)]
         if not deepest:
             break
         values[deepest], known[deepest] = least[deepest], True
     return curve + np.maximum(lack, 0)
+
+
+def smoothed(values: Array, trust: Array, reach: float) -> Array:
+    """Values (frames) smoothed over about `reach` frames where their trust is 1, and less where it is greater."""
+    from scipy.linalg import solveh_banded
+
+    if len(values) < 3:
+        return values
+    bands = _acceleration_bands(len(values)) * reach**4
+    bands[0] += trust
+    return solveh_banded(bands, trust * values, lower=True, check_finite=False)
 
 
 def covering(need: Array, reach: float) -> Array:
@@ -62,3 +71,11 @@ def distance_to(chosen: Array) -> Array:
     before = np.maximum.accumulate(np.where(chosen, frames, -np.inf))
     after = np.minimum.accumulate(np.where(chosen, frames, np.inf)[::-1])[::-1]
     return np.minimum(frames - before, after - frames)
+
+
+def _acceleration_bands(frames: int) -> Array:
+    """The diagonal and lower bands of the matrix that sums a curve's squared second differences."""
+    bands = np.zeros((3, frames))
+    for row, stencil in enumerate(([1, 4, 1], [-2, -2], [1])):
+        bands[row, : frames - row] = np.convolve(np.ones(frames - 2), stencil)
+    return bands

@@ -39,12 +39,22 @@ def easy_reach(root: Array, middle: Array, end: Array) -> Array:
 
 
 def two_bone(
-    root: Array, middle: Array, end: Array, target: Array, hinge: Array, swivel: Array | float = 0.0
+    root: Array,
+    middle: Array,
+    end: Array,
+    target: Array,
+    hinge: Array,
+    swivel: Array | float = 0.0,
+    bend: Array | None = None,
 ) -> Solution:
-    """hinge: the limb's usual one, in world axes. swivel: radians about the line from the root to the target."""
+    """hinge: the limb's usual one, in world axes. swivel: radians about the line from the root to the target.
+
+    bend: that of the solution, if it is already chosen.
+    """
     upper, lower, aim = middle - root, end - middle, target - root
-    axis = _hinge_now(upper, lower, hinge)
-    bend = quaternions.exp(axis * _bend_change(upper, lower, axis, length(aim)))
+    if bend is None:
+        axis = _hinge_now(upper, lower, hinge)
+        bend = quaternions.exp(axis * _bend_change(upper, lower, axis, length(aim)))
     bent = upper + quaternions.rotate(bend, lower)
     swing = quaternions.shortest_arc(bent, aim)
     if np.any(swivel):
@@ -82,14 +92,20 @@ def _softened(distance: Array, present: Array, full: Array) -> Array:
     return np.minimum(distance, easy) - room * np.expm1(-np.clip(distance - easy, 0, 50 * room) / room)
 
 
-def _bend_change(upper: Array, lower: Array, axis: Array, distance: Array) -> Array:
-    """The turn about the axis, which need not be square to the bones, that puts the end this far from the root."""
-    present, full = length(upper + lower), length(upper) + length(lower)
-    wanted = _softened(distance, present, full)
+def bend_angles(upper: Array, lower: Array, axis: Array, distance: Array) -> tuple[Array, Array]:
+    """About an axis that need not be square to the bones: the present bend, and that which spans this distance."""
+    present = length(upper + lower)
     sine, cosine = dot(cross(upper, lower), axis), dot(upper, lower) - dot(upper, axis) * dot(lower, axis)
     now = np.arctan2(sine, cosine)
-    new_cosine = (cosine + (wanted**2 - present**2) / 2) / np.maximum(np.hypot(sine, cosine), 1e-300)
-    new = np.minimum(np.arccos(np.clip(new_cosine, -1, 1)), np.maximum(np.abs(now), _MOST_BEND))
+    new_cosine = (cosine + (distance**2 - present**2) / 2) / np.maximum(np.hypot(sine, cosine), 1e-300)
+    return now, np.minimum(np.arccos(np.clip(new_cosine, -1, 1)), np.maximum(np.abs(now), _MOST_BEND))
+
+
+def _bend_change(upper: Array, lower: Array, axis: Array, distance: Array) -> Array:
+    """The turn about the axis that puts the end this far from the root."""
+    present, full = length(upper + lower), length(upper) + length(lower)
+    wanted = _softened(distance, present, full)
+    now, new = bend_angles(upper, lower, axis, wanted)
     # A limb that is bent backwards passes through straight as it shortens, and then bends the right way.
     forwards = np.where(now < 0, 2 * ease((new + now) / np.maximum(-now / 2, 1e-12)) - 1, 1)
     return np.where(np.abs(wanted - present) > _SAME * full, new * forwards - now, 0.0)

@@ -33,6 +33,8 @@ class Goal(NamedTuple):
     """(4, frames); None keeps its world rotation."""
     swivel: Array | float = 0.0
     """Radians by which the knee or elbow goes round the line from the limb's root to its end."""
+    bend: Array | None = None
+    """(4, frames): the turn of the lower bone in world axes, if that is already chosen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +75,7 @@ def reach(
             pose.rotations[:, 2] if goal.rotations is None else goal.rotations,
         )
         bend, swing, reached.shortfall[row] = ik.two_bone(
-            root, middle, end, target, _hinge(take, limb, pose), goal.swivel
+            root, middle, end, target, _hinge(take, limb, pose), goal.swivel, goal.bend
         )
         carried = quaternions.between(quaternions.multiply(swing, bend), facing)
         level = quaternions.multiply(carried, quaternions.inverse(pose.rotations[:, 2]))

@@ -18,7 +18,7 @@ from mocap_studio.model.take import Take
 _SLOW, _MOST_SLOW, _HYSTERESIS, _STILL, _HELD = 15.0, 45.0, 15.0, 4.0, 0.3
 """cm/s."""
 _SHARE_OF_PACE = 0.25
-_LIFTED, _TILTED, _OFF_THE_FLOOR = 2.5, 5.0, 6.0
+_LIFTED, _TILTED, _OFF_THE_FLOOR = 2.0, 5.0, 6.0
 """cm: above the point's own rest, above the foot's other point, and above the lowest of the feet."""
 _HOLE, _BRIEFEST, _BEARS_WEIGHT, _FLOOR_REACH = 0.05, 0.06, 0.2, 0.5
 """Seconds."""
@@ -83,7 +83,7 @@ def _contacts(take: Take, body: Body) -> list[Contact]:
     speeds = length(velocities - drift)
     if not belt.any():
         speeds = np.minimum(speeds, length(velocities))
-    held = length(np.diff(points - (belt * seconds)[:, None, None])) * fps < _HELD
+    held = np.hypot(*np.diff(points - (belt * seconds)[:, None, None])[::2]) * fps < _HELD
     heights = points[1]
     lowest = heights.min(axis=(0, 1))
     floor = minimum_filter1d(lowest, 2 * round(_FLOOR_REACH * fps) + 1, mode="nearest")

@@ -12,6 +12,8 @@ from mocap_studio.maths.spans import runs
 
 _SETTLING, _RISE_SETTLING, _TURN_SETTLING = 0.08, 0.05, 0.06
 """Seconds."""
+_PEEL = 0.12
+"""The last seconds of a stance, in which the ball may rise as the foot rolls off it."""
 _PIVOT = np.radians(12)
 """A foot that turns more than this while heel and toe both rest is meant to."""
 _GRAZE_CM, _HEEL_DOUBT_CM = 0.3, 1.5
@@ -36,7 +38,7 @@ class Ground:
 
 
 def held_foot(ankle: Array, toe: Track, heel: Track, others: list[Track], ground: Ground) -> tuple[Array, Array]:
-    """The ankle's new places, and the turn (4, frames) in world axes that keeps a flat foot from wobbling."""
+    """The ankle's new places, and the turn (4, frames) in world axes that keeps a flat foot from twisting."""
     flat, on_heel = _flat_and_heel_pivots(toe, heel, ground)
     turn = _steadying(toe.places - heel.places, flat, ground)
     toe, heel, *others = (
@@ -65,18 +67,22 @@ def holding_shift(tracks: list[Track], ground: Ground, sunk: Array | None = None
         steps[:, handed], linked[handed] = -np.diff(places - ground.belt)[:, handed], True
     shift = np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1)
     least = np.full(frames, -np.inf) if sunk is None else sunk
-    say = _say(ground.weights)
+    say, level = _say(ground.weights), planted.copy()
     for first, last in runs(planted):
-        stance = slice(first, last + 1)
-        shift[:, stance] -= np.average(shift[:, stance], axis=1, weights=say[stance])[:, None]
-        shift[up, stance] += max(0, (least[stance] - shift[up, stance]).max())
+        peel = 0 if swing is None or last == frames - 1 else min(round(_PEEL * ground.fps), (last - first) // 2)
+        level[last + 1 - peel : last + 1] = False
+        stance, down = slice(first, last + 1), slice(first, last + 1 - peel)
+        centre = np.average(shift[:, stance], axis=1, weights=say[stance])
+        centre[up] = np.average(shift[up, down], weights=say[down])
+        shift[:, stance] -= centre[:, None]
+        shift[up, down] += max(0, (least[down] - shift[up, down]).max())
     shift *= planted * ground.weights
     known = planted | (ground.weights == 0)
     least = np.where(least > 0, least * ground.weights, least)
     if swing is not None:
-        least = np.maximum(least, _lowest_shift(swing, shift[up], planted, ground))
+        least = np.maximum(least, _lowest_shift(swing, shift[up], level, ground))
     eased = corrections.faded(shift, known, _SETTLING * ground.fps)
-    eased[up] = corrections.faded_above(shift[up], known, least, _RISE_SETTLING * ground.fps)
+    eased[up] = corrections.faded_above(shift[up], level | (ground.weights == 0), least, _RISE_SETTLING * ground.fps)
     return eased
 
 
@@ -110,7 +116,9 @@ def _flat_and_heel_pivots(toe: Track, heel: Track, ground: Ground) -> tuple[Arra
 
 
 def _steadying(along: Array, flat: Array, ground: Ground) -> Array:
+    """About the vertical only, so that the roll from heel to toe stays as it was."""
     turns, say = np.zeros_like(along), _say(ground.weights)
+    along[ground.up] = 0
     flat = flat & (vectors.length(along) > ground.usual_cm)
     wanted = along.copy()
     for first, last in runs(flat):

@@ -6,19 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocap_studio.maths import Array, corrections, ik, quaternions, vectors
+from mocap_studio.maths import Array, corrections, quaternions, vectors
 from mocap_studio.maths.spans import ease, runs
 from mocap_studio.model import layering
 from mocap_studio.model.body import Body, Limb
 from mocap_studio.model.contacts.points import sole_of
+from mocap_studio.model.foot_locking.knees import steady_bend, vertical_give
 from mocap_studio.model.pose import world_pose
-from mocap_studio.model.reaching import Goal, Reached, reach, turned_in_world
+from mocap_studio.model.reaching import Goal, Reached, pole_directions, reach, turned_in_world
 from mocap_studio.model.take import Take
 
 _MOST_DROP_CM = 12.0
 _DROP_REACH, _DROP_LEAD, _TOE_REACH = 0.15, 0.1, 0.05
 """Seconds."""
-_MISS_CM = 0.1
+_EASY_REACH = 0.99
+"""Of a leg's length: a bend of 16°."""
+_MISS_CM = 0.5
 
 
 class Hold(NamedTuple):
@@ -48,13 +51,12 @@ def solved(
         need = np.max([_drop(take, hold, shift) for hold in legs], axis=0)
         drop = corrections.covering(need * (weights > 0), _DROP_REACH * take.fps) * weights
         shift = shift - take.space.up_vector[:, None] * drop
-    goals = [Goal(hold.limb, hold.positions, hold.rotations) for hold in holds]
-    if shift.any():
-        goals += [Goal(leg) for leg in body.legs if leg not in {hold.limb for hold in holds}]
+    others = [leg for leg in body.legs if shift.any() and leg not in {hold.limb for hold in holds}]
+    goals, gaps = zip(*(_goal(take, hold, shift, weights) for hold in (*holds, *(_kept(take, leg) for leg in others))))
     reached = reach(take, goals, hips_shift=shift if shift.any() else None, hips=body.hips)
     misses = []
-    for hold, short in zip(holds, reached.shortfall * take.space.cm_per_unit):
-        name = take.skeleton.names[hold.limb.end]
+    for hold, gap in zip(holds, gaps):
+        name, short = take.skeleton.names[hold.limb.end], gap * take.space.cm_per_unit
         missed = runs((short > _MISS_CM) & hold.firm & (weights > 0))
         misses += [Miss(name, first, last, float(short[first : last + 1].max())) for first, last in missed]
     return reached, misses
@@ -97,12 +99,34 @@ def toes_above(take: Take, hold: Hold, floor: float, weights: Array) -> dict[int
     }
 
 
+def _joints(take: Take, limb: Limb) -> Array:
+    return world_pose(take, joints=[limb.upper, limb.lower, limb.end]).positions.swapaxes(0, 1)
+
+
+def _kept(take: Take, limb: Limb) -> Hold:
+    pose = world_pose(take, joints=[limb.end])
+    return Hold(limb, pose.points[:, 0], pose.rotations[:, 0], np.ones(take.frames, bool))
+
+
+def _goal(take: Take, hold: Hold, shift: Array, weights: Array) -> tuple[Goal, Array]:
+    """And how far the end stays from its place."""
+    root, middle, end = _joints(take, hold.limb)
+    aim, pole = hold.positions - root - shift, pole_directions(take, hold.limb)
+    bend, span = steady_bend(middle - root, end - middle, pole, aim, hold.firm, weights, take.fps)
+    give = vertical_give(aim, span, take.space.up_index) * (hold.limb.kind == "leg")
+    goal = Goal(hold.limb, hold.positions + take.space.up_vector[:, None] * give, hold.rotations, bend=bend)
+    return goal, np.abs(vectors.length(aim) - span)
+
+
 def _drop(take: Take, hold: Hold, shift: Array) -> Array:
     """How far the hips must come down for this leg to reach without straightening more than it did."""
     leg, up = hold.limb, take.space.up_index
-    hip, knee, ankle = world_pose(take, joints=[leg.upper, leg.lower, leg.end]).positions.swapaxes(0, 1)
+    hip, knee, ankle = _joints(take, leg)
+    easy = np.maximum(
+        _EASY_REACH * (vectors.length(knee - hip) + vectors.length(ankle - knee)), vectors.length(ankle - hip)
+    )
     away = hip + shift - hold.positions
-    room = ik.easy_reach(hip, knee, ankle) ** 2 - (vectors.dot(away, away) - away[up] ** 2)
+    room = easy**2 - (vectors.dot(away, away) - away[up] ** 2)
     need = np.clip(away[up] - np.sqrt(np.maximum(room, 0)), 0, _MOST_DROP_CM * sole_of(take, leg).usual_cm)
     # Lowering the hips does little for a leg that is held out level.
     need *= ease(away[up] / np.maximum(vectors.length(away), 1e-12) / 0.25 - 1)
