@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span
+from mocap_studio.model.courses import Course
 from mocap_studio.model.movement import Movement
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -72,6 +73,8 @@ class Result:
     """Where the result is plain cuts of the input: their spans. The preview then shows them on the input."""
     resolved: Operation | None = None
     """The operation with its automatic choices filled in, for the history."""
+    course: Course | None = None
+    """Where the take is a loop: how each lap follows from the one before. Its preview then plays endlessly."""
     movement: Movement | None = None
     """Filled in by `run`."""
 

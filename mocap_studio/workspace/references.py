@@ -25,7 +25,9 @@ def resolved_step(
     name: str, values: Mapping[str, Any], options: ReadOptions, warn: Warn
 ) -> tuple[Operation, Selection]:
     """As `steps.from_values`. options: how the files of other takes are read. warn: gets their readers' warnings."""
-    if name == "apply-pose" and "pose" in values and "data" not in values:
+    if name == "match-pose" and values.get("pose"):
+        values = {"use": "library", **values}
+    if name in ("apply-pose", "match-pose") and "pose" in values and "data" not in values:
         values = {**values, "data": pose_library.load(values["pose"])}
     operation, selection = steps.from_values(name, values)
     return with_files(operation, options, warn), selection

@@ -22,6 +22,9 @@ STEPS = {
     "apply-pose": f"at=0 data='{pose_text(demo_take(), 90, range(12))}'",
     "set-role": "role=left-toe to=none",
     "bridge": "joints=LeftArm start=100 end=120",
+    "align": "to=other",
+    "blend": "with=other weight=0:0,60:0,120:0.5,180:0",
+    "transition": "to=other",
     "brush": "channels=LeftUpLeg.rx dabs=500,503",
     "bridge-path": "joints=LeftHand start=100 end=120",
     "brush-path": "joints=LeftFoot dabs=500,503",
@@ -29,6 +32,8 @@ STEPS = {
     "scale-path": "joints=LeftHand factor=0.9 start=100 end=120",
     "set-path": "joints=LeftFoot value=20 start=100 end=120",
     "convert-space": "units=m up=z",
+    "cycle": "first=195 last=326 repeats=2",
+    "match-pose": "to=other frame=40",
     "delete-frames": "start=100 end=120",
     "edit-layer": "mute=yes",
     "layer-weight": "weight=0.2",
@@ -101,7 +106,7 @@ def test_what_is_attached_to_time_follows_it(take, step):
             np.testing.assert_allclose(sorted(captured[[named.start, named.end]]), [STRIDE.start, STRIDE.end], atol=4)
         added_in_front = int(step.startswith("add-t-pose"))
         assert edited.timebase.start + edited.timebase.seconds(added_in_front) == pytest.approx(
-            captured.min() / take.fps
+            np.nanmin(captured) / take.fps
         )
 
 

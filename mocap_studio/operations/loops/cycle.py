@@ -1,0 +1,125 @@
+"""A seamless loop from a stretch of a take."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from mocap_studio.errors import MocapError
+from mocap_studio.model.body import bodies
+from mocap_studio.model.courses import Course
+from mocap_studio.model.likeness import FAR_APART
+from mocap_studio.model.movement import centimetres
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Alternative, Operation, Result, Scope
+from mocap_studio.operations.loops.carrying import flattening_warnings
+from mocap_studio.operations.loops.laps import Lap
+from mocap_studio.operations.loops.search import LEAST_PERIOD, Loop, best_loops, measured
+from mocap_studio.operations.parameters import parameter
+from mocap_studio.progress import Progress, part
+
+
+@dataclass(frozen=True)
+class Cycle(Operation):
+    """Find the best loop in the range, and close it with the feet planted.
+
+    The ends meet in position and velocity. No frame is doubled: after the last frame comes the first.
+    """
+
+    name = "cycle"
+    label = "Make a loop"
+    group = "Blend"
+    scope = Scope.RANGE
+    shortcut = "Y"
+    icon = "sync"
+    bakes = True
+    remembered = False
+
+    travel: Literal["keep", "straight", "in-place"] = parameter(
+        "keep", "Travel as captured, in a straight line, or on the spot with the sway kept."
+    )
+    repeats: int = parameter(1, "How many laps.", low=1, high=10_000, slider=(1, 10))
+    first: int | None = parameter(None, "The loop's first frame.", low=0, label="First frame")
+    last: int | None = parameter(
+        None, "The loop's last frame; the one after it should be like the first.", low=0, label="Last frame"
+    )
+    shortest: float | None = parameter(
+        None, "The shortest loop to look for: by default 0.55 s, or 2 s in an idle.", unit="s", low=0.1, high=60
+    )
+    longest: float | None = parameter(
+        None, "The longest loop to look for: by default 4 s, or 10 s in an idle.", unit="s", low=0.1, high=60
+    )
+    lock_feet: bool = parameter(True, "Keep the feet planted, also across the seam.")
+    centre: bool = parameter(False, "Start at the origin, facing +Z; -Y where Z is up.", label="Centre and face front")
+    closing_frame: bool = parameter(False, "End with the first pose again, for engines that expect it.")
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        if not take.skeleton.joints:
+            raise MocapError(f"{take.name} has no body to loop.")
+        loop, *others = self._loops(take, selection, part(progress, 0, 0.5))
+        lap = Lap.cut(take, loop.start, loop.seam)
+        belt = lap.belt()
+        lap = lap.following(belt or (lap.course if self.travel == "keep" else replace(lap.course, yaw=0.0)))
+        progress(0.6)
+        if self.lock_feet and (bodies(take) or take.contacts):
+            lap = lap.planted()
+        progress(0.8)
+        lap = lap.centred() if self.centre else lap
+        walked, period = lap.course, lap.course.period
+        if self.travel == "in-place" or (belt and self.travel == "keep"):
+            lap = lap.following(walked.halted())
+        looped = lap.played(period * self.repeats + self.closing_frame)
+        sources = np.full(looped.frames, np.nan)
+        sources[:period] = np.arange(loop.start, loop.seam)
+        warnings = flattening_warnings(take)
+        if loop.gap > FAR_APART:
+            warnings += ("The ends are far apart, so the seam may show. Try another range, or other lengths.",)
+        return Result(
+            looped,
+            self._summary(take, loop, walked, lap.course),
+            warnings,
+            alternatives=tuple(Alternative(_described(take, other), self._of(other)) for other in others),
+            source_frames=sources,
+            resolved=self._of(loop),
+            course=lap.course,
+        )
+
+    def _of(self, loop: Loop) -> Cycle:
+        return replace(self, first=loop.start, last=loop.seam - 1)
+
+    def _loops(self, take: Take, selection: Selection, progress: Progress) -> list[Loop]:
+        """The one to use, then the runners-up."""
+        if self.first is None or self.last is None:
+            fixed = (self.first, None if self.last is None else self.last + 1)
+            self._check(take, self.first or 0, take.frames - 2 if self.last is None else self.last)
+            return best_loops(take, selection.span(take), self.shortest, self.longest, progress, fixed)
+        self._check(take, self.first, self.last)
+        return [measured(take, self.first, self.last + 1)]
+
+    def _check(self, take: Take, first: int, last: int) -> None:
+        if last + 1 >= take.frames:
+            raise MocapError(
+                f"The loop is closed against the frame after its last, so last can be {take.frames - 2} at most."
+            )
+        if last + 1 - first < LEAST_PERIOD:
+            raise MocapError(f"A loop needs at least {LEAST_PERIOD} frames, and one after them.")
+
+    def _summary(self, take: Take, loop: Loop, walked: Course, played: Course) -> str:
+        seconds, turn = walked.period / take.fps, round(np.degrees(walked.yaw))
+        laps = f", {self.repeats} times" * (self.repeats > 1) + ", with a closing frame" * self.closing_frame
+        made = f"Looped frames {loop.start}–{loop.seam - 1} ({seconds:.2f} s){laps}"
+        speed = f"{walked.centimetres / seconds:.1f} cm/s"
+        if not walked.centimetres:
+            going = "It stands."
+        elif not played.centimetres:
+            going = f"It is in place; move it at {speed}."
+        else:
+            going = f"It travels at {speed}" + f", turning {turn}° a lap" * bool(turn) + "."
+        return f"{made}; the ends were {centimetres(loop.gap)} apart. {going}"
+
+
+def _described(take: Take, loop: Loop) -> str:
+    return f"{loop.start}–{loop.seam - 1}: {(loop.seam - loop.start) / take.fps:.2f} s, {loop.gap:.1f} cm apart"

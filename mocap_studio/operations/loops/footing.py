@@ -1,0 +1,79 @@
+"""Feet that get from a new opening stance back to the performance without skating."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mocap_studio.maths import Array, filters, quaternions
+from mocap_studio.maths.spans import ease
+from mocap_studio.model import courses, reaching, tracks
+from mocap_studio.model.body import Body, Limb
+from mocap_studio.model.contacts.points import Foot, foot_of, mask
+from mocap_studio.model.movement import centimetres
+from mocap_studio.model.take import Take
+
+_LEAST_SWING = 0.15
+"""Seconds in the air, in which a foot can catch up."""
+_WORTH_A_STEP_CM, _HIGHEST_STEP_CM = 3.0, 5.0
+_STEP_HEIGHT = 0.3
+"""As a share of its length."""
+
+
+def with_footing(take: Take, faded: Take, body: Body) -> tuple[Take, list[tuple[str, str]]]:
+    """`faded` differs from the take on its first frame, and not on its last; both those frames stay.
+
+    Also, for each foot that is never lifted: its joint, and what it does instead.
+    """
+    space, shares = take.space, np.linspace(0, 1, take.frames)
+    feet = {leg: (foot_of(take, leg), foot_of(faded, leg)) for leg in body.legs}
+    gaps = {leg: courses.on_ground(space, new.toe[:, :1] - old.toe[:, :1]) for leg, (old, new) in feet.items()}
+    sizes = {leg: float(np.linalg.norm(gap)) * space.cm_per_unit for leg, gap in gaps.items()}
+    done = {leg: _swing(take, leg) for leg in body.legs}
+    stepping = [leg for leg in body.legs if done[leg] is None and sizes[leg] > _WORTH_A_STEP_CM]
+    goals, notes = [], []
+    for leg, (old, new) in feet.items():
+        lift, way = np.zeros(take.frames), done[leg]
+        if leg in stepping:
+            turn = np.clip(shares * len(stepping) - stepping.index(leg), 0, 1)
+            lift = min(_STEP_HEIGHT * sizes[leg], _HIGHEST_STEP_CM) / space.cm_per_unit * np.sin(np.pi * turn) ** 2
+            notes.append((take.skeleton.names[leg.end], f"takes an added step of {centimetres(sizes[leg])}"))
+            way = ease(turn)
+        left = 1 - (ease(shares) if way is None else way)
+        goals.append(_goal(take, leg, old, new, gaps[leg] * left + np.outer(space.up_vector, lift)))
+    return tracks.with_tracks(faded, *_reached(faded, body, goals)), notes
+
+
+def _swing(take: Take, leg: Limb) -> Array | None:
+    """From 0 to 1, rising only while the foot is in the air; None if it hardly is."""
+    own = mask(take, (one for one in take.contacts or () if one.joint == take.skeleton.names[leg.end]))
+    free = ~np.any([np.zeros(take.frames, bool), *own.values()], axis=0)
+    if free[1:].sum() < min(_LEAST_SWING * take.fps, take.frames - 1):
+        return None
+    return ease(np.concatenate([[0], free[1:].cumsum() / free[1:].sum()]))
+
+
+def _goal(take: Take, leg: Limb, old: Foot, new: Foot, offset: Array) -> reaching.Goal:
+    """The ball follows the performance at this offset, while the foot's tilt and height fade."""
+    up, weights = take.space.up_index, ease(np.linspace(1, 0, take.frames))
+    gap = quaternions.log(quaternions.between(old.rotations[:, :1], new.rotations[:, :1]))
+    rotations = quaternions.multiply(old.rotations, quaternions.exp(gap * weights))
+    turn = quaternions.multiply(rotations, quaternions.inverse(old.rotations))
+    ankle, heel = (quaternions.rotate(turn, point - old.toe) for point in (old.ankle, old.heel))
+    ball = old.toe + offset
+    # The lowest point of the sole keeps its height, or a foot that is tilted anew would dig into the floor.
+    sunk = np.minimum(old.heel[up] - old.toe[up], 0) - np.minimum(heel[up], 0)
+    sunk = filters.gaussian(sunk, 0.03 * take.fps)
+    ball[up] += sunk + (new.toe[up, 0] - old.toe[up, 0] - sunk[0]) * weights
+    return reaching.Goal(leg, ball + ankle, rotations)
+
+
+def _reached(take: Take, body: Body, goals: list[reaching.Goal]) -> tuple[dict[int, Array], dict[int, Array]]:
+    """The hips sink where a leg would fall short."""
+    from scipy.ndimage import maximum_filter1d
+
+    short = reaching.reach(take, goals).shortfall.max(axis=0)
+    sink = filters.gaussian(maximum_filter1d(short, 2 * round(0.05 * take.fps) + 1), 0.04 * take.fps)
+    shares = np.linspace(0, 1, take.frames)
+    sink *= ease(4 * np.minimum(shares, 1 - shares))
+    reached = reaching.reach(take, goals, hips_shift=-np.outer(take.space.up_vector, sink), hips=body.hips)
+    return reached.turned, reached.moved
