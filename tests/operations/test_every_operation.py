@@ -19,6 +19,8 @@ from mocap_studio.workspace.demo import clean_walk, demo_take
 from tests.builders import assert_same_motion, do, keyed_and_layered
 
 STEPS = {
+    "add-clip": "take=other",
+    "split-clip": "at=100",
     "apply-pose": f"at=0 data='{pose_text(demo_take(), 90, range(12))}'",
     "set-role": "role=left-toe to=none",
     "bridge": "joints=LeftArm start=100 end=120",

@@ -1,5 +1,8 @@
 """Joining and mixing takes."""
 
 from mocap_studio.operations.base import Operation
+from mocap_studio.operations.blending.align import Align
+from mocap_studio.operations.blending.blend import Blend
+from mocap_studio.operations.blending.transition import Transition
 
-OPERATIONS: list[type[Operation]] = []
+OPERATIONS: list[type[Operation]] = [Transition, Blend, Align]

@@ -1,0 +1,21 @@
+"""The takes that go into a transition or a blend."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from mocap_studio.model.conforming import misfits
+from mocap_studio.model.contacts import contacts_of
+from mocap_studio.model.layering import flattened
+from mocap_studio.model.take import Take
+
+
+def flat_with_contacts(take: Take) -> Take:
+    """Stored contacts follow the take through cuts and warps, where detection would see them differently."""
+    return replace(flattened(take), contacts=contacts_of(take))
+
+
+def input_warnings(take: Take, others: Sequence[Take]) -> tuple[str, ...]:
+    merged = (f"The layers of {take.name} were merged into its curves.",) if take.layers else ()
+    return (*merged, *(warning for other in others for warning in misfits(other, take)))

@@ -1,0 +1,171 @@
+"""Carrying on from one take into another."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from mocap_studio.errors import MocapError
+from mocap_studio.maths import Array
+from mocap_studio.maths.spans import Span, falloff
+from mocap_studio.model import joining
+from mocap_studio.model.joining import Anchor, Curve
+from mocap_studio.model.likeness import FAR_APART
+from mocap_studio.model.mixing import sliced
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.model.time_map import retimed
+from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
+from mocap_studio.operations.blending.feet import planted
+from mocap_studio.operations.blending.inputs import flat_with_contacts, input_warnings
+from mocap_studio.operations.blending.moments import Moment, best_moments, tempo
+from mocap_studio.operations.other_take import OtherTake, needed
+from mocap_studio.operations.parameters import parameter
+from mocap_studio.progress import Progress
+
+_RUNNERS_UP = 4
+_SPLINE_REACH = 8
+_FADING = ("method", ("cross-fade",))
+
+
+@dataclass(frozen=True)
+class Transition(Operation):
+    """Carry on into another take, at the moment where the two are most alike.
+
+    The other take is turned and shifted on the floor to follow on. The moment is sought near this take's end, or in
+    the range, and near the other's start. Frames away from the join stay as they are.
+    """
+
+    name = "transition"
+    label = "Transition"
+    group = "Blend"
+    scope = Scope.RANGE
+    shortcut = "J"
+    icon = "transition"
+    remembered = False
+
+    to: OtherTake | None = parameter(None, "The take to carry on into.", unset="none")
+    leave: int | None = parameter(None, "The frame of this take at the middle of the join.", low=0, label="Leave at")
+    enter: int | None = parameter(None, "The frame of the other take that meets it.", low=0, label="Enter at")
+    duration: float = parameter(0.3, "How long the join lasts; 0 cuts.", unit="s", low=0, high=60, slider=(0, 1.5))
+    method: Literal["cross-fade", "inertialize"] = parameter(
+        "cross-fade", "Play both takes and fade between them, or cut and let the jump die away."
+    )
+    curve: Curve = parameter("smooth", "How the other take's share grows.", when=_FADING)
+    in_step: bool = parameter(True, "Ease from one take's tempo to the other's during the fade.", when=_FADING)
+    match: Anchor = parameter("foot", "Place the other take by the whole body, or by a foot that is planted in both.")
+    lock_feet: bool = parameter(True, "Keep the contacts of both takes planted through the join.")
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        other = needed(self.to, "to")
+        first, second = flat_with_contacts(take), flat_with_contacts(joining.conformed(other, take))
+        progress(0.3)
+        best, *others = self._moments(first, second, other, selection)
+        progress(0.5)
+        second = joining.matched(second, best.enter, first, best.leave, self.match)
+        joined, sources, (start, end) = self._joined(first, second, best)
+        progress(0.8)
+        missed: tuple[Place, ...] = ()
+        if self.lock_feet and end > start:
+            joined, missed = planted(joined, falloff(joined.frames, (start, end), 0) > 0)
+
+        def at(moment: Moment) -> Transition:
+            return replace(
+                self, leave=moment.leave, enter=min(round(moment.enter * other.fps / take.fps), other.frames - 1)
+            )
+
+        def told(moment: Moment) -> str:
+            return f"{moment.leave} to {at(moment).enter}, {moment.distance:.1f} cm apart"
+
+        warnings = input_warnings(take, [other])
+        if best.distance > FAR_APART:
+            warnings += (f"The poses are {best.distance:.0f} cm apart, so the join may show. Try a longer duration.",)
+        return Result(
+            joined,
+            f"Joined to {other.name} from frame {told(best)}, over {(end - start) / take.fps:.2f} s."
+            f" The take now has {joined.frames} frames.",
+            warnings,
+            places=(Place("", start, end, f"the join to {other.name}"), *missed),
+            alternatives=tuple(Alternative(f"Frame {told(moment)}", at(moment)) for moment in others),
+            source_frames=np.concatenate([np.round(sources), np.full(joined.frames - len(sources), np.nan)]),
+            resolved=at(best),
+        )
+
+    def _moments(self, first: Take, second: Take, other: Take, selection: Selection) -> list[Moment]:
+        """A frame that is not given is sought where the join has room, with a frame to spare."""
+        room = round(0.65 * self.duration * first.fps) + 2
+        leaving, entering = _inner(first, room), _inner(second, room)
+        if selection.has_range:
+            low, high = np.clip(leaving, *selection.span(first)).tolist()
+            leaving = (low, high)
+        if self.leave is not None:
+            leaving = _given("leave", self.leave, first, first)
+        if self.enter is not None:
+            entering = _given("enter", self.enter, other, second)
+        found = best_moments(first, second, leaving, entering, 1 + _RUNNERS_UP)
+        # A frame of another rate is recorded in that rate, and must replay to the same result.
+        if self.enter is None and other.fps < first.fps:
+            entering = _given(
+                "enter", min(round(found[0].enter * other.fps / first.fps), other.frames - 1), other, second
+            )
+            found[0] = best_moments(first, second, (found[0].leave, found[0].leave), entering, 1)[0]
+        return found
+
+    def _joined(self, first: Take, second: Take, moment: Moment) -> tuple[Take, Array, Span]:
+        """The take, the times in the first that its frames have up to the end of the join, and the join."""
+        leave, enter, half = moment.leave, moment.enter, round(self.duration * first.fps / 2)
+        if self.method == "inertialize":
+            sources = np.arange(leave + 1.0)
+            rest = retimed(second, np.arange(enter, second.frames))
+            joined = joining.inertialized(retimed(first, sources), rest, 2 * half)
+            return joined, sources, (max(leave - half, 0), min(leave + half, joined.frames - 1))
+        pace = tempo(first, second, leave, enter) if self.in_step else 1.0
+        ours, theirs = self._fade_times(first, second, moment, half, pace)
+        start = int(ours[0])
+        sources = np.concatenate([np.arange(start), ours])
+        rest = np.concatenate([theirs, np.arange(round(theirs[-1]) + 1, second.frames)])
+        joined = joining.cross_faded(_played(first, sources), _played(second, rest), len(ours), self.curve)
+        return joined, sources, (start, len(sources) - 1)
+
+    def _fade_times(self, first: Take, second: Take, moment: Moment, half: int, pace: float) -> tuple[Array, Array]:
+        """Each take has its own speed where it has all the weight. The fade is as long as both have frames for."""
+        for reach in range(min(half, first.frames, second.frames), 0, -1):
+            speeds = 1 + joining.fade(2 * reach, self.curve) * (1 / pace - 1)
+            passed = np.concatenate([[0], np.cumsum(speeds)])
+            passed -= passed[reach]
+            ours, theirs = moment.leave + passed, moment.enter + passed * pace
+            # Whole frames where each take carries on alone, so that it is copied and not resampled.
+            ours, theirs = ours - ours[0] + round(ours[0]), theirs - theirs[-1] + round(theirs[-1])
+            if min(ours[0], theirs[0]) >= 0 and ours[-1] <= first.frames - 1 and theirs[-1] <= second.frames - 1:
+                return ours, theirs
+        return np.array([moment.leave]), np.array([moment.enter])
+
+
+def _played(take: Take, times: Array) -> Take:
+    """As `retimed`, but only the few frames that fall between others are interpolated."""
+    nearest = retimed(take, np.round(times))
+    between = np.flatnonzero(np.abs(times - np.round(times)) > 1e-9)
+    if not len(between):
+        return nearest
+    frames = slice(between[0], between[-1] + 1)
+    start = max(int(times[frames.start]) - _SPLINE_REACH, 0)
+    stop = min(int(times[frames.stop - 1]) + _SPLINE_REACH, take.frames)
+    piece = retimed(sliced(take, start, stop), times[frames] - start)
+    curves = {channel: np.array(samples) for channel, samples in nearest.curves.items()}
+    for channel, samples in curves.items():
+        samples[frames] = piece.curves[channel]
+    return nearest.with_skeleton(nearest.skeleton, curves)
+
+
+def _inner(take: Take, room: int) -> Span:
+    room = min(room, (take.frames - 1) // 2)
+    return room, take.frames - 1 - room
+
+
+def _given(key: str, frame: int, take: Take, conformed: Take) -> Span:
+    if frame >= take.frames:
+        raise MocapError(f"{key}={frame} lies outside {take.name}, whose frames are 0 to {take.frames - 1}.")
+    frame = min(round(frame * conformed.fps / take.fps), conformed.frames - 1)
+    return frame, frame
