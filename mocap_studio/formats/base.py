@@ -49,10 +49,11 @@ class Summary:
     frames: int
     rate: Fraction
     joints: int
+    is_sequence: bool = False
 
     @classmethod
     def of(cls, take: Take) -> Summary:
-        return cls(take.frames, take.timebase.rate, len(take.skeleton))
+        return cls(take.frames, take.timebase.rate, len(take.skeleton), take.sequence is not None)
 
 
 @dataclass(frozen=True)

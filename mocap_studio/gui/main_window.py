@@ -30,6 +30,7 @@ from mocap_studio.gui.panels.operation_panel import OperationPanel
 from mocap_studio.gui.panels.pose_panel import PosePanel
 from mocap_studio.gui.panels.start_page import StartPage
 from mocap_studio.gui.panels.status import Notice, StatusBar
+from mocap_studio.gui.sequence.panel import SequencePanel
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.timeline.transport import Transport
 from mocap_studio.gui.viewport.panel import ViewportPanel
@@ -55,6 +56,7 @@ class MainWindow(QMainWindow):
         self.curves = CurvePanel(session, editor)
         self.transport = Transport(session, editor)
         self.browser = TakeBrowser(session)
+        self.sequence = SequencePanel(session, editor)
         self.joints = JointTree(session, self.preferences)
         self.operation = OperationPanel(session, editor, self.preferences)
         self.operation.counterpart, self.operation.aimed = self.curves.paths.counterpart, self.curves.paths.aimed
@@ -76,6 +78,9 @@ class MainWindow(QMainWindow):
         self.operation.open_changed.connect(self._show_operation)
         self.start_page.report.alternative_chosen.connect(self.operation.start)
         self.layers.layer_chosen.connect(self.docks["Layers"].raise_)
+        self.sequence.wanted.connect(self._show_sequence)
+        self.browser.list.dragged.connect(self.sequence.hover)
+        self.browser.list.dropped.connect(self.sequence.drop)
         self.poses.chosen.connect(self.operation.start)
         self.viewport.view.posing_started.connect(self.transport.playback.stop)
         session.stopped.connect(self.operation.cancel)
@@ -106,6 +111,7 @@ class MainWindow(QMainWindow):
             ("Poses", self.poses, Area.LeftDockWidgetArea),
             ("Joints", self.joints, Area.BottomDockWidgetArea),
             ("Curves", self.curves, Area.BottomDockWidgetArea),
+            ("Sequence", self.sequence, Area.BottomDockWidgetArea),
             ("Operation", self.operation_pages, Area.RightDockWidgetArea),
             ("History", self.history, Area.RightDockWidgetArea),
             ("Layers", self.layers, Area.RightDockWidgetArea),
@@ -116,6 +122,8 @@ class MainWindow(QMainWindow):
             self.addDockWidget(area, dock)
         self.tabifyDockWidget(self.docks["History"], self.docks["Layers"])
         self.docks["History"].raise_()
+        self.tabifyDockWidget(self.docks["Curves"], self.docks["Sequence"])
+        self.docks["Curves"].raise_()
         for title in ("Body", "Poses"):
             self.tabifyDockWidget(self.docks["Takes"], self.docks[title])
         self.docks["Takes"].raise_()
@@ -158,6 +166,11 @@ class MainWindow(QMainWindow):
         else:
             self.viewport.view.setFocus()
 
+    def _show_sequence(self, wanted: bool) -> None:
+        if wanted:
+            self.docks["Sequence"].show()
+        self.docks["Sequence" if wanted else "Curves"].raise_()
+
     def _show_title(self) -> None:
         document, entry = self.session.document, self.session.entry
         names = [entry.name if entry else "", document.path.name if document.path else "Untitled"]
@@ -169,7 +182,7 @@ class MainWindow(QMainWindow):
     def frame(self, everything: bool) -> None:
         """In the view under the mouse."""
         under = QApplication.widgetAt(QCursor.pos())
-        views = (self.curves, self.transport.ruler)
+        views = (self.curves, self.sequence.tracks, self.transport.ruler)
         view = next((view for view in views if under and (view is under or view.isAncestorOf(under))), self.viewport)
         (view.frame_all if everything else view.frame_selection)()
 

@@ -56,7 +56,7 @@ class Menus(QObject):
         contents: dict[str, Entries] = {
             "File": [*files.menu_entries, None, Command(self, "Quit", window.close, "Ctrl+Q")],
             "Edit": edit,
-            "Take": window.browser.menu_entries,
+            "Take": [*window.browser.menu_entries, None, *window.sequence.menu_entries],
             **groups,
             "Play": window.transport.menu_entries,
             "View": view,

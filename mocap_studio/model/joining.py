@@ -36,9 +36,9 @@ CURVES: dict[Curve, Callable[[Array], Array]] = {
 """The second take's share, from the share of the overlap that has passed."""
 
 
-def fade(frames: int, curve: Curve = "smooth") -> Array:
+def fade(frames: int, curve: Curve | Callable[[Array], Array] = "smooth") -> Array:
     """The second take's share on each frame of an overlap."""
-    return CURVES[curve](np.arange(1, frames + 1) / (frames + 1))
+    return (curve if callable(curve) else CURVES[curve])(np.arange(1, frames + 1) / (frames + 1))
 
 
 def matched(second: Take, frame: int, first: Take, first_frame: int, on: Anchor = "root") -> Take:
@@ -63,7 +63,7 @@ def matched(second: Take, frame: int, first: Take, first_frame: int, on: Anchor 
     return moved_on_floor(flattened(second), float(yaws[0]), shift[:, 0])
 
 
-def cross_faded(first: Take, second: Take, overlap: int, curve: Curve = "smooth") -> Take:
+def cross_faded(first: Take, second: Take, overlap: int, curve: Curve | Callable[[Array], Array] = "smooth") -> Take:
     """One take, in which the last `overlap` frames of the first fade into as many of a conformed second; 0 cuts.
 
     It has no layers or keys, and has the contacts and named ranges of both. Other frames keep their poses.

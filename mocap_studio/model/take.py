@@ -16,6 +16,7 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.hermite import Keys
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.layers import Layer
+from mocap_studio.model.sequence import Sequence
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.space import Space
 from mocap_studio.model.timebase import Timebase
@@ -65,6 +66,8 @@ class Take:
     """The user's corrections to the body roles: a role's joint, or "" for none."""
     contacts: tuple[Contact, ...] | None = None
     """None until they are edited or used; `contacts.contacts_of` then detects them."""
+    sequence: Sequence | None = None
+    """The clips that the curves were rendered from, if this take is a sequence."""
     id: str = field(default_factory=new_id)
 
     def __post_init__(self) -> None:

@@ -25,8 +25,26 @@ def attempt(operation: Operation, take: Take, selection: Selection, progress: Pr
     return result
 
 
+def _off_the_sequence(take: Take, result: Result) -> Result:
+    """A sequence's next render would wipe any edit but of its clips and named ranges, so such an edit bakes it."""
+    if take.sequence is None:
+        return result
+
+    def baked(edited: Take) -> Take:
+        kept = all(getattr(edited, name) is getattr(take, name) for name in ("skeleton", "space", "contacts"))
+        kept = kept and (edited.layers, edited.roles, edited.timebase) == (take.layers, take.roles, take.timebase)
+        kept = kept and all(edited.curves.get(channel) is samples for channel, samples in take.curves.items())
+        return edited if kept or edited.sequence is not take.sequence else replace(edited, sequence=None)
+
+    edited, pieces = baked(result.take), tuple(replace(piece, sequence=None) for piece in result.pieces)
+    told = ("A sequence is made from its clips, so this edit goes to a baked copy of it.",) * (
+        edited is not result.take
+    )
+    return replace(result, take=edited, pieces=pieces, warnings=(*told, *result.warnings))
+
+
 def run(operation: Operation, take: Take, selection: Selection = Selection(), progress: Progress = silent) -> Result:
-    result = attempt(operation, take, selection, part(progress, 0, 0.8))
+    result = _off_the_sequence(take, attempt(operation, take, selection, part(progress, 0, 0.8)))
     if result.take is take or result.kept:
         result = replace(result, movement=Movement())
     else:

@@ -118,6 +118,9 @@ class Document:
         before = entry.load()
         if result.pieces:
             self.add([Entry.holding(take) for take in result.pieces], result.pieces[0].history[-1].label, after=entry)
+        elif before.sequence is not None and result.take.sequence is None:
+            baked = replace(result.take, name=f"{entry.name} baked")
+            self.add([Entry.holding(baked)], baked.history[-1].label, after=entry)
         elif result.take is not before:
             label, patch = result.take.history[-1].label, Patch.between(result.take, before)
             entry.undo.done.append(UndoStep(label, patch, entry.revision, action or self.new_action()))
@@ -125,6 +128,15 @@ class Document:
             self.list_undone.clear()
             self._cap_undo()
             self._set_present(entry, result.take, self.new_action())
+
+    def refresh(self, entry: Entry, take: Take) -> None:
+        """Replace the present state without making a step, as when a sequence follows its takes."""
+        before = entry.load()
+        for steps in filter(None, (entry.undo.done, entry.undo.undone)):
+            steps[-1] = replace(steps[-1], patch=Patch.between(take, steps[-1].patch.applied(before)))
+        if not entry.edited:
+            entry.original = Slot(take)
+        self._set_present(entry, take, self.new_action())
 
     def undo(self, entry: Entry) -> UndoStep:
         return self._travel(entry, entry.undo.done, entry.undo.undone)

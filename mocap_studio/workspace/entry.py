@@ -99,6 +99,10 @@ class Entry:
         return self.present is not self.original
 
     @property
+    def is_sequence(self) -> bool:
+        return self.summary is not None and self.summary.is_sequence
+
+    @property
     def has_edits(self) -> bool:
         """Also those that were undone, and could be redone."""
         return self.edited or bool(self.undo.undone)

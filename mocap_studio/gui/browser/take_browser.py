@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
-from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QListView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QVBoxLayout, QWidget
 
+from mocap_studio.gui.browser.drag_list import DragList
 from mocap_studio.gui.browser.take_list import TakeList, TakeRow
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import Command, box, label
@@ -19,8 +20,7 @@ class TakeBrowser(QWidget):
 
         self.filter = QLineEdit(placeholderText="Filter takes", clearButtonEnabled=True)
         self.filter.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.list = QListView(uniformItemSizes=True)
-        self.list.setModel(self.takes)
+        self.list = DragList(self.takes)
         self.list.setItemDelegate(TakeRow(self.takes))
         self.list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.list.setEditTriggers(QAbstractItemView.EditTrigger.DoubleClicked)

@@ -14,7 +14,7 @@ from mocap_studio.formats.base import Glance
 from mocap_studio.gui.browser.thumbnail import Thumbnail
 from mocap_studio.gui.jobs import Lane
 from mocap_studio.gui.session import Session
-from mocap_studio.gui.theme import colour
+from mocap_studio.gui.theme import colour, icon
 from mocap_studio.gui.widgets import plain_tip
 from mocap_studio.model.timebase import rate_text
 from mocap_studio.workspace.entry import Entry
@@ -127,7 +127,9 @@ class TakeRow(QStyledItemDelegate):
             painter.fillRect(row, colour("accent", 0.18))
         if entry is self.takes.session.entry:
             painter.fillRect(QRectF(row.left(), row.top(), 3, row.height()), colour("accent"))
-        if picture := self.takes.thumbnail(entry):
+        if entry.is_sequence:
+            icon("movie-open-outline", "accent").paint(painter, option.rect.left() + 13, option.rect.top() + 10, 26, 26)
+        elif picture := self.takes.thumbnail(entry):
             picture.paint(painter, QRectF(row.left() + 8, row.top() + 5, ROW_HEIGHT - 10, ROW_HEIGHT - 10))
         if entry.edited:
             painter.setPen(Qt.PenStyle.NoPen)

@@ -1,4 +1,4 @@
-"""A small picture of a take's middle frame."""
+"""A small picture of a take's frame, by default the middle one."""
 
 from __future__ import annotations
 
@@ -21,14 +21,15 @@ class Thumbnail:
     """By colour name: lines (n, 4) within the unit square."""
 
     @classmethod
-    def of(cls, take: Take) -> Thumbnail:
+    def of(cls, take: Take, frame: int | None = None) -> Thumbnail:
         skeleton = take.skeleton
         helpers = {joint for root in skeleton.roots for joint in skeleton.trunk(root)[:-1]}
         starts = [*skeleton.parents, *skeleton.point_joints[len(skeleton) :]]
         pairs = [(start, end) for end, start in enumerate(starts) if start >= 0 and start not in helpers]
         if not pairs:
             return cls({})
-        points = take.space.to_stage(pose_at(take, take.frames // 2).points[..., 0])[:, np.array(pairs)]
+        frame = take.frames // 2 if frame is None else frame
+        points = take.space.to_stage(pose_at(take, frame).points[..., 0])[:, np.array(pairs)]
         ground = points[::2].reshape(2, -1)
         widest = np.linalg.eigh(np.cov(ground))[1][:, -1]
         flat = np.stack([np.einsum("a,a...->...", widest, points[::2]), -points[1]], axis=-1)

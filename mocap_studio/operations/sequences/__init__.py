@@ -1,5 +1,29 @@
 """Takes cut together from clips."""
 
 from mocap_studio.operations.base import Operation
+from mocap_studio.operations.sequences.arranging import AddClip, JoinClip, ReorderClip
+from mocap_studio.operations.sequences.clips import (
+    MoveClip,
+    RemoveClip,
+    ScaleClip,
+    SetClip,
+    SlipClip,
+    SplitClip,
+    TrimClip,
+)
+from mocap_studio.operations.sequences.whole import BakeSequence, SetSequence
 
-OPERATIONS: list[type[Operation]] = []
+OPERATIONS: list[type[Operation]] = [
+    AddClip,
+    MoveClip,
+    ReorderClip,
+    JoinClip,
+    TrimClip,
+    SlipClip,
+    ScaleClip,
+    SetClip,
+    SplitClip,
+    RemoveClip,
+    SetSequence,
+    BakeSequence,
+]

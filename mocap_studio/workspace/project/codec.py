@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 from math import isfinite
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from mocap_studio.maths.hermite import Keys, Tangent
 from mocap_studio.model.contact import PARTS, Contact
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.limits import MAX_FRAMES, MAX_JOINTS
+from mocap_studio.model.sequence import MAX_REPEATS, MAX_TRACKS, MIDDLES, SPEEDS, Clip, Curve, Match, Sequence
 from mocap_studio.model.skeleton import KINDS, Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import NamedRange, Step, Take
@@ -52,6 +53,7 @@ def encode(take: Take, put: Callable[[Array], str]) -> Json:
             for s in take.history
         ],
         "capture_frames": None if take.capture_frames is None else put(take.capture_frames),
+        "sequence": take.sequence and _encode_sequence(take.sequence, put),
     }
 
 
@@ -85,6 +87,7 @@ def decode(data: Json, get: Callable[[str], Array]) -> Take:
         ranges=tuple(_decode_range(named) for named in data["ranges"]),
         history=tuple(_decode_step(step) for step in data["history"]),
         capture_frames=None if data["capture_frames"] is None else samples(data["capture_frames"]),
+        sequence=None if data.get("sequence") is None else _decode_sequence(data["sequence"], get),
     )
 
 
@@ -183,6 +186,38 @@ def _decode_layer(data: Json, skeleton: Skeleton, get: Callable[[str], Array]) -
     mask = None if data["mask"] is None else tuple(typed(name, str) for name in data["mask"])
     weight = _decode_keys(get(data["weight"]))
     return Layer(typed(data["name"], str), data["mode"], curves, weight, mask, bool(data["muted"]), bool(data["solo"]))
+
+
+def _encode_sequence(sequence: Sequence, put: Callable[[Array], str]) -> Json:
+    """Arrays are named by content, so a source that is also in the project takes no more room."""
+    sources = sequence.sources
+    return {
+        "fps": sequence.fps,
+        "lock_feet": sequence.lock_feet,
+        "sources": [encode(source, put) for source in sources],
+        "clips": [vars(clip) | {"take": sources.index(clip.take)} for clip in sequence.clips],
+    }
+
+
+def _decode_sequence(data: Json, get: Callable[[str], Array]) -> Sequence:
+    sources, fps = [decode(source, get) for source in data["sources"]], float(data["fps"])
+    clips = tuple(_decode_clip(clip, sources) for clip in data["clips"])
+    require(isfinite(fps) and fps > 0 and len({clip.number for clip in clips}) == len(clips), "a sequence is not valid")
+    return Sequence(fps, clips, bool(data["lock_feet"]))
+
+
+def _decode_clip(data: Json, sources: list[Take]) -> Clip:
+    whole = {key: typed(data[key], int) for key in ("number", "start", "lap", "repeats", "track")}
+    offset, speed, fade, middle = (float(data[key]) for key in ("offset", "speed", "fade", "middle"))
+    source, match, curve = sources[data["take"]], data["match"], data["curve"]
+    clip = Clip(take=source, offset=offset, speed=speed, match=match, fade=fade, curve=curve, middle=middle, **whole)
+    timed = 0 <= clip.start < clip.stop <= MAX_FRAMES and isfinite(offset) and isfinite(fade) and fade >= 0
+    counted = 1 <= clip.repeats <= MAX_REPEATS and 1 <= clip.track <= MAX_TRACKS
+    shaped = SPEEDS[0] <= speed <= SPEEDS[1] and MIDDLES[0] <= middle <= MIDDLES[1]
+    require(
+        timed and counted and shaped and match in get_args(Match) and curve in get_args(Curve), "a clip is not valid"
+    )
+    return clip
 
 
 def _decode_timebase(data: Json) -> Timebase:

@@ -91,11 +91,13 @@ def _decode_entry(data: Json, folder: Path, fetch: Callable[[str], Fetch]) -> En
 
 
 def _encode_summary(summary: Summary) -> Json:
-    return {"frames": summary.frames, "rate": encode_fraction(summary.rate), "joints": summary.joints}
+    rate = encode_fraction(summary.rate)
+    return {"frames": summary.frames, "rate": rate, "joints": summary.joints, "sequence": summary.is_sequence}
 
 
 def _decode_summary(data: Json) -> Summary:
-    return Summary(typed(data["frames"], int), decode_rate(data["rate"]), typed(data["joints"], int))
+    frames, joints = typed(data["frames"], int), typed(data["joints"], int)
+    return Summary(frames, decode_rate(data["rate"]), joints, bool(data.get("sequence")))
 
 
 def _encode_source(source: Source, folder: Path) -> Json:

@@ -1,0 +1,54 @@
+"""The list of takes, from which takes can be dragged without becoming the current one."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QListView
+
+from mocap_studio.gui.browser.take_list import TakeList
+from mocap_studio.workspace.entry import Entry
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class DragList(QListView):
+    """A plain press waits for its release, and only then is a click. A drag begins when the mouse leaves the list."""
+
+    dragged = Signal(list, QPoint)
+    """The entries, and where the mouse is on the screen."""
+    dropped = Signal(list, QPoint)
+
+    def __init__(self, takes: TakeList) -> None:
+        super().__init__(uniformItemSizes=True)
+        self.takes = takes
+        self.setModel(takes)
+        self._pressed: tuple[QMouseEvent, list[Entry]] | None = None
+        self._dragging = False
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        index = self.indexAt(event.position().toPoint())
+        if event.type() != QEvent.Type.MouseButtonPress or event.button() != LEFT or event.modifiers():
+            super().mousePressEvent(event)
+        elif index.isValid():
+            entry, chosen = self.takes.entries[index.row()], self.takes.session.chosen
+            press = QMouseEvent(event.type(), event.position(), event.globalPosition(), LEFT, LEFT, event.modifiers())
+            self._pressed = (press, chosen if entry in chosen else [entry])
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pressed is None:
+            super().mouseMoveEvent(event)
+        elif self._dragging or not self.viewport().rect().contains(event.position().toPoint()):
+            self._dragging = True
+            self.viewport().setCursor(Qt.CursorShape.DragCopyCursor)
+            self.dragged.emit(self._pressed[1], event.globalPosition().toPoint())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pressed, dragging, self._pressed, self._dragging = self._pressed, self._dragging, None, False
+        if pressed and dragging:
+            self.viewport().unsetCursor()
+            self.dropped.emit(pressed[1], event.globalPosition().toPoint())
+            return
+        if pressed:
+            super().mousePressEvent(pressed[0])
+        super().mouseReleaseEvent(event)

@@ -1,0 +1,70 @@
+"""The settings of the selected clip, in one row."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
+
+from mocap_studio.gui.spin_box import SpinBox
+from mocap_studio.gui.widgets import box, label
+from mocap_studio.model.sequence import MAX_REPEATS, SPEEDS, Clip
+from mocap_studio.operations.sequences.base import ClipEdit
+from mocap_studio.operations.sequences.clips import ScaleClip, SetClip
+
+
+class ClipForm(QWidget):
+    edited = Signal(object)
+    """A `ClipEdit`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._clip: Clip | None = None
+        self.speed = self._number(100 * SPEEDS[0], 100 * SPEEDS[1], 5, " %", lambda n, v: ScaleClip(n, v / 100))
+        self.repeats = self._number(1, MAX_REPEATS, 1, "", lambda n, v: SetClip(n, repeats=round(v)))
+        self.fade = self._number(0, 10, 0.05, " s", lambda n, v: SetClip(n, fade=v))
+        self.match = self._choice("match", {"foot": "Planted foot", "root": "Root", "none": "As captured"})
+        self.curve = self._choice("curve", {"smooth": "Smooth", "linear": "Linear"})
+        row = box(QHBoxLayout(self), spacing=5)
+        for title, field, tip in (
+            ("Speed", self.speed, "Or drag the clip's end with Ctrl"),
+            ("Repeats", self.repeats, "Or drag the clip's end with Shift"),
+            ("Match", self.match, "What gives the clip its place and heading"),
+            ("Curve", self.curve, "The shape of the transition into the clip"),
+            ("Fade", self.fade, "Easing at a cut, between repeats and over a lower track"),
+        ):
+            field.setToolTip(tip)
+            field.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+            row.addWidget(label(title, "muted"))
+            row.addWidget(field)
+            row.addSpacing(6)
+        row.addStretch(1)
+
+    def show_clip(self, clip: Clip | None) -> None:
+        self.setEnabled(clip is not None)
+        if clip != self._clip and clip is not None:
+            for number, value in ((self.speed, 100 * clip.speed), (self.repeats, clip.repeats), (self.fade, clip.fade)):
+                with QSignalBlocker(number):
+                    number.setValue(value)
+            self.match.setCurrentIndex(self.match.findData(clip.match))
+            self.curve.setCurrentIndex(self.curve.findData(clip.curve))
+        self._clip = clip
+
+    def _number(
+        self, low: float, high: float, step: float, unit: str, edit: Callable[[int, float], ClipEdit]
+    ) -> SpinBox:
+        field = SpinBox(decimals=2 if step < 1 else 0, minimum=low, maximum=high, singleStep=step, suffix=unit)
+        field.setKeyboardTracking(False)
+        field.setValue(100 if unit == " %" else low)
+        field.valueChanged.connect(lambda value: self._clip and self.edited.emit(edit(self._clip.number, value)))
+        return field
+
+    def _choice(self, name: str, titles: dict[str, str]) -> QComboBox:
+        field = QComboBox()
+        for value, title in titles.items():
+            field.addItem(title, value)
+        field.activated.connect(
+            lambda: self._clip and self.edited.emit(SetClip(self._clip.number, **{name: field.currentData()}))
+        )
+        return field

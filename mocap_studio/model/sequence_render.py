@@ -1,0 +1,99 @@
+"""The motion of a sequence: its shots placed, blended, and with the feet held through the blends."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from mocap_studio.maths import Array
+from mocap_studio.maths.spans import ease
+from mocap_studio.model.contacts import contacts_of
+from mocap_studio.model.foot_locking import locked
+from mocap_studio.model.joining import conformed, cross_faded, inertialized, matched
+from mocap_studio.model.layering import flattened
+from mocap_studio.model.sequence import Clip, Sequence
+from mocap_studio.model.shots import Shot, shots
+from mocap_studio.model.take import Take
+from mocap_studio.model.time_map import check_length, retimed
+from mocap_studio.model.timebase import Timebase, exact_rate
+from mocap_studio.progress import Progress, counted, part, silent
+
+_LOCK_EASE = 0.4
+"""Seconds on each side of a transition over which the feet return to their takes."""
+
+
+def empty_sequence(like: Take) -> Take:
+    """It shows one pose of a take until it has a clip."""
+    pose = flattened(retimed(like, np.array([like.frames // 2]), Timebase(like.timebase.rate)))
+    return replace(pose, name="Sequence", ranges=(), history=(), contacts=None, sequence=Sequence(like.fps))
+
+
+def rendered(take: Take, sequence: Sequence, progress: Progress = silent) -> Take:
+    """The take, with this sequence and its motion. The clip that was added first gives the skeleton."""
+    if not sequence.clips:
+        return replace(flattened(retimed(take, np.zeros(1))), sequence=sequence)
+    check_length(sequence.clips[0].take, sequence.frames)
+    played = shots(sequence)
+    first = played[0]
+    motion = clip_motion(sequence, first.clip, np.maximum(np.arange(first.stop), first.start) - first.origin)
+    for shot in counted(played[1:], part(progress, 0, 0.7)):
+        motion = _followed_by(motion, sequence, shot)
+    if sequence.lock_feet and (weights := _lock_weights(sequence, played)).any():
+        motion = locked(motion, contacts_of(motion), weights, progress=part(progress, 0.7, 1)).take
+    last = motion.frames - 1
+    return replace(
+        motion,
+        name=take.name,
+        id=take.id,
+        history=take.history,
+        timebase=take.timebase if take.fps == sequence.fps else motion.timebase,
+        ranges=tuple(replace(named, end=min(named.end, last)) for named in take.ranges if named.start <= last),
+        capture_frames=np.arange(motion.frames, dtype=float),
+        sequence=sequence,
+    )
+
+
+def clip_motion(sequence: Sequence, clip: Clip, frames: Array) -> Take:
+    """On the sequence's skeleton and at its rate. frames: counted from the start of a lap."""
+    source = replace(flattened(clip.take), contacts=contacts_of(clip.take), keys={}, ranges=())
+    timebase = Timebase(exact_rate(sequence.fps))
+    motion, like = retimed(source, sequence.source_frames(clip, frames), timebase), sequence.clips[0].take
+    return motion if clip.take is like else conformed(motion, replace(like, timebase=timebase))
+
+
+def _followed_by(motion: Take, sequence: Sequence, shot: Shot) -> Take:
+    clip, frames = shot.clip, np.arange(shot.start, shot.stop) - shot.origin
+    if shot.overlap:
+        middle = int(shot.overlap * clip.middle)
+        piece = _placed(clip_motion(sequence, clip, frames), middle, motion, shot.start + middle, clip)
+        return cross_faded(motion, piece, shot.overlap, clip.weights)
+    if motion.frames < shot.start:
+        motion = retimed(motion, np.minimum(np.arange(shot.start), motion.frames - 1), motion.timebase)
+    piece = _placed(_with_lead_in(clip_motion(sequence, clip, frames)), 0, motion, shot.start - 1, clip)
+    if (eased := round(clip.fade * sequence.fps)) >= 2:
+        return inertialized(motion, piece, eased)
+    return cross_faded(motion, retimed(piece, np.arange(1, piece.frames)), 0)
+
+
+def _with_lead_in(piece: Take) -> Take:
+    """With the frame before its first, to lay on the last frame of what comes before: no frame's travel is lost."""
+    longer = retimed(piece, np.maximum(np.arange(-1, piece.frames), 0))
+    if piece.frames == 1:
+        return longer
+    return longer.with_curves({c: np.append(2 * own[0] - own[1], own) for c, own in piece.curves.items()})
+
+
+def _placed(piece: Take, frame: int, motion: Take, at: int, clip: Clip) -> Take:
+    return piece if clip.match == "none" else matched(piece, frame, motion, at, clip.match)
+
+
+def _lock_weights(sequence: Sequence, played: list[Shot]) -> Array:
+    """Not where a clip stays as captured: the body may have to travel through that blend."""
+    frames, weights = np.arange(sequence.frames), np.zeros(sequence.frames)
+    for shot in played[1:]:
+        half = 0 if shot.overlap else shot.clip.fade * sequence.fps / 2
+        if shot.clip.match != "none" and (shot.overlap or half):
+            outside = np.maximum(shot.start - half - frames, frames - (shot.start + shot.overlap + half))
+            weights = np.maximum(weights, ease(np.clip(1 - outside / (_LOCK_EASE * sequence.fps), 0, 1)))
+    return weights

@@ -1,0 +1,63 @@
+"""What the edits of a sequence share: each changes the clips, and the take is rendered anew."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.sequence import Sequence, sequence_of
+from mocap_studio.model.sequence_render import rendered
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.parameters import parameter
+from mocap_studio.progress import Progress
+
+
+@dataclass(frozen=True)
+class SequenceEdit(Operation):
+    group = "Blend"
+    scope = Scope.NONE
+    by_hand = True
+
+    @abstractmethod
+    def edited(self, sequence: Sequence) -> Sequence: ...
+
+    def draft(self, sequence: Sequence) -> Sequence:
+        """Near enough to draw during a drag, and found at once."""
+        return self.edited(sequence)
+
+    def summary(self, sequence: Sequence) -> str:
+        """Of the edited sequence."""
+        count = len(sequence.clips)
+        return f"The sequence has {count} clip{'s' * (count != 1)} and lasts {sequence.frames / sequence.fps:.2f} s."
+
+    def warnings(self, sequence: Sequence) -> tuple[str, ...]:
+        return overrun_warnings(sequence)
+
+    def is_quick(self, take: Take, selection: Selection) -> bool:
+        return False
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        sequence = self.edited(sequence_of(take))
+        if sequence == take.sequence:
+            return Result(take, "Nothing changed.")
+        result = rendered(take, sequence, progress)
+        frames = np.arange(result.frames, dtype=float)
+        frames[take.frames if take.sequence is None or take.sequence.clips else 0 :] = np.nan
+        return Result(result, self.summary(sequence), self.warnings(sequence), source_frames=frames)
+
+
+@dataclass(frozen=True)
+class ClipEdit(SequenceEdit):
+    clip: int = parameter(1, "The clip's number. Clips count from 1 as they are added.", low=1)
+
+
+def overrun_warnings(sequence: Sequence) -> tuple[str, ...]:
+    return tuple(
+        f"Clip {clip.number} reaches past an end of {clip.take.name}, and holds the pose there."
+        for clip in sequence.clips
+        if sequence.overruns(clip)
+    )
