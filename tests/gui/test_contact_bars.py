@@ -1,6 +1,7 @@
 import threading
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QContextMenuEvent
@@ -8,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mocap_studio.gui import contact_store
-from mocap_studio.model.contacts import Contact, contacts_of, detect
+from mocap_studio.model.contacts import Contact, contact_points, contacts_of, detect
 from mocap_studio.workspace.demo import clean_walk
 from mocap_studio.workspace.entry import Entry
 from tests.gui.driver import LEFT, pixels
@@ -97,11 +98,18 @@ def test_escape_drops_a_drag(user, bars):
     assert not user.take.history
 
 
-def test_an_open_preview_follows_the_bars(user, bars):
-    user.command("Smooth")
-    user.drag(bars, on(bars, HEEL.point, 160), on(bars, HEEL.point, 200))
+def test_the_foot_lock_preview_shows_the_bars_and_follows_them(user):
+    bars, step = opened(user, WALK), next(c for c in detect(WALK) if c.part == "toe" and c.start > 50)
+
+    def slide_after_the_step():
+        return np.ptp(contact_points(user.session.shown, step, slice(step.end, step.end + 7))[[0, 2]], axis=1).max()
+
+    user.command("Lock feet")
+    free = slide_after_the_step()
+    user.drag(bars, on(bars, step.point, step.end), on(bars, step.point, step.end + 8))
     assert user.session.overlay.caption == "Preview"
-    assert user.session.shown.contacts == user.take.contacts != (HEEL, HAND)
+    assert [done.operation for done in user.take.history] == ["move-contact"]
+    assert slide_after_the_step() < free / 100
 
 
 def test_a_mark_lies_under_the_foot_and_is_brighter_while_in_force(user):

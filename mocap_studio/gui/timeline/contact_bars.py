@@ -74,6 +74,7 @@ class ContactBars(QWidget):
         self.setFixedHeight(2 * ROW_HEIGHT)
         self.hide()
         self.store.changed.connect(self._take_in)
+        self.session.said.connect(self._drop_refused)
         ruler.redrawn.connect(self._redraw)
         self.session.playhead_changed.connect(lambda: self.update())
 
@@ -93,6 +94,10 @@ class ContactBars(QWidget):
         if self._grip is None:
             self._draft, self.picked = None, self.picked if self.picked in self._survey.contacts else None
         self._redraw()
+
+    def _drop_refused(self, text: str, level: str) -> None:
+        if level == "error" and self._grip is None:
+            self._pick(None)
 
     def x_of(self, frame: float) -> float:
         return self.ruler.x() - self.x() + self.ruler.x_of(frame)

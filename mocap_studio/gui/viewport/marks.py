@@ -16,6 +16,8 @@ _OFF_SCREEN = 4000
 """Pixels. Lines that reach further out are left off, as they are slow to dash."""
 _NAME_GAP = 12
 _LONGEST_TAKE_NAME = 140
+_NAME_ROWS = (*range(0, -8, -1), *range(1, 16))
+"""Enough for eight names, each of which can cover two."""
 _MOST_NAMES_TRIED = 200
 
 
@@ -102,7 +104,7 @@ def _names(painter: QPainter, scene: Scene, figure: Figure, camera: Camera, all_
 
 
 def take_names(painter: QPainter, scene: Scene, camera: Camera, own_name: str) -> None:
-    """Above each body, in its tint; a name that would cover another goes higher."""
+    """Above each body, in its tint; a name that would cover another goes higher, or failing that lower."""
     metrics, taken = painter.fontMetrics(), list[QRectF]()
     named = [(other.name, other.figure, other.tint) for other in scene.companions]
     for name, figure, tint in [(own_name, scene.figure, colour("centre")), *named]:
@@ -110,13 +112,13 @@ def take_names(painter: QPainter, scene: Scene, camera: Camera, own_name: str) -
             continue
         hips = figure.points[:, figure.anatomy.hips]
         x, y, _ = camera.project(np.array([hips[0], figure.body[1].max(), hips[2]])).tolist()
-        if not np.isfinite(x):
+        if not 0 <= x <= camera.width:
             continue
         text = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, _LONGEST_TAKE_NAME)
-        width, height = metrics.horizontalAdvance(text) + 12, metrics.height() + 2
-        box = QRectF(x - width / 2, y - height - 6, width, height)
-        while any(map(box.intersects, taken)):
-            box.translate(0, -height - 2)
+        width, height = metrics.horizontalAdvance(text) + 10, metrics.height() + 4
+        left, top = min(max(x - width / 2, 0), camera.width - width), max(y - height - 4, 0)
+        rows = (QRectF(left, top + row * (height + 1), width, height) for row in _NAME_ROWS)
+        box = next(box for box in rows if box.top() >= 0 and not any(map(box.intersects, taken)))
         taken.append(box)
         tag(painter, box, text, "text")
         painter.fillRect(QRectF(box.left(), box.bottom() - 2, width, 2), tint)
