@@ -13,6 +13,14 @@ def runs(mask: Array) -> list[Span]:
     return list(zip(edges[::2].tolist(), (edges[1::2] - 1).tolist()))
 
 
+def closed(mask: Array, gap: float) -> Array:
+    """With the holes filled that are shorter than `gap` frames."""
+    filled = mask.copy()
+    for first, last in runs(~mask):
+        filled[first : last + 1] = first > 0 and last < len(mask) - 1 and last - first + 1 < gap
+    return filled
+
+
 def ease(share: Array) -> Array:
     """0 at 0 and 1 at 1, level at both and beyond."""
     share = np.clip(share, 0, 1)

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from mocap_studio.maths import Array, filters
-from mocap_studio.maths.spans import Span, runs
+from mocap_studio.maths.spans import Span, closed, runs
 from mocap_studio.maths.vectors import length
 from mocap_studio.model.body import Body, bodies
 from mocap_studio.model.contact import PARTS, Contact
@@ -15,7 +15,7 @@ from mocap_studio.model.contacts.points import foot_of, sole_of
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.take import Take
 
-_SLOW, _MOST_SLOW, _HYSTERESIS, _STILL, _HELD = 15.0, 45.0, 15.0, 4.0, 0.3
+_SLOW, _MOST_SLOW, _HYSTERESIS, _STILL, _HELD = 15.0, 45.0, 9.0, 4.0, 0.3
 """cm/s."""
 _SHARE_OF_PACE = 0.25
 _LIFTED, _TILTED, _OFF_THE_FLOOR = 2.0, 5.0, 6.0
@@ -83,7 +83,7 @@ def _contacts(take: Take, body: Body) -> list[Contact]:
     speeds = length(velocities - drift)
     if not belt.any():
         speeds = np.minimum(speeds, length(velocities))
-    held = np.hypot(*np.diff(points - (belt * seconds)[:, None, None])[::2]) * fps < _HELD
+    creep = np.hypot(*np.diff(points - (belt * seconds)[:, None, None])[::2]) * fps
     heights = points[1]
     lowest = heights.min(axis=(0, 1))
     floor = minimum_filter1d(lowest, 2 * round(_FLOOR_REACH * fps) + 1, mode="nearest")
@@ -92,24 +92,21 @@ def _contacts(take: Take, body: Body) -> list[Contact]:
         for own, part in enumerate(PARTS[:2]):
             speed, height = speeds[side, own], heights[side, own]
             # In a roll or a pivot, only the point that the foot turns about rests.
-            resting = (speed < slow + _HYSTERESIS) & (speed < speeds[side, 1 - own] + _HYSTERESIS)
+            resting = (speed < slow + _HYSTERESIS) & (speed < speeds[side, 1 - own] + _SLOW)
             resting &= height < heights[side, 1 - own] + _TILTED
             for span in _rests(resting, height, fps):
                 inside = slice(span[0], span[1] + 1)
                 if (speed[inside] < slow[inside]).any() and _supported(
                     height[inside], speed[inside], lowest[inside], floor[inside], fps
                 ):
-                    found.append(Contact(take.skeleton.names[leg.end], *_held_part(span, held[side, own]), part))
+                    found.append(Contact(take.skeleton.names[leg.end], *_held_part(span, creep[side], own), part))
     return found
 
 
 def _rests(resting: Array, height: Array, fps: float) -> list[Span]:
     """Without short holes, brief touches, or the ends at which the point has lifted."""
-    for first, last in runs(~resting):
-        if first > 0 and last < len(resting) - 1 and last - first + 1 < _HOLE * fps:
-            resting[first : last + 1] = True
     spans = []
-    for first, last in runs(resting):
+    for first, last in runs(closed(resting, _HOLE * fps)):
         own = height[first : last + 1]
         down = first + np.flatnonzero(own < np.median(own) + _LIFTED)
         at_an_end = down[0] == 0 or down[-1] == len(resting) - 1
@@ -126,9 +123,10 @@ def _supported(height: Array, speed: Array, lowest: Array, floor: Array, fps: fl
     return len(height) >= _BEARS_WEIGHT * fps and bool(carries or np.median(speed) < _STILL)
 
 
-def _held_part(span: Span, held: Array) -> Span:
+def _held_part(span: Span, creep: Array, own: int) -> Span:
     """A contact that was locked before is found as it was, rather than a little longer every time."""
-    still = np.flatnonzero(held[span[0] : span[1]])
-    if len(still) < max(2, (span[1] - span[0]) / 2):
+    creep = creep[:, span[0] : span[1]]
+    still = np.flatnonzero(creep[own] < _STILL)
+    if (creep.min(axis=0) < _HELD).mean() < 0.4 or len(still) < 2:
         return span
     return span[0] + int(still[0]), span[0] + int(still[-1]) + 1

@@ -8,15 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_studio.maths import Array, corrections, quaternions, vectors
-from mocap_studio.maths.spans import runs
+from mocap_studio.maths.spans import closed, ease, runs
 
-_SETTLING, _RISE_SETTLING, _TURN_SETTLING = 0.08, 0.05, 0.06
+_SETTLING, _RISE_SETTLING, _TURN_SETTLING = 0.11, 0.05, 0.06
 """Seconds."""
 _PEEL = 0.12
 """The last seconds of a stance, in which the ball may rise as the foot rolls off it."""
+_HANDOVER, _SHUFFLE = 0.1, 0.15
+"""Seconds in which the toe takes over from the heel; and under which two stances are placed as one."""
+_DEAD_STILL = 0.1
+"""cm/s."""
 _PIVOT = np.radians(12)
 """A foot that turns more than this while heel and toe both rest is meant to."""
-_GRAZE_CM, _HEEL_DOUBT_CM = 0.3, 1.5
+_GRAZE_CM, _HEEL_DOUBT_CM, _SHORTEST_SOLE_CM = 0.3, 1.5, 4.0
 
 
 class Track(NamedTuple):
@@ -46,7 +50,7 @@ def held_foot(ankle: Array, toe: Track, heel: Track, others: list[Track], ground
     )
     # The heel is an estimate, so it may sink a little.
     lowest = np.minimum(toe.places[ground.up], heel.places[ground.up] + _HEEL_DOUBT_CM * ground.usual_cm)
-    tracks = [Track(heel.places, on_heel), toe, heel, *others]
+    tracks = [_rolling(toe, heel, flat, on_heel, ground), *others]
     return ankle + holding_shift(tracks, ground, ground.floor - lowest, toe.places[ground.up]), turn
 
 
@@ -55,35 +59,63 @@ def holding_shift(tracks: list[Track], ground: Ground, sunk: Array | None = None
 
     sunk: the least rise on each frame. swing: the heights of a point that must clear the ground between stances.
     """
-    frames, up = len(ground.weights), ground.up
-    steps, linked = np.zeros((3, frames - 1)), np.zeros(frames - 1, bool)
-    for places, resting in reversed(tracks):
-        both = resting[1:] & resting[:-1]
-        steps[:, both], linked[both] = -np.diff(places - ground.belt)[:, both], True
-    planted = np.any([track.resting for track in tracks], axis=0)
-    # Where one point takes over from another with no frame in common, the newcomer stands in for both.
-    for places, resting in tracks:
-        handed = ~linked & planted[:-1] & resting[1:]
-        steps[:, handed], linked[handed] = -np.diff(places - ground.belt)[:, handed], True
-    shift = np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1)
-    least = np.full(frames, -np.inf) if sunk is None else sunk
-    say, level = _say(ground.weights), planted.copy()
-    for first, last in runs(planted):
-        peel = 0 if swing is None or last == frames - 1 else min(round(_PEEL * ground.fps), (last - first) // 2)
-        level[last + 1 - peel : last + 1] = False
-        stance, down = slice(first, last + 1), slice(first, last + 1 - peel)
+    up, planted = ground.up, np.any([track.resting for track in tracks], axis=0)
+    level = planted if swing is None else _before_peeling(planted, ground.fps)
+    least = np.full(len(planted), -np.inf) if sunk is None else sunk
+    shift, say = _undone_slide(tracks, planted, ground), _say(ground.weights)
+    for first, last in runs(closed(planted, _SHUFFLE * ground.fps)):
+        stance, down = (first + np.flatnonzero(chosen[first : last + 1]) for chosen in (planted, level))
         centre = np.average(shift[:, stance], axis=1, weights=say[stance])
         centre[up] = np.average(shift[up, down], weights=say[down])
         shift[:, stance] -= centre[:, None]
+        if swing is not None and _is_locked(shift[:, stance], ground):
+            shift[:, stance] = 0
         shift[up, down] += max(0, (least[down] - shift[up, down]).max())
     shift *= planted * ground.weights
     known = planted | (ground.weights == 0)
-    least = np.where(least > 0, least * ground.weights, least)
+    least = np.minimum(least, np.maximum(least, 0) * ground.weights)
     if swing is not None:
         least = np.maximum(least, _lowest_shift(swing, shift[up], level, ground))
     eased = corrections.faded(shift, known, _SETTLING * ground.fps)
     eased[up] = corrections.faded_above(shift[up], level | (ground.weights == 0), least, _RISE_SETTLING * ground.fps)
     return eased
+
+
+def _undone_slide(tracks: list[Track], planted: Array, ground: Ground) -> Array:
+    """(3, frames): the sum, from the first frame on, of the steps that cancel those of the resting tracks."""
+    steps = np.zeros_like(ground.belt)
+    for places, resting in reversed(tracks):
+        held = planted[:-1] & resting[1:]
+        steps[:, 1:][:, held] = -np.diff(places - ground.belt)[:, held]
+    return np.cumsum(steps, axis=1)
+
+
+def _is_locked(shift: Array, ground: Ground) -> bool:
+    """Mostly dead still, and otherwise within the doubt about where its heel is. Locking again would only creep."""
+    level, rise = np.delete(shift, ground.up, axis=0) / ground.usual_cm, shift[ground.up] / ground.usual_cm
+    still = np.hypot(*np.diff(level)) * ground.fps < _DEAD_STILL
+    return 2 * still.sum() > len(still) and np.ptp(level, axis=1).max() < _GRAZE_CM and np.ptp(rise) < _HEEL_DOUBT_CM
+
+
+def _before_peeling(planted: Array, fps: float) -> Array:
+    level = planted.copy()
+    for first, last in runs(planted):
+        if last < len(planted) - 1:
+            level[last + 1 - min(round(_PEEL * fps), (last - first) // 2) : last + 1] = False
+    return level
+
+
+def _rolling(toe: Track, heel: Track, flat: Array, on_heel: Array, ground: Ground) -> Track:
+    """One point that moves as the heel while the foot stands on that, and then, with no jolt, as the toe."""
+    handover = _HANDOVER * ground.fps
+    to_toe = np.minimum(corrections.distance_to(toe.resting & ~heel.resting), len(flat) + handover)
+    to_heel = corrections.distance_to((heel.resting & ~toe.resting) | (on_heel & (to_toe > handover)))
+    share = np.tile(ease(1 - np.minimum(to_heel, handover) / np.clip(to_heel + to_toe, 1e-9, handover)), (3, 1))
+    # A flat foot does not turn, so along the ground its heel and toe move as one.
+    share[np.ix_(np.arange(3) != ground.up, flat)] = 0
+    share = np.where(toe.resting[:-1] & toe.resting[1:], share[:, 1:] * heel.resting[1:], heel.resting[1:])
+    steps = share * np.diff(heel.places) + (1 - share) * np.diff(toe.places)
+    return Track(np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1), toe.resting | heel.resting)
 
 
 def _lowest_shift(heights: Array, rise: Array, planted: Array, ground: Ground) -> Array:
@@ -119,7 +151,7 @@ def _steadying(along: Array, flat: Array, ground: Ground) -> Array:
     """About the vertical only, so that the roll from heel to toe stays as it was."""
     turns, say = np.zeros_like(along), _say(ground.weights)
     along[ground.up] = 0
-    flat = flat & (vectors.length(along) > ground.usual_cm)
+    flat = flat & (vectors.length(along) > _SHORTEST_SOLE_CM * ground.usual_cm)
     wanted = along.copy()
     for first, last in runs(flat):
         both = slice(first, last + 1)

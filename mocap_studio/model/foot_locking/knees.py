@@ -10,7 +10,7 @@ from mocap_studio.maths.vectors import cross, dot, length, unit
 
 _STIFFNESS = 0.03
 """Seconds over which the change of bend is smoothed, at these bends:"""
-_FIRM_BEND, _FREE_BEND = np.radians([11, 30])
+_FIRM_BEND, _FREE_BEND = np.radians([17, 30])
 _LEAST_TRUST = 0.02
 _MOST_GIVE = 0.015
 """Of the limb's length."""

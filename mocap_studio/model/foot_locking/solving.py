@@ -17,7 +17,7 @@ from mocap_studio.model.reaching import Goal, Reached, pole_directions, reach, t
 from mocap_studio.model.take import Take
 
 _MOST_DROP_CM = 12.0
-_DROP_REACH, _DROP_LEAD, _TOE_REACH = 0.15, 0.1, 0.05
+_DROP_REACH, _DROP_LEAD, _TOE_REACH = 0.22, 0.1, 0.05
 """Seconds."""
 _EASY_REACH = 0.99
 """Of a leg's length: a bend of 16°."""
