@@ -34,6 +34,8 @@ CURVES: dict[Curve, Callable[[Array], Array]] = {
     "ease-out": lambda share: 1 - ease((1 - share) ** 1.6),
 }
 """The second take's share, from the share of the overlap that has passed."""
+_MATCH_SECONDS = 0.6
+"""About a step, so that the way the body travels counts for more than the sway of its hips."""
 
 
 def fade(frames: int, curve: Curve | Callable[[Array], Array] = "smooth") -> Array:
@@ -47,7 +49,7 @@ def matched(second: Take, frame: int, first: Take, first_frame: int, on: Anchor 
     on: "root" matches the bodies as wholes; "foot" then makes a foot coincide, if one is planted in both.
     """
     weights = joint_weights(first)
-    ours, theirs = (pose_clouds(take, np.array([at]), weights) for take, at in ((first, first_frame), (second, frame)))
+    ours, theirs = (pose_clouds(take, np.array([at]), weights, _MATCH_SECONDS) for take, at in ((first, first_frame), (second, frame)))
     _, yaws, shift = clouds.alignment(ours, theirs)
     if on == "foot":
         planted = [

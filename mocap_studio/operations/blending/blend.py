@@ -20,7 +20,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retimed
 from mocap_studio.model.travel import hips_joints
 from mocap_studio.operations.base import Operation, Place, Result, Scope
-from mocap_studio.operations.blending.feet import planted
+from mocap_studio.operations.blending.feet import paced_by_feet, planted
 from mocap_studio.operations.blending.inputs import flat_with_contacts, input_warnings
 from mocap_studio.operations.blending.paths import with_mixed_path
 from mocap_studio.operations.blending.registration import SMOOTHING, Registration, registered
@@ -49,8 +49,7 @@ class Blend(Operation):
     weight: str = parameter(
         "0.5",
         "The other takes' share, 0 to 1: a number, or frame:value keys on this take's frames.",
-        low=0,
-        high=1,
+        slider=(0, 1),
         curve=True,
     )
     shares: tuple[float, ...] = parameter(
@@ -152,8 +151,10 @@ class Blend(Operation):
         legs = {joint for body in bodies(mixed) for leg in body.legs for joint in mixed.skeleton.lineage(leg.end)}
         if not self.lock_feet or legs.isdisjoint(joints):
             return mixed, ()
-        alone = weights.max(axis=0) if len(joints) == len(mixed.skeleton) else weights[0]
-        return planted(mixed, alone < 1 - NO_WEIGHT)
+        if len(joints) < len(mixed.skeleton):
+            return planted(mixed, weights[0] < 1 - NO_WEIGHT)
+        several = weights.max(axis=0) < 1 - NO_WEIGHT
+        return planted(paced_by_feet(mixed, several), several)
 
 
 def _frames_used(take: Take, times: Array) -> str:

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import numpy as np
 
-from mocap_studio.maths import Array
+from mocap_studio.maths import Array, filters
 from mocap_studio.maths.spans import falloff, runs
 from mocap_studio.model.body import bodies
-from mocap_studio.model.contacts import contacts_of
+from mocap_studio.model.contacts import contact_points, contacts_of, mask
+from mocap_studio.model.contacts.detection import belt_velocity
 from mocap_studio.model.foot_locking import locked
+from mocap_studio.model.pose import Pose, world_pose
 from mocap_studio.model.take import Take
+from mocap_studio.model.travel import carriers, with_world_pose
 from mocap_studio.operations.base import Place
 
 WRONG_FOOT_CM = 2.0
 """What it adds to the distance of two moments when a foot is planted in only one."""
 _EASING_SECONDS = 0.25
+_PATH_SHARE, _PATH_SECONDS = 0.75, 0.15
 
 
 def stances(take: Take, like: Take) -> Array:
@@ -25,6 +29,25 @@ def stances(take: Take, like: Take) -> Array:
         if contact.joint in ankles:
             planted[ankles.index(contact.joint), contact.start : contact.end + 1] = True
     return planted
+
+
+def paced_by_feet(take: Take, mixed: Array) -> Take:
+    """A mixed path and mixed legs disagree about the stride. On the frames of this mask the path gives way in part.
+
+    If the legs made it all up, locking would stretch each step.
+    """
+    if len(bodies(take)) != 1 or take.frames < 3:
+        return take
+    slips, counts = np.zeros((3, take.frames - 1)), np.zeros(take.frames - 1)
+    belt = belt_velocity(take, bodies(take)[0])[:, None]
+    for point, resting in mask(take, contacts_of(take)).items():
+        held = resting[1:] & resting[:-1]
+        slips, counts = slips + (np.diff(contact_points(take, point)) - belt) * held, counts + held
+    slips = slips / np.maximum(counts, 1) * mixed[1:] * (1 - take.space.up_vector[:, None])
+    drift = filters.gaussian(np.cumsum(np.pad(slips, ((0, 0), (1, 0))), axis=1), _PATH_SECONDS * take.fps)
+    joints = sorted(carriers(take))
+    pose = world_pose(take, joints=joints)
+    return with_world_pose(take, joints, Pose(pose.positions - _PATH_SHARE * drift[:, None], pose.rotations))
 
 
 def planted(take: Take, mixed: Array) -> tuple[Take, tuple[Place, ...]]:

@@ -12,8 +12,8 @@ from mocap_studio.model.likeness import SEARCH_RATE, joint_weights, pose_clouds,
 from mocap_studio.model.take import Take
 from mocap_studio.operations.blending.feet import WRONG_FOOT_CM, stances
 
-_CM_A_SECOND, _CM_FOR_ALL = 3.0, 12.0
-"""What discarded motion costs: by the second, and as a share of both takes."""
+_CM_A_SECOND, _CM_FOR_ALL = 3.0, 70.0
+"""What discarded motion costs: by the second, and by the square of its share of both takes."""
 _SEARCHED_SECONDS = 15.0
 """Further from the ends, the cost of what is discarded outweighs any likeness."""
 _APART_SECONDS = 0.4
@@ -55,8 +55,8 @@ def _tables(first: Take, second: Take, rows: Array, columns: Array) -> tuple[Arr
     distances = clouds.distances(pose_clouds(first, rows, weights), pose_clouds(second, columns, weights))
     wrong_feet = (stances(first, first)[:, rows, None] != stances(second, first)[:, None, columns]).sum(axis=0)
     discarded = first.frames - 1 - rows[:, None] + columns
-    price = _CM_A_SECOND / first.fps + _CM_FOR_ALL / (first.frames + second.frames)
-    return distances + WRONG_FOOT_CM * wrong_feet + price * discarded, distances
+    price = _CM_A_SECOND * discarded / first.fps + _CM_FOR_ALL * (discarded / (first.frames + second.frames)) ** 2
+    return distances + WRONG_FOOT_CM * wrong_feet + price, distances
 
 
 def tempo(first: Take, second: Take, leave: int, enter: int) -> float:

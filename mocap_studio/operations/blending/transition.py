@@ -18,13 +18,17 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retimed
 from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
-from mocap_studio.operations.blending.feet import planted
+from mocap_studio.operations.blending.feet import planted, stances
 from mocap_studio.operations.blending.inputs import flat_with_contacts, input_warnings
 from mocap_studio.operations.blending.moments import Moment, best_moments, tempo
 from mocap_studio.operations.other_take import OtherTake, needed
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
 
+_BRIEFEST, _LONGEST, _CLOSE_CM = 0.3, 0.6, 3.0
+"""Seconds. Beyond the distance, they grow with its root, which keeps the added acceleration the same."""
+_TO_SETTLE = 1.6
+"""Inertialization has a jump in velocity to make up as well."""
 _RUNNERS_UP = 4
 _SPLINE_REACH = 8
 _FADING = ("method", ("cross-fade",))
@@ -49,23 +53,40 @@ class Transition(Operation):
     to: OtherTake | None = parameter(None, "The take to carry on into.", unset="none")
     leave: int | None = parameter(None, "The frame of this take at the middle of the join.", low=0, label="Leave at")
     enter: int | None = parameter(None, "The frame of the other take that meets it.", low=0, label="Enter at")
-    duration: float = parameter(0.3, "How long the join lasts; 0 cuts.", unit="s", low=0, high=60, slider=(0, 1.5))
+    duration: float | None = parameter(
+        None,
+        "How long the join lasts; 0 cuts. By itself, longer for poses that are further apart.",
+        unit="s",
+        low=0,
+        high=60,
+        slider=(0, 1.5),
+    )
     method: Literal["cross-fade", "inertialize"] = parameter(
         "cross-fade", "Play both takes and fade between them, or cut and let the jump die away."
     )
     curve: Curve = parameter("smooth", "How the other take's share grows.", when=_FADING)
     in_step: bool = parameter(True, "Ease from one take's tempo to the other's during the fade.", when=_FADING)
-    match: Anchor = parameter("foot", "Place the other take by the whole body, or by a foot that is planted in both.")
+    match: Anchor | None = parameter(
+        None,
+        "Place the other take by the whole body, or by a planted foot. By itself, by a foot that never lifts in the join.",
+    )
     lock_feet: bool = parameter(True, "Keep the contacts of both takes planted through the join.")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         other = needed(self.to, "to")
         first, second = flat_with_contacts(take), flat_with_contacts(joining.conformed(other, take))
         progress(0.3)
-        best, *others = self._moments(first, second, other, selection)
+        duration = self.duration
+        if duration is None:
+            apart = self._moments(first, second, other, selection, _BRIEFEST)[0].distance
+            duration = float(np.clip(_BRIEFEST * np.sqrt(apart / _CLOSE_CM), _BRIEFEST, _LONGEST))
+            duration = round(duration * (_TO_SETTLE if self.method == "inertialize" else 1), 2)
+        best, *others = self._moments(first, second, other, selection, duration)
+        half = round(duration * take.fps / 2)
+        match = self.match or ("foot" if _stands_through(first, second, best, half) else "root")
         progress(0.5)
-        second = joining.matched(second, best.enter, first, best.leave, self.match)
-        joined, sources, (start, end) = self._joined(first, second, best)
+        second = joining.matched(second, best.enter, first, best.leave, match)
+        joined, sources, (start, end) = self._joined(first, second, best, half)
         progress(0.8)
         missed: tuple[Place, ...] = ()
         if self.lock_feet and end > start:
@@ -90,12 +111,12 @@ class Transition(Operation):
             places=(Place("", start, end, f"the join to {other.name}"), *missed),
             alternatives=tuple(Alternative(f"Frame {told(moment)}", at(moment)) for moment in others),
             source_frames=np.concatenate([np.round(sources), np.full(joined.frames - len(sources), np.nan)]),
-            resolved=at(best),
+            resolved=replace(at(best), duration=duration, match=match),
         )
 
-    def _moments(self, first: Take, second: Take, other: Take, selection: Selection) -> list[Moment]:
+    def _moments(self, first: Take, second: Take, other: Take, selection: Selection, duration: float) -> list[Moment]:
         """A frame that is not given is sought where the join has room, with a frame to spare."""
-        room = round(0.65 * self.duration * first.fps) + 2
+        room = round((0.65 if self.method == "cross-fade" else 0.5) * duration * first.fps) + 2
         leaving, entering = _inner(first, room), _inner(second, room)
         if selection.has_range:
             low, high = np.clip(leaving, *selection.span(first)).tolist()
@@ -113,9 +134,9 @@ class Transition(Operation):
             found[0] = best_moments(first, second, (found[0].leave, found[0].leave), entering, 1)[0]
         return found
 
-    def _joined(self, first: Take, second: Take, moment: Moment) -> tuple[Take, Array, Span]:
+    def _joined(self, first: Take, second: Take, moment: Moment, half: int) -> tuple[Take, Array, Span]:
         """The take, the times in the first that its frames have up to the end of the join, and the join."""
-        leave, enter, half = moment.leave, moment.enter, round(self.duration * first.fps / 2)
+        leave, enter, _ = moment
         if self.method == "inertialize":
             sources = np.arange(leave + 1.0)
             rest = retimed(second, np.arange(enter, second.frames))
@@ -157,6 +178,13 @@ def _played(take: Take, times: Array) -> Take:
     for channel, samples in curves.items():
         samples[frames] = piece.curves[channel]
     return nearest.with_skeleton(nearest.skeleton, curves)
+
+
+def _stands_through(first: Take, second: Take, moment: Moment, half: int) -> bool:
+    """Whether a foot has no step in which to make up a difference of place."""
+    before = stances(first, first)[:, max(moment.leave - half, 0) : moment.leave + 1]
+    after = stances(second, first)[:, moment.enter : moment.enter + half + 1]
+    return bool((before.all(axis=1) & after.all(axis=1)).any())
 
 
 def _inner(take: Take, room: int) -> Span:
