@@ -46,6 +46,7 @@ class Outcome:
             places=tuple(p for p in result.places if p.timed),
             caption="Preview",
             on_capture=on_capture,
+            course=result.course,
         )
 
 

@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from mocap_studio.formats.base import Summary
 from mocap_studio.gui.jobs import Job, Lane
 from mocap_studio.maths.spans import Span
+from mocap_studio.model.courses import Course
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -33,6 +34,8 @@ class Overlay:
     caption: str = ""
     on_capture: bool = False
     """It shows a change to the capture's curves, whichever layer is current."""
+    course: Course | None = None
+    """It is a loop, whose laps follow each other along this."""
 
 
 class Session(QObject):
@@ -65,6 +68,10 @@ class Session(QObject):
         self.time_style: TimeStyle = "frames"
         self.visiting = False
         """The selected joint is where `go_to` led, not the user's choice of what to work on."""
+        self.walked = 0
+        """Frames of a loop's preview that have played before the present round."""
+        self.walks_on = True
+        """False where the camera stands still, and would lose a body that never came back."""
         self._chosen: list[Entry] = []
         self._overlays: dict[str, Overlay] = {}
         self._loading: Job | None = None
@@ -124,9 +131,13 @@ class Session(QObject):
         """A take to draw dimmed. It has as many frames as `shown`, but may have another skeleton or space."""
         return self.overlay.ghost if self.overlay else None
 
+    @property
+    def course(self) -> Course | None:
+        return self.overlay.course if self.overlay else None
+
     def show(self, purpose: str, overlay: Overlay | None) -> None:
         """Put up an overlay, or with None take this purpose's down."""
-        playhead = self.playhead
+        playhead, self.walked = self.playhead, 0
         if overlay is not None:
             self._overlays[purpose] = overlay
         elif self._overlays.pop(purpose, None) is None:

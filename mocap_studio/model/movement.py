@@ -9,6 +9,7 @@ import numpy as np
 
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.maths.hermite import Keys
+from mocap_studio.model.body import bodies
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.pose import chunks, world_pose
 from mocap_studio.model.take import Take
@@ -84,6 +85,12 @@ def _shared_points(before: Take, after: Take) -> tuple[list[int], list[int]]:
     return [first[label] for label in shared], [second[label] for label in shared]
 
 
+def _of_the_body(after: Take, old: list[int], new: list[int]) -> tuple[list[int], list[int]]:
+    """A root above a humanoid's hips is no part of it, and may move while the body stays."""
+    helpers = {joint for body in bodies(after) for joint in after.skeleton.lineage(body.hips)[:-1]}
+    return [a for a, b in zip(old, new) if b not in helpers], [b for b in new if b not in helpers]
+
+
 def measure(before: Take, after: Take, source_frames: Array | None = None, progress: Progress = silent) -> Movement:
     """source_frames: for each frame of `after`, the frame of `before` that it came from, if time changed.
 
@@ -94,7 +101,7 @@ def measure(before: Take, after: Take, source_frames: Array | None = None, progr
     else:
         frames = np.flatnonzero(np.abs(source_frames - np.round(source_frames)) < 1e-6)
         sources = np.round(source_frames[frames]).astype(int)
-    old_points, new_points = _shared_points(before, after)
+    old_points, new_points = _of_the_body(after, *_shared_points(before, after))
     same_bones = [(j.parent, j.offset) for j in before.skeleton.joints] == [
         (j.parent, j.offset) for j in after.skeleton.joints
     ]

@@ -35,7 +35,8 @@ def matches(source: Take, take: Take, root: int) -> dict[int, int]:
 
 def is_same_rig(source: Take, take: Take, matched: dict[int, int]) -> bool:
     """Matched bones point the same way in their own axes, so rotations can be copied as they are."""
-    pairs = [(j, twin) for j, twin in matched.items() if take.skeleton.parents[j] in matched]
+    travelling = {j for root in take.skeleton.roots for j in take.skeleton.trunk(root)}  # Their offsets are no bones.
+    pairs = [(j, twin) for j, twin in matched.items() if take.skeleton.parents[j] in matched and j not in travelling]
     if not pairs:
         return True
     ours, theirs = (np.array([one.skeleton[p[n]].offset for p in pairs]).T for n, one in enumerate((take, source)))

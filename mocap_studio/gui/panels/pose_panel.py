@@ -16,6 +16,7 @@ from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import Command, box, label, menu
 from mocap_studio.model.body import part_joints
 from mocap_studio.model.saved_pose import pose_text, read_pose
+from mocap_studio.operations.loops.match_pose import MatchPose
 from mocap_studio.operations.posing.apply_pose import ApplyPose
 from mocap_studio.workspace import pose_library
 
@@ -42,7 +43,12 @@ class PosePanel(QWidget):
         self.save_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.rename_button.setDefaultAction(Command(self, "Rename", lambda: self.list.edit(self.list.currentIndex())))
         self.delete_button.setDefaultAction(Command(self, "Delete", self._delete))
-        buttons = box(QHBoxLayout(), self.save_button, None, self.rename_button, self.delete_button, spacing=0)
+        self.match_button = QToolButton()
+        self.match_button.setDefaultAction(Command(self, "Match", self._match))
+        self.match_button.setToolTip("Make the take start or end on this pose")
+        buttons = box(
+            QHBoxLayout(), self.save_button, None, self.match_button, self.rename_button, self.delete_button, spacing=0
+        )
         box(QVBoxLayout(self), buttons, self.message, self.list, margin=2, spacing=2)
         self.list.itemClicked.connect(self._preview)
         self.list.itemChanged.connect(self._rename, Qt.ConnectionType.QueuedConnection)
@@ -67,7 +73,7 @@ class PosePanel(QWidget):
         self._enable()
 
     def _enable(self) -> None:
-        for button in (self.rename_button, self.delete_button):
+        for button in (self.match_button, self.rename_button, self.delete_button):
             button.setEnabled(self.list.currentRow() >= 0)
 
     def _change(self, change: Callable[[], object], current: str = "") -> None:
@@ -93,6 +99,10 @@ class PosePanel(QWidget):
     def _delete(self) -> None:
         name = self.list.currentItem().data(_NAME)
         self._change(lambda: self.session.say(f"Removed {name}. Its file is kept as {pose_library.remove(name)}."))
+
+    def _match(self) -> None:
+        name = self.list.currentItem().data(_NAME)
+        self.chosen.emit(MatchPose(use="library", pose=name, data=self._poses[name]))
 
     def _preview(self, item: QListWidgetItem) -> None:
         self.chosen.emit(ApplyPose(item.data(_NAME), self._poses[item.data(_NAME)], at=self.session.playhead))

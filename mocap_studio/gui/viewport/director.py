@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from mocap_studio.gui.editor import Editor
-from mocap_studio.gui.viewport import follow
+from mocap_studio.gui.viewport import follow, walking_on
 from mocap_studio.gui.viewport.anatomy import Anatomy
 from mocap_studio.gui.viewport.camera import FROM_ABOVE, THREE_QUARTERS, Camera
 from mocap_studio.gui.viewport.figure import Figure, figures
@@ -56,6 +56,7 @@ class Director:
 
     def set_following(self, following: bool) -> None:
         self._following, self._anchor = following, None
+        self._session.walks_on = following
         self.keep_up()
         if following and (figure := self._figure()):
             self.reveal(figure.joints[:, [figure.anatomy.hips]])
@@ -69,7 +70,8 @@ class Director:
         # A camera that followed a drag of the hips would hide the drag.
         followed = take if self._editor.dragging and take.frames == shown.frames else shown
         if self._following:
-            anchor = follow.anchor(followed, self._composer.anatomy(followed), session.playhead)
+            if (anchor := walking_on.anchor(session)) is None:
+                anchor = follow.anchor(followed, self._composer.anatomy(followed), session.playhead)
             if self._anchor is not None and followed.layers and session.playhead == self._frame:
                 # Nor may it jump when the hips are let go: it catches up once time moves on.
                 near = np.linalg.norm(anchor - self._anchor) < _MOST_STRAY * self._composer.anatomy(followed).height
@@ -147,7 +149,7 @@ class Director:
             self.look(replace(self.camera, target=points.mean(axis=1)))
 
     def _figure(self) -> Figure | None:
-        take = self._session.shown
+        take = walking_on.staged(self._session)[0]
         if take is None or not len(take.skeleton):
             return None
         return figures(take, self._composer.anatomy(take), [self._session.playhead])[0]

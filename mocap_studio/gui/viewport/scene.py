@@ -14,6 +14,7 @@ from mocap_studio.gui.theme import theme
 from mocap_studio.gui.viewport.anatomy import SIDES, Anatomy
 from mocap_studio.gui.viewport.company import Companion
 from mocap_studio.gui.viewport.figure import Figure, Solids, figures
+from mocap_studio.gui.viewport.walking_on import staged
 from mocap_studio.maths import Array
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.take import Take
@@ -94,7 +95,7 @@ class Composer:
         return known
 
     def compose(self, aids: Aids, hovered: str | None) -> Scene:
-        take, ghost, frame = self._session.shown, self._session.ghost, self._session.playhead
+        (take, ghost), frame = staged(self._session), self._session.playhead
         if take is None or not len(take.skeleton):
             return Scene()
         indices, spacing = take.skeleton.indices, max(round(ONION_SECONDS * take.fps), 1)

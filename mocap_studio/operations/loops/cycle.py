@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -16,10 +18,12 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Alternative, Operation, Result, Scope
 from mocap_studio.operations.loops.carrying import flattening_warnings
-from mocap_studio.operations.loops.laps import Lap
+from mocap_studio.operations.loops.laps import Lap, with_next_frame
 from mocap_studio.operations.loops.search import LEAST_PERIOD, Loop, best_loops, measured
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, part
+
+_SHORT_SECONDS = 10.0
 
 
 @dataclass(frozen=True)
@@ -59,8 +63,12 @@ class Cycle(Operation):
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         if not take.skeleton.joints:
             raise MocapError(f"{take.name} has no body to loop.")
-        loop, *others = self._loops(take, selection, part(progress, 0, 0.5))
-        lap = Lap.cut(take, loop.start, loop.seam)
+        self._check(take)
+        # A short take may be a loop already, from its first frame to its very last.
+        whole = not selection.has_range and take.duration < _SHORT_SECONDS
+        source = with_next_frame(take) if whole or self.last == take.frames - 1 else take
+        loop, *others = self._loops(source, selection, part(progress, 0, 0.5))
+        lap = Lap.cut(source, loop.start, loop.seam)
         belt = lap.belt()
         lap = lap.following(belt or (lap.course if self.travel == "keep" else replace(lap.course, yaw=0.0)))
         progress(0.6)
@@ -92,20 +100,20 @@ class Cycle(Operation):
 
     def _loops(self, take: Take, selection: Selection, progress: Progress) -> list[Loop]:
         """The one to use, then the runners-up."""
+        search = partial(best_loops, take, selection.span(take), self.shortest, self.longest, progress)
         if self.first is None or self.last is None:
-            fixed = (self.first, None if self.last is None else self.last + 1)
-            self._check(take, self.first or 0, take.frames - 2 if self.last is None else self.last)
-            return best_loops(take, selection.span(take), self.shortest, self.longest, progress, fixed)
-        self._check(take, self.first, self.last)
-        return [measured(take, self.first, self.last + 1)]
+            return search((self.first, None if self.last is None else self.last + 1))
+        chosen, others = measured(take, self.first, self.last + 1), []
+        with suppress(MocapError):  # A loop that was chosen by hand stands, even where none could be found.
+            others = search()
+        return [chosen, *(other for other in others if other[:2] != chosen[:2])]
 
-    def _check(self, take: Take, first: int, last: int) -> None:
-        if last + 1 >= take.frames:
-            raise MocapError(
-                f"The loop is closed against the frame after its last, so last can be {take.frames - 2} at most."
-            )
+    def _check(self, take: Take) -> None:
+        first, last = self.first or 0, take.frames - 1 if self.last is None else self.last
+        if max(first, last) >= take.frames:
+            raise MocapError(f"The loop must lie within the take, whose last frame is {take.frames - 1}.")
         if last + 1 - first < LEAST_PERIOD:
-            raise MocapError(f"A loop needs at least {LEAST_PERIOD} frames, and one after them.")
+            raise MocapError(f"A loop needs at least {LEAST_PERIOD} frames.")
 
     def _summary(self, take: Take, loop: Loop, walked: Course, played: Course) -> str:
         seconds, turn = walked.period / take.fps, round(np.degrees(walked.yaw))

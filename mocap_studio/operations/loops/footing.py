@@ -17,6 +17,7 @@ _LEAST_SWING = 0.15
 _WORTH_A_STEP_CM, _HIGHEST_STEP_CM = 3.0, 5.0
 _STEP_HEIGHT = 0.3
 """As a share of its length."""
+_ROUNDS = 3
 
 
 def with_footing(take: Take, faded: Take, body: Body) -> tuple[Take, list[tuple[str, str]]]:
@@ -39,7 +40,8 @@ def with_footing(take: Take, faded: Take, body: Body) -> tuple[Take, list[tuple[
             notes.append((take.skeleton.names[leg.end], f"takes an added step of {centimetres(sizes[leg])}"))
             way = ease(turn)
         left = 1 - (ease(shares) if way is None else way)
-        goals.append(_goal(take, leg, old, new, gaps[leg] * left + np.outer(space.up_vector, lift)))
+        offset = gaps[leg] * left + np.outer(space.up_vector, lift)
+        goals.append(_goal(take, leg, old, new, offset, left * ease(1 - shares)))
     return tracks.with_tracks(faded, *_reached(faded, body, goals)), notes
 
 
@@ -52,9 +54,9 @@ def _swing(take: Take, leg: Limb) -> Array | None:
     return ease(np.concatenate([[0], free[1:].cumsum() / free[1:].sum()]))
 
 
-def _goal(take: Take, leg: Limb, old: Foot, new: Foot, offset: Array) -> reaching.Goal:
-    """The ball follows the performance at this offset, while the foot's tilt and height fade."""
-    up, weights = take.space.up_index, ease(np.linspace(1, 0, take.frames))
+def _goal(take: Take, leg: Limb, old: Foot, new: Foot, offset: Array, weights: Array) -> reaching.Goal:
+    """The ball follows the performance at this offset, while the foot's tilt and height fade with the weights."""
+    up = take.space.up_index
     gap = quaternions.log(quaternions.between(old.rotations[:, :1], new.rotations[:, :1]))
     rotations = quaternions.multiply(old.rotations, quaternions.exp(gap * weights))
     turn = quaternions.multiply(rotations, quaternions.inverse(old.rotations))
@@ -71,9 +73,10 @@ def _reached(take: Take, body: Body, goals: list[reaching.Goal]) -> tuple[dict[i
     """The hips sink where a leg would fall short."""
     from scipy.ndimage import maximum_filter1d
 
-    short = reaching.reach(take, goals).shortfall.max(axis=0)
-    sink = filters.gaussian(maximum_filter1d(short, 2 * round(0.05 * take.fps) + 1), 0.04 * take.fps)
-    shares = np.linspace(0, 1, take.frames)
-    sink *= ease(4 * np.minimum(shares, 1 - shares))
-    reached = reaching.reach(take, goals, hips_shift=-np.outer(take.space.up_vector, sink), hips=body.hips)
+    shares, sink = np.linspace(0, 1, take.frames), np.zeros(take.frames)
+    reached = reaching.reach(take, goals)
+    for _ in range(_ROUNDS):
+        short = maximum_filter1d(reached.shortfall.max(axis=0), 2 * round(0.05 * take.fps) + 1)
+        sink += filters.gaussian(short, 0.04 * take.fps) * ease(4 * np.minimum(shares, 1 - shares))
+        reached = reaching.reach(take, goals, hips_shift=-np.outer(take.space.up_vector, sink), hips=body.hips)
     return reached.turned, reached.moved

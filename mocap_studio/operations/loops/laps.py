@@ -17,10 +17,10 @@ from mocap_studio.model.contacts.detection import belt_velocity
 from mocap_studio.model.courses import Carry, Course
 from mocap_studio.model.foot_locking import locked
 from mocap_studio.model.layering import flattened
-from mocap_studio.model.likeness import pose_clouds
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import check_length, retimed
 from mocap_studio.model.travel import carriers
+from mocap_studio.operations.loops.search import end_clouds
 
 _DRIFT_CM, _DRIFT_YAW = 12.0, np.radians(15)
 """A body that gets no further in a lap only stands."""
@@ -35,9 +35,9 @@ class Lap:
     @classmethod
     def cut(cls, take: Take, start: int, seam: int) -> Lap:
         """Closed in position and velocity."""
-        ends = pose_clouds(take, np.array([start, seam]))
-        here, there = take.space.from_stage(ends.centres).T[..., None]
-        course = Course.through(take.space, seam - start, here, there, float(alignment(ends[1:], ends[:1])[1][0]))
+        opening, closing = end_clouds(take, np.array([start]), np.array([seam]))
+        here, there = (take.space.from_stage(end.centres) for end in (opening, closing))
+        course = Course.through(take.space, seam - start, here, there, float(alignment(closing, opening)[1][0]))
         if course.centimetres < _DRIFT_CM and abs(course.yaw) < _DRIFT_YAW:
             course = course.halted()
         piece = flattened(retimed(take, np.arange(start, seam + 1.0)))
@@ -100,3 +100,14 @@ class Lap:
         stride = quaternions.rotate(carry.turn, course.stride)
         course = replace(course, start=carry.of_points(course.start), stride=stride)
         return Lap(carry.of_take(self.in_place, self.movers), course, self.movers)
+
+
+def with_next_frame(take: Take) -> Take:
+    """Without layers, and one frame longer, as the motion would go on: a loop is closed against that frame."""
+    longer = flattened(retimed(take, np.minimum(np.arange(take.frames + 1.0), take.frames - 1)))
+    turned, moved, ends = {}, {}, np.array([take.frames - 2, take.frames - 1])
+    for joint in range(len(take.skeleton)):
+        before, last = tracks.rotations(longer, joint, ends).T[..., None]
+        turned[joint] = quaternions.multiply(last, quaternions.between(before, last))
+        moved[joint] = tracks.translations(longer, joint, ends) @ [[-1], [2]]
+    return tracks.with_tracks(longer, turned, moved, take.frames)

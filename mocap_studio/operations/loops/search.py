@@ -12,7 +12,7 @@ from mocap_studio.maths.clouds import Clouds, distances
 from mocap_studio.maths.loops import best_apart, lag_table
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.contacts import contacts_of, mask
-from mocap_studio.model.likeness import pose_clouds, search_frames
+from mocap_studio.model.likeness import WINDOW, pose_clouds, search_frames
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, silent
 
@@ -39,9 +39,15 @@ class Loop(NamedTuple):
     """How unlike the two are, in centimetres."""
 
 
+def end_clouds(take: Take, starts: Array, seams: Array) -> tuple[Clouds, Clouds]:
+    """Near the ends of the take they hold less motion, rather than motion that is guessed."""
+    room = max(min(starts.min(), take.frames - 1 - seams.max()), 1)
+    window = min(WINDOW, 2 * room / take.fps)
+    return pose_clouds(take, starts, window=window), pose_clouds(take, seams, window=window)
+
+
 def measured(take: Take, start: int, seam: int) -> Loop:
-    ends = pose_clouds(take, np.array([start, seam]))
-    return Loop(start, seam, float(distances(ends[:1], ends[1:])[0, 0]))
+    return Loop(start, seam, float(distances(*end_clouds(take, np.array([start]), np.array([seam])))[0, 0]))
 
 
 def best_loops(
@@ -114,7 +120,7 @@ def _refined(take: Take, ends: Span, step: int, span: Span, periods: tuple[int, 
         else np.array([given])
         for end, given in zip(ends, fixed)
     )
-    gaps, lengths = distances(pose_clouds(take, starts), pose_clouds(take, seams)), seams - starts[:, None]
+    gaps, lengths = distances(*end_clouds(take, starts, seams)), seams - starts[:, None]
     allowed = np.where((lengths >= periods[0]) & (lengths <= periods[1]), gaps, np.inf)
     row, column = np.unravel_index(allowed.argmin(), gaps.shape)
     return Loop(int(starts[row]), int(seams[column]), float(gaps[row, column]))

@@ -1,0 +1,43 @@
+"""While the preview of a loop plays, each lap starts where the last one ended."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import numpy as np
+
+from mocap_studio.gui.session import Session
+from mocap_studio.maths import Array
+from mocap_studio.model.courses import Course, hips_of
+from mocap_studio.model.pose import spread_frames, world_pose
+from mocap_studio.model.take import Take
+from mocap_studio.model.travel import carriers
+
+_LEVEL_FRAMES = 25
+
+
+def staged(session: Session) -> tuple[Take | None, Take | None]:
+    """The take to draw, and its ghost, which stays behind after the first round."""
+    if session.shown is None or session.course is None or not session.walked:
+        return session.shown, session.ghost
+    return _further(session.shown, session.course, session.walked), None
+
+
+def anchor(session: Session) -> Array | None:
+    """For a following camera: it keeps the loop's own pace, and so never jumps. None if no loop is shown."""
+    take, course = session.shown, session.course
+    if take is None or course is None:
+        return None
+    place = course.at(np.array([session.walked + session.playhead])).of_points(course.start)
+    return take.space.to_stage(place[:, 0] + take.space.up_vector * _level(take))
+
+
+@lru_cache(maxsize=1)
+def _further(take: Take, course: Course, frames: int) -> Take:
+    return course.at(np.array([frames])).of_take(take, carriers(take))
+
+
+@lru_cache(maxsize=1)
+def _level(take: Take) -> float:
+    hips = world_pose(take, spread_frames(take, _LEVEL_FRAMES), [hips_of(take)])
+    return float(np.median(hips.points[take.space.up_index, 0]))
