@@ -20,9 +20,10 @@ _SLOW, _MOST_SLOW, _HYSTERESIS, _STILL, _HELD = 15.0, 45.0, 9.0, 4.0, 0.3
 _SHARE_OF_PACE = 0.25
 _LIFTED, _TILTED, _OFF_THE_FLOOR = 2.0, 5.0, 6.0
 """cm: above the point's own rest, above the foot's other point, and above the lowest of the feet."""
-_HOLE, _BRIEFEST, _BEARS_WEIGHT, _FLOOR_REACH = 0.05, 0.06, 0.2, 0.5
+_HOLE, _JITTER, _BRIEFEST, _BEARS_WEIGHT, _FLOOR_REACH = 0.05, 0.25, 0.06, 0.2, 0.5
 """Seconds."""
-_LEAST_BELT = 15.0
+_LEAST_BELT, _LEAP = 15.0, 80.0
+"""cm/s."""
 _detected: WeakKeyDictionary[Take, tuple[Contact, ...]] = WeakKeyDictionary()
 
 
@@ -83,7 +84,8 @@ def _contacts(take: Take, body: Body) -> list[Contact]:
     speeds = length(velocities - drift)
     if not belt.any():
         speeds = np.minimum(speeds, length(velocities))
-    creep = np.hypot(*np.diff(points - (belt * seconds)[:, None, None])[::2]) * fps
+    places = points - (belt * seconds)[:, None, None]
+    creep = np.hypot(*np.diff(places)[::2]) * fps
     heights = points[1]
     lowest = heights.min(axis=(0, 1))
     floor = minimum_filter1d(lowest, 2 * round(_FLOOR_REACH * fps) + 1, mode="nearest")
@@ -94,7 +96,7 @@ def _contacts(take: Take, body: Body) -> list[Contact]:
             # In a roll or a pivot, only the point that the foot turns about rests.
             resting = (speed < slow + _HYSTERESIS) & (speed < speeds[side, 1 - own] + _SLOW)
             resting &= height < heights[side, 1 - own] + _TILTED
-            for span in _rests(resting, height, fps):
+            for span in _rests(_through_jitter(resting, places[:, side, own], fps), height, creep[side, own], fps):
                 inside = slice(span[0], span[1] + 1)
                 if (speed[inside] < slow[inside]).any() and _supported(
                     height[inside], speed[inside], lowest[inside], floor[inside], fps
@@ -103,13 +105,25 @@ def _contacts(take: Take, body: Body) -> list[Contact]:
     return found
 
 
-def _rests(resting: Array, height: Array, fps: float) -> list[Span]:
-    """Without short holes, brief touches, or the ends at which the point has lifted."""
+def _through_jitter(resting: Array, places: Array, fps: float) -> Array:
+    """Without the holes that are brief, or in which the point shakes but goes nowhere."""
+    resting = closed(resting, _HOLE * fps)
+    for first, last in runs(closed(resting, _JITTER * fps) & ~resting):
+        hole = places[:, first - 1 : last + 2]
+        resting[first : last + 1] = (
+            length(hole[:, -1] - hole[:, 0]) < _LIFTED and np.ptp(hole, axis=1).max() < 2 * _LIFTED
+        )
+    return resting
+
+
+def _rests(resting: Array, height: Array, creep: Array, fps: float) -> list[Span]:
+    """Without brief touches, or the ends at which the point has lifted or leaps."""
+    calm = np.minimum(np.r_[creep, np.inf], np.r_[np.inf, creep]) < _LEAP
     spans = []
-    for first, last in runs(closed(resting, _HOLE * fps)):
+    for first, last in runs(resting):
         own = height[first : last + 1]
-        down = first + np.flatnonzero(own < np.median(own) + _LIFTED)
-        at_an_end = down[0] == 0 or down[-1] == len(resting) - 1
+        down = first + np.flatnonzero((own < np.median(own) + _LIFTED) & calm[first : last + 1])
+        at_an_end = first == 0 or last == len(resting) - 1
         if len(down) >= max(2, _BRIEFEST * fps / (3 if at_an_end else 1)):
             spans.append((int(down[0]), int(down[-1])))
     return spans

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +40,11 @@ class Ground:
     weights: Array
     floor: float = -np.inf
 
+    @property
+    def fixed(self) -> Ground:
+        """For what is not a heel or toe, such as a hand on a treadmill's rail."""
+        return replace(self, belt=np.zeros_like(self.belt))
+
 
 def held_foot(ankle: Array, toe: Track, heel: Track, others: list[Track], ground: Ground) -> tuple[Array, Array]:
     """The ankle's new places, and the turn (4, frames) in world axes that keeps a flat foot from twisting."""
@@ -50,7 +55,7 @@ def held_foot(ankle: Array, toe: Track, heel: Track, others: list[Track], ground
     )
     # The heel is an estimate, so it may sink a little.
     lowest = np.minimum(toe.places[ground.up], heel.places[ground.up] + _HEEL_DOUBT_CM * ground.usual_cm)
-    tracks = [_rolling(toe, heel, flat, on_heel, ground), *others]
+    tracks = [_rolling(toe, heel, flat, on_heel, ground), *(Track(t.places + ground.belt, t.resting) for t in others)]
     return ankle + holding_shift(tracks, ground, ground.floor - lowest, toe.places[ground.up]), turn
 
 
@@ -143,7 +148,7 @@ def _flat_and_heel_pivots(toe: Track, heel: Track, ground: Ground) -> tuple[Arra
         if np.ptp(np.unwrap(np.arctan2(along[0], along[1]))) > _PIVOT:
             flat[both] = False
             toes, heels = (np.ptp(t.places[:, both] - ground.belt[:, both], axis=1).sum() for t in (toe, heel))
-            on_heel[both] = heels < toes
+            on_heel[both] = 2 * heels < toes
     return flat, on_heel
 
 

@@ -11,6 +11,7 @@ from mocap_studio.maths.vectors import cross, dot, length, unit
 _STIFFNESS = 0.03
 """Seconds over which the change of bend is smoothed, at these bends:"""
 _FIRM_BEND, _FREE_BEND = np.radians([17, 30])
+_CLEAR_CHANGE = np.radians(6)
 _LEAST_TRUST = 0.02
 _MOST_GIVE = 0.015
 """Of the limb's length."""
@@ -26,9 +27,12 @@ def steady_bend(
     axis, distance, present = unit(cross(pole, upper + lower)), length(aim), length(upper + lower)
     now, exact = ik.bend_angles(upper, lower, axis, distance)
     changed = np.abs(distance - present) > 1e-8 * present
-    trust = np.where(firm, exact / _FIRM_BEND, np.minimum(exact, np.abs(now)) / _FREE_BEND) ** 6 + _LEAST_TRUST
+    firmly = (exact / _FIRM_BEND) ** 6 + _LEAST_TRUST
+    trust = np.where(firm, firmly, (np.minimum(exact, np.abs(now)) / _FREE_BEND) ** 6 + _LEAST_TRUST)
     trust = np.where(weights > 0, np.minimum(trust, 1e8), 1e8)
     change = corrections.smoothed((exact - now) * changed, trust, _STIFFNESS * fps)
+    # A captured knee can bounce off straight. Once it is bent further, the foot would inherit that bounce.
+    change += (corrections.smoothed(now, firmly, _STIFFNESS * fps) - now) * ease(change / _CLEAR_CHANGE) * weights
     change *= (weights > 0) * ease(2 - corrections.distance_to(changed) / (4 * _STIFFNESS * fps))
     bend = quaternions.exp(axis * change)
     return bend, length(upper + quaternions.rotate(bend, lower))

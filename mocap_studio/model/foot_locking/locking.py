@@ -60,7 +60,7 @@ def locked(
     wanted = contacts_of(take) if contacts is None else contacts
     chosen = [c for c in wanted if c.end > c.start and weights[c.start : c.end + 1].any()]
     result, everyone = take, bodies(take)
-    before, after, held, slides, misses = [], [], [], [], []
+    before, after, held, slides, misses = [], [], list[Contact](), [], list[Miss]()
     for number, body in enumerate(everyone):
         report = part(progress, number / len(everyone), (number + 1) / len(everyone))
         report(0.2)
@@ -99,7 +99,7 @@ def _locked_body(
     ends = {joint for limb in body.limbs for joint in take.skeleton.branch(limb.end)}
     # No limb can hold a knee, a seat or a head, so the whole body is moved for those.
     leaning = [track for point, track in tracks.items() if joints[point] not in ends]
-    shift = holding_shift(leaning, ground) if leaning else None
+    shift = holding_shift(leaning, ground.fixed) if leaning else None
     holds = []
     for limb in body.limbs:
         if own := {point: track for point, track in tracks.items() if body.limb_of(joints[point]) == limb}:
@@ -116,7 +116,9 @@ def _hold(take: Take, limb: Limb, tracks: Mapping[Point, Track], ground: Ground)
     firm = np.any([track.resting for track in tracks.values()], axis=0)
     if limb.kind == "arm":
         pose = world_pose(take, joints=[limb.end])
-        return Hold(limb, pose.points[:, 0] + holding_shift([*tracks.values()], ground), pose.rotations[:, 0], firm)
+        return Hold(
+            limb, pose.points[:, 0] + holding_shift([*tracks.values()], ground.fixed), pose.rotations[:, 0], firm
+        )
     foot, name, never = foot_of(take, limb), take.skeleton.names[limb.end], np.zeros(take.frames, bool)
     toe, heel = tracks.get((name, "toe"), Track(foot.toe, never)), tracks.get((name, "heel"), Track(foot.heel, never))
     others = [track for track in tracks.values() if track is not toe and track is not heel]
@@ -138,7 +140,7 @@ def _followed(before: Take, after: Take, point: Point) -> Array:
 def _slide(contact: Contact, places: Array, ground: Ground, counted: Array | None = None) -> float:
     """Along the ground for a heel or toe."""
     inside = slice(contact.start, contact.end + 1)
-    path = places[:, inside] - ground.belt[:, inside]
+    path = places[:, inside] - ground.belt[:, inside] * (contact.part != "joint")
     path = path if counted is None else path[:, counted[inside]]
     away = path - path[:, :1]
     away[ground.up] *= contact.part == "joint"

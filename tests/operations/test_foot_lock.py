@@ -1,0 +1,176 @@
+"""Contacts, foot-lock and pin, on a generated walk whose feet are known not to slide."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from mocap_studio.errors import MocapError
+from mocap_studio.model import tracks
+from mocap_studio.model.contacts import Contact, detect, mask
+from mocap_studio.model.foot_locking import locked
+from mocap_studio.model.layering import flattened
+from mocap_studio.model.skeleton import Channel
+from mocap_studio.model.time_map import retimed
+from mocap_studio.workspace.walk import clean_walk
+from tests.builders import do, keyed_and_layered, oracle_points
+
+WALK = clean_walk(seconds=4)
+FEET = ("LeftFoot", "RightFoot")
+
+
+def path(take, name):
+    return oracle_points(flattened(take))[:, take.skeleton.index(name)]
+
+
+def travelling(take, share, sway=1.0):
+    root = tracks.translations(take, 0)
+    root[2] *= share
+    root[0] += sway * np.sin(4 * np.arange(take.frames) / take.fps)
+    return tracks.with_tracks(take, moved={0: root})
+
+
+def toe_slide(take, contacts):
+    toes = {name: path(take, name.replace("Foot", "ToeBase"))[:, ::2] for name in FEET}
+    return max(np.ptp(toes[c.joint][c.start : c.end + 1], axis=0).max() for c in contacts if c.part == "toe")
+
+
+def jolts(take):
+    return np.linalg.norm(np.diff(oracle_points(take), 2, axis=0), axis=2).max(axis=0) * take.fps**2
+
+
+def agreement(a, b):
+    ours, theirs = mask(a, detect(a)), mask(b, detect(b))
+    return min((ours[point] == theirs[point]).mean() for point in ours)
+
+
+SLIDING = travelling(WALK, 0.92)
+
+
+@pytest.mark.parametrize("fps", [24, 60, 240])
+def test_a_walk_always_has_a_foot_down_and_lands_heel_first(fps):
+    walk = clean_walk(seconds=4, fps=fps)
+    contacts = detect(walk)
+    assert np.any(list(mask(walk, contacts).values()), axis=0).mean() > 0.97
+    toes = [c for c in contacts if c.part == "toe" and c.start > fps / 2 and c.end < walk.frames - 1]
+    assert len(toes) >= 4
+    for toe in toes:
+        assert any(c.point == (toe.joint, "heel") and c.start <= toe.start <= c.end + 1 < toe.end for c in contacts)
+
+
+def test_detection_ignores_size_slope_slide_and_a_treadmill():
+    sloping = WALK.with_curves(
+        {Channel("Hips", "ty"): WALK.curves[Channel("Hips", "ty")] + np.linspace(0, 12, WALK.frames)}
+    )
+    assert detect(replace(WALK, space=replace(WALK.space, cm_per_unit=0.01))) == detect(WALK)
+    for other in (sloping, SLIDING, travelling(WALK, 0, sway=0)):
+        assert agreement(WALK, other) > 0.9
+
+
+@pytest.mark.parametrize("share", [0.9, 1.06])
+def test_locking_stills_the_feet_without_a_pop_or_a_change_above_the_hips(share):
+    take = travelling(WALK, share)
+    result = do(take, "foot-lock")
+    assert toe_slide(take, result.take.contacts) > 2
+    assert toe_slide(result.take, result.take.contacts) < 0.01
+    assert (jolts(result.take) < 1.5 * (jolts(take) + 300)).all()
+    assert np.abs(path(result.take, "Hips") - path(take, "Hips")).max() < 4
+    changed = {c.target for c in take.curves if result.take.curves[c] is not take.curves[c]}
+    assert all(name == "Hips" or name.endswith(("Leg", "Foot", "ToeBase")) for name in changed)
+    assert result.take.skeleton == take.skeleton
+
+
+def test_locking_again_changes_next_to_nothing():
+    once = locked(SLIDING).take
+    assert np.abs(oracle_points(locked(once).take) - oracle_points(once)).max() < 0.2
+
+
+def test_frames_outside_the_range_stay_bit_for_bit():
+    take = do(SLIDING, "foot-lock start=100 end=300").take
+    outside = np.r_[:100, 301 : take.frames]
+    assert all(np.array_equal(take.curves[c][outside], SLIDING.curves[c][outside]) for c in take.curves)
+    assert toe_slide(take, [c for c in take.contacts if c.start > 115 and c.end < 285]) < 0.01
+
+
+def test_only_the_selected_foot_is_locked():
+    take = do(SLIDING, "foot-lock joints=LeftToeBase").take
+    assert toe_slide(take, [c for c in take.contacts if c.joint == "LeftFoot"]) < 0.01
+    assert np.abs(path(take, "RightFoot") - path(SLIDING, "RightFoot"))[:, ::2].max() < 0.05
+
+
+def test_a_walk_in_place_keeps_its_stride():
+    take = travelling(WALK, 0, sway=0)
+    assert np.abs(path(locked(take).take, "LeftFoot") - path(take, "LeftFoot")).max() < 2
+
+
+def test_feet_come_out_of_the_floor():
+    take = do(WALK, "foot-lock floor=5").take
+    assert path(WALK, "LeftToeBase")[:, 1].min() < 3
+    assert oracle_points(take)[..., 1].min() > 4.7
+
+
+def test_a_long_slide_is_left_and_offered():
+    take = replace(WALK, contacts=(Contact("LeftFoot", 0, 300, "toe"),))
+    result = do(take, "foot-lock")
+    assert result.take is take
+    assert "1 long slide" in result.summary
+    forced = do(take, f"foot-lock max-slide={result.alternatives[0].operation.max_slide}")
+    assert "out of reach" in forced.places[0].text
+
+
+def test_a_hand_contact_is_held():
+    take = do(replace(travelling(WALK, 0, sway=0), contacts=(Contact("LeftHand", 100, 115),)), "foot-lock").take
+    assert np.ptp(path(take, "LeftHand")[100:116], axis=0).max() < 0.5
+
+
+@pytest.mark.parametrize("step", ["remove-joints joints=LeftToeBase,RightToeBase", "convert-space units=m up=z"])
+def test_other_rigs_and_spaces_lock(step):
+    lock = locked(do(SLIDING, step).take)
+    assert lock.slide_before_cm > 2
+    assert lock.slide_after_cm < 0.1
+
+
+def test_a_layered_take_is_locked_on_a_layer():
+    take = keyed_and_layered(SLIDING)
+    after = do(take, "foot-lock").take
+    assert all(after.curves[c] is take.curves[c] for c in take.curves)
+    assert after.layers[-1].name == "Foot lock"
+    assert toe_slide(after, locked(take).held) < 0.1
+
+
+@pytest.mark.parametrize("frames", [1, 2, 3, 5])
+def test_very_short_takes_are_no_trouble(frames):
+    short = retimed(SLIDING, np.arange(frames, dtype=float))
+    assert do(short, "foot-lock").take.frames == do(short, "pin joints=LeftFoot").take.frames == frames
+
+
+def test_contacts_follow_time_and_names():
+    take = replace(WALK, contacts=(Contact("LeftFoot", 10, 30, "toe"),))
+    assert [(c.start, c.end) for c in retimed(take, np.r_[0:20, 15:40].astype(float)).contacts] == [(10, 19), (20, 35)]
+    assert [(c.start, c.end) for c in retimed(take, np.arange(0, 60, 2.0)).contacts] == [(5, 15)]
+    assert do(take, "rename-joints find=Left to=L_").take.contacts[0].joint == "L_Foot"
+    assert do(take, "remove-joints joints=LeftFoot,LeftToeBase").take.contacts == ()
+
+
+def test_a_pinned_hand_moves_with_its_joint():
+    take = do(WALK, "pin joints=LeftHand to=Hips x=20 y=10 z=15 start=60 end=300").take
+    hand = path(take, "LeftHand")
+    assert np.allclose(
+        np.linalg.norm(hand - path(take, "Hips"), axis=1)[75:285], np.linalg.norm([20, 10, 15]), atol=0.02
+    )
+    assert np.array_equal(hand[:60], path(WALK, "LeftHand")[:60])
+
+
+def test_a_pinned_foot_stays_and_says_when_it_cannot():
+    toe = next(c for c in detect(SLIDING) if c.part == "toe" and c.start > 30)
+    take = do(SLIDING, f"pin joints={toe.joint} start={toe.start} end={toe.start + 30} feather=0").take
+    assert (
+        np.ptp(path(take, toe.joint.replace("Foot", "ToeBase"))[toe.start : toe.start + 30, ::2], axis=0).max() < 0.05
+    )
+    assert "out of reach" in do(WALK, "pin joints=LeftFoot").places[0].text
+
+
+@pytest.mark.parametrize("settings", ["", "joints=Head", "joints=LeftHand to=LeftForeArm", "joints=LeftHand at=9999"])
+def test_pin_refuses_what_it_cannot_do(settings):
+    with pytest.raises(MocapError):
+        do(WALK, f"pin {settings}")
