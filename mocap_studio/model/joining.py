@@ -49,7 +49,10 @@ def matched(second: Take, frame: int, first: Take, first_frame: int, on: Anchor 
     on: "root" matches the bodies as wholes; "foot" then makes a foot coincide, if one is planted in both.
     """
     weights = joint_weights(first)
-    ours, theirs = (pose_clouds(take, np.array([at]), weights, _MATCH_SECONDS) for take, at in ((first, first_frame), (second, frame)))
+    ours, theirs = (
+        pose_clouds(take, np.array([at]), weights, _MATCH_SECONDS)
+        for take, at in ((first, first_frame), (second, frame))
+    )
     _, yaws, shift = clouds.alignment(ours, theirs)
     if on == "foot":
         planted = [
@@ -74,22 +77,17 @@ def cross_faded(first: Take, second: Take, overlap: int, curve: Curve | Callable
         raise MocapError(f"{first.name} and {second.name} are too short to overlap by {overlap} frames.")
     contacts = [contacts_of(first), contacts_of(second)]
     first, second, start = flattened(first), flattened(second), first.frames - overlap
-    joined, shares = _appended(first, second, overlap), fade(overlap, curve)
+    shares, middle = fade(overlap, curve), sliced(first, start, first.frames)
     if overlap:
-        parts, weights = (
-            [sliced(first, start, first.frames), sliced(second, 0, overlap)],
-            np.array([1 - shares, shares]),
-        )
-        joined = with_mixed_joints(joined, parts, weights, range(len(first.skeleton)), start)
+        parts, weights = [middle, sliced(second, 0, overlap)], np.array([1 - shares, shares])
         joints = travellers([first, second])
         poses = [world_pose(part, joints=joints) for part in parts]
         turns = [mean_rotations([pose.rotations[:, row] for pose in poses], weights) for row in range(len(joints))]
         pose = Pose(mean_values([pose.positions for pose in poses], weights), np.stack(turns, axis=1))
-        joined = with_world_pose(joined, joints, pose, start)
-    frames, shares = (
-        np.arange(joined.frames),
-        np.concatenate([np.zeros(start), shares, np.ones(second.frames - overlap)]),
-    )
+        middle = with_world_pose(with_mixed_joints(middle, parts, weights, range(len(first.skeleton))), joints, pose)
+    joined = _appended(first, middle, second)
+    frames = np.arange(joined.frames)
+    shares = np.concatenate([np.zeros(start), shares, np.ones(second.frames - overlap)])
     sources, lengths = np.array([frames, frames - start]), [first.frames, second.frames]
     carried = mixed_contacts(contacts, sources, np.array([1 - shares, shares]), lengths, first.fps)
     return replace(_respelt(joined, start, first.frames), contacts=carried)
@@ -152,13 +150,17 @@ def _offset(take: Take, in_world: list[int], motion: Pose, offsets: Array, start
     return with_world_pose(take, in_world, Pose(places[:, in_world], turns[:, in_world]), start)
 
 
-def _appended(first: Take, second: Take, overlap: int) -> Take:
-    """All of the first, and what the second has after the overlap."""
+def _appended(first: Take, middle: Take, second: Take) -> Take:
+    """The middle stands in for the end of the first and for the start of the second."""
+    overlap = middle.frames
     frames, start = first.frames + second.frames - overlap, first.frames - overlap
     check_length(first, frames)
-    pairs = zip(first.skeleton.joints, second.skeleton.joints)
+    pairs = zip(middle.skeleton.joints, second.skeleton.joints)
     skeleton = Skeleton(tuple(ours.with_channels(theirs.channels) for ours, theirs in pairs))
-    curves = {c: np.concatenate([first.samples(c), second.samples(c)[overlap:]]) for c in skeleton.channels}
+    curves = {
+        c: np.concatenate([first.samples(c)[:start], middle.samples(c), second.samples(c)[overlap:]])
+        for c in skeleton.channels
+    }
     captured = np.arange(first.frames) if first.capture_frames is None else first.capture_frames
     ranges = {named.name: named for named in first.ranges}
     for named in second.ranges:
@@ -179,7 +181,7 @@ def _appended(first: Take, second: Take, overlap: int) -> Take:
 
 def _respelt(take: Take, start: int, seam: int) -> Take:
     """Two takes may spell one pose with other Euler angles: from `start` on, the curves carry on as the first's."""
-    curves, edge = {}, max(start - 1, 0)
+    curves, edge = dict[Channel, Array](), max(start - 1, 0)
     for index, joint in enumerate(take.skeleton.joints):
         if not joint.rotates:
             continue

@@ -12,7 +12,7 @@ from mocap_studio.maths.spans import runs
 from mocap_studio.maths.vectors import unit
 from mocap_studio.model import tracks
 from mocap_studio.model.contacts import Contact, Point
-from mocap_studio.model.skeleton import SCALES, TRANSLATIONS
+from mocap_studio.model.skeleton import SCALES, TRANSLATIONS, Channel
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, silent
 
@@ -27,15 +27,17 @@ def mean_rotations(rotations: Sequence[Array], weights: Array) -> Array:
     """
     steady = [quaternions.continuous(track) for track in rotations]
     heaviest = steady[weights.sum(axis=1).argmax()]
-    mean = unit(sum(np.copysign(w, (track * heaviest).sum()) * track for track, w in zip(steady, weights)))
+    steady = [track * np.copysign(1, (track * heaviest).sum()) for track in steady]
+    mean = unit(np.sum([w * track for track, w in zip(steady, weights)], axis=0))
     for _ in range(1 if len(steady) == 2 else 3):
-        pulls = sum(w * _turn_to(mean, track, heaviest) for track, w in zip(steady, weights))
+        pulls = sum(w * _turn_to(mean, track) for track, w in zip(steady, weights))
         mean = quaternions.multiply(mean, quaternions.exp(np.asarray(pulls)))
     return mean
 
 
-def _turn_to(mean: Array, track: Array, heaviest: Array) -> Array:
-    gap = quaternions.between(mean, track * np.copysign(1, (track * heaviest).sum()))
+def _turn_to(mean: Array, track: Array) -> Array:
+    """Unlike `quaternions.log`, it keeps to the way round that the signs say."""
+    gap = quaternions.between(mean, track)
     return 2 * np.arctan2(np.linalg.norm(gap[1:], axis=0), gap[0]) * unit(gap[1:])
 
 
@@ -49,19 +51,18 @@ def with_mixed_joints(
     parts: Sequence[Take],
     weights: Array,
     joints: Sequence[int],
-    start: int = 0,
     progress: Progress = silent,
 ) -> Take:
-    """With these joints, from frame `start`, the mix of equally long parts, in their parents' axes."""
-    curves = {}
+    """With these joints the mix of equally long parts, in their parents' axes."""
+    curves: dict[Channel, Array] = {}
     for joint in counted(joints, progress):
         owns = [part.skeleton[joint] for part in parts]
         if any(own.rotates for own in owns):
             mixed = mean_rotations([tracks.rotations(part, joint) for part in parts], weights)
-            curves |= tracks.rotation_curves(take, joint, mixed, start)
+            curves |= tracks.rotation_curves(take, joint, mixed)
         if kinds := [kind for kind in TRANSLATIONS + SCALES if any(kind in own.channels for own in owns)]:
             mixed = mean_values([tracks.track(part, joint, kinds) for part in parts], weights)
-            curves |= tracks.track_curves(take, joint, kinds, mixed, start)
+            curves |= tracks.track_curves(take, joint, kinds, mixed)
     return take.with_curves(curves)
 
 

@@ -33,11 +33,17 @@ class TakeField(Field):
     def set_value(self, value: Any) -> None:
         """With none given, the take after the current one in the list, which is most often the one meant."""
         entries, current = self.session.document.entries, self.session.entry
-        names = [other.name for other in (value if self.parameter.many else filter(None, [value]))]
-        chosen = [entry for name in names for entry in entries if entry.name == name]
+        others = value if self.parameter.many else filter(None, [value])
+        chosen = [entry for other in others if (entry := self._entry_of(other))]
         if not chosen and current is not None and len(entries) > 1:
             chosen = [entries[(entries.index(current) + 1) % len(entries)]]
         self._show(chosen)
+
+    def _entry_of(self, other: OtherTake) -> Entry | None:
+        """The very take that was chosen, even if another has its name; for a preset, the first of that name."""
+        own = other.state[0] if isinstance(other.state, tuple) else None
+        entries = self.session.document.entries
+        return next(iter([e for e in entries if e.id == own] or [e for e in entries if e.name == other.name]), None)
 
     def _chosen(self) -> list[Entry]:
         by_id = {entry.id: entry for entry in self.session.document.entries}
@@ -50,6 +56,7 @@ class TakeField(Field):
     def _show(self, chosen: list[Entry]) -> None:
         rows: list[Entry | None] = [*chosen, None] if self.parameter.many or not chosen else [chosen[0]]
         while len(self.lists) > len(rows):
+            self.lists[-1].hide()
             self.lists.pop().deleteLater()
         while len(self.lists) < len(rows):
             self.lists.append(combo := QComboBox())

@@ -30,6 +30,7 @@ class Align(Operation):
     label = "Align in time"
     group = "Blend"
     scope = Scope.NONE
+    remembered = False
 
     to: OtherTake | None = parameter(None, "The take whose timing this one gets.", unset="none")
     ends: Literal["together", "open"] = parameter(

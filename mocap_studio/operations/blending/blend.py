@@ -44,6 +44,7 @@ class Blend(Operation):
     label = "Blend"
     group = "Blend"
     scope = Scope.JOINTS | Scope.RANGE | Scope.FEATHER
+    remembered = False
 
     with_: tuple[OtherTake, ...] = parameter((), "The takes to mix in.")
     weight: str = parameter(
@@ -138,7 +139,7 @@ class Blend(Operation):
         first, (sources, weights) = takes[0], schedule
         whole = len(joints) == len(first.skeleton)
         parts = [retimed(own, times) for own, times in counted(list(zip(takes, sources)), part(progress, 0, 0.4))]
-        mixed = with_mixed_joints(parts[0] if whole else first, parts, weights, joints, 0, part(progress, 0.4, 0.9))
+        mixed = with_mixed_joints(parts[0] if whole else first, parts, weights, joints, part(progress, 0.4, 0.9))
         if whole:
             mixed = with_mixed_path(
                 mixed, parts, weights, anchor=max(int(np.argmax(sources[0] > sources[0, 0])) - 1, 0)

@@ -68,7 +68,7 @@ class Transition(Operation):
     in_step: bool = parameter(True, "Ease from one take's tempo to the other's during the fade.", when=_FADING)
     match: Anchor | None = parameter(
         None,
-        "Place the other take by the whole body, or by a planted foot. By itself, by a foot that never lifts in the join.",
+        "Place the other take by its whole body, or by a foot. By itself, by a foot that stays down in the join.",
     )
     lock_feet: bool = parameter(True, "Keep the contacts of both takes planted through the join.")
 
@@ -139,8 +139,8 @@ class Transition(Operation):
         leave, enter, _ = moment
         if self.method == "inertialize":
             sources = np.arange(leave + 1.0)
-            rest = retimed(second, np.arange(enter, second.frames))
-            joined = joining.inertialized(retimed(first, sources), rest, 2 * half)
+            opening = retimed(second, np.arange(enter, second.frames))
+            joined = joining.inertialized(retimed(first, sources), opening, 2 * half)
             return joined, sources, (max(leave - half, 0), min(leave + half, joined.frames - 1))
         pace = tempo(first, second, leave, enter) if self.in_step else 1.0
         ours, theirs = self._fade_times(first, second, moment, half, pace)
