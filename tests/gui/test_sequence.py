@@ -124,12 +124,12 @@ def test_split_delete_form_upper_track_and_bake(cut):
 def test_it_follows_its_takes_undoes_and_is_editable_after_reopening(cut, tmp_path):
     document, entry, first = cut.session.document, cut.session.entry, cut.take
     source = document.entries[1]
-    drag_clip(cut, 3, "body", -10, CTRL)
+    drag_clip(cut, 3, "tail", -30)
     edit(cut, source, "offset channels=Head.rx amount=30")
-    assert np.abs(oracle_points(cut.take) - oracle_points(first)).max() > 5
+    assert np.abs(oracle_points(cut.take)[:500] - oracle_points(first)[:500]).max() > 5
     cut.press("Ctrl+Z")
     assert replace(clip(cut, 3), take=None) == replace(first.sequence.clip(3), take=None)
-    assert np.abs(oracle_points(cut.take) - oracle_points(first)).max() > 5
+    assert np.abs(oracle_points(cut.take)[:500] - oracle_points(first)[:500]).max() > 5
     document.undo(source)
     cut.settle()
     np.testing.assert_allclose(oracle_points(cut.take), oracle_points(first), atol=1e-6)
@@ -138,6 +138,7 @@ def test_it_follows_its_takes_undoes_and_is_editable_after_reopening(cut, tmp_pa
     cut.settle()
     assert clip(cut, 2).take.name == "middle"
     document.remove([document.entries[2]])
+    assert "Not in the project: c." in cut.window.sequence.absent.text()
     save(document, ProjectFile(tmp_path / "shot.mocap"))
     saved = entry.take
     cut.window.files.open_paths([tmp_path / "shot.mocap"])

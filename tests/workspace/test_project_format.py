@@ -11,6 +11,8 @@ import pytest
 
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import ReadOptions
+from mocap_studio.model.contact import Contact
+from mocap_studio.model.sequence import Clip, Sequence
 from mocap_studio.model.time_map import retimed
 from mocap_studio.workspace.project import codec
 from mocap_studio.workspace.project.file import ProjectFile
@@ -25,7 +27,9 @@ SAMPLES = sorted((Path(__file__).parent / "samples").glob("format*"))
 
 def full_take():
     """Every field of the model differs from its default somewhere in here. Set new ones with `replace`."""
-    return first_format_take()
+    source = replace(first_format_take(), contacts=(Contact("Arm.L", 0, 2, "toe"),))
+    clip = Clip(3, source, 1, 2, 0.03, 1.5, 2, 2, "root", 0.1, "linear", 0.3)
+    return replace(first_format_take(), sequence=Sequence(source.fps, (clip,), lock_feet=False))
 
 
 def fields_in(value):

@@ -51,20 +51,22 @@ class ClipForm(QWidget):
             self.curve.setCurrentIndex(self.curve.findData(clip.curve))
         self._clip = clip
 
+    def _send(self, edit: Callable[[int], ClipEdit]) -> None:
+        if self._clip is not None:
+            self.edited.emit(edit(self._clip.number))
+
     def _number(
         self, low: float, high: float, step: float, unit: str, edit: Callable[[int, float], ClipEdit]
     ) -> SpinBox:
         field = SpinBox(decimals=2 if step < 1 else 0, minimum=low, maximum=high, singleStep=step, suffix=unit)
         field.setKeyboardTracking(False)
         field.setValue(100 if unit == " %" else low)
-        field.valueChanged.connect(lambda value: self._clip and self.edited.emit(edit(self._clip.number, value)))
+        field.valueChanged.connect(lambda value: self._send(lambda number: edit(number, value)))
         return field
 
     def _choice(self, name: str, titles: dict[str, str]) -> QComboBox:
         field = QComboBox()
         for value, title in titles.items():
             field.addItem(title, value)
-        field.activated.connect(
-            lambda: self._clip and self.edited.emit(SetClip(self._clip.number, **{name: field.currentData()}))
-        )
+        field.activated.connect(lambda: self._send(lambda number: SetClip(number, **{name: field.currentData()})))
         return field

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence as Many
 from contextlib import suppress
 
 from PySide6.QtCore import QObject
@@ -10,6 +9,7 @@ from PySide6.QtCore import QObject
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.jobs import Job
 from mocap_studio.gui.session import Session
+from mocap_studio.model.sequence import Sequence
 from mocap_studio.model.sequence_render import rendered
 from mocap_studio.model.sequence_sources import following
 from mocap_studio.model.take import Take
@@ -18,11 +18,15 @@ from mocap_studio.progress import Progress
 from mocap_studio.workspace.entry import Entry
 
 
-def entry_of(source: Take, entries: Many[Entry]) -> Entry | None:
+def entry_of(source: Take, entries: list[Entry]) -> Entry | None:
     """By id; or else by name, for a take that was removed and opened again."""
     plain = [entry for entry in entries if not entry.is_sequence]
     linked = next((entry for entry in plain if entry.id == source.id), None)
     return linked or next((entry for entry in plain if entry.name == source.name), None)
+
+
+def missing(sequence: Sequence, entries: list[Entry]) -> list[Take]:
+    return [source for source in sequence.sources if entry_of(source, entries) is None]
 
 
 class Follower(QObject):
@@ -79,6 +83,6 @@ def _followed(entry: Entry, entries: list[Entry], progress: Progress) -> tuple[T
     for source in take.sequence.sources:
         if (found := entry_of(source, entries)) is not None:
             with suppress(MocapError):
-                present[source] = found.peek()
+                present[source] = found.load()
     sequence = following(take.sequence, present)
     return take, take if sequence == take.sequence else rendered(take, sequence, progress)

@@ -46,14 +46,15 @@ def paint_clips(
     transitions = layout.transitions(sequence)
     for track in range(1, layout.tracks + 1):
         for clip in sequence.on_track(track):
-            box = free = layout.box(clip)
+            box, free = layout.box(clip), layout.box(clip)
             for _, area in (pair for pair in transitions if pair[1].intersects(box)):
-                leads_in = abs(area.left() - box.left()) < 0.5
-                free = QRectF(free)
-                free.setLeft(area.right()) if leads_in else free.setRight(min(area.left(), free.right()))
+                if abs(area.left() - box.left()) < 0.5:
+                    free.setLeft(area.right())
+                else:
+                    free.setRight(min(area.left(), free.right()))
             if box.right() > HEADER and box.left() < layout.width:
-                tint = _TINTS[ids.index(clip.take.id) % len(_TINTS)]
-                _paint_clip(painter, layout, sequence, clip, free, tint, clip.take in missing)
+                tint = "ghost" if clip.take in missing else _TINTS[ids.index(clip.take.id) % len(_TINTS)]
+                _paint_clip(painter, layout, sequence, clip, free, tint)
     _paint_unseen(painter, layout, sequence)
     for clip, area in transitions:
         _paint_transition(painter, clip, area)
@@ -63,9 +64,7 @@ def paint_clips(
         painter.drawRoundedRect(layout.box(clip), 4, 4)
 
 
-def _paint_clip(
-    painter: QPainter, layout: Layout, sequence: Sequence, clip: Clip, free: QRectF, tint: str, missing: bool
-) -> None:
+def _paint_clip(painter: QPainter, layout: Layout, sequence: Sequence, clip: Clip, free: QRectF, tint: str) -> None:
     """free: the part that is in no transition."""
     box, outline = layout.box(clip), QPainterPath()
     outline.addRoundedRect(box, 4, 4)
@@ -78,13 +77,14 @@ def _paint_clip(
         painter.fillRect(QRectF(layout.x(clip.start + lap * clip.lap), box.top(), 1, box.height()), colour(tint))
     free = free.intersected(QRectF(HEADER, 0, layout.width - HEADER, layout.height)) if free.width() > 0 else QRectF()
     _paint_poses(painter, layout, sequence, clip, free.adjusted(0, TITLE + 3, 0, -3))
-    facts = [f"{clip.number}  {clip.take.name}", *["not in the project"] * missing]
-    facts += [f"{clip.speed:.0%}"] * (clip.speed != 1) + [f"{clip.repeats} times"] * (clip.repeats > 1)
-    title = painter.fontMetrics().elidedText(" · ".join(facts), Qt.TextElideMode.ElideRight, int(free.width()) - 10)
+    facts = (
+        [clip.take.name] + [f"{clip.speed:.0%}"] * (clip.speed != 1) + [f"{clip.repeats} times"] * (clip.repeats > 1)
+    )
+    title = painter.fontMetrics().elidedText(" · ".join(facts), Qt.TextElideMode.ElideLeft, int(free.width()) - 26)
     painter.setPen(colour("text"))
-    painter.drawText(QPointF(free.left() + 6, box.top() + TITLE - 4), title)
+    painter.drawText(QPointF(free.left() + 6, box.top() + TITLE - 4), f"{clip.number}  {title}" * (free.width() > 16))
     painter.restore()
-    painter.strokePath(outline, QPen(colour("error" if missing or sequence.overruns(clip) else tint), 1))
+    painter.strokePath(outline, QPen(colour("error" if sequence.overruns(clip) else tint), 1))
 
 
 def _paint_poses(painter: QPainter, layout: Layout, sequence: Sequence, clip: Clip, area: QRectF) -> None:

@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.sequence.clip_form import ClipForm
-from mocap_studio.gui.sequence.follower import Follower, entry_of
+from mocap_studio.gui.sequence.follower import Follower, entry_of, missing
 from mocap_studio.gui.sequence.tracks import Tracks
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import Command, box, label, toolbar
@@ -40,12 +40,15 @@ class SequencePanel(QWidget):
         for command in (self.new, self.bake):
             if isinstance(button := bar.widgetForAction(command), QToolButton):
                 button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        top = box(QHBoxLayout(), bar)
-        top.addWidget(self.hint, 1)
+        self.hint.setIndent(8)
+        self.hint.setMinimumWidth(1)
+        self.hint.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        bar.addWidget(self.hint)
+        self.absent = label(tone="warning", wrap=True)
+        self.absent.setContentsMargins(8, 2, 8, 2)
         self.form.setContentsMargins(8, 3, 4, 3)
         self.form.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        box(QVBoxLayout(self), top, self.tracks, self.form, spacing=0).setStretch(1, 1)
+        box(QVBoxLayout(self), bar, self.absent, self.tracks, self.form, spacing=0).setStretch(2, 1)
 
         self.tracks.changed.connect(self._show)
         self.tracks.hinted.connect(self.hint.setText)
@@ -81,12 +84,16 @@ class SequencePanel(QWidget):
     def _show(self) -> None:
         sequence, clip = self.tracks.sequence, self.tracks.clip
         self.form.show_clip(clip)
+        names = ", ".join(take.name for take in missing(sequence, self.session.document.entries)) if sequence else ""
+        self.absent.setText(f"Not in the project: {names}. The clips play copies that the sequence keeps.")
+        self.absent.setVisible(bool(names))
         self.new.setEnabled(self.session.entry is not None)
         self.add.setEnabled(sequence is not None)
         for command in (self.split, self.bake, self.lock):
             command.setEnabled(bool(sequence and sequence.clips))
         for command in self._of_clip:
             command.setEnabled(clip is not None)
+        self.join.setEnabled(bool(sequence and clip and sequence.before(clip)))
         self.lock.setChecked(sequence is None or sequence.lock_feet)
 
     def _come_forward(self) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.sequence import painting
-from mocap_studio.gui.sequence.follower import entry_of
+from mocap_studio.gui.sequence.follower import missing
 from mocap_studio.gui.sequence.gestures import Gesture
 from mocap_studio.gui.sequence.layout import HEADER, RULER, Layout
 from mocap_studio.gui.session import Session
@@ -162,8 +162,7 @@ class Tracks(QWidget):
         painting.paint_tracks(painter, view, ticks)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(HEADER, 0, self.width(), self.height())
-        missing = [source for source in sequence.sources if not entry_of(source, self.session.document.entries)]
-        painting.paint_clips(painter, view, sequence, self.selected, missing)
+        painting.paint_clips(painter, view, sequence, self.selected, missing(sequence, self.session.document.entries))
 
     # The mouse
 

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from mocap_studio.errors import MocapError
 from mocap_studio.model.joining import misfits
 from mocap_studio.model.sequence import MAX_TRACKS, Clip, Sequence, as_source
 from mocap_studio.model.sequence_joins import best_join, plain_join
@@ -52,7 +51,7 @@ class AddClip(SequenceEdit):
 
 @dataclass(frozen=True)
 class JoinClip(ClipEdit):
-    """Overlap a clip with the one before it on its track, where the two are most alike."""
+    """Overlap a clip with the one before it on its track, if there is one, where the two are most alike."""
 
     name = "join-clip"
     label = "Find the best transition"
@@ -60,7 +59,7 @@ class JoinClip(ClipEdit):
     def edited(self, sequence: Sequence) -> Sequence:
         clip = sequence.clip(self.clip)
         if (before := sequence.before(clip)) is None:
-            raise MocapError(f"No clip comes before clip {clip.number} on its track.")
+            return sequence
         before, clip = best_join(sequence, before, clip)
         return sequence.rippled(clip).with_clips(before)
 
