@@ -48,10 +48,10 @@ def matched(second: Take, frame: int, first: Take, first_frame: int, on: Anchor 
 
     on: "root" matches the bodies as wholes; "foot" then makes a foot coincide, if one is planted in both.
     """
-    weights = joint_weights(first)
+    room = min(frame, first_frame, second.frames - 1 - frame, first.frames - 1 - first_frame)
+    weights, window = joint_weights(first), min(_MATCH_SECONDS, 2 * room / first.fps)
     ours, theirs = (
-        pose_clouds(take, np.array([at]), weights, _MATCH_SECONDS)
-        for take, at in ((first, first_frame), (second, frame))
+        pose_clouds(take, np.array([at]), weights, window) for take, at in ((first, first_frame), (second, frame))
     )
     _, yaws, shift = clouds.alignment(ours, theirs)
     if on == "foot":

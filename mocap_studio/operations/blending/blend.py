@@ -104,7 +104,7 @@ class Blend(Operation):
             f"Blended {what} from {used}.",
             warnings,
             missed,
-            source_frames=schedule.sources[0] if whole else None,
+            source_frames=schedule.sources[0].round() if whole else None,
         )
 
     def _shares(self, take: Take, selection: Selection) -> Array:
