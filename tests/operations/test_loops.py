@@ -229,6 +229,12 @@ def test_a_planted_foot_waits_for_its_step():
     assert skate("") < 1 and skate("keep-feet=no") > 5
 
 
+@pytest.mark.parametrize("frame", range(0, 66, 11))
+def test_no_knee_is_bent_backwards(frame):
+    matched = do(WALK, f"match-pose frame={frame}").take
+    assert min(matched.curves[Channel(name, "rx")].min() for name in ("LeftLeg", "RightLeg")) > 0
+
+
 def test_feet_that_never_lift_take_a_step_to_a_library_pose():
     standing = retimed(WALK, np.full(120, 59.0))
     pose = pose_text(WALK, 26, range(len(WALK.skeleton)))

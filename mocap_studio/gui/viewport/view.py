@@ -158,7 +158,8 @@ class View(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if picture is None:
                 sketch.draw(painter, scene, camera)
-            if (survey := self._contacts.survey) and (take := self.session.shown) and scene.figure:
+            survey = None if self.session.walked else self._contacts.survey  # Its marks are of the first round.
+            if survey and (take := self.session.shown) and scene.figure:
                 footprints.draw(painter, survey, camera, scene.frame, take.fps, scene.figure.anatomy.height)
             marks.draw(painter, scene, camera, self.aids)
             if scene.companions and self.session.entry:

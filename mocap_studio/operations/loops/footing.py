@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from mocap_studio.maths import Array, filters, quaternions
-from mocap_studio.maths.spans import ease
+from mocap_studio.maths.spans import ease, runs
 from mocap_studio.model import courses, reaching, tracks
 from mocap_studio.model.body import Body, Limb
 from mocap_studio.model.contacts.points import Foot, foot_of, mask
@@ -51,7 +51,10 @@ def _swing(take: Take, leg: Limb) -> Array | None:
     free = ~np.any([np.zeros(take.frames, bool), *own.values()], axis=0)
     if free[1:].sum() < min(_LEAST_SWING * take.fps, take.frames - 1):
         return None
-    return ease(np.concatenate([[0], free[1:].cumsum() / free[1:].sum()]))
+    pace = np.zeros(take.frames)
+    for first, last in runs(free[1:]):
+        pace[first + 1 : last + 2] = (last + 1 - first) * np.sin(np.linspace(0, np.pi, last + 3 - first)[1:-1])
+    return pace.cumsum() / pace.sum()
 
 
 def _goal(take: Take, leg: Limb, old: Foot, new: Foot, offset: Array, weights: Array) -> reaching.Goal:

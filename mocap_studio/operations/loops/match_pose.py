@@ -8,10 +8,10 @@ from typing import Literal
 import numpy as np
 
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import Array, quaternions
+from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.maths.spans import ease
 from mocap_studio.model import courses, layering, reaching, tracks
-from mocap_studio.model.body import bodies
+from mocap_studio.model.body import Limb, bodies
 from mocap_studio.model.contacts import contacts_of
 from mocap_studio.model.placement import floor_height
 from mocap_studio.model.pose import world_pose
@@ -30,6 +30,7 @@ from mocap_studio.progress import Progress, silent
 _FROM_A_TAKE = ("use", ("take",))
 _SAME_FLOOR_CM = 2.0
 _FLOOR_SECONDS = 1.0
+_NEARLY_STRAIGHT = np.radians(10)
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,19 @@ def _faded(piece: Take, goal: Take) -> Take:
         if joint.translates:
             own = tracks.translations(piece, index)
             moved[index] = own + (tracks.translations(goal, index) - own[:, :1]) * weights
+    for limb in (limb for body in bodies(piece) for limb in body.limbs):
+        bends = _bends(piece, limb)
+        # Added to a knee or an elbow that straightens anyway, the difference would bend it backwards.
+        if (bends + (_bends(goal, limb) - bends[0]) * weights).min() < min(_NEARLY_STRAIGHT, bends.min()):
+            own, wanted = (tracks.rotations(one, limb.lower) for one in (piece, goal))
+            turned[limb.lower] = quaternions.slerp(own, wanted, weights)
     return tracks.with_tracks(piece, turned, moved)
+
+
+def _bends(take: Take, limb: Limb) -> Array:
+    """Radians from straight."""
+    bones = vectors.unit(np.diff(world_pose(take, joints=[limb.upper, limb.lower, limb.end]).positions, axis=1))
+    return np.arccos(vectors.dot(bones[:, 0], bones[:, 1]).clip(-1, 1))
 
 
 def _written(take: Take, before: Take, after: Take, frames: Array, layer: str | None) -> Take:
