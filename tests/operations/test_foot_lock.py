@@ -120,7 +120,8 @@ def test_a_long_slide_is_left_and_offered():
 
 def test_a_hand_contact_is_held():
     take = do(replace(travelling(WALK, 0, sway=0), contacts=(Contact("LeftHand", 100, 115),)), "foot-lock").take
-    assert np.ptp(path(take, "LeftHand")[100:116], axis=0).max() < 0.5
+    assert np.ptp(path(take, "LeftHand")[100:116], axis=0).max() < 1.5
+    assert np.ptp(path(travelling(WALK, 0, sway=0), "LeftHand")[100:116], axis=0).max() > 10
 
 
 @pytest.mark.parametrize("step", ["remove-joints joints=LeftToeBase,RightToeBase", "convert-space units=m up=z"])

@@ -18,6 +18,7 @@ _HANDOVER, _SHUFFLE = 0.1, 0.15
 """Seconds in which the toe takes over from the heel; and under which two stances are placed as one."""
 _DEAD_STILL = 0.1
 """cm/s."""
+_STEADY = np.radians(0.5)
 _PIVOT = np.radians(12)
 """A foot that turns more than this while heel and toe both rest is meant to."""
 _GRAZE_CM, _HEEL_DOUBT_CM, _SHORTEST_SOLE_CM = 0.3, 1.5, 4.0
@@ -70,10 +71,10 @@ def holding_shift(tracks: list[Track], ground: Ground, sunk: Array | None = None
     shift, say = _undone_slide(tracks, planted, ground), _say(ground.weights)
     for first, last in runs(closed(planted, _SHUFFLE * ground.fps)):
         stance, down = (first + np.flatnonzero(chosen[first : last + 1]) for chosen in (planted, level))
-        centre = np.average(shift[:, stance], axis=1, weights=say[stance])
-        centre[up] = np.average(shift[up, down], weights=say[down])
+        centre = _mean(shift[:, stance], say[stance])
+        centre[up] = _mean(shift[up, down], say[down])
         shift[:, stance] -= centre[:, None]
-        if swing is not None and _is_locked(shift[:, stance], ground):
+        if swing is not None and _is_locked(shift[:, stance], shift[up, down], ground):
             shift[:, stance] = 0
         shift[up, down] += max(0, (least[down] - shift[up, down]).max())
     shift *= planted * ground.weights
@@ -95,11 +96,12 @@ def _undone_slide(tracks: list[Track], planted: Array, ground: Ground) -> Array:
     return np.cumsum(steps, axis=1)
 
 
-def _is_locked(shift: Array, ground: Ground) -> bool:
+def _is_locked(shift: Array, rise: Array, ground: Ground) -> bool:
     """Mostly dead still, and otherwise within the doubt about where its heel is. Locking again would only creep."""
-    level, rise = np.delete(shift, ground.up, axis=0) / ground.usual_cm, shift[ground.up] / ground.usual_cm
+    level, rise = np.delete(shift, ground.up, axis=0) / ground.usual_cm, rise / ground.usual_cm
     still = np.hypot(*np.diff(level)) * ground.fps < _DEAD_STILL
-    return 2 * still.sum() > len(still) and np.ptp(level, axis=1).max() < _GRAZE_CM and np.ptp(rise) < _HEEL_DOUBT_CM
+    small = np.ptp(level, axis=1).max() < _GRAZE_CM and np.ptp(rise) < _HEEL_DOUBT_CM
+    return bool(small and 2 * still.sum() > len(still))
 
 
 def _before_peeling(planted: Array, fps: float) -> Array:
@@ -132,6 +134,15 @@ def _lowest_shift(heights: Array, rise: Array, planted: Array, ground: Ground) -
     return least
 
 
+def _mean(values: Array, say: Array) -> Array:
+    return values @ say / say.sum()
+
+
+def _heading_range(along: Array, up: int) -> float:
+    headings = along[up - 1] + 1j * along[up - 2]
+    return float(np.ptp(np.angle(headings * headings[0].conjugate())))
+
+
 def _say(weights: Array) -> Array:
     """How much each frame counts in placing a stance. One that leaves the range stays where it is at the edge."""
     padded = np.pad(weights, 1, mode="edge")
@@ -144,8 +155,7 @@ def _flat_and_heel_pivots(toe: Track, heel: Track, ground: Ground) -> tuple[Arra
     flat, on_heel = toe.resting & heel.resting, np.zeros_like(toe.resting)
     for first, last in runs(flat):
         both = slice(first, last + 1)
-        along = np.delete(toe.places[:, both] - heel.places[:, both], ground.up, axis=0)
-        if np.ptp(np.unwrap(np.arctan2(along[0], along[1]))) > _PIVOT:
+        if _heading_range(toe.places[:, both] - heel.places[:, both], ground.up) > _PIVOT:
             flat[both] = False
             toes, heels = (np.ptp(t.places[:, both] - ground.belt[:, both], axis=1).sum() for t in (toe, heel))
             on_heel[both] = 2 * heels < toes
@@ -160,7 +170,8 @@ def _steadying(along: Array, flat: Array, ground: Ground) -> Array:
     wanted = along.copy()
     for first, last in runs(flat):
         both = slice(first, last + 1)
-        wanted[:, both] = np.average(along[:, both], axis=1, weights=say[both])[:, None]
+        if _heading_range(along[:, both], ground.up) > _STEADY:
+            wanted[:, both] = _mean(along[:, both], say[both])[:, None]
     turns[:, flat] = quaternions.log(quaternions.shortest_arc(along[:, flat], wanted[:, flat]))
     known = flat | (ground.weights == 0)
     return quaternions.exp(corrections.faded(turns * ground.weights, known, _TURN_SETTLING * ground.fps))

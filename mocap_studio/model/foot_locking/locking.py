@@ -11,7 +11,7 @@ from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model.body import Body, Limb, bodies
 from mocap_studio.model.contacts import Contact, Point, contact_points, contacts_of, mask
 from mocap_studio.model.contacts.detection import belt_velocity
-from mocap_studio.model.contacts.points import foot_of, sole_of
+from mocap_studio.model.contacts.points import ankle_and_toe, foot_of, limb_ending_in, sole_of
 from mocap_studio.model.foot_locking.holding import Ground, Track, held_foot, holding_shift
 from mocap_studio.model.foot_locking.solving import Hold, Miss, solved, toes_above, written
 from mocap_studio.model.pose import world_pose
@@ -78,9 +78,10 @@ def locked(
         ground = replace(ground, floor=_floor(take, tracks, ground, floor_cm))
         result, missed = _locked_body(result, body, tracks, ground, layer, lower_hips, report)
         now = {point: _followed(take, result, point) for point in tracks}
-        measured = [contact for contact in own if (weights[contact.start : contact.end + 1] == weights.max()).any()]
-        before += [_slide(c, places[c.point], ground, weights == weights.max()) for c in measured]
-        after += [_slide(c, now[c.point], ground, weights == weights.max()) for c in measured]
+        full = weights == weights.max()
+        measured = [contact for contact in own if full[contact.start : contact.end + 1].any()]
+        before += [_slide(c, places[c.point], ground, full) for c in measured]
+        after += [_slide(c, now[c.point], ground, full) for c in measured]
         held, misses = held + own, misses + missed
     was, left = (np.array(sizes or [0.0]) * take.space.cm_per_unit for sizes in (before, after))
     return Locked(result, was.mean(), left.mean(), tuple(misses), was.max(), left.max(), tuple(held), tuple(slides))
@@ -128,13 +129,11 @@ def _hold(take: Take, limb: Limb, tracks: Mapping[Point, Track], ground: Ground)
 
 def _followed(before: Take, after: Take, point: Point) -> Array:
     """The same point of the body in the edited take, where a heel would be estimated anew."""
-    if point[1] != "heel":
+    leg = limb_ending_in(before, before.skeleton.index(point[0]))
+    if point[1] == "joint" or leg is None or leg.kind != "leg":
         return contact_points(after, point)
-    joint = before.skeleton.index(point[0])
-    first, pose = world_pose(before, slice(1), [joint]), world_pose(after, joints=[joint])
-    offset = contact_points(before, point, slice(1)) - first.points[:, 0]
-    own = quaternions.rotate(quaternions.inverse(first.rotations[:, 0]), offset)
-    return pose.points[:, 0] + quaternions.rotate(pose.rotations[:, 0], own)
+    ankle, toe, rotations = ankle_and_toe(after, leg)
+    return toe if point[1] == "toe" else ankle + quaternions.rotate(rotations, sole_of(before, leg).heel[:, None])
 
 
 def _slide(contact: Contact, places: Array, ground: Ground, counted: Array | None = None) -> float:

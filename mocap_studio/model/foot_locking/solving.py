@@ -10,7 +10,7 @@ from mocap_studio.maths import Array, corrections, quaternions, vectors
 from mocap_studio.maths.spans import ease, runs
 from mocap_studio.model import layering
 from mocap_studio.model.body import Body, Limb
-from mocap_studio.model.contacts.points import sole_of
+from mocap_studio.model.contacts.points import limb_pose, sole_of
 from mocap_studio.model.foot_locking.knees import steady_bend, vertical_give
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.reaching import Goal, Reached, pole_directions, reach, turned_in_world
@@ -100,12 +100,12 @@ def toes_above(take: Take, hold: Hold, floor: float, weights: Array) -> dict[int
 
 
 def _joints(take: Take, limb: Limb) -> Array:
-    return world_pose(take, joints=[limb.upper, limb.lower, limb.end]).positions.swapaxes(0, 1)
+    return limb_pose(take, limb).points[:, :3].swapaxes(0, 1)
 
 
 def _kept(take: Take, limb: Limb) -> Hold:
-    pose = world_pose(take, joints=[limb.end])
-    return Hold(limb, pose.points[:, 0], pose.rotations[:, 0], np.ones(take.frames, bool))
+    pose = limb_pose(take, limb)
+    return Hold(limb, pose.points[:, 2], pose.rotations[:, 2], np.ones(take.frames, bool))
 
 
 def _goal(take: Take, hold: Hold, shift: Array, weights: Array) -> tuple[Goal, Array]:
