@@ -11,6 +11,8 @@ from scipy.spatial.transform import Rotation
 from mocap_studio.maths.euler import ORDERS
 from mocap_studio.maths.hermite import Keys
 from mocap_studio.model.layers import Layer
+from mocap_studio.model.markers import marker_curves
+from mocap_studio.model.recordings import Analog, Event
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel, Joint, Skeleton, rotation_kinds
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
@@ -102,3 +104,21 @@ def keyed_and_layered(take):
         Layer("Still", "override", curves(root, TRANSLATIONS, 9) | curves(last, ROTATIONS, 20), Keys.constant(0.5)),
     )
     return replace(take.with_keys(curves(last, ROTATIONS, 15)), layers=layers)
+
+
+def with_recordings(take):
+    """With two markers that ride on joints, one with a gap; a scalar channel; analog data; and an event."""
+    frames = np.arange(take.frames)
+    positions = oracle_points(take).T[:, [1, len(take.skeleton) - 1]] + 3
+    positions[:, 0, take.frames // 3 : take.frames // 3 + take.frames // 12] = np.nan
+    curves = marker_curves(["LASI", "Actor:RTOE"], positions) | {Channel("JawOpen", "value"): np.sin(frames / 30) ** 2}
+    analog = Analog(("Fz", "EMG"), ("N", "V"), np.arange(8.0 * take.frames).reshape(2, -1, 4))
+    return replace(
+        take, curves={**take.curves, **curves}, analog=analog, events=(Event("Strike", take.frames / 2, "Left"),)
+    )
+
+
+def marker_take(frames=240, fps=120):
+    """The same, without the skeleton."""
+    take = with_recordings(swaying_take(frames, fps))
+    return replace(take, skeleton=Skeleton(), curves=take.loose_curves)

@@ -17,6 +17,7 @@ from mocap_studio.formats.base import ReadOptions
 from mocap_studio.maths.hermite import Keys, Tangent
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.layers import Layer
+from mocap_studio.model.recordings import Analog, Event
 from mocap_studio.model.skeleton import Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import NamedRange, Step, Take
@@ -37,6 +38,8 @@ def first_format_take():
     )
     curves = {Channel("Arm.L", "rx"): np.array([-0.0, 1e-310, 1 / 3, 720.0])}
     curves |= {Channel("Hüfte", "ty"): np.arange(4) / 7, Channel("Hüfte", "rz"): np.zeros(4)}
+    curves |= {Channel("LHEE", kind): np.array([n, np.nan, 2, 3]) for n, kind in enumerate(("px", "py", "pz"))}
+    curves |= {Channel("JawOpen", "value"): np.arange(4) / 3, Channel("Arm.L", "seen"): np.array([1.0, 0, 1, 1])}
     keys = Keys.of([0, 1.5, 3], [1, -2, 0.1], [Tangent.STEPPED, Tangent.BROKEN, Tangent.AUTO], 0.25, -0.5)
     bent = {Channel("Arm.L", kind): keys.scaled(n) for n, kind in enumerate(("rx", "ry", "rz"))}
     return Take(
@@ -52,6 +55,9 @@ def first_format_take():
         layers=(Layer("Geste", "override", bent, Keys.constant(0.5), ("Arm.L",), muted=True, solo=True),),
         roles={"hips": "Hüfte"},
         contacts=(Contact("Arm.L", 1, 3, "joint"),),
+        events=(Event("Foot Strike", 1.25, "Left"),),
+        analog=Analog(("Fz",), ("N",), np.arange(8.0).reshape(1, 4, 2)),
+        extras={"c3d": {"note": [1, "two"]}},
         id="0" * 32,
     ).with_keys({Channel("Hüfte", "rz"): keys})
 

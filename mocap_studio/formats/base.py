@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 from typing import BinaryIO
 
 from mocap_studio.errors import MocapError
+from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.model.space import UpAxis
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress
@@ -27,6 +29,8 @@ class ReadOptions:
     fps: float | None = None
     add_offsets: bool = False
     """Position channels are added to a joint's offset, as three.js has it, rather than replacing it."""
+    skeleton: Path | None = None
+    """For motion whose skeleton is in a file of its own, where that is not found beside it."""
 
     def __post_init__(self) -> None:
         if self.fps is not None and not RATE_LIMITS[0] <= self.fps <= RATE_LIMITS[1]:
@@ -65,6 +69,21 @@ class Glance:
     """A few frames from the middle, for a thumbnail."""
 
 
+class Output:
+    """Where a writer puts its files. None of them replaces an earlier file until all are whole."""
+
+    def __init__(self, path: Path, files: ExitStack) -> None:
+        self.path, self._files = path, files
+        self.warnings: list[str] = []
+
+    def open(self, name: str | None = None) -> BinaryIO:
+        """The file that was asked for, or one of this name beside it."""
+        return self._files.enter_context(atomic_write(self.path.with_name(name) if name else self.path))
+
+    def warn(self, text: str) -> None:
+        self.warnings.append(text)
+
+
 @dataclass(frozen=True)
 class Format:
     name: str
@@ -75,6 +94,7 @@ class Format:
     holds: frozenset[str]
     """Which of `registry.FEATURES` it keeps; an export warns of the others."""
     read: Callable[[Path, ReadOptions, Progress], Reading] | None = None
-    write: Callable[[Take, BinaryIO, Progress], None] | None = None
+    write: Callable[[Sequence[Take], Output, Progress], None] | None = None
+    """It gets takes without layers: one, unless it holds "takes"."""
     glance: Callable[[Path], Glance | None] | None = None
     """Gives None for a file that has to be read in full."""

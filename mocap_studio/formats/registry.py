@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-
 from mocap_studio.errors import FileError
-from mocap_studio.formats.atomic import atomic_write
-from mocap_studio.formats.base import Format, Glance, Reading, ReadOptions, Summary
+from mocap_studio.formats.base import Format, Glance, Output, Reading, ReadOptions, Summary
 from mocap_studio.model import limits
 from mocap_studio.model.layering import flattened
+from mocap_studio.model.recordings import SEEN, is_valid
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import exact_rate
@@ -34,12 +32,32 @@ def _has_own_timecode(take: Take) -> bool:
     return not retimed and unexplained > max(1.0, 1 / timebase.fps)
 
 
+def _has_lost_joints(take: Take) -> bool:
+    return any(channel.kind == SEEN and not samples.all() for channel, samples in take.curves.items())
+
+
 FEATURES: Mapping[str, Callable[[Take], str]] = {
-    "skeleton": lambda take: "the skeleton" if len(take.skeleton) else "",
+    "skeleton": lambda take: "the skeleton" if len(take.skeleton) and take.markers else "",
+    "rotations": lambda take: (
+        "rotations; it gets the joints' positions" if len(take.skeleton) and not take.markers else ""
+    ),
+    "hierarchy": lambda take: "the hierarchy" if len(take.skeleton) > len(take.skeleton.roots) else "",
+    "markers": lambda take: f"markers ({len(take.markers)})" if take.markers else "",
+    "scalars": lambda take: f"scalar channels ({len(take.scalars)})" if take.scalars else "",
+    "analog": lambda take: f"analog channels ({len(take.analog.names)})" if take.analog else "",
+    "events": lambda take: f"events ({len(take.events)})" if take.events else "",
+    "gaps": lambda take: "the gaps of rigid bodies; they are bridged" if _has_lost_joints(take) else "",
+    "keys": lambda take: "keys and tangents; it gets a sample on every frame" if take.keys else "",
     "ranges": lambda take: f"named ranges ({', '.join(r.name for r in take.ranges)})" if take.ranges else "",
     "timecode": lambda take: f"the start timecode ({take.timebase.timecode(0)})" if _has_own_timecode(take) else "",
 }
 """What a format may hold. Each gives the words for what a take has of it, or nothing."""
+_CONTENTS: Mapping[str, Callable[[Take], object]] = {
+    "skeleton": lambda take: len(take.skeleton),
+    "markers": lambda take: take.markers or len(take.skeleton),
+    "scalars": lambda take: take.scalars,
+    "analog": lambda take: take.analog,
+}
 
 
 @cache
@@ -115,30 +133,41 @@ def glance(path: Path) -> Glance:
             return found
     take = read(path).takes[0]
     middle = {channel: samples[[take.frames // 2]] for channel, samples in take.curves.items()}
-    return Glance(Summary.of(take), replace(take, frames=1, curves=middle, ranges=()))
+    return Glance(Summary.of(take), Take(take.name, 1, take.timebase, take.skeleton, middle, take.space))
 
 
 def losses(take: Take, format: Format) -> tuple[str, ...]:
     """A sentence for each thing that the take has and the format cannot hold."""
-    lost = (described(take) for feature, described in FEATURES.items() if feature not in format.holds)
+    implied = () if "skeleton" in format.holds else ("hierarchy", "gaps", "keys")
+    lost = (described(take) for feature, described in FEATURES.items() if feature not in {*format.holds, *implied})
     return tuple(f"{format.name} cannot hold {words}." for words in lost if words)
 
 
-def write(take: Take, path: Path, progress: Progress = silent) -> tuple[str, ...]:
+def write(takes: Take | Sequence[Take], path: Path, progress: Progress = silent) -> tuple[str, ...]:
     """All or nothing. Returns warnings, each naming the file."""
     format = format_for(path)
     assert format.write
-    _check(path, take)
-    with atomic_write(path) as stream:
-        format.write(flattened(take), stream, progress)
-    return tuple(f"{path}: {loss}" for loss in losses(take, format))
+    takes = [takes] if isinstance(takes, Take) else takes
+    if len(takes) != 1 and not (takes and "takes" in format.holds):
+        raise FileError(path, f"{format.name} holds one take, not {len(takes)}. Write each, or a .mocap.")
+    for take in takes:
+        _check(path, take)
+        if not any(_CONTENTS[feature](take) for feature in format.holds & _CONTENTS.keys()):
+            raise FileError(
+                path, f"{format.name} can hold nothing of {take.name}. {' '.join(losses(take, format))}".strip()
+            )
+    with ExitStack() as files:
+        output = Output(path, files)
+        format.write([flattened(take) for take in takes], output, progress)
+    warnings = [loss for take in takes for loss in losses(take, format)] + output.warnings
+    return tuple(f"{path}: {warning}" for warning in dict.fromkeys(warnings))
 
 
 def _check(path: Path, take: Take) -> None:
-    if take.frames > limits.MAX_FRAMES or len(take.skeleton) > limits.MAX_JOINTS:
-        raise FileError(path, f"the limit is {limits.MAX_FRAMES:,} frames and {limits.MAX_JOINTS:,} joints.")
+    if take.frames > limits.MAX_FRAMES or max(len(take.skeleton), len(take.markers)) > limits.MAX_JOINTS:
+        raise FileError(path, f"the limit is {limits.MAX_FRAMES:,} frames and {limits.MAX_JOINTS:,} joints or markers.")
     for channel, samples in take.curves.items():
-        if not (valid := np.isfinite(samples)).all():
+        if not (valid := is_valid(channel, samples)).all():
             raise FileError(path, f"{channel} has no valid value on frame {valid.argmin()}.")
 
 

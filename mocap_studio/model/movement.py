@@ -11,7 +11,10 @@ from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.maths.hermite import Keys
 from mocap_studio.model.body import bodies
 from mocap_studio.model.layers import Layer
+from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.pose import chunks, world_pose
+from mocap_studio.model.recordings import POSITIONS
+from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, silent
 
@@ -22,7 +25,7 @@ UNSEEN_DEGREES = 0.005
 @dataclass(frozen=True)
 class Movement:
     distance: float = 0.0
-    """The furthest that any joint or end site moved in the world, in centimetres."""
+    """The furthest that any joint, end site or marker moved in the world, in centimetres."""
     joint: str = ""
     frame: int = 0
     turn: float = 0.0
@@ -46,8 +49,8 @@ def changed_frames(before: Take, after: Take) -> Array:
         return np.ones(after.frames, bool)
     changed = np.zeros(after.frames, bool)
     for channel, samples in after.curves.items():
-        if samples is not before.curves[channel]:
-            changed |= samples != before.curves[channel]
+        if samples is not (old := before.curves.get(channel, samples)):
+            changed |= (samples != old) & ~(np.isnan(samples) & np.isnan(old))
     if before.playing != after.playing:
         changed |= _layers_differ(before, after)
     return changed
@@ -117,4 +120,11 @@ def measure(before: Take, after: Take, source_frames: Array | None = None, progr
             name = after.skeleton.names[after.skeleton.point_joints[new_points[point]]]
         if same_bones and distance < UNSEEN_CM:
             turn = max(turn, float(np.degrees(quaternions.angle(old.rotations, new.rotations).max())))
+    for marker in (marker for marker in after.markers if Channel(marker, POSITIONS[0]) in before.curves):
+        was, now = (
+            t.space.to_stage(marker_positions(t, f, [marker])[:, 0]) for t, f in ((before, sources), (after, frames))
+        )
+        gaps = np.nan_to_num(vectors.length(now - was))
+        if gaps.max(initial=0) > distance:
+            distance, name, frame = float(gaps.max()), marker, int(frames[gaps.argmax()])
     return Movement(distance, name, frame, turn if distance < UNSEEN_CM else 0.0)

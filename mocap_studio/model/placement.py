@@ -8,7 +8,8 @@ from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.spans import Span
 from mocap_studio.model import tracks
 from mocap_studio.model.layering import relayered
-from mocap_studio.model.pose import world_pose
+from mocap_studio.model.markers import marker_curves, marker_positions
+from mocap_studio.model.pose import pose_at, world_pose
 from mocap_studio.model.take import Take
 
 
@@ -18,11 +19,23 @@ def floor_height(take: Take, span: Span) -> float:
     helpers = {joint for root in skeleton.roots for joint in skeleton.trunk(root)[:-1]}
     body = [point for point, joint in enumerate(skeleton.point_joints) if joint not in helpers]
     frames = np.unique(np.linspace(*span, 2000).round().astype(int))
-    return float(np.percentile(world_pose(take, frames).points[take.space.up_index, body].min(axis=0), 20))
+    points = world_pose(take, frames).points[:, body] if body else marker_positions(take, frames)
+    lowest = np.fmin.reduce(points[take.space.up_index], axis=0, initial=np.inf)
+    return float(np.percentile(lowest[np.isfinite(lowest)], 20)) if np.isfinite(lowest).any() else 0.0
+
+
+def centre(take: Take, frame: int) -> Array:
+    """The first actor's hips; with no skeleton, the middle of the markers when some are first seen from this frame."""
+    if len(take.skeleton):
+        return pose_at(take, frame).positions[:, take.skeleton.trunk(0)[-1], 0]
+    positions = marker_positions(take, slice(frame, None))
+    seen = np.isfinite(positions[0])
+    first = seen.any(axis=0).argmax()
+    return positions[:, seen[:, first], first].mean(axis=1) if seen.any() else np.zeros(3)
 
 
 def placed(take: Take, shift: Array, turn: Array | None = None, pivot: Array | None = None) -> Take:
-    """With every root turned in the world about the pivot (3,), then shifted; (4 or 3, frames or 1), in take units."""
+    """With all turned (4, frames or 1) in the world about the pivot (3,), then shifted (3, frames or 1)."""
     if take.layers:
         return relayered(take, lambda bare: placed(bare, shift, turn, pivot))
     turned, moved = {}, {}
@@ -35,4 +48,8 @@ def placed(take: Take, shift: Array, turn: Array | None = None, pivot: Array | N
             local_turn = quaternions.between(pre, quaternions.multiply(turn, pre))
             turned[root] = quaternions.multiply(local_turn, tracks.rotations(take, root))
         moved[root] = places + shift
-    return tracks.with_tracks(take, turned, moved)
+    markers = marker_positions(take)
+    if turn is not None and take.markers:
+        arms = markers if pivot is None else markers - pivot[:, None, None]
+        markers = markers + (quaternions.rotate(turn[:, None], arms) - arms)
+    return tracks.with_tracks(take, turned, moved).with_curves(marker_curves(take.markers, markers + shift[:, None]))

@@ -7,9 +7,10 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from mocap_studio.errors import MocapError
+from mocap_studio.errors import MocapError, did_you_mean
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span, ease
+from mocap_studio.model.recordings import LOOSE_KINDS, SEEN
 from mocap_studio.model.skeleton import KINDS, Channel
 from mocap_studio.model.take import Take
 
@@ -29,6 +30,8 @@ class Selection:
     """Seconds over which an edit eases in and out, inside the range."""
     layer: str | None = None
     """The current layer, for operations that pose or edit keys."""
+    markers: tuple[str, ...] = ()
+    """Names or patterns of markers and scalar channels. The window puts their exact names in `joints` instead."""
 
     @property
     def has_range(self) -> bool:
@@ -68,9 +71,9 @@ class Selection:
         return [index for index, name in enumerate(take.skeleton.names) if name in targets]
 
     def channel_list(self, take: Take) -> list[Channel]:
-        """In the skeleton's order."""
+        """Of joints, in the skeleton's order."""
         kinds = {text for text in self.channels if text in KINDS} if self.channels else set(KINDS)
-        single = {Channel.parse(text) for text in self.channels if text not in KINDS}
+        single = {Channel.parse(text) for text in self.channels if text not in KINDS + LOOSE_KINDS}
         for channel in single - set(take.curves):
             if channel.target:
                 take.skeleton.index(channel.target)
@@ -78,12 +81,25 @@ class Selection:
         names = {take.skeleton.names[index] for index in self._named_joints(take)}
         return [c for c in take.skeleton.channels if c in single or (c.kind in kinds and c.target in names)]
 
+    def loose_channels(self, take: Take) -> list[Channel]:
+        """The chosen curves of markers and scalar channels: all of them, if nothing at all is named."""
+        names = (*take.markers, *take.scalars)
+        chosen = set(names) if not (self.joints or self.markers) else set(self.joints).intersection(names)
+        for pattern in self.markers:
+            if not (matches := [pattern] if pattern in names else [n for n in names if fnmatchcase(n, pattern)]):
+                raise MocapError(f"{take.name} has no marker or channel named {pattern}.{did_you_mean(pattern, names)}")
+            chosen.update(matches)
+        listed = set(self.channels)
+        loose = (channel for channel in take.loose_curves if channel.kind != SEEN)
+        return [c for c in loose if str(c) in listed or (c.target in chosen and (not listed or c.kind in listed))]
+
     def _named_joints(self, take: Take) -> list[int]:
         skeleton = take.skeleton
         if not self.joints:
-            return list(range(len(skeleton)))
+            return [] if self.markers else list(range(len(skeleton)))
         found: set[int] = set()
-        for pattern in self.joints:
+        loose = {*take.markers, *take.scalars} - skeleton.indices.keys()
+        for pattern in (pattern for pattern in self.joints if pattern not in loose):
             literal = pattern in skeleton.indices
             matches = [] if literal else [i for i, name in enumerate(skeleton.names) if fnmatchcase(name, pattern)]
             found.update(matches or [skeleton.index(pattern)])

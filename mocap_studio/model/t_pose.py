@@ -16,7 +16,7 @@ _LEAP_CM = 10.0
 
 def opens_on_a_pose(take: Take) -> bool:
     """Whether the whole body leaps after the first frame, as it does from a T-pose."""
-    if take.frames < 6 or not take.curves:
+    if take.frames < 6 or not len(take.skeleton):
         return False
     points = take.space.to_stage(world_pose(take, slice(6)).points)
     steps = vectors.length(np.diff(points)).mean(axis=0)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count
 from types import MappingProxyType
 from typing import Any
@@ -17,6 +18,7 @@ from mocap_studio.maths.hermite import Keys
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.sequence import Sequence
+from mocap_studio.model.recordings import LOOSE_KINDS, POSITIONS, SEEN, VALUE, Analog, Event
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.space import Space
 from mocap_studio.model.timebase import Timebase
@@ -52,7 +54,10 @@ class Take:
     timebase: Timebase
     skeleton: Skeleton
     curves: Mapping[Channel, Array]
-    """A read-only float64 array of `frames` samples for each of `skeleton.channels`: degrees, or the take's units."""
+    """A read-only float64 array of `frames` samples for each of `skeleton.channels`: degrees, or the take's units.
+
+    Markers and scalar channels are here too: see `recordings`.
+    """
     space: Space = field(default_factory=Space)
     ranges: tuple[NamedRange, ...] = ()
     history: tuple[Step, ...] = ()
@@ -68,12 +73,16 @@ class Take:
     """None until they are edited or used; `contacts.contacts_of` then detects them."""
     sequence: Sequence | None = None
     """The clips that the curves were rendered from, if this take is a sequence."""
+    events: tuple[Event, ...] = ()
+    analog: Analog | None = None
+    extras: Mapping[str, Any] = field(default_factory=dict)
+    """JSON values by format, such as a C3D's unknown parameters, which that format's writer puts back."""
     id: str = field(default_factory=new_id)
 
     def __post_init__(self) -> None:
         for samples in self.curves.values():
             samples.flags.writeable = False
-        for name in ("curves", "keys", "roles"):
+        for name in ("curves", "keys", "roles", "extras"):
             object.__setattr__(self, name, MappingProxyType(dict(getattr(self, name))))
 
     def __repr__(self) -> str:
@@ -87,6 +96,19 @@ class Take:
     def duration(self) -> float:
         """Seconds from the first frame to the last."""
         return self.timebase.seconds(self.frames - 1)
+
+    @cached_property
+    def markers(self) -> tuple[str, ...]:
+        return tuple(channel.target for channel in self.curves if channel.kind == POSITIONS[0])
+
+    @cached_property
+    def scalars(self) -> tuple[str, ...]:
+        return tuple(channel.target for channel in self.curves if channel.kind == VALUE)
+
+    @property
+    def loose_curves(self) -> dict[Channel, Array]:
+        """Those that do not pose the skeleton."""
+        return {channel: samples for channel, samples in self.curves.items() if channel.kind in LOOSE_KINDS}
 
     @property
     def key_count(self) -> int:
@@ -111,7 +133,7 @@ class Take:
             if samples.shape != (self.frames,):
                 raise ValueError(f"{channel} needs {self.frames} samples, not {samples.shape}")
             if channel in self.curves:
-                if np.array_equal(samples, self.curves[channel]):
+                if np.array_equal(samples, self.curves[channel], equal_nan=channel.kind in LOOSE_KINDS):
                     continue
             elif np.allclose(samples, self.samples(channel), rtol=0, atol=1e-7):
                 continue
@@ -128,7 +150,9 @@ class Take:
         )
 
     def with_skeleton(self, skeleton: Skeleton, curves: Mapping[Channel, Array]) -> Take:
-        """With all curves given anew; those that are not the same arrays lose their keys."""
+        """With all the joints' curves given anew; those that are not the same arrays lose their keys."""
+        loose = (c for c in self.loose_curves if c not in curves and (c.kind != SEEN or c.target in skeleton.indices))
+        curves = {**curves, **{channel: self.curves[channel] for channel in loose}}
         keys = {channel: keys for channel, keys in self.keys.items() if curves.get(channel) is self.curves[channel]}
         return replace(self, skeleton=skeleton, curves=curves, keys=keys)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import Array, interpolation
+from mocap_studio.maths import Array, gaps, interpolation
 from mocap_studio.maths.hermite import Keys
 from mocap_studio.maths.key_fitting import fit_keys
 from mocap_studio.maths.spans import runs
@@ -16,6 +16,7 @@ from mocap_studio.model.contact import Contact
 from mocap_studio.model.layering import FIT_TOLERANCE
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.limits import MAX_FRAMES
+from mocap_studio.model.recordings import SEEN, Analog, Event
 from mocap_studio.model.skeleton import ROTATIONS, Channel, rotation_kinds
 from mocap_studio.model.take import NamedRange, Take
 from mocap_studio.model.timebase import Timebase
@@ -44,6 +45,8 @@ def retimed(take: Take, sources: Array, timebase: Timebase | None = None, progre
         curves = {}
         for joint in counted(range(len(take.skeleton)), progress):
             curves |= _interpolated(take, joint, sources)
+        for channel, samples in take.loose_curves.items():
+            curves[channel] = samples[nearest] if channel.kind == SEEN else gaps.interpolated(samples, sources)
     captured = np.arange(take.frames) if take.capture_frames is None else take.capture_frames
     moved = replace(
         take,
@@ -53,6 +56,8 @@ def retimed(take: Take, sources: Array, timebase: Timebase | None = None, progre
         ranges=tuple(filter(None, (_carried(named, sources) for named in take.ranges))),
         capture_frames=np.interp(sources, np.arange(take.frames), captured),
         keys={},
+        events=tuple(moved for event in take.events for moved in _carried_event(event, sources)),
+        analog=take.analog and _carried_analog(take.analog, sources),
         contacts=take.contacts and carried_contacts(take.contacts, sources),
         layers=tuple(_carried_layer(layer, sources) for layer in take.layers),
     )
@@ -72,6 +77,29 @@ def carried_contacts(contacts: tuple[Contact, ...], sources: Array) -> tuple[Con
             cuts = (first + 1 + np.flatnonzero(jumps[first:last])).tolist()
             carried += [replace(contact, start=a, end=b - 1) for a, b in zip([first, *cuts], [*cuts, last + 1])]
     return tuple(sorted(carried))
+
+
+def _carried_event(event: Event, sources: Array) -> list[Event]:
+    """Once for each time that it plays."""
+    offsets = np.r_[sources, 2 * sources[-1] - sources[-2] if len(sources) > 1 else sources[0] + 1] - event.frame
+    steps = np.diff(offsets)
+    usual = np.abs(steps) <= 1.5 * max(float(np.median(np.abs(steps))), 1)
+    passed = np.flatnonzero((offsets[:-1] * offsets[1:] < 0) & usual)
+    frames = [first for first, _ in runs(offsets[:-1] == 0)] + (passed - offsets[passed] / steps[passed]).tolist()
+    return [replace(event, frame=float(frame)) for frame in sorted(frames) if frame < len(sources) - 1e-9]
+
+
+def _carried_analog(analog: Analog, sources: Array) -> Analog:
+    """Whole frames are copied. At another steady rate, the samples per frame change so as to keep the analog rate."""
+    count, frames, each = analog.values.shape
+    steps = np.gradient(sources) if len(sources) > 1 else np.ones(1)
+    steady = np.ptp(steps) < 1e-9 and steps[0] > 0
+    if (sources == np.round(sources)).all() and not (steady and steps[0] > 1):
+        return replace(analog, values=analog.values[:, sources.astype(int)])
+    new_each = max(1, round(each * steps[0])) if steady else each
+    times = (sources[:, None] + np.clip(steps, 0, None)[:, None] * np.arange(new_each) / new_each) * each
+    rows = [np.interp(times, np.arange(frames * each), row) for row in analog.values.reshape(count, -1)]
+    return replace(analog, values=np.array(rows).reshape(count, len(sources), new_each))
 
 
 def _carried_layer(layer: Layer, sources: Array) -> Layer:
@@ -97,9 +125,9 @@ def _carried(named: NamedRange, sources: Array) -> NamedRange | None:
     inside = np.flatnonzero((sources >= named.start - 0.5) & (sources < named.end + 0.5))
     if not len(inside):
         # A short range can fall between the frames of a lower rate; one that was cut away is gone.
-        gaps = np.abs(sources - named.start)
+        distances = np.abs(sources - named.start)
         step = np.median(np.abs(np.diff(sources))) if len(sources) > 1 else 1
-        inside = np.flatnonzero(gaps < step)[:1]
+        inside = np.flatnonzero(distances < step)[:1]
     return replace(named, start=int(inside[0]), end=int(inside[-1])) if len(inside) else None
 
 

@@ -6,9 +6,10 @@ from math import ceil, log2
 
 import numpy as np
 
-from mocap_studio.maths import Array, filters, quaternions
+from mocap_studio.maths import Array, filters, gaps, quaternions
 from mocap_studio.maths.vectors import unit
 from mocap_studio.model import tracks
+from mocap_studio.model.recordings import SEEN
 from mocap_studio.model.skeleton import ROTATIONS
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retimed
@@ -41,8 +42,12 @@ def anti_aliased(take: Take, steps: Array | float, progress: Progress = silent) 
         passes = (share * (filters.butterworth(signal, step, PASS_SHARE, 4) - signal) for step, share in shares.items())
         return signal + sum(passes)
 
-    moving = [channel for channel, samples in take.curves.items() if channel not in take.keys and np.ptp(samples) > 0]
-    curves = {channel: filtered(take.curves[channel]) for channel in moving if channel.kind not in ROTATIONS}
+    def across_gaps(signal: Array) -> Array:
+        return np.where(np.isnan(signal), np.nan, filtered(gaps.bridged(signal)))
+
+    sampled = ((channel, samples) for channel, samples in take.curves.items() if channel not in take.keys)
+    moving = [channel for channel, samples in sampled if channel.kind != SEEN and np.ptp(samples) != 0]
+    curves = {channel: across_gaps(take.curves[channel]) for channel in moving if channel.kind not in ROTATIONS}
     turning = sorted({take.skeleton.index(channel.target) for channel in moving if channel.kind in ROTATIONS})
     for joint in counted(turning, progress):
         rotations = quaternions.continuous(tracks.rotations(take, joint))

@@ -26,6 +26,8 @@ class Scope(Flag):
     RANGE = auto()
     FEATHER = auto()
     LAYER = auto()
+    MARKERS = auto()
+    """Markers and scalar channels."""
     ALL = JOINTS | CHANNELS | RANGE | FEATHER
     """Of the capture."""
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-import numpy as np
-
 from mocap_studio.errors import MocapError
 from mocap_studio.model.movement import Movement, measure
+from mocap_studio.model.recordings import is_valid
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Step, Take
 from mocap_studio.operations.base import Operation, Result
@@ -20,7 +19,7 @@ def attempt(operation: Operation, take: Take, selection: Selection, progress: Pr
     result = operation.apply(take, within_scope(type(operation), selection), progress)
     for edited in result.takes:
         for channel, samples in edited.curves.items():
-            if samples is not take.curves.get(channel) and not np.isfinite(samples).all():
+            if samples is not take.curves.get(channel) and not is_valid(channel, samples).all():
                 raise MocapError(f"{operation.name} would leave {channel} without a valid value. Try milder settings.")
     return result
 

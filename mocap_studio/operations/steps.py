@@ -16,6 +16,7 @@ from mocap_studio.operations.registry import operation_named
 
 _SELECTORS = (
     (Scope.JOINTS, Parameter("joints", str, (), "Joint names, or patterns such as Left*. Default: all.", many=True)),
+    (Scope.MARKERS, Parameter("markers", str, (), "Names or patterns of markers and scalar channels.", many=True)),
     (Scope.CHANNELS, Parameter("channels", str, (), "Kinds (rx, ty) or curves (Hips.ty). Default: all.", many=True)),
     (Scope.RANGE, Parameter("start", int, None, "First frame, from 0.", low=0, optional=True, unset="first")),
     (Scope.RANGE, Parameter("end", int, None, "Last frame, included.", low=0, optional=True, unset="last")),

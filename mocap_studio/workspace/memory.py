@@ -29,4 +29,4 @@ def release_idle(document: Document, budget: int = BUDGET_BYTES) -> None:
 def _size(slot: Slot) -> int:
     """At most: curves that it shares with another state are counted in both."""
     take = slot.take
-    return 8 * take.frames * len(take.curves) if take else 0
+    return 8 * take.frames * len(take.curves) + (take.analog.values.nbytes if take.analog else 0) if take else 0

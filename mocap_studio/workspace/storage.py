@@ -39,10 +39,7 @@ def write_takes(
 ) -> tuple[str, ...]:
     """All or nothing. Returns warnings. originals: for each take the capture that it came from, kept by a project."""
     if path.suffix.lower() != EXTENSION:
-        format = registry.format_for(path)
-        if len(takes) != 1:
-            raise FileError(path, f"{format.name} holds one take, not {len(takes)}. Write each, or a {EXTENSION}.")
-        return registry.write(takes[0], path, progress)
+        return registry.write(takes, path, progress)
     entries, names, ids = [], set[str](), set[str]()
     for take, original in zip(takes, originals or takes, strict=True):
         entry = _entry(take, original)

@@ -1,6 +1,7 @@
 """What must hold for each registered operation, whatever it does."""
 
 import json
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from mocap_studio.operations.registry import operations
 from mocap_studio.operations.running import run
 from mocap_studio.operations.steps import bound, from_values, parse, to_text
 from mocap_studio.workspace.demo import clean_walk, demo_take
-from tests.builders import assert_same_motion, do, keyed_and_layered
+from tests.builders import assert_same_motion, do, keyed_and_layered, marker_take, with_recordings
 
 STEPS = {
     "add-clip": "take=other",
@@ -83,7 +84,7 @@ def with_other(operation):
 
 @pytest.fixture(scope="module")
 def take():
-    return replace(keyed_and_layered(demo_take()), ranges=(STRIDE,))
+    return replace(keyed_and_layered(with_recordings(demo_take())), ranges=(STRIDE,))
 
 
 @pytest.fixture(params=operations())
@@ -104,6 +105,9 @@ def test_what_is_attached_to_time_follows_it(take, step):
     for edited in do(take, step, other=OTHER).takes:
         captured = np.arange(take.frames) if edited.capture_frames is None else edited.capture_frames
         assert all(len(samples) == edited.frames for samples in (captured, *edited.curves.values()))
+        assert edited.analog is None or edited.analog.values.shape[1] == edited.frames
+        for event in edited.events:
+            assert np.interp(event.frame, np.arange(edited.frames), captured) == pytest.approx(take.frames / 2, abs=1)
         for named in (named for named in edited.ranges if named.name == STRIDE.name):
             np.testing.assert_allclose(sorted(captured[[named.start, named.end]]), [STRIDE.start, STRIDE.end], atol=4)
         added_in_front = int(step.startswith("add-t-pose"))
@@ -132,6 +136,13 @@ def test_a_tiny_take_gives_a_result_or_a_plain_refusal(take, step, frames):
         assert "valid value" not in str(error)
     else:
         assert all(edited.frames >= 1 for edited in result.takes)
+
+
+def test_a_take_of_markers_alone_gives_a_result_or_a_plain_refusal(step):
+    take = marker_take(frames=480)
+    with suppress(MocapError):
+        for edited in do(take, step, other=OTHER).takes:
+            assert edited.markers
 
 
 def test_the_reference_page_is_current(capsys):

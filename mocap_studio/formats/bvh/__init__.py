@@ -5,4 +5,12 @@ from mocap_studio.formats.bvh.header import sniff
 from mocap_studio.formats.bvh.reader import glance, read
 from mocap_studio.formats.bvh.writer import write
 
-FORMAT = Format("BVH", (".bvh",), sniff, holds=frozenset({"skeleton"}), read=read, write=write, glance=glance)
+FORMAT = Format(
+    "BVH",
+    (".bvh",),
+    sniff,
+    holds=frozenset({"skeleton", "hierarchy", "rotations"}),
+    read=read,
+    write=write,
+    glance=glance,
+)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import BinaryIO
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from mocap_studio.formats.base import Output
 from mocap_studio.formats.bvh.header import CHANNEL_WORDS
 from mocap_studio.formats.text.digits import decimals_needed, table_text
 from mocap_studio.formats.text.frame_time import frame_time_of
@@ -20,7 +20,8 @@ _LARGE_UNIT_CM = 20
 """Above this, six decimals of a unit are too coarse."""
 
 
-def write(take: Take, stream: BinaryIO, progress: Progress) -> None:
+def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
+    take, stream = takes[0], output.open()
     skeleton = take.skeleton
     curves = {index: _joint_curves(take, index) for root in skeleton.roots for index in skeleton.branch(root)}
     lines = ["HIERARCHY", *_hierarchy(skeleton, curves), "MOTION", f"Frames: {take.frames}"]

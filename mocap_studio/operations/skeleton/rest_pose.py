@@ -50,6 +50,8 @@ class SetRestPose(Operation):
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         skeleton, frame = take.skeleton, Selection(start=self.at, end=self.at).frames(take)
+        if not len(skeleton):
+            raise MocapError(f"{take.name} has no skeleton.")
         if scaling := [joint.name for joint in skeleton.joints if joint.scales]:
             raise MocapError(f"{scaling[0]} is scaled along its own axes, which another rest pose would change.")
         rest, up = world_pose(take, frame).rotations[..., 0], take.space.up_vector

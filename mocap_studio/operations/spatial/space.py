@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import numpy as np
-
 from mocap_studio.errors import MocapError
-from mocap_studio.maths.hermite import Keys
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.skeleton import KINDS, ROTATIONS, SCALES, TRANSLATIONS, Channel, Joint, Skeleton, Vector, as_vector
 from mocap_studio.model.space import CM_PER_UNIT, Space
+from mocap_studio.model.space_change import in_space
 from mocap_studio.model.space_guess import NAMED_UNITS
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.parameters import parameter
-from mocap_studio.progress import Progress, counted
+from mocap_studio.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -71,49 +67,5 @@ class ConvertSpace(Operation):
         space = replace(take.space, up=self.up or take.space.up, cm_per_unit=size)
         if space == take.space:
             return Result(take, f"The take is already in {space}.")
-        change = _AxisChange(take.space, space)
-        curves = {}
-        for channel in counted(take.skeleton.channels, progress):
-            factor, samples = change.factors[channel.kind], take.curves[channel]
-            curves[Channel(channel.target, change.kinds[channel.kind])] = (
-                samples if factor == 1 else samples * factor + 0.0
-            )
-        skeleton = Skeleton(tuple(map(change.joint, take.skeleton.joints)))
-        layers = tuple(replace(layer, curves=change.keys(layer.curves)) for layer in take.layers)
-        converted = take.with_skeleton(skeleton, {c: curves[c] for c in skeleton.channels})
-        converted = replace(converted, space=space, layers=layers, keys={}).with_keys(change.keys(take.keys))
+        converted = in_space(take, space)
         return Result(converted, f"Converted from {take.space} to {replace(space, guessed=False)}.")
-
-
-class _AxisChange:
-    """A quarter turn of the axes takes each axis to another, so it takes each channel to another."""
-
-    def __init__(self, old: Space, new: Space) -> None:
-        self.turn = new.stage_axes.T @ old.stage_axes
-        self.scale = old.cm_per_unit / new.cm_per_unit
-        targets, signs = np.abs(self.turn).argmax(axis=0), self.turn.sum(axis=0)
-        self.kinds = dict(zip(KINDS, (group[to] for group in (TRANSLATIONS, ROTATIONS, SCALES) for to in targets)))
-        self.factors = dict(zip(KINDS, (*(signs * self.scale), *signs, 1, 1, 1)))
-
-    def keys(self, curves: Mapping[Channel, Keys]) -> dict[Channel, Keys]:
-        return {Channel(c.target, self.kinds[c.kind]): keys.scaled(self.factors[c.kind]) for c, keys in curves.items()}
-
-    def joint(self, joint: Joint) -> Joint:
-        return replace(
-            joint,
-            offset=self._turned(joint.offset, self.scale),
-            tips=tuple(self._turned(tip, self.scale) for tip in joint.tips),
-            channels=self._channels(joint.channels),
-            order="".join(self.kinds["r" + axis][1] for axis in joint.order.lower()).upper(),
-            pre_rotation=(joint.pre_rotation[0], *self._turned(joint.pre_rotation[1:])),
-            post_rotation=(joint.post_rotation[0], *self._turned(joint.post_rotation[1:])),
-            scale=tuple((np.abs(self.turn) @ joint.scale).tolist()),
-        )
-
-    def _turned(self, vector: Vector, scale: float = 1.0) -> Vector:
-        return as_vector(self.turn @ vector * scale)
-
-    def _channels(self, kinds: tuple[str, ...]) -> tuple[str, ...]:
-        """Positions and scales that are complete stay listed as they were: many readers assume X, Y, Z."""
-        kept = {kind for group in (TRANSLATIONS, SCALES) if set(group) <= set(kinds) for kind in group}
-        return tuple(kind if kind in kept else self.kinds[kind] for kind in kinds)

@@ -9,7 +9,7 @@ import numpy as np
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.model import placement
-from mocap_studio.model.pose import pose_at
+from mocap_studio.model.recordings import POSITIONS
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import TRANSLATIONS, Skeleton, Vector
 from mocap_studio.model.take import Take
@@ -23,7 +23,11 @@ def _scaled(take: Take, factor: float) -> Take:
         return (vector[0] * factor, vector[1] * factor, vector[2] * factor)
 
     joints = (replace(j, offset=grown(j.offset), tips=tuple(map(grown, j.tips))) for j in take.skeleton.joints)
-    curves = {channel: samples * factor for channel, samples in take.curves.items() if channel.kind in TRANSLATIONS}
+    curves = {
+        channel: samples * factor
+        for channel, samples in take.curves.items()
+        if channel.kind in TRANSLATIONS + POSITIONS
+    }
     layers = tuple(
         replace(layer, curves={c: k.scaled(factor) if c.kind in TRANSLATIONS else k for c, k in layer.curves.items()})
         for layer in take.layers
@@ -58,11 +62,11 @@ class Transform(Operation):
         start, end = selection.span(take)
         if self.scale != 1 and (start, end) != (0, take.frames - 1):
             raise MocapError("A skeleton has one size, so only a whole take can be scaled. Clear the range.")
-        if not take.skeleton.joints:
-            return Result(take, "The take has no body to move.")
+        if not (take.skeleton.joints or take.markers):
+            return Result(take, "The take has no body or markers to move.")
         sized = take if self.scale == 1 else _scaled(take, self.scale)
         space, up = take.space, take.space.up_vector
-        pivot = pose_at(sized, start).positions[:, take.skeleton.trunk(0)[-1], 0] * (1 - up)
+        pivot = placement.centre(sized, start) * (1 - up)
         shift: Array = np.array([self.x, self.y, self.z]) / space.cm_per_unit
         if self.to_origin:
             shift -= pivot

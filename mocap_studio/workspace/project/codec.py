@@ -16,6 +16,7 @@ from mocap_studio.model.contact import PARTS, Contact
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.limits import MAX_FRAMES, MAX_JOINTS
 from mocap_studio.model.sequence import MAX_REPEATS, MAX_TRACKS, MIDDLES, SPEEDS, Clip, Curve, Match, Sequence
+from mocap_studio.model.recordings import LOOSE_KINDS, POSITIONS, Analog, Event
 from mocap_studio.model.skeleton import KINDS, Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import NamedRange, Step, Take
@@ -46,6 +47,9 @@ def encode(take: Take, put: Callable[[Array], str]) -> Json:
         "keys": {str(channel): _encode_keys(keys, put) for channel, keys in take.keys.items()},
         "layers": [_encode_layer(layer, put) for layer in take.layers],
         "roles": dict(take.roles),
+        "events": [{"label": e.label, "frame": float(e.frame), "context": e.context} for e in take.events],
+        "analog": (a := take.analog) and {"names": a.names, "units": a.units, "values": put(a.values)},
+        "extras": dict(take.extras),
         "contacts": take.contacts and [[c.joint, int(c.start), int(c.end), c.part] for c in take.contacts],
         "ranges": [{"name": named.name, "start": int(named.start), "end": int(named.end)} for named in take.ranges],
         "history": [
@@ -71,7 +75,10 @@ def decode(data: Json, get: Callable[[str], Array]) -> Take:
     keys = {Channel.parse(text): _decode_keys(get(name)) for text, name in data["keys"].items()}
     stored = {Channel.parse(text): name for text, name in data["curves"].items()}
     curves = {c: keys[c].sampled(frames) if c in keys else samples(name) for c, name in stored.items()}
-    require(keys.keys() <= curves.keys() == set(skeleton.channels), "the curves are not those of the joints")
+    posing = {channel for channel in curves if channel.kind not in LOOSE_KINDS}
+    require(keys.keys() <= curves.keys() and posing == set(skeleton.channels), "the curves are not those of the joints")
+    markers = {Channel(c.target, kind) for c in curves if c.kind in POSITIONS for kind in POSITIONS}
+    require(markers <= curves.keys(), "a marker lacks a coordinate")
     return Take(
         id=typed(data["id"], str),
         name=typed(data["name"], str),
@@ -81,6 +88,11 @@ def decode(data: Json, get: Callable[[str], Array]) -> Take:
         skeleton=skeleton,
         curves=curves,
         keys=keys,
+        events=tuple(
+            Event(typed(e["label"], str), float(e["frame"]), typed(e["context"], str)) for e in data["events"]
+        ),
+        analog=data["analog"] and _decode_analog(data["analog"], frames, get),
+        extras=typed(data["extras"], dict),
         layers=tuple(_decode_layer(layer, skeleton, get) for layer in data["layers"]),
         roles={role: typed(joint, str) for role, joint in data["roles"].items()},
         contacts=_decode_contacts(data.get("contacts"), skeleton, frames),
@@ -218,6 +230,11 @@ def _decode_clip(data: Json, sources: list[Take]) -> Clip:
         timed and counted and shaped and match in get_args(Match) and curve in get_args(Curve), "a clip is not valid"
     )
     return clip
+def _decode_analog(data: Json, frames: int, get: Callable[[str], Array]) -> Analog:
+    names, units = (tuple(typed(text, str) for text in data[key]) for key in ("names", "units"))
+    values = get(data["values"])
+    require(values.ndim == 3 and values.shape[:2] == (len(names), frames), "the analog data is not as long as its take")
+    return Analog(names, units, values)
 
 
 def _decode_timebase(data: Json) -> Timebase:
