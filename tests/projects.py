@@ -18,6 +18,7 @@ from mocap_studio.maths.hermite import Keys, Tangent
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.recordings import Analog, Event
+from mocap_studio.model.sequence import Clip, Sequence
 from mocap_studio.model.skeleton import Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import NamedRange, Step, Take
@@ -31,6 +32,12 @@ from tests.builders import swaying_take
 
 def first_format_take():
     """All that format 1 holds. The committed samples are compared with it, so it never changes."""
+    source = replace(_first_format_source(), contacts=(Contact("Arm.L", 0, 2, "toe"),))
+    clip = Clip(3, source, 1, 2, 0.03, 1.5, 2, 2, "root", 0.1, "linear", 0.3)
+    return replace(_first_format_source(), sequence=Sequence(source.fps, (clip,), lock_feet=False))
+
+
+def _first_format_source():
     turn = (0.5, 0.5, -0.5, 0.5)
     joints = (
         Joint("Hüfte", -1, channels=("ty", "rz")),

@@ -27,9 +27,7 @@ SAMPLES = sorted((Path(__file__).parent / "samples").glob("format*"))
 
 def full_take():
     """Every field of the model differs from its default somewhere in here. Set new ones with `replace`."""
-    source = replace(first_format_take(), contacts=(Contact("Arm.L", 0, 2, "toe"),))
-    clip = Clip(3, source, 1, 2, 0.03, 1.5, 2, 2, "root", 0.1, "linear", 0.3)
-    return replace(first_format_take(), sequence=Sequence(source.fps, (clip,), lock_feet=False))
+    return first_format_take()
 
 
 def fields_in(value):
