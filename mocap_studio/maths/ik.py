@@ -1,4 +1,4 @@
-"""Two-bone IK over frames. A limb is three points (3, frames): its root, its middle and its end. Bones never stretch."""
+"""Two-bone IK on all frames at once. Points are (3, frames), in one space and unit."""
 
 from __future__ import annotations
 

@@ -17,8 +17,8 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.hermite import Keys
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.layers import Layer
-from mocap_studio.model.sequence import Sequence
 from mocap_studio.model.recordings import LOOSE_KINDS, POSITIONS, SEEN, VALUE, Analog, Event
+from mocap_studio.model.sequence import Sequence
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.space import Space
 from mocap_studio.model.timebase import Timebase

@@ -11,8 +11,6 @@ import pytest
 
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import ReadOptions
-from mocap_studio.model.contact import Contact
-from mocap_studio.model.sequence import Clip, Sequence
 from mocap_studio.model.time_map import retimed
 from mocap_studio.workspace.project import codec
 from mocap_studio.workspace.project.file import ProjectFile

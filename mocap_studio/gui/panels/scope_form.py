@@ -100,7 +100,9 @@ class ScopeForm(QWidget):
         self.whole.setVisible(selection.has_range and Scope.RANGE in self.scope)
         self._rows.setRowVisible(self.joints, bool(self.scope & (Scope.JOINTS | Scope.CHANNELS)))
         self.layer.setText(selection.layer or "" if Scope.LAYER in self.scope else "Capture")
-        self._rows.setRowVisible(self.layer, selection.layer is not None and bool(self.scope & (Scope.LAYER | Scope.CHANNELS)))
+        self._rows.setRowVisible(
+            self.layer, selection.layer is not None and bool(self.scope & (Scope.LAYER | Scope.CHANNELS))
+        )
         self._rows.setRowVisible(self.feather, Scope.FEATHER in self.scope and selection.has_range)
         for widget in (self.start, self.end, self._rows.labelForField(self._range)):
             widget.setVisible(Scope.RANGE in self.scope)

@@ -15,8 +15,8 @@ from mocap_studio.maths.hermite import Keys, Tangent
 from mocap_studio.model.contact import PARTS, Contact
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.limits import MAX_FRAMES, MAX_JOINTS
-from mocap_studio.model.sequence import MAX_REPEATS, MAX_TRACKS, MIDDLES, SPEEDS, Clip, Curve, Match, Sequence
 from mocap_studio.model.recordings import LOOSE_KINDS, POSITIONS, Analog, Event
+from mocap_studio.model.sequence import MAX_REPEATS, MAX_TRACKS, MIDDLES, SPEEDS, Clip, Curve, Match, Sequence
 from mocap_studio.model.skeleton import KINDS, Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import NamedRange, Step, Take
@@ -230,6 +230,8 @@ def _decode_clip(data: Json, sources: list[Take]) -> Clip:
         timed and counted and shaped and match in get_args(Match) and curve in get_args(Curve), "a clip is not valid"
     )
     return clip
+
+
 def _decode_analog(data: Json, frames: int, get: Callable[[str], Array]) -> Analog:
     names, units = (tuple(typed(text, str) for text in data[key]) for key in ("names", "units"))
     values = get(data["values"])
