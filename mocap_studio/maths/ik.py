@@ -1,4 +1,4 @@
-"""Two-bone IK on all frames at once. Points are (3, frames), in one space and unit."""
+"""Two-bone IK over frames. A limb is its root, middle and end, each (3, frames); no bone stretches."""
 
 from __future__ import annotations
 

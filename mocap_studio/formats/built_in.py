@@ -1,0 +1,7 @@
+"""The formats that ship with the program. Of two that claim a file, the earlier wins."""
+
+from mocap_studio.formats import bvh
+
+FORMATS = [
+    bvh.FORMAT,
+]
