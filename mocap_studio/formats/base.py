@@ -9,7 +9,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import BinaryIO
 
-from mocap_studio.errors import MocapError
+from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.model.space import UpAxis
 from mocap_studio.model.take import Take
@@ -18,6 +18,10 @@ from mocap_studio.progress import Progress
 LARGEST_VALUE = 1e12
 """A number beyond this is a recorder's mark for a missing value."""
 RATE_LIMITS = (0.001, 100_000.0)
+
+
+class MissingSkeleton(FileError):
+    """The motion's skeleton is in a file of its own, which the user has to name: see `ReadOptions.skeleton`."""
 
 
 @dataclass(frozen=True)
