@@ -1,7 +1,9 @@
 """The formats that ship with the program. Of two that claim a file, the earlier wins."""
 
-from mocap_studio.formats import bvh
+from mocap_studio.formats import bvh, csm, trc
 
 FORMATS = [
     bvh.FORMAT,
+    trc.FORMAT,
+    csm.FORMAT,
 ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -113,10 +114,11 @@ def _ends_early(words: list[str]) -> bool:
     return numbers.number(words[-1]) is None or (len(others) > 1 and len(set(others)) == 1 and last < others[0])
 
 
-def read_table(source: TextSource, width: int, progress: Progress) -> Table:
+def read_table(source: TextSource, width: int, progress: Progress, prepared: Callable[[str], str] = str) -> Table:
+    """`prepared` respells each block of lines first, and keeps their count."""
     parser, columns = _RowParser(source, width), _Columns(width)
     for block in source.blocks():
-        columns.add(parser.rows(block), source.share_read)
+        columns.add(parser.rows(prepared(block)), source.share_read)
         if columns.rows > MAX_FRAMES:
             raise FileError(source.path, f"has more than {MAX_FRAMES:,} frames, which is the limit.")
         progress(source.share_read)

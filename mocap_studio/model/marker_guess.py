@@ -1,0 +1,53 @@
+"""The up axis and the unit of a cloud of markers, for files that do not state them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mocap_studio.maths import Array, vectors
+from mocap_studio.model.space import CM_PER_UNIT, Space, UpAxis
+
+_AXES: tuple[UpAxis, ...] = ("x", "y", "z")
+_SAMPLED_FRAMES = 200
+_HABIT = 0.7
+_FLOOR_CM = 15.0
+"""How far from the floor the lowest marker of a foot may be."""
+_LEAST_BODY_CM = 60.0
+"""A smaller cloud is a prop, a hand or a face, whose shape says little of what is up."""
+
+
+def guess_marker_space(positions: Array, cm_per_unit: float | None = None, usual_up: UpAxis = "y") -> Space:
+    """positions: (3, markers, frames), NaN in gaps. `usual_up` wins unless the cloud speaks against it."""
+    points = _well_seen_frames(positions)
+    if not points.size:
+        return Space(usual_up, cm_per_unit or CM_PER_UNIT["mm"], guessed=True)
+    with np.errstate(all="ignore"):
+        low, high = np.nanmin(points, axis=1), np.nanmax(points, axis=1)
+        unit = cm_per_unit or _unit(low, high)
+        return Space(_up_axis(low * unit, high * unit, usual_up), unit, guessed=True)
+
+
+def _well_seen_frames(positions: Array) -> Array:
+    points = positions[:, :, :: max(1, positions.shape[2] // _SAMPLED_FRAMES)]
+    seen = np.isfinite(points).all(axis=0)
+    counts = seen.sum(axis=0)
+    return np.where(seen, points, np.nan)[:, :, counts >= max(1, 0.7 * counts.max(initial=0))]
+
+
+def _unit(low: Array, high: Array) -> float:
+    """Bodies are a metre or two across, and small things are held about as far above the floor."""
+    size = float(np.median(vectors.length(high - low)))
+    reach = max(size, min(float(np.median(vectors.length(high + low))) / 2, 10 * size or np.inf))
+    return CM_PER_UNIT["m" if reach < 20 else "cm" if reach < 700 else "mm"]
+
+
+def _up_axis(low: Array, high: Array, usual: UpAxis) -> UpAxis:
+    """From each frame's bounds (3, frames) in cm: bodies stand on a floor near zero, keep to it, and are tall."""
+    extent = np.median(high - low, axis=1)
+    bottom = np.quantile(low, 0.2, axis=1)
+    score = _HABIT * (np.array(_AXES) == usual) - 0.3 * (np.array(_AXES) == "x")
+    score -= np.median(high, axis=1) < -_FLOOR_CM
+    if extent.max() > _LEAST_BODY_CM:
+        wander = np.quantile(low, 0.7, axis=1) - bottom + 3
+        score += 1.5 * np.exp(-((bottom / _FLOOR_CM) ** 2)) + 1.5 * extent / extent.max() + 1 - wander / wander.max()
+    return _AXES[int(np.argmax(np.nan_to_num(score)))]
