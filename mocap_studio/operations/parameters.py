@@ -31,16 +31,18 @@ def parameter(
     hidden: bool = False,
     playhead: bool = False,
     curve: bool = False,
+    joint: bool = False,
 ) -> Any:
     """A field of type bool, int, float, str, OtherTake or a Literal, a tuple of one of these, or any of them or None.
 
     low, high: the limits, included. slider: the useful part of them. unset: the word for None.
     when: (another parameter, its values) for which this one matters. hidden: the panel leaves it out.
     playhead: a frame that the window takes from the playhead. curve: text that `parse_keys` reads.
+    joint: text that names a joint, or is empty for what `unset` says.
     """
     facts: dict[str, Any]
     facts = {"help": help, "unit": unit, "low": low, "high": high, "slider": slider, "label": label, "unset": unset}
-    facts["curve"] = curve
+    facts |= {"curve": curve, "joint": joint}
     return field(
         default=default, metadata={"parameter": facts | {"when": when, "hidden": hidden, "playhead": playhead}}
     )
@@ -65,6 +67,7 @@ class Parameter:
     hidden: bool = False
     playhead: bool = False
     curve: bool = False
+    joint: bool = False
 
     @property
     def key(self) -> str:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 
 from mocap_studio.gui.panels.curve_field import CurveField
 from mocap_studio.gui.panels.fields import Field, Switch, field_for
+from mocap_studio.gui.panels.joint_field import JointField
 from mocap_studio.gui.panels.take_field import TakeField
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import label
@@ -37,6 +38,8 @@ def row_title(text: str) -> QWidget:
 def _field(parameter: Parameter, session: Session) -> Field:
     if parameter.kind is OtherTake:
         return TakeField(parameter, session)
+    if parameter.joint:
+        return JointField(parameter, session)
     return CurveField(parameter, session) if parameter.curve else field_for(parameter)
 
 

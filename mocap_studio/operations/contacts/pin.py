@@ -18,6 +18,8 @@ from mocap_studio.operations.contacts.foot_lock import HIPS_HELP, miss_places, m
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted
 
+_PLACE_HELP = "The place to hold. Auto is as on that frame."
+
 
 @dataclass(frozen=True)
 class Pin(Operation):
@@ -34,13 +36,15 @@ class Pin(Operation):
     scope = Scope.JOINTS | Scope.RANGE | Scope.FEATHER | Scope.LAYER
     remembered = False
 
-    to: str = parameter("", "The joint, or the root of a prop, to move with. Empty is the stage.")
+    to: str = parameter(
+        "", "The joint, or the root of a prop, to move with. Empty is the stage.", joint=True, unset="the stage"
+    )
     at: int | None = parameter(
         None, "The frame whose place is held. Auto is the first that is fully pinned.", low=0, label="As on frame"
     )
-    x: float | None = parameter(None, "The place to hold. Auto is as on that frame.", unit="cm", slider=(-200, 200))
-    y: float | None = parameter(None, "Likewise.", unit="cm", slider=(-200, 200))
-    z: float | None = parameter(None, "Likewise.", unit="cm", slider=(-200, 200))
+    x: float | None = parameter(None, _PLACE_HELP, unit="cm", slider=(-200, 200))
+    y: float | None = parameter(None, _PLACE_HELP, unit="cm", slider=(-200, 200))
+    z: float | None = parameter(None, _PLACE_HELP, unit="cm", slider=(-200, 200))
     orientation: bool = parameter(True, "Hold the way that it faces too.", label="Hold orientation")
     hips: bool = parameter(True, HIPS_HELP, label="Lower the hips")
 
