@@ -42,6 +42,7 @@ from mocap_studio.workspace.preferences import Preferences
 
 LAYOUT_VERSION = 1
 TITLE_BAR = 30
+FOLDED_PANEL = 48
 Area = Qt.DockWidgetArea
 
 
@@ -66,6 +67,7 @@ class MainWindow(QMainWindow):
         self.poses = PosePanel(session)
         self.operation_pages = QStackedWidget()
         self.docks: dict[str, QDockWidget] = {}
+        self._height_before_form: int | None = None
         self._lay_out()
         self.menus = Menus(self)
         self.start_page = StartPage(session, editor, self.menus.quick_operations)
@@ -163,8 +165,23 @@ class MainWindow(QMainWindow):
         if is_open:
             self.docks["Operation"].show()
             self.docks["Operation"].raise_()
+            self.notice.hide()  # it speaks of an earlier step, and covers the feet of the preview
         else:
             self.viewport.view.setFocus()
+        self._make_room_for_form(is_open)
+
+    def _make_room_for_form(self, is_open: bool) -> None:
+        """On a low screen, the history and the layers give way for as long as an operation is open."""
+        dock, lack = self.docks["Operation"], self.operation.wanted_height - self.operation_pages.height()
+        if is_open and lack > 0:
+            height, self._height_before_form = dock.height() + lack, self._height_before_form or dock.height()
+        elif not is_open and self._height_before_form:
+            height, self._height_before_form = self._height_before_form, None
+        else:
+            return
+        for title in ("History", "Layers"):
+            self.docks[title].setMinimumHeight(FOLDED_PANEL if is_open else 0)
+        self.resizeDocks([dock], [height], Qt.Orientation.Vertical)
 
     def _show_sequence(self, wanted: bool) -> None:
         if wanted:
@@ -221,6 +238,7 @@ class MainWindow(QMainWindow):
         if not self.files.may_close():
             event.ignore()
             return
+        self._make_room_for_form(False)
         layout = {"geometry": self.saveGeometry(), "docks": self.saveState(LAYOUT_VERSION)}
         self.preferences.set("window", {key: bytes(data.toBase64().data()).decode() for key, data in layout.items()})
         viewing = (self.editor.contacts.lane, self.viewport.view.company.lane)

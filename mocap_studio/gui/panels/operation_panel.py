@@ -14,18 +14,22 @@ from PySide6.QtWidgets import QApplication, QHBoxLayout, QPushButton, QVBoxLayou
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.editor import Editor, Request
 from mocap_studio.gui.panels.fields import Text
+from mocap_studio.gui.panels.form_and_report import FormAndReport
 from mocap_studio.gui.panels.parameter_form import ParameterForm
 from mocap_studio.gui.panels.report import Report
 from mocap_studio.gui.panels.scope_form import ScopeForm, selection_for
 from mocap_studio.gui.saved_menu import SavedButton
 from mocap_studio.gui.session import Session
-from mocap_studio.gui.widgets import box, label, plain_tip, scrolling
+from mocap_studio.gui.widgets import box, label, plain_tip
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result
 from mocap_studio.operations.parameters import parameters_of
 from mocap_studio.operations.steps import from_values, to_text, to_values, within_scope
 from mocap_studio.workspace.preferences import Preferences
+
+ROOM_UNDER_FORM = 230
+"""Pixels for a usual report and the buttons."""
 
 
 def at_playhead(operation: Operation, frame: int) -> Operation:
@@ -57,11 +61,9 @@ class OperationPanel(QWidget):
             button.setToolTip(tip)
         self._form_place = box(QVBoxLayout())
         heading = box(QHBoxLayout(), self.title, None, self.presets)
-        page = box(
-            QVBoxLayout(), heading, self.help, self._form_place, self.scope, self.report, None, margin=8, spacing=8
-        )
+        self._page = box(QVBoxLayout(), heading, self.help, self._form_place, self.scope, None, margin=8, spacing=8)
         buttons = box(QHBoxLayout(), self.cancel_button, self.apply_button, margin=8)
-        box(QVBoxLayout(self), scrolling(page), buttons, spacing=0)
+        box(QVBoxLayout(self), FormAndReport(self._page, self.report), buttons, spacing=0)
 
         self.apply_button.clicked.connect(self.apply)
         self.cancel_button.clicked.connect(self.cancel)
@@ -74,6 +76,10 @@ class OperationPanel(QWidget):
     @property
     def is_open(self) -> bool:
         return self.form is not None
+
+    @property
+    def wanted_height(self) -> int:
+        return self._page.sizeHint().height() + ROOM_UNDER_FORM
 
     def open(self, declaration: type[Operation]) -> None:
         """With the settings that it had last time, or has now if it is open."""

@@ -1,0 +1,46 @@
+"""A form above its report. Where both do not fit, each scrolls by itself, so the report is never out of sight."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLayout, QScrollArea, QVBoxLayout, QWidget
+
+from mocap_studio.gui.widgets import box, scrolling
+
+REPORT_SHARE = 0.45
+"""Of the height, which the report may take from a form that needs it too."""
+
+
+class FormAndReport(QWidget):
+    def __init__(self, form: QLayout, report: QWidget) -> None:
+        super().__init__()
+        card = box(QVBoxLayout(), report, None)
+        card.setContentsMargins(8, 4, 8, 0)
+        self._form, self._report = scrolling(form), scrolling(card)
+        for area in (self._form, self._report):
+            area.setParent(self)
+            if page := area.widget():
+                page.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            self._share()
+        return False
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share()
+
+    def _share(self) -> None:
+        width, height = self.width(), self.height()
+        report = min(self._needed(self._report), round(height * REPORT_SHARE))
+        form = min(self._needed(self._form), height - report)
+        self._form.setGeometry(0, 0, width, form)
+        self._report.setGeometry(0, form, width, height - form)
+
+    def _needed(self, area: QScrollArea) -> int:
+        """As if it had a scroll bar, so that one coming or going does not change the shares."""
+        page = area.widget()
+        assert page is not None
+        width = self.width() - area.verticalScrollBar().sizeHint().width()
+        return max(page.heightForWidth(width), page.minimumSizeHint().height()) + 2 * area.frameWidth()

@@ -1,0 +1,47 @@
+"""The operation panel on a laptop's screen."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+
+@pytest.fixture
+def laptop(user):
+    user.window.open_demo()
+    user.window.resize(1366, 738)
+    user.settle()
+    user.window.reset_layout()
+    user.settle()
+    return user
+
+
+def wholly_seen(widget):
+    return widget.isVisible() and widget.visibleRegion().boundingRect() == widget.rect()
+
+
+@pytest.mark.parametrize("key", ["Y", "Shift+F"])
+def test_the_report_is_in_sight_and_the_history_gets_its_room_back(laptop, key):
+    panel, history = laptop.window.operation, laptop.window.docks["History"]
+    before = history.height()
+    laptop.press(key)
+    assert all(map(wholly_seen, (panel.report.headline, panel.report.summary, panel.apply_button)))
+    laptop.press("Esc")
+    assert history.height() == before
+
+
+def test_an_earlier_warning_does_not_cover_the_next_preview(laptop):
+    laptop.session.complain("Something earlier.")
+    assert laptop.window.notice.isVisible()
+    laptop.press("Shift+F")
+    assert not laptop.window.notice.isVisible()
+
+
+def test_pin_lists_the_joints_and_leaves_the_keys_to_the_window(laptop):
+    laptop.select_joint("LeftHand")
+    laptop.command("Pin hand")
+    panel = laptop.window.operation
+    combo = panel.form.fields["to"].combo
+    assert combo.currentText() == "The stage" and not panel.isAncestorOf(QApplication.focusWidget())
+    laptop.qtbot.keyClick(combo, Qt.Key.Key_Down)
+    laptop.settle()
+    assert f"to {laptop.take.skeleton.names[0]} " in panel.report.summary.text()
