@@ -50,6 +50,7 @@ def _reading_flags(parser: ArgumentParser) -> None:
     group.add_argument("--in-units", metavar="UNIT", help="mm, cm, m, in, cmu, or a unit's length in centimetres")
     group.add_argument("--in-up", type=str.lower, choices=["x", "y", "z"], help="the axis that points up")
     group.add_argument("--in-fps", type=float, metavar="N", help="the true frame rate")
+    group.add_argument("--skeleton", type=Path, metavar="ASF", help="an AMC's skeleton, if it is not beside it")
     group.add_argument("--add-offsets", action="store_true", help="position channels add to joints' offsets")
 
 
@@ -61,6 +62,9 @@ def _input(parser: ArgumentParser, metavar: str) -> None:
 
 def _output_flags(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("conversion (without these, the output keeps the input's)")
+    group.add_argument("--preset", metavar="APP", help="a program, such as maya, blender or unreal, or a .toml file")
+    group.add_argument("--format", metavar="NAME", help="where the extension does not say, as for the two CSVs")
+    group.add_argument("--order", type=str.upper, metavar="ZXY", help="give all joints this rotation order")
     group.add_argument("--fps", type=float, metavar="N", help="resample to this frame rate")
     group.add_argument("--units", type=str.lower, choices=["mm", "cm", "m", "in"], help="convert to this unit")
     group.add_argument("--up", type=str.lower, choices=["y", "z"], help="convert to this up axis")

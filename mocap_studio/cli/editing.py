@@ -12,6 +12,7 @@ from typing import Any
 from mocap_studio.cli import console, outputs
 from mocap_studio.cli.reading import read_input, read_options
 from mocap_studio.errors import FileError, MocapError
+from mocap_studio.formats.base import Format
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import rate_text
@@ -21,6 +22,7 @@ from mocap_studio.operations.steps import split
 from mocap_studio.progress import part
 from mocap_studio.workspace.delivery import Conversion
 from mocap_studio.workspace.inputs import captures
+from mocap_studio.workspace.presets import Preset, preset_named
 from mocap_studio.workspace.project.file import is_project
 from mocap_studio.workspace.references import resolved_step
 from mocap_studio.workspace.storage import write_takes
@@ -70,8 +72,11 @@ class _Report:
 def run(arguments: Namespace) -> int:
     options = read_options(arguments)
     recipe = [resolved_step(*split(text), options, lambda text: console.warn([text])) for text in arguments.steps]
-    conversion = Conversion(arguments.fps, arguments.units, arguments.up)
-    outputs.check_pattern(arguments.output)
+    preset = preset_named(arguments.preset) if arguments.preset else Preset("", Conversion())
+    conversion = preset.conversion.overruled(
+        **{key: getattr(arguments, key) for key in ("fps", "units", "up", "order")}
+    )
+    format = outputs.format_wanted(arguments.output, arguments.format)
     if arguments.take and is_project(arguments.input) and outputs.same_file(arguments.input, Path(arguments.output)):
         raise FileError(arguments.input, "would lose its other takes. Write to another file, or leave out --take.")
     reading = read_input(arguments)
@@ -80,8 +85,9 @@ def run(arguments: Namespace) -> int:
     originals = captures(takes, arguments.input) if is_project(Path(arguments.output)) else {}
     for operation, selection in recipe:
         takes = [new for take in takes for new in _edited(take, operation, selection, report, len(takes) > 1)]
-    for path, group in outputs.planned(arguments.output, takes, arguments.input).items():
-        _write(path, group, conversion, [originals.get(take.id, take) for take in group], report)
+    for path, group in outputs.planned(arguments.output, takes, arguments.input, format).items():
+        _write(path, group, conversion, format, [originals.get(take.id, take) for take in group], report)
+    report.warn(preset.notes(format))
     if arguments.json:
         console.print_json({"steps": report.steps, "outputs": report.outputs, "warnings": report.warnings})
     else:
@@ -100,13 +106,15 @@ def _edited(take: Take, operation: Operation, selection: Selection, report: _Rep
     return result.takes
 
 
-def _write(path: Path, takes: list[Take], conversion: Conversion, originals: list[Take], report: _Report) -> None:
+def _write(
+    path: Path, takes: list[Take], conversion: Conversion, format: Format | None, originals: list[Take], report: _Report
+) -> None:
     for take in takes:
         if take.space.guessed and (conversion.units or conversion.up):
             console.tell(f"note: {take.name} was read as {take.space}; --in-units and --in-up overrule that.")
     with console.progress_line(f"Writing {path.name}") as progress:
-        converted = [conversion.applied(take, part(progress, 0, 0.3), is_project(path)) for take in takes]
-        warnings = write_takes(converted, path, part(progress, 0.3, 1), originals)
+        converted = [conversion.applied(take, part(progress, 0, 0.3), format is None, format) for take in takes]
+        warnings = write_takes(converted, path, part(progress, 0.3, 1), originals, format)
     report.warn(warnings)
     for take in converted:
         report.add_output(path, take)

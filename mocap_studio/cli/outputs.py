@@ -8,27 +8,29 @@ from pathlib import Path
 
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats import naming, registry
+from mocap_studio.formats.base import Format
 from mocap_studio.model.take import Take
 from mocap_studio.workspace.project.file import is_project
 
 
-def check_pattern(pattern: str) -> None:
-    """Refuses what is bound to fail, before any work is done."""
+def format_wanted(pattern: str, name: str | None) -> Format | None:
+    """None for a project. Refuses what is bound to fail, before any work is done."""
     example = Path(naming.filled(pattern, "take", 1))
     if os.path.isdir(pattern):  # noqa: PTH112  (never raises)
         raise FileError(pattern, f"is a folder. Name a file in it, such as {Path(pattern) / '{take}.bvh'}")
-    if not is_project(example):
-        registry.format_for(example)
+    if is_project(example):
+        return None
+    return registry.format_named(name) if name else registry.format_for(example)
 
 
-def planned(pattern: str, takes: Sequence[Take], source: Path) -> dict[Path, list[Take]]:
-    """Only a project takes more than one, and the input is replaced only if the pattern is its very name."""
+def planned(pattern: str, takes: Sequence[Take], source: Path, format: Format | None) -> dict[Path, list[Take]]:
+    """Only some formats take more than one, and the input is replaced only if the pattern is its very name."""
     files: dict[Path, list[Take]] = {}
     spellings: dict[str, Path] = {}
     for index, take in enumerate(takes, 1):
         path = Path(naming.expand(pattern, take, index))
         path = spellings.setdefault(str(path).casefold(), path)  # many disks ignore case
-        if path in files and not is_project(path):
+        if path in files and format is not None and "takes" not in format.holds:
             example = Path(pattern).with_stem(Path(pattern).stem + "_{index}")
             raise MocapError(
                 f"{files[path][0].name} and {take.name} would both be written to {path}. "

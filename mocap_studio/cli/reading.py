@@ -11,7 +11,9 @@ from mocap_studio.workspace.storage import read_takes
 
 
 def read_options(arguments: Namespace) -> ReadOptions:
-    return ReadOptions(unit_size(arguments.in_units), arguments.in_up, arguments.in_fps, arguments.add_offsets)
+    return ReadOptions(
+        unit_size(arguments.in_units), arguments.in_up, arguments.in_fps, arguments.add_offsets, arguments.skeleton
+    )
 
 
 def read_input(arguments: Namespace) -> Reading:

@@ -72,6 +72,11 @@ class Glance:
     sample: Take
     """A few frames from the middle, for a thumbnail."""
 
+    @classmethod
+    def of(cls, take: Take) -> Glance:
+        middle = {channel: samples[[take.frames // 2]] for channel, samples in take.curves.items()}
+        return cls(Summary.of(take), Take(take.name, 1, take.timebase, take.skeleton, middle, take.space))
+
 
 class Output:
     """Where a writer puts its files. None of them replaces an earlier file until all are whole."""
@@ -102,3 +107,7 @@ class Format:
     """It gets takes without layers: one, unless it holds "takes"."""
     glance: Callable[[Path], Glance | None] | None = None
     """Gives None for a file that has to be read in full."""
+    raw_axes: bool = False
+    """A file cannot state its axes, so programs take its numbers as their own."""
+    take_names: Callable[[Path], Sequence[str]] | None = None
+    """For a format that holds "takes": theirs, found without reading the motion."""

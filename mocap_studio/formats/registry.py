@@ -10,8 +10,8 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from mocap_studio.errors import FileError
-from mocap_studio.formats.base import Format, Glance, Output, Reading, ReadOptions, Summary
+from mocap_studio.errors import FileError, MocapError
+from mocap_studio.formats.base import Format, Glance, Output, Reading, ReadOptions
 from mocap_studio.model import limits
 from mocap_studio.model.layering import flattened
 from mocap_studio.model.recordings import SEEN, is_valid
@@ -62,7 +62,12 @@ _CONTENTS: Mapping[str, Callable[[Take], object]] = {
 
 @cache
 def formats() -> tuple[Format, ...]:
-    return tuple(load_plugins("mocap_studio.formats"))
+    return tuple(load_plugins("mocap_studio.formats", _check_format))
+
+
+def _check_format(offered: object) -> None:
+    if not isinstance(offered, Format):
+        raise TypeError(f"{offered!r} is no Format")
 
 
 def readable_extensions() -> tuple[str, ...]:
@@ -95,12 +100,20 @@ def format_of(path: Path) -> Format:
     return found
 
 
+def format_named(name: str) -> Format:
+    """A writable one, by its name or an extension."""
+    for known in writable_formats():
+        if name.casefold() == known.name.casefold() or f".{name.lower().lstrip('.')}" in known.extensions:
+            return known
+    raise MocapError(f"No format is named {name}. There are: {', '.join(known.name for known in writable_formats())}.")
+
+
 def format_for(path: Path) -> Format:
     """The format that an output's extension asks for."""
     for known in writable_formats():
         if path.suffix.lower() in known.extensions:
             return known
-    listed = ", ".join(known.extensions[0] for known in writable_formats())
+    listed = ", ".join(dict.fromkeys(known.extensions[0] for known in writable_formats()))
     raise FileError(path, f"the extension picks the format, and must be {listed} or, for a project, .mocap.")
 
 
@@ -113,6 +126,16 @@ def read(path: Path, options: ReadOptions = ReadOptions(), progress: Progress = 
         _check(path, take)
     takes = tuple(overruled(take, options) for take in reading.takes)
     return replace(reading, takes=(replace(takes[0], name=path.stem),) if len(takes) == 1 else takes)
+
+
+def take_names(path: Path, options: ReadOptions = ReadOptions()) -> Sequence[str]:
+    """One for each take of the file. Only formats that can hold several are looked into."""
+    if not any("takes" in known.holds and path.suffix.lower() in known.extensions for known in formats()):
+        return [path.stem]
+    if quick := format_of(path).take_names:
+        with _reading(path):
+            return quick(path)
+    return [take.name for take in read(path, options).takes]
 
 
 def overruled(take: Take, options: ReadOptions) -> Take:
@@ -131,9 +154,12 @@ def glance(path: Path) -> Glance:
     with _reading(path):
         if quick and (found := quick(path)):
             return found
-    take = read(path).takes[0]
-    middle = {channel: samples[[take.frames // 2]] for channel, samples in take.curves.items()}
-    return Glance(Summary.of(take), Take(take.name, 1, take.timebase, take.skeleton, middle, take.space))
+    return Glance.of(read(path).takes[0])
+
+
+def can_hold(take: Take, format: Format) -> bool:
+    """Whether a file of this format would have any of the take's motion."""
+    return any(_CONTENTS[feature](take) for feature in format.holds & _CONTENTS.keys())
 
 
 def losses(take: Take, format: Format) -> tuple[str, ...]:
@@ -143,16 +169,18 @@ def losses(take: Take, format: Format) -> tuple[str, ...]:
     return tuple(f"{format.name} cannot hold {words}." for words in lost if words)
 
 
-def write(takes: Take | Sequence[Take], path: Path, progress: Progress = silent) -> tuple[str, ...]:
+def write(
+    takes: Take | Sequence[Take], path: Path, progress: Progress = silent, format: Format | None = None
+) -> tuple[str, ...]:
     """All or nothing. Returns warnings, each naming the file."""
-    format = format_for(path)
+    format = format or format_for(path)
     assert format.write
     takes = [takes] if isinstance(takes, Take) else takes
     if len(takes) != 1 and not (takes and "takes" in format.holds):
         raise FileError(path, f"{format.name} holds one take, not {len(takes)}. Write each, or a .mocap.")
     for take in takes:
         _check(path, take)
-        if not any(_CONTENTS[feature](take) for feature in format.holds & _CONTENTS.keys()):
+        if not can_hold(take, format):
             raise FileError(
                 path, f"{format.name} can hold nothing of {take.name}. {' '.join(losses(take, format))}".strip()
             )

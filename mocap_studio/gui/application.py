@@ -18,10 +18,13 @@ from PySide6.QtWidgets import QApplication
 
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.base import ReadOptions
+from mocap_studio.formats.registry import formats
+from mocap_studio.gui.files.prompts import alert
 from mocap_studio.gui.jobs import plain_words
 from mocap_studio.gui.main_window import MainWindow
 from mocap_studio.gui.theme import DARK, THEMES, icon, theme
 from mocap_studio.gui.viewport.surface import prepare_opengl
+from mocap_studio.plugins import failures
 from mocap_studio.workspace.preferences import Preferences
 from mocap_studio.workspace.user_folder import user_folder
 
@@ -52,6 +55,8 @@ def launch(paths: Sequence[Path], options: ReadOptions) -> int:
     else:
         window.open_demo()
     window.show()
+    if formats() and failures:
+        alert(window, "Some plugins could not be loaded. Everything else works.", "\n\n".join(failures))
     warm_up()
     return application.exec()
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mocap_studio.maths import Array
 from mocap_studio.maths.hermite import Keys
 from mocap_studio.model.recordings import POSITIONS, SEEN, VALUE
 from mocap_studio.model.skeleton import (
@@ -28,29 +29,40 @@ def in_space(take: Take, space: Space) -> Take:
     """Curves only change places, signs and size, so none gains a flip and keys stay keys."""
     if (space.up, space.cm_per_unit) == (take.space.up, take.space.cm_per_unit):
         return take
-    change, curves = _AxisChange(take.space, space), {}
+    change = _AxisChange(space.stage_axes.T @ take.space.stage_axes, take.space.cm_per_unit / space.cm_per_unit)
+    return replace(_changed(take, change), space=space)
+
+
+def reflected(take: Take, axis: int) -> Take:
+    """The numbers that a left-handed program has for the take. Only for writing: a `Space` is right-handed."""
+    return _changed(take, _AxisChange(np.diag(np.where(np.arange(3) == axis, -1.0, 1.0)), 1.0))
+
+
+def _changed(take: Take, change: _AxisChange) -> Take:
+    curves = {}
     for channel, samples in take.curves.items():
         factor = change.factors[channel.kind]
         curves[Channel(channel.target, change.kinds[channel.kind])] = samples if factor == 1 else samples * factor + 0.0
     skeleton = Skeleton(tuple(map(change.joint, take.skeleton.joints)))
     curves = {channel: curves[channel] for channel in (*skeleton.channels, *take.loose_curves)}
     layers = tuple(replace(layer, curves=change.keys(layer.curves)) for layer in take.layers)
-    converted = replace(take, skeleton=skeleton, curves=curves, space=space, layers=layers, keys={})
+    converted = replace(take, skeleton=skeleton, curves=curves, layers=layers, keys={})
     return converted.with_keys(change.keys(take.keys))
 
 
 class _AxisChange:
-    """A quarter turn of the axes takes each axis to another, so it takes each channel to another."""
+    """A quarter turn or a reflection of the axes takes each axis to another, so it takes each channel to another."""
 
-    def __init__(self, old: Space, new: Space) -> None:
-        self.turn = new.stage_axes.T @ old.stage_axes
-        self.scale = old.cm_per_unit / new.cm_per_unit
+    def __init__(self, turn: Array, scale: float) -> None:
+        self.turn, self.scale = turn, scale
+        self.hand = round(np.linalg.det(turn))
+        """-1 for a reflection, which also reverses the sense of every rotation."""
         targets, signs = np.abs(self.turn).argmax(axis=0), self.turn.sum(axis=0)
         kinds = KINDS + POSITIONS
         self.kinds = dict(
             zip(kinds, (group[to] for group in (TRANSLATIONS, ROTATIONS, SCALES, POSITIONS) for to in targets))
         )
-        self.factors = dict(zip(kinds, (*(signs * self.scale), *signs, 1, 1, 1, *(signs * self.scale))))
+        self.factors = dict(zip(kinds, (*(signs * self.scale), *(signs * self.hand), 1, 1, 1, *(signs * self.scale))))
         for kind in (VALUE, SEEN):
             self.kinds[kind], self.factors[kind] = kind, 1
 
@@ -64,8 +76,8 @@ class _AxisChange:
             tips=tuple(self._turned(tip, self.scale) for tip in joint.tips),
             channels=self._channels(joint.channels),
             order="".join(self.kinds["r" + axis][1] for axis in joint.order.lower()).upper(),
-            pre_rotation=(joint.pre_rotation[0], *self._turned(joint.pre_rotation[1:])),
-            post_rotation=(joint.post_rotation[0], *self._turned(joint.post_rotation[1:])),
+            pre_rotation=(joint.pre_rotation[0], *self._turned(joint.pre_rotation[1:], self.hand)),
+            post_rotation=(joint.post_rotation[0], *self._turned(joint.post_rotation[1:], self.hand)),
             scale=tuple((np.abs(self.turn) @ joint.scale).tolist()),
         )
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -33,15 +33,16 @@ class Export:
     def run(self, progress: Progress = silent) -> None:
         if self.plan.obstacle:
             raise MocapError(self.plan.obstacle)
-        folder, outputs = self.plan.settings.folder, self.plan.outputs
+        folder, outputs = self.plan.settings.folder, list(self.plan.files.values())
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise FileError(folder, f"cannot be made: {str(error.strerror).lower()}.") from error
-        for number, output in enumerate(outputs):
+        for number, group in enumerate(outputs):
+            output = group[0]
             progress(number / len(outputs))
             try:
-                self._write(output, part(progress, number / len(outputs), (number + 1) / len(outputs)))
+                self._write(group, part(progress, number / len(outputs), (number + 1) / len(outputs)))
             except Cancelled:
                 raise
             except MocapError as error:
@@ -51,21 +52,34 @@ class Export:
                 self.failures.append(f"{output.entry.name}: something went wrong ({type(error).__name__}: {error}).")
 
     def summary(self) -> str:
-        done, total, skipped = len(self.written), len(self.plan.outputs), len(self.plan.skipped)
-        what = f"{done} of {total} files" if done != total else f"{done} files" if done > 1 else self.written[0].name
+        done, total, skipped = len(self.written), len(self.plan.files), len(self.plan.skipped)
+        what = (
+            f"{done} of {total} file{'s' * (total != 1)}"
+            if done != total
+            else f"{done} files"
+            if done > 1
+            else self.written[0].name
+        )
         left_out = f" {skipped} {'take was' if skipped == 1 else 'takes were'} left out." if skipped else ""
         return f"Exported {what} to {self.plan.settings.folder}.{left_out}"
 
-    def _write(self, output: Output, progress: Progress) -> None:
-        entry = output.entry
+    def _write(self, group: list[Output], progress: Progress) -> None:
+        output, format = group[0], self.plan.settings.format
+        takes = [self._prepared(one, part(progress, 0, 0.5)) for one in group]
+        if not output.replaces and stamp_of(output.path) is not None:
+            raise FileError(output.path, "has appeared since the export began, and was left as it is.")
+        foretold = {f"{output.path}: {loss}" for take in takes for loss in registry.losses(take, format)}
+        warnings = registry.write(takes, output.path, part(progress, 0.5, 1), format)
+        self.warnings += [warning for warning in warnings if warning not in foretold]
+        self.written.append(output.path)
+
+    def _prepared(self, output: Output, progress: Progress) -> Take:
+        entry, settings = output.entry, self.plan.settings
         if self._read is None or self._read[0] is not entry:
-            self._read = entry, entry.peek(part(progress, 0, 0.3))
+            self._read = entry, entry.peek(part(progress, 0, 0.6))
             self.warnings += entry.source.warnings if entry.source else ()
         take = self._read[1]
         if output.span is not None:
             take = retimed(take, np.arange(output.span[0], min(output.span[1] + 1, take.frames), dtype=float))
-        take = self.plan.settings.conversion.applied(take, part(progress, 0.3, 0.5))
-        if not output.replaces and stamp_of(output.path) is not None:
-            raise FileError(output.path, "has appeared since the export began, and was left as it is.")
-        registry.write(take, output.path, part(progress, 0.5, 1))
-        self.written.append(output.path)
+        take = replace(take, name=f"{take.name}_{output.clip}") if output.clip else take
+        return settings.conversion.applied(take, part(progress, 0.6, 1), format=settings.format)

@@ -20,6 +20,7 @@ from mocap_studio.workspace.entry import Entry, Slot
 from mocap_studio.workspace.source import identity, stamp_of
 
 Portion = Literal["whole", "range", "clips"]
+_SEEN_AT_A_GLANCE = frozenset({"skeleton", "hierarchy", "rotations", "markers"})
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class ExportSettings:
     """Without {clip}, a clip's {take} is the take's name and its own."""
     portion: Portion = "whole"
     conversion: Conversion = field(default_factory=Conversion)
+    notes: tuple[str, ...] = ()
+    """The preset's."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Output:
     entry: Entry
     path: Path
     span: Span | None = None
+    clip: str = ""
     replaces: bool = False
     conflict: str = ""
     """Why this file must not be written."""
@@ -50,6 +54,13 @@ class Plan:
     """The name of each take that gives no file, and why."""
     notes: tuple[str, ...]
     """What the format drops, and what the conversion rests on."""
+
+    @property
+    def files(self) -> dict[Path, list[Output]]:
+        files: dict[Path, list[Output]] = {}
+        for output in self.outputs:
+            files.setdefault(output.path, []).append(output)
+        return files
 
     @property
     def obstacle(self) -> str:
@@ -75,26 +86,33 @@ class Planner:
         for entry in counted([self._entries[entry] for entry in entries], progress):
             try:
                 take = self._outline(entry, progress)
+                if not registry.can_hold(take, settings.format):
+                    raise MocapError(f"{settings.format.name} can hold nothing of it.")
                 cuts = _cuts(entry, take, settings.portion)
             except MocapError as error:
                 skipped.append((entry.name, _briefly(error)))
                 continue
             notes += _notes(take, settings)
             for clip, span in cuts:
-                outputs.append(Output(entry, _path(settings, entry.name, clip, len(outputs) + 1), span))
-        return Plan(settings, _checked(outputs, self._sources), tuple(skipped), tuple(dict.fromkeys(notes)))
+                outputs.append(Output(entry, _path(settings, entry.name, clip, len(outputs) + 1), span, clip))
+        checked = _checked(
+            outputs, self._sources, shared="takes" in settings.format.holds and "{" not in settings.pattern
+        )
+        return Plan(settings, checked, tuple(skipped), tuple(dict.fromkeys([*settings.notes, *notes])))
 
     def _outline(self, entry: Entry, progress: Progress) -> Take:
-        """The take without its curves. A source file is only glanced at, where that tells enough."""
+        """The take without its bulk. A source file is only glanced at, where that tells enough."""
         slot, source = entry.present, entry.source
         if slot not in self._outlines:
             unread = source and slot.take is None and slot.fetch == source.read
-            if source and unread and "ranges" not in registry.format_of(source.path).holds:
-                glance = registry.glance(source.path)
-                take = replace(registry.overruled(glance.sample, source.options), frames=glance.summary.frames)
+            if source and unread and registry.format_of(source.path).holds <= _SEEN_AT_A_GLANCE:
+                glance = source.glance()
+                take = replace(glance.sample, frames=glance.summary.frames)
             else:
                 take = slot.peek(progress)
-            self._outlines[slot] = replace(take, curves={})
+            stubs = {channel: samples.min(keepdims=True) for channel, samples in take.loose_curves.items()}
+            analog = take.analog and replace(take.analog, values=take.analog.values[:, :1].copy())
+            self._outlines[slot] = replace(take, curves=stubs, analog=analog)
         return self._outlines[slot]
 
 
@@ -131,14 +149,18 @@ def _path(settings: ExportSettings, take: str, clip: str, index: int) -> Path:
 
 
 def _notes(take: Take, settings: ExportSettings) -> list[str]:
+    take = replace(take, keys={}) if settings.conversion.bake_keys else take
     notes = list(registry.losses(replace(take, ranges=()) if settings.portion == "clips" else take, settings.format))
     if take.space.guessed and (settings.conversion.units or settings.conversion.up):
         notes.append(f"The conversion starts from {take.space}.")
     return notes
 
 
-def _checked(outputs: list[Output], sources: Iterable[Path]) -> tuple[Output, ...]:
-    """Names that differ only in case collide too: they do on most disks that the files will travel to."""
+def _checked(outputs: list[Output], sources: Iterable[Path], shared: bool) -> tuple[Output, ...]:
+    """Names that differ only in case collide too: they do on most disks that the files will travel to.
+
+    shared: the takes are meant to go into one file.
+    """
     protected = {identity(path).casefold() for path in sources}
     keys = [identity(output.path).casefold() for output in outputs]
     uses = Counter(keys)
@@ -146,7 +168,11 @@ def _checked(outputs: list[Output], sources: Iterable[Path]) -> tuple[Output, ..
     def conflict(key: str) -> str:
         if key in protected:
             return "is the source of a take. Choose another folder or name."
-        return "would be written more than once. Add {take} or {index} to the name." if uses[key] > 1 else ""
+        return (
+            "would be written more than once. Add {take} or {index} to the name."
+            if uses[key] > 1 and not shared
+            else ""
+        )
 
     return tuple(
         replace(output, replaces=stamp_of(output.path) is not None, conflict=conflict(key))

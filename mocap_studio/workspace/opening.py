@@ -1,13 +1,14 @@
-"""Files and folders become entries, without any being read."""
+"""Files and folders become entries, which are read later."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.progress import Progress, counted, silent
@@ -35,7 +36,7 @@ def list_takes(
 ) -> Listing:
     """present: the entries that are open. A file is opened again only if it has changed since it was read."""
     listing, seen = Listing(), set[str]()
-    known = {identity(entry.source.path): entry for entry in present if entry.source}
+    known = {(identity(entry.source.path), entry.source.index): entry for entry in present if entry.source}
     for path in counted([Path(os.path.abspath(path)) for path in paths], progress):  # noqa: PTH100  (keeps links)
         if stamp_of(path) is None:
             listing.problems.append(f"{path}: there is no such file or folder.")
@@ -48,11 +49,24 @@ def list_takes(
         for file in files:
             if (key := identity(file)) not in seen:
                 seen.add(key)
-                if key in known and _is_current(known[key].source):
-                    listing.already_open.append(known[key])
-                else:
-                    listing.entries.append(Entry.referring(Source(file, options)))
+                progress(0)
+                for index, entry in enumerate(_entries_of(file, options)):
+                    if (key, index) in known and _is_current(known[key, index].source):
+                        listing.already_open.append(known[key, index])
+                    else:
+                        listing.entries.append(entry)
     return listing
+
+
+def _entries_of(file: Path, options: ReadOptions) -> list[Entry]:
+    try:
+        names = registry.take_names(file, options)
+    except MocapError:  # it is listed, and says what is wrong when it is chosen
+        names = ()
+    if len(names) < 2:
+        return [Entry.referring(Source(file, options))]
+    entries = (Entry.referring(Source(file, options, index=index)) for index in range(len(names)))
+    return [replace(entry, name=f"{file.stem}_{name}") for entry, name in zip(entries, names)]
 
 
 def is_placeholder(document: Document) -> bool:
@@ -67,7 +81,8 @@ def _is_current(source: Source | None) -> bool:
 
 
 def _files_in(top: Path, problems: list[str], progress: Progress) -> Iterator[Path]:
-    extensions, visited = registry.readable_extensions(), set[str]()
+    extensions = tuple(extension for extension in registry.readable_extensions() if extension != ".asf")  # no motion
+    visited = set[str]()
 
     def unreadable(error: OSError) -> None:
         problems.append(f"{error.filename}: cannot be read: {str(error.strerror).lower()}.")

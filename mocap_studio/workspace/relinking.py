@@ -48,10 +48,14 @@ def relink(document: Document, found: Mapping[Entry, Path]) -> None:
         _changed(document, entry)
 
 
-def replace_source(document: Document, entry: Entry, path: Path) -> None:
+def replace_source(document: Document, entry: Entry, path: Path, skeleton: Path | None = None) -> None:
     """An unedited take becomes whatever that file holds."""
     assert entry.source is not None and not entry.edited
-    entry.source = Source(path, entry.source.options)
+    entry.source = Source(
+        path,
+        replace(entry.source.options, skeleton=skeleton or entry.source.options.skeleton),
+        index=entry.source.index,
+    )
     entry.original = entry.present = Slot(fetch=entry.source.read)
     entry.summary, entry.undo, entry.playhead, entry.range = None, UndoHistory(), 0, (None, None)
     _changed(document, entry)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
-from mocap_studio.formats.base import ReadOptions
+from mocap_studio.formats.base import Glance, MissingSkeleton, ReadOptions
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, part, silent
 
@@ -53,6 +53,10 @@ class Source:
     """The reader's, once it has been read."""
     checksum: str | None = None
     """SHA-256 of the file when it was first read, or first saved in a project."""
+    index: int = 0
+    """Which of the file's takes."""
+    lacks_skeleton: bool = False
+    """The last reading failed for want of a skeleton file."""
     _verified: tuple[Path, Stamp | None] | None = field(default=None, repr=False, compare=False)
 
     def read(self, progress: Progress = silent) -> Take:
@@ -63,13 +67,25 @@ class Source:
         checksum = checksum_of(path, part(progress, 0, 0.1))
         if self.checksum not in (None, checksum):
             raise FileError(path, "has changed since it was opened. Use File > Relink to take it as it is now.")
-        reading = registry.read(path, self.options, part(progress, 0.1, 1))
+        try:
+            reading = registry.read(path, self.options, part(progress, 0.1, 1))
+        except MissingSkeleton:
+            self.lacks_skeleton = True
+            raise
         if stamp_of(path) != stamp:
             raise FileError(path, "changed while it was being read. Try again once it is complete.")
-        others = len(reading.takes) - 1
-        self.warnings = reading.warnings + (f"{path}: only the first of {others + 1} takes is open.",) * (others > 0)
-        self.checksum, self._verified = checksum, (path, stamp)
-        return reading.takes[0]
+        if self.index >= len(reading.takes):
+            raise FileError(path, f"has no take number {self.index + 1}.")
+        self.warnings, self.checksum, self._verified = reading.warnings, checksum, (path, stamp)
+        return reading.takes[self.index]
+
+    def glance(self) -> Glance:
+        """For a listing; it proves nothing about the file."""
+        if self.index or self.options.skeleton:
+            return Glance.of(registry.read(self.path, self.options).takes[self.index])
+        found = registry.glance(self.path)
+        sample = registry.overruled(found.sample, self.options)
+        return Glance(replace(found.summary, rate=sample.timebase.rate), sample)
 
     def intact(self, progress: Progress = silent) -> bool:
         """Whether `read` would find the file as it was. It fixes the checksum of a file that was never read."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
-from mocap_studio.formats.base import Reading, ReadOptions, Summary
+from mocap_studio.formats.base import Format, Reading, ReadOptions, Summary
 from mocap_studio.model.take import Take, new_id
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.workspace.document import Document, unique_name
@@ -35,11 +35,15 @@ def read_takes(path: Path, options: ReadOptions = ReadOptions(), progress: Progr
 
 
 def write_takes(
-    takes: Sequence[Take], path: Path, progress: Progress = silent, originals: Sequence[Take] | None = None
+    takes: Sequence[Take],
+    path: Path,
+    progress: Progress = silent,
+    originals: Sequence[Take] | None = None,
+    format: Format | None = None,
 ) -> tuple[str, ...]:
     """All or nothing. Returns warnings. originals: for each take the capture that it came from, kept by a project."""
-    if path.suffix.lower() != EXTENSION:
-        return registry.write(takes, path, progress)
+    if format is not None or path.suffix.lower() != EXTENSION:
+        return registry.write(takes, path, progress, format)
     entries, names, ids = [], set[str](), set[str]()
     for take, original in zip(takes, originals or takes, strict=True):
         entry = _entry(take, original)

@@ -13,4 +13,5 @@ FORMAT = Format(
     read=read,
     write=write,
     glance=glance,
+    raw_axes=True,
 )

@@ -9,7 +9,6 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from mocap_studio.errors import MocapError
-from mocap_studio.formats import registry
 from mocap_studio.formats.base import Glance
 from mocap_studio.gui.browser.thumbnail import Thumbnail
 from mocap_studio.gui.jobs import Lane
@@ -77,10 +76,10 @@ class TakeList(QAbstractListModel):
         if (take := entry.take) is not None and (picture is None or revision != entry.revision):
             picture = Thumbnail.of(take)
         elif revision is None and entry.source is not None:
-            path = entry.source.path
+            source = entry.source
             self.lane.submit(
                 "",
-                lambda progress: registry.glance(path),
+                lambda progress: source.glance(),
                 lambda glance: self._glanced(entry, glance),
                 lambda problem: self._unreadable(entry, problem),
             )

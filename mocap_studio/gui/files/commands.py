@@ -56,6 +56,7 @@ class FileCommands(QObject):
             self.export_command,
         ]
         session.current_changed.connect(self._enable)
+        session.entry_changed.connect(self._ask_for_skeleton)
         self._enable()
 
     @property
@@ -82,6 +83,30 @@ class FileCommands(QObject):
     def relink(self, entry: Entry, path: Path) -> None:
         work = partial(relinking.find_moved, entry, path, list(self.session.document.entries))
         self.lane.submit("Relinking", work, partial(self._found, entry, path), self.session.complain)
+
+    def use_skeleton(self, path: Path) -> None:
+        """For the current take, and every other in its folder that lacks one."""
+        assert self.session.entry is not None and self.session.entry.source is not None
+        asked = self.session.entry.source.path
+        for entry in self.session.document.entries:
+            if entry.source and entry.problem and not entry.edited:
+                own = entry.source.path
+                if (own.parent, own.suffix) == (asked.parent, asked.suffix):
+                    relinking.replace_source(self.session.document, entry, own, path)
+        self._reload(f"Using the skeleton {path.name}.")
+
+    def _ask_for_skeleton(self, entry: Entry) -> None:
+        if entry is self.session.entry and entry.source and entry.source.lacks_skeleton:
+            entry.source.lacks_skeleton = False
+
+            def choose(folder: Path = entry.source.path.parent) -> None:
+                name, _ = QFileDialog.getOpenFileName(
+                    self.window, "Choose the skeleton", str(folder), "ASF (*.asf *.ASF)"
+                )
+                if name:
+                    self.use_skeleton(Path(name))
+
+            alert(self.window, f"{entry.name} needs its skeleton.", entry.problem, {"Choose the skeleton…": choose})
 
     def _enable(self) -> None:
         entry = self.session.entry

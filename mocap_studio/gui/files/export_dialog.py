@@ -25,7 +25,7 @@ from mocap_studio.gui.theme import colour
 from mocap_studio.gui.widgets import box, label, plain_tip, set_tone
 from mocap_studio.workspace.export_plan import Output, Plan, Planner
 
-_MOST_NOTES = 3
+_MOST_NOTES = 4
 
 
 class ExportDialog(QDialog):
@@ -56,7 +56,7 @@ class ExportDialog(QDialog):
         columns.setStretch(0, 1)
         columns.setStretch(1, 1)
         box(QVBoxLayout(self), columns, self.notes, buttons, margin=14, spacing=10).setStretch(0, 1)
-        self.resize(900, 400)
+        self.resize(900, 480)
         self.form.changed.connect(self._replan)
         self._replan()
 
@@ -98,7 +98,7 @@ class ExportDialog(QDialog):
         self.files.resizeColumnToContents(0)
         self.files.setColumnWidth(0, min(self.files.columnWidth(0) + 12, 260))
         self.files.resizeColumnToContents(1)
-        count, replaced = len(plan.outputs), sum(output.replaces for output in plan.outputs)
+        count, replaced = len(plan.files), sum(group[0].replaces for group in plan.files.values())
         notes = [f"{_counted(replaced, 'file')} will be replaced."] if replaced else []
         notes += [f"{_counted(len(skipped), 'take')} will be left out."] if skipped else []
         self._tell([plan.obstacle] if plan.obstacle else [*notes, *plan.notes], "error" if plan.obstacle else "warning")
@@ -121,6 +121,7 @@ def _counted(number: int, noun: str) -> str:
 
 def _output_row(output: Output) -> QTreeWidgetItem:
     frames = "All" if output.span is None else f"{output.span[0]}–{output.span[1]}"
+    frames = f"{frames} of {output.entry.name}" if output.entry.name not in output.path.name else frames
     if output.conflict:
         return _row(output.path.name, frames, f"It {output.conflict}", "error")
     if output.replaces:

@@ -3,20 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QHBoxLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFileDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QInputDialog,
+    QLineEdit,
+    QPushButton,
+    QWidget,
+)
 
 from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
+from mocap_studio.gui.files.prompts import alert
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import box, label
+from mocap_studio.maths.euler import ORDERS
 from mocap_studio.model.space import CM_PER_UNIT
+from mocap_studio.workspace import presets
 from mocap_studio.workspace.delivery import Conversion
 from mocap_studio.workspace.entry import Entry
 from mocap_studio.workspace.export_plan import ExportSettings
+from mocap_studio.workspace.presets import Preset
 
 KEEP = "As it is"
 _RATES = ("24", "25", "29.97", "30", "50", "59.94", "60", "100", "120")
@@ -52,8 +67,13 @@ class ExportForm(QWidget):
         self.rate.setCurrentText(str(last.get("rate") or KEEP))
         self.units = _choice({"": KEEP} | {name: name for name in CM_PER_UNIT}, last.get("units"))
         self.up = _choice({"": KEEP, "y": "Y up", "z": "Z up"}, last.get("up"))
+        self.order = _choice({"": KEEP} | {o: f"{o} (Maya: {o[::-1].lower()})" for o in ORDERS}, last.get("order"))
+        self.keys = _choice({"": "Keep, where the format can", "bake": "Bake to every frame"}, last.get("keys"))
+        self.preset = QComboBox()
+        self._list_presets(last.get("preset"))
         self._lay_out()
-        for combo in (self.scope, self.portion, self.format, self.rate, self.units, self.up):
+        self.preset.currentIndexChanged.connect(self._use_preset)
+        for combo in (self.scope, self.portion, self.format, self.rate, self.units, self.up, self.order, self.keys):
             combo.currentTextChanged.connect(self.changed)
         for line in (self.folder, self.pattern):
             line.textChanged.connect(self.changed)
@@ -64,13 +84,60 @@ class ExportForm(QWidget):
 
     def values(self) -> dict[str, str]:
         combos = {"scope": self.scope, "portion": self.portion, "format": self.format, "units": self.units}
+        combos |= {"up": self.up, "order": self.order, "keys": self.keys, "preset": self.preset}
         texts = {"folder": self.folder.text(), "pattern": self.pattern.text(), "rate": self.rate.currentText()}
-        return texts | {key: combo.currentData() for key, combo in (combos | {"up": self.up}).items()}
+        return texts | {key: combo.currentData() for key, combo in combos.items()}
 
     def settings(self) -> ExportSettings:
-        conversion = Conversion(self._fps(), self.units.currentData() or None, self.up.currentData() or None)
-        format = registry.writable_formats()[self.format.currentIndex()]
-        return ExportSettings(self._folder(), format, self.pattern.text(), self.portion.currentData(), conversion)
+        format, preset = registry.writable_formats()[self.format.currentIndex()], self._as_preset("")
+        notes = (*replace(preset, name=self.preset.currentText()).notes(format), *self._problems)
+        portion = self.portion.currentData()
+        return ExportSettings(self._folder(), format, self.pattern.text(), portion, preset.conversion, notes)
+
+    def save_preset(self, name: str) -> None:
+        presets.save(self._as_preset(name))
+        self._list_presets(name)
+        self.changed.emit()
+
+    def _chosen_preset(self) -> Preset:
+        return self._presets.get(self.preset.currentData(), Preset("", Conversion()))
+
+    def _as_preset(self, name: str) -> Preset:
+        """The fields, with the chosen preset's hand and facing."""
+        units, up, order = (combo.currentData() or None for combo in (self.units, self.up, self.order))
+        chosen, bake = self._chosen_preset(), bool(self.keys.currentData())
+        conversion = replace(chosen.conversion, fps=self._fps(), units=units, up=up, order=order, bake_keys=bake)
+        return Preset(name, conversion, self.format.currentData(), chosen.note)
+
+    def _list_presets(self, current: Any) -> None:
+        known, self._problems = presets.presets()
+        self._presets = {preset.name: preset for preset in known}
+        with QSignalBlocker(self.preset):
+            self.preset.clear()
+            self.preset.addItem("None", "")
+            for name in self._presets:
+                self.preset.addItem(name, name)
+            self.preset.setCurrentIndex(max(0, self.preset.findData(current)))
+
+    def _use_preset(self) -> None:
+        preset = self._chosen_preset()
+        conversion = preset.conversion
+        with QSignalBlocker(self):
+            self.rate.setCurrentText(f"{conversion.fps:g}" if conversion.fps else KEEP)
+            values = (conversion.units, conversion.up, conversion.order, "bake" * conversion.bake_keys)
+            for combo, value in zip((self.units, self.up, self.order, self.keys), values):
+                combo.setCurrentIndex(max(0, combo.findData(value or "", flags=Qt.MatchFlag.MatchFixedString)))
+            with suppress(MocapError):  # it names none, or a plugin's that is absent
+                self.format.setCurrentIndex(self.format.findData(registry.format_named(preset.format).name))
+        self.changed.emit()
+
+    def _ask_to_save(self) -> None:
+        name, agreed = QInputDialog.getText(self, "Save as a preset", "Name of the preset")
+        if agreed and name.strip():
+            try:
+                self.save_preset(name.strip())
+            except MocapError as error:
+                alert(self, "The preset was not saved.", str(error))
 
     def _folder(self) -> Path:
         text = self.folder.text().strip()
@@ -97,10 +164,16 @@ class ExportForm(QWidget):
         rows.addRow("Folder", box(QHBoxLayout(), self.folder, browse))
         rows.addRow("Name", self.pattern)
         rows.addRow("", label("Fields: {take}, {clip}, {index}, {index:03}", "muted"))
+        save = QPushButton("Save as…", autoDefault=False)
+        save.clicked.connect(self._ask_to_save)
+        rows.addRow("Preset", preset_row := box(QHBoxLayout(), self.preset, save))
+        preset_row.setStretch(0, 1)
         rows.addRow("Format", self.format)
         rows.addRow("Rate (fps)", self.rate)
         rows.addRow("Units", self.units)
         rows.addRow("Up axis", self.up)
+        rows.addRow("Rotation order", self.order)
+        rows.addRow("Keys", self.keys)
 
     def _browse(self) -> None:
         if name := QFileDialog.getExistingDirectory(self, "Export to", self.folder.text()):

@@ -49,7 +49,9 @@ class Exporter(QObject):
             export.failures.append(problem)
             done(None)
 
-        label = f"Exporting {len(plan.outputs)} files" if plan.outputs[1:] else f"Exporting {plan.outputs[0].path.name}"
+        label = (
+            f"Exporting {len(plan.files)} files" if len(plan.files) > 1 else f"Exporting {plan.outputs[0].path.name}"
+        )
         job = self.lane.submit(label, export.run, done, failed)
         self._unreported[job] = export
 

@@ -114,6 +114,8 @@ def _encode_source(source: Source, folder: Path) -> Json:
         "up": options.up,
         "fps": options.fps,
         "add_offsets": options.add_offsets,
+        "skeleton": options.skeleton and str(options.skeleton.absolute()),
+        "index": source.index,
     }
 
 
@@ -122,10 +124,13 @@ def _decode_source(data: Json, folder: Path) -> Source:
     size, fps = (None if data[key] is None else float(data[key]) for key in ("cm_per_unit", "fps"))
     usable = data["up"] in (None, "x", "y", "z") and all(0 < number < 1e9 for number in (size or 1, fps or 1))
     require(usable, "a source's units, up axis or rate is not valid")
-    options = ReadOptions(size, data["up"], fps, bool(data["add_offsets"]))
+    options = ReadOptions(size, data["up"], fps, bool(data["add_offsets"]), data["skeleton"] and Path(data["skeleton"]))
     paths = [Path(os.path.normpath(folder / data["relative"]))] if data["relative"] else []
     paths = list(dict.fromkeys([*paths, Path(data["path"])]))
-    sources = [Source(path, options, checksum=optional(data["sha256"], str)) for path in paths]
+    sources = [
+        Source(path, options, checksum=optional(data["sha256"], str), index=abs(typed(data["index"], int)))
+        for path in paths
+    ]
     found = [source for source in sources if os.path.isfile(source.path)]  # noqa: PTH113  (never raises)
     if len(found) > 1:
         found = [source for source in found if source.intact()] or found
