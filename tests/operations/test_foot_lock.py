@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mocap_studio import load
 from mocap_studio.errors import MocapError
 from mocap_studio.model import tracks
 from mocap_studio.model.contacts import Contact, detect, mask
@@ -13,7 +14,7 @@ from mocap_studio.model.layering import flattened
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.time_map import retimed
 from mocap_studio.workspace.walk import clean_walk
-from tests.builders import do, keyed_and_layered, oracle_points
+from tests.builders import CORPUS, do, keyed_and_layered, needs_corpus, oracle_points
 
 WALK = clean_walk(seconds=4)
 FEET = ("LeftFoot", "RightFoot")
@@ -83,6 +84,13 @@ def test_locking_stills_the_feet_without_a_pop_or_a_change_above_the_hips(share)
 def test_locking_again_changes_next_to_nothing():
     once = locked(SLIDING).take
     assert np.abs(oracle_points(locked(once).take) - oracle_points(once)).max() < 0.2
+
+
+@needs_corpus
+def test_locking_a_turn_again_leaves_its_feet_where_they_are():
+    once = do(load(CORPUS / "bvh" / "cmu_16_17_turn.bvh"), "foot-lock").take
+    again = do(once, "foot-lock").take
+    assert all(np.abs(path(again, foot) - path(once, foot)).max() * once.space.cm_per_unit < 0.3 for foot in FEET)
 
 
 def test_frames_outside_the_range_stay_bit_for_bit():

@@ -21,7 +21,7 @@ _DEAD_STILL = 0.1
 _STEADY = np.radians(0.5)
 _PIVOT = np.radians(12)
 """A foot that turns more than this while heel and toe both rest is meant to."""
-_GRAZE_CM, _HEEL_DOUBT_CM, _SHORTEST_SOLE_CM = 0.3, 1.5, 4.0
+_GRAZE_CM, _GIVE_CM, _HEEL_DOUBT_CM, _SHORTEST_SOLE_CM = 0.3, 0.5, 1.5, 4.0
 
 
 class Track(NamedTuple):
@@ -100,7 +100,8 @@ def _is_locked(shift: Array, rise: Array, ground: Ground) -> bool:
     """Mostly dead still, and otherwise within the doubt about where its heel is. Locking again would only creep."""
     level, rise = np.delete(shift, ground.up, axis=0) / ground.usual_cm, rise / ground.usual_cm
     still = np.hypot(*np.diff(level)) * ground.fps < _DEAD_STILL
-    small = np.ptp(level, axis=1).max() < _GRAZE_CM and np.ptp(rise) < _HEEL_DOUBT_CM
+    # A lock lets the foot give for a few frames rather than snap the knee, and that must not count against it.
+    small = np.ptp(level, axis=1).max() < _GIVE_CM and np.ptp(np.percentile(rise, [10, 90])) < _HEEL_DOUBT_CM
     return bool(small and 2 * still.sum() > len(still))
 
 
