@@ -25,6 +25,7 @@ def test_the_report_is_in_sight_and_the_history_gets_its_room_back(laptop, key):
     before = history.height()
     laptop.press(key)
     assert all(map(wholly_seen, (panel.report.headline, panel.report.summary, panel.apply_button)))
+    assert history.height() < before
     laptop.press("Esc")
     assert history.height() == before
 
@@ -45,3 +46,10 @@ def test_pin_lists_the_joints_and_leaves_the_keys_to_the_window(laptop):
     laptop.qtbot.keyClick(combo, Qt.Key.Key_Down)
     laptop.settle()
     assert f"to {laptop.take.skeleton.names[0]} " in panel.report.summary.text()
+
+
+def test_a_time_warp_can_be_drawn_faster_as_well_as_slower(laptop):
+    laptop.command("Time warp")
+    graph = laptop.window.operation.form.fields["speed"].graph
+    laptop.click(graph, graph.point(laptop.take.frames // 2, 1.8).toPoint())
+    assert laptop.session.shown.frames < laptop.take.frames

@@ -99,7 +99,7 @@ class TimeWarp(Operation):
     group = "Time"
     scope = Scope.NONE
 
-    speed: str = parameter("1", "The speed, or frame:speed pairs like 0:1,60:0.5,120:1.", curve=True)
+    speed: str = parameter("1", "The speed, or frame:speed pairs like 0:1,60:0.5,120:1.", slider=(0.25, 2), curve=True)
     events: str = parameter("", "Instead of a speed: source:target pairs of frames, like 40:50,90:85.")
     keep_length: bool = parameter(False, "Make up the time, so that the take ends when it did.")
 
