@@ -42,7 +42,7 @@ from mocap_studio.workspace.preferences import Preferences
 
 LAYOUT_VERSION = 1
 TITLE_BAR = 30
-FOLDED_PANEL = 48
+FOLDED_PANEL = 24
 Area = Qt.DockWidgetArea
 
 
@@ -179,8 +179,8 @@ class MainWindow(QMainWindow):
             height, self._height_before_form = self._height_before_form, None
         else:
             return
-        for title in ("History", "Layers"):
-            self.docks[title].setMinimumHeight(FOLDED_PANEL if is_open else 0)
+        for panel in (self.history, self.layers):
+            panel.setMinimumHeight(FOLDED_PANEL if is_open else 0)
         self.resizeDocks([dock], [height], Qt.Orientation.Vertical)
 
     def _show_sequence(self, wanted: bool) -> None:
