@@ -56,3 +56,8 @@ def pose_clouds(
     points = 2 * places[..., np.searchsorted(posed, ends)] - places[..., np.searchsorted(posed, mirrored)]
     shares = np.repeat(list(weights.values()), len(offsets))
     return Clouds.of(points.reshape(3, len(shares), len(frames)), shares)
+
+
+def is_worth_offering(gap: float, best_gap: float) -> bool:
+    """A runner-up whose seam would show is of use only if the best is hardly better."""
+    return gap <= max(FAR_APART, 1.5 * best_gap)

@@ -146,6 +146,12 @@ def test_the_search_heeds_range_lengths_and_chosen_ends():
     assert do(take, "cycle last=201").resolved.last == 201
 
 
+def test_no_runner_up_is_offered_whose_seam_would_show():
+    result = do(WALK, "cycle shortest=0.3 end=100")
+    assert not result.warnings
+    assert not any(run(other.operation, WALK).warnings for other in result.alternatives)
+
+
 @pytest.mark.parametrize("settings", ["first=9 last=10", "last=240", "first=900", "shortest=9", "shortest=2 longest=1"])
 def test_an_impossible_loop_is_refused(settings):
     with pytest.raises(MocapError, match="loop"):

@@ -12,7 +12,7 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span, falloff
 from mocap_studio.model import joining
 from mocap_studio.model.joining import Anchor, Curve
-from mocap_studio.model.likeness import FAR_APART
+from mocap_studio.model.likeness import FAR_APART, is_worth_offering
 from mocap_studio.model.mixing import sliced
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -82,6 +82,7 @@ class Transition(Operation):
             duration = float(np.clip(_BRIEFEST * np.sqrt(apart / _CLOSE_CM), _BRIEFEST, _LONGEST))
             duration = round(duration * (_TO_SETTLE if self.method == "inertialize" else 1), 2)
         best, *others = self._moments(first, second, other, selection, duration)
+        others = [moment for moment in others if is_worth_offering(moment.distance, best.distance)]
         half = round(duration * take.fps / 2)
         match = self.match or ("foot" if _stands_through(first, second, best, half) else "root")
         progress(0.5)

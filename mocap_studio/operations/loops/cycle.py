@@ -12,7 +12,7 @@ import numpy as np
 from mocap_studio.errors import MocapError
 from mocap_studio.model.body import bodies
 from mocap_studio.model.courses import Course
-from mocap_studio.model.likeness import FAR_APART
+from mocap_studio.model.likeness import FAR_APART, is_worth_offering
 from mocap_studio.model.movement import centimetres
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -68,6 +68,7 @@ class Cycle(Operation):
         whole = not selection.has_range and take.duration < _SHORT_SECONDS
         source = with_next_frame(take) if whole or self.last == take.frames - 1 else take
         loop, *others = self._loops(source, selection, part(progress, 0, 0.5))
+        others = [other for other in others if is_worth_offering(other.gap, loop.gap)]
         lap = Lap.cut(source, loop.start, loop.seam)
         belt = lap.belt()
         lap = lap.following(belt or (lap.course if self.travel == "keep" else replace(lap.course, yaw=0.0)))
