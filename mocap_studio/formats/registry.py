@@ -164,7 +164,9 @@ def can_hold(take: Take, format: Format) -> bool:
 
 def losses(take: Take, format: Format) -> tuple[str, ...]:
     """A sentence for each thing that the take has and the format cannot hold."""
-    implied = () if "skeleton" in format.holds else ("hierarchy", "gaps", "keys")
+    implied: tuple[str, ...] = () if "skeleton" in format.holds else ("hierarchy", "gaps", "keys")
+    if "segments" in format.holds and len(take.skeleton) == len(take.skeleton.roots):  # only without a hierarchy
+        implied += ("skeleton", "rotations")
     lost = (described(take) for feature, described in FEATURES.items() if feature not in {*format.holds, *implied})
     return tuple(f"{format.name} cannot hold {words}." for words in lost if words)
 

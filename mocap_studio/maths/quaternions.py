@@ -109,3 +109,19 @@ def to_matrix(q: Array) -> Array:
             [2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)],
         ]
     )
+
+
+def from_matrix(m: Array) -> Array:
+    """Of rotation matrices (3, 3, ...) for column vectors."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = m
+    multiples = np.array(
+        [
+            [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
+            [zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx],
+            [xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy],
+            [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],
+        ]
+    )
+    largest = np.einsum("aa...->a...", multiples).argmax(axis=0)
+    q = np.take_along_axis(multiples, largest[None, None], axis=0)[0]
+    return q / np.linalg.norm(q, axis=0)

@@ -9,6 +9,7 @@ import numpy as np
 
 from mocap_studio.maths import Array
 from mocap_studio.maths.hermite import Keys
+from mocap_studio.model.landmarks import landmarks, with_landmarks
 from mocap_studio.model.recordings import POSITIONS, SEEN, VALUE
 from mocap_studio.model.skeleton import (
     KINDS,
@@ -47,6 +48,7 @@ def _changed(take: Take, change: _AxisChange) -> Take:
     curves = {channel: curves[channel] for channel in (*skeleton.channels, *take.loose_curves)}
     layers = tuple(replace(layer, curves=change.keys(layer.curves)) for layer in take.layers)
     converted = replace(take, skeleton=skeleton, curves=curves, layers=layers, keys={})
+    converted = with_landmarks(converted, change.turn @ landmarks(take) * change.scale)
     return converted.with_keys(change.keys(take.keys))
 
 
