@@ -1,8 +1,11 @@
 """The operation panel on a laptop's screen."""
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
+
+from tests.gui.driver import NO_KEYS
 
 
 @pytest.fixture
@@ -53,3 +56,12 @@ def test_a_time_warp_can_be_drawn_faster_as_well_as_slower(laptop):
     graph = laptop.window.operation.form.fields["speed"].graph
     laptop.click(graph, graph.point(laptop.take.frames // 2, 1.8).toPoint())
     assert laptop.session.shown.frames < laptop.take.frames
+
+
+def test_the_wheel_scrolls_a_long_form_without_changing_it(laptop):
+    laptop.press("Y")
+    travel, at = laptop.window.operation.form.fields["travel"], QPointF(5, 5)
+    top = travel.mapTo(laptop.window, QPoint()).y()
+    down = QWheelEvent(at, at, QPoint(), QPoint(0, -120), Qt.MouseButton.NoButton, NO_KEYS, Qt.ScrollPhase(0), False)
+    QApplication.sendEvent(travel.combo, down)
+    assert travel.value() == "keep" and travel.mapTo(laptop.window, QPoint()).y() < top

@@ -2,14 +2,36 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QLayout, QScrollArea, QSlider, QVBoxLayout, QWidget
 
 from mocap_studio.gui.widgets import box, scrolling
 
 REPORT_SHARE = 0.45
 """Of the height, which the report may take from a form that needs it too."""
+
+
+class WheelScrolls(QObject):
+    """While a page can scroll, the wheel does that, and leaves alone the fields that pass under the pointer."""
+
+    def __init__(self, area: QScrollArea) -> None:
+        super().__init__(area)
+        self._area = area
+
+    def watch_fields(self) -> None:
+        for field in self._area.findChildren(QWidget):
+            if isinstance(field, QAbstractSpinBox | QComboBox | QSlider):
+                field.installEventFilter(self)
+                if field.focusPolicy() == Qt.FocusPolicy.WheelFocus:
+                    field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.Wheel or not self._area.verticalScrollBar().maximum():
+            return False
+        self._area.verticalScrollBar().event(event)
+        event.accept()
+        return True
 
 
 class FormAndReport(QWidget):
@@ -18,12 +40,19 @@ class FormAndReport(QWidget):
         card = box(QVBoxLayout(), report, None)
         card.setContentsMargins(8, 4, 8, 0)
         self._form, self._report = scrolling(form), scrolling(card)
+        self._wheel = WheelScrolls(self._form)
         for area in (self._form, self._report):
             area.setParent(self)
             if page := area.widget():
                 page.installEventFilter(self)
 
+    def show_top(self) -> None:
+        for area in (self._form, self._report):
+            area.verticalScrollBar().setValue(0)
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self._wheel.watch_fields()
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
             self._share()
         return False

@@ -63,7 +63,8 @@ class OperationPanel(QWidget):
         heading = box(QHBoxLayout(), self.title, None, self.presets)
         self._page = box(QVBoxLayout(), heading, self.help, self._form_place, self.scope, None, margin=8, spacing=8)
         buttons = box(QHBoxLayout(), self.cancel_button, self.apply_button, margin=8)
-        box(QVBoxLayout(self), FormAndReport(self._page, self.report), buttons, spacing=0)
+        self._halves = FormAndReport(self._page, self.report)
+        box(QVBoxLayout(self), self._halves, buttons, spacing=0)
 
         self.apply_button.clicked.connect(self.apply)
         self.cancel_button.clicked.connect(self.cancel)
@@ -110,6 +111,7 @@ class OperationPanel(QWidget):
         self.report.show_text("Working…", "muted")
         self.scope.set_scope(operation.scope)
         self._show_count()
+        self._halves.show_top()
         self.open_changed.emit(True)
         first = next(iter(self.form.fields.values()), None)
         if isinstance(first, Text):
