@@ -12,6 +12,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, clouds, euler, quaternions
 from mocap_studio.maths.spans import ease
 from mocap_studio.model import tracks
+from mocap_studio.model.body import bodies
 from mocap_studio.model.conforming import conformed, misfits
 from mocap_studio.model.contacts import contact_points, contacts_of
 from mocap_studio.model.layering import flattened
@@ -34,6 +35,7 @@ CURVES: dict[Curve, Callable[[Array], Array]] = {
     "ease-out": lambda share: 1 - ease((1 - share) ** 1.6),
 }
 """The second take's share, from the share of the overlap that has passed."""
+_MOST_ASKEW = np.radians(15)
 _MATCH_SECONDS = 0.6
 """About a step, so that the way the body travels counts for more than the sway of its hips."""
 
@@ -49,11 +51,7 @@ def matched(second: Take, frame: int, first: Take, first_frame: int, on: Anchor 
     on: "root" matches the bodies as wholes; "foot" then makes a foot coincide, if one is planted in both.
     """
     room = min(frame, first_frame, second.frames - 1 - frame, first.frames - 1 - first_frame)
-    weights, window = joint_weights(first), min(_MATCH_SECONDS, 2 * room / first.fps)
-    ours, theirs = (
-        pose_clouds(take, np.array([at]), weights, window) for take, at in ((first, first_frame), (second, frame))
-    )
-    _, yaws, shift = clouds.alignment(ours, theirs)
+    yaws, shift = _laid_on(second, frame, first, first_frame, min(_MATCH_SECONDS, 2 * room / first.fps))
     if on == "foot":
         planted = [
             {c.point for c in contacts_of(t) if c.start <= at <= c.end}
@@ -66,6 +64,20 @@ def matched(second: Take, frame: int, first: Take, first_frame: int, on: Anchor 
         ]
         shift = np.mean(gaps, axis=0) * [[1], [0], [1]] if gaps else shift
     return moved_on_floor(flattened(second), float(yaws[0]), shift[:, 0])
+
+
+def _laid_on(second: Take, frame: int, first: Take, first_frame: int, window: float) -> tuple[Array, Array]:
+    """The yaw and shift. Out of step, the limbs fit best with the body turned round; then hips and shoulders decide."""
+
+    def fitted(weights: dict[int, float]) -> tuple[Array, Array]:
+        moments = ((first, first_frame), (second, frame))
+        return clouds.alignment(*(pose_clouds(take, np.array([at]), weights, window) for take, at in moments))[1:]
+
+    whole = fitted(joint_weights(first))
+    if not (trunk := {limb.upper: 1.0 for body in bodies(first) for limb in body.limbs}):
+        return whole
+    facing = fitted(trunk)
+    return whole if np.cos(whole[0] - facing[0])[0] > np.cos(_MOST_ASKEW) else facing
 
 
 def cross_faded(first: Take, second: Take, overlap: int, curve: Curve | Callable[[Array], Array] = "smooth") -> Take:

@@ -98,3 +98,9 @@ def test_on_the_command_line(tmp_path):
     steps = [word for name in "bc" for word in ("--do", f"add-clip take='{tmp_path / name}.bvh'")]
     main(["apply", str(tmp_path / "a.bvh"), "-o", str(tmp_path / "shot.bvh"), *steps])
     assert_seamless(read_takes(tmp_path / "shot.bvh").takes[0])
+
+
+@pytest.mark.parametrize("entry", range(0, 70, 10))
+def test_a_walk_goes_straight_on_after_a_gap_whichever_foot_is_ahead(entry):
+    hips = oracle_points(cut(f"add-clip take=a at=400 in={entry}"))[:, 0, ::2] @ [1, 1j]
+    assert abs(np.angle((hips[-1] - hips[430]) / (hips[200] - hips[0]), deg=True)) < 20
