@@ -1,0 +1,44 @@
+"""Autodesk FBX.
+
+`nodes`, `binary` and `ascii` know the tree of nodes and nothing of its meaning; the other modules know scenes.
+They are imported when a file is read or written, so that the command line starts without them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mocap_studio.formats.base import Format, Output, Reading, ReadOptions
+from mocap_studio.formats.text.decoding import decoded_start
+from mocap_studio.model.take import Take
+from mocap_studio.progress import Progress
+
+
+def _sniff(start: bytes) -> bool:
+    if start.startswith(b"Kaydara FBX Binary"):
+        return True
+    lines = (line.strip() for line in decoded_start(start).splitlines())
+    return next((line for line in lines if line and not line.startswith(";")), "").startswith("FBXHeaderExtension")
+
+
+def _read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
+    from mocap_studio.formats.fbx.reader import read
+
+    return read(path, progress)
+
+
+def _write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
+    from mocap_studio.formats.fbx.writer import write
+
+    write(takes, output, progress)
+
+
+FORMAT = Format(
+    "FBX",
+    (".fbx",),
+    _sniff,
+    holds=frozenset({"skeleton", "hierarchy", "rotations", "markers", "scalars", "keys", "timecode", "takes"}),
+    read=_read,
+    write=_write,
+)

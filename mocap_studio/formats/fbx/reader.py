@@ -1,0 +1,175 @@
+"""An FBX file's takes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from mocap_studio.errors import FileError
+from mocap_studio.formats.base import Reading
+from mocap_studio.formats.fbx import ascii, binary
+from mocap_studio.formats.fbx.cast import Cast, cast_of
+from mocap_studio.formats.fbx.curves import Grid
+from mocap_studio.formats.fbx.joints import joint_of, with_inherited_scale
+from mocap_studio.formats.fbx.nodes import Damaged, Document
+from mocap_studio.formats.fbx.old_takes import old_stacks
+from mocap_studio.formats.fbx.playing import Player, Track
+from mocap_studio.formats.fbx.scene import ROTATION, TRANSLATION, VISIBILITY, Item, Scene, Stack
+from mocap_studio.formats.fbx.settings import Settings, settings_of
+from mocap_studio.formats.fbx.timing import timing
+from mocap_studio.formats.text.decoding import open_text
+from mocap_studio.maths import Array
+from mocap_studio.maths.hermite import Keys
+from mocap_studio.model import limits
+from mocap_studio.model.building import unique_names
+from mocap_studio.model.markers import marker_curves
+from mocap_studio.model.pose import world_pose
+from mocap_studio.model.recordings import POSITIONS, VALUE
+from mocap_studio.model.skeleton import TRANSLATIONS, Channel, Skeleton, as_vector
+from mocap_studio.model.space_change import with_axes
+from mocap_studio.model.take import Take
+from mocap_studio.progress import Progress, counted, part
+
+_VERSIONS = range(6000, 8000)
+_FREE_SAMPLES, _SAMPLES_PER_KEY = 60_000_000, 500
+"""How many samples a file's keys may be spread over: a damaged time must not fill the memory."""
+_BOOKKEEPING = ("lockInfluenceWeights", "filmboxTypeID", "currentUVSet", "MaxHandle")
+
+
+def document_of(path: Path, progress: Progress) -> Document:
+    with path.open("rb") as stream:
+        if binary.MAGIC.startswith(stream.read(len(binary.MAGIC))):
+            stream.seek(0)
+            return binary.parse(stream.read(), progress)
+    with open_text(path) as source:
+        return ascii.parse("".join(source.blocks()), progress)
+
+
+def read(path: Path, progress: Progress) -> Reading:
+    warnings: list[str] = []
+    try:
+        # Numbers that overflow are refused when the takes are checked.
+        with np.errstate(all="ignore"):
+            takes = _takes(document_of(path, part(progress, 0, 0.3)), warnings.append, part(progress, 0.3, 1))
+    except Damaged as error:
+        raise FileError(path, str(error)) from None
+    return Reading(tuple(takes), tuple(f"{path}: {warning}" for warning in dict.fromkeys(warnings)))
+
+
+def _takes(document: Document, warn: Callable[[str], None], progress: Progress) -> list[Take]:
+    if document.version not in _VERSIONS:
+        raise Damaged(f"is FBX version {document.version}; versions 6 and 7 can be read.")
+    scene, settings, first_part = Scene(document), settings_of(document.root), part(progress, 0, 0.3)
+    stacks = scene.stacks(first_part) if document.version >= 7000 else old_stacks(scene, first_part)
+    if not (stacks := [stack for stack in stacks if stack.keyed_curves]):
+        warn("has no animation; it opens as one frame.")
+        stacks = [Stack("Pose", (0, 0), [])]
+    if not np.array_equal(settings.turn, np.eye(3)):
+        warn(f"has unusual axes; they were changed to right-handed, {settings.space.up.upper()} up.")
+    cast, names = cast_of(scene, stacks), unique_names((stack.name for stack in stacks), "Take")
+    warners = [_about(name, warn) for name in names]
+    timings = [timing(stack, settings, warner) for stack, warner in zip(stacks, warners)]
+    _check_size(cast, stacks, [grid for _, grid in timings])
+    takes = []
+    for index, (stack, (timebase, grid)) in enumerate(zip(stacks, timings)):
+        blank = Take(names[index], grid.frames, timebase, Skeleton(), {}, settings.space)
+        share = part(part(progress, 0.3, 1), index / len(stacks), (index + 1) / len(stacks))
+        takes.append(_take(blank, cast, Player(stack, grid), settings, warners[index], share))
+    if not (takes := [take for take in takes if take.curves]):
+        raise Damaged("has no bones, markers or animated channels.")
+    return takes
+
+
+def _about(name: str, warn: Callable[[str], None]) -> Callable[[str], None]:
+    return lambda text: warn(f"the take {name} {text}")
+
+
+def _check_size(cast: Cast, stacks: Sequence[Stack], grids: Sequence[Grid]) -> None:
+    if max(len(cast.joints), len(cast.markers)) > limits.MAX_JOINTS:
+        raise Damaged(f"has more than {limits.MAX_JOINTS:,} joints or markers, which is the limit.")
+    keys = sum(len(curve.ticks) for stack in stacks for curve in stack.keyed_curves)
+    samples = sum(g.frames * max(6 * len(cast.names), len(s.keyed_curves), 30) for s, g in zip(stacks, grids))
+    longest = max(grid.frames for grid in grids)
+    if longest > limits.MAX_FRAMES or samples > max(_FREE_SAMPLES, _SAMPLES_PER_KEY * keys):
+        raise Damaged(f"spreads {keys:,} keys over {longest:,} frames, which is too long: a key's time may be damaged.")
+
+
+def _take(
+    blank: Take, cast: Cast, player: Player, settings: Settings, warn: Callable[[str], None], progress: Progress
+) -> Take:
+    models = list(cast.names)
+    rows, joints, found = {model: row for row, model in enumerate(models)}, [], dict[Channel, Track]()
+    for model in counted(models, progress):
+        joint, own = joint_of(model, cast.names[model], rows[model.parent] if model.parent else -1, player)
+        joints.append(
+            replace(joint, tips=tuple(as_vector(end.vector(TRANSLATION)) for end in cast.tips.get(model, ())))
+        )
+        found |= own
+    whole, sheared = with_inherited_scale(_with_tracks(replace(blank, skeleton=Skeleton(tuple(joints))), found), models)
+    if sheared:
+        warn(f"has uneven scales that shear the bones above {sheared[0]}; translations keep the joints in place.")
+    loose = dict(_markers(whole, cast, player)) | _scalars(player)
+    take = _with_tracks(_only_joints(whole, {cast.names[model] for model in cast.joints}), loose)
+    if not any(len(keys) > 1 for keys in take.keys.values()):
+        take = replace(take, keys={})
+    if not np.array_equal(settings.turn, np.eye(3)):
+        return with_axes(take, settings.turn)
+    return replace(take, extras=_rest_pose(take, cast))
+
+
+def _with_tracks(take: Take, found: Mapping[Channel, Track]) -> Take:
+    keys = {channel: track for channel, track in found.items() if isinstance(track, Keys)}
+    curves = {c: track.sampled(take.frames) if isinstance(track, Keys) else track for c, track in found.items()}
+    return replace(take, curves={**take.curves, **curves}, keys={**take.keys, **keys})
+
+
+def _only_joints(take: Take, names: set[str]) -> Take:
+    kept = [index for index, name in enumerate(take.skeleton.names) if name in names]
+    rows = {-1: -1} | {index: row for row, index in enumerate(kept)}
+    skeleton = Skeleton(tuple(replace(take.skeleton[i], parent=rows[take.skeleton[i].parent]) for i in kept))
+    return take.with_skeleton(skeleton, {channel: take.curves[channel] for channel in skeleton.channels})
+
+
+def _markers(whole: Take, cast: Cast, player: Player) -> Iterator[tuple[Channel, Track]]:
+    """whole: with the markers among its joints. A marker is unseen while keys hide it."""
+    names = [cast.names[model] for model in cast.markers]
+    positions: Array = world_pose(whole, joints=[whole.skeleton.index(name) for name in names]).positions
+    for row, model in enumerate(cast.markers):
+        if player.is_keyed(model, VISIBILITY):
+            positions[:, row, player.table(player.tracks(model, VISIBILITY, 1))[0] < 0.5] = np.nan
+    for channel, samples in marker_curves(names, positions).items():
+        local = Channel(channel.target, TRANSLATIONS[POSITIONS.index(channel.kind)])
+        yield channel, whole.keys[local] if local in whole.keys and (whole.curves[local] == samples).all() else samples
+
+
+def _scalars(player: Player) -> dict[Channel, Track]:
+    """Blend shapes, as weights from 0 to 1, and the numbers that users added. A repeated name gets its owner's."""
+    found: list[tuple[Item, str, Track]] = []
+    targets = {target: len(curves) for _, layer in player.layers for target, curves in layer.items()}
+    for (item, name), size in targets.items():
+        if not player.is_keyed(item, name):
+            continue
+        if name == "DeformPercent":
+            percent = player.tracks(item, name, 1)[0]
+            weight = percent.scaled(0.01) if isinstance(percent, Keys) else percent / 100
+            found.append((item, item.name.rpartition(".")[2], weight))
+        elif item.is_users(name) and name not in _BOOKKEEPING:
+            label = name.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+            labels = [label] if size == 1 else [label + axis for axis in "XYZ"]
+            found += [(item, *pair) for pair in zip(labels, player.tracks(item, name, len(labels)))]
+    counts = Counter(name for _, name, _ in found)
+    names = (
+        name if counts[name] == 1 or item.name.endswith(name) else f"{item.name}_{name}" for item, name, _ in found
+    )
+    return {Channel(name, VALUE): track for name, (_, _, track) in zip(unique_names(names, "Channel"), found)}
+
+
+def _rest_pose(take: Take, cast: Cast) -> dict[str, object]:
+    """A take has no rest angles, but a rig that is sent back needs its own."""
+    turned = {cast.names[model]: model.vector(ROTATION) for model in cast.joints if model.vector(ROTATION).any()}
+    rest = {j.name: [j.order, *turned[j.name].tolist()] for j in take.skeleton.joints if j.name in turned}
+    return {"fbx": {"up": take.space.up, "rest": rest}} if rest else {}

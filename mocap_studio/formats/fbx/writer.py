@@ -1,0 +1,133 @@
+"""Takes of one skeleton as a binary FBX 7.4 file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from mocap_studio.errors import FileError
+from mocap_studio.formats.base import Output
+from mocap_studio.formats.fbx import binary
+from mocap_studio.formats.fbx.curves import STEPPED, key_nodes, sample_nodes
+from mocap_studio.formats.fbx.models import Models
+from mocap_studio.formats.fbx.nodes import Node, Packed
+from mocap_studio.formats.fbx.objects import Objects, entry, properties
+from mocap_studio.formats.fbx.scene import ROTATION, SCALING, TRANSLATION, VISIBILITY
+from mocap_studio.formats.fbx.settings import TICKS_PER_SECOND
+from mocap_studio.maths import Array, gaps
+from mocap_studio.model.building import unique_names
+from mocap_studio.model.recordings import POSITIONS, VALUE
+from mocap_studio.model.skeleton import ROTATIONS, SCALES, TRANSLATIONS, Channel, Joint
+from mocap_studio.model.space_change import in_space
+from mocap_studio.model.take import Take
+from mocap_studio.model.timebase import rate_text
+from mocap_studio.progress import Progress, counted, part
+
+_SHORT_NAMES = {TRANSLATION: "T", ROTATION: "R", SCALING: "S"}
+
+
+def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
+    first = takes[0]
+    takes = [in_space(take, first.space) for take in takes]
+    for take in takes[1:]:
+        _check_alike(take, first, output)
+    objects, spans = Objects(), {}
+    models = Models(objects, takes)
+    for name, written in models.scalars.items():
+        if name != written:
+            output.warn(f"FBX keeps the name {name} for itself; the scalar channel is written as {written}.")
+    for index, (name, take) in enumerate(zip(unique_names((take.name for take in takes), "Take"), takes)):
+        stack = _Stack(objects, name, take)
+        spans[name] = stack.span
+        stack.animate_joints(models, first, part(progress, 0.7 * index / len(takes), 0.7 * (index + 1) / len(takes)))
+        stack.animate_markers(models)
+        stack.animate_scalars(models, output)
+    try:
+        pieces = binary.serialized(objects.document(first, spans))
+    except OverflowError:
+        raise FileError(output.path, "FBX 7.4 holds up to 4 GiB. Write fewer takes, or a range.") from None
+    output.open().writelines(counted(pieces, part(progress, 0.7, 1)))
+
+
+def _check_alike(take: Take, first: Take, output: Output) -> None:
+    def rig(joint: Joint) -> object:
+        fixed = np.round([joint.pre_rotation, joint.post_rotation], 7).tolist()
+        return joint.name, joint.parent, joint.order, fixed
+
+    if list(map(rig, take.skeleton.joints)) != list(map(rig, first.skeleton.joints)):
+        cause = f"{take.name} has other joints, joint axes or rotation orders than {first.name}"
+        raise FileError(output.path, f"the takes of an FBX file share one skeleton, but {cause}. Write each by itself.")
+    if take.timebase.rate != first.timebase.rate:
+        rates = rate_text(first.timebase.rate), rate_text(take.timebase.rate)
+        output.warn(
+            f"The file states one rate, {rates[0]} fps; {take.name} keeps its speed and keys at {rates[1]} fps."
+        )
+
+
+class _Stack:
+    """One take's objects."""
+
+    def __init__(self, objects: Objects, name: str, take: Take) -> None:
+        self.objects, self.take = objects, take
+        ticks = self._ticks(np.arange(take.frames))
+        self.span = int(ticks[0]), int(ticks[-1])
+        self._every_frame, self._ends = Packed.of("l", ticks, compressed=True), Packed.of("l", sorted({*self.span}))
+        names = ("LocalStart", "LocalStop", "ReferenceStart", "ReferenceStop")
+        times = properties(*(entry(kind, "KTime", tick) for kind, tick in zip(names, self.span * 2)))
+        stack = objects.add("AnimationStack", name, "", [times])
+        self.layer = objects.add("AnimationLayer", "BaseLayer", "", [])
+        objects.connect(self.layer, stack)
+
+    def _ticks(self, frames: Array) -> Array:
+        timebase = self.take.timebase
+        since_start = np.round(frames * float(TICKS_PER_SECOND / timebase.rate)).astype(np.int64)
+        return round(timebase.start * TICKS_PER_SECOND) + since_start
+
+    def animate_joints(self, models: Models, first: Take, progress: Progress) -> None:
+        """first: the take whose offsets and scales the models have."""
+        for index, joint in enumerate(counted(self.take.skeleton.joints, progress)):
+            rest = first.skeleton[index]
+            for name, kinds in ((TRANSLATION, TRANSLATIONS), (ROTATION, ROTATIONS), (SCALING, SCALES)):
+                if name == ROTATION or any(
+                    k in joint.channels or joint.rest_value(k) != rest.rest_value(k) for k in kinds
+                ):
+                    self._animate_vector(models.joints[index], name, [Channel(joint.name, kind) for kind in kinds])
+
+    def animate_markers(self, models: Models) -> None:
+        """FBX has no gaps, so a marker is hidden while it is unseen."""
+        for name, model in models.markers.items():
+            channels, seen = [Channel(name, kind) for kind in POSITIONS], np.zeros(self.take.frames, bool)
+            if channels[0] in self.take.curves:
+                self._animate_vector(model, TRANSLATION, channels)
+                seen = gaps.seen(self.take.curves[channels[0]])
+            if not seen.all():
+                changes = np.flatnonzero(np.r_[True, seen[1:] != seen[:-1]])
+                curve = sample_nodes(Packed.of("l", self._ticks(changes)), seen[changes], STEPPED)
+                self._animate(model, VISIBILITY, {VISIBILITY: curve})
+
+    def animate_scalars(self, models: Models, output: Output) -> None:
+        for name in self.take.scalars:
+            channel, written = Channel(name, VALUE), models.scalars[name]
+            if not gaps.seen(self.take.curves[channel]).all():
+                output.warn("FBX cannot hold the gaps of scalar channels; they are bridged.")
+            self._animate(models.holder, written, {written: self._curve(channel)})
+
+    def _curve(self, channel: Channel) -> list[Node]:
+        if keys := self.take.keys.get(channel):
+            return key_nodes(Packed.of("l", self._ticks(keys.times)), keys, self.take.fps)
+        samples = gaps.bridged(self.take.samples(channel))
+        if samples.min() == samples.max():
+            return sample_nodes(self._ends, samples[: self._ends.count])
+        return sample_nodes(self._every_frame, samples)
+
+    def _animate_vector(self, model: int, name: str, channels: Sequence[Channel]) -> None:
+        self._animate(model, name, {axis: self._curve(channel) for axis, channel in zip("XYZ", channels)})
+
+    def _animate(self, model: int, name: str, curves: Mapping[str, list[Node]]) -> None:
+        defaults = (entry(f"d|{part}", "Number", nodes[0].number(), flags="A") for part, nodes in curves.items())
+        group = self.objects.add("AnimationCurveNode", _SHORT_NAMES.get(name, name), "", [properties(*defaults)])
+        self.objects.connect(group, self.layer)
+        self.objects.connect(group, model, name)
+        for component, nodes in curves.items():
+            self.objects.connect(self.objects.add("AnimationCurve", "", "", nodes), group, f"d|{component}")
