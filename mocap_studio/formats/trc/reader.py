@@ -37,6 +37,8 @@ class _Header:
     fps: float
     frames: float | None
     units: str
+    has_unnamed: bool
+    """It counts more markers than it names: EVaRT ends rows with the points that were never labelled."""
 
 
 def sniff(start: bytes) -> bool:
@@ -46,7 +48,7 @@ def sniff(start: bytes) -> bool:
 def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     with open_text(path) as source:
         header = _read_header(source, options)
-        cells = _Cells(source, 2 + 3 * len(header.names))
+        cells = _Cells(source, header)
         table = read_table(source, cells.width, progress, cells.filled)
     rows = marker_rows(source, table, 2, header.frames)
     rows.positions[:, ~rows.positions.any(axis=0)] = np.nan
@@ -55,10 +57,14 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
         timebase = replace(timebase, start=Fraction(round(time * timebase.fps)) / timebase.rate)
     unit = options.cm_per_unit or CM_PER_UNIT.get(header.units.lower())
     space = guess_marker_space(rows.positions, unit)
-    warnings = () if unit else (f"{path}: the unit {header.units[:20]!r} is unknown; {space.unit_name} is a guess.",)
+    warnings = list(rows.warnings)
+    if not unit:
+        warnings.append(f"{path}: the unit {header.units[:20]!r} is unknown; {space.unit_name} is a guess.")
+    if cells.shortened:
+        warnings.append(f"{path}: unlabelled points after the named markers ({cells.shortened} rows) were left out.")
     curves = marker_curves(header.names, rows.positions)
     take = Take(path.stem, rows.positions.shape[2], timebase, Skeleton(()), curves, space)
-    return Reading((take,), rows.warnings + warnings)
+    return Reading((take,), tuple(warnings))
 
 
 def _read_header(source: TextSource, options: ReadOptions) -> _Header:
@@ -72,7 +78,7 @@ def _read_header(source: TextSource, options: ReadOptions) -> _Header:
         names = cells[::3][:stated]  # some have no name
     names = marker_names(source, names)
     _line_of(source, "X")
-    return _Header(names, fps, header_number(facts.get("numframes", "")), facts.get("units", ""))
+    return _Header(names, fps, header_number(facts.get("numframes", "")), facts.get("units", ""), stated > len(names))
 
 
 def _line_of(source: TextSource, opening: str) -> str:
@@ -91,8 +97,9 @@ def _split(line: str) -> list[str]:
 class _Cells:
     """Spells blank cells, and those that a short row leaves out, as missing numbers."""
 
-    def __init__(self, source: TextSource, width: int) -> None:
-        self.path, self.width = source.path, width
+    def __init__(self, source: TextSource, header: _Header) -> None:
+        self.path, self.width, self._has_unnamed = source.path, 2 + 3 * len(header.names), header.has_unnamed
+        self.shortened = 0
         self._allowed = _FREE_CELLS + _CELLS_PER_BYTE * source.path.stat().st_size
 
     def filled(self, block: str) -> str:
@@ -100,14 +107,18 @@ class _Cells:
         self._allowed -= self.width * sum(map(bool, lines))
         if self._allowed < 0:
             raise FileError(self.path, "its rows have far fewer cells than its header has markers.")
-        # Without its line end, a short row may have been cut off: it is padded only by its own tabs.
-        ending = self._row(last) + " " if last.endswith("\t") and last.count("\t") >= self.width - 1 else None
-        return "\n".join([*map(self._row, lines), ending or _BLANK_CELL.sub("\tnan", last)])
+        # Without its line end, a short row may have been cut off, so it is not padded.
+        whole = last.count("\t") >= self.width - 1
+        ending = self._row(last) + " " * last.endswith("\t") if whole else _BLANK_CELL.sub("\tnan", last)
+        return "\n".join([*map(self._row, lines), ending])
 
     def _row(self, line: str) -> str:
         row = line.rstrip()
         if "\t" not in row:
             return row
+        if self._has_unnamed and row.count("\t") >= self.width:
+            row = "\t".join(row.split("\t")[: self.width]).rstrip()
+            self.shortened += 1
         if "\t\t" in row or " \t" in row:
             row = _BLANK_CELL.sub("\tnan", row)
         return row + "\tnan" * (self.width - 1 - row.count("\t"))
