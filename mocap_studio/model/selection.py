@@ -98,7 +98,7 @@ class Selection:
         if not self.joints:
             return [] if self.markers else list(range(len(skeleton)))
         found: set[int] = set()
-        loose = {*take.markers, *take.scalars} - skeleton.indices.keys()
+        loose = take.loose_names - skeleton.indices.keys()
         for pattern in (pattern for pattern in self.joints if pattern not in loose):
             literal = pattern in skeleton.indices
             matches = [] if literal else [i for i, name in enumerate(skeleton.names) if fnmatchcase(name, pattern)]

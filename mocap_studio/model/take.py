@@ -105,6 +105,11 @@ class Take:
     def scalars(self) -> tuple[str, ...]:
         return tuple(channel.target for channel in self.curves if channel.kind == VALUE)
 
+    @cached_property
+    def loose_names(self) -> frozenset[str]:
+        """Of markers, scalar channels and analog channels: all that can be selected besides joints."""
+        return frozenset((*self.markers, *self.scalars, *(self.analog.names if self.analog else ())))
+
     @property
     def loose_curves(self) -> dict[Channel, Array]:
         """Those that do not pose the skeleton."""

@@ -9,13 +9,31 @@ from mocap_studio.model.movement import Movement, measure
 from mocap_studio.model.recordings import is_valid
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Step, Take
-from mocap_studio.operations.base import Operation, Result
+from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.steps import to_values, within_scope
 from mocap_studio.progress import Progress, part, silent
 
 
+def _check_targets(operation: Operation, take: Take, selection: Selection) -> None:
+    """Refuses, with the reason, a selection that holds nothing of the kind that the operation works on."""
+    if Scope.JOINTS not in operation.scope:
+        return
+    named = set(selection.joints)
+    only_loose = bool(named) and named <= take.loose_names - take.skeleton.indices.keys()
+    if only_loose and named.isdisjoint((*take.markers, *take.scalars)):
+        raise MocapError("Analog channels are kept as they were recorded. They can be looked at, but not edited.")
+    if Scope.MARKERS in operation.scope:
+        return
+    others = "Smooth, Despike and Bridge work on markers and channels."
+    if not len(take.skeleton):
+        raise MocapError(f"{operation.label} works on joints, and {take.name} has none. {others}")
+    if only_loose:
+        raise MocapError(f"{operation.label} works on joints, and none is selected. {others}")
+
+
 def attempt(operation: Operation, take: Take, selection: Selection, progress: Progress = silent) -> Result:
     """The edit alone, unmeasured and unrecorded: quick enough to follow a drag."""
+    _check_targets(operation, take, selection)
     result = operation.apply(take, within_scope(type(operation), selection), progress)
     for edited in result.takes:
         for channel, samples in edited.curves.items():

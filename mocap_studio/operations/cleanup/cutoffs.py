@@ -35,7 +35,17 @@ def automatic_passes(signals: list[Signal], span: Span, fps: float, progress: Pr
     found = [_passes(signal, span, fps) for signal in counted(signals, progress)]
     steady = [one.cutoff for passes in found for one in passes if not one.jitter]
     usual = float(np.median(steady)) if steady else 0.0
-    return [_settled(passes, usual) for passes in found]
+    return _lent(signals, [_settled(passes, usual) for passes in found])
+
+
+def _lent(signals: list[Signal], plans: list[list[Pass]]) -> list[list[Pass]]:
+    """A stretch between gaps that is too short to measure gets the cutoff of its curves' longest other one."""
+    by_length = sorted(zip(signals, plans), key=lambda pair: pair[0].values.shape[1])
+    steady = {(s.name, s.kinds[0]): [one for one in passes if not one.jitter] for s, passes in by_length}
+    return [
+        steady[signal.name, signal.kinds[0]] if signal.values.shape[1] < noise.LEAST_FRAMES else passes
+        for signal, passes in zip(signals, plans)
+    ]
 
 
 def _settled(passes: list[Pass], usual: float) -> list[Pass]:
@@ -45,6 +55,7 @@ def _settled(passes: list[Pass], usual: float) -> list[Pass]:
 
 
 def _passes(signal: Signal, span: Span, fps: float) -> list[Pass]:
+    span = max(span[0], signal.start), min(span[1], signal.frames.stop - 1)
     known, size = signal.values.shape[1], max(span[1] - span[0] + 1, noise.LEAST_FRAMES)
     if known < size:
         return []

@@ -13,10 +13,13 @@ from mocap_studio.maths.pops.geometry import POSITIONS, ROTATIONS
 from mocap_studio.maths.spans import Span
 from mocap_studio.model import tracks
 from mocap_studio.model.movement import centimetres
+from mocap_studio.model.recordings import VALUE
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import TRANSLATIONS, Channel
+from mocap_studio.model.stretches import census
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
+from mocap_studio.operations.cleanup.marker_pops import find_marker_pops, mended_markers, scalar_size
 from mocap_studio.operations.cleanup.pop_finding import Finding, PopLimits, chosen_axes, find_pops, kinds_of
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted, part
@@ -31,12 +34,13 @@ class Despike(Operation):
 
     A stretch that jumps away and back is put back with its detail. A jump that never returns is spread over up to
     half a second. Where the whole body jumps, as after a leading T-pose, nothing is changed.
+    Markers, rigid bodies and scalar channels are searched between their gaps, which stay.
     """
 
     name = "despike"
     label = "Despike"
     group = "Clean"
-    scope = Scope.JOINTS | Scope.CHANNELS | Scope.RANGE
+    scope = Scope.JOINTS | Scope.MARKERS | Scope.CHANNELS | Scope.RANGE
     shortcut = "D"
     icon = "pulse"
 
@@ -60,17 +64,17 @@ class Despike(Operation):
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         limits = PopLimits(self.sensitivity, self.least_angle, self.least_distance, self.longest, self.steps)
-        findings = find_pops(take, selection, limits, part(progress, 0, 0.8))
-        span, chosen = selection.span(take), set(selection.channel_list(take))
+        findings = find_pops(take, selection, limits, part(progress, 0, 0.5))
+        findings += find_marker_pops(take, selection, limits, part(progress, 0.5, 0.8))
+        span, chosen = selection.span(take), {*selection.channel_list(take), *selection.loose_channels(take)}
         by_track = defaultdict(list)
         for finding in findings:
             if not finding.cut and _within(finding, span):
-                by_track[finding.joint, finding.turns].append(finding)
+                by_track[finding.joint, finding.turns, finding.loose].append(finding)
         curves: dict[Channel, Array] = {}
         mended: list[Finding] = []
-        for (joint, turns), members in counted(list(by_track.items()), part(progress, 0.8, 1)):
-            axes = chosen_axes(take, joint, turns, chosen)
-            if turns and not axes.all():
+        for (joint, turns, _), members in counted(list(by_track.items()), part(progress, 0.8, 1)):
+            if turns and not (axes := chosen_axes(take, joint, turns, chosen)).all():
                 members = _helped(take, members, axes, self.least_angle)
             curves |= {channel: curve for channel, curve in _mended(take, members).items() if channel in chosen}
             mended += members
@@ -79,7 +83,7 @@ class Despike(Operation):
             summary = "Mended nothing." if warnings else f"Found no pops{' or steps' * self.steps}."
             return Result(take, summary, warnings, alternatives=self._keener())
         places = tuple(_place(take, finding) for finding in sorted(mended, key=lambda finding: -finding.size))
-        return Result(take.with_curves(curves), _summary(mended), warnings, places)
+        return Result(take.with_curves(curves), _summary(take, mended), warnings, places)
 
     def _keener(self) -> tuple[Alternative, ...]:
         if self.sensitivity >= _MOST_SENSITIVE:
@@ -101,6 +105,8 @@ def _mended(take: Take, members: list[Finding]) -> dict[Channel, Array]:
     """The curves of one track without these faults."""
     if not members:
         return {}
+    if members[0].loose:
+        return mended_markers(take, members)
     joint, faults = members[0].joint, [finding.fault for finding in members]
     if not members[0].turns:
         return tracks.track_curves(take, joint, TRANSLATIONS, mend(tracks.translations(take, joint), faults, POSITIONS))
@@ -125,19 +131,21 @@ def _helped(take: Take, members: list[Finding], axes: Array, least: float) -> li
 
 def _place(take: Take, finding: Finding) -> Place:
     size = f"{finding.size:.1f}°" if finding.turns else centimetres(finding.size)
+    if finding.loose and finding.loose[0].kind == VALUE:
+        size = f"{scalar_size(take, finding):.2f}"
     fault = finding.fault
-    return Place(take.skeleton.names[finding.joint], fault.first, fault.last, f"{fault.kind} of {size}")
+    return Place(finding.name(take), fault.first, fault.last, f"{fault.kind} of {size}")
 
 
 def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
-def _summary(mended: list[Finding]) -> str:
+def _summary(take: Take, mended: list[Finding]) -> str:
     counts = Counter(finding.fault.kind for finding in mended)
     *others, last = (_counted(count, kind) for kind, count in sorted(counts.items()))
     listing = f"{', '.join(others)} and {last}" if others else last
-    return f"Mended {listing} on {_counted(len({finding.joint for finding in mended}), 'joint')}."
+    return f"Mended {listing} on {census(take, {finding.name(take) for finding in mended})}."
 
 
 def _warnings(take: Take, findings: list[Finding], span: Span) -> tuple[str, ...]:

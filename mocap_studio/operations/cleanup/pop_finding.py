@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import ceil, degrees, radians
+from typing import TypeVar
 
 import numpy as np
 
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.pops import faults
 from mocap_studio.maths.pops.faults import Fault
-from mocap_studio.maths.pops.geometry import POSITIONS, ROTATIONS
+from mocap_studio.maths.pops.geometry import POSITIONS, ROTATIONS, Geometry
 from mocap_studio.maths.pops.search import USUAL_SECONDS, Criteria
+from mocap_studio.maths.spans import Span
 from mocap_studio.model import tracks
+from mocap_studio.model.markers import joint_seen
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import TRANSLATIONS, Channel, rotation_kinds
+from mocap_studio.model.stretches import stretches
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, silent
 
+Item = TypeVar("Item")
 _THRESHOLD = 7.0
 _CHUNK_SAMPLES = 120_000
 _LONGEST_FRAMES = 60
@@ -38,6 +44,7 @@ class PopLimits:
 @dataclass(frozen=True)
 class Finding:
     joint: int
+    """-1 for a marker or scalar channel."""
     turns: bool
     """It is in the joint's rotation, not its translation."""
     fault: Fault
@@ -46,26 +53,46 @@ class Finding:
     """Degrees or centimetres."""
     cut: int | None = None
     """The frame that much of the body jumps to with it, if so: an edit or a calibration pose, not a joint's fault."""
+    loose: tuple[Channel, ...] = ()
+    """The curves of the marker or scalar channel that it is in."""
+
+    def name(self, take: Take) -> str:
+        return self.loose[0].target if self.loose else take.skeleton.names[self.joint]
 
 
 def find_pops(
     take: Take, selection: Selection = Selection(), limits: PopLimits = PopLimits(), progress: Progress = silent
 ) -> list[Finding]:
     """All that touch the selection. Those of one track are in the order in which to mend them."""
-    start, end = selection.span(take)
-    margin = ceil((faults.RETURN_SECONDS + USUAL_SECONDS) * take.fps)
-    frames = slice(max(start - margin, 0), min(end + margin + 1, take.frames))
-    chosen, shift = set(selection.channel_list(take)), frames.start
-    findings = []
-    for turns, joints in counted(list(_chunks(take, chosen, frames)), progress):
+    span, chosen, findings = selection.span(take), set(selection.channel_list(take)), []
+    for turns, joints, frames in counted(list(_chunks(take, chosen, searched_frames(take, span))), progress):
         values = np.stack([_track(take, joint, turns, chosen, frames) for joint in joints], axis=1)
-        geometry, criteria = ROTATIONS if turns else POSITIONS, _criteria(take, limits, turns)
-        for joint, found in zip(joints, faults.find(values, geometry, criteria, (start - shift, end - shift))):
-            for fault in (f for f in found if f.first + shift <= end and f.last + shift >= start):
-                placed = replace(fault, first=fault.first + shift, last=fault.last + shift, start=fault.start + shift)
-                size = degrees(fault.size) if turns else fault.size * take.space.cm_per_unit
-                findings.append(Finding(joint, turns, placed, size))
+        geometry, criteria = ROTATIONS if turns else POSITIONS, criteria_of(take, limits, turns)
+        for row, fault in faults_in(values, geometry, criteria, frames.start, span):
+            size = degrees(fault.size) if turns else fault.size * take.space.cm_per_unit
+            findings.append(Finding(joints[row], turns, fault, size))
     return _with_cuts(take, findings)
+
+
+def searched_frames(take: Take, span: Span) -> slice:
+    margin = ceil((faults.RETURN_SECONDS + USUAL_SECONDS) * take.fps)
+    return slice(max(span[0] - margin, 0), min(span[1] + margin + 1, take.frames))
+
+
+def faults_in(
+    values: Array, geometry: Geometry, criteria: Criteria, shift: int, span: Span
+) -> Iterator[tuple[int, Fault]]:
+    """Those that touch a span, each with its row in tracks (components, tracks, frames) that start on frame `shift`."""
+    start, end = max(span[0] - shift, 0), min(span[1] - shift, values.shape[2] - 1)
+    for row, found in enumerate(faults.find(values, geometry, criteria, (start, end)) if start <= end else ()):
+        for fault in (f for f in found if f.first <= end and f.last >= start):
+            yield row, replace(fault, first=fault.first + shift, last=fault.last + shift, start=fault.start + shift)
+
+
+def batches(tracks: Sequence[Item], frames: int) -> list[Sequence[Item]]:
+    """A few tracks of this length at a time."""
+    size = max(1, _CHUNK_SAMPLES // frames)
+    return [tracks[first : first + size] for first in range(0, len(tracks), size)]
 
 
 def kinds_of(take: Take, joint: int, turns: bool) -> tuple[str, ...]:
@@ -77,20 +104,23 @@ def chosen_axes(take: Take, joint: int, turns: bool, chosen: set[Channel]) -> Ar
     return np.array([[Channel(take.skeleton[joint].name, kind) in chosen] for kind in kinds_of(take, joint, turns)])
 
 
-def _criteria(take: Take, limits: PopLimits, turns: bool) -> Criteria:
+def criteria_of(take: Take, limits: PopLimits, turns: bool) -> Criteria:
     least = radians(limits.degrees) if turns else limits.centimetres / take.space.cm_per_unit
     longest = min(max(1, ceil(limits.seconds * take.fps - 0.05)), _LONGEST_FRAMES)
     return Criteria(take.fps, least, longest, _THRESHOLD / limits.sensitivity, limits.steps)
 
 
-def _chunks(take: Take, chosen: set[Channel], frames: slice) -> Iterator[tuple[bool, list[int]]]:
-    """The selected tracks that move, a few at a time."""
+def _chunks(take: Take, chosen: set[Channel], frames: slice) -> Iterator[tuple[bool, Sequence[int], slice]]:
+    """The selected tracks that move, a few at a time, on each stretch of frames that they were seen."""
     moving = {channel for channel in chosen if np.ptp(take.curves[channel][frames]) > 0}
-    size = max(1, _CHUNK_SAMPLES // (frames.stop - frames.start))
     for turns in (True, False):
-        joints = [joint for joint in range(len(take.skeleton)) if chosen_axes(take, joint, turns, moving).any()]
-        for first in range(0, len(joints), size):
-            yield turns, joints[first : first + size]
+        alike = defaultdict(list)
+        for joint, name in enumerate(take.skeleton.names):
+            if chosen_axes(take, joint, turns, moving).any():
+                for stretch in stretches(joint_seen(take, name), frames):
+                    alike[stretch.start, stretch.stop].append(joint)
+        for (start, stop), joints in alike.items():
+            yield from ((turns, batch, slice(start, stop)) for batch in batches(joints, stop - start))
 
 
 def _track(take: Take, joint: int, turns: bool, chosen: set[Channel], frames: slice) -> Array:
@@ -99,7 +129,7 @@ def _track(take: Take, joint: int, turns: bool, chosen: set[Channel], frames: sl
     return tracks.translations(take, joint, frames) * chosen_axes(take, joint, turns, chosen)
 
 
-def _jumps(fault: Fault, frames: int) -> tuple[int, ...]:
+def jumps_of(fault: Fault, frames: int) -> tuple[int, ...]:
     """The frames that a fault jumps to, unless it is a pop with good frames on both sides."""
     if fault.kind == "step":
         return (fault.last,)
@@ -109,7 +139,7 @@ def _jumps(fault: Fault, frames: int) -> tuple[int, ...]:
 
 def _with_cuts(take: Take, findings: list[Finding]) -> list[Finding]:
     """Each actor's whole body is consulted, whatever is selected. A body that jumps and jumps back was not cut."""
-    jumps = [_jumps(finding.fault, take.frames) for finding in findings]
+    jumps = [jumps_of(finding.fault, take.frames) for finding in findings]
     frames = np.array(sorted({frame for edges in jumps for frame in edges}), int)
     if not len(frames):
         return findings
@@ -129,4 +159,9 @@ def _body_jumps(take: Take, body: list[int], frames: Array) -> Array:
     moving = jump > 1e-6
     abrupt = jump > np.maximum(_CUT_DEGREES, 3 * np.maximum(before, after))
     from_rest = moving & (frames == 1) & (turns[0, ..., 1] == 1)
-    return (abrupt | from_rest).sum(axis=0) >= np.maximum(_CUT_JOINTS, _CUT_SHARE * moving.sum(axis=0))
+    return is_most(abrupt | from_rest, moving)
+
+
+def is_most(jumping: Array, moving: Array) -> Array:
+    """From masks (points, frames): the frames on which so many jump that it is no fault of any one."""
+    return jumping.sum(axis=0) >= np.maximum(_CUT_JOINTS, _CUT_SHARE * moving.sum(axis=0))

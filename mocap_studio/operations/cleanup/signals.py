@@ -1,4 +1,4 @@
-"""A joint's selected curves as smooth signals to filter, and the way back to its curves."""
+"""Selected curves as smooth signals to filter, one for each stretch between gaps, and the way back."""
 
 from __future__ import annotations
 
@@ -9,7 +9,10 @@ import numpy as np
 
 from mocap_studio.maths import Array, euler, filters, quaternions, vectors
 from mocap_studio.model import tracks
+from mocap_studio.model.markers import joint_seen
+from mocap_studio.model.recordings import VALUE
 from mocap_studio.model.skeleton import SCALES, TRANSLATIONS, Channel, rotation_kinds
+from mocap_studio.model.stretches import full_scale, measured, stretches
 from mocap_studio.model.take import Take
 
 Filter = Callable[[Array], Array]
@@ -20,9 +23,9 @@ _DEGREES_PER_CM = 4.0
 
 @dataclass(frozen=True, eq=False)
 class Signal:
-    """Some curves of one joint, from frame `start`, filtered each by itself."""
+    """Some curves of one joint, marker or scalar channel, from frame `start`, filtered each by itself."""
 
-    joint: int
+    name: str
     kinds: Sequence[str]
     start: int
     values: Array
@@ -32,15 +35,27 @@ class Signal:
     signs: Array | float = 1.0
     """-1 where a curve runs against its signal, as the middle angle does when flipped."""
 
+    @property
+    def frames(self) -> slice:
+        return slice(self.start, self.start + self.values.shape[1])
+
     def blended(self, base: Array, values: Array, smooth: Filter, weights: Array) -> Array:
         """From `base` towards the filtered values."""
         return base + weights * (smooth(values) - base)
 
-    def curves(self, take: Take, values: Array) -> dict[Channel, Array]:
-        old = tracks.track(take, self.joint, self.kinds, slice(self.start, self.start + values.shape[1]))
+    def pieces(self, take: Take, values: Array) -> dict[Channel, Array]:
+        """New samples for `frames`."""
+        channels = [Channel(self.name, kind) for kind in self.kinds]
+        old = np.array([take.curves[channel][self.frames] for channel in channels])
         change = self.signs * (values - self.values)
-        new = np.where(np.abs(change) < 1e-9, old, old + change)
-        return tracks.track_curves(take, self.joint, self.kinds, new, self.start)
+        return dict(zip(channels, np.where(np.abs(change) < 1e-9, old, old + change)))
+
+
+class Weight(Signal):
+    """A scalar channel between 0 and 1, which a filter's overshoot must not leave."""
+
+    def pieces(self, take: Take, values: Array) -> dict[Channel, Array]:
+        return super().pieces(take, values.clip(0, 1))
 
 
 class Turning(Signal):
@@ -52,11 +67,30 @@ class Turning(Signal):
         filtered[:, partial] = quaternions.slerp(base[:, partial], filtered[:, partial], weights[partial])
         return vectors.unit(filtered)
 
-    def curves(self, take: Take, values: Array) -> dict[Channel, Array]:
-        return tracks.rotation_curves(take, self.joint, values, self.start)
+    def pieces(self, take: Take, values: Array) -> dict[Channel, Array]:
+        curves = tracks.rotation_curves(take, take.skeleton.index(self.name), values, self.start)
+        return {channel: samples[self.frames] for channel, samples in curves.items()}
+
+
+def loose_signals(take: Take, track: tuple[Channel, ...], frames: slice) -> list[Signal]:
+    """Of a marker's selected curves, or a scalar channel."""
+    first, kind, scale = take.curves[track[0]], Signal, _DEGREES_PER_CM * take.space.cm_per_unit
+    if track[0].kind == VALUE:
+        kind, scale = Signal if ((first < 0) | (first > 1)).any() else Weight, 100 / full_scale(first)
+    name, kinds, found = track[0].target, [channel.kind for channel in track], []
+    for stretch in stretches(measured(take, track[0]), frames):
+        values = np.array([take.curves[channel][stretch] for channel in track])
+        if np.ptp(values, axis=1).any():
+            found.append(kind(name, kinds, stretch.start, values, scale))
+    return found
 
 
 def signals_of(take: Take, joint: int, selected: set[Channel], frames: slice) -> list[Signal]:
+    seen = stretches(joint_seen(take, take.skeleton[joint].name), frames)
+    return [signal for stretch in seen for signal in _joint_signals(take, joint, selected, stretch)]
+
+
+def _joint_signals(take: Take, joint: int, selected: set[Channel], frames: slice) -> list[Signal]:
     """One for each of translation, rotation and scale that has a selected curve which moves."""
     bone = take.skeleton[joint]
 
@@ -65,7 +99,7 @@ def signals_of(take: Take, joint: int, selected: set[Channel], frames: slice) ->
         return [c.kind for c in channels if c in selected and np.ptp(take.curves[c][frames]) > 0]
 
     found = [
-        Signal(joint, kinds, frames.start, tracks.track(take, joint, kinds, frames), scale)
+        Signal(bone.name, kinds, frames.start, tracks.track(take, joint, kinds, frames), scale)
         for group, scale in ((TRANSLATIONS, _DEGREES_PER_CM * take.space.cm_per_unit), (SCALES, 100.0))
         if (kinds := moving(group))
     ]
@@ -79,9 +113,9 @@ def _rotation_signal(take: Take, joint: int, kinds: list[str], frames: slice) ->
     bone, angles = take.skeleton[joint], tracks.angles(take, joint, frames)
     if len(kinds) == 3:
         turning = quaternions.continuous(euler.to_quaternions(angles, bone.order))
-        return Turning(joint, kinds, frames.start, turning, _DEGREES_PER_QUATERNION)
+        return Turning(bone.name, kinds, frames.start, turning, _DEGREES_PER_QUATERNION)
     steady = euler.continuous(angles, bone.order) if np.ptp(angles, axis=1).all() else euler.unwrap(angles)
     signs = np.ones(angles.shape)
     signs[1, np.abs(euler.wrap(steady[1] - angles[1])) > 1e-9] = -1
     rows = [rotation_kinds(bone.order).index(kind) for kind in kinds]
-    return Signal(joint, kinds, frames.start, steady[rows], 1.0, signs[rows])
+    return Signal(bone.name, kinds, frames.start, steady[rows], 1.0, signs[rows])

@@ -13,11 +13,12 @@ from mocap_studio.maths.filters import Method
 from mocap_studio.maths.spans import Span, falloff
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
+from mocap_studio.model.stretches import census, loose_tracks
 from mocap_studio.model.t_pose import opens_on_a_pose
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Alternative, Operation, Place, Result
+from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
 from mocap_studio.operations.cleanup.cutoffs import LOWEST_HZ, Pass, automatic_passes
-from mocap_studio.operations.cleanup.signals import Signal, signals_of
+from mocap_studio.operations.cleanup.signals import Signal, loose_signals, signals_of
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted, part
 
@@ -33,11 +34,13 @@ class Smooth(Operation):
 
     By default each joint gets the cutoff that suits its noise, a stretch of jitter gets its own, and clean curves
     stay as they are. Remove pops first, since a filter smears them. Smoothing the legs can unplant the feet.
+    Markers, rigid bodies and scalar channels are smoothed between their gaps, which stay.
     """
 
     name = "smooth"
     label = "Smooth"
     group = "Clean"
+    scope = Scope.ALL | Scope.MARKERS
     shortcut = "S"
     icon = "sine-wave"
 
@@ -59,13 +62,12 @@ class Smooth(Operation):
             raise MocapError(
                 f"The cutoff must be below {take.fps / 2:g} Hz, half the rate of {take.name}, not {self.cutoff:g} Hz."
             )
-        span, selected = selection.span(take), set(selection.channel_list(take))
+        span = selection.span(take)
         seen = _with_context(span, take.fps, self.cutoff or LOWEST_HZ)
         posed = seen.start == 0 and span[1] > 0 and opens_on_a_pose(take)
         if posed:
             span, seen = (max(span[0], 1), span[1]), slice(1, seen.stop)
-        joints = counted(selection.joint_indices(take), part(progress, 0, 0.15))
-        signals = [signal for joint in joints for signal in signals_of(take, joint, selected, seen)]
+        signals = _signals(take, selection, seen, part(progress, 0, 0.15))
         if self.cutoff:
             plans = [[Pass(self.cutoff)] for _ in signals]
         else:
@@ -76,14 +78,17 @@ class Smooth(Operation):
         weights = self.strength * selection.weights(take)
         curves: dict[Channel, Array] = {}
         for signal, passes in counted(work, part(progress, 0.3, 1)):
-            curves |= signal.curves(take, self._filtered(signal, passes, weights, take.fps))
+            for channel, piece in signal.pieces(take, self._filtered(signal, passes, weights, take.fps)).items():
+                if channel not in curves:
+                    curves[channel] = np.array(take.samples(channel))
+                curves[channel][signal.frames] = piece
         edited = take.with_curves(curves)
         if edited is take:
             return Result(take, "Nothing changed." if signals else "The selected curves do not move.")
         note = " Frame 0 is a pose apart from the motion, and was left." if posed and not selection.start else ""
         mild = not self.cutoff and np.median([passes[0].cutoff for _, passes in work]) > 1.5 * _USUAL_HZ
         stronger = (self._offer(_USUAL_HZ),) if mild else ()
-        return Result(edited, _summary(take, work) + note, places=_jitter_places(take, work), alternatives=stronger)
+        return Result(edited, _summary(take, work) + note, places=_jitter_places(work), alternatives=stronger)
 
     def _filtered(self, signal: Signal, passes: list[Pass], weights: Array, fps: float) -> Array:
         values = signal.values.copy()
@@ -113,14 +118,24 @@ class Smooth(Operation):
         return Alternative(f"Smooth at {cutoff:g} Hz", replace(self, cutoff=cutoff))
 
 
+def _signals(take: Take, selection: Selection, frames: slice, progress: Progress) -> list[Signal]:
+    """Those within these frames that reach into the range."""
+    selected, signals, (start, end) = set(selection.channel_list(take)), [], selection.span(take)
+    for joint in counted(selection.joint_indices(take), part(progress, 0, 0.5)):
+        signals += signals_of(take, joint, selected, frames)
+    for track in counted(loose_tracks(selection.loose_channels(take)), part(progress, 0.5, 1)):
+        signals += loose_signals(take, track, frames)
+    return [signal for signal in signals if signal.start <= end and signal.frames.stop > start]
+
+
 def _with_context(span: Span, fps: float, cutoff: float) -> slice:
     reach = max(round(_CONTEXT_PERIODS * fps / cutoff), noise.LEAST_FRAMES)
     return slice(max(span[0] - reach, 0), span[1] + reach + 1)
 
 
-def _jitter_places(take: Take, work: list[tuple[Signal, list[Pass]]]) -> tuple[Place, ...]:
+def _jitter_places(work: list[tuple[Signal, list[Pass]]]) -> tuple[Place, ...]:
     places = (
-        Place(take.skeleton[signal.joint].name, *one.jitter, f"jitter, smoothed at {one.cutoff:g} Hz")
+        Place(signal.name, *one.jitter, f"jitter, smoothed at {one.cutoff:g} Hz")
         for signal, passes in work
         for one in passes
         if one.jitter
@@ -129,10 +144,10 @@ def _jitter_places(take: Take, work: list[tuple[Signal, list[Pass]]]) -> tuple[P
 
 
 def _summary(take: Take, work: list[tuple[Signal, list[Pass]]]) -> str:
-    names = {take.skeleton[signal.joint].name for signal, _ in work}
+    names = {signal.name for signal, _ in work}
     passes = [one for _, planned in work for one in planned]
     cutoffs = np.array([one.cutoff for one in passes])
-    what = next(iter(names)) if len(names) == 1 else f"{len(names)} joints"
+    what = next(iter(names)) if len(names) == 1 else census(take, names)
     if all(one.jitter for one in passes):
         what = f"{len(passes)} stretch{'es' * (len(passes) > 1)} of jitter in {what}"
     if np.ptp(cutoffs) == 0:

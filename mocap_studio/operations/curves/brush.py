@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
 
 import numpy as np
@@ -13,7 +14,7 @@ from mocap_studio.maths.vectors import unit
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.curves.common import Rewrites, chosen_channels, reported, rewritten
+from mocap_studio.operations.curves.common import Rewrites, between_gaps, edited_channels, reported, rewritten
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
 
@@ -33,7 +34,7 @@ class Brush(Operation):
     name = "brush"
     label = "Smoothing brush"
     group = "Curves"
-    scope = Scope.JOINTS | Scope.CHANNELS
+    scope = Scope.JOINTS | Scope.MARKERS | Scope.CHANNELS
     by_hand = True
 
     dabs: tuple[float, ...] = parameter(
@@ -43,7 +44,7 @@ class Brush(Operation):
     strength: float = parameter(0.5, "How much one pass smooths.", low=0, high=1)
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
-        channels, radius = chosen_channels(take, selection), self.radius * take.fps
+        channels, radius = edited_channels(take, selection), self.radius * take.fps
         doses = self.strength**2 * retouching.stroke_passes(take.frames, np.array(self.dabs), radius)
         touched = np.flatnonzero(doses)
         if not len(touched):
@@ -51,15 +52,15 @@ class Brush(Operation):
         span = int(touched[0]), int(touched[-1])
         sigma = blur_frames(self.radius, take.fps)
 
-        def values(signal: Array, inside: Span) -> Array:
-            first = span[0] - inside[0]
+        def values(signal: Array, inside: Span, first: int) -> Array:
             smooth = retouching.brushed(signal, doses[first : first + signal.shape[1]], sigma)
             return smooth[:, inside[0] : inside[1] + 1]
 
-        def angles(known: Array, inside: Span) -> Array:
+        def angles(known: Array, inside: Span, first: int) -> Array:
             steady = np.unwrap(known, period=360)
-            return values(steady, inside) + (known - steady)[:, inside[0] : inside[1] + 1]
+            return values(steady, inside, first) + (known - steady)[:, inside[0] : inside[1] + 1]
 
-        rewrites = Rewrites(values, angles, lambda q, inside: unit(values(q, inside)))
-        edited = rewritten(take, channels, span, ceil(retouching.BRUSH_CONTEXT * sigma), rewrites, progress)
+        rewrites = Rewrites(values, angles, lambda q, inside, first: unit(values(q, inside, first)))
+        pieces = partial(between_gaps, span, ceil(retouching.BRUSH_CONTEXT * sigma))
+        edited = take.with_curves(rewritten(take, channels, pieces, rewrites, progress))
         return reported(take, edited, "Smoothed", span)

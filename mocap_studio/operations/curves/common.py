@@ -5,22 +5,28 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.spans import Span
 from mocap_studio.model import tracks
+from mocap_studio.model.recordings import POSITIONS
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel
+from mocap_studio.model.stretches import measured, stretches
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Result
 from mocap_studio.progress import Progress, counted
 
-Rewrite = Callable[[Array, Span], Array]
+Rewrite = Callable[[Array, Span, int], Array]
+Pieces = Callable[[Array], list[tuple[slice, Span]]]
+"""From a curve's mask of measured frames: each span of it to rewrite, after the frames that may be read for that."""
 
 
 def unit_size(take: Take, channel: Channel) -> float:
-    """What the user reads for one unit of a curve: centimetres on a translation, and otherwise the number itself."""
-    return take.space.cm_per_unit if channel.kind in TRANSLATIONS else 1.0
+    """What the user reads for one unit of a curve: centimetres on a position, and otherwise the number itself."""
+    return take.space.cm_per_unit if channel.kind in TRANSLATIONS + POSITIONS else 1.0
 
 
 def chosen_channels(take: Take, selection: Selection) -> list[Channel]:
@@ -30,6 +36,22 @@ def chosen_channels(take: Take, selection: Selection) -> list[Channel]:
     return channels
 
 
+def edited_channels(take: Take, selection: Selection) -> list[Channel]:
+    """Those of markers and scalar channels too."""
+    loose = selection.loose_channels(take)
+    return selection.channel_list(take) + loose if loose else chosen_channels(take, selection)
+
+
+def with_whole_markers(take: Take, curves: dict[Channel, Array]) -> Take:
+    """As `Take.with_curves`. A gap in a marker stays, unless all three of its curves are filled there."""
+    curves = dict(curves)
+    for name in {channel.target for channel in curves if channel.kind in POSITIONS}:
+        axes = [Channel(name, kind) for kind in POSITIONS]
+        lacking = np.isnan([curves.get(axis, take.curves[axis]) for axis in axes]).any(axis=0)
+        curves |= {axis: np.where(lacking, np.nan, curves[axis]) for axis in axes if axis in curves}
+    return take.with_curves(curves)
+
+
 def whole_rotations(channels: Iterable[Channel]) -> list[str]:
     """The joints that have all three rotation curves among these."""
     chosen = dict.fromkeys(channels)
@@ -37,7 +59,7 @@ def whole_rotations(channels: Iterable[Channel]) -> list[str]:
 
 
 class Rewrites(NamedTuple):
-    """Each makes a span's new samples from (components, frames) of the span and its context, and its place in those."""
+    """Each makes a span's new samples from (components, frames) around it, its place there, and their first frame."""
 
     values: Rewrite
     angles: Rewrite
@@ -46,21 +68,33 @@ class Rewrites(NamedTuple):
     """For quaternions."""
 
 
+def between_gaps(span: Span, context: int, known: Array) -> list[tuple[slice, Span]]:
+    """`Pieces` that leave the gaps alone."""
+    found = stretches(known, slice(max(span[0] - context, 0), span[1] + context + 1))
+    pieces = ((window, (max(span[0], window.start), min(span[1], window.stop - 1))) for window in found)
+    return [(window, (first, last)) for window, (first, last) in pieces if first <= last]
+
+
 def rewritten(
-    take: Take, channels: Sequence[Channel], span: Span, context: int, rewrites: Rewrites, progress: Progress
-) -> Take:
-    window = slice(max(span[0] - context, 0), span[1] + context + 1)
-    inside = (span[0] - window.start, span[1] - window.start)
+    take: Take, channels: Sequence[Channel], pieces: Pieces, rewrites: Rewrites, progress: Progress
+) -> dict[Channel, Array]:
     whole, curves = set(whole_rotations(channels)), dict[Channel, Array]()
     for channel in counted(channels, progress):
-        joint, turns = take.skeleton.index(channel.target), channel.kind in ROTATIONS
-        if not (turns and channel.target in whole):
-            piece = (rewrites.angles if turns else rewrites.values)(take.curves[channel][None, window], inside)
-            curves |= tracks.track_curves(take, joint, [channel.kind], piece, span[0])
-        elif channel.kind == "rx":
-            piece = rewrites.rotations(quaternions.continuous(tracks.rotations(take, joint, window)), inside)
-            curves |= tracks.rotation_curves(take, joint, piece, span[0])
-    return take.with_curves(curves)
+        as_rotation = channel.kind in ROTATIONS and channel.target in whole
+        if as_rotation and channel.kind != "rx":
+            continue
+        for window, (first, last) in pieces(measured(take, channel)):
+            place = (first - window.start, last - window.start), window.start
+            if as_rotation:
+                joint = take.skeleton.index(channel.target)
+                wanted = rewrites.rotations(quaternions.continuous(tracks.rotations(take, joint, window)), *place)
+                new = {c: v[first : last + 1] for c, v in tracks.rotation_curves(take, joint, wanted, first).items()}
+            else:
+                rewrite = rewrites.angles if channel.kind in ROTATIONS else rewrites.values
+                new = {channel: rewrite(take.curves[channel][None, window], *place)[0]}
+            for written, piece in new.items():
+                curves.setdefault(written, take.curves[written].copy())[first : last + 1] = piece
+    return curves
 
 
 def reported(before: Take, after: Take, verb: str, span: Span, warnings: tuple[str, ...] = ()) -> Result:

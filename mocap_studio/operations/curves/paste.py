@@ -7,13 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import Array, euler, interpolation, retouching
+from mocap_studio.maths import Array, euler, gaps, interpolation, retouching
 from mocap_studio.model import tracks
+from mocap_studio.model.recordings import LOOSE_KINDS, POSITIONS, SEEN
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel, rotation_kinds
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.curves.common import reported, whole_rotations
+from mocap_studio.operations.curves.common import reported, whole_rotations, with_whole_markers
 from mocap_studio.operations.curves.values import LARGEST
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted
@@ -38,6 +39,9 @@ class Paste(Operation):
     unit: float = parameter(1.0, "The size of one unit of the translations.", unit="cm", low=1e-9, high=LARGEST)
     orders: tuple[str, ...] = parameter((), "For each curve, the rotation order that it had. Default: its joint's.")
     join: bool = parameter(False, "Shift and tilt the piece so that it meets the frames on both sides.")
+    unseen: tuple[int, ...] = parameter(
+        (), "The places in values that were gaps. They leave the curve as it is.", low=0
+    )
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         rows = self._rows(take)
@@ -46,6 +50,9 @@ class Paste(Operation):
         times = np.arange(min(count, take.frames - self.at)) * step
         whole, curves = set(whole_rotations(rows)), dict[Channel, Array]()
         for channel in counted(list(rows), progress):
+            if channel.kind in LOOSE_KINDS:
+                curves[channel] = self._loose(take, channel, rows[channel], times)
+                continue
             joint, kinds = take.skeleton.index(channel.target), [channel.kind]
             if not (channel.kind in ROTATIONS and channel.target in whole):
                 piece = self._values(take, channel, rows[channel][None], times)
@@ -58,14 +65,14 @@ class Paste(Operation):
                 piece = retouching.joined(piece, tracks.track(take, joint, kinds), self.at)
             curves |= tracks.track_curves(take, joint, kinds, piece, self.at)
         cut = (f"The last {count - len(times)} frames fell after the take's end.",) if count > len(times) else ()
-        return reported(take, take.with_curves(curves), "Pasted", (self.at, self.at + len(times) - 1), cut)
+        return reported(take, with_whole_markers(take, curves), "Pasted", (self.at, self.at + len(times) - 1), cut)
 
     def _rows(self, take: Take) -> dict[Channel, Array]:
         channels = [Channel.parse(text) for text in self.curves]
         if not channels or not self.values or len(self.values) % len(channels):
             raise MocapError("paste needs curves, and the same number of values for each of them.")
         for text, channel in zip(self.curves, channels):
-            if channel not in take.curves:
+            if channel not in take.curves or channel.kind == SEEN:
                 raise MocapError(f"{take.name} has no curve {text}. Curves are written like Hips.ty.")
         if len(set(channels)) < len(channels):
             raise MocapError("paste names a curve twice.")
@@ -73,7 +80,21 @@ class Paste(Operation):
             raise MocapError(f"orders needs one of {', '.join(euler.ORDERS)} for each curve.")
         if self.at >= take.frames:
             raise MocapError(f"at={self.at} lies outside {take.name}, whose frames are 0 to {take.frames - 1}.")
-        return dict(zip(channels, np.reshape(self.values, (len(channels), -1))))
+        values, size = np.array(self.values), len(self.values) // len(channels)
+        if any(place >= len(values) or channels[place // size].kind not in LOOSE_KINDS for place in self.unseen):
+            raise MocapError("unseen must list places in values, and only of markers and scalar channels.")
+        values[list(self.unseen)] = np.nan
+        return dict(zip(channels, values.reshape(len(channels), -1)))
+
+    def _loose(self, take: Take, channel: Channel, row: Array, times: Array) -> Array:
+        """The whole curve of a marker or scalar channel."""
+        row = row * (self.unit / take.space.cm_per_unit if channel.kind in POSITIONS else 1)
+        piece = row[None, times.astype(int)] if _on_samples(times) else gaps.interpolated(row[None], times)
+        curve, known = take.curves[channel].copy(), gaps.seen(piece)
+        if self.join and not np.isnan(curve).all():
+            piece = retouching.joined(gaps.bridged(piece), gaps.bridged(curve[None]), self.at)
+        np.copyto(curve[self.at : self.at + len(times)], piece[0], where=known)
+        return curve
 
     def _values(self, take: Take, channel: Channel, row: Array, times: Array) -> Array:
         if channel.kind in TRANSLATIONS:

@@ -10,9 +10,10 @@ import numpy as np
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import falloff
 from mocap_studio.model.selection import Selection
+from mocap_studio.model.stretches import measured
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.curves.common import chosen_channels, reported, unit_size
+from mocap_studio.operations.curves.common import edited_channels, reported, unit_size
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted
 
@@ -21,7 +22,7 @@ LONGEST_FALLOFF = 600.0
 
 
 def _quantity(help: str) -> Any:
-    text = f"{help}: degrees on rotations, centimetres on translations."
+    text = f"{help}: degrees on rotations, centimetres on translations and markers."
     return parameter(0.0, text, unit="° or cm", low=-LARGEST, high=LARGEST, slider=(-90, 90))
 
 
@@ -41,7 +42,7 @@ class Offset(Operation):
     name = "offset"
     label = "Offset"
     group = "Curves"
-    scope = Scope.JOINTS | Scope.CHANNELS | Scope.RANGE
+    scope = Scope.JOINTS | Scope.MARKERS | Scope.CHANNELS | Scope.RANGE
 
     amount: float = _quantity("What to add")
     falloff: float = _falloff("Time outside the range over which the offset fades away.")
@@ -49,7 +50,7 @@ class Offset(Operation):
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         span = selection.span(take)
         shift = self.amount * falloff(take.frames, span, self.falloff * take.fps)
-        channels = counted(chosen_channels(take, selection), progress)
+        channels = counted(edited_channels(take, selection), progress)
         curves = {channel: _plus(take.curves[channel], shift / unit_size(take, channel)) for channel in channels}
         return reported(take, take.with_curves(curves), "Moved", span)
 
@@ -61,6 +62,7 @@ class Scale(Operation):
     name = "scale"
     label = "Scale values"
     group = "Curves"
+    scope = Scope.ALL | Scope.MARKERS
 
     factor: float = parameter(1.0, "1 changes nothing, 0 flattens and -1 mirrors.", low=-1e4, high=1e4, slider=(0, 2))
     about: Literal["mean", "first", "zero"] = parameter(
@@ -69,10 +71,11 @@ class Scale(Operation):
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         frames, gains, curves = selection.frames(take), (self.factor - 1) * selection.weights(take), {}
-        for channel in counted(chosen_channels(take, selection), progress):
+        for channel in counted(edited_channels(take, selection), progress):
             samples = take.curves[channel]
-            pivot = {"mean": samples[frames].mean(), "first": samples[frames.start], "zero": 0.0}[self.about]
-            curves[channel] = _plus(samples, gains * (samples - pivot))
+            if len(known := samples[frames][measured(take, channel)[frames]]):
+                pivot = {"mean": known.mean(), "first": known[0], "zero": 0.0}[self.about]
+                curves[channel] = _plus(samples, gains * (samples - pivot))
         return reported(take, take.with_curves(curves), "Scaled", selection.span(take))
 
 
@@ -83,7 +86,7 @@ class SetValue(Operation):
     name = "set-value"
     label = "Set value"
     group = "Curves"
-    scope = Scope.JOINTS | Scope.CHANNELS | Scope.RANGE
+    scope = Scope.JOINTS | Scope.MARKERS | Scope.CHANNELS | Scope.RANGE
 
     value: float = _quantity("The new value")
     falloff: float = _falloff("Time outside the range over which the curve is shifted to meet the value.")
@@ -91,9 +94,9 @@ class SetValue(Operation):
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         start, end = span = selection.span(take)
         weights, curves = falloff(take.frames, span, self.falloff * take.fps), {}
-        for channel in counted(chosen_channels(take, selection), progress):
+        for channel in counted(edited_channels(take, selection), progress):
             value, samples = self.value / unit_size(take, channel), take.curves[channel]
             gaps = np.repeat([value - samples[start], value - samples[end]], [start, take.frames - start])
-            curves[channel] = _plus(samples, weights * gaps)
-            curves[channel][start : end + 1] = value
+            curves[channel] = _plus(samples, weights * np.nan_to_num(gaps))
+            curves[channel][start : end + 1] = np.where(np.isnan(samples[start : end + 1]), np.nan, value)
         return reported(take, take.with_curves(curves), "Set", span)
