@@ -214,7 +214,7 @@ class Session(QObject):
             self.playhead_changed.emit(frame)
 
     def go_to(self, place: Place) -> None:
-        if self.take and place.joint in self.take.skeleton.indices:
+        if self.take and (place.joint in self.take.skeleton.indices or place.joint in self.take.loose_names):
             self.visiting = True
             self.document.select(replace(self.selection, joints=(place.joint,), channels=()))
         if place.timed:

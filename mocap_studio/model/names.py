@@ -1,6 +1,7 @@
 """What a joint's name says about it."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 Side = Literal["left", "right"]
@@ -24,3 +25,17 @@ def side_of(name: str) -> Side | None:
         if side := _SIDES.get(fused[1] if fused else word):
             return side
     return None
+
+
+def marker_sides(names: Sequence[str]) -> list[Side | None]:
+    """Marker sets fuse the side with the name, as in LASI. That counts where RASI is there too."""
+    known, other = set(names), {"L": "R", "R": "L", "l": "r", "r": "l"}
+
+    def fused(name: str) -> Side | None:
+        at = name.rfind(":") + 1
+        letter = name[at : at + 1]
+        return (
+            _SIDES[letter.lower()] if letter in other and name[:at] + other[letter] + name[at + 1 :] in known else None
+        )
+
+    return [fused(name) or side_of(name) for name in names]

@@ -40,7 +40,7 @@ def draw_axes(painter: QPainter, view: View, lanes: dict[Trace, Lane]) -> None:
         _scale(painter, view, view.percent_lane, "%")
     else:
         by_unit = {view.content.unit(trace): lane for trace, lane in lanes.items()}
-        for side, unit in enumerate(sorted(by_unit, key=lambda unit: "°c×".find(unit[0]))[:2]):
+        for side, unit in enumerate(sorted(by_unit, key=lambda unit: "°c×".find(unit[:1] or "?") % 4)[:2]):
             _scale(painter, view, by_unit[unit], unit, right=side == 1)
     painter.restore()
     painter.setPen(colour("border"))

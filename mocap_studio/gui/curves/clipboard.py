@@ -31,14 +31,17 @@ class Clip:
         if count > MOST_SAMPLES:
             raise MocapError(f"That is {count:,} samples, and a copy holds {MOST_SAMPLES:,}. Select a shorter range.")
         rows = {channel: take.curves[channel][span[0] : span[1] + 1].copy() for channel in channels}
-        orders = {channel.target: take.skeleton[take.skeleton.index(channel.target)].order for channel in channels}
+        known = {joint.name: joint.order for joint in take.skeleton.joints}
+        orders = {channel.target: known.get(channel.target, "XYZ") for channel in channels}
         return cls(rows, orders, take.fps, take.space.cm_per_unit)
 
     def paste(self, shown: Sequence[Channel], picked: Sequence[Channel], frame: int, join: bool) -> Paste:
         sources = self.sources(shown, picked)
+        values = np.concatenate([self.rows[source] for source in sources.values()])
         return Paste(
             curves=tuple(map(str, sources)),
-            values=tuple(np.concatenate([self.rows[source] for source in sources.values()]).tolist()),
+            values=tuple(np.nan_to_num(values).tolist()),
+            unseen=tuple(np.flatnonzero(np.isnan(values)).tolist()),
             at=frame,
             rate=self.rate,
             unit=self.unit,

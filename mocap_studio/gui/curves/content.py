@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from math import isnan
 
 from PySide6.QtCore import QObject, Signal
 
 from mocap_studio.gui.curves.layer_traces import layer_traces
+from mocap_studio.gui.curves.recorded_traces import recorded_traces
 from mocap_studio.gui.curves.series import Series
 from mocap_studio.gui.curves.traces import Trace, channel_traces
 from mocap_studio.gui.session import Session
@@ -20,7 +22,9 @@ _PER_TIME = ("", "/s", "/s²")
 
 
 def _hips(take: Take) -> tuple[str, ...]:
-    """The joint that carries the body, which may hang from a root that never moves."""
+    """The joint that carries the body, which may hang from a root that never moves; or the first marker or channel."""
+    if not len(take.skeleton):
+        return (take.markers or take.scalars or (take.analog.names if take.analog else ()))[:1]
     return tuple(take.skeleton.names[take.skeleton.trunk(root)[-1]] for root in take.skeleton.roots[:1])
 
 
@@ -60,8 +64,10 @@ class Content(QObject):
         return trace.unit + _PER_TIME[self.derivative]
 
     def text(self, trace: Trace, value: float, sign: str = "") -> str:
+        if isnan(value):
+            return "gap"
         unit = self.unit(trace)
-        return f"{value:{sign}z.{2 if abs(value) < 1000 else 0}f}{'' if unit[0] in '°×' else ' '}{unit}"
+        return f"{value:{sign}z.{2 if abs(value) < 1000 else 0}f}{'' if unit[:1] in '°×/' else ' '}{unit}"
 
     def set_derivative(self, derivative: int) -> None:
         self.derivative = derivative
@@ -114,7 +120,7 @@ class Content(QObject):
     def refresh(self, anew: bool = False) -> None:
         take, selection = self.session.shown, self.session.selection
         self.stand_in = not selection.joints
-        source = take and (take.skeleton, selection.joints or _hips(take))
+        source = take and (take.skeleton, selection.joints or _hips(take), take.loose_names)
         layer = self.session.layer
         layered = layer and (layer.name, tuple(layer.curves), selection.joints)
         if (source, layered) != self._source:
@@ -124,6 +130,8 @@ class Content(QObject):
                 traces = layer_traces(take, layer, selection.joints)
             if self._instead and take:
                 traces = self._instead([n for n in selection.joints or _hips(take) if n in take.skeleton.indices])
+            if take and source and not layer:
+                traces += recorded_traces(take, source[1])
             if traces != self.traces:
                 self.traces, self.hidden, self.pointed_at, anew = traces, set(), None, True
         self.visible = [trace for trace in self.traces if trace.key not in self.hidden]

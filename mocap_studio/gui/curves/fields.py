@@ -42,6 +42,7 @@ class ValueField(QLineEdit):
         reading = traces[0].read(take) if take and traces else None
         self.setEnabled(reading is not None)
         text = "" if reading is None else f"{reading[0].take(self.edits.span[0], mode='clip') * reading[1]:z.3f}"
+        text = "gap" if text == "nan" else text
         if text != self.text() and not (self.hasFocus() and self.isModified()):
             self.setText(text)
 

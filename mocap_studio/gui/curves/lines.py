@@ -15,7 +15,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from mocap_studio.gui.curves.series import Series
 from mocap_studio.gui.curves.view import Lane, View
 from mocap_studio.maths import Array
-from mocap_studio.maths.spans import Span
+from mocap_studio.maths.spans import Span, runs
 
 _INK, _INK_A_LINE = 120_000, 16_000
 """Pixels of line that all curves, and one curve, may cost before they are drawn as bands."""
@@ -44,17 +44,19 @@ def draw_lines(painter: QPainter, view: View, lines: Sequence[Line]) -> None:
         x, tops, bottoms = _outline(view, line)
         if not len(x):
             continue
-        travel = float(2 * (bottoms - tops).sum() + np.abs(tops[1:] - tops[:-1]).sum()) + len(x)
+        travel = float(2 * np.nansum(bottoms - tops) + np.nansum(np.abs(tops[1:] - tops[:-1]))) + len(x)
         if tops is not bottoms and travel > ink:
             bands[line.rgba].append(_band(view, line.lane, x, tops, bottoms))
             continue
         painter.setClipRect(_clip(view, line.lane))
-        if tops is bottoms:
-            _stroke(painter, view, line, x, tops, few and travel < 2 * ink, few or travel < ink)
-        else:
-            _stroke(painter, view, line, np.repeat(x, 2), _zigzag(tops, bottoms), few, True)
-        if few and line.dots and (view.frames_per_pixel * _DOT_SPACING <= 1 or len(x) == 1):
-            _dots(painter, line, x, tops, 5.5 if line.span else 4.0)
+        for first, last in runs(~np.isnan(tops)) if len(line.series.gaps) else [(0, len(x) - 1)]:
+            xs, ys = x[first : last + 1], tops[first : last + 1]
+            if tops is bottoms:
+                _stroke(painter, view, line, xs, ys, few and travel < 2 * ink, few or travel < ink)
+            else:
+                _stroke(painter, view, line, np.repeat(xs, 2), _zigzag(ys, bottoms[first : last + 1]), few, True)
+            if few and line.dots and (view.frames_per_pixel * _DOT_SPACING <= 1 or first == last):
+                _dots(painter, line, xs, ys, 5.5 if line.span else 4.0)
     painter.setClipRect(view.area)
     for rgba, columns in bands.items():
         _fill_bands(painter, view, columns, rgba)
@@ -114,9 +116,10 @@ def _band(view: View, lane: Lane, x: Array, tops: Array, bottoms: Array) -> Arra
     """(2, columns of the plot): the first pixel row of each, and how many. Each reaches to the one before."""
     area, ratio, clip = view.area, view.pixel_ratio, _clip(view, lane)
     rows = np.array([tops, bottoms])
-    np.minimum(tops[1:], bottoms[:-1], out=rows[0, 1:])
-    np.maximum(bottoms[1:], tops[:-1], out=rows[1, 1:])
+    np.fmin(tops[1:], bottoms[:-1], out=rows[0, 1:])
+    np.fmax(bottoms[1:], tops[:-1], out=rows[1, 1:])
     rows[1] += 1
+    rows[:, np.isnan(tops)] = clip.top()
     rows = ((rows.clip(clip.top(), clip.bottom()) - area.top()) * ratio).astype(np.uint16)
     rows[1] -= rows[0]
     band = np.zeros((2, ceil(area.width() * ratio)), np.uint16)

@@ -10,7 +10,8 @@ from PySide6.QtGui import QPainter, QPen
 from mocap_studio.gui.curves.picking import Hit
 from mocap_studio.gui.curves.view import RULER, View
 from mocap_studio.gui.theme import colour
-from mocap_studio.maths.spans import Span, ease
+from mocap_studio.maths import Array
+from mocap_studio.maths.spans import Span, ease, runs
 
 _FALLOFF_HEIGHT = 22
 
@@ -44,6 +45,20 @@ def place_marks(view: View) -> list[QRectF]:
     ends = np.array([(p.start, p.end) for p in places if p.end >= view.first and p.start <= view.last], float)
     pixels = view.x(ends).clip(view.area.left() + 2, view.area.right()).round().tolist()
     return [QRectF(left - 2, RULER + 2, right - left + 5, 4) for left, right in set(map(tuple, pixels))]
+
+
+def gap_marks(view: View) -> list[QRectF]:
+    """A bar under each gap, at the foot of its lane, and at least a pixel wide however far out the view is."""
+    area, feet = view.area, dict[float, list[Array]]()
+    for trace, lane in view.lanes().items():
+        feet.setdefault(min(lane.top + lane.height, area.bottom()), []).append(view.content.series[trace.key].gaps)
+    found, width = [], int(area.width())
+    for foot, gaps in feet.items():
+        left, right = view.x(np.vstack(gaps) + np.array([-0.5, 0.5])).T - area.left()
+        opened, shut = (np.bincount(x.clip(0, width).astype(int), minlength=width + 1) for x in (left, right + 1))
+        covered = runs(np.cumsum(opened - shut) > 0)
+        found += [QRectF(area.left() + first, foot - 4, last - first + 1, 4) for first, last in covered]
+    return found
 
 
 def draw_falloff(painter: QPainter, view: View, span: Span, reach: float) -> None:
@@ -81,6 +96,8 @@ def draw_readout(painter: QPainter, view: View, hit: Hit, extra: str = "") -> No
     if lane is None or hit.frame >= view.frames:
         return
     value, area = content.series[hit.trace.key].at(hit.frame), view.area
+    if np.isnan(value):
+        return
     point = QPointF(view.x(float(hit.frame)), min(max(lane.y(value), area.top()), area.bottom()))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(colour("text"), 1.4))

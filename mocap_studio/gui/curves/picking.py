@@ -34,15 +34,27 @@ def nearest(view: View, point: QPointF, reach: float = REACH) -> Hit | None:
         if not _holds(lane, point.y(), point.y()):
             continue
         y = lane.y(view.content.series[trace.key].between(first, last)) - point.y()
-        if y.min() > reach or y.max() < -reach:
+        if not (np.fmin.reduce(y) <= reach and np.fmax.reduce(y) >= -reach):
             continue
         dx, dy = np.diff(x, append=x[-1]), np.diff(y, append=y[-1])
+        dx, dy = np.where(np.isnan(dy), 0, [dx, dy])  # No line leads into a gap.
         along = np.clip(-(x * dx + y * dy) / np.maximum(dx * dx + dy * dy, 1e-12), 0, 1)
-        distance = np.hypot(x + along * dx, y + along * dy).min() - 2 * (trace in picked)
+        distance = np.nanmin(np.hypot(x + along * dx, y + along * dy)) - 2 * (trace in picked)
         if distance <= reach:
-            best = Hit(trace, first + int(np.hypot(x, y).argmin()))
+            best = Hit(trace, first + int(np.nanargmin(np.hypot(x, y))))
             reach = max(distance, 0.0)
     return best
+
+
+def gap_at(view: View, x: float) -> tuple[list[Trace], Span] | None:
+    """The gap under or beside the pointer, and the traces that share it."""
+    found: dict[Span, list[Trace]] = {}
+    for trace in view.lanes():
+        gaps = view.content.series[trace.key].gaps
+        for first, last in gaps[(view.x(gaps[:, 0] - 0.5) <= x + 2) & (view.x(gaps[:, 1] + 0.5) >= x - 2)].tolist():
+            found.setdefault((first, last), []).append(trace)
+    span = min(found, key=lambda span: span[1] - span[0], default=None)
+    return (found[span], span) if span else None
 
 
 def boxed(view: View, box: QRectF) -> tuple[list[Trace], Span | None]:

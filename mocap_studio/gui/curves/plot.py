@@ -16,8 +16,9 @@ from mocap_studio.gui.curves.key_picking import key_at, keys_in_sight
 from mocap_studio.gui.curves.layer_traces import NO_SAMPLES
 from mocap_studio.gui.curves.lines import Line, draw_lines
 from mocap_studio.gui.curves.navigation import Navigator
-from mocap_studio.gui.curves.picking import Hit, nearest
+from mocap_studio.gui.curves.picking import Hit, gap_at, nearest
 from mocap_studio.gui.curves.picture import Picture
+from mocap_studio.gui.curves.recorded_traces import MOST_SHOWN
 from mocap_studio.gui.curves.tools import Tools
 from mocap_studio.gui.curves.view import RULER, View
 from mocap_studio.gui.editor import Editor
@@ -44,6 +45,7 @@ class Plot(QWidget):
         self._pointer: QPointF | None = None
         self._playhead_rect = QRect()
         self._places: list[QRectF] = []
+        self._gaps: list[QRectF] = []
         self.setMouseTracking(True)
         self.setMinimumSize(240, 90)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -98,7 +100,7 @@ class Plot(QWidget):
                 painter.drawText(self.rect().adjusted(20, 0, -20, 0), flags, self.session.vacancy)
                 return
             if self._picture.stale:
-                self._places = marks.place_marks(self.view)
+                self._places, self._gaps = marks.place_marks(self.view), marks.gap_marks(self.view)
             painter.drawPixmap(0, 0, self._picture.pixmap(panning=isinstance(self.gesture, Pan)))
             self._paint_marks(painter)
             self._paint_pointer(painter)
@@ -115,6 +117,8 @@ class Plot(QWidget):
             if sampled and self._drags and session.shown and not previewing:
                 marks.draw_falloff(painter, view, span, self.tools.falloff * session.shown.fps)
         draw_selected_keys(painter, view, span)
+        for gap in self._gaps:
+            painter.fillRect(gap, colour("error", 0.8))
         for place in self._places:
             painter.fillRect(place, colour("warning"))
         if (trace := content.pointed_at) and (lane := view.lanes().get(trace)):
@@ -143,6 +147,11 @@ class Plot(QWidget):
             return "The selected joints have no curves."
         if not self.content.visible:
             return "Every curve is hidden. Click one in the list."
+        take = self.session.shown
+        if self.content.stand_in and take and not len(take.skeleton):
+            return f"Showing {self.content.traces[0].group}. Select others to see their curves."
+        if take and len(take.loose_names.intersection(self.session.selection.joints)) > MOST_SHOWN:
+            return f"Showing the last {MOST_SHOWN} of the selected markers and channels."
         return "Showing the root. Select a joint to see its curves." if self.content.stand_in else ""
 
     # The mouse
@@ -208,6 +217,9 @@ class Plot(QWidget):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         plain = event.button() == Button.LeftButton and not event.modifiers() and self._drags
         hit = nearest(self.view, event.position()) if plain and self.view.area.contains(event.position()) else None
+        if plain and hit is None and (gap := gap_at(self.view, event.position().x())):
+            self.content.pick(*gap)
+            return
         if hit is None or hit.trace.key not in self.content.keys or key_at(self.view, event.position()):
             self.mousePressEvent(event)
             return

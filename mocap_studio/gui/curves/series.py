@@ -8,7 +8,7 @@ from math import ceil
 import numpy as np
 
 from mocap_studio.maths import Array
-from mocap_studio.maths.envelopes import differences, envelope
+from mocap_studio.maths.plotting import differences, envelope
 
 _KEPT_COLUMNS = 6000
 
@@ -26,6 +26,11 @@ class Series:
     @cached_property
     def _raw(self) -> Array:
         return differences(self.samples, self.derivative) if self.derivative else self.samples
+
+    @cached_property
+    def gaps(self) -> Array:
+        """(n, 2): the first and last frame of each."""
+        return np.flatnonzero(np.diff(np.isnan(self.samples), prepend=False, append=False)).reshape(-1, 2) - (0, 1)
 
     def at(self, frame: int) -> float:
         if self.derivative and "_raw" not in vars(self):

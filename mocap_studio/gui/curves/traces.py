@@ -5,7 +5,9 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from weakref import finalize
 
+import numpy as np
 from PySide6.QtGui import QColor
 
 from mocap_studio.gui.editor import Request
@@ -13,6 +15,7 @@ from mocap_studio.gui.theme import colour
 from mocap_studio.maths import Array
 from mocap_studio.maths.hermite import Keys
 from mocap_studio.maths.spans import Span
+from mocap_studio.model.recordings import SEEN
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import KINDS, Channel
 from mocap_studio.model.take import Take
@@ -20,7 +23,7 @@ from mocap_studio.operations.base import Operation
 from mocap_studio.operations.curves.common import unit_size
 from mocap_studio.operations.curves.values import Offset
 
-_FAMILIES = {"t": ("Translate", "cm"), "r": ("Rotate", "°"), "s": ("Scale", "×")}
+_FAMILIES = {"t": ("Translate", "cm"), "r": ("Rotate", "°"), "s": ("Scale", "×"), "p": ("Position", "cm")}
 
 
 @dataclass(frozen=True)
@@ -79,18 +82,34 @@ class ChannelTrace(Trace):
     def of(cls, channel: Channel) -> ChannelTrace:
         family, axis = channel.kind[0], channel.kind[1]
         word, unit = _FAMILIES[family]
-        return cls(str(channel), channel.target, f"{word} {axis.upper()}", unit, axis, family != "r", channel)
+        return cls(str(channel), channel.target, f"{word} {axis.upper()}", unit, axis, family in "ts", channel)
 
     def keys(self, take: Take) -> Keys | None:
         return take.keys.get(self.channel)
 
     def read(self, take: Take) -> tuple[Array, float] | None:
         samples = take.curves.get(self.channel)
-        return None if samples is None else (samples, unit_size(take, self.channel))
+        if samples is None:
+            return None
+        seen = take.curves.get(Channel(self.channel.target, SEEN))
+        return samples if seen is None else _blanked(samples, seen), unit_size(take, self.channel)
 
     def edit(self, operation: Operation, traces: Sequence[Trace], span: Span | None = None) -> Request:
         start, end = span or (None, None)
         return Request(operation, Selection(channels=tuple(t.key for t in traces), start=start, end=end, feather=0))
+
+
+_blanks: dict[int, tuple[Array, Array]] = {}
+
+
+def _blanked(samples: Array, seen: Array) -> Array:
+    """A rigid body's curve with NaN in its gaps: the same array for as long as the curve lives."""
+    key = id(samples)
+    if key not in _blanks:
+        finalize(samples, _blanks.pop, key)
+    if key not in _blanks or _blanks[key][0] is not seen:
+        _blanks[key] = seen, np.where(seen > 0.5, samples, np.nan)
+    return _blanks[key][1]
 
 
 def channel_traces(take: Take, joints: Sequence[str]) -> list[Trace]:

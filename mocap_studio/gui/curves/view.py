@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import ceil, floor
 from typing import Literal, TypeVar
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from mocap_studio.gui.curves.content import Content
@@ -136,7 +137,8 @@ class View:
             places = {trace: y for trace, y in tops if top - height + 1 < y < self.area.bottom() - 1}
         if unfitted := [trace for trace in places if self._scale_of(trace) not in self._limits]:
             self._limits |= {key: _padded(*limits) for key, limits in self._extents(unfitted).items()}
-        return {trace: Lane(y, height, *self._limits[self._scale_of(trace)]) for trace, y in places.items()}
+        blank = _padded(0, 1)  # A scale waits to be fitted while only gaps are in sight.
+        return {trace: Lane(y, height, *self._limits.get(self._scale_of(trace), blank)) for trace, y in places.items()}
 
     @property
     def percent_lane(self) -> Lane:
@@ -185,8 +187,10 @@ class View:
         for trace, series in ((t, each[t.key]) for t in traces for each in sources if t.key in each):
             values = self.columns(series)[1] if dense else series.between(*frames)
             key = self._scale_of(trace)
-            ends = (float(values.min()), float(values.max()), *trace.least_limits, *found.get(key, ()))
-            found[key] = min(ends), max(ends)
+            low, high = (float(end.reduce(values, axis=None, initial=np.nan)) for end in (np.fmin, np.fmax))
+            if low <= high:
+                ends = (low, high, *trace.least_limits, *found.get(key, ()))
+                found[key] = min(ends), max(ends)
         return found
 
 

@@ -13,6 +13,7 @@ from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import Command, box, label
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
+from mocap_studio.model.stretches import census
 from mocap_studio.operations.base import Scope
 
 
@@ -51,7 +52,8 @@ class ScopeForm(QWidget):
         self._range = box(QHBoxLayout(), self.start, self.end, self.whole, None, spacing=3)
         self._rows = form_layout(self)
         self._rows.addRow(row_title("Layer"), self.layer)
-        self._rows.addRow(row_title("Joints"), self.joints)
+        self._title = row_title("Joints")
+        self._rows.addRow(self._title, self.joints)
         self._rows.addRow(row_title("Frames"), self._range)
         self._rows.addRow(row_title("Feather"), self.feather)
         for spin in (self.start, self.end):
@@ -87,9 +89,18 @@ class ScopeForm(QWidget):
         if not self.session.visiting:
             self._chosen = selection_for(self.scope, self.session)
         chosen = _listing(self._chosen.joints, "joint")
+        everything, title = "All joints", "Joints"
+        if take and take.loose_names:
+            chosen = census(take, self._chosen.joints) if len(self._chosen.joints) > 2 else chosen
+            if Scope.MARKERS in self.scope and (take.markers or take.scalars):
+                everything, title = (
+                    f"All: {census(take, (*take.skeleton.names, *take.markers, *take.scalars))}",
+                    "Apply to",
+                )
+        self._title.setText(title)
         if self._chosen.channels and Scope.CHANNELS in self.scope:
             chosen = _listing(self._chosen.channels, "curve")
-        options = [chosen, "All joints"] if chosen else ["All joints"]
+        options = [chosen, everything] if chosen else [everything]
         if options != [self.joints.itemText(row) for row in range(self.joints.count())]:
             self.joints.clear()
             self.joints.addItems(options)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy, QS
 from mocap_studio.gui.jobs import Lane
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import Command, box, label, plain_tip, set_tone
+from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import rate_text
 
 POLL_MS = 150
@@ -75,8 +76,15 @@ class StatusBar(QStatusBar):
         take = self.session.shown
         self.space.setVisible(take is not None)
         self.space.setText(str(take.space) if take else "")
-        facts = take and f"{len(take.skeleton)} joints · {take.frames} frames · {rate_text(take.timebase.rate)} fps"
-        self.facts.setText(str(facts or ""))
+        self.facts.setText(_facts(take) if take else "")
+
+
+def _facts(take: Take) -> str:
+    analog = len(take.analog.names) if take.analog else 0
+    counts = {"joint": len(take.skeleton), "marker": len(take.markers), "channel": len(take.scalars)}
+    counts |= {"analog channel": analog, "frame": take.frames}
+    parts = [f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count]
+    return " · ".join([*parts, f"{rate_text(take.timebase.rate)} fps"])
 
 
 class Notice(QFrame):

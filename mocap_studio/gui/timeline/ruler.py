@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
+    QHelpEvent,
     QMouseEvent,
     QPainter,
     QPaintEvent,
@@ -16,7 +17,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolTip, QWidget
 
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.session import Session
@@ -24,8 +25,10 @@ from mocap_studio.gui.theme import colour, theme
 from mocap_studio.gui.time_axis import time_ticks
 from mocap_studio.gui.timeline.key_lane import KeyLane
 from mocap_studio.gui.timeline.lanes import Lane
-from mocap_studio.gui.widgets import plain_menu_text
+from mocap_studio.gui.widgets import plain_menu_text, plain_tip
 from mocap_studio.maths.spans import Span
+from mocap_studio.model.names import side_of
+from mocap_studio.model.recordings import Event
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import NamedRange
 from mocap_studio.operations.timing.ranges import RemoveRange
@@ -161,6 +164,8 @@ class Ruler(QWidget):
             painter.restore()
         for named in shown.ranges:
             self._paint_named(painter, named)
+        for event in shown.events:
+            self._paint_event(painter, event)
         for place in overlay.places if overlay else ():
             painter.fillRect(self._band((place.start, place.end), SCALE_HEIGHT - 5, 5, least=3), colour("warning"))
         if overlay and overlay.kept:
@@ -178,7 +183,22 @@ class Ruler(QWidget):
         text = painter.fontMetrics().elidedText(named.name, Qt.TextElideMode.ElideRight, int(band.width()) - 8)
         painter.drawText(band.adjusted(5, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
 
+    def _paint_event(self, painter: QPainter, event: Event) -> None:
+        x = self.x_of(event.frame)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour(side_of(event.context) or side_of(event.label) or "text"))
+        painter.drawPolygon([QPointF(x - 5, HEIGHT), QPointF(x + 5, HEIGHT), QPointF(x, HEIGHT - 10)])
+
     # Input
+
+    def event(self, event: QEvent) -> bool:
+        """Near events, the tooltip names them."""
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip and (shown := self.session.shown):
+            near = (one for one in shown.events if abs(self.x_of(one.frame) - event.pos().x()) <= GRIP)
+            if lines := [f"{one.context} {one.label}, frame {round(one.frame, 1):g}".strip() for one in near]:
+                QToolTip.showText(event.globalPos(), plain_tip("\n".join(lines)), self)
+                return True
+        return super().event(event)
 
     def _grabbing(self, point: QPointF) -> Lane | None:
         rows = self._rows()

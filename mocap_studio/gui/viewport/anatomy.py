@@ -19,6 +19,8 @@ _SAMPLED_FRAMES = 24
 _SPAN_PER_HEIGHT = 1.3
 """From toe to fingertip along the bones, in body heights."""
 _LONE_JOINT_HEIGHT = 170.0
+_SEGMENT_CM = 3.0
+"""Half the side of the box that shows a rigid body."""
 _HEAD_RADII = np.array([0.043, 0.059, 0.051])
 """Across, up and forward, in body heights."""
 _HANDS = {"hand", "wrist", "lhand", "rhand", "lwrist", "rwrist"}
@@ -78,6 +80,8 @@ class Anatomy:
         along = in_axes_of(self.starts, offsets[:, self.ends])
         self.across = AXES[:, np.abs(along).argmin(axis=0)]
         """(3, bones) in the owner's axes, so that a bone shows its twist."""
+        self.segments = np.array([j for j in skeleton.roots if not (skeleton.children[j] or skeleton[j].tips)], int)
+        """Rigid bodies and free segments, which have no bone to show them."""
         self.bone_radii, self.joint_radii = self._radii(lengths[self.ends])
 
     def fits(self, take: Take) -> bool:
@@ -106,6 +110,7 @@ class Anatomy:
         for touching in (self.starts, self.ends):
             np.maximum.at(joints, touching, np.minimum(bones * 0.75, 0.0145 * height))
         joints[self.tethers[0]] = 0.008 * height
+        joints[self.segments] = _SEGMENT_CM
         return bones, joints[: len(skeleton)]
 
 

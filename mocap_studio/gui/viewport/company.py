@@ -10,6 +10,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor
 
+from mocap_studio.errors import MocapError
 from mocap_studio.gui.jobs import Job, Lane
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.viewport import follow
@@ -48,6 +49,8 @@ class _Performer:
 
     def __init__(self, entry: Entry, progress: Progress) -> None:
         take = self.take = entry.load(progress)
+        if not len(take.skeleton):
+            raise MocapError(f"{entry.name} has no joints, so it shows only as the current take.")
         self.anatomy = Anatomy(take)
         hips = world_pose(take, np.arange(take.frames), [self.anatomy.hips]).points[:, 0]
         self.path = filters.gaussian(take.space.to_stage(hips), _SWAY_SECONDS * take.fps)

@@ -20,11 +20,11 @@ _LEAST_CASTER = 0.02
 
 
 def _capsules(solids: Solids) -> Array:
-    """(2, 4, n): the centre and radius at each end of capsules that hold the bones and heads."""
-    bones, heads = solids.bones.T, solids.heads.T
-    starts = np.hstack([bones[9:12], heads[9:12] - heads[3:6] * 0.3])
-    ends = np.hstack([bones[9:12] + bones[3:6], heads[9:12] + heads[3:6] * 0.3])
-    radii = vectors.length(np.hstack([bones[:3], heads[6:9]]))
+    """(2, 4, n): the centre and radius at each end of capsules that hold the bones, heads and boxes."""
+    bones, heads, boxes = solids.bones.T, solids.heads.T, solids.boxes.T
+    starts = np.hstack([bones[9:12], heads[9:12] - heads[3:6] * 0.3, boxes[9:12]])
+    ends = np.hstack([bones[9:12] + bones[3:6], heads[9:12] + heads[3:6] * 0.3, boxes[9:12]])
+    radii = vectors.length(np.hstack([bones[:3], heads[6:9], boxes[:3] * 3**0.5]))
     return np.array([np.vstack([starts, radii]), np.vstack([ends, radii])])
 
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.viewport import follow, walking_on
-from mocap_studio.gui.viewport.anatomy import Anatomy
 from mocap_studio.gui.viewport.camera import FROM_ABOVE, THREE_QUARTERS, Camera
+from mocap_studio.gui.viewport.cloud import cloud_of, gathered, has_body
 from mocap_studio.gui.viewport.figure import Figure, figures
 from mocap_studio.gui.viewport.scene import Composer
 from mocap_studio.maths import Array
@@ -34,7 +34,8 @@ class Director:
         self._frame = -1
         self._strayed: Array | None = None
         """How far the camera went to frame a pop of the root; it comes back on any other frame."""
-        self._framed: Anatomy | None = None
+        self._framed: tuple[str, float] | None = None
+        """The up axis and the height of what the camera was set up for."""
         self._free_view = (THREE_QUARTERS, FROM_ABOVE)
         self._fitted: tuple[Array, float] | None = None
         """Until the user moves the camera: points about its target, and a margin, to fit into a resized view."""
@@ -60,12 +61,17 @@ class Director:
         self.keep_up()
         if following and (figure := self._figure()):
             self.reveal(figure.joints[:, [figure.anatomy.hips]])
+        elif following and (spots := self._spots()).size:
+            self.reveal(np.median(spots, axis=1, keepdims=True))
 
     def keep_up(self) -> None:
         """Catch up with the take and the playhead."""
         session = self._session
         take, shown = session.take, session.shown
-        if take is None or shown is None or not (len(take.skeleton) and len(shown.skeleton)):
+        if take is None or shown is None:
+            return
+        if not (has_body(take) and has_body(shown)):
+            self._keep_up_with_spots(take, shown)
             return
         # A camera that followed a drag of the hips would hide the drag.
         followed = take if self._editor.dragging and take.frames == shown.frames else shown
@@ -82,9 +88,44 @@ class Director:
                 self.camera, self._strayed = self.camera.moved(-self._strayed), None
             self._anchor, self._frame = anchor, session.playhead
         anatomy = self._composer.anatomy(take)
-        if self._framed is None or not _alike(anatomy, self._framed):
-            self._framed = anatomy
+        if self._needs_framing(take, anatomy.height):
             self._introduce(shown)
+
+    def _needs_framing(self, take: Take, height: float) -> bool:
+        """One camera no longer suits once units or the up axis have been corrected."""
+        if self._framed and self._framed[0] == take.space.up and 2 / 3 < height / self._framed[1] < 3 / 2:
+            return False
+        self._framed = take.space.up, height
+        return True
+
+    def _keep_up_with_spots(self, take: Take, shown: Take) -> None:
+        """Without a body, the camera goes by the markers and rigid bodies."""
+        cloud = cloud_of(take if self._editor.dragging and take.frames == shown.frames else shown)
+        if self._following and (anchor := follow.cloud_anchor(cloud, self._session.playhead)) is not None:
+            if self._anchor is not None:
+                self.camera = self.camera.moved(anchor - self._anchor)
+            self._anchor = anchor
+        if self._needs_framing(take, size := self._composer.size(take)):
+            if (frame := cloud.nearest_seen(self._session.playhead)) is None:
+                return
+            self._free_view = (THREE_QUARTERS, FROM_ABOVE)
+            self._turn(self.angle, None)
+            anchors = {f: follow.cloud_anchor(cloud, f) for f in (frame, *spread_frames(shown, 12).tolist())}
+            self._anchor = anchors[frame]
+            moved = ((f, self._anchor - at) for f, at in anchors.items() if at is not None and self._anchor is not None)
+            poses = [gathered(cloud.spots(np.array([f]))[..., 0]) + shift[:, None] for f, shift in moved]
+            points, margin = gathered(np.hstack([self._spots(frame), *poses])), _spot_margin(size)
+            self.camera = self.camera.framing(points, margin)
+            self._fitted = (points - self.camera.target[:, None], margin)
+
+    def _spots(self, frame: int | None = None) -> Array:
+        """(3, n) on a frame, by default the playhead's."""
+        take, frames = self._session.shown, np.array([self._session.playhead if frame is None else frame])
+        return np.empty((3, 0)) if take is None else gathered(cloud_of(take).spots(frames)[..., 0])
+
+    def frame_points(self, points: Array) -> None:
+        if points.size and (take := self._session.take):
+            self.look(self.camera.framing(points, _spot_margin(self._composer.size(take))))
 
     def _introduce(self, take: Take) -> None:
         """Leaves room for the tallest and widest poses of the take, which the camera will meet as it follows."""
@@ -130,12 +171,18 @@ class Director:
             points, margin = (points, _JOINT_MARGIN) if joints else (figure.body, _BODY_MARGIN)
             self.look(self.camera.framing(points, margin * anatomy.height))
             self._strayed = self._stray(figure)
+        else:
+            self.frame_points(self._spots())
 
     def frame_all(self, others: list[Array], their_paths: list[Array]) -> None:
         """The body and these others; and while the camera stands still, all the ground that they cover."""
         take = self._session.shown
-        if (self._following and not others) or take is None or not len(take.skeleton):
+        if (self._following and not others) or take is None:
             self.frame_joints([])
+            return
+        if not has_body(take):
+            frames = [self._session.playhead, *(() if self._following else spread_frames(take, _PATH_FRAMES))]
+            self.frame_points(np.hstack([*map(self._spots, frames), *others]))
             return
         anatomy = self._composer.anatomy(take)
         now, *poses = figures(take, anatomy, [self._session.playhead, *spread_frames(take, _PATH_FRAMES)])
@@ -150,11 +197,10 @@ class Director:
 
     def _figure(self) -> Figure | None:
         take = walking_on.staged(self._session)[0]
-        if take is None or not len(take.skeleton):
+        if take is None or not has_body(take):
             return None
         return figures(take, self._composer.anatomy(take), [self._session.playhead])[0]
 
 
-def _alike(a: Anatomy, b: Anatomy) -> bool:
-    """Whether one camera suits both. It does not once units or the up axis have been corrected."""
-    return a.space.up == b.space.up and 2 / 3 < a.height / b.height < 3 / 2
+def _spot_margin(size: float) -> float:
+    return max(0.12 * size, 8.0)

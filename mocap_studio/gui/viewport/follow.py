@@ -3,6 +3,7 @@
 import numpy as np
 
 from mocap_studio.gui.viewport.anatomy import Anatomy
+from mocap_studio.gui.viewport.cloud import Cloud
 from mocap_studio.maths import Array
 from mocap_studio.model.pose import spread_frames, world_pose
 from mocap_studio.model.take import Take
@@ -22,13 +23,31 @@ def anchor(take: Take, anatomy: Anatomy, frame: int) -> Array:
     places = take.space.to_stage(world_pose(take, sampled, [anatomy.hips]).points[:, 0])
     path, level = places[:, : len(frames)], np.sort(places[1, len(frames) :])
     usual = level[len(level) // 2]
-    # A fitted line, unlike a mean, does not lag at the ends of the take.
+    x, y, z = _fitted(path, (frames - frame) / (reach + 1))
+    rise, free = y - usual, _FREE_RISE * anatomy.height
+    beyond = max(abs(rise) - free, 0.0)
+    return np.array([x, usual + np.sign(rise) * beyond**2 / (beyond + free), z])
+
+
+def cloud_anchor(cloud: Cloud, frame: int) -> Array | None:
+    """The same on the floor, for the middle of markers and rigid bodies. None while nothing is seen."""
+    reach = max(round(_REACH_SECONDS * cloud.take.fps), 1)
+    step = max(reach // 16, 1)
+    frames = np.arange(-(-max(frame - reach, 0) // step) * step, min(frame + reach + 1, cloud.take.frames), step)
+    spots = cloud.spots(frames)
+    counts = np.isfinite(spots[0]).sum(axis=0)
+    if not counts.any():
+        return None
+    middles = np.sort(spots, axis=1)[:, np.maximum(counts - 1, 0) // 2, np.arange(len(frames))]
     times = (frames - frame) / (reach + 1)
+    seen = counts > 0
+    return _fitted(np.array([np.interp(times, times[seen], row[seen]) for row in middles]), times) * (1, 0, 1)
+
+
+def _fitted(path: Array, times: Array) -> Array:
+    """At time 0, from times between -1 and 1. A fitted line, unlike a mean, does not lag at the ends of the take."""
     weights = (1 - times**2) ** 2
     weights /= weights.sum()
     middle = weights @ times
     spread = weights @ (times - middle) ** 2
-    x, y, z = path @ (weights * (1 - middle * (times - middle) / max(float(spread), 1e-12)))
-    rise, free = y - usual, _FREE_RISE * anatomy.height
-    beyond = max(abs(rise) - free, 0.0)
-    return np.array([x, usual + np.sign(rise) * beyond**2 / (beyond + free), z])
+    return path @ (weights * (1 - middle * (times - middle) / max(float(spread), 1e-12)))

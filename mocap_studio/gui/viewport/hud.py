@@ -6,6 +6,7 @@ from PySide6.QtGui import QPainter, QPen
 
 from mocap_studio.gui.theme import colour
 from mocap_studio.gui.viewport.camera import Camera
+from mocap_studio.gui.viewport.cloud import Markers
 from mocap_studio.gui.viewport.figure import Figure
 from mocap_studio.gui.viewport.marks import tag
 from mocap_studio.model.space import Space
@@ -47,10 +48,18 @@ def floor_note(painter: QPainter, camera: Camera, figure: Figure) -> None:
     """A body that is sunk in the floor would otherwise seem to hover in front of it."""
     depth = -figure.points[1, figure.anatomy.body].min()
     if depth > _SUNK * figure.anatomy.height:
-        corner = QRectF(0, 0, camera.width - _MARGIN, camera.height - _MARGIN)
-        painter.setPen(colour("muted"))
-        where = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
-        painter.drawText(corner, where, f"{depth:.0f} cm below the floor")
+        _note(painter, camera, f"{depth:.0f} cm below the floor")
+
+
+def unseen_note(painter: QPainter, camera: Camera, markers: Markers) -> None:
+    if unseen := int(np.isnan(markers.points[0]).sum()):
+        _note(painter, camera, f"{unseen} of {markers.points.shape[1]} markers unseen")
+
+
+def _note(painter: QPainter, camera: Camera, text: str) -> None:
+    corner = QRectF(0, 0, camera.width - _MARGIN, camera.height - _MARGIN)
+    painter.setPen(colour("muted"))
+    painter.drawText(corner, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom, text)
 
 
 def message(painter: QPainter, camera: Camera, text: str) -> None:

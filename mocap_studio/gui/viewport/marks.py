@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import islice, product
+from typing import NamedTuple
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
@@ -19,19 +23,41 @@ _LONGEST_TAKE_NAME = 140
 _NAME_ROWS = (*range(0, -8, -1), *range(1, 16))
 """Enough for eight names, each of which can cover two."""
 _MOST_NAMES_TRIED = 200
+_CORNERS = np.array(list(product((-1, 1), repeat=3))).T
+_EDGES = np.array([(a, a + bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]).T
+
+
+class _Label(NamedTuple):
+    name: str
+    place: Array
+    radius: float
+    selected: bool
+    hovered: bool
 
 
 def draw(painter: QPainter, scene: Scene, camera: Camera, aids: Aids) -> None:
-    figure = scene.figure
-    if figure is None:
-        return
-    painter.setPen(QPen(colour("muted", 0.55), 0, Qt.PenStyle.DashLine))
-    _lines(painter, *(camera.project(figure.points[:, ends]) for ends in figure.anatomy.tethers))
-    for trail in scene.trails:
+    for trail in (*scene.trails, *scene.marker_trails):
         _trail(painter, trail, scene.frame, camera)
-    if aids.local_axes:
-        _local_axes(painter, figure, list(scene.selected), camera)
-    _names(painter, scene, figure, camera, aids.names)
+    if (figure := scene.figure) is not None:
+        painter.setPen(QPen(colour("muted", 0.55), 0, Qt.PenStyle.DashLine))
+        _lines(painter, *(camera.project(figure.points[:, ends]) for ends in figure.anatomy.tethers))
+        _segments(painter, scene, figure, camera)
+        if aids.local_axes:
+            _local_axes(painter, figure, list(scene.selected), camera)
+    _names(painter, scene, camera, aids.names)
+
+
+def _segments(painter: QPainter, scene: Scene, figure: Figure, camera: Camera) -> None:
+    """The axes of a rigid body that is seen, and the hollow box of one that is not."""
+    radii, seen = figure.anatomy.joint_radii, [j for j in figure.anatomy.segments.tolist() if j not in figure.lost]
+    for axis, tone in enumerate("xyz" if seen else ""):
+        painter.setPen(QPen(colour(tone), 1.5, c=Qt.PenCapStyle.RoundCap))
+        arms = figure.axes[:, axis, seen] * radii[seen]
+        _lines(painter, *(camera.project(figure.joints[:, seen] + arms * reach) for reach in (1, 2.8)))
+    for joint in figure.lost:
+        corners = camera.project(figure.joints[:, [joint]] + figure.axes[..., joint] @ _CORNERS * radii[joint])
+        painter.setPen(QPen(colour("selected" if joint in scene.selected else "muted", 0.8), 0))
+        _lines(painter, corners[:, _EDGES[0]], corners[:, _EDGES[1]])
 
 
 def _lines(painter: QPainter, starts: Array, ends: Array) -> None:
@@ -71,25 +97,41 @@ def _local_axes(painter: QPainter, figure: Figure, selected: list[int], camera: 
         _lines(painter, camera.project(origins), camera.project(origins + figure.axes[:, axis, joints] * lengths))
 
 
-def _names(painter: QPainter, scene: Scene, figure: Figure, camera: Camera, all_names: bool) -> None:
-    """In order of importance, leaving out any that would cover another."""
-    wanted = [] if scene.hovered is None else [scene.hovered]
-    if all_names:
-        largest_first = np.argsort(-figure.anatomy.joint_radii, kind="stable").tolist()
-        wanted += [*scene.selected[::-1], figure.anatomy.hips, *largest_first]
-    if not wanted:
+def _labels(scene: Scene, camera: Camera, all_names: bool) -> Iterator[_Label]:
+    """In order of importance."""
+    if (figure := scene.figure) is not None:
+        anatomy, wanted = figure.anatomy, [] if scene.hovered is None else [scene.hovered]
+        if all_names:
+            wanted += [*scene.selected[::-1], anatomy.hips, *np.argsort(-anatomy.joint_radii, kind="stable").tolist()]
+        for j in dict.fromkeys(wanted):
+            name, radius = anatomy.skeleton.names[j], anatomy.joint_radii[j]
+            yield _Label(name, figure.joints[:, j], radius, j in scene.selected, j == scene.hovered)
+    if (markers := scene.markers) is not None:
+        wanted, chosen = [] if markers.hovered is None else [markers.hovered], set(markers.selected)
+        if all_names:
+            x, y, _ = camera.project(markers.points)
+            in_view = (x >= 0) & (x <= camera.width) & (y >= 0) & (y <= camera.height)
+            wanted += [*markers.selected[::-1], *np.flatnonzero(in_view).tolist()]
+        for m in dict.fromkeys(wanted):
+            yield _Label(
+                markers.roster.names[m], markers.points[:, m], markers.radius, m in chosen, m == markers.hovered
+            )
+
+
+def _names(painter: QPainter, scene: Scene, camera: Camera, all_names: bool) -> None:
+    """Leaves out any that would cover another."""
+    labels = sorted(islice(_labels(scene, camera, all_names), _MOST_NAMES_TRIED), key=lambda label: not label.hovered)
+    if not labels:
         return
-    seen, metrics = camera.project(figure.joints), painter.fontMetrics()
-    middle, view = seen[0, figure.anatomy.hips], QRectF(0, 0, camera.width, camera.height)
-    taken: list[QRectF] = []
-    for joint in list(dict.fromkeys(wanted))[:_MOST_NAMES_TRIED]:
-        x, y, scale = seen[:, joint].tolist()
+    seen, metrics = camera.project(np.column_stack([label.place for label in labels])), painter.fontMetrics()
+    middle = camera.project(scene.figure.joints[:, scene.figure.anatomy.hips])[0] if scene.figure else camera.width / 2
+    view, taken = QRectF(0, 0, camera.width, camera.height), list[QRectF]()
+    for label, (x, y, scale) in zip(labels, seen.T.tolist()):
         if not (np.isfinite(x) and view.contains(QPointF(x, y))):
             continue
-        name = figure.anatomy.skeleton.names[joint]
-        name = name if joint == scene.hovered else name.rpartition(":")[2]
+        name = label.name if label.hovered else label.name.rpartition(":")[2]
         width, height = metrics.horizontalAdvance(name) + 10, metrics.height() + 2
-        gap = _NAME_GAP + figure.anatomy.joint_radii[joint] * scale
+        gap = _NAME_GAP + label.radius * scale
         sides = [QRectF(left, y - height / 2, width, height) for left in (x + gap, x - gap - width)]
         free = (
             box
@@ -100,7 +142,7 @@ def _names(painter: QPainter, scene: Scene, figure: Figure, camera: Camera, all_
             taken.append(box.adjusted(-1, -1, 1, 1))
             painter.setPen(QPen(colour("muted", 0.8), 0))
             painter.drawLine(QLineF(x, y, box.left() if box.left() > x else box.right(), y))
-            tag(painter, box, name, "selected" if joint in scene.selected else "text")
+            tag(painter, box, name, "selected" if label.selected else "text")
 
 
 def take_names(painter: QPainter, scene: Scene, camera: Camera, own_name: str) -> None:

@@ -1,4 +1,4 @@
-"""The shapes of a bone and a head, as triangles: rows of position and normal."""
+"""The shapes of a bone, a head and a box, as triangles: rows of position and normal."""
 
 import numpy as np
 
@@ -19,6 +19,19 @@ def bone() -> Array:
     normals = vectors.cross(corners[..., 1] - corners[..., 0], corners[..., 2] - corners[..., 0])
     faces = np.concatenate([corners, np.repeat(vectors.unit(normals)[..., None], 3, axis=2)])
     return faces[:, vectors.length(normals) > 1e-9].reshape(6, -1).T
+
+
+def box() -> Array:
+    """The cube from -1 to 1."""
+    square = np.array([[-1, -1], [1, -1], [1, 1], [-1, -1], [1, 1], [-1, 1]]).T
+    faces = [
+        np.vstack(
+            [np.roll(rows, axis, axis=0) for rows in ([[side] * 6, *square * [[side], [1]]], [[side] * 6, *square * 0])]
+        )
+        for axis in range(3)
+        for side in (1, -1)
+    ]
+    return np.hstack(faces).T.astype(float)
 
 
 def head(rows: int = 14, columns: int = 22) -> Array:

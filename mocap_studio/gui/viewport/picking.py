@@ -1,8 +1,9 @@
-"""Which joints lie under the pointer, or in a box."""
+"""Which joints and markers lie under the pointer, or in a box."""
 
 import numpy as np
 
 from mocap_studio.gui.viewport.camera import Camera
+from mocap_studio.gui.viewport.cloud import Markers
 from mocap_studio.gui.viewport.figure import Figure
 from mocap_studio.maths import Array, vectors
 
@@ -40,6 +41,13 @@ def joint_at(figure: Figure, camera: Camera, x: float, y: float) -> int | None:
     return int(owners[np.where(gaps <= 0, nearness, -np.inf).argmax()])
 
 
-def joints_in(figure: Figure, camera: Camera, left: float, top: float, right: float, bottom: float) -> Array:
-    x, y, _ = camera.project(figure.joints)
+def marker_at(markers: Markers, camera: Camera, x: float, y: float, slack: float) -> int | None:
+    seen = camera.project(markers.points)
+    gaps = np.hypot(seen[0] - x, seen[1] - y) - np.maximum(markers.radius * seen[2], _BALL_PIXELS)
+    gaps = np.nan_to_num(gaps, nan=np.inf)
+    return int(gaps.argmin()) if gaps.min() <= slack else None
+
+
+def points_in(points: Array, camera: Camera, left: float, top: float, right: float, bottom: float) -> Array:
+    x, y, _ = camera.project(points)
     return np.flatnonzero((x >= left) & (x <= right) & (y >= top) & (y <= bottom))

@@ -16,7 +16,6 @@ from mocap_studio.gui.viewport.floor import SHADOW_SLANT, Grid
 from mocap_studio.gui.viewport.gl_objects import Batch, Target, program, upload
 from mocap_studio.gui.viewport.scene import Scene, rgba
 from mocap_studio.maths import Array
-from mocap_studio.model.space import Space
 
 _SQUARE = np.array([[-1, -1], [-1, 1], [1, 1], [-1, -1], [1, 1], [1, -1]])
 _SOLID_ROW = (3, 3, 3, 3, 4)
@@ -34,6 +33,7 @@ class Renderer:
         self._balls = Batch(program("ball"), _SQUARE, (2,), (4, 4))
         self._bones = Batch(program("bone"), meshes.bone(), (3, 3), _SOLID_ROW)
         self._heads = Batch(program("head"), meshes.head(), (3, 3), _SOLID_ROW)
+        self._boxes = Batch(program("bone"), meshes.box(), (3, 3), _SOLID_ROW)
         self._picture, self._layer = Target(with_depth=False), Target(with_depth=True)
         self._pixels = np.empty((0, 0), np.uint32)
         GL.glBindBufferBase(GL.GL_UNIFORM_BUFFER, 0, GL.glGenBuffers(1))
@@ -93,6 +93,7 @@ class Renderer:
             self._balls.draw(solids.balls)
             self._heads.draw(solids.heads)
             self._bones.draw(solids.bones)
+            self._boxes.draw(solids.boxes)
         GL.glDisable(GL.GL_CULL_FACE)
         GL.glDisable(GL.GL_DEPTH_TEST)
 
@@ -107,7 +108,6 @@ class Renderer:
 
 def _settings(scene: Scene, camera: Camera, grid: Grid, pixel_ratio: float) -> Array:
     """The block `Settings` of common.glsl."""
-    space = scene.figure.anatomy.space if scene.figure else Space()
     grid_to_screen = (camera.projection @ camera.view)[np.ix_([0, 1, 3], [*grid.axes, 3])]
     grid_to_screen[:, :2] *= grid.step
     screen_to_grid = np.eye(4)
@@ -117,7 +117,7 @@ def _settings(scene: Scene, camera: Camera, grid: Grid, pixel_ratio: float) -> A
             *(matrix.T.ravel() for matrix in (camera.view, camera.projection, screen_to_grid)),
             rgba("sky"),
             (rgba("floor") + rgba("sky")) / 2 if camera.orthographic else rgba("floor"),
-            *(rgba(tone) for tone in ("muted", *grid.axis_tones(space))),
+            *(rgba(tone) for tone in ("muted", *grid.axis_tones(scene.space))),
             [*camera.target[list(grid.axes)] / grid.step, grid.step / grid.reach, pixel_ratio],
             [*SHADOW_SLANT, 0, 0],
         ]

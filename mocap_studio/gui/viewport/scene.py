@@ -12,11 +12,14 @@ from PySide6.QtGui import QColor
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.theme import theme
 from mocap_studio.gui.viewport.anatomy import SIDES, Anatomy
+from mocap_studio.gui.viewport.cloud import Markers, ball_radius, cloud_of, has_body
 from mocap_studio.gui.viewport.company import Companion
 from mocap_studio.gui.viewport.figure import Figure, Solids, figures
 from mocap_studio.gui.viewport.walking_on import staged
 from mocap_studio.maths import Array
+from mocap_studio.model.markers import joint_seen
 from mocap_studio.model.pose import world_pose
+from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take
 
 TRAIL_SECONDS = 0.6
@@ -27,6 +30,7 @@ _MOST_TRAIL_FRAMES = 150
 _GHOST_GIRTH = 0.9
 """Thinner than the body, so that a ghost shows only where the two differ."""
 _KEPT_ANATOMIES = 4
+_SUBJECT_TONES = ("centre", "good", "z", "x", "warning")
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class Aids:
 @dataclass(frozen=True, eq=False)
 class Trail:
     joint: int
+    """Or marker."""
     frames: Array
     points: Array
     """(3, frames)."""
@@ -58,6 +63,9 @@ class Scene:
     translucent: Solids = field(default_factory=lambda: Solids.joined([]))
     trails: Sequence[Trail] = ()
     companions: Sequence[Companion] = ()
+    space: Space = field(default_factory=Space)
+    markers: Markers | None = None
+    marker_trails: Sequence[Trail] = ()
 
     def joined_by(self, companions: Sequence[Companion]) -> Scene:
         if not companions:
@@ -83,9 +91,18 @@ class Composer:
         self._session = session
         self._anatomies: list[Anatomy] = []
         self._ghost: tuple[Take, int, Figure] | None = None
+        self._sizes: dict[object, float] = {}
 
     def forget(self) -> None:
-        self._anatomies, self._ghost = [], None
+        self._anatomies, self._ghost, self._sizes = [], None, {}
+
+    def size(self, take: Take) -> float:
+        """The body's height, or else the spread of the markers and rigid bodies."""
+        if has_body(take):
+            return self.anatomy(take).height
+        if (key := (take.space, len(take.curves), len(take.history))) not in self._sizes:
+            self._sizes[key] = cloud_of(take).size()
+        return self._sizes[key]
 
     def anatomy(self, take: Take) -> Anatomy:
         known = next((anatomy for anatomy in self._anatomies if anatomy.fits(take)), None)
@@ -96,13 +113,39 @@ class Composer:
 
     def compose(self, aids: Aids, hovered: str | None) -> Scene:
         (take, ghost), frame = staged(self._session), self._session.playhead
-        if take is None or not len(take.skeleton):
+        if take is None:
             return Scene()
-        indices, spacing = take.skeleton.indices, max(round(ONION_SECONDS * take.fps), 1)
+        scene = self._of_joints(take, ghost, frame, aids, hovered) if len(take.skeleton) else Scene(frame=frame)
+        scene = replace(scene, space=take.space)
+        return self._with_markers(scene, take, ghost, aids, hovered) if take.markers else scene
+
+    def _with_markers(self, scene: Scene, take: Take, ghost: Take | None, aids: Aids, hovered: str | None) -> Scene:
+        cloud, frame = cloud_of(take), scene.frame
+        indices = cloud.roster.indices
+        selected = [indices[name] for name in self._session.selection.joints if name in indices]
+        radius = ball_radius(self.size(self._session.take or take))
+        markers = Markers(cloud.roster, cloud.at(frame), radius, selected, indices.get(hovered or ""))
+        balls, trailed = [_marker_balls(markers)], selected[-MOST_TRAILS:] if aids.trails else []
+        for step, skin in _onion_frames(take, frame, aids).items():
+            tint = rgba("sky") + (rgba("accent" if step < 0 else "good") - rgba("sky")) * 2 * _ONION_OPACITY[step]
+            balls.append(replace(markers, points=cloud.at(skin)).balls(tint, 0.6))
+        frames, sources = _trail_frames(take, frame), {"selected": cloud}
+        if ghost is not None and ghost.markers == take.markers:
+            sources = {"ghost": cloud_of(ghost), **sources}
+            balls.append(replace(markers, points=sources["ghost"].at(frame)).balls(rgba("ghost"), 0.75))
+        trails = [
+            Trail(marker, frames, source.paths([marker], frames)[:, 0], tone)
+            for tone, source in sources.items()
+            for marker in trailed
+        ]
+        solid = Solids.joined([scene.solid, *map(Solids.of_balls, balls)])
+        return replace(scene, solid=solid, markers=markers, marker_trails=trails)
+
+    def _of_joints(self, take: Take, ghost: Take | None, frame: int, aids: Aids, hovered: str | None) -> Scene:
+        indices, steps = take.skeleton.indices, _onion_frames(take, frame, aids)
         selected = [indices[name] for name in self._session.selection.joints if name in indices]
         under_pointer = indices.get(hovered or "")
-        steps = [step for step in _ONION_OPACITY if aids.onion_skins and 0 <= frame + step * spacing < take.frames]
-        figure, *skins = figures(take, self.anatomy(take), [frame + step * spacing for step in (0, *steps)])
+        figure, *skins = figures(take, self.anatomy(take), [frame, *steps.values()])
         faint = [
             _tinted(skin, "accent" if step < 0 else "good", _ONION_OPACITY[step]) for step, skin in zip(steps, skins)
         ]
@@ -131,10 +174,33 @@ class Composer:
         points = list(dict.fromkeys(joints + (tails if len(tails) == 1 else [])))
         owners = list(dict.fromkeys(skeleton.point_joints[point] for point in points))
         tips = [p for owner in owners for p in np.flatnonzero(anatomy.owners == owner)[1:]]
-        reach = min(max(round(TRAIL_SECONDS * take.fps), 2), _MOST_TRAIL_FRAMES)
-        frames = np.arange(max(frame - reach, 0), min(frame + reach + 1, take.frames))
+        frames = _trail_frames(take, frame)
         paths = dict(zip(owners + tips, take.space.to_stage(world_pose(take, frames, owners).points).swapaxes(0, 1)))
-        return [Trail(skeleton.point_joints[point], frames, paths[point], tone) for point in points]
+        owned = ((skeleton.point_joints[point], paths[point]) for point in points)
+        return [
+            Trail(joint, frames, np.where(joint_seen(take, skeleton.names[joint], frames), path, np.nan), tone)
+            for joint, path in owned
+        ]
+
+
+def _trail_frames(take: Take, frame: int) -> Array:
+    reach = min(max(round(TRAIL_SECONDS * take.fps), 2), _MOST_TRAIL_FRAMES)
+    return np.arange(max(frame - reach, 0), min(frame + reach + 1, take.frames))
+
+
+def _onion_frames(take: Take, frame: int, aids: Aids) -> dict[int, int]:
+    spacing = max(round(ONION_SECONDS * take.fps), 1)
+    frames = {step: frame + step * spacing for step in _ONION_OPACITY if aids.onion_skins}
+    return {step: skin for step, skin in frames.items() if 0 <= skin < take.frames}
+
+
+def _marker_balls(markers: Markers) -> Array:
+    """By side; a second subject's markers take on a colour of their own."""
+    sides, subjects = markers.roster.sides, markers.roster.subjects
+    own = np.array([rgba(tone) for tone in _SUBJECT_TONES])[subjects % len(_SUBJECT_TONES)]
+    colours = np.array([rgba(side) for side in SIDES])[sides]
+    colours += (own - colours) * np.where(sides == 0, 1, 0.4 * (subjects > 0))[:, None]
+    return markers.balls(*_highlighted(colours, markers.selected, markers.hovered))
 
 
 def _tinted(figure: Figure, tone: str, opacity: float) -> Solids:
@@ -143,8 +209,14 @@ def _tinted(figure: Figure, tone: str, opacity: float) -> Solids:
 
 def _painted(figure: Figure, selected: list[int], hovered: int | None) -> Solids:
     colours = np.array([rgba(side) for side in SIDES])[figure.anatomy.sides]
-    swell = np.ones(len(colours))
-    colours[selected], swell[selected] = rgba("selected"), 1.3
+    colours, swell = _highlighted(colours, selected, hovered)
+    return figure.solids(colours, swell=swell)
+
+
+def _highlighted(colours: Array, selected: Sequence[int], hovered: int | None) -> tuple[Array, Array]:
+    """The colours, and each ball against its usual size."""
+    swell, rows = np.ones(len(colours)), list(selected)
+    colours[rows], swell[rows] = rgba("selected"), 1.3
     if hovered is not None:
         colours[hovered], swell[hovered] = colours[hovered] * 0.5 + 0.5, 1.4
-    return figure.solids(colours, swell=swell)
+    return colours, swell

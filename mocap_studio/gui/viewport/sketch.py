@@ -52,7 +52,7 @@ def _bones(painter: QPainter, bones: Array, camera: Camera) -> None:
 
 
 def _rounds(painter: QPainter, solids: Solids, camera: Camera) -> None:
-    heads = solids.heads.T
+    heads = np.vstack([solids.heads, solids.boxes]).T
     rounds = np.hstack([solids.balls.T, np.vstack([heads[9:12], vectors.length(heads[6:9]), heads[12:]])])
     for (x, y, scale), radius, shade in zip(camera.project(rounds[:3]).T, rounds[3], rounds[4:].T):
         if np.isfinite(x):

@@ -11,7 +11,7 @@ from PySide6.QtGui import QInputDevice, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from mocap_studio.gui.theme import colour
-from mocap_studio.gui.viewport import picking
+from mocap_studio.gui.viewport import picking, weights
 
 if TYPE_CHECKING:
     from mocap_studio.gui.viewport.view import View
@@ -87,7 +87,7 @@ class Navigation(Tool):
 
 
 class Selecting(Tool):
-    """A click picks a joint, a double click its branch, and a drag all in a box. Shift adds and Ctrl toggles."""
+    """A click picks one, a double click its branch or subject, and a drag all in a box. Shift adds; Ctrl toggles."""
 
     def __init__(self, view: View) -> None:
         super().__init__(view)
@@ -99,7 +99,7 @@ class Selecting(Tool):
             return False
         self._start, self._twice = event.position(), event.type() == QMouseEvent.Type.MouseButtonDblClick
         # Picked now, as a playing body will have moved on by the release.
-        self._pressed = self._joint_at(self._start)
+        self._pressed = self._name_at(self._start)
         if not self._twice:
             self._before = self.view.session.selection.joints
         return True
@@ -113,27 +113,26 @@ class Selecting(Tool):
             self.view.update()
 
     def release(self, event: QMouseEvent) -> None:
-        figure, box = self.view.scene.figure, self._box
+        take, box = self.view.session.shown, self._box
         self.cancel()
-        if figure is None:
+        if take is None:
             return
-        skeleton = figure.anatomy.skeleton
+        names = [] if self._pressed is None else [self._pressed]
         if box is not None:
-            joints = picking.joints_in(figure, self.view.camera, box.left(), box.top(), box.right(), box.bottom())
-            self._select((skeleton.names[joint] for joint in joints), event.modifiers())
-        elif self._pressed in skeleton.indices:
-            joint = skeleton.index(self._pressed)
-            branch = skeleton.branch(joint)[::-1] if self._twice else [joint]
-            self._select((skeleton.names[joint] for joint in branch), event.modifiers())
-        else:
-            self._select((), event.modifiers())
+            names = self._names_in(box)
+        elif self._twice and self._pressed in take.skeleton.indices:
+            names = [take.skeleton.names[j] for j in take.skeleton.branch(take.skeleton.index(self._pressed))[::-1]]
+        elif self._twice and self._pressed in take.markers:
+            subject = self._pressed.rpartition(":")[0]
+            names = [n for n in take.markers if n.rpartition(":")[0] == subject and n != self._pressed] + names
+        self._select(names, event.modifiers())
 
     def cancel(self) -> None:
         self._box = None
         self.view.update()
 
     def hover(self, place: QPointF) -> bool:
-        name = self._joint_at(place)
+        name = self._name_at(place)
         self.view.set_hovered(name)
         return name is not None
 
@@ -143,18 +142,32 @@ class Selecting(Tool):
             painter.setBrush(colour("accent", 0.12))
             painter.drawRect(self._box.translated(0.5, 0.5))
 
-    def _joint_at(self, place: QPointF) -> str | None:
-        figure = self.view.scene.figure
-        if figure is None:
-            return None
-        joint = picking.joint_at(figure, self.view.camera, place.x(), place.y())
-        return None if joint is None else figure.anatomy.skeleton.names[joint]
+    def _name_at(self, place: QPointF) -> str | None:
+        """A marker lies on the body, so a direct hit on it comes before the bone beneath."""
+        scene, pointer = self.view.scene, (self.view.camera, place.x(), place.y())
+        if bar := weights.bar_at(self.view.bars(), place):
+            return bar
+        joint = picking.joint_at(scene.figure, *pointer) if scene.figure else None
+        slack = picking.SLACK_PIXELS if joint is None else 0
+        if scene.markers and (marker := picking.marker_at(scene.markers, *pointer, slack)) is not None:
+            return scene.markers.roster.names[marker]
+        return scene.figure.anatomy.skeleton.names[joint] if scene.figure and joint is not None else None
+
+    def _names_in(self, box: QRectF) -> list[str]:
+        scene, edges = self.view.scene, (self.view.camera, box.left(), box.top(), box.right(), box.bottom())
+        names = [bar.name for bar in self.view.bars() if box.intersects(bar.box)]
+        if figure := scene.figure:
+            names += [figure.anatomy.skeleton.names[joint] for joint in picking.points_in(figure.joints, *edges)]
+        if markers := scene.markers:
+            names += [markers.roster.names[marker] for marker in picking.points_in(markers.points, *edges)]
+        return names
 
     def _select(self, picked: Iterable[str], keys: Qt.KeyboardModifier) -> None:
         names = list(picked)
-        kept = [name for name in self._before if name not in names]
+        new, old = set(names), set(self._before)
+        kept = [name for name in self._before if name not in new]
         if keys & _Key.ControlModifier:
-            names = kept + [name for name in names if name not in self._before]
+            names = kept + [name for name in names if name not in old]
         elif keys & _Key.ShiftModifier:
             names = kept + names
         if tuple(names) != self.view.session.selection.joints:

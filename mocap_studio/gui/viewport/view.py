@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import (
     QImage,
@@ -19,9 +20,10 @@ from PySide6.QtWidgets import QWidget
 
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.session import Session
-from mocap_studio.gui.theme import theme
-from mocap_studio.gui.viewport import footprints, hud, marks, sketch
+from mocap_studio.gui.theme import colour, theme
+from mocap_studio.gui.viewport import footprints, hud, marks, sketch, weights
 from mocap_studio.gui.viewport.camera import Camera
+from mocap_studio.gui.viewport.cloud import has_body
 from mocap_studio.gui.viewport.company import Company
 from mocap_studio.gui.viewport.director import Angle, Director
 from mocap_studio.gui.viewport.posing import Posing
@@ -76,6 +78,12 @@ class View(QWidget):
     def camera(self) -> Camera:
         self._caught_up()
         return self._director.camera
+
+    def bars(self) -> list[weights.Bar]:
+        take, session = self.session.shown, self.session
+        return (
+            weights.bars(take, session.playhead, session.selection.joints, self.camera) if take and take.scalars else []
+        )
 
     def _caught_up(self) -> Scene:
         if self._scene is None:
@@ -132,14 +140,24 @@ class View(QWidget):
         self._directed().set_following(following)
 
     def frame_selection(self) -> None:
-        self._directed().frame_joints(list(self.scene.selected))
+        scene, take = self.scene, self.session.shown
+        markers = scene.markers.points[:, list(scene.markers.selected)] if scene.markers else np.empty((3, 0))
+        markers = markers[:, np.isfinite(markers[0])]
+        if markers.size or (scene.selected and take and not has_body(take)):
+            joints = [scene.figure.joints[:, list(scene.selected)]] if scene.figure else []
+            self._directed().frame_points(np.hstack([markers, *joints]))
+        else:
+            self._directed().frame_joints(list(scene.selected))
 
     def frame_all(self) -> None:
         others = [companion.figure.body for companion in self.scene.companions]
         self._directed().frame_all(others, self.company.paths())
 
     def _reveal(self, place: Place) -> None:
-        if figure := self.scene.figure:
+        if (markers := self.scene.markers) and place.joint in markers.roster.indices:
+            if np.isfinite(point := markers.points[:, [markers.roster.indices[place.joint]]]).all():
+                self._directed().reveal(point)
+        elif figure := self.scene.figure:
             joint = figure.anatomy.skeleton.indices.get(place.joint, figure.anatomy.hips)
             self._directed().reveal(figure.joints[:, [joint]])
 
@@ -166,13 +184,27 @@ class View(QWidget):
                 marks.take_names(painter, scene, camera, self.session.entry.name)
             for tool in reversed(self.tools):
                 tool.paint(painter)
-            if scene.figure is not None:
-                hud.axis_gizmo(painter, camera, scene.figure.anatomy.space)
-                hud.floor_note(painter, camera, scene.figure)
-            else:
-                hud.message(painter, camera, "This take has no joints." if self.session.shown else self.session.vacancy)
+            self._paint_hud(painter, scene, camera)
             if overlay is not None and overlay.caption:
                 hud.badge(painter, camera, overlay.caption)
+
+    def _paint_hud(self, painter: QPainter, scene: Scene, camera: Camera) -> None:
+        take = self.session.shown
+        if take is None:
+            hud.message(painter, camera, self.session.vacancy)
+            return
+        if scene.figure or scene.markers:
+            hud.axis_gizmo(painter, camera, scene.space)
+        elif take.scalars:
+            painter.fillRect(self.rect(), colour("sky"))
+        else:
+            hud.message(painter, camera, "This take has no joints or markers.")
+        if scene.figure and has_body(take):
+            hud.floor_note(painter, camera, scene.figure)
+        elif scene.markers:
+            hud.unseen_note(painter, camera, scene.markers)
+        if take.scalars:
+            weights.draw(painter, self.bars(), self.session.selection.joints)
 
     def _picture_of(self, scene: Scene, camera: Camera) -> QImage | None:
         wanted = (scene, camera, self.devicePixelRatioF())
