@@ -24,7 +24,8 @@ from mocap_studio.gui.main_window import MainWindow
 from mocap_studio.gui.palette import commands_in
 window = MainWindow()
 print([path for path, action in commands_in(window.menuBar()) if action.text() == "Calm"])
-print(ExportForm(window.session, {}).format.findText("Points") >= 0)
+form = ExportForm(window.session, {})
+print(form.format.findText("Points") >= 0)
 window.close()
 """
 

@@ -99,11 +99,12 @@ class Driver:
         lane = next(lane for trace, lane in view.lanes().items() if trace.key == key)
         return QPoint(round(view.x(frame)), round(lane.y(view.content.series[key].at(frame))))
 
-    def export_to(self, folder):
+    def export_to(self, folder, choose=lambda form: None):
         self.press("Ctrl+E")
         dialog = next(dialog for dialog in self.window.findChildren(ExportDialog) if dialog.isVisible())
         dialog.activateWindow()
         self.qtbot.waitUntil(dialog.isActiveWindow)
+        choose(dialog.form)
         self.fill(dialog.form.folder, str(folder))
         self.press("Return")
         self.qtbot.waitUntil(lambda: not self.window.findChildren(ExportDialog) or not dialog.isVisible())
