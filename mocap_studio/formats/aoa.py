@@ -27,7 +27,7 @@ from mocap_studio.model.timebase import Timebase
 from mocap_studio.progress import Progress
 
 _KEYS = ("frames", "nummarkers", "hz")
-_FIELD = re.compile(rf"\b({'|'.join(_KEYS)})\s*=\s*(\d+(?:[.,]\d+)?)", re.IGNORECASE | re.ASCII)
+_FIELD = re.compile(rf"\b({'|'.join(_KEYS)})\s*=\s*(\d+(?:[.,]\d+)?)", re.IGNORECASE)
 _OWN_COMMENT = re.compile(r"Markers in (mm|cm|m|in), ([XYZ]) up")
 """The comment line is free text, so ours says what the format cannot."""
 
@@ -85,7 +85,7 @@ def _positions(source: Sections, markers: float) -> Array:
 def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
     take = segments.in_named_unit(takes[0])
     names, positions = points_for_export(take)
-    seen = np.isfinite(positions).all(axis=0)
+    seen = np.array([gaps.seen(track) for track in positions.swapaxes(0, 1)])
     kept = np.flatnonzero(seen.any(axis=1))
     if not len(kept):
         raise FileError(output.path, f"AOA cannot hold gaps, and no marker of {take.name} was ever seen.")

@@ -81,7 +81,7 @@ def free_segment(name: str, table: Array, order: str) -> tuple[Joint, dict[Chann
         bridging = euler.to_quaternions(np.array([curves[Channel(name, kind)] for kind in kinds]), order)
         angles = euler.nearest_curve(bridging, order, gaps.bridged(np.where(lost, np.nan, angles)), lost)
     curves |= {Channel(name, kind): row.copy() for kind, row in zip(kinds, angles)}
-    scales = gaps.bridged(table[6:], 1.0) if len(table) > 6 else np.ones(1)
+    scales: Array = gaps.bridged(table[6:], 1.0) if len(table) > 6 else np.ones((3, 1))
     if (scales == 1).all():
         return skeleton[0], curves
     curves |= {Channel(name, kind): row.copy() for kind, row in zip(SCALES, scales)}

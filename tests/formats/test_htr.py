@@ -46,6 +46,7 @@ def test_translations_add_and_rotations_follow_the_base(tmp_path, order):
         HTR.replace("htr", '"HTR"').replace("[Header]", "[HEADER]").replace("GLOBAL", "Global"),
         HTR.replace("[EndOfFile]\n", ""),
         HTR.replace(".", ","),
+        HTR.replace("\n", "#note\n"),
         HTR.replace("\n", " # note\n\n"),
     ],
 )
@@ -93,6 +94,7 @@ def test_a_cut_file_gives_what_it_has(tmp_path):
     assert joint_seen(take, "Shin").tolist() == [True, False, False]
     assert "line 29" in warnings
     assert read_text(tmp_path, HTR_HEAD.replace("NumFrames 3", "NumFrames 0"))[0].frames == 1
+    assert "base position" in read_text(tmp_path, HTR_HEAD + "[EndOfFile]")[1]
 
 
 @pytest.mark.parametrize(

@@ -161,7 +161,7 @@ def _parents_first(source: Sections, parents: dict[str, str]) -> list[str]:
     """In the file's order, as far as that allows."""
     depths = {"": 0}
     for name in parents:
-        waiting = []
+        waiting: list[str] = []
         while name not in depths and len(waiting) <= limits.MAX_DEPTH:
             waiting.append(name)
             name = parents[name]

@@ -29,14 +29,15 @@ _NO_MOTION = np.empty((7, 0))
 def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     with open_sections(path, part(progress, 0, 0.7), r"\[") as source:
         header = read_header(source, options)
+        is_pose = section_name(source.peek()).lower() == "endoffile"
         by_frame = _FRAME_LINE.match(source.peek())
         motions, first = (_by_frame(source, header), 0) if by_frame else _by_segment(source, header)
     names, stated = header.skeleton.names, header.numbers.get("numframes")
-    if stated == 0 and not motions:
+    if is_pose or (stated == 0 and not motions):
         source.warn("holds no motion, so the take is one frame of the base position.")
         motions, stated = dict.fromkeys(names, _AT_REST), None
     frames, miscounts = segments.frame_count(path, [(n, motions.get(n, _NO_MOTION).shape[1]) for n in names], stated)
-    joints, curves = [], {}
+    joints, curves = [], dict[Channel, Array]()
     for joint in counted(header.skeleton.joints, part(progress, 0.7, 1)):
         moving, own = _moving(joint, segments.lengthened(motions.get(joint.name, _NO_MOTION), frames), header)
         joints.append(moving)

@@ -71,7 +71,7 @@ class Sections(TextSource):
 
     def table(self, width: int) -> Array:
         """The rows up to the next heading, as (width, rows), with NaN for a missing value."""
-        table = read_table(self, width, self._progress)
+        table = read_table(self, width, self._progress, _comments_set_apart)
         self.warnings += table.warnings
         values = np.array(table.columns)
         return np.where(np.abs(values) < LARGEST_VALUE, values, np.nan)
@@ -91,6 +91,11 @@ class Sections(TextSource):
 
     def warn(self, text: str) -> None:
         self.warnings.append(f"{self.path}: {text}")
+
+
+def _comments_set_apart(block: str) -> str:
+    """`1.0#note` has a comment; `1.#QNAN` has none."""
+    return re.sub(r"(?<=\d)#", " #", block) if "#" in block else block
 
 
 @contextmanager
