@@ -1,6 +1,6 @@
 """The formats that ship with the program. Of two that claim a file, the earlier wins."""
 
-from mocap_studio.formats import aoa, bva, bvh, c3d, csm, fbx, htr, lightwave, mocap_xml, trc
+from mocap_studio.formats import aoa, bva, bvh, c3d, csm, fbx, htr, lightwave, mocap_xml, tables, trc
 
 FORMATS = [
     bvh.FORMAT,
@@ -13,4 +13,5 @@ FORMATS = [
     aoa.FORMAT,
     mocap_xml.FORMAT,
     *lightwave.FORMATS,
+    *tables.FORMATS,
 ]

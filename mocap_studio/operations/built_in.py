@@ -1,6 +1,7 @@
 """The operations that ship with the program, in the order of the menus."""
 
 from mocap_studio.operations import (
+    actors,
     blending,
     cleanup,
     contacts,
@@ -30,5 +31,6 @@ _PACKAGES = (
     sequences,
     spatial,
     skeleton,
+    actors,
 )
 OPERATIONS = [operation for package in _PACKAGES for operation in package.OPERATIONS]

@@ -28,6 +28,7 @@ STEPS = {
     "align": "to=other",
     "blend": "with=other weight=0:0,60:0,120:0.5,180:0",
     "transition": "to=other",
+    "merge": "with=other",
     "brush": "channels=LeftUpLeg.rx dabs=500,503",
     "bridge-path": "joints=LeftHand start=100 end=120",
     "brush-path": "joints=LeftFoot dabs=500,503",

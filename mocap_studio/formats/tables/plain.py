@@ -1,0 +1,134 @@
+"""A table of a clock and named columns: our own CSV, or one from anywhere."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from mocap_studio.formats.base import Reading, ReadOptions
+from mocap_studio.formats.tables.captions import JOINT_ROW, Settings, joint_of, unguarded
+from mocap_studio.formats.tables.dialect import HEAD_ROWS, first_rows, value_of
+from mocap_studio.formats.tables.plain_clock import Clock, has_clock
+from mocap_studio.formats.tables.sheet import Sheet, open_sheet
+from mocap_studio.maths import Array, gaps
+from mocap_studio.model.building import unique_names
+from mocap_studio.model.marker_guess import guess_marker_space
+from mocap_studio.model.markers import marker_curves
+from mocap_studio.model.recordings import SEEN, VALUE
+from mocap_studio.model.skeleton import KINDS, Channel, Joint, Skeleton
+from mocap_studio.model.space import CM_PER_UNIT, Space
+from mocap_studio.model.take import Take
+from mocap_studio.progress import Progress
+
+_OUR_AXIS = re.compile(r"(.+)\.p?([xyz])()", re.DOTALL | re.IGNORECASE)
+_ANY_AXIS = re.compile(r"(.*?)(?:^|[ ._:-]+p?|(?-i:(?<=[a-z\d])(?=[XYZ])))([xyz])(?:\s*[(\[](mm|cm|m|in)[)\]])?", re.I)
+_NUMBERED_AXIS = re.compile(r"([xyz])_?(\d+)", re.IGNORECASE)
+
+
+def _header(start: bytes) -> list[str]:
+    """Other formats have a row that starts with Frame too, but never as their first."""
+    row = next(iter(first_rows(start)), [""])
+    return (
+        row if row[0] == "#skeleton" or (has_clock(row[:2]) and len(row) > 1 and "blendshapecount" not in row) else []
+    )
+
+
+def sniff_positions(start: bytes) -> bool:
+    return any(caption.endswith(".x") for caption in _header(start))
+
+
+def sniff_channels(start: bytes) -> bool:
+    return bool(_header(start)) and not sniff_positions(start)
+
+
+def _head(sheet: Sheet) -> tuple[list[Joint], list[str]]:
+    """The joints that are listed, and the captions of the columns."""
+    joints, indices, others = list[Joint](), dict[str, int](), 0
+    while (row := sheet.row()) and others < HEAD_ROWS:
+        if row[0].lower() == JOINT_ROW:
+            joints.append(joint_of(sheet, row, indices))
+            indices[joints[-1].name] = len(indices)
+        elif len(row) > 1 and has_clock(row):
+            return joints, row
+        else:
+            others += 1
+    raise sheet.error(
+        "has no row of column names with Time, Frame or Timecode among them. If it is from Motive, Nexus or "
+        "Qualisys Track Manager, export it with its header.",
+        0,
+    )
+
+
+def _text_columns(sheet: Sheet, width: int) -> list[int]:
+    """Those whose first rows have words and no number."""
+    worded, numeric = set(), set()
+    for row in sheet.ahead(20):
+        for column, cell in enumerate(row[:width]):
+            if column in numeric:
+                continue
+            if all((value := value_of(cell, mark)) is None for mark in ("", ".", ",")):
+                worded.add(column)
+            elif value is not None and not np.isnan(value):
+                numeric.add(column)
+    return sorted(worded - numeric)
+
+
+def _posed(sheet: Sheet, joints: list[Joint], columns: dict[str, Array]) -> tuple[Skeleton, dict[Channel, Array]]:
+    """Takes the joints' own columns out of `columns`."""
+    kinds: dict[str, list[str]] = {joint.name: [] for joint in joints}
+    curves, blank = {}, []
+    for caption in list(columns):
+        channel = Channel.parse(caption)
+        if channel.target in kinds and channel.kind in (*KINDS, SEEN):
+            samples = columns.pop(caption)
+            blank += [caption] * bool(np.isnan(samples).any())
+            curves[channel] = np.nan_to_num(samples) if channel.kind == SEEN else gaps.bridged(samples).copy()
+            kinds[channel.target] += [channel.kind] * (channel.kind != SEEN)
+    if blank:
+        sheet.warn(f"blank cells of joints were bridged, in {len(blank)} columns such as {blank[0]}.")
+    return Skeleton(tuple(replace(joint, channels=tuple(kinds[joint.name])) for joint in joints)), curves
+
+
+def _points(columns: dict[str, Array], ours: bool) -> tuple[dict[str, Array], list[str]]:
+    """Takes each X, Y and Z of one name out of `columns`. Returns them by name, and the unit of each, or ""."""
+    triples: dict[tuple[str, str], dict[str, str]] = {}
+    for caption in columns:
+        if found := (_OUR_AXIS if ours else _ANY_AXIS).fullmatch(caption):
+            triples.setdefault((found[1], (found[3] or "").lower()), {})[found[2].lower()] = caption
+        elif not ours and (found := _NUMBERED_AXIS.fullmatch(caption)):
+            triples.setdefault((f"Marker{found[2]}", ""), {})[found[1].lower()] = caption
+    whole = {key: axes for key, axes in triples.items() if len(axes) == 3}
+    names = [name for name, _ in whole] if ours else unique_names((name for name, _ in whole), "Marker")
+    tracks = (np.array([columns.pop(axes[axis]) for axis in "xyz"]) for axes in whole.values())
+    return dict(zip(names, tracks)), [unit for _, unit in whole]
+
+
+def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
+    with open_sheet(path, progress) as sheet:
+        joints, header = _head(sheet)
+        settings = next(filter(None, (Settings.parse(sheet, cell) for cell in header)), None)
+        texts = _text_columns(sheet, len(header))
+        clock = Clock.of(sheet, header, texts)
+        rows = sheet.numbers(len(header), texts)
+    timebase, values = clock.timed(sheet, rows, settings, options.fps)
+    if worded := [header[column] for column in texts if column not in clock.columns]:
+        sheet.warn(f"columns of text were left out: {', '.join(worded[:10])}.")
+    used = [c for c, cell in enumerate(header) if c not in (*texts, *clock.columns) and cell]
+    if unnamed := [c + 1 for c, cell in enumerate(header) if not cell and np.isfinite(values[c]).any()]:
+        sheet.warn(f"columns without a name were left out: {', '.join(map(str, unnamed[:10]))}.")
+    captions = map(unguarded, unique_names(header[column] for column in used))
+    columns = dict(zip(captions, (values[column] for column in used)))
+    skeleton, curves = _posed(sheet, joints, columns)
+    points, units = _points(columns, settings is not None)
+    sizes = [CM_PER_UNIT.get(unit, CM_PER_UNIT.get(max(units), 1.0)) for unit in units]
+    tracks = np.array([track * (size / sizes[0]) for track, size in zip(points.values(), sizes)])
+    positions = tracks.reshape(-1, 3, values.shape[1]).swapaxes(0, 1)
+    curves |= marker_curves(points, positions)
+    curves |= {Channel(c.removesuffix(f".{VALUE}") or c, VALUE): samples.copy() for c, samples in columns.items()}
+    space = settings.space if settings else Space()
+    if points and not settings:
+        space = guess_marker_space(positions, sizes[0] if any(units) else None)
+    return sheet.reading(Take(path.stem, values.shape[1], timebase, skeleton, curves, space))

@@ -1,0 +1,149 @@
+"""One actor, prop or kind of data as a take of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from mocap_studio.errors import MocapError, did_you_mean
+from mocap_studio.model.recordings import SEEN
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.skeleton import Skeleton
+from mocap_studio.model.take import Take, new_id
+from mocap_studio.operations.actors.uniting import carried_roles, contents
+from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.skeleton.removal import RemoveJoints
+from mocap_studio.progress import Progress, counted, silent
+
+
+@dataclass(frozen=True)
+class _Part:
+    joints: tuple[str, ...] = ()
+    loose: tuple[str, ...] = ()
+    """Markers and scalar channels."""
+
+
+def _subject(name: str) -> str:
+    return name.rpartition(":")[0]
+
+
+def _actors(take: Take) -> dict[str, _Part]:
+    """By the prefix before a colon, or else by the root's name. Markers without a prefix belong to nobody."""
+    skeleton = take.skeleton
+    joints: dict[str, list[str]] = {}
+    loose: dict[str, list[str]] = {}
+    for root in skeleton.roots:
+        name = skeleton.names[root]
+        joints.setdefault(_subject(name) or name, []).extend(skeleton.names[j] for j in skeleton.branch(root))
+    for name in filter(_subject, (*take.markers, *take.scalars)):
+        loose.setdefault(_subject(name), []).append(name)
+    return {name: _Part(tuple(joints.get(name, ())), tuple(loose.get(name, ()))) for name in joints | loose}
+
+
+def _named_actor(take: Take, name: str) -> tuple[str, _Part]:
+    actors, skeleton = _actors(take), take.skeleton
+    if (subject := name.removesuffix(":")) in actors:
+        return subject, actors[subject]
+    if skeleton.indices.get(name) in skeleton.roots:
+        return name, _Part(tuple(skeleton.names[joint] for joint in skeleton.branch(skeleton.index(name))))
+    hint = did_you_mean(name, actors) or f" It has {', '.join(list(actors)[:12]) or 'none'}."
+    raise MocapError(f"{take.name} has no actor or prop named {name}.{hint}")
+
+
+def _only_roots(take: Take, joints: Collection[str], loose: Collection[str]) -> Take:
+    """With whole hierarchies left out, so that no curve changes."""
+    kept = [index for index, name in enumerate(take.skeleton.names) if name in joints]
+    places = {-1: -1} | {index: place for place, index in enumerate(kept)}
+    skeleton = Skeleton(tuple(replace(take.skeleton[i], parent=places[take.skeleton.parents[i]]) for i in kept))
+    free = {channel for channel in take.loose_curves if channel.kind != SEEN}
+    curves = {c: samples for c, samples in take.curves.items() if c.target in (loose if c in free else joints)}
+    layers = (
+        replace(
+            layer,
+            curves={channel: keys for channel, keys in layer.curves.items() if channel.target in joints},
+            mask=layer.mask and tuple(name for name in layer.mask if name in joints),
+            muted=layer not in take.playing,
+            solo=False,
+        )
+        for layer in take.layers
+    )
+    return replace(
+        take,
+        skeleton=skeleton,
+        curves=curves,
+        keys={channel: keys for channel, keys in take.keys.items() if channel in curves},
+        layers=tuple(layer for layer in layers if layer.curves),
+        roles=carried_roles(take, skeleton),
+        contacts=take.contacts and tuple(contact for contact in take.contacts if contact.joint in joints),
+    )
+
+
+def _piece(take: Take, label: str, part: _Part) -> Take:
+    skeleton = take.skeleton
+    roots = {skeleton.lineage(skeleton.index(name))[0] for name in part.joints}
+    whole = {skeleton.names[joint] for root in roots for joint in skeleton.branch(root)}
+    piece = _only_roots(take, whole, set(part.loose))
+    if unwanted := whole.difference(part.joints):
+        piece = RemoveJoints().apply(piece, Selection(tuple(unwanted)), silent).take
+    absent = _actors(take).keys() - _actors(piece).keys()
+    return replace(
+        piece,
+        name=f"{take.name}_{label.replace(':', '_')}",
+        id=new_id(),
+        events=tuple(event for event in take.events if _subject(event.label) not in absent),
+        analog=take.analog if part.joints or piece.markers else None,
+    )
+
+
+@dataclass(frozen=True)
+class Extract(Operation):
+    """Copy each actor and prop, or one of them, or the markers or scalar channels, to a new take.
+
+    An actor is a hierarchy, with the markers and scalar channels that have its prefix, as in Ann:LASI. With joints
+    selected, only their actors are copied. The new takes keep the timecode, so that merge puts them together again.
+    """
+
+    name = "extract"
+    label = "Extract"
+    group = "Skeleton"
+    scope = Scope.JOINTS | Scope.MARKERS
+    remembered = False
+
+    what: Literal["actors", "markers", "scalars", "selection"] = parameter(
+        "actors", "Whole actors and props, all markers, all scalar channels, or exactly what is selected."
+    )
+    actor: str = parameter("", "Only this one: its prefix, or the name of its root.", when=("what", ("actors",)))
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        parts = list(self._parts(take, selection).items())
+        pieces = tuple(_piece(take, label, part) for label, part in counted(parts, progress))
+        listed = "; ".join(f"{piece.name} ({contents(piece)})" for piece in pieces[:6]) + "; …" * (len(pieces) > 6)
+        summary = f"{len(pieces)} new take{'s' * (len(pieces) > 1)}: {listed}."
+        warnings = []
+        everyone = self.what == "actors" and not (self.actor or selection.joints or selection.markers)
+        if everyone and (unowned := [name for name in (*take.markers, *take.scalars) if not _subject(name)]):
+            warnings.append(
+                f"Markers and scalar channels without a prefix ({len(unowned)}) belong to no actor. "
+                "Extract them with what=markers or what=scalars."
+            )
+        return Result(take, summary, tuple(warnings), pieces=pieces)
+
+    def _parts(self, take: Take, selection: Selection) -> dict[str, _Part]:
+        if self.what in ("markers", "scalars"):
+            if not (names := take.markers if self.what == "markers" else take.scalars):
+                raise MocapError(f"{take.name} has no {'markers' if self.what == 'markers' else 'scalar channels'}.")
+            return {self.what: _Part(loose=names)}
+        if self.what == "actors" and self.actor:
+            return dict([_named_actor(take, self.actor)])
+        if not (selection.joints or selection.markers):
+            if self.what == "selection":
+                raise MocapError("Select the joints, markers or scalar channels to extract.")
+            if not (actors := _actors(take)):
+                raise MocapError(f"{take.name} has no skeleton, and no markers with a prefix such as Ann:LASI.")
+            return actors
+        joints = tuple(take.skeleton.names[index] for index in selection.joint_indices(take))
+        if self.what == "selection" or not joints:
+            return {"selection": _Part(joints, tuple(channel.target for channel in selection.loose_channels(take)))}
+        return {name: actor for name, actor in _actors(take).items() if not set(actor.joints).isdisjoint(joints)}
