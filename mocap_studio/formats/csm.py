@@ -23,12 +23,13 @@ from mocap_studio.progress import Progress
 _SPACE = Space("z", CM_PER_UNIT["mm"])
 _SPACE_COMMENT = "Millimetres, Z up."
 _USUAL_FPS = 60.0
-_KEYWORD = re.compile(r"^\s*\$(filename|firstframe|order|points)\b", re.IGNORECASE | re.MULTILINE)
+_KEYWORD = re.compile(r"(?<!\S)\$(filename|firstframe|order|points)\b", re.IGNORECASE)
 _DROPOUT = re.compile("DROPOUT", re.IGNORECASE)
 
 
 def sniff(start: bytes) -> bool:
-    return len({word.lower() for word in _KEYWORD.findall(decoded_start(start))}) > 1
+    text = decoded_start(start)
+    return text.lstrip().startswith("$") and len({word.lower() for word in _KEYWORD.findall(text)}) > 1
 
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:

@@ -7,6 +7,7 @@ import numpy as np
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.spans import Span
 from mocap_studio.model import tracks
+from mocap_studio.model.landmarks import landmarks, with_landmarks
 from mocap_studio.model.layering import relayered
 from mocap_studio.model.markers import marker_curves, marker_positions
 from mocap_studio.model.pose import pose_at, world_pose
@@ -52,4 +53,16 @@ def placed(take: Take, shift: Array, turn: Array | None = None, pivot: Array | N
     if turn is not None and take.markers:
         arms = markers if pivot is None else markers - pivot[:, None, None]
         markers = markers + (quaternions.rotate(turn[:, None], arms) - arms)
+    take = _with_landmarks_placed(take, shift, turn, pivot)
     return tracks.with_tracks(take, turned, moved).with_curves(marker_curves(take.markers, markers + shift[:, None]))
+
+
+def _with_landmarks_placed(take: Take, shift: Array, turn: Array | None, pivot: Array | None) -> Take:
+    """They cannot move over time, so they follow only a placement that is the same on every frame."""
+    places = landmarks(take)
+    if not places.size or any(np.ptp(part, axis=1).any() for part in (shift, turn) if part is not None):
+        return take
+    if turn is not None:
+        arms = places if pivot is None else places - pivot[:, None]
+        places = places + (quaternions.rotate(turn[:, :1], arms) - arms)
+    return with_landmarks(take, places + shift[:, :1])

@@ -24,7 +24,7 @@ def analog_of(parameters: Parameters, raw: Array) -> Analog | None:
     count = parameters.count("ANALOG:USED")
     if not count or not raw.size or raw.shape[1] % count:
         return None
-    offsets = parameters.numbers("ANALOG:OFFSET", count)
+    offsets = _offsets(parameters, count)
     if _is_unsigned(parameters):
         raw, offsets = raw.view(np.uint16) if raw.dtype == np.int16 else raw, offsets % (FULL + 1)
     values = np.array(raw.reshape(len(raw), -1, count).transpose(2, 0, 1), float, order="C")
@@ -37,6 +37,11 @@ def analog_of(parameters: Parameters, raw: Array) -> Analog | None:
 
 def _is_unsigned(parameters: Parameters) -> bool:
     return parameters.text("ANALOG:FORMAT").upper() == "UNSIGNED"
+
+
+def _offsets(parameters: Parameters, count: int) -> Array:
+    """Old Motion Analysis files have the plural."""
+    return parameters.numbers("ANALOG:OFFSET" if "ANALOG:OFFSET" in parameters else "ANALOG:OFFSETS", count)
 
 
 def _scales(parameters: Parameters, count: int) -> Array:
@@ -60,8 +65,8 @@ def put_analog(take: Take, parameters: Parameters, output: Output) -> Array:
         parameters.remove_group("FORCE_PLATFORM")
     if _is_unsigned(parameters):  # readers disagree on what that means for floats
         parameters.put_text("ANALOG:FORMAT", "SIGNED")
-        parameters.remove("ANALOG:OFFSET")
-    offsets, scales = parameters.numbers("ANALOG:OFFSET", count), parameters.numbers("ANALOG:SCALE", count, 1.0)
+        parameters.put_numbers("ANALOG:OFFSET", INTEGER, np.zeros(count))
+    offsets, scales = _offsets(parameters, count), parameters.numbers("ANALOG:SCALE", count, 1.0)
     parameters.put_numbers("ANALOG:USED", INTEGER, count)
     parameters.put_numbers("ANALOG:RATE", FLOAT, float(np.float32(take.fps)) * each)
     parameters.put_numbers("ANALOG:GEN_SCALE", FLOAT, parameters.number("ANALOG:GEN_SCALE") or 1.0)

@@ -55,5 +55,5 @@ def segment_pieces(take: Take) -> Iterator[bytes]:
         matrices = np.zeros((4, 4, *pose.rotations.shape[1:]))
         matrices[:3, :3], matrices[:3, 3], matrices[3, 3] = quaternions.to_matrix(pose.rotations), pose.positions, 1
         seen = np.array([joint_seen(take, name, frames) for name in take.skeleton.names])
-        columns = (matrices * seen).swapaxes(0, 1).reshape(16, count, -1)
+        columns = np.where(seen, matrices, np.nan).swapaxes(0, 1).reshape(16, count, -1)
         yield np.concatenate([columns, np.where(seen, 1.0, -1.0)[None]]).T.astype("<f4").tobytes()

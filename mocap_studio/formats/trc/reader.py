@@ -22,7 +22,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase, exact_rate
 from mocap_studio.progress import Progress
 
-_START = re.compile(r"^\W*(PathFileType|DataRate\W+CameraRate)", re.IGNORECASE | re.MULTILINE)
+_START = re.compile(r'(^|[\r\n])[ \t"]*(PathFileType|DataRate\W+CameraRate)', re.IGNORECASE)
 _BLANK_CELL = re.compile(r"\t *(?=\t)")
 _LONGEST_PREAMBLE = 50
 _FREE_CELLS = 10_000_000

@@ -9,6 +9,7 @@ import numpy as np
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.model import placement
+from mocap_studio.model.landmarks import landmarks, with_landmarks
 from mocap_studio.model.recordings import POSITIONS
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import TRANSLATIONS, Skeleton, Vector
@@ -32,6 +33,7 @@ def _scaled(take: Take, factor: float) -> Take:
         replace(layer, curves={c: k.scaled(factor) if c.kind in TRANSLATIONS else k for c, k in layer.curves.items()})
         for layer in take.layers
     )
+    take = with_landmarks(take, landmarks(take) * factor)
     return replace(take, skeleton=Skeleton(tuple(joints)), layers=layers).with_curves(curves)
 
 
