@@ -39,6 +39,11 @@ def reflected(take: Take, axis: int) -> Take:
     return _changed(take, _AxisChange(np.diag(np.where(np.arange(3) == axis, -1.0, 1.0)), 1.0))
 
 
+def with_axes(take: Take, turn: Array) -> Take:
+    """For a reader whose file has axes that no `Space` has. turn: a signed permutation matrix, from those to ours."""
+    return _changed(take, _AxisChange(turn, 1.0))
+
+
 def _changed(take: Take, change: _AxisChange) -> Take:
     curves = {}
     for channel, samples in take.curves.items():

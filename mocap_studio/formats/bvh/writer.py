@@ -12,7 +12,8 @@ from mocap_studio.formats.text.digits import decimals_needed, table_text
 from mocap_studio.formats.text.frame_time import frame_time_of
 from mocap_studio.maths import Array, euler, quaternions
 from mocap_studio.model import tracks
-from mocap_studio.model.skeleton import NO_ROTATION, ROTATIONS, SCALES, Channel, Skeleton, Vector, rotation_kinds
+from mocap_studio.model.fixed_scales import without_fixed_scales
+from mocap_studio.model.skeleton import NO_ROTATION, ROTATIONS, Channel, Skeleton, Vector, rotation_kinds
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, part
 
@@ -21,7 +22,7 @@ _LARGE_UNIT_CM = 20
 
 
 def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
-    take, stream = takes[0], output.open()
+    take, stream = without_fixed_scales(takes[0]), output.open()
     skeleton = take.skeleton
     curves = {index: _joint_curves(take, index) for root in skeleton.roots for index in skeleton.branch(root)}
     lines = ["HIERARCHY", *_hierarchy(skeleton, curves), "MOTION", f"Frames: {take.frames}"]
@@ -34,10 +35,10 @@ def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
 
 
 def _joint_curves(take: Take, index: int) -> dict[str, Array]:
-    """By kind, in the order of the columns. Fixed rotations and scales, which BVH lacks, go into the curves."""
+    """By kind, in the order of the columns. Fixed rotations, which BVH lacks, go into the curves."""
     joint = take.skeleton[index]
     oriented = {joint.pre_rotation, joint.post_rotation} != {NO_ROTATION}
-    joint = joint.with_channels(ROTATIONS * oriented + SCALES * (joint.scale != (1, 1, 1)))
+    joint = joint.with_channels(ROTATIONS * oriented)
     in_order = (kind for kind in rotation_kinds(joint.order) if kind in joint.channels)
     kinds = [next(in_order) if kind in ROTATIONS else kind for kind in joint.channels]
     curves = {kind: take.samples(Channel(joint.name, kind)) for kind in kinds}

@@ -64,7 +64,7 @@ class _Parser:
         return Damaged(f"is cut off or damaged: the node at byte {at} does not fit in its {len(self.data)} bytes.")
 
     def _fill(self, node: Node, count: int, at: int, limit: int) -> None:
-        codes = []
+        codes: list[str] = []
         try:
             while len(codes) < count and at < limit:
                 codes.append(chr(self.data[at]))

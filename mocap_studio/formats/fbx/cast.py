@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from mocap_studio.formats.fbx.scene import END_SITE, ROTATION, TRANSLATION, Item, Scene, Stack
+from mocap_studio.formats.fbx.scene import END_SITE, MARKER, ROTATION, TRANSLATION, Item, Scene, Stack
 from mocap_studio.model import limits
 from mocap_studio.model.building import unique_names
 
@@ -28,22 +28,26 @@ class Cast:
 def cast_of(scene: Scene, stacks: Sequence[Stack]) -> Cast:
     models = _parents_first(scene.all("Model"))
     parents = {model.parent for model in models}
-    animated = [entry for stack in stacks for _, layer in stack.layers for entry in layer.items()]
-    keyed = {target for target, curves in animated if any(len(curve.ticks) for curve in curves.values())}
-    moving = {target for target, curves in animated if any(curve.moves for curve in curves.values())}
-    ends = {
-        m for m in models if m.number(END_SITE) and m.parent and m not in parents and (m, TRANSLATION) not in moving
-    }
+    turning, travelling = (_moving(stacks, name) for name in (ROTATION, TRANSLATION))
+    ends = {model for model in models if model.number(END_SITE) and model.parent} - parents - travelling
+    on_bones = _with_descendants(models, {model for model in models if model.kind in _BONES})
+    carried = _with_descendants(models, turning | travelling)
 
     def is_joint(model: Item) -> bool:
         if model.kind == "Mesh":
-            return (model, ROTATION) in moving or (model, TRANSLATION) in moving
-        return model.kind in _BONES or (model.kind in _POINTS and (model, ROTATION) in moving)
+            return model in turning or model in travelling
+        if model.kind in (*_BONES, "Null") and model in on_bones:
+            return model not in ends
+        return model.kind in _POINTS and model in turning and not scene.is_looked_at(model)
 
-    joints = _with_ancestors(model for model in models if is_joint(model) and model not in ends)
-    mere_holders = {item for item, name in keyed if item.is_users(name) and (item, TRANSLATION) not in keyed}
-    others = joints | parents | ends | mere_holders
-    markers = [model for model in models if model.kind in _POINTS and model not in others]
+    def is_marker(model: Item) -> bool:
+        if model.kind == "Null":
+            return bool(model.number(MARKER)) or (model in carried and not scene.is_looked_at(model))
+        return model.kind in _POINTS
+
+    joints = _with_ancestors(model for model in models if is_joint(model))
+    others = joints | parents | ends
+    markers = [model for model in models if is_marker(model) and model not in others]
     needed, tips = joints | _with_ancestors(markers), defaultdict[Item | None, list[Item]](list)
     for end in filter(ends.__contains__, models):
         tips[end.parent].append(end)
@@ -75,3 +79,18 @@ def _with_ancestors(models: Iterable[Item | None]) -> set[Item]:
             found.add(model)
             model = model.parent
     return found
+
+
+def _with_descendants(models: Sequence[Item], chosen: set[Item]) -> set[Item]:
+    """models: all, parents first."""
+    found = set(chosen)
+    for model in models:
+        if model.parent in found:
+            found.add(model)
+    return found
+
+
+def _moving(stacks: Sequence[Stack], name: str) -> set[Item]:
+    """The objects whose property of this name changes in some take."""
+    animated = (entry for stack in stacks for _, layer in stack.layers for entry in layer.items())
+    return {item for (item, own), curves in animated if own == name and any(c.moves for c in curves.values())}

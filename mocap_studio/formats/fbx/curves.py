@@ -23,7 +23,7 @@ _ON_FRAME = 1e-3
 _BISECTIONS = 40
 
 
-@dataclass(frozen=True)
+@dataclass
 class Grid:
     """The frames of a take, in a file's ticks."""
 
@@ -31,11 +31,15 @@ class Grid:
     ticks_per_frame: float
     frames: int
     fps: float
+    _last: tuple[Array, Array] | None = None
 
     def frames_of(self, ticks: Array) -> Array:
-        times = (ticks - float(self.start)) / self.ticks_per_frame
-        whole = np.round(times)
-        return np.where(np.abs(times - whole) < _ON_FRAME, whole, times)
+        """Baked curves share one array of ticks, so the last answer is kept."""
+        if not self._last or self._last[0] is not ticks:
+            times = (ticks - float(self.start)) / self.ticks_per_frame
+            whole = np.round(times)
+            self._last = ticks, np.where(np.abs(times - whole) < _ON_FRAME, whole, times)
+        return self._last[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +74,7 @@ class Curve:
     def on(self, grid: Grid) -> Keys | Array:
         """Keys where they are fewer than the frames and give exactly this curve; else a sample for each frame."""
         if not len(self.ticks):
-            return np.full(grid.frames, float(self.default))
+            return np.broadcast_to(float(self.default), grid.frames)
         times, frames = grid.frames_of(self.ticks), np.arange(grid.frames)
         first = times.searchsorted(0)
         if np.array_equal(times[first : first + grid.frames], frames):

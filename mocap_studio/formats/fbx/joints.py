@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -32,23 +32,24 @@ _NOISE = 1e-5
 
 def joint_of(model: Item, name: str, parent: int, player: Player) -> tuple[Joint, dict[Channel, Track]]:
     pre, post = (_fixed_rotation(model, side) for side in ("PreRotation", "PostRotation"))
+    scale = model.vector(SCALING)
     joint = Joint(
         name,
         parent,
         order=order_of(model),
         pre_rotation=_as_tuple(pre),
         post_rotation=_as_tuple(quaternions.inverse(post)),
-        scale=as_vector(model.vector(SCALING).round(6)),
+        scale=as_vector(np.where(np.abs(scale - 1) < _NOISE, 1, scale)),
         file_name=model.name if model.name and model.name != name else None,
     )
     places, angles, sizes = (player.tracks(model, kind) for kind in (TRANSLATION, ROTATION, SCALING))
     rest = (model.vector(kind)[:, None] for kind in (TRANSLATION, ROTATION, SCALING))
-    offset = np.ravel(_pivoted(model, joint, player, *map(list, rest)))
+    offset = player.table(_pivoted(model, joint, player, *map(list, rest)))[:, 0]
     places = _pivoted(model, joint, player, places, angles, sizes)
     found = dict(zip(ROTATIONS, angles))
-    if (parent < 0 and player.is_keyed(model, TRANSLATION)) or not _rests(player.table(places), offset):
+    if (parent < 0 and player.is_keyed(model, TRANSLATION)) or not _rests(map(player.samples, places), offset):
         found |= zip(TRANSLATIONS, places)
-    if not _rests(player.table(sizes), np.array(joint.scale)):
+    if not _rests(map(player.samples, sizes), np.array(joint.scale)):
         found |= zip(SCALES, sizes)
     kinds = tuple(kind for kind in TRANSLATIONS + rotation_kinds(joint.order) + SCALES if kind in found)
     return replace(joint, offset=as_vector(offset), channels=kinds), {Channel(name, k): found[k] for k in kinds}
@@ -64,8 +65,9 @@ def _fixed_rotation(model: Item, name: str) -> Array:
     return euler.to_quaternions(model.vector(name)[::-1] * bool(model.number("RotationActive")), ORDERS[0])
 
 
-def _rests(values: Array, rest: Array) -> bool:
-    return bool(np.abs(values - rest[:, None]).max() <= _NOISE * max(np.abs(rest).max(), 0.1))
+def _rests(curves: Iterable[Array], rest: Array) -> bool:
+    slack = _NOISE * max(np.abs(rest).max(), 1)
+    return all(value - slack <= curve.min() and curve.max() <= value + slack for curve, value in zip(curves, rest))
 
 
 def _pivoted(
@@ -77,6 +79,8 @@ def _pivoted(
         turns = euler.to_quaternions(player.table([angles["XYZ".index(axis)] for axis in joint.order]), joint.order)
         arm = inner[:, None] - player.table(sizes) * scaling_pivot[:, None]
         return list(player.table(places) + outer[:, None] + quaternions.rotate(joint.oriented(turns), arm))
+    if not outer.any():
+        return places
     return [track.scaled(1, by) if isinstance(track, Keys) else track + by for track, by in zip(places, outer)]
 
 

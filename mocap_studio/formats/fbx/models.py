@@ -9,7 +9,7 @@ import numpy as np
 from mocap_studio.formats.fbx.joints import AS_MATRIX, BY_COMPONENT
 from mocap_studio.formats.fbx.nodes import Node, leaf
 from mocap_studio.formats.fbx.objects import SCENE_ROOT, Objects, entry, properties
-from mocap_studio.formats.fbx.scene import END_SITE, ORDERS, ROTATION, SCALING, TRANSLATION, VISIBILITY
+from mocap_studio.formats.fbx.scene import END_SITE, MARKER, ORDERS, ROTATION, SCALING, TRANSLATION, VISIBILITY
 from mocap_studio.maths import Array, euler, quaternions
 from mocap_studio.model import tracks
 from mocap_studio.model.building import unique_names
@@ -69,7 +69,8 @@ class Models:
 
     def _marker(self, name: str) -> int:
         place = entry(TRANSLATION, TRANSLATION, 0.0, 0.0, 0.0, flags="A+")
-        return self._model(name, "Null", [place, entry(VISIBILITY, VISIBILITY, 1.0, flags="A+")])
+        shown = entry(VISIBILITY, VISIBILITY, 1.0, flags="A+")
+        return self._model(name, "Null", [place, shown, entry(MARKER, "bool", 1, flags="U")])
 
     def _model(self, name: str, kind: str, entries: Iterable[Node], parent: int = SCENE_ROOT) -> int:
         size = properties(entry("Size", "double", _BONE_SIZE_CM / self._first.space.cm_per_unit))

@@ -22,7 +22,6 @@ from mocap_studio.formats.fbx.scene import ROTATION, TRANSLATION, VISIBILITY, It
 from mocap_studio.formats.fbx.settings import Settings, settings_of
 from mocap_studio.formats.fbx.timing import timing
 from mocap_studio.formats.text.decoding import open_text
-from mocap_studio.maths import Array
 from mocap_studio.maths.hermite import Keys
 from mocap_studio.model import limits
 from mocap_studio.model.building import unique_names
@@ -42,9 +41,9 @@ _BOOKKEEPING = ("lockInfluenceWeights", "filmboxTypeID", "currentUVSet", "MaxHan
 
 def document_of(path: Path, progress: Progress) -> Document:
     with path.open("rb") as stream:
-        if binary.MAGIC.startswith(stream.read(len(binary.MAGIC))):
-            stream.seek(0)
-            return binary.parse(stream.read(), progress)
+        is_binary = binary.MAGIC.startswith(stream.read(len(binary.MAGIC)))
+    if is_binary:
+        return binary.parse(path.read_bytes(), progress)
     with open_text(path) as source:
         return ascii.parse("".join(source.blocks()), progress)
 
@@ -123,7 +122,10 @@ def _take(
 
 def _with_tracks(take: Take, found: Mapping[Channel, Track]) -> Take:
     keys = {channel: track for channel, track in found.items() if isinstance(track, Keys)}
-    curves = {c: track.sampled(take.frames) if isinstance(track, Keys) else track for c, track in found.items()}
+    curves = {
+        c: track.sampled(take.frames) if isinstance(track, Keys) else np.ascontiguousarray(track)
+        for c, track in found.items()
+    }
     return replace(take, curves={**take.curves, **curves}, keys={**take.keys, **keys})
 
 
@@ -137,7 +139,9 @@ def _only_joints(take: Take, names: set[str]) -> Take:
 def _markers(whole: Take, cast: Cast, player: Player) -> Iterator[tuple[Channel, Track]]:
     """whole: with the markers among its joints. A marker is unseen while keys hide it."""
     names = [cast.names[model] for model in cast.markers]
-    positions: Array = world_pose(whole, joints=[whole.skeleton.index(name) for name in names]).positions
+    if not names:
+        return
+    positions = world_pose(whole, joints=[whole.skeleton.index(name) for name in names]).positions
     for row, model in enumerate(cast.markers):
         if player.is_keyed(model, VISIBILITY):
             positions[:, row, player.table(player.tracks(model, VISIBILITY, 1))[0] < 0.5] = np.nan

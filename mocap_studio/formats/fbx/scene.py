@@ -17,6 +17,8 @@ TRANSLATION, ROTATION, SCALING = "Lcl Translation", "Lcl Rotation", "Lcl Scaling
 VISIBILITY = "Visibility"
 END_SITE = "EndSite"
 """A user property of ours, on a bone that only marks where its parent ends."""
+MARKER = "Marker"
+"""Another, which tells a marker that never moves from a light or a camera's target."""
 ORDERS = ("ZYX", "YZX", "XZY", "ZXY", "YXZ", "XYZ")
 """The product order for each RotationOrder, which FBX names in order of application."""
 
@@ -120,6 +122,9 @@ class Scene:
     def sources(self, target: Item, name: str) -> list[tuple[Item, str]]:
         """The objects of one class that are connected to this one, each with the property that it drives."""
         return [(item, driven) for item, driven in self._sources[target] if item.node.name == name]
+
+    def is_looked_at(self, item: Item) -> bool:
+        return any(driven == "LookAtProperty" for _, driven in self._targets[item])
 
     def stacks(self, progress: Progress) -> list[Stack]:
         """From version 7 on."""

@@ -98,6 +98,14 @@ def test_transforms_agree_with_ufbx(rig, path):
     assert_read_as_by_ufbx(swinging_chain(RIGS[rig])[0].saved(path))
 
 
+def test_a_scaled_rig_goes_to_bvh_without_scale_channels_which_few_programs_read(path):
+    take = registry.read(swinging_chain(RIGS["scale by component"])[0].saved(path)).takes[0]
+    registry.write(take, path.with_suffix(".bvh"))
+    back = registry.read(path.with_suffix(".bvh")).takes[0]
+    assert not any(joint.scales for joint in back.skeleton.joints)
+    assert np.allclose(world_pose(back).points, world_pose(take).points, atol=1e-4)
+
+
 def test_order_and_pre_rotation_count_only_when_active(path):
     plain = registry.read(swinging_chain()[0].saved(path)).takes[0]
     idle = swinging_chain(lambda i, r: {"RotationActive": 0, "RotationOrder": 3, "PreRotation": (10, 20, 30)})[0]
@@ -154,13 +162,17 @@ def test_any_axes_and_unit_stand_right_on_the_stage(axes, signs, path):
 @needs_ufbx
 def test_nulls_are_markers_or_rigid_bodies_and_cameras_are_nothing(path):
     sketch, bones = swinging_chain()
-    sketch.model("Camera", kind="Camera")
-    sketch.model("OnHand", bones[-1], "Null", at=(1, 2, 3))
+    sketch.model("Sky", kind="Null")
+    target = sketch.model("Target", kind="Null")
+    sketch.animate(target, "Lcl Translation", *np.eye(3, 4))
+    sketch.link(target, sketch.model("Camera", kind="Camera"), "LookAtProperty")
+    sketch.model("Socket", bones[-1], "Null", at=(3, 2, 1))
+    sketch.model("OnHand", bones[-1], "Marker", at=(1, 2, 3))
     optical = sketch.model("LFHD", sketch.model("Optical", kind="Null", turned=(-90, 0, 0)), "OpticalMarker")
     sketch.animate(optical, "Lcl Translation", *np.eye(3, 4))
     sketch.animate(sketch.model("Sword", kind="Null"), "Lcl Rotation", *np.eye(3, 4))
     (take,) = assert_read_as_by_ufbx(sketch.saved(path))
-    assert (take.markers, take.skeleton.names[4:]) == (("OnHand", "LFHD"), ("Sword",))
+    assert (take.markers, take.skeleton.names[4:]) == (("OnHand", "LFHD"), ("Socket", "Sword"))
 
 
 def test_blend_shapes_and_user_properties_are_scalar_channels(path):
