@@ -13,13 +13,14 @@ from mocap_studio.model.body import bodies
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.pose import chunks, world_pose
-from mocap_studio.model.recordings import POSITIONS
+from mocap_studio.model.recordings import POSITIONS, VALUE
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, silent
 
 UNSEEN_CM = 0.0005
 UNSEEN_DEGREES = 0.005
+_UNSEEN_CHANGE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,16 @@ class Movement:
     frame: int = 0
     turn: float = 0.0
     """Where no point moved: the furthest that any bone turned in the world, in degrees."""
+    change: float = 0.0
+    """Where nothing moved or turned: the most that a scalar channel changed. `joint` then names it."""
 
     def __str__(self) -> str:
         if self.distance >= UNSEEN_CM:
             return f"The body moved up to {centimetres(self.distance)}, at {self.joint} on frame {self.frame}."
         if self.turn >= UNSEEN_DEGREES:
             return f"No joint moved; bones turned up to {self.turn:.2f}°."
+        if self.change:
+            return f"{self.joint} changed by up to {self.change:.3g}, on frame {self.frame}."
         return "The body did not move."
 
 
@@ -127,4 +132,16 @@ def measure(before: Take, after: Take, source_frames: Array | None = None, progr
         gaps = np.nan_to_num(vectors.length(now - was))
         if gaps.max(initial=0) > distance:
             distance, name, frame = float(gaps.max()), marker, int(frames[gaps.argmax()])
+    if distance < UNSEEN_CM and turn < UNSEEN_DEGREES and (changed := _of_scalars(before, after, sources, frames)):
+        return changed
     return Movement(distance, name, frame, turn if distance < UNSEEN_CM else 0.0)
+
+
+def _of_scalars(before: Take, after: Take, sources: Array, frames: Array) -> Movement | None:
+    found = []
+    for channel in (Channel(name, VALUE) for name in after.scalars):
+        if channel in before.curves:
+            changes = np.nan_to_num(np.abs(after.curves[channel][frames] - before.curves[channel][sources]))
+            if changes.max(initial=0) > _UNSEEN_CHANGE:
+                found.append(Movement(0, channel.target, int(frames[changes.argmax()]), change=float(changes.max())))
+    return max(found, key=lambda movement: movement.change, default=None)

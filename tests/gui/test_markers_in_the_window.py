@@ -21,6 +21,8 @@ from tests.builders import marker_take, swaying_take, with_recordings
 from tests.gui.driver import LEFT, pixels
 
 X = Channel("LASI", "px")
+VIEWPORT_KEYS = ["Ctrl+A", "T", "Shift+T", "X", "Shift+X", "F", "1", "W", "A", "5", "W", "Shift+E"]
+CURVE_KEYS = ["Alt+5", "Alt+2", "Alt+6", "Alt+3", "Alt+4", "Alt+7", "Alt+7"]
 
 
 def opened(user, take):
@@ -165,7 +167,7 @@ def test_every_view_copes_without_a_body(user, make):
         dock.show()
         dock.raise_()
         user.settle()
-    for key in ["Ctrl+A", "T", "Shift+T", "X", "Shift+X", "F", "1", "W", "A", "5", "W", "Shift+E", "Alt+5", "Alt+2", "Alt+6", "Alt+3", "Alt+4", "Alt+7", "Alt+7"]:
+    for key in VIEWPORT_KEYS + CURVE_KEYS:
         user.press(key)
         user.session.set_playhead(90 - user.session.playhead)
         user.window.grab()

@@ -72,6 +72,11 @@ def test_a_smoothed_weight_stays_between_0_and_1():
     assert (smooth.min(), smooth.max()) == (0, 1) and 0.3 < smooth[40] < 0.7
 
 
+def test_the_report_says_how_far_a_channel_changed():
+    report = do(marker_take(), "offset amount=0.25 markers=JawOpen start=7 end=7").report
+    assert report.endswith("JawOpen changed by up to 0.25, on frame 7.")
+
+
 def test_despike_mends_markers_and_channels_and_nothing_else():
     take = with_recordings(swaying_take())
     places, jaw = marker_positions(take), take.curves[JAW].copy()

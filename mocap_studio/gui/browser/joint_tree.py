@@ -51,6 +51,7 @@ class JointTree(QWidget):
         self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.tree.setColumnWidth(1, self.fontMetrics().horizontalAdvance("000 gaps") + 8)
         self.tree.hideColumn(1)
+        self.tree.setTextElideMode(Qt.TextElideMode.ElideLeft)  # Names differ at their ends, after a shared prefix.
         self.tree.setIndentation(9)
         self.tree.setUniformRowHeights(True)
         self.tree.setExpandsOnDoubleClick(False)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QLabel, QWidget
 
 from mocap_studio.gui.panels.curve_field import CurveField
 from mocap_studio.gui.panels.fields import Field, Switch, field_for
@@ -29,7 +29,7 @@ def form_layout(widget: QWidget) -> QFormLayout:
     return layout
 
 
-def row_title(text: str) -> QWidget:
+def row_title(text: str) -> QLabel:
     title = label(text, "muted", wrap=True)
     title.setFixedWidth(LABEL_WIDTH)
     return title

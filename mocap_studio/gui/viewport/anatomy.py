@@ -19,7 +19,7 @@ _SAMPLED_FRAMES = 24
 _SPAN_PER_HEIGHT = 1.3
 """From toe to fingertip along the bones, in body heights."""
 _LONE_JOINT_HEIGHT = 170.0
-_SEGMENT_CM = 3.0
+_SEGMENT_CM = 2.4
 """Half the side of the box that shows a rigid body."""
 _HEAD_RADII = np.array([0.043, 0.059, 0.051])
 """Across, up and forward, in body heights."""
