@@ -135,7 +135,7 @@ def _under_still_roots(other: Take, like: Take) -> Take:
     """Still joints above the hips get the values that they have in `like`, and the body stays where it is."""
     joints = sorted(carriers(other))
     helpers = {j for joint in joints for j in other.skeleton.lineage(joint)[:-1] if is_still(like, j)}
-    channels = (c for c in (*like.curves, *other.curves) if like.skeleton.indices[c.target] in helpers)
+    channels = (c for c in (*like.curves, *other.curves) if like.skeleton.indices.get(c.target) in helpers)
     pinned = other.with_curves({c: np.full(other.frames, like.samples(c)[0]) for c in channels})
     if pinned is other:
         return other
