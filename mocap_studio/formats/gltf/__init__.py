@@ -1,0 +1,15 @@
+"""glTF 2.0, as JSON with its buffers or as one binary GLB."""
+
+from mocap_studio.formats.base import Format
+from mocap_studio.formats.gltf.container import sniff
+from mocap_studio.formats.gltf.reader import read
+from mocap_studio.formats.gltf.writer import write
+
+FORMAT = Format(
+    "glTF",
+    (".glb", ".gltf"),
+    sniff,
+    holds=frozenset({"skeleton", "hierarchy", "rotations", "scalars", "takes"}),
+    read=read,
+    write=write,
+)

@@ -1,0 +1,123 @@
+"""A glTF file's JSON and its buffers, in and out."""
+
+from __future__ import annotations
+
+import base64
+import json
+import os
+import re
+import struct
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+from mocap_studio.errors import FileError
+from mocap_studio.formats.base import Output
+from mocap_studio.formats.gltf.items import Item, printable
+from mocap_studio.formats.text.decoding import decoded_start, encoding_of
+
+_HEADER, _CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
+_MAGIC, _JSON, _BINARY = b"glTF", b"JSON", b"BIN\0"
+_TELLING_KEY = re.compile(r'"(accessors|bufferViews|samplers)"\s*:\s*\[|"asset"\s*:\s*\{[^}]*"version"')
+_NOT_RELATIVE = re.compile(r"[a-z][a-z0-9+.-]*:|/", re.IGNORECASE)
+
+
+def sniff(start: bytes) -> bool:
+    text = decoded_start(start).lstrip()
+    return start.startswith(_MAGIC) or (text.startswith("{") and bool(_TELLING_KEY.search(text)))
+
+
+class Container:
+    """Buffers are read only when they are needed, so a missing or remote mesh does no harm."""
+
+    def __init__(self, path: Path) -> None:
+        data = path.read_bytes()
+        self.path, self.bytes_read = path, len(data)
+        chunks = _chunks(path, memoryview(data)) if data.startswith(_MAGIC) else {_JSON: memoryview(data)}
+        self.root = Item(path, "", _parsed(path, bytes(chunks.get(_JSON, b""))))
+        self._chunk, self._buffers = chunks.get(_BINARY), dict[object, memoryview]()
+        version = str(self.root.child("asset").values.get("version", "of no stated version"))
+        if version.partition(".")[0] != "2":
+            raise FileError(path, f"is glTF {printable(version)[:20]}; only glTF 2 can be read.")
+
+    def bytes_of(self, buffer: Item) -> memoryview:
+        if "uri" not in buffer:
+            if self._chunk is None:
+                raise buffer.error("has no data. The file may have been cut off.")
+            return self._chunk
+        uri = buffer.get("uri", str)
+        source = uri if uri[:5].lower() == "data:" else self._file_beside(buffer, uri)
+        if source not in self._buffers:
+            self._buffers[source] = memoryview(_content(buffer, source))
+            self.bytes_read += len(self._buffers[source]) if isinstance(source, Path) else 0
+        return self._buffers[source]
+
+    def _file_beside(self, buffer: Item, uri: str) -> Path:
+        name = unquote(uri).replace("\\", "/")
+        refusal = buffer.error(f"is at {printable(uri)[:200]}, outside the file's folder, and is not read.")
+        # Refused by spelling first: merely resolving //host/share would go to the network on Windows.
+        if _NOT_RELATIVE.match(name) or not name.isprintable():
+            raise refusal
+        folder = Path(os.path.realpath(self.path.parent))
+        found = Path(os.path.realpath(folder / name))
+        if not found.is_relative_to(folder):
+            raise refusal
+        if not os.path.isfile(found):  # noqa: PTH113  (never raises)
+            raise buffer.error(f"is in {name[:200]}, and there is no such file beside it.")
+        return found
+
+
+def _content(buffer: Item, source: Path | str) -> bytes:
+    if isinstance(source, Path):
+        with source.open("rb") as stream:
+            return stream.read(min(buffer.get("byteLength", int), source.stat().st_size))
+    try:
+        return base64.b64decode(unquote(source.partition(",")[2]), validate=True)
+    except ValueError:
+        raise buffer.error("has embedded data that is not valid base64.") from None
+
+
+def _chunks(path: Path, data: memoryview) -> dict[bytes, memoryview]:
+    """The last may be cut short: the accessors that reach past its end say so."""
+    if len(data) < _HEADER.size + _CHUNK.size:
+        raise FileError(path, "is cut off within its header.")
+    if (version := _HEADER.unpack_from(data)[1]) != 2:
+        raise FileError(path, f"is a GLB of version {version}; only version 2 can be read.")
+    chunks, at = dict[bytes, memoryview](), _HEADER.size
+    for _ in (_JSON, _BINARY):
+        if at + _CHUNK.size <= len(data):
+            size, kind = _CHUNK.unpack_from(data, at)
+            at += _CHUNK.size + size
+            chunks[kind] = data[at - size : at]
+    return chunks
+
+
+def _parsed(path: Path, text: bytes) -> dict[str, Any]:
+    try:
+        values = json.loads(text.decode(encoding_of(text), "replace").rstrip("\0\x1a"), strict=False)
+    except json.JSONDecodeError as error:
+        raise FileError(path, f"its JSON is broken or cut off at column {error.colno}.", error.lineno) from None
+    except (RecursionError, ValueError):
+        raise FileError(path, "its JSON is nested too deeply, or has an endless number.") from None
+    if not isinstance(values, dict):
+        raise FileError(path, "is JSON, but not glTF.")
+    return values
+
+
+def write_container(document: dict[str, Any], pieces: Sequence[bytes], output: Output) -> None:
+    """pieces: of the one buffer, each a multiple of four bytes."""
+    size, stream = sum(map(len, pieces)), output.open()
+    if output.path.suffix.lower() == ".gltf":
+        name = f"{output.path.stem}.bin"
+        buffer = {"byteLength": size, "uri": quote(os.fsencode(name))}
+        stream.write(json.dumps({**document, "buffers": [buffer]}, indent=1).encode())
+        output.open(name).writelines(pieces)
+        return
+    text = json.dumps({**document, "buffers": [{"byteLength": size}]}, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 4)
+    total = _HEADER.size + 2 * _CHUNK.size + len(text) + size
+    if total >= 1 << 32:
+        raise FileError(output.path, "a GLB holds at most 4 GiB. Write a .gltf, or fewer takes.")
+    stream.writelines([_HEADER.pack(_MAGIC, 2, total), _CHUNK.pack(len(text), _JSON), text, _CHUNK.pack(size, _BINARY)])
+    stream.writelines(pieces)
