@@ -191,7 +191,7 @@ def test_segment_rotations(read, peer, path, points):
     assert np.flatnonzero(~joint_seen(take, "head")).tolist() == [4, 5, 6]
     np.testing.assert_allclose(world_pose(take).positions[:, 0], matrices[:, 0, :3, 3].T)
     assert registry.write(take, path) == ()
-    matrices[4:7, 1] = np.nan
+    matrices[4:7, 1, :3] = np.nan
     np.testing.assert_allclose(peer(take)["data"]["rotations"], matrices.transpose(2, 3, 1, 0), atol=1e-5)
 
 

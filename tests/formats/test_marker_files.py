@@ -88,6 +88,13 @@ def test_text_reads_the_same_however_it_was_saved(tmp_path, text, saving):
     np.testing.assert_array_equal(marker_positions(take), POSITIONS)
 
 
+@pytest.mark.parametrize(("separator", "point", "quote"), [(";", ",", ""), (",", ".", ""), ("\t", ".", '"')])
+def test_trc_that_a_spreadsheet_saved(tmp_path, separator, point, quote):
+    rows = [(line.replace(".", point).split("\t") + [""] * 8)[:8] for line in TRC.splitlines()]
+    text = "".join(separator.join(quote + cell + quote for cell in row) + "\n" for row in rows)
+    np.testing.assert_array_equal(marker_positions(reading_of(tmp_path, text).takes[0]), POSITIONS)
+
+
 @pytest.mark.parametrize(
     ("text", "frames", "warning"),
     [

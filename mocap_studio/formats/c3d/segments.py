@@ -18,7 +18,7 @@ from mocap_studio.model.take import Take
 
 def poses(rows: Array, segments: int) -> Array:
     """(7, segments, frames): positions, then quaternions, of each frame's first subsample; NaN in gaps."""
-    samples = rows[:, : MATRIX * segments].reshape(len(rows), segments, MATRIX).T.astype(float)
+    samples = rows[:, : MATRIX * segments].reshape(len(rows), segments, MATRIX).T.astype(float, order="C")
     matrices = samples[:16].reshape(4, 4, segments, -1).swapaxes(0, 1)
     axes = matrices[:3, :3] / np.linalg.norm(matrices[:3, :3], axis=0)
     seen = (samples[16] >= 0) & (np.abs(matrices[:3]) < LARGEST_VALUE).all(axis=(0, 1)) & np.isfinite(axes).all((0, 1))
@@ -55,5 +55,6 @@ def segment_pieces(take: Take) -> Iterator[bytes]:
         matrices = np.zeros((4, 4, *pose.rotations.shape[1:]))
         matrices[:3, :3], matrices[:3, 3], matrices[3, 3] = quaternions.to_matrix(pose.rotations), pose.positions, 1
         seen = np.array([joint_seen(take, name, frames) for name in take.skeleton.names])
-        columns = np.where(seen, matrices, np.nan).swapaxes(0, 1).reshape(16, count, -1)
+        matrices[:3, :, ~seen] = np.nan
+        columns = matrices.swapaxes(0, 1).reshape(16, count, -1)
         yield np.concatenate([columns, np.where(seen, 1.0, -1.0)[None]]).T.astype("<f4").tobytes()

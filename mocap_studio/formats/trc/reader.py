@@ -37,6 +37,7 @@ class _Header:
     fps: float
     frames: float | None
     units: str
+    separator: str
     has_unnamed: bool
     """It counts more markers than it names: EVaRT ends rows with the points that were never labelled."""
 
@@ -69,29 +70,32 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
 
 def _read_header(source: TextSource, options: ReadOptions) -> _Header:
     keys = _line_of(source, "DataRate")
-    facts = dict(zip(_split(keys.lower()), _split(_line_of(source, ""))))
+    separator = next((mark for mark in "\t;," if mark in keys), "\t")
+    facts = dict(zip(_split(keys.lower(), separator), _split(_line_of(source, ""), separator)))
     fps = options.fps or stated_rate(source, facts.get("datarate", ""))
-    cells = _split(_line_of(source, "Frame"))[2:]
+    cells = _split(_line_of(source, "Frame"), separator)[2:]
     names = [cell for cell in cells if cell]
     stated = int(header_number(facts.get("nummarkers", "")) or 0)
     if len(names) == sum(map(bool, cells[::3])) and len(names) < stated <= len(cells[::3]):
         names = cells[::3][:stated]  # some have no name
     names = marker_names(source, names)
     _line_of(source, "X")
-    return _Header(names, fps, header_number(facts.get("numframes", "")), facts.get("units", ""), stated > len(names))
+    return _Header(
+        names, fps, header_number(facts.get("numframes", "")), facts.get("units", ""), separator, stated > len(names)
+    )
 
 
 def _line_of(source: TextSource, opening: str) -> str:
     """The next line that is not blank and opens so."""
     for _ in range(_LONGEST_PREAMBLE):
         line = source.next_line()
-        if (text := line.strip().lstrip('"').lower()) and text.startswith(opening.lower()):
+        if (text := line.strip().lstrip('",;\t ').lower()) and text.startswith(opening.lower()):
             return line.strip(" \n")
     raise source.error(f"the header has no {f'line that starts with {opening}' if opening else 'values'}.")
 
 
-def _split(line: str) -> list[str]:
-    return [cell.strip().strip('"') for cell in line.split("\t" if "\t" in line else None)]
+def _split(line: str, separator: str) -> list[str]:
+    return [cell.strip().strip('"') for cell in line.split(separator if separator in line else None)]
 
 
 class _Cells:
@@ -99,11 +103,11 @@ class _Cells:
 
     def __init__(self, source: TextSource, header: _Header) -> None:
         self.path, self.width, self._has_unnamed = source.path, 2 + 3 * len(header.names), header.has_unnamed
-        self.shortened = 0
+        self._separator, self.shortened = header.separator, 0
         self._allowed = _FREE_CELLS + _CELLS_PER_BYTE * source.path.stat().st_size
 
     def filled(self, block: str) -> str:
-        *lines, last = block.replace("\x1a", "").split("\n")
+        *lines, last = block.replace("\x1a", "").replace('"', "").replace(self._separator, "\t").split("\n")
         self._allowed -= self.width * sum(map(bool, lines))
         if self._allowed < 0:
             raise FileError(self.path, "its rows have far fewer cells than its header has markers.")
