@@ -124,7 +124,7 @@ def test_motive_frames_keep_their_timecodes(read, rate, labels):
 
 def test_every_section_of_a_vicon_file_is_kept(read):
     take, warnings = read(samples.vicon())
-    assert (take.frames, take.fps, take.space, warnings) == (FRAMES, 100, Space("z", 0.1), "")
+    assert (take.frames, take.fps, take.space) == (FRAMES, 100, Space("z", 0.1)) and "helical" in warnings
     assert_marker(take, "Ann:Tête", gappy(5, 900))
     pose = world_pose(take)
     np.testing.assert_allclose(pose.positions[:, 0].T, track(3, 900), atol=1e-6)
@@ -144,6 +144,11 @@ def test_qualisys_with_any_of_its_export_options(read, clocks, captions, gap):
     take, warnings = read(text_of(samples.qualisys(clocks, captions, gap), "\t"))
     assert_marker(take, "Tête", gappy(5, 900))
     assert (take.fps, take.space.cm_per_unit, take.events, warnings) == (120, 0.1, (Event("Jump", 3),), "")
+
+
+def test_qualisys_columns_go_by_their_captions(read):
+    rows = [row[:2] + row[:1:-1] if len(row) == 8 else row for row in samples.qualisys()]
+    assert_marker(read(rows)[0], "Tête", gappy(5, 900))
 
 
 def test_an_externally_triggered_qualisys_file_needs_times(read):
@@ -178,6 +183,19 @@ def test_rounded_times_give_the_rate_and_leave_the_values(read, rate):
     take, _ = read([["Time (ms)", "a"], *([round(1000 * n / rate), n] for n in range(400) if n != 7)])
     assert take.timebase.rate == rate
     np.testing.assert_array_equal(take.curves["a", "value"], [np.nan if n == 7 else n for n in range(400)])
+
+
+def test_a_row_of_units_and_a_note_of_two_lines(read):
+    take, _ = read('Time,a x,a y,a z,note\nms,m,m,m,\n0,1,2,3,"one\ntwo"\n10,1,2,3,\n')
+    assert (take.frames, take.fps, take.markers, take.space.cm_per_unit) == (2, 100, ("a",), 100)
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_note_beside_the_last_row_is_left_out(read, name):
+    *rows, last = filter(None, SAMPLES[name])
+    take, warnings = read([*rows, [*last, "", "checked"]])
+    assert_same_motion(take, read(SAMPLES[name])[0])
+    assert "left out" in warnings
 
 
 def test_uneven_times_are_resampled(read):

@@ -21,6 +21,7 @@ class CellParser:
         self.separator, self.width, self.words_are_gaps = separator, width, words_are_gaps
         self.texts: dict[int, list[str]] = {column: [] for column in texts}
         """The cells so far of the columns that are not numbers."""
+        self.has_notes = False
         self._mark, self._grouped = "", False
 
     def table(self, lines: list[str]) -> Array:
@@ -91,6 +92,9 @@ class CellParser:
         self._mark, self._grouped = self._mark or mark, self._grouped or grouped
         table = np.full((len(rows), self.width), np.nan)
         for index, row in enumerate(rows):
+            if len(row) > self.width and all(not cell or dialect.value_of(cell) is None for cell in row[self.width :]):
+                self.has_notes = True
+                del row[self.width :]
             if len(row) > self.width:
                 raise BadRow(index, f"the row has {len(row)} cells, but the header has {self.width} columns.")
             table[index, : len(row)] = [self._value(cell, index, column) for column, cell in enumerate(row, 1)]

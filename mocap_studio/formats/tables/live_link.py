@@ -18,8 +18,12 @@ from mocap_studio.progress import Progress
 _CLOCK, _COUNT = "timecode", "blendshapecount"
 
 
+def _key(caption: str) -> str:
+    return caption.lower().replace(" ", "").replace("_", "")
+
+
 def _is_header(row: list[str]) -> bool:
-    return {_CLOCK, _COUNT} <= set(map(str.lower, row))
+    return {_CLOCK, _COUNT} <= set(map(_key, row))
 
 
 def sniff(start: bytes) -> bool:
@@ -29,11 +33,15 @@ def sniff(start: bytes) -> bool:
 def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     with open_sheet(path, progress) as sheet:
         header = sheet.find(_is_header, "row with Timecode and BlendShapeCount")
-        captions = [cell.lower() for cell in header]
+        captions = list(map(_key, header))
         clock = captions.index(_CLOCK)
-        rows = sheet.numbers(len(header), texts=[clock])
+        rows = sheet.numbers(len(header), sorted({clock, *sheet.text_columns(len(header))}))
     rate, drop_frame, first, values = by_timecode(sheet, rows, clock, options.fps)
-    shapes = [column for column, caption in enumerate(captions) if caption not in (_CLOCK, _COUNT, "")]
+    shapes = [
+        column for column, caption in enumerate(captions) if caption not in (_COUNT, "") and column not in rows.texts
+    ]
+    if worded := [header[column] for column in rows.texts if column != clock]:
+        sheet.warn(f"columns of text were left out: {', '.join(worded[:10])}.")
     names = unique_names(header[column] for column in shapes)
     curves = {Channel(name, VALUE): values[column].copy() for name, column in zip(names, shapes)}
     timebase = Timebase(rate, 0, first / rate, drop_frame)

@@ -147,8 +147,10 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
         if (unit := stated.get("length units", "Meters")).lower() not in _UNITS:
             raise sheet.error(f"the Length Units are {unit[:40]!r}, not Meters, Centimeters or Millimeters.")
         tracks, captions = _tracks(sheet)
-        rows = sheet.numbers(len(captions), [c for c, text in enumerate(captions) if text in ("timecode", "smpte")])
-    timebase, values = _timed(sheet, rows, rate, capture)
+        clocks = [column for column, text in enumerate(captions) if text in ("timecode", "smpte")]
+        notes = [column for column in sheet.text_columns(len(captions)) if captions[column] not in ("frame", *"xyzw")]
+        rows = sheet.numbers(len(captions), sorted({*clocks, *notes}))
+    timebase, values = _timed(sheet, replace(rows, texts={c: rows.texts[c] for c in clocks}), rate, capture)
     if (count := value_of(stated.get("total exported frames", "0")) or 0) > len(rows.lines):
         sheet.warn(f"the header says {count:,.0f} frames, but there are {len(rows.lines):,} rows.")
     placed = [track for track in tracks if all(("position", axis) in track.columns for axis in "xyz")]

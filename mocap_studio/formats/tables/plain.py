@@ -10,9 +10,9 @@ import numpy as np
 
 from mocap_studio.formats.base import Reading, ReadOptions
 from mocap_studio.formats.tables.captions import JOINT_ROW, Settings, joint_of, unguarded
-from mocap_studio.formats.tables.dialect import HEAD_ROWS, first_rows, value_of
+from mocap_studio.formats.tables.dialect import HEAD_ROWS, first_rows
 from mocap_studio.formats.tables.plain_clock import Clock, has_clock
-from mocap_studio.formats.tables.sheet import Sheet, open_sheet
+from mocap_studio.formats.tables.sheet import Sheet, open_sheet, padded
 from mocap_studio.maths import Array, gaps
 from mocap_studio.model.building import unique_names
 from mocap_studio.model.marker_guess import guess_marker_space
@@ -62,18 +62,18 @@ def _head(sheet: Sheet) -> tuple[list[Joint], list[str]]:
     )
 
 
-def _text_columns(sheet: Sheet, width: int) -> list[int]:
-    """Those whose first rows have words and no number."""
-    worded, numeric = set(), set()
-    for row in sheet.ahead(20):
-        for column, cell in enumerate(row[:width]):
-            if column in numeric:
-                continue
-            if all((value := value_of(cell, mark)) is None for mark in ("", ".", ",")):
-                worded.add(column)
-            elif value is not None and not np.isnan(value):
-                numeric.add(column)
-    return sorted(worded - numeric)
+def _with_units(sheet: Sheet, header: list[str]) -> list[str]:
+    """A row of units below the names goes into the captions of times and coordinates."""
+    units = [cell.strip("()[]") for row in sheet.ahead(1) for cell in row]
+    if not {"s", "ms", *CM_PER_UNIT}.intersection(units) or any(re.search(r"^\W*\d", unit) for unit in units):
+        return header
+    sheet.row()
+
+    def captioned(name: str, unit: str) -> str:
+        both = f"{name} ({unit})"
+        return both if has_clock([both]) or _ANY_AXIS.fullmatch(both) else name
+
+    return [captioned(name, unit) if unit else name for name, unit in zip(header, padded(units, len(header)))]
 
 
 def _posed(sheet: Sheet, joints: list[Joint], columns: dict[str, Array]) -> tuple[Skeleton, dict[Channel, Array]]:
@@ -110,7 +110,8 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     with open_sheet(path, progress) as sheet:
         joints, header = _head(sheet)
         settings = next(filter(None, (Settings.parse(sheet, cell) for cell in header)), None)
-        texts = _text_columns(sheet, len(header))
+        header = _with_units(sheet, header)
+        texts = sheet.text_columns(len(header))
         clock = Clock.of(sheet, header, texts)
         rows = sheet.numbers(len(header), texts)
     timebase, values = clock.timed(sheet, rows, settings, options.fps)
@@ -122,6 +123,10 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     captions = map(unguarded, unique_names(header[column] for column in used))
     columns = dict(zip(captions, (values[column] for column in used)))
     skeleton, curves = _posed(sheet, joints, columns)
+    if settings and (
+        strays := [caption for caption in columns if "." in caption and caption.rpartition(".")[2] in KINDS]
+    ):
+        sheet.warn(f"columns such as {strays[0]} have no #Joint row, and became scalar channels.")
     points, units = _points(columns, settings is not None)
     sizes = [CM_PER_UNIT.get(unit, CM_PER_UNIT.get(max(units), 1.0)) for unit in units]
     tracks = np.array([track * (size / sizes[0]) for track, size in zip(points.values(), sizes)])

@@ -75,6 +75,16 @@ def _captions(sheet: Sheet, header: _Header) -> list[str]:
     return padded(clocks, leading) + [f"marker {axis}" for _ in header.names for axis in "xyz"]
 
 
+def _axis_columns(sheet: Sheet, names: list[str], captions: list[str]) -> list[list[int]]:
+    """For X, Y and Z, each marker's column: by its name where the captions tell them apart, and else in order."""
+    axes = [[column for column, text in enumerate(captions) if text.endswith(f" {axis}")] for axis in "xyz"]
+    if any(len(columns) != len(names) for columns in axes):
+        raise sheet.error(f"the columns are not X, Y and Z for each of the {len(names)} markers named.")
+    places = {text: column for column, text in enumerate(captions)}
+    named = [[places.get(f"{name.lower()} {axis}", -1) for name in names] for axis in "xyz"]
+    return named if list(map(sorted, named)) == axes else axes
+
+
 def _rate(sheet: Sheet, header: _Header, times: Array | None, options: ReadOptions) -> Fraction:
     if header.rate:
         return header.rate
@@ -94,9 +104,7 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     with open_sheet(path, progress) as sheet:
         header = _Header(sheet)
         captions = _captions(sheet, header)
-        axes = [[column for column, text in enumerate(captions) if text.endswith(f" {axis}")] for axis in "xyz"]
-        if any(len(columns) != len(header.names) for columns in axes):
-            raise sheet.error(f"the columns are not X, Y and Z for each of the {len(header.names)} markers named.")
+        axes = _axis_columns(sheet, header.names, captions)
         numeric = {*axes[0], *axes[1], *axes[2], *(c for c, text in enumerate(captions) if text in ("frame", "time"))}
         rows = sheet.numbers(len(captions), sorted(set(range(len(captions))) - numeric), words_are_gaps=True)
     times = timing.filled(sheet, rows, captions.index("time"), "time") if "time" in captions else None

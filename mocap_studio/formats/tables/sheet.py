@@ -25,6 +25,7 @@ from mocap_studio.progress import Progress
 _FREE_CELLS, _CELLS_PER_BYTE = 1 << 22, 8
 """Short rows and skipped frames are filled with gaps, but only to a size that the file's own can explain."""
 _CELLS_AT_ONCE = 1 << 18
+_LINES_OF_A_CELL = 10
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,19 @@ class Sheet:
         except csv.Error:
             raise self.error("a cell below is too long. A quotation mark may not be closed.") from None
 
+    def text_columns(self, width: int) -> list[int]:
+        """Those whose first rows have words and no number."""
+        worded, numeric = set(), set()
+        for row in self.ahead(20):
+            for column, cell in enumerate(row[:width]):
+                if cell and column not in numeric:
+                    values = [value for mark in ("", ".", ",") if (value := dialect.value_of(cell, mark)) is not None]
+                    if not values:
+                        worded.add(column)
+                    elif not np.isnan(values[0]):
+                        numeric.add(column)
+        return sorted(worded - numeric)
+
     def numbers(
         self, width: int, texts: Sequence[int] = (), until: re.Pattern[str] | None = None, words_are_gaps: bool = False
     ) -> Rows:
@@ -101,6 +115,8 @@ class Sheet:
             self.check_size(len(numbered) * width, f"the rows are far shorter than the header's {width:,} columns.")
         if not numbered:
             raise self.error("no rows of numbers follow the header.")
+        if parser.has_notes:
+            self.warn("text to the right of the table was left out.")
         values, start = np.empty((width, len(numbered))), 0
         while tables:
             piece = tables.pop(0)
@@ -135,8 +151,16 @@ class Sheet:
                 break
             self.line += 1
             if (line := self._waiting.popleft()).lstrip(padding):
-                batch[self.line] = line
+                number = self.line
+                batch[number] = self._with_rest_of_cell(line) if '"' in line else line
         return batch
+
+    def _with_rest_of_cell(self, line: str) -> str:
+        """A quoted note may run over a few lines."""
+        coming = enumerate(islice(self._waiting, _LINES_OF_A_CELL), 1)
+        more = next((count for count, text in coming if text.count('"') % 2), 0) if line.count('"') % 2 else 0
+        self.line += more
+        return " ".join([line, *(self._waiting.popleft() for _ in range(more))])
 
     def _parsed(self, lines: Iterator[str]) -> Iterator[list[str]]:
         return csv.reader((line + "\n" for line in lines), delimiter=self.separator, skipinitialspace=True)

@@ -115,6 +115,7 @@ class _Contents:
     bodies: list[tuple[str, Array]] = field(default_factory=list)
     """Each has a position and then a quaternion: (7, frames)."""
     scalars: list[tuple[str, Array]] = field(default_factory=list)
+    assumed_helical: bool = False
 
     def add(self, section: _Section, values: Array) -> None:
         for name, given in section.groups:
@@ -138,6 +139,7 @@ class _Contents:
             return set()
         rotations = values[[columns[part] for part in ("RW", *turn) if part in columns]]
         if len(rotations) == 3:
+            self.assumed_helical = True
             in_radians = section.units[columns["RX"]].lower() == "rad"
             rotations = quaternions.exp(rotations if in_radians else np.radians(rotations))
         self.bodies.append((name.removeprefix("Global Angle "), np.concatenate([lengths(place), rotations])))
@@ -203,5 +205,7 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
             devices.append(section)
         else:
             contents.add(section, section.spread(first, frames))
+    if contents.assumed_helical:
+        sheet.warn("RX, RY and RZ were read as helical angles. If they are Euler angles, export quaternions instead.")
     take = contents.take(path.stem, frames, Timebase(rate).from_frame(first - 1))
     return sheet.reading(replace(take, analog=_analog(devices, first, frames), events=_events(events, take.timebase)))
