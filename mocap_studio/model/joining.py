@@ -186,6 +186,8 @@ def _appended(first: Take, middle: Take, second: Take) -> Take:
         skeleton=skeleton,
         curves=curves,
         keys={},
+        analog=first.analog
+        and replace(first.analog, values=np.pad(first.analog.values, ((0, 0), (0, frames - first.frames), (0, 0)))),
         ranges=tuple(ranges.values()),
         capture_frames=np.concatenate([captured, np.full(second.frames - overlap, np.nan)]),
     )
