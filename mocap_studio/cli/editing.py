@@ -65,7 +65,7 @@ class _Report:
 
     def add_output(self, path: Path, take: Take) -> None:
         frames = f"{take.frames} frame{'s' * (take.frames != 1)}"
-        self.lines.append(f"Wrote {path}: {frames} at {rate_text(take.timebase.rate)} fps, {take.space}.")
+        self.lines.append(f"Wrote {path}: {frames} at {rate_text(take.timebase.rate)} fps.")
         self.outputs.append({"file": str(path), "take": take.name, "frames": take.frames, "fps": take.fps})
 
 

@@ -109,5 +109,3 @@ class Format:
     """Gives None for a file that has to be read in full."""
     raw_axes: bool = False
     """A file cannot state its axes, so programs take its numbers as their own."""
-    take_names: Callable[[Path], Sequence[str]] | None = None
-    """For a format that holds "takes": theirs, found without reading the motion."""

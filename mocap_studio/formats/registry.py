@@ -129,12 +129,9 @@ def read(path: Path, options: ReadOptions = ReadOptions(), progress: Progress = 
 
 
 def take_names(path: Path, options: ReadOptions = ReadOptions()) -> Sequence[str]:
-    """One for each take of the file. Only formats that can hold several are looked into."""
+    """One for each take of the file. Only formats that can hold several are read for it."""
     if not any("takes" in known.holds and path.suffix.lower() in known.extensions for known in formats()):
         return [path.stem]
-    if quick := format_of(path).take_names:
-        with _reading(path):
-            return quick(path)
     return [take.name for take in read(path, options).takes]
 
 

@@ -14,6 +14,7 @@ from mocap_studio.model.placement import placed
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.space_change import reflected
 from mocap_studio.model.take import Take
+from mocap_studio.model.timebase import Timebase
 from mocap_studio.operations.running import attempt, run
 from mocap_studio.operations.steps import from_values
 from mocap_studio.progress import Progress, part, silent
@@ -35,14 +36,20 @@ class Conversion:
     """The axis that a left-handed program has reversed."""
     turn: float = 0.0
     """Degrees about the up axis, for a program whose figures face another way."""
+    from_zero: bool = False
+    """The take starts at time 0, not at its timecode."""
 
     def __post_init__(self) -> None:
         for name, values in self._steps().items():
             from_values(name, values)
         if self.mirror not in (None, "x", "y", "z"):
             raise MocapError(f"mirror must be x, y or z, not {self.mirror}.")
-        if not isinstance(self.bake_keys, bool) or not isinstance(self.turn, int | float) or not np.isfinite(self.turn):
-            raise MocapError("bake_keys must be true or false, and turn a number of degrees.")
+        if (
+            {type(self.bake_keys), type(self.from_zero)} != {bool}
+            or not isinstance(self.turn, int | float)
+            or not np.isfinite(self.turn)
+        ):
+            raise MocapError("bake_keys and from_zero must be true or false, and turn a number of degrees.")
 
     def overruled(self, **given: Any) -> Conversion:
         """With those of these values that are not None."""
@@ -70,6 +77,7 @@ class Conversion:
             stage = part(progress, done / len(steps), (done + 1) / len(steps))
             take = (run if recorded else attempt)(operation, take, selection, stage).take
         take = reflected(take, "xyz".index(suited.mirror)) if suited.mirror else take
+        take = replace(take, timebase=Timebase(take.timebase.rate)) if self.from_zero else take
         return replace(take, keys={}) if self.bake_keys else take
 
     def _reordered(self, take: Take, format: Format | None) -> tuple[str, ...]:

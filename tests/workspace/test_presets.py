@@ -48,12 +48,12 @@ def test_a_preset_gives_the_programs_own_numbers_in_continuous_curves(name, tmp_
 
 
 def test_a_format_that_states_its_axes_is_never_mirrored_and_keeps_keys_unless_the_program_drops_them(tmp_path):
-    take = do(swaying_take(), "reduce tolerance=0.5").take
+    take = do(do(swaying_take(), "trim start=20").take, "reduce tolerance=0.5").take
     for name, keyed in (("unreal", True), ("blender", False)):
         mocap_studio.save(take, tmp_path / "out.fbx", preset=name, fps=120)
         out = mocap_studio.load(tmp_path / "out.fbx")
         np.testing.assert_allclose(out.space.to_stage(oracle_points(out).T), oracle_points(take).T, atol=0.01)
-        assert (out.key_count < 2 * take.key_count) == keyed
+        assert (out.key_count < 2 * take.key_count) == keyed and out.timebase.start == 0
 
 
 def test_a_saved_preset_comes_back_and_a_faulty_one_is_named(private_user_folder):

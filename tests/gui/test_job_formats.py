@@ -1,0 +1,79 @@
+import warnings
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+import mocap_studio
+from mocap_studio.gui.files.export_dialog import ExportDialog
+from mocap_studio.model.pose import world_pose
+from mocap_studio.workspace import presets
+from mocap_studio.workspace.demo import clean_walk
+from mocap_studio.workspace.document import Document
+from mocap_studio.workspace.entry import Entry
+from tests.builders import do, with_recordings
+
+
+@pytest.fixture(autouse=True)
+def quiet():
+    with warnings.catch_warnings(action="ignore", category=mocap_studio.MocapWarning):
+        yield
+
+
+def on_stage(take):
+    return take.space.to_stage(world_pose(take).positions)
+
+
+def reopen(user, path):
+    user.session.set_document(Document())
+    user.window.files.open_paths([path])
+    user.settle()
+    return user.session.document.entries
+
+
+def test_two_takes_leave_in_one_file_by_a_preset_and_open_whole_also_from_a_project(user, tmp_path):
+    walk = clean_walk(seconds=1)
+    takes = [replace(walk, name="out"), replace(do(walk, "reverse").take, name="back")]
+    user.session.document.add([Entry.holding(take) for take in takes])
+
+    def choose(form):
+        QTest.keyClicks(form.preset, "unre")
+        QTest.keyClicks(form.scope, "all")
+        user.fill(form.pattern, "hero")
+
+    user.export_to(tmp_path, choose)
+    assert [entry.name for entry in reopen(user, tmp_path / "hero.fbx")] == ["hero_out", "hero_back"]
+    user.window.files.saver.save_to(tmp_path / "job.mocap")
+    user.settle()
+    for entry, take in zip(reopen(user, tmp_path / "job.mocap"), takes, strict=True):
+        delivered = entry.load()
+        assert (delivered.fps, delivered.space.up) == (30, "z")
+        np.testing.assert_allclose(on_stage(delivered), on_stage(take)[..., ::4], atol=1)
+
+
+def test_the_dialog_says_what_will_be_dropped_and_saves_its_fields_as_a_preset(user):
+    user.session.document.add([Entry.holding(with_recordings(clean_walk(seconds=1)))])
+    user.press("Ctrl+E")
+    dialog = user.window.findChild(ExportDialog)
+    user.qtbot.waitUntil(lambda: "BVH cannot hold markers (2)" in dialog.notes.text())
+    QTest.keyClicks(dialog.form.preset, "unity")
+    QTest.keyClicks(dialog.form.units, "cm")
+    dialog.form.save_preset("Client")
+    dialog.reject()
+    assert presets.preset_named("client").conversion == replace(presets.preset_named("unity").conversion, units="cm")
+
+
+def test_a_motion_without_its_skeleton_asks_for_it(user, tmp_path, monkeypatch):
+    walk = clean_walk(seconds=0.5)
+    mocap_studio.save(walk, tmp_path / "walk.amc")
+    (tmp_path / "elsewhere").mkdir()
+    skeleton = (tmp_path / "walk.asf").rename(tmp_path / "elsewhere" / "actor.asf")
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *arguments: (str(skeleton), ""))
+    reopen(user, tmp_path / "walk.amc")
+    user.click(next(button for button in user.window.findChild(QMessageBox).buttons() if "skeleton" in button.text()))
+    user.qtbot.waitUntil(lambda: user.take is not None)
+    user.window.files.saver.save_to(tmp_path / "job.mocap")
+    user.settle()
+    assert reopen(user, tmp_path / "job.mocap")[0].load().frames == walk.frames
