@@ -12,7 +12,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from mocap_studio.errors import FileError
-from mocap_studio.formats.acclaim.bones import CM_PER_INCH, NOTE, ROOT, Bone, Limits
+from mocap_studio.formats.acclaim.bones import NOTE, ROOT, Bone, Limits, unit_cm
 from mocap_studio.formats.base import LARGEST_VALUE
 from mocap_studio.formats.text.decoding import open_text
 from mocap_studio.formats.text.numbers import number
@@ -109,7 +109,7 @@ def _unit(line: _Line | None) -> float | None:
         return None
     if not 1e-6 <= (per_inch := line.numbers(1)[0]) <= 1e7:
         raise line.error(f"a length unit of {per_inch:g} is not usable.")
-    return float(f"{CM_PER_INCH / per_inch:.14g}")
+    return unit_cm(per_inch)
 
 
 def _dofs(line: _Line) -> tuple[str, ...]:

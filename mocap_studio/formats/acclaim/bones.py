@@ -7,13 +7,18 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mocap_studio.maths import Array, quaternions
+from mocap_studio.model.space import CM_PER_UNIT
 
 ROOT = "root"
 EXTRAS = "acclaim"
 NOTE = "# mocap-studio"
-CM_PER_INCH = 2.54
 Limits = dict[str, list[float | None]]
 """The least and the most of each dof; None where there is no limit."""
+
+
+def unit_cm(length: float) -> float:
+    """From an ASF's `length`, the units in an inch; rounded, so that a round unit comes back exactly."""
+    return float(f"{CM_PER_UNIT['in'] / length:.14g}")
 
 
 @dataclass

@@ -9,12 +9,13 @@ from urllib.parse import quote
 
 import numpy as np
 
-from mocap_studio.formats.acclaim.bones import CM_PER_INCH, NOTE, ROOT, Bone
+from mocap_studio.formats.acclaim.bones import NOTE, ROOT, Bone, unit_cm
 from mocap_studio.formats.acclaim.layout import Layout
 from mocap_studio.formats.base import Output
 from mocap_studio.formats.rigs import identifiers, warn_of_renaming
 from mocap_studio.formats.text.digits import decimals_needed
 from mocap_studio.maths import euler, vectors
+from mocap_studio.model.space import CM_PER_UNIT
 from mocap_studio.model.space_change import in_space
 from mocap_studio.model.take import Take
 from mocap_studio.model.unscaling import SCALE_WARNING, unscaled
@@ -50,6 +51,12 @@ def _numbers(values: Iterable[float]) -> str:
     return " ".join(np.format_float_positional(round(float(value), 12) + 0.0, trim="-") for value in values)
 
 
+def _length(cm_per_unit: float) -> float:
+    """In as few digits as give the unit back."""
+    exact = CM_PER_UNIT["in"] / cm_per_unit
+    return next((short for n in range(15) if unit_cm(short := round(exact, n) or exact) == cm_per_unit), exact)
+
+
 def _skeleton(layout: Layout) -> Iterator[str]:
     root, *bones = layout.bones.values()
     yield f"{NOTE} notes: the joint that each bone stands for, and the bones that only link two others"
@@ -59,7 +66,7 @@ def _skeleton(layout: Layout) -> Iterator[str]:
         elif bone.joint != bone.name:
             yield f"{NOTE} joint {bone.name} {quote(bone.joint, safe=':', errors='replace')}"
     yield from (":version 1.10", f":name {identifiers([layout.take.name])[0]}", ":units", "  mass 1.0")
-    yield from (f"  length {CM_PER_INCH / layout.take.space.cm_per_unit:.16g}", "  angle deg")
+    yield from (f"  length {_length(layout.take.space.cm_per_unit)}", "  angle deg")
     yield from (":documentation", "  Written by Mocap Studio", ":root", f"  order {' '.join(root.dofs).upper()}")
     yield from ("  axis XYZ", "  position 0 0 0", "  orientation 0 0 0", ":bonedata")
     children = defaultdict(list)
