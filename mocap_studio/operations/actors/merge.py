@@ -72,7 +72,12 @@ class Merge(Operation):
     with_: tuple[OtherTake, ...] = parameter((), "The takes to add.")
     by: Literal["timecode", "start"] = parameter("timecode", "Line up their clocks, or their first frames.")
     offset: tuple[float, ...] = parameter(
-        (), "Play the added takes this much later: one value, or one for each.", unit="s", low=-_DAY, high=_DAY
+        (),
+        "Play the added takes this much later: one value, or one for each.",
+        unit="s",
+        label="Offset (s)",
+        low=-_DAY,
+        high=_DAY,
     )
     keep: Literal["union", "overlap", "this"] = parameter(
         "union", "The time in which any take plays, in which all do, or in which this one does."
