@@ -54,7 +54,8 @@ def _numbers(values: Iterable[float]) -> str:
 def _length(cm_per_unit: float) -> float:
     """In as few digits as give the unit back."""
     exact = CM_PER_UNIT["in"] / cm_per_unit
-    return next((short for n in range(15) if unit_cm(short := round(exact, n) or exact) == cm_per_unit), exact)
+    rounded = (float(f"{exact:.{digits}g}") for digits in range(1, 16))
+    return next((short for short in rounded if unit_cm(short) == cm_per_unit), exact)
 
 
 def _skeleton(layout: Layout) -> Iterator[str]:

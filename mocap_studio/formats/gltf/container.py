@@ -93,9 +93,17 @@ def _chunks(path: Path, data: memoryview) -> dict[bytes, memoryview]:
     return chunks
 
 
+def _number(word: str) -> float:
+    """glTF allows an index or a count to be spelt 1.0."""
+    value = float(word)
+    return int(value) if value.is_integer() else value
+
+
 def _parsed(path: Path, text: bytes) -> dict[str, Any]:
     try:
-        values = json.loads(text.decode(encoding_of(text), "replace").rstrip("\0\x1a"), strict=False)
+        values = json.loads(
+            text.decode(encoding_of(text), "replace").rstrip("\0\x1a"), strict=False, parse_float=_number
+        )
     except json.JSONDecodeError as error:
         raise FileError(path, f"its JSON is broken or cut off at column {error.colno}.", error.lineno) from None
     except (RecursionError, ValueError):

@@ -12,8 +12,8 @@ from mocap_studio.formats.gltf.sampling import unit_rotations
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model.limits import MAX_DEPTH, MAX_JOINTS
 
-_EVEN = 1e-5
-"""Scales that differ by less than this share differ only by rounding."""
+_EVEN = 1e-4
+"""Scales that differ by less than this share differ only by rounding: Blender leaves up to 6e-5."""
 
 
 @dataclass(frozen=True)
