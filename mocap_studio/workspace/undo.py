@@ -32,7 +32,7 @@ class Patch:
             have = present.curves.get(channel)
             if have is samples:
                 continue
-            if have is None or present.frames != other.frames:
+            if have is None or present.frames != other.frames or (have[0] != samples[0] and have[-1] != samples[-1]):
                 pieces[channel] = (0, samples)
             elif (differs := have.view(np.int64) != samples.view(np.int64)).any():
                 start, stop = int(differs.argmax()), len(differs) - int(differs[::-1].argmax())

@@ -12,9 +12,9 @@ from mocap_studio.formats.text.digits import decimals_needed, table_text
 from mocap_studio.formats.text.frame_time import frame_time_of
 from mocap_studio.maths import Array, euler, quaternions
 from mocap_studio.model import tracks
-from mocap_studio.model.fixed_scales import without_fixed_scales
 from mocap_studio.model.skeleton import NO_ROTATION, ROTATIONS, Channel, Skeleton, Vector, rotation_kinds
 from mocap_studio.model.take import Take
+from mocap_studio.model.unscaling import without_fixed_scales
 from mocap_studio.progress import Progress, counted, part
 
 _LARGE_UNIT_CM = 20

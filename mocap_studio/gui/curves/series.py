@@ -30,6 +30,8 @@ class Series:
     @cached_property
     def gaps(self) -> Array:
         """(n, 2): the first and last frame of each."""
+        if not np.isnan(self.samples.sum()):  # several times quicker than looking for them
+            return np.empty((0, 2), int)
         return np.flatnonzero(np.diff(np.isnan(self.samples), prepend=False, append=False)).reshape(-1, 2) - (0, 1)
 
     def at(self, frame: int) -> float:
