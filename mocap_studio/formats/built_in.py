@@ -1,6 +1,21 @@
 """The formats that ship with the program. Of two that claim a file, the earlier wins."""
 
-from mocap_studio.formats import acclaim, aoa, bva, bvh, c3d, csm, fbx, gltf, htr, lightwave, mocap_xml, tables, trc, usd
+from mocap_studio.formats import (
+    acclaim,
+    aoa,
+    bva,
+    bvh,
+    c3d,
+    csm,
+    fbx,
+    gltf,
+    htr,
+    lightwave,
+    mocap_xml,
+    tables,
+    trc,
+    usd,
+)
 
 FORMATS = [
     bvh.FORMAT,
