@@ -1,4 +1,5 @@
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,10 +7,12 @@ import pytest
 import mocap_studio
 from mocap_studio.cli import main
 from mocap_studio.errors import MocapError
+from mocap_studio.formats import registry
 from mocap_studio.model.layering import flattened
-from mocap_studio.workspace import presets
+from mocap_studio.model.markers import marker_positions
+from mocap_studio.workspace import presets, storage
 from mocap_studio.workspace.delivery import Conversion
-from tests.builders import do, keyed_and_layered, oracle_points, swaying_take
+from tests.builders import do, keyed_and_layered, marker_take, oracle_points, swaying_take
 
 SAME, Z_UP = (lambda x, y, z: (x, y, z)), (lambda x, y, z: (x, -z, y))
 EXPECTED = {
@@ -65,3 +68,22 @@ def test_a_saved_preset_comes_back_and_a_faulty_one_is_named(private_user_folder
     for name, cause in (("maya", r"maya\.toml"), ("Unrael", "Did you mean Unreal")):
         with pytest.raises(MocapError, match=cause):
             presets.preset_named(name)
+
+
+@pytest.mark.parametrize(("name", "file"), [("opensim", "out.trc"), ("opensim", "out.csv"), ("unreal", "out.csv")])
+def test_markers_get_a_programs_axes_in_formats_that_state_none(name, file, tmp_path):
+    axes, unit, _, fps = EXPECTED[name]
+    take, source = marker_take(frames=241), tmp_path / "in.mocap"
+    storage.write_takes([take], source)
+    assert main(["convert", str(source), str(tmp_path / file), "--preset", name]) == 0
+    found, wanted = marker_positions(registry.read(tmp_path / file).takes[0]), marker_positions(take)
+    np.testing.assert_allclose(found[:, 1], np.array(axes(*wanted[:, 1, :: 120 // fps])) / unit, atol=0.05 / unit)
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_preset_converts_a_take_of_only_markers_or_scalars(name):
+    markers = marker_take(frames=241)
+    scalars = replace(markers, curves={c: row for c, row in markers.curves.items() if c.kind == "value"})
+    for take in (markers, scalars):
+        result = presets.preset_named(name).conversion.applied(take, format=registry.format_named("csv"))
+        assert (set(result.curves), result.frames) == (set(take.curves), 2 * EXPECTED[name][3] + 1)

@@ -14,6 +14,7 @@ FORMATS = [
         holds=_BODIES | {"hierarchy", "scalars", "timecode"},
         read=plain.read,
         write=writer.write_channels,
+        raw_axes=True,
     ),
     Format(
         "CSV positions",
@@ -22,6 +23,7 @@ FORMATS = [
         holds=frozenset({"markers", "scalars", "timecode"}),
         read=plain.read,
         write=writer.write_positions,
+        raw_axes=True,
     ),
     Format("Motive CSV", (".csv",), motive.sniff, holds=_BODIES | {"hierarchy", "timecode"}, read=motive.read),
     Format("Vicon CSV", (".csv",), vicon.sniff, holds=_BODIES | {"scalars", "analog", "events"}, read=vicon.read),
