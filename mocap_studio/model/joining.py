@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Literal
 
@@ -24,7 +24,18 @@ from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import check_length
 from mocap_studio.model.travel import moved_on_floor, travellers, with_world_pose
 
-__all__ = ["CURVES", "Anchor", "Curve", "conformed", "cross_faded", "fade", "inertialized", "matched", "misfits"]
+__all__ = [
+    "CURVES",
+    "Anchor",
+    "Curve",
+    "conformed",
+    "cross_faded",
+    "fade",
+    "inertialized",
+    "left_out",
+    "matched",
+    "misfits",
+]
 
 Anchor = Literal["root", "foot"]
 Curve = Literal["smooth", "linear", "ease-in", "ease-out"]
@@ -160,6 +171,13 @@ def _offset(take: Take, in_world: list[int], motion: Pose, offsets: Array, start
     local = [joint for joint in range(len(take.skeleton)) if joint not in in_world]
     take = tracks.with_tracks(take, {j: turns[:, j] for j in local}, {j: places[:, j] for j in local}, start)
     return with_world_pose(take, in_world, Pose(places[:, in_world], turns[:, in_world]), start)
+
+
+def left_out(takes: Iterable[Take]) -> tuple[str, ...]:
+    """Warnings about what these takes lose when only their joints are used."""
+    counts = ((take.name, {"markers": len(take.markers), "scalar channels": len(take.scalars)}) for take in takes)
+    lost = ((name, " and ".join(f"{what} ({n})" for what, n in own.items() if n)) for name, own in counts)
+    return tuple(dict.fromkeys(f"The {words} of {name} are left out." for name, words in lost if words))
 
 
 def _appended(first: Take, middle: Take, second: Take) -> Take:

@@ -13,7 +13,7 @@ from mocap_studio.model.contacts import contact_points, contacts_of
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.time_map import retimed
 from mocap_studio.operations.running import run
-from tests.builders import assert_same_motion, do, oracle_points, swaying_take
+from tests.builders import assert_same_motion, do, oracle_points, swaying_take, with_recordings
 from tests.model.test_joining import WALK, edited, under_still_root
 
 NOD = Channel("Head", "rx")
@@ -180,3 +180,11 @@ def test_the_command_line_reads_the_other_take_from_its_file(tmp_path, step):
     save(WALK, first), save(SLOWER, second)
     assert not main(["apply", str(first), "-o", str(out), "--do", step.format(second)])
     assert load(out).frames == do(load(first), step.format("b"), b=load(second)).take.frames != WALK.frames
+
+
+@pytest.mark.parametrize("step", ["transition to=other", "blend with=other", "add-clip take=other"])
+def test_markers_and_scalars_are_not_dropped_unsaid(step):
+    result = do(with_recordings(WALK), step, other=with_recordings(OTHER))
+    assert "The markers (2) and scalar channels (1) of other are left out." in result.warnings
+    assert any("markers" in warning and WALK.name in warning for warning in result.warnings)
+    assert not any("markers" in warning for warning in do(WALK, step, other=OTHER).warnings)

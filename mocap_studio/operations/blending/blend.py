@@ -13,6 +13,7 @@ from mocap_studio.maths.spans import Span
 from mocap_studio.model.body import bodies
 from mocap_studio.model.conforming import conformed
 from mocap_studio.model.contacts import contacts_of
+from mocap_studio.model.joining import left_out
 from mocap_studio.model.likeness import FAR_APART
 from mocap_studio.model.mixing import mixed_contacts, with_mixed_joints
 from mocap_studio.model.selection import Selection
@@ -91,7 +92,9 @@ class Blend(Operation):
             for own, times, weights in zip((take, *others), *schedule)
             if weights.max() > NO_WEIGHT
         )
-        warnings = input_warnings(take, others)
+        warnings = input_warnings(take, others) + left_out(others)
+        if take.markers:
+            warnings += (f"The markers of {take.name} are not blended, so they no longer follow the body.",)
         for other, own in zip(others, found):
             if whole and own.distance > FAR_APART:
                 warnings += (

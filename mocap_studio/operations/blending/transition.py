@@ -101,7 +101,7 @@ class Transition(Operation):
         def told(moment: Moment) -> str:
             return f"{moment.leave} to {at(moment).enter}, {moment.distance:.1f} cm apart"
 
-        warnings = input_warnings(take, [other])
+        warnings = input_warnings(take, [other]) + joining.left_out([take, other])
         if best.distance > FAR_APART:
             warnings += (f"The poses are {best.distance:.0f} cm apart, so the join may show. Try a longer duration.",)
         return Result(

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from mocap_studio.model.joining import misfits
+from mocap_studio.model.joining import left_out, misfits
 from mocap_studio.model.sequence import MAX_TRACKS, Clip, Sequence, as_source
 from mocap_studio.model.sequence_joins import best_join, plain_join
 from mocap_studio.model.sequence_sources import same_source
@@ -34,7 +34,8 @@ class AddClip(SequenceEdit):
     out: int | None = parameter(None, "The last frame of the take to use.", low=0, unset="last")
 
     def warnings(self, sequence: Sequence) -> tuple[str, ...]:
-        return (*misfits(sequence.clips[-1].take, sequence.clips[0].take), *super().warnings(sequence))
+        unfit = misfits(sequence.clips[-1].take, sequence.clips[0].take)
+        return (*unfit, *left_out(sequence.sources), *super().warnings(sequence))
 
     def edited(self, sequence: Sequence) -> Sequence:
         take = as_source(needed(self.take, "take"))
