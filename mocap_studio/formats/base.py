@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import filecmp
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -84,10 +85,25 @@ class Output:
     def __init__(self, path: Path, files: ExitStack) -> None:
         self.path, self._files = path, files
         self.warnings: list[str] = []
+        self._beside: dict[Path, BinaryIO] = {}
 
     def open(self, name: str | None = None) -> BinaryIO:
         """The file that was asked for, or one of this name beside it."""
-        return self._files.enter_context(atomic_write(self.path.with_name(name) if name else self.path))
+        path = self.path.with_name(name) if name else self.path
+        stream = self._files.enter_context(atomic_write(path))
+        if path != self.path:
+            self._beside[path] = stream
+        return stream
+
+    def endangered(self) -> list[Path]:
+        """The files beside the one asked for that are about to be replaced by something else."""
+        for stream in self._beside.values():
+            stream.flush()
+        return [
+            path
+            for path, stream in self._beside.items()
+            if path.is_file() and not filecmp.cmp(path, stream.name, shallow=False)
+        ]
 
     def warn(self, text: str) -> None:
         self.warnings.append(text)
@@ -109,3 +125,7 @@ class Format:
     """Gives None for a file that has to be read in full."""
     raw_axes: bool = False
     """A file cannot state its axes, so programs take its numbers as their own."""
+    writes_beside: Callable[[Take, Path], Sequence[Path]] | None = None
+    """The other files that come with this output, so that an export can announce them."""
+    reads_beside: Callable[[Path, ReadOptions], Sequence[Path]] | None = None
+    """The other files that this input needs, so that no export replaces them."""

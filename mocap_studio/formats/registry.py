@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache
@@ -135,6 +135,12 @@ def take_names(path: Path, options: ReadOptions = ReadOptions()) -> Sequence[str
     return [take.name for take in read(path, options).takes]
 
 
+def files_read(path: Path, options: ReadOptions) -> list[Path]:
+    """The file, and those that it cannot be read without."""
+    finders = (known.reads_beside for known in formats() if path.suffix.lower() in known.extensions)
+    return [path, *(other for find in finders if find for other in find(path, options))]
+
+
 def overruled(take: Take, options: ReadOptions) -> Take:
     """With the units, up axis and rate that the user has stated. No number changes."""
     if options.fps and take.timebase.rate != exact_rate(options.fps):
@@ -169,9 +175,16 @@ def losses(take: Take, format: Format) -> tuple[str, ...]:
 
 
 def write(
-    takes: Take | Sequence[Take], path: Path, progress: Progress = silent, format: Format | None = None
+    takes: Take | Sequence[Take],
+    path: Path,
+    progress: Progress = silent,
+    format: Format | None = None,
+    replaceable: Collection[Path] | None = None,
 ) -> tuple[str, ...]:
-    """All or nothing. Returns warnings, each naming the file."""
+    """All or nothing. Returns warnings, each naming the file.
+
+    replaceable: the only files beside it that may be replaced. Without it any may be, with a warning.
+    """
     format = format or format_for(path)
     assert format.write
     takes = [takes] if isinstance(takes, Take) else takes
@@ -186,6 +199,11 @@ def write(
     with ExitStack() as files:
         output = Output(path, files)
         format.write([flattened(take) for take in takes], output, progress)
+        if endangered := [file.name for file in output.endangered() if file not in (replaceable or ())]:
+            names = ", ".join(endangered[:3]) + (f" and {len(endangered) - 3} more" if endangered[3:] else "")
+            if replaceable is not None:
+                raise FileError(path, f"was not written, because that would also replace {names}.")
+            output.warn(f"beside it, {names} held something else and got replaced.")
     warnings = [loss for take in takes for loss in losses(take, format)] + output.warnings
     return tuple(f"{path}: {warning}" for warning in dict.fromkeys(warnings))
 

@@ -69,7 +69,7 @@ class Export:
         if not output.replaces and stamp_of(output.path) is not None:
             raise FileError(output.path, "has appeared since the export began, and was left as it is.")
         foretold = {f"{output.path}: {loss}" for take in takes for loss in registry.losses(take, format)}
-        warnings = registry.write(takes, output.path, part(progress, 0.5, 1), format)
+        warnings = registry.write(takes, output.path, part(progress, 0.5, 1), format, output.replaces_beside)
         self.warnings += [warning for warning in warnings if warning not in foretold]
         self.written.append(output.path)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -44,6 +44,9 @@ class Output:
     replaces: bool = False
     conflict: str = ""
     """Why this file must not be written."""
+    beside: tuple[Path, ...] = ()
+    """The files that come with it."""
+    replaces_beside: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,10 @@ class Plan:
         return files
 
     @property
+    def replaced(self) -> set[Path]:
+        return {path for one in self.outputs for path in (*[one.path] * one.replaces, *one.replaces_beside)}
+
+    @property
     def obstacle(self) -> str:
         """Why it cannot be carried out; empty if it can."""
         if not self.outputs:
@@ -75,7 +82,8 @@ class Planner:
 
     def __init__(self, document: Document) -> None:
         self._entries = {entry: replace(entry) for entry in document.entries}
-        self._sources = [entry.source.path for entry in document.every_entry() if entry.source]
+        self._sources = {(e.source.path, e.source.options) for e in document.every_entry() if e.source}
+        self._protected: set[str] | None = None
         self._outlines: dict[Slot, Take] = {}
 
     def plan(self, entries: Sequence[Entry], settings: ExportSettings, progress: Progress = silent) -> Plan:
@@ -94,9 +102,13 @@ class Planner:
                 continue
             notes += _notes(take, settings)
             for clip, span in cuts:
-                outputs.append(Output(entry, _path(settings, entry.name, clip, len(outputs) + 1), span, clip))
+                path = _path(settings, entry.name, clip, len(outputs) + 1)
+                beside = settings.format.writes_beside(take, path) if settings.format.writes_beside else ()
+                outputs.append(Output(entry, path, span, clip, beside=tuple(beside)))
+        if self._protected is None:
+            self._protected = {_key(file) for source in self._sources for file in registry.files_read(*source)}
         checked = _checked(
-            outputs, self._sources, shared="takes" in settings.format.holds and "{" not in settings.pattern
+            outputs, self._protected, shared="takes" in settings.format.holds and "{" not in settings.pattern
         )
         return Plan(settings, checked, tuple(skipped), tuple(dict.fromkeys([*settings.notes, *notes])))
 
@@ -156,25 +168,31 @@ def _notes(take: Take, settings: ExportSettings) -> list[str]:
     return notes
 
 
-def _checked(outputs: list[Output], sources: Iterable[Path], shared: bool) -> tuple[Output, ...]:
-    """Names that differ only in case collide too: they do on most disks that the files will travel to.
+def _key(path: Path) -> str:
+    """Names that differ only in case collide too: they do on most disks that the files will travel to."""
+    return identity(path).casefold()
 
-    shared: the takes are meant to go into one file.
-    """
-    protected = {identity(path).casefold() for path in sources}
-    keys = [identity(output.path).casefold() for output in outputs]
-    uses = Counter(keys)
 
-    def conflict(key: str) -> str:
-        if key in protected:
-            return "is the source of a take. Choose another folder or name."
-        return (
-            "would be written more than once. Add {take} or {index} to the name."
-            if uses[key] > 1 and not shared
-            else ""
-        )
+def _checked(outputs: list[Output], protected: set[str], shared: bool) -> tuple[Output, ...]:
+    """shared: the takes are meant to go into one file."""
+    keys = {path: _key(path) for output in outputs for path in (output.path, *output.beside)}
+    uses = Counter(keys[path] for output in outputs for path in (output.path, *output.beside))
+
+    def conflict(output: Output) -> str:
+        for path in (output.path, *output.beside):
+            which = "" if path == output.path else f"comes with {path.name}, which "
+            if keys[path] in protected:
+                return f"{which}is the source of a take. Choose another folder or name."
+            if uses[keys[path]] > 1 and not shared:
+                return f"{which}would be written more than once. Add {{take}} or {{index}} to the name."
+        return ""
 
     return tuple(
-        replace(output, replaces=stamp_of(output.path) is not None, conflict=conflict(key))
-        for output, key in zip(outputs, keys)
+        replace(
+            output,
+            replaces=stamp_of(output.path) is not None,
+            replaces_beside=tuple(path for path in output.beside if stamp_of(path) is not None),
+            conflict=conflict(output),
+        )
+        for output in outputs
     )

@@ -11,6 +11,7 @@ from mocap_studio.workspace.document import Document
 from mocap_studio.workspace.entry import Entry
 from mocap_studio.workspace.export import Export
 from mocap_studio.workspace.export_plan import ExportSettings, Planner
+from mocap_studio.workspace.source import Source
 from tests.builders import oracle_points, swaying_take
 from tests.projects import opened, write_captures
 
@@ -76,3 +77,37 @@ def test_bad_takes_are_reported_and_only_announced_files_replaced(tmp_path):
     assert [failure[0] for failure in export.failures] == ["b", "c"]
     assert (tmp_path / "c.bvh").read_text() == "a colleague's"
     assert all(entry.take is None for entry in document.entries)
+
+
+def amc_plan(document, folder, name):
+    return Planner(document).plan(document.entries[:1], ExportSettings(folder, registry.format_named("amc"), name))
+
+
+def test_the_skeleton_of_a_source_is_not_replaced(tmp_path):
+    registry.write(swaying_take(), tmp_path / "02.amc")
+    source = (tmp_path / "02.amc").rename(tmp_path / "02_01.amc")
+    document = Document([Entry.referring(Source(source))])
+    assert "02.asf, which is the source of a take" in amc_plan(document, tmp_path, "02").obstacle
+    assert not amc_plan(document, tmp_path, "{take}_clean").obstacle
+
+
+def test_a_file_beside_the_output_is_replaced_only_if_announced(tmp_path):
+    document, skeleton = Document([Entry.holding(swaying_take())]), tmp_path / "out.asf"
+    plan = amc_plan(document, tmp_path, "out")
+    skeleton.write_text("another's")
+    assert "would also replace out.asf" in exported(plan).failures[0]
+    assert (list(tmp_path.iterdir()), skeleton.read_text()) == ([skeleton], "another's")
+    plan = amc_plan(document, tmp_path, "out")
+    assert plan.replaced == {skeleton}
+    assert exported(plan).written == [tmp_path / "out.amc"]
+
+
+@pytest.mark.parametrize("name", ["a.amc", "a.mot", "a.gltf"])
+def test_a_plain_write_warns_of_what_it_replaces_beside_the_output(name, tmp_path):
+    take, path = swaying_take(frames=5), tmp_path / name
+    registry.write(take, path)
+    beside = registry.format_for(path).writes_beside(take, path)
+    assert {path, *beside} == set(tmp_path.iterdir())
+    assert "replaced" not in "".join(registry.write(take, path))
+    beside[-1].write_text("another's")
+    assert f"{beside[-1].name} held something else" in "".join(registry.write(take, path))

@@ -53,6 +53,13 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     return Reading((take,), (*asf.warnings, *motion.warnings, *(f"{path}: {note}" for note in notes)))
 
 
+def reads_beside(path: Path, options: ReadOptions) -> list[Path]:
+    try:
+        return [_skeleton_file(path, options.skeleton)[0]]
+    except (MissingSkeleton, OSError):
+        return []
+
+
 def _is_skeleton(path: Path) -> bool:
     with path.open("rb") as stream:
         text = decoded_start(stream.read(1 << 14))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
@@ -40,11 +41,11 @@ def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
         output.open().write(skeleton)
         return
     output.open().writelines(_motion(layout, part(progress, 0.1, 1)))
-    beside = output.path.with_suffix(".ASF" if output.path.suffix.isupper() else ".asf")
-    stream = output.open(beside.name)
-    if beside.is_file() and beside.read_bytes() != skeleton:
-        output.warn(f"{beside.name} was replaced by this take's skeleton.")
-    stream.write(skeleton)
+    output.open(writes_beside(take, output.path)[0].name).write(skeleton)
+
+
+def writes_beside(take: Take, path: Path) -> list[Path]:
+    return [] if path.suffix.lower() == ".asf" else [path.with_suffix(".ASF" if path.suffix.isupper() else ".asf")]
 
 
 def _numbers(values: Iterable[float]) -> str:

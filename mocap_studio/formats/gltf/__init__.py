@@ -1,7 +1,7 @@
 """glTF 2.0, as JSON with its buffers or as one binary GLB."""
 
 from mocap_studio.formats.base import Format
-from mocap_studio.formats.gltf.container import sniff
+from mocap_studio.formats.gltf.container import buffer_files, sniff
 from mocap_studio.formats.gltf.reader import read
 from mocap_studio.formats.gltf.writer import write
 
@@ -12,4 +12,5 @@ FORMAT = Format(
     holds=frozenset({"skeleton", "hierarchy", "rotations", "scalars", "takes"}),
     read=read,
     write=write,
+    writes_beside=lambda take, path: buffer_files(path),
 )

@@ -113,11 +113,16 @@ def _parsed(path: Path, text: bytes) -> dict[str, Any]:
     return values
 
 
+def buffer_files(path: Path) -> list[Path]:
+    """What we write beside a file of this name."""
+    return [path.with_suffix(".bin")] if path.suffix.lower() == ".gltf" else []
+
+
 def write_container(document: dict[str, Any], pieces: Sequence[bytes], output: Output) -> None:
     """pieces: of the one buffer, each a multiple of four bytes."""
     size, stream = sum(map(len, pieces)), output.open()
-    if output.path.suffix.lower() == ".gltf":
-        name = f"{output.path.stem}.bin"
+    if beside := buffer_files(output.path):
+        name = beside[0].name
         buffer = {"byteLength": size, "uri": quote(os.fsencode(name))}
         stream.write(json.dumps({**document, "buffers": [buffer]}, indent=1).encode())
         output.open(name).writelines(pieces)

@@ -6,12 +6,10 @@ from mocap_studio.formats.base import Format
 from mocap_studio.formats.lightwave import writer
 from mocap_studio.formats.lightwave.reader import read, sniff_dump, sniff_keys
 
-_HOLDS = frozenset({"skeleton", "rotations"})
+_format = partial(Format, holds=frozenset({"skeleton", "rotations"}), read=read, writes_beside=writer.writes_beside)
 
 FORMATS = [
-    Format(
-        "LightWave motion", (".mot",), partial(sniff_keys, 3), _HOLDS, read, partial(writer.write, writer.envelopes)
-    ),
-    Format("LightWave 5 motion", (".lwm",), partial(sniff_keys, 1), _HOLDS, read, partial(writer.write, writer.keys)),
-    Format("LightWave dump", (".lwdump",), sniff_dump, _HOLDS, read, partial(writer.write, writer.dump)),
+    _format("LightWave motion", (".mot",), partial(sniff_keys, 3), write=partial(writer.write, writer.envelopes)),
+    _format("LightWave 5 motion", (".lwm",), partial(sniff_keys, 1), write=partial(writer.write, writer.keys)),
+    _format("LightWave dump", (".lwdump",), sniff_dump, write=partial(writer.write, writer.dump)),
 ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -27,15 +28,19 @@ _DECIMALS = 9
 def write(layout: Layout, takes: Sequence[Take], output: Output, progress: Progress) -> None:
     """The first joint goes to the file that was asked for, and the others beside it."""
     take, path = in_space(takes[0], SPACE), output.path
-    first, *others = take.skeleton.names
-    stems = segments.distinct([safe_name(f"{path.stem}_{name}") for name in others], [path.stem])
+    first, others = take.skeleton.names[0], [file.name for file in writes_beside(take, path)]
     if others:
-        beside = segments.listed([stem + path.suffix for stem in stems])
+        beside = segments.listed(others)
         output.warn(f"a LightWave file holds one item. This one has {first}; beside it are {beside}.")
     if layout is not envelopes and take.timebase.rate != USUAL_RATE:
         output.warn(f"this layout cannot state the frame rate, which is {rate_text(take.timebase.rate)} fps.")
-    for stem, table in zip([path.stem, *stems], segments.world_tables(take, ORDER, progress)):
-        output.open(stem + path.suffix).writelines(layout(other_handed(table), take.fps))
+    for name, table in zip([path.name, *others], segments.world_tables(take, ORDER, progress)):
+        output.open(name).writelines(layout(other_handed(table), take.fps))
+
+
+def writes_beside(take: Take, path: Path) -> list[Path]:
+    stems = segments.distinct([safe_name(f"{path.stem}_{name}") for name in take.skeleton.names[1:]], [path.stem])
+    return [path.with_name(stem + path.suffix) for stem in stems]
 
 
 def _rows(columns: Sequence[Array]) -> Iterator[bytes]:

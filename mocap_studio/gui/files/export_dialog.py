@@ -92,13 +92,15 @@ class ExportDialog(QDialog):
     def _show(self, plan: Plan) -> None:
         self.plan, seen = plan, self.notes.text()
         self.files.clear()
-        urgent_first = sorted(plan.outputs, key=lambda output: (not output.conflict, not output.replaces))
+        urgent_first = sorted(
+            plan.outputs, key=lambda output: (not output.conflict, not (output.replaces or output.replaces_beside))
+        )
         skipped = [_row(name, "", f"Left out. {why}", "warning") for name, why in plan.skipped]
         self.files.addTopLevelItems(skipped + [_output_row(output) for output in urgent_first])
         self.files.resizeColumnToContents(0)
         self.files.setColumnWidth(0, min(self.files.columnWidth(0) + 12, 260))
         self.files.resizeColumnToContents(1)
-        count, replaced = len(plan.files), sum(group[0].replaces for group in plan.files.values())
+        count, replaced = len(plan.files), len(plan.replaced)
         notes = [f"{_counted(replaced, 'file')} will be replaced."] if replaced else []
         notes += [f"{_counted(len(skipped), 'take')} will be left out."] if skipped else []
         self._tell([plan.obstacle] if plan.obstacle else [*notes, *plan.notes], "error" if plan.obstacle else "warning")
@@ -124,9 +126,13 @@ def _output_row(output: Output) -> QTreeWidgetItem:
     frames = f"{frames} of {output.entry.name}" if output.entry.name not in output.path.name else frames
     if output.conflict:
         return _row(output.path.name, frames, f"It {output.conflict}", "error")
+    if beside := [path.name for path in output.replaces_beside]:
+        names = [output.path.name] * output.replaces + beside
+        return _row(output.path.name, frames, f"Replaces {', '.join(names)}", "warning")
     if output.replaces:
         return _row(output.path.name, frames, "Replaces a file", "warning")
-    return _row(output.path.name, frames, "New", "muted")
+    others = f", with {_counted(len(output.beside), 'file')} beside it" if output.beside else ""
+    return _row(output.path.name, frames, f"New{others}", "muted")
 
 
 def _row(name: str, frames: str, remark: str, tone: str) -> QTreeWidgetItem:
