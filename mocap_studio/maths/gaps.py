@@ -9,7 +9,7 @@ from mocap_studio.maths.spans import runs
 
 
 def seen(signal: Array) -> Array:
-    return np.isfinite(signal).reshape(-1, signal.shape[-1]).all(axis=0)
+    return np.asarray(np.isfinite(signal).reshape(-1, signal.shape[-1]).all(axis=0))
 
 
 def bridged(signal: Array, fallback: Array | float = 0.0) -> Array:
