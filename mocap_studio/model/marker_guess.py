@@ -9,6 +9,7 @@ from mocap_studio.model.space import CM_PER_UNIT, Space, UpAxis
 
 _AXES: tuple[UpAxis, ...] = ("x", "y", "z")
 _SAMPLED_FRAMES = 200
+_AT_ORIGIN = 1e-5
 _HABIT = 0.7
 _FLOOR_CM = 15.0
 """How far from the floor the lowest marker of a foot may be."""
@@ -29,7 +30,8 @@ def guess_marker_space(positions: Array, cm_per_unit: float | None = None, usual
 
 def _well_seen_frames(positions: Array) -> Array:
     points = positions[:, :, :: max(1, positions.shape[2] // _SAMPLED_FRAMES)]
-    seen = np.isfinite(points).all(axis=0)
+    parked = (np.abs(points) < _AT_ORIGIN).all(axis=(0, 2), keepdims=True)  # a world segment would pass for a floor
+    seen = (np.isfinite(points) & ~parked).all(axis=0)
     counts = seen.sum(axis=0)
     return np.where(seen, points, np.nan)[:, :, counts >= max(1, 0.7 * counts.max(initial=0))]
 

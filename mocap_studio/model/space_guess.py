@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from mocap_studio.maths import Array, vectors
+from mocap_studio.model.marker_guess import guess_marker_space
 from mocap_studio.model.pose import spread_frames, world_pose
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.space import CM_PER_UNIT, Space, UpAxis
@@ -25,6 +26,8 @@ _AXES: tuple[UpAxis, ...] = ("x", "y", "z")
 _HABIT = np.array([-0.5, 0.3, 0.15])
 """How usual each up axis is; settles a tie."""
 _POSES = 48
+_SEGMENTS_OF_A_BODY = 10
+"""So many free segments are judged as a cloud of markers."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,10 @@ def guess_space(take: Take) -> Space:
         figure = _figure(take.skeleton, points)
         if figure is None:
             size = float(np.median(vectors.length(np.ptp(points, axis=1))))
-            return Space("y", 100.0 if 0 < size < 3 else 0.1 if size > 1000 else 1.0, guessed=True)
+            unit = 100.0 if 0 < size < 3 else 0.1 if size > 1000 else 1.0
+            if len(take.skeleton.roots) >= _SEGMENTS_OF_A_BODY:
+                return guess_marker_space(points, unit)
+            return Space("y", unit, guessed=True)
         return Space(_up_axis(take, figure, points), _unit(figure.height), guessed=True)
 
 
