@@ -6,9 +6,12 @@ from argparse import Namespace
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from mocap_studio.cli import console
 from mocap_studio.cli.reading import read_input
 from mocap_studio.model.body import bodies
+from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import rate_text
 
@@ -53,15 +56,26 @@ def _roles(take: Take) -> list[dict[str, str]]:
     return [{role: take.skeleton.names[joint] for role, joint in body.roles.items()} for body in bodies(take)]
 
 
+def _markers(take: Take) -> str:
+    if not take.markers:
+        return ""
+    gappy = int(np.isnan(marker_positions(take)).any(axis=(0, 2)).sum())
+    return f"{len(take.markers)}, {gappy or 'none'} with gaps"
+
+
 def _description(take: Take) -> str:
     skeleton = take.skeleton
     rows = {
         "Frames": f"{take.frames} at {rate_text(take.timebase.rate)} fps, {take.duration:.2f} s",
         "Timecode": take.timebase.timecode(0) if take.timebase.start else "",
-        "Joints": f"{len(skeleton)}, with {len(take.curves)} channels",
+        "Joints": f"{len(skeleton)}, with {len(skeleton.channels)} channels" if len(skeleton) else "",
         "Roots": ", ".join(skeleton.names[root] for root in skeleton.roots),
         "Roles": "; ".join(", ".join(map("=".join, roles.items())) for roles in _roles(take)),
         "Orders": ", ".join(dict.fromkeys(joint.order for joint in skeleton.joints if joint.rotates)),
+        "Markers": _markers(take),
+        "Scalars": len(take.scalars),
+        "Analog": len(take.analog.names) if take.analog else 0,
+        "Events": len(take.events),
         "Space": str(take.space),
         "Ranges": ", ".join(f"{named.name} {named.start}–{named.end}" for named in take.ranges),
         "History": ", ".join(step.operation for step in take.history),

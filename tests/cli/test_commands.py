@@ -12,8 +12,9 @@ import mocap_studio
 from mocap_studio.cli import main
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.operations.registry import operations
+from mocap_studio.workspace.demo import clean_walk
 from mocap_studio.workspace.project.file import ProjectFile
-from tests.builders import assert_same_motion, oracle_points, swaying_take
+from tests.builders import assert_same_motion, marker_take, oracle_points, swaying_take
 
 IN_A_PROCESS = [sys.executable, "-m", "mocap_studio"]
 
@@ -145,3 +146,24 @@ def test_a_closed_pipe_is_quiet_and_costs_no_work(command):
     done = subprocess.run([*IN_A_PROCESS, "convert", "sway.bvh", "out.bvh"], stdout=writing, stderr=subprocess.PIPE)
     os.close(writing)
     assert (done.returncode, done.stderr) == (141, b"") and Path("out.bvh").exists()
+
+
+def test_info_counts_what_was_recorded_besides_joints(command):
+    mocap_studio.save(marker_take(), "markers.mocap")
+    rows = dict(line.split(maxsplit=1) for line in command("info", "markers.mocap").out.splitlines()[1:])
+    wanted = {"Joints": None, "Markers": "2, 1 with gaps", "Scalars": "1", "Analog": "2", "Events": "1"}
+    assert {label: rows.get(label) for label in wanted} == wanted
+
+
+def test_a_missing_skeleton_names_the_option(command):
+    command("convert", "sway.bvh", "sway.amc")
+    Path("sway.asf").unlink()
+    assert "--skeleton" in command("info", "sway.amc", code=2).err
+
+
+@pytest.mark.parametrize("file", ["out.bvh", "out.trc"])
+def test_a_body_of_free_segments_comes_back_upright(command, file):
+    mocap_studio.save(clean_walk(seconds=1), "walk.mocap")
+    command("convert", "walk.mocap", "walk.bva", "--up", "z")
+    command("convert", "walk.bva", file, "--in-up", "z")
+    assert "cm, Z up" in command("info", file).out
