@@ -275,7 +275,8 @@ class Session(QObject):
         self.current_changed.emit()
         self._announce()
         if entry.source and entry.source.warnings:
-            self.say(" ".join(entry.source.warnings), "warning")
+            path = entry.source.path
+            self.say(" ".join(entry.source.warnings).replace(str(path), path.name), "warning")
 
     def _not_loaded(self, entry: Entry, problem: str) -> None:
         entry.problem = problem

@@ -90,7 +90,7 @@ class Planner:
         if stamp_of(settings.folder) and not settings.folder.is_dir():
             raise MocapError(f"{settings.folder} is a file, not a folder.")
         outputs: list[Output] = []
-        skipped, notes = [], []
+        skipped, notes, guesses = [], list[str](), list[str]()
         for entry in counted([self._entries[entry] for entry in entries], progress):
             try:
                 take = self._outline(entry, progress)
@@ -100,7 +100,8 @@ class Planner:
             except MocapError as error:
                 skipped.append((entry.name, _briefly(error)))
                 continue
-            notes += _notes(take, settings)
+            notes += _losses(take, settings)
+            guesses += [str(take.space)] * take.space.guessed
             for clip, span in cuts:
                 path = _path(settings, entry.name, clip, len(outputs) + 1)
                 beside = settings.format.writes_beside(take, path) if settings.format.writes_beside else ()
@@ -110,7 +111,8 @@ class Planner:
         checked = _checked(
             outputs, self._protected, shared="takes" in settings.format.holds and "{" not in settings.pattern
         )
-        return Plan(settings, checked, tuple(skipped), tuple(dict.fromkeys([*settings.notes, *notes])))
+        notes = [*settings.notes, *notes, *_guess_notes(guesses, settings.conversion)]
+        return Plan(settings, checked, tuple(skipped), tuple(dict.fromkeys(notes)))
 
     def _outline(self, entry: Entry, progress: Progress) -> Take:
         """The take without its bulk. A source file is only glanced at, where that tells enough."""
@@ -160,12 +162,17 @@ def _path(settings: ExportSettings, take: str, clip: str, index: int) -> Path:
     return settings.folder / (name if typed else name + settings.format.extensions[0])
 
 
-def _notes(take: Take, settings: ExportSettings) -> list[str]:
+def _losses(take: Take, settings: ExportSettings) -> tuple[str, ...]:
     take = replace(take, keys={}) if settings.conversion.bake_keys else take
-    notes = list(registry.losses(replace(take, ranges=()) if settings.portion == "clips" else take, settings.format))
-    if take.space.guessed and (settings.conversion.units or settings.conversion.up):
-        notes.append(f"The conversion starts from {take.space}.")
-    return notes
+    return registry.losses(replace(take, ranges=()) if settings.portion == "clips" else take, settings.format)
+
+
+def _guess_notes(guesses: list[str], conversion: Conversion) -> list[str]:
+    """One at most, so that they do not crowd out what the format drops."""
+    if not guesses or not (conversion.units or conversion.up):
+        return []
+    start = guesses[0] if len(set(guesses)) == 1 else f"guessed units and axes in {len(guesses)} takes"
+    return [f"The conversion starts from {start}."]
 
 
 def _key(path: Path) -> str:

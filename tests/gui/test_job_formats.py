@@ -7,13 +7,15 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 import mocap_studio
+from mocap_studio.formats import registry
 from mocap_studio.gui.files.export_dialog import ExportDialog
 from mocap_studio.model.pose import world_pose
 from mocap_studio.workspace import presets
 from mocap_studio.workspace.demo import clean_walk
 from mocap_studio.workspace.document import Document
 from mocap_studio.workspace.entry import Entry
-from tests.builders import do, with_recordings
+from mocap_studio.workspace.export_plan import ExportSettings, Planner
+from tests.builders import do, marker_take, with_recordings
 
 
 @pytest.fixture(autouse=True)
@@ -77,3 +79,21 @@ def test_a_motion_without_its_skeleton_asks_for_it(user, tmp_path, monkeypatch):
     user.window.files.saver.save_to(tmp_path / "job.mocap")
     user.settle()
     assert reopen(user, tmp_path / "job.mocap")[0].load().frames == walk.frames
+
+
+def test_the_dialog_opens_on_a_format_that_holds_the_take(user, tmp_path):
+    mocap_studio.save(marker_take(), tmp_path / "markers.trc")
+    reopen(user, tmp_path / "markers.trc")
+    user.window.files.exporter.preferences.set("export", {"format": "BVH"})
+    user.export_to(tmp_path / "out")
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["markers.trc"]
+
+
+def test_every_warning_of_a_long_export_can_be_read(user, tmp_path):
+    walk, exporter = clean_walk(seconds=0.1), user.window.files.exporter
+    document = Document([Entry.holding(replace(walk, name=f"walk{n}")) for n in range(5)])
+    exporter.export(Planner(document).plan(document.entries, ExportSettings(tmp_path, registry.format_named("amc"))))
+    user.qtbot.waitUntil(lambda: user.window.findChild(QMessageBox) is not None)
+    box = user.window.findChild(QMessageBox)
+    assert all(f"walk{n}.amc" in box.detailedText() for n in range(5))
+    box.reject()

@@ -5,6 +5,7 @@ import pytest
 
 from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
+from mocap_studio.model.space import Space
 from mocap_studio.model.take import NamedRange
 from mocap_studio.workspace.delivery import Conversion
 from mocap_studio.workspace.document import Document
@@ -111,3 +112,13 @@ def test_a_plain_write_warns_of_what_it_replaces_beside_the_output(name, tmp_pat
     assert "replaced" not in "".join(registry.write(take, path))
     beside[-1].write_text("another's")
     assert f"{beside[-1].name} held something else" in "".join(registry.write(take, path))
+
+
+def test_guessed_spaces_make_one_note_after_the_losses(tmp_path):
+    takes = [replace(swaying_take(), name=up, space=Space(up, guessed=True)) for up in "xyz"]
+    takes.append(replace(swaying_take(), ranges=(NamedRange("in", 10, 19),)))
+    plan = planned(Document([Entry.holding(take) for take in takes]), tmp_path, conversion=Conversion(up="y"))
+    assert plan.notes == (
+        "BVH cannot hold named ranges (in).",
+        "The conversion starts from guessed units and axes in 3 takes.",
+    )

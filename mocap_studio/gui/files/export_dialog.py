@@ -53,10 +53,10 @@ class ExportDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         columns = box(QHBoxLayout(), box(QVBoxLayout(), self.form, None), self.files, spacing=14)
-        columns.setStretch(0, 1)
-        columns.setStretch(1, 1)
+        columns.setStretch(0, 2)
+        columns.setStretch(1, 3)
         box(QVBoxLayout(self), columns, self.notes, buttons, margin=14, spacing=10).setStretch(0, 1)
-        self.resize(900, 480)
+        self.resize(1080, 480)
         self.form.changed.connect(self._replan)
         self._replan()
 

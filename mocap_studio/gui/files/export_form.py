@@ -61,7 +61,9 @@ class ExportForm(QWidget):
         self.portion = _choice(_PORTIONS, _fitting(last.get("portion"), session))
         self.folder = QLineEdit(str(last.get("folder") or _first_folder(session)))
         self.pattern = QLineEdit(str(last.get("pattern") or "{take}"))
-        self.format = _choice({known.name: known.name for known in registry.writable_formats()}, last.get("format"))
+        format = last.get("format")
+        format = _suitable(format, session) if self.scope.currentData() == "current" else format
+        self.format = _choice({known.name: known.name for known in registry.writable_formats()}, format)
         self.rate = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self.rate.addItems([KEEP, *_RATES])
         self.rate.setCurrentText(str(last.get("rate") or KEEP))
@@ -184,6 +186,18 @@ def _fitting(portion: Any, session: Session) -> Any:
     """The last choice, unless this take has nothing for it to cut."""
     possible = {"range": session.selection.has_range, "clips": session.take and session.take.ranges}
     return portion if possible.get(str(portion)) else "whole"
+
+
+def _suitable(format: Any, session: Session) -> Any:
+    """The last choice, if it can hold any of this take; then the take's own format; then the one that loses least."""
+    take, source = session.take, session.entry and session.entry.source
+    if take is None:
+        return format
+    able = [known for known in registry.writable_formats() if registry.can_hold(take, known)]
+    last = [known for known in able if known.name == format]
+    own = [known for known in able if source and source.path.suffix.lower() in known.extensions]
+    others = sorted(able, key=lambda known: 0 if len(take.skeleton) else len(registry.losses(take, known)))
+    return next((known.name for known in (*last, *own, *others)), format)
 
 
 def _first_folder(session: Session) -> Path:

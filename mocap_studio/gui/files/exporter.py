@@ -66,13 +66,16 @@ class Exporter(QObject):
         self.dialog = None
 
     def _report(self, export: Export) -> None:
-        text = " ".join([export.summary(), *(export.failures + export.warnings)[:_SHOWN]])
+        remarks = list(dict.fromkeys(export.failures + export.warnings))
+        more = [f"And {len(remarks) - _SHOWN} more."] if remarks[_SHOWN:] else []
+        shown = remarks[:_SHOWN] + more
+        text = " ".join([export.summary(), *shown])
         if export.failures:
             self.session.complain(text)
-            details = "\n".join(export.failures) if export.failures[_SHOWN:] else ""
-            alert(self.window, export.summary(), "\n\n".join(export.failures[:_SHOWN]), details=details)
         else:
-            self.session.say(text, "warning" if export.warnings or export.plan.skipped else "info")
+            self.session.say(text, "warning" if remarks or export.plan.skipped else "info")
+        if export.failures or more:
+            alert(self.window, export.summary(), "\n\n".join(shown), details="\n".join(remarks) if more else "")
 
     def _report_cancelled(self) -> None:
         for job in [job for job in self._unreported if job.cancelled and job is not self.lane.running]:
