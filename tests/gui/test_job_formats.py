@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 import mocap_studio
 from mocap_studio.formats import registry
+from mocap_studio.gui.browser.take_list import TakeList, details
 from mocap_studio.gui.files.export_dialog import ExportDialog
 from mocap_studio.model.pose import world_pose
 from mocap_studio.workspace import presets
@@ -15,6 +16,7 @@ from mocap_studio.workspace.demo import clean_walk
 from mocap_studio.workspace.document import Document
 from mocap_studio.workspace.entry import Entry
 from mocap_studio.workspace.export_plan import ExportSettings, Planner
+from mocap_studio.workspace.source import Source
 from tests.builders import do, marker_take, with_recordings
 
 
@@ -97,3 +99,21 @@ def test_every_warning_of_a_long_export_can_be_read(user, tmp_path):
     box = user.window.findChild(QMessageBox)
     assert all(f"walk{n}.amc" in box.detailedText() for n in range(5))
     box.reject()
+
+
+def test_a_take_that_was_read_unseen_shows_its_length(user, tmp_path):
+    mocap_studio.save(clean_walk(seconds=1), tmp_path / "walk.bvh")
+    entry = Entry.referring(Source(tmp_path / "walk.bvh"))
+    entry.load()
+    TakeList(user.session).thumbnail(entry)
+    assert "120 fr" in details(entry)
+
+
+def test_the_dialog_names_a_skeleton_that_it_would_replace(user, tmp_path):
+    (tmp_path / "out.asf").write_text("another's")
+    user.session.document.add([Entry.holding(clean_walk(seconds=0.1))])
+    dialog = ExportDialog(user.window, user.session, {"format": "ASF/AMC", "folder": tmp_path, "pattern": "out"})
+    user.qtbot.waitUntil(lambda: dialog.plan is not None)
+    assert dialog.files.topLevelItem(0).text(2) == "Replaces out.asf"
+    assert dialog.export_button.text() == "Export 1 file, replacing 1"
+    dialog.reject()

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from mocap_studio.errors import MocapError
-from mocap_studio.formats.base import Glance
+from mocap_studio.formats.base import Glance, Summary
 from mocap_studio.gui.browser.thumbnail import Thumbnail
 from mocap_studio.gui.jobs import Lane
 from mocap_studio.gui.session import Session
@@ -75,6 +75,7 @@ class TakeList(QAbstractListModel):
         revision, picture = self._thumbnails.get(entry.id, (None, None))
         if (take := entry.take) is not None and (picture is None or revision != entry.revision):
             picture = Thumbnail.of(take)
+            entry.summary = entry.summary or Summary.of(take)  # an operation may have read it, for another take
         elif revision is None and entry.source is not None:
             source = entry.source
             self.lane.submit(

@@ -81,6 +81,8 @@ class ExportDialog(QDialog):
             self._refuse(str(error))
         else:
             self.export_button.setEnabled(True)
+            if not self.files.topLevelItemCount():
+                self.files.addTopLevelItem(_row("", "", "Reading the takes…", "muted"))
             self.lane.submit("Planning", work, self._show, self._refuse)
 
     def _refuse(self, problem: str) -> None:
