@@ -11,6 +11,7 @@ from mocap_studio.maths.vectors import unit
 from mocap_studio.model import tracks
 from mocap_studio.model.recordings import SEEN
 from mocap_studio.model.skeleton import ROTATIONS
+from mocap_studio.model.t_pose import opens_on_a_pose
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retimed
 from mocap_studio.progress import Progress, counted, part, silent
@@ -32,15 +33,19 @@ def warped(take: Take, sources: Array, progress: Progress = silent) -> Take:
 def anti_aliased(take: Take, steps: Array | float, progress: Progress = silent) -> Take:
     """Fit to be sampled every `steps` frames: one number, or one for each frame.
 
-    Frames with a step of 1 or less and constant curves stay exact, and keyed curves as they are.
+    Frames with a step of 1 or less, an opening T-pose and constant curves stay exact, and keyed curves as they are.
     """
     shares = _filter_shares(np.atleast_1d(steps))
     if not shares:
         return take
 
+    first = int(opens_on_a_pose(take))
+
+    def low_passed(signal: Array, step: float) -> Array:
+        return np.concatenate([signal[..., :first], filters.butterworth(signal[..., first:], step, PASS_SHARE, 4)], -1)
+
     def filtered(signal: Array) -> Array:
-        passes = (share * (filters.butterworth(signal, step, PASS_SHARE, 4) - signal) for step, share in shares.items())
-        return signal + sum(passes)
+        return signal + sum(share * (low_passed(signal, step) - signal) for step, share in shares.items())
 
     def across_gaps(signal: Array) -> Array:
         return np.where(np.isnan(signal), np.nan, filtered(gaps.bridged(signal)))

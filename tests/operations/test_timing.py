@@ -56,6 +56,12 @@ def test_lowering_the_rate_keeps_slow_motion_and_does_not_fold_fast_motion_down(
     np.testing.assert_array_equal(do(take, "resample fps=30 anti-alias=no").take.curves[ROOT_X], (slow + fast)[::4])
 
 
+def test_lowering_the_rate_does_not_smear_an_opening_t_pose():
+    posed = do(clean_walk(seconds=1), "add-t-pose").take
+    errors = np.abs(oracle_points(do(posed, "resample fps=30").take) - oracle_points(posed)[::4]).max(axis=(1, 2))
+    assert errors[0] < 1e-9 and errors.max() < 0.5
+
+
 def test_raising_the_rate_follows_the_true_motion_across_a_flip():
     coarse, truth = swaying_take(frames=61, fps=30), swaying_take(frames=241, fps=120)
     angles = tracks.angles(coarse, 1)
