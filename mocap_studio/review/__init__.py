@@ -1,0 +1,1 @@
+"""Finding faults, and proving a delivery."""
