@@ -23,6 +23,7 @@ from mocap_studio.model.skeleton import Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import NamedRange, Step, Take
 from mocap_studio.model.timebase import Timebase
+from mocap_studio.model.verdicts import Accepted, Note
 from mocap_studio.operations.base import Result
 from mocap_studio.workspace.document import Document
 from mocap_studio.workspace.opening import list_takes
@@ -65,6 +66,9 @@ def _first_format_source():
         events=(Event("Foot Strike", 1.25, "Left"),),
         analog=Analog(("Fz",), ("N",), np.arange(8.0).reshape(1, 4, 2)),
         extras={"c3d": {"note": [1, "two"]}},
+        notes=(Note(1, 2, "Größer"),),
+        accepted=(Accepted("pop", "Arm.L", 2, 3, "a hit"),),
+        status="needs retake",
         id="0" * 32,
     ).with_keys({Channel("Hüfte", "rz"): keys})
 

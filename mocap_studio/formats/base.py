@@ -13,6 +13,7 @@ from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.model.space import UpAxis
 from mocap_studio.model.take import Take
+from mocap_studio.model.verdicts import Status
 from mocap_studio.progress import Progress
 
 LARGEST_VALUE = 1e12
@@ -58,10 +59,11 @@ class Summary:
     rate: Fraction
     joints: int
     is_sequence: bool = False
+    status: Status = "raw"
 
     @classmethod
     def of(cls, take: Take) -> Summary:
-        return cls(take.frames, take.timebase.rate, len(take.skeleton), take.sequence is not None)
+        return cls(take.frames, take.timebase.rate, len(take.skeleton), take.sequence is not None, take.status)
 
 
 @dataclass(frozen=True)

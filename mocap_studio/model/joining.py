@@ -189,6 +189,8 @@ def _appended(first: Take, middle: Take, second: Take) -> Take:
         analog=first.analog
         and replace(first.analog, values=np.pad(first.analog.values, ((0, 0), (0, frames - first.frames), (0, 0)))),
         ranges=tuple(ranges.values()),
+        notes=(*first.notes, *(replace(n, start=n.start + start, end=n.end + start) for n in second.notes)),
+        accepted=(*first.accepted, *(replace(f, start=f.start + start, end=f.end + start) for f in second.accepted)),
         capture_frames=np.concatenate([captured, np.full(second.frames - overlap, np.nan)]),
     )
 

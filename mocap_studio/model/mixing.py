@@ -93,4 +93,5 @@ def _depth(contacts: Sequence[Contact], point: Point, frames: int, reach: float)
 def sliced(take: Take, start: int, stop: int) -> Take:
     """Just the curves of some frames, to read from."""
     curves = {channel: samples[start:stop] for channel, samples in take.curves.items()}
-    return replace(take, frames=stop - start, curves=curves, keys={}, ranges=(), capture_frames=None, contacts=None)
+    bare = replace(take, keys={}, ranges=(), notes=(), accepted=(), capture_frames=None, contacts=None)
+    return replace(bare, frames=stop - start, curves=curves)

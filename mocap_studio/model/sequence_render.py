@@ -26,6 +26,7 @@ _LOCK_EASE = 0.4
 def empty_sequence(like: Take) -> Take:
     """It shows one pose of a take until it has a clip."""
     pose = flattened(retimed(like, np.array([like.frames // 2]), Timebase(like.timebase.rate)))
+    pose = replace(pose, notes=(), accepted=(), status="raw")
     return replace(pose, name="Sequence", ranges=(), history=(), contacts=None, sequence=Sequence(like.fps))
 
 
@@ -49,6 +50,9 @@ def rendered(take: Take, sequence: Sequence, progress: Progress = silent) -> Tak
         history=take.history,
         timebase=take.timebase if take.fps == sequence.fps else motion.timebase,
         ranges=tuple(replace(named, end=min(named.end, last)) for named in take.ranges if named.start <= last),
+        notes=tuple(replace(note, start=min(note.start, last), end=min(note.end, last)) for note in take.notes),
+        accepted=take.accepted,
+        status="in work" if take.status == "approved" else take.status,
         capture_frames=np.arange(motion.frames, dtype=float),
         sequence=sequence,
     )

@@ -22,6 +22,7 @@ from mocap_studio.model.sequence import Sequence
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.space import Space
 from mocap_studio.model.timebase import Timebase
+from mocap_studio.model.verdicts import Accepted, Note, Status
 
 
 def new_id() -> str:
@@ -77,6 +78,9 @@ class Take:
     analog: Analog | None = None
     extras: Mapping[str, Any] = field(default_factory=dict)
     """JSON values by format, such as a C3D's unknown parameters, which that format's writer puts back."""
+    notes: tuple[Note, ...] = ()
+    accepted: tuple[Accepted, ...] = ()
+    status: Status = "raw"
     id: str = field(default_factory=new_id)
 
     def __post_init__(self) -> None:

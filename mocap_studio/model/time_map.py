@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -20,8 +21,10 @@ from mocap_studio.model.recordings import SEEN, Analog, Event
 from mocap_studio.model.skeleton import ROTATIONS, Channel, rotation_kinds
 from mocap_studio.model.take import NamedRange, Take
 from mocap_studio.model.timebase import Timebase
+from mocap_studio.model.verdicts import Accepted, Note
 from mocap_studio.progress import Progress, counted, silent
 
+Spanning = TypeVar("Spanning", NamedRange, Note, Accepted)
 _MAX_SAMPLES = 1 << 29
 """4 GiB of curves."""
 
@@ -54,6 +57,8 @@ def retimed(take: Take, sources: Array, timebase: Timebase | None = None, progre
         timebase=timebase or take.timebase.from_frame(int(nearest.min())),
         curves={channel: curves[channel] for channel in take.curves},
         ranges=tuple(filter(None, (_carried(named, sources) for named in take.ranges))),
+        notes=tuple(filter(None, (_carried(note, sources) for note in take.notes))),
+        accepted=tuple(filter(None, (_carried(fault, sources) for fault in take.accepted))),
         capture_frames=np.interp(sources, np.arange(take.frames), captured),
         keys={},
         events=tuple(moved for event in take.events for moved in _carried_event(event, sources)),
@@ -121,7 +126,7 @@ def _interpolated(take: Take, index: int, sources: Array) -> dict[Channel, Array
     return curves
 
 
-def _carried(named: NamedRange, sources: Array) -> NamedRange | None:
+def _carried(named: Spanning, sources: Array) -> Spanning | None:
     inside = np.flatnonzero((sources >= named.start - 0.5) & (sources < named.end + 0.5))
     if not len(inside):
         # A short range can fall between the frames of a lower rate; one that was cut away is gone.

@@ -11,6 +11,7 @@ from mocap_studio.operations import (
     loops,
     paths,
     posing,
+    reviewing,
     sequences,
     skeleton,
     spatial,
@@ -32,5 +33,6 @@ _PACKAGES = (
     spatial,
     skeleton,
     actors,
+    reviewing,
 )
 OPERATIONS = [operation for package in _PACKAGES for operation in package.OPERATIONS]

@@ -9,6 +9,7 @@ from mocap_studio.model.movement import Movement, measure
 from mocap_studio.model.recordings import is_valid
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Step, Take
+from mocap_studio.model.verdicts import same_motion
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.steps import to_values, within_scope
 from mocap_studio.progress import Progress, part, silent
@@ -60,8 +61,23 @@ def _off_the_sequence(take: Take, result: Result) -> Result:
     return replace(result, take=edited, pieces=pieces, warnings=(*told, *result.warnings))
 
 
+def _put_in_work(take: Take, result: Result) -> Result:
+    """An approval is of the motion as it was then."""
+    if take.status not in ("raw", "approved"):
+        return result
+
+    def in_work(edited: Take) -> Take:
+        return edited if same_motion(take, edited) else replace(edited, status="in work")
+
+    result = replace(result, take=in_work(result.take), pieces=tuple(map(in_work, result.pieces)))
+    if take.status == "approved" and not same_motion(take, result.take):
+        return replace(result, warnings=(f"{take.name} was approved, and this puts it back in work.", *result.warnings))
+    return result
+
+
 def run(operation: Operation, take: Take, selection: Selection = Selection(), progress: Progress = silent) -> Result:
     result = _off_the_sequence(take, attempt(operation, take, selection, part(progress, 0, 0.8)))
+    result = _put_in_work(take, result)
     if result.take is take or result.kept:
         result = replace(result, movement=Movement())
     else:

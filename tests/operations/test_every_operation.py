@@ -12,6 +12,7 @@ from mocap_studio.cli import main
 from mocap_studio.errors import MocapError
 from mocap_studio.model.saved_pose import pose_text
 from mocap_studio.model.take import NamedRange
+from mocap_studio.model.verdicts import Accepted, Note
 from mocap_studio.operations.other_take import OtherTake
 from mocap_studio.operations.registry import operations
 from mocap_studio.operations.running import run
@@ -20,6 +21,9 @@ from mocap_studio.workspace.demo import clean_walk, demo_take
 from tests.builders import assert_same_motion, do, keyed_and_layered, marker_take, with_recordings
 
 STEPS = {
+    "add-note": "text=Late start=100 end=120",
+    "accept": "kind=pop target=Head start=100 end=120",
+    "unaccept": "kind=jitter target=Head",
     "add-clip": "take=other",
     "split-clip": "at=100",
     "apply-pose": f"at=0 data='{pose_text(demo_take(), 90, range(12))}'",
@@ -85,7 +89,8 @@ def with_other(operation):
 
 @pytest.fixture(scope="module")
 def take():
-    return replace(keyed_and_layered(with_recordings(demo_take())), ranges=(STRIDE,))
+    verdicts = {"notes": (Note(200, 320, "stride"),), "accepted": (Accepted("jitter", "Head", 200, 320),)}
+    return replace(keyed_and_layered(with_recordings(demo_take())), ranges=(STRIDE,), **verdicts)
 
 
 @pytest.fixture(params=operations())
@@ -111,6 +116,9 @@ def test_what_is_attached_to_time_follows_it(take, step):
             assert np.interp(event.frame, np.arange(edited.frames), captured) == pytest.approx(take.frames / 2, abs=1)
         for named in (named for named in edited.ranges if named.name == STRIDE.name):
             np.testing.assert_allclose(sorted(captured[[named.start, named.end]]), [STRIDE.start, STRIDE.end], atol=4)
+        for kept in (*edited.notes, *edited.accepted):
+            if not step.startswith(("add-note", "accept")):
+                np.testing.assert_allclose(sorted(captured[[kept.start, kept.end]]), [200, 320], atol=4)
         added_in_front = int(step.startswith("add-t-pose"))
         assert edited.timebase.start + edited.timebase.seconds(added_in_front) == pytest.approx(
             np.nanmin(captured) / take.fps

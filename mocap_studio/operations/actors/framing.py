@@ -68,6 +68,8 @@ def _padded(take: Take, before: int, after: int) -> Take:
         curves={**held.curves, **unseen},
         capture_frames=np.pad(captured, (before, after), constant_values=np.nan),
         ranges=tuple(replace(r, start=r.start + before, end=r.end + before) for r in take.ranges),
+        notes=tuple(replace(n, start=n.start + before, end=n.end + before) for n in take.notes),
+        accepted=tuple(replace(f, start=f.start + before, end=f.end + before) for f in take.accepted),
         contacts=take.contacts and tuple(replace(c, start=c.start + before, end=c.end + before) for c in take.contacts),
         events=tuple(replace(event, frame=event.frame + before) for event in take.events),
         analog=take.analog

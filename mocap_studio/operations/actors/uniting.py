@@ -61,6 +61,8 @@ def united(take: Take, other: Take) -> Take:
         roles=carried_roles(take, skeleton) | carried_roles(other, skeleton),
         contacts=None if undetected else tuple(sorted((*contacts_of(take), *contacts_of(other)))),
         ranges=tuple(replace(r, name=name) for r, name in zip(ranges, unique_names(r.name for r in ranges))),
+        notes=tuple(sorted({*take.notes, *other.notes})),
+        accepted=tuple(dict.fromkeys((*take.accepted, *other.accepted))),
         events=(*take.events, *(event for event in other.events if event not in take.events)),
         analog=_analog(take.analog, other.analog) if take.analog and other.analog else take.analog or other.analog,
         extras={**other.extras, **take.extras},

@@ -68,6 +68,7 @@ class Lap:
         tiled = retimed(replace(lap, keys={}, contacts=None), within.astype(float))
         resting = {point: rests[within] for point, rests in mask(lap, lap.contacts or ()).items()}
         contacts = sorted(Contact(name, *span, part) for (name, part), on in resting.items() for span in runs(on))
+        tiled = replace(tiled, notes=lap.notes, accepted=lap.accepted)
         tiled = replace(tiled, ranges=lap.ranges, contacts=None if lap.contacts is None else tuple(contacts))
         return self.course.at(np.arange(frames)).of_take(tiled, self.movers)
 
@@ -86,6 +87,7 @@ class Lap:
         held = replace(locked(three, contacts).take, contacts=contacts)
         middle = retimed(held, np.arange(period, 2 * period + 1.0), self.in_place.timebase)
         middle = self.course.at(np.array([-period])).of_take(middle, self.movers)
+        middle = replace(middle, notes=self.in_place.notes, accepted=self.in_place.accepted)
         return self._closed(replace(middle, ranges=self.in_place.ranges), self.course, self.movers, velocity=False)
 
     def centred(self) -> Lap:

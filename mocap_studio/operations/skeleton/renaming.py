@@ -40,6 +40,7 @@ def renamed(take: Take, names: Mapping[str, str]) -> Take:
         ),
         roles={role: new(joint) for role, joint in take.roles.items()},
         contacts=take.contacts and tuple(replace(c, joint=new(c.joint)) for c in take.contacts),
+        accepted=tuple(replace(fault, target=new(fault.target)) for fault in take.accepted),
     )
 
 

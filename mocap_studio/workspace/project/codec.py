@@ -21,6 +21,7 @@ from mocap_studio.model.skeleton import KINDS, Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import NamedRange, Step, Take
 from mocap_studio.model.timebase import Timebase
+from mocap_studio.model.verdicts import STATUSES, Accepted, Note, Status
 
 Json = dict[str, Any]
 Value = TypeVar("Value")
@@ -52,6 +53,9 @@ def encode(take: Take, put: Callable[[Array], str]) -> Json:
         "extras": dict(take.extras),
         "contacts": take.contacts and [[c.joint, int(c.start), int(c.end), c.part] for c in take.contacts],
         "ranges": [{"name": named.name, "start": int(named.start), "end": int(named.end)} for named in take.ranges],
+        "notes": [[int(note.start), int(note.end), note.text] for note in take.notes],
+        "accepted": [[f.kind, f.target, int(f.start), int(f.end), f.note] for f in take.accepted],
+        "status": take.status,
         "history": [
             {"operation": s.operation, "parameters": dict(s.parameters), "label": s.label, "report": s.report}
             for s in take.history
@@ -97,6 +101,9 @@ def decode(data: Json, get: Callable[[str], Array]) -> Take:
         roles={role: typed(joint, str) for role, joint in data["roles"].items()},
         contacts=_decode_contacts(data.get("contacts"), skeleton, frames),
         ranges=tuple(_decode_range(named) for named in data["ranges"]),
+        notes=tuple(Note(typed(a, int), typed(b, int), typed(text, str)) for a, b, text in data.get("notes", ())),
+        accepted=tuple(_decode_accepted(*row) for row in data.get("accepted", ())),
+        status=decode_status(data),
         history=tuple(_decode_step(step) for step in data["history"]),
         capture_frames=None if data["capture_frames"] is None else samples(data["capture_frames"]),
         sequence=None if data.get("sequence") is None else _decode_sequence(data["sequence"], get),
@@ -252,6 +259,16 @@ def _decode_space(data: Json) -> Space:
 
 def _decode_range(data: Json) -> NamedRange:
     return NamedRange(typed(data["name"], str), typed(data["start"], int), typed(data["end"], int))
+
+
+def _decode_accepted(kind: Any, target: Any, start: Any, end: Any, note: Any) -> Accepted:
+    return Accepted(typed(kind, str), typed(target, str), typed(start, int), typed(end, int), typed(note, str))
+
+
+def decode_status(data: Json) -> Status:
+    status: Status = data.get("status", "raw")
+    require(status in STATUSES, "a take's status is unknown")
+    return status
 
 
 def _decode_contacts(rows: list[Any] | None, skeleton: Skeleton, frames: int) -> tuple[Contact, ...] | None:

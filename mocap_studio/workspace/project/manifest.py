@@ -11,7 +11,7 @@ from mocap_studio.errors import FileError
 from mocap_studio.formats.base import ReadOptions, Summary
 from mocap_studio.workspace.document import Document, State
 from mocap_studio.workspace.entry import Entry, Fetch, Slot
-from mocap_studio.workspace.project.codec import Json, decode_rate, encode_fraction, optional, require, typed
+from mocap_studio.workspace.project.codec import Json, decode_rate, decode_status, encode_fraction, optional, require, typed
 from mocap_studio.workspace.source import Source
 
 VERSION = 1
@@ -92,12 +92,13 @@ def _decode_entry(data: Json, folder: Path, fetch: Callable[[str], Fetch]) -> En
 
 def _encode_summary(summary: Summary) -> Json:
     rate = encode_fraction(summary.rate)
-    return {"frames": summary.frames, "rate": rate, "joints": summary.joints, "sequence": summary.is_sequence}
+    size = {"frames": summary.frames, "rate": rate, "joints": summary.joints}
+    return size | {"sequence": summary.is_sequence, "status": summary.status}
 
 
 def _decode_summary(data: Json) -> Summary:
     frames, joints = typed(data["frames"], int), typed(data["joints"], int)
-    return Summary(frames, decode_rate(data["rate"]), joints, bool(data.get("sequence")))
+    return Summary(frames, decode_rate(data["rate"]), joints, bool(data.get("sequence")), decode_status(data))
 
 
 def _encode_source(source: Source, folder: Path) -> Json:
