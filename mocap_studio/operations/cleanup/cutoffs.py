@@ -14,7 +14,7 @@ from mocap_studio.progress import Progress, counted
 LOWEST_HZ, HIGHEST_HZ = 1.0, 20.0
 _NOISE_DEGREES, _JITTER_DEGREES = 0.02, 0.3
 """The least steady noise, and the least jitter in a stretch, that are worth removing."""
-_JITTER_SECONDS = 0.15
+JITTER_SECONDS = 0.15
 _HIGHEST_SHARE = 0.3
 """Of the rate. If the best cutoff is higher, what looked like noise is mostly motion."""
 _POOLING = 0.3
@@ -62,15 +62,16 @@ def _passes(signal: Signal, span: Span, fps: float) -> list[Pass]:
     offset = min(max((span[0] + span[1] + 1 - size) // 2 - signal.start, 0), known - size)
     values, first = signal.values[:, offset : offset + size] * signal.degrees_per_unit, signal.start + offset
     rough = noise.roughness(values)
-    jitters = noise.jitter_spans(rough, round(_JITTER_SECONDS * fps), _JITTER_DEGREES)
-    passes = [Pass(cutoff)] if (cutoff := _cutoff(values, rough, fps)) else []
+    jitters = noise.jitter_spans(rough, round(JITTER_SECONDS * fps), _JITTER_DEGREES)
+    passes = [Pass(cutoff)] if (cutoff := suited_cutoff(values, rough, fps)) else []
     for start, end in jitters:
-        if cutoff := _cutoff(values[:, start : end + 1], rough[start : end + 1], fps):
+        if cutoff := suited_cutoff(values[:, start : end + 1], rough[start : end + 1], fps):
             passes.append(Pass(cutoff, (first + start, first + end)))
     return passes
 
 
-def _cutoff(values: Array, rough: Array, fps: float) -> float | None:
+def suited_cutoff(values: Array, rough: Array, fps: float) -> float | None:
+    """None where there is no noise to remove, or what looks like it is motion."""
     level = noise.level(rough)
     if level < _NOISE_DEGREES:
         return None

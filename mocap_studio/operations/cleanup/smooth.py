@@ -67,7 +67,7 @@ class Smooth(Operation):
         posed = seen.start == 0 and span[1] > 0 and opens_on_a_pose(take)
         if posed:
             span, seen = (max(span[0], 1), span[1]), slice(1, seen.stop)
-        signals = _signals(take, selection, seen, part(progress, 0, 0.15))
+        signals = selected_signals(take, selection, seen, part(progress, 0, 0.15))
         if self.cutoff:
             plans = [[Pass(self.cutoff)] for _ in signals]
         else:
@@ -76,34 +76,13 @@ class Smooth(Operation):
         if signals and not work:
             return self._without_noise(take)
         weights = self.strength * selection.weights(take)
-        curves: dict[Channel, Array] = {}
-        for signal, passes in counted(work, part(progress, 0.3, 1)):
-            for channel, piece in signal.pieces(take, self._filtered(signal, passes, weights, take.fps)).items():
-                if channel not in curves:
-                    curves[channel] = np.array(take.samples(channel))
-                curves[channel][signal.frames] = piece
-        edited = take.with_curves(curves)
+        edited = smoothed(take, work, weights, self.method, part(progress, 0.3, 1))
         if edited is take:
             return Result(take, "Nothing changed." if signals else "The selected curves do not move.")
         note = " Frame 0 is a pose apart from the motion, and was left." if posed and not selection.start else ""
         mild = not self.cutoff and np.median([passes[0].cutoff for _, passes in work]) > 1.5 * _USUAL_HZ
         stronger = (self._offer(_USUAL_HZ),) if mild else ()
         return Result(edited, _summary(take, work) + note, places=_jitter_places(work), alternatives=stronger)
-
-    def _filtered(self, signal: Signal, passes: list[Pass], weights: Array, fps: float) -> Array:
-        values = signal.values.copy()
-        weights = weights[signal.start : signal.start + values.shape[1]]
-        for one in passes:
-            frames, shares = slice(None), weights
-            if one.jitter:
-                start, end = (frame - signal.start for frame in one.jitter)
-                margin = round(_JITTER_MARGIN_SECONDS * fps)
-                frames = _with_context((start - margin, end + margin), fps, one.cutoff)
-                full = (start - frames.start - margin // 2, end - frames.start + margin // 2)
-                shares = weights[frames] * falloff(len(weights[frames]), full, margin // 2)
-            smooth = partial(filters.low_pass, fps=fps, cutoff=one.cutoff, method=self.method)
-            values[:, frames] = signal.blended(values[:, frames], signal.values[:, frames], smooth, shares)
-        return values
 
     def _without_noise(self, take: Take) -> Result:
         cutoff = min(_USUAL_HZ, round(take.fps / 5, 2))
@@ -118,7 +97,36 @@ class Smooth(Operation):
         return Alternative(f"Smooth at {cutoff:g} Hz", replace(self, cutoff=cutoff))
 
 
-def _signals(take: Take, selection: Selection, frames: slice, progress: Progress) -> list[Signal]:
+def smoothed(
+    take: Take, work: list[tuple[Signal, list[Pass]]], weights: Array, method: Method, progress: Progress
+) -> Take:
+    """With each signal put through its passes, as far as the weights of the frames say."""
+    curves: dict[Channel, Array] = {}
+    for signal, passes in counted(work, progress):
+        for channel, piece in signal.pieces(take, _filtered(signal, passes, weights, take.fps, method)).items():
+            if channel not in curves:
+                curves[channel] = np.array(take.samples(channel))
+            curves[channel][signal.frames] = piece
+    return take.with_curves(curves)
+
+
+def _filtered(signal: Signal, passes: list[Pass], weights: Array, fps: float, method: Method) -> Array:
+    values = signal.values.copy()
+    weights = weights[signal.start : signal.start + values.shape[1]]
+    for one in passes:
+        frames, shares = slice(None), weights
+        if one.jitter:
+            start, end = (frame - signal.start for frame in one.jitter)
+            margin = round(_JITTER_MARGIN_SECONDS * fps)
+            frames = _with_context((start - margin, end + margin), fps, one.cutoff)
+            full = (start - frames.start - margin // 2, end - frames.start + margin // 2)
+            shares = weights[frames] * falloff(len(weights[frames]), full, margin // 2)
+        smooth = partial(filters.low_pass, fps=fps, cutoff=one.cutoff, method=method)
+        values[:, frames] = signal.blended(values[:, frames], signal.values[:, frames], smooth, shares)
+    return values
+
+
+def selected_signals(take: Take, selection: Selection, frames: slice, progress: Progress) -> list[Signal]:
     """Those within these frames that reach into the range."""
     selected, signals, (start, end) = set(selection.channel_list(take)), [], selection.span(take)
     for joint in counted(selection.joint_indices(take), part(progress, 0, 0.5)):
