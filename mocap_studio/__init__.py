@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from mocap_studio.api import (
         Channel,
         FileError,
+        Finding,
         Format,
         MocapError,
         MocapWarning,
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
         Selection,
         Take,
         apply,
+        check,
         from_markers,
         load,
         load_all,
@@ -37,6 +39,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Channel",
     "FileError",
+    "Finding",
     "Format",
     "MocapError",
     "MocapWarning",
@@ -48,6 +51,7 @@ __all__ = [
     "Take",
     "__version__",
     "apply",
+    "check",
     "from_markers",
     "load",
     "load_all",

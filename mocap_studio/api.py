@@ -27,6 +27,7 @@ from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.space import Space, UpAxis
 from mocap_studio.model.take import Take as Take
 from mocap_studio.model.timebase import Timebase, exact_rate
+from mocap_studio.model.verdicts import is_accepted
 from mocap_studio.operations import steps
 from mocap_studio.operations.base import Operation as Operation
 from mocap_studio.operations.base import Result as Result
@@ -34,6 +35,8 @@ from mocap_studio.operations.base import Scope as Scope
 from mocap_studio.operations.parameters import by_key
 from mocap_studio.operations.parameters import parameter as parameter
 from mocap_studio.operations.running import run
+from mocap_studio.review.checking import findings_of
+from mocap_studio.review.findings import Finding as Finding
 from mocap_studio.workspace.delivery import Conversion
 from mocap_studio.workspace.inputs import chosen, unit_size
 from mocap_studio.workspace.presets import Preset, preset_named
@@ -142,6 +145,13 @@ def _with_parameters(operation: Operation, parameters: dict[str, Any]) -> tuple[
     own = {key: value for key, value in parameters.items() if key not in selectors}
     selected = {key: selectors[key].checked(value) for key, value in parameters.items() if key in selectors}
     return replace(operation, **own), Selection(**selected)
+
+
+def check(take: Take) -> list[Finding]:
+    """The take's faults, worst first, without those that were accepted."""
+    if not isinstance(take, Take):
+        raise TypeError(f"check needs a Take, not {type(take).__name__}. A Result has its take in .take.")
+    return [finding for finding in findings_of(take) if not is_accepted(take, finding)]
 
 
 def world_positions(take: Take, joints: str | Sequence[str] | None = None) -> Array:

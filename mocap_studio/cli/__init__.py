@@ -44,6 +44,10 @@ def _dispatch(argv: Sequence[str]) -> int:
         from mocap_studio.cli.info import run
     elif arguments.command == "poses":
         from mocap_studio.cli.poses import run
+    elif arguments.command == "check":
+        from mocap_studio.cli.check import run
+    elif arguments.command == "compare":
+        from mocap_studio.cli.compare import run
     elif arguments.command == "ops":
         from mocap_studio.cli.ops import run
     elif arguments.command in ("convert", "apply"):

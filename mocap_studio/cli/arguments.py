@@ -12,6 +12,8 @@ COMMANDS = {
     "info": "describe a file",
     "convert": "write a file in another format, rate, unit or up axis",
     "apply": "run operations on a file",
+    "check": "find the faults of takes, and judge them by a delivery spec",
+    "compare": "measure how far apart the bodies of two files are",
     "ops": "list the operations, or describe one",
     "poses": "list, save or remove poses of the library",
 }
@@ -23,7 +25,15 @@ def parse(argv: Sequence[str]) -> Namespace:
     """`command` is None where the window is asked for."""
     if argv and argv[0] in COMMANDS:
         parser = ArgumentParser(f"mocap-studio {argv[0]}", description=COMMANDS[argv[0]].capitalize() + ".")
-        {"info": _info, "convert": _convert, "apply": _apply, "ops": _ops, "poses": _poses}[argv[0]](parser)
+        {
+            "info": _info,
+            "convert": _convert,
+            "apply": _apply,
+            "check": _check,
+            "compare": _compare,
+            "ops": _ops,
+            "poses": _poses,
+        }[argv[0]](parser)
         parser.allow_abbrev = False  # or a later flag could break a script
         return parser.parse_args(argv[1:], Namespace(command=argv[0]))
     return _window().parse_intermixed_args(argv, Namespace(command=None))
@@ -95,6 +105,19 @@ def _apply(parser: ArgumentParser) -> None:
     _output_flags(parser)
     _json_flag(parser)
     parser.epilog = _EXAMPLE
+
+
+def _check(parser: ArgumentParser) -> None:
+    parser.add_argument("inputs", nargs="+", type=Path, metavar="FILE", help="takes, projects or folders")
+    _reading_flags(parser)
+    _json_flag(parser)
+
+
+def _compare(parser: ArgumentParser) -> None:
+    _input(parser, "A")
+    parser.add_argument("other", type=Path, metavar="B", help="what to compare it with")
+    parser.add_argument("--other-take", metavar="NAME", help="as --take, for B")
+    _json_flag(parser)
 
 
 def _poses(parser: ArgumentParser) -> None:

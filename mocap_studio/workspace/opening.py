@@ -58,6 +58,19 @@ def list_takes(
     return listing
 
 
+def take_files(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
+    """These files and the takes in these folders, each once and spelt as given, and what was wrong with folders."""
+    files: dict[str, Path] = {}
+    problems: list[str] = []
+    for path in paths:
+        found = list(_files_in(path, problems, silent)) if os.path.isdir(path) else [path]  # noqa: PTH112
+        if not found:
+            problems.append(f"{path}: holds no takes ({', '.join(registry.readable_extensions())}).")
+        for file in found:
+            files.setdefault(identity(file), file)
+    return list(files.values()), problems
+
+
 def _entries_of(file: Path, options: ReadOptions) -> list[Entry]:
     try:
         names = registry.take_names(file, options)
