@@ -22,6 +22,11 @@ def floor_height(take: Take, span: Span) -> float:
     frames = np.unique(np.linspace(*span, 2000).round().astype(int))
     points = world_pose(take, frames).points[:, body] if body else marker_positions(take, frames)
     lowest = np.fmin.reduce(points[take.space.up_index], axis=0, initial=np.inf)
+    return standing_level(lowest)
+
+
+def standing_level(lowest: Array) -> float:
+    """From the height of the lowest point on each frame."""
     return float(np.percentile(lowest[np.isfinite(lowest)], 20)) if np.isfinite(lowest).any() else 0.0
 
 

@@ -19,8 +19,14 @@ def opens_on_a_pose(take: Take) -> bool:
     if take.frames < 6 or not len(take.skeleton):
         return False
     points = take.space.to_stage(world_pose(take, slice(6)).points)
-    steps = vectors.length(np.diff(points)).mean(axis=0)
-    return bool(steps[0] > max(_LEAP_CM, 4 * np.median(steps[1:])))
+    return 1 in leaps(vectors.length(np.diff(points)).mean(axis=0))
+
+
+def leaps(steps: Array) -> Array:
+    """The frames that a body leaps to, from the mean centimetres that its points travel to each next frame."""
+    far = np.flatnonzero(steps > _LEAP_CM) if len(steps) > 4 else ()
+    beside = (np.r_[steps[max(step - 4, 0) : step], steps[step + 1 : step + 5]] for step in far)
+    return np.array([step + 1 for step, usual in zip(far, beside) if steps[step] > 4 * np.median(usual)], int)
 
 
 def t_pose(take: Take, body: Body) -> dict[int, Array]:

@@ -143,7 +143,7 @@ def _with_cuts(take: Take, findings: list[Finding]) -> list[Finding]:
     frames = np.array(sorted({frame for edges in jumps for frame in edges}), int)
     if not len(frames):
         return findings
-    cuts = {root: frames[_body_jumps(take, take.skeleton.branch(root), frames)] for root in take.skeleton.roots}
+    cuts = {root: frames[body_jumps(take, take.skeleton.branch(root), frames)] for root in take.skeleton.roots}
     marked = []
     for finding, edges in zip(findings, jumps):
         shared = [frame for frame in edges if frame in cuts[take.skeleton.lineage(finding.joint)[0]]]
@@ -151,7 +151,7 @@ def _with_cuts(take: Take, findings: list[Finding]) -> list[Finding]:
     return marked
 
 
-def _body_jumps(take: Take, body: list[int], frames: Array) -> Array:
+def body_jumps(take: Take, body: list[int], frames: Array) -> Array:
     """For each frame, whether many moving joints arrive there abruptly, or straight from an opening rest pose."""
     around = np.clip(frames[:, None] + np.arange(-2, 2), 0, take.frames - 1)
     turns = np.stack([tracks.rotations(take, joint, around) for joint in body], axis=1)

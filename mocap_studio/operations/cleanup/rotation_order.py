@@ -17,7 +17,7 @@ from mocap_studio.operations.base import Alternative, Operation, Place, Result, 
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted, part
 
-_SAFE_DEGREES, _NEAR_DEGREES = 30.0, 10.0
+_SAFE_DEGREES, NEAR_DEGREES = 30.0, 10.0
 """From gimbal lock: where a joint is safe to stay, and to pass."""
 
 
@@ -54,7 +54,7 @@ class RotationOrder(Operation):
             curves |= respelt
         edited = take.with_skeleton(Skeleton(tuple(joints)), curves) if changed else take
         near = tuple(place for joint in chosen if (place := _nearest_lock(edited, joint)))
-        warning = f"Within {_NEAR_DEGREES:g}° of gimbal lock: {', '.join(place.joint for place in near)}."
+        warning = f"Within {NEAR_DEGREES:g}° of gimbal lock: {', '.join(place.joint for place in near)}."
         offer = Alternative("Use each joint's best order", RotationOrder())
         return Result(
             edited,
@@ -90,7 +90,7 @@ def _clearances(take: Take, joint: int) -> Array:
     matrix = quaternions.to_matrix(tracks.rotations(take, joint))
     sines = np.abs([matrix["XYZ".index(order[0]), "XYZ".index(order[2])] for order in euler.ORDERS])
     lasting, brief = np.degrees(np.arccos(np.minimum(np.percentile(sines, [99, 100], axis=1), 1)))
-    return np.minimum(lasting, brief + _SAFE_DEGREES - _NEAR_DEGREES)
+    return np.minimum(lasting, brief + _SAFE_DEGREES - NEAR_DEGREES)
 
 
 def _best(clearances: Array, current: str) -> str:
@@ -115,11 +115,14 @@ def _reordered(take: Take, index: int, order: str) -> tuple[Joint, dict[Channel,
     return replace(joint, order=order, channels=channels), curves
 
 
-def _nearest_lock(take: Take, index: int) -> Place | None:
+def degrees_from_lock(take: Take, index: int) -> Array:
     joint = take.skeleton[index]
-    middle = take.samples(Channel(joint.name, rotation_kinds(joint.order)[1]))
-    gaps = np.abs(np.abs(euler.wrap(middle)) - 90)
+    return np.abs(np.abs(euler.wrap(take.samples(Channel(joint.name, rotation_kinds(joint.order)[1])))) - 90)
+
+
+def _nearest_lock(take: Take, index: int) -> Place | None:
+    joint, gaps = take.skeleton[index], degrees_from_lock(take, index)
     frame = int(gaps.argmin())
-    if joint.is_hinge or gaps[frame] >= _NEAR_DEGREES:
+    if joint.is_hinge or gaps[frame] >= NEAR_DEGREES:
         return None
     return Place(joint.name, frame, frame, f"{gaps[frame]:.1f}° from gimbal lock in {joint.order}")

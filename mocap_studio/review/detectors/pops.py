@@ -1,23 +1,83 @@
-"""Pops and steps, as Despike finds them."""
+"""Pops and steps, as Despike finds them. Those with one cause make one finding."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from mocap_studio.maths import vectors
+from mocap_studio.model.movement import centimetres
 from mocap_studio.model.selection import Selection
-from mocap_studio.operations.cleanup import pop_finding
 from mocap_studio.operations.cleanup.despike import Despike
+from mocap_studio.operations.cleanup.marker_pops import find_marker_pops
+from mocap_studio.operations.cleanup.pop_finding import Finding as Pop
+from mocap_studio.operations.cleanup.pop_finding import PopLimits, find_pops
 from mocap_studio.review.detectors.survey import Survey, graded
 from mocap_studio.review.findings import Finding
 
+_WARNING_CM, _ERROR_CM, _MARKER_WARNING_CM = 0.25, 5.0, 1.0
+_BURST_SECONDS = 0.1
+_WHOLE_BODY = 3
+"""Parts that pop on the same frames."""
+
 
 def pops(survey: Survey) -> Iterator[Finding]:
-    for pop in pop_finding.find_pops(survey.take):
-        fault, name = pop.fault, pop.name(survey.take)
-        turn = fault.correction[:, vectors.length(fault.correction).argmax()]
-        shown = survey.swept(pop.joint, fault.first, turn) if pop.turns else pop.size
-        repair = Despike(), Selection((name,), start=fault.start, end=fault.frames.stop - 1)
-        message = f"{name} jumps, which moves the body by {shown:.1f} cm."
-        unit = "°" if pop.turns else "cm"
-        yield Finding("pop", name, fault.first, fault.last, pop.size, unit, graded(shown, 0.3, 5), message, repair)  # type: ignore[arg-type]
+    take = survey.take
+    found = find_pops(take, progress=survey.progress)
+    if take.markers:
+        found += find_marker_pops(take, Selection(take.markers), PopLimits(), survey.progress)
+    found = [pop for pop in found if not _explained(survey, pop)]
+    for group in _by_cause(survey, found):
+        yield _finding(survey, group)
+    for pop in found:
+        survey.claim([pop.name(take)], (pop.fault.first, pop.fault.last))
+
+
+def _explained(survey: Survey, pop: Pop) -> bool:
+    name, fault = pop.name(survey.take), pop.fault
+    return any(survey.explains(name, (edge, edge)) for edge in (fault.first, fault.last))
+
+
+def _actor(survey: Survey, pop: Pop) -> int:
+    return -1 if pop.loose else survey.hips(pop.joint)
+
+
+def _by_cause(survey: Survey, found: list[Pop]) -> list[list[Pop]]:
+    take, at_once = survey.take, defaultdict(list)
+    for pop in found:
+        at_once[_actor(survey, pop), pop.cut or (pop.fault.first, pop.fault.last)].append(pop)
+    whole, single = [], []
+    for members in at_once.values():
+        if members[0].cut or len({survey.part(pop.name(take)) for pop in members}) >= _WHOLE_BODY:
+            whole.append(members)
+        else:
+            single += members
+    return whole + survey.by_part(single, lambda p: (p.name(take), (p.fault.first, p.fault.last)), _BURST_SECONDS)
+
+
+def _shown(survey: Survey, pop: Pop) -> float:
+    if not pop.turns:
+        return pop.size
+    correction = pop.fault.correction
+    turn = vectors.unit(correction[:, vectors.length(correction).argmax()]) * pop.fault.size
+    return survey.swept(pop.joint, pop.fault.first, turn)
+
+
+def _finding(survey: Survey, group: list[Pop]) -> Finding:
+    shown, worst = max(((_shown(survey, pop), pop) for pop in group), key=lambda pair: pair[0])
+    name, names = worst.name(survey.take), dict.fromkeys(pop.name(survey.take) for pop in group)
+    if worst.loose:
+        severity = graded(shown, _MARKER_WARNING_CM, _ERROR_CM)
+    else:
+        severity = survey.severity(worst.joint, shown, _WARNING_CM, _ERROR_CM)
+    if worst.cut:
+        name = name if worst.loose else survey.names[survey.hips(worst.joint)]
+        message = f"The whole body jumps by {centimetres(shown)}, as at a cut. Trim or split the take here."
+        return Finding("pop", name, worst.cut - 1, worst.cut, shown, "cm", severity, message)
+    verb = {"pop": "pops", "shift": "jumps off and back", "step": "jumps"}[worst.fault.kind]
+    amount = f"{worst.size:.1f}°, which moves the body {centimetres(shown)}" if worst.turns else centimetres(shown)
+    others = f" So {'does 1 other' if len(names) == 2 else f'do {len(names) - 1} others'}." * (len(names) > 1)
+    first, last = min(pop.fault.first for pop in group), max(pop.fault.last for pop in group)
+    changed = min(first, *(pop.fault.start for pop in group)), max(last, *(pop.fault.frames.stop - 1 for pop in group))
+    message, repair = f"{name} {verb} by {amount}.{others}", (Despike(), survey.selection(names, changed))
+    return Finding("pop", name, first, last, worst.size, "°" if worst.turns else "cm", severity, message, repair)
