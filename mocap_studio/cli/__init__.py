@@ -48,6 +48,14 @@ def _dispatch(argv: Sequence[str]) -> int:
         from mocap_studio.cli.check import run
     elif arguments.command == "compare":
         from mocap_studio.cli.compare import run
+    elif arguments.command == "deliver":
+        from mocap_studio.cli.deliver import run
+    elif arguments.command == "render":
+        from mocap_studio.cli.render import run
+    elif arguments.command == "batch":
+        from mocap_studio.cli.batch import run
+    elif arguments.command == "recipe":
+        from mocap_studio.cli.recipe import run
     elif arguments.command == "ops":
         from mocap_studio.cli.ops import run
     elif arguments.command in ("convert", "apply"):

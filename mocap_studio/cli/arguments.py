@@ -14,6 +14,10 @@ COMMANDS = {
     "apply": "run operations on a file",
     "check": "find the faults of takes, and judge them by a delivery spec",
     "compare": "measure how far apart the bodies of two files are",
+    "deliver": "write takes to a delivery spec, with a manifest and a report",
+    "render": "make an MP4, a GIF or a contact sheet of a take",
+    "batch": "run a recipe over files and folders, on all cores or on a farm",
+    "recipe": "save a take's history as a recipe",
     "ops": "list the operations, or describe one",
     "poses": "list, save or remove poses of the library",
 }
@@ -30,7 +34,11 @@ def parse(argv: Sequence[str]) -> Namespace:
             "convert": _convert,
             "apply": _apply,
             "check": _check,
+            "deliver": _deliver,
             "compare": _compare,
+            "render": _render,
+            "batch": _batch,
+            "recipe": _recipe,
             "ops": _ops,
             "poses": _poses,
         }[argv[0]](parser)
@@ -94,14 +102,15 @@ def _convert(parser: ArgumentParser) -> None:
     parser.add_argument("output", metavar="OUT", help=_OUTPUT_HELP)
     _output_flags(parser)
     _json_flag(parser)
-    parser.set_defaults(steps=[])
+    parser.set_defaults(steps=[], recipe=None)
 
 
 def _apply(parser: ArgumentParser) -> None:
     _input(parser, "IN")
     parser.add_argument("-o", "--output", required=True, metavar="OUT", help=_OUTPUT_HELP)
     step_help = "'NAME key=value ...'; give several to run them in order. `mocap-studio ops` lists the names"
-    parser.add_argument("--do", dest="steps", action="append", required=True, metavar="STEP", help=step_help)
+    parser.add_argument("--do", dest="steps", action="append", default=[], metavar="STEP", help=step_help)
+    parser.add_argument("--recipe", type=Path, metavar="FILE", help="run its steps, before any --do")
     _output_flags(parser)
     _json_flag(parser)
     parser.epilog = _EXAMPLE
@@ -109,6 +118,16 @@ def _apply(parser: ArgumentParser) -> None:
 
 def _check(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", type=Path, metavar="FILE", help="takes, projects or folders")
+    parser.add_argument("--spec", type=Path, metavar="SPEC", help="a delivery spec; without one, any error fails")
+    parser.add_argument("--report", type=Path, metavar="OUT", help="write an HTML report")
+    _reading_flags(parser)
+    _json_flag(parser)
+
+
+def _deliver(parser: ArgumentParser) -> None:
+    parser.add_argument("spec", type=Path, metavar="SPEC", help="a delivery spec, in TOML")
+    parser.add_argument("inputs", nargs="+", type=Path, metavar="IN", help="takes, projects or folders")
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="DIR", help="the delivery's folder")
     _reading_flags(parser)
     _json_flag(parser)
 
@@ -118,6 +137,37 @@ def _compare(parser: ArgumentParser) -> None:
     parser.add_argument("other", type=Path, metavar="B", help="what to compare it with")
     parser.add_argument("--other-take", metavar="NAME", help="as --take, for B")
     _json_flag(parser)
+
+
+def _render(parser: ArgumentParser) -> None:
+    _input(parser, "IN")
+    output_help = ".mp4, .gif, or .png for a contact sheet; {take} and {index} stand for each take's name and number"
+    parser.add_argument("-o", "--output", required=True, metavar="OUT", help=output_help)
+    parser.add_argument("--size", metavar="WxH", help="in pixels; 1280x720, a GIF 640x360, a sheet 1920x1080")
+    parser.add_argument("--fps", type=float, metavar="N", help="the film's rate; near 30, a GIF's 25")
+    views = ["perspective", "front", "side", "top"]
+    parser.add_argument("--view", choices=views, default=views[0], help="the camera, which follows the body")
+    parser.add_argument("--sound", metavar="FILE", help="for an MP4, in place of the take's own sound")
+
+
+def _batch(parser: ArgumentParser) -> None:
+    parser.add_argument("recipe", type=Path, metavar="RECIPE", help="a text file with one step on each line")
+    parser.add_argument("inputs", nargs="+", type=Path, metavar="IN", help="takes, projects, or folders of takes")
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="DIR", help="the folder to write to")
+    parser.add_argument("--name", metavar="PATTERN", help="how outputs are named, such as {take}_clean")
+    parser.add_argument("--overwrite", action="store_true", help="also replace files that no batch wrote; never inputs")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler; without it, this computer")
+    parser.add_argument("--workers", type=int, metavar="N", help="processes on this computer; default: one per core")
+    parser.add_argument("--stop-file", type=Path, metavar="FILE", help="stop, as with Ctrl+C, once this file exists")
+    _reading_flags(parser)
+    _output_flags(parser)
+    _json_flag(parser)
+
+
+def _recipe(parser: ArgumentParser) -> None:
+    parser.add_argument("project", type=Path, metavar="PROJECT", help="a .mocap file")
+    parser.add_argument("--take", metavar="NAME", help="which take, if it holds several")
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT", help="such as clean.recipe")
 
 
 def _poses(parser: ArgumentParser) -> None:

@@ -20,9 +20,9 @@ from mocap_studio.operations import running, steps
 from mocap_studio.operations.base import Operation, Result
 from mocap_studio.operations.steps import split
 from mocap_studio.progress import part
+from mocap_studio.workspace import recipes
 from mocap_studio.workspace.delivery import Conversion
 from mocap_studio.workspace.inputs import captures
-from mocap_studio.workspace.presets import Preset, preset_named
 from mocap_studio.workspace.project.file import is_project
 from mocap_studio.workspace.references import resolved_step
 from mocap_studio.workspace.storage import write_takes
@@ -71,11 +71,13 @@ class _Report:
 
 def run(arguments: Namespace) -> int:
     options = read_options(arguments)
-    recipe = [resolved_step(*split(text), options, lambda text: console.warn([text])) for text in arguments.steps]
-    preset = preset_named(arguments.preset) if arguments.preset else Preset("", Conversion())
-    conversion = preset.conversion.overruled(
-        **{key: getattr(arguments, key) for key in ("fps", "units", "up", "order")}
-    )
+    if arguments.command == "apply" and not (arguments.steps or arguments.recipe):
+        raise MocapError("Say what to apply, with --do STEP or --recipe FILE.")
+    saved = recipes.read(arguments.recipe) if arguments.recipe else recipes.Recipe(Path(), ())
+    recipe = saved.resolved(options, lambda text: console.warn([text]))
+    recipe += [resolved_step(*split(text), options, lambda text: console.warn([text])) for text in arguments.steps]
+    preset = recipes.preset_of(saved.overruled(vars(arguments)))
+    conversion = preset.conversion
     format = outputs.format_wanted(arguments.output, arguments.format)
     if arguments.take and is_project(arguments.input) and outputs.same_file(arguments.input, Path(arguments.output)):
         raise FileError(arguments.input, "would lose its other takes. Write to another file, or leave out --take.")

@@ -17,11 +17,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from mocap_studio.gui.batch.commands import RecipeCommands
 from mocap_studio.gui.browser.joint_tree import JointTree
 from mocap_studio.gui.browser.take_browser import TakeBrowser
 from mocap_studio.gui.curves.panel import CurvePanel
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.files import FileCommands
+from mocap_studio.gui.files.prompts import wait_for
 from mocap_studio.gui.menus import Menus
 from mocap_studio.gui.panels.body_panel import BodyPanel
 from mocap_studio.gui.panels.history_panel import HistoryPanel
@@ -30,17 +32,22 @@ from mocap_studio.gui.panels.operation_panel import OperationPanel
 from mocap_studio.gui.panels.pose_panel import PosePanel
 from mocap_studio.gui.panels.start_page import StartPage
 from mocap_studio.gui.panels.status import Notice, StatusBar
+from mocap_studio.gui.review.compare_panel import ComparePanel
+from mocap_studio.gui.review.reviewer import Reviewer
+from mocap_studio.gui.review.store import FindingStore
+from mocap_studio.gui.reference.panel import ReferencePanel
+from mocap_studio.gui.render.dialog import RenderDialog
 from mocap_studio.gui.sequence.panel import SequencePanel
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.timeline.transport import Transport
 from mocap_studio.gui.viewport.panel import ViewportPanel
 from mocap_studio.gui.widgets import box
-from mocap_studio.workspace.demo import DEMO_FAULTS, demo_take
+from mocap_studio.workspace.demo import demo_take
 from mocap_studio.workspace.document import Document
 from mocap_studio.workspace.entry import Entry
 from mocap_studio.workspace.preferences import Preferences
 
-LAYOUT_VERSION = 1
+LAYOUT_VERSION = 2
 TITLE_BAR = 30
 FOLDED_PANEL = 24
 Area = Qt.DockWidgetArea
@@ -56,15 +63,21 @@ class MainWindow(QMainWindow):
         self.viewport = ViewportPanel(session, editor)
         self.curves = CurvePanel(session, editor)
         self.transport = Transport(session, editor)
-        self.browser = TakeBrowser(session)
+        self.findings = FindingStore(session)
+        self.browser = TakeBrowser(session, self.findings)
         self.sequence = SequencePanel(session, editor)
         self.joints = JointTree(session, self.preferences)
         self.operation = OperationPanel(session, editor, self.preferences)
         self.operation.counterpart, self.operation.aimed = self.curves.paths.counterpart, self.curves.paths.aimed
+        self.reviewer = Reviewer(self, self.findings)
         self.history = HistoryPanel(session, editor)
         self.layers = LayerPanel(session, editor)
         self.body = BodyPanel(session, editor)
         self.poses = PosePanel(session)
+        self.recipes = RecipeCommands(self, session, self.preferences)
+        self.compare = ComparePanel(session)
+        self.reference = ReferencePanel(editor, self.viewport, self.transport)
+        self.rendering = RenderDialog(self, session)
         self.operation_pages = QStackedWidget()
         self.docks: dict[str, QDockWidget] = {}
         self._height_before_form: int | None = None
@@ -73,13 +86,14 @@ class MainWindow(QMainWindow):
         self.start_page = StartPage(session, editor, self.menus.quick_operations)
         for page in (self.start_page, self.operation):
             self.operation_pages.addWidget(page)
-        self.status = StatusBar(session, [session.lane, self.files.lane], self.menus.operations["set-space"])
+        self.status = StatusBar(session, [session.lane, self.files.lane, self.rendering.lane], self.menus.operations["set-space"])
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
 
         self.operation.open_changed.connect(self._show_operation)
         self.start_page.report.alternative_chosen.connect(self.operation.start)
         self.layers.layer_chosen.connect(self.docks["Layers"].raise_)
+        self.reference.wanted.connect(self.docks["Reference"].show)
         self.sequence.wanted.connect(self._show_sequence)
         self.browser.list.dragged.connect(self.sequence.hover)
         self.browser.list.dropped.connect(self.sequence.drop)
@@ -97,7 +111,7 @@ class MainWindow(QMainWindow):
             self.session.document.add([demo])
         else:
             self.session.set_document(Document([demo]))
-        self.start_page.introduce(demo, DEMO_FAULTS)
+        self.start_page.introduce(demo)
 
     # Layout
 
@@ -111,10 +125,13 @@ class MainWindow(QMainWindow):
             ("Takes", self.browser, Area.LeftDockWidgetArea),
             ("Body", self.body, Area.LeftDockWidgetArea),
             ("Poses", self.poses, Area.LeftDockWidgetArea),
+            ("Reference", self.reference, Area.LeftDockWidgetArea),
             ("Joints", self.joints, Area.BottomDockWidgetArea),
             ("Curves", self.curves, Area.BottomDockWidgetArea),
             ("Sequence", self.sequence, Area.BottomDockWidgetArea),
+            ("Compare", self.compare, Area.BottomDockWidgetArea),
             ("Operation", self.operation_pages, Area.RightDockWidgetArea),
+            ("Findings", self.reviewer.panel, Area.RightDockWidgetArea),
             ("History", self.history, Area.RightDockWidgetArea),
             ("Layers", self.layers, Area.RightDockWidgetArea),
         ):
@@ -122,13 +139,17 @@ class MainWindow(QMainWindow):
             dock.setObjectName(title)
             dock.setWidget(widget)
             self.addDockWidget(area, dock)
+        self.tabifyDockWidget(self.docks["Findings"], self.docks["History"])
         self.tabifyDockWidget(self.docks["History"], self.docks["Layers"])
-        self.docks["History"].raise_()
+        self.docks["Findings"].raise_()
         self.tabifyDockWidget(self.docks["Curves"], self.docks["Sequence"])
+        self.tabifyDockWidget(self.docks["Sequence"], self.docks["Compare"])
         self.docks["Curves"].raise_()
         for title in ("Body", "Poses"):
             self.tabifyDockWidget(self.docks["Takes"], self.docks[title])
         self.docks["Takes"].raise_()
+        self.addDockWidget(Area.LeftDockWidgetArea, self.docks["Reference"], Qt.Orientation.Horizontal)
+        self.docks["Reference"].hide()
         self.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.operation_pages.setMinimumWidth(300)
         timeline = QToolBar("Timeline", movable=False)
@@ -151,11 +172,11 @@ class MainWindow(QMainWindow):
         self.restoreState(self._first_layout, LAYOUT_VERSION)
         docks, across, down = self.docks, Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         widths = {"Takes": 230, "Joints": 230, "Curves": self.width() - 550, "Operation": 310}
-        form = max(int(self.height() * 0.6), 520)  # a laptop screen must hold a whole form and its report
+        findings = int(self.height() * 0.42)
         heights = {
             "Curves": int(self.height() * 0.33),
-            "Operation": form,
-            "History": max(self.height() - form - 200, 110),
+            "Operation": self.height() - findings - 200,
+            "Findings": findings,
         }
         for sizes, direction in ((widths, across), (heights, down)):
             self.resizeDocks([docks[title] for title in sizes], list(sizes.values()), direction)
@@ -171,7 +192,7 @@ class MainWindow(QMainWindow):
         self._make_room_for_form(is_open)
 
     def _make_room_for_form(self, is_open: bool) -> None:
-        """On a low screen, the history and the layers give way for as long as an operation is open."""
+        """On a low screen, the panels below it give way for as long as an operation is open."""
         dock, lack = self.docks["Operation"], self.operation.wanted_height - self.operation_pages.height()
         if is_open and lack > 0:
             height, self._height_before_form = dock.height() + lack, self._height_before_form or dock.height()
@@ -179,7 +200,7 @@ class MainWindow(QMainWindow):
             height, self._height_before_form = self._height_before_form, None
         else:
             return
-        for panel in (self.history, self.layers):
+        for panel in (self.reviewer.panel, self.history, self.layers):
             panel.setMinimumHeight(FOLDED_PANEL if is_open else 0)
         self.resizeDocks([dock], [height], Qt.Orientation.Vertical)
 
@@ -187,6 +208,11 @@ class MainWindow(QMainWindow):
         if wanted:
             self.docks["Sequence"].show()
         self.docks["Sequence" if wanted else "Curves"].raise_()
+
+    def show_compare(self) -> None:
+        self.docks["Compare"].show()
+        self.docks["Compare"].raise_()
+        self.compare.choice.showPopup()
 
     def _show_title(self) -> None:
         document, entry = self.session.document, self.session.entry
@@ -217,12 +243,11 @@ class MainWindow(QMainWindow):
         self.viewport.view.setFocus()
 
     def step_place(self, rows: int) -> None:
-        """Through the places that the open or last operation lists."""
-        lists = [self.operation.report.places, self.start_page.report.places, self.start_page.faults]
-        if listed := next((places for places in lists if places.isVisible()), None):
-            listed.step(rows)
+        """Through the places that the open operation lists, or else through the findings."""
+        if self.operation.report.places.isVisible() and not self.reviewer.repairing.is_open:
+            self.operation.report.places.step(rows)
         else:
-            self.session.say("Nothing is listed. Despike (D) finds pops, and Euler repair (E) finds flips.")
+            self.reviewer.step(rows)
 
     # Events
 
@@ -235,14 +260,17 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.transport.playback.stop()
-        if not self.files.may_close():
+        if not (wait_for(self, self.rendering.lane) and self.files.may_close()):
             event.ignore()
             return
+        self.findings.close()
         self._make_room_for_form(False)
         layout = {"geometry": self.saveGeometry(), "docks": self.saveState(LAYOUT_VERSION)}
         self.preferences.set("window", {key: bytes(data.toBase64().data()).decode() for key, data in layout.items()})
-        viewing = (self.editor.contacts.lane, self.viewport.view.company.lane)
+        viewing = (self.compare.lane, self.editor.contacts.lane, self.viewport.view.company.lane)
         for lane in (*viewing, self.session.lane, self.browser.takes.lane, self.curves.paths.store.lane):
             lane.cancel_all()
             lane.finish()
+        self.reference.shut_down()
+        self.recipes.close()
         self.files.close()

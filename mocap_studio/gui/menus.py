@@ -40,12 +40,12 @@ class Menus(QObject):
 
         edit = [self.undo, self.redo, None, self.apply, Command(self, "Cancel", window.escape, "Esc"), self.repeat]
         edit += [None, *window.joints.menu_entries, None, window.history.copy_command]
+        edit += window.recipes.menu_entries
         layout = [dock.toggleViewAction() for dock in window.docks.values()]
         view: Entries = [
             Command(self, "Frame selection", lambda: window.frame(everything=False), "F"),
             Command(self, "Frame all", lambda: window.frame(everything=True), ["A", "Home"]),
-            Command(self, "Next listed place", lambda: window.step_place(1), "N"),
-            Command(self, "Previous listed place", lambda: window.step_place(-1), "Shift+N"),
+            Command(self, "Compare with…", window.show_compare, "Shift+H"),
             *(original, window.transport.contacts.toggle, None, *window.viewport.menu_entries, None),
             menu(window, "Panels", [*layout, None, Command(self, "Reset layout", window.reset_layout)]),
             menu(window, "Theme", self._themes()),
@@ -53,12 +53,19 @@ class Menus(QObject):
         groups["Curves"] += [None, *window.curves.menu_entries]
         groups["Keys"] += [None, *window.curves.key_entries]
         groups["Layers"] += [None, *window.layers.menu_entries]
+        groups["Review"][:0] = [*window.reviewer.menu_entries, None]
         contents: dict[str, Entries] = {
-            "File": [*files.menu_entries, None, Command(self, "Quit", window.close, "Ctrl+Q")],
+            "File": [
+                *files.menu_entries,
+                window.rendering.command,
+                window.recipes.batch_command,
+                None,
+                Command(self, "Quit", window.close, "Ctrl+Q"),
+            ],
             "Edit": edit,
             "Take": [*window.browser.menu_entries, None, *window.sequence.menu_entries],
             **groups,
-            "Play": window.transport.menu_entries,
+            "Play": [*window.transport.menu_entries, None, *window.reference.menu_entries],
             "View": view,
             "Help": [find, Command(self, "Open the demo take", window.open_demo), Command(self, "About", self._about)],
         }

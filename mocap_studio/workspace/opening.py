@@ -41,7 +41,7 @@ def list_takes(
         if stamp_of(path) is None:
             listing.problems.append(f"{path}: there is no such file or folder.")
             continue
-        files = list(_files_in(path, listing.problems, progress)) if path.is_dir() else [path]
+        files = list(files_in(path, listing.problems, progress)) if path.is_dir() else [path]
         if files:
             listing.opened.append(path)
         else:
@@ -63,7 +63,7 @@ def take_files(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
     files: dict[str, Path] = {}
     problems: list[str] = []
     for path in paths:
-        found = list(_files_in(path, problems, silent)) if os.path.isdir(path) else [path]  # noqa: PTH112
+        found = list(files_in(path, problems, silent)) if os.path.isdir(path) else [path]  # noqa: PTH112
         if not found:
             problems.append(f"{path}: holds no takes ({', '.join(registry.readable_extensions())}).")
         for file in found:
@@ -93,7 +93,7 @@ def _is_current(source: Source | None) -> bool:
     return source is not None and (source.checksum is None or source.intact())
 
 
-def _files_in(top: Path, problems: list[str], progress: Progress) -> Iterator[Path]:
+def files_in(top: Path, problems: list[str], progress: Progress) -> Iterator[Path]:
     extensions = tuple(extension for extension in registry.readable_extensions() if extension != ".asf")  # no motion
     visited = set[str]()
 

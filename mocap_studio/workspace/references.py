@@ -22,26 +22,36 @@ Warn = Callable[[str], object]
 
 
 def resolved_step(
-    name: str, values: Mapping[str, Any], options: ReadOptions, warn: Warn
+    name: str, values: Mapping[str, Any], options: ReadOptions, warn: Warn, folder: Path = Path()
 ) -> tuple[Operation, Selection]:
-    """As `steps.from_values`. options: how the files of other takes are read. warn: gets their readers' warnings."""
+    """As `steps.from_values`. options: how the files of other takes are read. warn: gets their readers' warnings.
+
+    folder: where their relative paths start.
+    """
     if name == "match-pose" and values.get("pose"):
         values = {"use": "library", **values}
     if name in ("apply-pose", "match-pose") and "pose" in values and "data" not in values:
         values = {**values, "data": pose_library.load(values["pose"])}
     operation, selection = steps.from_values(name, values)
-    return with_files(operation, options, warn), selection
+    return with_files(operation, options, warn, folder), selection
 
 
-def with_files(operation: Operation, options: ReadOptions, warn: Warn) -> Operation:
-    return steps.bound(operation, lambda text: OtherTake(text, text, cache(partial(_read, text, options, warn))))
+def with_files(operation: Operation, options: ReadOptions, warn: Warn, folder: Path = Path()) -> Operation:
+    return steps.bound(
+        operation, lambda text: OtherTake(text, text, cache(partial(_read, text, options, warn, folder)))
+    )
 
 
-def _read(text: str, options: ReadOptions, warn: Warn) -> Take:
+def located(text: str, folder: Path) -> tuple[Path, str | None]:
     """`shoot.mocap#walk` names one take of a file that holds several."""
-    path, name = Path(text).expanduser(), None
+    path = folder / Path(text).expanduser()
     if "#" in text and not path.exists():
-        path, name = Path(text.rpartition("#")[0]).expanduser(), text.rpartition("#")[2]
+        return folder / Path(text.rpartition("#")[0]).expanduser(), text.rpartition("#")[2]
+    return path, None
+
+
+def _read(text: str, options: ReadOptions, warn: Warn, folder: Path) -> Take:
+    path, name = located(text, folder)
     reading = read_takes(path, options)
     for warning in reading.warnings:
         warn(warning)

@@ -1,0 +1,27 @@
+"""`recipe`: a take's history as a recipe."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from mocap_studio.cli import console
+from mocap_studio.errors import FileError
+from mocap_studio.formats import registry
+from mocap_studio.workspace import recipes
+from mocap_studio.workspace.project.file import ProjectFile, is_project
+
+
+def run(arguments: Namespace) -> int:
+    path, output = arguments.project, arguments.output
+    if not is_project(path):
+        raise FileError(path, "is not a project. Only a .mocap file keeps a take's history.")
+    if is_project(output) or (output.suffix.lower() in registry.readable_extensions() and output.exists()):
+        raise FileError(output, f"is the name of a take or a project. Name the recipe like clean{recipes.EXTENSION}.")
+    entries = ProjectFile(path).open().entries
+    found = [entry for entry in entries if arguments.take in (None, entry.name)]
+    if len(found) != 1:
+        raise FileError(path, f"name one of its takes with --take: {', '.join(entry.name for entry in entries)}.")
+    take = found[0].peek()
+    console.warn(recipes.save(take, output, entries, path))
+    print(f"Wrote {output}: {len(take.history)} step{'s' * (len(take.history) != 1)}.")
+    return 0

@@ -1,0 +1,126 @@
+"""The menu items that save a recipe, apply one, and open the batch dialog."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from mocap_studio.errors import MocapError
+from mocap_studio.gui.batch.dialog import RECIPE_FILTER, BatchDialog
+from mocap_studio.gui.session import Session
+from mocap_studio.gui.widgets import Command
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Result
+from mocap_studio.progress import Progress
+from mocap_studio.workspace import recipes
+from mocap_studio.workspace.entry import Entry
+from mocap_studio.workspace.preferences import Preferences
+
+_Replayed = tuple[Take, list[Take], list[Result], list[str]]
+
+
+class RecipeCommands(QObject):
+    def __init__(self, window: QWidget, session: Session, preferences: Preferences) -> None:
+        super().__init__(window)
+        self.window, self.session, self.preferences = window, session, preferences
+        self.dialog: BatchDialog | None = None
+        self.batch_command = Command(self, "Batch…", self._open_batch)
+        self.menu_entries = [
+            Command(self, "Save history as recipe…", self._save),
+            Command(self, "Apply recipe to the selected takes…", self._apply),
+        ]
+
+    def close(self) -> None:
+        if self.dialog is not None:
+            self.dialog.stop()
+
+    def _open_batch(self) -> None:
+        self.dialog = self.dialog or BatchDialog(self.window, self.preferences)
+        self.dialog.show()
+        self.dialog.raise_()
+        self.dialog.activateWindow()
+
+    def _save(self) -> None:
+        take, document = self.session.take, self.session.document
+        if take is None or not take.history:
+            self.session.say("Edit a take first: a recipe is the steps of its history.")
+            return
+        start = Path(self.preferences.get("recipe", "")).parent / f"clean{recipes.EXTENSION}"
+        if not (name := QFileDialog.getSaveFileName(self.window, "Save recipe", str(start), RECIPE_FILTER)[0]):
+            return
+        path, entries = Path(name), list(document.entries)
+
+        def done(warnings: list[str]) -> None:
+            self.preferences.set("recipe", name)
+            text = f"Saved {len(take.history)} step{'s' * (len(take.history) != 1)} as {path.name}."
+            self.session.say(" ".join([text, *warnings]), "warning" if warnings else "info")
+
+        self.session.lane.submit(
+            "Saving the recipe", lambda _: recipes.save(take, path, entries, document.path), done, self.session.complain
+        )
+
+    def _apply(self) -> None:
+        if not (entries := self.session.chosen):
+            self.session.say("Open a take first.")
+            return
+        start = self.preferences.get("recipe", "")
+        if not (name := QFileDialog.getOpenFileName(self.window, "Apply recipe", start, RECIPE_FILTER)[0]):
+            return
+        try:
+            recipe = recipes.read(Path(name))
+        except MocapError as error:
+            self.session.complain(str(error))
+            return
+        self.preferences.set("recipe", name)
+        _Application(self.session, recipe, len(entries)).start(entries)
+
+
+class _Application:
+    """A take gets all of a recipe's steps, or none."""
+
+    def __init__(self, session: Session, recipe: recipes.Recipe, total: int) -> None:
+        self.session, self.recipe, self.total = session, recipe, total
+        self.actions = [session.document.new_action() for _ in recipe.lines]
+        self.moves: list[tuple[float, str]] = []
+        self.problems: list[str] = []
+        self.warnings: list[str] = []
+
+    def start(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            work, done, failed = partial(self._replay, entry), partial(self._commit, entry), partial(self._fail, entry)
+            self.session.lane.submit(f"{self.recipe.path.name} on {entry.name}", work, done, failed)
+
+    def _replay(self, entry: Entry, progress: Progress) -> _Replayed:
+        take = entry.load()
+        return take, *self.recipe.replay(take, progress=progress)
+
+    def _commit(self, entry: Entry, replayed: _Replayed) -> None:
+        before, takes, results, warnings = replayed
+        if entry.take is not before:
+            self.start([entry])
+            return
+        document = self.session.document
+        for result, action in zip(results, self.actions):
+            if result.pieces or (before.sequence is not None and result.take.sequence is None):
+                document.add([Entry.holding(take) for take in takes], self.recipe.path.name, after=entry)
+                break
+            document.commit(entry, result, action)
+        self.moves.append((max((one.movement.distance for one in results if one.movement), default=0), entry.name))
+        self.warnings += warnings
+        self._report()
+
+    def _fail(self, entry: Entry, problem: str) -> None:
+        self.problems.append(f"{entry.name}: {problem}")
+        self._report()
+
+    def _report(self) -> None:
+        if len(self.moves) + len(self.problems) < self.total:
+            return
+        words = [f"{self.recipe.path.name} ran on {len(self.moves)} of {self.total} take{'s' * (self.total != 1)}."]
+        if self.moves:
+            words.append("The largest move of a step was {:.2f} cm, in {}.".format(*max(self.moves)))
+        text = " ".join([*words, *self.problems, *dict.fromkeys(self.warnings)])
+        self.session.say(text, "error" if self.problems else "warning" if self.warnings else "info")

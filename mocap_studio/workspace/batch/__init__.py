@@ -1,0 +1,1 @@
+"""A recipe run over many files, on Dask."""
