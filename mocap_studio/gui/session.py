@@ -16,6 +16,7 @@ from mocap_studio.model.layers import Layer
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Place
+from mocap_studio.review.findings import Finding
 from mocap_studio.workspace.document import Change, Document
 from mocap_studio.workspace.entry import Entry
 
@@ -52,6 +53,7 @@ class Session(QObject):
     chosen_changed = Signal()
     playhead_changed = Signal(int)
     time_style_changed = Signal()
+    marks_changed = Signal()
     revealed = Signal(object)
     """Views should bring this `Place` into sight."""
     stopped = Signal()
@@ -72,8 +74,10 @@ class Session(QObject):
         """Frames of a loop's preview that have played before the present round."""
         self.walks_on = True
         """False where the camera stands still, and would lose a body that never came back."""
+        self._marks: tuple[Finding, ...] = ()
         self._chosen: list[Entry] = []
         self._overlays: dict[str, Overlay] = {}
+        self._compared: tuple[Take, str] | None = None
         self._loading: Job | None = None
         self._between = 0.0
         """The playhead in the take's frames, which a preview at a higher rate puts between two."""
@@ -129,7 +133,23 @@ class Session(QObject):
     @property
     def ghost(self) -> Take | None:
         """A take to draw dimmed. It has as many frames as `shown`, but may have another skeleton or space."""
-        return self.overlay.ghost if self.overlay else None
+        if self.overlay:
+            return self.overlay.ghost
+        take, other = self.take, self._compared[0] if self._compared else None
+        return other if take and other and other.frames == take.frames else None
+
+    @property
+    def caption(self) -> str:
+        """What the viewport should call what it shows."""
+        if self.overlay:
+            return self.overlay.caption
+        return f"Ghost: {self._compared[1]}" if self._compared and self.ghost else ""
+
+    def compare_with(self, other: Take | None, title: str = "") -> None:
+        """The ghost for whenever no overlay is up. Unlike an overlay, it outlasts edits."""
+        if other or self._compared:
+            self._compared = (other, title) if other else None
+            self.shown_changed.emit()
 
     @property
     def course(self) -> Course | None:
@@ -145,6 +165,17 @@ class Session(QObject):
         self.shown_changed.emit()
         if self.playhead != playhead:
             self.playhead_changed.emit(self.playhead)
+
+    @property
+    def marks(self) -> tuple[Finding, ...]:
+        """The findings that views should mark, worst first; none while other frames than the take's are shown."""
+        take, shown = self.take, self.shown
+        return self._marks if take and shown and take.frames == shown.frames else ()
+
+    def mark(self, findings: tuple[Finding, ...]) -> None:
+        if findings != self._marks:
+            self._marks = findings
+            self.marks_changed.emit()
 
     @property
     def vacancy(self) -> str:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from mocap_studio.maths.hermite import Keys
 from mocap_studio.model.body import bodies
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.markers import marker_positions
-from mocap_studio.model.pose import chunks, world_pose
+from mocap_studio.model.pose import Pose, chunks, world_pose
 from mocap_studio.model.recordings import POSITIONS, VALUE
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
@@ -99,6 +101,38 @@ def _of_the_body(after: Take, old: list[int], new: list[int]) -> tuple[list[int]
     return [a for a, b in zip(old, new) if b not in helpers], [b for b in new if b not in helpers]
 
 
+class Apart(NamedTuple):
+    """Two takes on some frames."""
+
+    frames: Array
+    names: list[str]
+    gaps: Array
+    """(names, frames) centimetres."""
+    old: Pose
+    new: Pose
+
+
+def joint_gaps(before: Take, after: Take, sources: Array, frames: Array, progress: Progress) -> Iterator[Apart]:
+    """Between the joints and end sites that both have, a few frames at a time. sources: the frames of `before`."""
+    old_points, new_points = _of_the_body(after, *_shared_points(before, after))
+    names = [after.skeleton.names[after.skeleton.point_joints[point]] for point in new_points]
+    for chunk in counted(list(chunks(after, frames)) if new_points else [], progress):
+        old, new = world_pose(before, sources[chunk]), world_pose(after, frames[chunk])
+        gaps = vectors.length(
+            after.space.to_stage(new.points[:, new_points]) - before.space.to_stage(old.points[:, old_points])
+        )
+        yield Apart(frames[chunk], names, gaps, old, new)
+
+
+def marker_gaps(before: Take, after: Take, sources: Array, frames: Array) -> Iterator[tuple[str, Array]]:
+    """For each marker that both have, centimetres on these frames; NaN where either did not see it."""
+    for marker in (marker for marker in after.markers if Channel(marker, POSITIONS[0]) in before.curves):
+        was, now = (
+            t.space.to_stage(marker_positions(t, f, [marker])[:, 0]) for t, f in ((before, sources), (after, frames))
+        )
+        yield marker, vectors.length(now - was)
+
+
 def measure(before: Take, after: Take, source_frames: Array | None = None, progress: Progress = silent) -> Movement:
     """source_frames: for each frame of `after`, the frame of `before` that it came from, if time changed.
 
@@ -109,27 +143,18 @@ def measure(before: Take, after: Take, source_frames: Array | None = None, progr
     else:
         frames = np.flatnonzero(np.abs(source_frames - np.round(source_frames)) < 1e-6)
         sources = np.round(source_frames[frames]).astype(int)
-    old_points, new_points = _of_the_body(after, *_shared_points(before, after))
     same_bones = [(j.parent, j.offset) for j in before.skeleton.joints] == [
         (j.parent, j.offset) for j in after.skeleton.joints
     ]
     distance, name, frame, turn = 0.0, "", 0, 0.0
-    for chunk in counted(list(chunks(after, frames)) if new_points else [], progress):
-        old, new = world_pose(before, sources[chunk]), world_pose(after, frames[chunk])
-        gaps = vectors.length(
-            after.space.to_stage(new.points[:, new_points]) - before.space.to_stage(old.points[:, old_points])
-        )
-        point, column = np.unravel_index(gaps.argmax(), gaps.shape)
-        if gaps[point, column] > distance:
-            distance, frame = float(gaps[point, column]), int(frames[chunk][column])
-            name = after.skeleton.names[after.skeleton.point_joints[new_points[point]]]
+    for apart in joint_gaps(before, after, sources, frames, progress):
+        point, column = np.unravel_index(apart.gaps.argmax(), apart.gaps.shape)
+        if apart.gaps[point, column] > distance:
+            distance, name, frame = float(apart.gaps[point, column]), apart.names[point], int(apart.frames[column])
         if same_bones and distance < UNSEEN_CM:
-            turn = max(turn, float(np.degrees(quaternions.angle(old.rotations, new.rotations).max())))
-    for marker in (marker for marker in after.markers if Channel(marker, POSITIONS[0]) in before.curves):
-        was, now = (
-            t.space.to_stage(marker_positions(t, f, [marker])[:, 0]) for t, f in ((before, sources), (after, frames))
-        )
-        gaps = np.nan_to_num(vectors.length(now - was))
+            turn = max(turn, float(np.degrees(quaternions.angle(apart.old.rotations, apart.new.rotations).max())))
+    for marker, lengths in marker_gaps(before, after, sources, frames):
+        gaps = np.nan_to_num(lengths)
         if gaps.max(initial=0) > distance:
             distance, name, frame = float(gaps.max()), marker, int(frames[gaps.argmax()])
     if distance < UNSEEN_CM and turn < UNSEEN_DEGREES and (changed := _of_scalars(before, after, sources, frames)):

@@ -1,0 +1,1 @@
+"""Findings, notes and status in the window."""

@@ -1,0 +1,106 @@
+"""Compares the current take with another stage of itself, or with another take."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+
+from mocap_studio.gui.jobs import Lane
+from mocap_studio.gui.review.compare_sides import Side, other_takes, stages_of
+from mocap_studio.gui.review.distance_plot import DistancePlot
+from mocap_studio.gui.session import Session
+from mocap_studio.gui.widgets import box, label, set_tone
+from mocap_studio.model.comparing import Comparison, compare
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Place
+from mocap_studio.progress import Progress, part
+
+
+class ComparePanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.lane = session, Lane(self)
+        self.choice, self.summary, self.plot = QComboBox(), label(), DistancePlot(session)
+        self.furthest = QPushButton("Go to the greatest", enabled=False)
+        self._sides: dict[str, Side] = {}
+        self._key = ""
+        """The user's choice. It outlasts a change of take, so the originals of many can be seen in turn."""
+        self._asked: tuple[Take, str, str, int] | None = None
+        self.choice.setFixedWidth(200)
+        self.choice.setMaxVisibleItems(20)
+        self.choice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.furthest.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        row = box(QHBoxLayout(), label("Compare with"), self.choice, self.furthest, margin=4)
+        row.addWidget(self.summary, 1)
+        box(QVBoxLayout(self), row, spacing=0).addWidget(self.plot, 1)
+        self.choice.activated.connect(self._choose)
+        self.furthest.clicked.connect(self._go_to_furthest)
+        session.current_changed.connect(self._start_anew)
+        for signal in (session.list_changed, session.entry_changed):
+            signal.connect(self._relist)
+        self._relist()
+
+    def _choose(self) -> None:
+        self._key = self.choice.currentData()
+        self._start_anew()
+
+    def _start_anew(self) -> None:
+        self._asked = None
+        self._present(None)
+        self._relist()
+
+    def _relist(self) -> None:
+        entry, take = self.session.entry, self.session.take
+        groups = [stages_of(entry, take), other_takes(entry, self.session.document.entries)] if entry and take else []
+        sides = {side.key: side for group in groups for side in group}
+        if [(s.key, s.title) for s in sides.values()] != [(s.key, s.title) for s in self._sides.values()] or not sides:
+            self._list(groups)
+        self._sides = sides
+        self.choice.setCurrentIndex(max(self.choice.findData(self._key), 0))
+        self.choice.setEnabled(bool(sides))
+        self._compare(take, sides.get(self._key))
+
+    def _list(self, groups: list[list[Side]]) -> None:
+        with QSignalBlocker(self.choice):
+            self.choice.clear()
+            self.choice.addItem("Nothing", "")
+            for group in filter(None, groups):
+                self.choice.insertSeparator(self.choice.count())
+                for side in group:
+                    self.choice.addItem(side.title, side.key)
+
+    def _compare(self, take: Take | None, side: Side | None) -> None:
+        asked = (take, side.key, side.title, side.revision) if take and side else None
+        if asked and asked == self._asked:
+            return
+        self._asked = asked
+        self.lane.cancel_all()
+        if take is None or side is None:
+            self._present(None)
+            return
+
+        def work(progress: Progress) -> Comparison:
+            other = side.load(part(progress, 0, 0.4))
+            return compare(take, other, side.timing(take, other), part(progress, 0.4, 1))
+
+        self._tell("Comparing…", "muted")
+        self.lane.submit("Comparing", work, lambda found: self._present(found, side.title), self._fail)
+
+    def _present(self, comparison: Comparison | None, title: str = "") -> None:
+        self.plot.present(comparison)
+        self.furthest.setEnabled(comparison is not None and comparison.furthest is not None)
+        self._tell(str(comparison or ""))
+        self.session.compare_with(comparison.other if comparison else None, title)
+
+    def _fail(self, problem: str) -> None:
+        self._present(None)
+        self._tell(problem, "error")
+
+    def _tell(self, text: str, tone: str = "") -> None:
+        self.summary.setText(text)
+        set_tone(self.summary, tone)
+
+    def _go_to_furthest(self) -> None:
+        if (found := self.plot.comparison) and (frame := found.furthest) is not None:
+            self.session.go_to(Place(found.points[frame], frame, frame, "differs most"))
