@@ -36,6 +36,7 @@ def test_markers_are_compared_where_they_were_seen():
     np.testing.assert_allclose(found.distances, 2 * np.isfinite(take.curves[channel]), atol=1e-9)
 
 
+@pytest.mark.filterwarnings("ignore:.*TRC cannot hold")
 def test_the_command(tmp_path, monkeypatch, capsys):
     def run(*words, code=0):
         assert main(words) == code

@@ -20,7 +20,7 @@ class ComparePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.lane = session, Lane(self)
-        self.choice, self.summary, self.plot = QComboBox(), label(), DistancePlot(session)
+        self.choice, self.summary, self.plot = QComboBox(), label(wrap=True), DistancePlot(session)
         self.furthest = QPushButton("Go to the greatest", enabled=False)
         self._sides: dict[str, Side] = {}
         self._key = ""

@@ -52,6 +52,8 @@ class AutoClean(Operation):
             warnings += result.warnings
             places += result.places
             take = result.take
+        if self.flips and done:  # a redrawn curve that passes gimbal lock on its other side ends in a flip
+            take = EulerRepair().apply(take, selection, part(progress, 1, 1)).take
         summary = " ".join(filter(None, done)) or ("Mended nothing." if warnings else "Found nothing to mend.")
         if self.feet and len(take.skeleton) and not bodies(take):
             summary += " No feet were locked, as the skeleton is not known as a humanoid."

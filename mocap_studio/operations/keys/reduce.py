@@ -42,7 +42,6 @@ class Reduce(Operation):
     group = "Keys"
     scope = Scope.JOINTS | Scope.CHANNELS | Scope.RANGE
     shortcut = "Shift+K"
-    icon = "vector-curve"
 
     tolerance: float = parameter(
         0.2, "The furthest that any part of the body may move.", unit="cm", low=0.001, high=100, slider=(0.02, 5)
