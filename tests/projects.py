@@ -17,6 +17,7 @@ from mocap_studio.formats.base import ReadOptions
 from mocap_studio.maths.hermite import Keys, Tangent
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.layers import Layer
+from mocap_studio.model.media import Media, Reference, SavedCamera
 from mocap_studio.model.recordings import Analog, Event
 from mocap_studio.model.sequence import Clip, Sequence
 from mocap_studio.model.skeleton import Channel, Joint, Skeleton
@@ -69,6 +70,11 @@ def _first_format_source():
         notes=(Note(1, 2, "Größer"),),
         accepted=(Accepted("pop", "Arm.L", 2, 3, "a hit"),),
         status="needs retake",
+        media=Media(
+            Reference("/réf/a.0001.png", 3596.5, 25.0),
+            Reference("/réf/a.wav", -0.25),
+            SavedCamera((1.0, 2.0, 3.0), 30.0, -5.0, 400.0, 41.5, orthographic=True),
+        ),
         id="0" * 32,
     ).with_keys({Channel("Hüfte", "rz"): keys})
 

@@ -32,11 +32,11 @@ from mocap_studio.gui.panels.operation_panel import OperationPanel
 from mocap_studio.gui.panels.pose_panel import PosePanel
 from mocap_studio.gui.panels.start_page import StartPage
 from mocap_studio.gui.panels.status import Notice, StatusBar
+from mocap_studio.gui.reference.panel import ReferencePanel
+from mocap_studio.gui.render.dialog import RenderDialog
 from mocap_studio.gui.review.compare_panel import ComparePanel
 from mocap_studio.gui.review.reviewer import Reviewer
 from mocap_studio.gui.review.store import FindingStore
-from mocap_studio.gui.reference.panel import ReferencePanel
-from mocap_studio.gui.render.dialog import RenderDialog
 from mocap_studio.gui.sequence.panel import SequencePanel
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.timeline.transport import Transport
@@ -86,7 +86,9 @@ class MainWindow(QMainWindow):
         self.start_page = StartPage(session, editor, self.menus.quick_operations)
         for page in (self.start_page, self.operation):
             self.operation_pages.addWidget(page)
-        self.status = StatusBar(session, [session.lane, self.files.lane, self.rendering.lane], self.menus.operations["set-space"])
+        self.status = StatusBar(
+            session, [session.lane, self.files.lane, self.rendering.lane], self.menus.operations["set-space"]
+        )
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
 

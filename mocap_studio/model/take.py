@@ -17,6 +17,7 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.hermite import Keys
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.layers import Layer
+from mocap_studio.model.media import Media
 from mocap_studio.model.recordings import LOOSE_KINDS, POSITIONS, SEEN, VALUE, Analog, Event
 from mocap_studio.model.sequence import Sequence
 from mocap_studio.model.skeleton import Channel, Skeleton
@@ -81,6 +82,7 @@ class Take:
     notes: tuple[Note, ...] = ()
     accepted: tuple[Accepted, ...] = ()
     status: Status = "raw"
+    media: Media = field(default_factory=Media)
     id: str = field(default_factory=new_id)
 
     def __post_init__(self) -> None:

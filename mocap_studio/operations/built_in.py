@@ -11,6 +11,7 @@ from mocap_studio.operations import (
     loops,
     paths,
     posing,
+    reference,
     reviewing,
     sequences,
     skeleton,
@@ -34,5 +35,6 @@ _PACKAGES = (
     skeleton,
     actors,
     reviewing,
+    reference,
 )
 OPERATIONS = [operation for package in _PACKAGES for operation in package.OPERATIONS]

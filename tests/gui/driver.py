@@ -28,13 +28,16 @@ class Driver:
         """Until no work is left."""
         lanes = (self.session.lane, self.window.files.lane, self.window.browser.takes.lane)
         lanes += (self.window.editor.contacts.lane, self.window.viewport.view.company.lane)
+        lanes += (self.window.reference.feed.lane, self.window.reference.soundtrack.lane, self.window.rendering.lane)
         while True:
             for _ in range(3):
                 QApplication.processEvents()
-            if not any(lane.busy for lane in lanes):
+            if not (self.window.findings.searching or any(lane.busy for lane in lanes)):
                 return
             for lane in lanes:
                 lane.finish()
+            if self.window.findings.searching:  # the other takes' searches wait for the user, so are not awaited
+                self.window.findings.lane.finish()
 
     def _focused(self):
         popup = QApplication.activePopupWidget() or QApplication.activeModalWidget()

@@ -10,6 +10,7 @@ import pytest
 
 from mocap_studio.cli import main
 from mocap_studio.errors import MocapError
+from mocap_studio.model.media import Media, Reference
 from mocap_studio.model.saved_pose import pose_text
 from mocap_studio.model.take import NamedRange
 from mocap_studio.model.verdicts import Accepted, Note
@@ -24,6 +25,8 @@ STEPS = {
     "add-note": "text=Late start=100 end=120",
     "accept": "kind=pop target=Head start=100 end=120",
     "unaccept": "kind=jitter target=Head",
+    "attach-video": "offset=1",
+    "attach-sound": "offset=1",
     "add-clip": "take=other",
     "split-clip": "at=100",
     "apply-pose": f"at=0 data='{pose_text(demo_take(), 90, range(12))}'",
@@ -90,7 +93,8 @@ def with_other(operation):
 @pytest.fixture(scope="module")
 def take():
     verdicts = {"notes": (Note(200, 320, "stride"),), "accepted": (Accepted("jitter", "Head", 200, 320),)}
-    return replace(keyed_and_layered(with_recordings(demo_take())), ranges=(STRIDE,), **verdicts)
+    media = Media(Reference("a.mp4", 0), Reference("a.wav", 0))
+    return replace(keyed_and_layered(with_recordings(demo_take())), ranges=(STRIDE,), media=media, **verdicts)
 
 
 @pytest.fixture(params=operations())

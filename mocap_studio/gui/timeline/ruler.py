@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolTip, QWidget
 
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.session import Session
-from mocap_studio.gui.theme import colour, theme
+from mocap_studio.gui.theme import colour, icon, theme
 from mocap_studio.gui.time_axis import time_ticks
 from mocap_studio.gui.timeline.key_lane import KeyLane
 from mocap_studio.gui.timeline.lanes import Lane
@@ -53,6 +53,8 @@ class Ruler(QWidget):
         self._backdrop: QPixmap | None = None
         self.keys = KeyLane(self, editor)
         self.lanes: list[Lane] = [self.keys]
+        self.underlays: list[Callable[[QPainter, QRectF], None]] = []
+        """Each paints in the band of the range, beneath all else."""
         self._held: Lane | None = None
         self._range_top = SCALE_HEIGHT
         self.setFixedHeight(HEIGHT)
@@ -63,6 +65,7 @@ class Ruler(QWidget):
         self.setToolTip("Drag on the scale to scrub, and below it or with Shift to set the range. The wheel zooms.")
         for signal in (session.shown_changed, session.selection_changed, session.time_style_changed, theme.changed):
             signal.connect(self.redraw)
+        session.marks_changed.connect(self.redraw)
         session.current_changed.connect(self.frame_all)
         session.playhead_changed.connect(self._follow)
 
@@ -147,6 +150,8 @@ class Ruler(QWidget):
         font.setPointSizeF(font.pointSizeF() * 0.88)
         painter.setFont(font)
         painter.fillRect(self._band((0, shown.frames - 1), self._range_top, HEIGHT), colour("grid"))
+        for underlay in self.underlays:
+            underlay(painter, self._band((0, shown.frames - 1), self._range_top, HEIGHT - self._range_top))
         if span := self.session.span:
             painter.fillRect(self._band(span, 0, self.height()), colour("accent", 0.22))
             for frame in span:
@@ -166,6 +171,11 @@ class Ruler(QWidget):
             self._paint_named(painter, named)
         for event in shown.events:
             self._paint_event(painter, event)
+        for finding in reversed(self.session.marks):
+            painter.fillRect(self._band((finding.start, finding.end), 0, 5, least=3), colour(finding.severity))
+        for note in shown.notes:
+            painter.fillRect(self._band((note.start, note.end), HEIGHT - 3, 3), colour("accent"))
+            icon("comment-text", "accent").paint(painter, round(self.x_of(note.start)) - 3, HEIGHT - 17, 14, 14)
         for place in overlay.places if overlay else ():
             painter.fillRect(self._band((place.start, place.end), SCALE_HEIGHT - 5, 5, least=3), colour("warning"))
         if overlay and overlay.kept:
@@ -192,10 +202,14 @@ class Ruler(QWidget):
     # Input
 
     def event(self, event: QEvent) -> bool:
-        """Near events, the tooltip names them."""
+        """Near events, findings and notes, the tooltip names them."""
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip and (shown := self.session.shown):
             near = (one for one in shown.events if abs(self.x_of(one.frame) - event.pos().x()) <= GRIP)
-            if lines := [f"{one.context} {one.label}, frame {round(one.frame, 1):g}".strip() for one in near]:
+            lines = [f"{one.context} {one.label}, frame {round(one.frame, 1):g}".strip() for one in near]
+            first, last = (self.frame_at(event.pos().x() + reach) for reach in (-GRIP, GRIP))
+            lines += [one.message for one in self.session.marks if one.start <= last and first <= one.end]
+            lines += [one.text for one in shown.notes if one.start <= last and first <= one.end]
+            if lines:
                 QToolTip.showText(event.globalPos(), plain_tip("\n".join(lines)), self)
                 return True
         return super().event(event)

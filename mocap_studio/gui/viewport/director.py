@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 from math import pi
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 
-from mocap_studio.gui.editor import Editor
+from mocap_studio.gui.session import Session
 from mocap_studio.gui.viewport import follow, walking_on
 from mocap_studio.gui.viewport.camera import FROM_ABOVE, THREE_QUARTERS, Camera
 from mocap_studio.gui.viewport.cloud import cloud_of, gathered, has_body
@@ -24,8 +24,17 @@ _BODY_MARGIN, _JOINT_MARGIN, _MOST_STRAY = 0.075, 0.18, 0.5
 _PATH_FRAMES = 48
 
 
+class Editing(Protocol):
+    """As much of the editor as the camera heeds."""
+
+    session: Session
+
+    @property
+    def dragging(self) -> bool: ...
+
+
 class Director:
-    def __init__(self, editor: Editor, composer: Composer) -> None:
+    def __init__(self, editor: Editing, composer: Composer) -> None:
         self._editor, self._session, self._composer = editor, editor.session, composer
         self.camera = Camera()
         self.angle: Angle = "perspective"

@@ -1,4 +1,4 @@
-"""A flat drawing of the scene, for displays without OpenGL 3.3."""
+"""A flat drawing of the scene, for displays without OpenGL 3.3, for rendered previews, and over a video."""
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
@@ -15,9 +15,12 @@ from mocap_studio.maths import Array, vectors
 _GRID_CELLS = 5
 
 
-def draw(painter: QPainter, scene: Scene, camera: Camera) -> None:
+def ground(painter: QPainter, camera: Camera) -> None:
     painter.fillRect(0, 0, camera.width, camera.height, colour("sky"))
     _grid(painter, camera)
+
+
+def bodies(painter: QPainter, scene: Scene, camera: Camera) -> None:
     for solids in (scene.translucent, scene.solid):
         _bones(painter, solids.bones, camera)
         _rounds(painter, solids, camera)

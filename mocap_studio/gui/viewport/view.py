@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -51,6 +52,8 @@ class View(QWidget):
         self.posing = Posing(self, editor)
         self.tools: list[Tool] = [self._navigation, self.posing, TrailDragging(self, editor), Selecting(self)]
         self._gesture: tuple[Tool, Qt.MouseButton] | None = None
+        self.backdrop: Callable[[QPainter, Camera], None] | None = None
+        """Paints in place of the sky and the floor. The figure is then drawn flat, over it."""
         self._hovered: str | None = None
         self._scene: Scene | None = None
         self._picture: QImage | None = None
@@ -61,7 +64,7 @@ class View(QWidget):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAccessibleName("Viewport")
-        for signal in (session.shown_changed, session.selection_changed, theme.changed):
+        for signal in (session.shown_changed, session.selection_changed, session.marks_changed, theme.changed):
             signal.connect(self._refresh)
         session.playhead_changed.connect(self._time_passed)
         session.current_changed.connect(self._take_changed)
@@ -168,14 +171,15 @@ class View(QWidget):
         self._refresh()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        scene, camera, overlay = self.scene, self.camera, self.session.overlay
-        picture = self._picture_of(scene, camera)
+        scene, camera, caption = self.scene, self.camera, self.session.caption
+        picture = None if self.backdrop else self._picture_of(scene, camera)
         with QPainter(self) as painter:
             if picture is not None:
                 painter.drawImage(0, 0, picture)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if picture is None:
-                sketch.draw(painter, scene, camera)
+                (self.backdrop or sketch.ground)(painter, camera)
+                sketch.bodies(painter, scene, camera)
             survey = None if self.session.walked else self._contacts.survey  # Its marks are of the first round.
             if survey and (take := self.session.shown) and scene.figure:
                 footprints.draw(painter, survey, camera, scene.frame, take.fps, scene.figure.anatomy.height)
@@ -185,8 +189,8 @@ class View(QWidget):
             for tool in reversed(self.tools):
                 tool.paint(painter)
             self._paint_hud(painter, scene, camera)
-            if overlay is not None and overlay.caption:
-                hud.badge(painter, camera, overlay.caption)
+            if caption:
+                hud.badge(painter, camera, caption)
 
     def _paint_hud(self, painter: QPainter, scene: Scene, camera: Camera) -> None:
         take = self.session.shown

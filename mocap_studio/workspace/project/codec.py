@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import asdict
 from fractions import Fraction
 from math import isfinite
 from typing import Any, TypeVar, get_args
@@ -15,6 +16,7 @@ from mocap_studio.maths.hermite import Keys, Tangent
 from mocap_studio.model.contact import PARTS, Contact
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.limits import MAX_FRAMES, MAX_JOINTS
+from mocap_studio.model.media import LENSES, Media, Reference, SavedCamera
 from mocap_studio.model.recordings import LOOSE_KINDS, POSITIONS, Analog, Event
 from mocap_studio.model.sequence import MAX_REPEATS, MAX_TRACKS, MIDDLES, SPEEDS, Clip, Curve, Match, Sequence
 from mocap_studio.model.skeleton import KINDS, Channel, Joint, Skeleton
@@ -56,6 +58,7 @@ def encode(take: Take, put: Callable[[Array], str]) -> Json:
         "notes": [[int(note.start), int(note.end), note.text] for note in take.notes],
         "accepted": [[f.kind, f.target, int(f.start), int(f.end), f.note] for f in take.accepted],
         "status": take.status,
+        "media": asdict(take.media),
         "history": [
             {"operation": s.operation, "parameters": dict(s.parameters), "label": s.label, "report": s.report}
             for s in take.history
@@ -104,6 +107,7 @@ def decode(data: Json, get: Callable[[str], Array]) -> Take:
         notes=tuple(Note(typed(a, int), typed(b, int), typed(text, str)) for a, b, text in data.get("notes", ())),
         accepted=tuple(_decode_accepted(*row) for row in data.get("accepted", ())),
         status=decode_status(data),
+        media=_decode_media(**data.get("media", {})),
         history=tuple(_decode_step(step) for step in data["history"]),
         capture_frames=None if data["capture_frames"] is None else samples(data["capture_frames"]),
         sequence=None if data.get("sequence") is None else _decode_sequence(data["sequence"], get),
@@ -269,6 +273,25 @@ def decode_status(data: Json) -> Status:
     status: Status = data.get("status", "raw")
     require(status in STATUSES, "a take's status is unknown")
     return status
+
+
+def _decode_media(video: Json | None = None, sound: Json | None = None, camera: Json | None = None) -> Media:
+    files = (None if data is None else _decode_reference(data) for data in (video, sound))
+    return Media(next(files), next(files), None if camera is None else _decode_camera(camera))
+
+
+def _decode_reference(data: Json) -> Reference:
+    start, fps = float(data["start"]), float(data["fps"])
+    require(isfinite(start) and isfinite(fps) and fps > 0, "the timing of a video or sound is not valid")
+    return Reference(typed(data["path"], str), start, fps)
+
+
+def _decode_camera(data: Json) -> SavedCamera:
+    x, y, z = map(float, data["target"])
+    yaw, pitch, distance, lens = (float(data[key]) for key in ("yaw", "pitch", "distance", "lens"))
+    finite = all(map(isfinite, (x, y, z, yaw, pitch, distance)))
+    require(finite and distance > 0 and LENSES[0] <= lens <= LENSES[1], "a camera is not valid")
+    return SavedCamera((x, y, z), yaw, pitch, distance, lens, bool(data["orthographic"]))
 
 
 def _decode_contacts(rows: list[Any] | None, skeleton: Skeleton, frames: int) -> tuple[Contact, ...] | None:

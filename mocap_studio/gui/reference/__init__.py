@@ -1,0 +1,1 @@
+"""Reference video and sound in the window."""

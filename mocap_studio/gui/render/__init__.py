@@ -1,0 +1,1 @@
+"""Previews of a take: films and contact sheets."""

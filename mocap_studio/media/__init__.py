@@ -1,0 +1,1 @@
+"""Video and sound files, through PyAV, which is optional and imported late."""
