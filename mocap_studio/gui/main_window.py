@@ -50,6 +50,7 @@ from mocap_studio.workspace.preferences import Preferences
 LAYOUT_VERSION = 2
 TITLE_BAR = 30
 FOLDED_PANEL = 24
+LEAST_FORM = 400
 Area = Qt.DockWidgetArea
 
 
@@ -195,7 +196,10 @@ class MainWindow(QMainWindow):
 
     def _make_room_for_form(self, is_open: bool) -> None:
         """On a low screen, the panels below it give way for as long as an operation is open."""
-        dock, lack = self.docks["Operation"], self.operation.wanted_height - self.operation_pages.height()
+        dock, lack = (
+            self.docks["Operation"],
+            max(self.operation.wanted_height, LEAST_FORM) - self.operation_pages.height(),
+        )
         if is_open and lack > 0:
             height, self._height_before_form = dock.height() + lack, self._height_before_form or dock.height()
         elif not is_open and self._height_before_form:

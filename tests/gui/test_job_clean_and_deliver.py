@@ -79,8 +79,6 @@ def test_open_a_folder_mend_trim_export_and_undo_it_all(user, tmp_path):
 def test_the_demos_hint_leads_to_a_clean_walk(user):
     user.window.open_demo()
     user.settle()
-    for row, key in enumerate("DES"):
-        user.click_row(user.window.start_page.faults, row)
-        user.press(key, "Return")
+    user.press(*["N", "P", "Return"] * 3)
     error = np.abs(oracle_points(user.take) - oracle_points(clean_walk())).max()
     assert len(user.take.history) == 3 and error < 1.5

@@ -23,14 +23,14 @@ def wholly_seen(widget):
 
 
 @pytest.mark.parametrize("key", ["Y", "Shift+F"])
-def test_the_report_is_in_sight_and_the_history_gets_its_room_back(laptop, key):
-    panel, history = laptop.window.operation, laptop.window.docks["History"]
-    before = history.height()
+def test_the_report_is_in_sight_and_the_findings_get_their_room_back(laptop, key):
+    panel, findings = laptop.window.operation, laptop.window.docks["Findings"]
+    before = findings.height()
     laptop.press(key)
     assert all(map(wholly_seen, (panel.report.headline, panel.report.summary, panel.apply_button)))
-    assert history.height() < before
+    assert findings.height() < before
     laptop.press("Esc")
-    assert history.height() == before
+    assert findings.height() == before
 
 
 def test_an_earlier_warning_does_not_cover_the_next_preview(laptop):

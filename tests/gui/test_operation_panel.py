@@ -46,15 +46,6 @@ def test_a_resampled_preview_shows_the_same_moment(user, panel, rate, frame):
     assert (user.take.fps, user.session.playhead) == (rate, frame * 2)
 
 
-def test_the_demo_hint_goes_while_its_frame_numbers_are_wrong(user, panel):
-    hint = user.window.start_page.hint
-    user.session.select_range((60, 600))
-    user.press("C", "Return")
-    assert not hint.isVisible()
-    user.press("Ctrl+Z")
-    assert hint.isVisible()
-
-
 def test_the_playhead_tag_is_whole_on_the_last_frame(user, panel):
     user.select_joint("LeftUpLeg")
     plot = user.window.curves.plot

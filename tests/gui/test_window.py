@@ -58,6 +58,7 @@ def test_a_typed_parameter_previews_at_once_and_enter_applies_what_is_shown(user
     assert user.take is before is user.session.ghost and "12.5 cm" in user.window.operation.report.headline.text()
     user.press("Return", "R")
     np.testing.assert_allclose(user.take.curves[HEIGHT], before.curves[HEIGHT] + 25)
+    user.window.docks["History"].raise_()
     user.click_row(user.window.history, 0)
     assert_same_motion(user.take, before)
 

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
-from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from mocap_studio.gui.browser.drag_list import DragList
 from mocap_studio.gui.browser.take_list import TakeList, TakeRow
+from mocap_studio.gui.review.store import FindingStore
 from mocap_studio.gui.session import Session
-from mocap_studio.gui.widgets import Command, box, label
+from mocap_studio.gui.widgets import Command, box, label, toolbar
 
 
 class TakeBrowser(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, findings: FindingStore) -> None:
         super().__init__()
         self.session = session
-        self.takes = TakeList(session)
+        self.takes = TakeList(session, findings)
         self._following = False
 
         self.filter = QLineEdit(placeholderText="Filter takes", clearButtonEnabled=True)
@@ -26,7 +27,9 @@ class TakeBrowser(QWidget):
         self.list.setEditTriggers(QAbstractItemView.EditTrigger.DoubleClicked)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.count = label(tone="muted", wrap=True)
-        box(QVBoxLayout(self), self.filter, self.list, self.count, margin=4, spacing=4)
+        self.worst_first = Command(self, "Worst takes first", self._rank, "Ctrl+Shift+W", "sort-descending", False)
+        heading = box(QHBoxLayout(), self.filter, toolbar([self.worst_first]), spacing=0)
+        box(QVBoxLayout(self), heading, self.list, self.count, margin=4, spacing=4)
 
         remove = Command(self, "Remove from project", self._remove, "Delete", tip="No file is deleted")
         remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
@@ -51,7 +54,29 @@ class TakeBrowser(QWidget):
         session.list_changed.connect(self._relist)
         session.current_changed.connect(self._follow)
         session.entry_changed.connect(self._show_count)
+        findings.checked.connect(self._keep_ranked)
         self._relist()
+
+    def choose_current(self) -> None:
+        """And no other take."""
+        self.session.choose([])
+        self._follow()
+
+    def _rank(self, worst_first: bool) -> None:
+        self.takes.ranks = {} if worst_first else None
+        self._relist()
+        if worst_first and self.takes.entries:
+            self.session.choose(self.takes.entries[:1])
+            self.session.document.set_current(self.takes.entries[0])
+
+    def _keep_ranked(self) -> None:
+        renaming = self.list.state() == QAbstractItemView.State.EditingState
+        if (
+            self.takes.ranks is not None
+            and not renaming
+            and self.takes.listing(self.filter.text()) != self.takes.entries
+        ):
+            self._relist()
 
     def _relist(self) -> None:
         self.takes.show(self.filter.text())

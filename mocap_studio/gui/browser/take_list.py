@@ -12,6 +12,8 @@ from mocap_studio.errors import MocapError
 from mocap_studio.formats.base import Glance
 from mocap_studio.gui.browser.thumbnail import Thumbnail
 from mocap_studio.gui.jobs import Lane
+from mocap_studio.gui.review.rows import counted
+from mocap_studio.gui.review.store import FindingStore
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.theme import colour, icon
 from mocap_studio.gui.widgets import plain_tip
@@ -20,6 +22,7 @@ from mocap_studio.workspace.entry import Entry
 
 Index = QModelIndex | QPersistentModelIndex
 ROW_HEIGHT = 46
+_STATUS_TONES = {"in work": "accent", "needs retake": "error", "approved": "good"}
 
 
 def details(entry: Entry) -> str:
@@ -34,21 +37,31 @@ def details(entry: Entry) -> str:
 
 
 class TakeList(QAbstractListModel):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, findings: FindingStore) -> None:
         super().__init__(session)
-        self.session = session
+        self.session, self.findings = session, findings
+        self.ranks: dict[Entry, tuple[int, ...]] | None = None
+        """While the worst come first: each take's counts when it was ranked, so that mending it does not move it."""
         self.entries: list[Entry] = []
         self.lane = Lane(self)
         self._thumbnails: dict[str, tuple[int, Thumbnail | None]] = {}
         session.entry_changed.connect(self._refresh)
+        findings.checked.connect(self._refresh)
         session.document_replaced.connect(self._forget)
 
     def show(self, words: str) -> None:
         """List the takes whose names hold all these words."""
         self.beginResetModel()
-        wanted = words.casefold().split()
-        self.entries = [e for e in self.session.document.entries if all(word in e.name.casefold() for word in wanted)]
+        self.entries = self.listing(words)
         self.endResetModel()
+
+    def listing(self, words: str) -> list[Entry]:
+        wanted, ranks = words.casefold().split(), self.ranks
+        entries = [e for e in self.session.document.entries if all(word in e.name.casefold() for word in wanted)]
+        if ranks is None:
+            return entries
+        ranks |= {e: known.counts for e in entries if e not in ranks and (known := self.findings.of(e))}
+        return sorted(entries, key=lambda entry: ranks.get(entry, ()), reverse=True)
 
     def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
         return 0 if parent.isValid() else len(self.entries)
@@ -60,7 +73,9 @@ class TakeList(QAbstractListModel):
         entry = self.entries[index.row()]
         if role == Qt.ItemDataRole.ToolTipRole:
             source = str(entry.source.path) if entry.source else ""
-            return plain_tip("\n".join(filter(None, [entry.name, entry.problem or source, "Edited" * entry.edited])))
+            found = counted(known.counts) if (known := self.findings.of(entry)) else ""
+            lines = [entry.name, entry.problem or source, found, "Edited" * entry.edited]
+            return plain_tip("\n".join(filter(None, lines)))
         return entry.name if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole) else None
 
     def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
@@ -105,6 +120,8 @@ class TakeList(QAbstractListModel):
     def _forget(self) -> None:
         self.lane.cancel_all()
         self._thumbnails.clear()
+        if self.ranks:
+            self.ranks.clear()
 
 
 class TakeRow(QStyledItemDelegate):
@@ -135,15 +152,49 @@ class TakeRow(QStyledItemDelegate):
             painter.setBrush(colour("warning"))
             painter.drawEllipse(QPointF(row.right() - 10, row.top() + 15), 3.5, 3.5)
         left, font = row.left() + ROW_HEIGHT + 4, painter.font()
-        for text, tone, baseline, size, margin in (
-            (entry.name, "text", 19, 1.0, 18),
-            (details(entry), "error" if entry.problem else "muted", 36, 0.9, 2),
-        ):
-            font.setPointSizeF(option.font.pointSizeF() * size)
-            painter.setFont(font)
-            painter.setPen(colour(tone))
-            fitted = painter.fontMetrics().elidedText(
-                text, Qt.TextElideMode.ElideMiddle, int(row.right() - left - margin)
-            )
-            painter.drawText(QPointF(left, row.top() + baseline), fitted)
+        font.setPointSizeF(option.font.pointSizeF() * 0.9)
+        painter.setFont(font)
+        name_end = self._paint_counts(painter, entry, row.right() - (18 if entry.edited else 4), row.top() + 7)
+        details_start, status = left, entry.summary.status if entry.summary else "raw"
+        if status in _STATUS_TONES:
+            _write(painter, status, _STATUS_TONES[status], left, row.right(), row.top() + 36)
+            details_start += painter.fontMetrics().horizontalAdvance(status) + 6
+        tone = "error" if entry.problem else "muted"
+        _write(painter, details(entry), tone, details_start, row.right() - 2, row.top() + 36)
+        painter.setFont(option.font)
+        _write(painter, entry.name, "text", left, name_end, row.top() + 19, Qt.TextElideMode.ElideMiddle)
         painter.restore()
+
+    def _paint_counts(self, painter: QPainter, entry: Entry, right: float, top: float) -> float:
+        """Errors and warnings, or a tick for none. Returns their left edge."""
+        known = self.takes.findings.of(entry)
+        if known is None or known.problem:
+            return right
+        errors, warnings, _ = known.counts
+        if not (errors or warnings):
+            icon("check", "good").paint(painter, round(right) - 15, round(top), 15, 15)
+            return right - 17
+        for count, tone in ((warnings, "warning"), (errors, "error")):
+            if count:
+                width = painter.fontMetrics().horizontalAdvance(str(count)) + 9
+                pill = QRectF(right - width, top, width, 15)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(colour(tone, 0.2))
+                painter.drawRoundedRect(pill, 7, 7)
+                painter.setPen(colour(tone))
+                painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, str(count))
+                right -= width + 3
+        return right
+
+
+def _write(
+    painter: QPainter,
+    text: str,
+    tone: str,
+    left: float,
+    right: float,
+    baseline: float,
+    cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
+) -> None:
+    painter.setPen(colour(tone))
+    painter.drawText(QPointF(left, baseline), painter.fontMetrics().elidedText(text, cut, int(right - left)))

@@ -47,6 +47,16 @@ def place_marks(view: View) -> list[QRectF]:
     return [QRectF(left - 2, RULER + 2, right - left + 5, 4) for left, right in set(map(tuple, pixels))]
 
 
+def draw_findings(painter: QPainter, view: View) -> None:
+    """A wash over each finding of a shown joint, under a bar of its severity's colour."""
+    joints = {trace.group for trace in view.content.visible}
+    for finding in reversed(view.content.session.marks):
+        if finding.target in joints and finding.end >= view.first and finding.start <= view.last:
+            strip = view.strip(finding.start, finding.end).adjusted(-1, 0, 1, 0)
+            painter.fillRect(strip, colour(finding.severity, 0.09))
+            painter.fillRect(QRectF(strip.left(), RULER, strip.width(), 2), colour(finding.severity))
+
+
 def gap_marks(view: View) -> list[QRectF]:
     """A bar under each gap, at the foot of its lane, and at least a pixel wide however far out the view is."""
     area, feet = view.area, dict[float, list[Array]]()

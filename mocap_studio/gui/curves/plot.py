@@ -58,6 +58,7 @@ class Plot(QWidget):
         for signal in (content.changed, self.navigator.moved, theme.changed, self.session.time_style_changed):
             signal.connect(self.redraw)
         content.pointed.connect(self.update)
+        self.session.marks_changed.connect(self.update)
         tools.changed.connect(self.update)
         self.session.playhead_changed.connect(self._move_playhead)
         self.session.current_changed.connect(self._abandon_gesture)
@@ -107,6 +108,7 @@ class Plot(QWidget):
 
     def _paint_marks(self, painter: QPainter) -> None:
         view, content, session = self.view, self.content, self.session
+        marks.draw_findings(painter, view)
         if session.overlay and session.overlay.kept:
             marks.draw_dropped(painter, view, session.overlay.kept)
         span = self.gesture.landing if isinstance(self.gesture, KeyGesture) else content.span

@@ -9,15 +9,15 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from mocap_studio.gui.editor import Editor
-from mocap_studio.gui.panels.report import PlaceList, Report
+from mocap_studio.gui.panels.report import Report
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import box, label, scrolling
-from mocap_studio.operations.base import Place, Result
+from mocap_studio.operations.base import Result
 from mocap_studio.workspace.entry import Entry
 
 DEMO_HINT = (
-    "This walk has three faults. Click one to go there, then press D for the pop, E for the flip or S for the "
-    "jitter. Enter applies, and holding H shows the original."
+    "This walk has three faults, listed under Findings. N goes to the next, P previews its repair, and Enter "
+    "applies that. Holding H shows the original."
 )
 
 
@@ -26,10 +26,9 @@ class StartPage(QWidget):
         super().__init__()
         self.session = session
         self._demo: Entry | None = None
-        self._demo_frames = 0
-        self.report, self.faults, self.hint = Report(session), PlaceList(session), QFrame()
+        self.report, self.hint = Report(session), QFrame()
         self.hint.setProperty("card", True)
-        box(QVBoxLayout(self.hint), label("Try this", "title"), label(DEMO_HINT, wrap=True), self.faults, margin=8)
+        box(QVBoxLayout(self.hint), label("Try this", "title"), label(DEMO_HINT, wrap=True), margin=8)
         keys = QGridLayout()
         keys.setSpacing(0)
         for row, command in enumerate(commands):
@@ -46,17 +45,14 @@ class StartPage(QWidget):
         session.entry_changed.connect(self._reset)
         self._reset()
 
-    def introduce(self, demo: Entry, faults: Sequence[Place]) -> None:
-        self._demo, self._demo_frames = demo, demo.take.frames if demo.take else 0
-        self.faults.show_places(faults)
+    def introduce(self, demo: Entry) -> None:
+        self._demo = demo
         self._reset()
 
     def _reset(self, changed: Entry | None = None) -> None:
         if changed in (None, self.session.entry):
             self.report.hide()
-        demo, take = self._demo, self.session.take
-        # The hint names frames, which are others once the take is trimmed or retimed.
-        self.hint.setVisible(self.session.entry is demo and take is not None and take.frames == self._demo_frames)
+        self.hint.setVisible(self._demo is not None and self.session.entry is self._demo)
 
     def _show_result(self, result: Result) -> None:
         self.report.show_result(result, applied=True)

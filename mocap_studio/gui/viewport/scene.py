@@ -125,7 +125,7 @@ class Composer:
         selected = [indices[name] for name in self._session.selection.joints if name in indices]
         radius = ball_radius(self.size(self._session.take or take))
         markers = Markers(cloud.roster, cloud.at(frame), radius, selected, indices.get(hovered or ""))
-        balls, trailed = [_marker_balls(markers)], selected[-MOST_TRAILS:] if aids.trails else []
+        balls, trailed = [_marker_balls(markers, self._faulty(frame))], selected[-MOST_TRAILS:] if aids.trails else []
         for step, skin in _onion_frames(take, frame, aids).items():
             tint = rgba("sky") + (rgba("accent" if step < 0 else "good") - rgba("sky")) * 2 * _ONION_OPACITY[step]
             balls.append(replace(markers, points=cloud.at(skin)).balls(tint, 0.6))
@@ -151,12 +151,18 @@ class Composer:
         ]
         names = [take.skeleton.names[joint] for joint in selected[-MOST_TRAILS:]] if aids.trails else []
         trails = self._trails(take, names, frame, "selected")
-        solid = _painted(figure, selected, under_pointer)
+        faulty = [indices[name] for name in self._faulty(frame) if name in indices]
+        solid = _painted(figure, selected, under_pointer, faulty)
         if ghost is not None and len(ghost.skeleton):
             faint.insert(0, _tinted(self._ghost_figure(ghost, frame), "ghost", 0.62).apart_from(solid))
             old = self._trails(ghost, names, frame, "ghost")
             trails = [was for was in old if not any(np.array_equal(was.points, now.points) for now in trails)] + trails
         return Scene(figure, frame, selected, under_pointer, solid, Solids.joined(faint), trails)
+
+    def _faulty(self, frame: int) -> list[str]:
+        """The joints and markers with a finding on this frame, unless a preview shows them mended."""
+        marks = () if self._session.ghost else self._session.marks
+        return [finding.target for finding in marks if finding.start <= frame <= finding.end]
 
     def _ghost_figure(self, ghost: Take, frame: int) -> Figure:
         """It stays the same all through a drag."""
@@ -194,12 +200,13 @@ def _onion_frames(take: Take, frame: int, aids: Aids) -> dict[int, int]:
     return {step: skin for step, skin in frames.items() if 0 <= skin < take.frames}
 
 
-def _marker_balls(markers: Markers) -> Array:
+def _marker_balls(markers: Markers, faulty: list[str]) -> Array:
     """By side; a second subject's markers take on a colour of their own."""
     sides, subjects = markers.roster.sides, markers.roster.subjects
     own = np.array([rgba(tone) for tone in _SUBJECT_TONES])[subjects % len(_SUBJECT_TONES)]
     colours = np.array([rgba(side) for side in SIDES])[sides]
     colours += (own - colours) * np.where(sides == 0, 1, 0.4 * (subjects > 0))[:, None]
+    colours[[markers.roster.indices[name] for name in faulty if name in markers.roster.indices]] = rgba("error")
     return markers.balls(*_highlighted(colours, markers.selected, markers.hovered))
 
 
@@ -207,10 +214,15 @@ def _tinted(figure: Figure, tone: str, opacity: float) -> Solids:
     return figure.solids(np.tile(rgba(tone, opacity), (len(figure.anatomy.skeleton), 1)), _GHOST_GIRTH)
 
 
-def _painted(figure: Figure, selected: list[int], hovered: int | None) -> Solids:
+def _painted(figure: Figure, selected: list[int], hovered: int | None, faulty: list[int]) -> Solids:
     colours = np.array([rgba(side) for side in SIDES])[figure.anatomy.sides]
     colours, swell = _highlighted(colours, selected, hovered)
-    return figure.solids(colours, swell=swell)
+    solids = figure.solids(colours, swell=swell)
+    if not faulty:
+        return solids
+    colours[faulty] = rgba("error")
+    tinted = figure.solids(colours, swell=swell)
+    return replace(tinted, balls=solids.balls) if set(faulty) & set(selected) else tinted
 
 
 def _highlighted(colours: Array, selected: Sequence[int], hovered: int | None) -> tuple[Array, Array]:

@@ -1,0 +1,149 @@
+"""The current take's findings and notes, as a list to sort and step through."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+
+from mocap_studio.gui.review.prompt import Prompt
+from mocap_studio.gui.review.rows import COLUMNS, Row, counted, rows_of
+from mocap_studio.gui.review.store import FindingStore
+from mocap_studio.gui.theme import colour, icon, theme
+from mocap_studio.gui.widgets import Command, box, label, plain_tip
+
+_JOINT, _SIZE = COLUMNS.index("Joint"), COLUMNS.index("Size")
+
+
+def _steady_icon(name: str, tone: str) -> QIcon:
+    """It keeps its colour in the selected row."""
+    picture = icon(name, tone).pixmap(28, 28)
+    made = QIcon(picture)
+    made.addPixmap(picture, QIcon.Mode.Selected)
+    return made
+
+
+class FindingsPanel(QWidget):
+    changed = Signal()
+    """The rows are others, or another is current."""
+    leaving = Signal()
+    """Just before going to a row."""
+
+    def __init__(self, store: FindingStore) -> None:
+        super().__init__()
+        self.store, self.session = store, store.session
+        self.rows: list[Row] = []
+        self._visited: Row | None = None
+        """It outlives its repair, so that the next step goes on from there."""
+        self._at_end = 0
+        """The direction in which the last step found nothing more."""
+        self._column, self._reversed = 0, False
+        self.show_all = Command(
+            self, "Show minor and accepted findings", lambda _: self._refill(), icon="eye-outline", checked=False
+        )
+        self.summary, self.detail, self.prompt = label(), label(tone="muted", wrap=True), Prompt()
+        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.list = self._make_list()
+        self.heading = box(QHBoxLayout(), spacing=2)
+        self.heading.addWidget(self.summary, 1)
+        box(QVBoxLayout(self), self.heading, self.prompt, self.list, self.detail, margin=4, spacing=3)
+
+        self.list.itemPressed.connect(lambda item: self.visit(self.rows[self.list.indexOfTopLevelItem(item)]))
+        self.list.header().sectionClicked.connect(self._sort_by)
+        self.session.current_changed.connect(self._start_afresh)
+        store.changed.connect(self._refill)
+        theme.changed.connect(self._fill_list)
+
+    def _make_list(self) -> QTreeWidget:
+        made = QTreeWidget(columnCount=len(COLUMNS), rootIsDecorated=False, uniformRowHeights=True)
+        made.setHeaderLabels(list(COLUMNS))
+        made.headerItem().setToolTip(0, "Severity")
+        made.setIconSize(QSize(14, 14))
+        made.setMinimumHeight(44)
+        made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        made.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        header = made.header()
+        header.setStretchLastSection(False)
+        header.setSectionsClickable(True)
+        header.setMinimumSectionSize(20)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(_JOINT, QHeaderView.ResizeMode.Stretch)
+        return made
+
+    @property
+    def current(self) -> Row | None:
+        """The row last gone to, while it is listed."""
+        visited = self._visited
+        return visited if visited in self.rows else next((r for r in self.rows if visited and r.is_like(visited)), None)
+
+    def visit(self, row: Row) -> None:
+        self.leaving.emit()
+        self._visited, self._at_end = row, 0
+        self.session.go_to(row.place)
+        self._show_current()
+
+    def step(self, way: int) -> bool:
+        """To the next row (1) or the one before (-1). It stops once at the end, and then goes round."""
+        ahead = self.rows[::way]
+        if self._visited and self._at_end != way:
+            here, rising = (self.current or self._visited).key(self._column), (way > 0) != self._reversed
+            ahead = [r for r in ahead if (r.key(self._column) > here if rising else r.key(self._column) < here)]
+        if ahead:
+            self.visit(ahead[0])
+        else:
+            self._at_end = way
+        return bool(ahead)
+
+    def _start_afresh(self) -> None:
+        self._visited, self._at_end = None, 0
+        self.prompt.dismiss()
+        self._show_current()
+
+    def _sort_by(self, column: int) -> None:
+        self._column, self._reversed = column, column == self._column and not self._reversed
+        self._label_columns()
+        self._refill()
+
+    def _label_columns(self) -> None:
+        arrow = " ▴" if self._reversed == (self._column == _SIZE) else " ▾"
+        self.list.setHeaderLabels([title and title + arrow * (n == self._column) for n, title in enumerate(COLUMNS)])
+
+    def _refill(self) -> None:
+        take, known = self.session.take, self.store.of(self.session.entry)
+        every = rows_of(take, known.findings if known and known.frames == take.frames else ()) if take else []
+        listed = (row for row in every if self.show_all.isChecked() or not row.folded)
+        rows = sorted(listed, key=lambda row: row.key(self._column), reverse=self._reversed)
+        if take is None or known is None or self.store.searching:
+            self.summary.setText("Checking…" if take else "")
+        else:
+            found = "Could not be checked" if known.problem else counted(known.counts) or "No faults"
+            self.summary.setText(found + f" (+{len(every) - len(rows)})" * (len(every) > len(rows)))
+        self.summary.setToolTip(f"{len(every) - len(rows)} minor or accepted findings are folded away.")
+        if rows != self.rows:
+            self.rows = rows
+            self._fill_list()
+        self._show_current()
+
+    def _fill_list(self) -> None:
+        scrolled = self.list.verticalScrollBar().value()
+        icons = {look: _steady_icon(*look) for look in {row.look for row in self.rows}}
+        self.list.clear()
+        for row in self.rows:
+            item = QTreeWidgetItem(self.list, list(row.cells))
+            item.setIcon(0, icons[row.look])
+            item.setTextAlignment(_SIZE, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            for column in range(len(COLUMNS)):
+                item.setToolTip(column, plain_tip(row.text))
+                item.setForeground(column, colour("muted" if row.folded else "text"))
+        self.list.verticalScrollBar().setValue(scrolled)
+
+    def _show_current(self) -> None:
+        current, known = self.current, self.store.of(self.session.entry)
+        self.list.setCurrentIndex(self.list.model().index(self.rows.index(current) if current else -1, 0))
+        advice = "N goes to the next, P previews its repair, and Shift+P accepts it." * any(
+            r.finding for r in self.rows
+        )
+        self.detail.setText(current.text if current else (known and known.problem) or advice)
+        self.detail.setVisible(bool(self.detail.text()))
+        self.changed.emit()

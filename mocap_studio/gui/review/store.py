@@ -1,0 +1,168 @@
+"""The findings of every take of the project, kept current in the background."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from mocap_studio.gui.jobs import Job, Lane
+from mocap_studio.gui.session import Session
+from mocap_studio.model.take import Take
+from mocap_studio.model.verdicts import is_accepted, same_motion
+from mocap_studio.progress import Progress
+from mocap_studio.review.checking import findings_of
+from mocap_studio.review.findings import SEVERITIES, Finding
+from mocap_studio.workspace.entry import Entry, Slot
+
+_PAUSE_SECONDS = 0.03
+
+
+@dataclass(frozen=True)
+class Checked:
+    """What was found in one state of a take."""
+
+    slot: Slot
+    checksum: str | None
+    findings: tuple[Finding, ...] = ()
+    open: tuple[Finding, ...] = ()
+    """Those that are not accepted."""
+    frames: int = 0
+    problem: str = ""
+
+    @property
+    def counts(self) -> tuple[int, ...]:
+        """Of the open findings, for each of `SEVERITIES`."""
+        return tuple(sum(finding.severity == severity for finding in self.open) for severity in SEVERITIES)
+
+
+class FindingStore(QObject):
+    checked = Signal(object)
+    """The entry whose findings are new."""
+    changed = Signal()
+    """The current take's findings are others, or are being looked for."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.session, self.lane = session, Lane(self)
+        self.user_is_busy: Callable[[], bool] = lambda: session.lane.busy
+        """Asked from the worker: the other takes wait while it is true."""
+        self._known: dict[Entry, Checked] = {}
+        self._job: tuple[Job, Entry, Slot] | None = None
+        self._latest: tuple[Take, tuple[Finding, ...]] | None = None
+        """Spares a new search after an edit that only adds a note or a verdict."""
+        self._waiting: list[Callable[[], None]] = []
+        self._closed = False
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._check_another)
+        session.document_replaced.connect(self._forget)
+        session.current_changed.connect(self._check_current)
+        session.entry_changed.connect(self._check_current)
+        session.list_changed.connect(self._soon.start)
+        session.lane.busy_changed.connect(self._soon.start)
+
+    def of(self, entry: Entry | None) -> Checked | None:
+        """The last that was found, perhaps before the latest edit."""
+        return self._known.get(entry) if entry else None
+
+    def is_fresh(self, entry: Entry) -> bool:
+        known = self._known.get(entry)
+        if known is None or known.slot is not entry.present:
+            return False
+        return entry.source is None or entry.source.checksum in (None, known.checksum)
+
+    @property
+    def searching(self) -> bool:
+        """In the current take."""
+        entry = self.session.entry
+        return entry is not None and entry.take is not None and not self.is_fresh(entry) and not self._closed
+
+    def when_ready(self, action: Callable[[], None]) -> None:
+        """A key that is pressed hard after an edit must not act on the findings from before it."""
+        self._waiting.append(action)
+        self._run_waiting()
+
+    def close(self) -> None:
+        self._closed = True
+        self._forget()
+        self.lane.finish()
+
+    def _run_waiting(self) -> None:
+        while self._waiting and not (self.searching or self.session.lane.busy):
+            self._waiting.pop(0)()
+
+    def _forget(self) -> None:
+        self.lane.cancel_all()
+        self._known, self._waiting, self._job, self._latest = {}, [], None, None
+
+    def _check_current(self) -> None:
+        entry, take = self.session.entry, self.session.take
+        if entry and take and (known := self.of(entry)) and known.problem and not known.frames:
+            del self._known[entry]  # it could not be read then, and now it has been
+        if entry and take and self.searching:
+            if self._latest and _finds_the_same(self._latest[0], take):
+                self._record(entry, _checked(entry.present, _checksum(entry), take, self._latest[1]))
+            elif self._job is None or self._job[1:] != (entry, entry.present):
+                self._start(entry)
+        self._publish()
+
+    def _check_another(self) -> None:
+        self._run_waiting()
+        if self._job is None and not self._closed:
+            stale = (entry for entry in self.session.document.entries if not self.is_fresh(entry))
+            if entry := next((entry for entry in stale if entry.take or entry is not self.session.entry), None):
+                self._start(entry)
+
+    def _start(self, entry: Entry) -> None:
+        slot, loaded = entry.present, entry.take
+        # Reading through the entry would pin the file's checksum before the user has even looked at it.
+        unread = replace(entry.source) if entry.source and not (entry.source.checksum or loaded) else None
+
+        def work(report: Progress) -> Checked:
+            def progress(share: float) -> None:
+                report(share)
+                while entry is not self.session.entry and self.user_is_busy():
+                    time.sleep(_PAUSE_SECONDS)
+                    report(share)
+
+            take = loaded or (unread.read(progress) if unread else entry.peek(progress))
+            return _checked(slot, unread.checksum if unread else _checksum(entry), take, findings_of(take, progress))
+
+        def done(checked: Checked) -> None:
+            self._job = None
+            if loaded and entry is self.session.entry and not checked.problem:
+                self._latest = loaded, checked.findings
+            if slot is entry.present:
+                self._record(entry, checked)
+            self._check_current()
+
+        def failed(problem: str) -> None:
+            done(Checked(slot, _checksum(entry), frames=loaded.frames if loaded else 0, problem=problem))
+
+        self.lane.cancel_all()
+        self._job = self.lane.submit("", work, done, failed), entry, slot
+
+    def _record(self, entry: Entry, checked: Checked) -> None:
+        self._known[entry] = checked
+        self.checked.emit(entry)
+
+    def _publish(self) -> None:
+        known, take = self.of(self.session.entry), self.session.take
+        fitting = known.open if known and take and known.frames == take.frames else ()
+        self.session.mark(tuple(finding for finding in fitting if finding.severity != "note"))
+        self.changed.emit()
+        self._soon.start()
+
+
+def _checksum(entry: Entry) -> str | None:
+    return entry.source.checksum if entry.source else None
+
+
+def _checked(slot: Slot, checksum: str | None, take: Take, findings: tuple[Finding, ...]) -> Checked:
+    return Checked(slot, checksum, findings, tuple(f for f in findings if not is_accepted(take, f)), take.frames)
+
+
+def _finds_the_same(take: Take, other: Take) -> bool:
+    return same_motion(take, other) and (take.roles, take.contacts) == (other.roles, other.contacts)
