@@ -1,31 +1,57 @@
-"""`check`: the faults of takes."""
+"""`check`: the faults of takes, and a spec's verdict on them."""
 
 from __future__ import annotations
 
 from argparse import Namespace
+from pathlib import Path
 
 from mocap_studio.cli import console
 from mocap_studio.cli.reading import read_options
+from mocap_studio.errors import FileError
+from mocap_studio.review.judging import Verdict, frames_text
+from mocap_studio.review.report import tally, write_report
+from mocap_studio.review.spec import Spec, load_spec
 from mocap_studio.workspace.checking_files import checked_files
 from mocap_studio.workspace.opening import take_files
+from mocap_studio.workspace.terms import Terms
 
 
 def run(arguments: Namespace) -> int:
+    terms = Terms.of(load_spec(arguments.spec) if arguments.spec else Spec())
+    if arguments.report and arguments.report.suffix.lower() not in (".html", ".htm"):
+        raise FileError(arguments.report, "a report's name must end in .html.")
     files, problems = take_files(arguments.inputs)
-    takes = []
-    for checked in checked_files(files, read_options(arguments)):
-        console.warn(checked.warnings)
-        problems += filter(None, [checked.problem])
-        for name, findings in checked.takes:
-            rows = [{key: value for key, value in vars(f).items() if key != "repair"} for f in findings]
-            takes.append({"file": str(checked.path), "name": name, "findings": rows})
-            if not arguments.json:
-                print(
-                    checked.path, *(f"  {f.severity} {f.kind} {f.target} {f.start}-{f.end}" for f in findings), sep="\n"
-                )
     for problem in problems:
         console.tell(f"error: {problem}")
+    judged: list[tuple[Path, Verdict]] = []
+    for checked in checked_files(files, read_options(arguments), terms, bool(arguments.report)):
+        console.warn(checked.warnings)
+        if checked.problem:
+            console.tell(f"error: {checked.problem}")
+            problems.append(checked.problem)
+        for verdict in checked.verdicts:
+            judged.append((checked.path, verdict))
+            if not arguments.json:
+                print(
+                    _description(f"{checked.path}, {verdict.name}" if checked.verdicts[1:] else checked.path, verdict)
+                )
+    verdicts = [verdict for _, verdict in judged]
     if arguments.json:
+        takes = [{"file": str(path), **verdict.as_json()} for path, verdict in judged]
         console.print_json({"takes": takes, "problems": problems})
-    failed = any(f["severity"] == "error" for take in takes for f in take["findings"])  # type: ignore
-    return 2 if not takes else int(failed or bool(problems))
+    elif verdicts:
+        print(tally(verdicts) + f" {len(problems)} more could not be read." * bool(problems))
+    if arguments.report:
+        write_report(arguments.report, "Check", terms.spec, verdicts, problems=problems)
+    return int(bool(problems) or not all(verdict.passed for verdict in verdicts)) if verdicts else 2
+
+
+def _description(title: Path | str, verdict: Verdict) -> str:
+    lines = [f"{title}: {'passes' if verdict.passed else 'FAILS'}"]
+    lines += [f"  fails    {check.subject}: {check.text}" for check in verdict.checks if check.passed is False]
+    for ruling in verdict.rulings:
+        found = ruling.finding
+        word = "accepted" if ruling.outcome == "accepted" else found.severity
+        over = " Over the spec's limit." * (ruling.outcome == "fails" and found.severity != "error")
+        lines.append(f"  {word:8} {found.kind} on {found.target}, {frames_text(found)}: {found.message}{over}")
+    return "\n".join(lines)

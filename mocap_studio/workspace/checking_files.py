@@ -13,11 +13,14 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from mocap_studio.errors import MocapError
+from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
-from mocap_studio.model.verdicts import is_accepted
-from mocap_studio.review.checking import findings_of
-from mocap_studio.review.findings import Finding
+from mocap_studio.model.take import Take
+from mocap_studio.review.conformance import Check, compared
+from mocap_studio.review.judging import Verdict, judged
+from mocap_studio.workspace.project.file import is_project
 from mocap_studio.workspace.storage import read_takes
+from mocap_studio.workspace.terms import Terms
 
 _FEW_FILES = 4
 """Starting processes would take longer than checking so many."""
@@ -26,15 +29,17 @@ _FEW_FILES = 4
 @dataclass(frozen=True)
 class CheckedFile:
     path: Path
-    takes: tuple[tuple[str, tuple[Finding, ...]], ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
     warnings: tuple[str, ...] = ()
     problem: str = ""
     """Why it could not be checked."""
 
 
-def checked_files(files: Sequence[Path], options: ReadOptions) -> Iterator[CheckedFile]:
+def checked_files(
+    files: Sequence[Path], options: ReadOptions, terms: Terms, illustrated: bool
+) -> Iterator[CheckedFile]:
     """In the order given."""
-    work, done = partial(_checked, options=options), 0
+    work, done = partial(_checked, options=options, terms=terms, illustrated=illustrated), 0
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if len(files) <= _FEW_FILES or cores == 1:
         yield from map(work, files)
@@ -51,15 +56,25 @@ def checked_files(files: Sequence[Path], options: ReadOptions) -> Iterator[Check
         pool.shutdown(cancel_futures=True)
 
 
-def _checked(path: Path, options: ReadOptions) -> CheckedFile:
+def _checked(path: Path, options: ReadOptions, terms: Terms, illustrated: bool) -> CheckedFile:
     try:
         reading = read_takes(path, options)
-        takes = tuple(
-            (take.name, tuple(replace(f, repair=None) for f in findings_of(take) if not is_accepted(take, f)))
-            for take in reading.takes
-        )
-        return CheckedFile(path, takes, reading.warnings)
+        verdicts = tuple(_verdict(take, path, terms, illustrated) for take in reading.takes)
+        return CheckedFile(path, verdicts, reading.warnings)
     except MocapError as error:
         return CheckedFile(path, problem=str(error))
     except Exception as error:  # a plugin's fault, or no memory for this one file
         return CheckedFile(path, problem=f"{path}: something went wrong ({type(error).__name__}: {error}).")
+
+
+def _verdict(take: Take, path: Path, terms: Terms, illustrated: bool) -> Verdict:
+    """A project's takes are not converted yet, so only their faults and status count."""
+    spec, checks = terms.spec, list[Check]()
+    if is_project(path):
+        checks += [compared("Status", take.status, "approved")] * spec.approved_only
+    else:
+        format = registry.format_of(path)
+        take = terms.seen(take, format)
+        checks += terms.checks(take, path, format)
+        checks += [Check("Handles", None, "the file does not say where the action is")] * bool(spec.handles)
+    return replace(judged(take, spec, illustrated), files=(path.name,), checks=tuple(checks))

@@ -94,7 +94,7 @@ class Planner:
                 continue
             notes += _notes(take, settings)
             for clip, span in cuts:
-                outputs.append(Output(entry, _path(settings, entry.name, clip, len(outputs) + 1), span, clip))
+                outputs.append(Output(entry, output_path(settings, entry.name, clip, len(outputs) + 1), span, clip))
         checked = _checked(
             outputs, self._sources, shared="takes" in settings.format.holds and "{" not in settings.pattern
         )
@@ -134,7 +134,7 @@ def _cuts(entry: Entry, take: Take, portion: Portion) -> list[tuple[str, Span | 
     return [("", (min(start or 0, last), last if end is None else min(end, last)))]
 
 
-def _path(settings: ExportSettings, take: str, clip: str, index: int) -> Path:
+def output_path(settings: ExportSettings, take: str, clip: str, index: int) -> Path:
     pattern = settings.pattern.strip()
     if "{clip}" in pattern:
         escaped = naming.safe_name(clip).replace("{", "{{").replace("}", "}}") if clip else ""

@@ -6,14 +6,15 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from mocap_studio.formats.base import ReadOptions
+from mocap_studio.gui.files.deliver_dialog import DeliverDialog
 from mocap_studio.gui.files.exporter import Exporter
 from mocap_studio.gui.files.opener import Opener
-from mocap_studio.gui.files.prompts import alert
+from mocap_studio.gui.files.prompts import alert, wait_for
 from mocap_studio.gui.files.recent import RecentMenu
 from mocap_studio.gui.files.safety import Safety
 from mocap_studio.gui.files.saver import Saver
@@ -31,7 +32,7 @@ class FileCommands(QObject):
         self.window, self.session = window, session
         self.lane = Lane(self)
         """Opening, saving and exporting, one after the other."""
-        preferences = Preferences()
+        self.preferences = preferences = Preferences()
         self.recent_menu = RecentMenu(window, preferences, self.open_paths)
         self.safety = Safety(self, session)
         self.saver = Saver(window, self.safety, self.lane, self.recent_menu)
@@ -42,6 +43,7 @@ class FileCommands(QObject):
         self.open_command = Command(self, "Open…", self.opener.choose_files, "Ctrl+O", "folder-open-outline")
         self.save_command = Command(self, "Save", self.saver.save, "Ctrl+S", "content-save-outline")
         self.export_command = Command(self, "Export…", self.exporter.show_dialog, "Ctrl+E", "export")
+        self.deliver_command = Command(self, "Deliver…", self._deliver, "Ctrl+Shift+E")
         self.relink_command = Command(self, "Relink…", self._choose_source, tip="Find this take's source file again")
         self.menu_entries: list[QAction | QMenu | None] = [
             Command(self, "New project", self.opener.new, "Ctrl+N"),
@@ -54,6 +56,7 @@ class FileCommands(QObject):
             self.relink_command,
             None,
             self.export_command,
+            self.deliver_command,
         ]
         session.current_changed.connect(self._enable)
         session.entry_changed.connect(self._ask_for_skeleton)
@@ -95,6 +98,13 @@ class FileCommands(QObject):
                     relinking.replace_source(self.session.document, entry, own, path)
         self._reload(f"Using the skeleton {path.name}.")
 
+    def _deliver(self) -> None:
+        """Edits that are still running belong in the delivery."""
+        if wait_for(self.window, self.session.lane):
+            dialog = DeliverDialog(self.window, self.session, self.lane, self.preferences)
+            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            dialog.open()
+
     def _ask_for_skeleton(self, entry: Entry) -> None:
         if entry is self.session.entry and entry.source and entry.source.lacks_skeleton:
             entry.source.lacks_skeleton = False
@@ -111,6 +121,7 @@ class FileCommands(QObject):
     def _enable(self) -> None:
         entry = self.session.entry
         self.export_command.setEnabled(entry is not None)
+        self.deliver_command.setEnabled(entry is not None)
         self.relink_command.setEnabled(entry is not None and entry.source is not None)
 
     def _choose_source(self) -> None:

@@ -52,14 +52,9 @@ class ExportForm(QWidget):
     def __init__(self, session: Session, last: Mapping[str, Any]) -> None:
         """last: the `values` of an earlier form."""
         super().__init__()
-        current, chosen, every = list(filter(None, [session.entry])), session.chosen, list(session.document.entries)
-        self._scopes = {"current": current, "chosen": chosen, "all": every}
-        scopes = {"current": "The current take"}
-        scopes |= {"chosen": f"The {len(chosen)} selected takes"} if len(chosen) > 1 else {}
-        scopes |= {"all": f"All {len(every)} takes"} if len(every) > 1 else {}
-        self.scope = _choice(scopes, "chosen" if len(chosen) > 1 else last.get("scope"))
+        self.scope, self._scopes = take_scopes(session, last.get("scope"))
         self.portion = _choice(_PORTIONS, _fitting(last.get("portion"), session))
-        self.folder = QLineEdit(str(last.get("folder") or _first_folder(session)))
+        self.folder = QLineEdit(str(last.get("folder") or first_folder(session)))
         self.pattern = QLineEdit(str(last.get("pattern") or "{take}"))
         self.format = _choice({known.name: known.name for known in registry.writable_formats()}, last.get("format"))
         self.rate = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
@@ -92,7 +87,8 @@ class ExportForm(QWidget):
         format, preset = registry.writable_formats()[self.format.currentIndex()], self._as_preset("")
         notes = (*replace(preset, name=self.preset.currentText()).notes(format), *self._problems)
         portion = self.portion.currentData()
-        return ExportSettings(self._folder(), format, self.pattern.text(), portion, preset.conversion, notes)
+        folder = typed_folder(self.folder.text())
+        return ExportSettings(folder, format, self.pattern.text(), portion, preset.conversion, notes)
 
     def save_preset(self, name: str) -> None:
         presets.save(self._as_preset(name))
@@ -139,13 +135,6 @@ class ExportForm(QWidget):
             except MocapError as error:
                 alert(self, "The preset was not saved.", str(error))
 
-    def _folder(self) -> Path:
-        text = self.folder.text().strip()
-        folder = Path.home() / text[2:] if text[:2] in ("~", "~/", "~\\") else Path(text)
-        if not folder.is_absolute():
-            raise MocapError("Choose a folder, or type its whole path.")
-        return folder
-
     def _fps(self) -> float | None:
         text = self.rate.currentText().strip()
         try:
@@ -186,7 +175,24 @@ def _fitting(portion: Any, session: Session) -> Any:
     return portion if possible.get(str(portion)) else "whole"
 
 
-def _first_folder(session: Session) -> Path:
+def first_folder(session: Session) -> Path:
     source = session.entry and session.entry.source
     beside = session.document.path or (source.path if source else None)
     return (beside.parent if beside else Path.home()) / "export"
+
+
+def typed_folder(text: str) -> Path:
+    text = text.strip()
+    folder = Path.home() / text[2:] if text[:2] in ("~", "~/", "~\\") else Path(text)
+    if not folder.is_absolute():
+        raise MocapError("Choose a folder, or type its whole path.")
+    return folder
+
+
+def take_scopes(session: Session, usual: Any) -> tuple[QComboBox, dict[str, list[Entry]]]:
+    """A choice of takes, and the takes of each of its values. usual: what it shows unless several are selected."""
+    current, chosen, every = list(filter(None, [session.entry])), session.chosen, list(session.document.entries)
+    scopes = {"current": "The current take"}
+    scopes |= {"chosen": f"The {len(chosen)} selected takes"} if len(chosen) > 1 else {}
+    scopes |= {"all": f"All {len(every)} takes"} if len(every) > 1 else {}
+    return _choice(scopes, "chosen" if len(chosen) > 1 else usual), {"current": current, "chosen": chosen, "all": every}

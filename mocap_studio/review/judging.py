@@ -1,0 +1,159 @@
+"""A spec's verdict on a take. It holds no curves, so those of a whole day fit in memory."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from mocap_studio.model.body import bodies
+from mocap_studio.model.pose import spread_frames
+from mocap_studio.model.take import Take
+from mocap_studio.model.time_map import aligned, retimed
+from mocap_studio.model.timebase import rate_text
+from mocap_studio.model.verdicts import Note, acceptance_of
+from mocap_studio.progress import Progress, silent
+from mocap_studio.review.checking import findings_of
+from mocap_studio.review.conformance import Check, starts_in_t_pose
+from mocap_studio.review.findings import Finding
+from mocap_studio.review.pictures import Picture, pictures
+from mocap_studio.review.read_back import distances, stage_points
+from mocap_studio.review.spec import Spec
+
+_PICTURES, _OF_FAULTS, _PLOT_POINTS = 6, 3, 200
+
+
+@dataclass(frozen=True)
+class Ruling:
+    finding: Finding
+    outcome: Literal["fails", "accepted", "allowed"]
+    note: str = ""
+    """Why it was accepted."""
+
+    def as_json(self) -> dict[str, Any]:
+        facts = {key: value for key, value in vars(self.finding).items() if key != "repair"}
+        return facts | {
+            "start": int(self.finding.start),
+            "end": int(self.finding.end),
+            "size": float(self.finding.size),
+        }
+
+
+@dataclass(frozen=True)
+class Before:
+    """The capture, beside the edited take."""
+
+    frames: int
+    findings: tuple[Finding, ...]
+    moved: tuple[float, ...] = ()
+    """The furthest that any point moved, in centimetres, in each of some equal stretches of the take."""
+    pictures: tuple[Picture, ...] = ()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    name: str
+    files: tuple[str, ...] = ()
+    checks: tuple[Check, ...] = ()
+    rulings: tuple[Ruling, ...] = ()
+    frames: int = 0
+    """0 if the take could not be read or written; a check then says why."""
+    facts: str = ""
+    warnings: tuple[str, ...] = ()
+    pictures: tuple[Picture, ...] = ()
+    notes: tuple[Note, ...] = ()
+    history: tuple[tuple[str, str], ...] = ()
+    before: Before | None = None
+
+    @classmethod
+    def of_problem(cls, name: str, problem: str, files: tuple[str, ...] = ()) -> Verdict:
+        return cls(name, files, (Check("File", False, problem),))
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why it fails."""
+        faults = (ruling.finding for ruling in self.rulings if ruling.outcome == "fails")
+        return [f"{check.subject}: {check.text}" for check in self.checks if check.passed is False] + [
+            f"{fault.kind} on {fault.target}, {frames_text(fault)}" for fault in faults
+        ]
+
+    @property
+    def passed(self) -> bool:
+        return not self.reasons
+
+    @property
+    def remark(self) -> str:
+        """In one line: why it fails, or what its pass leaves out."""
+        if reasons := self.reasons:
+            return reasons[0] + (f" (and {len(reasons) - 1} more)" if reasons[1:] else "")
+        accepted = sum(ruling.outcome == "accepted" for ruling in self.rulings)
+        unchecked = [f"{check.subject}: not checked" for check in self.checks if check.passed is None]
+        return "; ".join([f"{accepted} accepted"] * bool(accepted) + unchecked)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "passed": self.passed,
+            "checks": [vars(check) for check in self.checks],
+            "findings": [
+                r.as_json() | {"fails": r.outcome == "fails"} for r in self.rulings if r.outcome != "accepted"
+            ],
+            "accepted": [r.as_json() | {"note": r.note} for r in self.rulings if r.outcome == "accepted"],
+        }
+
+
+def frames_text(span: Finding | Note) -> str:
+    return f"frame {span.start}" if span.start == span.end else f"frames {span.start}–{span.end}"
+
+
+def judged(take: Take, spec: Spec, illustrated: bool = True, progress: Progress = silent) -> Verdict:
+    """By its faults alone: the caller adds the checks of its files."""
+    rulings = tuple(_ruling(take, finding, spec) for finding in _findings(take, spec, progress))
+    counts = [f"{len(names)} {what}" for what, names in (("joints", take.skeleton), ("markers", take.markers)) if names]
+    length = f"{take.frames} frames at {rate_text(take.timebase.rate)} fps ({take.duration:.2f} s)"
+    return Verdict(
+        take.name,
+        rulings=rulings,
+        frames=take.frames,
+        facts=" · ".join([length, *counts, str(take.space), *[take.status] * (take.status != "raw")]),
+        pictures=_illustrations(take, rulings) if illustrated else (),
+        notes=take.notes,
+        history=tuple((step.label, step.report) for step in take.history),
+    )
+
+
+def before_and_after(original: Take, edited: Take, progress: Progress = silent) -> Before:
+    before = Before(original.frames, tuple(replace(found, repair=None) for found in findings_of(original, progress)))
+    earlier = aligned(original, edited.capture_frames)
+    ours, theirs = stage_points(edited), stage_points(earlier)
+    names = [name for name in ours if name in theirs]
+    if earlier.frames != edited.frames or not names:
+        return before
+    apart = np.nan_to_num(distances(ours, theirs, {name: name for name in names}))
+    row, frame = map(int, np.unravel_index(apart.argmax(), apart.shape))
+    moved = tuple(float(piece.max()) for piece in np.array_split(apart.max(axis=0), min(_PLOT_POINTS, edited.frames)))
+    shot = (frame, f"{names[row]}, frame {frame}", names[row].partition(" (end")[0])
+    return replace(before, moved=moved, pictures=pictures(edited, [shot], earlier) if apart.max() > 0.01 else ())
+
+
+def _findings(take: Take, spec: Spec, progress: Progress) -> list[Finding]:
+    """A T-pose that was ordered is no fault, and nor is the leap out of it."""
+    skipped = int(spec.t_pose == "add" and take.frames > 1 and (starts_in_t_pose(take) or not bodies(take)))
+    motion = retimed(take, np.arange(1, take.frames)) if skipped else take
+    return [
+        replace(f, start=f.start + skipped, end=f.end + skipped, repair=None) for f in findings_of(motion, progress)
+    ]
+
+
+def _ruling(take: Take, finding: Finding, spec: Spec) -> Ruling:
+    if accepted := acceptance_of(take, finding):
+        return Ruling(finding, "accepted", accepted.note)
+    return Ruling(finding, "allowed" if spec.allows(finding) else "fails")
+
+
+def _illustrations(take: Take, rulings: tuple[Ruling, ...]) -> tuple[Picture, ...]:
+    faults = [ruling.finding for ruling in rulings if ruling.outcome == "fails"][:_OF_FAULTS]
+    shots = [((f.start + f.end) // 2, f"{f.kind}, {frames_text(f)}", f.target) for f in faults]
+    shots += [(frame, f"frame {frame}", "") for frame in spread_frames(take, _PICTURES - len(shots)).tolist()]
+    return pictures(take, sorted(shots))

@@ -1,0 +1,56 @@
+"""Stick figures for a report, as SVG path data in a square of 100."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocap_studio.maths import Array
+from mocap_studio.model.markers import marker_positions
+from mocap_studio.model.pose import pose_at
+from mocap_studio.model.take import Take
+
+_YAW = np.radians(35)
+_VIEW = np.array([[np.cos(_YAW), 0, -np.sin(_YAW)], [0, -1, 0]])
+_FILLED = 88
+
+
+@dataclass(frozen=True)
+class Picture:
+    caption: str
+    figure: str
+    spot: tuple[float, float] | None = None
+    """Where the joint or marker in question is."""
+    ghost: str = ""
+
+
+def pictures(take: Take, shots: Sequence[tuple[int, str, str]], ghost: Take | None = None) -> tuple[Picture, ...]:
+    """All to one scale. shots: a frame, a caption, and a joint or marker to point at. ghost: drawn behind."""
+    figures = [[_flat(one, frame) for one in filter(None, (take, ghost))] for frame, _, _ in shots]
+    seen = [points[:, np.isfinite(points[0])] for points in map(np.hstack, figures)]
+    scale = _FILLED / max([1e-6, *(np.ptp(points, axis=1).max() for points in seen if points.size)])
+    rows = {name: row for row, name in enumerate(take.markers, len(take.skeleton.point_joints))} | take.skeleton.indices
+    made = []
+    for (_, caption, target), flats, points in zip(shots, figures, seen):
+        if points.size:
+            middle = (points.min(axis=1) + points.max(axis=1))[:, None] / 2
+            own, *others = (((flat - middle) * scale + 50).round(1) for flat in flats)
+            x, y = own[:, rows[target]].tolist() if target in rows else (np.nan, np.nan)
+            behind = _path(ghost, others[0]) if ghost else ""
+            made.append(Picture(caption, _path(take, own), None if np.isnan(x) else (x, y), behind))
+    return tuple(made)
+
+
+def _flat(take: Take, frame: int) -> Array:
+    points = np.hstack([pose_at(take, frame).points[..., 0], marker_positions(take, np.array([frame]))[..., 0]])
+    return _VIEW @ take.space.to_stage(points)
+
+
+def _path(take: Take, points: Array) -> str:
+    """A line from each point to its parent's. What has no parent, such as a marker, is a dot."""
+    skeleton = take.skeleton
+    parents = (*skeleton.parents, *skeleton.point_joints[len(skeleton) :], *[-1] * len(take.markers))
+    bones = (points[:, [row if parent < 0 else parent, row]].T.ravel() for row, parent in enumerate(parents))
+    return "".join("M{:g} {:g}L{:g} {:g}".format(*bone) for bone in bones if np.isfinite(bone).all())

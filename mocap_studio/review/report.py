@@ -1,0 +1,69 @@
+"""The report that goes to the client: one HTML file that needs no other."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from importlib.resources import files
+from pathlib import Path
+
+import mocap_studio
+from mocap_studio.formats.atomic import atomic_write
+from mocap_studio.review.findings import KINDS
+from mocap_studio.review.judging import Verdict, frames_text
+from mocap_studio.review.spec import USUAL_LIMIT, Spec
+
+
+def tally(verdicts: Sequence[Verdict]) -> str:
+    total, passed = len(verdicts), sum(verdict.passed for verdict in verdicts)
+    return f"{passed} of {total} {'take passes' if total == 1 else 'takes pass'}."
+
+
+def write_report(
+    path: Path,
+    title: str,
+    spec: Spec,
+    verdicts: Sequence[Verdict],
+    checksums: Mapping[str, str] = {},
+    problems: Sequence[str] = (),
+) -> None:
+    """checksums: by the names in the verdicts' `files`. problems: what fails the whole, whatever the verdicts."""
+    from jinja2 import Environment, StrictUndefined
+
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    template = environment.from_string((files("mocap_studio") / "resources" / "report.html").read_text("utf-8"))
+    pieces = template.generate(
+        title=f"{title}: {spec.name}" if spec.name else title,
+        made=f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}, Mocap Studio {mocap_studio.__version__}",
+        passed=not problems and all(verdict.passed for verdict in verdicts),
+        tally=tally(verdicts),
+        terms=_terms(spec),
+        verdicts=verdicts,
+        checksums=checksums,
+        problems=problems,
+        kinds=KINDS,
+        frames_text=frames_text,
+    )
+    with atomic_write(path) as stream:
+        stream.writelines(piece.encode("utf-8", "replace") for piece in pieces)
+
+
+def _terms(spec: Spec) -> dict[str, str]:
+    limits = [
+        f"{kind}: {limit if isinstance(limit, str) else f'up to {limit:g}'}" for kind, limit in spec.limits.items()
+    ]
+    terms = {
+        "Preset": Path(spec.preset).stem,
+        "Format": spec.format,
+        "Rate": f"{spec.fps:g} fps" if spec.fps else "",
+        "Units": spec.units,
+        "Up axis": spec.up.upper(),
+        "Rotation order": spec.order,
+        "Skeleton": Path(spec.skeleton).name,
+        "File names": spec.naming * (spec.naming != "{take}"),
+        "Handles": f"{spec.handles:g} s" if spec.handles else "",
+        "T-pose": {"add": "on frame 0", "remove": "none"}.get(spec.t_pose, ""),
+        "Stages": ", ".join(spec.stages) * (len(spec.stages) > 1),
+        "Findings allowed": "; ".join([*limits, f"{'others: ' * bool(limits)}notes and {USUAL_LIMIT}"]),
+    }
+    return {subject: text for subject, text in terms.items() if text}

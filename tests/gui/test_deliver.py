@@ -1,0 +1,69 @@
+import json
+import threading
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+import mocap_studio
+from mocap_studio.review.spec import load_spec
+from mocap_studio.workspace.demo import clean_walk
+
+
+@pytest.fixture
+def dialog(user, qtbot, tmp_path):
+    (tmp_path / "day").mkdir()
+    for name in ("a", "b"):
+        mocap_studio.save(clean_walk(2, 60), tmp_path / "day" / f"{name}.bvh")
+    user.window.files.open_paths([tmp_path / "day"])
+    user.settle()
+    user.press("Ctrl+Shift+E")
+    shown = QApplication.activeModalWidget()
+    shown.activateWindow()
+    qtbot.waitUntil(shown.isActiveWindow)
+    user.type(str(tmp_path / "out"))
+    yield shown
+    user.press("Esc")
+
+
+def test_a_passing_delivery_by_keys_alone(user, dialog, tmp_path, monkeypatch):
+    opened = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: not opened.append(Path(url.toLocalFile())))
+    user.press("Alt+R")
+    user.type("fast")
+    user.press("Return")
+    assert "must be a number" in dialog.message.text() and not (tmp_path / "out").exists()
+    user.press("Ctrl+A")
+    user.type("30")
+    user.press("Tab", "Down", "Down", "Return")
+    assert dialog.message.text() == "2 of 2 takes pass." and dialog.verdicts.topLevelItemCount() == 2
+    assert json.loads((tmp_path / "out" / "manifest.json").read_text())["passed"]
+    delivered = mocap_studio.load(tmp_path / "out" / "b.fbx")
+    assert (delivered.fps, delivered.space.unit_name) == (30, "cm")
+    user.press("Return")
+    assert opened == [tmp_path / "out" / "report.html"]
+
+
+def test_a_spec_is_loaded_and_saved_whole(dialog, tmp_path, monkeypatch):
+    text = "preset='Unreal'\nformat='BVH'\nfps=29.97\nhandles=0\nstages=['cleaned','markers']\nt_pose='add'\n"
+    (tmp_path / "a.toml").write_text(text + "[rename]\nHips='pelvis'\n[limits]\npop='none'\nfloor=1.5")
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "a.toml"), ""))
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "b.toml"), ""))
+    dialog.load_button.click()
+    dialog.save_button.click()
+    assert load_spec(tmp_path / "b.toml") == load_spec(tmp_path / "a.toml")
+
+
+def test_escape_cancels_the_delivery_and_keeps_the_dialog(user, dialog, tmp_path):
+    gate = threading.Event()
+    user.window.files.lane.submit("", lambda _: gate.wait(), lambda _: None, pytest.fail)
+    QTest.keyClick(dialog.folder, Qt.Key.Key_Return)
+    running = dialog.bar.isVisible()
+    QTest.keyClick(dialog, Qt.Key.Key_Escape)
+    gate.set()
+    user.settle()
+    assert running and dialog.isVisible() and "Cancelled" in dialog.message.text()
+    assert not (tmp_path / "out").exists()
