@@ -122,3 +122,15 @@ def marker_take(frames=240, fps=120):
     """The same, without the skeleton."""
     take = with_recordings(swaying_take(frames, fps))
     return replace(take, skeleton=Skeleton(), curves=take.loose_curves)
+
+
+def replayed(take, frames):
+    return replace(take, frames=len(frames), keys={}, curves={c: samples[frames] for c, samples in take.curves.items()})
+
+
+def frozen(take, *spans):
+    """With these frames dropped: they repeat the one before."""
+    frames = np.arange(take.frames)
+    for start, end in spans:
+        frames[start : end + 1] = start - 1
+    return replayed(take, frames)

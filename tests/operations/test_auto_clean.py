@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -10,18 +8,7 @@ from mocap_studio.model.skeleton import Channel
 from mocap_studio.operations.cleanup.freezes import find_freezes
 from mocap_studio.operations.cleanup.jitter import find_jitter
 from mocap_studio.workspace.demo import DEMO_FAULTS, clean_walk, demo_take
-from tests.builders import do, marker_take, oracle_points, swaying_take
-
-
-def replayed(take, frames):
-    return replace(take, frames=len(frames), curves={c: samples[frames] for c, samples in take.curves.items()})
-
-
-def frozen(take, *spans):
-    frames = np.arange(take.frames)
-    for start, end in spans:
-        frames[start : end + 1] = start - 1
-    return replayed(take, frames)
+from tests.builders import do, frozen, marker_take, oracle_points, replayed, swaying_take
 
 
 def shaken(take, channel, start, end, size=2.0):

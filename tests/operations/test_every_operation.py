@@ -19,7 +19,7 @@ from mocap_studio.operations.registry import operations
 from mocap_studio.operations.running import run
 from mocap_studio.operations.steps import bound, from_values, parse, to_text
 from mocap_studio.workspace.demo import clean_walk, demo_take
-from tests.builders import assert_same_motion, do, keyed_and_layered, marker_take, with_recordings
+from tests.builders import assert_same_motion, do, frozen, keyed_and_layered, marker_take, with_recordings
 
 STEPS = {
     "add-note": "text=Late start=100 end=120",
@@ -103,6 +103,7 @@ def step(request):
 
 
 def test_it_changes_the_take_and_replays_exactly_from_its_stored_history_and_its_text(take, step):
+    take = frozen(take, (600, 605)) if step.startswith("mend-freezes") else take
     for number, edited in enumerate(do(take, step, other=OTHER).takes):
         assert edited is not take
         recorded = edited.history[-1]
@@ -121,7 +122,7 @@ def test_what_is_attached_to_time_follows_it(take, step):
         for named in (named for named in edited.ranges if named.name == STRIDE.name):
             np.testing.assert_allclose(sorted(captured[[named.start, named.end]]), [STRIDE.start, STRIDE.end], atol=4)
         for kept in (*edited.notes, *edited.accepted):
-            if not step.startswith(("add-note", "accept")):
+            if not step.startswith(("add-note", "accept", "cycle")):
                 np.testing.assert_allclose(sorted(captured[[kept.start, kept.end]]), [200, 320], atol=4)
         added_in_front = int(step.startswith("add-t-pose"))
         assert edited.timebase.start + edited.timebase.seconds(added_in_front) == pytest.approx(

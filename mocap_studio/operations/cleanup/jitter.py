@@ -97,9 +97,10 @@ def _in_signal(signal: Signal, frozen: Array, fps: float, least: float) -> list[
     rough = noise.roughness(values)
     for start, end in noise.jitter_spans(np.where(frozen, 0, rough), round(JITTER_SECONDS * fps), least):
         inside = slice(start, end + 1)
-        if cutoff := suited_cutoff(values[:, inside], rough[inside], fps):
+        size = noise.level(rough[inside])
+        if size >= least and (cutoff := suited_cutoff(values[:, inside], rough[inside], fps)):
             span = signal.start + start, signal.start + end
-            found.append((Jitter(signal.name, span, noise.level(rough[inside])), cutoff))
+            found.append((Jitter(signal.name, span, size), cutoff))
     return found
 
 
