@@ -43,7 +43,7 @@ def run(arguments: Namespace) -> int:
         emit("file", **asdict(row))
         if not arguments.json:
             console.tell(f"[{len(rows)}/{total}] {row.input}: {row.status}")
-            console.warn(f"{row.input}: {warning}" for warning in row.warnings)
+            console.warn(text if row.input in text else f"{row.input}: {text}" for text in row.warnings)
     counts = Counter(row.status for row in rows)
     emit("end", done=counts["done"], skipped=counts["skipped"], failed=counts["failed"])
     if not arguments.json:

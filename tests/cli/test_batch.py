@@ -108,6 +108,11 @@ def test_two_inputs_cannot_share_an_output(batch):
     assert sorted("already the output" in result for result in rows.values()) == [False, True]
 
 
+def test_an_address_that_is_no_schedulers_is_refused(scheduler, capsys):
+    assert main(["batch", "r.recipe", "in", "-o", "out", "--scheduler", scheduler.replace("tcp", "tpc")]) == 2
+    assert "No Dask scheduler answers" in capsys.readouterr().err
+
+
 def test_the_local_cluster_listens_on_loopback_only():
     with cluster.connected(None, 1, 5) as client:
         processes = [psutil.Process(), *map(psutil.Process, client.run(os.getpid).values())]

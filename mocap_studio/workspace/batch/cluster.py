@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
+import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -27,19 +29,47 @@ def connected(scheduler: str | None, workers: int | None, files: int) -> Iterato
     import dask.config
     from distributed import Client
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # the table tells what failed
+    for name in ("distributed", "distributed.client"):  # the table tells what failed
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     with ExitStack() as stack:
-        target = scheduler
-        if not target:
+        if target := scheduler:
+            _knock(target)
+        else:
             stack.enter_context(dask.config.set(_LOCAL_SETTINGS))
             spill = stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
-            target = stack.enter_context(_local_cluster(min(workers or _cores(), files), spill))
-        try:
-            client = Client(target, timeout=_CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise MocapError(f"No Dask scheduler answers at {target}: {error}") from error
+            with _deaf_to_ctrl_c():
+                target = stack.enter_context(_local_cluster(min(workers or _cores(), files), spill))
+        client = Client(target, timeout=_CONNECT_SECONDS, set_as_default=False)
         stack.callback(client.close)
         yield client
+
+
+def _knock(address: str) -> None:
+    """A client that fails to connect can hang as it closes, so the address is tried without one."""
+    from distributed import Security, rpc
+
+    async def kind() -> str:
+        arguments = Security().get_connection_args("client")
+        async with rpc(address, timeout=_CONNECT_SECONDS, connection_args=arguments) as remote:
+            return (await asyncio.wait_for(remote.identity(), _CONNECT_SECONDS))["type"]
+
+    cause = "that is a worker"
+    try:
+        if asyncio.run(kind()) == "Scheduler":
+            return
+    except Exception as error:  # each protocol has its own
+        cause = str(error).rstrip(".") or "it timed out"
+    raise MocapError(f"No Dask scheduler answers at {address} ({cause}). An address is like tcp://host:8786.")
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers that start meanwhile stay so, and are closed in order rather than each with a traceback."""
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def _cores() -> int:
