@@ -14,11 +14,12 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Place
 from mocap_studio.workspace.walk import clean_walk
 
-__all__ = ["clean_walk", "demo_take"]
+__all__ = ["DEMO_FAULTS", "clean_walk", "demo_take"]
 
 POP = Place("RightArm", 150, 152, "a pop")
 FLIP = Place("LeftForeArm", 300, 371, "a gimbal flip")
 JITTER = Place("LeftUpLeg", 470, 589, "jitter")
+DEMO_FAULTS = (POP, FLIP, JITTER)
 
 
 def demo_take() -> Take:
