@@ -7,7 +7,7 @@ from mocap_studio.model import tracks
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.operations.cleanup.freezes import find_freezes
 from mocap_studio.operations.cleanup.jitter import find_jitter
-from mocap_studio.workspace.demo import DEMO_FAULTS, clean_walk, demo_take
+from mocap_studio.workspace.demo import FLIP, JITTER, POP, clean_walk, demo_take
 from tests.builders import do, frozen, marker_take, oracle_points, replayed, swaying_take
 
 
@@ -89,7 +89,7 @@ def test_auto_clean_mends_every_kind_in_one_step():
     take = frozen(demo_take(), (230, 238))
     result = do(take, "auto-clean")
     assert len(result.take.history) == 1 and "Locked" in result.summary
-    assert {place.joint for place in result.places} >= {"", *(fault.joint for fault in DEMO_FAULTS)}
+    assert {place.joint for place in result.places} >= {"", *(fault.joint for fault in (POP, FLIP, JITTER))}
     assert error(result.take, clean_walk()) < 0.2 * error(take, clean_walk())
 
 

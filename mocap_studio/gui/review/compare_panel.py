@@ -21,7 +21,7 @@ class ComparePanel(QWidget):
         super().__init__()
         self.session, self.lane = session, Lane(self)
         self.choice, self.summary, self.plot = QComboBox(), label(wrap=True), DistancePlot(session)
-        self.furthest = QPushButton("Go to the greatest", enabled=False)
+        self.furthest = QPushButton("Go to the greatest")
         self._sides: dict[str, Side] = {}
         self._key = ""
         """The user's choice. It outlasts a change of take, so the originals of many can be seen in turn."""

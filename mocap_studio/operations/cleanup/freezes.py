@@ -146,7 +146,8 @@ def _caught_up(held: Array, steps: Callable[[Array], Array]) -> list[Span]:
 
 
 def _joint_curves(take: Take, joint: int, spans: list[Span], frozen: list[Span]) -> dict[Channel, Array]:
-    turns, moves, curves = tracks.rotations(take, joint), tracks.translations(take, joint), {}
+    turns, moves = tracks.rotations(take, joint), tracks.translations(take, joint)
+    curves: dict[Channel, Array] = {}
     if np.ptp(turns, axis=1).any():
         curves |= tracks.rotation_curves(take, joint, _bridged(turns, spans, frozen, retouching.bridge_rotations))
     if np.ptp(moves, axis=1).any():
