@@ -40,13 +40,15 @@ def write_mp4(stream: BinaryIO, film: Film, sound: Array | None, progress: Progr
     """H.264 and AAC, which every player has. sound: as `read_sound` gives it."""
     import av
 
+    converter = av.video.reformatter.VideoReformatter()
     with av.open(stream, "w", format="mp4") as container:
         video = container.add_stream("h264", film.rate, {"crf": "20", "preset": "veryfast"})
         (video.width, video.height), video.pix_fmt = film.size, "yuv420p"
         video.codec_context.colorspace = _BT709
         audio = None if sound is None else container.add_stream("aac", RATE, layout="stereo")
         for number in counted(range(film.count), progress):
-            container.mux(video.encode(film.frame(number).reformat(format="yuv420p", dst_colorspace="itu709")))
+            frame = converter.reformat(film.frame(number), format="yuv420p", dst_colorspace="itu709")
+            container.mux(video.encode(frame))
             if audio is not None and sound is not None:
                 for piece in _sound_during(sound, number, film.rate):
                     container.mux(audio.encode(piece))

@@ -137,6 +137,7 @@ def test_the_sound_plays_from_the_playhead_and_only_in_playback(user, attach, de
     user.window.transport.speed.setCurrentText(f"{speed:g}×")
     assert not device.listen(3).any()
     user.go_to(60)
+    user.window.viewport.view.setFocus()
     user.press("Space")
     assert clap_time(device.listen(2)) + LATENCY == pytest.approx(0.5 / speed, abs=0.002)
     user.session.set_playhead(0)

@@ -39,7 +39,7 @@ class _Screen(QWidget):
     def __init__(self, feed: Feed) -> None:
         super().__init__()
         self._feed = feed
-        self.setMinimumHeight(60)
+        self.setMinimumSize(280, 60)
         feed.changed.connect(self.update)
         feed.session.shown_changed.connect(self.update)
 
