@@ -12,8 +12,8 @@ from mocap_studio.model.pose import spread_frames
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import aligned, retimed
 from mocap_studio.model.timebase import rate_text
-from mocap_studio.model.verdicts import Note, acceptance_of
-from mocap_studio.progress import Progress, silent
+from mocap_studio.model.verdicts import Accepted, Note, acceptance_of
+from mocap_studio.progress import Progress, part, silent
 from mocap_studio.review.checking import findings_of
 from mocap_studio.review.conformance import Check, starts_in_t_pose
 from mocap_studio.review.findings import Finding
@@ -22,6 +22,8 @@ from mocap_studio.review.read_back import distances, stage_points
 from mocap_studio.review.spec import Spec
 
 _PICTURES, _OF_FAULTS, _PLOT_POINTS = 6, 3, 200
+_OF_SPELLING = ("flip", "gimbal")
+"""Faults of the angles rather than of the motion, so that only the file's own count."""
 
 
 @dataclass(frozen=True)
@@ -107,9 +109,13 @@ def frames_text(span: Finding | Note) -> str:
     return f"frame {span.start}" if span.start == span.end else f"frames {span.start}–{span.end}"
 
 
-def judged(take: Take, spec: Spec, illustrated: bool = True, progress: Progress = silent) -> Verdict:
-    """By its faults alone: the caller adds the checks of its files."""
-    rulings = tuple(_ruling(take, finding, spec) for finding in _findings(take, spec, progress))
+def judged(
+    take: Take, spec: Spec, illustrated: bool = True, progress: Progress = silent, edited: Take | None = None
+) -> Verdict:
+    """By its faults alone: the caller adds the checks of its files. edited: what the take was made from."""
+    rulings = tuple(_ruling(take, finding, spec) for finding in _findings(take, spec, part(progress, 0, 0.5)))
+    if edited is not None and edited.timebase.rate != take.timebase.rate:
+        rulings = _with_blurred(rulings, take, edited, spec, part(progress, 0.5, 1))
     counts = [f"{len(names)} {what}" for what, names in (("joints", take.skeleton), ("markers", take.markers)) if names]
     length = f"{take.frames} frames at {rate_text(take.timebase.rate)} fps ({take.duration:.2f} s)"
     return Verdict(
@@ -133,7 +139,7 @@ def before_and_after(original: Take, edited: Take, progress: Progress = silent) 
     apart = np.nan_to_num(distances(ours, theirs, {name: name for name in names}))
     row, frame = map(int, np.unravel_index(apart.argmax(), apart.shape))
     moved = tuple(float(piece.max()) for piece in np.array_split(apart.max(axis=0), min(_PLOT_POINTS, edited.frames)))
-    shot = (frame, f"{names[row]}, frame {frame}", names[row].partition(" (end")[0])
+    shot = (frame, "The largest change", names[row].partition(" (end")[0])
     return replace(before, moved=moved, pictures=pictures(edited, [shot], earlier) if apart.max() > 0.01 else ())
 
 
@@ -144,6 +150,24 @@ def _findings(take: Take, spec: Spec, progress: Progress) -> list[Finding]:
     return [
         replace(f, start=f.start + skipped, end=f.end + skipped, repair=None) for f in findings_of(motion, progress)
     ]
+
+
+def _with_blurred(
+    rulings: tuple[Ruling, ...], take: Take, edited: Take, spec: Spec, progress: Progress
+) -> tuple[Ruling, ...]:
+    """A change of rate blurs a pop until it is no longer found, but does not mend it."""
+    lead = int(spec.t_pose == "add" and len(edited.skeleton) > 0)
+    blurred = []
+    for found in findings_of(edited, progress):
+        ruling = _ruling(edited, found, spec)
+        if ruling.outcome != "allowed" and found.kind not in _OF_SPELLING:
+            start, end = (
+                min(round(f * take.fps / edited.fps) + lead, take.frames - 1) for f in (found.start, found.end)
+            )
+            target = spec.rename.get(found.target, found.target)
+            blurred.append(replace(ruling, finding=replace(found, target=target, start=start, end=end, repair=None)))
+    places = [Accepted(r.finding.kind, r.finding.target, r.finding.start, r.finding.end) for r in blurred]
+    return (*blurred, *(ruling for ruling in rulings if not any(place.covers(ruling.finding) for place in places)))
 
 
 def _ruling(take: Take, finding: Finding, spec: Spec) -> Ruling:

@@ -55,6 +55,8 @@ def _same_places(read: Take, meant: Take, format: Format, tolerance: float) -> C
         due, positions = points_for_export(meant)
         ours = dict(zip(due, meant.space.to_stage(positions).swapaxes(0, 1)))
     pairs = counterparts(list(ours), list(theirs))
+    if not pairs and len(ours) == len(theirs):  # a format that holds no names
+        pairs = dict(zip(ours, theirs))
     if missing := [name for name in due if name not in pairs]:
         return Check("Positions", False, f"missing from the file: {some(missing)}")
     if not pairs:

@@ -126,7 +126,9 @@ class Delivery:
         checks += [replace(c, subject=f"{c.subject} ({stage})") for stage, one in stages.items() for c in one.checks]
         every = [cleaned, *stages.values()]
         return replace(
-            judged(_annotated(cleaned.read, meant, cut.take), self.spec, progress=part(progress, 0.6, 1)),
+            judged(
+                _annotated(cleaned.read, meant, cut.take), self.spec, progress=part(progress, 0.6, 1), edited=cut.take
+            ),
             files=tuple(file for one in every for file in one.files),
             checks=tuple(checks),
             warnings=tuple(dict.fromkeys(warning for one in every for warning in one.warnings)),

@@ -90,6 +90,13 @@ def test_clips_get_their_handles_or_fail(command):
     assert np.allclose(oracle_points(mocap_studio.load("out/w_a.bvh")), oracle_points(WALK)[10:91], atol=1e-3)
 
 
+def test_a_lower_rate_does_not_hide_a_pop(command):
+    mocap_studio.save(demo_take(), "demo.bvh")
+    (take,) = command("deliver spec.toml demo.bvh -o out", 1, "preset='unreal'")["takes"]
+    (pop,) = (found for found in take["findings"] if found["kind"] == "pop" and found["fails"])
+    assert pop["target"] == POP.joint and abs(pop["start"] - POP.start / 4) <= 1
+
+
 def test_a_writer_that_errs_is_caught(command, monkeypatch):
     write, channel = registry.write, Channel("Hips", "tx")
     monkeypatch.setattr(

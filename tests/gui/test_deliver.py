@@ -10,26 +10,56 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 import mocap_studio
 from mocap_studio.review.spec import load_spec
-from mocap_studio.workspace.demo import clean_walk
+from mocap_studio.workspace.demo import clean_walk, demo_take
+
+
+def open_folder(user, folder, take):
+    folder.mkdir()
+    for name in ("a", "b"):
+        mocap_studio.save(take, folder / f"{name}.bvh")
+    user.window.files.open_paths([folder])
+    user.settle()
+
+
+def activated(qtbot, window):
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    return window
+
+
+def open_dialog(user, qtbot, folder):
+    user.press("Ctrl+Shift+E")
+    shown = activated(qtbot, QApplication.activeModalWidget())
+    user.type(str(folder))
+    return shown
 
 
 @pytest.fixture
 def dialog(user, qtbot, tmp_path):
-    (tmp_path / "day").mkdir()
-    for name in ("a", "b"):
-        mocap_studio.save(clean_walk(2, 60), tmp_path / "day" / f"{name}.bvh")
-    user.window.files.open_paths([tmp_path / "day"])
-    user.settle()
-    user.press("Ctrl+Shift+E")
-    shown = QApplication.activeModalWidget()
-    shown.activateWindow()
-    qtbot.waitUntil(shown.isActiveWindow)
-    user.type(str(tmp_path / "out"))
-    yield shown
+    open_folder(user, tmp_path / "day", clean_walk(2, 60))
+    yield open_dialog(user, qtbot, tmp_path / "out")
     user.press("Esc")
 
 
-def test_a_passing_delivery_by_keys_alone(user, dialog, tmp_path, monkeypatch):
+def test_from_spoilt_takes_to_a_passing_delivery_by_keys_alone(user, qtbot, tmp_path):
+    def deliver():
+        dialog = open_dialog(user, qtbot, tmp_path / "out")
+        user.press("Return")
+        told = dialog.message.text()
+        user.press("Esc")
+        activated(qtbot, user.window)
+        return told
+
+    open_folder(user, tmp_path / "day", demo_take())
+    assert deliver() == "0 of 2 takes pass."
+    for _ in range(2):
+        user.command("auto-clean")
+        user.press("Return", "PgDown")
+    assert deliver() == "2 of 2 takes pass."
+    assert (tmp_path / "out" / "report.html").read_text("utf-8").count("Before and after") == 2
+
+
+def test_the_spec_is_edited_and_the_report_opened_by_keys(user, dialog, tmp_path, monkeypatch):
     opened = []
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: not opened.append(Path(url.toLocalFile())))
     user.press("Alt+R")
