@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
-import mocap_studio
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.review.findings import KINDS
 from mocap_studio.review.judging import Verdict, frames_text
@@ -34,7 +34,7 @@ def write_report(
     template = environment.from_string((files("mocap_studio") / "resources" / "report.html").read_text("utf-8"))
     pieces = template.generate(
         title=f"{title}: {spec.name}" if spec.name else title,
-        made=f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}, Mocap Studio {mocap_studio.__version__}",
+        made=f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}, Mocap Studio {version('mocap-studio')}",
         passed=not problems and all(verdict.passed for verdict in verdicts),
         tally=tally(verdicts),
         terms=_terms(spec),
