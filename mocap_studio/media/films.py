@@ -47,7 +47,7 @@ def write_mp4(stream: BinaryIO, film: Film, sound: Array | None, progress: Progr
         video.codec_context.colorspace = _BT709
         audio = None if sound is None else container.add_stream("aac", RATE, layout="stereo")
         for number in counted(range(film.count), progress):
-            frame = converter.reformat(film.frame(number), format="yuv420p", dst_colorspace="itu709")
+            frame = converter.reformat(film.frame(number), format="yuv420p", dst_colorspace=_BT709)
             container.mux(video.encode(frame))
             if audio is not None and sound is not None:
                 for piece in _sound_during(sound, number, film.rate):
