@@ -35,8 +35,8 @@ _DETECTORS = (
     floor.floor,
 )
 """Causes come before what they would also look like."""
-_MOST_NOTES = 2
-"""Of one kind on one joint. More are summed up in one."""
+_MOST_NOTES, _MOST_SPELLING = 2, 3
+"""Of one kind on one joint; more are summed up in one. One repair mends all of a joint's flips, or its gimbal locks."""
 
 
 def findings_of(take: Take, progress: Progress = silent) -> tuple[Finding, ...]:
@@ -46,19 +46,24 @@ def findings_of(take: Take, progress: Progress = silent) -> tuple[Finding, ...]:
         survey.progress = part(progress, number / len(_DETECTORS), (number + 1) / len(_DETECTORS))
         survey.progress(0)
         found += detector(survey)
-    return tuple(sorted(_with_few_notes(found), key=lambda one: (SEVERITIES.index(one.severity), one.start)))
+    return tuple(sorted(_shortened(found), key=lambda one: (SEVERITIES.index(one.severity), one.start)))
 
 
-def _with_few_notes(found: list[Finding]) -> Iterator[Finding]:
+def _shortened(found: list[Finding]) -> Iterator[Finding]:
     alike = defaultdict(list)
     for finding in found:
-        alike[finding.kind, finding.target, finding.severity, finding.unit].append(finding)
-    for members in alike.values():
-        yield from [_summed_up(members)] if members[0].severity == "note" and len(members) > _MOST_NOTES else members
+        if finding.kind in ("flip", "gimbal"):
+            alike[finding.kind, finding.target, finding.unit, _MOST_SPELLING].append(finding)
+        elif finding.severity == "note":
+            alike[finding.kind, finding.target, finding.unit, _MOST_NOTES].append(finding)
+        else:
+            yield finding
+    for (*_, most), members in alike.items():
+        yield from [_summed_up(members)] if len(members) > most else members
 
 
-def _summed_up(notes: list[Finding]) -> Finding:
-    """The largest stands for all, so that accepting it cannot hide a worse fault between them."""
-    worst = max(notes, key=lambda note: note.size)
-    first, last = min(note.start for note in notes), max(note.end for note in notes)
-    return replace(worst, message=f"{worst.message} It is the largest of {len(notes)} on frames {first}–{last}.")
+def _summed_up(alike: list[Finding]) -> Finding:
+    """It keeps the frames of the worst, so that accepting it cannot hide another fault between them."""
+    worst = min(alike, key=lambda one: (SEVERITIES.index(one.severity), -one.size))
+    first, last = min(one.start for one in alike), max(one.end for one in alike)
+    return replace(worst, message=f"{worst.message} It is the worst of {len(alike)} on frames {first}–{last}.")

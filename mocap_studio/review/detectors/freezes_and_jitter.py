@@ -12,11 +12,12 @@ from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.movement import centimetres
 from mocap_studio.operations.cleanup.freezes import MendFreezes, find_freezes
 from mocap_studio.operations.cleanup.jitter import Jitter, MendJitter, find_jitter
+from mocap_studio.review.detectors.causes import by_cause
 from mocap_studio.review.detectors.survey import Survey, graded
 from mocap_studio.review.findings import Finding
 
 _FREEZE_WARNING_CM, _FREEZE_ERROR_CM = 0.1, 5.0
-_JITTER_WARNING_CM, _JITTER_ERROR_CM, _MARKER_WARNING_CM = 0.08, 2.0, 0.3
+_JITTER_WARNING_CM, _JITTER_ERROR_CM, _MARKER_WARNING_CM = 0.2, 2.0, 0.3
 _DEGREES_PER_CM = 4.0
 _STILL_CM = 1e-4
 _RINGING_SECONDS = 0.05
@@ -54,7 +55,7 @@ def _frozen(survey: Survey, span: Span) -> tuple[str, list[str], Array]:
 def jitter(survey: Survey) -> Iterator[Finding]:
     found = [one for one in find_jitter(survey.take, progress=survey.progress) if one.joint in survey.claimed]
     found = [one for one in found if survey.claimed[one.joint][one.span[0] : one.span[1] + 1].mean() < 0.5]
-    for group in survey.by_part(found, lambda one: (one.joint, one.span), apart=0):
+    for group in by_cause(survey, found, lambda one: (one.joint, one.span), apart=0):
         yield _jitter(survey, group)
     ringing = round(_RINGING_SECONDS * survey.take.fps)
     for name, (first, last), _ in found:

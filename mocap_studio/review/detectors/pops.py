@@ -6,17 +6,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from mocap_studio.maths import vectors
+from mocap_studio.maths.spans import Span
 from mocap_studio.model.movement import centimetres
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.cleanup.despike import Despike
 from mocap_studio.operations.cleanup.marker_pops import find_marker_pops
 from mocap_studio.operations.cleanup.pop_finding import Finding as Pop
 from mocap_studio.operations.cleanup.pop_finding import PopLimits, find_pops
+from mocap_studio.operations.curves.bridge import Bridge
+from mocap_studio.review.detectors.causes import by_cause, part_of
 from mocap_studio.review.detectors.survey import Survey, graded
-from mocap_studio.review.findings import Finding
+from mocap_studio.review.findings import Finding, Severity
 
 _WARNING_CM, _ERROR_CM, _MARKER_WARNING_CM = 0.25, 5.0, 1.0
-_BURST_SECONDS = 0.1
+_BURST_SECONDS, _CUT_SECONDS = 0.1, 0.05
+_LONGEST_BRIDGE_CM = 15.0
 _WHOLE_BODY = 3
 """Parts that pop on the same frames."""
 
@@ -27,7 +31,7 @@ def pops(survey: Survey) -> Iterator[Finding]:
     if take.markers:
         found += find_marker_pops(take, Selection(take.markers), PopLimits(), survey.progress)
     found = [pop for pop in found if not _explained(survey, pop)]
-    for group in _by_cause(survey, found):
+    for group in _grouped(survey, found):
         yield _finding(survey, group)
     for pop in found:
         survey.claim([pop.name(take)], (pop.fault.first, pop.fault.last))
@@ -42,17 +46,17 @@ def _actor(survey: Survey, pop: Pop) -> int:
     return -1 if pop.loose else survey.hips(pop.joint)
 
 
-def _by_cause(survey: Survey, found: list[Pop]) -> list[list[Pop]]:
+def _grouped(survey: Survey, found: list[Pop]) -> list[list[Pop]]:
     take, at_once = survey.take, defaultdict(list)
     for pop in found:
         at_once[_actor(survey, pop), pop.cut or (pop.fault.first, pop.fault.last)].append(pop)
     whole, single = [], []
     for members in at_once.values():
-        if members[0].cut or len({survey.part(pop.name(take)) for pop in members}) >= _WHOLE_BODY:
+        if members[0].cut or len({part_of(survey, pop.name(take)) for pop in members}) >= _WHOLE_BODY:
             whole.append(members)
         else:
             single += members
-    return whole + survey.by_part(single, lambda p: (p.name(take), (p.fault.first, p.fault.last)), _BURST_SECONDS)
+    return whole + by_cause(survey, single, lambda p: (p.name(take), (p.fault.first, p.fault.last)), _BURST_SECONDS)
 
 
 def _shown(survey: Survey, pop: Pop) -> float:
@@ -71,9 +75,7 @@ def _finding(survey: Survey, group: list[Pop]) -> Finding:
     else:
         severity = survey.severity(worst.joint, shown, _WARNING_CM, _ERROR_CM)
     if worst.cut:
-        name = name if worst.loose else survey.names[survey.hips(worst.joint)]
-        message = f"The whole body jumps by {centimetres(shown)}, as at a cut. Trim or split the take here."
-        return Finding("pop", name, worst.cut - 1, worst.cut, shown, "cm", severity, message)
+        return _cut(survey, worst, (worst.cut - 1, worst.cut), shown, severity)
     verb = {"pop": "pops", "shift": "jumps off and back", "step": "jumps"}[worst.fault.kind]
     amount = f"{worst.size:.1f}°, which moves the body {centimetres(shown)}" if worst.turns else centimetres(shown)
     others = f" So {'does 1 other' if len(names) == 2 else f'do {len(names) - 1} others'}." * (len(names) > 1)
@@ -81,3 +83,14 @@ def _finding(survey: Survey, group: list[Pop]) -> Finding:
     changed = min(first, *(pop.fault.start for pop in group)), max(last, *(pop.fault.frames.stop - 1 for pop in group))
     message, repair = f"{name} {verb} by {amount}.{others}", (Despike(), survey.selection(names, changed))
     return Finding("pop", name, first, last, worst.size, "°" if worst.turns else "cm", severity, message, repair)
+
+
+def _cut(survey: Survey, worst: Pop, span: Span, shown: float, severity: Severity) -> Finding:
+    """Despike leaves these. A small one is a stumble of the tracking, and can be bridged."""
+    name = worst.name(survey.take)
+    message = f"Much of the body jumps at once, as at a cut. {name} moves it most, by {centimetres(shown)}."
+    if shown > _LONGEST_BRIDGE_CM:
+        return Finding("pop", name, *span, shown, "cm", severity, f"{message} Trim or split the take here.")
+    names = survey.take.markers if worst.loose else survey.branch(survey.hips(worst.joint))
+    repair = Bridge(), survey.selection(names, span, _CUT_SECONDS)
+    return Finding("pop", name, *span, shown, "cm", severity, message, repair)

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
@@ -19,7 +17,6 @@ from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, silent
 from mocap_studio.review.findings import Severity
 
-Item = TypeVar("Item")
 _FLESH_CM = 4.0
 """A twist moves no joint, but it does move the skin."""
 _DIGIT_SHARE = 0.1
@@ -73,26 +70,6 @@ class Survey:
     def is_digit(self, joint: int) -> bool:
         limb = body.limb_of(joint) if (body := self.body(joint)) else None
         return limb is not None and joint in (*limb.digits, limb.toe)
-
-    def part(self, name: str) -> Hashable:
-        """One bad marker throws off several joints of its limb, or of the spine."""
-        joint = self.take.skeleton.indices.get(name)
-        if joint is None or not (body := self.body(joint)):
-            return name
-        limb = body.limb_of(joint)
-        return (limb, self.is_digit(joint)) if limb else body.hips
-
-    def by_part(self, items: list[Item], place: Callable[[Item], tuple[str, Span]], apart: float) -> list[list[Item]]:
-        """Grouped where they are on one part of a body, and at most `apart` seconds from each other."""
-        groups: dict[Hashable, list[list[Item]]] = defaultdict(list)
-        reached: dict[Hashable, float] = defaultdict(lambda: -1.0)
-        for item in sorted(items, key=lambda item: place(item)[1]):
-            name, (first, last) = place(item)
-            if first > reached[part := self.part(name)]:
-                groups[part].append([])
-            groups[part][-1].append(item)
-            reached[part] = max(reached[part], last + apart * self.take.fps)
-        return [group for own in groups.values() for group in own]
 
     def stature(self, joint: int) -> float:
         """The size of a joint's body over an adult's. Limits grow with it, so a wrong unit changes no verdict."""

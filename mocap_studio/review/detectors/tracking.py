@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
 from mocap_studio.maths import Array, vectors
-from mocap_studio.maths.spans import Span, closed, runs
+from mocap_studio.maths.spans import closed, runs
 from mocap_studio.maths.swaps import find_swaps
 from mocap_studio.model.markers import joint_seen, marker_positions
 from mocap_studio.model.movement import centimetres
@@ -18,21 +19,25 @@ from mocap_studio.review.findings import Finding
 _GAP_WARNING_CM, _GAP_ERROR_CM, _SWAP_ERROR_CM = 1.0, 30.0, 5.0
 _FLICKER, _BRIDGEABLE = 0.1, 0.25
 """Seconds."""
-_SELDOM_SEEN = 0.5
+_SELDOM_SEEN = 0.25
 
 
 def gaps(survey: Survey) -> Iterator[Finding]:
-    names, places = _markers(survey)
-    seen = np.isfinite(places[0])
-    blackout = ~seen.any(axis=0) & (len(names) > 2)
-    for span in runs(blackout):
-        yield _gap(survey, names, places, span)
-    for row, name in enumerate(names):
-        yield from _gaps(survey, name, places[:, [row]], blackout)
-    for joint, name in enumerate(survey.names):
-        if not (seen := joint_seen(survey.take, name)).all():
-            yield from _gaps(survey, name, np.where(seen, survey.points[:, [joint]], np.nan), np.zeros_like(seen))
-            survey.claimed[name] |= ~seen
+    take, (markers, places) = survey.take, _markers(survey)
+    seen = {joint: mask for joint, name in enumerate(survey.names) if not (mask := joint_seen(take, name)).all()}
+    names = np.array([*markers, *(survey.names[joint] for joint in seen)])
+    places = np.hstack([places, *(np.where(mask, survey.points[:, [joint]], np.nan) for joint, mask in seen.items())])
+    lost = np.isnan(places[0])
+    blackout = lost.all(axis=0) & (len(names) > 1) & ~lost.all()
+    seldom = (~lost).sum(axis=1) < _SELDOM_SEEN * (~blackout).sum()
+    if seldom.any():
+        message = f"{_listed(names[seldom])} seldom or never seen."
+        yield Finding("gap", str(names[seldom][0]), 0, take.frames - 1, 0.0, "cm", "note", message)
+    if not seldom.all():
+        yield from _at_the_ends(survey, names[~seldom], lost[~seldom])
+        yield from _within(survey, names[~seldom], places[:, ~seldom])
+    for joint, mask in seen.items():
+        survey.claimed[survey.names[joint]] |= ~mask
 
 
 def swaps(survey: Survey) -> Iterator[Finding]:
@@ -55,27 +60,32 @@ def _roots(survey: Survey) -> tuple[tuple[str, ...], Array]:
     return names, np.where(seen, survey.points[:, roots], np.nan)
 
 
-def _gaps(survey: Survey, name: str, places: Array, blackout: Array) -> Iterator[Finding]:
-    lost = np.isnan(places[0, 0])
-    if (own := lost & ~blackout).sum() > _SELDOM_SEEN * (~blackout).sum():
-        message = f"{name} is never seen." if lost.all() else f"{name} is seen on only {1 - lost.mean():.0%} of frames."
-        first, last = np.flatnonzero(own)[[0, -1]].tolist()
-        yield Finding("gap", name, first, last, 0.0, "cm", "note", message)
-        return
-    for span in runs(closed(lost, _FLICKER * survey.take.fps)):
-        if own[inside(span)].any():
-            yield _gap(survey, (name,), places, span)
+def _listed(names: Array) -> str:
+    return f"{names[0]} is" if len(names) == 1 else f"{names[0]} and {len(names) - 1} more are"
 
 
-def _gap(survey: Survey, names: tuple[str, ...], places: Array, span: Span) -> Finding:
-    """Its size is how far the points travel unseen. At an end of the take, they have only not arrived, or left."""
-    (first, last), take = span, survey.take
-    seconds, subject = (last - first + 1) / take.fps, names[0] if len(names) == 1 else "Every marker"
-    if first == 0 or last == take.frames - 1:
-        message = f"{subject} is missing from the {'last' if first else 'first'} {seconds:.2f} s."
-        return Finding("gap", names[0], first, last, 0.0, "cm", "warning" if seconds > _BRIDGEABLE else "note", message)
-    size = float(np.fmax.reduce(vectors.length(places[..., last + 1] - places[..., first - 1]), initial=0))
-    severity = graded(size, 0 if seconds > _BRIDGEABLE else _GAP_WARNING_CM, _GAP_ERROR_CM)
-    repair = (Bridge(), survey.selection(names, span)) if seconds <= _BRIDGEABLE else None
-    message = f"{subject} is lost for {seconds:.2f} s, and comes back {centimetres(size)} away."
-    return Finding("gap", names[0], first, last, size, "cm", severity, message, repair)
+def _at_the_ends(survey: Survey, names: Array, lost: Array) -> Iterator[Finding]:
+    """A performer who walks into the volume, or out of it, is one cause."""
+    end = survey.take.frames - 1
+    for word, counts in (("first", lost.argmin(axis=1)), ("last", lost[:, ::-1].argmin(axis=1))):
+        if most := int(counts.max()):
+            missing, seconds = names[np.argsort(-counts)[: np.count_nonzero(counts)]], most / survey.take.fps
+            span = (0, most - 1) if word == "first" else (end - most + 1, end)
+            message = f"{_listed(missing)} missing from {'up to ' * (len(missing) > 1)}the {word} {seconds:.2f} s."
+            yield Finding("gap", str(missing[0]), *span, 0.0, "cm", graded(seconds, _BRIDGEABLE, np.inf), message)
+
+
+def _within(survey: Survey, names: Array, places: Array) -> Iterator[Finding]:
+    """Points that are lost on just the same frames make one finding. Its size is how far they travel unseen."""
+    take, together = survey.take, defaultdict(list)
+    for row, lost in enumerate(np.isnan(places[0])):
+        for first, last in runs(closed(lost, _FLICKER * take.fps)):
+            if first > 0 and last < take.frames - 1:
+                together[first, last].append(row)
+    for (first, last), rows in together.items():
+        travel = vectors.length(places[:, rows, last + 1] - places[:, rows, first - 1])
+        size, seconds, missing = float(travel.max()), (last - first + 1) / take.fps, names[rows][np.argsort(-travel)]
+        severity = graded(size, 0 if seconds > _BRIDGEABLE else _GAP_WARNING_CM, _GAP_ERROR_CM)
+        repair = (Bridge(), survey.selection(missing.tolist(), (first, last))) if seconds <= _BRIDGEABLE else None
+        message = f"{_listed(missing)} lost for {seconds:.2f} s, over {centimetres(size)} of travel."
+        yield Finding("gap", str(missing[0]), first, last, size, "cm", severity, message, repair)

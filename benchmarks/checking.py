@@ -1,0 +1,30 @@
+"""Finding the faults of a 30 s take, beside forward kinematics in scipy: `python -m benchmarks.checking`."""
+
+import time
+import tracemalloc
+from collections.abc import Callable
+
+from benchmarks.feet import scipy_kinematics, sliding_walk
+from mocap_studio.model.take import Take
+from mocap_studio.review.checking import findings_of
+
+SECONDS, TAKES = 30, 200
+
+
+def least_time(work: Callable[[Take], object]) -> float:
+    times = []
+    for _ in range(5):
+        take, began = sliding_walk(SECONDS), time.process_time()
+        work(take)
+        times.append(time.process_time() - began)
+    return min(times)
+
+
+if __name__ == "__main__":
+    ours, theirs = least_time(findings_of), least_time(scipy_kinematics)
+    print(f"One take: {ours:.2f} s of CPU, {ours / theirs:.1f} times scipy's. For {TAKES} takes: {TAKES * ours:.0f} s.")
+    tracemalloc.start()
+    for count in range(1, 11):
+        findings_of(sliding_walk(SECONDS))
+        if count in (2, 10):
+            print(f"Peak memory over {count} takes: {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB.")
