@@ -17,11 +17,13 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.hermite import Keys
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.layers import Layer
+from mocap_studio.model.media import Media
 from mocap_studio.model.recordings import LOOSE_KINDS, POSITIONS, SEEN, VALUE, Analog, Event
 from mocap_studio.model.sequence import Sequence
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.space import Space
 from mocap_studio.model.timebase import Timebase
+from mocap_studio.model.verdicts import Accepted, Note, Status
 
 
 def new_id() -> str:
@@ -77,6 +79,10 @@ class Take:
     analog: Analog | None = None
     extras: Mapping[str, Any] = field(default_factory=dict)
     """JSON values by format, such as a C3D's unknown parameters, which that format's writer puts back."""
+    notes: tuple[Note, ...] = ()
+    accepted: tuple[Accepted, ...] = ()
+    status: Status = "raw"
+    media: Media = field(default_factory=Media)
     id: str = field(default_factory=new_id)
 
     def __post_init__(self) -> None:

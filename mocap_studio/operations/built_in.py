@@ -11,6 +11,8 @@ from mocap_studio.operations import (
     loops,
     paths,
     posing,
+    reference,
+    reviewing,
     sequences,
     skeleton,
     spatial,
@@ -32,5 +34,7 @@ _PACKAGES = (
     spatial,
     skeleton,
     actors,
+    reviewing,
+    reference,
 )
 OPERATIONS = [operation for package in _PACKAGES for operation in package.OPERATIONS]

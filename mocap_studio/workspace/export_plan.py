@@ -103,7 +103,7 @@ class Planner:
             notes += _losses(take, settings)
             guesses += [str(take.space)] * take.space.guessed
             for clip, span in cuts:
-                path = _path(settings, entry.name, clip, len(outputs) + 1)
+                path = output_path(settings, entry.name, clip, len(outputs) + 1)
                 beside = settings.format.writes_beside(take, path) if settings.format.writes_beside else ()
                 outputs.append(Output(entry, path, span, clip, beside=tuple(beside)))
         if self._protected is None:
@@ -148,7 +148,7 @@ def _cuts(entry: Entry, take: Take, portion: Portion) -> list[tuple[str, Span | 
     return [("", (min(start or 0, last), last if end is None else min(end, last)))]
 
 
-def _path(settings: ExportSettings, take: str, clip: str, index: int) -> Path:
+def output_path(settings: ExportSettings, take: str, clip: str, index: int) -> Path:
     pattern = settings.pattern.strip()
     if "{clip}" in pattern:
         escaped = naming.safe_name(clip).replace("{", "{{").replace("}", "}}") if clip else ""
