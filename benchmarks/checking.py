@@ -1,10 +1,17 @@
 """Finding the faults of a 30 s take, beside forward kinematics in scipy: `python -m benchmarks.checking`."""
 
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
+from pathlib import Path
 
 from benchmarks.feet import scipy_kinematics, sliding_walk
+from mocap_studio.formats import registry
 from mocap_studio.model.take import Take
 from mocap_studio.review.checking import findings_of
 
@@ -20,9 +27,22 @@ def least_time(work: Callable[[Take], object]) -> float:
     return min(times)
 
 
+def command_seconds() -> float:
+    """`check` on a folder, reading included, by the wall clock."""
+    with tempfile.TemporaryDirectory() as folder:
+        registry.write(sliding_walk(SECONDS), first := Path(folder, "0.bvh"))
+        for number in range(1, TAKES):
+            shutil.copy(first, Path(folder, f"{number}.bvh"))
+        began = time.perf_counter()
+        done = subprocess.run([sys.executable, "-m", "mocap_studio", "check", folder, "--json"], capture_output=True)
+        assert len(json.loads(done.stdout)["takes"]) == TAKES
+        return time.perf_counter() - began
+
+
 if __name__ == "__main__":
     ours, theirs = least_time(findings_of), least_time(scipy_kinematics)
-    print(f"One take: {ours:.2f} s of CPU, {ours / theirs:.1f} times scipy's. For {TAKES} takes: {TAKES * ours:.0f} s.")
+    print(f"One take: {ours:.2f} s of CPU, {ours / theirs:.1f} times scipy's.")
+    print(f"The command on {TAKES} files: {command_seconds():.0f} s.")
     tracemalloc.start()
     for count in range(1, 11):
         findings_of(sliding_walk(SECONDS))
