@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QDockWidget,
     QMainWindow,
     QStackedWidget,
+    QStyle,
     QTabWidget,
     QToolBar,
     QVBoxLayout,
@@ -50,7 +51,7 @@ from mocap_studio.workspace.preferences import Preferences
 LAYOUT_VERSION = 2
 TITLE_BAR = 30
 FOLDED_PANEL = 24
-LEAST_FORM = 400
+LEAST_FORM = 370
 Area = Qt.DockWidgetArea
 
 
@@ -196,10 +197,8 @@ class MainWindow(QMainWindow):
 
     def _make_room_for_form(self, is_open: bool) -> None:
         """On a low screen, the panels below it give way for as long as an operation is open."""
-        dock, lack = (
-            self.docks["Operation"],
-            max(self.operation.wanted_height, LEAST_FORM) - self.operation_pages.height(),
-        )
+        dock = self.docks["Operation"]
+        lack = max(self.operation.wanted_height, LEAST_FORM) - self.operation_pages.height()
         if is_open and lack > 0:
             height, self._height_before_form = dock.height() + lack, self._height_before_form or dock.height()
         elif not is_open and self._height_before_form:
@@ -208,7 +207,12 @@ class MainWindow(QMainWindow):
             return
         for panel in (self.reviewer.panel, self.history, self.layers):
             panel.setMinimumHeight(FOLDED_PANEL if is_open else 0)
-        self.resizeDocks([dock], [height], Qt.Orientation.Vertical)
+        below = [self.docks[title] for title in ("Findings", "History", "Layers")]
+        below = [other for other in below if not other.visibleRegion().isEmpty()][:1]
+        # Qt scales sizes that do not add up to the column, tab bar included.
+        top = dock.y() + height + self.style().pixelMetric(QStyle.PixelMetric.PM_DockWidgetSeparatorExtent, None, self)
+        rest = [max(other.y() + other.height() - top, FOLDED_PANEL) for other in below]
+        self.resizeDocks([dock, *below], [height, *rest], Qt.Orientation.Vertical)
 
     def _show_sequence(self, wanted: bool) -> None:
         if wanted:

@@ -43,6 +43,7 @@ def test_open_a_folder_mend_trim_export_and_undo_it_all(user, tmp_path):
     user.click(viewport, user.on_joint(FLIP.joint))
     assert user.session.selection.joints == (FLIP.joint,) and count_like(pixels(viewport), "selected") > 30
     window.curves.frame_all()
+    user.session.mark(())  # the finding's tint would go with the repair
     flipped, body = pixels(plot), pixels(viewport)
     user.press("E", "Return")
     assert (flipped != pixels(plot)).any(axis=-1).sum() > 300

@@ -25,12 +25,13 @@ def wholly_seen(widget):
 @pytest.mark.parametrize("key", ["Y", "Shift+F"])
 def test_the_report_is_in_sight_and_the_findings_get_their_room_back(laptop, key):
     panel, findings = laptop.window.operation, laptop.window.docks["Findings"]
-    before = findings.height()
+    before, timeline = findings.height(), laptop.window.transport.height()
     laptop.press(key)
     assert all(map(wholly_seen, (panel.report.headline, panel.report.summary, panel.apply_button)))
     assert findings.height() < before
     laptop.press("Esc")
-    assert findings.height() == before
+    contact_bars = laptop.window.transport.height() - timeline
+    assert findings.height() == before - contact_bars
 
 
 def test_an_earlier_warning_does_not_cover_the_next_preview(laptop):

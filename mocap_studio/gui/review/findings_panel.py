@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QIcon, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from mocap_studio.gui.review.prompt import Prompt
@@ -13,6 +13,7 @@ from mocap_studio.gui.theme import colour, icon, theme
 from mocap_studio.gui.widgets import Command, box, label, plain_tip
 
 _JOINT, _SIZE = COLUMNS.index("Joint"), COLUMNS.index("Size")
+_ROOM_FOR_DETAIL = 160
 
 
 def _steady_icon(name: str, tone: str) -> QIcon:
@@ -59,7 +60,7 @@ class FindingsPanel(QWidget):
         made.setHeaderLabels(list(COLUMNS))
         made.headerItem().setToolTip(0, "Severity")
         made.setIconSize(QSize(14, 14))
-        made.setMinimumHeight(44)
+        made.setMinimumHeight(1)
         made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         made.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -145,5 +146,11 @@ class FindingsPanel(QWidget):
             r.finding for r in self.rows
         )
         self.detail.setText(current.text if current else (known and known.problem) or advice)
-        self.detail.setVisible(bool(self.detail.text()))
+        self._fit_detail()
         self.changed.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_detail()
+
+    def _fit_detail(self) -> None:
+        self.detail.setVisible(bool(self.detail.text()) and self.height() >= _ROOM_FOR_DETAIL)

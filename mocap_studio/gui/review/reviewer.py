@@ -46,7 +46,9 @@ class Reviewer(QObject):
         self.status.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.status.setToolTip("The take's status")
         self.panel.heading.addWidget(self.status)
-        self.panel.heading.addWidget(toolbar([self.panel.show_all]))
+        unfold = toolbar([self.panel.show_all])
+        unfold.setFixedSize(unfold.sizeHint())  # or a folded panel squeezes its icon to nothing
+        self.panel.heading.addWidget(unfold)
         self.panel.list.addActions([repair, self.accept, note, self.remove_note])
 
         self.panel.list.itemDoubleClicked.connect(lambda: (repair if self._finding_is_current else note).trigger())

@@ -220,7 +220,9 @@ def _painted(figure: Figure, selected: list[int], hovered: int | None, faulty: l
     solids = figure.solids(colours, swell=swell)
     if not faulty:
         return solids
-    colours[faulty] = rgba("error")
+    boneless = set(faulty).difference(figure.anatomy.starts.tolist())  # such as many hips: their children show it
+    children = [joint for joint, parent in enumerate(figure.anatomy.skeleton.parents) if parent in boneless]
+    colours[faulty + children] = rgba("error")
     tinted = figure.solids(colours, swell=swell)
     return replace(tinted, balls=solids.balls) if set(faulty) & set(selected) else tinted
 
