@@ -16,8 +16,8 @@ from mocap_studio.operations.base import Result
 from mocap_studio.workspace.entry import Entry
 
 DEMO_HINT = (
-    "This walk has three faults, listed under Findings. N goes to the next, P previews its repair, and Enter "
-    "applies that. Holding H shows the original."
+    "This walk has a pop, a flip and some jitter, listed under Findings. N goes to the next, P previews its repair, "
+    "and Enter applies that. Holding H shows the original."
 )
 
 

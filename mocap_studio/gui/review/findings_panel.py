@@ -56,7 +56,9 @@ class FindingsPanel(QWidget):
         theme.changed.connect(self._fill_list)
 
     def _make_list(self) -> QTreeWidget:
-        made = QTreeWidget(columnCount=len(COLUMNS), rootIsDecorated=False, uniformRowHeights=True)
+        made = QTreeWidget(columnCount=len(COLUMNS))
+        made.setRootIsDecorated(False)
+        made.setUniformRowHeights(True)
         made.setHeaderLabels(list(COLUMNS))
         made.headerItem().setToolTip(0, "Severity")
         made.setIconSize(QSize(14, 14))

@@ -29,7 +29,7 @@ class Repairing(QObject):
         super().__init__(panel)
         self.panel, self.session = panel, panel.session
         self._borrowed: _Borrowed | None = None
-        panel.open_changed.connect(lambda is_open: is_open or self._give_back())
+        panel.open_changed.connect(lambda is_open: None if is_open else self._give_back())
         self.session.current_changed.connect(self.cancel)
 
     @property

@@ -37,7 +37,7 @@ def _slides(survey: Survey, body: Body, leg: Limb) -> Iterator[Finding]:
     resting = np.array([masks.get((name, part), np.zeros(take.frames, bool)) for part in PARTS[:2]])
     places = np.stack([contact_points(take, (name, part)) for part in PARTS[:2]], axis=1)
     places = take.space.to_stage(places - belt_velocity(take, body)[:, None, None] * np.arange(take.frames))
-    touching = resting.any(axis=0)
+    touching = np.asarray(resting.any(axis=0))
     skidding = _skidding(touching, places[1].min(axis=0) / survey.stature(leg.end), take.fps)
     steps = _slip(places, (resting | skidding) & survey.sound(leg.end))
     for span in runs(closed(touching | skidding, _SAME_STEP_SECONDS * take.fps)):
