@@ -107,6 +107,8 @@ class Operation(ABC):
     """Baking keyed curves is its purpose, so that needs no warning."""
     immediate: ClassVar[bool] = False
     """Its key applies it at once, with no preview."""
+    sweeping: ClassVar[bool] = False
+    """It is meant for the whole body: a joint that the user was only led to does not confine it."""
     remembered: ClassVar[bool] = True
     """The panel opens with the settings that it had last time."""
     by_hand: ClassVar[bool] = False

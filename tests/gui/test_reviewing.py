@@ -134,3 +134,13 @@ def test_a_note_is_written_dropped_changed_and_removed(user, panel):
     user.session.select_range((30, 60))
     user.press("Shift+M", "Ctrl+A", "Backspace", "Return")
     assert not user.take.notes
+
+
+def test_auto_clean_is_confined_by_a_chosen_joint_but_not_by_a_visited_one(user, panel):
+    visited = go_to(user, "flip").target
+    user.press("Shift+A", "Return")
+    assert not {"pop", "flip"} & {finding.kind for finding in mocap_studio.check(user.take)}
+    user.press("Ctrl+Z", "Alt+A")
+    user.select_joint(visited)
+    user.press("Shift+A")
+    assert user.window.operation.scope.selection().joints == (visited,)

@@ -88,6 +88,8 @@ class OperationPanel(QWidget):
         if declaration.immediate:
             self.editor.perform(at_playhead(declaration(), self.session.playhead), self.session.selection)
             return
+        if declaration.sweeping and self.session.visiting:
+            self.session.select_joints(())
         last = self._last_used.get(declaration.name) if declaration.remembered else None
         if self.form is not None and self.form.declaration is declaration and (request := self._request()):
             last = request.operation

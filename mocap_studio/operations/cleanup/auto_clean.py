@@ -32,6 +32,7 @@ class AutoClean(Operation):
     scope = Scope.JOINTS | Scope.MARKERS | Scope.RANGE
     shortcut = "Shift+A"
     icon = "auto-fix"
+    sweeping = True
 
     flips: bool = parameter(True, "Remove gimbal flips and 360° wraps.", label="Mend flips")
     freezes: bool = parameter(True, "Redraw dropped frames.", label="Mend freezes")
