@@ -87,6 +87,7 @@ def _repaired(take: Take, joint: int, span: Span) -> tuple[dict[Channel, Array],
 def _summary(places: list[Place]) -> str:
     if not places:
         return "Found no flips or wraps."
-    kinds = [f"{count} {noun}{'s' * (count > 1)}" for noun, count in Counter(p.text for p in places).items()]
+    counts = Counter(place.text.removeprefix("360° ") for place in places)  # "3 360° wraps" reads as one number
+    kinds = [f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items()]
     joints = {place.joint for place in places}
     return f"Removed {', '.join(kinds)} in {places[0].joint if len(joints) == 1 else f'{len(joints)} joints'}."

@@ -40,7 +40,7 @@ class AddNote(_Verdict):
         span = selection.span(take)
         others = (note for note in take.notes if (note.start, note.end) != span)
         notes = tuple(sorted([*others, Note(*span, self.text.strip())]))
-        return Result(replace(take, notes=notes), f"Noted on {_frames(*span)}: {self.text.strip()}")
+        return Result(replace(take, notes=notes), f"Noted on {_frames(*span)}: “{self.text.strip()}”.")
 
 
 @dataclass(frozen=True)
@@ -121,4 +121,4 @@ class SetStatus(_Verdict):
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         edited = take if take.status == self.status else replace(take, status=self.status)
-        return Result(edited, f"Status: {self.status}.")
+        return Result(edited, f"Marked as {self.status}.")
