@@ -103,6 +103,7 @@ class MainWindow(QMainWindow):
         self.browser.list.dropped.connect(self.sequence.drop)
         self.poses.chosen.connect(self.operation.start)
         self.viewport.view.posing_started.connect(self.transport.playback.stop)
+        self.transport.time_entered.connect(self.viewport.view.setFocus)
         session.stopped.connect(self.operation.cancel)
         for signal in (session.list_changed, session.entry_changed, session.current_changed, session.saved):
             signal.connect(self._show_title)

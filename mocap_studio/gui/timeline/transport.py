@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QToolButton, QVBoxLayout, QWidget
 
@@ -33,6 +33,9 @@ def frame_from_text(take: Take, text: str, in_seconds: bool) -> int | None:
 
 
 class Transport(QWidget):
+    time_entered = Signal()
+    """The time field is done with the keyboard."""
+
     def __init__(self, session: Session, editor: Editor) -> None:
         super().__init__()
         self.session = session
@@ -120,5 +123,6 @@ class Transport(QWidget):
                 self.session.say(f"{self.time.text()} is no frame, time or timecode.", "warning")
             else:
                 self.session.set_playhead(frame)
-        self.time.clearFocus()
+        if self.time.hasFocus():
+            self.time_entered.emit()
         self._show_time()
