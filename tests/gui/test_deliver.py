@@ -97,3 +97,9 @@ def test_escape_cancels_the_delivery_and_keeps_the_dialog(user, dialog, tmp_path
     user.settle()
     assert running and dialog.isVisible() and "Cancelled" in dialog.message.text()
     assert not (tmp_path / "out").exists()
+
+
+def test_the_first_delivery_is_offered_outside_the_folder_of_takes(user, qtbot, tmp_path):
+    open_folder(user, tmp_path / "day", clean_walk(2, 60))
+    assert open_dialog(user, qtbot, "").folder.text() == str(tmp_path / "day_delivery")
+    user.press("Esc")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -38,6 +39,14 @@ from mocap_studio.workspace.preferences import Preferences
 _SPEC_FILES = "Delivery spec (*.toml)"
 
 
+def _first_delivery(session: Session) -> Path:
+    """Beside a folder of takes: within it, the next opening, check or batch of that folder would find each twice."""
+    home, source = first_folder(session).parent, session.entry and session.entry.source
+    if source and source.path.parent == home and home.name and os.access(home.parent, os.W_OK):
+        return home.with_name(f"{home.name}_delivery")
+    return home / "delivery"
+
+
 class DeliverDialog(QDialog):
     def __init__(self, parent: QWidget, session: Session, lane: Lane, preferences: Preferences) -> None:
         super().__init__(parent)
@@ -48,7 +57,7 @@ class DeliverDialog(QDialog):
         self._job: Job | None = None
         last = preferences.get("deliver", {})
         self.scope, self._scopes = take_scopes(session, "all")
-        self.folder = QLineEdit(str(last.get("folder") or first_folder(session).with_name("delivery")))
+        self.folder = QLineEdit(str(last.get("folder") or _first_delivery(session)))
         self.form, self.verdicts, self.pages = SpecForm(), QTreeWidget(), QStackedWidget()
         self.message, self.bar = label(wrap=True), QProgressBar(textVisible=False)
         self.load_button = self._button("&Load spec…", self._load)
