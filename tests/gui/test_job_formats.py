@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 import mocap_studio
 from mocap_studio.formats import registry
-from mocap_studio.gui.browser.take_list import TakeList, details
+from mocap_studio.gui.browser.take_list import details
 from mocap_studio.gui.files.export_dialog import ExportDialog
 from mocap_studio.model.pose import world_pose
 from mocap_studio.workspace import presets
@@ -105,7 +105,7 @@ def test_a_take_that_was_read_unseen_shows_its_length(user, tmp_path):
     mocap_studio.save(clean_walk(seconds=1), tmp_path / "walk.bvh")
     entry = Entry.referring(Source(tmp_path / "walk.bvh"))
     entry.load()
-    TakeList(user.session).thumbnail(entry)
+    user.window.browser.takes.thumbnail(entry)
     assert "120 fr" in details(entry)
 
 
