@@ -41,7 +41,7 @@ def frame_rate(step: Callable[[int], object]) -> float:
 def longest_block(window: MainWindow, start: Callable[[], object]) -> float:
     """Milliseconds: the longest that the event loop stood still, from `start` until all work is done."""
     loop, pulse, beats = QEventLoop(), QTimer(interval=2), [time.perf_counter()]
-    lanes = (window.session.lane, window.files.lane, window.files.safety.lane)
+    lanes = (window.session.lane, window.files.lane, window.files.safety.lane, window.findings.lane)
 
     def beat() -> None:
         beats.append(time.perf_counter())
@@ -105,6 +105,7 @@ def posing_rates(window: MainWindow) -> dict[str, float]:
 
 
 def megabytes_of_hand_edits(window: MainWindow, count: int) -> float:
+    window.findings.lane.finish()
     before, steps, plot = resident_megabytes(), len(window.session.take.history), window.curves.plot
     for number in range(count):
         grip = on_curve(window, 1000 + 340 * number)
@@ -114,6 +115,7 @@ def megabytes_of_hand_edits(window: MainWindow, count: int) -> float:
         window.session.lane.finish()
         QApplication.processEvents()
     assert len(window.session.take.history) == steps + count
+    window.findings.lane.finish()
     return resident_megabytes() - before
 
 

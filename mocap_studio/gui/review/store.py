@@ -18,6 +18,9 @@ from mocap_studio.review.findings import SEVERITIES, Finding
 from mocap_studio.workspace.entry import Entry, Slot
 
 _PAUSE_SECONDS = 0.03
+_QUIET_SECONDS = 0.7
+_LONG_SAMPLES = 2_000_000
+"""Checking a take of more samples takes long enough to slow a drag or playback, so it waits for a quiet moment."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class FindingStore(QObject):
         super().__init__(session)
         self.session, self.lane = session, Lane(self)
         self.user_is_busy: Callable[[], bool] = lambda: session.lane.busy
-        """Asked from the worker: the other takes wait while it is true."""
+        """Asked from the worker: other takes, and a long current one, wait while it is true."""
         self._known: dict[Entry, Checked] = {}
         self._job: tuple[Job, Entry, Slot] | None = None
         self._latest: tuple[Take, tuple[Finding, ...]] | None = None
@@ -120,13 +123,22 @@ class FindingStore(QObject):
         # Reading through the entry would pin the file's checksum before the user has even looked at it.
         unread = replace(entry.source) if entry.source and not (entry.source.checksum or loaded) else None
 
+        long = loaded is not None and loaded.frames * len(loaded.curves) > _LONG_SAMPLES
+        quiet_from = time.monotonic() + _QUIET_SECONDS * long
+
+        def gives_way() -> bool:
+            if entry is not self.session.entry:
+                return self.user_is_busy()
+            return long and not self._waiting and (self.user_is_busy() or time.monotonic() < quiet_from)
+
         def work(report: Progress) -> Checked:
             def progress(share: float) -> None:
                 report(share)
-                while entry is not self.session.entry and self.user_is_busy():
+                while gives_way():
                     time.sleep(_PAUSE_SECONDS)
                     report(share)
 
+            progress(0)
             take = loaded or (unread.read(progress) if unread else entry.peek(progress))
             return _checked(slot, unread.checksum if unread else _checksum(entry), take, findings_of(take, progress))
 
