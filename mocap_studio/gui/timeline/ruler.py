@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
+import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
@@ -26,12 +27,13 @@ from mocap_studio.gui.time_axis import time_ticks
 from mocap_studio.gui.timeline.key_lane import KeyLane
 from mocap_studio.gui.timeline.lanes import Lane
 from mocap_studio.gui.widgets import plain_menu_text, plain_tip
-from mocap_studio.maths.spans import Span
+from mocap_studio.maths.spans import Span, runs
 from mocap_studio.model.names import side_of
 from mocap_studio.model.recordings import Event
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import NamedRange
 from mocap_studio.operations.timing.ranges import RemoveRange
+from mocap_studio.review.findings import SEVERITIES
 
 MARGIN = 12
 SCALE_HEIGHT = 22
@@ -171,18 +173,29 @@ class Ruler(QWidget):
             self._paint_named(painter, named)
         for event in shown.events:
             self._paint_event(painter, event)
-        for finding in reversed(self.session.marks):
-            painter.fillRect(self._band((finding.start, finding.end), 0, 5, least=3), colour(finding.severity))
+        for severity in reversed(SEVERITIES):
+            self._paint_spans(
+                painter, [(f.start, f.end) for f in self.session.marks if f.severity == severity], 0, severity
+            )
         for note in shown.notes:
             painter.fillRect(self._band((note.start, note.end), HEIGHT - 3, 3), colour("accent"))
             icon("comment-text", "accent").paint(painter, round(self.x_of(note.start)) - 3, HEIGHT - 17, 14, 14)
-        for place in overlay.places if overlay else ():
-            painter.fillRect(self._band((place.start, place.end), SCALE_HEIGHT - 5, 5, least=3), colour("warning"))
+        if overlay:
+            self._paint_spans(painter, [(p.start, p.end) for p in overlay.places], SCALE_HEIGHT - 5, "warning")
         if overlay and overlay.kept:
             edges = [(0, 0), *sorted(overlay.kept), (shown.frames - 1, shown.frames - 1)]
             for (_, end), (start, _) in pairwise(edges):
                 if start > end:
                     painter.fillRect(self._band((end, start), 0, self.height()), colour("error", 0.3))
+
+    def _paint_spans(self, painter: QPainter, spans: list[Span], top: float, tone: str) -> None:
+        """Merged by pixel: a long take has thousands, and they are drawn again on every move of a drag."""
+        (first, last), width, shade = self.visible, self.width(), colour(tone)
+        left, right = MARGIN + (np.array(spans).reshape(-1, 2).T - first) / (last - first) * (width - 2 * MARGIN)
+        ends = (x.clip(0, width).astype(int) for x in (left, np.maximum(right, left + 3)))
+        opened, shut = (np.bincount(x, minlength=width + 1) for x in ends)
+        for start, end in runs(np.cumsum(opened - shut) > 0):
+            painter.fillRect(QRectF(start, top, end - start + 1, 5), shade)
 
     def _paint_named(self, painter: QPainter, named: NamedRange) -> None:
         band = self._band((named.start, named.end), self._range_top + 2, HEIGHT - self._range_top - 4)
