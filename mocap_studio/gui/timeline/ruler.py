@@ -33,7 +33,6 @@ from mocap_studio.model.recordings import Event
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import NamedRange
 from mocap_studio.operations.timing.ranges import RemoveRange
-from mocap_studio.review.findings import SEVERITIES
 
 MARGIN = 12
 SCALE_HEIGHT = 22
@@ -173,7 +172,7 @@ class Ruler(QWidget):
             self._paint_named(painter, named)
         for event in shown.events:
             self._paint_event(painter, event)
-        for severity in reversed(SEVERITIES):
+        for severity in ("warning", "error"):
             self._paint_spans(
                 painter, [(f.start, f.end) for f in self.session.marks if f.severity == severity], 0, severity
             )
