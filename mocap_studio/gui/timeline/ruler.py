@@ -191,7 +191,7 @@ class Ruler(QWidget):
         """Merged by pixel: a long take has thousands, and they are drawn again on every move of a drag."""
         (first, last), width, shade = self.visible, self.width(), colour(tone)
         left, right = MARGIN + (np.array(spans).reshape(-1, 2).T - first) / (last - first) * (width - 2 * MARGIN)
-        ends = (x.clip(0, width).astype(int) for x in (left, np.maximum(right, left + 3)))
+        ends = (x.clip(0, width).astype(int) for x in (left, np.maximum(right, left + 5)))
         opened, shut = (np.bincount(x, minlength=width + 1) for x in ends)
         for start, end in runs(np.cumsum(opened - shut) > 0):
             painter.fillRect(QRectF(start, top, end - start + 1, 5), shade)
