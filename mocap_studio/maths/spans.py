@@ -21,6 +21,12 @@ def closed(mask: Array, gap: float) -> Array:
     return filled
 
 
+def covered(starts: Array, stops: Array, size: int) -> list[Span]:
+    """The whole places from 0 to `size` that lie in any stretch from a start up to, not including, its stop."""
+    opened, shut = (np.bincount(x.clip(0, size).astype(int), minlength=size + 1) for x in (starts, stops))
+    return runs(np.cumsum(opened - shut) > 0)
+
+
 def ease(share: Array) -> Array:
     """0 at 0 and 1 at 1, level at both and beyond."""
     share = np.clip(share, 0, 1)

@@ -11,7 +11,7 @@ from mocap_studio.gui.curves.picking import Hit
 from mocap_studio.gui.curves.view import RULER, View
 from mocap_studio.gui.theme import colour
 from mocap_studio.maths import Array
-from mocap_studio.maths.spans import Span, ease, runs
+from mocap_studio.maths.spans import Span, covered, ease
 
 _FALLOFF_HEIGHT = 22
 
@@ -65,9 +65,8 @@ def gap_marks(view: View) -> list[QRectF]:
     found, width = [], int(area.width())
     for foot, gaps in feet.items():
         left, right = view.x(np.vstack(gaps) + np.array([-0.5, 0.5])).T - area.left()
-        opened, shut = (np.bincount(x.clip(0, width).astype(int), minlength=width + 1) for x in (left, right + 1))
-        covered = runs(np.cumsum(opened - shut) > 0)
-        found += [QRectF(area.left() + first, foot - 4, last - first + 1, 4) for first, last in covered]
+        bars = covered(left, right + 1, width)
+        found += [QRectF(area.left() + first, foot - 4, last - first + 1, 4) for first, last in bars]
     return found
 
 

@@ -27,7 +27,7 @@ from mocap_studio.gui.time_axis import time_ticks
 from mocap_studio.gui.timeline.key_lane import KeyLane
 from mocap_studio.gui.timeline.lanes import Lane
 from mocap_studio.gui.widgets import plain_menu_text, plain_tip
-from mocap_studio.maths.spans import Span, runs
+from mocap_studio.maths.spans import Span, covered
 from mocap_studio.model.names import side_of
 from mocap_studio.model.recordings import Event
 from mocap_studio.model.selection import Selection
@@ -191,9 +191,7 @@ class Ruler(QWidget):
         """Merged by pixel: a long take has thousands, and they are drawn again on every move of a drag."""
         (first, last), width, shade = self.visible, self.width(), colour(tone)
         left, right = MARGIN + (np.array(spans).reshape(-1, 2).T - first) / (last - first) * (width - 2 * MARGIN)
-        ends = (x.clip(0, width).astype(int) for x in (left, np.maximum(right, left + 5)))
-        opened, shut = (np.bincount(x, minlength=width + 1) for x in ends)
-        for start, end in runs(np.cumsum(opened - shut) > 0):
+        for start, end in covered(left, np.maximum(right, left + 5), width):
             painter.fillRect(QRectF(start, top, end - start + 1, 5), shade)
 
     def _paint_named(self, painter: QPainter, named: NamedRange) -> None:
