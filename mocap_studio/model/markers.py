@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from mocap_studio.maths import Array
 from mocap_studio.model.pose import frame_numbers, world_pose
-from mocap_studio.model.recordings import POSITIONS, SEEN
+from mocap_studio.model.recordings import FILLED, POSITIONS, SEEN
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 from mocap_studio.model.tracks import ALL, Frames
@@ -29,6 +30,42 @@ def marker_curves(names: Iterable[str], positions: Array) -> dict[Channel, Array
     table = np.array(positions, float, order="C")
     table[:, ~np.isfinite(table).all(axis=0)] = np.nan
     return {Channel(name, kind): table[a, row] for row, name in enumerate(names) for a, kind in enumerate(POSITIONS)}
+
+
+def marker_filled(take: Take, frames: Frames = ALL, names: Sequence[str] | None = None) -> Array:
+    """A mask (markers, frames) of the samples that were computed, not measured."""
+    names = take.markers if names is None else names
+    filled = np.zeros((len(names), len(frame_numbers(take, frames))), bool)
+    for row, name in enumerate(names):
+        if (mask := take.curves.get(Channel(name, FILLED))) is not None:
+            filled[row] = (mask[frames] > 0.5) & ~np.isnan(take.curves[Channel(name, POSITIONS[0])][frames])
+    return filled
+
+
+def with_markers(take: Take, names: Sequence[str], positions: Array, filled: Array | None = None) -> Take:
+    """With these markers replaced or added; the take itself if none differs. filled: by default, as it was."""
+    filled = (marker_filled(take, names=names) if filled is None else filled) & np.isfinite(positions).all(axis=0)
+    given = marker_curves(names, positions) | {Channel(n, FILLED): row * 1.0 for n, row in zip(names, filled)}
+    unmarked = {Channel(name, FILLED) for name, row in zip(names, filled) if not row.any()}
+    changed = {
+        channel: samples.copy()
+        for channel, samples in given.items()
+        if channel not in unmarked and not np.array_equal(samples, take.curves.get(channel, ()), equal_nan=True)
+    }
+    if not changed and unmarked.isdisjoint(take.curves):
+        return take
+    curves = {channel: samples for channel, samples in {**take.curves, **changed}.items() if channel not in unmarked}
+    return replace(take, curves=curves, keys={c: keys for c, keys in take.keys.items() if c not in changed})
+
+
+def without_markers(take: Take, names: Iterable[str]) -> Take:
+    gone = {Channel(name, kind) for name in names for kind in (*POSITIONS, FILLED)}
+    return replace(
+        take,
+        curves={channel: samples for channel, samples in take.curves.items() if channel not in gone},
+        keys={channel: keys for channel, keys in take.keys.items() if channel not in gone},
+        marker_roles={name: role for name, role in take.marker_roles.items() if Channel(name, FILLED) not in gone},
+    )
 
 
 def joint_seen(take: Take, name: str, frames: Frames = ALL) -> Array:

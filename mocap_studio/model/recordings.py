@@ -18,7 +18,10 @@ VALUE = "value"
 """A blend shape's weight, or any other single number."""
 SEEN = "seen"
 """Of a rigid body that was sometimes lost: 1 where it was measured, and 0 where its curves only bridge the gap."""
-LOOSE_KINDS = (*POSITIONS, VALUE, SEEN)
+FILLED = "filled"
+"""Of a marker that had gaps filled: 1 where its samples were computed, not measured."""
+MASKS = (SEEN, FILLED)
+LOOSE_KINDS = (*POSITIONS, VALUE, *MASKS)
 
 
 def is_valid(channel: Channel, samples: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 from mocap_studio.errors import MocapError, did_you_mean
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span, ease
-from mocap_studio.model.recordings import LOOSE_KINDS, SEEN
+from mocap_studio.model.recordings import LOOSE_KINDS, MASKS
 from mocap_studio.model.skeleton import KINDS, Channel
 from mocap_studio.model.take import Take
 
@@ -90,7 +90,7 @@ class Selection:
                 raise MocapError(f"{take.name} has no marker or channel named {pattern}.{did_you_mean(pattern, names)}")
             chosen.update(matches)
         listed = set(self.channels)
-        loose = (channel for channel in take.loose_curves if channel.kind != SEEN)
+        loose = (channel for channel in take.loose_curves if channel.kind not in MASKS)
         return [c for c in loose if str(c) in listed or (c.target in chosen and (not listed or c.kind in listed))]
 
     def _named_joints(self, take: Take) -> list[int]:

@@ -10,7 +10,7 @@ import numpy as np
 from mocap_studio.maths import Array
 from mocap_studio.maths.hermite import Keys
 from mocap_studio.model.landmarks import landmarks, with_landmarks
-from mocap_studio.model.recordings import POSITIONS, SEEN, VALUE
+from mocap_studio.model.recordings import MASKS, POSITIONS, VALUE
 from mocap_studio.model.skeleton import (
     KINDS,
     ROTATIONS,
@@ -70,7 +70,7 @@ class _AxisChange:
             zip(kinds, (group[to] for group in (TRANSLATIONS, ROTATIONS, SCALES, POSITIONS) for to in targets))
         )
         self.factors = dict(zip(kinds, (*(signs * self.scale), *(signs * self.hand), 1, 1, 1, *(signs * self.scale))))
-        for kind in (VALUE, SEEN):
+        for kind in (VALUE, *MASKS):
             self.kinds[kind], self.factors[kind] = kind, 1
 
     def keys(self, curves: Mapping[Channel, Keys]) -> dict[Channel, Keys]:

@@ -71,6 +71,8 @@ class Take:
     """From the bottom up. `curves` are the capture beneath them; poses and exports are of all together."""
     roles: Mapping[str, str] = field(default_factory=dict)
     """The user's corrections to the body roles: a role's joint, or "" for none."""
+    marker_roles: Mapping[str, str] = field(default_factory=dict)
+    """The user's corrections to the marker set: a marker's role on the body, or "" for none."""
     contacts: tuple[Contact, ...] | None = None
     """None until they are edited or used; `contacts.contacts_of` then detects them."""
     sequence: Sequence | None = None
@@ -88,7 +90,7 @@ class Take:
     def __post_init__(self) -> None:
         for samples in self.curves.values():
             samples.flags.writeable = False
-        for name in ("curves", "keys", "roles", "extras"):
+        for name in ("curves", "keys", "roles", "marker_roles", "extras"):
             object.__setattr__(self, name, MappingProxyType(dict(getattr(self, name))))
 
     def __repr__(self) -> str:

@@ -17,7 +17,7 @@ from mocap_studio.model.contact import Contact
 from mocap_studio.model.layering import FIT_TOLERANCE
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.limits import MAX_FRAMES
-from mocap_studio.model.recordings import SEEN, Analog, Event
+from mocap_studio.model.recordings import MASKS, Analog, Event
 from mocap_studio.model.skeleton import ROTATIONS, Channel, rotation_kinds
 from mocap_studio.model.take import NamedRange, Take
 from mocap_studio.model.timebase import Timebase
@@ -49,7 +49,7 @@ def retimed(take: Take, sources: Array, timebase: Timebase | None = None, progre
         for joint in counted(range(len(take.skeleton)), progress):
             curves |= _interpolated(take, joint, sources)
         for channel, samples in take.loose_curves.items():
-            curves[channel] = samples[nearest] if channel.kind == SEEN else gaps.interpolated(samples, sources)
+            curves[channel] = samples[nearest] if channel.kind in MASKS else gaps.interpolated(samples, sources)
     captured = np.arange(take.frames) if take.capture_frames is None else take.capture_frames
     moved = replace(
         take,

@@ -9,7 +9,7 @@ import numpy as np
 from mocap_studio.maths import Array, filters, gaps, quaternions
 from mocap_studio.maths.vectors import unit
 from mocap_studio.model import tracks
-from mocap_studio.model.recordings import SEEN
+from mocap_studio.model.recordings import MASKS
 from mocap_studio.model.skeleton import ROTATIONS
 from mocap_studio.model.t_pose import opens_on_a_pose
 from mocap_studio.model.take import Take
@@ -51,7 +51,7 @@ def anti_aliased(take: Take, steps: Array | float, progress: Progress = silent) 
         return np.where(np.isnan(signal), np.nan, filtered(gaps.bridged(signal)))
 
     sampled = ((channel, samples) for channel, samples in take.curves.items() if channel not in take.keys)
-    moving = [channel for channel, samples in sampled if channel.kind != SEEN and np.ptp(samples) != 0]
+    moving = [channel for channel, samples in sampled if channel.kind not in MASKS and np.ptp(samples) != 0]
     curves = {channel: across_gaps(take.curves[channel]) for channel in moving if channel.kind not in ROTATIONS}
     turning = sorted({take.skeleton.index(channel.target) for channel in moving if channel.kind in ROTATIONS})
     for joint in counted(turning, progress):

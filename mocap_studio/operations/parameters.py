@@ -32,17 +32,20 @@ def parameter(
     playhead: bool = False,
     curve: bool = False,
     joint: bool = False,
+    marker: bool = False,
+    pairs: bool = False,
 ) -> Any:
     """A field of type bool, int, float, str, OtherTake or a Literal, a tuple of one of these, or any of them or None.
 
     low, high: the limits, included. slider: the useful part of them. unset: the word for None.
     when: (another parameter, its values) for which this one matters. hidden: the panel leaves it out.
     playhead: a frame that the window takes from the playhead. curve: text that `parse_keys` reads.
-    joint: text that names a joint, or is empty for what `unset` says.
+    joint: text that names a joint, or is empty for what `unset` says. marker: likewise, a marker.
+    pairs: a tuple of texts that `parse_pairs` reads.
     """
     facts: dict[str, Any]
     facts = {"help": help, "unit": unit, "low": low, "high": high, "slider": slider, "label": label, "unset": unset}
-    facts |= {"curve": curve, "joint": joint}
+    facts |= {"curve": curve, "joint": joint, "marker": marker, "pairs": pairs}
     return field(
         default=default, metadata={"parameter": facts | {"when": when, "hidden": hidden, "playhead": playhead}}
     )
@@ -68,6 +71,8 @@ class Parameter:
     playhead: bool = False
     curve: bool = False
     joint: bool = False
+    marker: bool = False
+    pairs: bool = False
 
     @property
     def key(self) -> str:

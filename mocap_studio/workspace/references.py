@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,11 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations import steps
 from mocap_studio.operations.base import Operation
 from mocap_studio.operations.other_take import OtherTake
+from mocap_studio.operations.pairs import pair_items
+from mocap_studio.operations.parameters import parameters_of
 from mocap_studio.workspace import pose_library
 from mocap_studio.workspace.inputs import chosen
+from mocap_studio.workspace.pair_files import read_pairs
 from mocap_studio.workspace.storage import read_takes
 
 Warn = Callable[[str], object]
@@ -37,6 +41,11 @@ def resolved_step(
 
 
 def with_files(operation: Operation, options: ReadOptions, warn: Warn, folder: Path = Path()) -> Operation:
+    for parameter in parameters_of(type(operation)):
+        items = getattr(operation, parameter.name)
+        if parameter.pairs and len(items) == 1 and items[0].lower().endswith(".toml"):
+            pairs = read_pairs(folder / Path(items[0]).expanduser())
+            operation = replace(operation, **{parameter.name: pair_items(pairs)})
     return steps.bound(
         operation, lambda text: OtherTake(text, text, cache(partial(_read, text, options, warn, folder)))
     )

@@ -1,4 +1,4 @@
-"""The editor for a parameter that names a joint of the current take."""
+"""The editor for a parameter that names a joint or a marker of the current take."""
 
 from __future__ import annotations
 
@@ -28,7 +28,8 @@ class JointField(Field):
     def set_value(self, value: str) -> None:
         """A name that this take lacks stays listed, so the report can say so."""
         take = self.session.take
-        names = list(dict.fromkeys(["", *(take.skeleton.names if take else ()), value]))
+        known = () if take is None else take.markers if self.parameter.marker else take.skeleton.names
+        names = list(dict.fromkeys(["", *known, value]))
         with QSignalBlocker(self.combo):
             if names != [self.combo.itemData(row) for row in range(self.combo.count())]:
                 self.combo.clear()

@@ -38,7 +38,7 @@ def row_title(text: str) -> QLabel:
 def _field(parameter: Parameter, session: Session) -> Field:
     if parameter.kind is OtherTake:
         return TakeField(parameter, session)
-    if parameter.joint:
+    if parameter.joint or parameter.marker:
         return JointField(parameter, session)
     return CurveField(parameter, session) if parameter.curve else field_for(parameter)
 

@@ -8,7 +8,7 @@ from math import ceil, floor
 
 import numpy as np
 
-from mocap_studio.model.recordings import SEEN
+from mocap_studio.model.recordings import MASKS
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retimed
 from mocap_studio.model.time_warp import anti_aliased
@@ -58,7 +58,7 @@ def _padded(take: Take, before: int, after: int) -> Take:
         return take
     held = retimed(replace(take, analog=None), np.pad(np.arange(float(take.frames)), (before, after), "edge"))
     unseen = {
-        channel: np.pad(samples, (before, after), constant_values=0 if channel.kind == SEEN else np.nan)
+        channel: np.pad(samples, (before, after), constant_values=0 if channel.kind in MASKS else np.nan)
         for channel, samples in take.loose_curves.items()
         if channel not in held.keys
     }

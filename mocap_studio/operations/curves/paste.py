@@ -9,7 +9,7 @@ import numpy as np
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, euler, gaps, interpolation, retouching
 from mocap_studio.model import tracks
-from mocap_studio.model.recordings import LOOSE_KINDS, POSITIONS, SEEN
+from mocap_studio.model.recordings import LOOSE_KINDS, MASKS, POSITIONS
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel, rotation_kinds
 from mocap_studio.model.take import Take
@@ -72,7 +72,7 @@ class Paste(Operation):
         if not channels or not self.values or len(self.values) % len(channels):
             raise MocapError("paste needs curves, and the same number of values for each of them.")
         for text, channel in zip(self.curves, channels):
-            if channel not in take.curves or channel.kind == SEEN:
+            if channel not in take.curves or channel.kind in MASKS:
                 raise MocapError(f"{take.name} has no curve {text}. Curves are written like Hips.ty.")
         if len(set(channels)) < len(channels):
             raise MocapError("paste names a curve twice.")

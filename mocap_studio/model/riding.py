@@ -1,0 +1,56 @@
+"""How well markers ride on a skeleton's bones. It is measured anew from the pose, so it holds after any edit."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.model.markers import marker_positions
+from mocap_studio.model.pose import world_pose
+from mocap_studio.model.take import Take
+
+_SAMPLED_FRAMES = 200
+_REACH_CM = 55.0
+_NEARER_WINS = 0.002
+"""Centimetres of drift that a centimetre of distance from the joint counts as."""
+
+
+@dataclass(frozen=True, eq=False)
+class Riding:
+    """Of `take.markers`."""
+
+    joints: Array
+    """The joint on which each marker drifts least, or -1 where none is near."""
+    offsets: Array
+    """(3, markers): its usual place in that joint's frame, in the take's units."""
+
+    def expected(self, take: Take, frames: Array | slice = slice(None)) -> Array:
+        """(3, markers, frames): where the skeleton puts the markers. NaN for one that rides on nothing."""
+        pose = world_pose(take, frames)
+        return pose.positions[:, self.joints] + quaternions.rotate(
+            pose.rotations[:, self.joints], self.offsets[..., None]
+        )
+
+    def residuals(self, take: Take, frames: Array | slice = slice(None)) -> Array:
+        """(markers, frames) in centimetres; NaN in gaps."""
+        return vectors.length(marker_positions(take, frames) - self.expected(take, frames)) * take.space.cm_per_unit
+
+
+def riding(take: Take) -> Riding:
+    """For a take that has both a skeleton and markers."""
+    frames = np.unique(np.linspace(0, take.frames - 1, _SAMPLED_FRAMES).astype(int))
+    pose, points = world_pose(take, frames), marker_positions(take, frames)
+    back = quaternions.inverse(pose.rotations)
+    joints, offsets = np.full(len(take.markers), -1), np.full((3, len(take.markers)), np.nan)
+    for row in np.flatnonzero(np.isfinite(points[0]).any(axis=1)):
+        seen = np.isfinite(points[0, row])
+        local = quaternions.rotate(back[..., seen], points[:, row, None][..., seen] - pose.positions[..., seen])
+        usual = np.median(local, axis=-1)
+        distance, drift = vectors.length(usual), vectors.length(local - usual[..., None]).mean(axis=-1)
+        near = distance * take.space.cm_per_unit < _REACH_CM
+        if near.any():
+            joints[row] = np.where(near, drift + _NEARER_WINS * distance, np.inf).argmin()
+            offsets[:, row] = usual[:, joints[row]]
+    return Riding(joints, offsets)
