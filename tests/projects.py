@@ -49,6 +49,7 @@ def _first_format_source():
     curves |= {Channel("Hüfte", "ty"): np.arange(4) / 7, Channel("Hüfte", "rz"): np.zeros(4)}
     curves |= {Channel("LHEE", kind): np.array([n, np.nan, 2, 3]) for n, kind in enumerate(("px", "py", "pz"))}
     curves |= {Channel("JawOpen", "value"): np.arange(4) / 3, Channel("Arm.L", "seen"): np.array([1.0, 0, 1, 1])}
+    curves |= {Channel("LHEE", "filled"): np.array([0.0, 0, 1, 0])}
     keys = Keys.of([0, 1.5, 3], [1, -2, 0.1], [Tangent.STEPPED, Tangent.BROKEN, Tangent.AUTO], 0.25, -0.5)
     bent = {Channel("Arm.L", kind): keys.scaled(n) for n, kind in enumerate(("rx", "ry", "rz"))}
     return Take(
@@ -62,6 +63,7 @@ def _first_format_source():
         (Step("smooth", {"cutoff": 6.5, "joints": ["Arm.L"]}, "Smooth", "Moved 1 cm."),),
         np.array([10.0, np.nan, 11.5, 12.0]),
         layers=(Layer("Geste", "override", bent, Keys.constant(0.5), ("Arm.L",), muted=True, solo=True),),
+        marker_roles={"LHEE": "left-heel"},
         roles={"hips": "Hüfte"},
         contacts=(Contact("Arm.L", 1, 3, "joint"),),
         events=(Event("Foot Strike", 1.25, "Left"),),

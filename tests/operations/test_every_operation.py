@@ -12,6 +12,7 @@ from mocap_studio.cli import main
 from mocap_studio.errors import MocapError
 from mocap_studio.model.media import Media, Reference
 from mocap_studio.model.saved_pose import pose_text
+from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.take import NamedRange
 from mocap_studio.model.verdicts import Accepted, Note
 from mocap_studio.operations.other_take import OtherTake
@@ -19,6 +20,7 @@ from mocap_studio.operations.registry import operations
 from mocap_studio.operations.running import run
 from mocap_studio.operations.steps import bound, from_values, parse, to_text
 from mocap_studio.workspace.demo import clean_walk, demo_take
+from mocap_studio.workspace.demo_markers import worn_markers
 from tests.builders import assert_same_motion, do, frozen, keyed_and_layered, marker_take, with_recordings
 
 STEPS = {
@@ -86,12 +88,22 @@ OTHER = replace(clean_walk(seconds=4), name="other")
 STRIDE = NamedRange("stride", 200, 320)
 
 
+def wearing_markers(take):
+    """The demo's performer in a full set of markers, without the skeleton."""
+    worn = worn_markers(clean_walk(seconds=take.frames / take.fps))
+    return replace(take, skeleton=Skeleton(), curves=worn.curves, keys={}, layers=(), contacts=None)
+
+
+INPUTS = {}
+"""For an operation that needs another kind of take: a function from the usual one, which keeps its ranges and notes."""
+
+
 def with_other(operation):
     return bound(operation, lambda name: OtherTake.of(OTHER))
 
 
 @pytest.fixture(scope="module")
-def take():
+def usual():
     verdicts = {"notes": (Note(200, 320, "stride"),), "accepted": (Accepted("jitter", "Head", 200, 320),)}
     media = Media(Reference("a.mp4", 0), Reference("a.wav", 0))
     return replace(keyed_and_layered(with_recordings(demo_take())), ranges=(STRIDE,), media=media, **verdicts)
@@ -100,6 +112,11 @@ def take():
 @pytest.fixture(params=operations())
 def step(request):
     return f"{request.param} {STEPS.get(request.param, '')}"
+
+
+@pytest.fixture
+def take(usual, step):
+    return INPUTS.get(step.split()[0], lambda take: take)(usual)
 
 
 def test_it_changes_the_take_and_replays_exactly_from_its_stored_history_and_its_text(take, step):
