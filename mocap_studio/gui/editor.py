@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.contact_store import ContactStore
 from mocap_studio.gui.jobs import Job
 from mocap_studio.gui.session import Overlay, Session
+from mocap_studio.gui.tally import Tally
+from mocap_studio.gui.undoing import Undoing
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import aligned
-from mocap_studio.operations.base import Operation, Place, Result, Scope
+from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.running import attempt, run
 from mocap_studio.progress import Progress
 from mocap_studio.workspace.entry import Entry
-
-UNDO_GHOST_MS = 1500
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,10 @@ class Editor(QObject):
         self._dragged: Request | None = None
         self._drag_job: Job | None = None
         self._comparing = False
-        self._undo_ghost = QTimer(self, singleShot=True, interval=UNDO_GHOST_MS)
+        undoing = Undoing(session)
+        self.undo, self.redo, self.travel_to = undoing.undo, undoing.redo, undoing.travel_to
+        undoing.started.connect(self.cancel_drag)
         session.stopped.connect(self.cancel_drag)
-        self._undo_ghost.timeout.connect(lambda: session.show("undo", None))
 
     # Previews
 
@@ -183,13 +184,13 @@ class Editor(QObject):
         if not operation.by_hand:
             self.last = request
         entries = list(filter(None, [self.session.entry] if entries is None else entries))
-        tally = _Tally(self.session, operation.label, len(entries))
+        tally = Tally(self.session, operation.label, len(entries))
         action = self.session.document.new_action()
         for number, entry in enumerate(entries, 1):
             label = operation.label if len(entries) == 1 else f"{operation.label}, take {number} of {len(entries)}"
             self._submit(label, entry, request, action, tally)
 
-    def _submit(self, label: str, entry: Entry, request: Request, action: int, tally: _Tally) -> None:
+    def _submit(self, label: str, entry: Entry, request: Request, action: int, tally: Tally) -> None:
         def done(outcome: Outcome) -> None:
             if entry.take is not outcome.before:
                 self._submit(label, entry, request, action, tally)
@@ -213,62 +214,6 @@ class Editor(QObject):
 
         self.session.lane.submit(label, partial(self._outcome, entry, request), done, failed)
 
-    # Undo
-
-    def undo(self) -> None:
-        self._when_idle(partial(self._travel, back=True))
-
-    def redo(self) -> None:
-        self._when_idle(partial(self._travel, back=False))
-
-    def travel_to(self, steps: int) -> None:
-        """Undo or redo the current take until its history has this many steps, as far as it can."""
-
-        def travel() -> None:
-            entry, document = self.session.entry, self.session.document
-            while entry and entry.take and len(entry.take.history) > steps and entry.undo.done:
-                document.undo(entry)
-            while entry and entry.take and len(entry.take.history) < steps and entry.undo.undone:
-                document.redo(entry)
-
-        self._when_idle(travel)
-
-    def _when_idle(self, action: Callable[[], None]) -> None:
-        self.cancel_drag()
-        if self.session.lane.busy:
-            self.session.lane.submit("", lambda progress: None, lambda _: action(), self.session.complain)
-        else:
-            action()
-
-    def _travel(self, back: bool) -> None:
-        session, document, word = self.session, self.session.document, "Undid" if back else "Redid"
-        if document.list_is_next_to_undo() if back else document.list_is_next_to_redo():
-            session.say(f"{word} {document.undo_list() if back else document.redo_list()}.")
-            return
-
-        def next_action(entry: Entry) -> int | None:
-            steps = entry.undo.done if back else entry.undo.undone
-            return steps[-1].action if steps else None
-
-        entry, before, travel = session.entry, session.take, document.undo if back else document.redo
-        if entry is None or before is None or (action := next_action(entry)) is None:
-            session.say(f"Nothing to {'undo' if back else 'redo'} in this take.")
-            return
-        others = [other for other in session.chosen if other is not entry and next_action(other) == action]
-        step, after = travel(entry), entry.load()
-        for other in others:
-            session.lane.submit(step.label, other.load, partial(lambda e, _: travel(e), other), session.complain)
-        where, span = f" in {len(others) + 1} takes" if others else "", step.patch.span
-        if span is not None and before.frames == after.frames:
-            joints = list(dict.fromkeys(channel.target for channel in step.patch.pieces))
-            place = Place(joints[0] if len(joints) == 1 else f"{len(joints)} joints", *span, "restored")
-            where = where or f" ({str(place).removesuffix(': restored')})"
-            if not span[0] <= session.playhead <= span[1]:
-                session.set_playhead(sum(span) // 2)
-            session.show("undo", Overlay(after, before))
-            self._undo_ghost.start()
-        session.say(f"{word} {step.label}{where}.")
-
     # The original
 
     def compare(self, held: bool) -> None:
@@ -287,31 +232,3 @@ class Editor(QObject):
             session.lane.submit("Loading the original", entry.original.load, done, session.complain)
         else:
             done(entry.original.take)
-
-
-class _Tally:
-    """Reports one edit, or a batch of them as one message once the last is in."""
-
-    def __init__(self, session: Session, label: str, total: int) -> None:
-        self.session, self.label, self.total = session, label, total
-        self.results: list[tuple[str, Result]] = []
-        self.problems: list[str] = []
-
-    def count(self, entry: Entry, outcome: Result | str) -> None:
-        if isinstance(outcome, str):
-            self.problems.append(outcome if self.total == 1 else f"{entry.name}: {outcome}")
-        else:
-            self.results.append((entry.name, outcome))
-        if len(self.results) + len(self.problems) < self.total:
-            return
-        warnings = list(dict.fromkeys(warning for _, result in self.results for warning in result.warnings))
-        text = " ".join(filter(None, [self._summary(), *self.problems, *warnings]))
-        self.session.say(text, "error" if self.problems else "warning" if warnings else "info")
-
-    def _summary(self) -> str:
-        if not self.results:
-            return ""
-        if self.total == 1:
-            return f"{self.label}: {self.results[0][1].report}"
-        name, furthest = max(self.results, key=lambda item: item[1].movement.distance if item[1].movement else 0)
-        return f"{self.label} ran on {len(self.results)} of {self.total} takes. Most in {name}: {furthest.movement}"

@@ -12,7 +12,7 @@ import pytest
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.model.time_map import retimed
-from mocap_studio.workspace.project import codec
+from mocap_studio.workspace.project import checks, codec
 from mocap_studio.workspace.project.file import ProjectFile
 from mocap_studio.workspace.project.members import array_from
 from mocap_studio.workspace.project.recovery import Recovery
@@ -79,7 +79,7 @@ def test_the_codec_carries_every_field_of_the_model():
     ],
 )
 def test_a_take_that_breaks_the_rules_is_refused(change):
-    with pytest.raises(codec.MALFORMED):
+    with pytest.raises(checks.MALFORMED):
         through_codec(full_take(), change)
 
 

@@ -4,31 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import asdict
-from fractions import Fraction
 from math import isfinite
-from typing import Any, TypeVar, get_args
-
-import numpy as np
+from typing import get_args
 
 from mocap_studio.maths import Array
-from mocap_studio.maths.euler import ORDERS
-from mocap_studio.maths.hermite import Keys, Tangent
-from mocap_studio.model.contact import PARTS, Contact
-from mocap_studio.model.layers import Layer
-from mocap_studio.model.limits import MAX_FRAMES, MAX_JOINTS
-from mocap_studio.model.media import LENSES, Media, Reference, SavedCamera
-from mocap_studio.model.recordings import LOOSE_KINDS, POSITIONS, Analog, Event
+from mocap_studio.model.limits import MAX_FRAMES
+from mocap_studio.model.recordings import LOOSE_KINDS, POSITIONS, Event
 from mocap_studio.model.sequence import MAX_REPEATS, MAX_TRACKS, MIDDLES, SPEEDS, Clip, Curve, Match, Sequence
-from mocap_studio.model.skeleton import KINDS, Channel, Joint, Skeleton
-from mocap_studio.model.space import Space
-from mocap_studio.model.take import NamedRange, Step, Take
-from mocap_studio.model.timebase import Timebase
-from mocap_studio.model.verdicts import STATUSES, Accepted, Note, Status
-
-Json = dict[str, Any]
-Value = TypeVar("Value")
-MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
-"""What decoding raises for data that is not as it should be."""
+from mocap_studio.model.skeleton import Channel
+from mocap_studio.model.take import Take
+from mocap_studio.model.verdicts import Note
+from mocap_studio.workspace.project import parts
+from mocap_studio.workspace.project.checks import Json, encode_fraction, require, typed
 
 
 def encode(take: Take, put: Callable[[Array], str]) -> Json:
@@ -45,10 +32,10 @@ def encode(take: Take, put: Callable[[Array], str]) -> Json:
             "drop_frame": time.drop_frame,
         },
         "space": {"up": space.up, "cm_per_unit": float(space.cm_per_unit), "guessed": space.guessed},
-        "joints": [_encode_joint(joint) for joint in take.skeleton.joints],
+        "joints": [parts.encode_joint(joint) for joint in take.skeleton.joints],
         "curves": {str(c): None if c in take.keys else put(samples) for c, samples in take.curves.items()},
-        "keys": {str(channel): _encode_keys(keys, put) for channel, keys in take.keys.items()},
-        "layers": [_encode_layer(layer, put) for layer in take.layers],
+        "keys": {str(channel): parts.encode_keys(keys, put) for channel, keys in take.keys.items()},
+        "layers": [parts.encode_layer(layer, put) for layer in take.layers],
         "roles": dict(take.roles),
         "marker_roles": dict(take.marker_roles),
         "events": [{"label": e.label, "frame": float(e.frame), "context": e.context} for e in take.events],
@@ -79,8 +66,8 @@ def decode(data: Json, get: Callable[[str], Array]) -> Take:
         require(array.shape == (frames,), "a curve is not as long as its take")
         return array.astype(float, copy=False)
 
-    skeleton = _decode_skeleton(data["joints"])
-    keys = {Channel.parse(text): _decode_keys(get(name)) for text, name in data["keys"].items()}
+    skeleton = parts.decode_skeleton(data["joints"])
+    keys = {Channel.parse(text): parts.decode_keys(get(name)) for text, name in data["keys"].items()}
     stored = {Channel.parse(text): name for text, name in data["curves"].items()}
     curves = {c: keys[c].sampled(frames) if c in keys else samples(name) for c, name in stored.items()}
     posing = {channel for channel in curves if channel.kind not in LOOSE_KINDS}
@@ -91,126 +78,29 @@ def decode(data: Json, get: Callable[[str], Array]) -> Take:
         id=typed(data["id"], str),
         name=typed(data["name"], str),
         frames=frames,
-        timebase=_decode_timebase(data["timebase"]),
-        space=_decode_space(data["space"]),
+        timebase=parts.decode_timebase(data["timebase"]),
+        space=parts.decode_space(data["space"]),
         skeleton=skeleton,
         curves=curves,
         keys=keys,
         events=tuple(
             Event(typed(e["label"], str), float(e["frame"]), typed(e["context"], str)) for e in data["events"]
         ),
-        analog=data["analog"] and _decode_analog(data["analog"], frames, get),
+        analog=data["analog"] and parts.decode_analog(data["analog"], frames, get),
         extras=typed(data["extras"], dict),
-        layers=tuple(_decode_layer(layer, skeleton, get) for layer in data["layers"]),
+        layers=tuple(parts.decode_layer(layer, skeleton, get) for layer in data["layers"]),
         roles={role: typed(joint, str) for role, joint in data["roles"].items()},
         marker_roles={marker: typed(role, str) for marker, role in data.get("marker_roles", {}).items()},
-        contacts=_decode_contacts(data.get("contacts"), skeleton, frames),
-        ranges=tuple(_decode_range(named) for named in data["ranges"]),
+        contacts=parts.decode_contacts(data.get("contacts"), skeleton, frames),
+        ranges=tuple(parts.decode_range(named) for named in data["ranges"]),
         notes=tuple(Note(typed(a, int), typed(b, int), typed(text, str)) for a, b, text in data.get("notes", ())),
-        accepted=tuple(_decode_accepted(*row) for row in data.get("accepted", ())),
-        status=decode_status(data),
-        media=_decode_media(**data.get("media", {})),
-        history=tuple(_decode_step(step) for step in data["history"]),
+        accepted=tuple(parts.decode_accepted(*row) for row in data.get("accepted", ())),
+        status=parts.decode_status(data),
+        media=parts.decode_media(**data.get("media", {})),
+        history=tuple(parts.decode_step(step) for step in data["history"]),
         capture_frames=None if data["capture_frames"] is None else samples(data["capture_frames"]),
         sequence=None if data.get("sequence") is None else _decode_sequence(data["sequence"], get),
     )
-
-
-def require(holds: bool, otherwise: str) -> None:
-    if not holds:
-        raise ValueError(otherwise)
-
-
-def typed(value: Any, kind: type[Value]) -> Value:
-    if not isinstance(value, kind):
-        raise TypeError(f"{value!r:.40} is no {kind.__name__}")
-    return value
-
-
-def optional(value: Any, kind: type[Value]) -> Value | None:
-    return None if value is None else typed(value, kind)
-
-
-def encode_fraction(value: Fraction) -> list[int]:
-    return [int(value.numerator), int(value.denominator)]
-
-
-def decode_rate(pair: list[int]) -> Fraction:
-    rate = Fraction(pair[0], pair[1])
-    require(float(rate) > 0, "a frame rate is not above zero")
-    return rate
-
-
-def _encode_joint(joint: Joint) -> Json:
-    return {
-        "name": joint.name,
-        "parent": int(joint.parent),
-        "offset": _numbers(joint.offset, 3),
-        "channels": joint.channels,
-        "order": joint.order,
-        "tips": [_numbers(tip, 3) for tip in joint.tips],
-        "pre_rotation": _numbers(joint.pre_rotation, 4),
-        "post_rotation": _numbers(joint.post_rotation, 4),
-        "scale": _numbers(joint.scale, 3),
-        "file_name": joint.file_name,
-    }
-
-
-def _decode_joint(data: Json) -> Joint:
-    require(data["order"] in ORDERS and set(data["channels"]) <= set(KINDS), "a joint has unknown channels")
-    return Joint(
-        name=typed(data["name"], str),
-        parent=typed(data["parent"], int),
-        offset=_numbers(data["offset"], 3),
-        channels=tuple(data["channels"]),
-        order=data["order"],
-        tips=tuple(_numbers(tip, 3) for tip in data["tips"]),
-        pre_rotation=_numbers(data["pre_rotation"], 4),
-        post_rotation=_numbers(data["post_rotation"], 4),
-        scale=_numbers(data["scale"], 3),
-        file_name=optional(data["file_name"], str),
-    )
-
-
-def _decode_skeleton(joints: list[Json]) -> Skeleton:
-    require(len(joints) <= MAX_JOINTS, f"a take has more than {MAX_JOINTS:,} joints")
-    skeleton = Skeleton(tuple(map(_decode_joint, joints)))
-    require(len(skeleton.indices) == len(skeleton), "two joints have one name")
-    require(all(-1 <= parent < index for index, parent in enumerate(skeleton.parents)), "a joint precedes its parent")
-    return skeleton
-
-
-def _encode_keys(keys: Keys, put: Callable[[Array], str]) -> str:
-    """Five rows: times, values, slopes arriving and leaving, and tangent modes."""
-    return put(np.array(keys.columns, float))
-
-
-def _decode_keys(table: Array) -> Keys:
-    times, values, arriving, leaving, modes = table.astype(float)
-    require(table.ndim == 2 and len(times) > 0 and bool(np.isfinite(table).all()), "a curve's keys are not valid")
-    require(bool((np.diff(times) > 0).all() and np.isin(modes, list(Tangent)).all()), "a curve's keys are out of order")
-    return Keys(times, values, arriving, leaving, modes.astype(np.uint8))
-
-
-def _encode_layer(layer: Layer, put: Callable[[Array], str]) -> Json:
-    return {
-        "name": layer.name,
-        "mode": layer.mode,
-        "curves": {str(channel): _encode_keys(keys, put) for channel, keys in layer.curves.items()},
-        "weight": _encode_keys(layer.weight, put),
-        "mask": layer.mask,
-        "muted": layer.muted,
-        "solo": layer.solo,
-    }
-
-
-def _decode_layer(data: Json, skeleton: Skeleton, get: Callable[[str], Array]) -> Layer:
-    curves = {Channel.parse(text): _decode_keys(get(name)) for text, name in data["curves"].items()}
-    whole = {Channel(c.target, c.kind[0] + axis) for c in curves for axis in "xyz" if c.target in skeleton.indices}
-    require(data["mode"] in ("additive", "override") and curves.keys() == whole, "a layer is not valid")
-    mask = None if data["mask"] is None else tuple(typed(name, str) for name in data["mask"])
-    weight = _decode_keys(get(data["weight"]))
-    return Layer(typed(data["name"], str), data["mode"], curves, weight, mask, bool(data["muted"]), bool(data["solo"]))
 
 
 def _encode_sequence(sequence: Sequence, put: Callable[[Array], str]) -> Json:
@@ -243,74 +133,3 @@ def _decode_clip(data: Json, sources: list[Take]) -> Clip:
         timed and counted and shaped and match in get_args(Match) and curve in get_args(Curve), "a clip is not valid"
     )
     return clip
-
-
-def _decode_analog(data: Json, frames: int, get: Callable[[str], Array]) -> Analog:
-    names, units = (tuple(typed(text, str) for text in data[key]) for key in ("names", "units"))
-    values = get(data["values"])
-    require(values.ndim == 3 and values.shape[:2] == (len(names), frames), "the analog data is not as long as its take")
-    return Analog(names, units, values)
-
-
-def _decode_timebase(data: Json) -> Timebase:
-    start = Fraction(data["start"][0], data["start"][1])
-    return Timebase(decode_rate(data["rate"]), typed(data["first_frame"], int), start, bool(data["drop_frame"]))
-
-
-def _decode_space(data: Json) -> Space:
-    size = float(data["cm_per_unit"])
-    require(data["up"] in ("x", "y", "z") and isfinite(size) and size > 0, "the units or the up axis are unknown")
-    return Space(data["up"], size, bool(data["guessed"]))
-
-
-def _decode_range(data: Json) -> NamedRange:
-    return NamedRange(typed(data["name"], str), typed(data["start"], int), typed(data["end"], int))
-
-
-def _decode_accepted(kind: Any, target: Any, start: Any, end: Any, note: Any) -> Accepted:
-    return Accepted(typed(kind, str), typed(target, str), typed(start, int), typed(end, int), typed(note, str))
-
-
-def decode_status(data: Json) -> Status:
-    status: Status = data.get("status", "raw")
-    require(status in STATUSES, "a take's status is unknown")
-    return status
-
-
-def _decode_media(video: Json | None = None, sound: Json | None = None, camera: Json | None = None) -> Media:
-    files = (None if data is None else _decode_reference(data) for data in (video, sound))
-    return Media(next(files), next(files), None if camera is None else _decode_camera(camera))
-
-
-def _decode_reference(data: Json) -> Reference:
-    start, fps = float(data["start"]), float(data["fps"])
-    require(isfinite(start) and isfinite(fps) and fps > 0, "the timing of a video or sound is not valid")
-    return Reference(typed(data["path"], str), start, fps)
-
-
-def _decode_camera(data: Json) -> SavedCamera:
-    x, y, z = map(float, data["target"])
-    yaw, pitch, distance, lens = (float(data[key]) for key in ("yaw", "pitch", "distance", "lens"))
-    finite = all(map(isfinite, (x, y, z, yaw, pitch, distance)))
-    require(finite and distance > 0 and LENSES[0] <= lens <= LENSES[1], "a camera is not valid")
-    return SavedCamera((x, y, z), yaw, pitch, distance, lens, bool(data["orthographic"]))
-
-
-def _decode_contacts(rows: list[Any] | None, skeleton: Skeleton, frames: int) -> tuple[Contact, ...] | None:
-    if rows is None:
-        return None
-    contacts = tuple(Contact(joint, typed(start, int), typed(end, int), part) for joint, start, end, part in rows)
-    valid = (c.joint in skeleton.indices and c.part in PARTS and 0 <= c.start <= c.end < frames for c in contacts)
-    require(all(valid), "a contact is not valid")
-    return contacts
-
-
-def _decode_step(data: Json) -> Step:
-    operation, label, report = (typed(data[key], str) for key in ("operation", "label", "report"))
-    return Step(operation, typed(data["parameters"], dict), label, report)
-
-
-def _numbers(values: Any, count: int) -> Any:
-    numbers = tuple(map(float, values))
-    require(len(numbers) == count and bool(np.isfinite(numbers).all()), "a joint's rest pose is not valid")
-    return numbers

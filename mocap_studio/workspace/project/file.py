@@ -18,7 +18,7 @@ from mocap_studio.workspace.document import Document
 from mocap_studio.workspace.entry import Entry, Slot
 from mocap_studio.workspace.lock import Lock
 from mocap_studio.workspace.project import manifest
-from mocap_studio.workspace.project.codec import require
+from mocap_studio.workspace.project.checks import require
 from mocap_studio.workspace.project.manifest import Snapshot
 from mocap_studio.workspace.project.members import Packer, json_bytes
 from mocap_studio.workspace.project.shelf import Archive, Stored, reading

@@ -11,15 +11,15 @@ from mocap_studio.errors import FileError
 from mocap_studio.formats.base import ReadOptions, Summary
 from mocap_studio.workspace.document import Document, State
 from mocap_studio.workspace.entry import Entry, Fetch, Slot
-from mocap_studio.workspace.project.codec import (
+from mocap_studio.workspace.project.checks import (
     Json,
     decode_rate,
-    decode_status,
     encode_fraction,
     optional,
     require,
     typed,
 )
+from mocap_studio.workspace.project.parts import decode_status
 from mocap_studio.workspace.source import Source
 
 VERSION = 1

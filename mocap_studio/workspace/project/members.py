@@ -17,7 +17,7 @@ from numpy.lib import format as npy
 from mocap_studio.maths import Array
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress
-from mocap_studio.workspace.project import codec
+from mocap_studio.workspace.project import checks, codec
 
 _names: dict[int, str] = {}
 """Of the read-only arrays alive, by id: an unchanged curve is hashed once."""
@@ -27,7 +27,7 @@ def digest(content: bytes) -> str:
     return sha256(content).hexdigest()[:32]
 
 
-def json_bytes(data: codec.Json) -> bytes:
+def json_bytes(data: checks.Json) -> bytes:
     return json.dumps(data, separators=(",", ":"), default=_plain).encode()
 
 
@@ -39,10 +39,10 @@ def _plain(value: Any) -> Any:
 def array_from(content: bytes) -> Array:
     """A read-only view of a .npy. Nothing is allocated, whatever its header says, and nothing is unpickled."""
     stream = io.BytesIO(content)
-    codec.require(npy.read_magic(stream) == (1, 0), "an array is of an unknown version")
+    checks.require(npy.read_magic(stream) == (1, 0), "an array is of an unknown version")
     shape, by_column, kind = npy.read_array_header_1_0(stream)
-    codec.require(kind.kind in "fiub" and not by_column, "an array does not hold plain numbers")
-    codec.require(prod(shape) * kind.itemsize == len(content) - stream.tell(), "an array is not as long as it says")
+    checks.require(kind.kind in "fiub" and not by_column, "an array does not hold plain numbers")
+    checks.require(prod(shape) * kind.itemsize == len(content) - stream.tell(), "an array is not as long as it says")
     return np.frombuffer(content, kind, offset=stream.tell()).reshape(shape)
 
 

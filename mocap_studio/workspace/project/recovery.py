@@ -22,7 +22,7 @@ from mocap_studio.workspace.document import Document
 from mocap_studio.workspace.entry import Entry, Slot
 from mocap_studio.workspace.lock import Lock
 from mocap_studio.workspace.project import manifest
-from mocap_studio.workspace.project.codec import Json
+from mocap_studio.workspace.project.checks import Json
 from mocap_studio.workspace.project.file import ProjectFile, previous_version
 from mocap_studio.workspace.project.manifest import Snapshot
 from mocap_studio.workspace.project.members import json_bytes

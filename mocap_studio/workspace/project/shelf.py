@@ -19,7 +19,7 @@ from mocap_studio.maths import Array
 from mocap_studio.model.limits import MAX_FILE_BYTES
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress
-from mocap_studio.workspace.project import codec
+from mocap_studio.workspace.project import checks, codec
 from mocap_studio.workspace.project.members import array_from, digest
 
 _MOST_INFLATION = 50
@@ -35,7 +35,7 @@ def reading(path: Path) -> Iterator[None]:
         raise FileError(path, f"cannot be read: {(error.strerror or str(error)).lower()}.") from error
     except KeyError as error:
         raise FileError(path, f"is damaged: {error} is missing.") from error
-    except (BadZipFile, EOFError, RuntimeError, zlib.error, *codec.MALFORMED) as error:
+    except (BadZipFile, EOFError, RuntimeError, zlib.error, *checks.MALFORMED) as error:
         raise FileError(path, f"is damaged, or is not a Mocap Studio project ({error}).") from error
 
 
@@ -51,7 +51,7 @@ class Shelf(ABC):
     @abstractmethod
     def read(self, name: str) -> bytes: ...
 
-    def description(self, name: str) -> codec.Json:
+    def description(self, name: str) -> checks.Json:
         return json.loads(self._checked(name))
 
     def take(self, name: str, progress: Progress) -> Take:
@@ -70,7 +70,7 @@ class Shelf(ABC):
 
     def _checked(self, name: str) -> bytes:
         content = self.read(name)
-        codec.require(digest(content) == PurePosixPath(name).stem, f"{name} does not match its checksum")
+        checks.require(digest(content) == PurePosixPath(name).stem, f"{name} does not match its checksum")
         return content
 
 
@@ -111,7 +111,7 @@ class Archive(Shelf):
                 raise KeyError(name)
             member, size = self._zip.getinfo(name), self.status.st_size
             plausible = member.compress_size <= size and member.file_size <= min(size * _MOST_INFLATION, MAX_FILE_BYTES)
-            codec.require(plausible, f"{name} claims to be larger than the file")
+            checks.require(plausible, f"{name} claims to be larger than the file")
             with self._zip.open(member) as stream:
                 return stream.read(member.file_size)
 

@@ -1,0 +1,35 @@
+"""What the user is told of an edit, or of one edit to many takes."""
+
+from __future__ import annotations
+
+from mocap_studio.gui.session import Session
+from mocap_studio.operations.base import Result
+from mocap_studio.workspace.entry import Entry
+
+
+class Tally:
+    """Reports one edit, or a batch of them as one message once the last is in."""
+
+    def __init__(self, session: Session, label: str, total: int) -> None:
+        self.session, self.label, self.total = session, label, total
+        self.results: list[tuple[str, Result]] = []
+        self.problems: list[str] = []
+
+    def count(self, entry: Entry, outcome: Result | str) -> None:
+        if isinstance(outcome, str):
+            self.problems.append(outcome if self.total == 1 else f"{entry.name}: {outcome}")
+        else:
+            self.results.append((entry.name, outcome))
+        if len(self.results) + len(self.problems) < self.total:
+            return
+        warnings = list(dict.fromkeys(warning for _, result in self.results for warning in result.warnings))
+        text = " ".join(filter(None, [self._summary(), *self.problems, *warnings]))
+        self.session.say(text, "error" if self.problems else "warning" if warnings else "info")
+
+    def _summary(self) -> str:
+        if not self.results:
+            return ""
+        if self.total == 1:
+            return f"{self.label}: {self.results[0][1].report}"
+        name, furthest = max(self.results, key=lambda item: item[1].movement.distance if item[1].movement else 0)
+        return f"{self.label} ran on {len(self.results)} of {self.total} takes. Most in {name}: {furthest.movement}"
