@@ -1,0 +1,85 @@
+"""The ways to fill a hole. Each follows the marker in some moving axes, and closes what is left over at the edges."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from mocap_studio.maths import Array
+from mocap_studio.maths.filling import model, seams
+from mocap_studio.maths.filling.donors import Axes, triads
+from mocap_studio.maths.filling.holes import Hole
+
+Method = Literal["auto", "spline", "rigid", "pattern", "model"]
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """What one gap is filled from, on the few frames that matter: its columns."""
+
+    gap: Hole
+    frames: Array
+    marker: Array
+    """(3, columns)"""
+    donors: Array
+    """(3, n, columns), the best first."""
+    loose: Array
+    lessons: Array
+    """The columns to learn from."""
+    fps: float
+
+    def columns(self, frames: Array) -> Array:
+        return np.searchsorted(self.frames, frames)
+
+
+class Guess(NamedTuple):
+    method: Method
+    donors: tuple[int, ...]
+    """Among the scene's."""
+    fills: list[Array]
+    """For each hole, (3, wanted frames)."""
+
+
+def guesses(scene: Scene, holes: list[Hole], method: Method) -> Iterator[Guess]:
+    """Every fill that the method, or with `auto` any method, can make."""
+    count, edges, (first, last) = scene.donors.shape[1], scene.gap.edges, scene.gap.span
+    if method in ("auto", "spline") and edges[0] < first and edges[-1] > last:
+        for seam in ("spline", "smoothed spline"):
+            yield Guess("spline", (), _followed(scene, holes, Axes(np.zeros_like(scene.marker)), seam))
+    if method == "spline" or not count:
+        return
+    if method in ("auto", "pattern"):
+        for donor in range(min(count, 2)):
+            yield Guess("pattern", (donor,), _followed(scene, holes, Axes(scene.donors[:, donor]), "drift"))
+    bodies = triads(scene.donors, 4)
+    if method in ("auto", "rigid"):
+        for three, axes in bodies:
+            yield Guess("rigid", three, _followed(scene, holes, axes, "drift"))
+    if method in ("auto", "model") and len(scene.lessons) >= model.LEAST_FRAMES:
+        for three, axes in bodies[::-1][::3][::-1][-int(model.P["models"]) :] or [((0,), Axes(scene.donors[:, 0]))]:
+            yield Guess("model", three, _learnt(scene, holes, axes))
+
+
+def _followed(scene: Scene, holes: list[Hole], axes: Axes, seam: seams.Seam) -> list[Array]:
+    local = axes.local(scene.marker)
+    return [
+        axes.world(
+            local[:, scene.columns(hole.edges)] @ seams.across(seam, hole.edges, hole.wanted, scene.fps),
+            scene.columns(hole.wanted),
+        )
+        for hole in holes
+    ]
+
+
+def _learnt(scene: Scene, holes: list[Hole], axes: Axes) -> list[Array]:
+    local, fills = axes.local(scene.marker), []
+    learnt = model.Model(axes.local(scene.donors), scene.loose, scene.frames, scene.lessons, scene.gap, scene.fps)
+    for hole in holes:
+        edges, wanted = scene.columns(hole.edges), scene.columns(hole.wanted)
+        beside, inside = np.split(learnt.predicted(local, hole, np.r_[edges, wanted]), [len(edges)], axis=1)
+        missed = (local[:, edges] - beside) @ seams.across("fade", hole.edges, hole.wanted, scene.fps)
+        fills.append(axes.world(inside + missed, wanted))
+    return fills

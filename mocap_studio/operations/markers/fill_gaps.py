@@ -1,0 +1,168 @@
+"""Fills the gaps in markers, and says how far to trust each fill."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from mocap_studio.errors import MocapError, did_you_mean
+from mocap_studio.maths.filling.filler import Fill, Filler
+from mocap_studio.maths.filling.methods import Method
+from mocap_studio.maths.spans import Span, runs
+from mocap_studio.model.markers import marker_filled, marker_positions, with_markers
+from mocap_studio.model.recordings import POSITIONS
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
+from mocap_studio.operations.parameters import parameter
+from mocap_studio.progress import Progress, counted
+
+DOUBTFUL_CM = 2.0
+_NEEDS = {
+    "auto": "no marker that moves with it was seen meanwhile",
+    "spline": "a spline needs samples on both sides",
+    "rigid": "a rigid fill needs three donors that are seen meanwhile and not in line",
+    "pattern": "a pattern needs a donor that is seen meanwhile",
+    "model": "a model needs donors that are seen meanwhile, and more frames to learn from",
+}
+
+
+@dataclass(frozen=True)
+class FillGaps(Operation):
+    """Fill the gaps in markers, and say how far to trust each fill.
+
+    Measured stretches near each gap are hidden and filled by every method. The gap gets a blend of those that did
+    best, and their miss gives its expected error. Measured samples never change, and only they are learnt from.
+    What cannot be known stays a gap.
+    """
+
+    name = "fill-gaps"
+    label = "Fill gaps"
+    group = "Markers"
+    scope = Scope.MARKERS | Scope.RANGE
+
+    method: Method = parameter(
+        "auto",
+        "spline: from the marker's own path. rigid: carried by three donors. pattern: along one donor's path. "
+        "model: from its neighbours' pose, as learnt from the take. auto: whichever test best.",
+    )
+    donors: tuple[str, ...] = parameter(
+        (),
+        "The markers to fill from. Default: those that move most like the marker.",
+        marker=True,
+        when=("method", ("auto", "rigid", "pattern", "model")),
+    )
+    longest: float | None = parameter(
+        None, "Longer gaps stay. Default: any length is filled.", unit="s", low=0, slider=(0, 5), unset="any"
+    )
+    max_error: float | None = parameter(
+        5.0, "A gap stays if its fill is expected to miss by more.", unit="cm", low=0, slider=(0, 10), unset="any"
+    )
+    filled: Literal["keep", "refill", "clear"] = parameter(
+        "keep", "What happens to earlier fills. clear makes them gaps again, and fills nothing.", label="Earlier fills"
+    )
+
+    def is_quick(self, take: Take, selection: Selection) -> bool:
+        return False
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        names, rows = take.markers, _chosen_rows(take, selection)
+        positions, filled = marker_positions(take), marker_filled(take)
+        chosen = np.zeros_like(filled)
+        chosen[rows, selection.frames(take)] = True
+        if self.filled == "clear":
+            if not (cleared := filled & chosen).any():
+                return Result(take, "There is no fill to clear.")
+            count = sum(len(runs(row)) for row in cleared)
+            edited = with_markers(take, names, np.where(cleared, np.nan, positions))
+            return Result(edited, f"Cleared {_count(count, 'fill')}.")
+        donors, scale = self._donor_rows(take), take.space.cm_per_unit
+        filler = Filler(np.where(filled, np.nan, positions * scale), take.fps)
+        wanted = chosen & ~filler.seen & (~filled | (self.filled == "refill"))
+        jobs = [(row, gap) for row in rows for gap in filler.gaps(row) if wanted[row, gap[0] : gap[1] + 1].any()]
+        done, left, risky = list[tuple[Place, float]](), list[Place](), False
+        for row, gap in counted(jobs, progress):
+            frames = gap[0] + np.flatnonzero(wanted[row, gap[0] : gap[1] + 1])
+            place = Place(names[row], int(frames[0]), int(frames[-1]), "")
+            fill = None if self._too_long(gap, take) else filler.fill(row, gap, self.method, donors)
+            if fill is None or (self.max_error is not None and fill.error > self.max_error):
+                stays = "stays as it was filled" if filled[row, frames].all() else "stays a gap"
+                left.append(replace(place, text=f"{stays}: {self._reason(take, gap, fill)}"))
+                risky |= fill is not None
+                continue
+            positions[:, row, frames], filled[row, frames] = fill.positions[:, frames - gap[0]] / scale, True
+            done.append((replace(place, text=_described(fill, names)), fill.error))
+        done.sort(key=lambda pair: -pair[1])
+        errors = [error for _, error in done]
+        return Result(
+            with_markers(take, names, positions, filled) if done else take,
+            _summary(errors) if done else "No gap was filled." if left else "There is no gap to fill.",
+            _warnings(left, errors),
+            (*left, *(place for place, _ in done)),
+            (Alternative("Fill whatever the error", replace(self, max_error=None)),) * risky,
+        )
+
+    def _donor_rows(self, take: Take) -> list[int]:
+        for name in self.donors:
+            if name not in take.markers:
+                raise MocapError(f"{take.name} has no marker named {name}.{did_you_mean(name, take.markers)}")
+        if self.method == "rigid" and 0 < len(set(self.donors)) < 3:
+            raise MocapError("A rigid fill needs three donors or more. With fewer, use method=pattern.")
+        return [take.markers.index(name) for name in self.donors]
+
+    def _too_long(self, gap: Span, take: Take) -> bool:
+        return self.longest is not None and gap[1] - gap[0] + 1 > self.longest * take.fps + 1e-6
+
+    def _reason(self, take: Take, gap: Span, fill: Fill | None) -> str:
+        if gap == (0, take.frames - 1):
+            return "the marker is never seen"
+        if self._too_long(gap, take):
+            return f"it is longer than {self.longest:g} s"
+        if fill is None:
+            return _NEEDS[self.method]
+        return (
+            f"a fill would miss by about {fill.error:.1f} cm"
+            if fill.error < np.inf
+            else "too little was seen to test a fill"
+        )
+
+
+def _chosen_rows(take: Take, selection: Selection) -> list[int]:
+    if not take.markers:
+        raise MocapError(f"{take.name} has no markers.")
+    chosen = {channel.target for channel in selection.loose_channels(take) if channel.kind in POSITIONS}
+    if not chosen:
+        raise MocapError("No marker is selected. Select some, or nothing for all of them.")
+    return [row for row, name in enumerate(take.markers) if name in chosen]
+
+
+def _described(fill: Fill, names: tuple[str, ...]) -> str:
+    donors = f" from {', '.join(names[row] for row in fill.donors)}" if fill.donors else ""
+    return f"{_trust(fill.error)}, by {' + '.join(fill.methods)}{donors}"
+
+
+def _trust(error: float) -> str:
+    return f"±{max(error, 0.01):.{1 if error >= 1 else 2}f} cm" if error < np.inf else "untested"
+
+
+def _summary(errors: list[float]) -> str:
+    if len(errors) == 1:
+        return f"Filled 1 gap. Expected error: {_trust(errors[0])}."
+    typical, worst = _trust(errors[len(errors) // 2]), _trust(errors[0])
+    return f"Filled {len(errors)} gaps. Expected error: typically {typical}, the worst {worst}."
+
+
+def _warnings(left: list[Place], errors: list[float]) -> tuple[str, ...]:
+    warnings = []
+    if left:
+        more = f" So do {len(left) - 1} more." if len(left) > 2 else f" {left[1]}." if len(left) == 2 else ""
+        warnings.append(f"{left[0]}.{more}")
+    if doubtful := sum(error > DOUBTFUL_CM for error in errors):
+        warnings.append(f"{_count(doubtful, 'fill')} may miss by more than {DOUBTFUL_CM:g} cm.")
+    return tuple(warnings)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
