@@ -51,7 +51,6 @@ class FillGaps(Operation):
     donors: tuple[str, ...] = parameter(
         (),
         "The markers to fill from. Default: those that move most like the marker.",
-        marker=True,
         when=("method", ("auto", "rigid", "pattern", "model")),
     )
     longest: float | None = parameter(
