@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Mapping
-from importlib.resources import files
 
 import numpy as np
 
 from mocap_studio.maths import quaternions
-from mocap_studio.model.marker_sets import SEGMENT_JOINTS, landmarks
+from mocap_studio.model.marker_sets import SEGMENT_JOINTS, landmarks, subjects_among
 from mocap_studio.model.markers import marker_curves
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.take import Take
 
+_EACH_SIDE = "FHD BHD SHO UPA ELB FRM WRA WRB FIN FWT BWT THI KNE SHN ANK HEE TOE MT5"
+CMU_NAMES = ("C7", "T10", "CLAV", "STRN", "RBAC", *(side + name for side in "LR" for name in _EACH_SIDE.split()))
 _PLACING_CM = 0.5
 """How far from its landmark a marker is stuck."""
 _PLATES = {"Arm": (15, 5, -2), "ForeArm": (11, 4, -2), "UpLeg": (7, -24, 5), "Leg": (2, -20, 6)}
@@ -23,8 +23,7 @@ _PLATES = {"Arm": (15, 5, -2), "ForeArm": (11, 4, -2), "UpLeg": (7, -24, 5), "Le
 def worn_markers(take: Take, roles: Mapping[str, str] | None = None, noise: float = 0.02, seed: int = 0) -> Take:
     """A take of markers alone. roles: by marker name; by default the CMU set. noise: centimetres, on each axis."""
     if roles is None:
-        cmu = files("mocap_studio") / "resources" / "marker_sets" / "cmu.toml"
-        roles = tomllib.loads(cmu.read_text("utf-8"))["names"]
+        roles = subjects_among(CMU_NAMES, {})[0].roles
     random, pose = np.random.default_rng(seed), world_pose(take)
     positions = np.empty((3, len(roles), take.frames))
     for row, role in enumerate(roles.values()):
