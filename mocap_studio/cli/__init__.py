@@ -46,6 +46,8 @@ def _dispatch(argv: Sequence[str]) -> int:
         from mocap_studio.cli.poses import run
     elif arguments.command == "check":
         from mocap_studio.cli.check import run
+    elif arguments.command == "markers":
+        from mocap_studio.cli.markers import run
     elif arguments.command == "compare":
         from mocap_studio.cli.compare import run
     elif arguments.command == "deliver":

@@ -13,6 +13,7 @@ COMMANDS = {
     "convert": "write a file in another format, rate, unit or up axis",
     "apply": "run operations on a file",
     "check": "find the faults of takes, and judge them by a delivery spec",
+    "markers": "list each marker's gaps, filled frames and distance from the skeleton",
     "compare": "measure how far apart the bodies of two files are",
     "deliver": "write takes to a delivery spec, with a manifest and a report",
     "render": "make an MP4, a GIF or a contact sheet of a take",
@@ -35,6 +36,7 @@ def parse(argv: Sequence[str]) -> Namespace:
             "apply": _apply,
             "check": _check,
             "deliver": _deliver,
+            "markers": _markers,
             "compare": _compare,
             "render": _render,
             "batch": _batch,
@@ -129,6 +131,13 @@ def _deliver(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", type=Path, metavar="IN", help="takes, projects or folders")
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="DIR", help="the delivery's folder")
     _reading_flags(parser)
+    _json_flag(parser)
+
+
+def _markers(parser: ArgumentParser) -> None:
+    _input(parser, "FILE")
+    residuals_help = "of a solved take: write each marker's residual on each frame, in centimetres"
+    parser.add_argument("--residuals", type=Path, metavar="OUT.csv", help=residuals_help)
     _json_flag(parser)
 
 

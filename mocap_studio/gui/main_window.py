@@ -25,6 +25,7 @@ from mocap_studio.gui.curves.panel import CurvePanel
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.files import FileCommands
 from mocap_studio.gui.files.prompts import wait_for
+from mocap_studio.gui.health.panel import HealthPanel
 from mocap_studio.gui.menus import Menus
 from mocap_studio.gui.panels.body_panel import BodyPanel
 from mocap_studio.gui.panels.history_panel import HistoryPanel
@@ -48,7 +49,7 @@ from mocap_studio.workspace.document import Document
 from mocap_studio.workspace.entry import Entry
 from mocap_studio.workspace.preferences import Preferences
 
-LAYOUT_VERSION = 2
+LAYOUT_VERSION = 3
 TITLE_BAR = 30
 FOLDED_PANEL = 24
 LEAST_FORM = 370
@@ -64,6 +65,7 @@ class MainWindow(QMainWindow):
         self.files = FileCommands(self, session)
         self.viewport = ViewportPanel(session, editor)
         self.curves = CurvePanel(session, editor)
+        self.health = HealthPanel(self.curves.plot.navigator)
         self.transport = Transport(session, editor)
         self.findings = FindingStore(session)
         self.browser = TakeBrowser(session, self.findings)
@@ -98,6 +100,8 @@ class MainWindow(QMainWindow):
         self.start_page.report.alternative_chosen.connect(self.operation.start)
         self.layers.layer_chosen.connect(self.docks["Layers"].raise_)
         self.reference.wanted.connect(self.docks["Reference"].show)
+        self.health.wanted.connect(self._show_health)
+        self.docks["Health"].visibilityChanged.connect(self.health.set_in_front)
         self.sequence.wanted.connect(self._show_sequence)
         self.browser.list.dragged.connect(self.sequence.hover)
         self.browser.list.dropped.connect(self.sequence.drop)
@@ -133,6 +137,7 @@ class MainWindow(QMainWindow):
             ("Reference", self.reference, Area.LeftDockWidgetArea),
             ("Joints", self.joints, Area.BottomDockWidgetArea),
             ("Curves", self.curves, Area.BottomDockWidgetArea),
+            ("Health", self.health, Area.BottomDockWidgetArea),
             ("Sequence", self.sequence, Area.BottomDockWidgetArea),
             ("Compare", self.compare, Area.BottomDockWidgetArea),
             ("Operation", self.operation_pages, Area.RightDockWidgetArea),
@@ -147,7 +152,8 @@ class MainWindow(QMainWindow):
         self.tabifyDockWidget(self.docks["Findings"], self.docks["History"])
         self.tabifyDockWidget(self.docks["History"], self.docks["Layers"])
         self.docks["Findings"].raise_()
-        self.tabifyDockWidget(self.docks["Curves"], self.docks["Sequence"])
+        self.tabifyDockWidget(self.docks["Curves"], self.docks["Health"])
+        self.tabifyDockWidget(self.docks["Health"], self.docks["Sequence"])
         self.tabifyDockWidget(self.docks["Sequence"], self.docks["Compare"])
         self.docks["Curves"].raise_()
         for title in ("Body", "Poses"):
@@ -215,6 +221,10 @@ class MainWindow(QMainWindow):
         rest = [max(other.y() + other.height() - top, FOLDED_PANEL) for other in below]
         self.resizeDocks([dock, *below], [height, *rest], Qt.Orientation.Vertical)
 
+    def _show_health(self, wanted: bool) -> None:
+        """A dock that the user has closed stays closed."""
+        self.docks["Health" if wanted else "Curves"].raise_()
+
     def _show_sequence(self, wanted: bool) -> None:
         if wanted:
             self.docks["Sequence"].show()
@@ -236,7 +246,7 @@ class MainWindow(QMainWindow):
     def frame(self, everything: bool) -> None:
         """In the view under the mouse."""
         under = QApplication.widgetAt(QCursor.pos())
-        views = (self.curves, self.sequence.tracks, self.transport.ruler)
+        views = (self.curves, self.health, self.sequence.tracks, self.transport.ruler)
         view = next((view for view in views if under and (view is under or view.isAncestorOf(under))), self.viewport)
         (view.frame_all if everything else view.frame_selection)()
 
@@ -278,7 +288,8 @@ class MainWindow(QMainWindow):
         self._make_room_for_form(False)
         layout = {"geometry": self.saveGeometry(), "docks": self.saveState(LAYOUT_VERSION)}
         self.preferences.set("window", {key: bytes(data.toBase64().data()).decode() for key, data in layout.items()})
-        viewing = (self.compare.lane, self.editor.contacts.lane, self.viewport.view.company.lane)
+        viewing = [self.compare.lane, self.editor.contacts.lane, self.viewport.view.company.lane]
+        viewing += (self.viewport.view.lane, self.health.lane)
         for lane in (*viewing, self.session.lane, self.browser.takes.lane, self.curves.paths.store.lane):
             lane.cancel_all()
             lane.finish()

@@ -29,6 +29,8 @@ class Colours:
     """Selected joints and samples."""
     playhead: str
     ghost: str
+    filled: str
+    """Marker samples that were computed, not measured."""
     good: str
     warning: str
     error: str
@@ -46,13 +48,13 @@ DARK = Colours(
     window="#16181d", panel="#1f2229", canvas="#191b21", raised="#2b2f39", border="#343945", grid="#272b34",
     text="#dde1e8", muted="#8f97a6", accent="#4c9ffe", on_accent="#0b1420", selected="#ffd75e", playhead="#f2f4f8",
     ghost="#8791a3", good="#5fca8b", warning="#f0b449", error="#ff7272", x="#f2666a", y="#6fcf6a", z="#5b9dff",
-    left="#3fc1c9", right="#f08a4b", centre="#c5cbd6", sky="#20242d", floor="#363c49",
+    left="#3fc1c9", right="#f08a4b", centre="#c5cbd6", sky="#20242d", floor="#363c49", filled="#c792ff",
 )  # fmt: skip
 LIGHT = Colours(
     window="#dfe2e8", panel="#f2f3f6", canvas="#fcfcfd", raised="#e4e7ed", border="#c5cad4", grid="#e6e8ed",
     text="#1e222a", muted="#5f6776", accent="#1768d1", on_accent="#ffffff", selected="#d99a00", playhead="#1e222a",
     ghost="#7d8696", good="#1d8449", warning="#9c6300", error="#c62f2f", x="#d5333a", y="#2b9430", z="#2466dd",
-    left="#12949e", right="#dc6420", centre="#8a93a3", sky="#eceff4", floor="#cdd2db",
+    left="#12949e", right="#dc6420", centre="#8a93a3", sky="#eceff4", floor="#cdd2db", filled="#8a3fd6",
 )  # fmt: skip
 THEMES = {"dark": DARK, "light": LIGHT}
 

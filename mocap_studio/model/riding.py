@@ -38,6 +38,11 @@ class Riding:
         return vectors.length(marker_positions(take, frames) - self.expected(take, frames)) * take.space.cm_per_unit
 
 
+def can_ride(take: Take) -> bool:
+    """Whether it has markers and bones, as a solved take does."""
+    return bool(take.markers) and len(take.skeleton.point_joints) > len(take.skeleton.roots)
+
+
 def riding(take: Take) -> Riding:
     """For a take that has both a skeleton and markers."""
     frames = np.unique(np.linspace(0, take.frames - 1, _SAMPLED_FRAMES).astype(int))

@@ -29,6 +29,7 @@ class Driver:
         lanes = (self.session.lane, self.window.files.lane, self.window.browser.takes.lane)
         lanes += (self.window.editor.contacts.lane, self.window.viewport.view.company.lane)
         lanes += (self.window.reference.feed.lane, self.window.reference.soundtrack.lane, self.window.rendering.lane)
+        lanes += (self.window.viewport.view.lane, self.window.health.lane)
         while True:
             for _ in range(3):
                 QApplication.processEvents()

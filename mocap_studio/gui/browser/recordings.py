@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 from mocap_studio.gui.theme import colour
 from mocap_studio.gui.widgets import plain_tip
 from mocap_studio.maths import Array
+from mocap_studio.model.markers import marker_filled
 from mocap_studio.model.names import marker_sides
-from mocap_studio.model.recordings import POSITIONS, SEEN, VALUE
+from mocap_studio.model.recordings import FILLED, POSITIONS, SEEN, VALUE
+from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 
 Groups = dict[str, tuple[str, ...]]
@@ -38,7 +40,7 @@ def add_group(tree: QTreeWidget, title: str, names: tuple[str, ...]) -> tuple[QT
 
 @dataclass
 class GapNotes:
-    """Writes each row's gaps into the second column, counting only curves that have changed."""
+    """Writes each row's gaps and fills into the second column, counting only curves that have changed."""
 
     items: dict[str, QTreeWidgetItem]
 
@@ -47,22 +49,35 @@ class GapNotes:
         self._noted: set[str] = set()
 
     def update(self, take: Take) -> bool:
-        """Whether any row has gaps."""
+        """Whether any row has gaps or fills."""
         before, self._take = self._take.curves if self._take else {}, take
         for channel, samples in take.curves.items() if take.curves is not before else ():
-            if channel.kind in (POSITIONS[0], VALUE, SEEN) and samples is not before.get(channel):
-                self._note(channel.target, samples <= 0.5 if channel.kind == SEEN else np.isnan(samples))
+            if channel.kind not in (POSITIONS[0], VALUE, SEEN):
+                continue
+            name, mask = channel.target, Channel(channel.target, FILLED)
+            if samples is not before.get(channel) or take.curves.get(mask) is not before.get(mask):
+                lost = samples <= 0.5 if channel.kind == SEEN else np.isnan(samples)
+                self._note(name, lost, marker_filled(take, names=[name])[0] if mask in take.curves else lost[:0])
         return bool(self._noted)
 
-    def _note(self, name: str, lost: Array) -> None:
-        frames, item = np.count_nonzero(lost), self.items[name]
-        if frames:
-            count = int(np.count_nonzero(lost[1:] > lost[:-1]) + lost[0])
-            item.setText(1, "unseen" if frames == len(lost) else f"{count} gap{'s' * (count > 1)}")
-            item.setToolTip(1, plain_tip(f"Unseen on {frames} of {len(lost)} frames"))
-            item.setForeground(1, colour("warning"))
+    def _note(self, name: str, lost: Array, filled: Array) -> None:
+        """Gaps come first, as they are still to do."""
+        unseen, computed, item = np.count_nonzero(lost), np.count_nonzero(filled), self.items[name]
+        if unseen or computed:
+            gaps, fills = _count(lost), _count(filled)
+            text = "unseen" if unseen == len(lost) else f"{gaps} gap{'s' * (gaps > 1)}" if gaps else f"{fills} filled"
+            tips = [f"Unseen on {unseen} of {len(lost)} frames"] * bool(unseen)
+            tips += [f"Filled on {computed} of {len(lost)} frames"] * bool(computed)
+            item.setText(1, text)
+            item.setToolTip(1, plain_tip("\n".join(tips)))
+            item.setForeground(1, colour("warning" if unseen else "filled"))
             self._noted.add(name)
         elif name in self._noted:
             item.setText(1, "")
             item.setToolTip(1, "")
             self._noted.remove(name)
+
+
+def _count(mask: Array) -> int:
+    """Of its stretches."""
+    return int(np.count_nonzero(mask[1:] > mask[:-1]) + mask[:1].sum())

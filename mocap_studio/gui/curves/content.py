@@ -55,7 +55,7 @@ class Content(QObject):
         self.pointed_at: Trace | None = None
         self._instead: Callable[[Sequence[str]], list[Trace]] | None = None
         self._source: object = None
-        self._known: dict[tuple[int, float, int], Series] = {}
+        self._known: dict[tuple[int, float, int, int], Series] = {}
         session.shown_changed.connect(self.refresh)
         session.selection_changed.connect(self.refresh)
         self.refresh()
@@ -144,15 +144,16 @@ class Content(QObject):
         self.ghosts = {key: series for key, series in ghosts.items() if series is not self.series[key]}
         (self.replaced if anew else self.changed).emit()
 
-    def _read(self, take: Take | None, earlier: dict[tuple[int, float, int], Series]) -> dict[str, Series]:
+    def _read(self, take: Take | None, earlier: dict[tuple[int, float, int, int], Series]) -> dict[str, Series]:
         if take is None:
             return {}
         found, rate = {}, take.fps**self.derivative
         for trace in self.traces:
             if (reading := trace.read(take)) is not None:
                 # A series holds its array, so no other array can have that id meanwhile.
-                key = (id(reading[0]), reading[1] * rate, self.derivative)
+                filled = trace.filled(take)
+                key = (id(reading[0]), reading[1] * rate, self.derivative, id(filled))
                 if key not in self._known:
-                    self._known[key] = earlier[key] if key in earlier else Series(reading[0], *key[1:])
+                    self._known[key] = earlier[key] if key in earlier else Series(reading[0], *key[1:3], filled)
                 found[trace.key] = self._known[key]
         return found

@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from mocap_studio.gui.curves.axes import draw_axes
+from mocap_studio.gui.curves.fill_marks import draw_fills
 from mocap_studio.gui.curves.key_marks import draw_keys
 from mocap_studio.gui.curves.key_picking import keys_in_sight
 from mocap_studio.gui.curves.lines import FEW, Line, draw_lines
@@ -74,6 +75,7 @@ class Picture:
             with QPainter(self._whole) as painter:
                 for lines in live:
                     draw_lines(painter, view, lines)
+                draw_fills(painter, view)
                 draw_keys(painter, view)
 
     def _lines(self, lanes: dict[Trace, Lane]) -> tuple[list[list[Line]], list[list[Line]]]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from mocap_studio.maths import Array
 from mocap_studio.maths.plotting import differences, envelope
+from mocap_studio.maths.spans import runs
 
 _KEPT_COLUMNS = 6000
 
@@ -16,8 +17,8 @@ _KEPT_COLUMNS = 6000
 class Series:
     """It lives as long as its array is shown, so an edit costs only the curves that it changed."""
 
-    def __init__(self, samples: Array, factor: float, derivative: int) -> None:
-        self.samples, self.factor, self.derivative = samples, factor, derivative
+    def __init__(self, samples: Array, factor: float, derivative: int, filled: Array | None = None) -> None:
+        self.samples, self.factor, self.derivative, self._filled = samples, factor, derivative, filled
         self._whole: tuple[float, Array] = (0.0, np.empty((2, 0)))
 
     def __len__(self) -> int:
@@ -33,6 +34,12 @@ class Series:
         if not np.isnan(self.samples.sum()):  # several times quicker than looking for them
             return np.empty((0, 2), int)
         return np.flatnonzero(np.diff(np.isnan(self.samples), prepend=False, append=False)).reshape(-1, 2) - (0, 1)
+
+    @cached_property
+    def fills(self) -> Array:
+        """As `gaps`, of the samples that were computed."""
+        spans = [] if self._filled is None else runs((self._filled > 0.5) & ~np.isnan(self.samples))
+        return np.array(spans, int).reshape(-1, 2)
 
     def at(self, frame: int) -> float:
         if self.derivative and "_raw" not in vars(self):

@@ -15,7 +15,7 @@ from mocap_studio.gui.theme import colour
 from mocap_studio.maths import Array
 from mocap_studio.maths.hermite import Keys
 from mocap_studio.maths.spans import Span
-from mocap_studio.model.recordings import SEEN
+from mocap_studio.model.recordings import FILLED, POSITIONS, SEEN
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import KINDS, Channel
 from mocap_studio.model.take import Take
@@ -69,6 +69,10 @@ class Trace(ABC):
         """None for a curve of samples."""
         return None
 
+    def filled(self, take: Take) -> Array | None:
+        """Above a half where a sample was computed, not measured."""
+        return None
+
     def moved(self, amount: float, falloff: float, traces: Sequence[Trace], span: Span) -> Request:
         """What a drag of this trace by an amount of its unit does."""
         return self.edit(Offset(amount=amount, falloff=falloff), traces, span)
@@ -86,6 +90,9 @@ class ChannelTrace(Trace):
 
     def keys(self, take: Take) -> Keys | None:
         return take.keys.get(self.channel)
+
+    def filled(self, take: Take) -> Array | None:
+        return take.curves.get(Channel(self.group, FILLED)) if self.channel.kind in POSITIONS else None
 
     def read(self, take: Take) -> tuple[Array, float] | None:
         samples = take.curves.get(self.channel)

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
 
 from mocap_studio.maths import Array, vectors
+from mocap_studio.model.marker_links import Links
 from mocap_studio.model.markers import joint_seen
 from mocap_studio.model.names import marker_sides
 from mocap_studio.model.pose import spread_frames, world_pose
-from mocap_studio.model.recordings import POSITIONS
+from mocap_studio.model.recordings import FILLED, POSITIONS
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 
@@ -50,12 +51,20 @@ class Cloud:
     def __init__(self, take: Take) -> None:
         self.take, self.roster = take, _roster(take.markers)
         self._curves = [[take.curves[Channel(name, kind)] for name in take.markers] for kind in POSITIONS]
+        masks = enumerate(take.curves.get(Channel(name, FILLED)) for name in take.markers)
+        self._masks = {marker: mask for marker, mask in masks if mask is not None}
         count = len(take.markers)
         self._sampled = range(0, count, count // _MOST_SAMPLED + 1)
 
     def at(self, frame: int) -> Array:
         """(3, markers)."""
         return self.take.space.to_stage(np.array([[curve.item(frame) for curve in axis] for axis in self._curves]))
+
+    def filled_at(self, frame: int) -> list[int]:
+        return [marker for marker, mask in self._masks.items() if mask.item(frame) > 0.5]
+
+    def filled(self, marker: int, frames: Array) -> Array | None:
+        return self._masks[marker][frames] > 0.5 if marker in self._masks else None
 
     def paths(self, markers: Sequence[int], frames: Array) -> Array:
         """(3, markers, frames)."""
@@ -115,6 +124,12 @@ class Markers:
     radius: float
     selected: Sequence[int] = ()
     hovered: int | None = None
+    filled: list[int] = field(default_factory=list)
+    links: Links | None = None
+    expected: Array | None = None
+    """(3, markers): where the skeleton puts them."""
+    before: Array | None = None
+    """(3, markers): where the ghost has them."""
 
     def balls(self, colours: Array, swell: Array | float = 1.0) -> Array:
         """Rows of `Solids.balls`, from colours (markers, 4) or one colour."""

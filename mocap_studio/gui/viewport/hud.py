@@ -52,8 +52,11 @@ def floor_note(painter: QPainter, camera: Camera, figure: Figure) -> None:
 
 
 def unseen_note(painter: QPainter, camera: Camera, markers: Markers) -> None:
-    if unseen := int(np.isnan(markers.points[0]).sum()):
-        _note(painter, camera, f"{unseen} of {markers.points.shape[1]} markers unseen")
+    unseen, filled = int(np.isnan(markers.points[0]).sum()), len(markers.filled)
+    parts = [f"{unseen} of {markers.points.shape[1]} markers unseen"] * (unseen > 0) + [f"{filled} filled"] * (
+        filled > 0
+    )
+    _note(painter, camera, ", ".join(parts))
 
 
 def _note(painter: QPainter, camera: Camera, text: str) -> None:

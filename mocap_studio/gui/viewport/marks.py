@@ -11,13 +11,13 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from mocap_studio.gui.theme import colour
+from mocap_studio.gui.viewport import marker_marks
 from mocap_studio.gui.viewport.camera import Camera
 from mocap_studio.gui.viewport.figure import Figure
 from mocap_studio.gui.viewport.scene import Aids, Scene, Trail
+from mocap_studio.gui.viewport.strokes import dots, lines, rings
 from mocap_studio.maths import Array
 
-_OFF_SCREEN = 4000
-"""Pixels. Lines that reach further out are left off, as they are slow to dash."""
 _NAME_GAP = 12
 _LONGEST_TAKE_NAME = 140
 _NAME_ROWS = (*range(0, -8, -1), *range(1, 16))
@@ -36,11 +36,13 @@ class _Label(NamedTuple):
 
 
 def draw(painter: QPainter, scene: Scene, camera: Camera, aids: Aids) -> None:
+    if scene.markers is not None:
+        marker_marks.draw(painter, scene.markers, camera, on_body=len(scene.solid.bones) > 0)
     for trail in (*scene.trails, *scene.marker_trails):
         _trail(painter, trail, scene.frame, camera)
     if (figure := scene.figure) is not None:
         painter.setPen(QPen(colour("muted", 0.55), 0, Qt.PenStyle.DashLine))
-        _lines(painter, *(camera.project(figure.points[:, ends]) for ends in figure.anatomy.tethers))
+        lines(painter, *(camera.project(figure.points[:, ends]) for ends in figure.anatomy.tethers))
         _segments(painter, scene, figure, camera)
         if aids.local_axes:
             _local_axes(painter, figure, list(scene.selected), camera)
@@ -53,38 +55,28 @@ def _segments(painter: QPainter, scene: Scene, figure: Figure, camera: Camera) -
     for axis, tone in enumerate("xyz" if seen else ""):
         painter.setPen(QPen(colour(tone), 1.5, c=Qt.PenCapStyle.RoundCap))
         arms = figure.axes[:, axis, seen] * radii[seen]
-        _lines(painter, *(camera.project(figure.joints[:, seen] + arms * reach) for reach in (1, 2.8)))
+        lines(painter, *(camera.project(figure.joints[:, seen] + arms * reach) for reach in (1, 2.8)))
     for joint in figure.lost:
         corners = camera.project(figure.joints[:, [joint]] + figure.axes[..., joint] @ _CORNERS * radii[joint])
         painter.setPen(QPen(colour("selected" if joint in scene.selected else "muted", 0.8), 0))
-        _lines(painter, corners[:, _EDGES[0]], corners[:, _EDGES[1]])
-
-
-def _lines(painter: QPainter, starts: Array, ends: Array) -> None:
-    lines = np.vstack([starts[:2], ends[:2]])
-    near = (np.abs(lines) < _OFF_SCREEN + painter.window().width()).all(axis=0)
-    if near.any():
-        painter.drawLines([QLineF(*line) for line in lines[:, near].T.tolist()])
-
-
-def _dots(painter: QPainter, places: Array, tone: str, opacity: float, size: float) -> None:
-    x, y = np.ascontiguousarray(places[:2, np.isfinite(places[0])])
-    if len(x):
-        # Round dots are slow, and small ones look the same square.
-        cap = Qt.PenCapStyle.RoundCap if size > 3 else Qt.PenCapStyle.SquareCap
-        painter.setPen(QPen(colour(tone, opacity), size, c=cap))
-        painter.drawPointsNp(x, y)
+        lines(painter, corners[:, _EDGES[0]], corners[:, _EDGES[1]])
 
 
 def _trail(painter: QPainter, trail: Trail, frame: int, camera: Camera) -> None:
     """A dot on every frame, so that a pop stands off the line. The past is fainter than what is to come."""
     seen, now = camera.project(trail.points), frame - int(trail.frames[0])
-    for part, opacity in ((seen[:, : now + 1], 0.7), (seen[:, now:], 1.0)):
+    measured = seen if trail.filled is None else np.where(trail.filled, np.nan, seen)
+    if trail.filled is not None and trail.filled.any():
+        joins = trail.filled[:-1] | trail.filled[1:]
+        painter.setPen(QPen(colour("filled"), 0))
+        lines(painter, seen[:, :-1][:, joins], seen[:, 1:][:, joins])
+        rings(painter, seen[:, trail.filled], np.full(trail.filled.sum(), 2.4))
+    for part, opacity in ((measured[:, : now + 1], 0.7), (measured[:, now:], 1.0)):
         painter.setPen(QPen(colour(trail.tone, opacity * 0.8), 0))
-        _lines(painter, part[:, :-1], part[:, 1:])
-        _dots(painter, part, trail.tone, opacity, 2.4)
+        lines(painter, part[:, :-1], part[:, 1:])
+        dots(painter, part, trail.tone, opacity, 2.4)
     if trail.tone != "ghost":
-        _dots(painter, seen[:, now : now + 1], "playhead", 1, 6)
+        dots(painter, seen[:, now : now + 1], "playhead", 1, 6)
 
 
 def _local_axes(painter: QPainter, figure: Figure, selected: list[int], camera: Camera) -> None:
@@ -94,7 +86,7 @@ def _local_axes(painter: QPainter, figure: Figure, selected: list[int], camera: 
     lengths = np.maximum(anatomy.joint_radii[joints] * (7 if selected else 4), anatomy.height * 0.045 * bool(selected))
     for axis, tone in enumerate("xyz"):
         painter.setPen(QPen(colour(tone), 2 if selected else 1.3, c=Qt.PenCapStyle.RoundCap))
-        _lines(painter, camera.project(origins), camera.project(origins + figure.axes[:, axis, joints] * lengths))
+        lines(painter, camera.project(origins), camera.project(origins + figure.axes[:, axis, joints] * lengths))
 
 
 def _labels(scene: Scene, camera: Camera, all_names: bool) -> Iterator[_Label]:

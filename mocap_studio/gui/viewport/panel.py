@@ -26,11 +26,12 @@ _ARRANGEMENTS = {
     "beside": ("Selected takes side by side", "", ""),
 }
 _AIDS = {
-    "trails": ("Trails", "T", "chart-timeline-variant", "Trails of the selected joints"),
+    "trails": ("Trails", "T", "chart-timeline-variant", "Trails of the selected joints and markers"),
     "onion_skins": ("Onion Skins", "Shift+T", "animation-outline", "Onion skins: earlier poses blue, later green"),
     "local_axes": ("Local Axes", "X", "axis-arrow", "Local axes of the selected joints, or of all"),
-    "names": ("Joint Names", "Shift+X", "tag-text-outline", "Joint names"),
+    "names": ("Joint and Marker Names", "Shift+X", "tag-text-outline", "Names of joints and markers"),
 }
+_MARKER_AIDS = {"links": "Marker Links", "residuals": "Marker Residuals"}
 
 
 class ViewportPanel(QWidget):
@@ -46,6 +47,9 @@ class ViewportPanel(QWidget):
             name: Command(self, text, partial(view.set_aid, name), keys, icon, checked=False, tip=tip)
             for name, (text, keys, icon, tip) in _AIDS.items()
         }
+        self.marker_aids = {
+            name: Command(self, text, partial(view.set_aid, name), checked=True) for name, text in _MARKER_AIDS.items()
+        }
         self.modes = choices(self, _MODES, "select", view.posing.set_mode)
         self.local = Command(self, "Pose in local axes", self._use_local, "Shift+L", "axis", checked=False)
         self.arrangements = choices(self, _ARRANGEMENTS, "alone", view.company.arrange)
@@ -59,6 +63,7 @@ class ViewportPanel(QWidget):
             None,
             self.follow,
             *self.aids.values(),
+            *self.marker_aids.values(),
             None,
             *self.arrangements.values(),
             self.several,

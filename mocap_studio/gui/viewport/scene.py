@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
 from PySide6.QtGui import QColor
 
+from mocap_studio.gui.jobs import Lane
+from mocap_studio.gui.measured import Measured
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.theme import theme
 from mocap_studio.gui.viewport.anatomy import SIDES, Anatomy
@@ -17,8 +19,10 @@ from mocap_studio.gui.viewport.company import Companion
 from mocap_studio.gui.viewport.figure import Figure, Solids, figures
 from mocap_studio.gui.viewport.walking_on import staged
 from mocap_studio.maths import Array
+from mocap_studio.model.marker_links import marker_links
 from mocap_studio.model.markers import joint_seen
 from mocap_studio.model.pose import world_pose
+from mocap_studio.model.riding import can_ride, riding
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take
 
@@ -39,6 +43,8 @@ class Aids:
     onion_skins: bool = False
     local_axes: bool = False
     names: bool = False
+    links: bool = True
+    residuals: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +56,8 @@ class Trail:
     """(3, frames)."""
     tone: str
     """A colour of the theme."""
+    filled: Array | None = None
+    """A mask of the frames."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,14 +95,19 @@ def _rgb(code: str) -> tuple[float, float, float]:
 class Composer:
     """Makes scenes from the session, posing only the frames that they show."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, lane: Lane | None = None, measured: Callable[[], None] = lambda: None) -> None:
+        """With a lane, links and residuals are left out until it has measured them."""
         self._session = session
+        self._links = Measured(lambda take, _: marker_links(take), _link_shape, lane, measured)
+        self._riding = Measured(lambda take, _: riding(take), _riding_shape, lane, measured)
         self._anatomies: list[Anatomy] = []
         self._ghost: tuple[Take, int, Figure] | None = None
         self._sizes: dict[object, float] = {}
 
     def forget(self) -> None:
         self._anatomies, self._ghost, self._sizes = [], None, {}
+        self._links.forget()
+        self._riding.forget()
 
     def size(self, take: Take) -> float:
         """The body's height, or else the spread of the markers and rigid bodies."""
@@ -124,22 +137,42 @@ class Composer:
         indices = cloud.roster.indices
         selected = [indices[name] for name in self._session.selection.joints if name in indices]
         radius = ball_radius(self.size(self._session.take or take))
-        markers = Markers(cloud.roster, cloud.at(frame), radius, selected, indices.get(hovered or ""))
+        markers = Markers(
+            cloud.roster, cloud.at(frame), radius, selected, indices.get(hovered or ""), cloud.filled_at(frame)
+        )
         balls, trailed = [_marker_balls(markers, self._faulty(frame))], selected[-MOST_TRAILS:] if aids.trails else []
         for step, skin in _onion_frames(take, frame, aids).items():
             tint = rgba("sky") + (rgba("accent" if step < 0 else "good") - rgba("sky")) * 2 * _ONION_OPACITY[step]
             balls.append(replace(markers, points=cloud.at(skin)).balls(tint, 0.6))
-        frames, sources = _trail_frames(take, frame), {"selected": cloud}
-        if ghost is not None and ghost.markers == take.markers:
-            sources = {"ghost": cloud_of(ghost), **sources}
-            balls.append(replace(markers, points=sources["ghost"].at(frame)).balls(rgba("ghost"), 0.75))
+        frames = _trail_frames(take, frame)
         trails = [
-            Trail(marker, frames, source.paths([marker], frames)[:, 0], tone)
-            for tone, source in sources.items()
-            for marker in trailed
+            Trail(m, frames, cloud.paths([m], frames)[:, 0], "selected", cloud.filled(m, frames)) for m in trailed
         ]
+        if ghost is not None and ghost.markers:
+            old = cloud_of(ghost)
+            places, rows = old.at(frame), np.array([old.roster.indices.get(name, -1) for name in take.markers])
+            balls.append(replace(markers, points=places).balls(rgba("ghost"), 0.75))
+            markers = replace(markers, before=np.where(rows >= 0, places[:, rows], np.nan))
+            trails[:0] = [
+                Trail(m, frames, old.paths([rows[m]], frames)[:, 0], "ghost") for m in trailed if rows[m] >= 0
+            ]
+        markers = self._fitted(markers, take, frame, aids)
         solid = Solids.joined([scene.solid, *map(Solids.of_balls, balls)])
         return replace(scene, solid=solid, markers=markers, marker_trails=trails)
+
+    def _fitted(self, markers: Markers, take: Take, frame: int, aids: Aids) -> Markers:
+        """Previews and drags go by what was measured on the committed take, where that fits them."""
+        committed = self._session.take or take
+        if aids.links:
+            fits = _link_shape(committed) == _link_shape(take)
+            markers = replace(markers, links=self._links.of(committed if fits else take))
+        if aids.residuals and can_ride(take):
+            fits = _riding_shape(committed) == _riding_shape(take)
+            if ridden := self._riding.of(committed if fits else take):
+                markers = replace(
+                    markers, expected=take.space.to_stage(ridden.expected(take, np.array([frame]))[..., 0])
+                )
+        return markers
 
     def _of_joints(self, take: Take, ghost: Take | None, frame: int, aids: Aids, hovered: str | None) -> Scene:
         indices, steps = take.skeleton.indices, _onion_frames(take, frame, aids)
@@ -189,6 +222,14 @@ class Composer:
         ]
 
 
+def _link_shape(take: Take) -> object:
+    return take.markers, take.marker_roles, take.space.cm_per_unit
+
+
+def _riding_shape(take: Take) -> object:
+    return take.markers, take.skeleton, take.space
+
+
 def _trail_frames(take: Take, frame: int) -> Array:
     reach = min(max(round(TRAIL_SECONDS * take.fps), 2), _MOST_TRAIL_FRAMES)
     return np.arange(max(frame - reach, 0), min(frame + reach + 1, take.frames))
@@ -206,6 +247,7 @@ def _marker_balls(markers: Markers, faulty: list[str]) -> Array:
     own = np.array([rgba(tone) for tone in _SUBJECT_TONES])[subjects % len(_SUBJECT_TONES)]
     colours = np.array([rgba(side) for side in SIDES])[sides]
     colours += (own - colours) * np.where(sides == 0, 1, 0.4 * (subjects > 0))[:, None]
+    colours[markers.filled] = rgba("filled")
     colours[[markers.roster.indices[name] for name in faulty if name in markers.roster.indices]] = rgba("error")
     return markers.balls(*_highlighted(colours, markers.selected, markers.hovered))
 

@@ -20,6 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from mocap_studio.gui.editor import Editor
+from mocap_studio.gui.jobs import Lane
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.theme import colour, theme
 from mocap_studio.gui.viewport import footprints, hud, marks, sketch, weights
@@ -45,7 +46,8 @@ class View(QWidget):
     def __init__(self, session: Session, editor: Editor) -> None:
         super().__init__()
         self.session, self.aids, self.surface = session, Aids(), Surface(self)
-        self._composer = Composer(session)
+        self.lane = Lane()
+        self._composer = Composer(session, self.lane, self._refresh)
         self.company, self._contacts = Company(session), editor.contacts
         self._director = Director(editor, self._composer)
         self._navigation = Navigation(self)

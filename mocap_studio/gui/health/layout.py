@@ -1,0 +1,77 @@
+"""Where the chart's rows, names and frames lie."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import ceil
+
+from PySide6.QtCore import QPointF, QRectF
+
+from mocap_studio.gui.curves.view import Numbers
+
+RULER = 18
+_LEAST_LINE, _FULL_LINE, _TALLEST_LINE = 11, 14, 22
+_MOST_ABREAST, _MOST_GUTTER = 5, 0.48
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where rows are thinner than text, a line of several names stands beside a band of as many rows."""
+
+    count: int
+    abreast: int
+    """Names on a line."""
+    line: float
+    cell: float
+    """The width of a name with its figure."""
+    area: QRectF
+    """Of the rows."""
+    first: float = 0.0
+    last: float = 1.0
+    scroll: int = 0
+
+    @classmethod
+    def fitted(cls, count: int, cell: float, width: float, height: float, compact: bool) -> Layout:
+        """All rows in sight if that can be read, and else at their full height."""
+        room, cell = max(height - RULER, 1), min(cell, width * _MOST_GUTTER)
+        most = min(_MOST_ABREAST, int(width * _MOST_GUTTER / cell)) if compact else 0
+        abreast = next((n for n in range(1, most + 1) if ceil(count / n) * _LEAST_LINE <= room), None)
+        line = room / max(ceil(count / (abreast or 1)), 1)
+        line = min(line if abreast else max(line, _FULL_LINE), _TALLEST_LINE)
+        gutter = ceil((abreast or 1) * cell) + 4
+        return cls(count, abreast or 1, line, cell, QRectF(gutter, RULER, max(width - gutter, 1), room))
+
+    @property
+    def overflow(self) -> int:
+        return max(round(ceil(self.count / self.abreast) * self.line - self.area.height()), 0)
+
+    @property
+    def in_sight(self) -> range:
+        pitch = self.line / self.abreast
+        return range(int(self.scroll / pitch), min(ceil((self.scroll + self.area.height()) / pitch), self.count))
+
+    @property
+    def frames_per_pixel(self) -> float:
+        return (self.last - self.first) / self.area.width()
+
+    def x(self, frame: Numbers) -> Numbers:
+        return self.area.left() + (frame - self.first) / self.frames_per_pixel
+
+    def frame(self, x: float) -> float:
+        return self.first + (x - self.area.left()) * self.frames_per_pixel
+
+    def strip(self, row: int) -> QRectF:
+        top, bottom = (round(RULER + n * self.line / self.abreast) - self.scroll for n in (row, row + 1))
+        return QRectF(self.area.left(), top, self.area.width(), bottom - top)
+
+    def name_box(self, row: int) -> QRectF:
+        line, column = divmod(row, self.abreast)
+        return QRectF(column * self.cell, RULER + line * self.line - self.scroll, self.cell, self.line)
+
+    def row_at(self, point: QPointF) -> int | None:
+        lines = (point.y() + 0.5 - RULER + self.scroll) / self.line
+        if point.x() < self.area.left():
+            row = int(lines) * self.abreast + min(int(point.x() / self.cell), self.abreast - 1)
+        else:
+            row = int(lines * self.abreast)
+        return row if point.y() >= RULER and 0 <= row < self.count else None
