@@ -7,7 +7,7 @@ from collections.abc import Collection
 from itertools import count
 
 _NUMBERED = re.compile(
-    r"(\*\d+|unlabell?ed.*|(unnamed|unidentified|marker|point|track|traj|u)[ _#-]?\d+|m\d{3,})([_-]\d+)?", re.I
+    r"(\*\d+|unlabell?ed.*|(unnamed|unidentified|marker|point|track|traj|u)[ _#-]?\d+|m\d{3,})([_#-]\d+)?", re.I
 )
 
 

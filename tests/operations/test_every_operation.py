@@ -29,6 +29,13 @@ STEPS = {
     "unaccept": "kind=jitter target=Head",
     "attach-video": "offset=1",
     "attach-sound": "offset=1",
+    "swap-markers": "markers=LASI,Actor:RTOE at=100",
+    "cut-markers": "markers=LASI start=100 end=120 split=yes",
+    "rename-marker": "markers=LASI to=LFWT",
+    "merge-markers": "markers=LASI,Actor:RTOE overlap=replace",
+    "delete-markers": "markers=LASI",
+    "rigid-body": "markers=?FHD,?BHD",
+    "virtual-marker": "markers=LASI,Actor:RTOE",
     "add-clip": "take=other",
     "split-clip": "at=100",
     "apply-pose": f"at=0 data='{pose_text(demo_take(), 90, range(12))}'",
@@ -37,6 +44,7 @@ STEPS = {
     "align": "to=other",
     "blend": "with=other weight=0:0,60:0,120:0.5,180:0",
     "transition": "to=other",
+    "map-markers": "names=LTHI=left-trochanter,C7=none",
     "merge": "with=other",
     "brush": "channels=LeftUpLeg.rx dabs=500,503",
     "bridge-path": "joints=LeftHand start=100 end=120",
@@ -94,7 +102,9 @@ def wearing_markers(take):
     return replace(take, skeleton=Skeleton(), curves=worn.curves, keys={}, layers=(), contacts=None)
 
 
-INPUTS = {}
+INPUTS = {
+    "rigid-body": wearing_markers,
+}
 """For an operation that needs another kind of take: a function from the usual one, which keeps its ranges and notes."""
 
 

@@ -2,5 +2,24 @@
 
 from mocap_studio.operations.base import Operation
 from mocap_studio.operations.markers.fill_gaps import FillGaps
+from mocap_studio.operations.markers.fix_swaps import FixSwaps
+from mocap_studio.operations.markers.hand_edits import (
+    CutMarkers,
+    DeleteMarkers,
+    MergeMarkers,
+    RenameMarker,
+    SwapMarkers,
+)
+from mocap_studio.operations.markers.props import RigidBody, VirtualMarker
 
-OPERATIONS: list[type[Operation]] = [FillGaps]
+OPERATIONS: list[type[Operation]] = [
+    FillGaps,
+    FixSwaps,
+    SwapMarkers,
+    CutMarkers,
+    RenameMarker,
+    MergeMarkers,
+    DeleteMarkers,
+    RigidBody,
+    VirtualMarker,
+]
