@@ -56,7 +56,7 @@ def test_what_is_split_off_merges_back(take):
 
 
 def test_an_overlap_is_refused_or_keeps_the_losing_samples(take):
-    with pytest.raises(MocapError, match="230 frames from frame 0, up to 20.0 cm"):
+    with pytest.raises(MocapError, match=r"230 frames from frame 0, up to 20.0 cm"):
         do(take, "merge-markers markers=A,B")
     before = marker_positions(take)
     for overlap, rows in (("keep", [0, 1]), ("replace", [1, 0])):

@@ -10,6 +10,7 @@ from mocap_studio.operations.markers.hand_edits import (
     RenameMarker,
     SwapMarkers,
 )
+from mocap_studio.operations.markers.label import Label
 from mocap_studio.operations.markers.props import RigidBody, VirtualMarker
 
 OPERATIONS: list[type[Operation]] = [
@@ -22,4 +23,5 @@ OPERATIONS: list[type[Operation]] = [
     DeleteMarkers,
     RigidBody,
     VirtualMarker,
+    Label,
 ]

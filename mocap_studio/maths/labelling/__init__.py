@@ -1,0 +1,1 @@
+"""Gives labels to pieces of trajectories. All in centimetres with Y up."""

@@ -1,0 +1,82 @@
+"""What labelled samples tell of a marker set: its poses, and how well each pair keeps its distance."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mocap_studio.maths import Array, vectors
+
+NEIGHBOURS = 8
+UNKNOWN_CM = 1e3
+_FRAMES, _POSES = 400, 24
+_CHANCE_CM = 30.0
+"""The width over which a wrong point's distance is spread."""
+
+
+def spread_out(items: Array, most: int) -> Array:
+    return items if len(items) <= most else items[np.linspace(0, len(items) - 1, most).astype(int)]
+
+
+def distances(points: Array) -> Array:
+    """(n, n, ...) between points (3, n, ...)."""
+    return vectors.length(points[:, :, None] - points[:, None])
+
+
+def evidence(misfit: Array, spread: Array) -> Array:
+    """The log odds that a distance which is off by `misfit` is that of the pair, not chance."""
+    return np.log(0.375 * _CHANCE_CM / spread * (1 + (misfit / spread) ** 2 / 4) ** -2.5 + 0.03)
+
+
+@dataclass(frozen=True, eq=False)
+class Template:
+    lengths: Array
+    """(labels, labels): the usual distances."""
+    spreads: Array
+    """How far from those they may be expected; `UNKNOWN_CM` for a pair that was never seen together."""
+    poses: Array
+    """(3, labels, poses), with NaN where unseen."""
+
+    @cached_property
+    def neighbours(self) -> Array:
+        """(labels, n): for each, the others that tell most about it, best first."""
+        return np.argsort(self.spreads + 0.02 * self.lengths, axis=1)[:, : min(2 * NEIGHBOURS, len(self.lengths) - 1)]
+
+    def loosened(self) -> Template:
+        """For another take, in which markers may sit otherwise."""
+        return Template(self.lengths, self.spreads + 0.3 + 0.02 * self.lengths, self.poses)
+
+    def joined(self, other: Template) -> Template:
+        """With each pair as the surer of the two knows it."""
+        own = self.spreads <= other.spreads
+        poses = np.concatenate([self.poses, other.poses], axis=2)
+        return Template(np.where(own, self.lengths, other.lengths), np.minimum(self.spreads, other.spreads), poses)
+
+
+def _medians(table: Array) -> Array:
+    """Along the last axis, without NaN; NaN where there is nothing else."""
+    counts = np.isfinite(table).sum(axis=-1, keepdims=True)
+    return np.take_along_axis(np.sort(table), counts // 2, axis=-1)[..., 0]
+
+
+def learnt(points: Array) -> Template:
+    """From labelled points (3, labels, frames).
+
+    A still pose cannot tell which pairs are rigid, so spreads start in proportion to distance, and narrow as far as
+    the body was seen to move.
+    """
+    shown = np.isfinite(points[0]).sum(axis=0)
+    frames = np.union1d(spread_out(np.flatnonzero(shown > 1), _FRAMES), np.isfinite(points[0]).argmax(axis=1))
+    table = distances(points[..., frames].astype(np.float32))
+    lengths, counts = _medians(table), np.isfinite(table).sum(axis=2)
+    known = (counts > 0) & ~np.eye(len(lengths), dtype=bool)
+    off = np.abs(table - lengths[..., None])
+    off = np.minimum(off, 6 * _medians(off)[..., None] + 0.5)
+    seen = np.sqrt(np.nansum(off**2, axis=2) / np.maximum(counts, 1))
+    flex = np.percentile(seen[known] / (lengths[known] + 1), 75) if known.any() else 0
+    doubt = np.maximum(1 / (1 + np.minimum(flex / 0.01, counts / 20)), 0.15)
+    spreads = 1.2 * seen + 0.25 + doubt * (0.3 + 0.06 * lengths + 0.002 * lengths**2)
+    poses = points[..., spread_out(np.flatnonzero(shown >= max(1, 0.9 * shown.max())), _POSES)]
+    return Template(np.where(known, lengths, 0), np.where(known, spreads, UNKNOWN_CM), poses)
