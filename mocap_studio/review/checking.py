@@ -13,6 +13,7 @@ from mocap_studio.review.detectors import (
     feet,
     floor,
     freezes_and_jitter,
+    markers,
     pops,
     spelling,
     stray_poses,
@@ -23,11 +24,14 @@ from mocap_studio.review.findings import SEVERITIES, Finding
 
 _DETECTORS = (
     stray_poses.stray_poses,
+    markers.ghosts,
     tracking.swaps,
     tracking.gaps,
     freezes_and_jitter.freezes,
     freezes_and_jitter.jitter,
     pops.pops,
+    markers.fills,
+    markers.residuals,
     spelling.spelling,
     anatomy.joint_limits,
     anatomy.stretches,

@@ -23,6 +23,9 @@ KINDS = (
     "stray-pose",
     "gap",
     "swap",
+    "ghost",
+    "fill",
+    "residual",
 )
 
 

@@ -60,7 +60,7 @@ def test_freezes_heed_joints_range_and_length():
 def test_frozen_markers_are_mended_and_their_gaps_stay():
     truth = marker_take()
     take = frozen(truth, (85, 90), (150, 158))
-    mended = do(take, "auto-clean").take
+    mended = do(take, "auto-clean gaps=false").take
     for channel in (Channel(name, "px") for name in truth.markers):
         np.testing.assert_allclose(mended.curves[channel], truth.curves[channel], atol=0.3)
 
@@ -104,8 +104,8 @@ def test_each_repair_can_run_alone(switch, word):
 
 
 def test_auto_clean_leaves_sound_takes_of_any_kind():
-    for take in (swaying_take(), marker_take(), swaying_take(frames=1), swaying_take(frames=3)):
+    for take in (swaying_take(), do(marker_take(), "fill-gaps").take, swaying_take(frames=1), swaying_take(frames=3)):
         result = do(take, "auto-clean")
         assert result.take is take and result.summary.startswith("Found nothing") and not result.warnings
     with pytest.raises(MocapError, match="switched off"):
-        do(take, "auto-clean flips=no freezes=no jitter=no pops=no feet=no")
+        do(take, "auto-clean swaps=no gaps=no flips=no freezes=no jitter=no pops=no feet=no")

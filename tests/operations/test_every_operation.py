@@ -10,6 +10,7 @@ import pytest
 
 from mocap_studio.cli import main
 from mocap_studio.errors import MocapError
+from mocap_studio.model.markers import marker_positions, with_markers
 from mocap_studio.model.media import Media, Reference
 from mocap_studio.model.saved_pose import pose_text
 from mocap_studio.model.skeleton import Skeleton
@@ -24,6 +25,7 @@ from mocap_studio.workspace.demo_markers import worn_markers
 from tests.builders import assert_same_motion, do, frozen, keyed_and_layered, marker_take, with_recordings
 
 STEPS = {
+    "solve-shapes": "shapes=a@100-120,b@200-220",
     "add-note": "text=Late start=100 end=120",
     "accept": "kind=pop target=Head start=100 end=120",
     "unaccept": "kind=jitter target=Head",
@@ -44,7 +46,7 @@ STEPS = {
     "align": "to=other",
     "blend": "with=other weight=0:0,60:0,120:0.5,180:0",
     "transition": "to=other",
-    "map-markers": "names=LTHI=left-trochanter,C7=none",
+    "map-markers": "names=LASI=left-heel",
     "merge": "with=other",
     "brush": "channels=LeftUpLeg.rx dabs=500,503",
     "bridge-path": "joints=LeftHand start=100 end=120",
@@ -102,7 +104,15 @@ def wearing_markers(take):
     return replace(take, skeleton=Skeleton(), curves=worn.curves, keys={}, layers=(), contacts=None)
 
 
+def with_a_swap(take):
+    worn = wearing_markers(take)
+    places = marker_positions(worn, names=["LKNE", "LTHI"])
+    places[..., 100:200] = places[:, ::-1, 100:200].copy()
+    return with_markers(worn, ["LKNE", "LTHI"], places)
+
+
 INPUTS = {
+    "fix-swaps": with_a_swap,
     "rigid-body": wearing_markers,
 }
 """For an operation that needs another kind of take: a function from the usual one, which keeps its ranges and notes."""

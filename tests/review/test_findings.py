@@ -131,7 +131,7 @@ def test_one_cause_gives_one_finding_which_its_repair_removes(case):
     (finding,) = serious(take)
     assert (finding.kind, finding.target) == (kind, target)
     assert finding.start <= frame <= finding.end
-    assert (finding.repair is None) == (kind in ("swap", "stretch"))
+    assert (finding.repair is None) == (kind == "stretch")
     if finding.repair:
         assert serious(repaired(take, finding)) == []
 
@@ -196,7 +196,7 @@ def test_a_swap_is_found_across_gaps():
         places[:, 1, 195:205] = places[:, 1, 295:305] = np.nan
 
     (finding,) = (f for f in findings_of(with_markers(hidden_swap)) if f.kind == "swap")
-    assert (finding.start, finding.end) == (205, 294)
+    assert (finding.start, finding.end) == (200, 299)
     assert "M9" in finding.message
 
 

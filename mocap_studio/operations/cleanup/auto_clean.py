@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mocap_studio.errors import MocapError
 from mocap_studio.model.body import bodies
@@ -14,13 +14,15 @@ from mocap_studio.operations.cleanup.euler_repair import EulerRepair
 from mocap_studio.operations.cleanup.freezes import MendFreezes
 from mocap_studio.operations.cleanup.jitter import MendJitter
 from mocap_studio.operations.contacts.foot_lock import FootLock
+from mocap_studio.operations.markers.fill_gaps import FillGaps
+from mocap_studio.operations.markers.fix_swaps import FixSwaps, labelled
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, part
 
 
 @dataclass(frozen=True)
 class AutoClean(Operation):
-    """Mend flips, freezes, jitter and pops, and lock the feet, in one step.
+    """Mend flips, freezes, jitter, pops, and swaps and gaps of markers, and lock the feet, in one step.
 
     Each repair changes only the faults that it finds, and lists them. Steady noise stays: use Smooth for that.
     Feet are locked on humanoids only.
@@ -39,16 +41,18 @@ class AutoClean(Operation):
     jitter: bool = parameter(True, "Filter the stretches where a joint trembles.", label="Mend jitter")
     pops: bool = parameter(True, "Mend pops and steps.", label="Mend pops")
     feet: bool = parameter(True, "Hold planted feet still.", label="Lock feet")
+    swaps: bool = parameter(True, "Give swapped markers their own labels back.", label="Fix swaps")
+    gaps: bool = parameter(True, "Fill the gaps in labelled markers.", label="Fill gaps")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         repairs = self._repairs(take, selection)
-        if not (self.flips or self.freezes or self.jitter or self.pops or self.feet):
+        if not (self.flips or self.freezes or self.jitter or self.pops or self.feet or self.swaps or self.gaps):
             raise MocapError("Every repair is switched off. Switch on at least one.")
         done: list[str] = []
         warnings: list[str] = []
         places: list[Place] = []
-        for index, repair in enumerate(repairs):
-            result = repair.apply(take, selection, part(progress, index / len(repairs), (index + 1) / len(repairs)))
+        for index, (repair, chosen) in enumerate(repairs):
+            result = repair.apply(take, chosen, part(progress, index / len(repairs), (index + 1) / len(repairs)))
             done += [result.summary] * (result.take is not take)
             warnings += result.warnings
             places += result.places
@@ -60,14 +64,28 @@ class AutoClean(Operation):
             summary += " No feet were locked, as the skeleton is not known as a humanoid."
         return Result(take, summary, tuple(warnings), tuple(sorted(places, key=lambda place: place.start)))
 
-    def _repairs(self, take: Take, selection: Selection) -> list[Operation]:
-        """In this order no fault passes for another: a freeze ends in a jump, and jitter is all pops."""
-        joints = bool(selection.joint_indices(take))
+    def _repairs(self, take: Take, selection: Selection) -> list[tuple[Operation, Selection]]:
+        """In this order no fault passes for another: a swap or freeze ends in a jump, and a joint's jitter is all pops.
+
+        Markers lose their spikes before a fill can follow one, and are filtered last, across the fills' seams.
+        """
+        loose = dict.fromkeys(channel.target for channel in selection.loose_channels(take))
+        joints = tuple(take.skeleton.names[joint] for joint in selection.joint_indices(take))
+        markers = tuple(name for name in take.markers if name in loose)
+        named = tuple(name for name in labelled(take) if name in loose)
+        others = (*joints, *(name for name in loose if name not in markers))
+
+        def only(names: tuple[str, ...]) -> Selection | None:
+            return replace(selection, joints=names, markers=()) if names else None
+
         wanted = [
-            (EulerRepair(), self.flips and joints),
-            (MendFreezes(), self.freezes),
-            (MendJitter(), self.jitter),
-            (Despike(), self.pops),
-            (FootLock(), self.feet and joints and bool(bodies(take))),
+            (FixSwaps(), self.swaps, only(named)),
+            (EulerRepair(), self.flips and joints, selection),
+            (MendFreezes(), self.freezes, selection),
+            (MendJitter(), self.jitter, only(others) if markers else selection),
+            (Despike(), self.pops, selection),
+            (FillGaps(), self.gaps, only(named)),
+            (MendJitter(), self.jitter, only(markers)),
+            (FootLock(), self.feet and joints and bodies(take), selection),
         ]
-        return [repair for repair, on in wanted if on]
+        return [(repair, chosen) for repair, on, chosen in wanted if on and chosen]

@@ -9,6 +9,7 @@ import numpy as np
 
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.maths.spans import Span
+from mocap_studio.maths.swaps import Swap
 from mocap_studio.model.body import Body, bodies
 from mocap_studio.model.contacts.points import sole_of
 from mocap_studio.model.pose import Pose, world_pose
@@ -38,6 +39,8 @@ class Survey:
         self.progress: Progress = silent
         self.names = take.skeleton.names
         self.claimed = {name: np.zeros(take.frames, bool) for name in (*self.names, *take.markers)}
+        self.swaps: list[Swap] = []
+        """Among the labelled markers, once they have been sought."""
 
     def claim(self, names: Iterable[str], span: Span) -> None:
         for name in names:

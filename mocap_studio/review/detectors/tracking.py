@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from mocap_studio.maths import Array, vectors
-from mocap_studio.maths.spans import closed, runs
-from mocap_studio.maths.swaps import find_swaps
+from mocap_studio.maths.spans import Span, closed, runs
+from mocap_studio.maths.swaps import Swap, find_swaps, sources_of
 from mocap_studio.model.markers import joint_seen, marker_positions
 from mocap_studio.model.movement import centimetres
+from mocap_studio.model.selection import Selection
+from mocap_studio.operations.base import Operation
 from mocap_studio.operations.curves.bridge import Bridge
+from mocap_studio.operations.markers.fill_gaps import FillGaps
+from mocap_studio.operations.markers.fix_swaps import FixSwaps, culprits, described, labelled, marker_swaps
 from mocap_studio.review.detectors.survey import Survey, graded, inside
 from mocap_studio.review.findings import Finding
 
@@ -41,16 +45,35 @@ def gaps(survey: Survey) -> Iterator[Finding]:
 
 
 def swaps(survey: Survey) -> Iterator[Finding]:
-    for (names, places), rigid in ((_markers(survey), True), (_roots(survey), False)):
-        for one, other, span in find_swaps(places, survey.take.fps, rigid, survey.progress):
-            size = float(np.nanmax(vectors.length(places[:, one] - places[:, other])[inside(span)]))
-            message = f"{names[one]} and {names[other]} have each other's names, up to {centimetres(size)} apart."
-            yield Finding("swap", names[one], *span, size, "cm", graded(size, 0, _SWAP_ERROR_CM), message)
-            survey.claim([names[one], names[other]], span)
+    names, places, survey.swaps = marker_swaps(survey.take, survey.progress)
+    for swap in survey.swaps:
+        repair = FixSwaps(), survey.selection((names[label] for label in swap.labels), swap.span)
+        yield _swap(survey, swap, names, places, repair)
+    names, places = _roots(survey)
+    for swap in find_swaps(places, survey.take.fps, False, survey.progress):
+        yield _swap(survey, swap, names, places, None)
+
+
+def _swap(
+    survey: Survey, swap: Swap, names: Sequence[str], places: Array, repair: tuple[Operation, Selection] | None
+) -> Finding:
+    """Its size is the furthest that two of them are apart: meanwhile or, if one is lost, at their nearest otherwise."""
+    own = places[:, swap.labels]
+    apart = np.fmax.reduce(vectors.length(own[:, :, None] - own[:, None])[np.triu_indices(len(swap.labels), 1)])
+    size = float(np.nan_to_num(np.fmax.reduce(apart[inside(swap.span)])) or np.nan_to_num(np.fmin.reduce(apart)))
+    distance = f", up to {centimetres(size)} apart" * bool(np.isfinite(apart[inside(swap.span)]).any())
+    survey.claim([names[label] for label in swap.labels], swap.span)
+    target, message = names[culprits(swap, places)[0]], f"{described(swap, names, places)}{distance}."
+    return Finding("swap", target, *swap.span, size, "cm", graded(size, 0, _SWAP_ERROR_CM), message, repair)
 
 
 def _markers(survey: Survey) -> tuple[tuple[str, ...], Array]:
-    return survey.take.markers, survey.take.space.to_stage(marker_positions(survey.take))
+    """With any swaps undone: a marker that only wears another's label is not lost."""
+    names = labelled(survey.take)
+    places = survey.take.space.to_stage(marker_positions(survey.take, names=names))
+    if survey.swaps:
+        places = np.take_along_axis(places, sources_of(survey.swaps, places.shape[1:])[None], axis=1)
+    return names, places
 
 
 def _roots(survey: Survey) -> tuple[tuple[str, ...], Array]:
@@ -64,6 +87,11 @@ def _listed(names: Array) -> str:
     return f"{names[0]} is" if len(names) == 1 else f"{names[0]} and {len(names) - 1} more are"
 
 
+def _filling(survey: Survey, names: Array, span: Span) -> tuple[Operation, Selection] | None:
+    markers = [name for name in names.tolist() if name in survey.take.markers]
+    return (FillGaps(), survey.selection(markers, span)) if markers else None
+
+
 def _at_the_ends(survey: Survey, names: Array, lost: Array) -> Iterator[Finding]:
     """A performer who walks into the volume, or out of it, is one cause."""
     end = survey.take.frames - 1
@@ -72,7 +100,8 @@ def _at_the_ends(survey: Survey, names: Array, lost: Array) -> Iterator[Finding]
             missing, seconds = names[np.argsort(-counts)[: np.count_nonzero(counts)]], most / survey.take.fps
             span = (0, most - 1) if word == "first" else (end - most + 1, end)
             message = f"{_listed(missing)} missing from {'up to ' * (len(missing) > 1)}the {word} {seconds:.2f} s."
-            yield Finding("gap", str(missing[0]), *span, 0.0, "cm", graded(seconds, _BRIDGEABLE, np.inf), message)
+            severity = graded(seconds, _BRIDGEABLE, np.inf)
+            yield Finding("gap", str(missing[0]), *span, 0.0, "cm", severity, message, _filling(survey, missing, span))
 
 
 def _within(survey: Survey, names: Array, places: Array) -> Iterator[Finding]:
@@ -86,6 +115,8 @@ def _within(survey: Survey, names: Array, places: Array) -> Iterator[Finding]:
         travel = vectors.length(places[:, rows, last + 1] - places[:, rows, first - 1])
         size, seconds, missing = float(travel.max()), (last - first + 1) / take.fps, names[rows][np.argsort(-travel)]
         severity = graded(size, 0 if seconds > _BRIDGEABLE else _GAP_WARNING_CM, _GAP_ERROR_CM)
-        repair = (Bridge(), survey.selection(missing.tolist(), (first, last))) if seconds <= _BRIDGEABLE else None
+        repair = _filling(survey, missing, (first, last))
+        if seconds <= _BRIDGEABLE and any(name in survey.names for name in missing):
+            repair = Bridge(), survey.selection(missing.tolist(), (first, last))
         message = f"{_listed(missing)} lost for {seconds:.2f} s, over {centimetres(size)} of travel."
         yield Finding("gap", str(missing[0]), first, last, size, "cm", severity, message, repair)

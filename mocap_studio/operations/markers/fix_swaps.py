@@ -1,0 +1,121 @@
+"""Gives markers their own labels back."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocap_studio.errors import MocapError
+from mocap_studio.maths import Array
+from mocap_studio.maths.spans import runs
+from mocap_studio.maths.swaps import Swap, find_swaps, sources_of
+from mocap_studio.model.marker_labels import is_unlabelled
+from mocap_studio.model.markers import marker_filled, marker_positions, with_markers
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Operation, Place, Result, Scope
+from mocap_studio.operations.parameters import parameter
+from mocap_studio.progress import Progress
+
+
+def labelled(take: Take) -> tuple[str, ...]:
+    """The markers that have a label. Where all are merely numbered, the numbers are their labels."""
+    return tuple(name for name in take.markers if not is_unlabelled(name)) or take.markers
+
+
+def marker_swaps(
+    take: Take, progress: Progress, trusted: int | None = None
+) -> tuple[tuple[str, ...], Array, list[Swap]]:
+    """The labelled markers, their measured positions in centimetres, and the swaps among them."""
+    names = labelled(take)
+    points = marker_positions(take, names=names) * take.space.cm_per_unit
+    points[:, marker_filled(take, names=names)] = np.nan
+    return names, points, find_swaps(points, take.fps, True, progress, trusted)
+
+
+def culprits(swap: Swap, points: Array) -> list[int]:
+    """Its labels, with those last that are merely missing."""
+    unseen = np.isnan(points[0, :, swap.span[0] : swap.span[1] + 1]).all(axis=1)
+    return sorted(swap.labels, key=lambda label: unseen[label])
+
+
+def described(swap: Swap, names: Sequence[str], points: Array) -> str:
+    first, *others, last = (names[label] for label in culprits(swap, points))
+    if others:
+        return f"{', '.join([first, *others])} and {last} have one another's names"
+    if np.isnan(points[0, names.index(last), swap.span[0] : swap.span[1] + 1]).all():
+        return f"{first} is really {last}, which seems lost"
+    return f"{first} and {last} have each other's names"
+
+
+@dataclass(frozen=True)
+class FixSwaps(Operation):
+    """Give markers their own labels back, where the tracking took one for another.
+
+    Swaps are told by the distances that a marker keeps from its neighbours, and by its leaps. They may begin or end
+    in a gap, be there from the start, involve three markers or more, or give a lost marker's label to another.
+    Samples only change labels. A swap is undone if any of its markers is selected.
+    """
+
+    name = "fix-swaps"
+    label = "Fix swaps"
+    group = "Markers"
+    scope = Scope.MARKERS | Scope.RANGE
+    sweeping = True
+
+    trusted: int | None = parameter(
+        None,
+        "A frame on which the labels are right. Default: a marker keeps the label that it wears longest.",
+        low=0,
+        unset="none",
+        label="Trusted frame",
+    )
+
+    def is_quick(self, take: Take, selection: Selection) -> bool:
+        return False
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        if not take.markers:
+            raise MocapError(f"{take.name} has no markers.")
+        if self.trusted is not None and self.trusted >= take.frames:
+            raise MocapError(
+                f"trusted={self.trusted} lies outside {take.name}, whose frames are 0 to {take.frames - 1}."
+            )
+        (first, last), chosen = selection.span(take), {channel.target for channel in selection.loose_channels(take)}
+        if chosen.isdisjoint(take.markers):
+            raise MocapError("No marker is selected. Select some, or nothing for all of them.")
+        names, points, swaps = marker_swaps(take, progress, self.trusted)
+        swaps = [s for s in swaps if s.span[0] <= last and s.span[1] >= first and chosen & {names[n] for n in s.labels}]
+        whole = [swap for swap in swaps if first <= swap.span[0] and swap.span[1] <= last]
+        warnings = [
+            f"Left a swap that the range holds only part of ({_place(swap, names, points)})."
+            for swap in swaps
+            if swap not in whole
+        ][:1]
+        if not whole:
+            return Result(take, "Mended nothing." if swaps else "Found no swaps.", tuple(warnings))
+        edited, reopened = _undone(take, names, whole)
+        if reopened:
+            warnings.append(f"Cleared {reopened} fill{'s' * (reopened > 1)} that led from one marker to another.")
+        involved = len({label for swap in whole for label in swap.labels})
+        summary = f"Undid {len(whole)} swap{'s' * (len(whole) > 1)} among {involved} markers."
+        return Result(edited, summary, tuple(warnings), tuple(_place(swap, names, points) for swap in whole))
+
+
+def _place(swap: Swap, names: Sequence[str], points: Array) -> Place:
+    return Place(names[culprits(swap, points)[0]], *swap.span, described(swap, names, points))
+
+
+def _undone(take: Take, names: Sequence[str], swaps: list[Swap]) -> tuple[Take, int]:
+    """Also the number of fills that were cleared, because they joined one marker's path to another's."""
+    sources = sources_of(swaps, (len(names), take.frames))
+    positions = np.take_along_axis(marker_positions(take, names=names), sources[None], axis=1)
+    filled, reopened = np.take_along_axis(marker_filled(take, names=names), sources, axis=0), 0
+    for row in {label for swap in swaps for label in swap.labels}:
+        for first, last in runs(filled[row]):
+            if np.ptp(sources[row, max(first - 1, 0) : last + 2]):
+                positions[:, row, first : last + 1] = np.nan
+                reopened += 1
+    return with_markers(take, names, positions, filled), reopened

@@ -1,0 +1,92 @@
+"""What is left to doubt among markers: unlabelled fragments, long fills, and markers that leave their bone."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from mocap_studio.maths import Array, vectors
+from mocap_studio.maths.spans import closed, runs
+from mocap_studio.model.markers import marker_filled, marker_positions
+from mocap_studio.model.movement import centimetres
+from mocap_studio.model.riding import riding
+from mocap_studio.model.selection import Selection
+from mocap_studio.operations.markers.fill_gaps import FillGaps
+from mocap_studio.operations.markers.fix_swaps import labelled
+from mocap_studio.operations.markers.hand_edits import CutMarkers, DeleteMarkers
+from mocap_studio.review.detectors.survey import Survey, graded, inside
+from mocap_studio.review.findings import Finding
+
+_LONG_FILL, _BRIEFEST, _FLICKER = 0.5, 0.05, 0.25
+"""Seconds."""
+_RIDING_CM, _RESIDUAL_WARNING_CM, _RESIDUAL_ERROR_CM, _TIMES_USUAL = 3.0, 5.0, 15.0, 4.0
+
+
+def ghosts(survey: Survey) -> Iterator[Finding]:
+    """A take may hold hundreds, so they make one finding for each repair."""
+    take, known = survey.take, labelled(survey.take)
+    names = np.array([name for name in take.markers if name not in known])
+    if not len(names):
+        return
+    seen = np.isfinite(marker_positions(take, names=names.tolist())[0])
+    lost = np.isnan(marker_positions(take, names=known)[0])
+    wanted = lost[~lost.all(axis=1)].any(axis=0)
+    useful = (seen & wanted).sum(axis=1) >= _BRIEFEST * take.fps
+    empty = ~seen.any(axis=1)
+    for rows, fact in (
+        (useful, "seen while a labelled one is lost"),
+        (~useful & ~empty, "seen"),
+        (empty, "never seen"),
+    ):
+        if rows.any():
+            longest = int(np.where(rows, seen.sum(axis=1), -1).argmax())
+            first, last = np.flatnonzero(seen[longest] | empty[longest])[[0, -1]].tolist()
+            more = f" and {rows.sum() - 1} more are" if rows.sum() > 1 else " is"
+            message = f"{names[longest]}{more} unlabelled, and {fact}."
+            repair = None if rows is useful else (DeleteMarkers(), Selection(tuple(names[rows].tolist())))
+            severity = "note" if rows is empty else "warning"
+            yield Finding("ghost", str(names[longest]), first, last, 0.0, "cm", severity, message, repair)
+    survey.claim(names.tolist(), (0, take.frames - 1))
+
+
+def fills(survey: Survey) -> Iterator[Finding]:
+    """Markers that are filled on just the same frames make one finding. Its size is the length of the invented path."""
+    take, together = survey.take, defaultdict(list)
+    for name, filled in zip(take.markers, marker_filled(take)):
+        for first, last in runs(filled):
+            if last - first + 1 > _LONG_FILL * take.fps:
+                together[first, last].append(name)
+    for span, names in together.items():
+        paths = (
+            vectors.length(np.diff(marker_positions(take, inside(span), names))).sum(axis=1) * take.space.cm_per_unit
+        )
+        name, size, seconds = names[paths.argmax()], float(paths.max()), (span[1] - span[0] + 1) / take.fps
+        more = f" and {len(names) - 1} more are" if len(names) > 1 else " is"
+        message = f"{name}{more} filled, not measured, for {seconds:.2f} s, over {centimetres(size)} of travel."
+        repair = FillGaps(filled="refill"), survey.selection(names, span)
+        yield Finding("fill", name, *span, size, "cm", "warning", message, repair)
+
+
+def residuals(survey: Survey) -> Iterator[Finding]:
+    """Only of markers that otherwise ride on a bone: a prop's do not."""
+    take = survey.take
+    if not take.markers or not len(take.skeleton):
+        return
+    ride = riding(take)
+    for name, joint, off in zip(take.markers, ride.joints, ride.residuals(take)):
+        if np.isnan(off).all() or (usual := np.nanmedian(off)) > _RIDING_CM:
+            continue
+        off = np.where(survey.claimed[name] | ~survey.sound(joint), np.nan, off)
+        for span in _stretches(off, max(_RESIDUAL_WARNING_CM, _TIMES_USUAL * usual), take.fps):
+            size = float(np.nanmax(off[inside(span)]))
+            message = f"{name} is up to {centimetres(size)} from its place on {survey.names[joint]}."
+            repair = CutMarkers(), survey.selection([name], span)
+            yield Finding("residual", name, *span, size, "cm", graded(size, 0, _RESIDUAL_ERROR_CM), message, repair)
+
+
+def _stretches(off: Array, limit: float, fps: float) -> list[tuple[int, int]]:
+    """Those that pass the limit, from where they reach half of it."""
+    spans = runs(closed(off > limit / 2, _FLICKER * fps))
+    return [span for span in spans if (off[inside(span)] > limit).sum() >= _BRIEFEST * fps]
