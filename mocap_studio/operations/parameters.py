@@ -34,6 +34,7 @@ def parameter(
     joint: bool = False,
     marker: bool = False,
     pairs: bool = False,
+    suggested: bool = True,
 ) -> Any:
     """A field of type bool, int, float, str, OtherTake or a Literal, a tuple of one of these, or any of them or None.
 
@@ -41,11 +42,11 @@ def parameter(
     when: (another parameter, its values) for which this one matters. hidden: the panel leaves it out.
     playhead: a frame that the window takes from the playhead. curve: text that `parse_keys` reads.
     joint: text that names a joint, or is empty for what `unset` says. marker: likewise, a marker.
-    pairs: a tuple of texts that `parse_pairs` reads.
+    pairs: a tuple of texts that `parse_pairs` reads. suggested: the panel offers a take where none is given.
     """
     facts: dict[str, Any]
     facts = {"help": help, "unit": unit, "low": low, "high": high, "slider": slider, "label": label, "unset": unset}
-    facts |= {"curve": curve, "joint": joint, "marker": marker, "pairs": pairs}
+    facts |= {"curve": curve, "joint": joint, "marker": marker, "pairs": pairs, "suggested": suggested}
     return field(
         default=default, metadata={"parameter": facts | {"when": when, "hidden": hidden, "playhead": playhead}}
     )
@@ -73,6 +74,7 @@ class Parameter:
     joint: bool = False
     marker: bool = False
     pairs: bool = False
+    suggested: bool = True
 
     @property
     def key(self) -> str:

@@ -23,6 +23,7 @@ from mocap_studio.operations.steps import bound, from_values, parse, to_text
 from mocap_studio.workspace.demo import clean_walk, demo_take
 from mocap_studio.workspace.demo_markers import worn_markers
 from tests.builders import assert_same_motion, do, frozen, keyed_and_layered, marker_take, with_recordings
+from tests.faces import with_a_face
 
 STEPS = {
     "solve-shapes": "shapes=a@100-120,b@200-220",
@@ -112,6 +113,9 @@ def with_a_swap(take):
 
 
 INPUTS = {
+    "stabilize": with_a_face,
+    "drive-joints": lambda take: do(with_a_face(take), "stabilize").take,
+    "solve-shapes": with_a_face,
     "fix-swaps": with_a_swap,
     "rigid-body": wearing_markers,
 }

@@ -23,6 +23,8 @@ class Cast:
     joints: set[Item]
     markers: list[Item]
     tips: dict[Item | None, list[Item]]
+    shapes: dict[Item, str]
+    """The name of each blend shape's channel."""
 
 
 def cast_of(scene: Scene, stacks: Sequence[Stack]) -> Cast:
@@ -52,7 +54,14 @@ def cast_of(scene: Scene, stacks: Sequence[Stack]) -> Cast:
     for end in filter(ends.__contains__, models):
         tips[end.parent].append(end)
     models = [model for model in models if model in needed]
-    return Cast(dict(zip(models, unique_names(model.name for model in models))), joints, markers, dict(tips))
+    shapes = {channel: _shape_name(scene, channel) for channel in scene.all("Deformer")}
+    return Cast(dict(zip(models, unique_names(model.name for model in models))), joints, markers, dict(tips), shapes)
+
+
+def _shape_name(scene: Scene, channel: Item) -> str:
+    """Maya puts the deformer's name and a dot in front, but in Blender's `smile.L` the dot is the shape's own."""
+    is_whole = any(shape.name == channel.name for shape, _ in scene.sources(channel, "Geometry"))
+    return channel.name if is_whole else channel.name.rpartition(".")[2]
 
 
 def _parents_first(models: Sequence[Item]) -> list[Item]:

@@ -10,6 +10,7 @@ from mocap_studio.formats.fbx.joints import AS_MATRIX, BY_COMPONENT
 from mocap_studio.formats.fbx.nodes import Node, leaf
 from mocap_studio.formats.fbx.objects import SCENE_ROOT, Objects, entry, properties
 from mocap_studio.formats.fbx.scene import END_SITE, MARKER, ORDERS, ROTATION, SCALING, TRANSLATION, VISIBILITY
+from mocap_studio.formats.fbx.shapes import add_shapes, is_weight
 from mocap_studio.maths import Array, euler, quaternions
 from mocap_studio.model import tracks
 from mocap_studio.model.building import unique_names
@@ -49,6 +50,10 @@ class Models:
         markers = dict.fromkeys(name for take in takes for name in take.markers)
         self.markers = {name: self._marker(name) for name in markers}
         self.holder = self.joints[0] if self.joints else self._model("Channels", "Null", numbers) if numbers else 0
+        weights = [name for name in scalars if is_weight(name, takes)]
+        shapes = add_shapes(objects, [self.scalars[name] for name in weights], self._first.space.cm_per_unit)
+        self.shapes = dict(zip(weights, shapes))
+        """The blend shape that a scalar channel is as well."""
 
     def _joint(self, joint: Joint, numbers: Sequence[Node]) -> int:
         entries = [

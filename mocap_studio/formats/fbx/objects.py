@@ -25,7 +25,7 @@ _TYPES = {
     "Vector3D": ("Vector", "D"),
 }
 _CLASSES = {"AnimationStack": "AnimStack", "AnimationLayer": "AnimLayer"}
-_CLASSES |= {"AnimationCurveNode": "AnimCurveNode", "AnimationCurve": "AnimCurve"}
+_CLASSES |= {"AnimationCurveNode": "AnimCurveNode", "AnimationCurve": "AnimCurve", "BlendShapeChannel": "SubDeformer"}
 
 
 def entry(name: str, kind: str, *values: Any, flags: str = "") -> Node:
@@ -45,7 +45,8 @@ class Objects:
 
     def add(self, node_name: str, name: str, kind: str, children: Iterable[Node]) -> int:
         """Returns its id."""
-        key, full_name = _DOCUMENT_ID + 1 + len(self._nodes), f"{name}\0\1{_CLASSES.get(node_name, node_name)}"
+        class_name = _CLASSES.get(kind) or _CLASSES.get(node_name, node_name)
+        key, full_name = _DOCUMENT_ID + 1 + len(self._nodes), f"{name}\0\1{class_name}"
         self._nodes.append(block(node_name, children, "LSS", key, full_name, kind))
         return key
 

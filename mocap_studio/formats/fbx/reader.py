@@ -18,7 +18,7 @@ from mocap_studio.formats.fbx.joints import joint_of, with_inherited_scale
 from mocap_studio.formats.fbx.nodes import Damaged, Document
 from mocap_studio.formats.fbx.old_takes import old_stacks
 from mocap_studio.formats.fbx.playing import Player, Track
-from mocap_studio.formats.fbx.scene import ROTATION, TRANSLATION, VISIBILITY, Item, Scene, Stack
+from mocap_studio.formats.fbx.scene import PERCENT, ROTATION, TRANSLATION, VISIBILITY, Item, Scene, Stack
 from mocap_studio.formats.fbx.settings import Settings, settings_of
 from mocap_studio.formats.fbx.timing import timing
 from mocap_studio.formats.text.decoding import open_text
@@ -111,7 +111,7 @@ def _take(
     whole, sheared = with_inherited_scale(_with_tracks(replace(blank, skeleton=Skeleton(tuple(joints))), found), models)
     if sheared:
         warn(f"has uneven scales that shear the bones above {sheared[0]}; translations keep the joints in place.")
-    loose = dict(_markers(whole, cast, player)) | _scalars(player)
+    loose = dict(_markers(whole, cast, player)) | _scalars(cast, player)
     take = _with_tracks(_only_joints(whole, {cast.names[model] for model in cast.joints}), loose)
     if not any(len(keys) > 1 for keys in take.keys.values()):
         take = replace(take, keys={})
@@ -150,26 +150,39 @@ def _markers(whole: Take, cast: Cast, player: Player) -> Iterator[tuple[Channel,
         yield channel, whole.keys[local] if local in whole.keys and (whole.curves[local] == samples).all() else samples
 
 
-def _scalars(player: Player) -> dict[Channel, Track]:
+def _scalars(cast: Cast, player: Player) -> dict[Channel, Track]:
     """Blend shapes, as weights from 0 to 1, and the numbers that users added. A repeated name gets its owner's."""
     found: list[tuple[Item, str, Track]] = []
     targets = {target: len(curves) for _, layer in player.layers for target, curves in layer.items()}
     for (item, name), size in targets.items():
         if not player.is_keyed(item, name):
             continue
-        if name == "DeformPercent":
+        if name == PERCENT:
             percent = player.tracks(item, name, 1)[0]
             weight = percent.scaled(0.01) if isinstance(percent, Keys) else percent / 100
-            found.append((item, item.name.rpartition(".")[2], weight))
+            found.append((item, cast.shapes.get(item, item.name.rpartition(".")[2]), weight))
         elif item.is_users(name) and name not in _BOOKKEEPING:
             label = name.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
             labels = [label] if size == 1 else [label + axis for axis in "XYZ"]
             found += [(item, *pair) for pair in zip(labels, player.tracks(item, name, len(labels)))]
+    found = _without_echoes(found, cast, player)
     counts = Counter(name for _, name, _ in found)
     names = (
         name if counts[name] == 1 or item.name.endswith(name) else f"{item.name}_{name}" for item, name, _ in found
     )
     return {Channel(name, VALUE): track for name, (_, _, track) in zip(unique_names(names, "Channel"), found)}
+
+
+def _without_echoes(found: list[tuple[Item, str, Track]], cast: Cast, player: Player) -> list[tuple[Item, str, Track]]:
+    """A weight that is both a user property and a blend shape, as in our own files, is one channel."""
+    numbers = {name: player.samples(track) for item, name, track in found if item not in cast.shapes}
+    return [
+        (item, name, track)
+        for item, name, track in found
+        if not (
+            item in cast.shapes and name in numbers and np.allclose(player.samples(track), numbers[name], atol=1e-4)
+        )
+    ]
 
 
 def _rest_pose(take: Take, cast: Cast) -> dict[str, object]:

@@ -15,6 +15,8 @@ from mocap_studio.progress import Progress, counted
 
 TRANSLATION, ROTATION, SCALING = "Lcl Translation", "Lcl Rotation", "Lcl Scaling"
 VISIBILITY = "Visibility"
+PERCENT = "DeformPercent"
+"""A blend shape's weight, from 0 to 100."""
 END_SITE = "EndSite"
 """A user property of ours, on a bone that only marks where its parent ends."""
 MARKER = "Marker"

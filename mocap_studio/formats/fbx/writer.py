@@ -13,7 +13,7 @@ from mocap_studio.formats.fbx.curves import STEPPED, key_nodes, sample_nodes
 from mocap_studio.formats.fbx.models import Models
 from mocap_studio.formats.fbx.nodes import Node, Packed
 from mocap_studio.formats.fbx.objects import Objects, entry, properties
-from mocap_studio.formats.fbx.scene import ROTATION, SCALING, TRANSLATION, VISIBILITY
+from mocap_studio.formats.fbx.scene import PERCENT, ROTATION, SCALING, TRANSLATION, VISIBILITY
 from mocap_studio.formats.fbx.settings import TICKS_PER_SECOND
 from mocap_studio.maths import Array, gaps
 from mocap_studio.model.building import unique_names
@@ -112,11 +112,13 @@ class _Stack:
             if not gaps.seen(self.take.curves[channel]).all():
                 output.warn("FBX cannot hold the gaps of scalar channels; they are bridged.")
             self._animate(models.holder, written, {written: self._curve(channel)})
+            if name in models.shapes:
+                self._animate(models.shapes[name], PERCENT, {PERCENT: self._curve(channel, 100)})
 
-    def _curve(self, channel: Channel) -> list[Node]:
+    def _curve(self, channel: Channel, factor: float = 1) -> list[Node]:
         if keys := self.take.keys.get(channel):
-            return key_nodes(Packed.of("l", self._ticks(keys.times)), keys, self.take.fps)
-        samples = gaps.bridged(self.take.samples(channel))
+            return key_nodes(Packed.of("l", self._ticks(keys.times)), keys.scaled(factor), self.take.fps)
+        samples = gaps.bridged(self.take.samples(channel)) * factor
         if samples.min() == samples.max():
             return sample_nodes(self._ends, samples[: self._ends.count])
         return sample_nodes(self._every_frame, samples)

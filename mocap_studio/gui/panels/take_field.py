@@ -35,7 +35,7 @@ class TakeField(Field):
         entries, current = self.session.document.entries, self.session.entry
         others = value if self.parameter.many else filter(None, [value])
         chosen = [entry for other in others if (entry := self._entry_of(other))]
-        if not chosen and current is not None and len(entries) > 1:
+        if not chosen and self.parameter.suggested and current is not None and len(entries) > 1:
             chosen = [entries[(entries.index(current) + 1) % len(entries)]]
         self._show(chosen)
 

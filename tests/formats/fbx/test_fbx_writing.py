@@ -128,3 +128,19 @@ def test_a_rig_goes_back_with_its_rest_pose(path):
     returned(registry.read(swinging_chain(lambda i, r: {"turned": (10, 20, i)})[0].saved(path)).takes[0], path)
     models = Scene(binary.parse(path.read_bytes())).all("Model")
     assert [model.vector("Lcl Rotation").tolist() for model in models] == [[10, 20, index] for index in range(4)]
+
+
+def test_weights_are_blend_shapes_too_but_angles_are_not(path):
+    ramp = np.linspace(0, 1, 240)
+    curves = {Channel("smile.L", "value"): ramp, Channel("Knee", "value"): 90 * ramp}
+    take = replace(marker_take(), curves=curves).with_keys({Channel("jaw", "value"): Keys.constant(0.25)})
+    assert returned(take, path).scalars == take.scalars
+    document = binary.parse(path.read_bytes(), lambda share: None)
+    for model in document.root.child("Objects").all("Model"):
+        model.child("Properties70").children = []
+    path.write_bytes(b"".join(binary.serialized(document)))
+    shapes = registry.read(path).takes[0]
+    assert shapes.scalars == ("smile.L", "jaw")
+    np.testing.assert_allclose(
+        [shapes.curves[name, "value"] for name in shapes.scalars], [ramp, [0.25] * 240], atol=1e-6
+    )
