@@ -14,7 +14,7 @@ from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.base import Format, Glance, Output, Reading, ReadOptions
 from mocap_studio.model import limits
 from mocap_studio.model.layering import flattened
-from mocap_studio.model.recordings import SEEN, is_valid
+from mocap_studio.model.recordings import FILLED, SEEN, is_valid
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import exact_rate
@@ -36,6 +36,10 @@ def _has_lost_joints(take: Take) -> bool:
     return any(channel.kind == SEEN and not samples.all() for channel, samples in take.curves.items())
 
 
+def _has_filled(take: Take) -> bool:
+    return any(channel.kind == FILLED and samples.any() for channel, samples in take.curves.items())
+
+
 FEATURES: Mapping[str, Callable[[Take], str]] = {
     "skeleton": lambda take: "the skeleton" if len(take.skeleton) and take.markers else "",
     "rotations": lambda take: (
@@ -47,6 +51,7 @@ FEATURES: Mapping[str, Callable[[Take], str]] = {
     "analog": lambda take: f"analog channels ({len(take.analog.names)})" if take.analog else "",
     "events": lambda take: f"events ({len(take.events)})" if take.events else "",
     "gaps": lambda take: "the gaps of rigid bodies; they are bridged" if _has_lost_joints(take) else "",
+    "filled": lambda take: "which marker samples were filled; they look measured" if _has_filled(take) else "",
     "keys": lambda take: "keys and tangents; it gets a sample on every frame" if take.keys else "",
     "ranges": lambda take: f"named ranges ({', '.join(r.name for r in take.ranges)})" if take.ranges else "",
     "timecode": lambda take: f"the start timecode ({take.timebase.timecode(0)})" if _has_own_timecode(take) else "",
@@ -168,6 +173,7 @@ def can_hold(take: Take, format: Format) -> bool:
 def losses(take: Take, format: Format) -> tuple[str, ...]:
     """A sentence for each thing that the take has and the format cannot hold."""
     implied: tuple[str, ...] = () if "skeleton" in format.holds else ("hierarchy", "gaps", "keys")
+    implied += ("filled",) * ("markers" not in format.holds)
     if "segments" in format.holds and len(take.skeleton) == len(take.skeleton.roots):  # only without a hierarchy
         implied += ("skeleton", "rotations")
     lost = (described(take) for feature, described in FEATURES.items() if feature not in {*format.holds, *implied})

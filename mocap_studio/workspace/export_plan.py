@@ -12,6 +12,7 @@ from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats import naming, registry
 from mocap_studio.formats.base import Format
 from mocap_studio.maths.spans import Span
+from mocap_studio.model.recordings import FILLED
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, silent
 from mocap_studio.workspace.delivery import Conversion
@@ -125,6 +126,7 @@ class Planner:
             else:
                 take = slot.peek(progress)
             stubs = {channel: samples.min(keepdims=True) for channel, samples in take.loose_curves.items()}
+            stubs |= {channel: take.curves[channel].max(keepdims=True) for channel in stubs if channel.kind == FILLED}
             analog = take.analog and replace(take.analog, values=take.analog.values[:, :1].copy())
             self._outlines[slot] = replace(take, curves=stubs, analog=analog)
         return self._outlines[slot]

@@ -9,7 +9,7 @@ FORMAT = Format(
     "C3D",
     (".c3d",),
     sniff,
-    holds=frozenset({"markers", "scalars", "analog", "events", "timecode", "segments"}),
+    holds=frozenset({"markers", "filled", "scalars", "analog", "events", "timecode", "segments"}),
     read=read,
     write=write,
     glance=glance,

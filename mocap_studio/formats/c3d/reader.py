@@ -61,6 +61,9 @@ def _take(path: Path, stream: BinaryIO, layout: Layout, spans: Sequence[range], 
         poses = _poses(stream, layout, spans, part(progress, 0.7, 1))
         analog = analog_of(parameters, raw_analog)
     markers, curves, kept = sorted_points(parameters, values)
+    listed = residuals.listed_as_filled(parameters, layout.points) if UP_AXIS in parameters else None
+    rows = {row: name for row, name in enumerate(kept["names"]) if name not in kept["outputs"]}
+    curves |= residuals.filled_masks(rows, ~np.isnan(values[0]), words, listed)
     names = labels(parameters, "ROTATION", layout.segments, "Segment")
     skeleton, segment_curves = free_segments(names, poses[:3], poses[3:])
     space = _space(parameters, markers.values if markers.names else poses[:3])

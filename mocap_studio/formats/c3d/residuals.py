@@ -9,11 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from mocap_studio.formats.c3d.parameters import Parameters
 from mocap_studio.maths import Array
+from mocap_studio.model.markers import marker_filled
+from mocap_studio.model.recordings import FILLED
+from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 
 _MOST_SAMPLES = 1 << 20
 """They are saved with every version of a take, so those of a very long one are let go."""
+_FILLED_POINTS = "MOCAP_STUDIO:FILLED_POINTS"
+"""In our own files, the labels whose 0 means filled. In the others it comes from resampling, or from no residuals."""
 
 
 def packed(words: Array) -> str:
@@ -37,3 +43,29 @@ def carried(take: Take, names: Sequence[str], kept: Mapping[str, Any]) -> Array:
         if name in captured:
             words[row, whole] = captured[name][sources]
     return words
+
+
+def put_filled(take: Take, words: Array, parameters: Parameters) -> None:
+    """Filled samples get 0, and the measured ones around them at least 1. The markers are the first of the points."""
+    filled = marker_filled(take)
+    if not (rows := np.flatnonzero(filled.any(axis=1))).size:
+        return
+    told = rows if words.any() else np.arange(len(filled))
+    words[told] = np.where(filled[told], 0, np.maximum(words[told], 1))
+    labels = parameters.texts("POINT:LABELS", len(words))
+    parameters.put_texts(_FILLED_POINTS, [labels[row] for row in rows])
+
+
+def filled_masks(markers: Mapping[int, str], seen: Array, words: Array, listed: Array | None) -> dict[Channel, Array]:
+    """markers: by their row among the points. listed: see `listed_as_filled`.
+
+    A point that never has a residual is virtual, or comes from a program that writes none: it is not filled.
+    """
+    filled = seen & (words == 0) & (words.any(axis=1) if listed is None else listed)[:, None]
+    return {Channel(name, FILLED): filled[row].astype(float) for row, name in markers.items() if filled[row].any()}
+
+
+def listed_as_filled(parameters: Parameters, count: int) -> Array:
+    """A mask of the points of one of our own files."""
+    listed = set(parameters.texts(_FILLED_POINTS))
+    return np.array([label in listed for label in parameters.texts("POINT:LABELS", count)], bool)

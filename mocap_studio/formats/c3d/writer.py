@@ -38,6 +38,8 @@ def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
     first_frame = max(take.timebase.first_frame, 0)
     with np.errstate(over="ignore"):
         points = put_points(take, _markers(take, parameters), kept, parameters, output)
+        words = residuals.carried(take, points.names, kept)
+        residuals.put_filled(take, words, parameters)
         analog = put_analog(take, parameters, output)
         put_segments(take, set(points.names), parameters, output)
         put_events(take, first_frame, parameters)
@@ -48,7 +50,7 @@ def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
         section = _placed_section(parameters, data_bytes, has_segments(take))
         stream = output.open()
         stream.write(_header(take, first_frame, analog.shape[1], parameters) + section)
-        stream.writelines(_data_pieces(points.values, residuals.carried(take, points.names, kept), analog, progress))
+        stream.writelines(_data_pieces(points.values, words, analog, progress))
         if has_segments(take):
             stream.write(bytes(-stream.tell() % BLOCK))
             stream.writelines(segment_pieces(take))

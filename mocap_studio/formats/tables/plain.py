@@ -17,7 +17,7 @@ from mocap_studio.maths import Array, gaps
 from mocap_studio.model.building import unique_names
 from mocap_studio.model.marker_guess import guess_marker_space
 from mocap_studio.model.markers import marker_curves
-from mocap_studio.model.recordings import SEEN, VALUE
+from mocap_studio.model.recordings import FILLED, SEEN, VALUE
 from mocap_studio.model.skeleton import KINDS, Channel, Joint, Skeleton
 from mocap_studio.model.space import CM_PER_UNIT, Space
 from mocap_studio.model.take import Take
@@ -132,6 +132,8 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     tracks = np.array([track * (size / sizes[0]) for track, size in zip(points.values(), sizes)])
     positions = tracks.reshape(-1, 3, values.shape[1]).swapaxes(0, 1)
     curves |= marker_curves(points, positions)
+    for mask in (Channel(name, FILLED) for name in points if f"{name}.{FILLED}" in columns):
+        curves[mask] = (columns.pop(str(mask)) > 0.5).astype(float)
     curves |= {Channel(c.removesuffix(f".{VALUE}") or c, VALUE): samples.copy() for c, samples in columns.items()}
     space = settings.space if settings else Space()
     if points and not settings:

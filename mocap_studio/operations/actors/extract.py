@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from mocap_studio.errors import MocapError, did_you_mean
+from mocap_studio.model.marker_sets import subjects
 from mocap_studio.model.recordings import SEEN
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Skeleton
@@ -29,6 +30,12 @@ def _subject(name: str) -> str:
     return name.rpartition(":")[0]
 
 
+def _owners(take: Take) -> dict[str, str]:
+    """Of the markers and scalar channels that have one. A marker set also shows prefixes without a colon."""
+    worn = {marker: subject.name for subject in subjects(take) for marker in (*subject.roles, *subject.unknown)}
+    return {name: owner for name in (*take.markers, *take.scalars) if (owner := _subject(name) or worn.get(name))}
+
+
 def _actors(take: Take) -> dict[str, _Part]:
     """By the prefix before a colon, or else by the root's name. Markers without a prefix belong to nobody."""
     skeleton = take.skeleton
@@ -37,8 +44,8 @@ def _actors(take: Take) -> dict[str, _Part]:
     for root in skeleton.roots:
         name = skeleton.names[root]
         joints.setdefault(_subject(name) or name, []).extend(skeleton.names[j] for j in skeleton.branch(root))
-    for name in filter(_subject, (*take.markers, *take.scalars)):
-        loose.setdefault(_subject(name), []).append(name)
+    for name, owner in _owners(take).items():
+        loose.setdefault(owner, []).append(name)
     return {name: _Part(tuple(joints.get(name, ())), tuple(loose.get(name, ()))) for name in joints | loose}
 
 
@@ -76,6 +83,7 @@ def _only_roots(take: Take, joints: Collection[str], loose: Collection[str]) -> 
         keys={channel: keys for channel, keys in take.keys.items() if channel in curves},
         layers=tuple(layer for layer in layers if layer.curves),
         roles=carried_roles(take, skeleton),
+        marker_roles={marker: role for marker, role in take.marker_roles.items() if marker in loose},
         contacts=take.contacts and tuple(contact for contact in take.contacts if contact.joint in joints),
     )
 
@@ -123,7 +131,7 @@ class Extract(Operation):
         summary = f"{len(pieces)} new take{'s' * (len(pieces) > 1)}: {listed}."
         warnings = []
         everyone = self.what == "actors" and not (self.actor or selection.joints or selection.markers)
-        if everyone and (unowned := [name for name in (*take.markers, *take.scalars) if not _subject(name)]):
+        if everyone and (unowned := {*take.markers, *take.scalars} - _owners(take).keys()):
             warnings.append(
                 f"Markers and scalar channels without a prefix ({len(unowned)}) belong to no actor. "
                 "Extract them with what=markers or what=scalars."

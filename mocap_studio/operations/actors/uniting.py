@@ -59,6 +59,7 @@ def united(take: Take, other: Take) -> Take:
         keys={**take.keys, **other.keys},
         layers=_layers(take, other),
         roles=carried_roles(take, skeleton) | carried_roles(other, skeleton),
+        marker_roles={**take.marker_roles, **other.marker_roles},
         contacts=None if undetected else tuple(sorted((*contacts_of(take), *contacts_of(other)))),
         ranges=tuple(replace(r, name=name) for r, name in zip(ranges, unique_names(r.name for r in ranges))),
         notes=tuple(sorted({*take.notes, *other.notes})),

@@ -64,6 +64,8 @@ class Mirror(Operation):
             edited = replace(edited, contacts=tuple(contacts))
         if props := [skeleton.names[root] for root in skeleton.roots if root not in actors]:
             warnings += (f"Only humanoids are mirrored, so these stay as they were: {', '.join(props)}.",)
+        if take.markers:
+            warnings += ("Markers stay as they were recorded, so they no longer lie on the body.",)
         if (uneven := max(_unevenness(take, body) for body in found)) > _UNEVEN_CM:
             warnings += (f"The legs differ by {centimetres(uneven)}, so feet may slide; foot-lock mends that.",)
         pairs = sum(name != twin for name, twin in twins.items()) // 2

@@ -39,6 +39,7 @@ def renamed(take: Take, names: Mapping[str, str]) -> Take:
             for layer in take.layers
         ),
         roles={role: new(joint) for role, joint in take.roles.items()},
+        marker_roles={new(marker): role for marker, role in take.marker_roles.items()},
         contacts=take.contacts and tuple(replace(c, joint=new(c.joint)) for c in take.contacts),
         accepted=tuple(replace(fault, target=new(fault.target)) for fault in take.accepted),
     )
