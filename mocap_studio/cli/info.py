@@ -11,7 +11,8 @@ import numpy as np
 from mocap_studio.cli import console
 from mocap_studio.cli.reading import read_input
 from mocap_studio.model.body import bodies
-from mocap_studio.model.markers import marker_positions
+from mocap_studio.model.marker_sets import subjects
+from mocap_studio.model.markers import marker_filled, marker_positions
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import rate_text
 
@@ -36,6 +37,7 @@ def _facts(take: Take) -> dict[str, Any]:
         "joints": take.skeleton.names,
         "roles": _roles(take),
         "markers": take.markers,
+        "subjects": [asdict(subject) for subject in subjects(take)],
         "scalars": take.scalars,
         "analog": take.analog.names if take.analog else [],
         "events": [asdict(event) for event in take.events],
@@ -60,7 +62,8 @@ def _markers(take: Take) -> str:
     if not take.markers:
         return ""
     gappy = int(np.isnan(marker_positions(take)).any(axis=(0, 2)).sum())
-    return f"{len(take.markers)}, {gappy or 'none'} with gaps"
+    filled = int(marker_filled(take).any(axis=1).sum())
+    return f"{len(take.markers)}, {gappy or 'none'} with gaps" + f", {filled} with filled samples" * bool(filled)
 
 
 def _description(take: Take) -> str:
@@ -73,6 +76,7 @@ def _description(take: Take) -> str:
         "Roles": "; ".join(", ".join(map("=".join, roles.items())) for roles in _roles(take)),
         "Orders": ", ".join(dict.fromkeys(joint.order for joint in skeleton.joints if joint.rotates)),
         "Markers": _markers(take),
+        "Subjects": "; ".join(map(str, subjects(take))),
         "Scalars": len(take.scalars),
         "Analog": len(take.analog.names) if take.analog else 0,
         "Events": len(take.events),

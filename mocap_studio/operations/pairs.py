@@ -4,8 +4,46 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
 
 from mocap_studio.errors import MocapError
+from mocap_studio.model.take import Take
+
+NONE, AUTO = "none", "auto"
+"""In place of a partner: it has none, or the program chooses."""
+
+
+@dataclass(frozen=True)
+class PairRow:
+    name: str
+    partner: str
+    """Empty for none."""
+    chosen: bool = False
+    """By the user."""
+    wanting: bool = False
+    """It should have a partner and has none, so it is listed first."""
+    suggestion: str = ""
+
+
+@dataclass(frozen=True)
+class PairTable:
+    """What the window shows for a parameter that pairs names."""
+
+    caption: str
+    headings: tuple[str, str]
+    rows: tuple[PairRow, ...]
+    choices: Mapping[str, tuple[str, ...]]
+    """The possible partners, by the title of their submenu; those under "" are in none."""
+    portable: Mapping[str, str]
+    """The pairs to save for other takes."""
+
+
+@runtime_checkable
+class Pairing(Protocol):
+    """An operation whose pairs are edited in a table."""
+
+    def pair_table(self, take: Take) -> PairTable: ...
 
 
 def parse_pairs(items: Iterable[str], key: str) -> dict[str, str]:

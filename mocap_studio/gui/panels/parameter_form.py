@@ -11,11 +11,14 @@ from PySide6.QtWidgets import QFormLayout, QLabel, QWidget
 from mocap_studio.gui.panels.curve_field import CurveField
 from mocap_studio.gui.panels.fields import Field, Switch, field_for
 from mocap_studio.gui.panels.joint_field import JointField
+from mocap_studio.gui.panels.pairs_field import PairsField
 from mocap_studio.gui.panels.take_field import TakeField
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import label
+from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation
 from mocap_studio.operations.other_take import OtherTake
+from mocap_studio.operations.pairs import Pairing, PairTable
 from mocap_studio.operations.parameters import Parameter, parameters_of
 
 LABEL_WIDTH = 66
@@ -49,11 +52,20 @@ class ParameterForm(QWidget):
     def __init__(self, operation: Operation, session: Session) -> None:
         super().__init__()
         self.declaration = type(operation)
-        self.fields = {p.name: _field(p, session) for p in parameters_of(self.declaration) if not p.hidden}
+        self.fields = {
+            p.name: PairsField(p, session, self._pair_table)
+            if p.pairs and isinstance(operation, Pairing)
+            else _field(p, session)
+            for p in parameters_of(self.declaration)
+            if not p.hidden
+        }
         self._rows = form_layout(self)
         self._unseen: dict[str, Any] = {}
         for field in self.fields.values():
-            self._rows.addRow(row_title("" if isinstance(field, Switch) else field.parameter.title), field)
+            if isinstance(field, PairsField):
+                self._rows.addRow(field)
+            else:
+                self._rows.addRow(row_title("" if isinstance(field, Switch) else field.parameter.title), field)
             field.changed.connect(self._changed)
         self.show_operation(operation)
 
@@ -71,8 +83,15 @@ class ParameterForm(QWidget):
                 self.fields[name].set_value(value)
         self._changed()
 
+    def _pair_table(self, take: Take) -> PairTable:
+        operation = self.operation()
+        assert isinstance(operation, Pairing)
+        return operation.pair_table(take)
+
     def _changed(self) -> None:
         for field in self.fields.values():
+            if isinstance(field, PairsField):
+                field.refresh()
             if (when := field.parameter.when) is not None:
                 deciding = self.fields[when[0]]
                 self._rows.setRowVisible(field, deciding.parameter.checked(deciding.value()) in when[1])

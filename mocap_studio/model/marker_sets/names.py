@@ -1,4 +1,4 @@
-"""What a marker's name says by itself: whose it is, and whether it is a labelled marker at all."""
+"""What a marker's name says by itself: whose it is, and whether it is a marker at all."""
 
 from __future__ import annotations
 
@@ -13,16 +13,7 @@ SEPARATORS = ":_-. |/"
 FEWEST_AFTER_SEPARATOR = 3
 FEWEST_RUN_TOGETHER = 8
 """Known names that must follow a prefix for it to be a subject's: in `Anna_LFHD`, and in `AnnaLFHD`."""
-_UNLABELLED = re.compile(r"\*\d+|(unlabell?ed|unnamed|unidentified|marker|point|new|[mu])?[ _-]?\d*(#\d+)?", re.I)
 _OUTPUT = re.compile(r".*(angles?|force|moment|power|grf|jc|centreofmass(floor)?)|com|cop\d*")
-
-
-def is_unlabelled(marker: str) -> bool:
-    """Such as `*12` or `Unlabeled 1043`."""
-    prefix, _, name = marker.rpartition(":")
-    if prefix and not _UNLABELLED.fullmatch(prefix):
-        return name.startswith("*") or name.casefold().startswith("unlabel")
-    return bool(_UNLABELLED.fullmatch(name))
 
 
 def is_model_output(name: str) -> bool:

@@ -8,9 +8,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from mocap_studio.model.marker_labels import is_unlabelled
 from mocap_studio.model.marker_sets.catalogue import MarkerSet, aliases, marker_sets, spelling
 from mocap_studio.model.marker_sets.landmarks import landmarks
-from mocap_studio.model.marker_sets.names import SEPARATORS, is_model_output, is_unlabelled, split_names
+from mocap_studio.model.marker_sets.names import SEPARATORS, is_model_output, split_names
 from mocap_studio.model.take import Take
 
 FEWEST_NAMES = 3
