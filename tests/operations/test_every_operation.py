@@ -112,7 +112,13 @@ def with_a_swap(take):
     return with_markers(worn, ["LKNE", "LTHI"], places)
 
 
+def with_a_gap(take):
+    worn = wearing_markers(take)
+    return worn.with_curves({c: np.r_[v[:400], [np.nan] * 40, v[440:]] for c, v in list(worn.curves.items())[:3]})
+
+
 INPUTS = {
+    "fill-gaps": with_a_gap,
     "stabilize": with_a_face,
     "drive-joints": lambda take: do(with_a_face(take), "stabilize").take,
     "solve-shapes": with_a_face,

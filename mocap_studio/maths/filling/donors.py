@@ -11,7 +11,7 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.rigid import LEAST_WIDTH
 
 _COMPARED_FRAMES = 300
-_PER_CM_APART = 0.015
+_PER_CM_APART = 0.025
 
 
 def looseness(points: Array, marker: int, frames: Array) -> Array:

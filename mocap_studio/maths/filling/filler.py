@@ -4,20 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from mocap_studio.maths import Array
+from mocap_studio.maths import Array, gaps
 from mocap_studio.maths.filling import model
+from mocap_studio.maths.filling.blending import blended
 from mocap_studio.maths.filling.donors import looseness
-from mocap_studio.maths.filling.holes import Hole, real_hole, trial_holes
-from mocap_studio.maths.filling.methods import Guess, Method, Scene, guesses
+from mocap_studio.maths.filling.holes import Hole, length, real_hole, trial_holes
+from mocap_studio.maths.filling.methods import Method, Scene, learnt_guesses, plain_guesses
 from mocap_studio.maths.spans import Span, runs
 
 _NEIGHBOURS = 12
-_LENDERS = 4
-"""How many of the best donors serve even through a shorter gap of their own, which is then filled first."""
-_LENT_CM = 1.0
+_LENDERS, _LENT_CM, _LENT_SHARE = 4, 1.0, 0.7
+"""The best few donors serve even if hidden for a share of the gap, if their own gap can be filled this well."""
+_GOOD_ENOUGH_CM = 0.05
+"""With so small an error, no time is spent on a model."""
+_JOLT_SECONDS = 0.025
+_REACH = 4
+"""Tests say nothing of a gap more than this many times as long as all that was seen of the marker."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,105 +36,110 @@ class Fill:
     """Those with a real share in it, the largest first."""
     donors: tuple[int, ...]
     """The markers that carried it most."""
-    debug: tuple = ()
+
+
+class _Donors(NamedTuple):
+    markers: list[int]
+    """Known all through the gap, the best first."""
+    usable: Array
+    """A mask of the frames on which they and the marker were all measured."""
+    lent: list[tuple[int, Span, Fill]]
+    """Their own gaps, which carry the marker but are never learnt from."""
 
 
 class Filler:
-    def __init__(self, points: Array, fps: float) -> None:
-        """points: measured samples only."""
-        self.points, self.fps = points, fps
+    def __init__(self, points: Array, fps: float, up: Array) -> None:
+        """points: measured samples only. up: a unit vector."""
+        self.points, self.fps, self.up = points, fps, up
         self.seen = np.isfinite(points).all(axis=0)
-        self._fills: dict[tuple[int, Span, Method, tuple[int, ...]], Fill | None] = {}
-        self._gaps: dict[int, list[Span]] = {}
+        self._gaps = [runs(~row) for row in self.seen]
+        self._loose: dict[int, Array] = {}
+        self._loans: dict[tuple[int, Span], Fill | None] = {}
 
     def gaps(self, marker: int) -> list[Span]:
-        if marker not in self._gaps:
-            self._gaps[marker] = runs(~self.seen[marker])
         return self._gaps[marker]
 
     def fill(self, marker: int, gap: Span, method: Method = "auto", donors: Sequence[int] = ()) -> Fill | None:
         """None if the method has nothing to go by. donors: by default, those that move most like the marker."""
-        key = marker, gap, method, tuple(donors)
-        if key not in self._fills:
-            self._fills[key] = self._filled(marker, gap, method, donors) if self.seen[marker].any() else None
-        return self._fills[key]
+        return self._filled(marker, gap, method, donors, np.inf)
 
-    def _filled(self, marker: int, gap: Span, method: Method, allowed: Sequence[int]) -> Fill | None:
-        loose = looseness(self.points, marker, np.flatnonzero(self.seen[marker]))
-        ranked = [m for m in np.argsort(loose).tolist() if loose[m] < np.inf and (not allowed or m in allowed)]
-        donors, usable, lent = self._donors(marker, gap, [] if method == "spline" else ranked)
-        known = usable.copy()
-        beside = [frame for frame in (gap[0] - 1, gap[1] + 1) if 0 <= frame < len(known)]
-        known[beside] = True
-        hole = real_hole(gap, known, self.fps)
-        holes = [hole, *trial_holes(hole, usable, self.fps)]
-        lessons = model.candidate_frames(usable, hole, self.fps) if donors else hole.edges[:0]
-        frames = np.unique(np.concatenate([lessons, *(h.wanted for h in holes), *(h.edges for h in holes)]))
-        near = self.points[np.ix_(range(3), [marker, *donors], frames)]
-        for donor, (first, last), fill in lent:
-            inside = (frames >= first) & (frames <= last)
-            near[:, 1 + donors.index(donor), inside] = fill.positions[:, frames[inside] - first]
-        scene = Scene(hole, frames, near[:, 0], near[:, 1:], loose[donors], np.searchsorted(frames, lessons), self.fps)
-        if not (tried := list(guesses(scene, holes, method))):
+    def _filled(self, marker: int, gap: Span, method: Method, allowed: Sequence[int], loan: float) -> Fill | None:
+        """loan: the longest gap in a donor that may be filled for this one."""
+        if not self.seen[marker].any():
             return None
-        positions, error, weights, debug = _blended(scene, holes, tried)
-        shares = {guess.method: sum(w for g, w in zip(tried, weights) if g.method == guess.method) for guess in tried}
+        if marker not in self._loose:
+            self._loose[marker] = looseness(self.points, marker, np.flatnonzero(self.seen[marker]))
+        loose = self._loose[marker]
+        ranked = [m for m in np.argsort(loose).tolist() if loose[m] < np.inf and (not allowed or m in allowed)]
+        donors = self._donors(marker, gap, [] if method == "spline" else ranked, loan)
+        hole = real_hole(gap, donors.usable, self.fps)
+        testable = length(gap) <= _REACH * np.count_nonzero(self.seen[marker])
+        holes = [hole, *(trial_holes(hole, donors.usable, self.fps) if testable else ())]
+        scene = self._scene(marker, donors, holes)
+        tried = list(plain_guesses(scene, holes, method))
+        blend = blended(scene, holes, tried) if tried else None
+        if method in ("auto", "model") and (blend is None or _GOOD_ENOUGH_CM < blend.error < np.inf):
+            tried += learnt_guesses(scene, holes)
+            blend = blended(scene, holes, tried) if tried else None
+        if blend is None:
+            return None
+        shares = {guess.method: blend.shares[[g.method == guess.method for g in tried]].sum() for guess in tried}
         methods = sorted((m for m in shares if shares[m] >= 0.2), key=lambda m: -shares[m])
-        best = max((pair for pair in zip(tried, weights) if pair[0].method == methods[0]), key=lambda pair: pair[1])[0]
-        carriers = tuple(donors[index] for index in best.donors)
-        borrowed = sum(fill.error * _overlap(span, gap) for donor, span, fill in lent if donor in carriers)
-        return Fill(positions, float(np.hypot(error, borrowed)), tuple(methods), carriers, debug)
+        best = tried[int(np.argmax(blend.shares * [guess.method == methods[0] for guess in tried]))]
+        carriers = tuple(donors.markers[index] for index in best.donors)
+        borrowed = sum(fill.error * _share(span, gap) for donor, span, fill in donors.lent if donor in carriers)
+        return Fill(blend.positions, float(np.hypot(blend.error, borrowed)), tuple(methods), carriers)
 
-    def _donors(
-        self, marker: int, gap: Span, ranked: list[int]
-    ) -> tuple[list[int], Array, list[tuple[int, Span, Fill]]]:
-        """Those known all through the gap; the frames on which all were measured; and the fills that they need."""
-        donors, usable, lent = list[int](), self.seen[marker], list[tuple[int, Span, Fill]]()
-        first, last, measured = max(gap[0] - 1, 0), gap[1] + 1, usable.sum()
+    def _donors(self, marker: int, gap: Span, ranked: list[int], loan: float) -> _Donors:
+        markers, usable, lent = list[int](), self.seen[marker], list[tuple[int, Span, Fill]]()
+        first, last, measured = max(gap[0] - 1, 0), gap[1] + 1, np.count_nonzero(usable)
         for rank, donor in enumerate(ranked):
             together = usable & self.seen[donor]
-            if together.sum() < max(2, measured * (0.1 if len(donors) < 3 else 0.5)):
+            if np.count_nonzero(together) < max(2, measured * (0.1 if len(markers) < 3 else 0.5)):
                 continue
             if not self.seen[donor, first : last + 1].all():
-                own = [span for span in self.gaps(donor) if span[0] <= last and span[1] >= first]
-                if rank >= _LENDERS or any(_length(span) > 0.75 * _length(gap) for span in own):
+                own = [span for span in self._gaps[donor] if span[0] <= last and span[1] >= first]
+                if rank >= _LENDERS or any(length(s) > loan or _share(s, gap) > _LENT_SHARE for s in own):
                     continue
-                fills = [(donor, s, fill) for s in own if (fill := self.fill(donor, s)) and fill.error < _LENT_CM]
+                fills = [(donor, s, fill) for s in own if (fill := self._loan(donor, s)) and fill.error < _LENT_CM]
                 if len(fills) < len(own):
                     continue
                 lent += fills
-            donors.append(donor)
+            markers.append(donor)
             usable = together
-            if len(donors) == model.P["neighbours"]:
+            if len(markers) == _NEIGHBOURS:
                 break
-        return donors, usable, lent
+        return _Donors(markers, usable, lent)
+
+    def _loan(self, donor: int, gap: Span) -> Fill | None:
+        if (donor, gap) not in self._loans:  # It borrows only shorter gaps in turn, so the chain soon ends.
+            self._loans[donor, gap] = self._filled(donor, gap, "auto", (), _LENT_SHARE * length(gap))
+        return self._loans[donor, gap]
+
+    def _scene(self, marker: int, donors: _Donors, holes: list[Hole]) -> Scene:
+        lessons = model.candidate_frames(donors.usable, holes[0], self.fps)
+        frames = np.unique(np.concatenate([lessons, *(h.wanted for h in holes), *(h.edges for h in holes)]))
+        rows = [marker, *donors.markers]
+        near = self.points[np.ix_(range(3), rows, frames)]
+        for donor, (first, last), fill in donors.lent:
+            inside = (frames >= first) & (frames <= last)
+            near[:, rows.index(donor), inside] = fill.positions[:, frames[inside] - first]
+        step, path = max(1, round(_JOLT_SECONDS * self.fps)), self.points[:, rows[:2][-1]]
+        before, now, after = (path.take(frames + shift, axis=1, mode="clip") for shift in (-step, 0, step))
+        jolts = np.where((frames >= step) & (frames < path.shape[1] - step), before + after - 2 * now, np.nan)
+        return Scene(
+            gap=holes[0],
+            frames=frames,
+            marker=near[:, 0],
+            donors=near[:, 1:],
+            loose=self._loose[marker][donors.markers],
+            lessons=np.searchsorted(frames, lessons),
+            jolts=gaps.bridged(jolts),
+            up=self.up,
+            fps=self.fps,
+        )
 
 
-def _blended(scene: Scene, holes: list[Hole], tried: list[Guess]) -> tuple[Array, float, Array, tuple]:
-    """The fill, its expected error, and each guess's share in it."""
-    fills = np.array([guess.fills[0] for guess in tried])
-    if len(holes) == 1:
-        return fills[0], np.inf, np.eye(len(tried))[0], ()
-    truth = scene.marker[:, scene.columns(np.concatenate([hole.wanted for hole in holes[1:]]))]
-    tests = np.array([np.concatenate(guess.fills[1:], axis=1) for guess in tried])
-    weights = (((tests - truth) ** 2).sum(axis=1).mean(axis=1) + 1e-20) ** -model.P["blend"]
-    weights /= weights.sum()
-    fill, test = np.tensordot(weights, fills, 1), np.tensordot(weights, tests, 1)
-    error = np.linalg.norm(test - truth, axis=0).mean()
-    soft = weights**0.5 / (weights**0.5).sum()
-    here, there = (soft @ np.linalg.norm(a - b, axis=1).mean(axis=1) for a, b in ((fills, fill), (tests, test)))
-    stretch = _length(holes[0].span) / _length(holes[1].span)
-    return (
-        fill,
-        float(error * ((here + 1e-6) / (there + 1e-6)) ** 0.7 * stretch**0.5),
-        weights,
-        (error, here, there, stretch),
-    )
-
-
-def _length(span: Span) -> int:
-    return span[1] - span[0] + 1
-
-
-def _overlap(span: Span, gap: Span) -> float:
-    return max(0, min(span[1], gap[1]) - max(span[0], gap[0]) + 1) / _length(gap)
+def _share(span: Span, gap: Span) -> float:
+    """How much of the gap the span covers."""
+    return max(0, min(span[1], gap[1]) - max(span[0], gap[0]) + 1) / length(gap)

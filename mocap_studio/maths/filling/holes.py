@@ -22,7 +22,14 @@ class Hole(NamedTuple):
     """The known frames beside it."""
 
 
-def real_hole(span: Span, known: Array, fps: float) -> Hole:
+def length(span: Span) -> int:
+    return span[1] - span[0] + 1
+
+
+def real_hole(span: Span, usable: Array, fps: float) -> Hole:
+    """The frame on either side is always an edge, so that the fill meets it."""
+    known = usable.copy()
+    known[max(span[0] - 1, 0) : span[1] + 2] = True
     return Hole(span, np.arange(span[0], span[1] + 1), _edges(span, known, fps, (True, True)))
 
 
@@ -30,21 +37,21 @@ def trial_holes(gap: Hole, usable: Array, fps: float) -> list[Hole]:
     """The nearest stretches as long as the gap and open on the same sides, or failing that shorter ones."""
     first, last = gap.span
     sides = bool((gap.edges < first).any()), bool((gap.edges > last).any())
-    length, counts = last - first + 1, np.r_[0, np.cumsum(usable)]
+    size, counts = length(gap.span), np.r_[0, np.cumsum(usable)]
     while True:
-        starts = np.arange(1, len(usable) - length)
-        ends = starts + length
-        starts = starts[usable[starts - 1] & usable[ends] & (counts[ends] - counts[starts] >= 0.7 * length)]
+        starts = np.arange(1, len(usable) - size)
+        ends = starts + size
+        starts = starts[usable[starts - 1] & usable[ends] & (counts[ends] - counts[starts] >= 0.7 * size)]
         starts, holes = starts[np.argsort(np.abs(starts - first), kind="stable")], list[Hole]()
         while len(starts) and len(holes) < _TRIALS:
-            span = int(starts[0]), int(starts[0]) + length - 1
+            span = int(starts[0]), int(starts[0]) + size - 1
             inside = span[0] + np.flatnonzero(usable[span[0] : span[1] + 1])
             step = -(-len(inside) // _SCORED_FRAMES)
             holes.append(Hole(span, inside[step // 2 :: step], _edges(span, usable, fps, sides)))
-            starts = starts[np.abs(starts - span[0]) >= max(length / 2, 0.05 * fps)]
-        if length == 1 or (len(holes) >= 3 and length <= 0.6 * counts[-1]):
+            starts = starts[np.abs(starts - span[0]) >= max(size / 2, 0.05 * fps)]
+        if size == 1 or (len(holes) >= 3 and size <= 0.6 * counts[-1]):
             return holes
-        length = length * 2 // 3
+        size = size * 2 // 3
 
 
 def _edges(span: Span, known: Array, fps: float, sides: tuple[bool, bool]) -> Array:

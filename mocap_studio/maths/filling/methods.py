@@ -14,6 +14,9 @@ from mocap_studio.maths.filling.donors import Axes, triads
 from mocap_studio.maths.filling.holes import Hole
 
 Method = Literal["auto", "spline", "rigid", "pattern", "model"]
+_TRIADS = 4
+_JOLT_CM, _TILT_CM = 1.5, 5.0
+"""To a model, a usual jolt and a quarter turn from upright count as a neighbour that moves about this far."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,9 @@ class Scene:
     loose: Array
     lessons: Array
     """The columns to learn from."""
+    jolts: Array
+    """(3, columns): the best donor's acceleration, in any unit. Flesh lags behind it, as it sags from `up`."""
+    up: Array
     fps: float
 
     def columns(self, frames: Array) -> Array:
@@ -43,8 +49,8 @@ class Guess(NamedTuple):
     """For each hole, (3, wanted frames)."""
 
 
-def guesses(scene: Scene, holes: list[Hole], method: Method) -> Iterator[Guess]:
-    """Every fill that the method, or with `auto` any method, can make."""
+def plain_guesses(scene: Scene, holes: list[Hole], method: Method) -> Iterator[Guess]:
+    """Every fill that the method, or with `auto` any method, can make without learning."""
     count, edges, (first, last) = scene.donors.shape[1], scene.gap.edges, scene.gap.span
     if method in ("auto", "spline") and edges[0] < first and edges[-1] > last:
         for seam in ("spline", "smoothed spline"):
@@ -54,12 +60,16 @@ def guesses(scene: Scene, holes: list[Hole], method: Method) -> Iterator[Guess]:
     if method in ("auto", "pattern"):
         for donor in range(min(count, 2)):
             yield Guess("pattern", (donor,), _followed(scene, holes, Axes(scene.donors[:, donor]), "drift"))
-    bodies = triads(scene.donors, 4)
     if method in ("auto", "rigid"):
-        for three, axes in bodies:
+        for three, axes in triads(scene.donors, _TRIADS):
             yield Guess("rigid", three, _followed(scene, holes, axes, "drift"))
-    if method in ("auto", "model") and len(scene.lessons) >= model.LEAST_FRAMES:
-        for three, axes in bodies[::-1][::3][::-1][-int(model.P["models"]) :] or [((0,), Axes(scene.donors[:, 0]))]:
+
+
+def learnt_guesses(scene: Scene, holes: list[Hole]) -> Iterator[Guess]:
+    """Models in two different sets of axes, since each is blind to something."""
+    if scene.donors.shape[1] and len(scene.lessons) >= model.LEAST_FRAMES:
+        bodies = triads(scene.donors, _TRIADS) or [((0,), Axes(scene.donors[:, 0]))]
+        for three, axes in bodies[:1] + bodies[1:][-1:]:
             yield Guess("model", three, _learnt(scene, holes, axes))
 
 
@@ -76,7 +86,12 @@ def _followed(scene: Scene, holes: list[Hole], axes: Axes, seam: seams.Seam) -> 
 
 def _learnt(scene: Scene, holes: list[Hole], axes: Axes) -> list[Array]:
     local, fills = axes.local(scene.marker), []
-    learnt = model.Model(axes.local(scene.donors), scene.loose, scene.frames, scene.lessons, scene.gap, scene.fps)
+    clues, loose = axes.local(scene.donors), scene.loose
+    if axes.turns is not None:
+        jolts, tilts = np.einsum("abf,bf->af", axes.turns, scene.jolts), np.einsum("abf,b->af", axes.turns, scene.up)
+        forces = [jolts * _JOLT_CM / (jolts[:, scene.lessons].std() + 0.01), tilts * _TILT_CM]
+        clues, loose = np.hstack([clues, np.stack(forces, axis=1)]), np.r_[loose, [np.median(loose)] * 2]
+    learnt = model.Model(clues, loose, scene.frames, scene.lessons, scene.gap, scene.fps)
     for hole in holes:
         edges, wanted = scene.columns(hole.edges), scene.columns(hole.wanted)
         beside, inside = np.split(learnt.predicted(local, hole, np.r_[edges, wanted]), [len(edges)], axis=1)

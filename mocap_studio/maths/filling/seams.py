@@ -23,9 +23,9 @@ def _weights(seam: Seam, known: tuple[int, ...], wanted: tuple[int, ...], fps: f
     times, count = np.array(known + wanted) / fps, len(known)
     apart = np.abs(times[:count, None] - times)
     if seam == "fade":
-        kernel, noise, terms = _matern(apart / 0.04), 0.003, 0
+        kernel, noise, terms = matern(apart / 0.04), 0.003, 0
     elif seam == "drift":
-        kernel, noise, terms = _matern(apart / 0.07) + 2 * np.exp(-apart / 1.5), 0.003, 1
+        kernel, noise, terms = matern(apart / 0.07) + 2 * np.exp(-apart / 1.5), 0.003, 1
     else:
         kernel, noise, terms = (apart / 0.02) ** 3, 0.01 if seam == "spline" else 3.0, min(4, count)
     trend = ((times - times.mean()) / np.ptp(times)) ** np.arange(terms)[:, None]
@@ -35,5 +35,7 @@ def _weights(seam: Seam, known: tuple[int, ...], wanted: tuple[int, ...], fps: f
     return np.asarray(np.linalg.solve(system, np.vstack([kernel[:, count:], trend[:, count:]]))[:count])
 
 
-def _matern(apart: Array) -> Array:
+def matern(apart: Array) -> Array:
+    """How alike two values of a smooth signal are: 1 when not apart, and near 0 from 5 on."""
+    apart = np.minimum(apart, 30)  # Numbers that underflow are slow.
     return np.asarray((1 + apart) * np.exp(-apart))

@@ -18,6 +18,7 @@ from mocap_studio.model.stretches import measured
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.curves.common import Rewrite, Rewrites, edited_channels, reported, rewritten
+from mocap_studio.operations.curves.fills import with_fills_marked
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, silent
 
@@ -65,7 +66,7 @@ class Bridge(Operation):
                 curves[seen] = np.r_[
                     take.curves[seen][:first], np.ones(last - first + 1), take.curves[seen][last + 1 :]
                 ]
-        edited = take.with_curves(curves)
+        edited = with_fills_marked(take, take.with_curves(curves))
         flipped = dict.fromkeys(
             channel.target
             for channel in channels

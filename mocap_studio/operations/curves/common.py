@@ -11,7 +11,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.spans import Span
 from mocap_studio.model import tracks
-from mocap_studio.model.recordings import POSITIONS
+from mocap_studio.model.recordings import FILLED, POSITIONS
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel
 from mocap_studio.model.stretches import measured, stretches
@@ -99,6 +99,7 @@ def rewritten(
 
 def reported(before: Take, after: Take, verb: str, span: Span, warnings: tuple[str, ...] = ()) -> Result:
     changed = [channel for channel, samples in after.curves.items() if samples is not before.curves.get(channel)]
+    changed = [channel for channel in changed if channel.kind != FILLED]
     if not changed:
         return Result(before, "No curve changed.", warnings)
     what = str(changed[0]) if len(changed) == 1 else f"{len(changed)} curves"

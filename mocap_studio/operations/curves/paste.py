@@ -15,6 +15,7 @@ from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel, rotati
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.curves.common import reported, whole_rotations, with_whole_markers
+from mocap_studio.operations.curves.fills import with_fills_marked
 from mocap_studio.operations.curves.values import LARGEST
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted
@@ -65,7 +66,8 @@ class Paste(Operation):
                 piece = retouching.joined(piece, tracks.track(take, joint, kinds), self.at)
             curves |= tracks.track_curves(take, joint, kinds, piece, self.at)
         cut = (f"The last {count - len(times)} frames fell after the take's end.",) if count > len(times) else ()
-        return reported(take, with_whole_markers(take, curves), "Pasted", (self.at, self.at + len(times) - 1), cut)
+        edited = with_fills_marked(take, with_whole_markers(take, curves))
+        return reported(take, edited, "Pasted", (self.at, self.at + len(times) - 1), cut)
 
     def _rows(self, take: Take) -> dict[Channel, Array]:
         channels = [Channel.parse(text) for text in self.curves]

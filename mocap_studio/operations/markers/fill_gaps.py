@@ -78,7 +78,7 @@ class FillGaps(Operation):
             edited = with_markers(take, names, np.where(cleared, np.nan, positions))
             return Result(edited, f"Cleared {_count(count, 'fill')}.")
         donors, scale = self._donor_rows(take), take.space.cm_per_unit
-        filler = Filler(np.where(filled, np.nan, positions * scale), take.fps)
+        filler = Filler(np.where(filled, np.nan, positions * scale), take.fps, take.space.up_vector)
         wanted = chosen & ~filler.seen & (~filled | (self.filled == "refill"))
         jobs = [(row, gap) for row in rows for gap in filler.gaps(row) if wanted[row, gap[0] : gap[1] + 1].any()]
         done, left, risky = list[tuple[Place, float]](), list[Place](), False
