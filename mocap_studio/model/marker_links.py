@@ -19,6 +19,8 @@ _SAMPLED_FRAMES, _MOST_MARKERS = 120, 600
 _REACH_CM, _LOOSE_CM, _RIGID_CM = 55.0, 2.0, 0.4
 _SHORTER_WINS = 0.03
 """Centimetres of drift that a centimetre of length counts as."""
+_SHORTER_WINS_ACROSS = 0.2
+"""Between segments, where the steadiest link may cross the body."""
 _NEIGHBOURS = 3
 _LEAST_SLACK_CM, _SLACK_PER_LENGTH, _SLACK_PER_DRIFT = 3.0, 0.2, 8.0
 _CHAINS = [
@@ -59,11 +61,11 @@ def marker_links(take: Take) -> Links:
     costs = drifts + _SHORTER_WINS * lengths
     pairs, placed = set[Pair](), np.zeros(len(names), bool)
     for segments in _segments(take, names):
-        pairs.update(_along_body(segments, costs))
+        pairs.update(_along_body(segments, costs, drifts + _SHORTER_WINS_ACROSS * lengths))
         placed[[row for rows in segments.values() for row in rows]] = True
     prefixes = np.array([name.rpartition(":")[0] for name in names])
     free = (prefixes == prefixes[:, None]) & ~(placed & placed[:, None]) & (lengths < _REACH_CM)
-    pairs.update(_tree(np.where(free & (drifts < _LOOSE_CM), costs, np.inf), pairs))
+    pairs |= set(_tree(np.where(free & (drifts < _LOOSE_CM), costs, np.inf), pairs))
     pairs.update(_nearest(np.where(free & (drifts < _RIGID_CM) & ~placed, costs, np.inf), _NEIGHBOURS, mutual=True))
     a, b = ends = np.array(sorted({(min(pair), max(pair)) for pair in pairs}), int).reshape(-1, 2).T
     slack = np.maximum(_SLACK_PER_LENGTH * lengths[a, b], _SLACK_PER_DRIFT * drifts[a, b]).clip(_LEAST_SLACK_CM)
@@ -98,15 +100,15 @@ def _segments(take: Take, names: list[str]) -> Iterator[dict[str, list[int]]]:
         yield dict(segments)
 
 
-def _along_body(segments: dict[str, list[int]], costs: Array) -> Iterator[Pair]:
+def _along_body(segments: dict[str, list[int]], costs: Array, costs_across: Array) -> Iterator[Pair]:
     for rows in segments.values():
         own = costs[np.ix_(rows, rows)]
         yield from ((rows[a], rows[b]) for a, b in (*_tree(own, set()), *_nearest(own, 2, mutual=False)))
     for chain in _CHAINS:
         worn = [segments[segment] for segment in chain if segment in segments]
         for upper, lower in pairwise(worn):
-            across = costs[np.ix_(upper, lower)]
-            for _ in range(2):  # two links that share both ends would be one
+            across = costs_across[np.ix_(upper, lower)]
+            for _ in range(2):
                 a, b = np.unravel_index(across.argmin(), across.shape)
                 if np.isfinite(across[a, b]):
                     yield upper[a], lower[b]
@@ -115,14 +117,13 @@ def _along_body(segments: dict[str, list[int]], costs: Array) -> Iterator[Pair]:
                     across[a] = across[:, b] = np.inf
 
 
-def _tree(costs: Array, given: set[Pair]) -> list[Pair]:
-    """The cheapest links that join what the given ones leave apart."""
-    from scipy.sparse.csgraph import minimum_spanning_tree
-
-    graph = np.where(np.isfinite(costs), costs + 2, 0)  # zero means no link
-    for pair in given:
-        graph[pair] = 1
-    return list(zip(*(rows.tolist() for rows in minimum_spanning_tree(graph).nonzero())))
+def _tree(costs: Array, given: set[Pair]) -> Iterator[Pair]:
+    """The cheapest links that join what the given ones leave apart. Importing scipy's would take far longer."""
+    pieces, candidates = np.arange(len(costs)), np.argwhere(np.triu(np.isfinite(costs)))
+    for a, b in [*given, *candidates[np.argsort(costs[tuple(candidates.T)])].tolist()]:
+        if pieces[a] != pieces[b]:
+            pieces[pieces == pieces[b]] = pieces[a]
+            yield a, b
 
 
 def _nearest(costs: Array, count: int, mutual: bool) -> list[Pair]:

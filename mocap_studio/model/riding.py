@@ -39,7 +39,9 @@ class Riding:
 
 
 def can_ride(take: Take) -> bool:
-    """Whether it has markers and bones, as a solved take does."""
+    """Whether it has markers and bones, as a solved take does. Stabilized markers have left their bones."""
+    if any(step.operation == "stabilize" for step in take.history):
+        return False
     return bool(take.markers) and len(take.skeleton.point_joints) > len(take.skeleton.roots)
 
 

@@ -108,7 +108,9 @@ def test_a_gap_is_drawn_as_one_and_a_double_click_and_delete_fill_it(user, take,
     assert user.session.span == (80, 99)
     plot.setFocus()
     user.press("Del")
-    assert coloured(plot)[30:-6, inside].any() and row_of(user, name).text(1) == ""
+    assert coloured(plot)[30:-6, inside].any() and row_of(user, name).text(1) == (
+        "1 filled" if name in take.markers else ""
+    )
 
 
 def test_a_marker_sample_is_dragged_and_copied_beside_a_gap(user):

@@ -6,7 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QFontMetrics,
+    QHelpEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QScrollBar, QToolTip, QWidget
 
 from mocap_studio.gui.curves.navigation import Navigator
@@ -33,14 +42,13 @@ class Chart(QWidget):
         self.compact = True
         self.vacancy = ""
         self.scroll_bar = QScrollBar(Qt.Orientation.Vertical, visible=False)
-        self._fitted = Layout.fitted(0, 1, 100, 100, True)
+        self._fitted = Layout.fitted(0, 1, 1, 100, 100, True)
         self._picture: QPixmap | None = None
         self._hovered: int | None = None
         self._pressed: QPointF | None = None
         self._dragged: QPointF | None = None
-        font = self.font()
-        font.setPixelSize(10)
-        self.setFont(font)
+        self._font = self.font()
+        self._font.setPixelSize(10)
         self.setMouseTracking(True)
         self.setMinimumSize(240, 60)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -61,10 +69,10 @@ class Chart(QWidget):
 
     def _lay_out(self) -> None:
         """A few long names are cut short, so as not to cost every row its room."""
-        advance = self.fontMetrics().horizontalAdvance
+        advance = QFontMetrics(self._font).horizontalAdvance
         widths = [advance(row.label) for row in self.rows] or [0]
-        cell = min(float(np.percentile(widths, 90, method="higher")), _WIDEST_NAME) + advance("100%") + 16
-        self._fitted = fitted = Layout.fitted(len(self.rows), cell, self.width(), self.height(), self.compact)
+        name, figure = min(max(widths), 1.2 * float(np.percentile(widths, 90)), _WIDEST_NAME) + 13, advance("100%") + 3
+        self._fitted = fitted = Layout.fitted(len(self.rows), name, figure, self.width(), self.height(), self.compact)
         self.scroll_bar.setRange(0, fitted.overflow)
         self.scroll_bar.setPageStep(int(fitted.area.height()))
         self.scroll_bar.setSingleStep(int(fitted.line))
@@ -97,15 +105,15 @@ class Chart(QWidget):
             self._picture.setDevicePixelRatio(ratio)
             self._picture.fill(colour("panel"))
             with QPainter(self._picture) as painter:
-                painter.setFont(self.font())
+                painter.setFont(self._font)
                 draw_chart(painter, self.session, layout, self.rows, self.mode)
         with QPainter(self) as painter:
             if self.rows and self._picture is not None:
                 painter.drawPixmap(0, 0, self._picture)
+                painter.setFont(self._font)
                 self._paint_marks(painter, layout)
             else:
                 painter.fillRect(self.rect(), colour("canvas"))
-                painter.setFont(self.window().font())
                 painter.setPen(colour("muted"))
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.vacancy)
 
@@ -124,7 +132,7 @@ class Chart(QWidget):
             painter.fillRect(QRectF(left, RULER - 3, max(right - left, 1), 3), colour("accent"))
         if layout.first <= frame <= layout.last:
             x, text = round(layout.x(float(frame))), self.session.time_text(frame)
-            width = self.fontMetrics().horizontalAdvance(text) + 10
+            width = painter.fontMetrics().horizontalAdvance(text) + 10
             tag = QRectF(max(min(x - width // 2, area.right() - width), area.left()), 1, width, RULER - 5)
             painter.fillRect(QRectF(x, 1, 1, self.height()), colour("playhead", 0.7))
             painter.fillRect(tag, colour("playhead"))

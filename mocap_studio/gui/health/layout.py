@@ -11,7 +11,7 @@ from mocap_studio.gui.curves.view import Numbers
 
 RULER = 18
 _LEAST_LINE, _FULL_LINE, _TALLEST_LINE = 11, 14, 22
-_MOST_ABREAST, _MOST_GUTTER = 5, 0.48
+_MOST_ABREAST, _MOST_GUTTER = 5, 0.52
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Layout:
     line: float
     cell: float
     """The width of a name with its figure."""
+    figures: bool
     area: QRectF
     """Of the rows."""
     first: float = 0.0
@@ -31,15 +32,18 @@ class Layout:
     scroll: int = 0
 
     @classmethod
-    def fitted(cls, count: int, cell: float, width: float, height: float, compact: bool) -> Layout:
-        """All rows in sight if that can be read, and else at their full height."""
-        room, cell = max(height - RULER, 1), min(cell, width * _MOST_GUTTER)
-        most = min(_MOST_ABREAST, int(width * _MOST_GUTTER / cell)) if compact else 0
-        abreast = next((n for n in range(1, most + 1) if ceil(count / n) * _LEAST_LINE <= room), None)
-        line = room / max(ceil(count / (abreast or 1)), 1)
-        line = min(line if abreast else max(line, _FULL_LINE), _TALLEST_LINE)
-        gutter = ceil((abreast or 1) * cell) + 4
-        return cls(count, abreast or 1, line, cell, QRectF(gutter, RULER, max(width - gutter, 1), room))
+    def fitted(cls, count: int, name: float, figure: float, width: float, height: float, compact: bool) -> Layout:
+        """All rows in sight if that can be read, at a pinch without their figures; and else at their full height."""
+        room, widest = max(height - RULER, 1), width * _MOST_GUTTER
+        abreast = ceil(count / max(room // _LEAST_LINE, 1)) or 1
+        if compact and abreast <= _MOST_ABREAST and abreast * name <= widest:
+            figures, line = abreast * (name + figure) <= widest, room / (ceil(count / abreast) or 1)
+        else:
+            abreast, figures, line = 1, True, max(room / (count or 1), _FULL_LINE)
+        cell = min(name + figure * figures, widest)
+        gutter = ceil(abreast * cell) + 4
+        area = QRectF(gutter, RULER, max(width - gutter, 1), room)
+        return cls(count, abreast, min(line, _TALLEST_LINE), cell, figures, area)
 
     @property
     def overflow(self) -> int:

@@ -19,7 +19,7 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.spans import covered
 
 _LEAST_BAR = 2
-_OPACITIES = {"measured": 0.16, "good": 0.4}
+_OPACITIES = {"measured": 0.16, "good": 0.3}
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
 
 
@@ -27,9 +27,8 @@ def draw_chart(painter: QPainter, session: Session, layout: Layout, rows: Sequen
     area = layout.area
     painter.fillRect(area, colour("canvas"))
     painter.setPen(colour("muted"))
-    title = "Marker, frames seen" if mode == "gaps" else "Marker, RMS in cm"
-    title = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, int(area.left()) - 8)
-    painter.drawText(QRectF(5, 0, area.left(), RULER), _MIDDLE, title)
+    title = "Frames seen" if mode == "gaps" else "RMS in cm"
+    painter.drawText(QRectF(5, 0, area.left(), RULER), _MIDDLE, title if layout.figures else "Markers")
     for frame, text in time_ticks(session, layout.first, layout.last, area.width()):
         x = round(layout.x(float(frame)))
         painter.fillRect(QRectF(x, RULER - 4, 1, area.height() + 4), colour("border"))
@@ -38,7 +37,9 @@ def draw_chart(painter: QPainter, session: Session, layout: Layout, rows: Sequen
     for index in layout.in_sight:
         if index % (2 * layout.abreast) == 0:
             painter.fillRect(QRectF(0, layout.name_box(index).top(), area.right(), layout.line), colour("text", 0.06))
-        _name(painter, layout.name_box(index), rows[index], mode)
+        _name(painter, layout.name_box(index), rows[index], mode, layout.figures)
+    for column in range(1, layout.abreast + 1):
+        painter.fillRect(QRectF(round(column * layout.cell) - 1, RULER, 1, area.height()), colour("border"))
     painter.setClipRect(area)
     for index in layout.in_sight:
         _row(painter, layout, layout.strip(index), rows[index], mode)
@@ -57,16 +58,17 @@ def draw_bar(painter: QPainter, bar: QRectF, kind: str) -> None:
         painter.fillRect(bar, colour({"gap": "error", "measured": "muted"}.get(kind, kind), _OPACITIES.get(kind, 1)))
 
 
-def _name(painter: QPainter, box: QRectF, row: Row, mode: Mode) -> None:
+def _name(painter: QPainter, box: QRectF, row: Row, mode: Mode, with_figure: bool) -> None:
     health, box, metrics = row.health, box.adjusted(5, 0, -7, 0), painter.fontMetrics()
     tone = "warning" if len(row.swaps) else "error" if health.missing else "filled" if health.filled else "muted"
     if mode == "residuals":
         tone = ("muted", *RESIDUAL_TONES[1:])[int(residual_grades(np.array(health.rms or 0)))]
+    figure = row.figure(mode) * with_figure
     painter.setPen(colour(tone))
-    painter.drawText(box, Qt.AlignmentFlag.AlignRight | _MIDDLE, row.figure(mode))
-    room = int(box.width()) - metrics.horizontalAdvance(row.figure(mode)) - 2
-    painter.setPen(colour("muted" if tone == "muted" else "text"))
-    painter.drawText(box, _MIDDLE, metrics.elidedText(row.label, Qt.TextElideMode.ElideLeft, room))
+    painter.drawText(box, Qt.AlignmentFlag.AlignRight | _MIDDLE, figure)
+    painter.setPen(colour("text" if figure and tone != "muted" else tone))
+    room = int(box.width()) - metrics.horizontalAdvance(figure)
+    painter.drawText(box, _MIDDLE, metrics.elidedText(row.label, Qt.TextElideMode.ElideMiddle, room))
 
 
 def _row(painter: QPainter, layout: Layout, strip: QRectF, row: Row, mode: Mode) -> None:
@@ -79,11 +81,12 @@ def _row(painter: QPainter, layout: Layout, strip: QRectF, row: Row, mode: Mode)
     else:
         whole = np.array([[0, row.health.frames - 1]])
         kinds = {"measured": whole, "swap": row.swaps, "filled": row.health.fills, "gap": row.health.gaps}
+    wide = strip.adjusted(-_LEAST_BAR, 0, _LEAST_BAR, 0)  # so that a bar which runs out of sight shows no end
     for kind, spans in kinds.items():
         spans = spans[(spans[:, 1] + 0.5 >= layout.first) & (spans[:, 0] - 0.5 <= layout.last)]
-        left, right = layout.x(spans + np.array([-0.5, 0.5])).T - strip.left()
-        for first, last in covered(left, np.maximum(right, left + _LEAST_BAR), int(strip.width())) if len(left) else ():
-            draw_bar(painter, QRectF(strip.left() + first, strip.top(), last - first + 1, strip.height()), kind)
+        left, right = layout.x(spans + np.array([-0.5, 0.5])).T - wide.left()
+        for first, last in covered(left, np.maximum(right, left + _LEAST_BAR), int(wide.width())) if len(left) else ():
+            draw_bar(painter, QRectF(wide.left() + first, strip.top(), last - first + 1, strip.height()), kind)
 
 
 def _residuals(painter: QPainter, layout: Layout, strip: QRectF, residuals: Array) -> None:

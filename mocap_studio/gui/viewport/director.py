@@ -40,6 +40,7 @@ class Director:
         self.angle: Angle = "perspective"
         self._following = True
         self._anchor: Array | None = None
+        self._by_body = False
         self._frame = -1
         self._strayed: Array | None = None
         """How far the camera went to frame a pop of the root; it comes back on any other frame."""
@@ -79,7 +80,10 @@ class Director:
         take, shown = session.take, session.shown
         if take is None or shown is None:
             return
-        if not (has_body(take) and has_body(shown)):
+        by_body = has_body(take) and has_body(shown)
+        if by_body != self._by_body:  # the hips are followed at their height, and markers on the floor
+            self._by_body, self._anchor = by_body, None
+        if not by_body:
             self._keep_up_with_spots(take, shown)
             return
         # A camera that followed a drag of the hips would hide the drag.

@@ -51,7 +51,8 @@ def _residuals(painter: QPainter, markers: Markers, expected: Array, seen: Array
     for grade, tone in enumerate(RESIDUAL_TONES):
         painter.setPen(QPen(colour(tone), 1.5 + grade / 2))
         lines(painter, seen[:, grades == grade], places[:, grades == grade])
-        dots(painter, places[:, grades == grade], tone, 1, 3 + grade)
+        if grade:  # a dot this close would hide the marker
+            dots(painter, places[:, grades == grade], tone, 1, 3 + grade)
 
 
 def _between(painter: QPainter, starts: Array, ends: Array, start_radii: Array, end_radii: Array) -> None:
