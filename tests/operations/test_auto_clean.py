@@ -108,4 +108,4 @@ def test_auto_clean_leaves_sound_takes_of_any_kind():
         result = do(take, "auto-clean")
         assert result.take is take and result.summary.startswith("Found nothing") and not result.warnings
     with pytest.raises(MocapError, match="switched off"):
-        do(take, "auto-clean swaps=no gaps=no flips=no freezes=no jitter=no pops=no feet=no")
+        do(take, "auto-clean labels=no swaps=no gaps=no flips=no freezes=no jitter=no pops=no feet=no")

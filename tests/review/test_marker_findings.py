@@ -50,6 +50,13 @@ def test_a_marker_under_a_lost_label_is_not_itself_lost():
     }
 
 
+def test_a_fragment_of_a_lost_marker_is_labelled_and_not_filled_over():
+    take = with_fragment(lost(TRUTH, "LKNE", 200, 249), marker_positions(TRUTH, names=["LKNE"]), 200, 249)
+    (ghost,) = (finding for finding in serious(take) if finding.kind == "ghost")
+    for mended in (repaired(take, ghost), do(take, "auto-clean").take):
+        np.testing.assert_array_equal(marker_positions(mended), marker_positions(TRUTH))
+
+
 def test_a_long_fill_asks_to_be_looked_at():
     (finding,) = serious(do(lost(TRUTH, "LFHD", 200, 299), "fill-gaps").take)
     assert (finding.kind, finding.target, finding.start, finding.end) == ("fill", "LFHD", 200, 299)

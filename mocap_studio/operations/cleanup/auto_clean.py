@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 from mocap_studio.errors import MocapError
 from mocap_studio.model.body import bodies
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Place, Result, Scope
+from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.cleanup.despike import Despike
 from mocap_studio.operations.cleanup.euler_repair import EulerRepair
 from mocap_studio.operations.cleanup.freezes import MendFreezes
@@ -16,13 +16,14 @@ from mocap_studio.operations.cleanup.jitter import MendJitter
 from mocap_studio.operations.contacts.foot_lock import FootLock
 from mocap_studio.operations.markers.fill_gaps import FillGaps
 from mocap_studio.operations.markers.fix_swaps import FixSwaps, labelled
+from mocap_studio.operations.markers.label import Label
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, part
 
 
 @dataclass(frozen=True)
 class AutoClean(Operation):
-    """Mend flips, freezes, jitter, pops, and swaps and gaps of markers, and lock the feet, in one step.
+    """Mend flips, freezes, jitter and pops, lock the feet, and label, unswap and fill markers, in one step.
 
     Each repair changes only the faults that it finds, and lists them. Steady noise stays: use Smooth for that.
     Feet are locked on humanoids only.
@@ -41,16 +42,17 @@ class AutoClean(Operation):
     jitter: bool = parameter(True, "Filter the stretches where a joint trembles.", label="Mend jitter")
     pops: bool = parameter(True, "Mend pops and steps.", label="Mend pops")
     feet: bool = parameter(True, "Hold planted feet still.", label="Lock feet")
+    labels: bool = parameter(True, "Label the fragments that surely belong to a marker.", label="Label fragments")
     swaps: bool = parameter(True, "Give swapped markers their own labels back.", label="Fix swaps")
     gaps: bool = parameter(True, "Fill the gaps in labelled markers.", label="Fill gaps")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
-        repairs = self._repairs(take, selection)
-        if not (self.flips or self.freezes or self.jitter or self.pops or self.feet or self.swaps or self.gaps):
+        if not any(astuple(self)):
             raise MocapError("Every repair is switched off. Switch on at least one.")
-        done: list[str] = []
-        warnings: list[str] = []
-        places: list[Place] = []
+        result = self._labelled(take, selection, part(progress, 0, 0.1))
+        done, warnings, places = [result.summary] * (result.take is not take), [*result.warnings], [*result.places]
+        take, progress = result.take, part(progress, 0.1, 1)
+        repairs = self._repairs(take, selection)
         for index, (repair, chosen) in enumerate(repairs):
             result = repair.apply(take, chosen, part(progress, index / len(repairs), (index + 1) / len(repairs)))
             done += [result.summary] * (result.take is not take)
@@ -63,6 +65,17 @@ class AutoClean(Operation):
         if self.feet and len(take.skeleton) and not bodies(take):
             summary += " No feet were locked, as the skeleton is not known as a humanoid."
         return Result(take, summary, tuple(warnings), tuple(sorted(places, key=lambda place: place.start)))
+
+    def _labelled(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        """Before all else, so that no gap is filled where the marker was in fact seen. It cannot be confined."""
+        if not self.labels or selection.joints or selection.markers or selection.has_range:
+            return Result(take)
+        if labelled(take) == take.markers:
+            return Result(take)
+        try:
+            return Label(ghosts="keep").apply(take, selection, progress)
+        except MocapError as error:
+            return Result(take, warnings=(str(error),))
 
     def _repairs(self, take: Take, selection: Selection) -> list[tuple[Operation, Selection]]:
         """In this order no fault passes for another: a swap or freeze ends in a jump, and a joint's jitter is all pops.

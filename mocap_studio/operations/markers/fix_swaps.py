@@ -37,8 +37,9 @@ def marker_swaps(
 
 def culprits(swap: Swap, points: Array) -> list[int]:
     """Its labels, with those last that are merely missing."""
-    unseen = np.isnan(points[0, :, swap.span[0] : swap.span[1] + 1]).all(axis=1)
-    return sorted(swap.labels, key=lambda label: unseen[label])
+    return sorted(
+        swap.labels, key=lambda label: bool(np.isnan(points[0, label, swap.span[0] : swap.span[1] + 1]).all())
+    )
 
 
 def described(swap: Swap, names: Sequence[str], points: Array) -> str:
@@ -105,7 +106,8 @@ class FixSwaps(Operation):
 
 
 def _place(swap: Swap, names: Sequence[str], points: Array) -> Place:
-    return Place(names[culprits(swap, points)[0]], *swap.span, described(swap, names, points))
+    first, *others = (names[label] for label in culprits(swap, points))
+    return Place(first, *swap.span, f"swapped with {' and '.join(others)}")
 
 
 def _undone(take: Take, names: Sequence[str], swaps: list[Swap]) -> tuple[Take, int]:

@@ -16,16 +16,18 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.operations.markers.fill_gaps import FillGaps
 from mocap_studio.operations.markers.fix_swaps import labelled
 from mocap_studio.operations.markers.hand_edits import CutMarkers, DeleteMarkers
+from mocap_studio.operations.markers.label import Label
 from mocap_studio.review.detectors.survey import Survey, graded, inside
-from mocap_studio.review.findings import Finding
+from mocap_studio.review.findings import Finding, Severity
 
 _LONG_FILL, _BRIEFEST, _FLICKER = 0.5, 0.05, 0.25
 """Seconds."""
+_LASTING = 0.5
 _RIDING_CM, _RESIDUAL_WARNING_CM, _RESIDUAL_ERROR_CM, _TIMES_USUAL = 3.0, 5.0, 15.0, 4.0
 
 
 def ghosts(survey: Survey) -> Iterator[Finding]:
-    """A take may hold hundreds, so they make one finding for each repair."""
+    """A take may hold hundreds, so they make one finding of each sort."""
     take, known = survey.take, labelled(survey.take)
     names = np.array([name for name in take.markers if name not in known])
     if not len(names):
@@ -33,20 +35,22 @@ def ghosts(survey: Survey) -> Iterator[Finding]:
     seen = np.isfinite(marker_positions(take, names=names.tolist())[0])
     lost = np.isnan(marker_positions(take, names=known)[0])
     wanted = lost[~lost.all(axis=1)].any(axis=0)
-    useful = (seen & wanted).sum(axis=1) >= _BRIEFEST * take.fps
-    empty = ~seen.any(axis=1)
-    for rows, fact in (
-        (useful, "seen while a labelled one is lost"),
-        (~useful & ~empty, "seen"),
-        (empty, "never seen"),
-    ):
+    useful, empty = (seen & wanted).sum(axis=1) >= _BRIEFEST * take.fps, ~seen.any(axis=1)
+    lasting = ~useful & (seen.mean(axis=1) > _LASTING)
+    groups: tuple[tuple[Array, Severity, str], ...] = (
+        (useful, "warning", "seen while a labelled marker is lost"),
+        (lasting, "note", "seen on most frames, as on a prop"),
+        (~(useful | lasting | empty), "warning", "seen only while no labelled marker is lost"),
+        (empty, "note", "never seen"),
+    )
+    for rows, severity, fact in groups:
         if rows.any():
             longest = int(np.where(rows, seen.sum(axis=1), -1).argmax())
             first, last = np.flatnonzero(seen[longest] | empty[longest])[[0, -1]].tolist()
             more = f" and {rows.sum() - 1} more are" if rows.sum() > 1 else " is"
             message = f"{names[longest]}{more} unlabelled, and {fact}."
-            repair = None if rows is useful else (DeleteMarkers(), Selection(tuple(names[rows].tolist())))
-            severity = "note" if rows is empty else "warning"
+            deletion = DeleteMarkers(), Selection(tuple(names[rows].tolist()))
+            repair = (Label(), Selection()) if rows is useful else deletion
             yield Finding("ghost", str(names[longest]), first, last, 0.0, "cm", severity, message, repair)
     survey.claim(names.tolist(), (0, take.frames - 1))
 
