@@ -117,13 +117,20 @@ def with_a_gap(take):
     return worn.with_curves({c: np.r_[v[:400], [np.nan] * 40, v[440:]] for c, v in list(worn.curves.items())[:3]})
 
 
+def partly_labelled(take):
+    return do(wearing_markers(take), "cut-markers markers=LKNE,RKNE start=100 end=200 split=yes").take
+
+
 INPUTS = {
+    "solve": wearing_markers,
+    "calibrate": wearing_markers,
     "fill-gaps": with_a_gap,
     "stabilize": with_a_face,
     "drive-joints": lambda take: do(with_a_face(take), "stabilize").take,
     "solve-shapes": with_a_face,
     "fix-swaps": with_a_swap,
     "rigid-body": wearing_markers,
+    "label": partly_labelled,
 }
 """For an operation that needs another kind of take: a function from the usual one, which keeps its ranges and notes."""
 

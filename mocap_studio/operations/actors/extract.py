@@ -59,7 +59,7 @@ def _named_actor(take: Take, name: str) -> tuple[str, _Part]:
     raise MocapError(f"{take.name} has no actor or prop named {name}.{hint}")
 
 
-def _only_roots(take: Take, joints: Collection[str], loose: Collection[str]) -> Take:
+def only_roots(take: Take, joints: Collection[str], loose: Collection[str]) -> Take:
     """With whole hierarchies left out, so that no curve changes."""
     kept = [index for index, name in enumerate(take.skeleton.names) if name in joints]
     places = {-1: -1} | {index: place for place, index in enumerate(kept)}
@@ -92,7 +92,7 @@ def _piece(take: Take, label: str, part: _Part) -> Take:
     skeleton = take.skeleton
     roots = {skeleton.lineage(skeleton.index(name))[0] for name in part.joints}
     whole = {skeleton.names[joint] for root in roots for joint in skeleton.branch(root)}
-    piece = _only_roots(take, whole, set(part.loose))
+    piece = only_roots(take, whole, set(part.loose))
     if unwanted := whole.difference(part.joints):
         piece = RemoveJoints().apply(piece, Selection(tuple(unwanted)), silent).take
     absent = _actors(take).keys() - _actors(piece).keys()

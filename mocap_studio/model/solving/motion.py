@@ -1,0 +1,45 @@
+"""A calibrated performer's pose on every frame."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.maths.linkage.tracking import tracked
+from mocap_studio.model.solving.anatomy import LIMBS, starts_of
+from mocap_studio.model.solving.calibrating import Calibration
+from mocap_studio.model.solving.performer import Performer
+from mocap_studio.progress import Progress
+
+_CHUNK = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    hips: Array
+    """(3, frames)"""
+    rotations: Array
+    """Local, (4, joints, frames)."""
+    residuals: Array
+    """(markers, frames), NaN in gaps."""
+
+
+def solved_motion(performer: Performer, calibration: Calibration, limits: bool, progress: Progress) -> Motion:
+    problem, noise = performer.problem, calibration.noise
+    tree, shape, habits = problem.tree, calibration.shape_for(performer), problem.habits
+    if not limits:  # half a turn still bounds them, since beyond it one pose has two spellings
+        habits = replace(habits, low=np.minimum(habits.low, -np.pi), high=np.maximum(habits.high, np.pi))
+    problem = replace(
+        problem, shape=shape, habits=habits, weights=problem.weights / noise**2, stray=max(6 * noise, 1.5)
+    )
+    poses = tracked(problem, starts_of(tree), LIMBS, performer.fps, progress)
+    chunks = [slice(first, first + _CHUNK) for first in range(0, poses.shape[1], _CHUNK)]
+    errors = np.hstack(
+        [vectors.length(problem.points[..., c] - tree.placed(shape, poses[:, c]).markers) for c in chunks]
+    )
+    (turns, places), rotations = performer.heading, tree.rotations(poses)
+    rotations[:, 0] = quaternions.multiply(turns, rotations[:, 0])
+    hips = places + quaternions.rotate(turns, poses[:3])
+    return Motion(hips, rotations, np.where(np.isfinite(performer.points[0]), errors, np.nan))

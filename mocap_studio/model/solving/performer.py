@@ -1,0 +1,134 @@
+"""One performer's markers, as the solver needs them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mocap_studio.errors import MocapError
+from mocap_studio.maths import Array, filters, gaps, quaternions, rigid, vectors
+from mocap_studio.maths.linkage.posing import Problem
+from mocap_studio.maths.linkage.tracking import without_flicker
+from mocap_studio.model.marker_sets import SEGMENT_JOINTS, Subject, landmarks
+from mocap_studio.model.markers import marker_filled, marker_positions
+from mocap_studio.model.solving.anatomy import (
+    BONES,
+    NAMES,
+    OFFSETS,
+    PARENTS,
+    TIPS,
+    at_rest,
+    habits_of,
+    sideless,
+    tree_for,
+)
+from mocap_studio.model.take import Take
+
+_SIZES = (0.3, 2.0)
+_FILLED_WEIGHT = 0.3
+_FLESHY_WEIGHT = 0.6
+_FLICKER_SECONDS = 0.03
+_HEADING_HZ = 4.0
+_TRUNK = {"Hips": 1.0, "Spine1": 0.1, "Spine2": 0.1, "Shoulder": 0.05, "UpLeg": 0.005}
+"""How much the landmarks of these joints say about where the pelvis is."""
+
+
+@dataclass(frozen=True, eq=False)
+class Performer:
+    name: str
+    markers: tuple[str, ...]
+    roles: tuple[str, ...]
+    points: Array
+    """(3, markers, frames), NaN in gaps."""
+    filled: Array
+    fps: float
+
+    @classmethod
+    def of(cls, take: Take, subject: Subject) -> Performer:
+        """Without the markers that are never seen."""
+        names = list(subject.roles)
+        points = take.space.to_stage(marker_positions(take, names=names))
+        shown = np.isfinite(points[0]).any(axis=1)
+        markers = tuple(name for name, seen in zip(names, shown) if seen)
+        roles = tuple(subject.roles[name] for name in markers)
+        return cls(subject.name, markers, roles, points[:, shown], marker_filled(take, names=markers), take.fps)
+
+    def check(self) -> None:
+        """Refuses markers that no body can be fitted to."""
+        if not _SIZES[0] < self.size < _SIZES[1]:
+            raise MocapError(
+                f"{self.name or 'The performer'} would be about {175 * self.size:,.0f} cm tall. "
+                "Check the take's units and the markers' roles."
+            )
+        _ = self.heading
+
+    @cached_property
+    def carriers(self) -> Array:
+        return np.array([NAMES.index(SEGMENT_JOINTS[landmarks()[role].segment]) for role in self.roles], int)
+
+    @cached_property
+    def on_landmark(self) -> Array:
+        return np.array([landmarks()[role].at is not None for role in self.roles], bool)
+
+    @cached_property
+    def nominal(self) -> Array:
+        """(3, markers) on the template. One that may be anywhere on its segment is put in the middle of the bone."""
+        places = [landmarks()[role].at or _middle(joint) for role, joint in zip(self.roles, self.carriers)]
+        return np.array(places, float).reshape(-1, 3).T
+
+    @cached_property
+    def size(self) -> float:
+        """Against the template, from the distances between landmarks on the same or neighbouring bones."""
+        rest, own = self._rest, self.carriers
+        above = np.array(PARENTS)[own]
+        trunk = np.isin(own, [NAMES.index("Hips"), NAMES.index("Spine2")])
+        near = (own[:, None] == own) | (own[:, None] == above) | (trunk[:, None] & trunk)
+        a, b = np.nonzero(near & self.on_landmark & self.on_landmark[:, None])
+        sample = self.points[..., :: max(1, self.points.shape[2] // 100)]
+        apart = np.ma.median(np.ma.masked_invalid(vectors.length(sample[:, a] - sample[:, b])), axis=1)
+        expected = vectors.length(rest[:, a] - rest[:, b]) * ~np.ma.getmaskarray(apart)
+        return float(apart.filled(0) @ expected / (expected @ expected)) if expected.any() else 1.0
+
+    @cached_property
+    def heading(self) -> tuple[Array, Array]:
+        """Roughly and smoothly, the pelvis's rotation (4, frames) and place (3, frames). Poses are relative to it."""
+        weights = np.array([_TRUNK.get(sideless(NAMES[joint]), 0.0) for joint in self.carriers])
+        weights *= np.where(self.on_landmark, 1, 0.01)
+        used, known = weights > 0, np.zeros(1, bool)
+        if used.sum() >= 3:
+            turns, shifts = rigid.fit(self._rest[:, used, None] * self.size, self.points[:, used], weights[used, None])
+            known = np.isfinite(shifts[0])
+        if not known.any():
+            raise MocapError(
+                f"{self.name or 'The performer'} never shows three markers of the pelvis and trunk together, so the "
+                "body cannot be placed. Fill their gaps, or give more markers a role."
+            )
+        rotations = np.full((4, len(known)), np.nan)
+        rotations[:, known] = quaternions.continuous(quaternions.from_matrix(turns[..., known]))
+        track = gaps.bridged(np.concatenate([rotations, shifts]))
+        if len(known) > 4:
+            track = filters.low_pass(track, self.fps, _HEADING_HZ, "gaussian")
+        return vectors.unit(track[:4]), track[4:]
+
+    @cached_property
+    def problem(self) -> Problem:
+        """With the template's shape, and weights of at most 1."""
+        rotations, places = self.heading
+        points = without_flicker(self.points, _FLICKER_SECONDS * self.fps)
+        weights = np.where(self.on_landmark, 1, _FLESHY_WEIGHT)[:, None] * np.isfinite(points[0])
+        weights *= np.where(self.filled, _FILLED_WEIGHT, 1)
+        local = quaternions.rotate(quaternions.inverse(rotations)[:, None], points - places[:, None])
+        tree, shape = tree_for(self.carriers), np.concatenate([OFFSETS, self.nominal], axis=1) * self.size
+        return Problem(tree, shape, habits_of(tree), np.nan_to_num(local), weights)
+
+    @property
+    def _rest(self) -> Array:
+        return at_rest(OFFSETS)[:, self.carriers] + self.nominal
+
+
+def _middle(joint: int) -> Array:
+    if BONES[joint].tip:
+        return TIPS[:, joint] / 2
+    return OFFSETS[:, np.equal(PARENTS, joint)].mean(axis=1) / 2

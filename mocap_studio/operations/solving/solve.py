@@ -1,0 +1,76 @@
+"""A skeleton from markers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from mocap_studio.model.marker_sets import subjects
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.solving.calibrating import Calibration, calibrated
+from mocap_studio.model.solving.motion import solved_motion
+from mocap_studio.model.solving.performer import Performer
+from mocap_studio.model.solving.takes import calibration_in, joint_names, skeleton_take
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.other_take import OtherTake
+from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.solving.cast import performers, prefix_of, with_actor
+from mocap_studio.operations.solving.report import fit_places, fit_summary, fit_warnings
+from mocap_studio.progress import Progress, part
+
+_CALIBRATION_FRAMES = 60
+
+
+@dataclass(frozen=True)
+class Solve(Operation):
+    """Fit a skeleton of fixed bone lengths to each performer's markers.
+
+    Its rest pose is a symmetric T-pose. The markers and props stay in the take, and solving again replaces the
+    skeleton. Without a calibration, the bones are measured on the take itself.
+    """
+
+    name = "solve"
+    label = "Solve skeleton"
+    group = "Markers"
+    scope = Scope.NONE
+    remembered = False
+
+    calibration: OtherTake | None = parameter(
+        None, "A take made by calibrate, or a solved take, whose skeleton is used.", unset="none"
+    )
+    refit: Literal["nothing", "markers"] = parameter(
+        "nothing", "With a calibration: markers keeps its bones, but finds anew where the markers sit on them."
+    )
+    limits: bool = parameter(True, "Keep the joints within a human range.", label="Joint limits")
+    actor: str = parameter("", "Only this performer: the prefix of their markers.")
+
+    def is_quick(self, take: Take, selection: Selection) -> bool:
+        return False
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        cast, warnings = performers(take, self.actor)
+        source = self.calibration.load() if self.calibration else None
+        solved, told, places = take, [], []
+        for index, performer in enumerate(cast):
+            own, prefix = part(progress, index / len(cast), (index + 1) / len(cast)), prefix_of(take, performer)
+            calibration = calibrated(
+                performer, _CALIBRATION_FRAMES, part(own, 0, 0.3), self._known(take, source, performer)
+            )
+            motion = solved_motion(performer, calibration, self.limits, part(own, 0.3, 1))
+            solved = with_actor(solved, skeleton_take(take, prefix, calibration, motion))
+            verb = "Solved again" if joint_names(prefix)[0] in take.skeleton.indices else "Solved"
+            told.append(f"{verb}{' ' * bool(prefix)}{prefix}: {fit_summary(performer, motion.residuals)}")
+            warnings += fit_warnings(performer, motion.residuals)
+            places += fit_places(performer, joint_names(prefix), motion.residuals)
+        if source and len(cast) > len(subjects(source)):
+            warnings.append(f"{source.name} holds one performer, so all were given that skeleton. Choose an actor.")
+        if lost := len(take.layers) - len(solved.layers):
+            warnings.append(f"Layers on the earlier skeleton ({lost}) went with it.")
+        return Result(solved, " ".join(told), tuple(warnings), tuple(places))
+
+    def _known(self, take: Take, source: Take | None, performer: Performer) -> Calibration | None:
+        if source is None:
+            return None
+        known = calibration_in(source, performer, take.markers)
+        return replace(known, markers={}) if self.refit == "markers" else known
