@@ -71,7 +71,8 @@ class Choice(Field):
 class Text(Field):
     def __init__(self, parameter: Parameter) -> None:
         super().__init__(parameter)
-        self.line = QLineEdit(placeholderText=parameter.unset if parameter.optional else "")
+        has_word = parameter.optional or parameter.unset != "auto"
+        self.line = QLineEdit(placeholderText=parameter.unset if has_word else "")
         self.line.textChanged.connect(self.changed)
         self.setFocusProxy(self.line)
         box(QHBoxLayout(self), self.line)

@@ -41,13 +41,17 @@ class DriveJoints(Operation):
 
     head: str = parameter("", "The joints' parent. Default: the one that Stabilize made.", joint=True)
     neutral: str = parameter(
-        "", f"The face at rest. {face.NEUTRAL_HELP} Default: the range named neutral, or the first whole frame."
+        "",
+        f"The face at rest. {face.NEUTRAL_HELP} Default: the range named neutral, or the first whole frame.",
+        unset="frame or range",
     )
     gain: float = parameter(1.0, "Multiplies the motion away from the neutral face.", low=0, high=10, slider=(0, 2))
     rig: OtherTake | None = parameter(
         None, "A take whose first frame is a character's neutral face.", unset="none", suggested=False
     )
-    names: tuple[str, ...] = parameter((), "MARKER=JOINT, where the rig's names are not the markers'.", pairs=True)
+    names: tuple[str, ...] = parameter(
+        (), "MARKER=JOINT, where the rig's names are not the markers'.", pairs=True, unset="same as the markers'"
+    )
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         markers, heads = face.chosen_markers(take, selection), face.stabilized_heads(take)

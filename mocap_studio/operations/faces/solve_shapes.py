@@ -43,13 +43,19 @@ class SolveShapes(Operation):
 
     examples: OtherTake | None = parameter(None, "The take that has the poses.", unset="this take")
     shapes_: tuple[str, ...] = parameter(
-        (), "Named ranges, NAME@20-50 for frames, or just a name for each frame. Default: all named ranges."
+        (),
+        "Named ranges, NAME@20-50 for frames, or just a name for each frame. Default: all named ranges.",
+        unset="all named ranges",
     )
     neutral: str = parameter(
-        "", f"The examples' face at rest. {face.NEUTRAL_HELP} Default: the one named neutral, or frame 0."
+        "",
+        f"The examples' face at rest. {face.NEUTRAL_HELP} Default: the one named neutral, or frame 0.",
+        unset="frame or range",
     )
     own_neutral: str = parameter(
-        "", f"This take's face at rest, if the markers were put on anew. {face.NEUTRAL_HELP} Default: the examples'."
+        "",
+        f"This take's face at rest, if the markers were put on anew. {face.NEUTRAL_HELP} Default: the examples'.",
+        unset="the examples'",
     )
     sparsity: float = parameter(
         0.002,

@@ -40,9 +40,13 @@ class Stabilize(Operation):
     remembered = False
 
     neutral: str = parameter(
-        "", f"Where the head is held. {face.NEUTRAL_HELP} Default: the range named neutral, or the first whole frame."
+        "",
+        f"Where the head is held. {face.NEUTRAL_HELP} Default: the range named neutral, or the first whole frame.",
+        unset="frame or range",
     )
-    face_: tuple[str, ...] = parameter((), "Names or patterns of the markers to hold still. Default: all.")
+    face_: tuple[str, ...] = parameter(
+        (), "Names or patterns of the markers to hold still. Default: all.", unset="all markers"
+    )
     head: str = parameter("Head", "The name of the new joint.")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
