@@ -14,6 +14,7 @@ from tests.builders import CORPUS
 from tests.fragments import shares, shredded
 
 WALK, TWIST = "c3d/cmu_02_01_walk.c3d", "c3d/cmu_85_02_jump_twist.c3d"
+FIGHT = "c3d/cmu_135_02_martial_arts.c3d"
 CASES = [
     (WALK, None),
     (TWIST, None),
@@ -24,7 +25,9 @@ CASES = [
     (TWIST, WALK),
     (WALK, TWIST),
     ("c3d/hdm05_mm_01-02_03_locomotion.c3d", None),
-    ("c3d/cmu_135_02_martial_arts.c3d", None),
+    (FIGHT, None),
+    (WALK, FIGHT),
+    (FIGHT, WALK),
 ]
 
 

@@ -9,7 +9,7 @@ from mocap_studio.model.markers import marker_curves, marker_positions
 
 
 def shredded(take, seed=0, keep=None, seconds=1.5):
-    """In shuffled fragments, with gaps of up to 0.3 s, changes of identity and ghosts. keep: a frame to leave labelled."""
+    """In shuffled fragments, with gaps, changes of identity and ghosts. keep: a frame to leave labelled."""
     random, names = np.random.default_rng(seed), [name for name in take.markers if not is_unlabelled(name)]
     points, cm, frames = marker_positions(take, names=names), 1 / take.space.cm_per_unit, take.frames
     curves, fragments, whole = {}, [], points.copy()

@@ -57,7 +57,7 @@ class Board:
         return _SHAPE_SHARE * np.where(usable, odds, 0).sum(axis=(1, 2)) / told
 
     def _last_seen(self, labels: Array, frame: int, way: int) -> Array:
-        """The nearest frame before (way 1) or after (way -1) that shows each label, or else on the other side; or -1."""
+        """The nearest frame that shows each label, behind the sweep or else ahead of it; or -1."""
         found = np.full(len(labels), -1)
         for row, label in enumerate(labels):
             for side in (-way, way):

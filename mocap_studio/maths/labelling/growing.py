@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,9 @@ from mocap_studio.progress import Progress
 _LEAST_ODDS, _LEAD = 4.0, 2.0
 """Log odds: what a label needs against chance, and against the next best reading."""
 _RETRY_SECONDS = 0.25
-_ROUNDS, _SEED_FRAMES, _MOST_SEEDS = 3, 8, 20
+_ROUNDS, _SEED_FRAMES, _MOST_SEEDS = 3, 10, 20
+_LEAST_MATCHED = 0.7
+"""Of a frame's points or labels: with less, it is taken for something else than the template's body."""
 _MOST_PAIRS = 160**2
 """Of labels and points on a frame: the match's memory grows with this, times the points."""
 
@@ -27,6 +30,8 @@ class Labelling:
     """For each piece, or -1."""
     guesses: Array
     """For a piece without a label, the one that it may have; -1 if none fits."""
+    difference: float
+    """Centimetres by which neighbours are typically further apart or nearer than in the other take."""
 
 
 def _settle(board: Board, numbers: Array, frame: int, way: int) -> None:
@@ -54,7 +59,44 @@ def _sweep(board: Board, first: int, way: int, progress: Progress, done: float) 
     visits = np.union1d(met[board.labels < 0], np.arange(first % retry, frames, retry))
     for frame in visits[(visits - first) * way >= 0][::way]:
         progress(done)
-        _settle(board, board.loose_at(frame), frame, way)
+        loose = board.loose_at(frame)
+        due = loose if (frame - first) % retry == 0 else loose[np.abs(met[loose] - frame) < retry / 4 + 1]
+        _settle(board, np.array([number for number in due if board.free_for(number).any()], int), frame, way)
+
+
+class _Match(NamedTuple):
+    frame: int
+    evidence: float
+    pieces: Array
+    """For each label, the loose piece that it found, or -1."""
+    points: Array
+    """(3, labels), with NaN for those not matched."""
+
+
+def _tried(board: Board, frame: int) -> _Match:
+    numbers, known = board.loose_at(frame), board.seen[:, frame]
+    loose = [board.pieces[number].points[:, frame - board.starts[number]] for number in numbers]
+    cloud = np.column_stack([*loose, board.points[:, known, frame]])
+    readings = []
+    for choice, odds in matched(board.template, cloud, np.where(known, len(numbers) + known.cumsum() - 1, -1)):
+        pieces = np.append(numbers, np.full(known.sum() + 1, -1))[choice]
+        placed = _place(board, pieces)
+        # Feet that pass each other look alike on one frame, but not for the life of their pieces.
+        lasting = np.array([board.shape_odds(number, board.labels[[number]])[0] for number in placed])
+        for number in placed:
+            board.lift(number)
+        pieces[np.isin(pieces, placed[lasting < 0])] = -1
+        points = np.where(choice >= 0, cloud[:, choice], np.nan)
+        readings.append(_Match(int(frame), odds + 2 * lasting.sum(), pieces, points))
+    return max(readings, key=lambda reading: reading.evidence)
+
+
+def _place(board: Board, pieces: Array) -> Array:
+    """Gives each label its piece, if it has room. Returns the pieces placed."""
+    for label, number in enumerate(pieces):
+        if number >= 0 and board.free_for(number)[label]:
+            board.put(number, label)
+    return pieces[(pieces >= 0) & (board.labels[pieces] >= 0)]
 
 
 def _seed(board: Board, untried: Array) -> int | None:
@@ -66,22 +108,19 @@ def _seed(board: Board, untried: Array) -> int | None:
     wanting = np.minimum(loose, labels - shown) * untried * ((loose + shown) * labels <= _MOST_PAIRS)
     if wanting.max() < max(3, labels / 8):
         return None
-    tries, frames = [], np.flatnonzero(wanting >= 0.95 * wanting.max())
-    for frame in spread_out(frames, _SEED_FRAMES if not shown.any() else 3):
-        numbers, known = board.loose_at(frame), board.seen[:, frame]
-        cloud = np.column_stack([board.pieces[n].points[:, frame - board.starts[n]] for n in numbers])
-        fixed = np.where(known, len(numbers) + known.cumsum() - 1, -1)
-        tries.append((*matched(board.template, np.hstack([cloud, board.points[:, known, frame]]), fixed), frame))
-    choice, evidence, frame = max(tries, key=lambda found: found[1])
-    untried[max(0, frame - round(board.fps / 2)) : frame + round(board.fps / 2) + 1] = False
-    if evidence < 0.5 * labels:
+    frames = np.flatnonzero(wanting >= 0.9 * wanting.max())
+    tries = [_tried(board, frame) for frame in spread_out(frames, 3 if shown.any() else _SEED_FRAMES)]
+    tries.sort(key=lambda found: -found.evidence)
+    if not shown.any():
+        board.template = board.template.sized_to(tries[0].points)
+        tries = [_tried(board, found.frame) for found in tries[: _SEED_FRAMES // 2]]
+    best, reach = max(tries, key=lambda found: found.evidence), round(board.fps / 2)
+    untried[max(0, best.frame - reach) : best.frame + reach + 1] = False
+    if np.isfinite(best.points[0]).sum() < _LEAST_MATCHED * min(labels, (loose + shown)[best.frame]):
         untried[frames] = False
-        return int(frame)
-    numbers = board.loose_at(frame)
-    for label, point in enumerate(choice):
-        if 0 <= point < len(numbers) and board.free_for(numbers[point])[label]:
-            board.put(numbers[point], label)
-    return int(frame)
+        return best.frame
+    _place(board, best.pieces)
+    return best.frame
 
 
 def _lift_misfits(board: Board) -> None:
@@ -103,6 +142,7 @@ def labelled(given: Array, pieces: list[Piece], other: Array | None, fps: float,
     def grow(first: int, done: float) -> None:
         for way in (1, -1):
             _sweep(board, first, way, progress, done)
+        board.template = template(board.points)
 
     if board.seen.any():
         grow(int(board.seen.sum(axis=0).argmax()), 0.1)
@@ -111,6 +151,9 @@ def labelled(given: Array, pieces: list[Piece], other: Array | None, fps: float,
         if (first := _seed(board, untried)) is None:
             break
         if (board.labels >= 0).sum() > before:
+            if borrowed is not None and not before and np.isnan(given).all():
+                borrowed = board.template
+            board.template = template(board.points)
             grow(first, 0.3)
     for number in range(_ROUNDS if board.seen.any() else 0):
         before = board.labels.copy()
@@ -124,4 +167,5 @@ def labelled(given: Array, pieces: list[Piece], other: Array | None, fps: float,
     for loose in np.flatnonzero(board.labels < 0):
         odds = board.odds(np.array([loose]), pieces[loose].start, 1)[0]
         guesses[loose] = odds.argmax() if odds.max() > 0 else -1
-    return Labelling(board.labels, guesses)
+    differs = 0.0 if other is None else learnt(other).difference(learnt(board.points))
+    return Labelling(board.labels, guesses, differs)

@@ -7,7 +7,7 @@ import numpy as np
 from mocap_studio.maths import Array, rigid, vectors
 from mocap_studio.maths.labelling.template import NEIGHBOURS, UNKNOWN_CM, Template, evidence
 
-_HEADINGS, _STARTS, _ROUNDS = 12, 10, 24
+_HEADINGS, _STARTS, _ROUNDS, _READINGS = 12, 10, 24, 4
 _LEAST_EVIDENCE = 0.3
 
 
@@ -36,8 +36,8 @@ def _shape_misses(template: Template, points: Array) -> Array:
     return np.log1p(np.nan_to_num(misses, nan=5) ** 2 / 4).mean(axis=0).reshape(-1, poses.shape[2]).min(axis=1)
 
 
-def matched(template: Template, cloud: Array, fixed: Array) -> tuple[Array, float]:
-    """For each label its point of the cloud (3, points) or -1, and the evidence for the whole.
+def matched(template: Template, cloud: Array, fixed: Array) -> list[tuple[Array, float]]:
+    """The best few readings: for each label its point of the cloud (3, points) or -1, and the evidence for all.
 
     fixed: likewise, for the labels that are known already. This is graduated assignment on the distances between
     neighbours, from several starts at once.
@@ -72,7 +72,7 @@ def matched(template: Template, cloud: Array, fixed: Array) -> tuple[Array, floa
         scores = support(table)
         scores -= scores.max(axis=1, keepdims=True)
         table = (table + shares(sharpness * scores + lying + barred)) / 2
-    results = []
+    results: dict[bytes, tuple[Array, float]] = {}
     for start in range(table.shape[2]):
         hard = table[..., [start]]
         for _ in range(3):
@@ -85,5 +85,6 @@ def matched(template: Template, cloud: Array, fixed: Array) -> tuple[Array, floa
         points[:, chosen[0]] = cloud[:, chosen[1]]
         choice = np.full(labels, -1)
         choice[chosen[0]] = np.where(fits > _LEAST_EVIDENCE, chosen[1], -1)
-        results.append((choice, float(fits.sum() - 4 * _shape_misses(template, points)[chosen[0]].sum())))
-    return max(results, key=lambda result: result[1])
+        if choice.tobytes() not in results:
+            results[choice.tobytes()] = choice, fits.sum() - 4 * _shape_misses(template, points)[chosen[0]].sum()
+    return sorted(results.values(), key=lambda result: -result[1])[:_READINGS]

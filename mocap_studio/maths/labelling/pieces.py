@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -34,7 +35,7 @@ class Piece:
     def cut(self, places: Iterable[int]) -> list[Piece]:
         """places: counted from its own start."""
         edges = sorted({0, *places, self.points.shape[1]})
-        return [Piece(self.track, self.start + a, self.points[:, a:b]) for a, b in zip(edges, edges[1:])]
+        return [Piece(self.track, self.start + a, self.points[:, a:b]) for a, b in pairwise(edges)]
 
 
 def _jumps(points: Array, fps: float) -> list[int]:

@@ -46,7 +46,20 @@ class Template:
 
     def loosened(self) -> Template:
         """For another take, in which markers may sit otherwise."""
-        return Template(self.lengths, self.spreads + 0.3 + 0.02 * self.lengths, self.poses)
+        return Template(self.lengths, np.hypot(self.spreads, 1.2 + 0.04 * self.lengths), self.poses)
+
+    def sized_to(self, points: Array) -> Template:
+        """Scaled to the performer who wears these labelled points (3, labels)."""
+        rows, near = np.arange(len(self.lengths))[:, None], self.neighbours[:, :NEIGHBOURS]
+        ratios = distances(points)[rows, near] / np.where(self.lengths > 0, self.lengths, np.nan)[rows, near]
+        scale = np.nanmedian(ratios) if np.isfinite(ratios).any() else 1.0
+        return Template(self.lengths * scale, self.spreads, self.poses * scale)
+
+    def difference(self, other: Template) -> float:
+        """The median difference in the distances between close neighbours."""
+        pairs = np.arange(len(self.lengths))[:, None], self.neighbours[:, :3]
+        known = np.maximum(self.spreads, other.spreads)[pairs] < UNKNOWN_CM
+        return float(np.median(np.abs(self.lengths - other.lengths)[pairs][known])) if known.any() else 0.0
 
     def joined(self, other: Template) -> Template:
         """With each pair as the surer of the two knows it."""

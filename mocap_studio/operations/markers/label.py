@@ -23,6 +23,7 @@ from mocap_studio.progress import Progress
 
 _FLICKER_SECONDS, _STILL_CM, _STILL_SECONDS = 0.05, 1.0, 0.25
 _MOST_LABELS = 400
+_OTHER_FITTING_CM = 0.5
 
 
 def _measured(take: Take, names: list[str]) -> Array:
@@ -124,6 +125,11 @@ class Label(Operation):
             edited = replace(edited, marker_roles={**roles, **edited.marker_roles})
         summary = f"Labelled {counted(done, 'fragment')} and dropped {counted(len(ghosts), 'ghost')}."
         warnings = [f"Not sure of {counted(len(left), 'fragment')}, left unlabelled."] * bool(left)
+        if found.difference > _OTHER_FITTING_CM:
+            warnings.append(
+                f"The markers sit about {found.difference:.1f} cm otherwise than in {self.from_}. "
+                "Check the labels on the hands and feet."
+            )
         if missing := [name for name in names if name not in edited.markers]:
             warnings.append(f"Not found: {', '.join(missing[:8])}{' and more' * (len(missing) > 8)}.")
         return Result(edited, summary, tuple(warnings), tuple(places))
