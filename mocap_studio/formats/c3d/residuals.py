@@ -61,7 +61,7 @@ def filled_masks(markers: Mapping[int, str], seen: Array, words: Array, listed: 
 
     A point that never has a residual is virtual, or comes from a program that writes none: it is not filled.
     """
-    filled = seen & (words == 0) & (words.any(axis=1) if listed is None else listed)[:, None]
+    filled = seen & (words == 0) & np.reshape(words.any(axis=1) if listed is None else listed, (-1, 1))
     return {Channel(name, FILLED): filled[row].astype(float) for row, name in markers.items() if filled[row].any()}
 
 

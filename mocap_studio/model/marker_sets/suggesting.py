@@ -51,7 +51,7 @@ def suggested_roles(take: Take) -> dict[str, str]:
     found, names = subjects(take), split_names(take.markers)
     placed = {marker for subject in found for marker in subject.roles} | take.marker_roles.keys()
     strays = [marker for marker in take.markers if is_unlabelled(marker) and marker not in placed]
-    suggested = {}
+    suggested: dict[str, str] = {}
     for subject in found:
         if unknown := [*subject.unknown, *strays * (len(found) == 1)]:
             suggested |= _by_motion(take, subject.roles, unknown)
