@@ -91,8 +91,8 @@ def test_a_whole_foot_comes_back_without_a_jump_at_the_edges():
     truth = worn_markers(clean_walk(seconds=5), noise=0)
     take = do(hidden(truth, *[(name, 200, 260) for name in ("LTOE", "LHEE", "LANK", "LMT5")]), "fill-gaps").take
     assert misses(take, truth).max() < 1
-    ours, true = (np.linalg.norm(np.diff(marker_positions(t), 2), axis=0)[:, [198, 260]] for t in (take, truth))
-    assert (ours < true + 0.1).all()
+    ours, true = (np.linalg.norm(np.diff(marker_positions(t), 2), axis=0) for t in (take, truth))
+    assert (ours[:, [198, 260]].max(axis=1) <= true[:, 198:261].max(axis=1)).all()
 
 
 def test_units_and_up_axis_change_nothing(walk):
@@ -152,6 +152,12 @@ def test_what_cannot_be_known_stays_a_gap_with_the_reason(gaps, settings, reason
     take = hidden(prop(), *gaps)
     result = do(take, f"fill-gaps {settings}")
     assert result.take is take and reason in result.warnings[0] and len(result.places) == len(gaps)
+
+
+def test_a_lost_marker_is_followed_until_the_others_leave_too():
+    result = do(hidden(prop(), ("A", 200, 399), *[(name, 350, 399) for name in "BCDE"]), "fill-gaps markers=A")
+    assert [(place.start, place.end) for place in result.places] == [(349, 399), (200, 348)]
+    assert misses(result.take, prop())[0, :349].max() < 1e-4 and "stays a gap" in result.warnings[0]
 
 
 def test_a_doubtful_fill_is_offered_and_flagged():

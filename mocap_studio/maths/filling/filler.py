@@ -63,16 +63,36 @@ class Filler:
         """None if the method has nothing to go by. donors: by default, those that move most like the marker."""
         return self._filled(marker, gap, method, donors, np.inf)
 
+    def followed(self, marker: int, gap: Span, donors: Sequence[int] = ()) -> list[Span]:
+        """The parts of a gap, from each edge inwards, until fewer than three of its best donors are left in view."""
+        ranked = self._ranked(marker, donors)[: _LENDERS + 1] if self.seen[marker].any() else []
+        if len(ranked) < 3:
+            return []
+
+        def reach(frames: Array) -> int:
+            in_view = np.logical_and.accumulate(self.seen[np.ix_(ranked, frames)], axis=1).sum(axis=1)
+            return int(np.sort(in_view)[-3]) - 2
+
+        (first, last), parts = gap, []
+        if first > 0 and 0 < (count := reach(np.arange(first - 1, last + 1))) < length(gap) - 1:
+            parts.append((first, first + count - 1))
+        if last < self.seen.shape[1] - 1 and 0 < (count := reach(np.arange(last + 1, first - 1, -1))) < length(gap) - 1:
+            parts.append((max(last - count + 1, parts[0][1] + 2 if parts else first), last))
+        return parts
+
+    def _ranked(self, marker: int, allowed: Sequence[int]) -> list[int]:
+        if marker not in self._loose:
+            self._loose[marker] = looseness(self.points, marker, np.flatnonzero(self.seen[marker]))
+        loose = self._loose[marker]
+        return [m for m in np.argsort(loose).tolist() if loose[m] < np.inf and (not allowed or m in allowed)]
+
     def _filled(self, marker: int, gap: Span, method: Method, allowed: Sequence[int], loan: float) -> Fill | None:
         """loan: the longest gap in a donor that may be filled for this one."""
         if not self.seen[marker].any():
             return None
-        if marker not in self._loose:
-            self._loose[marker] = looseness(self.points, marker, np.flatnonzero(self.seen[marker]))
-        loose = self._loose[marker]
-        ranked = [m for m in np.argsort(loose).tolist() if loose[m] < np.inf and (not allowed or m in allowed)]
+        ranked = self._ranked(marker, allowed)
         donors = self._donors(marker, gap, [] if method == "spline" else ranked, loan)
-        hole = real_hole(gap, donors.usable, self.fps)
+        hole = real_hole(gap, donors.usable, self.seen[marker], self.fps)
         testable = length(gap) <= _REACH * np.count_nonzero(self.seen[marker])
         holes = [hole, *(trial_holes(hole, donors.usable, self.fps) if testable else ())]
         scene = self._scene(marker, donors, holes)

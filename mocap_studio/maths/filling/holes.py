@@ -26,10 +26,10 @@ def length(span: Span) -> int:
     return span[1] - span[0] + 1
 
 
-def real_hole(span: Span, usable: Array, fps: float) -> Hole:
-    """The frame on either side is always an edge, so that the fill meets it."""
-    known = usable.copy()
-    known[max(span[0] - 1, 0) : span[1] + 2] = True
+def real_hole(span: Span, usable: Array, seen: Array, fps: float) -> Hole:
+    """The frame on either side is an edge whenever the marker was seen on it, so that the fill meets it."""
+    known, around = usable.copy(), slice(max(span[0] - 1, 0), span[1] + 2)
+    known[around] = seen[around]
     return Hole(span, np.arange(span[0], span[1] + 1), _edges(span, known, fps, (True, True)))
 
 

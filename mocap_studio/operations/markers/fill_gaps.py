@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from mocap_studio.errors import MocapError, did_you_mean
+from mocap_studio.maths import Array
 from mocap_studio.maths.filling.filler import Fill, Filler
 from mocap_studio.maths.filling.methods import Method
 from mocap_studio.maths.spans import Span, runs
@@ -21,11 +22,11 @@ from mocap_studio.progress import Progress, counted
 
 DOUBTFUL_CM = 2.0
 _NEEDS = {
-    "auto": "no marker that moves with it was seen meanwhile",
+    "auto": "no marker that moves with it was seen throughout",
     "spline": "a spline needs samples on both sides",
-    "rigid": "a rigid fill needs three donors that are seen meanwhile and not in line",
-    "pattern": "a pattern needs a donor that is seen meanwhile",
-    "model": "a model needs donors that are seen meanwhile, and more frames to learn from",
+    "rigid": "a rigid fill needs three donors that are seen throughout and not in line",
+    "pattern": "a pattern needs a donor that is seen throughout",
+    "model": "a model needs donors that are seen throughout, and more frames to learn from",
 }
 
 
@@ -83,16 +84,20 @@ class FillGaps(Operation):
         jobs = [(row, gap) for row in rows for gap in filler.gaps(row) if wanted[row, gap[0] : gap[1] + 1].any()]
         done, left, risky = list[tuple[Place, float]](), list[Place](), False
         for row, gap in counted(jobs, progress):
-            frames = gap[0] + np.flatnonzero(wanted[row, gap[0] : gap[1] + 1])
-            place = Place(names[row], int(frames[0]), int(frames[-1]), "")
-            fill = None if self._too_long(gap, take) else filler.fill(row, gap, self.method, donors)
-            if fill is None or (self.max_error is not None and fill.error > self.max_error):
+            whole = None if self._too_long(gap, take) else filler.fill(row, gap, self.method, donors)
+            fills = [(gap, whole)]
+            if not (self._trusts(whole) or self._too_long(gap, take)):
+                parts = filler.followed(row, gap, donors)
+                fills = [(part, filler.fill(row, part, self.method, donors)) for part in parts]
+            for span, fill in fills:
+                if fill and self._trusts(fill) and len(frames := _frames(wanted[row], span)):
+                    positions[:, row, frames] = fill.positions[:, frames - span[0]] / scale
+                    filled[row, frames], wanted[row, frames] = True, False
+                    done.append((_place(names[row], frames, _described(fill, names)), fill.error))
+            if len(frames := _frames(wanted[row], gap)):
                 stays = "stays as it was filled" if filled[row, frames].all() else "stays a gap"
-                left.append(replace(place, text=f"{stays}: {self._reason(take, gap, fill)}"))
-                risky |= fill is not None
-                continue
-            positions[:, row, frames], filled[row, frames] = fill.positions[:, frames - gap[0]] / scale, True
-            done.append((replace(place, text=_described(fill, names)), fill.error))
+                left.append(_place(names[row], frames, f"{stays}: {self._reason(take, gap, whole)}"))
+                risky |= whole is not None
         done.sort(key=lambda pair: -pair[1])
         errors = [error for _, error in done]
         return Result(
@@ -110,6 +115,9 @@ class FillGaps(Operation):
         if self.method == "rigid" and 0 < len(set(self.donors)) < 3:
             raise MocapError("A rigid fill needs three donors or more. With fewer, use method=pattern.")
         return [take.markers.index(name) for name in self.donors]
+
+    def _trusts(self, fill: Fill | None) -> bool:
+        return fill is not None and (self.max_error is None or fill.error <= self.max_error)
 
     def _too_long(self, gap: Span, take: Take) -> bool:
         return self.longest is not None and gap[1] - gap[0] + 1 > self.longest * take.fps + 1e-6
@@ -137,6 +145,14 @@ def _chosen_rows(take: Take, selection: Selection) -> list[int]:
     return [row for row, name in enumerate(take.markers) if name in chosen]
 
 
+def _frames(mask: Array, span: Span) -> Array:
+    return span[0] + np.flatnonzero(mask[span[0] : span[1] + 1])
+
+
+def _place(marker: str, frames: Array, text: str) -> Place:
+    return Place(marker, int(frames[0]), int(frames[-1]), text)
+
+
 def _described(fill: Fill, names: tuple[str, ...]) -> str:
     donors = f" from {', '.join(names[row] for row in fill.donors)}" if fill.donors else ""
     return f"{_trust(fill.error)}, by {' + '.join(fill.methods)}{donors}"
@@ -154,10 +170,7 @@ def _summary(errors: list[float]) -> str:
 
 
 def _warnings(left: list[Place], errors: list[float]) -> tuple[str, ...]:
-    warnings = []
-    if left:
-        more = f" So do {len(left) - 1} more." if len(left) > 2 else f" {left[1]}." if len(left) == 2 else ""
-        warnings.append(f"{left[0]}.{more}")
+    warnings = [f"{len(left)} gaps were not filled. " * (len(left) > 1) + f"{place}." for place in left[:1]]
     if doubtful := sum(error > DOUBTFUL_CM for error in errors):
         warnings.append(f"{_count(doubtful, 'fill')} may miss by more than {DOUBTFUL_CM:g} cm.")
     return tuple(warnings)
