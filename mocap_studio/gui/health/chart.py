@@ -41,7 +41,8 @@ class Chart(QWidget):
         self.mode: Mode = "gaps"
         self.compact = True
         self.vacancy = ""
-        self.scroll_bar = QScrollBar(Qt.Orientation.Vertical, visible=False)
+        self.scroll_bar = QScrollBar(Qt.Orientation.Vertical)
+        self.scroll_bar.hide()
         self._fitted = Layout.fitted(0, 1, 1, 100, 100, True)
         self._picture: QPixmap | None = None
         self._hovered: int | None = None
@@ -153,7 +154,7 @@ class Chart(QWidget):
             if (near := np.nan_to_num(row.health.residuals[first : last + 1])).any():
                 frame = first + int(near.argmax())
             return row, frame, row.stretch_near(frame, 0)
-        stretch = row and (row.stretch_near(exact, reach))
+        stretch = row.stretch_near(exact, reach) if row else None
         return row, min(max(frame, stretch[1][0]), stretch[1][1]) if stretch else frame, stretch
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
