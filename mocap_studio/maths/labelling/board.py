@@ -17,6 +17,16 @@ _SHAPE_SHARE = 0.5
 """Neighbours move together, so their distances are not each fresh evidence."""
 
 
+def _flown_within(seconds: Array) -> Array:
+    return 0.4 + 20 * seconds + _ACCELERATION * seconds**2 / 2
+
+
+def _lying_odds(off: Array, within: Array) -> Array:
+    """The log odds that a point so far from where it was expected is the marker, not chance."""
+    odds = np.log(0.07 * (_CHANCE_CM / within) ** 3 * (1 + (off / within) ** 2 / 5) ** -4 + 0.02)
+    return np.where(within < _CHANCE_CM, np.nan_to_num(odds), 0)
+
+
 class Board:
     def __init__(self, given: Array, pieces: list[Piece], template: Template, fps: float) -> None:
         self.points, self.pieces, self.template, self.fps = given.copy(), pieces, template, fps
@@ -67,15 +77,15 @@ class Board:
                     break
         return found
 
-    def expected(self, labels: Array, frame: int, way: int) -> tuple[Array, Array]:
+    def expected(self, labels: Array, frame: int, last: Array) -> tuple[Array, Array]:
         """Where these unseen labels should be (3, labels), and within how many centimetres."""
-        template, last = self.template, self._last_seen(labels, frame, way)
+        template = self.template
         seconds = np.where(last >= 0, np.abs(frame - last) / self.fps, 10)
         earlier = np.clip(last - np.sign(frame - last), 0, self.seen.shape[1] - 1)
         here = self.points[:, labels, last]
         step = np.where(earlier != last, here - self.points[:, labels, earlier], np.nan)
         flown = here + np.nan_to_num(step) * np.abs(frame - last)
-        flown_within = 0.4 + _ACCELERATION * seconds**2 / 2 + np.where(np.isnan(step[0]), _SPEED / 2, 20) * seconds
+        flown_within = _flown_within(seconds) + np.isnan(step[0]) * _SPEED / 2 * seconds
 
         near, columns = template.neighbours[labels].T, np.arange(len(labels))
         then = np.where(last >= 0, self.points[..., last], template.poses[..., :1])
@@ -91,17 +101,27 @@ class Board:
         rides = np.isfinite(carried[0]) & (within < flown_within)
         return np.where(rides, carried, flown), np.where(rides, within, flown_within)
 
+    def _leading_back(self, piece: Piece, labels: Array, last: Array) -> Array:
+        """The odds from the piece's own course, flown on to where each label was last seen."""
+        if piece.points.shape[1] < 2:
+            return np.zeros(len(labels))
+        early = last < piece.start
+        frames = np.where(early, piece.start - last, last - piece.stop + 1)
+        ends, inner = piece.points[:, np.where(early, 0, -1)], piece.points[:, np.where(early, 1, -2)]
+        off = vectors.length(ends + (ends - inner) * frames - self.points[:, labels, last])
+        return np.where(last >= 0, _lying_odds(off, _flown_within(frames / self.fps)), 0)
+
     def odds(self, numbers: Array, frame: int, way: int) -> Array:
         """(pieces, labels) log odds against chance, for pieces that are loose on this frame; -inf where no room is."""
         free = np.array([self.free_for(number) for number in numbers])
         odds = np.full(free.shape, -np.inf)
         if len(labels := np.flatnonzero(free.any(axis=0))):
-            places, within = self.expected(labels, frame, way)
-            within = np.minimum(within, 2 * _CHANCE_CM)
+            last = self._last_seen(labels, frame, way)
+            places, within = self.expected(labels, frame, last)
             for row, number in enumerate(numbers):
                 piece = self.pieces[number]
-                off = vectors.length(places - piece.points[:, [frame - piece.start]]) / within
-                lying = np.log(0.07 * (_CHANCE_CM / within) ** 3 * (1 + off**2 / 5) ** -4 + 0.02)
-                odds[row, labels] = np.where(within < _CHANCE_CM, np.nan_to_num(lying), 0)
+                lying = _lying_odds(vectors.length(places - piece.points[:, [frame - piece.start]]), within)
+                leading = self._leading_back(piece, labels, last)
+                odds[row, labels] = np.where(leading > 0, np.maximum(lying, leading), lying)
                 odds[row, labels] += self.shape_odds(number, labels)
         return np.where(free, odds, -np.inf)

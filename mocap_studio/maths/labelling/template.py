@@ -26,8 +26,10 @@ def distances(points: Array) -> Array:
 
 
 def evidence(misfit: Array, spread: Array) -> Array:
-    """The log odds that a distance which is off by `misfit` is that of the pair, not chance."""
-    return np.log(0.375 * _CHANCE_CM / spread * (1 + (misfit / spread) ** 2 / 4) ** -2.5 + 0.03)
+    """The log odds that a distance which is off by `misfit` is that of the pair, not chance. A loose pair may stray."""
+    return np.log(
+        0.375 * _CHANCE_CM / spread * (1 + (misfit / spread) ** 2 / 4) ** -2.5 + np.clip(spread / 12, 0.03, 0.4)
+    )
 
 
 @dataclass(frozen=True, eq=False)

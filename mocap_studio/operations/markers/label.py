@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import Array
+from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.labelling.growing import labelled
 from mocap_studio.maths.labelling.pieces import Piece, pieces_of
 from mocap_studio.model.marker_labels import is_unlabelled
@@ -22,6 +22,7 @@ from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
 
 _FLICKER_SECONDS, _STILL_CM, _STILL_SECONDS = 0.05, 1.0, 0.25
+_OFF_THE_BODY_CM = 60.0
 _MOST_LABELS = 400
 _OTHER_FITTING_CM = 0.5
 
@@ -104,7 +105,7 @@ class Label(Operation):
         judged = shown >= max(3, shown.max() / 2, len(names) / 4)
         left, ghosts = list[tuple[Piece, int]](), list[Piece]()
         for piece, label, guess in zip(pieces, found.labels, found.guesses):
-            if label < 0 and guess < 0 and judged[piece.frames].all() and self._drops(piece, take.fps):
+            if label < 0 and guess < 0 and judged[piece.frames].all() and self._drops(piece, take, positions):
                 ghosts.append(piece)
             elif label < 0:
                 left.append((piece, guess))
@@ -134,9 +135,12 @@ class Label(Operation):
             warnings.append(f"Not found: {', '.join(missing[:8])}{' and more' * (len(missing) > 8)}.")
         return Result(edited, summary, tuple(warnings), tuple(places))
 
-    def _drops(self, piece: Piece, fps: float) -> bool:
-        seconds = (piece.stop - piece.start) / fps
+    def _drops(self, piece: Piece, take: Take, positions: Array) -> bool:
+        seconds = (piece.stop - piece.start) / take.fps
         still = seconds >= _STILL_SECONDS and np.ptp(piece.points, axis=1).max() < _STILL_CM
+        if still:  # so is a planted foot, but that stays by the body and has a label free for it
+            apart = vectors.length(take.space.to_stage(positions[..., piece.frames]) - piece.points[:, None])
+            still = np.fmin.reduce(apart).max() > _OFF_THE_BODY_CM or np.isfinite(apart).any(axis=1).all()
         return self.ghosts == "drop-all" or (self.ghosts == "drop" and (still or seconds <= _FLICKER_SECONDS))
 
 
