@@ -23,8 +23,10 @@ _SHORTER_WINS_ACROSS = 0.2
 """Between segments, where the steadiest link may cross the body."""
 _NEIGHBOURS = 3
 _LEAST_SLACK_CM, _SLACK_PER_LENGTH, _SLACK_PER_DRIFT = 3.0, 0.2, 8.0
+_SLACK_ACROSS_JOINT = 2.5
+_TRUNK = ("pelvis", "spine", "chest", "head")
 _CHAINS = [
-    ("pelvis", "spine", "chest", "head"),
+    _TRUNK,
     *(
         (*trunk, *(f"{side}-{part}" for part in limb))
         for side in ("left", "right")
@@ -59,17 +61,19 @@ def marker_links(take: Take) -> Links:
     names = [take.markers[row] for row in kept]
     lengths, drifts = _distances(points[:, kept])
     costs = drifts + _SHORTER_WINS * lengths
-    pairs, placed = set[Pair](), np.zeros(len(names), bool)
+    pairs, parts = set[Pair](), np.full(len(names), -1)
     for segments in _segments(take, names):
         pairs.update(_along_body(segments, costs, drifts + _SHORTER_WINS_ACROSS * lengths))
-        placed[[row for rows in segments.values() for row in rows]] = True
+        for rows in segments.values():
+            parts[rows] = rows[0]
+    placed = parts >= 0
     prefixes = np.array([name.rpartition(":")[0] for name in names])
     free = (prefixes == prefixes[:, None]) & ~(placed & placed[:, None]) & (lengths < _REACH_CM)
     pairs |= set(_tree(np.where(free & (drifts < _LOOSE_CM), costs, np.inf), pairs))
     pairs.update(_nearest(np.where(free & (drifts < _RIGID_CM) & ~placed, costs, np.inf), _NEIGHBOURS, mutual=True))
     a, b = ends = np.array(sorted({(min(pair), max(pair)) for pair in pairs}), int).reshape(-1, 2).T
     slack = np.maximum(_SLACK_PER_LENGTH * lengths[a, b], _SLACK_PER_DRIFT * drifts[a, b]).clip(_LEAST_SLACK_CM)
-    return Links(kept[ends], lengths[a, b], slack)
+    return Links(kept[ends], lengths[a, b], slack * np.where(parts[a] == parts[b], 1, _SLACK_ACROSS_JOINT))
 
 
 def _distances(points: Array) -> tuple[Array, Array]:
@@ -105,15 +109,15 @@ def _along_body(segments: dict[str, list[int]], costs: Array, costs_across: Arra
         own = costs[np.ix_(rows, rows)]
         yield from ((rows[a], rows[b]) for a, b in (*_tree(own, set()), *_nearest(own, 2, mutual=False)))
     for chain in _CHAINS:
-        worn = [segments[segment] for segment in chain if segment in segments]
-        for upper, lower in pairwise(worn):
+        for above, below in pairwise(segment for segment in chain if segment in segments):
+            upper, lower = segments[above], segments[below]
             across = costs_across[np.ix_(upper, lower)]
             for _ in range(2):
                 a, b = np.unravel_index(across.argmin(), across.shape)
                 if np.isfinite(across[a, b]):
                     yield upper[a], lower[b]
                 across[a, b] = np.inf
-                if min(across.shape) > 1:
+                if below in _TRUNK and min(across.shape) > 1:  # in a limb, both may meet at the joint's marker
                     across[a] = across[:, b] = np.inf
 
 
