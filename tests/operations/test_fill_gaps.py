@@ -144,7 +144,6 @@ def test_only_the_selection_is_filled():
         ([("A", 100, 150)], "longest=0.5", "longer than 0.5 s"),
         ([("A", 0, 20)], "method=spline", "both sides"),
         ([(name, 100, 150) for name in "ABC"], "method=rigid", "three donors"),
-        ([(name, 0, 20) for name in "ABCDE"], "", "no marker that moves with it"),
         ([(name, 100, 250) for name in "ABCDE"], "", "would miss by about"),
     ],
 )
@@ -158,6 +157,11 @@ def test_a_lost_marker_is_followed_until_the_others_leave_too():
     result = do(hidden(prop(), ("A", 200, 399), *[(name, 350, 399) for name in "BCDE"]), "fill-gaps markers=A")
     assert [(place.start, place.end) for place in result.places] == [(349, 399), (200, 348)]
     assert misses(result.take, prop())[0, :349].max() < 1e-4 and "stays a gap" in result.warnings[0]
+
+
+def test_frames_with_nothing_in_view_are_told_once():
+    result = do(hidden(prop(), *[(name, 0, 20) for name in "ABCDE"]), "fill-gaps")
+    assert [str(place) for place in result.places] == ["Frames 0–20: stays a gap: no marker at all was seen"]
 
 
 def test_a_doubtful_fill_is_offered_and_flagged():

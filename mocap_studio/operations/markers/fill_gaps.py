@@ -96,8 +96,12 @@ class FillGaps(Operation):
                     done.append((_place(names[row], frames, _described(fill, names)), fill.error))
             if len(frames := _frames(wanted[row], gap)):
                 stays = "stays as it was filled" if filled[row, frames].all() else "stays a gap"
-                left.append(_place(names[row], frames, f"{stays}: {self._reason(take, gap, whole)}"))
+                if whole is None and not self._too_long(gap, take) and not filler.seen[:, frames].any():
+                    left.append(_place("", frames, f"{stays}: no marker at all was seen"))
+                else:
+                    left.append(_place(names[row], frames, f"{stays}: {self._reason(take, gap, whole)}"))
                 risky |= whole is not None
+        left = list(dict.fromkeys(left))
         done.sort(key=lambda pair: -pair[1])
         errors = [error for _, error in done]
         return Result(
