@@ -47,7 +47,7 @@ def _settle(board: Board, numbers: Array, frame: int, way: int) -> None:
                 gains[row, label] = 0
                 if total - gains[linear_sum_assignment(gains, maximize=True)].sum() > _LEAD:
                     sure.append(row)
-                    board.put(numbers[row], label)
+                    board.put(numbers[row], int(label))
                 gains[row, label] = gain
         numbers = np.delete(numbers, sure) if sure else numbers[:0]
 
@@ -125,7 +125,7 @@ def _seed(board: Board, untried: Array) -> int | None:
 
 def _lift_misfits(board: Board) -> None:
     """Takes back the labels that the neighbours, now known on all sides, speak against."""
-    labelled = np.flatnonzero(board.labels >= 0)
+    labelled = np.flatnonzero(board.labels >= 0).tolist()
     for number in [n for n in labelled if board.shape_odds(n, board.labels[[n]])[0] < 0]:
         board.lift(number)
 

@@ -141,7 +141,7 @@ class Label(Operation):
         if still:  # so is a planted foot, but that stays by the body and has a label free for it
             apart = vectors.length(take.space.to_stage(positions[..., piece.frames]) - piece.points[:, None])
             still = np.fmin.reduce(apart).max() > _OFF_THE_BODY_CM or np.isfinite(apart).any(axis=1).all()
-        return self.ghosts == "drop-all" or (self.ghosts == "drop" and (still or seconds <= _FLICKER_SECONDS))
+        return self.ghosts == "drop-all" or (self.ghosts == "drop" and (bool(still) or seconds <= _FLICKER_SECONDS))
 
 
 def _with_only(take: Take, tracks: list[str], pieces: list[Piece]) -> Take:
