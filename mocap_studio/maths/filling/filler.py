@@ -51,7 +51,7 @@ class Filler:
     def __init__(self, points: Array, fps: float, up: Array) -> None:
         """points: measured samples only. up: a unit vector."""
         self.points, self.fps, self.up = points, fps, up
-        self.seen = np.isfinite(points).all(axis=0)
+        self.seen: Array = np.asarray(np.isfinite(points).all(axis=0))
         self._gaps = [runs(~row) for row in self.seen]
         self._loose: dict[int, Array] = {}
         self._loans: dict[tuple[int, Span], Fill | None] = {}
@@ -70,7 +70,7 @@ class Filler:
             return []
 
         def reach(frames: Array) -> int:
-            in_view = np.logical_and.accumulate(self.seen[np.ix_(ranked, frames)], axis=1).sum(axis=1)
+            in_view = np.logical_and.accumulate(self.seen[np.ix_(np.array(ranked), frames)], axis=1).sum(axis=1)
             return int(np.sort(in_view)[-3]) - 2
 
         (first, last), parts = gap, []
@@ -140,7 +140,7 @@ class Filler:
         lessons = model.candidate_frames(donors.usable, holes[0], self.fps)
         frames = np.unique(np.concatenate([lessons, *(h.wanted for h in holes), *(h.edges for h in holes)]))
         rows = [marker, *donors.markers]
-        near = self.points[np.ix_(range(3), rows, frames)]
+        near = self.points[np.ix_(np.arange(3), np.array(rows), frames)]
         for donor, (first, last), fill in donors.lent:
             inside = (frames >= first) & (frames <= last)
             near[:, rows.index(donor), inside] = fill.positions[:, frames[inside] - first]
