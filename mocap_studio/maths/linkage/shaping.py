@@ -17,8 +17,9 @@ from mocap_studio.progress import Progress
 _ROUNDS = 14
 _SETTLED_CM = 0.03
 _LEAST_NOISE_CM = 0.08
-_INDEPENDENT_FRAMES = 8
-"""Skin slides the same way whenever a pose comes again, so more frames than this add no more certainty."""
+_CAMERA_NOISE_CM = 0.1
+_INDEPENDENT_FRAMES = (2, 16)
+"""How many frames the take counts as. Camera noise averages out, but skin slides alike whenever a pose comes again."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +43,10 @@ def shaped(problem: Problem, shapes: Shapes, poses: Array, progress: Progress) -
     """The shape, the poses, and the noise on each axis of a marker of weight 1. The problem's weights are relative."""
     shapes, trust, noise = shapes.compact(), problem.weights, 2.0
     amounts = np.zeros(shapes.ways.shape[2])
-    share = min(1.0, _INDEPENDENT_FRAMES / poses.shape[1])
     for round_ in range(_ROUNDS):
         progress(round_ / _ROUNDS)
+        fewest, most = _INDEPENDENT_FRAMES
+        share = min(1.0, float(np.clip(most * (_CAMERA_NOISE_CM / noise) ** 3, fewest, most)) / poses.shape[1])
         problem = replace(problem, shape=shapes.at(amounts), weights=trust / noise**2)
         problem = replace(problem, stray=max(4 * noise, 1.0), forgiving=round_ > 2)
         poses, costs = fitted(problem, poses, 4)

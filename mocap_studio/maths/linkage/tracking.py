@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mocap_studio.maths import Array, filters, gaps
+from mocap_studio.maths import Array, filters, gaps, vectors
 from mocap_studio.maths.linkage.posing import Problem, fitted, searched
 from mocap_studio.maths.spans import closed, ease
 from mocap_studio.progress import Progress, counted, part
@@ -29,15 +29,18 @@ def tracked(problem: Problem, starts: Array, limbs: Array, fps: float, progress:
     keys = _key_frames(problem.weights, max(1, round(fps / _KEYS_A_SECOND)))
     sparse = problem.on(keys)
     poses = _marched(sparse, starts, limbs, part(progress, 0, 0.45))
+    poses, strays = _freed(sparse, poses)
     hidden = np.concatenate([_hidden(sparse, chunk, poses[:, chunk]) for chunk in _chunks(len(keys))], axis=1)
     hidden[hidden.all(axis=1)] = False
     poses = np.array([np.interp(np.arange(frames), keys[~lost], row[~lost]) for row, lost in zip(poses, hidden)])
     firmness = problem.tree.of_freedoms(np.full(problem.tree.free.shape, _GUIDE_RADIANS**-2), _GUIDE_CM**-2)
     habits = replace(problem.habits, stiffness=problem.habits.stiffness + np.diag(firmness))
     problem = replace(problem, weights=problem.weights * _faded(problem.weights > 0, _FADE_SECONDS * fps))
-    for stage, forgiving in enumerate((False, True)):
+    near_stray = np.array([np.interp(np.arange(frames), keys, row) > 0 for row in strays])
+    stages = replace(problem, weights=problem.weights * ~near_stray), replace(problem, forgiving=True)
+    for stage, problem in enumerate(stages):
         guide = filters.low_pass(poses, fps, _GUIDE_HZ, "gaussian") if frames > 4 else poses.copy()
-        guided = replace(problem, habits=replace(habits, usual=guide), forgiving=forgiving)
+        guided = replace(problem, habits=replace(habits, usual=guide))
         for chunk in counted(_chunks(frames), part(progress, 0.5 + stage / 4, 0.75 + stage / 4)):
             poses[:, chunk] = fitted(guided.on(chunk), poses[:, chunk], 2)[0]
     return poses
@@ -69,6 +72,29 @@ def _marched(problem: Problem, starts: Array, limbs: Array, progress: Progress) 
             better = new < costs[keys]
             poses[:, keys[better]], costs[keys[better]] = tried[:, better], new[better]
     return poses
+
+
+def _freed(problem: Problem, poses: Array) -> tuple[Array, Array]:
+    """The poses without the pull of markers that are far off, and a mask of those. Neighbours offer a second start."""
+    suspects = np.flatnonzero(_strays(problem, poses).any(axis=0))
+    if len(suspects):
+        problem, poses = replace(problem, forgiving=True), poses.copy()
+        poses[:, suspects], costs = fitted(problem.on(suspects), poses[:, suspects], 6)
+        for way in (1, -1):
+            due = np.arange(len(suspects))
+            for _ in range(2 * _KEYS_AN_ANCHOR):
+                keys = suspects[due]
+                tried, new = fitted(problem.on(keys), poses[:, np.clip(keys - way, 0, poses.shape[1] - 1)], 6)
+                better = new < costs[due] - 1
+                poses[:, keys[better]], costs[due[better]] = tried[:, better], new[better]
+                if not len(due := np.flatnonzero(np.isin(suspects, keys[better] + way))):
+                    break
+    return poses, _strays(problem, poses)
+
+
+def _strays(problem: Problem, poses: Array) -> Array:
+    errors = vectors.length(problem.points - problem.tree.placed(problem.shape, poses).markers)
+    return (errors > 2 * problem.stray) & (problem.weights > 0)
 
 
 def _hidden(problem: Problem, frames: slice, poses: Array) -> Array:

@@ -28,7 +28,7 @@ class Placed:
 
 @dataclass(frozen=True, eq=False)
 class Tree:
-    """A shape for it is (3, joints + markers): each joint's offset from its parent, then each marker's from its joint."""
+    """Its shape is (3, joints + markers): each joint's offset from its parent, then each marker's from its joint."""
 
     parents: tuple[int, ...]
     twist_axes: Array

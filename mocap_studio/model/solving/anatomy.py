@@ -11,6 +11,7 @@ from mocap_studio.maths.linkage.posing import Habits
 from mocap_studio.maths.linkage.tree import Tree
 from mocap_studio.model.skeleton import Vector
 
+HEIGHT_CM = 175
 Range = tuple[float, float, float]
 """Degrees about one axis: the standard deviation, and the two limits."""
 

@@ -12,9 +12,9 @@ from mocap_studio.model.solving.anatomy import BONES, NAMES, PARENTS, sideless
 from mocap_studio.model.solving.performer import Performer
 
 _SIZE = 0.1
-_LENGTH, _GIRTH = 0.06, 0.12
-"""Standard deviations, as shares."""
-_JOINT_CM = {"UpLeg": (0.7, 1, 1), "Shoulder": (0.7, 1, 1), "Head": (0, 0.7, 0.7), "Spine": (0, 0.5, 0.7)}
+_LENGTH, _GIRTH, _BONE_GIRTH = 0.06, 0.14, 0.03
+"""Standard deviations, as shares. A stout body has its markers further out, but hardly its joints."""
+_JOINT_CM = {"UpLeg": (0.4, 1, 1), "Shoulder": (0.7, 1, 1), "Head": (0, 0.7, 0.7), "Spine": (0, 0.5, 0.7)}
 _TRUNK = ("Hips", "Spine1", "Spine2", "Head")
 _TRUNK_PAIR_CM, _LIMB_PAIR_CM = 1.5, 0.8
 """How far a landmark's left and right markers are off together."""
@@ -40,9 +40,10 @@ def _stretches(performer: Performer, usual: Array) -> Iterator[Array]:
     """A segment grows along one axis with all that it carries, so straight limbs stay straight."""
     pieces = [_ONE_PIECE.get(name, sideless(name)) for name in NAMES]
     holders = np.array([pieces[joint] for joint in (*PARENTS, *performer.carriers)])
+    girth = np.where(np.arange(len(holders)) < len(NAMES), _BONE_GIRTH, _GIRTH)
     for piece, along in {piece: bone.along for piece, bone in zip(pieces, BONES)}.items():
         for axis in range(3):
-            yield usual * (holders == piece) * np.eye(3)[:, [axis]] * (_LENGTH if axis == along else _GIRTH)
+            yield usual * (holders == piece) * np.eye(3)[:, [axis]] * (_LENGTH if axis == along else girth)
 
 
 def _shifts(performer: Performer, usual: Array) -> Iterator[Array]:

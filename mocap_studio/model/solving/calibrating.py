@@ -13,6 +13,7 @@ from mocap_studio.maths.linkage.shaping import Shapes, shaped
 from mocap_studio.model.solving.anatomy import LIMBS, NAMES, OFFSETS, TIPS, starts_of
 from mocap_studio.model.solving.builds import CLUSTER_CM, likely_builds, marker_ways
 from mocap_studio.model.solving.performer import Performer
+from mocap_studio.model.solving.soles import levelled
 from mocap_studio.progress import Progress
 
 _UNFITTED_CM = 2.0
@@ -48,8 +49,12 @@ def calibrated(performer: Performer, frames: int, progress: Progress, known: Cal
     doubt = np.where(loose & ~performer.on_landmark, CLUSTER_CM, _UNFITTED_CM)[:, None]
     rough = replace(problem, shape=shapes.usual, weights=problem.weights / doubt**2, stray=8.0)
     shape, poses, noise = shaped(problem, shapes, searched(rough, starts_of(problem.tree), LIMBS), progress)
+    tips = known.tips if known else TIPS * np.abs(shape[:, : len(NAMES)]).sum() / np.abs(OFFSETS).sum()
+    if not known:
+        shape, tips = levelled(performer, shape, tips)
+    elif not known.markers:
+        shape = levelled(performer, shape, tips, floor=False)[0]
     bones, offsets = np.split(shape, [len(NAMES)], axis=1)
-    tips = known.tips if known else TIPS * np.abs(bones).sum() / np.abs(OFFSETS).sum()
     turned, owners = np.ptp(poses[3:], axis=1), problem.tree.owners[3:]
     ranges = {NAMES[joint]: float(turned[owners == joint].max()) for joint in np.unique(owners)}
     return Calibration(bones, tips, dict(zip(performer.markers, offsets.T)), noise, ranges)

@@ -15,6 +15,7 @@ from mocap_studio.model.marker_sets import SEGMENT_JOINTS, Subject, landmarks
 from mocap_studio.model.markers import marker_filled, marker_positions
 from mocap_studio.model.solving.anatomy import (
     BONES,
+    HEIGHT_CM,
     NAMES,
     OFFSETS,
     PARENTS,
@@ -59,7 +60,7 @@ class Performer:
         """Refuses markers that no body can be fitted to."""
         if not _SIZES[0] < self.size < _SIZES[1]:
             raise MocapError(
-                f"{self.name or 'The performer'} would be about {175 * self.size:,.0f} cm tall. "
+                f"{self.name or 'The performer'} would be about {HEIGHT_CM * self.size:,.0f} cm tall. "
                 "Check the take's units and the markers' roles."
             )
         _ = self.heading

@@ -8,11 +8,14 @@ from dataclasses import replace
 from mocap_studio.errors import MocapError, did_you_mean
 from mocap_studio.model.contacts import contacts_of
 from mocap_studio.model.marker_sets import subjects
+from mocap_studio.model.solving.anatomy import HEIGHT_CM
 from mocap_studio.model.solving.performer import Performer
 from mocap_studio.model.solving.takes import joint_names
 from mocap_studio.model.take import Take
 from mocap_studio.operations.actors.extract import only_roots
 from mocap_studio.operations.actors.uniting import united
+
+_USUAL_SIZES = (0.55, 1.35)
 
 
 def performers(take: Take, actor: str) -> tuple[list[Performer], list[str]]:
@@ -39,6 +42,9 @@ def performers(take: Take, actor: str) -> tuple[list[Performer], list[str]]:
             refusals.append(str(error))
             continue
         usable.append(performer)
+        if not _USUAL_SIZES[0] < performer.size < _USUAL_SIZES[1]:
+            height = f"about {HEIGHT_CM * performer.size:.0f} cm tall"
+            warnings.append(f"{performer.name or 'The performer'} is {height}. Check the take's units.")
         if subject.unknown:
             warnings.append(f"These markers have no role, and were not used: {listed(subject.unknown)}.")
     if not usable:

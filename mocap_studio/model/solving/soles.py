@@ -1,0 +1,66 @@
+"""Makes a foot that stands on the floor level, which its few markers cannot tell by themselves."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from mocap_studio.maths import Array, filters, gaps, quaternions, vectors
+from mocap_studio.maths.linkage.posing import searched
+from mocap_studio.model.solving.anatomy import LIMBS, NAMES, starts_of
+from mocap_studio.model.solving.performer import Performer
+
+_FEET = [NAMES.index(side + "Foot") for side in ("Left", "Right")]
+_TOES = [NAMES.index(side + "ToeBase") for side in ("Left", "Right")]
+_UP = np.array([0.0, 1.0, 0.0])
+_STILL_CM_A_SECOND = 15.0
+_STILL_SECONDS = 0.03
+_LOW_CM = 2.0
+_FRAMES = 12
+_LARGEST_TILT = np.radians(20)
+_ANKLE_CM = (4.0, 13.0)
+"""Outside these heights, the feet stand on something else than the floor at zero."""
+
+
+def levelled(performer: Performer, shape: Array, tips: Array, floor: bool = True) -> tuple[Array, Array]:
+    """The shape and the tips. Each foot's markers turn about the ankle, so they fit as well as before.
+
+    floor: the toes' bones change too, so that their ends touch the floor.
+    """
+    shape, tips, heights = shape.copy(), tips.copy(), []
+    problem, (turns, places) = replace(performer.problem, shape=shape.copy()), performer.heading
+    offsets, toes_before = shape[:, len(NAMES) :], shape[:, _TOES]
+    for foot, toe in zip(_FEET, _TOES):
+        frames = _planted(performer, problem.tree.moves[foot])
+        if not len(frames):
+            continue
+        standing = replace(problem.on(frames), weights=problem.weights[:, frames] * 4)
+        placed = problem.tree.placed(problem.shape, searched(standing, starts_of(problem.tree), LIMBS))
+        up = quaternions.rotate(quaternions.inverse(turns[:, frames]), _UP[:, None])
+        own_up = vectors.unit(np.median(np.einsum("abf,af->bf", placed.turns[:, :, foot], up), axis=1))
+        if own_up[1] > np.cos(_LARGEST_TILT):
+            turn, ball = quaternions.shortest_arc(own_up, _UP)[:, None], shape[:, [toe]]
+            on_foot, on_toes = performer.carriers == foot, performer.carriers == toe
+            offsets[:, on_foot] = quaternions.rotate(turn, offsets[:, on_foot])
+            offsets[:, on_toes] = quaternions.rotate(turn, offsets[:, on_toes] + ball) - ball
+            heights.append(np.median(places[1, frames] + vectors.dot(placed.joints[:, foot], up)))
+    if floor and heights and _ANKLE_CM[0] < (height := np.mean(heights)) / performer.size < _ANKLE_CM[1]:
+        factor = -height / (shape[1, _TOES[0]] + tips[1, _TOES[0]])
+        shape[1, _TOES] *= factor
+        tips[1, _TOES] *= factor
+        offsets[1, np.isin(performer.carriers, _TOES)] += toes_before[1, 0] - shape[1, _TOES[0]]
+    return shape, tips
+
+
+def _planted(performer: Performer, markers: Array) -> Array:
+    """Some frames on which these markers are all still, and about as low as they get."""
+    points = performer.points[:, markers]
+    seen = gaps.seen(points) if markers.sum() > 1 else np.zeros(1, bool)
+    if seen.sum() < 5:
+        return np.zeros(0, int)
+    points = filters.gaussian(gaps.bridged(points), _STILL_SECONDS * performer.fps)
+    speed, height = vectors.length(np.gradient(points, axis=2)).max(axis=0) * performer.fps, points[1].mean(axis=0)
+    low = height < np.percentile(height[seen], 10) + _LOW_CM
+    frames = np.flatnonzero(seen & low & (speed < _STILL_CM_A_SECOND))
+    return frames[:: len(frames) // _FRAMES + 1]
