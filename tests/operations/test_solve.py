@@ -71,6 +71,13 @@ def test_a_planted_foot_is_level_though_its_heel_marker_sits_high():
     assert np.degrees(np.median(np.linalg.norm(up[0] - up[1], axis=0))) < 3
 
 
+def test_toes_without_a_marker_bend_on_the_floor(walked):
+    pose, toe = world_pose(walked), walked.skeleton.index("LeftToeBase")
+    tip = pose.positions[:, toe] + quaternions.rotate(pose.rotations[:, toe], np.array(walked.skeleton[toe].tips).T)
+    assert walked.curves["LeftToeBase", "rx"].min() < -10
+    assert tip[1].min() > -1
+
+
 def test_units_and_axes_do_not_matter(walked):
     turned = do(in_space(WALKING, Space("z", 0.1)), "solve").take
     assert centre_errors(turned, walked).max() < 0.05

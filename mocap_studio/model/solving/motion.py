@@ -11,6 +11,7 @@ from mocap_studio.maths.linkage.tracking import tracked
 from mocap_studio.model.solving.anatomy import LIMBS, starts_of
 from mocap_studio.model.solving.calibrating import Calibration
 from mocap_studio.model.solving.performer import Performer
+from mocap_studio.model.solving.soles import with_bent_toes
 from mocap_studio.progress import Progress
 
 _CHUNK = 4096
@@ -42,4 +43,5 @@ def solved_motion(performer: Performer, calibration: Calibration, limits: bool, 
     (turns, places), rotations = performer.heading, tree.rotations(poses)
     rotations[:, 0] = quaternions.multiply(turns, rotations[:, 0])
     hips = places + quaternions.rotate(turns, poses[:3])
+    rotations = with_bent_toes(performer, calibration.bones, calibration.tips, hips, rotations)
     return Motion(hips, rotations, np.where(np.isfinite(performer.points[0]), errors, np.nan))

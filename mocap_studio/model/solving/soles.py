@@ -1,4 +1,4 @@
-"""Makes a foot that stands on the floor level, which its few markers cannot tell by themselves."""
+"""What the floor tells about a foot, and its few markers do not."""
 
 from __future__ import annotations
 
@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from mocap_studio.maths import Array, filters, gaps, quaternions, vectors
+from mocap_studio.maths import Array, filters, gaps, kinematics, quaternions, vectors
 from mocap_studio.maths.linkage.posing import searched
-from mocap_studio.model.solving.anatomy import LIMBS, NAMES, starts_of
+from mocap_studio.maths.spans import ease
+from mocap_studio.model.solving.anatomy import LIMBS, NAMES, PARENTS, starts_of
 from mocap_studio.model.solving.performer import Performer
 
 _FEET = [NAMES.index(side + "Foot") for side in ("Left", "Right")]
@@ -21,6 +22,10 @@ _FRAMES = 12
 _LARGEST_TILT = np.radians(20)
 _ANKLE_CM = (4.0, 13.0)
 """Outside these heights, the feet stand on something else than the floor at zero."""
+_BALL_CM = (-3.0, 6.0)
+"""Likewise, for the lowest that the ball of a foot gets."""
+_TOE_BEND = np.radians(60)
+_TOE_SECONDS = 0.015
 
 
 def levelled(performer: Performer, shape: Array, tips: Array, floor: bool = True) -> tuple[Array, Array]:
@@ -51,6 +56,27 @@ def levelled(performer: Performer, shape: Array, tips: Array, floor: bool = True
         tips[1, _TOES] *= factor
         offsets[1, np.isin(performer.carriers, _TOES)] += toes_before[1, 0] - shape[1, _TOES[0]]
     return shape, tips
+
+
+def with_bent_toes(performer: Performer, bones: Array, tips: Array, hips: Array, rotations: Array) -> Array:
+    """Local rotations (4, joints, frames) in which toes that have no marker bend rather than go through the floor."""
+    rotations, marked = rotations.copy(), performer.problem.tree.moves.any(axis=1, keepdims=True)
+    places, turns = np.repeat(bones[..., None], hips.shape[1], axis=2), rotations.copy()
+    places[:, 0] = hips
+    kinematics.to_world(kinematics.generations(PARENTS), places, turns)
+    for foot, toe in zip(_FEET, _TOES):
+        height, (_, y, z) = places[1, toe], tips[:, toe]
+        if marked[foot, 0] and not marked[toe, 0] and _BALL_CM[0] < np.percentile(height, 5) < _BALL_CM[1]:
+            # Bent by an angle, the tip is at height + reach * cos(angle - highest).
+            flat, raised = (
+                quaternions.rotate(turns[:, foot], np.array([[0], [a], [b]]))[1] for a, b in ((y, z), (z, -y))
+            )
+            reach, highest = np.maximum(np.hypot(flat, raised), 1e-6), np.pi / 2 - np.arctan2(flat, raised)
+            needed = highest - np.arccos(np.clip(-height / reach, -1, 1))
+            bend = np.clip(needed, 0, _TOE_BEND * ease(2 * (1 - height / reach)))
+            bend = filters.gaussian(bend, _TOE_SECONDS * performer.fps) if len(bend) > 4 else bend
+            rotations[:, toe] = quaternions.exp(np.outer((-1, 0, 0), bend))
+    return rotations
 
 
 def _planted(performer: Performer, markers: Array) -> Array:

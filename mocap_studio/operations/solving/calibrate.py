@@ -54,7 +54,8 @@ class Calibrate(Operation):
             told.append(f"Calibrated{' ' * bool(prefix)}{prefix}: {_measures(found)}.")
             if still := _hardly_moved(found):
                 warnings.append(f"These turn by under 30°, so their centres are mostly from anatomy: {listed(still)}.")
-        piece = replace(reduce(united, poses), name=f"{take.name}_calibration")
+        first = np.zeros(1) if take.capture_frames is None else take.capture_frames[:1]
+        piece = replace(reduce(united, poses), name=f"{take.name}_calibration", capture_frames=first)
         return Result(take, " ".join(told), tuple(warnings), pieces=(piece,))
 
 

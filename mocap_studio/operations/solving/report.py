@@ -34,7 +34,7 @@ def fit_warnings(performer: Performer, residuals: Array) -> list[str]:
     who, warnings = f"{performer.name}: " * bool(performer.name), []
     if rms(residuals) > _POOR_RMS_CM:
         warnings.append(f"{who}The fit is poor. Look for swapped markers and wrong roles, or another's calibration.")
-    moved = performer.problem.tree.moves.any(axis=1)
+    moved = [row.any() for row in performer.problem.tree.moves]
     bare = [name for name, own, parent in zip(NAMES, moved, PARENTS) if not own and moved[parent]]
     if bare := [name for name in bare if not name.endswith("ToeBase")]:
         warnings.append(f"{who}No marker is on or below {listed(bare)}, so those joints stay at rest.")

@@ -37,7 +37,7 @@ class Solve(Operation):
     remembered = False
 
     calibration: OtherTake | None = parameter(
-        None, "A take made by calibrate, or a solved take, whose skeleton is used.", unset="none"
+        None, "A take made by calibrate, or a solved take, whose skeleton is used.", unset="none", suggested=False
     )
     refit: Literal["nothing", "markers"] = parameter(
         "nothing", "With a calibration: markers keeps its bones, but finds anew where the markers sit on them."
