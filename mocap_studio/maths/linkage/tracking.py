@@ -32,9 +32,18 @@ def tracked(problem: Problem, starts: Array, limbs: Array, fps: float, progress:
     poses, strays = _freed(sparse, poses)
     hidden = np.concatenate([_hidden(sparse, chunk, poses[:, chunk]) for chunk in _chunks(len(keys))], axis=1)
     hidden[hidden.all(axis=1)] = False
-    poses = np.array([np.interp(np.arange(frames), keys[~lost], row[~lost]) for row, lost in zip(poses, hidden)])
     firmness = problem.tree.of_freedoms(np.full(problem.tree.free.shape, _GUIDE_RADIANS**-2), _GUIDE_CM**-2)
     habits = replace(problem.habits, stiffness=problem.habits.stiffness + np.diag(firmness))
+    if len(partly := np.flatnonzero(hidden.any(axis=0))):
+        # What is seen of these keys must agree with the bridged rest. They start from the whole keys around them.
+        lost = np.broadcast_to(hidden.any(axis=0), hidden.shape) if len(partly) < len(keys) / 2 else hidden
+        start, poses = (
+            np.array([np.interp(keys, keys[~gone], row[~gone]) for row, gone in zip(poses, mask)])
+            for mask in (lost, hidden)
+        )
+        agreeing = replace(sparse, habits=replace(habits, usual=poses), weights=sparse.weights * ~strays).on(partly)
+        poses[:, partly] = fitted(agreeing, start[:, partly], 8)[0]
+    poses = np.array([np.interp(np.arange(frames), keys, row) for row in poses])
     problem = replace(problem, weights=problem.weights * _faded(problem.weights > 0, _FADE_SECONDS * fps))
     near_stray = np.array([np.interp(np.arange(frames), keys, row) > 0 for row in strays])
     stages = replace(problem, weights=problem.weights * ~near_stray), replace(problem, forgiving=True)

@@ -24,7 +24,7 @@ class Motion:
     rotations: Array
     """Local, (4, joints, frames)."""
     residuals: Array
-    """(markers, frames), NaN in gaps."""
+    """(markers, frames), NaN in gaps and on frames that count as empty."""
 
 
 def solved_motion(performer: Performer, calibration: Calibration, limits: bool, progress: Progress) -> Motion:
@@ -44,4 +44,4 @@ def solved_motion(performer: Performer, calibration: Calibration, limits: bool, 
     rotations[:, 0] = quaternions.multiply(turns, rotations[:, 0])
     hips = places + quaternions.rotate(turns, poses[:3])
     rotations = with_bent_toes(performer, calibration.bones, calibration.tips, hips, rotations)
-    return Motion(hips, rotations, np.where(np.isfinite(performer.points[0]), errors, np.nan))
+    return Motion(hips, rotations, np.where(np.isfinite(performer.points[0]) & (problem.weights > 0), errors, np.nan))

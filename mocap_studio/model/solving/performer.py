@@ -101,6 +101,9 @@ class Performer:
         if used.sum() >= 3:
             turns, shifts = rigid.fit(self._rest[:, used, None] * self.size, self.points[:, used], weights[used, None])
             known = np.isfinite(shifts[0])
+            # Thighs help out, but by themselves they would swing the pelvis about.
+            firm = known & (np.isfinite(self.points[0, weights > _TRUNK["UpLeg"]]).sum(axis=0) >= 3)
+            known = firm if firm.sum() > known.sum() / 2 else known
         if not known.any():
             raise MocapError(
                 f"{self.name or 'The performer'} never shows three markers of the pelvis and trunk together, so the "
@@ -120,6 +123,7 @@ class Performer:
         points = without_flicker(self.points, _FLICKER_SECONDS * self.fps)
         weights = np.where(self.on_landmark, 1, _FLESHY_WEIGHT)[:, None] * np.isfinite(points[0])
         weights *= np.where(self.filled, _FILLED_WEIGHT, 1)
+        weights[:, (weights > 0).sum(axis=0) < 3] = 0  # so few would only drag the body about
         local = quaternions.rotate(quaternions.inverse(rotations)[:, None], points - places[:, None])
         tree, shape = tree_for(self.carriers), np.concatenate([OFFSETS, self.nominal], axis=1) * self.size
         return Problem(tree, shape, habits_of(tree), np.nan_to_num(local), weights)

@@ -60,13 +60,13 @@ def levelled(performer: Performer, shape: Array, tips: Array, floor: bool = True
 
 def with_bent_toes(performer: Performer, bones: Array, tips: Array, hips: Array, rotations: Array) -> Array:
     """Local rotations (4, joints, frames) in which toes that have no marker bend rather than go through the floor."""
-    rotations, marked = rotations.copy(), performer.problem.tree.moves.any(axis=1, keepdims=True)
+    rotations, marked = rotations.copy(), performer.problem.tree.moves.sum(axis=1) > 0
     places, turns = np.repeat(bones[..., None], hips.shape[1], axis=2), rotations.copy()
     places[:, 0] = hips
     kinematics.to_world(kinematics.generations(PARENTS), places, turns)
     for foot, toe in zip(_FEET, _TOES):
         height, (_, y, z) = places[1, toe], tips[:, toe]
-        if marked[foot, 0] and not marked[toe, 0] and _BALL_CM[0] < np.percentile(height, 5) < _BALL_CM[1]:
+        if marked[foot] and not marked[toe] and _BALL_CM[0] < np.percentile(height, 5) < _BALL_CM[1]:
             # Bent by an angle, the tip is at height + reach * cos(angle - highest).
             flat, raised = (
                 quaternions.rotate(turns[:, foot], np.array([[0], [a], [b]]))[1] for a, b in ((y, z), (z, -y))

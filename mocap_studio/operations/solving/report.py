@@ -19,7 +19,7 @@ _HIDDEN_SECONDS = 0.1
 
 
 def rms(residuals: Array) -> float:
-    return float(np.sqrt(np.nanmean(residuals**2)))
+    return float(np.sqrt(np.nansum(residuals**2) / max(np.isfinite(residuals).sum(), 1)))
 
 
 def fit_summary(performer: Performer, residuals: Array) -> str:
