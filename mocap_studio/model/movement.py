@@ -35,6 +35,8 @@ class Movement:
     """Where no point moved: the furthest that any bone turned in the world, in degrees."""
     change: float = 0.0
     """Where nothing moved or turned: the most that a scalar channel changed. `joint` then names it."""
+    gained: bool = False
+    """There are new marker samples or a first skeleton, which have nothing to be compared with."""
 
     def __str__(self) -> str:
         if self.distance >= UNSEEN_CM:
@@ -43,7 +45,7 @@ class Movement:
             return f"No joint moved; bones turned up to {self.turn:.2f}°."
         if self.change:
             return f"{self.joint} changed by up to {self.change:.3g}, on frame {self.frame}."
-        return "The body did not move."
+        return "What was there did not move." if self.gained else "The body did not move."
 
 
 def centimetres(distance: float) -> str:
@@ -159,7 +161,13 @@ def measure(before: Take, after: Take, source_frames: Array | None = None, progr
             distance, name, frame = float(gaps.max()), marker, int(frames[gaps.argmax()])
     if distance < UNSEEN_CM and turn < UNSEEN_DEGREES and (changed := _of_scalars(before, after, sources, frames)):
         return changed
-    return Movement(distance, name, frame, turn if distance < UNSEEN_CM else 0.0)
+    gained = source_frames is None and _marker_samples(after) > _marker_samples(before)
+    gained |= bool(len(after.skeleton)) and not len(before.skeleton)
+    return Movement(distance, name, frame, turn if distance < UNSEEN_CM else 0.0, gained=gained)
+
+
+def _marker_samples(take: Take) -> int:
+    return sum(int(np.isfinite(take.curves[Channel(name, POSITIONS[0])]).sum()) for name in take.markers)
 
 
 def _of_scalars(before: Take, after: Take, sources: Array, frames: Array) -> Movement | None:

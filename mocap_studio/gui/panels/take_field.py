@@ -53,6 +53,12 @@ class TakeField(Field):
         self._show(self._chosen())
         self.changed.emit()
 
+    def _vacancy(self, chosen: bool, row: int) -> str:
+        if row and not chosen:
+            return "Add a take…"
+        needed = self.parameter.suggested and self.parameter.unset in ("none", "auto")
+        return ("None" if chosen else "Choose a take…") if needed else self.parameter.unset.capitalize()
+
     def _show(self, chosen: list[Entry]) -> None:
         rows: list[Entry | None] = [*chosen, None] if self.parameter.many or not chosen else [chosen[0]]
         while len(self.lists) > len(rows):
@@ -68,7 +74,7 @@ class TakeField(Field):
         for row, (combo, entry) in enumerate(zip(self.lists, rows)):
             with QSignalBlocker(combo):
                 combo.clear()
-                combo.addItem("None" if entry else "Add a take…" if row else "Choose a take…", "")
+                combo.addItem(self._vacancy(entry is not None, row), "")
                 for listed in self.session.document.entries:
                     combo.addItem(listed.name, listed.id)
                 combo.setCurrentIndex(combo.findData(entry.id if entry else ""))
