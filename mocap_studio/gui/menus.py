@@ -14,12 +14,21 @@ from PySide6.QtWidgets import QMenu, QMessageBox, QSizePolicy, QToolButton, QWid
 
 from mocap_studio.gui.held_key import HeldCommand
 from mocap_studio.gui.palette import Palette
+from mocap_studio.gui.quick_operations import QuickOperations
 from mocap_studio.gui.theme import THEMES, theme
 from mocap_studio.gui.widgets import Command, Entries, choices, menu, toolbar
 from mocap_studio.operations.registry import operations
 
 if TYPE_CHECKING:
     from mocap_studio.gui.main_window import MainWindow
+
+_MARKER_SECTIONS = (
+    ("label", "fix-swaps", "fill-gaps"),
+    ("swap-markers", "cut-markers", "rename-marker", "merge-markers", "delete-markers"),
+    ("rigid-body", "virtual-marker"),
+    ("map-markers", "calibrate", "solve"),
+)
+"""In the order of the work."""
 
 
 class Menus(QObject):
@@ -28,8 +37,8 @@ class Menus(QObject):
         self.window = window
         editor, panel, files = window.editor, window.operation, window.files
         self.operations: dict[str, Command] = {}
-        self.quick_operations: list[Command] = []
         groups = self._operation_groups()
+        self.quick_operations = QuickOperations(self, window.session, self.operations)
         self.palette = Palette(window)
         self.undo = Command(self, "Undo", editor.undo, "Ctrl+Z", "undo")
         self.redo = Command(self, "Redo", editor.redo, ["Ctrl+Shift+Z", "Ctrl+Y"], "redo")
@@ -50,6 +59,7 @@ class Menus(QObject):
             menu(window, "Panels", [*layout, None, Command(self, "Reset layout", window.reset_layout)]),
             menu(window, "Theme", self._themes()),
         ]
+        groups["Markers"] = self._in_sections(groups["Markers"], _MARKER_SECTIONS)
         groups["Curves"] += [None, *window.curves.menu_entries]
         groups["Keys"] += [None, *window.curves.key_entries]
         groups["Layers"] += [None, *window.layers.menu_entries]
@@ -91,22 +101,35 @@ class Menus(QObject):
                 command.setStatusTip(summary)
                 self.operations[name] = command
                 groups[declaration.group].append(command)
-                if declaration.icon:
-                    self.quick_operations.append(command)
         return groups
 
+    def _in_sections(
+        self, entries: list[QAction | QMenu | None], sections: tuple[tuple[str, ...], ...]
+    ) -> list[QAction | QMenu | None]:
+        """Those that no section names come last."""
+        placed = [entry for names in sections for entry in (*(self.operations[name] for name in names), None)]
+        return [*placed, *(entry for entry in entries if entry not in placed)]
+
     def _add_toolbar(self, entries: list[Command | None], find: Command) -> None:
-        bar = toolbar([*entries, *self.quick_operations])
+        bar = toolbar(entries)
         bar.setObjectName("Tools")
         bar.setMovable(False)
         bar.toggleViewAction().setVisible(False)
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        bar.addWidget(gap)
+        end = bar.addWidget(gap)
         bar.addAction(find)
-        for command in (*self.quick_operations, find):
-            if isinstance(button := bar.widgetForAction(command), QToolButton):
-                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+
+        def offer() -> None:
+            for action in bar.actions()[len(entries) : -2]:
+                bar.removeAction(action)
+            bar.insertActions(end, self.quick_operations.commands)
+            for command in (*self.quick_operations.commands, find):
+                if isinstance(button := bar.widgetForAction(command), QToolButton):
+                    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+
+        offer()
+        self.quick_operations.changed.connect(offer)
         self.window.addToolBar(bar)
 
     def _themes(self) -> list[Command]:

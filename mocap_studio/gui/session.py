@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -13,6 +14,7 @@ from mocap_studio.gui.jobs import Job, Lane
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.courses import Course
 from mocap_studio.model.layers import Layer
+from mocap_studio.model.marker_labels import shared_prefix
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Place
@@ -243,6 +245,11 @@ class Session(QObject):
             self._between = frame / self._resampling
             self.entry.playhead = round(self._between)
             self.playhead_changed.emit(frame)
+
+    def briefly(self, text: str) -> str:
+        """For narrow lists: without the subject's prefix on names, where the take's markers have only one."""
+        prefix = shared_prefix(self.take.markers) if self.take else ""
+        return re.sub(rf"(?<!\w){re.escape(prefix)}(?=\S)", "", text) if prefix else text
 
     def go_to(self, place: Place) -> None:
         if self.take and (place.joint in self.take.skeleton.indices or place.joint in self.take.loose_names):

@@ -19,6 +19,12 @@ def is_unlabelled(name: str) -> bool:
     return _NUMBERED.fullmatch(own) is not None
 
 
+def shared_prefix(markers: Collection[str]) -> str:
+    """Such as `Anna:`, where there is just one subject. Narrow lists leave it out."""
+    prefixes = {name.rpartition(":")[0] for name in markers if ":" in name}
+    return f"{prefixes.pop()}:" if len(prefixes) == 1 else ""
+
+
 def fragment_name(taken: Collection[str]) -> str:
     """A free name for an unlabelled trajectory."""
     return next(name for number in count(1) if (name := f"*{number}") not in taken)

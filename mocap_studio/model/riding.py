@@ -7,12 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.model.marker_sets import subjects
 from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.take import Take
 
 _SAMPLED_FRAMES = 200
 _REACH_CM = 55.0
+RIDING_CM = 3.0
+"""A marker without a role that is usually further than this from its place is a prop's."""
 _NEARER_WINS = 0.002
 """Centimetres of drift that a centimetre of distance from the joint counts as."""
 
@@ -22,7 +25,7 @@ class Riding:
     """Of `take.markers`."""
 
     joints: Array
-    """The joint on which each marker drifts least, or -1 where none is near."""
+    """The joint on which each marker drifts least, or -1 where none is near or it is a prop's."""
     offsets: Array
     """(3, markers): its usual place in that joint's frame, in the take's units."""
 
@@ -51,6 +54,7 @@ def riding(take: Take) -> Riding:
     pose, points = world_pose(take, frames), marker_positions(take, frames)
     back = quaternions.inverse(pose.rotations)
     joints, offsets = np.full(len(take.markers), -1), np.full((3, len(take.markers)), np.nan)
+    worn = {marker for subject in subjects(take) for marker in subject.roles}
     for row in np.flatnonzero(np.isfinite(points[0]).any(axis=1)):
         seen = np.isfinite(points[0, row])
         local = quaternions.rotate(back[..., seen], points[:, row, None][..., seen] - pose.positions[..., seen])
@@ -60,4 +64,7 @@ def riding(take: Take) -> Riding:
         if near.any():
             joints[row] = np.where(near, drift + _NEARER_WINS * distance, np.inf).argmin()
             offsets[:, row] = usual[:, joints[row]]
+            astray = np.median(vectors.length(local[:, joints[row]] - offsets[:, row, None])) * take.space.cm_per_unit
+            if astray > RIDING_CM and worn and take.markers[row] not in worn:
+                joints[row], offsets[:, row] = -1, np.nan
     return Riding(joints, offsets)

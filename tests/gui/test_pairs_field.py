@@ -23,11 +23,11 @@ def first_row(field):
 
 def test_an_unknown_marker_comes_first_is_shown_by_a_click_and_gets_its_role_by_keys(user, field, tmp_path):
     assert field.caption.text() == "Anna: CMU / Vicon (40 markers, 1 unknown)"
-    assert first_row(field) == ["Anna:<b>odd", "right-thigh?"]
+    assert first_row(field) == ["<b>odd", "right-thigh?"]
     user.click_row(field.table, 0)
     assert user.session.selection.joints == ("Anna:<b>odd",)
     user.press("Space", "Return")
-    assert first_row(field) == ["Anna:<b>odd", "right-thigh"]
+    assert first_row(field) == ["<b>odd", "right-thigh"]
     field.save_to(tmp_path / "map.toml")
     assert read_pairs(tmp_path / "map.toml") == {"<b>odd": "right-thigh"}
     user.press("Return")
@@ -38,7 +38,7 @@ def test_an_unknown_marker_comes_first_is_shown_by_a_click_and_gets_its_role_by_
 
 def test_a_marker_picked_elsewhere_is_found_in_the_table(user, field):
     user.session.select_joints(["Anna:RMT5"])
-    assert field.table.item(field.table.currentRow(), 0).text() == "Anna:RMT5"
+    assert field.table.item(field.table.currentRow(), 0).text() == "RMT5"
 
 
 def test_a_bad_map_changes_nothing(user, field, tmp_path, monkeypatch):

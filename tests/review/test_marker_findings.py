@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from mocap_studio.model.markers import marker_positions, with_markers
+from mocap_studio.model.riding import riding
+from mocap_studio.model.take import Step
 from tests.builders import do
 from tests.operations.test_fix_swaps import TRUTH, WALK, lost, swapped
 from tests.review.test_findings import repaired, serious, swell
@@ -60,6 +62,23 @@ def test_a_fragment_of_a_lost_marker_is_labelled_and_not_filled_over():
 def test_a_long_fill_asks_to_be_looked_at():
     (finding,) = serious(do(lost(TRUTH, "LFHD", 200, 299), "fill-gaps").take)
     assert (finding.kind, finding.target, finding.start, finding.end) == ("fill", "LFHD", 200, 299)
+
+
+def test_a_bone_that_was_posed_away_from_its_markers_is_no_fault_of_theirs():
+    bent = next(channel for channel in SOLVED.curves if channel.target == "LeftArm")
+    posed = replace(SOLVED, curves={**SOLVED.curves, bent: SOLVED.curves[bent] + 30 * swell(200, 260)})
+    assert "residual" in {finding.kind for finding in serious(posed)}
+    posed = do(posed, "foot-lock").take
+    assert "residual" not in {finding.kind for finding in serious(posed)}
+    solved_again = replace(posed, history=(*posed.history, Step("solve", {}, "Solve skeleton")))
+    assert "residual" in {finding.kind for finding in serious(solved_again)}
+
+
+def test_a_prop_beside_the_body_has_no_residual_to_show():
+    wobble = 15 * np.sin(np.arange(480) / 9)
+    take = with_markers(SOLVED, ["Box:a"], marker_positions(SOLVED, names=["LFHD"]) + wobble)
+    unknown = np.isnan(riding(take).residuals(take)).all(axis=1)
+    assert np.array(take.markers)[unknown].tolist() == ["Box:a"]
 
 
 def test_a_marker_that_leaves_its_bone_is_cut_and_then_filled():

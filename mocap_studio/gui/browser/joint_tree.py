@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QAbstractItemView,
+    QApplication,
     QHBoxLayout,
     QHeaderView,
     QLineEdit,
@@ -150,7 +151,11 @@ class JointTree(QWidget):
                 self.tree.scrollTo(index)
 
     def _picked(self) -> None:
-        self.session.select_joints(self._selected())
+        """With Ctrl, what the search has hidden stays selected."""
+        adding = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier
+        before = self.session.selection.joints if adding else ()
+        hidden = [name for name in before if name in self._rows and self.items[self._rows[name]].isHidden()]
+        self.session.select_joints([*hidden, *self._selected()])
 
     def _matches(self) -> list[int]:
         words = self.search.text().casefold().split()

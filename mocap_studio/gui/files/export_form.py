@@ -26,6 +26,7 @@ from mocap_studio.gui.files.prompts import alert
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import box, label
 from mocap_studio.maths.euler import ORDERS
+from mocap_studio.model.riding import can_ride
 from mocap_studio.model.space import CM_PER_UNIT
 from mocap_studio.workspace import presets
 from mocap_studio.workspace.delivery import Conversion
@@ -184,6 +185,9 @@ def _suitable(format: Any, session: Session) -> Any:
         return format
     able = [known for known in registry.writable_formats() if registry.can_hold(take, known)]
     last = [known for known in able if known.name == format]
+    if can_ride(take):  # the markers' own format would lose the solve
+        able = [known for known in able if "skeleton" in known.holds]
+        able.sort(key=lambda known: "markers" not in known.holds)
     own = [known for known in able if source and source.path.suffix.lower() in known.extensions]
     others = sorted(able, key=lambda known: 0 if len(take.skeleton) else len(registry.losses(take, known)))
     return next((known.name for known in (*last, *own, *others)), format)

@@ -12,6 +12,7 @@ from mocap_studio.gui.session import Session
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.marker_health import MarkerHealth
+from mocap_studio.model.marker_labels import shared_prefix
 from mocap_studio.model.recordings import POSITIONS
 from mocap_studio.model.skeleton import Channel
 
@@ -56,11 +57,8 @@ class Row:
 
 def rows_of(session: Session, health: tuple[MarkerHealth, ...]) -> list[Row]:
     swaps = _swaps(session)
-    one_subject = len({marker.name.rpartition(":")[0] for marker in health if ":" in marker.name}) == 1
-    return [
-        Row(m, m.name.rpartition(":")[2] if one_subject else m.name, np.array(swaps[m.name], int).reshape(-1, 2))
-        for m in health
-    ]
+    prefix = shared_prefix([marker.name for marker in health])
+    return [Row(m, m.name.removeprefix(prefix), np.array(swaps[m.name], int).reshape(-1, 2)) for m in health]
 
 
 def _swaps(session: Session) -> dict[str, list[Span]]:

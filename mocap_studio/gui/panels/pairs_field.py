@@ -124,7 +124,7 @@ class PairsField(Field):
     def _show_row(self, number: int, row: PairRow) -> None:
         unpaired = f"{row.suggestion}?" if row.suggestion else "choose…" if row.wanting else NONE
         for column, text in enumerate((row.name, row.partner or unpaired)):
-            cell = QTableWidgetItem(text)
+            cell = QTableWidgetItem(self.session.briefly(text))
             font = cell.font()
             font.setBold(row.chosen and column == 1)
             font.setItalic(not row.partner and column == 1)

@@ -34,7 +34,7 @@ class PlaceList(QListWidget):
             self.places = places[:MOST_PLACES]
             self.clear()
             for place in self.places:
-                self.addItem(str(place))
+                self.addItem(self.session.briefly(str(place)))
                 self.item(self.count() - 1).setToolTip(plain_tip(str(place)))
             self.setFixedHeight(max(self.sizeHintForRow(0), 0) * min(self.count(), VISIBLE_PLACES) + 4)
         self.setVisible(bool(places))
@@ -77,7 +77,8 @@ class Report(QFrame):
             headline = f"{'Moved' if applied else 'Moves'} the body up to {centimetres(movement.distance)}"
             self._furthest = Place(movement.joint, movement.frame, movement.frame, "")
             self.where.setText(plain_menu_text(f"at {movement.joint}, frame {movement.frame}"))
-        self._fill(headline, result.summary, "", "\n".join(result.warnings), result.alternatives, result.places)
+        summary, warnings = (self.session.briefly(text) for text in (result.summary, "\n".join(result.warnings)))
+        self._fill(headline, summary, "", warnings, result.alternatives, result.places)
         self.where.setVisible(moved)
 
     def _fill(

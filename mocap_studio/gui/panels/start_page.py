@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.panels.report import Report
+from mocap_studio.gui.quick_operations import QuickOperations
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import box, label, scrolling
 from mocap_studio.operations.base import Result
@@ -22,24 +20,19 @@ DEMO_HINT = (
 
 
 class StartPage(QWidget):
-    def __init__(self, session: Session, editor: Editor, commands: Sequence[QAction]) -> None:
+    def __init__(self, session: Session, editor: Editor, quick: QuickOperations) -> None:
         super().__init__()
         self.session = session
         self._demo: Entry | None = None
         self.report, self.hint = Report(session), QFrame()
         self.hint.setProperty("card", True)
         box(QVBoxLayout(self.hint), label("Try this", "title"), label(DEMO_HINT, wrap=True), margin=8)
-        keys = QGridLayout()
-        keys.setSpacing(0)
-        for row, command in enumerate(commands):
-            button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-            button.setDefaultAction(command)
-            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-            keys.addWidget(button, row, 0)
-            keys.addWidget(label(command.shortcut().toString(), "muted"), row, 1, Qt.AlignmentFlag.AlignRight)
-        advice = label("Select joints and a range, or nothing for the whole take. Then:", "muted", wrap=True)
-        box(QVBoxLayout(self), scrolling(box(QVBoxLayout(), self.report, self.hint, advice, keys, None, margin=8)))
+        self._quick, self._keys, self._advice = quick, QGridLayout(), label(tone="muted", wrap=True)
+        self._keys.setSpacing(0)
+        parts = (self.report, self.hint, self._advice, self._keys, None)
+        box(QVBoxLayout(self), scrolling(box(QVBoxLayout(), *parts, margin=8)))
+        self._offer()
+        quick.changed.connect(self._offer)
         editor.applied.connect(self._show_result)
         session.current_changed.connect(self._reset)
         session.entry_changed.connect(self._reset)
@@ -48,6 +41,20 @@ class StartPage(QWidget):
     def introduce(self, demo: Entry) -> None:
         self._demo = demo
         self._reset()
+
+    def _offer(self) -> None:
+        while (item := self._keys.takeAt(0)) and (old := item.widget()):
+            old.hide()
+            old.deleteLater()
+        for row, command in enumerate(self._quick.commands):
+            button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            button.setDefaultAction(command)
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+            self._keys.addWidget(button, row, 0)
+            self._keys.addWidget(label(command.shortcut().toString(), "muted"), row, 1, Qt.AlignmentFlag.AlignRight)
+        things = "markers" if self._quick.markers_alone else "joints"
+        self._advice.setText(f"Select {things} and a range, or nothing for the whole take. Then:")
 
     def _reset(self, changed: Entry | None = None) -> None:
         if changed in (None, self.session.entry):

@@ -2,9 +2,19 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QHeaderView,
+    QSizePolicy,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
 
 from mocap_studio.gui.review.prompt import Prompt
 from mocap_studio.gui.review.rows import COLUMNS, Row, counted, rows_of
@@ -22,6 +32,15 @@ def _steady_icon(name: str, tone: str) -> QIcon:
     made = QIcon(picture)
     made.addPixmap(picture, QIcon.Mode.Selected)
     return made
+
+
+class _NameEnds(QStyledItemDelegate):
+    """Cuts names in the middle, since they differ at both ends. A note's words keep their beginning."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> None:
+        super().initStyleOption(option, index)
+        if " " not in option.text:
+            option.textElideMode = Qt.TextElideMode.ElideMiddle
 
 
 class FindingsPanel(QWidget):
@@ -63,6 +82,7 @@ class FindingsPanel(QWidget):
         made.headerItem().setToolTip(0, "Severity")
         made.setIconSize(QSize(14, 14))
         made.setMinimumHeight(1)
+        made.setItemDelegateForColumn(_JOINT, _NameEnds(made))
         made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         made.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -133,7 +153,7 @@ class FindingsPanel(QWidget):
         icons = {look: _steady_icon(*look) for look in {row.look for row in self.rows}}
         self.list.clear()
         for row in self.rows:
-            item = QTreeWidgetItem(self.list, list(row.cells))
+            item = QTreeWidgetItem(self.list, [self.session.briefly(cell) for cell in row.cells])
             item.setIcon(0, icons[row.look])
             item.setTextAlignment(_SIZE, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             for column in range(len(COLUMNS)):
@@ -147,7 +167,7 @@ class FindingsPanel(QWidget):
         advice = "N goes to the next, P previews its repair, and Shift+P accepts it." * any(
             r.finding for r in self.rows
         )
-        self.detail.setText(current.text if current else (known and known.problem) or advice)
+        self.detail.setText(self.session.briefly(current.text) if current else (known and known.problem) or advice)
         self._fit_detail()
         self.changed.emit()
 

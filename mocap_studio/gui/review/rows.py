@@ -63,7 +63,7 @@ class Row:
         if finding is None:
             return "", "note", self.text, frames, ""
         size = f"{finding.size:.{int(finding.size < 10)}f}" + ("°" if finding.unit == "°" else " cm")
-        return "", finding.kind, finding.target, frames, size
+        return "", finding.kind, finding.target, frames, size if finding.size else ""
 
     def key(self, column: int) -> tuple[Any, ...]:
         """For sorting; the largest size comes first."""

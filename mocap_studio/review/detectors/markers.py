@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import takewhile
 
 import numpy as np
 
@@ -11,19 +12,22 @@ from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.spans import closed, runs
 from mocap_studio.model.markers import marker_filled, marker_positions
 from mocap_studio.model.movement import centimetres
-from mocap_studio.model.riding import riding
+from mocap_studio.model.riding import RIDING_CM, can_ride, riding
 from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
 from mocap_studio.operations.markers.fill_gaps import FillGaps
 from mocap_studio.operations.markers.fix_swaps import labelled
 from mocap_studio.operations.markers.hand_edits import CutMarkers, DeleteMarkers
 from mocap_studio.operations.markers.label import Label
+from mocap_studio.operations.registry import operations
 from mocap_studio.review.detectors.survey import Survey, graded, inside
 from mocap_studio.review.findings import Finding, Severity
 
 _LONG_FILL, _BRIEFEST, _FLICKER = 0.5, 0.05, 0.25
 """Seconds."""
 _LASTING = 0.5
-_RIDING_CM, _RESIDUAL_WARNING_CM, _RESIDUAL_ERROR_CM, _TIMES_USUAL = 3.0, 5.0, 15.0, 4.0
+_LOCKING, _POSING_GROUPS = ("foot-lock", "pin", "auto-clean"), ("Curves", "Keys", "Layers", "Pose", "Blend")
+_RESIDUAL_WARNING_CM, _RESIDUAL_ERROR_CM, _TIMES_USUAL = 5.0, 15.0, 4.0
 
 
 def ghosts(survey: Survey) -> Iterator[Finding]:
@@ -76,11 +80,11 @@ def fills(survey: Survey) -> Iterator[Finding]:
 def residuals(survey: Survey) -> Iterator[Finding]:
     """Only of markers that otherwise ride on a bone: a prop's do not."""
     take = survey.take
-    if not take.markers or not len(take.skeleton):
+    if not can_ride(take) or _posed_since_the_solve(take):
         return
     ride = riding(take)
     for name, joint, off in zip(take.markers, ride.joints, ride.residuals(take)):
-        if np.isnan(off).all() or (usual := np.nanmedian(off)) > _RIDING_CM:
+        if np.isnan(off).all() or (usual := np.nanmedian(off)) > RIDING_CM:
             continue
         off = np.where(survey.claimed[name] | ~survey.sound(joint), np.nan, off)
         for span in _stretches(off, max(_RESIDUAL_WARNING_CM, _TIMES_USUAL * usual), take.fps):
@@ -88,6 +92,16 @@ def residuals(survey: Survey) -> Iterator[Finding]:
             message = f"{name} is up to {centimetres(size)} from its place on {survey.names[joint]}."
             repair = CutMarkers(), survey.selection([name], span)
             yield Finding("residual", name, *span, size, "cm", graded(size, 0, _RESIDUAL_ERROR_CM), message, repair)
+
+
+def _posed_since_the_solve(take: Take) -> bool:
+    """Then the bones have left the markers on purpose, and to cut those would lose good samples."""
+    for step in takewhile(lambda step: step.operation != "solve", reversed(take.history)):
+        group = getattr(operations().get(step.operation), "group", "")
+        locks = step.operation in _LOCKING and step.parameters.get("feet", True)
+        if locks or (group in _POSING_GROUPS and not step.parameters.get("markers")):
+            return True
+    return False
 
 
 def _stretches(off: Array, limit: float, fps: float) -> list[tuple[int, int]]:
