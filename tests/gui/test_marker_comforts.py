@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolBar, QToolButton
 
 from mocap_studio.formats import registry
+from mocap_studio.gui.panels.take_field import TakeField
 from mocap_studio.model.markers import marker_positions, with_markers, without_markers
 from tests.gui.driver import LEFT
 from tests.gui.test_markers_in_the_window import opened
@@ -64,3 +65,10 @@ def test_a_solved_capture_is_offered_a_format_that_holds_its_skeleton(user, tmp_
     user.export_to(tmp_path / "out")
     (written,) = (tmp_path / "out").iterdir()
     assert written.suffix == ".fbx"
+
+
+def test_labels_come_from_the_take_itself_although_another_is_open(user):
+    opened(user, worn_by("Bob"))
+    opened(user, marked_walk())
+    user.command("Label markers")
+    assert user.window.operation.findChild(TakeField).value() is None

@@ -185,10 +185,9 @@ def _suitable(format: Any, session: Session) -> Any:
         return format
     able = [known for known in registry.writable_formats() if registry.can_hold(take, known)]
     last = [known for known in able if known.name == format]
-    if can_ride(take):  # the markers' own format would lose the solve
-        able = [known for known in able if "skeleton" in known.holds]
-        able.sort(key=lambda known: "markers" not in known.holds)
     own = [known for known in able if source and source.path.suffix.lower() in known.extensions]
+    if own and "skeleton" not in own[0].holds and can_ride(take):  # the markers' own format would lose the solve
+        own = [known for known in able if {"skeleton", "markers"} <= known.holds]
     others = sorted(able, key=lambda known: 0 if len(take.skeleton) else len(registry.losses(take, known)))
     return next((known.name for known in (*last, *own, *others)), format)
 

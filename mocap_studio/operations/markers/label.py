@@ -62,7 +62,9 @@ class Label(Operation):
     group = "Markers"
     scope = Scope.NONE
 
-    from_: OtherTake | None = parameter(None, "A labelled take of the same markers.", unset="this take")
+    from_: OtherTake | None = parameter(
+        None, "A labelled take of the same markers.", unset="this take", suggested=False
+    )
     ghosts: Literal["drop", "drop-all", "keep"] = parameter(
         "drop", "Of the fragments that fit no label: drop those that stand still or flicker, drop all, or keep all."
     )
@@ -124,7 +126,8 @@ class Label(Operation):
             roles = {n: other.marker_roles[o] for n, o in borrowed.items() if o in other.marker_roles}
             roles = {name: role for name, role in roles.items() if name in edited.markers}
             edited = replace(edited, marker_roles={**roles, **edited.marker_roles})
-        summary = f"Labelled {counted(done, 'fragment')} and dropped {counted(len(ghosts), 'ghost')}."
+        dropped = f" and dropped {counted(len(ghosts), 'ghost')}" * (self.ghosts != "keep")
+        summary = f"Labelled {counted(done, 'fragment')}{dropped}."
         warnings = [f"Not sure of {counted(len(left), 'fragment')}, left unlabelled."] * bool(left)
         if found.difference > _OTHER_FITTING_CM:
             warnings.append(
