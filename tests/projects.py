@@ -76,6 +76,8 @@ def _first_format_source():
             Reference("/réf/a.0001.png", 3596.5, 25.0),
             Reference("/réf/a.wav", -0.25),
             SavedCamera((1.0, 2.0, 3.0), 30.0, -5.0, 400.0, 41.5, orthographic=True),
+            "/réf/hero.fbx",
+            ("/réf/stage.glb",),
         ),
         id="0" * 32,
     ).with_keys({Channel("Hüfte", "rz"): keys})

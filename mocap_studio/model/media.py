@@ -1,4 +1,4 @@
-"""A take's reference video and sound. They are placed on the timecode's clock, so a trim leaves them in sync."""
+"""A take's reference files. Video and sound are placed on the timecode's clock, so a trim leaves them in sync."""
 
 from __future__ import annotations
 
@@ -44,6 +44,10 @@ class Media:
     video: Reference | None = None
     sound: Reference | None = None
     camera: SavedCamera | None = None
+    character: str = ""
+    """The path of the FBX or glTF file whose skinned mesh the skeleton wears."""
+    scenery: tuple[str, ...] = ()
+    """The paths of files of static set geometry."""
 
     def of(self, kind: Kind) -> Reference | None:
         return self.video if kind == "video" else self.sound

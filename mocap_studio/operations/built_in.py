@@ -14,11 +14,13 @@ from mocap_studio.operations import (
     paths,
     posing,
     reference,
+    retargeting,
     reviewing,
     sequences,
     skeleton,
     solving,
     spatial,
+    styling,
     timing,
 )
 
@@ -37,7 +39,9 @@ _PACKAGES = (
     loops,
     blending,
     sequences,
+    styling,
     spatial,
+    retargeting,
     skeleton,
     actors,
     reviewing,

@@ -96,7 +96,7 @@ def decode(data: Json, get: Callable[[str], Array]) -> Take:
         notes=tuple(Note(typed(a, int), typed(b, int), typed(text, str)) for a, b, text in data.get("notes", ())),
         accepted=tuple(parts.decode_accepted(*row) for row in data.get("accepted", ())),
         status=parts.decode_status(data),
-        media=parts.decode_media(**data.get("media", {})),
+        media=parts.decode_media(data.get("media", {})),
         history=tuple(parts.decode_step(step) for step in data["history"]),
         capture_frames=None if data["capture_frames"] is None else samples(data["capture_frames"]),
         sequence=None if data.get("sequence") is None else _decode_sequence(data["sequence"], get),

@@ -129,9 +129,11 @@ def decode_status(data: Json) -> Status:
     return status
 
 
-def decode_media(video: Json | None = None, sound: Json | None = None, camera: Json | None = None) -> Media:
-    files = (None if data is None else _decode_reference(data) for data in (video, sound))
-    return Media(next(files), next(files), None if camera is None else _decode_camera(camera))
+def decode_media(data: Json) -> Media:
+    video, sound, camera = (data.get(key) for key in ("video", "sound", "camera"))
+    files = (None if file is None else _decode_reference(file) for file in (video, sound))
+    character, scenery = typed(data.get("character", ""), str), tuple(typed(p, str) for p in data.get("scenery", ()))
+    return Media(next(files), next(files), None if camera is None else _decode_camera(camera), character, scenery)
 
 
 def _decode_reference(data: Json) -> Reference:
