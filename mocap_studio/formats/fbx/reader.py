@@ -26,6 +26,7 @@ from mocap_studio.maths.hermite import Keys
 from mocap_studio.model import limits
 from mocap_studio.model.building import unique_names
 from mocap_studio.model.markers import marker_curves
+from mocap_studio.model.media import Media
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.recordings import POSITIONS, VALUE
 from mocap_studio.model.skeleton import TRANSLATIONS, Channel, Skeleton, as_vector
@@ -53,9 +54,12 @@ def read(path: Path, progress: Progress) -> Reading:
     try:
         # Numbers that overflow are refused when the takes are checked.
         with np.errstate(all="ignore"):
-            takes = _takes(document_of(path, part(progress, 0, 0.3)), warnings.append, part(progress, 0.3, 1))
+            document = document_of(path, part(progress, 0, 0.3))
+            takes = _takes(document, warnings.append, part(progress, 0.3, 1))
     except Damaged as error:
         raise FileError(path, str(error)) from None
+    if any(node.text(len(node.values) - 1) == "Skin" for node in document.root.child("Objects").all("Deformer")):
+        takes = [replace(take, media=Media(character=str(path.absolute()))) for take in takes]
     return Reading(tuple(takes), tuple(f"{path}: {warning}" for warning in dict.fromkeys(warnings)))
 
 

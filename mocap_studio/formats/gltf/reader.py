@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import ceil
 from pathlib import Path
@@ -20,6 +20,7 @@ from mocap_studio.formats.gltf.sampling import Track, key_frames, on_frames, rea
 from mocap_studio.maths import Array
 from mocap_studio.model.building import unique_names
 from mocap_studio.model.limits import MAX_FRAMES
+from mocap_studio.model.media import Media
 from mocap_studio.model.recordings import VALUE
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.space import Space
@@ -74,6 +75,8 @@ class _Reader:
             rate = exact_rate(options.fps) if options.fps else animation.rate or usual
             share = part(part(progress, 0.1, 1), index / len(names), (index + 1) / len(names))
             takes.append(self._take(name, animation, self._own_rig(animation) or shared, rate, share))
+        if any("skin" in node and "mesh" in node for node in self.tree.nodes):
+            takes = [replace(take, media=Media(character=str(self.path.absolute()))) for take in takes]
         return Reading(tuple(takes), tuple(f"{self.path}: {warning}" for warning in dict.fromkeys(self.warnings)))
 
     def _own_rig(self, animation: _Animation) -> Rig | None:
