@@ -73,7 +73,7 @@ class Menus(QObject):
                 Command(self, "Quit", window.close, "Ctrl+Q"),
             ],
             "Edit": edit,
-            "Take": [*window.browser.menu_entries, None, *window.sequence.menu_entries],
+            "Take": [*groups.pop("Take", []), *window.browser.menu_entries, None, *window.sequence.menu_entries],
             **groups,
             "Play": [*window.transport.menu_entries, None, *window.reference.menu_entries],
             "View": view,

@@ -37,6 +37,8 @@ class PairTable:
     """The possible partners, by the title of their submenu; those under "" are in none."""
     portable: Mapping[str, str]
     """The pairs to save for other takes."""
+    figures: tuple[Take, Take] | None = None
+    """Where joints are paired: the take whose joints are the rows, and that of their partners."""
 
 
 @runtime_checkable

@@ -175,8 +175,8 @@ class Document:
 
     # Changes to the list of takes
 
-    def add(self, entries: Sequence[Entry], label: str = "Open", after: Entry | None = None) -> None:
-        """The first becomes current. Names are made unique."""
+    def add(self, entries: Sequence[Entry], label: str = "Open", after: Entry | None = None, show: bool = True) -> None:
+        """With `show`, the first becomes current. Names are made unique."""
         if not entries:
             return
         if self.entries:
@@ -187,7 +187,7 @@ class Document:
             taken.add(entry.name)
         place = self.entries.index(after) + 1 if after in self.entries else len(self.entries)
         self.entries[place:place] = entries
-        self._list_changed(entries[0])
+        self._list_changed(entries[0] if show else self.current or entries[0])
 
     def duplicate(self, entries: Sequence[Entry]) -> None:
         copies = [replace(entry, name=f"{entry.name} copy", id=new_id(), undo=UndoHistory()) for entry in entries]

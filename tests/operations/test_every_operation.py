@@ -167,6 +167,8 @@ def test_it_changes_the_take_and_replays_exactly_from_its_stored_history_and_its
 
 
 def test_what_is_attached_to_time_follows_it(take, step):
+    if step.startswith("new-take"):
+        pytest.skip("it keeps nothing of the take's time")
     for edited in do(take, step, other=OTHER).takes:
         captured = np.arange(take.frames) if edited.capture_frames is None else edited.capture_frames
         assert all(len(samples) == edited.frames for samples in (captured, *edited.curves.values()))

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.panels.fields import Field
+from mocap_studio.gui.panels.figure_pair import FigurePair
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import box, label, plain_menu_text, plain_tip
 from mocap_studio.model.take import Take
@@ -87,7 +88,11 @@ class PairsField(Field):
         for button, run in ((self.load_button, self._load), (self.save_button, self._save)):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.clicked.connect(run)
-        box(QVBoxLayout(self), box(QHBoxLayout(), self.load_button, self.save_button), self.caption, self.table)
+        self.figures, buttons = FigurePair(), box(QHBoxLayout(), self.load_button, self.save_button)
+        box(QVBoxLayout(self), self.figures, buttons, self.caption, self.table)
+        self.figures.hide()
+        self.figures.paired.connect(lambda name, partner: self._pair({name: partner}))
+        self.figures.pointed.connect(self._select_row)
         self.table.itemSelectionChanged.connect(self._select_in_take)
         self.table.cellClicked.connect(lambda _, column: self._offer() if column else None)
         self.table.asked.connect(self._offer)
@@ -108,7 +113,11 @@ class PairsField(Field):
         try:
             self._described = self._describe(take) if take else _NO_TABLE
         except MocapError:
-            return  # the report tells why
+            if self._described.figures is None:
+                return  # the report tells why
+            self._described = _NO_TABLE  # its joints may be those of a rig that is no longer chosen
+        self.figures.show_pairs(self._described)
+        self.table.setVisible(bool(self._described.rows))
         rows = {row.name: row for row in self._described.rows}
         self.caption.setText(self._described.caption)
         self.save_button.setEnabled(bool(self._described.portable))
@@ -167,8 +176,16 @@ class PairsField(Field):
         self.changed.emit()
 
     def _select_in_take(self) -> None:
-        if (take := self.session.take) and (names := self._selected()):
+        if not (names := self._selected()):
+            return
+        if self._described.figures:
+            self.figures.mark(names[-1])
+        elif take := self.session.take:
             self.session.select_joints(n for n in names if n in take.loose_names or n in take.skeleton.indices)
+
+    def _select_row(self, name: str) -> None:
+        if name in self._names:
+            self.table.selectRow(self._names.index(name))
 
     def _follow_selection(self) -> None:
         wanted = [name for name in self.session.selection.joints if name in self._names]

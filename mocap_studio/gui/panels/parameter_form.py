@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QFormLayout, QLabel, QWidget
 
+from mocap_studio.errors import MocapError
 from mocap_studio.gui.panels.curve_field import CurveField
 from mocap_studio.gui.panels.fields import Field, Switch, field_for
 from mocap_studio.gui.panels.joint_field import JointField
@@ -20,6 +21,7 @@ from mocap_studio.operations.base import Operation
 from mocap_studio.operations.other_take import OtherTake
 from mocap_studio.operations.pairs import Pairing, PairTable
 from mocap_studio.operations.parameters import Parameter, parameters_of
+from mocap_studio.workspace.entry import Entry
 
 LABEL_WIDTH = 66
 
@@ -51,7 +53,7 @@ class ParameterForm(QWidget):
 
     def __init__(self, operation: Operation, session: Session) -> None:
         super().__init__()
-        self.declaration = type(operation)
+        self.declaration, self._session = type(operation), session
         self.fields = {
             p.name: PairsField(p, session, self._pair_table)
             if p.pairs and isinstance(operation, Pairing)
@@ -86,12 +88,26 @@ class ParameterForm(QWidget):
     def _pair_table(self, take: Take) -> PairTable:
         operation = self.operation()
         assert isinstance(operation, Pairing)
+        if self._unread():
+            raise MocapError("The other take is still being read.")
         return operation.pair_table(take)
+
+    def _unread(self) -> list[Entry]:
+        chosen = (entry for field in self.fields.values() if isinstance(field, TakeField) for entry in field.chosen())
+        return [entry for entry in chosen if entry.take is None]
+
+    def _refresh_once_read(self, field: PairsField) -> None:
+        """A table may need the other takes, and the window must not wait for their files."""
+        field.refresh()
+        for entry in self._unread():
+            # The preview reads it too, and reports a failure.
+            job = self._session.lane.submit(f"Loading {entry.name}", entry.load, lambda _: field.refresh(), str)
+            self.destroyed.connect(lambda _=None, job=job: job.cancel())
 
     def _changed(self) -> None:
         for field in self.fields.values():
             if isinstance(field, PairsField):
-                field.refresh()
+                self._refresh_once_read(field)
             if (when := field.parameter.when) is not None:
                 deciding = self.fields[when[0]]
                 self._rows.setRowVisible(field, deciding.parameter.checked(deciding.value()) in when[1])

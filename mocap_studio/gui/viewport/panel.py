@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QVBoxLayout, QWidge
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.spin_box import SpinBox
+from mocap_studio.gui.viewport.keying_switch import KeyingSwitch
 from mocap_studio.gui.viewport.view import View
 from mocap_studio.gui.widgets import Command, box, choices, fill, label, toolbar
 
@@ -111,6 +112,7 @@ class ViewportPanel(QWidget):
         write.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         write.currentTextChanged.connect(lambda text: posing.choose("write", text.lower()))
         write.currentTextChanged.connect(lambda text: falloff.setEnabled(text == "Spread"))
+        KeyingSwitch(self.view.session, write)
         falloff.setToolTip("Falloff: how long the change takes to ease in, and out")
         falloff.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         falloff.setValue(posing.settings["falloff"])

@@ -3,6 +3,7 @@
 from mocap_studio.operations.base import Operation
 from mocap_studio.operations.keys.adding import DeleteKeys, InsertKeys, PasteKeys
 from mocap_studio.operations.keys.editing import MoveKeys, ScaleKeys, SetKeyValue, SetSlopes, SetTangents, SnapKeys
+from mocap_studio.operations.keys.new_take import NewTake
 from mocap_studio.operations.keys.reduce import Bake, Reduce
 
 OPERATIONS: list[type[Operation]] = [
@@ -17,4 +18,5 @@ OPERATIONS: list[type[Operation]] = [
     SetTangents,
     SetSlopes,
     PasteKeys,
+    NewTake,
 ]

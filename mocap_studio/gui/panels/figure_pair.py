@@ -1,0 +1,81 @@
+"""The figures above a table of paired joints, and their larger window."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+
+from mocap_studio.gui.panels.figure_canvas import FigureCanvas
+from mocap_studio.gui.panels.stick_figure import StickFigure
+from mocap_studio.gui.widgets import Command, box, choices, label
+from mocap_studio.model.take import Take
+from mocap_studio.operations.pairs import PairTable
+
+DOCKED_HEIGHT = 170
+_VIEWS = {"body": ("Body", "", ""), "left": ("Left hand", "", ""), "right": ("Right hand", "", "")}
+_HELP = (
+    "Click a joint of each figure to pair them, and right-click one to unpair it. The wheel zooms, and a drag pans. "
+    "Grey joints have no partner, and those ringed in red should have one."
+)
+
+
+def _button(command: Command) -> QToolButton:
+    button = QToolButton()
+    button.setDefaultAction(command)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return button
+
+
+class FigurePair(QWidget):
+    paired = Signal(str, str)
+    pointed = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._takes: tuple[Take | None, ...] = (None, None)
+        self.canvas, self.large_canvas, self.large = FigureCanvas(), FigureCanvas(), QDialog(self)
+        self._canvases = (self.canvas, self.large_canvas)
+        self.canvas.setFixedHeight(DOCKED_HEIGHT)
+        self.views = choices(self, _VIEWS, "body", lambda view: None)
+        for view, command in self.views.items():
+            command.triggered.connect(partial(self._show_view, view))
+        self.enlarge = Command(self, "Larger", self._enlarge, icon="arrow-expand", tip=f"A larger window. {_HELP}")
+        bar = box(QHBoxLayout(), *map(_button, self.views.values()), None, _button(self.enlarge), spacing=0)
+        box(QVBoxLayout(self), bar, self.canvas, spacing=2)
+
+        self.large.setWindowTitle("Joint map")
+        self.large.resize(820, 540)
+        bar = box(QHBoxLayout(), *map(_button, self.views.values()), None, spacing=0)
+        page = box(QVBoxLayout(self.large), bar, self.large_canvas, label(_HELP, "muted", wrap=True), margin=6)
+        page.setStretchFactor(self.large_canvas, 1)
+        for canvas in self._canvases:
+            canvas.paired.connect(self.paired)
+            canvas.pointed.connect(self.pointed)
+
+    def show_pairs(self, table: PairTable) -> None:
+        self.setVisible(table.figures is not None)
+        takes = table.figures[::-1] if table.figures else (None, None)
+        paired = [row for row in table.rows if row.partner]
+        names = ({row.partner for row in paired}, {row.name for row in paired})
+        figures = tuple(
+            self.canvas.figures[number] if take is self._takes[number] else StickFigure(take, names[number])
+            for number, take in enumerate(takes)
+            if take is not None
+        )
+        self._takes = takes
+        for canvas in self._canvases:
+            canvas.show_pairs(table, figures)
+
+    def mark(self, name: str) -> None:
+        for canvas in self._canvases:
+            canvas.mark(name)
+
+    def _show_view(self, view: str, _checked: bool = True) -> None:
+        for canvas in self._canvases:
+            canvas.show_view(view)
+
+    def _enlarge(self) -> None:
+        self.large.show()
+        self.large.raise_()
