@@ -85,6 +85,8 @@ STEPS = {
     "set-space": "units=in",
     "set-value": "channels=Head.rx value=9",
     "split": "at=100",
+    "synthesize": "joints=LeftArm,LeftForeArm start=200 end=400",
+    "texture": "source=other",
     "transform": "turn=30",
     "value-warp": "scale=0:1,60:1.5,120:1",
     "trim": "start=100 end=400",

@@ -1,0 +1,138 @@
+"""Texturing, synthesis and repair against held-out walks: `python -m benchmarks.texturing FOLDER`.
+
+The folder holds the CMU walks named in `GROUPS`. Each is held out in turn, with the others of its group as sources.
+"""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.takes import long_take
+from mocap_studio.formats.registry import read
+from mocap_studio.maths import Array, bands, quaternions
+from mocap_studio.maths.hermite import Keys
+from mocap_studio.model import layering, tracks
+from mocap_studio.model.body import body_of
+from mocap_studio.model.pose import world_pose
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.model.texturing.signals import mean_turn
+from mocap_studio.operations.running import attempt
+from mocap_studio.operations.steps import parse
+from mocap_studio.operations.styling.synthesize import Synthesize
+from mocap_studio.operations.styling.texture import Texture
+
+GROUPS = (("cmu_16_15_walk", "cmu_16_21_walk", "cmu_16_31_walk"), ("cmu_02_01_walk", "cmu_02_02_walk"))
+KEY_SECONDS = 0.25
+
+
+def leg_joints(take: Take) -> list[int]:
+    return [joint for leg in body_of(take).legs for joint in (leg.upper, leg.lower, leg.end)]
+
+
+def arm_joints(take: Take) -> list[int]:
+    return [joint for arm in body_of(take).arms for joint in (arm.upper, arm.lower, arm.end)]
+
+
+def sketched(truth: Take) -> Take:
+    """The hips and legs with four keys a second, and every other joint at rest."""
+    keyed = {truth.skeleton.names[joint] for joint in (body_of(truth).hips, *leg_joints(truth))}
+    times = np.linspace(0, truth.frames - 1, round(truth.duration / KEY_SECONDS) + 1).round().astype(int)
+    rest = {c: np.zeros(truth.frames) for c in truth.curves if c.target not in keyed and c.kind.startswith("r")}
+    keys = {c: Keys.of(times, samples[times]) for c, samples in truth.curves.items() if c.target in keyed}
+    return replace(truth.with_curves(rest).with_keys(keys), name="sketch")
+
+
+def mean_posed(take: Take, joints: Sequence[int]) -> Take:
+    means = {joint: mean_turn(tracks.rotations(take, joint)).repeat(take.frames, axis=1) for joint in joints}
+    return tracks.with_tracks(take, means)
+
+
+def distance_cm(take: Take, truth: Take, joints: Sequence[int], frames: slice = slice(None)) -> float:
+    """The RMS distance of these joints from the truth's, each seen from its own hips."""
+
+    def seen(own: Take) -> Array:
+        pose = world_pose(own, frames, [body_of(truth).hips, *joints])
+        away = pose.positions[:, 1:] - pose.positions[:, :1]
+        return quaternions.rotate(quaternions.inverse(pose.rotations[:, :1]), away)
+
+    return float(np.sqrt(((seen(take) - seen(truth)) ** 2).sum(axis=0).mean())) * truth.space.cm_per_unit
+
+
+def arm_errors(take: Take, truth: Take) -> tuple[float, float]:
+    """Of elbows and wrists, in centimetres: the take's, and that of the truth's own mean pose."""
+    joints = [joint for arm in body_of(truth).arms for joint in (arm.lower, arm.end)]
+    still = mean_posed(truth, [joint for joint in range(len(truth.skeleton)) if joint != body_of(truth).hips])
+    return distance_cm(take, truth, joints), distance_cm(still, truth, joints)
+
+
+def leg_bands(take: Take) -> Array:
+    flat = layering.flattened(take)
+    return bands.split(np.vstack([tracks.angles(flat, joint) for joint in leg_joints(take)]), take.fps)
+
+
+def upper_energy(take: Take, truth: Take) -> float:
+    """Of the legs' angles above 2 Hz, as a share of the truth's."""
+    ours, theirs = ((leg_bands(own)[:3].sum(axis=0) ** 2).sum() for own in (take, truth))
+    return float(ours / theirs)
+
+
+def own_band_change(take: Take, sketch: Take) -> float:
+    """The RMS change of the sketch's liveliest band, as a share of it."""
+    before, after = leg_bands(sketch)[:-1], leg_bands(take)[:-1]
+    band = (before**2).sum(axis=(1, 2)).argmax()
+    return float(np.linalg.norm(after[band] - before[band]) / np.linalg.norm(before[band]))
+
+
+def walk(path: Path) -> Take:
+    """Without the T-pose on its first frame."""
+    operation, selection = parse("trim start=1")
+    return attempt(operation, read(path).takes[0], selection).take
+
+
+def _measure(truth: Take, sources: Sequence[Take]) -> str:
+    sketch, given = sketched(truth), {"source": tuple(sources)}
+    ours, mean = arm_errors(attempt(Synthesize(**given), sketch, Selection()).take, truth)  # type: ignore[arg-type]
+    cells = [f"{ours:.1f} / {mean:.1f} cm = {mean / ours:.1f}x", f"{upper_energy(sketch, truth):.0%}"]
+    for contacts in (False, True):
+        textured = attempt(Texture(**given, contacts=contacts), sketch, Selection()).take  # type: ignore[arg-type]
+        cells.append(f"{upper_energy(textured, truth):.0%}, own band {own_band_change(textured, sketch):.1%}")
+    return " | ".join([truth.name, ", ".join(source.name for source in sources), *cells])
+
+
+def _repair(truth: Take) -> str:
+    start, cells = truth.frames // 2 - round(truth.fps / 2), [truth.name]
+    lost = slice(start, start + round(truth.fps))
+    for limb in (body_of(truth).arms[0], body_of(truth).legs[0]):
+        joints = truth.skeleton.branch(limb.upper)
+        held = {j: tracks.rotations(truth, j)[:, [start] * (lost.stop - start)] for j in joints}
+        broken = tracks.with_tracks(truth, held, start=start)
+        selection = Selection(tuple(truth.skeleton.names[joint] for joint in joints), start=start, end=lost.stop - 1)
+        mended = attempt(Synthesize(), broken, selection).take
+        before, after = (distance_cm(take, truth, [limb.lower, limb.end], lost) for take in (broken, mended))
+        cells.append(f"{limb.kind} {before:.1f} to {after:.1f} cm")
+    return " | ".join(cells)
+
+
+if __name__ == "__main__":
+    groups = [[walk(Path(sys.argv[1]) / f"{name}.bvh") for name in names] for names in GROUPS]
+    print("held out | sources | arms / mean pose | upper energy: sketch | textured | with contacts kept")
+    for group in groups:
+        for truth in group:
+            others = [other for other in group if other is not truth]
+            for sources in [others, *([other] for other in others if len(others) > 1)]:
+                print(_measure(truth, sources))
+    print("a limb frozen for a second, repaired from the rest of its take")
+    for truth in (take for group in groups for take in group):
+        print(_repair(truth))
+    minute = long_take(7200)
+    for operation in (Synthesize(source=(minute,)), Texture(source=(minute,))):  # type: ignore[arg-type]
+        sketch, began = sketched(minute), time.process_time()
+        attempt(operation, sketch, Selection())
+        print(f"{operation.name}, a minute of 60 joints from a minute: {time.process_time() - began:.2f} s")
