@@ -1,0 +1,55 @@
+"""Takes in which the hands touch something, and the same rotations on other proportions."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mocap_studio.maths.spans import ease
+from mocap_studio.model import layering, reaching
+from mocap_studio.model.body import body_of
+from mocap_studio.model.pose import world_pose
+from mocap_studio.model.time_map import retimed
+from mocap_studio.workspace.demo import clean_walk
+
+WALK = clean_walk()
+
+
+def place(take, name):
+    return take.space.to_stage(world_pose(take, joints=[take.skeleton.index(name)]).positions[:, 0])
+
+
+def standing(seconds=4):
+    """In the zero pose, which faces +Z, with the feet on the floor."""
+    take = retimed(WALK, np.zeros(round(seconds * WALK.fps)))
+    rest = {c: np.full(take.frames, 100.0 * (c == ("Hips", "ty"))) for c in take.curves}
+    return replace(take.with_curves(rest), contacts=None)
+
+
+def with_wrists(take, left, right):
+    goals = [reaching.Goal(arm, places) for arm, places in zip(body_of(take).arms, (left, right))]
+    turned = reaching.reach(take, goals).turned
+    return layering.posed(take, {j: q for j, q in turned.items() if j not in [g.limb.end for g in goals]}, {})
+
+
+def clapping(seconds=4, claps_a_second=1.0, ahead=35.0, nearest=12.0):
+    """The hands are far apart on each whole period, and meet half way through it."""
+    take = standing(seconds)
+    half = nearest / 2 + 35 * np.abs(np.cos(np.pi * claps_a_second * np.arange(take.frames) / take.fps)) ** 1.5
+    return with_wrists(take, *(np.array([side * half, 0 * half + 135, 0 * half + ahead]) for side in (1, -1)))
+
+
+def resting_at(wrist, seconds=6):
+    """The left wrist is there in the middle third; before and after, both hands are held out."""
+    take = standing(seconds)
+    share = ease((1 - np.abs(np.linspace(-3, 3, take.frames))) * 2 + 1)
+    out = np.array([[55.0], [130], [25]]) + 0 * share
+    return with_wrists(take, out + (np.array(wrist)[:, None] - out) * share, out * [[-1], [1], [1]])
+
+
+def reshaped(take, arms=1.0, shoulders=1.0):
+    body, skeleton = body_of(take), take.skeleton
+    for arm in body.arms:
+        for joint, factor in ((arm.upper, shoulders), (arm.lower, arms), (arm.end, arms)):
+            offset = tuple(factor * own for own in skeleton[joint].offset)
+            skeleton = skeleton.with_joint(joint, replace(skeleton[joint], offset=offset))
+    return replace(take, skeleton=skeleton)
