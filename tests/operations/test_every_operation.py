@@ -47,6 +47,8 @@ STEPS = {
     "align": "to=other",
     "blend": "with=other weight=0:0,60:0,120:0.5,180:0",
     "transition": "to=other",
+    "equalize": "stride=1.5",
+    "fourier-blend": "with=other weight=0.3 start=195 end=330",
     "map-markers": "names=LASI=left-heel",
     "merge": "with=other",
     "brush": "channels=LeftUpLeg.rx dabs=500,503",
@@ -92,6 +94,7 @@ STEPS = {
     "trim": "start=100 end=400",
     "add-contact": "joints=LeftHand start=100 end=120",
     "move-contact": "joints=LeftFoot at=20 first=0 last=25",
+    "retarget": "onto=other",
     "retime": "speed=1.3 start=100 end=400",
     "time-warp": "speed=0:1,200:0.7,400:1.4",
 }

@@ -1,0 +1,77 @@
+"""A take on another character."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from mocap_studio.model.body import bodies
+from mocap_studio.model.pose_matching import body_at
+from mocap_studio.model.retargeting import Transfer, actor_root, transferred
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Operation, Place, Result, Scope
+from mocap_studio.operations.other_take import OtherTake, needed
+from mocap_studio.operations.pairs import PairTable, parse_pairs
+from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.retargeting.map_table import map_table
+from mocap_studio.progress import Progress
+
+
+@dataclass(frozen=True)
+class Retarget(Operation):
+    """Put the performance on another character's skeleton.
+
+    Joints are paired by their role in the body, whatever their names, rest pose and axes. The path is scaled to the
+    rig's legs, and feet stay planted on the floor. A pair in names overrules that: with none the rig's joint is not
+    driven, and with auto the program chooses again.
+    """
+
+    name = "retarget"
+    label = "Retarget"
+    group = "Skeleton"
+    scope = Scope.NONE
+
+    onto: OtherTake | None = parameter(None, "The character: any take or file with a skeleton.", unset="none")
+    actor: str = parameter("", "Whose performance, if there are several: a prefix, or the name of a root.")
+    travel: Literal["scaled", "unscaled"] = parameter(
+        "scaled", "scaled: the path grows with the legs. unscaled: the character hits the performer's marks."
+    )
+    feet: bool = parameter(True, "Hold planted feet still, and stand them on the floor.", label="Plant feet")
+    names: tuple[str, ...] = parameter(
+        (), "Corrections such as RIGJOINT=SOURCEJOINT, or a .toml file of them.", pairs=True
+    )
+
+    def is_quick(self, take: Take, selection: Selection) -> bool:
+        return False
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        rig, corrections = needed(self.onto, "onto"), parse_pairs(self.names, "names")
+        done = transferred(take, rig, corrections, self.actor, self.travel == "scaled", self.feet, progress)
+        summary = (
+            f"Drove {len(done.names)} of the {len(rig.skeleton)} joints of {rig.name}, "
+            f"which is {done.scale:.2f} times the size."
+        )
+        places = tuple(Place(m.joint, m.start, m.end, f"is {m.cm:.1f} cm out of reach") for m in done.unreached)
+        return Result(done.take, summary, self._warnings(take, rig, done), places)
+
+    def pair_table(self, take: Take) -> PairTable:
+        return map_table(take, needed(self.onto, "onto"), parse_pairs(self.names, "names"), self.actor)
+
+    def _warnings(self, take: Take, rig: Take, done: Transfer) -> tuple[str, ...]:
+        root, told = actor_root(take, self.actor), []
+        if len(bodies(take)) > 1 and not self.actor:
+            told.append(f"{take.name} has several actors, and this is {take.skeleton.names[root]}. Choose with actor.")
+        for one, own in ((take, root), (rig, actor_root(rig))):
+            if body_at(one, own) is None:
+                told.append(
+                    f"{one.name} does not look like a humanoid, so only names pair joints, and no foot is held."
+                )
+        if done.unreached:
+            worst = max(miss.cm for miss in done.unreached)
+            told.append(f"The legs of {rig.name} cannot reach every step, by up to {worst:.1f} cm.")
+        if take.markers:
+            told.append("Markers were left out, since they do not fit another body.")
+        if take.layers:
+            told.append("The layers were baked as they play.")
+        return tuple(told)
