@@ -23,6 +23,7 @@ from mocap_studio.operations.steps import bound, from_values, parse, to_text
 from mocap_studio.workspace.demo import clean_walk, demo_take
 from mocap_studio.workspace.demo_markers import worn_markers
 from tests.builders import assert_same_motion, do, frozen, keyed_and_layered, marker_take, with_recordings
+from tests.characters import CHARACTER
 from tests.faces import with_a_face
 
 STEPS = {
@@ -32,6 +33,8 @@ STEPS = {
     "unaccept": "kind=jitter target=Head",
     "attach-video": "offset=1",
     "attach-sound": "offset=1",
+    "attach-character": f"file='{CHARACTER}'",
+    "attach-set": f"file='{CHARACTER}'",
     "swap-markers": "markers=LASI,Actor:RTOE at=100",
     "cut-markers": "markers=LASI start=100 end=120 split=yes",
     "rename-marker": "markers=LASI to=LFWT",
