@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from math import floor
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,7 +13,11 @@ from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model import layering, tracks
 from mocap_studio.model.body import bodies
+from mocap_studio.model.placement import floor_height
 from mocap_studio.model.pose import Pose, world_pose
+from mocap_studio.model.reaching import reach
+from mocap_studio.model.retargeting.touching import touching
+from mocap_studio.model.retargeting.transfer import retargeted
 from mocap_studio.model.skeleton import SCALES, Channel
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import check_length
@@ -22,15 +27,16 @@ from mocap_studio.model.travel import carriers, hips_joints, is_still, with_worl
 _SAME_LENGTH_CM = 0.1
 _SAME_DIRECTION = np.cos(np.radians(30))
 _NAMES_LISTED = 4
+_retargeted: WeakKeyDictionary[Take, WeakKeyDictionary[Take, Take]] = WeakKeyDictionary()
+"""By source, then by rig. A sequence is rendered again on every drag, and a preview on every change of a setting."""
 
 
 def conformed(other: Take, like: Take) -> Take:
     """Flattened, and with the rate, units, axes, bones and rotation orders of `like`.
 
-    Raises `MocapError` for another skeleton. Other bone lengths pass: `misfits` has the warning.
+    Another humanoid is retargeted, and other bone lengths pass: `misfits` has the warnings.
     """
-    _check_hierarchy(other, like)
-    other = layering.flattened(other)
+    other = layering.flattened(on_rig_of(other, like))
     if other.timebase.rate != like.timebase.rate:
         step = other.timebase.rate / like.timebase.rate
         frames = floor((other.frames - 1) / step) + 1
@@ -42,8 +48,34 @@ def conformed(other: Take, like: Take) -> Take:
     return _under_still_roots(replace(other, roles=like.roles), layering.flattened(like))
 
 
+def on_rig_of(other: Take, like: Take) -> Take:
+    """The take itself if it has the joints and rest pose of `like`, or else retargeted, frame for frame."""
+    if needs_retargeting(other, like):
+        known = _retargeted.setdefault(other, WeakKeyDictionary())
+        if like not in known:
+            known[like] = _carried_over(other, like)
+        return known[like]
+    if difference := _difference(other, like):
+        stranger = next((take for take in (other, like) if not bodies(take)), None)
+        why = f"{stranger.name} does not look like a humanoid" if stranger else f"{like.name} has several actors"
+        raise MocapError(f"{difference} It cannot be retargeted here, because {why}.")
+    return other
+
+
+def needs_retargeting(other: Take, like: Take) -> bool:
+    """Whether it has another skeleton, and can be put on that of `like`."""
+    return bool(_difference(other, like) and bodies(other)) and len(bodies(like)) == 1
+
+
+def retargeting_warnings(other: Take, like: Take) -> tuple[str, ...]:
+    warning = f"{other.name} has another skeleton, so it was retargeted to that of {like.name}."
+    return (warning,) if needs_retargeting(other, like) else ()
+
+
 def misfits(other: Take, like: Take) -> tuple[str, ...]:
     """Warnings about what `conformed` has to change in a take that it accepts."""
+    if warnings := retargeting_warnings(other, like):
+        return warnings
     bones = _bones(like)
     gaps = np.abs(vectors.length(_offsets(other, like, bones)) - vectors.length(_offsets(like, like, bones)))
     if not bones or gaps.max() < _SAME_LENGTH_CM:
@@ -54,7 +86,16 @@ def misfits(other: Take, like: Take) -> tuple[str, ...]:
     )
 
 
-def _check_hierarchy(other: Take, like: Take) -> None:
+def _carried_over(other: Take, like: Take) -> Take:
+    """It stands on the floor of `like`, since two rigs seldom agree on where that is."""
+    take = touching(other, retargeted(other, like)).take
+    rise = floor_height(like, (0, like.frames - 1)) - floor_height(take, (0, take.frames - 1))
+    shift = take.space.up_vector[:, None] * rise
+    return tracks.with_tracks(take, moved=reach(take, [], hips_shift=shift).moved)
+
+
+def _difference(other: Take, like: Take) -> str:
+    """Why its rotations cannot just be copied, as a sentence; nothing if they can."""
     theirs, ours = (
         {j.name: t.skeleton.names[j.parent] if j.parent >= 0 else "" for j in t.skeleton.joints} for t in (other, like)
     )
@@ -66,7 +107,10 @@ def _check_hierarchy(other: Take, like: Take) -> None:
         "another joint carries {}": [name for name in ours if theirs.get(name, ours[name]) != ours[name]],
     }
     if found := [text.format(_listed(names)) for text, names in differences.items() if names]:
-        raise MocapError(f"{other.name} has another skeleton than {like.name}: {'; '.join(found)}.")
+        return f"{other.name} has another skeleton than {like.name}: {'; '.join(found)}."
+    if other.skeleton != like.skeleton and (astray := _bones_astray(other, like)):
+        return f"{other.name} has another rest pose than {like.name}: the bones to {_listed(astray)} point elsewhere."
+    return ""
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -86,18 +130,26 @@ def _offsets(take: Take, like: Take, joints: Sequence[int]) -> Array:
     return np.reshape(offsets, (-1, 3)).T * take.space.cm_per_unit
 
 
-def _joint_axes(other: Take, like: Take, world_axes: Array) -> Array:
+def _world_axes(other: Take, like: Take) -> Array:
+    return quaternions.from_matrix(like.space.stage_axes.T @ other.space.stage_axes)
+
+
+def _joint_axes(other: Take, like: Take) -> Array:
     """The turn from the joints' own axes to those of `like`: they stood up with the world, or only the root did."""
     bones = _bones(like)
     theirs, ours = _offsets(other, like, bones), _offsets(like, like, bones)
-    axes = max((world_axes, quaternions.identity()), key=lambda q: (quaternions.rotate(q, theirs) * ours).sum())
+    choices = (_world_axes(other, like), quaternions.identity())
+    return max(choices, key=lambda q: (quaternions.rotate(q, theirs) * ours).sum())
+
+
+def _bones_astray(other: Take, like: Take) -> list[str]:
     limbs = [joint for body in bodies(like) for limb in body.limbs for joint in (limb.lower, limb.end)]
-    theirs, ours = quaternions.rotate(axes, _offsets(other, like, limbs)), _offsets(like, like, limbs)
+    theirs, ours = (
+        quaternions.rotate(_joint_axes(other, like), _offsets(other, like, limbs)),
+        _offsets(like, like, limbs),
+    )
     astray = (theirs * ours).sum(axis=0) < _SAME_DIRECTION * vectors.length(theirs) * vectors.length(ours)
-    if astray.any():
-        names = _listed([like.skeleton.names[joint] for joint, off in zip(limbs, astray) if off])
-        raise MocapError(f"{other.name} has another rest pose than {like.name}: the bones to {names} point elsewhere.")
-    return axes
+    return [like.skeleton.names[joint] for joint, off in zip(limbs, astray) if off]
 
 
 def _stride_scale(other: Take, like: Take) -> float:
@@ -108,10 +160,7 @@ def _stride_scale(other: Take, like: Take) -> float:
 
 
 def _on_skeleton(other: Take, like: Take) -> Take:
-    from scipy.spatial.transform import Rotation
-
-    world_axes = np.roll(Rotation.from_matrix(like.space.stage_axes.T @ other.space.stage_axes).as_quat(), 1)
-    axes, bones = _joint_axes(other, like, world_axes), set(_bones(like))
+    world_axes, axes, bones = _world_axes(other, like), _joint_axes(other, like), set(_bones(like))
     units, stride = other.space.cm_per_unit / like.space.cm_per_unit, _stride_scale(other, like)
     turned, moved, scales = {}, {}, dict[Channel, Array]()
     for index, joint in enumerate(like.skeleton.joints):

@@ -8,6 +8,7 @@ import numpy as np
 
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import ease
+from mocap_studio.model.conforming import on_rig_of
 from mocap_studio.model.contacts import contacts_of
 from mocap_studio.model.foot_locking import locked
 from mocap_studio.model.joining import conformed, cross_faded, inertialized, matched
@@ -60,9 +61,11 @@ def rendered(take: Take, sequence: Sequence, progress: Progress = silent) -> Tak
 
 def clip_motion(sequence: Sequence, clip: Clip, frames: Array) -> Take:
     """On the sequence's skeleton and at its rate. frames: counted from the start of a lap."""
-    source = replace(flattened(clip.take), contacts=contacts_of(clip.take), keys={}, ranges=())
+    like = sequence.clips[0].take
+    whole = like if clip.take is like else on_rig_of(clip.take, like)
+    source = replace(flattened(whole), contacts=contacts_of(whole), keys={}, ranges=())
     timebase = Timebase(exact_rate(sequence.fps))
-    motion, like = retimed(source, sequence.source_frames(clip, frames), timebase), sequence.clips[0].take
+    motion = retimed(source, sequence.source_frames(clip, frames), timebase)
     return motion if clip.take is like else conformed(motion, replace(like, timebase=timebase))
 
 

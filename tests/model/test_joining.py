@@ -57,10 +57,8 @@ def test_a_taller_actor_gets_our_bones_and_stride_with_a_warning():
     assert "other bone lengths" in misfits(tall, WALK)[0]
 
 
-def test_another_skeleton_is_refused_with_its_differences():
-    with pytest.raises(MocapError, match="it lacks Head; it also has Skull"):
-        conformed(edited(WALK, "rename-joints find=Head to=Skull"), WALK)
-    with pytest.raises(MocapError, match="another skeleton"):
+def test_a_skeleton_that_is_no_humanoid_is_refused_with_its_differences():
+    with pytest.raises(MocapError, match=r"another skeleton.*it lacks .*; it also has "):
         conformed(swaying_take(), WALK)
 
 

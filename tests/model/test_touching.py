@@ -126,3 +126,12 @@ def test_a_cartwheel_keeps_both_hands_on_the_floor(build):
         heights = (place(t, touch.joint)[1, touch.start : touch.end + 1] for t in (source, result.take))
         assert touch.before > 5
         np.testing.assert_allclose(*heights, atol=0.5)
+
+
+def test_retarget_lists_the_contacts_and_has_a_switch():
+    rig = reshaped(WALK, 0.8, 1.3)
+    kept, loose = (do(CLAPS, f"retarget onto=rig hands={hands}", rig=rig) for hands in ("yes", "no"))
+    gaps = [np.linalg.norm(between(result.take, "LeftHand", "RightHand")[:, 60]) for result in (kept, loose)]
+    assert gaps[0] == pytest.approx(12, abs=0.2) and gaps[1] > 20
+    assert "Kept 4 hand contacts." in kept.summary and not loose.places
+    assert [place.start < 60 + 120 * n < place.end for n, place in enumerate(kept.places)] == [True] * 4

@@ -17,6 +17,7 @@ from mocap_studio.model.body import Body, body_of
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.retargeting.figure import Figure
 from mocap_studio.model.retargeting.touches import APART, TOUCHING, UP, Bond, Pairing
+from mocap_studio.model.retargeting.transfer import without_new_channels
 from mocap_studio.model.take import Take
 
 MISSED_CM = 1.0
@@ -65,7 +66,7 @@ def touching(source: Take, take: Take, theirs: Body | None = None, ours: Body | 
     bonds = pairing.bonds()
     if any(np.abs(bond.lack * bond.weights).max() > _NOTHING_CM for bond in bonds):
         rise = _rise(pairing, bonds)
-        take = _reached(pairing, _moves(pairing, bonds, rise), rise)
+        take = without_new_channels(_reached(pairing, _moves(pairing, bonds, rise), rise), take.skeleton)
     return Touched(take, tuple(sorted(_measured(pairing, bonds, take))) if bonds else ())
 
 

@@ -102,7 +102,7 @@ def transferred(
     if not plant_feet or not take.contacts:
         return Transfer(take, names, scale)
     held, misses = planted(take, pair[1], source, pair[0], ball_cm, scale, stride)
-    return Transfer(_without_new_channels(held, take.skeleton), names, scale, misses)
+    return Transfer(without_new_channels(held, take.skeleton), names, scale, misses)
 
 
 def _unmapped(source: Take, rig: Take, links: Links) -> str:
@@ -180,7 +180,7 @@ def _placed(take: Take, top: int, anchors: list[int], path: Array) -> Take:
     return tracks.with_tracks(take, moved={mover: moved_in_world(take, mover, shift)})
 
 
-def _without_new_channels(take: Take, skeleton: Skeleton) -> Take:
+def without_new_channels(take: Take, skeleton: Skeleton) -> Take:
     """IK gives a hinge more channels, which the rig does not have."""
     if take.skeleton == skeleton:
         return take

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from mocap_studio.model.conforming import conformed
+from mocap_studio.model.conforming import conformed, retargeting_warnings
 from mocap_studio.model.likeness import FAR_APART
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -55,4 +55,5 @@ class Align(Operation):
         )
         unlike = (f"The take is not much like {other.name}, so the timing may mean little.",)
         result = warped(take, found.times, part(progress, 0.6, 1))
-        return Result(result, summary, unlike if found.distance > FAR_APART else (), source_frames=found.times)
+        warnings = retargeting_warnings(other, take) + (unlike if found.distance > FAR_APART else ())
+        return Result(result, summary, warnings, source_frames=found.times)

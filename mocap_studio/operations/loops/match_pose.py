@@ -12,6 +12,7 @@ from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.maths.spans import ease
 from mocap_studio.model import courses, layering, reaching, tracks
 from mocap_studio.model.body import Limb, bodies
+from mocap_studio.model.conforming import on_rig_of, retargeting_warnings
 from mocap_studio.model.contacts import contacts_of
 from mocap_studio.model.placement import floor_height
 from mocap_studio.model.pose import world_pose
@@ -62,9 +63,9 @@ class MatchPose(Operation):
         reach = min(max(round(self.fade * take.fps), 1), (take.frames - 1) // len(sides))
         if reach < 1 or not take.skeleton.joints:
             raise MocapError(f"{take.name} is too short to fade into a pose.")
-        text, lift, title = self._wanted(take)
+        text, lift, title, notes = self._wanted(take)
         known = replace(take, contacts=contacts_of(take))
-        edited, warnings, places = take, list[str](), list[Place]()
+        edited, warnings, places = take, list(notes), list[Place]()
         for done, side in enumerate(sides):
             progress(done / len(sides))
             # Each end is worked on as a start: the last frames are taken backwards.
@@ -83,20 +84,22 @@ class MatchPose(Operation):
         summary = f"The take {where} on {title}, faded over {reach / take.fps:.2f} s."
         return Result(edited, summary, tuple(dict.fromkeys(warnings)), tuple(places))
 
-    def _wanted(self, take: Take) -> tuple[str, float, str]:
-        """The pose, the centimetres by which it is off its floor, and what to call it."""
+    def _wanted(self, take: Take) -> tuple[str, float, str, tuple[str, ...]]:
+        """The pose, the centimetres by which it is off its floor, what to call it, and warnings."""
         if self.use == "library":
             if not self.data:
                 raise MocapError("No pose is given. Select one in the Poses panel and press Match, or give pose=NAME.")
-            return self.data, 0.0, self.pose or "the pose"
+            return self.data, 0.0, self.pose or "the pose", ()
         other = self.to.load() if self.to else take
         if not (other.skeleton.joints and -other.frames <= self.frame < other.frames):
             raise MocapError(f"{other.name} has no pose on frame {self.frame}; its last is {other.frames - 1}.")
+        if warnings := retargeting_warnings(other, take):
+            other = on_rig_of(other, take)
         frame, skeleton = self.frame % other.frames, other.skeleton
         near = round(_FLOOR_SECONDS * other.fps)
         lift = _lowest(other, frame) - floor_height(other, (max(frame - near, 0), min(frame + near, other.frames - 1)))
         text = pose_text(other, frame, skeleton.branch(skeleton.lineage(courses.hips_of(other))[0]))
-        return text, lift * other.space.cm_per_unit, f"frame {frame} of {other.name}"
+        return text, lift * other.space.cm_per_unit, f"frame {frame} of {other.name}", warnings
 
 
 def _lowest(take: Take, frame: int) -> float:

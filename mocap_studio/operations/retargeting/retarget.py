@@ -14,6 +14,7 @@ from mocap_studio.operations.base import Operation, Place, Result, Scope
 from mocap_studio.operations.other_take import OtherTake, needed
 from mocap_studio.operations.pairs import PairTable, parse_pairs
 from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.retargeting.hands import with_hand_contacts
 from mocap_studio.operations.retargeting.map_table import map_table
 from mocap_studio.progress import Progress
 
@@ -38,6 +39,9 @@ class Retarget(Operation):
         "scaled", "scaled: the path grows with the legs. unscaled: the character hits the performer's marks."
     )
     feet: bool = parameter(True, "Hold planted feet still, and stand them on the floor.", label="Plant feet")
+    hands: bool = parameter(
+        True, "Hands that touch each other, the body or the floor still do.", label="Keep hand contacts"
+    )
     names: tuple[str, ...] = parameter(
         (), "Corrections such as RIGJOINT=SOURCEJOINT, or a .toml file of them.", pairs=True
     )
@@ -53,7 +57,8 @@ class Retarget(Operation):
             f"which is {done.scale:.2f} times the size."
         )
         places = tuple(Place(m.joint, m.start, m.end, f"is {m.cm:.1f} cm out of reach") for m in done.unreached)
-        return Result(done.take, summary, self._warnings(take, rig, done), places)
+        result = Result(done.take, summary, self._warnings(take, rig, done), places)
+        return with_hand_contacts(result, take, self.actor) if self.hands else result
 
     def pair_table(self, take: Take) -> PairTable:
         return map_table(take, needed(self.onto, "onto"), parse_pairs(self.names, "names"), self.actor)

@@ -1,0 +1,30 @@
+"""The last step of a retargeting: the hands, and what there is to tell about them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from mocap_studio.model.pose_matching import body_at
+from mocap_studio.model.retargeting import actor_root
+from mocap_studio.model.retargeting.touching import touching
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Place, Result
+
+
+def with_hand_contacts(result: Result, source: Take, actor: str) -> Result:
+    theirs, ours = body_at(source, actor_root(source, actor)), body_at(result.take, actor_root(result.take))
+    if theirs is None or ours is None or not (done := touching(source, result.take, theirs, ours)).touches:
+        return result
+    missed = [touch.after for touch in done.touches if touch.missed]
+    kept, count = len(done.touches) - len(missed), len(done.touches)
+    told = f"Kept {f'{kept} of ' if missed else ''}{count} hand contact{'s' * (count != 1)}."
+    warnings = (f"The arms cannot make every contact, by up to {max(missed):.1f} cm.",) if missed else ()
+    # Those that failed come first, since a long take has many that did not.
+    touches = sorted(done.touches, key=lambda touch: not touch.missed)
+    return replace(
+        result,
+        take=done.take,
+        summary=f"{result.summary} {told}",
+        warnings=result.warnings + warnings,
+        places=result.places + tuple(Place(touch.joint, touch.start, touch.end, str(touch)) for touch in touches),
+    )
