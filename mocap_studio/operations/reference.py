@@ -1,12 +1,13 @@
-"""Attaching reference video and sound. The motion is not touched."""
+"""Attaching reference video and sound, a character and a set. The motion is not touched."""
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
-from mocap_studio.errors import MocapError
+from mocap_studio.errors import FileError, MocapError
 from mocap_studio.media.containers import clock_span
 from mocap_studio.model.media import LENSES, VIEWPORT_LENS, Kind, Reference, SavedCamera
 from mocap_studio.model.selection import Selection
@@ -87,14 +88,62 @@ class AttachSound(_Attach):
 
 
 @dataclass(frozen=True)
-class DetachMedia(_OnMedia):
-    """Take the reference video or sound off the take. The file stays where it is."""
+class _AttachMeshes(_OnMedia):
+    suffixes: ClassVar[tuple[str, ...]]
 
-    name, label = "detach-media", "Detach video or sound"
+    file: str = parameter("", "The file.")
 
-    what: Literal["video", "sound"] = parameter("video", "Which of the two.")
+    def _path(self) -> Path:
+        path = Path(self.file).absolute()
+        if not self.file:
+            raise MocapError(f"Name a file for {self.name} with file=.")
+        if path.suffix.lower() not in self.suffixes:
+            raise FileError(path, f"{self.name} needs one of {', '.join(self.suffixes)}.")
+        if not os.path.isfile(path):  # noqa: PTH113  (never raises)
+            raise FileError(path, "there is no such file.")
+        return path
+
+
+@dataclass(frozen=True)
+class AttachCharacter(_AttachMeshes):
+    """Show the skinned mesh of an FBX or glTF file on the take's skeleton.
+
+    The take must have the character's joints. Retarget any other take to it instead.
+    """
+
+    name, label, suffixes = "attach-character", "Attach character", (".fbx", ".glb", ".gltf")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        if not len(take.skeleton):
+            raise MocapError(f"{take.name} has no skeleton to wear a character.")
+        path = self._path()
+        return Result(_with_media(take, character=str(path)), f"{path.name} is the character.")
+
+
+@dataclass(frozen=True)
+class AttachSet(_AttachMeshes):
+    """Show the meshes of an FBX, glTF or OBJ file round the take, standing still. A take can have several."""
+
+    name, label, suffixes = "attach-set", "Attach set", (*AttachCharacter.suffixes, ".obj")
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        path = self._path()
+        scenery = tuple(dict.fromkeys((*take.media.scenery, str(path))))
+        return Result(_with_media(take, scenery=scenery), f"{path.name} is in the set.")
+
+
+@dataclass(frozen=True)
+class DetachMedia(_OnMedia):
+    """Take the reference video, the sound, the character or the whole set off the take. The file stays where it is."""
+
+    name, label = "detach-media", "Detach file"
+
+    what: Literal["video", "sound", "character", "set"] = parameter("video", "Which of them.")
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        if self.what == "character" or self.what == "set":
+            bare = _with_media(take, scenery=()) if self.what == "set" else _with_media(take, character="")
+            return Result(bare, f"{take.name} has no {self.what}." if bare is take else f"The {self.what} is detached.")
         if (attached := take.media.of(self.what)) is None:
             return Result(take, f"{take.name} has no {self.what}.")
         return Result(_with_media(take, **{self.what: None}), f"{Path(attached.path).name} is detached.")
@@ -119,4 +168,4 @@ class SaveCamera(_OnMedia):
         return Result(_with_media(take, camera=SavedCamera(**vars(self))), "The camera is saved with the take.")
 
 
-OPERATIONS: list[type[Operation]] = [AttachVideo, AttachSound, DetachMedia, SaveCamera]
+OPERATIONS: list[type[Operation]] = [AttachVideo, AttachSound, AttachCharacter, AttachSet, DetachMedia, SaveCamera]

@@ -28,7 +28,7 @@ class Cast:
 
 
 def cast_of(scene: Scene, stacks: Sequence[Stack]) -> Cast:
-    models = _parents_first(scene.all("Model"))
+    models = parents_first(scene.all("Model"))
     parents = {model.parent for model in models}
     turning, travelling = (_moving(stacks, name) for name in (ROTATION, TRANSLATION))
     ends = {model for model in models if model.number(END_SITE) and model.parent} - parents - travelling
@@ -64,7 +64,7 @@ def _shape_name(scene: Scene, channel: Item) -> str:
     return channel.name if is_whole else channel.name.rpartition(".")[2]
 
 
-def _parents_first(models: Sequence[Item]) -> list[Item]:
+def parents_first(models: Sequence[Item]) -> list[Item]:
     """Depth first, in the file's order."""
     children = defaultdict[Item | None, list[Item]](list)
     for model in reversed(models):

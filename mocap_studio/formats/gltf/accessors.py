@@ -10,7 +10,7 @@ from mocap_studio.formats.gltf.items import Item
 from mocap_studio.maths import Array
 
 FLOAT = 5126
-WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", FLOAT: "<f4"}
 _FREE_VALUES, _VALUES_PER_BYTE = 8_000_000, 16
 

@@ -94,7 +94,7 @@ class Tree:
         """Of a skin's joints, whatever else moves, and the nodes between. Without a skin, all below what moves."""
         wanted = {*skinned, *animated}
         if not skinned:
-            wanted = {node for node in self._depth_first(self._tops(wanted)) if not self._is_mesh(node)} | wanted
+            wanted = {node for node in self.depth_first(self._tops(wanted)) if not self._is_mesh(node)} | wanted
         if len(wanted) > MAX_JOINTS:
             raise self.root.error(f"has more than {MAX_JOINTS:,} joints, which is the limit.")
         lines = [self._lineage(node) for node in wanted]
@@ -106,7 +106,7 @@ class Tree:
         else:  # no unit of length can stand for what is above, so those nodes are joints too
             tops, above, unit = sorted({line[0] for line in lines}), {}, 1.0
         members = {node for line in lines for node in line}
-        parents = {n: -1 if n in tops else self.parents[n] for n in self._depth_first(tops) if n in members}
+        parents = {n: -1 if n in tops else self.parents[n] for n in self.depth_first(tops) if n in members}
         return Rig(parents, {top: above.get(top) or UNMOVED for top in tops}, unit)
 
     def _is_mesh(self, node: int) -> bool:
@@ -123,7 +123,7 @@ class Tree:
                 raise self.nodes[node].error(f"is its own ancestor, or more than {MAX_DEPTH} nodes deep.")
         return line[::-1]
 
-    def _depth_first(self, tops: list[int]) -> list[int]:
+    def depth_first(self, tops: list[int]) -> list[int]:
         found, waiting = [], tops[::-1]
         while waiting:
             found.append(waiting.pop())

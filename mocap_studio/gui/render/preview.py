@@ -16,6 +16,7 @@ from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.gui.render.stills import Stills
 from mocap_studio.gui.theme import colour
 from mocap_studio.gui.viewport.director import Angle
+from mocap_studio.gui.viewport.wardrobe import Wardrobe
 from mocap_studio.maths import Array
 from mocap_studio.media.containers import require_av
 from mocap_studio.media.films import Film, write_gif, write_mp4
@@ -53,7 +54,16 @@ class Preview:
         return self.path.suffix.lower()
 
     def write(self, take: Take, progress: Progress = silent) -> str:
-        """Says what was written."""
+        """Says what was written, and what had to be left out."""
+        written = self._write(take, progress)
+        if not (take.media.character or take.media.scenery):
+            return written
+        wardrobe = Wardrobe(None, lambda: None, lambda problem: None)
+        wardrobe.character(take, 0)
+        wardrobe.scenery(take)
+        return " ".join([written, *wardrobe.problems])
+
+    def _write(self, take: Take, progress: Progress) -> str:
         for kind in ("video", "sound"):
             if (used := take.media.of(kind)) and Path(used.path).resolve() == self.path.resolve():
                 raise FileError(self.path, f"is the {kind} of {take.name}. Give the preview another name.")

@@ -13,6 +13,7 @@ from mocap_studio.gui.viewport import follow, walking_on
 from mocap_studio.gui.viewport.camera import FROM_ABOVE, THREE_QUARTERS, Camera
 from mocap_studio.gui.viewport.cloud import cloud_of, gathered, has_body
 from mocap_studio.gui.viewport.figure import Figure, figures
+from mocap_studio.gui.viewport.outfits import Outfit
 from mocap_studio.gui.viewport.scene import Composer
 from mocap_studio.maths import Array
 from mocap_studio.model.pose import spread_frames
@@ -41,6 +42,7 @@ class Director:
         self._following = True
         self._anchor: Array | None = None
         self._by_body = False
+        self._outfit: Outfit | None = None
         self._frame = -1
         self._strayed: Array | None = None
         """How far the camera went to frame a pop of the root; it comes back on any other frame."""
@@ -101,7 +103,9 @@ class Director:
                 self.camera, self._strayed = self.camera.moved(-self._strayed), None
             self._anchor, self._frame = anchor, session.playhead
         anatomy = self._composer.anatomy(take)
-        if self._needs_framing(take, anatomy.height):
+        outfit, before = self._composer.wardrobe.worn(shown), self._outfit
+        self._outfit = outfit
+        if self._needs_framing(take, anatomy.height) or (outfit not in (None, before) and self._fitted is not None):
             self._introduce(shown)
 
     def _needs_framing(self, take: Take, height: float) -> bool:
@@ -149,7 +153,7 @@ class Director:
         hips = now.points[:, [anatomy.hips]]
         poses = [other.body + (hips - other.points[:, [anatomy.hips]]) * [[1], [0], [1]] for other in others]
         near = [pose for pose in poses if abs(pose[1].min() - now.body[1].min()) < 0.15 * anatomy.height]
-        points, margin = np.hstack([now.body, *near]), _BODY_MARGIN * anatomy.height
+        points, margin = np.hstack([now.body, *near, *self._skin()]), _BODY_MARGIN * anatomy.height
         if (stray := self._stray(now)) is not None:
             # Framing a pop of the root would leave the camera beside the body on every other frame.
             points = points - stray[:, None]
@@ -181,7 +185,9 @@ class Director:
         if figure := self._figure():
             anatomy = figure.anatomy
             points = figure.points[:, [*joints, *anatomy.ends[np.isin(anatomy.starts, joints)]]]
-            points, margin = (points, _JOINT_MARGIN) if joints else (figure.body, _BODY_MARGIN)
+            points, margin = (
+                (points, _JOINT_MARGIN) if joints else (np.hstack([figure.body, *self._skin()]), _BODY_MARGIN)
+            )
             self.look(self.camera.framing(points, margin * anatomy.height))
             self._strayed = self._stray(figure)
         else:
@@ -201,12 +207,18 @@ class Director:
         now, *poses = figures(take, anatomy, [self._session.playhead, *spread_frames(take, _PATH_FRAMES)])
         ways = [] if self._following else [*their_paths, *(pose.body for pose in poses)]
         margin = _JOINT_MARGIN if others else _BODY_MARGIN  # Their names need room.
-        self.look(self.camera.framing(np.hstack([now.body, *others, *ways]), margin * anatomy.height))
+        self.look(self.camera.framing(np.hstack([now.body, *self._skin(), *others, *ways]), margin * anatomy.height))
 
     def reveal(self, points: Array) -> None:
         """Pans to these points (3, n), unless they are in view."""
         if not self.camera.sees(points, margin=min(self.camera.width, self.camera.height) * 0.04):
             self.look(replace(self.camera, target=points.mean(axis=1)))
+
+    def _skin(self) -> list[Array]:
+        """Points (3, n) of the character, if there is one: a head or a hat may reach far beyond the joints."""
+        take = walking_on.staged(self._session)[0]
+        worn = take and self._composer.wardrobe.character(take, self._session.playhead)
+        return [worn[0].outline] if worn else []
 
     def _figure(self) -> Figure | None:
         take = walking_on.staged(self._session)[0]

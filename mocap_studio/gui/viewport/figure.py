@@ -40,6 +40,10 @@ class Solids:
             np.concatenate([np.empty((0, 16)), *(part.boxes for part in parts)]),
         )
 
+    def shown(self) -> Solids:
+        """Without those that are quite clear, and only there for their shadows."""
+        return Solids(*(rows[rows[:, -1] > 0] for rows in (self.bones, self.heads, self.balls, self.boxes)))
+
     def apart_from(self, other: Solids) -> Solids:
         """Without the bones that run where their counterparts do, and so would be hidden."""
         if self.bones.shape != other.bones.shape:

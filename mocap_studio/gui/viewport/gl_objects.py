@@ -16,14 +16,15 @@ from mocap_studio.maths import Array
 _FLOAT_BYTES = 4
 
 
-def program(name: str) -> int:
+def program(*parts: str, defined: str = "PLAIN") -> int:
     """Each file holds both stages, and follows `common.glsl`."""
     folder = files("mocap_studio") / "resources" / "shaders"
-    source = "".join((folder / f"{part}.glsl").read_text(encoding="utf-8") for part in ("common", name))
+    source = "".join((folder / f"{part}.glsl").read_text(encoding="utf-8") for part in ("common", *parts))
+    name = parts[-1]
     made = GL.glCreateProgram()
     for stage, kind in (("VERTEX", GL.GL_VERTEX_SHADER), ("FRAGMENT", GL.GL_FRAGMENT_SHADER)):
         shader = GL.glCreateShader(kind)
-        GL.glShaderSource(shader, f"#version 330 core\n#define {stage}\n{source}")
+        GL.glShaderSource(shader, f"#version 330 core\n#define {stage}\n#define {defined}\n{source}")
         GL.glCompileShader(shader)
         if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
             raise RuntimeError(f"the {name} shader did not compile: {GL.glGetShaderInfoLog(shader).decode()}")
@@ -40,6 +41,18 @@ def upload(target: int, values: Array) -> None:
     GL.glBufferData(target, packed.nbytes, packed, GL.GL_STREAM_DRAW)
 
 
+def attach(sizes: tuple[int, ...], first: int, divisor: int) -> int:
+    """A new buffer, left bound, for the shader's inputs from `first` on."""
+    buffer = GL.glGenBuffers(1)
+    GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer)
+    for index, size in enumerate(sizes):
+        offset = c_void_p(sum(sizes[:index]) * _FLOAT_BYTES)
+        GL.glEnableVertexAttribArray(first + index)
+        glVertexAttribPointer(first + index, size, GL.GL_FLOAT, False, sum(sizes) * _FLOAT_BYTES, offset)
+        GL.glVertexAttribDivisor(first + index, divisor)
+    return int(buffer)
+
+
 class Batch:
     """One mesh, drawn once for each row of a table. Sizes are the floats in each of the shader's inputs."""
 
@@ -48,20 +61,9 @@ class Batch:
     ) -> None:
         self._shader, self._count, self._layout = shader, len(mesh), GL.glGenVertexArrays(1)
         GL.glBindVertexArray(self._layout)
-        self._attach(vertex_sizes, 0, divisor=0)
+        attach(vertex_sizes, 0, divisor=0)
         upload(GL.GL_ARRAY_BUFFER, mesh)
-        self._rows = self._attach(row_sizes, len(vertex_sizes), divisor=1)
-
-    @staticmethod
-    def _attach(sizes: tuple[int, ...], first: int, divisor: int) -> int:
-        buffer = GL.glGenBuffers(1)
-        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer)
-        for index, size in enumerate(sizes):
-            offset = c_void_p(sum(sizes[:index]) * _FLOAT_BYTES)
-            GL.glEnableVertexAttribArray(first + index)
-            glVertexAttribPointer(first + index, size, GL.GL_FLOAT, False, sum(sizes) * _FLOAT_BYTES, offset)
-            GL.glVertexAttribDivisor(first + index, divisor)
-        return int(buffer)
+        self._rows = attach(row_sizes, len(vertex_sizes), divisor=1)
 
     def draw(self, rows: Array | None = None) -> None:
         if rows is not None:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QVBoxLayout, QWidge
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.spin_box import SpinBox
+from mocap_studio.gui.viewport.dressing import Dressing
 from mocap_studio.gui.viewport.keying_switch import KeyingSwitch
 from mocap_studio.gui.viewport.view import View
 from mocap_studio.gui.widgets import Command, box, choices, fill, label, toolbar
@@ -56,6 +57,7 @@ class ViewportPanel(QWidget):
         self.arrangements = choices(self, _ARRANGEMENTS, "alone", view.company.arrange)
         tip = "Show the selected takes: alone, together, side by side"
         self.several = Command(self, "Next way to show takes", self._rearrange, "Shift+V", "account-multiple", tip=tip)
+        self.dressing = Dressing(view, editor)
         self.menu_entries: list[QAction | QMenu | None] = [
             *self.modes.values(),
             self.local,
@@ -65,6 +67,7 @@ class ViewportPanel(QWidget):
             self.follow,
             *self.aids.values(),
             *self.marker_aids.values(),
+            self.dressing.menu,
             None,
             *self.arrangements.values(),
             self.several,
@@ -93,7 +96,7 @@ class ViewportPanel(QWidget):
         for field in (*self._spread_fields(), gap):
             bar.addWidget(field)
         framing = Command(self, "Frame", self.frame_selection, icon="crop-free", tip="Frame the selection  (F)")
-        fill(bar, [framing, self.follow, self.several, None, *self.aids.values()])
+        fill(bar, [framing, self.follow, self.several, None, self.dressing.next_look, *self.aids.values()])
         return bar
 
     def _rearrange(self) -> None:

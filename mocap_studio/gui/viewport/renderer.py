@@ -15,12 +15,14 @@ from mocap_studio.gui.viewport.camera import Camera
 from mocap_studio.gui.viewport.floor import SHADOW_SLANT, Grid
 from mocap_studio.gui.viewport.gl_objects import Batch, Target, program, upload
 from mocap_studio.gui.viewport.scene import Scene, rgba
+from mocap_studio.gui.viewport.skins import Skins
 from mocap_studio.maths import Array
 
 _SQUARE = np.array([[-1, -1], [-1, 1], [1, 1], [-1, -1], [1, 1], [1, -1]])
 _SOLID_ROW = (3, 3, 3, 3, 4)
 _LARGEST_DOUBLED = 4000
 _LAYER_SPARE = 64
+_SOFTWARE = (b"llvmpipe", b"softpipe", b"SwiftShader", b"Basic Render")
 
 
 class Renderer:
@@ -31,10 +33,12 @@ class Renderer:
         self._overlay = Batch(program("layer"), _SQUARE, (2,), (4, 4))
         self._shadows = Batch(program("shadow"), _SQUARE, (2,), (4, 4))
         self._balls = Batch(program("ball"), _SQUARE, (2,), (4, 4))
-        self._bones = Batch(program("bone"), meshes.bone(), (3, 3), _SOLID_ROW)
-        self._heads = Batch(program("head"), meshes.head(), (3, 3), _SOLID_ROW)
-        self._boxes = Batch(program("bone"), meshes.box(), (3, 3), _SOLID_ROW)
+        self._bones = Batch(program("solid", "bone"), meshes.bone(), (3, 3), _SOLID_ROW)
+        self._heads = Batch(program("solid", "head"), meshes.head(), (3, 3), _SOLID_ROW)
+        self._boxes = Batch(program("solid", "bone"), meshes.box(), (3, 3), _SOLID_ROW)
+        self._skins: Skins | None = None
         self._picture, self._layer = Target(with_depth=False), Target(with_depth=True)
+        self._in_software = any(name in GL.glGetString(GL.GL_RENDERER) for name in _SOFTWARE)
         self._pixels = np.empty((0, 0), np.uint32)
         GL.glBindBufferBase(GL.GL_UNIFORM_BUFFER, 0, GL.glGenBuffers(1))
         GL.glEnable(GL.GL_BLEND)
@@ -48,7 +52,7 @@ class Renderer:
         casters = coverage.casters(scene, camera, grid)
         strips = np.round(coverage.strips(scene, casters, camera) * pixel_ratio).astype(int)
         if strips.size:
-            strips = self._prepare_layer(strips, width, height)
+            strips = self._prepare_layer(strips, width, height, self._fineness(scene, width, height))
             self._draw_figures(scene, casters)
         self._picture.use(width, height)
         GL.glViewport(0, 0, width, height)
@@ -58,9 +62,13 @@ class Renderer:
             self._overlay.draw(strips)
         return self._read(width, height, pixel_ratio)
 
-    def _prepare_layer(self, strips: Array, width: int, height: int) -> Array:
+    def _fineness(self, scene: Scene, width: int, height: int) -> int:
+        """A set may fill the view, and software cannot draw all of that at twice the size and keep up."""
+        too_slow = self._in_software and any(posed.is_set for posed in scene.meshes)
+        return 1 if too_slow or max(width, height) > _LARGEST_DOUBLED else 2
+
+    def _prepare_layer(self, strips: Array, width: int, height: int, scale: int) -> Array:
         """strips: (2 corners, 2, n) in pixels. Returns their rows for layer.glsl."""
-        scale = 2 if max(width, height) <= _LARGEST_DOUBLED else 1
         low, size = strips[0].min(axis=1), np.array(self._layer.size)
         needed = (strips[1].max(axis=1) - low) * scale
         if (needed > size).any() or (size > needed * 1.3 + 2 * _LAYER_SPARE).any():
@@ -88,8 +96,13 @@ class Renderer:
         self._shadows.draw(casters.reshape(8, -1).T)
         GL.glBlendEquation(GL.GL_FUNC_ADD)
         GL.glEnable(GL.GL_DEPTH_TEST)
+        if scene.meshes or self._skins:
+            self._skins = self._skins or Skins()
+            self._skins.draw(scene.meshes)
+        if scene.is_dressed:  # What shows of the skeleton shows through.
+            GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         GL.glEnable(GL.GL_CULL_FACE)
-        for solids in (scene.solid, scene.translucent):
+        for solids in (scene.solid.shown(), scene.translucent):
             self._balls.draw(solids.balls)
             self._heads.draw(solids.heads)
             self._bones.draw(solids.bones)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 from PySide6.QtGui import QColor
@@ -17,7 +18,9 @@ from mocap_studio.gui.viewport.anatomy import SIDES, Anatomy
 from mocap_studio.gui.viewport.cloud import Markers, ball_radius, cloud_of, has_body
 from mocap_studio.gui.viewport.company import Companion
 from mocap_studio.gui.viewport.figure import Figure, Solids, figures
+from mocap_studio.gui.viewport.outfits import Posed
 from mocap_studio.gui.viewport.walking_on import staged
+from mocap_studio.gui.viewport.wardrobe import Wardrobe
 from mocap_studio.maths import Array
 from mocap_studio.model.marker_links import marker_links
 from mocap_studio.model.markers import joint_seen
@@ -33,6 +36,8 @@ _ONION_OPACITY = {-1: 0.42, 1: 0.42, -2: 0.26, 2: 0.26, -3: 0.14, 3: 0.14}
 _MOST_TRAIL_FRAMES = 150
 _GHOST_GIRTH = 0.9
 """Thinner than the body, so that a ghost shows only where the two differ."""
+_INNER_GIRTH = 0.4
+"""Of bones within a character."""
 _KEPT_ANATOMIES = 4
 _SUBJECT_TONES = ("centre", "good", "z", "x", "warning")
 
@@ -45,6 +50,8 @@ class Aids:
     names: bool = False
     links: bool = True
     residuals: bool = True
+    character: Literal["mesh", "x-ray", "skeleton"] = "mesh"
+    scenery: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +81,11 @@ class Scene:
     space: Space = field(default_factory=Space)
     markers: Markers | None = None
     marker_trails: Sequence[Trail] = ()
+    meshes: Sequence[Posed] = ()
+
+    @property
+    def is_dressed(self) -> bool:
+        return any(not posed.is_set for posed in self.meshes)
 
     def joined_by(self, companions: Sequence[Companion]) -> Scene:
         if not companions:
@@ -100,12 +112,14 @@ class Composer:
         self._session = session
         self._links = Measured(lambda take, _: marker_links(take), _link_shape, lane, measured)
         self._riding = Measured(lambda take, _: riding(take), _riding_shape, lane, measured)
+        self.wardrobe = Wardrobe(lane, measured, lambda problem: session.say(problem, "warning"))
         self._anatomies: list[Anatomy] = []
         self._ghost: tuple[Take, int, Figure] | None = None
         self._sizes: dict[object, float] = {}
 
     def forget(self) -> None:
         self._anatomies, self._ghost, self._sizes = [], None, {}
+        self.wardrobe.look_again()
         self._links.forget()
         self._riding.forget()
 
@@ -129,7 +143,8 @@ class Composer:
         if take is None:
             return Scene()
         scene = self._of_joints(take, ghost, frame, aids, hovered) if len(take.skeleton) else Scene(frame=frame)
-        scene = replace(scene, space=take.space)
+        scenery = self.wardrobe.scenery(take) if aids.scenery else []
+        scene = replace(scene, space=take.space, meshes=[*scene.meshes, *scenery])
         return self._with_markers(scene, take, ghost, aids, hovered) if take.markers else scene
 
     def _with_markers(self, scene: Scene, take: Take, ghost: Take | None, aids: Aids, hovered: str | None) -> Scene:
@@ -185,12 +200,24 @@ class Composer:
         names = [take.skeleton.names[joint] for joint in selected[-MOST_TRAILS:]] if aids.trails else []
         trails = self._trails(take, names, frame, "selected")
         faulty = [indices[name] for name in self._faulty(frame) if name in indices]
-        solid = _painted(figure, selected, under_pointer, faulty)
+        worn = None if aids.character == "skeleton" else self.wardrobe.character(take, frame)
+        hidden = worn[1] if worn and aids.character == "mesh" else None
+        solid = _painted(figure, selected, under_pointer, faulty, hidden)
+        solid = _slimmed(solid) if worn else solid
         if ghost is not None and len(ghost.skeleton):
             faint.insert(0, _tinted(self._ghost_figure(ghost, frame), "ghost", 0.62).apart_from(solid))
             old = self._trails(ghost, names, frame, "ghost")
             trails = [was for was in old if not any(np.array_equal(was.points, now.points) for now in trails)] + trails
-        return Scene(figure, frame, selected, under_pointer, solid, Solids.joined(faint), trails)
+        return Scene(
+            figure,
+            frame,
+            selected,
+            under_pointer,
+            solid,
+            Solids.joined(faint),
+            trails,
+            meshes=[worn[0]] if worn else [],
+        )
 
     def _faulty(self, frame: int) -> list[str]:
         """The joints and markers with a finding on this frame, unless a preview shows them mended."""
@@ -256,8 +283,13 @@ def _tinted(figure: Figure, tone: str, opacity: float) -> Solids:
     return figure.solids(np.tile(rgba(tone, opacity), (len(figure.anatomy.skeleton), 1)), _GHOST_GIRTH)
 
 
-def _painted(figure: Figure, selected: list[int], hovered: int | None, faulty: list[int]) -> Solids:
+def _painted(
+    figure: Figure, selected: list[int], hovered: int | None, faulty: list[int], hidden: Array | None
+) -> Solids:
+    """hidden: a mask of the joints that show only while selected, hovered or faulty."""
     colours = np.array([rgba(side) for side in SIDES])[figure.anatomy.sides]
+    if hidden is not None:
+        colours[hidden & (np.arange(len(hidden)) != hovered), 3] = 0
     colours, swell = _highlighted(colours, selected, hovered)
     solids = figure.solids(colours, swell=swell)
     if not faulty:
@@ -267,6 +299,15 @@ def _painted(figure: Figure, selected: list[int], hovered: int | None, faulty: l
     colours[faulty + children] = rgba("error")
     tinted = figure.solids(colours, swell=swell)
     return replace(tinted, balls=solids.balls) if set(faulty) & set(selected) else tinted
+
+
+def _slimmed(solids: Solids) -> Solids:
+    """So as not to hide the character that they are drawn over."""
+    bones, heads, balls = solids.bones.copy(), solids.heads.copy(), solids.balls.copy()
+    bones[:, [0, 1, 2, 6, 7, 8]] *= _INNER_GIRTH
+    heads[:, :9] *= _INNER_GIRTH
+    balls[:, 3] *= _INNER_GIRTH**0.5
+    return replace(solids, bones=bones, heads=heads, balls=balls)
 
 
 def _highlighted(colours: Array, selected: Sequence[int], hovered: int | None) -> tuple[Array, Array]:

@@ -5,6 +5,7 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from mocap_studio.gui.theme import colour
+from mocap_studio.gui.viewport import raster
 from mocap_studio.gui.viewport.camera import Camera
 from mocap_studio.gui.viewport.figure import Solids
 from mocap_studio.gui.viewport.floor import Grid
@@ -21,7 +22,8 @@ def ground(painter: QPainter, camera: Camera) -> None:
 
 
 def bodies(painter: QPainter, scene: Scene, camera: Camera) -> None:
-    for solids in (scene.translucent, scene.solid):
+    raster.draw(painter, scene.meshes, camera)
+    for solids in (scene.translucent, scene.solid.shown()):
         _bones(painter, solids.bones, camera)
         _rounds(painter, solids, camera)
 

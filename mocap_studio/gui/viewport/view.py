@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, Signal
@@ -114,7 +115,7 @@ class View(QWidget):
         self._director.start_afresh()
         self._refresh()
 
-    def set_aid(self, name: str, shown: bool) -> None:
+    def set_aid(self, name: str, shown: Any) -> None:
         self.aids = replace(self.aids, **{name: shown})
         self._refresh()
 

@@ -17,13 +17,6 @@ layout(std140) uniform Settings {
 
 #ifdef VERTEX
 #define PASSED out
-
-// Places a vertex of a mesh whose axes are at right angles, giving its position and normal as the camera sees them.
-vec4 placed(vec3 position, vec3 normal, mat3 axes, vec3 origin, out vec3 seen_normal) {
-    vec3 squares = vec3(dot(axes[0], axes[0]), dot(axes[1], axes[1]), dot(axes[2], axes[2]));
-    seen_normal = normalize(mat3(view) * (axes * (normal / max(squares, 1e-12))));
-    return view * vec4(axes * position + origin, 1.0);
-}
 #else
 #define PASSED in
 out vec4 pixel;

@@ -5,14 +5,8 @@ PASSED vec3 seen_normal;
 flat PASSED vec4 tint;
 
 #ifdef VERTEX
-layout(location = 0) in vec3 position;
-layout(location = 1) in vec3 normal;
-layout(location = 2) in mat3 axes;
-layout(location = 5) in vec3 origin;
-layout(location = 6) in vec4 colour;
-
 void main() {
-    gl_Position = projection * placed(position, normal, axes, origin, seen_normal);
+    gl_Position = projection * placed(seen_normal);
     on_head = position;
     tint = colour;
 }

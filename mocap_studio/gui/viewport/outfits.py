@@ -1,0 +1,115 @@
+"""The meshes of a file, made ready to draw."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+
+from mocap_studio.formats.meshes.reading import read_model
+from mocap_studio.maths import Array
+from mocap_studio.model.mesh import Mesh, Model
+
+SUNK_CM = 0.5
+"""A character is tinted where it is further below the floor than this."""
+_LARGEST_IMAGE = 2048
+_KEPT_FILES = 8
+_OUTLINE_POINTS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """All meshes that share an image, as one."""
+
+    mesh: Mesh
+    pixels: Array | None
+    """(height, width, RGBA) bytes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outfit:
+    model: Model
+    pieces: tuple[Piece, ...]
+    boxes: Array
+    """As `Model.boxes`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Posed:
+    outfit: Outfit
+    matrices: Array
+    """(slots, 3, 4): to the stage."""
+    is_set: bool = False
+
+    @property
+    def corners(self) -> Array:
+        """(3, n): points whose hull holds it."""
+        points = (self.matrices @ self.outfit.boxes).swapaxes(0, 1).reshape(3, -1)
+        return points[:, np.isfinite(points[0])]
+
+    @property
+    def outline(self) -> Array:
+        """(3, n): a sample of its vertices, for the camera to frame."""
+        meshes = (piece.mesh for piece in self.outfit.pieces)
+        return np.vstack([m.skinned(self.matrices, len(m.positions) // _OUTLINE_POINTS + 1)[0] for m in meshes]).T
+
+
+def outfit_of(path: str, is_set: bool) -> Outfit:
+    """Slow, unless the file is as it was when last read."""
+    try:
+        facts = Path(path).stat()
+    except (OSError, ValueError):
+        return _outfit(path, is_set, None)
+    return _outfit(path, is_set, (facts.st_mtime_ns, facts.st_size))
+
+
+@lru_cache(maxsize=_KEPT_FILES)
+def _outfit(path: str, is_set: bool, version: object) -> Outfit:
+    model, by_image = read_model(Path(path)), defaultdict[bytes, list[Mesh]](list)
+    for mesh in [_standing(mesh, model) for mesh in model.meshes] if is_set else model.worn:
+        by_image[mesh.image].append(mesh)
+    pieces = tuple(Piece(_joined(meshes), _pixels(image)) for image, meshes in by_image.items())
+    drawn = replace(model, meshes=tuple(piece.mesh for piece in pieces))
+    return Outfit(model, pieces, drawn.boxes[:1] if is_set else drawn.boxes)
+
+
+def _standing(mesh: Mesh, model: Model) -> Mesh:
+    """On the stage, with its front faces still in front where it is mirrored."""
+    (positions, normals), first = mesh.skinned(model.standing), model.standing[mesh.slots[0, 0], :, :3]
+    if mesh.slots.shape[1] == 1 and np.ptp(mesh.slots) == 0:
+        normals = mesh.normals @ np.linalg.pinv(first)
+    triangles, ones = mesh.triangles[:, :: -1 if np.linalg.det(first) < 0 else 1], np.ones((len(positions), 1))
+    return replace(
+        mesh, positions=positions, normals=normals, slots=(ones * 0).astype(int), weights=ones, triangles=triangles
+    )
+
+
+def _joined(meshes: Sequence[Mesh]) -> Mesh:
+    width, starts = max(mesh.slots.shape[1] for mesh in meshes), np.cumsum([0, *(len(m.positions) for m in meshes)])
+
+    def widened(values: Array) -> Array:
+        return np.pad(values, ((0, 0), (0, width - values.shape[1])))
+
+    columns = [
+        (m.positions, m.normals, m.uvs, m.colours, widened(m.slots), widened(m.weights), m.triangles + start)
+        for m, start in zip(meshes, starts)
+    ]
+    positions, normals, uvs, colours, slots, weights, triangles = map(np.concatenate, zip(*columns))
+    return Mesh(positions, normals, uvs, colours, slots, weights, triangles)
+
+
+def _pixels(data: bytes) -> Array | None:
+    image = QImage.fromData(data) if data else QImage()
+    if image.isNull():
+        return None
+    if max(image.width(), image.height()) > _LARGEST_IMAGE:
+        size = (min(side, _LARGEST_IMAGE) for side in (image.width(), image.height()))
+        image = image.scaled(next(size), next(size), mode=Qt.TransformationMode.SmoothTransformation)
+    image = image.convertToFormat(QImage.Format.Format_RGBA8888)
+    return np.array(image.constBits()).reshape(image.height(), image.width(), 4)
