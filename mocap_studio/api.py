@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from mocap_studio.errors import FileError as FileError
 from mocap_studio.errors import MocapError as MocapError
-from mocap_studio.formats import registry
+from mocap_studio.formats import copies, registry
 from mocap_studio.formats.base import Format as Format
 from mocap_studio.formats.base import Reading as Reading
 from mocap_studio.formats.base import ReadOptions
@@ -101,17 +101,25 @@ def save(
     up: str | None = None,
     preset: str | None = None,
     format: str | None = None,
+    into: str | PathLike[str] | None = None,
 ) -> None:
     """Write a take, or several where the format holds them, converted to this preset, rate, unit and up axis.
 
     The extension picks the format, unless `format` names it. A file already at that path
     is replaced only once the new one is whole.
+
+    into: a binary FBX or a glTF file, or "character" for the take's own. The output is then a copy of
+    that file, with the takes in place of its animation.
     """
     application = preset_named(preset) if preset else Preset("", Conversion())
     conversion = application.conversion.overruled(fps=fps, units=units, up=up)
     target = (
         registry.format_named(format) if format else None if is_project(Path(path)) else registry.format_for(Path(path))
     )
+    if into:
+        target = copies.writing_into(
+            target, copies.located(into) if isinstance(into, str) else str(Path(into).absolute())
+        )
     takes = [take] if isinstance(take, Take) else take
     if not isinstance(takes, Sequence) or not all(isinstance(one, Take) for one in takes):
         raise TypeError(f"save needs a Take, not {type(take).__name__}. A Result has its take in .take.")

@@ -84,6 +84,8 @@ def _output_flags(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("conversion (without these, the output keeps the input's)")
     group.add_argument("--preset", metavar="APP", help="a program, such as maya, blender or unreal, or a .toml file")
     group.add_argument("--format", metavar="NAME", help="where the extension does not say, as for the two CSVs")
+    into_help = "write the motion into a copy of this binary FBX or glTF, or of the take's own: --into character"
+    group.add_argument("--into", metavar="FILE", help=into_help)
     group.add_argument("--order", type=str.upper, metavar="ZXY", help="give all joints this rotation order")
     group.add_argument("--fps", type=float, metavar="N", help="resample to this frame rate")
     group.add_argument("--units", type=str.lower, choices=["mm", "cm", "m", "in"], help="convert to this unit")

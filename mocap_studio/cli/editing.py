@@ -12,6 +12,7 @@ from typing import Any
 from mocap_studio.cli import console, outputs
 from mocap_studio.cli.reading import read_input, read_options
 from mocap_studio.errors import FileError, MocapError
+from mocap_studio.formats import copies
 from mocap_studio.formats.base import Format
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -76,9 +77,12 @@ def run(arguments: Namespace) -> int:
     saved = recipes.read(arguments.recipe) if arguments.recipe else recipes.Recipe(Path(), ())
     recipe = saved.resolved(options, lambda text: console.warn([text]))
     recipe += [resolved_step(*split(text), options, lambda text: console.warn([text])) for text in arguments.steps]
-    preset = recipes.preset_of(saved.overruled(vars(arguments)))
+    settings = saved.overruled(vars(arguments))
+    preset = recipes.preset_of(settings)
     conversion = preset.conversion
     format = outputs.format_wanted(arguments.output, arguments.format)
+    if settings.get("into"):
+        format = copies.writing_into(format, copies.located(settings["into"]))
     if arguments.take and is_project(arguments.input) and outputs.same_file(arguments.input, Path(arguments.output)):
         raise FileError(arguments.input, "would lose its other takes. Write to another file, or leave out --take.")
     reading = read_input(arguments)
@@ -90,6 +94,8 @@ def run(arguments: Namespace) -> int:
     for path, group in outputs.planned(arguments.output, takes, arguments.input, format).items():
         _write(path, group, conversion, format, [originals.get(take.id, take) for take in group], report)
     report.warn(preset.notes(format))
+    if settings.get("into") and settings.keys() & {"units", "up", "order"}:
+        report.warn(["A copy keeps the units, up axis and rotation orders of the character's file."])
     if arguments.json:
         console.print_json({"steps": report.steps, "outputs": report.outputs, "warnings": report.warnings})
     else:

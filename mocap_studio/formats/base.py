@@ -131,3 +131,7 @@ class Format:
     """The other files that come with this output, so that an export can announce them."""
     reads_beside: Callable[[Path, ReadOptions], Sequence[Path]] | None = None
     """The other files that this input needs, so that no export replaces them."""
+    write_into: Callable[[Sequence[Take], Path, Output, Progress], None] | None = None
+    """Writes a copy of this file of the format, with the takes in place of its animation: see `copies`."""
+    check_client: Callable[[Path], None] | None = None
+    """Refuses, at a glance, a file that `write_into` cannot copy."""

@@ -24,10 +24,13 @@ def fidelity(read: Take, meant: Take, format: Format, tolerance: float) -> Itera
 
 
 def counterparts(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
-    """A file's name for each of ours that it has. Formats replace the spaces and signs that they cannot hold."""
-    exact = {name: name for name in set(ours) & set(theirs)}
-    spare = {_letters(name): name for name in theirs if name not in exact}
-    return exact | {name: spare.pop(_letters(name)) for name in ours if name not in exact and _letters(name) in spare}
+    """A file's name for each of ours that it has. Formats replace signs, and a client's rig has its own namespace."""
+    found = {name: name for name in set(ours) & set(theirs)}
+    for key in (_letters, lambda name: _letters(re.split(r"[:|]", name)[-1])):
+        taken = set(found.values())
+        spare = {key(name): name for name in theirs if name not in taken}
+        found |= {name: spare.pop(key(name)) for name in ours if name not in found and key(name) in spare}
+    return found
 
 
 def stage_points(take: Take) -> dict[str, Array]:

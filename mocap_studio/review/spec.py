@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 from mocap_studio.errors import FileError, MocapError, did_you_mean
-from mocap_studio.formats import naming
+from mocap_studio.formats import copies, naming
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.formats.base import RATE_LIMITS
 from mocap_studio.formats.text.decoding import decoded_start
@@ -39,6 +39,8 @@ class Spec:
     order: str = ""
     skeleton: str = ""
     """A file whose joints' names and hierarchy every take must have."""
+    into: str = ""
+    """A binary FBX or glTF file whose copies get the motion, or "character" for each take's own."""
     naming: str = "{take}"
     handles: float | None = None
     """Seconds before and after each named range, which is then delivered as a clip."""
@@ -54,7 +56,7 @@ class Spec:
     """By kind of finding: the largest size that passes, or a word of `ALLOWED`."""
 
     def __post_init__(self) -> None:
-        for key in ("name", "preset", "format", "skeleton", "naming", "marker_format"):
+        for key in ("name", "preset", "format", "skeleton", "into", "naming", "marker_format"):
             _need(key, getattr(self, key), str, "text in quotes")
         for key, known in {"units": CM_PER_UNIT, "up": ("y", "z"), "order": ORDERS}.items():
             if getattr(self, key) != "":
@@ -119,6 +121,8 @@ def parse_spec(text: str, folder: Path = Path()) -> Spec:
             values[key] = value.upper() if key == "order" else value.lower()
         elif value and isinstance(value, str) and (key == "skeleton" or (key == "preset" and value.endswith(".toml"))):
             values[key] = str(folder / value)
+        elif key == "into" and isinstance(value, str):
+            values[key] = copies.located(value, folder)
     return Spec(**values)
 
 
@@ -134,10 +138,10 @@ def load_spec(path: Path) -> Spec:
 
 
 def save_spec(spec: Spec, path: Path) -> None:
-    """A skeleton in or below the spec's folder is named from there, so that the two can travel together."""
-    skeleton = spec.skeleton.removeprefix(f"{path.absolute().parent}{os.sep}")
+    """A file in or below the spec's folder is named from there, so that the two can travel together."""
+    skeleton, into = (file.removeprefix(f"{path.absolute().parent}{os.sep}") for file in (spec.skeleton, spec.into))
     with atomic_write(path) as stream:
-        stream.write(replace(spec, skeleton=skeleton).as_toml().encode("utf-8", "replace"))
+        stream.write(replace(spec, skeleton=skeleton, into=into).as_toml().encode("utf-8", "replace"))
 
 
 def _toml(value: object) -> str:

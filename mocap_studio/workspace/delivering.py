@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mocap_studio.errors import Cancelled, FileError, MocapError
-from mocap_studio.formats import registry
+from mocap_studio.formats import copies, registry
 from mocap_studio.formats.base import Format, ReadOptions
 from mocap_studio.model.take import Take
 from mocap_studio.operations.skeleton.renaming import renamed
@@ -140,6 +140,9 @@ class Delivery:
     def _write(self, take: Take, stage: str, name: str, clip: str, progress: Progress) -> _Written:
         """At the take's own rate: the original keeps every frame that was captured."""
         format, folder = self._format(stage), self.folder / stage if len(set(self.spec.stages)) > 1 else self.folder
+        if self.spec.into and stage == "cleaned":  # the original may be on another skeleton
+            self._out.protect(copies.client_of(take, self.spec.into, format))
+            format = copies.writing_into(format, self.spec.into)
         path = output_path(ExportSettings(folder, format, self.spec.naming), name, clip, len(self.verdicts) + 1)
         converted = replace(self._terms.conversion, fps=None).applied(take, part(progress, 0, 0.2), format=format)
         files, warnings = self._out.write(converted, path, format, part(progress, 0.2, 0.6))

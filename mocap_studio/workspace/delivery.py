@@ -55,6 +55,10 @@ class Conversion:
         """With those of these values that are not None."""
         return replace(self, **{name: value for name, value in given.items() if value is not None})
 
+    def for_a_copy(self) -> Conversion:
+        """A copy of a client's file keeps that file's units, axes and rotation orders."""
+        return replace(self, units=None, up=None, order=None)
+
     def suited_to(self, format: Format | None) -> Conversion:
         """A file that states its own axes is converted by the program that opens it, and would be mirrored twice."""
         return self if format is not None and format.raw_axes else replace(self, mirror=None, turn=0.0)

@@ -38,6 +38,9 @@ class DeliveryFolder:
         unused = (name for name in self._earlier if name not in self.checksums)
         return {name: self._earlier[name] for name in unused if stamp_of(self.path / name)}
 
+    def protect(self, source: Path) -> None:
+        self._sources.add(identity(source).casefold())
+
     def write(self, take: Take, path: Path, format: Format, progress: Progress) -> tuple[list[str], list[str]]:
         """Returns the names of the files, of which some formats write several, and warnings."""
         with _writing(path), TemporaryDirectory(prefix=".", dir=self.path) as staging:
@@ -45,7 +48,7 @@ class DeliveryFolder:
             try:
                 warnings = [text.removeprefix(f"{draft}: ") for text in registry.write(take, draft, progress, format)]
             except FileError as error:
-                raise FileError(path.name, error.cause) from error
+                raise FileError(path.name if error.path.parent == draft.parent else error.path, error.cause) from error
             drafts = {self._claimed(path.with_name(made.name)): made for made in sorted(draft.parent.iterdir())}
             path.parent.mkdir(exist_ok=True)
             for name, made in drafts.items():

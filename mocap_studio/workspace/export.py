@@ -14,7 +14,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retimed
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.workspace.entry import Entry
-from mocap_studio.workspace.export_plan import Output, Plan
+from mocap_studio.workspace.export_plan import Output, Plan, format_of
 from mocap_studio.workspace.source import stamp_of
 
 log = logging.getLogger(__name__)
@@ -64,7 +64,7 @@ class Export:
         return f"Exported {what} to {self.plan.settings.folder}.{left_out}"
 
     def _write(self, group: list[Output], progress: Progress) -> None:
-        output, format = group[0], self.plan.settings.format
+        output, format = group[0], format_of(self.plan.settings, group[0].client)
         takes = [self._prepared(one, part(progress, 0, 0.5)) for one in group]
         if not output.replaces and stamp_of(output.path) is not None:
             raise FileError(output.path, "has appeared since the export began, and was left as it is.")
@@ -82,4 +82,5 @@ class Export:
         if output.span is not None:
             take = retimed(take, np.arange(output.span[0], min(output.span[1] + 1, take.frames), dtype=float))
         take = replace(take, name=f"{take.name}_{output.clip}") if output.clip else take
-        return settings.conversion.applied(take, part(progress, 0.6, 1), format=settings.format)
+        conversion = settings.conversion.for_a_copy() if output.client else settings.conversion
+        return conversion.applied(take, part(progress, 0.6, 1), format=settings.format)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from mocap_studio.errors import FileError, MocapError
-from mocap_studio.formats import naming, registry
+from mocap_studio.formats import copies, naming, registry
 from mocap_studio.formats.base import Format
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.recordings import FILLED
@@ -34,6 +34,8 @@ class ExportSettings:
     conversion: Conversion = field(default_factory=Conversion)
     notes: tuple[str, ...] = ()
     """The preset's."""
+    into: str = ""
+    """A file whose copies get the motion, or `copies.CHARACTER`: a take whose own will not do is then written bare."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class Output:
     beside: tuple[Path, ...] = ()
     """The files that come with it."""
     replaces_beside: tuple[Path, ...] = ()
+    client: Path | None = None
+    """The file that it is a copy of."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,10 @@ class Planner:
     def plan(self, entries: Sequence[Entry], settings: ExportSettings, progress: Progress = silent) -> Plan:
         if stamp_of(settings.folder) and not settings.folder.is_dir():
             raise MocapError(f"{settings.folder} is a file, not a folder.")
+        if settings.into:
+            copies.writing_into(settings.format, settings.into)
         outputs: list[Output] = []
+        characters = {_key(file) for file in copies.named_files(settings.into)}
         skipped, notes, guesses = [], list[str](), list[str]()
         for entry in counted([self._entries[entry] for entry in entries], progress):
             try:
@@ -101,16 +108,21 @@ class Planner:
             except MocapError as error:
                 skipped.append((entry.name, _briefly(error)))
                 continue
-            notes += _losses(take, settings)
+            client = _client(take, settings, notes.append)
+            characters |= {_key(Path(take.media.character))} if take.media.character else set()
+            notes += _losses(take, settings, client)
             guesses += [str(take.space)] * take.space.guessed
             for clip, span in cuts:
                 path = output_path(settings, entry.name, clip, len(outputs) + 1)
                 beside = settings.format.writes_beside(take, path) if settings.format.writes_beside else ()
-                outputs.append(Output(entry, path, span, clip, beside=tuple(beside)))
+                outputs.append(Output(entry, path, span, clip, beside=tuple(beside), client=client))
         if self._protected is None:
             self._protected = {_key(file) for source in self._sources for file in registry.files_read(*source)}
         checked = _checked(
-            outputs, self._protected, shared="takes" in settings.format.holds and "{" not in settings.pattern
+            outputs,
+            self._protected,
+            characters,
+            shared="takes" in settings.format.holds and "{" not in settings.pattern,
         )
         notes = [*settings.notes, *notes, *_guess_notes(guesses, settings.conversion)]
         return Plan(settings, checked, tuple(skipped), tuple(dict.fromkeys(notes)))
@@ -164,9 +176,26 @@ def output_path(settings: ExportSettings, take: str, clip: str, index: int) -> P
     return settings.folder / (name if typed else name + settings.format.extensions[0])
 
 
-def _losses(take: Take, settings: ExportSettings) -> tuple[str, ...]:
+def _client(take: Take, settings: ExportSettings, note: Callable[[str], None]) -> Path | None:
+    if settings.into == copies.CHARACTER and not take.media.character:
+        note("Takes that have no character are written without a mesh.")
+    elif settings.into:
+        try:
+            return copies.client_of(take, settings.into, settings.format)
+        except MocapError as error:
+            note(f"Written without the character. {_briefly(error)}")
+    return None
+
+
+def format_of(settings: ExportSettings, client: Path | None) -> Format:
+    return copies.writing_into(settings.format, str(client)) if client else settings.format
+
+
+def _losses(take: Take, settings: ExportSettings, client: Path | None) -> tuple[str, ...]:
     take = replace(take, keys={}) if settings.conversion.bake_keys else take
-    return registry.losses(replace(take, ranges=()) if settings.portion == "clips" else take, settings.format)
+    return registry.losses(
+        replace(take, ranges=()) if settings.portion == "clips" else take, format_of(settings, client)
+    )
 
 
 def _guess_notes(guesses: list[str], conversion: Conversion) -> list[str]:
@@ -182,16 +211,23 @@ def _key(path: Path) -> str:
     return identity(path).casefold()
 
 
-def _checked(outputs: list[Output], protected: set[str], shared: bool) -> tuple[Output, ...]:
+def _checked(outputs: list[Output], protected: set[str], characters: set[str], shared: bool) -> tuple[Output, ...]:
     """shared: the takes are meant to go into one file."""
     keys = {path: _key(path) for output in outputs for path in (output.path, *output.beside)}
     uses = Counter(keys[path] for output in outputs for path in (output.path, *output.beside))
+    clients = defaultdict[Path, set[Path | None]](set)
+    for output in outputs:
+        clients[output.path].add(output.client)
 
     def conflict(output: Output) -> str:
         for path in (output.path, *output.beside):
             which = "" if path == output.path else f"comes with {path.name}, which "
             if keys[path] in protected:
                 return f"{which}is the source of a take. Choose another folder or name."
+            if keys[path] in characters:
+                return f"{which}is the file of a character. Choose another folder or name."
+            if shared and len(clients[path]) > 1:
+                return "would get takes of different characters. Add {take} or {index} to the name."
             if uses[keys[path]] > 1 and not shared:
                 return f"{which}would be written more than once. Add {{take}} or {{index}} to the name."
         return ""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mocap_studio.errors import FileError, MocapError, did_you_mean
-from mocap_studio.formats import naming, registry
+from mocap_studio.formats import copies, naming, registry
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.formats.text.decoding import open_text
@@ -27,7 +27,7 @@ from mocap_studio.workspace.references import Warn, located, resolved_step
 VERSION = 1
 EXTENSION = ".recipe"
 _CONVERSIONS = ("fps", "units", "up", "order")
-SETTINGS = ("format", "preset", "name", *_CONVERSIONS)
+SETTINGS = ("format", "preset", "name", "into", *_CONVERSIONS)
 
 _HEADER = re.compile(r"mocap-studio\s+recipe\s+(\d{1,9})", re.IGNORECASE)
 _SETTING = re.compile(r"([\w-]+)\s*[:=]\s*(.*)")
@@ -82,6 +82,7 @@ def preset_of(settings: Mapping[str, Any]) -> Preset:
     """The one that these output settings name, with their own rate, units, axis and order."""
     preset = preset_named(settings["preset"]) if settings.get("preset") else Preset("", Conversion())
     conversion = preset.conversion.overruled(**{key: settings.get(key) for key in _CONVERSIONS})
+    conversion = conversion.for_a_copy() if settings.get("into") else conversion
     return Preset(preset.name, conversion, preset.format, preset.note)
 
 
@@ -138,6 +139,8 @@ def _setting(key: str, text: str, folder: Path) -> str | float:
             raise MocapError(f"fps must be a number such as 29.97, not {text}.") from None
     elif key == "preset" and text.lower().endswith(".toml"):
         value = str(folder / text)
+    elif key == "into":
+        value = copies.located(text, folder)
     elif key == "format":
         registry.format_named(text)
     elif key == "name":

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mocap_studio.errors import FileError, MocapError
-from mocap_studio.formats import registry
+from mocap_studio.formats import copies, registry
 from mocap_studio.formats.base import Format
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.take import Take
@@ -28,10 +28,15 @@ class Terms:
     @classmethod
     def of(cls, spec: Spec) -> Terms:
         preset = preset_named(spec.preset) if spec.preset else Preset("", Conversion())
+        if spec.into:
+            own = "".join(copies.own_format(client).name for client in copies.named_files(spec.into))
+            preset = replace(preset, conversion=preset.conversion.for_a_copy(), format=own or preset.format)
         given = {key: getattr(spec, key) or None for key in ("fps", "units", "up", "order")}
         # A keyed joint would keep its own order.
         conversion = preset.conversion.overruled(**given, bake_keys=bool(spec.order) or None)
         format = registry.format_named(name).name if (name := spec.format or preset.format) else ""
+        if spec.into and format:
+            copies.writing_into(registry.format_named(format), spec.into)  # so that it fails once, not for each take
         if "markers" in spec.stages and "markers" not in registry.format_named(spec.marker_format).holds:
             raise MocapError(f"marker_format must hold markers, as C3D and TRC do, and {spec.marker_format} does not.")
         skeleton = read_takes(Path(spec.skeleton)).takes[0].skeleton if spec.skeleton else None

@@ -34,6 +34,18 @@ def _write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
     write(takes, output, progress)
 
 
+def _write_into(takes: Sequence[Take], client: Path, output: Output, progress: Progress) -> None:
+    from mocap_studio.formats.fbx.into import write_into
+
+    write_into(takes, client, output, progress)
+
+
+def _check_client(client: Path) -> None:
+    from mocap_studio.formats.fbx.into import check_client
+
+    check_client(client)
+
+
 FORMAT = Format(
     "FBX",
     (".fbx",),
@@ -41,4 +53,6 @@ FORMAT = Format(
     holds=frozenset({"skeleton", "hierarchy", "rotations", "markers", "scalars", "keys", "timecode", "takes"}),
     read=_read,
     write=_write,
+    write_into=_write_into,
+    check_client=_check_client,
 )

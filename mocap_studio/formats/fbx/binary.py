@@ -88,11 +88,20 @@ class _Parser:
         return _SCALARS[code].unpack_from(self.data, at)[0], at + _SCALARS[code].size
 
 
-def serialized(document: Document) -> list[bytes]:
-    """The file, in pieces. Its FileId and CreationTime must be the ones above. OverflowError if it is too large."""
+def footer_id(data: bytes, version: int) -> bytes:
+    """The one that goes with the FileId and CreationTime of a file that `parse` has accepted."""
+    header, at = _node_header(version), _FIRST_NODE
+    while end := header.unpack_from(data, at)[0]:
+        at = end
+    found = data[at + header.size :][: len(_FOOTER_ID)]
+    return found if len(found) == len(_FOOTER_ID) else _FOOTER_ID
+
+
+def serialized(document: Document, footer: bytes = _FOOTER_ID) -> list[bytes]:
+    """The file, in pieces. Its FileId and CreationTime must suit the footer. OverflowError if it is too large."""
     header, pieces = _node_header(document.version), [MAGIC + pack("<BI", 0, document.version)]
     end = _add_block(document.root.children or [], _FIRST_NODE, header, pieces) + len(_FOOTER_ID) + 4
-    return [*pieces, _FOOTER_ID, bytes(4 + 16 - end % 16), _LENGTH.pack(document.version), bytes(120), _FOOTER_END]
+    return [*pieces, footer, bytes(4 + 16 - end % 16), _LENGTH.pack(document.version), bytes(120), _FOOTER_END]
 
 
 def _add_block(nodes: list[Node], at: int, header: Struct, pieces: list[bytes]) -> int:

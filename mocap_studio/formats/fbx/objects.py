@@ -39,20 +39,21 @@ def properties(*entries: Node) -> Node:
 
 
 class Objects:
-    def __init__(self) -> None:
-        self._nodes: list[Node] = []
-        self._links: list[Node] = []
+    def __init__(self, first_id: int = _DOCUMENT_ID + 1) -> None:
+        self._first_id = first_id
+        self.nodes: list[Node] = []
+        self.links: list[Node] = []
 
     def add(self, node_name: str, name: str, kind: str, children: Iterable[Node]) -> int:
         """Returns its id."""
         class_name = _CLASSES.get(kind) or _CLASSES.get(node_name, node_name)
-        key, full_name = _DOCUMENT_ID + 1 + len(self._nodes), f"{name}\0\1{class_name}"
-        self._nodes.append(block(node_name, children, "LSS", key, full_name, kind))
+        key, full_name = self._first_id + len(self.nodes), f"{name}\0\1{class_name}"
+        self.nodes.append(block(node_name, children, "LSS", key, full_name, kind))
         return key
 
     def connect(self, source: int, target: int, driven: str = "") -> None:
         link = leaf("C", "SLLS", "OP", source, target, driven) if driven else leaf("C", "SLL", "OO", source, target)
-        self._links.append(link)
+        self.links.append(link)
 
     def document(self, first: Take, spans: dict[str, tuple[int, int]]) -> Document:
         """first: the take whose space and rate the file states. spans: of each take, by name."""
@@ -68,14 +69,14 @@ class Objects:
             block("Documents", [leaf("Count", "I", 1), scene]),
             block("References", []),
             self._definitions(),
-            block("Objects", self._nodes),
-            block("Connections", self._links),
-            block("Takes", [leaf("Current", "S", current), *(_take(name, span) for name, span in spans.items())]),
+            block("Objects", self.nodes),
+            block("Connections", self.links),
+            block("Takes", [leaf("Current", "S", current), *(take_node(name, span) for name, span in spans.items())]),
         ]
         return Document(_VERSION, block("", nodes))
 
     def _definitions(self) -> Node:
-        counts = Counter(["GlobalSettings", *(node.name for node in self._nodes)])
+        counts = Counter(["GlobalSettings", *(node.name for node in self.nodes)])
         kinds = (block("ObjectType", [leaf("Count", "I", count)], "S", name) for name, count in counts.items())
         return block("Definitions", [leaf("Version", "I", 100), leaf("Count", "I", counts.total()), *kinds])
 
@@ -118,6 +119,6 @@ def _settings(take: Take, span: Sequence[int]) -> Iterable[Node]:
     yield entry("CustomFrameRate", "double", take.fps)
 
 
-def _take(name: str, span: Sequence[int]) -> Node:
+def take_node(name: str, span: Sequence[int]) -> Node:
     times = (leaf(kind, "LL", *span) for kind in ("LocalTime", "ReferenceTime"))
     return block("Take", [leaf("FileName", "S", f"{name}.tak"), *times], "S", name)

@@ -16,6 +16,7 @@ from mocap_studio.formats.fbx.objects import Objects, entry, properties
 from mocap_studio.formats.fbx.scene import PERCENT, ROTATION, SCALING, TRANSLATION, VISIBILITY
 from mocap_studio.formats.fbx.settings import TICKS_PER_SECOND
 from mocap_studio.maths import Array, gaps
+from mocap_studio.maths.hermite import Keys
 from mocap_studio.model.building import unique_names
 from mocap_studio.model.recordings import POSITIONS, VALUE
 from mocap_studio.model.skeleton import ROTATIONS, SCALES, TRANSLATIONS, Channel, Joint
@@ -38,7 +39,7 @@ def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
         if name != written:
             output.warn(f"FBX keeps the name {name} for itself; the scalar channel is written as {written}.")
     for index, (name, take) in enumerate(zip(unique_names((take.name for take in takes), "Take"), takes)):
-        stack = _Stack(objects, name, take)
+        stack = StackWriter(objects, name, take)
         spans[name] = stack.span
         stack.animate_joints(models, first, part(progress, 0.7 * index / len(takes), 0.7 * (index + 1) / len(takes)))
         stack.animate_markers(models)
@@ -58,6 +59,10 @@ def _check_alike(take: Take, first: Take, output: Output) -> None:
     if list(map(rig, take.skeleton.joints)) != list(map(rig, first.skeleton.joints)):
         cause = f"{take.name} has other joints, joint axes or rotation orders than {first.name}"
         raise FileError(output.path, f"the takes of an FBX file share one skeleton, but {cause}. Write each by itself.")
+    warn_of_rates(take, first, output)
+
+
+def warn_of_rates(take: Take, first: Take, output: Output) -> None:
     if take.timebase.rate != first.timebase.rate:
         rates = rate_text(first.timebase.rate), rate_text(take.timebase.rate)
         output.warn(
@@ -65,11 +70,11 @@ def _check_alike(take: Take, first: Take, output: Output) -> None:
         )
 
 
-class _Stack:
+class StackWriter:
     """One take's objects."""
 
-    def __init__(self, objects: Objects, name: str, take: Take) -> None:
-        self.objects, self.take = objects, take
+    def __init__(self, objects: Objects, name: str, take: Take, second: int = TICKS_PER_SECOND) -> None:
+        self.objects, self.take, self._second = objects, take, second
         ticks = self._ticks(np.arange(take.frames))
         self.span = int(ticks[0]), int(ticks[-1])
         self._every_frame, self._ends = Packed.of("l", ticks, compressed=True), Packed.of("l", sorted({*self.span}))
@@ -81,8 +86,8 @@ class _Stack:
 
     def _ticks(self, frames: Array) -> Array:
         timebase = self.take.timebase
-        since_start = np.round(frames * float(TICKS_PER_SECOND / timebase.rate)).astype(np.int64)
-        return round(timebase.start * TICKS_PER_SECOND) + since_start
+        since_start = np.round(frames * float(self._second / timebase.rate)).astype(np.int64)
+        return round(timebase.start * self._second) + since_start
 
     def animate_joints(self, models: Models, first: Take, progress: Progress) -> None:
         """first: the take whose offsets and scales the models have."""
@@ -104,29 +109,37 @@ class _Stack:
             if not seen.all():
                 changes = np.flatnonzero(np.r_[True, seen[1:] != seen[:-1]])
                 curve = sample_nodes(Packed.of("l", self._ticks(changes)), seen[changes], STEPPED)
-                self._animate(model, VISIBILITY, {VISIBILITY: curve})
+                self.animate(model, VISIBILITY, {VISIBILITY: curve})
 
     def animate_scalars(self, models: Models, output: Output) -> None:
         for name in self.take.scalars:
             channel, written = Channel(name, VALUE), models.scalars[name]
-            if not gaps.seen(self.take.curves[channel]).all():
-                output.warn("FBX cannot hold the gaps of scalar channels; they are bridged.")
-            self._animate(models.holder, written, {written: self._curve(channel)})
+            self.warn_of_gaps(name, output)
+            self.animate(models.holder, written, {written: self.curve(channel)})
             if name in models.shapes:
-                self._animate(models.shapes[name], PERCENT, {PERCENT: self._curve(channel, 100)})
+                self.animate(models.shapes[name], PERCENT, {PERCENT: self.curve(channel, 100)})
 
-    def _curve(self, channel: Channel, factor: float = 1) -> list[Node]:
+    def warn_of_gaps(self, scalar: str, output: Output) -> None:
+        if not gaps.seen(self.take.curves[Channel(scalar, VALUE)]).all():
+            output.warn("FBX cannot hold the gaps of scalar channels; they are bridged.")
+
+    def curve(self, channel: Channel, factor: float = 1) -> list[Node]:
         if keys := self.take.keys.get(channel):
-            return key_nodes(Packed.of("l", self._ticks(keys.times)), keys.scaled(factor), self.take.fps)
-        samples = gaps.bridged(self.take.samples(channel)) * factor
+            return self.keyed(keys.scaled(factor))
+        return self.sampled(gaps.bridged(self.take.samples(channel)) * factor)
+
+    def keyed(self, keys: Keys) -> list[Node]:
+        return key_nodes(Packed.of("l", self._ticks(keys.times)), keys, self.take.fps)
+
+    def sampled(self, samples: Array) -> list[Node]:
         if samples.min() == samples.max():
             return sample_nodes(self._ends, samples[: self._ends.count])
         return sample_nodes(self._every_frame, samples)
 
     def _animate_vector(self, model: int, name: str, channels: Sequence[Channel]) -> None:
-        self._animate(model, name, {axis: self._curve(channel) for axis, channel in zip("XYZ", channels)})
+        self.animate(model, name, {axis: self.curve(channel) for axis, channel in zip("XYZ", channels)})
 
-    def _animate(self, model: int, name: str, curves: Mapping[str, list[Node]]) -> None:
+    def animate(self, model: int, name: str, curves: Mapping[str, list[Node]]) -> None:
         defaults = (entry(f"d|{part}", "Number", nodes[0].number(), flags="A") for part, nodes in curves.items())
         group = self.objects.add("AnimationCurveNode", _SHORT_NAMES.get(name, name), "", [properties(*defaults)])
         self.objects.connect(group, self.layer)

@@ -2,6 +2,7 @@
 
 from mocap_studio.formats.base import Format
 from mocap_studio.formats.gltf.container import buffer_files, sniff
+from mocap_studio.formats.gltf.into import write_into
 from mocap_studio.formats.gltf.reader import read
 from mocap_studio.formats.gltf.writer import write
 
@@ -12,5 +13,6 @@ FORMAT = Format(
     holds=frozenset({"skeleton", "hierarchy", "rotations", "scalars", "takes"}),
     read=read,
     write=write,
+    write_into=write_into,
     writes_beside=lambda take, path: buffer_files(path),
 )

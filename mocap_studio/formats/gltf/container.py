@@ -53,6 +53,10 @@ class Container:
             self.bytes_read += len(self._buffers[source]) if isinstance(source, Path) else 0
         return self._buffers[source]
 
+    def file_of(self, item: Item) -> Path:
+        """Of a buffer or an image that is in a file of its own."""
+        return self._file_beside(item, item.get("uri", str))
+
     def _file_beside(self, buffer: Item, uri: str) -> Path:
         name = unquote(uri).replace("\\", "/")
         refusal = buffer.error(f"is at {printable(uri)[:200]}, outside the file's folder, and is not read.")

@@ -134,6 +134,7 @@ def _output_row(output: Output) -> QTreeWidgetItem:
     if output.replaces:
         return _row(output.path.name, frames, "Replaces a file", "warning")
     others = f", with {_counted(len(output.beside), 'file')} beside it" if output.beside else ""
+    others += f", a copy of {output.client.name}" if output.client else ""
     return _row(output.path.name, frames, f"New{others}", "muted")
 
 

@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 
 from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
+from mocap_studio.gui.files.export_character import CharacterChoice
 from mocap_studio.gui.files.prompts import alert
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import box, label
@@ -69,7 +70,13 @@ class ExportForm(QWidget):
         self.keys = _choice({"": "Keep, where the format can", "bake": "Bake to every frame"}, last.get("keys"))
         self.preset = QComboBox()
         self._list_presets(last.get("preset"))
+        self.character = CharacterChoice(session.take.media.character if session.take else "")
         self._lay_out()
+        self._follow_format()
+        self.format.currentIndexChanged.connect(self._follow_format)
+        self.character.file_chosen.connect(self._use_format_of)
+        self.character.currentIndexChanged.connect(self._follow_character)
+        self.character.currentIndexChanged.connect(self.changed)
         self.preset.currentIndexChanged.connect(self._use_preset)
         for combo in (self.scope, self.portion, self.format, self.rate, self.units, self.up, self.order, self.keys):
             combo.currentTextChanged.connect(self.changed)
@@ -91,12 +98,27 @@ class ExportForm(QWidget):
         notes = (*replace(preset, name=self.preset.currentText()).notes(format), *self._problems)
         portion = self.portion.currentData()
         folder = typed_folder(self.folder.text())
-        return ExportSettings(folder, format, self.pattern.text(), portion, preset.conversion, notes)
+        conversion, into = preset.conversion, self.character.into
+        return ExportSettings(folder, format, self.pattern.text(), portion, conversion, notes, into)
 
     def save_preset(self, name: str) -> None:
         presets.save(self._as_preset(name))
         self._list_presets(name)
         self.changed.emit()
+
+    def _follow_format(self) -> None:
+        self.character.follow(registry.writable_formats()[self.format.currentIndex()])
+        self._follow_character()
+
+    def _follow_character(self) -> None:
+        for combo in (self.units, self.up, self.order):
+            combo.setEnabled(not self.character.into)
+            combo.setToolTip("A copy keeps what the character's file has." if self.character.into else "")
+
+    def _use_format_of(self, path: Path) -> None:
+        with suppress(MocapError):  # the plan says what is wrong with the file
+            if (format := registry.format_for(path)).write_into:
+                self.format.setCurrentIndex(self.format.findData(format.name))
 
     def _chosen_preset(self) -> Preset:
         return self._presets.get(self.preset.currentData(), Preset("", Conversion()))
@@ -161,6 +183,7 @@ class ExportForm(QWidget):
         rows.addRow("Preset", preset_row := box(QHBoxLayout(), self.preset, save))
         preset_row.setStretch(0, 1)
         rows.addRow("Format", self.format)
+        rows.addRow("Character", self.character)
         rows.addRow("Rate (fps)", self.rate)
         rows.addRow("Units", self.units)
         rows.addRow("Up axis", self.up)
@@ -179,17 +202,18 @@ def _fitting(portion: Any, session: Session) -> Any:
 
 
 def _suitable(format: Any, session: Session) -> Any:
-    """The last choice, if it can hold any of this take; then the take's own format; then the one that loses least."""
+    """The last choice, if it can hold any of this take; then its character's format, its own, or what loses least."""
     take, source = session.take, session.entry and session.entry.source
     if take is None:
         return format
     able = [known for known in registry.writable_formats() if registry.can_hold(take, known)]
     last = [known for known in able if known.name == format]
     own = [known for known in able if source and source.path.suffix.lower() in known.extensions]
+    worn = [known for known in able if take.media.character.lower().endswith(known.extensions)]
     if own and "skeleton" not in own[0].holds and can_ride(take):  # the markers' own format would lose the solve
         own = [known for known in able if {"skeleton", "markers"} <= known.holds]
     others = sorted(able, key=lambda known: 0 if len(take.skeleton) else len(registry.losses(take, known)))
-    return next((known.name for known in (*last, *own, *others)), format)
+    return next((known.name for known in (*last, *worn, *own, *others)), format)
 
 
 def first_folder(session: Session) -> Path:

@@ -40,7 +40,7 @@ class SpecForm(QWidget):
         }
         hints = {"name": "Client or job", "fps": _OPEN, "naming": "{take}, {clip}, {index:03}", "tolerance": "0.01"}
         hints |= {"skeleton": "A file with the agreed joints", "rename": "Hips=pelvis, Spine=spine_01"}
-        hints |= {"handles": "None: whole takes"}
+        hints |= {"handles": "None: whole takes", "into": "The client's FBX or GLB, or: character"}
         self.lines = {key: QLineEdit(placeholderText=hint) for key, hint in hints.items()}
         self.stages = {"original": QCheckBox("Ori&ginal"), "markers": QCheckBox("Mar&kers, as")}
         self.approved = QCheckBox("Onl&y approved takes pass")
@@ -104,7 +104,7 @@ class SpecForm(QWidget):
             QVBoxLayout(),
             label("Findings that pass: the worst severity, or a size in cm or degrees.", "muted", wrap=True),
             box(QHBoxLayout(), _rows(dict(named[:middle])), _rows(dict(named[middle:])), spacing=14),
-            _rows({"Read &back within (cm)": fields["tolerance"]}),
+            _rows({"Into a copy of": fields["into"], "Read &back within (cm)": fields["tolerance"]}),
             self.approved,
             None,
             spacing=10,

@@ -14,7 +14,7 @@ from uuid import uuid4
 
 import mocap_studio
 from mocap_studio.errors import FileError, MocapError
-from mocap_studio.formats import registry
+from mocap_studio.formats import copies, registry
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.progress import silent
 from mocap_studio.workspace import recipes
@@ -52,8 +52,13 @@ def order_for(recipe: recipes.Recipe, options: ReadOptions, given: Mapping[str, 
     if not format:
         with suppress(MocapError):
             format = registry.format_for(Path(name)).name
-    format = format or preset.format
-    return Order(recipe, options, preset, format and registry.format_named(format).name, name)
+    into = copies.located(settings.get("into", ""))
+    for client in copies.named_files(into):
+        format = format or copies.own_format(client).name
+    format = format or ("" if into else preset.format)
+    if into and format:
+        copies.writing_into(registry.format_named(format), into)  # so that it fails once, not for each file
+    return Order(recipe, options, preset, format and registry.format_named(format).name, name, into)
 
 
 class Batch:
@@ -64,12 +69,12 @@ class Batch:
         self.problems: list[str] = []
         """Folders that could not be read."""
         self.inputs = self._listed(paths)
-        others = [*order.recipe.other_files(), *filter(None, [order.options.skeleton])]
+        others = [*order.recipe.other_files(), *filter(None, [order.options.skeleton]), *copies.named_files(order.into)]
         read = [order.recipe.path, *others, *(file for item in self.inputs for file in _read_with(item.path))]
         self._protected = {identity(path).casefold() for path in read}
         steps = [(line.operation, line.values) for line in order.recipe.lines]
         facts = (steps, order.options, order.preset.conversion, order.format, order.name, list(map(checksum, others)))
-        self._facts = repr((mocap_studio.__version__, facts))
+        self._facts = repr((mocap_studio.__version__, facts)) + order.into
         self._claims: dict[str, tuple[Path, str]] = {}
         """For each output of this run, its input and checksum."""
 
@@ -90,6 +95,7 @@ class Batch:
                     try:
                         if isinstance(product, str):
                             raise MocapError(product)
+                        self._protected |= {identity(path).casefold() for path in product.clients}
                         row = self._row(item, self._placed(item, product), "done")
                     except MocapError as error:
                         row = Row(str(item.place), "failed", error=str(error), number=item.number)

@@ -9,7 +9,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from mocap_studio.errors import FileError, MocapError
-from mocap_studio.formats import naming, registry
+from mocap_studio.formats import copies, naming, registry
 from mocap_studio.formats.base import Format, ReadOptions
 from mocap_studio.model.take import Take
 from mocap_studio.workspace.presets import Preset
@@ -28,6 +28,8 @@ class Order:
     format: str
     """Empty for each input's own."""
     name: str
+    into: str = ""
+    """The file, or `copies.CHARACTER`, whose copies get the motion."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class Product:
     moved: float = 0.0
     """The furthest that any step moved a joint, in centimetres."""
     warnings: list[str] = field(default_factory=list)
+    clients: list[Path] = field(default_factory=list)
+    """The files that its own are copies of."""
 
 
 def checksum(path: Path) -> str:
@@ -92,7 +96,7 @@ def _made(order: Order, item: Input, folder: Path) -> Product:
         raise MocapError(f"The worker cannot write to the output folder: {str(error.strerror).lower()}.") from error
     product = Product(folder, source_checksum(item.path))
     reading = read_takes(item.path, order.options)
-    format = _format(order, item.path)
+    format = None if order.into else _format(order, item.path)
     product.warnings += [*reading.warnings, *order.preset.notes(format)]
     prefix = f"{item.path.stem}_" if len(reading.takes) > 1 and not is_project(item.path) else ""
     for original in reading.takes:
@@ -100,9 +104,8 @@ def _made(order: Order, item: Input, folder: Path) -> Product:
         product.warnings += warnings
         product.moved = max([product.moved, *(float(one.movement.distance) for one in results if one.movement)])
         for take in takes:
-            product.warnings += _write(
-                order, take, format, folder, naming.filled(order.name, prefix + take.name, item.number)
-            )
+            name = naming.filled(order.name, prefix + take.name, item.number)
+            product.warnings += _write(order, take, format or _copy_format(order, take, product), folder, name)
     product.files = {file.name: checksum(file) for file in sorted(folder.iterdir())}
     return product
 
@@ -115,6 +118,12 @@ def _format(order: Order, path: Path) -> Format:
     return own
 
 
+def _copy_format(order: Order, take: Take, product: Product) -> Format:
+    product.clients.append(client := copies.client_of(take, order.into))
+    format = registry.format_named(order.format) if order.format else copies.own_format(client)
+    return copies.writing_into(format, str(client))
+
+
 def _write(order: Order, take: Take, format: Format, folder: Path, name: str) -> list[str]:
     path = folder / (name if name.lower().endswith(format.extensions) else name + format.extensions[0])
     if path.exists():
@@ -122,5 +131,5 @@ def _write(order: Order, take: Take, format: Format, folder: Path, name: str) ->
     try:
         warnings = registry.write(order.preset.conversion.applied(take, format=format), path, format=format)
     except FileError as error:
-        raise FileError(path.name, error.cause) from error
+        raise FileError(path.name if error.path.parent == folder else error.path, error.cause) from error
     return [warning.removeprefix(f"{folder}{os.sep}") for warning in warnings]

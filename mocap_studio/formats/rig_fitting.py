@@ -1,0 +1,255 @@
+"""A take's motion as the local transforms of the nodes of someone else's file.
+
+The take's world pose is what counts, so whatever the file has above or between the joints comes out right.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from mocap_studio.errors import MocapError
+from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.model import tracks
+from mocap_studio.model.pose import Pose, world_pose
+from mocap_studio.model.skeleton import SCALES, TRANSLATIONS, Skeleton
+from mocap_studio.model.take import Take
+from mocap_studio.progress import Progress, counted
+
+Inheritance = Literal["by component", "as matrix", "without parent"]
+_BONE_SLACK = 0.01
+"""As a share of the skeleton's size: a bone that differs by more belongs to another skeleton."""
+_FRAMES_COMPARED, _NAMED = 24, 4
+
+
+@dataclass(frozen=True)
+class Local:
+    """Each (components, frames), with one frame where it does not change."""
+
+    translation: Array
+    rotation: Array
+    scale: Array
+
+
+@dataclass(frozen=True)
+class RigNode:
+    name: str
+    parent: int
+    """An earlier node, or -1."""
+    rest: Local
+    zero: Array
+    """Its rotation (4, 1) while its curves are zero."""
+    is_bone: bool
+    inheritance: Inheritance = "as matrix"
+
+
+@dataclass(frozen=True)
+class _World:
+    """Where a node is, and the axes and scale in which its children move."""
+
+    position: Array
+    rotation: Array
+    axes: Array
+    scale: Array
+    passed: Array
+    """The scale that reaches a child which ignores this node's own."""
+
+    def below(self, local: Local, inheritance: Inheritance) -> _World:
+        axes, passed = self.axes, self.scale if inheritance == "by component" else self.passed
+        if inheritance == "as matrix":
+            axes, passed = axes * self.scale[None], np.ones((3, 1))
+        return _World(
+            self.position + np.einsum("ab...,b...->a...", self.axes, local.translation * self.scale),
+            quaternions.multiply(self.rotation, local.rotation),
+            np.einsum("ab...,bc...->ac...", axes, quaternions.to_matrix(local.rotation)),
+            local.scale * passed,
+            passed,
+        )
+
+    def translation_to(self, position: Array) -> Array:
+        x, y, z = (self.axes * self.scale[None]).swapaxes(0, 1)
+        rows = [vectors.cross(y, z), vectors.cross(z, x), vectors.cross(x, y)]
+        volume, reach = (rows[0] * x).sum(axis=0), position - self.position
+        return np.array([(row * reach).sum(axis=0) for row in rows]) / np.where(volume == 0, np.inf, volume)
+
+
+_ORIGIN = _World(np.zeros((3, 1)), quaternions.identity(1), np.eye(3)[..., None], np.ones((3, 1)), np.ones((3, 1)))
+
+
+class Fit:
+    """Which node each joint drives. Refuses a take on another skeleton."""
+
+    def __init__(self, take: Take, nodes: Sequence[RigNode], file: Path, warn: Callable[[str], None]) -> None:
+        """take: in the file's units and axes."""
+        self.take, self.nodes, self._file = take, nodes, file
+        self.joints = _matched(take.skeleton, nodes)
+        """The joint of each node that has one."""
+        if len(take.skeleton):
+            self._check_names(warn)
+            self._corrections = self._fitting_axes()
+
+    def motion(self, progress: Progress) -> Iterator[tuple[int, Local]]:
+        pose, worlds, scales = world_pose(self.take), {-1: _ORIGIN}, {-1: np.ones((3, 1))}
+        last_child = {node.parent: index for index, node in enumerate(self.nodes)}
+        for index, node in enumerate(counted(self.nodes, progress)):
+            above, local = worlds[node.parent], node.rest
+            if (joint := self.joints.get(index)) is not None:
+                rotation = quaternions.multiply(pose.rotations[:, joint], self._corrections[index])
+                local = Local(
+                    above.translation_to(pose.positions[:, joint]),
+                    vectors.unit(quaternions.between(above.rotation, rotation)),
+                    self._scale(node, joint, scales[node.parent]),
+                )
+                yield index, local
+            if index in last_child:
+                worlds[index], scales[index] = above.below(local, node.inheritance), local.scale
+            if last_child[node.parent] == index:
+                del worlds[node.parent], scales[node.parent]
+
+    def _scale(self, node: RigNode, index: int, parents: Array) -> Array:
+        joint = self.take.skeleton[index]
+        if not set(SCALES) & set(joint.channels):
+            return node.rest.scale
+        rest = np.array(joint.scale)[:, None]
+        factor = np.divide(node.rest.scale, rest, out=np.ones((3, 1)), where=rest != 0)
+        return (
+            tracks.track(self.take, index, SCALES) * factor * (parents if node.inheritance == "without parent" else 1)
+        )
+
+    def _refusal(self, cause: str) -> MocapError:
+        return MocapError(
+            f"{self.take.name} is not on the skeleton of {self._file.name}: {cause}. "
+            f"Put it on that skeleton first, with: retarget onto={self._file.name}"
+        )
+
+    def _check_names(self, warn: Callable[[str], None]) -> None:
+        names, found = self.take.skeleton.names, set(self.joints.values())
+        lost = [name for joint, name in enumerate(names) if joint not in found]
+        idle = [node.name for index, node in enumerate(self.nodes) if node.is_bone and index not in self.joints]
+        if not found or len(found) < min(len(lost), len(idle)):
+            raise self._refusal(f"the file has no {listed(lost)}")
+        if lost:
+            warn(f"{self._file.name} has no joint for {listed(lost)}.")
+        if idle:
+            warn(f"{self.take.name} has no motion for {listed(idle)}, which keep the file's pose.")
+
+    def _fitting_axes(self) -> dict[int, Array]:
+        """For each node, the turn from its joint's axes to its own: of the likely ones, those that fit the bones."""
+        skeleton, count = self.take.skeleton, min(self.take.frames, _FRAMES_COMPARED)
+        rest = world_pose(_at_rest(self.take))
+        played = world_pose(self.take, np.linspace(0, self.take.frames - 1, count).astype(int))
+        poses = Pose(*(np.concatenate(pair, axis=2) for pair in zip(_parts(rest), _parts(played))))
+        stated, zeroed = (_rest_worlds(self.nodes, zero) for zero in (False, True))
+        bones = dict(self._bones(poses, stated))
+        quarter_turns = (quaternions.exp(np.array([[turn * np.pi / 2], [0], [0]])) for turn in (0, 1, -1))
+        same, *other_up = (dict.fromkeys(self.joints, turn) for turn in quarter_turns)
+        by_rest_pose = [
+            {n: quaternions.between(rest.rotations[:, joint], worlds[n].rotation) for n, joint in self.joints.items()}
+            for worlds in (stated, zeroed)
+        ]
+
+        def misfits(turns: dict[int, Array]) -> dict[int, float]:
+            return {
+                node: 0.0
+                if turns is same and self._has_own_offset(node)
+                else float(vectors.length(ours - quaternions.rotate(turns[above], theirs)).min())
+                for node, (above, ours, theirs) in bones.items()
+            }
+
+        slack = _BONE_SLACK * float(np.ptp(poses.positions, axis=1).max())
+        tried = [(turns, misfits(turns)) for turns in (same, *by_rest_pose, *other_up)]
+        least = min(sum(errors.values()) for _, errors in tried)
+        turns, errors = next(pair for pair in tried if sum(pair[1].values()) <= least + slack / 10)
+        rigid = {node: error for node, error in errors.items() if not self._travels(self.joints[node], slack)}
+        if rigid and rigid[worst := max(rigid, key=rigid.__getitem__)] > slack + 1e-9:
+            size, name = rigid[worst] * self.take.space.cm_per_unit, skeleton[self.joints[worst]].name
+            raise self._refusal(f"its bones have other lengths or directions, by {size:.1f} cm at {name}")
+        return turns
+
+    def _bones(self, poses: Pose, stated: Sequence[_World]) -> Iterator[tuple[int, tuple[int, Array, Array]]]:
+        """Each node, the driven one above it, and the way from there in the take and in the file."""
+        skeleton = self.take.skeleton
+        for node, joint in self.joints.items():
+            above = self.nodes[node].parent
+            while above >= 0 and above not in self.joints:
+                above = self.nodes[above].parent
+            if above < 0:
+                continue
+            if (upper := self.joints[above]) not in skeleton.lineage(joint):
+                raise self._refusal(f"the file has {self.nodes[node].name} below {self.nodes[above].name}")
+            ours = _seen_from(poses.rotations[:, upper], poses.positions[:, joint] - poses.positions[:, upper])
+            yield (
+                node,
+                (above, ours, _seen_from(stated[above].rotation, stated[node].position - stated[above].position)),
+            )
+
+    def _has_own_offset(self, node: int) -> bool:
+        joint, stated = self.take.skeleton[self.joints[node]], self.nodes[node].rest.translation[:, 0]
+        return bool(np.abs(stated - joint.offset).max() <= 1e-5 * np.abs(stated).max())
+
+    def _travels(self, index: int, slack: float) -> bool:
+        skeleton = self.take.skeleton
+        return skeleton[index].translates and (
+            index in skeleton.trunk(skeleton.lineage(index)[0])
+            or np.ptp(tracks.track(self.take, index, TRANSLATIONS), axis=1).max() > slack
+        )
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if names[_NAMED:] else "")
+
+
+def check_driven(take: Take, driven: set[str], file: Path, warn: Callable[[str], None]) -> None:
+    """driven: the scalar channels that the file has a place for."""
+    if lost := [name for name in take.scalars if name not in driven]:
+        if not driven and not len(take.skeleton):
+            raise MocapError(f"{file.name} has none of the blend shapes of {take.name}: {listed(lost)}.")
+        warn(f"{file.name} has no blend shape for {listed(lost)}.")
+
+
+def _parts(pose: Pose) -> tuple[Array, Array]:
+    return pose.positions, pose.rotations
+
+
+def _seen_from(rotation: Array, way: Array) -> Array:
+    return quaternions.rotate(quaternions.inverse(rotation), way)
+
+
+def _at_rest(take: Take) -> Take:
+    still = Skeleton(tuple(replace(joint, channels=()) for joint in take.skeleton.joints))
+    return Take(take.name, 1, take.timebase, still, {}, take.space)
+
+
+def _rest_worlds(nodes: Sequence[RigNode], zero: bool) -> list[_World]:
+    worlds: list[_World] = []
+    for node in nodes:
+        local = replace(node.rest, rotation=node.zero) if zero else node.rest
+        worlds.append((worlds[node.parent] if node.parent >= 0 else _ORIGIN).below(local, node.inheritance))
+    return worlds
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
+def _matched(skeleton: Skeleton, nodes: Sequence[RigNode]) -> dict[int, int]:
+    """By name; then without the signs that formats replace; then without namespaces."""
+    found: dict[int, int] = {}
+    for key in (str, _letters, lambda name: _letters(re.split(r"[:|]", name)[-1])):
+        free, taken = defaultdict[str, list[int]](list), set(found.values())
+        for index, node in enumerate(nodes):
+            if index not in taken:
+                free[key(node.name)].append(index)
+        for index, joint in enumerate(skeleton.joints):
+            named = free[key(joint.name)] or free[key(joint.file_name or joint.name)]
+            if named and index not in found and key(joint.name):
+                parent = found.get(joint.parent)
+                found[index] = min(named, key=lambda n: (not nodes[n].is_bone, nodes[n].parent != parent))
+                named.remove(found[index])
+    return {node: joint for joint, node in found.items()}
