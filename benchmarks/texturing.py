@@ -73,8 +73,10 @@ def arm_errors(take: Take, truth: Take) -> tuple[float, float]:
 
 
 def leg_bands(take: Take) -> Array:
-    flat = layering.flattened(take)
-    return bands.split(np.vstack([tracks.angles(flat, joint) for joint in leg_joints(take)]), take.fps)
+    """Without half a second at each end, where the filters have to guess how the take goes on."""
+    flat, margin = layering.flattened(take), round(take.fps / 2)
+    angles = np.vstack([tracks.angles(flat, joint) for joint in leg_joints(take)])
+    return bands.split(angles, take.fps)[..., margin:-margin]
 
 
 def upper_energy(take: Take, truth: Take) -> float:

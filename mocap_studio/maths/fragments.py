@@ -1,6 +1,6 @@
 """Cutting a sketch and a capture into fragments, and finding those that are alike (Pullen and Bregler, 2002).
 
-Signals are (angles, frames). Several captures lie end to end in one signal, and no fragment crosses from one to the next.
+Signals are (angles, frames). Several captures lie end to end in one signal, and no fragment spans two.
 """
 
 from __future__ import annotations
@@ -11,8 +11,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from mocap_studio.maths import Array
-from mocap_studio.maths.spans import Span
+from mocap_studio.maths import Array, bands, filters
+from mocap_studio.maths.spans import Span, ease
 
 LONGEST_STRETCH = 2.0
 _SHORTEST_SECONDS, _HOLD_SECONDS = 0.1, 1.0
@@ -20,6 +20,7 @@ _LEAST_DEGREES = 1.0
 _SHARES = np.linspace(0, 1, 12)
 _OPEN_STRETCHES = (0.7, 0.85, 1.0, 1.2, 1.4)
 _STRETCH_COST = 0.3
+_CYCLE_SECONDS, _OPENING_SECONDS = (0.4, 2.5), 0.3
 _STILL_GOOD = 0.5
 """How much more than the best a kept match may cost. Without this, a short capture offers the wrong leg's step."""
 
@@ -39,6 +40,47 @@ class Matches:
     def best(self, count: int) -> Matches:
         order = np.argsort(self.costs, kind="stable")[:count]
         return self.only(order[self.costs[order] <= self.costs[order[0]] + _STILL_GOOD])
+
+
+def in_bands(signal: Array, fps: float) -> Array:
+    """As `bands.split`, but a rhythm goes on past both ends, where a filter would otherwise shift its phase."""
+    before, after = _lead_in(signal, fps), _lead_in(signal[:, ::-1], fps)[:, ::-1]
+    split = bands.split(np.hstack([before, signal, after]), fps)
+    return split[..., before.shape[1] : before.shape[1] + signal.shape[1]]
+
+
+def _lead_in(signal: Array, fps: float) -> Array:
+    """The first cycle: all up to the moment that is most like the opening. Nothing, if there is no such moment."""
+    size, (shortest, longest) = (
+        max(2, round(_OPENING_SECONDS * fps)),
+        (max(1, round(s * fps)) for s in _CYCLE_SECONDS),
+    )
+    head = signal[:, : longest + size]
+    lags = range(shortest, head.shape[1] - size)
+    gaps = [((head[:, lag : lag + size] - head[:, :size]) ** 2).mean(axis=1).sum() for lag in lags]
+    if not gaps or min(gaps) > _STILL_GOOD * head.var(axis=1).sum():
+        return signal[:, :0]
+    lag = lags[int(np.argmin(gaps))]
+    return signal[:, :lag] + (signal[:, [0]] - signal[:, [lag]])
+
+
+def above(signal: Array, fps: float, edge: float, rhythm: float) -> Array:
+    """All that is faster than `edge` Hz, whole, and nothing of a slower `rhythm`. It starts and ends at zero.
+
+    The bands' own gentle slopes would lose half of a walk's second harmonic, and take in some of its first.
+    """
+    from scipy.fft import dst, idst
+
+    inner = (signal - np.linspace(signal[:, 0], signal[:, -1], signal.shape[1], axis=1))[:, 1:-1]
+    hertz = np.arange(1, inner.shape[1] + 1) * fps / (2 * (inner.shape[1] + 1))
+    start = np.clip(1.2 * rhythm, 0.75 * edge, 0.9 * edge)
+    return np.pad(idst(dst(inner, 1) * ease((hertz - start) / (0.25 * edge)), 1), ((0, 0), (1, 1)))
+
+
+def local_mean(signal: Array, sigma_frames: float) -> Array:
+    """Unlike a low-pass, it does not follow the signal out to its first and last values."""
+    reach = round(3 * sigma_frames) + 1
+    return filters.gaussian(np.pad(signal, ((0, 0), (reach, reach)), "reflect"), sigma_frames)[:, reach:-reach]
 
 
 def leading_angle(band: Array) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, bands, fragments
-from mocap_studio.maths.fragment_paths import Path, paths
+from mocap_studio.maths.fragment_paths import Path, joined, paths
 from mocap_studio.maths.fragments import Matches
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.body import bodies
@@ -24,6 +24,7 @@ _SLOWER_WEIGHT = 0.5
 """Of the bands below the matching one, which tell a crouch from a walk of the same rhythm."""
 _REMAINDER_WEIGHT = 0.1
 """Of its energy when the band is chosen: a drift is no rhythm."""
+_VIGOUR_SECONDS, _VIGOUR_LIMITS = 1.0, (0.6, 1.4)
 _END_COST = 0.1
 _WRONG_STANCE = 0.35
 """The share of a fragment in which a match's feet may be planted otherwise than the sketch's."""
@@ -70,13 +71,26 @@ class Angles:
         theirs = library.read(angles)[keyed]
         split = np.zeros((len(bands.EDGES_HZ) + 1, *theirs.shape))
         for first, last in library.spans:
-            split[..., first : last + 1] = bands.split(theirs[:, first : last + 1], take.fps)
-        return cls(bands.split(own[keyed], take.fps), split)
+            split[..., first : last + 1] = fragments.in_bands(theirs[:, first : last + 1], take.fps)
+        return cls(fragments.in_bands(own[keyed], take.fps), split)
 
     def liveliest_band(self, span: Span) -> int:
         energies = self.sketch[..., span[0] : span[1] + 1].var(axis=2).sum(axis=1)
         energies[-1] *= _REMAINDER_WEIGHT
         return int(energies[1:].argmax()) + 1
+
+    def rhythm(self, band: int, fps: float) -> float:
+        """The sketch's mean frequency in this band, in Hz."""
+        swing = self.sketch[band]
+        return float(np.sqrt(np.diff(swing).var(axis=1).sum() / (swing.var(axis=1).sum() + 1e-12)) * fps / (2 * np.pi))
+
+    def vigour(self, band: int, path: Path, fps: float) -> Array:
+        """For each frame of the path, how fast the sketch swings, as a share of how fast the capture did."""
+        first, last = path.runs[0].cuts[0], path.runs[-1].cuts[-1]
+        ours, theirs = ((np.gradient(split[band], axis=1) ** 2).sum(axis=0) for split in (self.sketch, self.library))
+        speeds = np.array([ours[first : last + 1], np.abs(joined(theirs[None], path, fps)[0])])
+        ours, theirs = np.abs(fragments.local_mean(speeds, _VIGOUR_SECONDS * fps)) + 1e-9
+        return np.clip(np.sqrt(ours / theirs), *_VIGOUR_LIMITS)
 
 
 @dataclass(frozen=True, eq=False)

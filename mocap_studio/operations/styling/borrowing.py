@@ -46,6 +46,8 @@ class Found:
     is_last: bool
     angles: tuple[str, ...]
     band: int
+    rhythm: float
+    vigour: Array
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class Borrowing(Operation):
         "The joints, or single angles such as LeftLeg.rx, by which fragments are matched. Empty is the hips, knees, "
         "shoulders and elbows that move.",
         label="Matching angles",
+        unset="the limbs that move",
     )
     band: Band = parameter(
         "auto", "The band, in Hz, that is cut and matched. Auto is the sketch's liveliest.", label="Matching band, Hz"
@@ -117,7 +120,9 @@ class Borrowing(Operation):
         every = good_paths(angles, band, span, library, demands, self.matches, take.fps, progress)
         paths = list(islice(every, self.path + 1))
         number = min(self.path, len(paths))
-        return Found(paths[number - 1], number, number == len(paths), names, band)
+        path = paths[number - 1]
+        rhythm, vigour = angles.rhythm(band, take.fps), angles.vigour(band, path, take.fps)
+        return Found(path, number, number == len(paths), names, band, rhythm, vigour)
 
     def _result(
         self, take: Take, sketch: Signals, library: Library, found: Found, layer: str, did: str, misses: Sequence[Miss]

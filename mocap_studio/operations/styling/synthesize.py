@@ -10,6 +10,7 @@ import numpy as np
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.maths.fragment_paths import Path, joined, lead_from
+from mocap_studio.maths.fragments import local_mean
 from mocap_studio.model.body import bodies
 from mocap_studio.model.foot_locking import Miss
 from mocap_studio.model.selection import Selection
@@ -25,7 +26,7 @@ from mocap_studio.operations.parameters import parameter
 from mocap_studio.operations.styling.borrowing import Borrowing, counted_joints, on_new_layer, signal_span, sketch_of
 from mocap_studio.progress import Progress, part
 
-_LOCK_FEATHER_SECONDS = 0.25
+_LOCK_FEATHER_SECONDS, _POSTURE_SECONDS = 0.25, 0.7
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,11 @@ class Synthesize(Borrowing):
         "The captures to take the motion from. Without any, this take outside the range.",
         unset="the rest of this take",
         suggested=False,
+    )
+    adapt: bool = parameter(
+        True,
+        "Swing more where the sketch is brisker than the source, and less where it is calmer, by up to 40%.",
+        label="Follow the sketch's vigour",
     )
     contacts: bool = parameter(
         True,
@@ -73,6 +79,8 @@ class Synthesize(Borrowing):
         demands = Demands(poses, ends)
         found = self._found(sketch, library, (first, last), demands, joints, self.contacts, part(progress, 0.1, 0.6))
         rows = joined(poses, found.path, take.fps)
+        if self.adapt:
+            rows += (found.vigour - 1) * (rows - local_mean(rows, _POSTURE_SECONDS * take.fps))
         if first < start:
             lead_from(rows, own[:, first], own[:, first] - own[:, max(first - 1, 0)], take.fps)
         if last > end:

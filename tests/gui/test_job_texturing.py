@@ -1,0 +1,35 @@
+"""Filling out a sketch, and repairing a limb, in the window."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QPushButton
+
+from benchmarks.texturing import arm_errors, upper_energy
+from mocap_studio.workspace.entry import Entry
+from tests.gui.test_blending import choose
+from tests.operations.test_texturing import SKETCH, SOURCE, TRUTH
+
+
+def test_a_sketch_gets_arms_by_a_second_path_and_then_detail(user):
+    user.session.document.add([Entry.holding(replace(take, id=take.name)) for take in (SKETCH, SOURCE)])
+    user.settle()
+    panel = user.window.operation
+    user.command("synthesize")
+    choose(user, panel.form.fields["source"].lists[0], "walk")
+    user.settle()
+    user.click(next(button for button in panel.report.findChildren(QPushButton) if button.text() == "Next path"))
+    user.settle()
+    user.click(panel.apply_button)
+    user.settle()
+    assert user.take.history[-1].parameters["path"] == 2
+    ours, mean = arm_errors(user.take, TRUTH)
+    assert ours < mean / 2
+
+    user.command("texture")
+    user.settle()
+    user.click(panel.apply_button)
+    user.settle()
+    assert [layer.name for layer in user.take.layers] == ["Synthesis", "Texture"]
+    assert 0.7 < upper_energy(user.take, TRUTH) < 1.3
+    user.press("Ctrl+Z", "Ctrl+Z")
+    assert not user.take.layers
