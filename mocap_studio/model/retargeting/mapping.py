@@ -17,6 +17,8 @@ from mocap_studio.model.names import side_of
 from mocap_studio.model.pose import pose_at
 from mocap_studio.model.pose_matching import body_at
 from mocap_studio.model.retargeting.fingers import fingers
+from mocap_studio.model.retargeting.loose_feet import with_feet_on_shins
+from mocap_studio.model.retargeting.twist_joints import beside_their_bones
 from mocap_studio.model.take import Take
 
 
@@ -31,6 +33,9 @@ class Links:
     """Where spines or necks differ in number: two joints of the source, and the share of the second."""
     aimed: set[int] = field(default_factory=set)
     """Fingers and corrected joints, whose bones the reference poses do not already lay on their twins'."""
+    followers: set[int] = field(default_factory=set)
+    """Twist joints that have their bone's twin, since they do not hang from that bone."""
+    corrected: set[int] = field(default_factory=set)
 
 
 def joint_map(source: Take, rig: Take, corrections: Mapping[str, str] | None = None, actor: str = "") -> dict[str, str]:
@@ -38,6 +43,7 @@ def joint_map(source: Take, rig: Take, corrections: Mapping[str, str] | None = N
 
     corrections: a source joint, `none` or `auto` for any of the rig's joints. actor: as for `actor_root`.
     """
+    source, rig = with_feet_on_shins(source), with_feet_on_shins(rig)
     twins = linked(source, rig, corrections or {}, actor).twins
     return {rig.skeleton.names[joint]: source.skeleton.names[twins[joint]] for joint in sorted(twins)}
 
@@ -68,6 +74,10 @@ def linked(source: Take, rig: Take, corrections: Mapping[str, str], actor: str =
     if ours and theirs:
         settled = _by_role(links, source, theirs, rig, ours)
     _by_name(links, source, rig, settled)
+    for joint, top in beside_their_bones(rig, ours).items() if ours else ():
+        if joint not in links.twins and top in links.twins:
+            links.twins[joint] = links.twins[top]
+            links.followers.add(joint)
     for name, partner in corrections.items():
         joint = _joint(rig, links.rig_root, name)
         if partner.lower() == "auto" and partner not in source.skeleton.indices:
@@ -75,10 +85,12 @@ def linked(source: Take, rig: Take, corrections: Mapping[str, str], actor: str =
         if partner.lower() in ("", "none") and partner not in source.skeleton.indices:
             links.twins.pop(joint, None)
             links.mixes.pop(joint, None)
+            links.corrected.add(joint)
         elif (twin := _joint(source, links.source_root, partner)) != links.twins.get(joint):
             links.twins[joint] = twin
             links.mixes.pop(joint, None)
             links.aimed.add(joint)
+            links.corrected.add(joint)
     if not (ours and theirs):
         links.aimed.update(links.twins)
     return links

@@ -14,12 +14,13 @@ from mocap_studio.model.contacts import Contact, contact_points, contacts_of
 from mocap_studio.model.contacts.points import foot_of, sole_of
 from mocap_studio.model.foot_locking import Miss, locked
 from mocap_studio.model.foot_locking.solving import Hold, solved
+from mocap_studio.model.pose import spread_frames
 from mocap_studio.model.reaching import moved_in_world
 from mocap_studio.model.retargeting.reference import Reference, ball_point, foot_points, staged
-from mocap_studio.model.skeleton import TRANSLATIONS
+from mocap_studio.model.skeleton import TRANSLATIONS, Channel
 from mocap_studio.model.take import Take
 
-_ANKLE_CM, _THICKEST_SOLE_CM, _UNEVEN_CM, _STAGE_CM = 8.0, 12.0, 3.0, 15.0
+_ANKLE_CM, _THICKEST_SOLE_CM, _UNEVEN_CM, _STAGE_CM = 8.0, 6.0, 3.0, 15.0
 """On an adult. Contacts within _UNEVEN_CM of the floor are on it, and a floor within _STAGE_CM of zero is the stage."""
 _HIPS_SETTLING, _FEET_SETTLING = 0.25, 0.06
 """Seconds."""
@@ -30,27 +31,27 @@ def standing_heights(take: Take, body: Body, pose: Reference) -> tuple[float, fl
     leg = body.legs[0]
     points, usual = foot_points(take, leg), sole_of(take, leg).usual_cm * take.space.cm_per_unit
     heights = pose.points[1] - pose.points[1, points].min()
-    # A mesh has a sole beneath its joints. How thick shows where the rig was modelled standing on the floor.
-    modelled = replace(
-        pose.rest,
-        curves={
-            c: np.array([take.skeleton[take.skeleton.indices[c.target]].rest_value(c.kind)])
-            if c.kind in TRANSLATIONS
-            else v
-            for c, v in pose.rest.curves.items()
-        },
-    )
-    for rest in (modelled, take)[: 1 + (take.frames <= 2)]:
-        standing = staged(rest, slice(1)).points[1, :, 0]
-        sole = standing[points].min()
-        if (
-            -0.1 * usual <= sole < _THICKEST_SOLE_CM * usual
-            and abs(standing[leg.end] - sole - heights[leg.end]) < usual
-        ):
-            break
-    else:
-        sole = _ANKLE_CM * usual if heights[leg.end] < 0.5 * usual else 0.0
+    # A mesh has a sole beneath its joints. How thick it is shows where the rig stands on the floor.
+    soles = []
+    for standing in (_at_its_offsets(pose.rest), take)[: 1 + (take.frames <= 2)] if pose.modelled else ():
+        own = staged(standing, slice(1)).points[1, :, 0]
+        if abs(own[leg.end] - own[points].min() - heights[leg.end]) < usual:
+            soles.append(own[points].min())
+    if not pose.modelled:
+        soles.append(np.percentile(staged(take, spread_frames(take, 120)).points[1, points].min(axis=0), 10))
+    bare = heights[leg.end] < 0.5 * usual  # There is no joint beneath the ankle.
+    thickest = (_THICKEST_SOLE_CM + _ANKLE_CM * bare) * usual
+    sole = next((max(sole, 0) for sole in soles if -0.1 * usual <= sole < thickest), _ANKLE_CM * usual * bare)
     return float(heights[leg.end] + sole), float(heights[ball_point(take, leg)] + sole)
+
+
+def _at_its_offsets(rest: Take) -> Take:
+    offsets = {
+        Channel(j.name, kind): np.array([size])
+        for j in rest.skeleton.joints
+        for kind, size in zip(TRANSLATIONS, j.offset)
+    }
+    return replace(rest, curves={channel: offsets.get(channel, values) for channel, values in rest.curves.items()})
 
 
 def planted(
@@ -58,7 +59,7 @@ def planted(
 ) -> tuple[Take, tuple[Miss, ...]]:
     """take: has its contacts. scale: of the legs. stride: of the travel, and of the heights of steps."""
     levels = _levels(source, theirs, stride)
-    legs = [(own, other) for own, other in zip(ours.legs, theirs.legs)]
+    legs = list(zip(ours.legs, theirs.legs))
     rises = [
         _rise(take, own, {c: cm + ball_cm for c, cm in levels.items() if _is_of(source, other, c)})
         for own, other in legs

@@ -8,7 +8,7 @@ import numpy as np
 
 from mocap_studio.maths import AXES, Array, ik, quaternions, vectors
 from mocap_studio.maths.quaternions import inverse, multiply, rotate, shortest_arc
-from mocap_studio.model import layering
+from mocap_studio.model import layering, tracks
 from mocap_studio.model.body import Body, Limb
 from mocap_studio.model.building import euler_curves
 from mocap_studio.model.contacts.points import sole_of
@@ -16,7 +16,8 @@ from mocap_studio.model.mirroring import lateral_axis
 from mocap_studio.model.pose import Pose, spread_frames, world_pose
 from mocap_studio.model.pose_matching import stance
 from mocap_studio.model.retargeting.fingers import FINGERS, fingers
-from mocap_studio.model.skeleton import ROTATIONS
+from mocap_studio.model.retargeting.twist_joints import beside_their_bones
+from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel
 from mocap_studio.model.t_pose import opens_on_a_pose
 from mocap_studio.model.take import Take
 from mocap_studio.model.tracks import ALL, Frames
@@ -36,6 +37,8 @@ class Reference:
     """(3, points)."""
     rotations: Array
     """(4, joints)."""
+    modelled: bool = True
+    """False where it was worked out from the motion, because the zero pose is no human one."""
 
 
 def to_stage(take: Take) -> Array:
@@ -56,6 +59,11 @@ def as_modelled(take: Take, top: int) -> Reference:
         c: np.zeros(1) if c.kind in ROTATIONS and c.target in zeroed else take.curves[c][:1].copy()
         for c in take.skeleton.channels
     }
+    for joint in (joint for joint in take.skeleton.branch(top)[1:] if take.skeleton[joint].translates):
+        bone = zip(TRANSLATIONS, _bone(take, joint))
+        curves |= {
+            c: np.array([size]) for kind, size in bone if (c := Channel(take.skeleton.names[joint], kind)) in curves
+        }
     return _of(replace(take, frames=1, curves=curves, keys={}, layers=(), contacts=None, sequence=None))
 
 
@@ -73,7 +81,8 @@ def reference(take: Take, body: Body) -> Reference:
         own |= {joint: _squared(stand, start.rotations[:, joint]) for joint in centre}
     for limb in body.limbs:
         own |= _limb_turns(take, limb, start, sampled, stand, modelled)
-    return turned(start, body.root, own)
+    own |= {joint: own[top] for joint, top in beside_their_bones(take, body).items()}
+    return replace(turned(start, body.root, own), modelled=modelled)
 
 
 def turned(start: Reference, root: int, own: dict[int, Array]) -> Reference:
@@ -86,7 +95,7 @@ def turned(start: Reference, root: int, own: dict[int, Array]) -> Reference:
     for point, above in enumerate((*skeleton.parents, *skeleton.point_joints[len(skeleton) :])):
         if above >= 0 and above in turns:
             points[:, point] = points[:, above] + rotate(turns[above], start.points[:, point] - start.points[:, above])
-    return Reference(start.rest, points, rotations)
+    return replace(start, points=points, rotations=rotations)
 
 
 def foot_points(take: Take, leg: Limb) -> list[int]:
@@ -99,6 +108,12 @@ def ball_point(take: Take, leg: Limb) -> int:
     """As in `contacts.points`: the toe joint, or the foot's end site, or the ankle."""
     own = [point for point, joint in enumerate(take.skeleton.point_joints) if joint == leg.end]
     return own[-1] if leg.toe is None else leg.toe
+
+
+def _bone(take: Take, joint: int) -> Array:
+    """Its offset, unless the translation curves tell of quite another: some files leave their offsets at zero."""
+    offset, usual = np.array(take.skeleton[joint].offset), np.median(tracks.translations(take, joint), axis=1)
+    return offset if take.frames > 1 and vectors.length(usual - offset) < 0.25 * vectors.length(offset) else usual
 
 
 def _of(rest: Take) -> Reference:
@@ -197,5 +212,8 @@ def _flat_foot(take: Take, leg: Limb, start: Reference, turn: Array) -> Array:
     """As it stands in the take, and pointing forwards."""
     if (heel := sole_of(take, leg).heel).any():
         turn = multiply(shortest_arc(rotate(multiply(turn, start.rotations[:, leg.end]), heel), -Y), turn)
+    foot = rotate(turn, start.points[:, foot_points(take, leg)] - start.points[:, [leg.end]])
     ahead = rotate(turn, start.points[:, ball_point(take, leg)] - start.points[:, leg.end])
+    if np.hypot(*ahead[::2]) < 0.3 * vectors.length(ahead):  # a toe joint right beneath the ankle
+        ahead = foot[:, np.hypot(*foot[::2]).argmax()]
     return multiply(_roll(ahead, Z, Y), turn) if np.hypot(*ahead[::2]) > 0.2 * vectors.length(ahead) else turn

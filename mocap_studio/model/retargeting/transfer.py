@@ -9,7 +9,7 @@ import numpy as np
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, vectors
-from mocap_studio.model import tracks
+from mocap_studio.model import layering, tracks
 from mocap_studio.model.body import Body
 from mocap_studio.model.contacts import contacts_of
 from mocap_studio.model.foot_locking import Miss
@@ -17,9 +17,11 @@ from mocap_studio.model.pose_matching import body_at
 from mocap_studio.model.reaching import moved_in_world
 from mocap_studio.model.recordings import VALUE
 from mocap_studio.model.retargeting import turning
+from mocap_studio.model.retargeting.loose_feet import with_feet_on_shins, with_loose_feet
 from mocap_studio.model.retargeting.mapping import Links, linked
 from mocap_studio.model.retargeting.planting import planted, standing_heights
 from mocap_studio.model.retargeting.reference import Reference, as_modelled, reference, staged
+from mocap_studio.model.retargeting.twist_joints import past_twist_joints, with_twist_spread
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel, Skeleton
 from mocap_studio.model.t_pose import opens_on_a_pose
 from mocap_studio.model.take import Take
@@ -61,32 +63,43 @@ def transferred(
     progress: Progress = silent,
 ) -> Transfer:
     """`retargeted`, with what there is to tell about it."""
+    whole = with_feet_on_shins(rig)
+    done = _transferred(with_feet_on_shins(source), whole, corrections, actor, scale_travel, plant_feet, progress)
+    return done if whole is rig else replace(done, take=with_loose_feet(done.take, rig))
+
+
+def _transferred(
+    source: Take,
+    rig: Take,
+    corrections: Mapping[str, str],
+    actor: str,
+    scale_travel: bool,
+    plant_feet: bool,
+    progress: Progress,
+) -> Transfer:
     links = linked(source, rig, corrections, actor)
     theirs, ours = body_at(source, links.source_root), body_at(rig, links.rig_root)
     if not links.twins:
         raise MocapError(_unmapped(source, rig, links))
     names = {rig.skeleton.names[joint]: source.skeleton.names[links.twins[joint]] for joint in sorted(links.twins)}
-    pair = (theirs, ours) if theirs and ours and ours.hips in links.twins else None
+    pair = (theirs, ours) if theirs and ours else None
     top = pair[1].hips if pair else _top(rig, links)
     rig = _movable(rig, links, top)
-    same_rig, same_shape = turning.likeness(source, rig, links, top)
     if pair:
         there, here = reference(source, pair[0]), reference(rig, pair[1])
         scale = _leg_cm(here, pair[1]) / _leg_cm(there, pair[0])
-        links = turning.past_twist_joints(links, source, *pair)
+        links = past_twist_joints(links, source, *pair)
     else:
         there, here = as_modelled(source, links.twins[top]), as_modelled(rig, top)
         scale = _size_ratio(there, here, links)
+    same_rig, same_shape = turning.likeness(there.rest, here.rest, links, top)
     progress(0.1)
     pose = staged(source)
-    if same_rig:
-        axes = here.rotations.copy()
-        axes[:, list(links.twins)] = there.rotations[:, list(links.twins.values())]
-        matched = replace(here, rotations=axes)
-    else:
-        matched = turning.aimed(here, there, links)
+    matched = turning.in_the_same_axes(here, there, links) if same_rig else turning.aimed(here, there, links)
     progress(0.25)
     take = _dressed(source, here.rest, names, turning.rotation_curves(pose.rotations, there, matched, links))
+    if same_shape:
+        take = _stretching_alike(take, source, there.rest, links, top)
     progress(0.5)
     # Humanoids are placed by the point between their thighs, since a hips joint may be anywhere near it.
     anchors = [[leg.upper for leg in body.legs] for body in pair] if pair else [[links.twins[top]], [top]]
@@ -97,20 +110,32 @@ def transferred(
         return Transfer(_placed(take, top, anchors[1], path), names, scale)
     ankle_cm, ball_cm = standing_heights(rig, pair[1], here)
     path[1] += ankle_cm - scale * standing_heights(source, pair[0], there)[0]
-    take = _placed(take, top, anchors[1], path)
+    take, misses = _placed(take, top, anchors[1], path), tuple[Miss, ...]()
     progress(0.6)
-    if not plant_feet or not take.contacts:
-        return Transfer(take, names, scale)
-    held, misses = planted(take, pair[1], source, pair[0], ball_cm, scale, stride)
-    return Transfer(without_new_channels(held, take.skeleton), names, scale, misses)
+    if plant_feet and take.contacts:
+        take, misses = planted(take, pair[1], source, pair[0], ball_cm, scale, stride)
+    progress(0.9)
+    take = with_twist_spread(take, rig, pair[1], links)
+    return Transfer(without_new_channels(take, rig.skeleton), names, scale, misses)
+
+
+def _stretching_alike(take: Take, source: Take, rest: Take, links: Links, top: int) -> Take:
+    """On a copy of the source's own rig, bones that are animated stay so. rest: that of the source."""
+    moved = {}
+    for joint in take.skeleton.branch(top)[1:]:
+        twin = links.twins[joint]
+        if take.skeleton[joint].translates and (size := vectors.length(tracks.translations(rest, twin))[0]):
+            own = vectors.length(tracks.translations(take, joint, slice(1)))[0]
+            moved[joint] = layering.local_translations(source, twin) * (own / size)
+    return tracks.with_tracks(take, moved=moved)
 
 
 def _unmapped(source: Take, rig: Take, links: Links) -> str:
     for take, root in ((rig, links.rig_root), (source, links.source_root)):
         if body_at(take, root) is None:
             return (
-                f"No joint of {rig.name} has a partner in {source.name}, and {take.name} does not look like a humanoid. "
-                "If it is one, set its roles in the Body panel, or with set-role. "
+                f"No joint of {rig.name} has a partner in {source.name}, and {take.name} does not look like a "
+                "humanoid. If it is one, set its roles in the Body panel, or with set-role. "
                 "Otherwise pair the joints, as in names=RIGJOINT=SOURCEJOINT."
             )
     return f"Every joint of {rig.name} is set to none, so there is nothing to move."

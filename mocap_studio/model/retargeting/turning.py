@@ -9,7 +9,6 @@ import numpy as np
 from mocap_studio.maths import Array, euler, quaternions, vectors
 from mocap_studio.maths.quaternions import between, inverse, multiply, rotate
 from mocap_studio.model import layering
-from mocap_studio.model.body import Body
 from mocap_studio.model.building import euler_curves
 from mocap_studio.model.retargeting.mapping import Links
 from mocap_studio.model.retargeting.reference import Reference, to_stage, turned
@@ -35,15 +34,11 @@ def aimed(ours: Reference, theirs: Reference, links: Links) -> Reference:
     return turned(ours, links.rig_root, turns)
 
 
-def past_twist_joints(links: Links, source: Take, theirs: Body, ours: Body) -> Links:
-    """A bone whose twist joints have no twins takes their twist itself, so that its elbow or knee stays a hinge."""
-    twins, used = dict(links.twins), set(links.twins.values())
-    for limb in ours.limbs:
-        for other in theirs.limbs:
-            carrier = source.skeleton.parents[other.lower]
-            if twins.get(limb.upper) == other.upper and carrier not in used:
-                twins[limb.upper] = carrier
-    return replace(links, twins=twins)
+def in_the_same_axes(ours: Reference, theirs: Reference, links: Links) -> Reference:
+    """For two of one rig: rotations are then copied as they are."""
+    axes = ours.rotations.copy()
+    axes[:, list(links.twins)] = theirs.rotations[:, list(links.twins.values())]
+    return replace(ours, rotations=axes)
 
 
 def rotation_curves(rotations: Array, theirs: Reference, ours: Reference, links: Links) -> dict[Channel, Array]:
@@ -99,7 +94,7 @@ def within_channels(joint: Joint, rotations: Array) -> tuple[dict[Channel, Array
 
 
 def likeness(source: Take, rig: Take, links: Links, top: int) -> tuple[bool, bool]:
-    """Whether both are one rig, with the same joints and axes; and whether also in the same proportions."""
+    """Of two rest poses: whether they are one rig, with the same joints and axes; and also in the same proportions."""
     pairs = [(joint, links.twins.get(joint, -1)) for joint in rig.skeleton.branch(top)]
     if any(twin < 0 for _, twin in pairs) or source.space.up != rig.space.up:
         return False, False

@@ -8,6 +8,7 @@ from typing import Literal
 from mocap_studio.model.body import bodies
 from mocap_studio.model.pose_matching import body_at
 from mocap_studio.model.retargeting import Transfer, actor_root, transferred
+from mocap_studio.model.retargeting.loose_feet import with_feet_on_shins
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Place, Result, Scope
@@ -58,7 +59,7 @@ class Retarget(Operation):
         )
         places = tuple(Place(m.joint, m.start, m.end, f"is {m.cm:.1f} cm out of reach") for m in done.unreached)
         result = Result(done.take, summary, self._warnings(take, rig, done), places)
-        return with_hand_contacts(result, take, self.actor) if self.hands else result
+        return with_hand_contacts(result, take, rig, self.actor) if self.hands else result
 
     def pair_table(self, take: Take) -> PairTable:
         return map_table(take, needed(self.onto, "onto"), parse_pairs(self.names, "names"), self.actor)
@@ -67,8 +68,8 @@ class Retarget(Operation):
         root, told = actor_root(take, self.actor), []
         if len(bodies(take)) > 1 and not self.actor:
             told.append(f"{take.name} has several actors, and this is {take.skeleton.names[root]}. Choose with actor.")
-        for one, own in ((take, root), (rig, actor_root(rig))):
-            if body_at(one, own) is None:
+        for one, actor in ((with_feet_on_shins(take), self.actor), (with_feet_on_shins(rig), "")):
+            if body_at(one, actor_root(one, actor)) is None:
                 told.append(
                     f"{one.name} does not look like a humanoid, so only names pair joints, and no foot is held."
                 )
