@@ -12,7 +12,7 @@ import numpy as np
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model import layering, tracks
-from mocap_studio.model.body import bodies
+from mocap_studio.model.body import bodies, body_of
 from mocap_studio.model.placement import floor_height
 from mocap_studio.model.pose import Pose, world_pose
 from mocap_studio.model.reaching import reach
@@ -88,10 +88,10 @@ def misfits(other: Take, like: Take) -> tuple[str, ...]:
 
 def _carried_over(other: Take, like: Take) -> Take:
     """It stands on the floor of `like`, since two rigs seldom agree on where that is."""
-    take = touching(other, retargeted(other, like)).take
+    take = touching(other, retargeted(other, like), ours=body_of(like)).take
     rise = floor_height(like, (0, like.frames - 1)) - floor_height(take, (0, take.frames - 1))
     shift = take.space.up_vector[:, None] * rise
-    return tracks.with_tracks(take, moved=reach(take, [], hips_shift=shift).moved)
+    return tracks.with_tracks(take, moved=reach(take, [], hips_shift=shift, hips=body_of(like).hips).moved)
 
 
 def _difference(other: Take, like: Take) -> str:

@@ -77,6 +77,12 @@ def test_a_sequence_retargets_a_take_once(monkeypatch):
     assert len(calls) == 1
 
 
+def test_a_sequence_says_when_it_loses_the_clip_that_gave_its_skeleton():
+    result = do(do(WALK, "add-clip take=b", b=OTHER).take, "remove-clip clip=1")
+    assert result.take.skeleton.names == OTHER.skeleton.names
+    assert result.warnings == ("The sequence now has the skeleton of b.",)
+
+
 def test_what_is_no_humanoid_is_refused_with_the_reason():
     with pytest.raises(MocapError, match=r"another skeleton.*b does not look like a humanoid"):
         do(WALK, "transition to=b", b=swaying_take())

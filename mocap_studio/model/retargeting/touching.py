@@ -82,7 +82,9 @@ def _rise(pairing: Pairing, bonds: Sequence[Bond]) -> Array:
     drop = np.zeros_like(rise)
     for bond in grounded:
         shoulder, elbow, wrist = copy.chain(pairing.arms[bond.factors.index(1)][1])
-        away, reach = wrist + bond.lack - shoulder - UP * rise, ik.easy_reach(shoulder, elbow, wrist)
+        pins = (own for own in bonds if own.fixed and own is not bond and own.factors == bond.factors)
+        goal = wrist + bond.lack + sum(pin.lack * pin.weights for pin in pins)
+        away, reach = goal - shoulder - UP * rise, ik.easy_reach(shoulder, elbow, wrist)
         deepest = np.sqrt(np.maximum(reach**2 - away[0] ** 2 - away[2] ** 2, 0))
         drop = np.maximum(drop, np.clip(-away[1] - deepest, 0, _MOST_DROP * reach) * bond.weights)
     return rise - covering(drop, _BODY_SETTLING * pairing.fps)

@@ -11,8 +11,8 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Place, Result
 
 
-def with_hand_contacts(result: Result, source: Take, actor: str) -> Result:
-    theirs, ours = body_at(source, actor_root(source, actor)), body_at(result.take, actor_root(result.take))
+def with_hand_contacts(result: Result, source: Take, rig: Take, actor: str) -> Result:
+    theirs, ours = body_at(source, actor_root(source, actor)), body_at(rig, actor_root(rig))
     if theirs is None or ours is None or not (done := touching(source, result.take, theirs, ours)).touches:
         return result
     missed = [touch.after for touch in done.touches if touch.missed]

@@ -47,7 +47,10 @@ class SequenceEdit(Operation):
         result = rendered(take, sequence, progress)
         frames = np.arange(result.frames, dtype=float)
         frames[take.frames if take.sequence is None or take.sequence.clips else 0 :] = np.nan
-        return Result(result, self.summary(sequence), self.warnings(sequence), source_frames=frames)
+        warnings = self.warnings(sequence)
+        if take.sequence and take.sequence.clips and result.skeleton.names != take.skeleton.names:
+            warnings += (f"The sequence now has the skeleton of {sequence.clips[0].take.name}.",)
+        return Result(result, self.summary(sequence), warnings, source_frames=frames)
 
 
 @dataclass(frozen=True)
