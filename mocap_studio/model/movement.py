@@ -80,7 +80,7 @@ def _layers_differ(before: Take, after: Take) -> Array:
 
 
 def _shared_points(before: Take, after: Take) -> tuple[list[int], list[int]]:
-    """The joints and end sites that both takes have: by place in the same hierarchy, else by name."""
+    """The joints and end sites that both takes have: by place in the same hierarchy, else by name, else by role."""
 
     def labels(take: Take) -> dict[tuple[str, int], int]:
         found: dict[tuple[str, int], int] = {}
@@ -94,6 +94,9 @@ def _shared_points(before: Take, after: Take) -> tuple[list[int], list[int]]:
         return list(range(len(old.point_joints))), list(range(len(old.point_joints)))
     first, second = labels(before), labels(after)
     shared = [label for label in second if label in first]
+    if not shared and (was := bodies(before)) and (now := bodies(after)):
+        roles = [role for role in now[0].roles if role in was[0].roles]
+        return [was[0].roles[role] for role in roles], [now[0].roles[role] for role in roles]
     return [first[label] for label in shared], [second[label] for label in shared]
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.base import Summary
+from mocap_studio.model.body import bodies
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take, new_id
@@ -165,6 +166,8 @@ class Document:
         new_layers = [own.name for own in take.layers if own.name not in {old.name for old in before.layers}]
         if new_layers and entry is self.current:
             self._selection = replace(self._selection, layer=new_layers[-1], channels=())
+        if entry is self.current and before.skeleton.names != take.skeleton.names:
+            self._selection = _by_role(self._selection, before, take)
         entry.revision, entry.summary = revision, Summary.of(take)
         self.notify(Change.TAKE, entry)
 
@@ -250,6 +253,16 @@ class Document:
         self.notify(Change.LIST)
         if moved:
             self.notify(Change.CURRENT, current)
+
+
+def _by_role(selection: Selection, before: Take, after: Take) -> Selection:
+    """On another skeleton, the left hand stays selected whatever it is called."""
+    if not selection.joints or not ((was := bodies(before)) and (now := bodies(after))):
+        return selection
+    old, new = before.skeleton.names, after.skeleton.names
+    heirs = {old[joint]: new[now[0].roles[role]] for role, joint in was[0].roles.items() if role in now[0].roles}
+    joints = tuple(dict.fromkeys(name if name in new else heirs.get(name, name) for name in selection.joints))
+    return selection if joints == selection.joints else replace(selection, joints=joints, channels=())
 
 
 def unique_name(name: str, taken: set[str]) -> str:

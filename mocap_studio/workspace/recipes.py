@@ -150,7 +150,7 @@ def _setting(key: str, text: str, folder: Path) -> str | float:
 
 
 def _step(number: int, text: str, folder: Path) -> Line:
-    operation, selection = resolved_step(*steps.split(text), ReadOptions(), lambda warning: None)
+    operation, selection = resolved_step(*steps.split(text), ReadOptions(), lambda warning: None, folder)
     line = Line(number, operation.name, steps.to_values(operation, selection))
     for name in _other_takes(line):
         if not (file := located(name, folder)[0]).is_file():

@@ -30,8 +30,10 @@ class FigureCanvas(QWidget):
     pointed = Signal(str)
     """A rig's joint was clicked."""
 
-    def __init__(self) -> None:
+    def __init__(self, docked: bool = False) -> None:
+        """docked: it is small, and on a page that the wheel scrolls."""
         super().__init__()
+        self._docked = docked
         self.setMouseTracking(True)
         self.figures: tuple[StickFigure, ...] = ()
         self.hovered: Spot | None = None
@@ -117,10 +119,10 @@ class FigureCanvas(QWidget):
         self._lay_out()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        zoom = min(max(self._zoom * 1.3 ** (event.angleDelta().y() / 120), 1), _MOST_ZOOM)
-        if zoom == self._zoom == 1:
-            event.ignore()  # the page scrolls
+        if self._docked and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            event.ignore()
             return
+        zoom = min(max(self._zoom * 1.3 ** (event.angleDelta().y() / 120), 1), _MOST_ZOOM)
         away = event.position() - self._half(int(event.position().x() > self.width() / 2)).center()
         pointer = np.array([away.x(), away.y()])
         self._pan, self._zoom = (pointer + (self._pan - pointer) * zoom / self._zoom) * (zoom > 1), zoom
@@ -188,7 +190,7 @@ class FigureCanvas(QWidget):
         skeleton, places = figure.skeleton, [QPointF(x, y) for x, y in self._pixels[number].T.tolist()]
         mapped = {row.name if number == RIG else row.partner for row in self._rows.values() if row.partner}
         wanting = {row.name for row in self._rows.values() if row.wanting and number == RIG}
-        grey, radius = QColor(colours.ghost), 2.5 if self.height() < 300 and self._view == "body" else 4.0
+        grey, radius = QColor(colours.ghost), 2.5 if self._docked and self._view == "body" else 4.0
         grey.setAlpha(130)
         tones = {
             joint: QColor(getattr(colours, figure.sides.get(joint, "centre")))
@@ -203,7 +205,8 @@ class FigureCanvas(QWidget):
         for joint in sorted(flat.joints, key=tones.__contains__):
             painter.setPen(QPen(QColor(colours.canvas) if joint in tones else grey, 1))
             painter.setBrush(tones.get(joint, QColor(colours.canvas)))
-            painter.drawEllipse(places[joint], radius, radius)
+            size = min(radius, radius * self._zoom / 3) if joint in flat.small else radius
+            painter.drawEllipse(places[joint], size, size)
         painter.setPen(QPen(QColor(colours.error), 2))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for joint in (joint for joint in flat.joints if skeleton.names[joint] in wanting):

@@ -1,4 +1,4 @@
-"""The figures above a table of paired joints, and their larger window."""
+"""The figures of a table of paired joints, and their larger window."""
 
 from __future__ import annotations
 
@@ -15,9 +15,11 @@ from mocap_studio.operations.pairs import PairTable
 
 DOCKED_HEIGHT = 170
 _VIEWS = {"body": ("Body", "", ""), "left": ("Left hand", "", ""), "right": ("Right hand", "", "")}
+_SHARED_KEYS = ("Return", "Space")
+"""Apply and Play work from the larger window too."""
 _HELP = (
-    "Click a joint of each figure to pair them, and right-click one to unpair it. The wheel zooms, and a drag pans. "
-    "Grey joints have no partner, and those ringed in red should have one."
+    "Click a joint of each figure to pair them, and right-click one to unpair it. Ctrl and the wheel zoom, "
+    "and a drag pans. Grey joints have no partner, and those ringed in red should have one."
 )
 
 
@@ -32,10 +34,10 @@ class FigurePair(QWidget):
     paired = Signal(str, str)
     pointed = Signal(str)
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
         self._takes: tuple[Take | None, ...] = (None, None)
-        self.canvas, self.large_canvas, self.large = FigureCanvas(), FigureCanvas(), QDialog(self)
+        self.canvas, self.large_canvas, self.large = FigureCanvas(docked=True), FigureCanvas(), QDialog(self)
         self._canvases = (self.canvas, self.large_canvas)
         self.canvas.setFixedHeight(DOCKED_HEIGHT)
         self.views = choices(self, _VIEWS, "body", lambda view: None)
@@ -46,9 +48,9 @@ class FigurePair(QWidget):
         box(QVBoxLayout(self), bar, self.canvas, spacing=2)
 
         self.large.setWindowTitle("Joint map")
-        self.large.resize(820, 540)
-        bar = box(QHBoxLayout(), *map(_button, self.views.values()), None, spacing=0)
-        page = box(QVBoxLayout(self.large), bar, self.large_canvas, label(_HELP, "muted", wrap=True), margin=6)
+        side = box(QVBoxLayout(), *map(_button, self.views.values()), None, words := label(_HELP, "muted", wrap=True))
+        words.setFixedWidth(150)
+        page = box(QHBoxLayout(self.large), side, self.large_canvas, margin=6)
         page.setStretchFactor(self.large_canvas, 1)
         for canvas in self._canvases:
             canvas.paired.connect(self.paired)
@@ -77,5 +79,15 @@ class FigurePair(QWidget):
             canvas.show_view(view)
 
     def _enlarge(self) -> None:
+        """Low in the main window, which leaves the preview in sight."""
+        if not self.large.isVisible():
+            window = self.parentWidget()
+            while window is not None and (above := window.parentWidget()) is not None:
+                window = above  # past a floating dock
+            assert window is not None
+            self.large.addActions([a for a in window.findChildren(Command) if a.shortcut().toString() in _SHARED_KEYS])
+            main = window.geometry()
+            height = max(main.height() // 2, 360)
+            self.large.setGeometry(main.left(), main.bottom() - height, max(main.width() * 2 // 3, 600), height)
         self.large.show()
         self.large.raise_()

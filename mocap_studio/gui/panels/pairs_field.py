@@ -85,11 +85,15 @@ class PairsField(Field):
         self.caption, self.table, self.menu = label(wrap=True), _Table(), QMenu(self)
         self.load_button, self.save_button = QPushButton("Load map…"), QPushButton("Save map…")
         self.save_button.setToolTip("Your choices, as a file for other takes and for batches")
-        for button, run in ((self.load_button, self._load), (self.save_button, self._save)):
+        self.reset_button = QPushButton("Reset")
+        self.reset_button.setToolTip("Drop the choices that were made or loaded here")
+        runs = {self.load_button: self._load, self.save_button: self._save, self.reset_button: self._reset}
+        for button, run in runs.items():
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.clicked.connect(run)
-        self.figures, buttons = FigurePair(), box(QHBoxLayout(), self.load_button, self.save_button)
-        box(QVBoxLayout(self), self.figures, buttons, self.caption, self.table)
+        self.figures = FigurePair(self)
+        """For the form to place, nearer its top."""
+        box(QVBoxLayout(self), box(QHBoxLayout(), *runs, spacing=3), self.caption, self.table)
         self.figures.hide()
         self.figures.paired.connect(lambda name, partner: self._pair({name: partner}))
         self.figures.pointed.connect(self._select_row)
@@ -110,16 +114,18 @@ class PairsField(Field):
 
     def refresh(self) -> None:
         self._take = take = self.session.take
+        self.reset_button.setEnabled(bool(self._pairs))
         try:
             self._described = self._describe(take) if take else _NO_TABLE
         except MocapError:
-            if self._described.figures is None:
+            if self._described.rows and self._described.figures is None:
                 return  # the report tells why
             self._described = _NO_TABLE  # its joints may be those of a rig that is no longer chosen
         self.figures.show_pairs(self._described)
         self.table.setVisible(bool(self._described.rows))
         rows = {row.name: row for row in self._described.rows}
-        self.caption.setText(self._described.caption)
+        misfit = "If the choices are for other joints, Reset drops them." * bool(self._pairs)
+        self.caption.setText(self._described.caption or misfit)
         self.save_button.setEnabled(bool(self._described.portable))
         self.table.setHorizontalHeaderLabels(self._described.headings)
         with QSignalBlocker(self.table):
@@ -173,6 +179,10 @@ class PairsField(Field):
 
     def _pair(self, pairs: dict[str, str], _checked: bool = False) -> None:
         self._pairs |= pairs
+        self.changed.emit()
+
+    def _reset(self) -> None:
+        self._pairs = {}
         self.changed.emit()
 
     def _select_in_take(self) -> None:

@@ -66,6 +66,8 @@ class ParameterForm(QWidget):
         for field in self.fields.values():
             if isinstance(field, PairsField):
                 self._rows.addRow(field)
+                if any(isinstance(other, TakeField) for other in self.fields.values()):
+                    self._rows.insertRow(1, field.figures)
             else:
                 self._rows.addRow(row_title("" if isinstance(field, Switch) else field.parameter.title), field)
             field.changed.connect(self._changed)

@@ -1,17 +1,16 @@
-"""A skeleton in its T-pose, laid flat for picking joints: the whole body from the front, or one hand from above."""
+"""A skeleton in its reference pose, laid flat for picking joints: the body from the front, or a hand from above."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mocap_studio.maths import AXES, Array, vectors
 from mocap_studio.model.body import bodies
-from mocap_studio.model.pose import pose_at
+from mocap_studio.model.retargeting.reference import as_modelled, reference
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.take import Take
-from mocap_studio.operations.keys.new_take import in_pose
 
 _APART = 8.0
 """Pixels between joints that lie on each other."""
@@ -26,6 +25,8 @@ class Flat:
     """Those joints, and then their end sites."""
     places: Array
     """(2, all points), with Y down, so that `points` fit a box about the origin whose longer side is 1."""
+    small: frozenset[int] = frozenset()
+    """Fingers, in a view of the whole body."""
 
     @classmethod
     def of(cls, skeleton: Skeleton, joints: list[int], places: Array) -> Flat:
@@ -41,9 +42,12 @@ class StickFigure:
         self.skeleton = skeleton = take.skeleton
         root = max(skeleton.roots, key=lambda root: sum(skeleton.names[j] in paired for j in skeleton.branch(root)))
         body = next((body for body in bodies(take) if body.root == root), None)
-        places = take.space.to_stage(pose_at(in_pose(take, "t" if body else "rest"), 0).points)[..., 0]
+        places = (reference(take, body) if body else as_modelled(take, root)).points
+        if body is None and np.ptp(places[2]) > 1.5 * np.ptp(places[0]):
+            places = places[::-1]  # an animal shows more from the side
         self.sides = {joint: limb.side for joint, limb in body.members.items()} if body else {}
-        self.views = {"body": Flat.of(skeleton, skeleton.branch(root), places[:2])}
+        fingers = frozenset(joint for arm in (body.arms if body else ()) for joint in arm.digits)
+        self.views = {"body": replace(Flat.of(skeleton, skeleton.branch(root), places[:2]), small=fingers)}
         for arm in body.arms if body else ():
             hand = skeleton.branch(arm.end)
             self.views[arm.side] = Flat.of(skeleton, hand, self._hand_axes(places, hand, arm.lower) @ places)
@@ -55,13 +59,13 @@ class StickFigure:
         flat = own - np.outer(along, along @ own)
         across = np.linalg.svd(flat, full_matrices=False)[0][:, 0] if np.abs(flat).max() > 1e-3 else AXES[2]
         thumb_way = across if across @ (AXES[2] + 0.5 * AXES[1]) > 0 else -across
-        return np.array([thumb_way * (-1 if self.sides.get(hand[0]) == "left" else 1), along])
+        return np.array([thumb_way * (1 if self.sides.get(hand[0]) == "left" else -1), along])
 
     def spread(self, flat: Flat, pixels: Array) -> Array:
         """A joint that hides an earlier one steps towards what hangs from it, so that each can be clicked."""
         pixels = pixels.copy()
         for count, joint in enumerate(flat.joints[1:], 1):
-            for step in range(4):
+            for step in range(0 if joint in flat.small else 4):
                 if vectors.length(pixels[:, flat.joints[:count]] - pixels[:, [joint]]).min() > 1:
                     break
                 way = pixels[:, self.skeleton.branch(joint)].mean(axis=1) - pixels[:, joint]

@@ -32,7 +32,7 @@ def is_keyed_from_nothing(take: Take) -> bool:
     return bool(take.layers and take.keys) and all(len(take.keys.get(c, ())) == 1 for c in take.skeleton.channels)
 
 
-def in_pose(take: Take, pose: Literal["t", "rest", "current"], frame: int = 0) -> Take:
+def _in_pose(take: Take, pose: Literal["t", "rest", "current"], frame: int = 0) -> Take:
     """A short take without layers, whose first frame is that pose."""
     still = flattened(retimed(take, np.array([frame])))
     return still if pose == "current" else AddTPose(pose).apply(still, Selection(), silent).take
@@ -101,5 +101,5 @@ class NewTake(Operation):
         if frame >= rig.frames:
             raise MocapError(f"at={frame} lies outside {rig.name}, whose frames are 0 to {rig.frames - 1}.")
         if self.pose == "t" and not bodies(rig):
-            return in_pose(rig, "rest"), (f"{rig.name} has no human body, so it stands in its rest pose.",)
-        return in_pose(rig, self.pose, frame), ()
+            return _in_pose(rig, "rest"), (f"{rig.name} has no human body, so it stands in its rest pose.",)
+        return _in_pose(rig, self.pose, frame), ()

@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog
+
+import mocap_studio
+from mocap_studio.cli import main
+from mocap_studio.gui.panels.figure_canvas import RIG, SOURCE, Spot
+from mocap_studio.model.pose import world_pose
+from mocap_studio.workspace.demo import clean_walk
+from mocap_studio.workspace.entry import Entry
+from tests.builders import do
+
+
+def staged(take):
+    return take.space.to_stage(world_pose(take).positions)
+
+
+@pytest.fixture
+def field(user, tmp_path, monkeypatch):
+    """The map of a retarget onto a file whose joints have other names, in metres with Z up."""
+    walk = clean_walk(seconds=1)
+    rig = do(do(walk, "rename-joints find=* to=Hero_*").take, "convert-space units=m up=z").take
+    mocap_studio.save(rig, tmp_path / "hero.fbx")
+    user.session.document.add([Entry.holding(walk), Entry.holding(clean_walk(seconds=0.8))])
+    user.settle()
+    user.session.select_joints(["LeftHand"])
+    user.command("Retarget")
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "hero.fbx"), ""))
+    user.click(user.window.operation.form.fields["onto"].open_button)
+    return user.window.operation.form.fields["names"]
+
+
+def on(canvas, figure, name):
+    return canvas.place_of(Spot(figure, name)).toPoint()
+
+
+def test_a_map_is_corrected_on_the_figures_applied_undone_and_reused_in_a_batch(user, field, tmp_path, monkeypatch):
+    walk, automatic = user.take, user.session.shown
+    assert user.session.ghost is walk and automatic.skeleton.names[0] == "Hero_Hips"
+    assert np.abs(staged(automatic) - staged(walk)).max() < 2
+
+    field.figures.enlarge.trigger()
+    canvas = field.figures.large_canvas
+    user.settle()
+    QTest.mouseClick(canvas, Qt.MouseButton.RightButton, pos=on(canvas, RIG, "Hero_LeftForeArm"))
+    user.settle()
+    assert "1 main joint has no partner" in field.caption.text()
+    assert np.abs(staged(user.session.shown) - staged(automatic)).max() > 2
+    assert user.window.operation.report.where.text().startswith("at Hero_LeftHand")
+    user.click(canvas, on(canvas, RIG, "Hero_LeftForeArm"))
+    user.click(canvas, on(canvas, SOURCE, "LeftArm"))
+    assert field.value() == ("Hero_LeftForeArm=LeftArm",)
+    QTest.mouseMove(canvas, on(canvas, SOURCE, "LeftArm") + QPoint(1, 0))
+    user.qtbot.waitUntil(lambda: canvas.hint == "LeftArm → Hero_LeftArm, Hero_LeftForeArm")
+
+    corrected = staged(user.session.shown)
+    field.save_to(tmp_path / "hero.toml")
+    user.click(field.reset_button)
+    np.testing.assert_allclose(staged(user.session.shown), staged(automatic))
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "hero.toml"), ""))
+    user.click(field.load_button)
+    field.figures.large.activateWindow()
+    user.qtbot.waitUntil(field.figures.large.isActiveWindow)
+    user.press("Return")
+    user.window.activateWindow()
+    user.qtbot.waitUntil(user.window.isActiveWindow)
+    np.testing.assert_allclose(staged(user.take), corrected)
+    assert user.session.selection.joints == ("Hero_LeftHand",) and user.window.curves.plot.view.lanes()
+    user.press("Ctrl+Z")
+    assert user.take.skeleton == walk.skeleton and user.session.selection.joints == ("LeftHand",)
+
+    mocap_studio.save(walk, tmp_path / "walk.bvh")
+    (tmp_path / "hero.recipe").write_text("format: fbx\nretarget onto=hero.fbx names=hero.toml\n")
+    main(["batch", *(str(tmp_path / name) for name in ("hero.recipe", "walk.bvh")), "-o", str(tmp_path / "out")])
+    np.testing.assert_allclose(staged(mocap_studio.load(tmp_path / "out" / "walk.fbx")), corrected, atol=0.05)
+
+
+def test_all_selected_takes_are_retargeted_at_once(user, field):
+    walks = user.session.document.entries[:2]
+    user.session.choose(walks)
+    user.press("Return")
+    assert [entry.take.skeleton.names[0] for entry in walks] == ["Hero_Hips"] * 2
+
+
+def test_corrections_for_another_rig_can_be_dropped(user, field):
+    user.window.operation.form.set_values({"names": ("Tail=Hips",)})
+    user.settle()
+    assert "Reset" in field.caption.text() and not field.figures.isVisible()
+    user.click(field.reset_button)
+    assert field.figures.isVisible() and user.session.ghost is user.take
