@@ -44,7 +44,7 @@ def displacement(constraints: Sequence[Constraint], settling: float) -> Array:
     held = np.zeros((count, frames), bool)
     for factors, values, weights, rank in constraints:
         trust = weights / (1 - weights + 1 / (_FIRMEST * rank)) / np.dot(factors, factors)
-        for curve in np.flatnonzero(factors):
+        for curve in np.flatnonzero(factors).tolist():
             held[curve] |= weights > 0
             pulls[:, curve] += (factors[curve] * trust * values).T
             for other in range(curve, count):
