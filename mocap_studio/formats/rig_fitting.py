@@ -26,6 +26,9 @@ Inheritance = Literal["by component", "as matrix", "without parent"]
 _BONE_SLACK = 0.01
 """As a share of the skeleton's size: a bone that differs by more belongs to another skeleton."""
 _FRAMES_COMPARED, _NAMED = 24, 4
+_UP_CHANGES = tuple(quaternions.exp(np.array([[turn * np.pi / 2], [0], [0]])) for turn in (0, 1, -1))
+"""None, and from Y to Z and back."""
+_Turns = dict[int, Array]
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,16 @@ class RigNode:
     """Its rotation (4, 1) while its curves are zero."""
     is_bone: bool
     inheritance: Inheritance = "as matrix"
+
+
+@dataclass(frozen=True)
+class _Bone:
+    """The way to a node from the driven one above it, in the axes of that one."""
+
+    above: int
+    in_take: Array
+    """At rest, and on some frames."""
+    in_file: Array
 
 
 @dataclass(frozen=True)
@@ -139,7 +152,7 @@ class Fit:
         if idle:
             warn(f"{self.take.name} has no motion for {listed(idle)}, which keep the file's pose.")
 
-    def _fitting_axes(self) -> dict[int, Array]:
+    def _fitting_axes(self) -> _Turns:
         """For each node, the turn from its joint's axes to its own: of the likely ones, those that fit the bones."""
         skeleton, count = self.take.skeleton, min(self.take.frames, _FRAMES_COMPARED)
         rest = world_pose(_at_rest(self.take))
@@ -147,23 +160,13 @@ class Fit:
         poses = Pose(*(np.concatenate(pair, axis=2) for pair in zip(_parts(rest), _parts(played))))
         stated, zeroed = (_rest_worlds(self.nodes, zero) for zero in (False, True))
         bones = dict(self._bones(poses, stated))
-        quarter_turns = (quaternions.exp(np.array([[turn * np.pi / 2], [0], [0]])) for turn in (0, 1, -1))
-        same, *other_up = (dict.fromkeys(self.joints, turn) for turn in quarter_turns)
+        slack = _BONE_SLACK * float(np.ptp(poses.positions, axis=1).max())
+        same, *other_up = (dict.fromkeys(self.joints, turn) for turn in _UP_CHANGES)
         by_rest_pose = [
             {n: quaternions.between(rest.rotations[:, joint], worlds[n].rotation) for n, joint in self.joints.items()}
             for worlds in (stated, zeroed)
         ]
-
-        def misfits(turns: dict[int, Array]) -> dict[int, float]:
-            return {
-                node: 0.0
-                if turns is same and self._has_own_offset(node)
-                else float(vectors.length(ours - quaternions.rotate(turns[above], theirs)).min())
-                for node, (above, ours, theirs) in bones.items()
-            }
-
-        slack = _BONE_SLACK * float(np.ptp(poses.positions, axis=1).max())
-        tried = [(turns, misfits(turns)) for turns in (same, *by_rest_pose, *other_up)]
+        tried = [self._tried(turns, bones, slack) for turns in (same, *by_rest_pose, *other_up)]
         least = min(sum(errors.values()) for _, errors in tried)
         turns, errors = next(pair for pair in tried if sum(pair[1].values()) <= least + slack / 10)
         rigid = {node: error for node, error in errors.items() if not self._travels(self.joints[node], slack)}
@@ -172,8 +175,20 @@ class Fit:
             raise self._refusal(f"its bones have other lengths or directions, by {size:.1f} cm at {name}")
         return turns
 
-    def _bones(self, poses: Pose, stated: Sequence[_World]) -> Iterator[tuple[int, tuple[int, Array, Array]]]:
-        """Each node, the driven one above it, and the way from there in the take and in the file."""
+    def _tried(self, turns: _Turns, bones: dict[int, _Bone], slack: float) -> tuple[_Turns, dict[int, float]]:
+        """With how far each bone then is off. Exporters stand the group above a rig upright, and leave its bones."""
+        for group in {bone.above for bone in bones.values() if not self.nodes[bone.above].is_bone}:
+            choices, held = (turns[group], *_UP_CHANGES), [n for n, bone in bones.items() if bone.above == group]
+            costs = np.array([sum(self._misfit(node, bones[node], turn) for node in held) for turn in choices])
+            turns = turns | {group: choices[np.argmax(costs <= costs.min() + slack)]}
+        return turns, {node: self._misfit(node, bone, turns[bone.above]) for node, bone in bones.items()}
+
+    def _misfit(self, node: int, bone: _Bone, turn: Array) -> float:
+        if turn is _UP_CHANGES[0] and self._has_own_offset(node):
+            return 0.0
+        return float(vectors.length(bone.in_take - quaternions.rotate(turn, bone.in_file)).min())
+
+    def _bones(self, poses: Pose, stated: Sequence[_World]) -> Iterator[tuple[int, _Bone]]:
         skeleton = self.take.skeleton
         for node, joint in self.joints.items():
             above = self.nodes[node].parent
@@ -184,10 +199,8 @@ class Fit:
             if (upper := self.joints[above]) not in skeleton.lineage(joint):
                 raise self._refusal(f"the file has {self.nodes[node].name} below {self.nodes[above].name}")
             ours = _seen_from(poses.rotations[:, upper], poses.positions[:, joint] - poses.positions[:, upper])
-            yield (
-                node,
-                (above, ours, _seen_from(stated[above].rotation, stated[node].position - stated[above].position)),
-            )
+            theirs = _seen_from(stated[above].rotation, stated[node].position - stated[above].position)
+            yield node, _Bone(above, ours, theirs)
 
     def _has_own_offset(self, node: int) -> bool:
         joint, stated = self.take.skeleton[self.joints[node]], self.nodes[node].rest.translation[:, 0]

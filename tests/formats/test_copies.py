@@ -169,3 +169,20 @@ def test_files_that_cannot_be_copied_are_refused(tmp_path):
             ms.save(take, tmp_path / "out.fbx", into=into)
     with pytest.raises(ms.MocapError, match="must be one too"):
         ms.save(take, tmp_path / "out.bvh", into=good)
+
+
+def test_a_group_that_an_exporter_has_turned_stays_as_the_file_has_it(tmp_path):
+    client = client_fbx(tmp_path / "hero.fbx", pivots=False)
+    take, quarter = performed(ms.load(client)), quaternions.exp(np.array([np.pi / 2, 0, 0]))
+    group, top, *others = take.skeleton.joints
+    back = quaternions.inverse(quarter)
+    group = replace(group, post_rotation=tuple(quaternions.multiply(np.array(group.post_rotation), quarter)))
+    top = replace(
+        top,
+        offset=tuple(quaternions.rotate(back, np.array(top.offset))),
+        pre_rotation=tuple(quaternions.multiply(back, np.array(top.pre_rotation))),
+    )
+    moves = [Channel(top.name, kind) for kind in ("tx", "ty", "tz")]
+    path = quaternions.rotate(back[:, None], np.array([take.curves[channel] for channel in moves]))
+    turned = replace(take, skeleton=Skeleton((group, top, *others))).with_curves(dict(zip(moves, path)))
+    assert_same_pose(ms.load(copy_of(client, turned)), take)
