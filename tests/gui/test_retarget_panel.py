@@ -36,7 +36,7 @@ def on(canvas, figure, name):
     return canvas.place_of(Spot(figure, name)).toPoint()
 
 
-def test_a_map_is_corrected_on_the_figures_applied_undone_and_reused_in_a_batch(user, field, tmp_path, monkeypatch):
+def test_a_map_is_corrected_on_the_figures_applied_undone_and_reused_in_a_recipe(user, field, tmp_path, monkeypatch):
     walk, automatic = user.take, user.session.shown
     assert user.session.ghost is walk and automatic.skeleton.names[0] == "Hero_Hips"
     assert np.abs(staged(automatic) - staged(walk)).max() < 2
@@ -72,9 +72,9 @@ def test_a_map_is_corrected_on_the_figures_applied_undone_and_reused_in_a_batch(
     assert user.take.skeleton == walk.skeleton and user.session.selection.joints == ("LeftHand",)
 
     mocap_studio.save(walk, tmp_path / "walk.bvh")
-    (tmp_path / "hero.recipe").write_text("format: fbx\nretarget onto=hero.fbx names=hero.toml\n")
-    main(["batch", *(str(tmp_path / name) for name in ("hero.recipe", "walk.bvh")), "-o", str(tmp_path / "out")])
-    np.testing.assert_allclose(staged(mocap_studio.load(tmp_path / "out" / "walk.fbx")), corrected, atol=0.05)
+    (tmp_path / "hero.recipe").write_text("retarget onto=hero.fbx names=hero.toml\n")
+    main(["apply", f"{tmp_path}/walk.bvh", "--recipe", f"{tmp_path}/hero.recipe", "-o", f"{tmp_path}/walk.fbx"])
+    np.testing.assert_allclose(staged(mocap_studio.load(tmp_path / "walk.fbx")), corrected, atol=0.05)
 
 
 def test_all_selected_takes_are_retargeted_at_once(user, field):
