@@ -7,7 +7,7 @@ import numpy as np
 from mocap_studio.maths import Array, filters
 
 EDGES_HZ = (8, 4, 2, 1, 0.5)
-_SLOW_HZ = 1.0
+_SLOW_HZ = 3.0
 
 
 def split(signal: Array, fps: float, edges: Sequence[float] = EDGES_HZ) -> Array:

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.maths import Array, filters, quaternions, vectors
 from mocap_studio.maths.spans import runs
 from mocap_studio.model import bending, reaching
 from mocap_studio.model.body import Body, bodies, body_of
@@ -16,6 +16,7 @@ from mocap_studio.model.foot_locking.solving import written
 from mocap_studio.model.movement import centimetres
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection
+from mocap_studio.model.t_pose import opens_on_a_pose
 from mocap_studio.model.take import Take
 from mocap_studio.model.travel import hips_joints
 from mocap_studio.model.twisting import bind_pose
@@ -25,6 +26,8 @@ from mocap_studio.progress import Progress, counted
 
 _LAYER = "Spine"
 _IN_PLACE_CM, _WORTH_A_LOOK_CM = 0.005, 0.5
+_HIPS_HZ = 10.0
+"""The hips follow nothing faster, or the noise of the spine's joints would shake them."""
 
 
 @dataclass(frozen=True)
@@ -148,6 +151,8 @@ def _with_hips_moved(take: Take, body: Body, chain: list[int], wanted: Array, we
     """As far as the legs allow; and by how much."""
     if _moves_a_leg(take, body, chain[0]):
         raise MocapError("The hips cannot give way for a chain that moves a leg. Hold its end by aim.")
+    first = int(opens_on_a_pose(take))
+    wanted = np.c_[wanted[:, :first], filters.butterworth(wanted[:, first:], take.fps, _HIPS_HZ)] * (weights > 0)
     shift = reaching.shift_within_reach(take, body.hips, body.legs, slice(None), wanted)
     reached = reaching.reach(take, [reaching.Goal(leg) for leg in body.legs], hips_shift=shift, hips=body.hips)
     return written(take, reached, weights, None, _LAYER), shift

@@ -11,6 +11,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, bands, quaternions, vectors
 from mocap_studio.model import tracks
 from mocap_studio.model.body import bodies
+from mocap_studio.model.courses import hips_path
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.t_pose import opens_on_a_pose
@@ -22,15 +23,19 @@ from mocap_studio.operations.styling.restraint import bent_forwards, with_feet_k
 from mocap_studio.progress import Progress, counted, part
 
 _BANDS = ("above 8 Hz", "4–8 Hz", "2–4 Hz", "1–2 Hz", "0.5–1 Hz", "below 0.5 Hz")
+_OUT_OF_REACH_CM = 30.0
 _SPINNING = np.cos(np.radians(150) / 2)
 """A joint that gets further from its mean rotation has no mean pose to swing about."""
 
 
-def _gain(band: int, word: str, help: str) -> Any:
-    label = f"{word} {_BANDS[band].replace('above', '>').replace('below', '<')}"
-    return parameter(
-        1.0, f"The gain {'at ' * (0 < band < 5)}{_BANDS[band]}: {help}", low=0, high=5, slider=(0, 2), label=label
-    )
+def _gain(band: int, help: str) -> Any:
+    label = _BANDS[band].replace("above", ">").replace("below", "<")
+    return parameter(1.0, f"The gain of the band {_BANDS[band]}: {help}", low=0, high=5, slider=(0, 2), label=label)
+
+
+def _strayed(take: Take, edited: Take) -> float:
+    """Centimetres between the two paths, at most."""
+    return float(vectors.length(hips_path(edited) - hips_path(take)).max()) * take.space.cm_per_unit
 
 
 @dataclass(frozen=True)
@@ -47,12 +52,12 @@ class Equalize(Operation):
     scope = Scope.JOINTS | Scope.RANGE | Scope.FEATHER
     remembered = False
 
-    tremor: float = _gain(0, "Tremor", "shiver and noise.")
-    snap: float = _gain(1, "Snap", "impacts and sharp stops.")
-    gesture: float = _gain(2, "Gesture", "quick gestures and bounce.")
-    stride: float = _gain(3, "Stride", "the swing of a run or a brisk walk.")
-    sway: float = _gain(4, "Sway", "the swing of a slow walk, and shifts of weight.")
-    posture: float = _gain(5, "Posture", "slow changes of pose, about the mean pose.")
+    tremor: float = _gain(0, "shiver and noise.")
+    snap: float = _gain(1, "impacts and sharp stops.")
+    gesture: float = _gain(2, "quick gestures and bounce.")
+    stride: float = _gain(3, "the swing of a run or a brisk walk.")
+    sway: float = _gain(4, "the swing of a slow walk, and shifts of weight.")
+    posture: float = _gain(5, "slow changes of pose, about the mean pose.")
     high_pass: float = parameter(
         0.0,
         "Drift slower than this is removed, and the mean pose kept. 0 is off.",
@@ -82,6 +87,9 @@ class Equalize(Operation):
             return Result(take, "The selected joints do not move in those bands, so nothing changed.")
         changed = {take.skeleton.index(c.target) for c, new in edited.curves.items() if new is not take.curves.get(c)}
         missed: tuple[Place, ...] = ()
+        if self.lock_feet and self.travel and _strayed(take, edited) > _OUT_OF_REACH_CM:
+            warning = "The path changed too much for the feet to stay where they were. Use Lock feet if they slide."
+            return Result(edited, self._summary(len(changed)), (warning,))
         if self.lock_feet:
             edited, missed = with_feet_kept(take, edited, changed, weights > 0, lower_hips=self.travel)
         return Result(edited, self._summary(len(changed)), places=missed)

@@ -101,8 +101,8 @@ def mixed(ours: Gait, theirs: Gait, start: float, weight: float, most: int | Non
     period = round(max(ours.period + weight * (theirs.period - ours.period), least))
     count, takes = min(most or period, period // 2), (ours.lap.in_place, theirs.lap.in_place)
 
-    def mix(first: Array, second: Array, share: float = weight) -> Array:
-        both = harmonics.of_cycle(first, count), harmonics.of_cycle(second, count, start)
+    def mix(cycles: list[Array], share: float = weight) -> Array:
+        both = harmonics.of_cycle(cycles[0], count), harmonics.of_cycle(cycles[1], count, start)
         return harmonics.played(harmonics.mixed(*both, share), period)
 
     hinges = {limb.lower: limb for body in bodies(takes[0]) for limb in body.limbs}
@@ -110,12 +110,12 @@ def mixed(ours: Gait, theirs: Gait, start: float, weight: float, most: int | Non
     for joint, (own, other) in enumerate(zip(*(take.skeleton.joints for take in takes))):
         if own.rotates or other.rotates:
             mean, swings = _swings(takes, joint)
-            turned[joint] = quaternions.multiply(mean, quaternions.exp(mix(*swings)))
+            turned[joint] = quaternions.multiply(mean, quaternions.exp(mix(swings)))
             if joint in hinges and weight != nearest:
-                plain = quaternions.multiply(mean, quaternions.exp(mix(swings[0], swings[1], nearest)))
+                plain = quaternions.multiply(mean, quaternions.exp(mix(swings, nearest)))
                 turned[joint] = bent_forwards(takes[0], hinges[joint], plain, turned[joint])
         if own.translates or other.translates:
-            moved[joint] = mix(*(tracks.translations(take, joint) for take in takes))
+            moved[joint] = mix([tracks.translations(take, joint) for take in takes])
     timed = retimed(takes[0], np.minimum(np.arange(period) * ours.period / period, ours.period - 1))
     take = replace(tracks.with_tracks(timed, turned, moved), contacts=_contacts(ours, theirs, start, weight, period))
     stride = _stride(take, ours, theirs, weight)
