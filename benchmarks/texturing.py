@@ -23,6 +23,7 @@ from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.texturing.signals import mean_turn
+from mocap_studio.operations.other_take import OtherTake
 from mocap_studio.operations.running import attempt
 from mocap_studio.operations.steps import parse
 from mocap_studio.operations.styling.synthesize import Synthesize
@@ -99,11 +100,11 @@ def walk(path: Path) -> Take:
 
 
 def _measure(truth: Take, sources: Sequence[Take]) -> str:
-    sketch, given = sketched(truth), {"source": tuple(sources)}
-    ours, mean = arm_errors(attempt(Synthesize(**given), sketch, Selection()).take, truth)  # type: ignore[arg-type]
+    sketch, given = sketched(truth), tuple(map(OtherTake.of, sources))
+    ours, mean = arm_errors(attempt(Synthesize(given), sketch, Selection()).take, truth)
     cells = [f"{ours:.1f} / {mean:.1f} cm = {mean / ours:.1f}x", f"{upper_energy(sketch, truth):.0%}"]
     for contacts in (False, True):
-        textured = attempt(Texture(**given, contacts=contacts), sketch, Selection()).take  # type: ignore[arg-type]
+        textured = attempt(Texture(given, contacts=contacts), sketch, Selection()).take
         cells.append(f"{upper_energy(textured, truth):.0%}, own band {own_band_change(textured, sketch):.1%}")
     return " | ".join([truth.name, ", ".join(source.name for source in sources), *cells])
 
@@ -134,7 +135,7 @@ if __name__ == "__main__":
     for truth in (take for group in groups for take in group):
         print(_repair(truth))
     minute = long_take(7200)
-    for operation in (Synthesize(source=(minute,)), Texture(source=(minute,))):  # type: ignore[arg-type]
+    for operation in (Synthesize((OtherTake.of(minute),)), Texture((OtherTake.of(minute),))):
         sketch, began = sketched(minute), time.process_time()
         attempt(operation, sketch, Selection())
         print(f"{operation.name}, a minute of 60 joints from a minute: {time.process_time() - began:.2f} s")

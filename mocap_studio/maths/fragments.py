@@ -96,7 +96,7 @@ def cuts(lead: Array, span: Span, fps: float) -> Array:
     for frame in np.flatnonzero(np.diff(rising)) + first + 1:
         swings = len(kept) == 1 or abs(lead[frame] - lead[kept[-1]]) >= _LEAST_DEGREES
         if swings and min(frame - kept[-1], last - frame) >= shortest:
-            kept.append(frame)
+            kept.append(int(frame))
     pieces = (np.linspace(a, b, max(1, int((b - a) / fps / _HOLD_SECONDS)) + 1) for a, b in pairwise([*kept, last]))
     return np.unique(np.concatenate(list(pieces)).round().astype(int))
 

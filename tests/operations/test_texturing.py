@@ -9,9 +9,11 @@ import pytest
 from benchmarks.texturing import GROUPS, arm_errors, distance_cm, own_band_change, sketched, upper_energy, walk
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import vectors
+from mocap_studio.maths.hermite import Keys
 from mocap_studio.model.contacts import contact_points, contacts_of
 from mocap_studio.model.layering import flattened
 from mocap_studio.model.pose import world_pose
+from mocap_studio.model.skeleton import Channel
 from mocap_studio.workspace.demo import clean_walk
 from tests.builders import CORPUS, do, needs_corpus
 
@@ -69,7 +71,7 @@ def test_fewer_bands_and_less_strength_change_less():
 def test_a_capture_as_its_own_sketch_is_one_stretch_and_comes_back():
     for text in ("texture", f"synthesize joints={ARM}"):
         result = filled(text, SOURCE)
-        assert [str(place) for place in result.places] == ["Frames 0–959: walk frames 0–959"]
+        assert [str(place) for place in result.places] == ["Frames 0–959: walk 0–959"]
         np.testing.assert_allclose(points(result.take), points(SOURCE), atol=1e-4)
 
 
@@ -98,6 +100,23 @@ def test_each_path_is_another_and_still_good_and_the_last_says_so():
     assert all(ours < mean / 2 for ours, mean in (arm_errors(result.take, TRUTH) for result in results))
     only = filled("synthesize path=3 matches=1")
     assert "Path 1 is the last" in only.warnings[0] and not only.alternatives
+
+
+def test_a_new_take_keyed_on_two_joints_gets_the_rest_but_for_what_was_posed():
+    take = do(SOURCE, "new-take length=2").pieces[0]
+    take = do(take, "turn-joint joints=Head y=30 at=0 layer=Animation").take
+    layer, times = take.layer("Animation"), np.arange(0, 241, 60)
+    swings = {
+        Channel(f"{side}UpLeg", "rx"): Keys.of(times, sign * np.array([-25, 15, -25, 15, -25]) - 10 * (sign < 0))
+        for side, sign in (("Left", 1), ("Right", -1))
+    }
+    result = filled("synthesize", take.with_layer(replace(layer, curves={**layer.curves, **swings})))
+    invented = result.take.layer("Synthesis").joints
+    assert {"LeftLeg", "RightArm"} <= invented and invented.isdisjoint({"Head", "LeftUpLeg", "Hips"})
+    left_knee, left_hand, right_hand = (
+        points(result.take)[2, take.skeleton.index(name)] for name in ("LeftLeg", "LeftHand", "RightHand")
+    )
+    assert np.corrcoef(left_knee, right_hand)[0, 1] > 0.7 and np.corrcoef(left_knee, left_hand)[0, 1] < -0.7
 
 
 def test_single_angles_can_be_matched():

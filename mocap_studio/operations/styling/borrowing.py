@@ -132,7 +132,7 @@ class Borrowing(Operation):
         for run in found.path.runs:
             (name, first), (_, last) = (library.origin(frame) for frame in run.source_cuts[[0, -1]])
             start, end = (int(frame) + sketch.first for frame in run.cuts[[0, -1]])
-            places.append(Place("", start, end, f"{name} frames {first}–{last}"))
+            places.append(Place("", start, end, f"{name} {first}–{last}"))
         summary = (
             f"{did} on the layer {layer}. Path {found.number} has {len(places)} stretch{'es' * (len(places) > 1)}, "
             f"matched at {BANDS[found.band].replace('-', '–')} Hz by {listed(found.angles)}."

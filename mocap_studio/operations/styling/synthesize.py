@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import Array
+from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.fragment_paths import Path, joined, lead_from
 from mocap_studio.maths.fragments import local_mean
+from mocap_studio.model import layering, tracks
 from mocap_studio.model.body import bodies
 from mocap_studio.model.foot_locking import Miss
 from mocap_studio.model.selection import Selection
@@ -27,6 +28,7 @@ from mocap_studio.operations.styling.borrowing import Borrowing, counted_joints,
 from mocap_studio.progress import Progress, part
 
 _LOCK_FEATHER_SECONDS, _POSTURE_SECONDS = 0.25, 0.7
+_LEAST_POSE = np.radians(0.01)
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ def _wanted(take: Take, sketch: Signals, library: Library, selection: Selection)
     carrying = above_hips(sketch.take)
     joints = [joint for joint in selection.joint_indices(take) if joint not in carrying]
     if not selection.joints:
-        posed = {take.skeleton.index(name) for layer in take.playing for name in layer.joints}
+        posed = {joint for joint in joints if _is_posed(take, joint)}
         joints = [
             joint
             for joint in sorted(set(joints) - posed - set(hips_joints(sketch.take)))
@@ -117,6 +119,12 @@ def _wanted(take: Take, sketch: Signals, library: Library, selection: Selection)
     if not joints:
         raise MocapError(f"{take.name} has no unkeyed joint that the source moves. Select the joints to synthesize.")
     return joints
+
+
+def _is_posed(take: Take, joint: int) -> bool:
+    """Whether layers turn it. Keys alone do not tell, as a new take has one on every curve."""
+    played, captured = (read(take, joint, slice(1)) for read in (layering.local_rotations, tracks.rotations))
+    return bool(quaternions.angle(played, captured)[0] > _LEAST_POSE)
 
 
 def _with_feet_planted(

@@ -37,8 +37,8 @@ class Texture(Borrowing):
 
     bands: int | None = parameter(
         None,
-        "How many bands are replaced: 1 is all above 8 Hz, 2 above 4, 3 above 2, 4 above 1 and 5 above 0.5. Auto stays "
-        "clear of the matching band.",
+        "How many bands are replaced: 1 is all above 8 Hz, 2 above 4, 3 above 2, 4 above 1 and 5 above 0.5. Auto is 3, "
+        "or fewer to stay above the matching band.",
         low=1,
         high=len(bands.EDGES_HZ),
         label="Bands replaced",
@@ -63,7 +63,7 @@ class Texture(Borrowing):
         demands = Demands(library.read(lambda signals: signals.poses(centres)))
         found = self._found(sketch, library, span, demands, (), self.contacts, part(progress, 0.1, 0.6))
 
-        count = self.bands or max(min(_USUAL_BANDS, found.band), found.band - 1)
+        count = self.bands or min(_USUAL_BANDS, found.band)
         inside, weights = slice(span[0], span[1] + 1), selection.weights(take)
         borrowed = joined(library.read(lambda signals: signals.changes(joints)), found.path, take.fps, relative=True)
         edge = bands.EDGES_HZ[count - 1]
