@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +15,12 @@ from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats import registry
 from mocap_studio.formats.meshes.building import file_beside, strongest
 from mocap_studio.formats.meshes.reading import read_model
+from mocap_studio.model.recordings import VALUE
+from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.wearing import fit
 from mocap_studio.workspace.demo import clean_walk
 from tests.builders import do, oracle_points
 from tests.characters import CHARACTER, CORNERS, blue_box, dressed_gltf, skinned_fbx
-from tests.faces import with_a_face
 from tests.formats.fbx.helpers import needs_ufbx
 
 WALK = clean_walk(seconds=1)
@@ -46,7 +48,7 @@ def test_an_fbx_skin_and_a_hat_move_as_in_ufbx(tmp_path):
     take = registry.read(path).takes[0]
     assert take.media.character == str(path)
     assert gap(vertices(path, take, 15), by_ufbx(path, 0.5)) < 1e-3
-    np.testing.assert_allclose(read_model(path).meshes[0].colours[0], (0, 0.8, 0))
+    np.testing.assert_allclose(read_model(path).meshes[1].colours[0], (0, 0.8, 0))
 
 
 def test_unusual_axes_turn_the_mesh_with_the_joints(tmp_path):
@@ -93,7 +95,10 @@ def test_the_skin_of_a_removed_joint_rides_on_its_parent_and_a_stranger_wears_no
 
 @pytest.mark.parametrize("suffix", [".fbx", ".glb"])
 def test_the_carrier_of_our_blend_shapes_is_no_character(tmp_path, suffix):
-    registry.write([do(with_a_face(WALK), "solve-shapes shapes=a@10-20").take], path := tmp_path / f"a{suffix}")
+    registry.write(
+        replace(WALK, curves={**WALK.curves, Channel("smile", VALUE): np.linspace(0, 1, WALK.frames)}),
+        path := tmp_path / f"a{suffix}",
+    )
     assert not registry.read(path).takes[0].media.character
 
 

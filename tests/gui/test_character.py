@@ -44,7 +44,7 @@ def settled(view):
 
 def show(view, take):
     view.session.document.add([entry := Entry.holding(take)])
-    view.session.set_current(entry)
+    view.session.document.set_current(entry)
     return settled(view)
 
 

@@ -28,6 +28,9 @@ from mocap_studio.model.timebase import Timebase, exact_rate
 from mocap_studio.model.wearing import world_matrices
 from mocap_studio.progress import Progress, counted, part, silent
 
+_COLOUR_INPUTS = ("DiffuseColor", "|baseColor", "|base_color_map", "|TEX_color_map")
+"""Of plain materials, and of Maya's and 3ds Max's physical ones."""
+
 
 def read_fbx(path: Path, progress: Progress) -> Model:
     try:
@@ -117,11 +120,9 @@ class _Reader:
         return strongest(count, vertices, slots, weights, loose)
 
     def _material(self, material: Item) -> Material:
-        textures = [item for item, driven in self.scene.sources(material, "Texture") if "color" in driven.lower()]
-        diffuse = [item for item, driven in self.scene.sources(material, "Texture") if driven == "DiffuseColor"]
-        based = [item for item, driven in self.scene.sources(material, "Texture") if "base" in driven.lower()]
-        if (chosen := diffuse or [item for item in based if item in textures]) and (image := self._image(chosen[0])):
-            return Material((1, 1, 1), image)
+        for texture, driven in self.scene.sources(material, "Texture"):
+            if driven.endswith(_COLOUR_INPUTS) and (image := self._image(texture)):
+                return Material((1, 1, 1), image)
         colour = material.vector("DiffuseColor")
         return Material(colour.tolist() if colour.any() else GREY)  # Black is mostly what a lost texture leaves.
 

@@ -53,8 +53,8 @@ def strips(scene: Scene, casting: Array, camera: Camera) -> Array:
     highs = np.nan_to_num((seen[:2] + pad).max(axis=1), nan=np.inf)
     for posed in scene.meshes:
         hull = camera.project(posed.corners)[:2]
-        lows = np.column_stack([lows, np.nan_to_num(hull.min(axis=1) - 2, nan=-np.inf)])
-        highs = np.column_stack([highs, np.nan_to_num(hull.max(axis=1) + 2, nan=np.inf)])
+        lows = np.column_stack([lows, np.nan_to_num(hull.min(axis=1, initial=camera.width) - 2, nan=-np.inf)])
+        highs = np.column_stack([highs, np.nan_to_num(hull.max(axis=1, initial=0) + 2, nan=np.inf)])
     tops = np.arange(0, camera.height, _STRIP)
     touched = (tops[:, None] + _STRIP > lows[1]) & (tops[:, None] < highs[1])
     lefts = np.where(touched, lows[0], np.inf).min(axis=1, initial=camera.width).clip(0)

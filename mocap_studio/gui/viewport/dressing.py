@@ -26,7 +26,7 @@ class Dressing:
         self.looks = choices(view, _LOOKS, view.aids.character, partial(view.set_aid, "character"))
         tip = "Show the character: as mesh, mesh and skeleton, or skeleton"
         self.next_look = Command(
-            view, "Next way to show the character", self._change_look, "Alt+X", "tshirt-crew", tip=tip
+            view, "Next way to show the character", self._change_look, "Shift+D", "tshirt-crew", tip=tip
         )
         self.scenery = Command(view, "Show set", partial(view.set_aid, "scenery"), checked=True)
         self.attach_character = Command(view, "Attach character…", partial(self._attach, AttachCharacter))

@@ -99,6 +99,8 @@ class Renderer:
         if scene.meshes or self._skins:
             self._skins = self._skins or Skins()
             self._skins.draw(scene.meshes)
+        if any(posed.is_set for posed in scene.meshes):
+            self._shade_the_set(casters)
         if scene.is_dressed:  # What shows of the skeleton shows through.
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         GL.glEnable(GL.GL_CULL_FACE)
@@ -109,6 +111,18 @@ class Renderer:
             self._boxes.draw(solids.boxes)
         GL.glDisable(GL.GL_CULL_FACE)
         GL.glDisable(GL.GL_DEPTH_TEST)
+
+    def _shade_the_set(self, casters: Array) -> None:
+        """A floor of its own has covered the shadows."""
+        GL.glDisable(GL.GL_CULL_FACE)
+        GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
+        GL.glPolygonOffset(-1, -8)
+        GL.glDepthMask(False)
+        GL.glBlendFuncSeparate(GL.GL_ZERO, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
+        self._shadows.draw(casters.reshape(8, -1).T)
+        GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
+        GL.glDepthMask(True)
+        GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
 
     def _read(self, width: int, height: int, pixel_ratio: float) -> QImage:
         if self._pixels.shape != (height, width):

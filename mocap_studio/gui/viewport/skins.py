@@ -65,7 +65,7 @@ class Skins:
                 GL.glUseProgram(shader := self._shaders[piece.pixels is not None])
                 GL.glUniform1i(GL.glGetUniformLocation(shader, "matrices"), 1)
                 level = -1e30 if posed.is_set else -SUNK_CM
-                GL.glUniform4f(GL.glGetUniformLocation(shader, "sunk"), *rgba("error")[:3].tolist(), level)
+                GL.glUniform4fv(GL.glGetUniformLocation(shader, "sunk"), 1, np.array([*rgba("error")[:3], level], "f"))
                 self._uploaded[piece].draw()
 
     def _offer(self, posed: Posed) -> None:

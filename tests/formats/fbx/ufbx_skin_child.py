@@ -9,6 +9,15 @@ import ufbx
 from ufbx_child import keep, listed
 
 
+def listing(point):
+    return [point.x, point.y, point.z]
+
+
+def placed(matrix, point):
+    columns = [listing(keep(getattr(matrix, f"c{index}"))) for index in range(4)]
+    return [sum(a * b for a, b in zip(row, [*listing(point), 1])) for row in zip(*columns)]
+
+
 def main(path, seconds):
     gc.disable()
     scene, found = keep(ufbx.load_file(path)), []
@@ -19,9 +28,7 @@ def main(path, seconds):
     for node in listed(posed.nodes):
         if mesh := keep(node.mesh):
             for point in listed(keep(mesh.skinned_position).values):
-                if mesh.skinned_is_local:
-                    point = keep(ufbx.transform_position(keep(node.geometry_to_world), point))
-                found.append([point.x, point.y, point.z])
+                found.append(placed(keep(node.geometry_to_world), point) if mesh.skinned_is_local else listing(point))
     print(json.dumps(found), flush=True)
     os._exit(0)
 
