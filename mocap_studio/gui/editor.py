@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from time import monotonic
 
 from PySide6.QtCore import QObject, Signal
 
@@ -21,6 +22,8 @@ from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.running import attempt, run
 from mocap_studio.progress import Progress
 from mocap_studio.workspace.entry import Entry
+
+BRISK_SECONDS = 1.5
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,9 @@ class Editor(QObject):
         self.contacts = ContactStore(session)
         self.last: Request | None = None
         """The last operation from a menu, for Repeat."""
-        self._preview_job: Job | None = None
+        self._preview_jobs: list[Job] = []
+        self._brisk: tuple[type[Operation], Take] | None = None
+        """What the last preview was of, if it came quickly."""
         self._previewed: Outcome | None = None
         self._dragged: Request | None = None
         self._drag_job: Job | None = None
@@ -75,22 +80,24 @@ class Editor(QObject):
     # Previews
 
     def preview(self, operation: Operation, selection: Selection) -> None:
-        """Replaces any preview that is shown or pending."""
+        """Replaces the last one. A brisk one that is under way may finish, so that a moving slider sees results."""
         entry, request = self.session.entry, Request(operation, selection)
-        if self._preview_job is not None:
-            self._preview_job.cancel()
+        spared = self.session.lane.running if self._brisk == (type(operation), self.session.take) else None
+        self._stop_previews(spared)
         if entry is None:
             return
         if operation.group == "Contacts":
             self.contacts.set_visible(True)
 
-        def work(progress: Progress) -> tuple[Outcome, Overlay]:
+        def work(progress: Progress) -> tuple[Outcome, Overlay, float]:
+            started = monotonic()
             outcome = self._outcome(entry, request, progress)
-            return outcome, outcome.overlay()
+            return outcome, outcome.overlay(), monotonic() - started
 
-        def done(made: tuple[Outcome, Overlay]) -> None:
+        def done(made: tuple[Outcome, Overlay, float]) -> None:
             if entry is self.session.entry:
                 self._previewed = made[0]
+                self._brisk = (type(operation), made[0].before) if made[2] < BRISK_SECONDS else None
                 self.session.show("preview", made[1])
                 self.previewed.emit(made[0].result)
 
@@ -98,13 +105,18 @@ class Editor(QObject):
             self.session.show("preview", None)
             self.previewed.emit(problem)
 
-        self._preview_job = self.session.lane.submit(operation.label, work, done, failed)
+        self._preview_jobs.append(self.session.lane.submit(operation.label, work, done, failed))
 
     def cancel_preview(self) -> None:
-        if self._preview_job is not None:
-            self._preview_job.cancel()
-        self._previewed = None
+        self._stop_previews()
+        self._previewed = self._brisk = None
         self.session.show("preview", None)
+
+    def _stop_previews(self, spared: Job | None = None) -> None:
+        for job in self._preview_jobs:
+            if job is not spared:
+                job.cancel()
+        self._preview_jobs = [job for job in self._preview_jobs if job is spared]
 
     def _outcome(self, entry: Entry, request: Request, progress: Progress) -> Outcome:
         take, known = entry.load(), self._previewed

@@ -1,6 +1,9 @@
 import pytest
 
 from mocap_studio.gui.curves import marks
+from mocap_studio.operations.steps import parse
+from mocap_studio.workspace.demo import clean_walk
+from mocap_studio.workspace.entry import Entry
 
 
 @pytest.fixture
@@ -65,3 +68,15 @@ def test_typing_a_unit_runs_no_command(user, panel):
     field = next(iter(form.fields.values()))
     user.fill(field.spin, "5cm")
     assert panel.form is form and field.value() == 5
+
+
+def test_a_slider_that_keeps_moving_sees_the_preview_under_way_and_then_the_last(session, editor):
+    session.document.add([Entry.holding(clean_walk(seconds=1))])
+    shown = []
+    editor.previewed.connect(lambda result: shown.append(result.take.history[-1].parameters["turn"]))
+    editor.preview(*parse("transform turn=1"))
+    session.lane.finish()
+    for turn in (2, 3, 4):
+        editor.preview(*parse(f"transform turn={turn}"))
+    session.lane.finish()
+    assert shown == [1, 2, 4]
