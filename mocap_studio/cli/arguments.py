@@ -159,6 +159,8 @@ def _render(parser: ArgumentParser) -> None:
     views = ["perspective", "front", "side", "top"]
     parser.add_argument("--view", choices=views, default=views[0], help="the camera, which follows the body")
     parser.add_argument("--sound", metavar="FILE", help="for an MP4, in place of the take's own sound")
+    parser.add_argument("--character", metavar="FILE", help="an FBX or glTF file whose mesh the take wears")
+    parser.add_argument("--set", metavar="FILE", action="append", default=[], help="still meshes; may be repeated")
 
 
 def _batch(parser: ArgumentParser) -> None:

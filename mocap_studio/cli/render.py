@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 
 from mocap_studio.cli import console
@@ -10,7 +11,8 @@ from mocap_studio.cli.outputs import planned
 from mocap_studio.cli.reading import read_input
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.model.selection import Selection
-from mocap_studio.operations.reference import AttachSound
+from mocap_studio.operations.base import Operation
+from mocap_studio.operations.reference import AttachCharacter, AttachSet, AttachSound
 from mocap_studio.operations.running import attempt
 
 
@@ -26,9 +28,11 @@ def run(arguments: Namespace) -> int:
     if crowded := next((path for path, takes in files.items() if len(takes) > 1), None):
         raise FileError(crowded, "can show one take. Put {take} or {index} in the name, or choose one with --take.")
     console.warn(start_without_window())
+    named: list[tuple[Callable[[str], Operation], str | None]] = [(AttachSound, arguments.sound)]
+    named += [(AttachCharacter, arguments.character), *((AttachSet, file) for file in arguments.set)]
     for path, (take,) in files.items():
-        if arguments.sound:
-            attached = attempt(AttachSound(arguments.sound), take, Selection())
+        for operation in [kind(file) for kind, file in named if file]:
+            attached = attempt(operation, take, Selection())
             console.warn(attached.warnings)
             take = attached.take
         with console.progress_line(f"Rendering {path.name}") as progress:

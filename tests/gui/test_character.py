@@ -8,6 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
+from mocap_studio.cli import main
+from mocap_studio.formats import registry
 from mocap_studio.gui.render.preview import Preview
 from mocap_studio.model.media import Media
 from mocap_studio.workspace.entry import Entry
@@ -110,6 +112,22 @@ def test_a_preview_has_both_and_says_what_it_lacks(qapp, dressed, tmp_path):
     scenery = (str(blue_box(tmp_path / "a.obj", (5000, 10, 5000), (0, -5, 0))), "gone.obj")
     take = replace(do(dressed, "trim end=2").take, media=replace(dressed.media, scenery=scenery))
     assert "gone.obj: there is no such file" in Preview(tmp_path / "a.png", (480, 270)).write(take)
-    image = QImage(str(tmp_path / "a.png")).convertToFormat(QImage.Format_RGBX8888)
+    assert_green_and_blue(tmp_path / "a.png")
+
+
+def assert_green_and_blue(path):
+    image = QImage(str(path)).convertToFormat(QImage.Format_RGBX8888)
     picture = np.array(image.constBits()).reshape(270, 480, 4)[..., :3].astype(int)
     assert min(where(picture, 1).sum(), where(picture, 2).sum()) > 1000
+
+
+def test_the_command_line_renders_a_named_character_and_set(qapp, tmp_path):
+    registry.write(do(WALK, "trim end=2").take, source := tmp_path / "a.bvh")
+    files = [
+        "--character",
+        dressed_gltf(tmp_path / "a.gltf", WALK),
+        "--set",
+        blue_box(tmp_path / "a.obj", (5000, 1, 5000), 0),
+    ]
+    assert main(list(map(str, ["render", source, *files, "--size", "480x270", "-o", tmp_path / "a.png"]))) == 0
+    assert_green_and_blue(tmp_path / "a.png")
