@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from itertools import combinations
 from math import log
+from statistics import median
 
 import numpy as np
 
@@ -50,6 +51,7 @@ class Measures:
         starts += skeleton.point_joints[len(skeleton) :]
         self.bones: list[float] = np.median(vectors.length(self.points - self.points[:, starts]), axis=1).tolist()
         """The length of the bone that leads to each point."""
+        self._distances: dict[tuple[int, int], float] = {}
         self.reach = [0.0] * len(self.bones)
         """From each point to its farthest tip."""
         for point in reversed(range(len(starts))):
@@ -74,7 +76,9 @@ class Measures:
         return self.points[:, end] - self.points[:, start]
 
     def distance(self, start: int, end: int) -> float:
-        return float(np.median(vectors.length(self.way(start, end))))
+        if (start, end) not in self._distances:
+            self._distances[start, end] = median(vectors.length(self.way(start, end)).tolist())
+        return self._distances[start, end]
 
     def limb(self, top: int) -> Chain | None:
         line = self.line(top)

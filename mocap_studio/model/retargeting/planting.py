@@ -6,22 +6,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from mocap_studio.maths import Array, filters
+from mocap_studio.maths import Array, filters, vectors
 from mocap_studio.maths.spans import ease
 from mocap_studio.model import tracks
 from mocap_studio.model.body import Body, Limb
 from mocap_studio.model.contacts import Contact, contact_points, contacts_of
-from mocap_studio.model.contacts.points import foot_of, sole_of
+from mocap_studio.model.contacts.points import Foot, foot_of, sole_of
 from mocap_studio.model.foot_locking import Miss, locked
 from mocap_studio.model.foot_locking.solving import Hold, solved
 from mocap_studio.model.pose import spread_frames
-from mocap_studio.model.reaching import moved_in_world
 from mocap_studio.model.retargeting.reference import Reference, ball_point, foot_points, staged
 from mocap_studio.model.skeleton import TRANSLATIONS, Channel
 from mocap_studio.model.take import Take
 
 _ANKLE_CM, _THICKEST_SOLE_CM, _UNEVEN_CM, _STAGE_CM = 8.0, 6.0, 3.0, 15.0
 """On an adult. Contacts within _UNEVEN_CM of the floor are on it, and a floor within _STAGE_CM of zero is the stage."""
+_SHORTEST_FOOT_CM = 2.0
 _HIPS_SETTLING, _FEET_SETTLING = 0.25, 0.06
 """Seconds."""
 
@@ -58,64 +58,79 @@ def planted(
     take: Take, ours: Body, source: Take, theirs: Body, ball_cm: float, scale: float, stride: float
 ) -> tuple[Take, tuple[Miss, ...]]:
     """take: has its contacts. scale: of the legs. stride: of the travel, and of the heights of steps."""
-    levels = _levels(source, theirs, stride)
-    legs = list(zip(ours.legs, theirs.legs))
-    rises = [
-        _rise(take, own, {c: cm + ball_cm for c, cm in levels.items() if _is_of(source, other, c)})
-        for own, other in legs
-    ]
-    known = np.isfinite(rises)
-    if known.any():
-        up, frames = take.space.up_vector[:, None], np.arange(take.frames)
-        down = np.flatnonzero(known.any(axis=0))
-        shared = np.interp(frames, down, np.nanmean(np.array(rises)[:, down], axis=0))
+    levels, frames, up = _levels(source, theirs, stride), np.arange(take.frames), take.space.up_vector[:, None]
+    feet = [foot_of(take, leg) for leg in ours.legs]
+    stump = (
+        np.median(vectors.length(feet[0].toe - feet[0].heel)) < _SHORTEST_FOOT_CM * sole_of(take, ours.legs[0]).usual_cm
+    )
+    if stump:
+        take = replace(take, contacts=_while_heels_rest(contacts_of(take)))
+    firm, wanted = map(np.array, zip(*(_sole_path(source, leg, levels, scale, stump) for leg in theirs.legs)))
+    if firm.any():
+        rises = (wanted + ball_cm - [_lowest(take, foot) for foot in feet]) / take.space.cm_per_unit
+        # The hips take what the planted feet have in common, and the legs the rest.
+        down = np.flatnonzero(firm.any(axis=0))
+        shared = np.interp(frames, down, np.where(firm, rises, 0).sum(axis=0)[down] / firm.sum(axis=0)[down])
         shared = filters.gaussian(shared, _HIPS_SETTLING * take.fps)
-        mover = next(j for j in reversed(take.skeleton.lineage(ours.hips)) if take.skeleton[j].translates)
-        take = tracks.with_tracks(take, moved={mover: moved_in_world(take, mover, up * shared)})
         holds = []
-        for (own, other), rise, firm in zip(legs, rises, known):
-            left = np.interp(frames, frames[firm], (rise - shared)[firm]) if firm.any() else np.zeros(take.frames)
-            shift = up * filters.gaussian(left, _FEET_SETTLING * take.fps)
+        for own, other, foot, rise, rests in zip(ours.legs, theirs.legs, feet, rises, firm):
+            shift = up * (filters.gaussian(rise, _FEET_SETTLING * take.fps) if rests.any() else shared)
             if stride != scale:
                 shift = shift + take.space.from_stage(_from_the_hips(source, theirs, other)) * (stride - scale)
-            foot = foot_of(take, own)
-            holds.append(Hold(own, foot.ankle + shift, foot.rotations, firm))
-        reached, _ = solved(take, ours, holds, np.ones(take.frames))
+            holds.append(Hold(own, foot.ankle + shift, foot.rotations, rests))
+        reached, _ = solved(take, ours, holds, np.ones(take.frames), up * shared)
         take = tracks.with_tracks(take, reached.turned, reached.moved)
     held = locked(take)
     return held.take, held.unreached
+
+
+def _while_heels_rest(contacts: tuple[Contact, ...]) -> tuple[Contact, ...]:
+    """A foot that is all heel must be free to lift as the source's rolls onto its ball."""
+
+    def trimmed(toe: Contact) -> Contact:
+        heels = [c for c in contacts if c.point == (toe.joint, "heel") and c.start <= toe.end and toe.start <= c.end]
+        return replace(toe, end=min(toe.end, max(c.end for c in heels))) if heels else toe
+
+    return tuple(trimmed(contact) if contact.part == "toe" else contact for contact in contacts)
 
 
 def _is_of(take: Take, leg: Limb, contact: Contact) -> bool:
     return contact.part != "joint" and contact.joint == take.skeleton.names[leg.end]
 
 
-def _levels(source: Take, body: Body, stride: float) -> dict[Contact, float]:
-    """For each contact of a foot, the height in centimetres of what the rig stands on."""
+def _levels(source: Take, body: Body, stride: float) -> dict[Contact, tuple[float, float]]:
+    """For each contact of a foot, in centimetres: its height in the source, and that of what the rig stands on."""
     contacts = [c for c in contacts_of(source) if any(_is_of(source, leg, c) for leg in body.legs)]
     if not contacts:
         return {}
-    heights = _heights(source, contacts)
+    paths = {point: source.space.to_stage(contact_points(source, point))[1] for point in {c.point for c in contacts}}
+    heights = np.array([np.median(paths[c.point][c.start : c.end + 1]) for c in contacts])
     usual = sole_of(source, body.legs[0]).usual_cm * source.space.cm_per_unit
     floor = np.median(heights[heights < np.percentile(heights, 10) + 2 * _UNEVEN_CM * usual])
     above = (heights - floor) * ease(np.abs(heights - floor) / (_UNEVEN_CM * usual) - 1)
-    return dict(zip(contacts, (above + floor * (abs(floor) > _STAGE_CM * usual)) * stride))
+    return dict(zip(contacts, zip(heights, (above + floor * (abs(floor) > _STAGE_CM * usual)) * stride)))
 
 
-def _heights(take: Take, contacts: list[Contact]) -> Array:
-    paths = {point: take.space.to_stage(contact_points(take, point))[1] for point in {c.point for c in contacts}}
-    return np.array([np.median(paths[c.point][c.start : c.end + 1]) for c in contacts])
+def _sole_path(
+    source: Take, leg: Limb, levels: dict[Contact, tuple[float, float]], scale: float, stump: bool
+) -> tuple[Array, Array]:
+    """The frames on which a foot rests, and how high the rig's sole must be to clear the ground as the source's does.
 
-
-def _rise(take: Take, leg: Limb, wanted: dict[Contact, float]) -> Array:
-    """How far the foot must rise on each frame, in the take's units; NaN where it does not rest."""
-    rise = np.full(take.frames, np.nan)
+    stump: the rig's foot has no joint ahead of its ankle, so it is all heel.
+    """
+    grounds, frames = np.full((2, source.frames), np.nan), np.arange(source.frames)
     # The ball comes last and overrules the heel, which is an estimate.
-    ordered = sorted(wanted, key=lambda contact: contact.part == "toe")
-    heights = _heights(take, [replace(contact, joint=take.skeleton.names[leg.end]) for contact in ordered])
-    for contact, height in zip(ordered, heights):
-        rise[contact.start : contact.end + 1] = (wanted[contact] - height) / take.space.cm_per_unit
-    return rise
+    for contact in sorted((c for c in levels if _is_of(source, leg, c)), key=lambda c: c.part == "toe"):
+        grounds[:, contact.start : contact.end + 1] = np.array(levels[contact])[:, None]
+    if not (rests := np.isfinite(grounds[0])).any():
+        return rests, np.zeros(source.frames)
+    theirs, ours = (np.interp(frames, frames[rests], ground[rests]) for ground in grounds)
+    foot = foot_of(source, leg)
+    return rests, ours + scale * (_lowest(source, foot._replace(toe=foot.heel) if stump else foot) - theirs)
+
+
+def _lowest(take: Take, foot: Foot) -> Array:
+    return np.minimum(foot.heel[take.space.up_index], foot.toe[take.space.up_index]) * take.space.cm_per_unit
 
 
 def _from_the_hips(take: Take, body: Body, leg: Limb) -> Array:

@@ -76,7 +76,7 @@ def reference(take: Take, body: Body) -> Reference:
     sampled = staged(take, spread_frames(take, _SAMPLED_FRAMES))
     stand = _standing(start, body, modelled)
     own = dict.fromkeys(take.skeleton.lineage(body.hips), stand)
-    if not modelled:
+    if not modelled and take.frames > 2 and not opens_on_a_pose(take):
         centre = (body.hips, *body.spine, *body.neck, body.roles.get("head", body.hips))
         own |= {joint: _squared(stand, start.rotations[:, joint]) for joint in centre}
     for limb in body.limbs:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from mocap_studio.model.take import Take
 
 if TYPE_CHECKING:
     from mocap_studio.model.retargeting.mapping import Links
+
+_known_bones: WeakKeyDictionary[Take, dict[int, list[twisting.Bone]]] = WeakKeyDictionary()
 
 
 def beside_their_bones(take: Take, body: Body) -> dict[int, int]:
@@ -43,5 +46,8 @@ def with_twist_spread(take: Take, rig: Take, body: Body, links: Links) -> Take:
 
 
 def _bones(take: Take, body: Body) -> list[twisting.Bone]:
-    rest = twisting.bind_pose(take, body)
-    return [bone for limb in body.limbs for bone in twisting.bones_of(take, limb, rest)]
+    known = _known_bones.setdefault(take, {})
+    if body.root not in known:
+        rest = twisting.bind_pose(take, body)
+        known[body.root] = [bone for limb in body.limbs for bone in twisting.bones_of(take, limb, rest)]
+    return known[body.root]
