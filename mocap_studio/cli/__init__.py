@@ -6,12 +6,15 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
 
 from mocap_studio.cli import console
 from mocap_studio.cli.arguments import parse
 from mocap_studio.errors import MocapError
 
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
+_MODULES = {None: "window", "convert": "editing", "apply": "editing"}
+"""Any other command is in the module of its name."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -40,28 +43,5 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _dispatch(argv: Sequence[str]) -> int:
     """Each command's code is imported only when it runs."""
     arguments = parse(argv)
-    if arguments.command == "info":
-        from mocap_studio.cli.info import run
-    elif arguments.command == "poses":
-        from mocap_studio.cli.poses import run
-    elif arguments.command == "check":
-        from mocap_studio.cli.check import run
-    elif arguments.command == "markers":
-        from mocap_studio.cli.markers import run
-    elif arguments.command == "compare":
-        from mocap_studio.cli.compare import run
-    elif arguments.command == "deliver":
-        from mocap_studio.cli.deliver import run
-    elif arguments.command == "render":
-        from mocap_studio.cli.render import run
-    elif arguments.command == "batch":
-        from mocap_studio.cli.batch import run
-    elif arguments.command == "recipe":
-        from mocap_studio.cli.recipe import run
-    elif arguments.command == "ops":
-        from mocap_studio.cli.ops import run
-    elif arguments.command in ("convert", "apply"):
-        from mocap_studio.cli.editing import run
-    else:
-        from mocap_studio.cli.window import run
-    return run(arguments)
+    module = _MODULES.get(arguments.command, arguments.command)
+    return int(import_module(f"{__name__}.{module}").run(arguments))
