@@ -41,6 +41,8 @@ class Path:
     runs: tuple[Run, ...]
     mismatch: float
     """The mean cost of its matches."""
+    options: Sequence[Matches]
+    """For each fragment, the matches that its own was chosen from."""
 
 
 def paths(options: Sequence[Matches], cuts: Array, poses: Array, fps: float) -> Iterator[Path]:
@@ -66,7 +68,7 @@ def paths(options: Sequence[Matches], cuts: Array, poses: Array, fps: float) -> 
         starts, ends, costs = np.array([(o.starts[n], o.ends[n], o.costs[n]) for o, n in zip(options, picks)]).T
         breaks = [0, *(np.flatnonzero(starts[1:] != ends[:-1]) + 1), len(picks)]
         runs = (Run(cuts[a : b + 1], np.r_[starts[a:b], ends[b - 1]].astype(int)) for a, b in pairwise(breaks))
-        yield Path(tuple(runs), float(np.average(costs, weights=seconds)))
+        yield Path(tuple(runs), float(np.average(costs, weights=seconds)), options)
 
 
 def _join_costs(before: Matches, after: Matches, poses: Array) -> Array:

@@ -9,6 +9,7 @@ import numpy as np
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
+from mocap_studio.maths.consensus import agreed
 from mocap_studio.maths.fragment_paths import Path, joined, lead_from
 from mocap_studio.maths.fragments import local_mean
 from mocap_studio.model import layering, tracks
@@ -80,7 +81,8 @@ class Synthesize(Borrowing):
         ends = (own[:, first] if first < start else None, own[:, last] if last > end else None)
         demands = Demands(poses, ends)
         found = self._found(sketch, library, (first, last), demands, joints, self.contacts, part(progress, 0.1, 0.6))
-        rows = joined(poses, found.path, take.fps)
+        # Later paths are wanted for what sets them apart, which a mean would take away.
+        rows = (agreed if found.number == 1 else joined)(poses, found.path, take.fps)
         if self.adapt:
             rows += (found.vigour - 1) * (rows - local_mean(rows, _POSTURE_SECONDS * take.fps))
         if first < start:

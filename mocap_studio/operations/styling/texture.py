@@ -8,6 +8,7 @@ import numpy as np
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import bands, fragments
+from mocap_studio.maths.detail import sparing
 from mocap_studio.maths.fragment_paths import joined
 from mocap_studio.model.foot_locking import Miss
 from mocap_studio.model.selection import Selection
@@ -67,7 +68,10 @@ class Texture(Borrowing):
         inside, weights = slice(span[0], span[1] + 1), selection.weights(take)
         borrowed = joined(library.read(lambda signals: signals.changes(joints)), found.path, take.fps, relative=True)
         edge = bands.EDGES_HZ[count - 1]
-        detail = fragments.above(borrowed - sketch.changes(joints)[:, inside], take.fps, edge, found.rhythm)
+        own = sketch.changes(joints)[:, inside]
+        detail = fragments.above(borrowed - own, take.fps, edge, found.rhythm)
+        if count <= found.band:
+            detail = sparing(detail, own, take.fps, found.band, edge)
         detail *= self.strength * weights[sketch.first :][inside]
         edited = sketch.written({j: sketch.turns(j)[:, inside] for j in joints}, detail, span[0], sway_added=True)
         progress(0.8)
