@@ -20,7 +20,7 @@ from mocap_studio.model.skeleton import TRANSLATIONS, Channel
 from mocap_studio.model.take import Take
 
 _ANKLE_CM, _THICKEST_SOLE_CM, _UNEVEN_CM, _STAGE_CM = 8.0, 6.0, 3.0, 15.0
-"""On an adult. Contacts within _UNEVEN_CM of the floor are on it, and a floor within _STAGE_CM of zero is the stage."""
+"""On an adult. Contacts within _UNEVEN_CM of the floor are on it, and a floor above _STAGE_CM is a platform."""
 _SHORTEST_FOOT_CM = 2.0
 _HIPS_SETTLING, _FEET_SETTLING = 0.25, 0.06
 """Seconds."""
@@ -108,7 +108,7 @@ def _levels(source: Take, body: Body, stride: float) -> dict[Contact, tuple[floa
     usual = sole_of(source, body.legs[0]).usual_cm * source.space.cm_per_unit
     floor = np.median(heights[heights < np.percentile(heights, 10) + 2 * _UNEVEN_CM * usual])
     above = (heights - floor) * ease(np.abs(heights - floor) / (_UNEVEN_CM * usual) - 1)
-    return dict(zip(contacts, zip(heights, (above + floor * (abs(floor) > _STAGE_CM * usual)) * stride)))
+    return dict(zip(contacts, zip(heights, (above + floor * (floor > _STAGE_CM * usual)) * stride)))
 
 
 def _sole_path(
