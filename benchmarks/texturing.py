@@ -1,6 +1,7 @@
 """Texturing, synthesis and repair against held-out walks: `python -m benchmarks.texturing FOLDER`.
 
 The folder holds the CMU walks named in `GROUPS`. Each is held out in turn, with the others of its group as sources.
+The defaults were chosen on those, not on the takes of `_untuned`.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ import sys
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +24,9 @@ from mocap_studio.model.body import body_of
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.model.texturing.signals import mean_turn
+from mocap_studio.model.texturing.library import Library, Source
+from mocap_studio.model.texturing.matching import Angles, Demands, good_paths, usual_angles
+from mocap_studio.model.texturing.signals import Signals, mean_turn
 from mocap_studio.operations.other_take import OtherTake
 from mocap_studio.operations.running import attempt
 from mocap_studio.operations.steps import parse
@@ -55,15 +59,16 @@ def mean_posed(take: Take, joints: Sequence[int]) -> Take:
     return tracks.with_tracks(take, means)
 
 
+def _seen(take: Take, joints: Sequence[int], frames: slice = slice(None)) -> Array:
+    pose = world_pose(take, frames, [body_of(take).hips, *joints])
+    away = pose.positions[:, 1:] - pose.positions[:, :1]
+    return quaternions.rotate(quaternions.inverse(pose.rotations[:, :1]), away)
+
+
 def distance_cm(take: Take, truth: Take, joints: Sequence[int], frames: slice = slice(None)) -> float:
     """The RMS distance of these joints from the truth's, each seen from its own hips."""
-
-    def seen(own: Take) -> Array:
-        pose = world_pose(own, frames, [body_of(truth).hips, *joints])
-        away = pose.positions[:, 1:] - pose.positions[:, :1]
-        return quaternions.rotate(quaternions.inverse(pose.rotations[:, :1]), away)
-
-    return float(np.sqrt(((seen(take) - seen(truth)) ** 2).sum(axis=0).mean())) * truth.space.cm_per_unit
+    gaps = _seen(take, joints, frames) - _seen(truth, joints, frames)
+    return float(np.sqrt((gaps**2).sum(axis=0).mean())) * truth.space.cm_per_unit
 
 
 def arm_errors(take: Take, truth: Take) -> tuple[float, float]:
@@ -93,19 +98,54 @@ def own_band_change(take: Take, sketch: Take) -> float:
     return float(np.linalg.norm(after[band] - before[band]) / np.linalg.norm(before[band]))
 
 
+def _trimmed(take: Take, words: str) -> Take:
+    operation, selection = parse(f"trim {words}")
+    return attempt(operation, take, selection).take
+
+
 def walk(path: Path) -> Take:
     """Without the T-pose on its first frame."""
-    operation, selection = parse("trim start=1")
-    return attempt(operation, read(path).takes[0], selection).take
+    return _trimmed(read(path).takes[0], "start=1")
+
+
+def _untuned(folder: Path, walks: Sequence[Take]) -> list[tuple[Take, Sequence[Take]]]:
+    """Held-out takes with their sources. walks: those of subject 16."""
+    cases: list[tuple[Take, Sequence[Take]]] = []
+    for name in ("cmu_05_01_walk", "cgspeed_12_01_walk", "bandai_namco_walk"):
+        whole = walk(folder / f"{name}.bvh")
+        cuts = (f"end={whole.frames // 2 - 1}", f"start={whole.frames // 2}")
+        first, second = (replace(_trimmed(whole, cut), name=f"{name} {cut}") for cut in cuts)
+        cases += [(first, [second]), (second, [first])]
+    cases += [(walk(folder / f"{name}.bvh"), walks) for name in ("cmu_16_17_turn", "cmu_16_33_stop")]
+    runs = [walk(folder / f"cmu_{name}_run.bvh") for name in ("16_35", "02_03", "09_01")]
+    return cases + [(run, [other for other in runs if other is not run]) for run in runs]
+
+
+def _oracle(truth: Take, sources: Sequence[Take]) -> float:
+    """How many times nearer the arms are if each fragment takes the good match whose arms are nearest the truth."""
+    sketch = Signals(sketched(truth))
+    library = Library([Source(take.name, Signals(take, 0, sketch), np.ones(take.frames, bool)) for take in sources])
+    angles, span = Angles.of(usual_angles(sketch, ()), sketch, library), (0, truth.frames - 1)
+    demands = Demands(angles.library[-1])
+    path = next(good_paths(angles, angles.liveliest_band(span), span, library, demands, 200, truth.fps, lambda _: None))
+    joints = [joint for arm in body_of(truth).arms for joint in (arm.lower, arm.end)]
+    wanted, offered, total = _seen(truth, joints), library.read(lambda signals: _seen(signals.take, joints)), 0.0
+    for found, (first, last) in zip(path.options, (pair for run in path.runs for pair in pairwise(run.cuts))):
+        frames = np.linspace(found.starts, found.ends, last - first, endpoint=False).round().astype(int)
+        total += ((offered[..., frames] - wanted[..., first:last, None]) ** 2).sum(axis=(0, 1, 2)).min()
+    return arm_errors(truth, truth)[1] / float(np.sqrt(total / span[1] / len(joints)) * truth.space.cm_per_unit)
 
 
 def _measure(truth: Take, sources: Sequence[Take]) -> str:
     sketch, given = sketched(truth), tuple(map(OtherTake.of, sources))
     ours, mean = arm_errors(attempt(Synthesize(given), sketch, Selection()).take, truth)
-    cells = [f"{ours:.1f} / {mean:.1f} cm = {mean / ours:.1f}x", f"{upper_energy(sketch, truth):.0%}"]
-    for contacts in (False, True):
-        textured = attempt(Texture(given, contacts=contacts), sketch, Selection()).take
-        cells.append(f"{upper_energy(textured, truth):.0%}, own band {own_band_change(textured, sketch):.1%}")
+    cells = [f"{ours:.1f} / {mean:.1f} cm = {mean / ours:.2f}x", f"{upper_energy(sketch, truth):.0%}"]
+    legs = [joint for leg in body_of(truth).legs for joint in (leg.lower, leg.end)]
+    cells[-1] += f", {distance_cm(sketch, truth, legs):.1f} cm"
+    for operation in (Texture(given), Texture(given, spare=False), Texture(given, contacts=True)):
+        textured = attempt(operation, sketch, Selection()).take
+        energy, change = upper_energy(textured, truth), own_band_change(textured, sketch)
+        cells.append(f"{energy:.0%}, own band {change:.1%}, {distance_cm(textured, truth, legs):.1f} cm")
     return " | ".join([truth.name, ", ".join(source.name for source in sources), *cells])
 
 
@@ -125,12 +165,16 @@ def _repair(truth: Take) -> str:
 
 if __name__ == "__main__":
     groups = [[walk(Path(sys.argv[1]) / f"{name}.bvh") for name in names] for names in GROUPS]
-    print("held out | sources | arms / mean pose | upper energy: sketch | textured | with contacts kept")
+    print("held out | sources | arms / mean pose | energy, legs: sketch | textured | not spared | contacts kept")
     for group in groups:
         for truth in group:
             others = [other for other in group if other is not truth]
             for sources in [others, *([other] for other in others if len(others) > 1)]:
                 print(_measure(truth, sources))
+            print(f"{truth.name} | an oracle's path: {_oracle(truth, others):.2f}x")
+    print("takes that the defaults were not chosen on")
+    for case in _untuned(Path(sys.argv[1]), groups[0]):
+        print(_measure(*case))
     print("a limb frozen for a second, repaired from the rest of its take")
     for truth in (take for group in groups for take in group):
         print(_repair(truth))

@@ -11,9 +11,9 @@ from mocap_studio.maths.fragment_paths import Path, joined
 
 _EDGE_HZ = 2.0
 _COST_SCALE = 2.0
-"""A match that is worse than the best by this many times the best's cost counts for 1/e. So an exact one counts alone."""
+"""A match that costs this many times the best's cost more counts for 1/e, so an exact match counts alone."""
 _SAME_GESTURE_DEGREES = 30.0
-"""As does one whose furthest row is this far from the path's: the mean of two gestures would be neither."""
+"""A match with a row this far from the path's counts for 1/e too: the mean of two gestures is neither."""
 
 
 def agreed(capture: Array, path: Path, fps: float) -> Array:

@@ -55,9 +55,14 @@ def test_texture_restores_the_upper_bands_and_leaves_the_sketchs_own():
     textured = filled("texture").take
     assert upper_energy(SKETCH, TRUTH) < 0.6
     assert upper_energy(textured, TRUTH) == pytest.approx(1, abs=0.3)
-    assert own_band_change(textured, SKETCH) < 0.1
+    assert own_band_change(textured, SKETCH) < 0.05
     assert "LeftArm" not in textured.layer("Texture").joints
     np.testing.assert_array_equal(points(do(textured, "edit-layer mute=yes").take), points(SKETCH))
+
+
+def test_the_sketchs_rhythm_need_not_be_spared():
+    spared, free = (filled(f"texture spare={word}").take for word in ("yes", "no"))
+    assert own_band_change(free, SKETCH) > own_band_change(spared, SKETCH)
 
 
 def test_fewer_bands_and_less_strength_change_less():
@@ -197,5 +202,6 @@ def test_real_walks_held_out_in_turn(names):
         gains.append(mean / ours)
         textured = do(sketch, f"texture source={sources}", **walks).take
         assert upper_energy(textured, truth) == pytest.approx(1, abs=0.3)
-        assert own_band_change(textured, sketch) < 0.11
-    assert min(gains) > 1.5 and max(gains) > 2
+        assert own_band_change(textured, sketch) < 0.05
+    # No choice of matches brings the arms of 16_31 twice as near.
+    assert all(gain > (1.55 if "16_31" in name else 2) for name, gain in zip(names, gains))

@@ -45,6 +45,11 @@ class Texture(Borrowing):
         label="Bands replaced",
     )
     strength: float = parameter(1.0, "How much of the detail is taken; above 1 exaggerates it.", low=0, high=3)
+    spare: bool = parameter(
+        True,
+        "Take less of the slowest detail, so that the matching band changes less. Off is nearer to the source.",
+        label="Spare the sketch's rhythm",
+    )
     contacts: bool = parameter(
         False,
         "Match only steps that fall as the sketch's do, and keep hands and feet where it has them during its contacts.",
@@ -70,7 +75,8 @@ class Texture(Borrowing):
         edge = bands.EDGES_HZ[count - 1]
         own = sketch.changes(joints)[:, inside]
         detail = fragments.above(borrowed - own, take.fps, edge, found.rhythm)
-        if count <= found.band:
+        # The band next to the replaced ones overlaps them so far that sparing it would leave no detail.
+        if self.spare and count < found.band:
             detail = sparing(detail, own, take.fps, found.band, edge)
         detail *= self.strength * weights[sketch.first :][inside]
         edited = sketch.written({j: sketch.turns(j)[:, inside] for j in joints}, detail, span[0], sway_added=True)
