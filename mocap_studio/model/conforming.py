@@ -16,6 +16,7 @@ from mocap_studio.model.body import bodies, body_of
 from mocap_studio.model.placement import floor_height
 from mocap_studio.model.pose import Pose, world_pose
 from mocap_studio.model.reaching import reach
+from mocap_studio.model.retargeting.loose_feet import with_feet_on_shins, with_loose_feet
 from mocap_studio.model.retargeting.touching import touching
 from mocap_studio.model.retargeting.transfer import retargeted
 from mocap_studio.model.skeleton import SCALES, Channel
@@ -56,7 +57,7 @@ def on_rig_of(other: Take, like: Take) -> Take:
             known[like] = _carried_over(other, like)
         return known[like]
     if difference := _difference(other, like):
-        stranger = next((take for take in (other, like) if not bodies(take)), None)
+        stranger = next((take for take in (other, like) if not _humanoids(take)), None)
         why = f"{stranger.name} does not look like a humanoid" if stranger else f"{like.name} has several actors"
         raise MocapError(f"{difference} It cannot be retargeted here, because {why}.")
     return other
@@ -64,7 +65,11 @@ def on_rig_of(other: Take, like: Take) -> Take:
 
 def needs_retargeting(other: Take, like: Take) -> bool:
     """Whether it has another skeleton, and can be put on that of `like`."""
-    return bool(_difference(other, like) and bodies(other)) and len(bodies(like)) == 1
+    return bool(_difference(other, like) and _humanoids(other)) and _humanoids(like) == 1
+
+
+def _humanoids(take: Take) -> int:
+    return len(bodies(with_feet_on_shins(take)))
 
 
 def retargeting_warnings(other: Take, like: Take) -> tuple[str, ...]:
@@ -88,6 +93,9 @@ def misfits(other: Take, like: Take) -> tuple[str, ...]:
 
 def _carried_over(other: Take, like: Take) -> Take:
     """It stands on the floor of `like`, since two rigs seldom agree on where that is."""
+    if (whole := with_feet_on_shins(like)) is not like:
+        return with_loose_feet(_carried_over(other, whole), like)
+    other = with_feet_on_shins(other)
     take = touching(other, retargeted(other, like), ours=body_of(like)).take
     rise = floor_height(like, (0, like.frames - 1)) - floor_height(take, (0, take.frames - 1))
     shift = take.space.up_vector[:, None] * rise

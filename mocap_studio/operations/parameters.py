@@ -35,6 +35,7 @@ def parameter(
     marker: bool = False,
     pairs: bool = False,
     suggested: bool = True,
+    rig: bool = False,
 ) -> Any:
     """A field of type bool, int, float, str, OtherTake or a Literal, a tuple of one of these, or any of them or None.
 
@@ -43,10 +44,11 @@ def parameter(
     playhead: a frame that the window takes from the playhead. curve: text that `parse_keys` reads.
     joint: text that names a joint, or is empty for what `unset` says. marker: likewise, a marker.
     pairs: a tuple of texts that `parse_pairs` reads. suggested: the panel offers a take where none is given.
+    rig: a take that is wanted for its skeleton, so that any take of a character's file will do.
     """
     facts: dict[str, Any]
     facts = {"help": help, "unit": unit, "low": low, "high": high, "slider": slider, "label": label, "unset": unset}
-    facts |= {"curve": curve, "joint": joint, "marker": marker, "pairs": pairs, "suggested": suggested}
+    facts |= {"curve": curve, "joint": joint, "marker": marker, "pairs": pairs, "suggested": suggested, "rig": rig}
     return field(
         default=default, metadata={"parameter": facts | {"when": when, "hidden": hidden, "playhead": playhead}}
     )
@@ -75,6 +77,7 @@ class Parameter:
     marker: bool = False
     pairs: bool = False
     suggested: bool = True
+    rig: bool = False
 
     @property
     def key(self) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -46,8 +46,9 @@ def with_files(operation: Operation, options: ReadOptions, warn: Warn, folder: P
         if parameter.pairs and len(items) == 1 and items[0].lower().endswith(".toml"):
             pairs = read_pairs(folder / Path(items[0]).expanduser())
             operation = replace(operation, **{parameter.name: pair_items(pairs)})
+    rig = any(parameter.rig for parameter in parameters_of(type(operation)))
     return steps.bound(
-        operation, lambda text: OtherTake(text, text, cache(partial(_read, text, options, warn, folder)))
+        operation, lambda text: OtherTake(text, text, cache(partial(_read, text, options, warn, folder, rig)))
     )
 
 
@@ -59,12 +60,17 @@ def located(text: str, folder: Path) -> tuple[Path, str | None]:
     return path, None
 
 
-def _read(text: str, options: ReadOptions, warn: Warn, folder: Path) -> Take:
+def _read(text: str, options: ReadOptions, warn: Warn, folder: Path, rig: bool) -> Take:
     path, name = located(text, folder)
     reading = read_takes(path, options)
     for warning in reading.warnings:
         warn(warning)
     found = chosen(reading.takes, name, path)
-    if len(found) > 1:
+    if len(found) > 1 and not (rig and _are_one_character(found)):
         raise FileError(path, f"holds {len(found)} takes. Name one, as in {path.name}#{found[0].name}.")
     return found[0]
+
+
+def _are_one_character(takes: Sequence[Take]) -> bool:
+    """Clips may differ in their channels, but a project's performers differ in their bones."""
+    return len({tuple((j.name, j.parent, j.offset) for j in take.skeleton.joints) for take in takes}) == 1

@@ -12,7 +12,7 @@ from mocap_studio.model import layering, tracks
 from mocap_studio.model.body import SIDES, bodies
 from mocap_studio.model.body.chains import LEG_WORDS
 from mocap_studio.model.names import side_of, words
-from mocap_studio.model.pose import pose_at, world_pose
+from mocap_studio.model.pose import pose_at, world_pose, zero_pose
 from mocap_studio.model.reaching import moved_in_world
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Skeleton, as_vector
 from mocap_studio.model.take import Take
@@ -76,8 +76,13 @@ def _rehung(take: Take, shins: dict[int, int]) -> Take:
         return take
     place = {-1: -1} | {joint: index for index, joint in enumerate(order)}
     joints = [replace(old[j], parent=place[shins.get(j, old.parents[j])]) for j in order]
-    for foot in shins:
-        joints[place[foot]] = joints[place[foot]].with_channels(TRANSLATIONS + ROTATIONS)
+    rest = zero_pose(take).rotations[..., 0]
+    for foot, shin in shins.items():
+        # Under its new parent, the foot must lie in the zero pose as it did under its control.
+        own = quaternions.multiply(rest[:, foot], quaternions.inverse(np.array(old[foot].post_rotation)))
+        w, x, y, z = quaternions.between(rest[:, shin], own).tolist()
+        hung = replace(joints[place[foot]], pre_rotation=(w, x, y, z))
+        joints[place[foot]] = hung.with_channels(TRANSLATIONS + ROTATIONS)
     skeleton = Skeleton(tuple(joints))
     joined = take.with_skeleton(skeleton, {channel: np.array(take.samples(channel)) for channel in skeleton.channels})
     for foot in shins:

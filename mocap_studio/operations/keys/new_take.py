@@ -61,7 +61,9 @@ class NewTake(Operation):
     group = "Take"
     scope = Scope.NONE
 
-    skeleton: OtherTake | None = parameter(None, "The take whose skeleton it gets.", unset="current", suggested=False)
+    skeleton: OtherTake | None = parameter(
+        None, "The take whose skeleton it gets.", unset="current", suggested=False, rig=True
+    )
     length: float = parameter(4.0, "From the first frame to the last.", unit="s", low=0, high=3600, slider=(1, 30))
     fps: float | None = parameter(
         None, "The rate; auto is that of the skeleton's take.", unit="fps", low=0.1, high=10_000, label="Rate"

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from mocap_studio.model.pose_matching import body_at
 from mocap_studio.model.retargeting import actor_root, joint_map
+from mocap_studio.model.retargeting.loose_feet import with_feet_on_shins
 from mocap_studio.model.take import Take
 from mocap_studio.operations.pairs import NONE, PairRow, PairTable
 
@@ -14,6 +15,7 @@ _OPTIONAL_ROLES = ("-hip", "-clavicle", "-toe")
 
 
 def map_table(source: Take, rig: Take, corrections: Mapping[str, str], actor: str) -> PairTable:
+    source, rig = with_feet_on_shins(source), with_feet_on_shins(rig)
     mapped, automatic = joint_map(source, rig, corrections, actor), joint_map(source, rig, {}, actor)
     root = actor_root(rig)
     names, body = [rig.skeleton.names[joint] for joint in rig.skeleton.branch(root)], body_at(rig, root)

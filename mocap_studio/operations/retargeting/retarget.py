@@ -34,7 +34,7 @@ class Retarget(Operation):
     group = "Skeleton"
     scope = Scope.NONE
 
-    onto: OtherTake | None = parameter(None, "The character: any take or file with a skeleton.", unset="none")
+    onto: OtherTake | None = parameter(None, "The character: any take or file with a skeleton.", unset="none", rig=True)
     actor: str = parameter("", "Whose performance, if there are several: a prefix, or the name of a root.")
     travel: Literal["scaled", "unscaled"] = parameter(
         "scaled", "scaled: the path grows with the legs. unscaled: the character hits the performer's marks."
