@@ -131,3 +131,13 @@ def test_the_command_line_renders_a_named_character_and_set(qapp, tmp_path):
     ]
     assert main(list(map(str, ["render", source, *files, "--size", "480x270", "-o", tmp_path / "a.png"]))) == 0
     assert_green_and_blue(tmp_path / "a.png")
+
+
+def test_the_camera_frames_the_skeleton_again_once_the_character_is_off(view, dressed):
+    bare = replace(WALK, id="bare")
+    show(view, bare)
+    alone = view.camera
+    show(view, dressed)
+    assert view.camera.distance != pytest.approx(alone.distance)
+    show(view, replace(bare, id="again"))
+    assert view.camera.distance == pytest.approx(alone.distance)

@@ -33,3 +33,17 @@ def test_a_sketch_gets_arms_by_a_second_path_and_then_detail(user):
     assert 0.7 < upper_energy(user.take, TRUTH) < 1.3
     user.press("Ctrl+Z", "Ctrl+Z")
     assert not user.take.layers
+
+
+def test_the_folded_layer_panel_shows_its_list_alone(user):
+    user.session.document.add([Entry.holding(SKETCH)])
+    user.window.resize(1366, 740)
+    user.window.docks["Layers"].raise_()
+    user.settle()
+    layers = user.window.layers
+    user.command("synthesize")
+    user.settle()
+    assert layers.height() < 60 and layers.list.isVisible() and not layers.weight.isVisible()
+    user.press("Esc")
+    user.settle()
+    assert layers.weight.isVisible()

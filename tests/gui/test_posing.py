@@ -70,3 +70,18 @@ def test_a_freed_foot_goes_with_the_hips_and_a_drag_stops_playback(user, before)
     user.drag(view, start, start + QPoint(0, 25))
     assert user.session.playhead == 200 and not user.window.transport.playback.playing
     assert moved(user, before, "LeftFoot")[200] > 5 and moved(user, before, "RightFoot").max() < 0.2
+
+
+@pytest.mark.parametrize("foot", ["LeftFoot", "RightFoot"])
+def test_of_two_feet_in_line_the_selected_one_is_dragged(user, before, foot):
+    user.command("new-take")
+    user.settle()
+    user.click(user.window.operation.apply_button)
+    user.settle()
+    user.press("3")
+    user.session.select_joints([foot])
+    user.settle()
+    start = user.on_joint(foot)
+    assert (user.on_joint("LeftFoot") - user.on_joint("RightFoot")).manhattanLength() < 6
+    user.drag(user.window.viewport.view, start, start + QPoint(20, -20))
+    assert user.session.selection.joints == (foot,)

@@ -205,3 +205,9 @@ def test_real_walks_held_out_in_turn(names):
         assert own_band_change(textured, sketch) < 0.05
     # No choice of matches brings the arms of 16_31 twice as near.
     assert all(gain > (1.55 if "16_31" in name else 2) for name, gain in zip(names, gains))
+
+
+def test_a_selection_left_over_from_posing_is_pointed_out():
+    posed = do(SKETCH, "reach joints=LeftFoot y=10 at=0 write=key").take
+    assert "Only LeftFoot is selected" in filled("synthesize joints=LeftFoot", posed).warnings[0]
+    assert not any("selected" in warning for warning in filled("synthesize joints=Head", posed).warnings)

@@ -17,6 +17,7 @@ SLIDER_STEPS = 1000
 FAR = 1e9
 LONGEST_SYMBOL = 3
 """Choices such as cm and ZXY keep their case."""
+SPELLED_OUT = {"t": "T-pose"}
 
 
 class Field(QWidget):
@@ -57,7 +58,8 @@ class Choice(Field):
         self.combo = QComboBox()
         self.combo.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for choice in [parameter.unset] * parameter.optional + list(parameter.choices):
-            self.combo.addItem(choice.capitalize() if len(choice) > LONGEST_SYMBOL else choice, choice)
+            shown = choice.capitalize() if len(choice) > LONGEST_SYMBOL else SPELLED_OUT.get(choice, choice)
+            self.combo.addItem(shown, choice)
         self.combo.currentIndexChanged.connect(self.changed)
         box(QHBoxLayout(self), self.combo)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QSlider, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from mocap_studio.gui.editor import Editor
@@ -57,7 +58,9 @@ class LayerPanel(QWidget):
         weight_row = box(QHBoxLayout(), label("Weight", "muted"), self.weight, self.percent, toolbar([self.keyed]))
         weight_row.setStretchFactor(self.weight, 1)
         weight_row.setContentsMargins(8, 0, 0, 0)
-        box(QVBoxLayout(self), toolbar(self._buttons), self.list, weight_row, spacing=0)
+        self._bars = (toolbar(self._buttons), QWidget())
+        self._bars[1].setLayout(weight_row)
+        box(QVBoxLayout(self), self._bars[0], self.list, self._bars[1], spacing=0)
 
         self.list.itemClicked.connect(self._clicked)
         self.list.itemDoubleClicked.connect(lambda item, column: self._rename() if column == NAME else None)
@@ -73,6 +76,13 @@ class LayerPanel(QWidget):
     def layer(self) -> Layer | None:
         take, name = self.session.take, self.session.selection.layer
         return take.layer(name) if take and name else None
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Folded under an open operation, it has room for the list alone."""
+        needed = sum(bar.sizeHint().height() for bar in self._bars) + self.fontMetrics().height()
+        for bar in self._bars:
+            bar.setVisible(self.height() >= needed)
+        super().resizeEvent(event)
 
     def _make_commands(self) -> None:
         def command(text: str, make: Callable[[], Operation], icon: str = "", keys: str = "") -> Command:

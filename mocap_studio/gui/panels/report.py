@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QListWidget, QPushButton, QSizePolicy, QVBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QFrame, QListWidget, QPushButton, QSizePolicy, QVBoxLayout
 
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import box, label, plain_menu_text, plain_tip, set_tone
@@ -15,6 +15,7 @@ from mocap_studio.operations.base import Alternative, Place, Result
 
 MOST_PLACES = 300
 VISIBLE_PLACES = 7
+LETTERS_IN_A_ROW = 26
 
 
 class PlaceList(QListWidget):
@@ -99,6 +100,8 @@ class Report(QFrame):
         while (item := self._offers.takeAt(0)) and (offer := item.widget()):
             offer.hide()
             offer.deleteLater()
+        short = sum(len(alternative.label) for alternative in alternatives) <= LETTERS_IN_A_ROW
+        self._offers.setDirection(QBoxLayout.Direction.RightToLeft if short else QBoxLayout.Direction.TopToBottom)
         for alternative in alternatives:
             button = self._button(alternative.label)
             button.clicked.connect(partial(self._choose, alternative))

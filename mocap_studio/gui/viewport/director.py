@@ -105,7 +105,7 @@ class Director:
         anatomy = self._composer.anatomy(take)
         outfit, before = self._composer.wardrobe.worn(shown), self._outfit
         self._outfit = outfit
-        if self._needs_framing(take, anatomy.height) or (outfit not in (None, before) and self._fitted is not None):
+        if self._needs_framing(take, anatomy.height) or (outfit is not before and self._fitted is not None):
             self._introduce(shown)
 
     def _needs_framing(self, take: Take, height: float) -> bool:

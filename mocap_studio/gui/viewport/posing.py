@@ -94,8 +94,11 @@ class Posing(Tool):
 
     def _at(self, place: QPointF) -> Handle | None:
         pointer = np.array([place.x(), place.y()])
-        nearest = min(self.handles(), key=lambda handle: handle.gap(pointer), default=None)
-        return nearest if nearest and nearest.gap(pointer) < 0 else None
+        hit = [handle for handle in self.handles() if handle.gap(pointer) < 0]
+        # From the side, one foot hides the other: the selected one is meant.
+        if meant := [handle for handle in hit if handle.kind == "grip" and handle.joint in self.view.scene.selected]:
+            hit = [handle for handle in hit if handle.kind != "grip"] + meant
+        return min(hit, key=lambda handle: handle.gap(pointer), default=None)
 
     def hover(self, place: QPointF) -> bool:
         handle = self._at(place)

@@ -46,11 +46,12 @@ class DistributeSpine(Operation):
     remembered = False
 
     weights: tuple[float, ...] = parameter(
-        (), "Each joint's share, from the base on, such as 3,2,1. Equal if empty.", low=0, high=1e6
+        (), "Each joint's share, from the base on, such as 3,2,1. Equal if empty.", low=0, high=1e6, unset="equal"
     )
     limits: tuple[float, ...] = parameter(
         (),
         "The most that a joint bends: one number for all, or one for each. None if empty.",
+        unset="none",
         unit="°",
         low=0,
         high=180,

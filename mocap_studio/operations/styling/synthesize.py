@@ -101,9 +101,22 @@ class Synthesize(Borrowing):
             misses += unreached
         layer = take.free_layer_name("Synthesis")
         layered = on_new_layer(take, sketch.take, edited, selection.span(take), layer)
-        return self._result(
+        result = self._result(
             layered, sketch, library, found, layer, f"Synthesized {counted_joints(take, joints)}", misses
         )
+        return replace(result, warnings=(*_lone_joint_warning(take, selection), *result.warnings))
+
+
+def _lone_joint_warning(take: Take, selection: Selection) -> tuple[str, ...]:
+    """The joint that was posed last is still selected when the sketch is done."""
+    joints = selection.joint_indices(take)
+    if selection.has_range or len(joints) != 1:
+        return ()
+    name = take.skeleton.names[joints[0]]
+    keyed = any(len(keys) > 1 for layer in take.layers for c, keys in layer.curves.items() if c.target == name)
+    if not (keyed or _is_posed(take, joints[0])):
+        return ()
+    return (f"Only {name} is selected, and its keys are overridden. Select nothing to get the unkeyed joints.",)
 
 
 def _wanted(take: Take, sketch: Signals, library: Library, selection: Selection) -> list[int]:
