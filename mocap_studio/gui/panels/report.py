@@ -34,6 +34,9 @@ class PlaceList(QListWidget):
         if places[:MOST_PLACES] != self.places:
             self.places = places[:MOST_PLACES]
             self.clear()
+            # A stretch of the whole body starts and ends with frames, round a take's name that can be spared.
+            of_joints = any(place.joint for place in self.places)
+            self.setTextElideMode(Qt.TextElideMode.ElideRight if of_joints else Qt.TextElideMode.ElideMiddle)
             for place in self.places:
                 self.addItem(self.session.briefly(str(place)))
                 self.item(self.count() - 1).setToolTip(plain_tip(str(place)))
