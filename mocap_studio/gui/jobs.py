@@ -8,13 +8,16 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakSet
 
 from PySide6.QtCore import QObject, Qt, Signal
+from shiboken6 import isValid
 
 from mocap_studio.errors import Cancelled, MocapError
 from mocap_studio.progress import Progress
 
 log = logging.getLogger(__name__)
+_lanes: WeakSet[Lane] = WeakSet()
 
 
 def plain_words(error: BaseException) -> str:
@@ -59,6 +62,7 @@ class Lane(QObject):
         self._thread: threading.Thread | None = None
         self._outcome: Callable[[], object] | None = None
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        _lanes.add(self)
 
     @property
     def busy(self) -> bool:
@@ -114,3 +118,12 @@ class Lane(QObject):
                 outcome()
         finally:
             self._start_next()
+
+
+def stop_all_lanes() -> None:
+    """Cancel whatever is still under way, and wait for it to end. Work that must not be lost is finished before."""
+    while busy := [lane for lane in _lanes if lane.busy and isValid(lane)]:
+        for lane in busy:
+            lane.cancel_all()
+        for lane in busy:
+            lane.finish()

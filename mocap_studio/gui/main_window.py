@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
-    QDockWidget,
     QMainWindow,
     QStackedWidget,
-    QStyle,
-    QTabWidget,
     QToolBar,
     QVBoxLayout,
     QWidget,
@@ -22,10 +19,12 @@ from mocap_studio.gui.batch.commands import RecipeCommands
 from mocap_studio.gui.browser.joint_tree import JointTree
 from mocap_studio.gui.browser.take_browser import TakeBrowser
 from mocap_studio.gui.curves.panel import CurvePanel
+from mocap_studio.gui.docks import Docks
 from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.files import FileCommands
 from mocap_studio.gui.files.prompts import wait_for
 from mocap_studio.gui.health.panel import HealthPanel
+from mocap_studio.gui.jobs import stop_all_lanes
 from mocap_studio.gui.menus import Menus
 from mocap_studio.gui.panels.body_panel import BodyPanel
 from mocap_studio.gui.panels.history_panel import HistoryPanel
@@ -48,12 +47,6 @@ from mocap_studio.workspace.demo import demo_take
 from mocap_studio.workspace.document import Document
 from mocap_studio.workspace.entry import Entry
 from mocap_studio.workspace.preferences import Preferences
-
-LAYOUT_VERSION = 3
-TITLE_BAR = 30
-FOLDED_PANEL = 24
-LEAST_FORM = 370
-Area = Qt.DockWidgetArea
 
 
 class MainWindow(QMainWindow):
@@ -83,8 +76,7 @@ class MainWindow(QMainWindow):
         self.reference = ReferencePanel(editor, self.viewport, self.transport)
         self.rendering = RenderDialog(self, session)
         self.operation_pages = QStackedWidget()
-        self.docks: dict[str, QDockWidget] = {}
-        self._height_before_form: int | None = None
+        self.docks = Docks(self)
         self._lay_out()
         self.menus = Menus(self)
         self.start_page = StartPage(session, editor, self.menus.quick_operations)
@@ -112,7 +104,8 @@ class MainWindow(QMainWindow):
         for signal in (session.list_changed, session.entry_changed, session.current_changed, session.saved):
             signal.connect(self._show_title)
         self._show_title()
-        self._restore()
+        self.docks.restore()
+        self.viewport.view.setFocus()
 
     def open_demo(self) -> None:
         demo = Entry.holding(demo_take())
@@ -129,39 +122,6 @@ class MainWindow(QMainWindow):
         box(QVBoxLayout(centre), self.files.recovery_banner, self.viewport, spacing=0)
         self.setCentralWidget(centre)
         self.notice = Notice(self.session, centre)
-        self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
-        for title, widget, area in (
-            ("Takes", self.browser, Area.LeftDockWidgetArea),
-            ("Body", self.body, Area.LeftDockWidgetArea),
-            ("Poses", self.poses, Area.LeftDockWidgetArea),
-            ("Reference", self.reference, Area.LeftDockWidgetArea),
-            ("Joints", self.joints, Area.BottomDockWidgetArea),
-            ("Curves", self.curves, Area.BottomDockWidgetArea),
-            ("Health", self.health, Area.BottomDockWidgetArea),
-            ("Sequence", self.sequence, Area.BottomDockWidgetArea),
-            ("Compare", self.compare, Area.BottomDockWidgetArea),
-            ("Operation", self.operation_pages, Area.RightDockWidgetArea),
-            ("Findings", self.reviewer.panel, Area.RightDockWidgetArea),
-            ("History", self.history, Area.RightDockWidgetArea),
-            ("Layers", self.layers, Area.RightDockWidgetArea),
-        ):
-            dock = self.docks[title] = QDockWidget(title, self)
-            dock.setObjectName(title)
-            dock.setWidget(widget)
-            self.addDockWidget(area, dock)
-        self.tabifyDockWidget(self.docks["Findings"], self.docks["History"])
-        self.tabifyDockWidget(self.docks["History"], self.docks["Layers"])
-        self.docks["Findings"].raise_()
-        self.tabifyDockWidget(self.docks["Curves"], self.docks["Health"])
-        self.tabifyDockWidget(self.docks["Health"], self.docks["Sequence"])
-        self.tabifyDockWidget(self.docks["Sequence"], self.docks["Compare"])
-        self.docks["Curves"].raise_()
-        for title in ("Body", "Poses"):
-            self.tabifyDockWidget(self.docks["Takes"], self.docks[title])
-        self.docks["Takes"].raise_()
-        self.addDockWidget(Area.LeftDockWidgetArea, self.docks["Reference"], Qt.Orientation.Horizontal)
-        self.docks["Reference"].hide()
-        self.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.operation_pages.setMinimumWidth(300)
         timeline = QToolBar("Timeline", movable=False)
         timeline.setObjectName("Timeline")
@@ -169,57 +129,14 @@ class MainWindow(QMainWindow):
         timeline.toggleViewAction().setVisible(False)
         self.addToolBar(Qt.ToolBarArea.BottomToolBarArea, timeline)
 
-    def _restore(self) -> None:
-        screen = self.screen().availableSize()
-        self.resize(min(screen.width(), 1680), min(screen.height() - TITLE_BAR, 1020))
-        self._first_layout = self.saveState(LAYOUT_VERSION)
-        self.reset_layout()
-        saved = self.preferences.get("window", {})
-        self.restoreGeometry(QByteArray.fromBase64(saved.get("geometry", "").encode()))
-        self.restoreState(QByteArray.fromBase64(saved.get("docks", "").encode()), LAYOUT_VERSION)
-        self.viewport.view.setFocus()
-
-    def reset_layout(self) -> None:
-        self.restoreState(self._first_layout, LAYOUT_VERSION)
-        docks, across, down = self.docks, Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        widths = {"Takes": 230, "Joints": 230, "Curves": self.width() - 550, "Operation": 310}
-        findings = int(self.height() * 0.42)
-        heights = {
-            "Curves": int(self.height() * 0.33),
-            "Operation": self.height() - findings - 200,
-            "Findings": findings,
-        }
-        for sizes, direction in ((widths, across), (heights, down)):
-            self.resizeDocks([docks[title] for title in sizes], list(sizes.values()), direction)
-
     def _show_operation(self, is_open: bool) -> None:
         self.operation_pages.setCurrentWidget(self.operation if is_open else self.start_page)
         if is_open:
-            self.docks["Operation"].show()
-            self.docks["Operation"].raise_()
+            self.docks.bring_up("Operation")
             self.notice.hide()  # it speaks of an earlier step, and covers the feet of the preview
         else:
             self.viewport.view.setFocus()
-        self._make_room_for_form(is_open)
-
-    def _make_room_for_form(self, is_open: bool) -> None:
-        """On a low screen, the panels below it give way for as long as an operation is open."""
-        dock = self.docks["Operation"]
-        lack = max(self.operation.wanted_height, LEAST_FORM) - self.operation_pages.height()
-        if is_open and lack > 0:
-            height, self._height_before_form = dock.height() + lack, self._height_before_form or dock.height()
-        elif not is_open and self._height_before_form:
-            height, self._height_before_form = self._height_before_form, None
-        else:
-            return
-        for panel in (self.reviewer.panel, self.history, self.layers):
-            panel.setMinimumHeight(FOLDED_PANEL if is_open else 0)
-        below = [self.docks[title] for title in ("Findings", "History", "Layers")]
-        below = [other for other in below if not other.visibleRegion().isEmpty()][:1]
-        # Qt scales sizes that do not add up to the column, tab bar included.
-        top = dock.y() + height + self.style().pixelMetric(QStyle.PixelMetric.PM_DockWidgetSeparatorExtent, None, self)
-        rest = [max(other.y() + other.height() - top, FOLDED_PANEL) for other in below]
-        self.resizeDocks([dock, *below], [height, *rest], Qt.Orientation.Vertical)
+        self.docks.make_room_for_form(is_open)
 
     def _show_health(self, wanted: bool) -> None:
         """A dock that the user has closed stays closed."""
@@ -231,8 +148,7 @@ class MainWindow(QMainWindow):
         self.docks["Sequence" if wanted else "Curves"].raise_()
 
     def show_compare(self) -> None:
-        self.docks["Compare"].show()
-        self.docks["Compare"].raise_()
+        self.docks.bring_up("Compare")
         self.compare.choice.showPopup()
 
     def _show_title(self) -> None:
@@ -285,14 +201,8 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         self.findings.close()
-        self._make_room_for_form(False)
-        layout = {"geometry": self.saveGeometry(), "docks": self.saveState(LAYOUT_VERSION)}
-        self.preferences.set("window", {key: bytes(data.toBase64().data()).decode() for key, data in layout.items()})
-        viewing = [self.compare.lane, self.editor.contacts.lane, self.viewport.view.company.lane]
-        viewing += (self.viewport.view.lane, self.health.lane)
-        for lane in (*viewing, self.session.lane, self.browser.takes.lane, self.curves.paths.store.lane):
-            lane.cancel_all()
-            lane.finish()
+        self.docks.remember()
         self.reference.shut_down()
         self.recipes.close()
         self.files.close()
+        stop_all_lanes()

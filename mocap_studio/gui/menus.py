@@ -56,7 +56,7 @@ class Menus(QObject):
             Command(self, "Frame all", lambda: window.frame(everything=True), ["A", "Home"]),
             Command(self, "Compare with…", window.show_compare, "Shift+H"),
             *(original, window.transport.contacts.toggle, None, *window.viewport.menu_entries, None),
-            menu(window, "Panels", [*layout, None, Command(self, "Reset layout", window.reset_layout)]),
+            menu(window, "Panels", [*layout, None, Command(self, "Reset layout", window.docks.reset)]),
             menu(window, "Theme", self._themes()),
         ]
         groups["Markers"] = self._in_sections(groups["Markers"], _MARKER_SECTIONS)

@@ -13,7 +13,7 @@ def laptop(user):
     user.window.open_demo()
     user.window.resize(1366, 738)
     user.settle()
-    user.window.reset_layout()
+    user.window.docks.reset()
     user.settle()
     return user
 
