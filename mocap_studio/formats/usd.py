@@ -12,6 +12,7 @@ import numpy as np
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Format, Output
 from mocap_studio.formats.rigs import identifiers, rest_matrices, warn_of_renaming, weights
+from mocap_studio.installation import install_advice
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.model.layering import full_rotations, local_translations
 from mocap_studio.model.space_change import in_space
@@ -68,7 +69,7 @@ def _write_binary(pieces: Iterator[str], output: Output) -> None:
     try:
         from pxr import Sdf
     except ImportError:
-        cause = 'binary USD needs OpenUSD. Install it with `pip install "mocap-studio[usd]"`, or write .usda.'
+        cause = f"binary USD needs OpenUSD. {install_advice('usd')}, or write .usda."
         raise FileError(output.path, cause) from None
     stream = output.open()
     with TemporaryDirectory() as folder:

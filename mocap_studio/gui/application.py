@@ -14,15 +14,14 @@ from importlib import import_module
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication
-
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.formats.registry import formats
+from mocap_studio.gui.desktop import DesktopApplication
 from mocap_studio.gui.files.prompts import alert
 from mocap_studio.gui.jobs import plain_words
 from mocap_studio.gui.main_window import MainWindow
-from mocap_studio.gui.theme import DARK, THEMES, icon, theme
+from mocap_studio.gui.theme import DARK, THEMES, theme
 from mocap_studio.gui.viewport.surface import prepare_opengl
 from mocap_studio.plugins import failures
 from mocap_studio.workspace.preferences import Preferences
@@ -32,15 +31,13 @@ _SWITCH_SECONDS = 0.0002
 """Each Qt and GL call lets go of the GIL, and waits this long to get it back from a busy worker. Default: 5 ms."""
 
 
-def start_application() -> QApplication:
+def start_application() -> DesktopApplication:
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & os.environ.keys():
         raise MocapError("There is no screen to open the window on. `mocap-studio --help` lists the commands.")
     sys.setswitchinterval(_SWITCH_SECONDS)
     prepare_opengl()
-    application = QApplication(["mocap-studio"])
-    application.setApplicationName("Mocap Studio")
+    application = DesktopApplication()
     theme.use(THEMES.get(Preferences().get("theme", "dark"), DARK))
-    application.setWindowIcon(icon("run", "accent"))
     return application
 
 
@@ -50,6 +47,7 @@ def launch(paths: Sequence[Path], options: ReadOptions) -> int:
     window = MainWindow()
     sys.excepthook = lambda kind, error, trace: window.session.complain(plain_words(error))
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # recovery has the edits
+    application.asked_to_open.connect(window.files.open_paths)
     if paths:
         window.files.open_paths(list(paths), options)
     else:

@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mocap_studio.errors import FileError, MocapError
+from mocap_studio.installation import install_advice
 from mocap_studio.model.media import Kind
 
 if TYPE_CHECKING:
     from av.container import InputContainer
 
-INSTALL = "Install it with: pip install 'mocap-studio[video]'"
+INSTALL = f"{install_advice('video')}."
 _LOCAL_ONLY = {"protocol_whitelist": "file", "pattern_type": "none"}
 """A playlist may name addresses, and FFmpeg would take a % in an image's name for a pattern."""
 _TIMECODE = re.compile(r"(\d\d):(\d\d):(\d\d)([:;.])(\d{2,3})")

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
-import sys
 from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QProcess, QTemporaryDir, Signal
+
+from mocap_studio.installation import own_command
 
 _STOP_MS = 15_000
 
@@ -34,8 +35,8 @@ class BatchProcess(QObject):
     def start(self, words: list[str]) -> None:
         self._stop_file.unlink(missing_ok=True)
         self._complete = False
-        command = ["-P", "-m", "mocap_studio", "batch", "--json", f"--stop-file={self._stop_file}", *words]
-        self._process.start(sys.executable, command)
+        program, *arguments = own_command("batch", "--json", f"--stop-file={self._stop_file}", *words)
+        self._process.start(program, arguments)
 
     def cancel(self) -> None:
         """By a file, because Windows has no signal that lets the batch close its workers."""
