@@ -88,17 +88,7 @@ def main() -> None:
     system, package = SYSTEMS[sys.platform]
     python = environment(work / "env", extras)
     flags = ["--noconfirm", "--clean", "--log-level=WARN", "--workpath", work, "--distpath", work / "frozen"]
-    run(
-        python,
-        "-P",
-        "-m",
-        "PyInstaller",
-        "--noconfirm",
-        "--clean",
-        "--log-level=WARN",
-        *places,
-        HERE / "mocap-studio.spec",
-    )
+    run(python, "-P", "-m", "PyInstaller", *flags, HERE / "mocap-studio.spec")
     output.mkdir(parents=True, exist_ok=True)
     made = package(work, output / "-".join(["mocap-studio", VERSION, *extras, system, platform.machine().lower()]))
     print(f"Wrote {made}: {made.stat().st_size / 1e6:.0f} MB.")
