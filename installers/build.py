@@ -38,6 +38,11 @@ def environment(folder: Path, extras: list[str]) -> Path:
     return python
 
 
+def ownerless(item: tarfile.TarInfo) -> tarfile.TarInfo:
+    item.uid, item.gid, item.uname, item.gname = 0, 0, "", ""
+    return item
+
+
 def linux_archive(work: Path, stem: Path) -> Path:
     application, target = work / "frozen" / "mocap-studio", Path(f"{stem}.tar.gz")
     share = application / "share"
@@ -50,7 +55,7 @@ def linux_archive(work: Path, stem: Path) -> Path:
     shutil.copy(HERE / "linux" / "install.sh", application)
     (application / "licenses").symlink_to("_internal/licenses")
     with tarfile.open(target, "w:gz", compresslevel=6) as archive:
-        archive.add(application, "mocap-studio", filter=lambda item: item.replace(uid=0, gid=0, uname="", gname=""))
+        archive.add(application, "mocap-studio", filter=ownerless)
     return target
 
 
