@@ -21,6 +21,7 @@ COMMANDS = {
     "recipe": "save a take's history as a recipe",
     "ops": "list the operations, or describe one",
     "poses": "list, save or remove poses of the library",
+    "library": "index folders of takes, describe them, and search by words or by example",
 }
 _EXAMPLE = "example: mocap-studio apply walk.bvh -o clean.bvh --do despike --do 'smooth cutoff=6'"
 _OUTPUT_HELP = "the extension picks the format; {take} and {index} stand for each take's name and number"
@@ -43,6 +44,7 @@ def parse(argv: Sequence[str]) -> Namespace:
             "recipe": _recipe,
             "ops": _ops,
             "poses": _poses,
+            "library": _library,
         }[argv[0]](parser)
         parser.allow_abbrev = False  # or a later flag could break a script
         return parser.parse_args(argv[1:], Namespace(command=argv[0]))
@@ -124,6 +126,7 @@ def _check(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", type=Path, metavar="FILE", help="takes, projects or folders")
     parser.add_argument("--spec", type=Path, metavar="SPEC", help="a delivery spec; without one, any error fails")
     parser.add_argument("--report", type=Path, metavar="OUT", help="write an HTML report")
+    parser.add_argument("--notes", action="store_true", help="list each note, rather than count them")
     _reading_flags(parser)
     _json_flag(parser)
 
@@ -193,6 +196,41 @@ def _poses(parser: ArgumentParser) -> None:
     save.add_argument("--at", type=int, default=0, metavar="FRAME", help="the frame, from 0")
     save.add_argument("--part", choices=["body", "left-hand", "right-hand"], help="how much of the pose")
     save.add_argument("--joints", nargs="+", default=[], metavar="JOINT", help="only these; with --part, the actor")
+
+
+def _library(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True)
+    add, remove, listing, refresh, search, describe = (
+        actions.add_parser(name, help=summary, description=summary.capitalize() + ".", allow_abbrev=False)
+        for name, summary in {
+            "add": "add folders, and index their takes",
+            "remove": "take folders out of the library; no file is deleted",
+            "list": "print the folders",
+            "refresh": "index what has changed",
+            "search": "find takes by words, fields or an example",
+            "describe": "show or set what is said about takes",
+        }.items()
+    )
+    for action in (add, remove):
+        action.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
+    for action in (add, refresh):
+        action.add_argument("--quick", action="store_true", help="only names and descriptions; open no take")
+    search.add_argument("words", nargs="*", metavar="WORD", help="such as: walk tag:fight 'length:>5' findings:0")
+    search.add_argument("--limit", type=int, default=50, metavar="N", help="at most so many; 0 for all; default 50")
+    search.add_argument("--like", dest="input", type=Path, metavar="FILE", help="find takes that move like this one")
+    search.add_argument("--start", type=int, metavar="FRAME", help="the example's first frame, from 0")
+    search.add_argument("--end", type=int, metavar="FRAME", help="the example's last frame")
+    _reading_flags(search)
+    describe.add_argument("files", nargs="+", type=Path, metavar="FILE", help="takes or projects of the library")
+    for name in ("description", "performer", "character", "date", "status"):
+        describe.add_argument(f"--{name}", metavar="TEXT", help=f"set the {name}; '' clears it")
+    for name in ("tags", "props"):
+        describe.add_argument(f"--{name}", metavar="A,B", help=f"set the {name}; '' clears them")
+    describe.add_argument("--add-tags", action="append", default=[], metavar="A,B", help="keep the others")
+    for action in (search, describe):
+        action.add_argument("--take", metavar="NAME", help="only this take of a file that holds several")
+    for action in (add, listing, refresh, search, describe):
+        _json_flag(action)
 
 
 def _ops(parser: ArgumentParser) -> None:

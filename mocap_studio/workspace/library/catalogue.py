@@ -99,9 +99,23 @@ class Library:
     def record(self, id: str) -> Record | None:
         return next(iter(self._index.read(lambda db: rows.records(db, "id", storable(id)))), None)
 
-    def records_of(self, file: Path) -> list[Record]:
-        """The takes of one file; none if the index does not hold it."""
-        return self._index.read(lambda db: rows.records(db, "path", os.fsencode(_real(file))))
+    def count_in(self, folder: Path) -> int:
+        start = os.fsencode(folder / "_")[:-1]
+        query = "SELECT count(*) FROM takes WHERE substr(path, 1, ?) = ?"
+        return int(self._index.read(lambda db: db.execute(query, [len(start), start]).fetchone()[0]))
+
+    def read_now(self, file: Path) -> list[Record]:
+        """The takes of one file as it is now, without waiting for a whole refresh."""
+        real = _real(file)
+        if not os.path.isfile(real):  # noqa: PTH113  (never raises)
+            raise FileError(file, "there is no such file.")
+        holding = [folder for folder in self.folders() if is_within(real, [folder])]
+        if not holding:
+            raise FileError(file, "is in none of the library's folders. Add its folder first.")
+        refreshing.refresh_file(self._index, real, min(holding))
+        if not (records := self._index.read(lambda db: rows.records(db, "path", os.fsencode(real)))):
+            raise FileError(file, "is not a take or a project.")
+        return records
 
     def load(self, record: Record, progress: Progress = silent) -> Take:
         """As its file has it now."""
@@ -116,9 +130,8 @@ class Library:
         """Sets any of description, tags, performer, character, props, date and status; an empty value clears one."""
         if not os.path.isfile(record.path):  # noqa: PTH113  (never raises)
             raise FileError(record.path, "cannot be reached, so its description was not changed.")
-        if record.format == "mocap" and "status" in fields:
-            if fields.pop("status") not in (None, "", record.status):
-                raise FileError(record.path, "is a project, which keeps the status of its takes. Open it to set that.")
+        if record.format == "mocap" and fields.pop("status", None) not in (None, "", record.status):
+            raise FileError(record.path, "is a project, which keeps the status of its takes. Open it to set that.")
         sidecar.write(record.path, record.take, fields)
         about = sidecar.read(record.path)
         self._index.write(lambda db: rows.put_descriptions(db, record.path, about))

@@ -11,14 +11,14 @@ from sqlite3 import Connection
 from mocap_studio.errors import Cancelled, MocapError
 from mocap_studio.model.take import Take
 from mocap_studio.model.verdicts import is_accepted
-from mocap_studio.progress import Progress, counted, part
+from mocap_studio.progress import Progress, counted, part, silent
 from mocap_studio.review.findings import SEVERITIES
 from mocap_studio.workspace.library import rows, sidecar
 from mocap_studio.workspace.library.contents import contents
 from mocap_studio.workspace.library.features import motions_of
 from mocap_studio.workspace.library.index import Index
 from mocap_studio.workspace.library.records import Refreshed
-from mocap_studio.workspace.library.scanning import Seen, is_within, scanned
+from mocap_studio.workspace.library.scanning import Seen, is_within, scanned, seen_now
 
 LISTED, READ, CHECKED = 0, 1, 2
 _BATCH = 200
@@ -48,6 +48,15 @@ def list_files(index: Index, folders: Sequence[Path], progress: Progress) -> Ref
     return Refreshed(added, len(news) - added, len(gone), problems=tuple(scan.problems))
 
 
+def refresh_file(index: Index, path: Path, top: Path) -> None:
+    """The first two passes, for one file below the library's folder `top`."""
+    if seen := seen_now(path, top):
+        index.write(partial(_put_listed, files=[(path, seen, sidecar.read(path))]))
+        query = "SELECT 1 FROM files WHERE path = ? AND stage = ?"
+        if index.read(lambda db: db.execute(query, [os.fsencode(path), LISTED]).fetchone()):
+            _read_file(index, path, seen.stamp, silent)
+
+
 def _put_listed(db: Connection, files: Sequence[tuple[Path, Seen, sidecar.Sidecar]]) -> None:
     for path, seen, about in files:
         key = os.fsencode(path)
@@ -65,10 +74,10 @@ def _put_listed(db: Connection, files: Sequence[tuple[Path, Seen, sidecar.Sideca
 def read_files(index: Index, progress: Progress) -> None:
     """The second pass: rate, length and motion."""
     for path, stamp, step in _due(index, LISTED, progress):
-        read_file(index, path, stamp, step)
+        _read_file(index, path, stamp, step)
 
 
-def read_file(index: Index, path: Path, stamp: str, progress: Progress) -> None:
+def _read_file(index: Index, path: Path, stamp: str, progress: Progress) -> None:
     takes: dict[str, Callable[[], Take]] = {}
     problem = _failure(path, lambda: takes.update(contents(path, progress)))
     facts = [_facts(path, name, read) for name, read in takes.items()]

@@ -46,7 +46,6 @@ def is_within(path: str | Path, folders: Sequence[str | Path]) -> bool:
 def scanned(folders: Sequence[Path], progress: Progress) -> Scan:
     """Links are not followed, so that the library holds nothing from outside its folders."""
     scan = Scan()
-    extensions = tuple({*registry.readable_extensions(), EXTENSION} - {_SKELETON})
     pending = [(str(folder), folder.name) for folder in sorted(folders, reverse=True)]
     tops, visited = {folder for folder, _ in pending}, set[str]()
     while pending:
@@ -56,27 +55,51 @@ def scanned(folders: Sequence[Path], progress: Progress) -> Scan:
         visited.add(folder)
         progress(0)
         try:
-            with os.scandir(folder) as listing:
-                entries = {entry.name: entry for entry in listing}
+            entries = _entries(folder)
             scan.empty += [folder] * (folder in tops and not entries)
-            skeletons = sorted(_stamp(entries[name]) for name in entries if name.lower().endswith(_SKELETON))
+            scan.files |= _takes_among(entries, place)
             for name, entry in entries.items():
-                if name.startswith(".") or name.lower() in _BINS:
-                    continue
-                if entry.is_symlink():
-                    leads_away = not is_within(os.path.realpath(entry), folders)
-                    if leads_away and (name.lower().endswith(extensions) or os.path.isdir(entry)):  # noqa: PTH112
-                        scan.problems.append(f"{entry.path}: is a link out of the library. Add the folder it leads to.")
-                elif entry.is_dir():
+                if entry.is_dir(follow_symlinks=False):
                     pending.append((entry.path, f"{place}/{name}"))
-                elif name.lower().endswith(extensions) and (stamp := _stamp(entry)):
-                    stamp = " ".join([stamp, *skeletons]) if name.lower().endswith(".amc") else stamp
-                    about = _stamp(entries.get(name + sidecar.SUFFIX))
-                    scan.files[entry.path] = Seen(stamp, about, storable(place), _day(entry.stat().st_mtime))
+                elif entry.is_symlink() and _leads_away(entry.path, folders):
+                    scan.problems.append(f"{entry.path}: is a link out of the library. Add the folder it leads to.")
         except OSError as error:
             scan.out_of_reach.append(folder)
             scan.problems.append(f"{folder}: cannot be reached: {str(error.strerror).lower()}. Its takes stay listed.")
     return scan
+
+
+def seen_now(file: Path, top: Path) -> Seen | None:
+    place = "/".join([top.name, *file.parent.relative_to(top).parts])
+    try:
+        return _takes_among(_entries(str(file.parent)), place).get(str(file))
+    except OSError:
+        return None
+
+
+def _entries(folder: str) -> dict[str, os.DirEntry[str]]:
+    with os.scandir(folder) as listing:
+        return {one.name: one for one in listing if not one.name.startswith(".") and one.name.lower() not in _BINS}
+
+
+def _extensions() -> tuple[str, ...]:
+    return tuple({*registry.readable_extensions(), EXTENSION} - {_SKELETON})
+
+
+def _leads_away(link: str, folders: Sequence[Path]) -> bool:
+    to_takes = link.lower().endswith(_extensions()) or os.path.isdir(link)  # noqa: PTH112  (never raises)
+    return to_takes and not is_within(os.path.realpath(link), folders)
+
+
+def _takes_among(entries: dict[str, os.DirEntry[str]], place: str) -> dict[str, Seen]:
+    skeletons = sorted(_stamp(entry) for name, entry in entries.items() if name.lower().endswith(_SKELETON))
+    extensions, takes = _extensions(), {}
+    for name, entry in entries.items():
+        if name.lower().endswith(extensions) and entry.is_file(follow_symlinks=False) and (stamp := _stamp(entry)):
+            stamp = " ".join([stamp, *skeletons]) if name.lower().endswith(".amc") else stamp
+            about = _stamp(entries.get(name + sidecar.SUFFIX))
+            takes[entry.path] = Seen(stamp, about, storable(place), _day(entry.stat().st_mtime))
+    return takes
 
 
 def _stamp(entry: os.DirEntry[str] | None) -> str:
