@@ -11,14 +11,16 @@ from importlib import import_module
 from mocap_studio.cli import console
 from mocap_studio.cli.arguments import parse
 from mocap_studio.errors import MocapError
+from mocap_studio.workspace.error_log import error_log, record, summary, trace_crashes
 
-_BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
+_BAD_INPUT, _OUR_FAULT, _INTERRUPTED, _PIPE_CLOSED = 2, 70, 130, 141
 _MODULES = {None: "window", "convert": "editing", "apply": "editing"}
 """Any other command is in the module of its name."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     console.prepare()
+    trace_crashes()
     try:
         code = _dispatch(sys.argv[1:] if argv is None else argv)
         print(end="", flush=True)
@@ -37,6 +39,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         with suppress(OSError):  # or Python would complain again as it flushes on exit
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
+    except Exception as error:
+        log = record(error)
+        where = f"The details are in {log}" if log else f"The details could not be written to {error_log()}"
+        console.tell(f"error: Something went wrong in Mocap Studio ({summary(error)}). {where}")
+        return _OUR_FAULT
     return code
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -15,9 +14,17 @@ from shiboken6 import isValid
 
 from mocap_studio.errors import Cancelled, MocapError
 from mocap_studio.progress import Progress
+from mocap_studio.workspace.error_log import record, summary
 
-log = logging.getLogger(__name__)
 _lanes: WeakSet[Lane] = WeakSet()
+
+
+class _Faults(QObject):
+    logged = Signal()
+    """From any thread."""
+
+
+faults = _Faults()
 
 
 def plain_words(error: BaseException) -> str:
@@ -26,8 +33,9 @@ def plain_words(error: BaseException) -> str:
         return str(error)
     if isinstance(error, MemoryError):
         return "There is not enough memory for that. Nothing was changed."
-    log.error("Unexpected error", exc_info=error)
-    return f"Something went wrong ({type(error).__name__}: {error}). Your work is unchanged."
+    where = " Help › Error log has the details." if record(error) else ""
+    faults.logged.emit()
+    return f"Something went wrong ({summary(error)}). Your work is unchanged.{where}"
 
 
 @dataclass(eq=False)

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from functools import partial
-from importlib.metadata import version
+from functools import cached_property, partial
 from inspect import getdoc
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QMessageBox, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
 
 from mocap_studio.gui.held_key import HeldCommand
+from mocap_studio.gui.help.commands import HelpCommands
 from mocap_studio.gui.palette import Palette
+from mocap_studio.gui.preferences.effects import put_into_effect
+from mocap_studio.gui.preferences.keymap import Keymap
+from mocap_studio.gui.preferences.settings import SETTINGS, Settings
+from mocap_studio.gui.preferences.window import PreferencesWindow
 from mocap_studio.gui.quick_operations import QuickOperations
-from mocap_studio.gui.theme import THEMES, theme
-from mocap_studio.gui.widgets import Command, Entries, choices, menu, toolbar
+from mocap_studio.gui.widgets import Command, Entries, bring_up, choices, menu, toolbar
 from mocap_studio.operations.registry import operations
 
 if TYPE_CHECKING:
@@ -36,6 +39,7 @@ class Menus(QObject):
         super().__init__(window)
         self.window = window
         editor, panel, files = window.editor, window.operation, window.files
+        self.settings = Settings(self, window.preferences)
         self.operations: dict[str, Command] = {}
         groups = self._operation_groups()
         self.quick_operations = QuickOperations(self, window.session, self.operations)
@@ -46,10 +50,11 @@ class Menus(QObject):
         self.apply = Command(self, "Apply operation", panel.apply, ["Return", "Enter"])
         original = HeldCommand(self, "Show original (hold)", editor.compare, "H", "compare")
         find = Command(self, "Find a command", self.palette.open, "Ctrl+K", "magnify")
+        self.help = HelpCommands(window, find)
 
         edit = [self.undo, self.redo, None, self.apply, Command(self, "Cancel", window.escape, "Esc"), self.repeat]
         edit += [None, *window.joints.menu_entries, None, window.history.copy_command]
-        edit += window.recipes.menu_entries
+        edit += [*window.recipes.menu_entries, None, *self._preference_commands()]
         layout = [dock.toggleViewAction() for dock in window.docks.values()]
         view: Entries = [
             Command(self, "Frame selection", lambda: window.frame(everything=False), "F"),
@@ -77,7 +82,7 @@ class Menus(QObject):
             **groups,
             "Play": [*window.transport.menu_entries, None, *window.reference.menu_entries],
             "View": view,
-            "Help": [find, Command(self, "Open the demo take", window.open_demo), Command(self, "About", self._about)],
+            "Help": self.help.menu_entries,
         }
         for title, entries in contents.items():
             window.menuBar().addMenu(menu(window, title, entries))
@@ -87,6 +92,21 @@ class Menus(QObject):
         for signal in (window.session.shown_changed, window.session.list_changed, panel.open_changed):
             signal.connect(self._enable)
         self._enable()
+        self.keymap = Keymap(window, window.preferences)
+        put_into_effect(self.settings, window)
+
+    @cached_property
+    def preferences_window(self) -> PreferencesWindow:
+        return PreferencesWindow(self.window, self.settings, self.keymap)
+
+    def show_shortcuts(self) -> None:
+        self.preferences_window.tabs.setCurrentWidget(self.preferences_window.shortcuts)
+        bring_up(self.preferences_window)
+
+    def _preference_commands(self) -> list[Command]:
+        general = Command(self, "Preferences…", lambda: bring_up(self.preferences_window), "Ctrl+,", "cog-outline")
+        general.setMenuRole(QAction.MenuRole.PreferencesRole)
+        return [Command(self, "Shortcuts…", self.show_shortcuts), general]
 
     def _operation_groups(self) -> dict[str, list[QAction | QMenu | None]]:
         groups: dict[str, list[QAction | QMenu | None]] = defaultdict(list)
@@ -97,6 +117,7 @@ class Menus(QObject):
                 command = Command(
                     self, declaration.label, open_panel, declaration.shortcut, declaration.icon, tip=summary
                 )
+                command.id = f"operation.{name}"
                 command.setObjectName(name)
                 command.setStatusTip(summary)
                 self.operations[name] = command
@@ -133,18 +154,12 @@ class Menus(QObject):
         self.window.addToolBar(bar)
 
     def _themes(self) -> list[Command]:
-        def use(name: str) -> None:
-            theme.use(THEMES[name])
-            self.window.preferences.set("theme", name)
-
-        current = next(name for name, colours in THEMES.items() if colours is theme.colours)
-        return list(choices(self, {name: (name.capitalize(), "", "") for name in THEMES}, current, use).values())
+        options = {name: (title, "", "") for name, title in SETTINGS["theme"].options.items()}
+        commands = choices(self, options, self.settings["theme"], partial(self.settings.set, "theme"))
+        self.settings.follow("theme", lambda name: commands[name].setChecked(True))
+        return list(commands.values())
 
     def _enable(self) -> None:
         for command in (*self.operations.values(), self.repeat):
             command.setEnabled(self.window.session.entry is not None)
         self.apply.setEnabled(self.window.operation.is_open)
-
-    def _about(self) -> None:
-        text = f"Mocap Studio {version('mocap-studio')}\nClean, edit and deliver motion capture."
-        QMessageBox.about(self.window, "About Mocap Studio", text)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import (
     QFrame,
     QHeaderView,
@@ -18,11 +18,12 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
 )
 
+from mocap_studio.gui.key_hints import key_text
 from mocap_studio.gui.theme import colour
 from mocap_studio.gui.widgets import box
 
 
-def _plain(text: str) -> str:
+def plain_text(text: str) -> str:
     return "&".join(part.replace("&", "") for part in text.split("&&"))
 
 
@@ -30,7 +31,7 @@ def commands_in(menu: QMenu | QMenuBar, path: str = "") -> Iterator[tuple[str, Q
     """Each command, with the menus that lead to it."""
     for action in menu.actions():
         if isinstance(inner := action.menu(), QMenu):
-            yield from commands_in(inner, " › ".join(filter(None, [path, _plain(action.text())])))
+            yield from commands_in(inner, " › ".join(filter(None, [path, plain_text(action.text())])))
         elif action.text():
             yield path, action
 
@@ -73,7 +74,7 @@ class Palette(QFrame):
         typed = self.search.text().casefold().strip()
         matches = []
         for path, action in commands_in(self.owner.menuBar()):
-            text = _plain(action.text())
+            text = plain_text(action.text())
             known_as = f"{text} {action.objectName()} {path} {action.statusTip()}".casefold()
             if action.isEnabled() and all(word in known_as for word in typed.split()):
                 rank = (not text.casefold().startswith(typed), typed not in text.casefold())
@@ -82,7 +83,7 @@ class Palette(QFrame):
         self.found = [action for *_, action in matches]
         self.list.clear()
         for _, text, path, action in matches:
-            keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            keys = key_text(action.shortcut())
             QTreeWidgetItem(self.list, [text, path, keys]).setForeground(1, colour("muted"))
         self.list.setCurrentIndex(self.list.model().index(0, 0))
 

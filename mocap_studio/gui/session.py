@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 
 from mocap_studio.formats.base import Summary
 from mocap_studio.gui.jobs import Job, Lane
+from mocap_studio.gui.key_hints import key
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.courses import Course
 from mocap_studio.model.layers import Layer
@@ -183,7 +184,7 @@ class Session(QObject):
     def vacancy(self) -> str:
         """What an empty view should say."""
         if self.entry is None:
-            return "Drop takes or a folder here, or press Ctrl+O."
+            return f"Drop takes or a folder here, or press {key('Ctrl+O')}."
         return self.entry.problem or f"Loading {self.entry.name}…"
 
     # Selection and playhead

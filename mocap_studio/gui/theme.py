@@ -8,7 +8,7 @@ from string import Template
 
 import qtawesome
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 
@@ -64,20 +64,36 @@ class _Theme(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.colours = DARK
+        self.colours, self.text_scale = DARK, 1.0
+        self._system_font: QFont | None = None
 
-    def use(self, colours: Colours) -> None:
-        self.colours = colours
+    def use(self, colours: Colours, text_scale: float = 1.0) -> None:
+        self.colours, self.text_scale = colours, text_scale
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.setStyle("Fusion")
+        self._system_font = self._system_font or application.font()
+        application.setFont(scaled(self._system_font, text_scale))
         application.setPalette(_palette(colours))
         sheet = (files("mocap_studio") / "resources" / "theme.qss").read_text(encoding="utf-8")
-        application.setStyleSheet(Template(sheet).substitute(asdict(colours)))
+        application.setStyleSheet(Template(sheet).substitute(asdict(colours), title_size=f"{11 * text_scale:.1f}pt"))
         self.changed.emit()
 
 
 theme = _Theme()
+
+
+def scaled(font: QFont, factor: float) -> QFont:
+    made = QFont(font)
+    if font.pointSizeF() > 0:
+        made.setPointSizeF(font.pointSizeF() * factor)
+    else:
+        made.setPixelSize(round(font.pixelSize() * factor))
+    return made
+
+
+def fixed_font() -> QFont:
+    return scaled(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont), theme.text_scale)
 
 
 def colour(name: str, opacity: float = 1.0) -> QColor:

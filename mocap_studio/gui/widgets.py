@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QBoxLayout, QLabel, QLayout, QMenu, QScrollArea, QToolBar, QWidget
 
+from mocap_studio.gui.key_hints import key_text
 from mocap_studio.gui.theme import icon as themed_icon
 from mocap_studio.gui.theme import theme
 
@@ -22,6 +23,8 @@ class Command(QAction):
     """Something that the user can do. Once in a menu of the window it has its keys, and Ctrl+K finds it.
 
     A checkable command (checked is not None) passes its new state to `run`.
+    A key that the user gives it is stored under its `id`, by default its text as `find-a-command`. So a command that
+    is reworded must be given the id that it had.
     """
 
     def __init__(
@@ -33,12 +36,13 @@ class Command(QAction):
         icon: str = "",
         checked: bool | None = None,
         tip: str = "",
+        id: str = "",
     ) -> None:
         super().__init__(text, parent)
-        self._icon_name = icon
+        self.id, self._icon_name, self._tip = id, icon, tip
         self.setShortcuts([QKeySequence(key) for key in ([keys] if isinstance(keys, str) else keys) if key])
-        shown_keys = self.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        self.setToolTip(plain_tip((tip or text.rstrip("…")) + (f"  ({shown_keys})" if shown_keys else "")))
+        self.default_key = self.shortcut().toString()
+        self.write_tip()
         if checked is None:
             self.triggered.connect(lambda: run())
         else:
@@ -48,6 +52,10 @@ class Command(QAction):
             self.toggled.connect(run)
         self._paint_icon()
         theme.changed.connect(self._paint_icon)
+
+    def write_tip(self) -> None:
+        keys = key_text(self.shortcut())
+        self.setToolTip(plain_tip((self._tip or self.text().rstrip("…")) + (f"  ({keys})" if keys else "")))
 
     def set_icon(self, name: str) -> None:
         self._icon_name = name
@@ -124,6 +132,18 @@ def label(text: str = "", tone: str = "", wrap: bool = False) -> QLabel:
     made.setWordWrap(wrap)
     made.setProperty("tone", tone)
     return made
+
+
+def fit_screen(window: QWidget, width: int, height: int) -> None:
+    """This size at the usual text size, or as much of it as the screen has room for."""
+    window.resize((QSize(width, height) * theme.text_scale).boundedTo(window.screen().availableSize() - QSize(40, 70)))
+
+
+def bring_up(window: QWidget) -> None:
+    window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
+    window.show()
+    window.raise_()
+    window.activateWindow()
 
 
 def set_tone(widget: QWidget, tone: str) -> None:

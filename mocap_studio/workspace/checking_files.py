@@ -18,6 +18,7 @@ from mocap_studio.formats.base import ReadOptions
 from mocap_studio.model.take import Take
 from mocap_studio.review.conformance import Check, compared
 from mocap_studio.review.judging import Verdict, judged
+from mocap_studio.workspace.error_log import record
 from mocap_studio.workspace.project.file import is_project
 from mocap_studio.workspace.storage import read_takes
 from mocap_studio.workspace.terms import Terms
@@ -64,6 +65,7 @@ def _checked(path: Path, options: ReadOptions, terms: Terms, illustrated: bool) 
     except MocapError as error:
         return CheckedFile(path, problem=str(error))
     except Exception as error:  # a plugin's fault, or no memory for this one file
+        record(error)
         return CheckedFile(path, problem=f"{path}: something went wrong ({type(error).__name__}: {error}).")
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -23,10 +22,11 @@ from mocap_studio.review.spec import Spec
 from mocap_studio.workspace.cuts import Cut, cuts, finished
 from mocap_studio.workspace.delivery_folder import REPORT, DeliveryFolder
 from mocap_studio.workspace.entry import Entry
+from mocap_studio.workspace.error_log import record
 from mocap_studio.workspace.export_plan import ExportSettings, output_path
+from mocap_studio.workspace.shot_list.file_names import ShotNames
+from mocap_studio.workspace.shot_list.shots import ShotList
 from mocap_studio.workspace.terms import Terms
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,21 @@ class _Written:
 class Delivery:
     """Holds the takes as they were when it was made, so that it can run on any thread."""
 
-    def __init__(self, spec: Spec, entries: Sequence[Entry], folder: Path, sources: Sequence[Path] = ()) -> None:
+    def __init__(
+        self,
+        spec: Spec,
+        entries: Sequence[Entry],
+        folder: Path,
+        sources: Sequence[Path] = (),
+        shots: ShotList | None = None,
+    ) -> None:
         """sources: files that must not be replaced, besides those of these takes."""
         self.spec, self.folder, self.report = spec, folder, folder / REPORT
         self.verdicts: list[Verdict] = []
         self.problems: list[str] = []
         """What fails the delivery as a whole."""
         self.warnings: list[str] = []
+        self._shots = ShotNames(shots or ShotList())
         self._entries = [replace(entry) for entry in entries]
         self._sources = [*sources, *(entry.source.path for entry in entries if entry.source)]
 
@@ -70,6 +78,7 @@ class Delivery:
             raise MocapError("The spec needs a format or a preset.")
         if not self._entries:
             raise MocapError("There is nothing to deliver.")
+        self._shots.check(self.spec.naming)
         self._out = DeliveryFolder(self.folder, self._sources)
         done, total = 0, len(self._entries)
         try:
@@ -93,7 +102,7 @@ class Delivery:
             problem = FileError(error.path.name, error.cause, error.line) if isinstance(error, FileError) else error
             self.verdicts.append(Verdict.of_problem(entry.name, str(problem)))
         except Exception as error:  # a plugin's fault, or no memory for this one take
-            log.exception("Delivery of %s failed", entry.name)
+            record(error)
             problem_text = f"Something went wrong ({type(error).__name__}: {error})."
             self.verdicts.append(Verdict.of_problem(entry.name, problem_text))
 
@@ -143,7 +152,8 @@ class Delivery:
         if self.spec.into and stage == "cleaned":  # the original may be on another skeleton
             self._out.protect(copies.client_of(take, self.spec.into, format))
             format = copies.writing_into(format, self.spec.into)
-        path = output_path(ExportSettings(folder, format, self.spec.naming), name, clip, len(self.verdicts) + 1)
+        pattern = self._shots.for_take(self.spec.naming, name)
+        path = output_path(ExportSettings(folder, format, pattern), name, clip, len(self.verdicts) + 1)
         converted = replace(self._terms.conversion, fps=None).applied(take, part(progress, 0, 0.2), format=format)
         files, warnings = self._out.write(converted, path, format, part(progress, 0.2, 0.6))
         if format.read is None or (files[1:] and "hierarchy" not in format.holds):  # or it has a file for each joint

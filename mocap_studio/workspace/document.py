@@ -16,17 +16,18 @@ from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take, new_id
 from mocap_studio.operations.base import Result
 from mocap_studio.workspace.entry import Entry, Slot
+from mocap_studio.workspace.shot_list.shots import ShotList
 from mocap_studio.workspace.undo import Patch, UndoHistory, UndoStep
 
 UNDO_BYTES = 2 << 30
 """For all takes together. Past it the oldest steps go."""
 
-State = tuple[tuple[str, str, int], ...]
+State = tuple[tuple[tuple[str, str, int], ...], ShotList]
 
 
 class Change(Enum):
     LIST = auto()
-    """Takes were added, removed or renamed."""
+    """Takes were added, removed or renamed, or the shot list changed."""
     TAKE = auto()
     """One take's content changed."""
     CURRENT = auto()
@@ -36,22 +37,25 @@ class Change(Enum):
 
 @dataclass(frozen=True)
 class ListStep:
-    """The list of takes as it was on the other side of a change."""
+    """The lists of takes and of shots as they were on the other side of a change."""
 
     label: str
     entries: tuple[tuple[Entry, str], ...]
     current: Entry | None
     action: int
+    shots: ShotList
 
 
 class Document:
-    def __init__(self, entries: Sequence[Entry] = (), path: Path | None = None) -> None:
+    def __init__(self, entries: Sequence[Entry] = (), path: Path | None = None, shots: ShotList | None = None) -> None:
         self.entries = list(entries)
+        self.shots = shots or ShotList()
         self.path = path
         self.current = self.entries[0] if self.entries else None
         self.list_done: list[ListStep] = []
         self.list_undone: list[ListStep] = []
         self.observers: list[Callable[[Change, Entry | None], None]] = []
+        self.undo_bytes = UNDO_BYTES
         self._selection = Selection()
         self._serial = count(1)
         self.saved_state: State | None = self.state()
@@ -63,7 +67,7 @@ class Document:
 
     def state(self) -> State:
         """Equal states hold equal work."""
-        return tuple((entry.id, entry.name, entry.revision) for entry in self.entries)
+        return tuple((entry.id, entry.name, entry.revision) for entry in self.entries), self.shots
 
     @property
     def modified(self) -> bool:
@@ -173,7 +177,7 @@ class Document:
 
     def _cap_undo(self) -> None:
         size = sum(entry.undo.size for entry in self.entries)
-        while size > UNDO_BYTES and (deep := [entry.undo for entry in self.entries if len(entry.undo.done) > 1]):
+        while size > self.undo_bytes and (deep := [entry.undo for entry in self.entries if len(entry.undo.done) > 1]):
             size -= min(deep, key=lambda history: history.done[0].action).done.pop(0).patch.size
 
     # Changes to the list of takes
@@ -182,7 +186,7 @@ class Document:
         """With `show`, the first becomes current. Names are made unique."""
         if not entries:
             return
-        if self.entries:
+        if self.entries or self.list_done or self.list_undone:
             self._remember_list(label)
         taken = {entry.name for entry in self.entries}
         for entry in entries:
@@ -217,6 +221,12 @@ class Document:
             entry.name = name
             self._list_changed(self.current)
 
+    def set_shots(self, shots: ShotList, label: str) -> None:
+        if shots != self.shots:
+            self._remember_list(label)
+            self.shots = shots
+            self._list_changed(self.current)
+
     def undo_list(self) -> str:
         return self._travel_list(self.list_done, self.list_undone)
 
@@ -233,7 +243,7 @@ class Document:
         return bool(self.list_undone) and (not edits or self.list_undone[-1].action < edits[-1].action)
 
     def _list_step(self, label: str, action: int) -> ListStep:
-        return ListStep(label, tuple((entry, entry.name) for entry in self.entries), self.current, action)
+        return ListStep(label, tuple((entry, entry.name) for entry in self.entries), self.current, action, self.shots)
 
     def _remember_list(self, label: str) -> None:
         self.list_done.append(self._list_step(label, self.new_action()))
@@ -245,7 +255,9 @@ class Document:
         self.entries = [entry for entry, _ in step.entries]
         for entry, name in step.entries:
             entry.name = name
-        self._list_changed(step.current)
+        stays = step.shots != self.shots and self.current in self.entries
+        self.shots = step.shots
+        self._list_changed(self.current if stays else step.current)
         return step.label
 
     def _list_changed(self, current: Entry | None) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -14,10 +13,9 @@ from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retimed
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.workspace.entry import Entry
+from mocap_studio.workspace.error_log import record
 from mocap_studio.workspace.export_plan import Output, Plan, format_of
 from mocap_studio.workspace.source import stamp_of
-
-log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -48,7 +46,7 @@ class Export:
             except MocapError as error:
                 self.failures.append(f"{output.entry.name}: {error}")
             except Exception as error:  # a plugin's fault, or no memory for this one take
-                log.exception("Export of %s failed", output.entry.name)
+                record(error)
                 self.failures.append(f"{output.entry.name}: something went wrong ({type(error).__name__}: {error}).")
 
     def summary(self) -> str:

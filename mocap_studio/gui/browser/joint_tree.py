@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from mocap_studio.gui.browser.recordings import GapNotes, Groups, add_group, groups_of
+from mocap_studio.gui.key_hints import KeyHint, key
 from mocap_studio.gui.saved_menu import SavedButton
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.theme import colour, theme
@@ -42,7 +43,7 @@ class JointTree(QWidget):
 
         self.search = QLineEdit(placeholderText="Find joints", clearButtonEnabled=True)
         self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.search.setToolTip("Enter selects every match  (Ctrl+F)")
+        KeyHint(self, self.search.setToolTip, lambda: f"Enter selects every match  ({key('Ctrl+F')})")
         self.sets = SavedButton(preferences, "joint set", self._set_to_save, self._select_set)
         self.sets.key = "joint sets"
         self.tree = QTreeWidget()

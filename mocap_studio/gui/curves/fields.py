@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit
 
 from mocap_studio.gui.curves.edits import Edits
 from mocap_studio.gui.curves.tools import LIMITS, Tools
+from mocap_studio.gui.key_hints import KeyHint, key
 from mocap_studio.gui.spin_box import SpinBox
 from mocap_studio.gui.widgets import plain_tip
 
@@ -32,7 +33,8 @@ class ValueField(QLineEdit):
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.setPlaceholderText("–")
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.setToolTip(plain_tip("The selected samples' value, in degrees or cm  (V)\n+=2 or -=2 offsets; *=2 scales"))
+        tip = "The selected samples' value, in degrees or cm  ({})\n+=2 or -=2 offsets; *=2 scales"
+        KeyHint(self, self.setToolTip, lambda: plain_tip(tip.format(key("V"))))
         for signal in (edits.content.changed, edits.content.replaced, edits.session.playhead_changed):
             signal.connect(self._follow)
         self._follow()

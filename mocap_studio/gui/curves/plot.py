@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from mocap_studio.gui.curves import marks
 from mocap_studio.gui.curves.content import Content
@@ -22,7 +22,8 @@ from mocap_studio.gui.curves.recorded_traces import MOST_SHOWN
 from mocap_studio.gui.curves.tools import Tools
 from mocap_studio.gui.curves.view import RULER, View
 from mocap_studio.gui.editor import Editor
-from mocap_studio.gui.theme import colour, theme
+from mocap_studio.gui.key_hints import key
+from mocap_studio.gui.theme import colour, scaled, theme
 from mocap_studio.operations.keys.adding import InsertKeys
 
 Button = Qt.MouseButton
@@ -51,9 +52,8 @@ class Plot(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        font = self.font()
-        font.setPointSizeF(font.pointSizeF() * 0.9)
-        self.setFont(font)
+        self._size_text()
+        theme.changed.connect(self._size_text)
         content.replaced.connect(self._lay_out)
         for signal in (content.changed, self.navigator.moved, theme.changed, self.session.time_style_changed):
             signal.connect(self.redraw)
@@ -68,6 +68,9 @@ class Plot(QWidget):
             self._end_gesture()
         self._picture.stale = True
         self.update()
+
+    def _size_text(self) -> None:
+        self.setFont(scaled(QApplication.font(), 0.9))
 
     def _lay_out(self) -> None:
         self.view.fill(QRectF(self.rect()), self.devicePixelRatioF())
@@ -144,7 +147,7 @@ class Plot(QWidget):
             if len(self.content.traces) > 1:
                 return f"{layer.name}: {layer.mode} layer"
             lack = "has no keys on the selected joints" if layer.curves else "is empty"
-            return f"{layer.name} {lack}. Pose a joint in the viewport, or select one and press K."
+            return f"{layer.name} {lack}. Pose a joint in the viewport, or select one and press {key('K')}."
         if not self.content.traces:
             return "The selected joints have no curves."
         if not self.content.visible:

@@ -27,7 +27,7 @@ class Safety(QObject):
         """Its own, so that a long export never delays it."""
         self.recovery = Recovery()
         self.project: ProjectFile | None = None
-        self.budget = BUDGET_BYTES
+        self.budget, self._delay_ms = BUDGET_BYTES, DELAY_MS
         self._told = self._closed = False
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.write)
@@ -42,6 +42,11 @@ class Safety(QObject):
         if self.project is not None and self.project is not project:
             self.project.close()
         self.project = project
+
+    def set_delay(self, milliseconds: int) -> None:
+        self._delay_ms = milliseconds
+        if self._timer.remainingTime() > milliseconds:
+            self._timer.start(milliseconds)
 
     def write(self) -> None:
         self._timer.stop()
@@ -74,7 +79,7 @@ class Safety(QObject):
     def _schedule(self) -> None:
         """A running timer is left to run, so that a stream of edits cannot put the write off."""
         if not self._timer.isActive() and not self._closed:
-            self._timer.start(DELAY_MS)
+            self._timer.start(self._delay_ms)
 
     def _written(self, _: None) -> None:
         self._told = False

@@ -85,7 +85,7 @@ class FigurePair(QWidget):
             while window is not None and (above := window.parentWidget()) is not None:
                 window = above  # past a floating dock
             assert window is not None
-            self.large.addActions([a for a in window.findChildren(Command) if a.shortcut().toString() in _SHARED_KEYS])
+            self.large.addActions([a for a in window.findChildren(Command) if a.default_key in _SHARED_KEYS])
             main = window.geometry()
             height = max(main.height() // 2, 360)
             self.large.setGeometry(main.left(), main.bottom() - height, max(main.width() * 2 // 3, 600), height)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from inspect import getdoc
 from typing import Any
 
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QHBoxLayout, QPushButton, QVBoxLayou
 
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.editor import Editor, Request
+from mocap_studio.gui.key_hints import KeyHint, key
 from mocap_studio.gui.panels.fields import Text
 from mocap_studio.gui.panels.form_and_report import FormAndReport
 from mocap_studio.gui.panels.parameter_form import ParameterForm
@@ -56,9 +58,9 @@ class OperationPanel(QWidget):
         self.scope, self.report = ScopeForm(session), Report(session)
         self.apply_button, self.cancel_button = QPushButton("Apply"), QPushButton("Cancel")
         self.apply_button.setProperty("primary", True)
-        for button, tip in ((self.apply_button, "Enter"), (self.cancel_button, "Esc")):
+        for button, default in ((self.apply_button, "Return"), (self.cancel_button, "Esc")):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            button.setToolTip(tip)
+            KeyHint(button, button.setToolTip, partial(key, default))
         self._form_place = box(QVBoxLayout())
         heading = box(QHBoxLayout(), self.title, None, self.presets)
         self._page = box(QVBoxLayout(), heading, self.help, self._form_place, self.scope, None, margin=8, spacing=8)

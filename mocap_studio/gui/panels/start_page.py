@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from mocap_studio.gui.editor import Editor
+from mocap_studio.gui.key_hints import KeyHint, key, key_changes, key_text
 from mocap_studio.gui.panels.report import Report
 from mocap_studio.gui.quick_operations import QuickOperations
 from mocap_studio.gui.session import Session
@@ -13,10 +14,12 @@ from mocap_studio.gui.widgets import box, label, scrolling
 from mocap_studio.operations.base import Result
 from mocap_studio.workspace.entry import Entry
 
-DEMO_HINT = (
-    "This walk has a pop, a flip and some jitter, listed under Findings. N goes to the next, P previews its repair, "
-    "and Enter applies that. Holding H shows the original."
-)
+
+def _demo_hint() -> str:
+    return (
+        f"This walk has a pop, a flip and some jitter, listed under Findings. {key('N')} goes to the next, {key('P')} "
+        f"previews its repair, and {key('Return')} applies that. Holding {key('H')} shows the original."
+    )
 
 
 class StartPage(QWidget):
@@ -26,13 +29,16 @@ class StartPage(QWidget):
         self._demo: Entry | None = None
         self.report, self.hint = Report(session), QFrame()
         self.hint.setProperty("card", True)
-        box(QVBoxLayout(self.hint), label("Try this", "title"), label(DEMO_HINT, wrap=True), margin=8)
+        steps = label(wrap=True)
+        KeyHint(steps, steps.setText, _demo_hint)
+        box(QVBoxLayout(self.hint), label("Try this", "title"), steps, margin=8)
         self._quick, self._keys, self._advice = quick, QGridLayout(), label(tone="muted", wrap=True)
         self._keys.setSpacing(0)
         parts = (self.report, self.hint, self._advice, self._keys, None)
         box(QVBoxLayout(self), scrolling(box(QVBoxLayout(), *parts, margin=8)))
         self._offer()
         quick.changed.connect(self._offer)
+        key_changes.changed.connect(self._offer)
         editor.applied.connect(self._show_result)
         session.current_changed.connect(self._reset)
         session.entry_changed.connect(self._reset)
@@ -52,7 +58,7 @@ class StartPage(QWidget):
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             self._keys.addWidget(button, row, 0)
-            self._keys.addWidget(label(command.shortcut().toString(), "muted"), row, 1, Qt.AlignmentFlag.AlignRight)
+            self._keys.addWidget(label(key_text(command.shortcut()), "muted"), row, 1, Qt.AlignmentFlag.AlignRight)
         things = "markers" if self._quick.markers_alone else "joints"
         self._advice.setText(f"Select {things} and a range, or nothing for the whole take. Then:")
 

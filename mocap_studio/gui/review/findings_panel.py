@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from mocap_studio.gui.key_hints import key, key_changes
 from mocap_studio.gui.review.prompt import Prompt
 from mocap_studio.gui.review.rows import COLUMNS, Row, counted, rows_of
 from mocap_studio.gui.review.store import FindingStore
@@ -73,6 +74,7 @@ class FindingsPanel(QWidget):
         self.session.current_changed.connect(self._start_afresh)
         store.changed.connect(self._refill)
         theme.changed.connect(self._fill_list)
+        key_changes.changed.connect(self._show_current)
 
     def _make_list(self) -> QTreeWidget:
         made = QTreeWidget(columnCount=len(COLUMNS))
@@ -164,9 +166,8 @@ class FindingsPanel(QWidget):
     def _show_current(self) -> None:
         current, known = self.current, self.store.of(self.session.entry)
         self.list.setCurrentIndex(self.list.model().index(self.rows.index(current) if current else -1, 0))
-        advice = "N goes to the next, P previews its repair, and Shift+P accepts it." * any(
-            r.finding for r in self.rows
-        )
+        advice = f"{key('N')} goes to the next, {key('P')} previews its repair, and {key('Shift+P')} accepts it."
+        advice *= any(row.finding for row in self.rows)
         self.detail.setText(self.session.briefly(current.text) if current else (known and known.problem) or advice)
         self._fit_detail()
         self.changed.emit()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QToolButton
 
+from mocap_studio.gui.key_hints import key
 from mocap_studio.gui.review.findings_panel import FindingsPanel
 from mocap_studio.gui.review.repairing import Repairing
 from mocap_studio.gui.review.store import FindingStore
@@ -73,6 +74,7 @@ class Reviewer(QObject):
 
     def _step(self, way: int) -> None:
         entry, rows = self.session.entry, self.panel.rows
+        onwards = f"and {key('PgDown')} goes on."
         if entry is None or self.session.take is None:
             self.session.say(self.session.vacancy)
         elif self.panel.step(way) and (row := self.panel.current):
@@ -81,9 +83,9 @@ class Reviewer(QObject):
         elif (known := self.store.of(entry)) and known.problem:
             self.session.complain(known.problem)
         elif not any(row.finding and not row.accepted for row in rows):
-            self.session.say(f"No faults are left in {entry.name}. Ctrl+4 approves it, and Page Down goes on.")
+            self.session.say(f"No faults are left in {entry.name}. {key('Ctrl+4')} approves it, {onwards}")
         elif way > 0:
-            self.session.say(f"That was the last finding of {entry.name}. N starts again, and Page Down goes on.")
+            self.session.say(f"That was the last finding of {entry.name}. {key('N')} starts again, {onwards}")
         else:
             self.session.say(f"That was the first finding of {entry.name}.")
 
@@ -94,7 +96,9 @@ class Reviewer(QObject):
         if (row := self.panel.current) is None or (finding := row.finding) is None:
             return
         if finding.repair is None:
-            self.session.say(f"{finding.message} It has no ready repair: edit it by hand, or accept it with Shift+P.")
+            self.session.say(
+                f"{finding.message} It has no ready repair: edit it by hand, or accept it with {key('Shift+P')}."
+            )
         else:
             self.window.browser.choose_current()
             self.repairing.start(*finding.repair, row.place)

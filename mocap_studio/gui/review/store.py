@@ -57,7 +57,7 @@ class FindingStore(QObject):
         self._latest: tuple[Take, tuple[Finding, ...]] | None = None
         """Spares a new search after an edit that only adds a note or a verdict."""
         self._waiting: list[Callable[[], None]] = []
-        self._closed = False
+        self._closed, self._checking_all = False, True
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._check_another)
         session.document_replaced.connect(self._forget)
@@ -87,6 +87,11 @@ class FindingStore(QObject):
         self._waiting.append(action)
         self._run_waiting()
 
+    def set_checking_all(self, wanted: bool) -> None:
+        """Otherwise a take is checked only when it is current."""
+        self._checking_all = wanted
+        self._soon.start()
+
     def close(self) -> None:
         self._closed = True
         self._forget()
@@ -113,7 +118,7 @@ class FindingStore(QObject):
 
     def _check_another(self) -> None:
         self._run_waiting()
-        if self._job is None and not self._closed:
+        if self._job is None and self._checking_all and not self._closed:
             stale = (entry for entry in self.session.document.entries if not self.is_fresh(entry))
             if entry := next((entry for entry in stale if entry.take or entry is not self.session.entry), None):
                 self._start(entry)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QToolButton, QVBoxLayout, QWidget
 
 from mocap_studio.gui.editor import Editor
+from mocap_studio.gui.key_hints import KeyHint, key
 from mocap_studio.gui.session import Session
+from mocap_studio.gui.theme import fixed_font, theme
 from mocap_studio.gui.timeline.contact_bars import ContactBars
 from mocap_studio.gui.timeline.playback import Playback
 from mocap_studio.gui.timeline.ruler import Ruler
@@ -51,7 +52,7 @@ class Transport(QWidget):
         last = Command(self, "Go to end", lambda: session.set_playhead(playback.span[1]), "Ctrl+Right", "skip-next")
         back = Command(self, "Previous frame", lambda: playback.step(-1), "Left", "chevron-left")
         forward = Command(self, "Next frame", lambda: playback.step(1), "Right", "chevron-right")
-        loop = Command(self, "Loop", lambda on: setattr(playback, "loop", on), "L", "repeat", checked=True)
+        self.loop = loop = Command(self, "Loop", lambda on: setattr(playback, "loop", on), "L", "repeat", checked=True)
         mark_in = Command(self, "Start range here", lambda: self._mark("start"), "I", "ray-start-arrow")
         mark_out = Command(self, "End range here", lambda: self._mark("end"), "O", "ray-end-arrow")
         clear = Command(self, "Clear range", lambda: session.select_range(None), "U", "selection-remove")
@@ -59,7 +60,7 @@ class Transport(QWidget):
         style_menu = menu(self, "Show time as", self.styles.values())
 
         self.time = QLineEdit()
-        self.time.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        theme.changed.connect(self._show_style)
         self.time.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.time.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.time.setToolTip("Type a frame, seconds (1.5 s) or a timecode to go there")
@@ -71,7 +72,7 @@ class Transport(QWidget):
         self.speed.addItems([f"{speed:g}×" for speed in SPEEDS])
         self.speed.setCurrentIndex(SPEEDS.index(1.0))
         self.speed.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.speed.setToolTip("Playback speed  ([ and ])")
+        KeyHint(self, self.speed.setToolTip, lambda: f"Playback speed  ({key('[')} and {key(']')})")
         self.speed.currentIndexChanged.connect(lambda index: setattr(playback, "speed", SPEEDS[index]))
 
         buttons, marks = toolbar([first, back, play, forward, last]), toolbar([mark_in, mark_out, clear, None, loop])
@@ -110,6 +111,7 @@ class Transport(QWidget):
         style = self.session.time_style
         self.styles[style].setChecked(True)
         self.style_button.setText(f"{TIME_STYLES[style][0]} ▾")
+        self.time.setFont(fixed_font())
         self.time.setFixedWidth(self.time.fontMetrics().horizontalAdvance("0" * (16 if style == "timecode" else 11)))
         self._show_time()
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QVBoxLayout, QWidget
 
 from mocap_studio.gui.editor import Editor
+from mocap_studio.gui.key_hints import KeyHint, key
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.spin_box import SpinBox
 from mocap_studio.gui.viewport.dressing import Dressing
@@ -95,7 +96,8 @@ class ViewportPanel(QWidget):
         fill(bar, [None, *self.modes.values(), self.local])
         for field in (*self._spread_fields(), gap):
             bar.addWidget(field)
-        framing = Command(self, "Frame", self.frame_selection, icon="crop-free", tip="Frame the selection  (F)")
+        framing = Command(self, "Frame", self.frame_selection, icon="crop-free")
+        KeyHint(framing, framing.setToolTip, lambda: f"Frame the selection  ({key('F')})")
         fill(bar, [framing, self.follow, self.several, None, self.dressing.next_look, *self.aids.values()])
         return bar
 

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from mocap_studio.gui.theme import colour
 from mocap_studio.gui.viewport import picking, weights
+from mocap_studio.gui.viewport.camera import Camera
 
 if TYPE_CHECKING:
     from mocap_studio.gui.viewport.view import View
@@ -55,6 +56,9 @@ class Tool:
 class Navigation(Tool):
     """Maya's and Blender's habits at once."""
 
+    orbit_speed = zoom_speed = 1.0
+    inverts_orbit = inverts_wheel = False
+
     def press(self, event: QMouseEvent) -> bool:
         button, keys = event.button(), event.modifiers()
         if not (keys & _Key.AltModifier or button == _Button.MiddleButton):
@@ -67,9 +71,9 @@ class Navigation(Tool):
     def drag(self, event: QMouseEvent) -> None:
         step, self._last, camera = event.position() - self._last, event.position(), self.view.camera
         if self._zooms:
-            self.view.look(camera.zoomed(exp((step.x() - step.y()) * _ZOOM_PER_PIXEL)))
+            self.view.look(camera.zoomed(exp((step.x() - step.y()) * _ZOOM_PER_PIXEL * self.zoom_speed)))
         else:
-            self.view.look((camera.panned if self._pans else camera.orbited)(step.x(), step.y()))
+            self.view.look((camera.panned if self._pans else self._orbited)(step.x(), step.y()))
 
     def scroll(self, event: QWheelEvent) -> None:
         """A wheel zooms. Two fingers on a trackpad orbit, pan with Shift, and zoom with Ctrl."""
@@ -77,10 +81,14 @@ class Navigation(Tool):
         on_trackpad = event.deviceType() == QInputDevice.DeviceType.TouchPad and not swipe.isNull()
         if on_trackpad and not keys & _Key.ControlModifier:
             pans = keys & _Key.ShiftModifier or camera.orthographic
-            self.view.look((camera.panned if pans else camera.orbited)(swipe.x(), swipe.y()))
+            self.view.look((camera.panned if pans else self._orbited)(swipe.x(), swipe.y()))
         else:
             turn = event.angleDelta().y() or event.angleDelta().x()
-            self.zoom(exp(turn * _ZOOM_PER_WHEEL_UNIT), event.position())
+            speed = -self.zoom_speed if self.inverts_wheel else self.zoom_speed
+            self.zoom(exp(turn * _ZOOM_PER_WHEEL_UNIT * speed), event.position())
+
+    def _orbited(self, dx: float, dy: float) -> Camera:
+        return self.view.camera.orbited(dx * self.orbit_speed, (-dy if self.inverts_orbit else dy) * self.orbit_speed)
 
     def zoom(self, factor: float, place: QPointF) -> None:
         self.view.look(self.view.camera.zoomed(factor, (place.x(), place.y())))

@@ -51,9 +51,9 @@ class View(QWidget):
         self._composer = Composer(session, self.lane, self._refresh)
         self.company, self._contacts = Company(session), editor.contacts
         self._director = Director(editor, self._composer)
-        self._navigation = Navigation(self)
+        self.navigation = Navigation(self)
         self.posing = Posing(self, editor)
-        self.tools: list[Tool] = [self._navigation, self.posing, TrailDragging(self, editor), Selecting(self)]
+        self.tools: list[Tool] = [self.navigation, self.posing, TrailDragging(self, editor), Selecting(self)]
         self._gesture: tuple[Tool, Qt.MouseButton] | None = None
         self.backdrop: Callable[[QPainter, Camera], None] | None = None
         """Paints in place of the sky and the floor. The figure is then drawn flat, over it."""
@@ -241,14 +241,14 @@ class View(QWidget):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if not (self._gesture and self._gesture[0].turn_wheel(event)):
-            self._navigation.scroll(event)
+            self.navigation.scroll(event)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.set_hovered(None)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
-            self._navigation.zoom(max(1 + event.value(), 0.1), event.position())
+            self.navigation.zoom(max(1 + event.value(), 0.1), event.position())
             return True
         if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape and self._gesture is not None:
             # Accepting the shortcut override keeps the window's own Esc from cancelling a preview as well.

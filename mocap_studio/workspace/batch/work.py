@@ -12,6 +12,7 @@ from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats import copies, naming, registry
 from mocap_studio.formats.base import Format, ReadOptions
 from mocap_studio.model.take import Take
+from mocap_studio.workspace.error_log import record
 from mocap_studio.workspace.presets import Preset
 from mocap_studio.workspace.project.file import is_project
 from mocap_studio.workspace.recipes import Recipe
@@ -86,6 +87,7 @@ def process(order: Order, item: Input, scratch: Path) -> Product | str:
     except MocapError as error:
         return str(error)
     except Exception as error:  # a plugin's fault, or no memory for this one take
+        record(error)
         return f"something went wrong ({type(error).__name__}: {error})."
 
 

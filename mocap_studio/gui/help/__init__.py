@@ -1,0 +1,1 @@
+"""The manual, the sheet of keys and the error log, inside the program."""
