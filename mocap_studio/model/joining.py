@@ -28,6 +28,7 @@ __all__ = [
     "CURVES",
     "Anchor",
     "Curve",
+    "check_joinable",
     "conformed",
     "cross_faded",
     "fade",
@@ -98,6 +99,7 @@ def cross_faded(first: Take, second: Take, overlap: int, curve: Curve | Callable
     """
     if not 0 <= overlap <= min(first.frames, second.frames):
         raise MocapError(f"{first.name} and {second.name} are too short to overlap by {overlap} frames.")
+    check_joinable([first, second])
     contacts = [contacts_of(first), contacts_of(second)]
     first, second, start = flattened(first), flattened(second), first.frames - overlap
     shares, middle = fade(overlap, curve), sliced(first, start, first.frames)
@@ -121,6 +123,7 @@ def inertialized(first: Take, second: Take, frames: int) -> Take:
 
     Each take makes up half of the jump in pose and velocity, fading over half of `frames` (after Bollo 2018).
     """
+    check_joinable([first, second])
     contacts = [contacts_of(first), contacts_of(second)]
     first, second = flattened(first), flattened(second)
     before, after = min(frames // 2, first.frames - 1), min(frames // 2, second.frames - 1)
@@ -171,6 +174,13 @@ def _offset(take: Take, in_world: list[int], motion: Pose, offsets: Array, start
     local = [joint for joint in range(len(take.skeleton)) if joint not in in_world]
     take = tracks.with_tracks(take, {j: turns[:, j] for j in local}, {j: places[:, j] for j in local}, start)
     return with_world_pose(take, in_world, Pose(places[:, in_world], turns[:, in_world]), start)
+
+
+def check_joinable(takes: Iterable[Take]) -> None:
+    """A join carries only joints, so nothing would be left of a take that has none."""
+    for take in takes:
+        if not len(take.skeleton):
+            raise MocapError(f"Takes are joined by their joints, and {take.name} has none. Solve its markers first.")
 
 
 def left_out(takes: Iterable[Take]) -> tuple[str, ...]:

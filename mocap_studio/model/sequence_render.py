@@ -11,7 +11,7 @@ from mocap_studio.maths.spans import ease
 from mocap_studio.model.conforming import on_rig_of
 from mocap_studio.model.contacts import contacts_of
 from mocap_studio.model.foot_locking import locked
-from mocap_studio.model.joining import conformed, cross_faded, inertialized, matched
+from mocap_studio.model.joining import check_joinable, conformed, cross_faded, inertialized, matched
 from mocap_studio.model.layering import flattened
 from mocap_studio.model.sequence import Clip, Sequence
 from mocap_studio.model.shots import Shot, shots
@@ -35,6 +35,7 @@ def rendered(take: Take, sequence: Sequence, progress: Progress = silent) -> Tak
     """The take, with this sequence and its motion. The clip that was added first gives the skeleton."""
     if not sequence.clips:
         return replace(flattened(retimed(take, np.zeros(1))), sequence=sequence)
+    check_joinable(sequence.sources)
     check_length(sequence.clips[0].take, sequence.frames)
     played = shots(sequence)
     first = played[0]

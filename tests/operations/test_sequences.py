@@ -7,7 +7,7 @@ from mocap_studio.formats import registry
 from mocap_studio.model.sequence_render import rendered
 from mocap_studio.model.sequence_sources import following
 from mocap_studio.workspace.storage import read_takes
-from tests.builders import do, oracle_points, swaying_take
+from tests.builders import do, marker_take, oracle_points, swaying_take
 from tests.sequences import assert_seamless, walks
 
 
@@ -104,3 +104,11 @@ def test_on_the_command_line(tmp_path):
 def test_a_walk_goes_straight_on_after_a_gap_whichever_foot_is_ahead(entry):
     hips = oracle_points(cut(f"add-clip take=a at=400 in={entry}"))[:, 0, ::2] @ [1, 1j]
     assert abs(np.angle((hips[-1] - hips[430]) / (hips[200] - hips[0]), deg=True)) < 20
+
+
+@pytest.mark.parametrize(
+    "step", ["set-clip repeats=2", "set-clip repeats=2 fade=0", "add-clip take=other at=50", "transition to=other"]
+)
+def test_takes_of_markers_alone_are_not_joined_into_nothing(step):
+    with pytest.raises(MocapError, match="has no"):
+        do(marker_take(), step, other=marker_take())
