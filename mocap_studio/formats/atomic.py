@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import errno
+import glob
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,6 +24,7 @@ _CAUSES = {
     errno.ENOENT: "its folder does not exist",
     errno.EISDIR: "it is a folder",
 }
+_ABANDONED_SECONDS = 3600
 
 
 @contextmanager
@@ -47,6 +50,16 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def remove_abandoned(path: Path) -> None:
+    """The temporary files of killed writes of `path`. A recent one may be another process's, and stays."""
+    target = Path(os.path.realpath(path))
+    with suppress(OSError):
+        for temporary in target.parent.glob(f".{glob.escape(target.name[:40])}.{'[0-9a-f]' * 8}.tmp"):
+            with suppress(OSError):
+                if time.time() - temporary.stat().st_mtime > _ABANDONED_SECONDS:
+                    temporary.unlink()
 
 
 def _sync_folder(folder: Path) -> None:

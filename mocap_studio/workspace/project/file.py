@@ -12,7 +12,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from mocap_studio.errors import FileError, MocapError
-from mocap_studio.formats.atomic import atomic_write
+from mocap_studio.formats.atomic import atomic_write, remove_abandoned
 from mocap_studio.progress import Progress, counted, part, silent
 from mocap_studio.workspace.document import Document
 from mocap_studio.workspace.entry import Entry, Slot
@@ -89,6 +89,7 @@ class ProjectFile:
             self._keep_previous()
             _let_go(archives.values())
         self.stamp = stamp_of(self.path)
+        remove_abandoned(self.path)
         saved = Archive(self.path)
         for slot, name in packing.names.items():
             slot.fetch = Stored(saved, name)
