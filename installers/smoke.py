@@ -15,6 +15,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from mocap_studio.workspace.demo_markers import worn_markers
 _TAKES = 5
 """Enough for `check` to start worker processes."""
 _PATIENCE_SECONDS = 300
+_KEPT_VARIABLES = ("SYSTEMROOT", "USERNAME", "DISPLAY", "OPENBLAS_NUM_THREADS")
 _PLUGIN = """import dataclasses
 import mocap_studio as ms
 @dataclasses.dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Rest(ms.Operation):
 class Installed:
     def __init__(self, program: Path, folder: Path) -> None:
         self.program, self.folder = program, folder
-        needed = {name: os.environ[name] for name in ("SYSTEMROOT", "USERNAME", "DISPLAY") if name in os.environ}
+        needed = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
         places = ("PATH", "HOME", "USERPROFILE", "TEMP", "MOCAP_STUDIO_HOME")
         self.environment = needed | dict.fromkeys(places, str(folder / "home"))
         (folder / "home").mkdir()
@@ -122,6 +124,39 @@ def film(run: Installed) -> str:
     return ""
 
 
+def shots(run: Installed) -> None:
+    (run.folder / "shots.csv").write_text("shot,description\nwalk0,Walks\njump,Jumps\n")
+    run("shots", "shots.csv", "-o", "shots.xlsx", codes=(0, 1))
+    board = json.loads(run("shots", "shots.xlsx", "shoot", "--schedule", "day.html", "--json", codes=(0, 1)))
+    assert [len(shot["takes"]) for shot in board["shots"]] == [1, 0], board
+    assert "Jumps" in (run.folder / "day.html").read_text(encoding="utf-8")
+
+
+def library(run: Installed) -> None:
+    run("library", "add", "shoot")
+    run("library", "describe", "shoot/walk3.bvh", "--description", "limping home")
+    assert json.loads(run("library", "search", "limping", "--json"))["total"] == 1
+    assert json.loads(run("library", "search", "--like", "shoot/walk0.bvh", "--json"))["takes"]
+
+
+def serve(run: Installed) -> None:
+    with run.start("serve", "--port", "0") as server:
+        try:
+            assert server.stdout and server.stderr
+            address = server.stdout.readline().strip().rstrip("/")
+            assert address.startswith("http://127.0.0.1:"), address or server.stderr.read()
+
+            def get(path: str) -> bytes:
+                with build_opener(ProxyHandler({})).open(address + path, timeout=_PATIENCE_SECONDS) as answer:
+                    return answer.read()
+
+            assert b"static/page.js" in get("/") and get("/static/page.js")
+            (take,) = json.loads(get("/api/takes?q=limping"))["takes"]
+            assert get(f"/api/takes/{take['id']}/download?format=FBX&preset=unreal").startswith(b"Kaydara FBX")
+        finally:
+            server.kill()
+
+
 def plugin(run: Installed) -> str:
     if not any((run.program.parent / name).is_dir() for name in ("_internal", "../Frameworks")):
         return "not run: only the application has a folder for plugins"
@@ -134,7 +169,7 @@ def plugin(run: Installed) -> str:
     return ""
 
 
-STEPS = [check, auto_clean, convert, solve, batch, deliver, render, film, plugin]
+STEPS = [check, auto_clean, convert, solve, batch, deliver, render, film, shots, library, serve, plugin]
 
 
 def main() -> int:
