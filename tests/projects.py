@@ -29,7 +29,11 @@ from mocap_studio.operations.base import Result
 from mocap_studio.workspace.document import Document
 from mocap_studio.workspace.opening import list_takes
 from mocap_studio.workspace.project.manifest import Snapshot
+from mocap_studio.workspace.shot_list.shots import Shot, ShotList
 from tests.builders import swaying_take
+
+FIRST_SHOT_FIELDS = """name description reference characters performers props interactions length handles rate volume
+stage_setup marker_setup priority blends_from blends_to minutes notes"""
 
 
 def first_format_take():
@@ -37,6 +41,11 @@ def first_format_take():
     source = replace(_first_format_source(), contacts=(Contact("Arm.L", 0, 2, "toe"),))
     clip = Clip(3, source, 1, 2, 0.03, 1.5, 2, 2, "root", 0.1, "linear", 0.3)
     return replace(_first_format_source(), sequence=Sequence(source.fps, (clip,), lock_feet=False))
+
+
+def first_format_shots():
+    shot = Shot(**{field: f"its {field}" for field in FIRST_SHOT_FIELDS.split()}, others=(("Dept", "stunts"),))
+    return ShotList((shot, Shot("idle")), "*{shot}-{take}", "{reference}_v1", "8x6x3 m", 25, 2.5, 9, 45, 15, 5)
 
 
 def _first_format_source():

@@ -16,14 +16,17 @@ COMMANDS = {
     "markers": "list each marker's gaps, filled frames and distance from the skeleton",
     "compare": "measure how far apart the bodies of two files are",
     "deliver": "write takes to a delivery spec, with a manifest and a report",
+    "shots": "match takes with a shot list, check them, and print a capture schedule",
     "render": "make an MP4, a GIF or a contact sheet of a take",
     "batch": "run a recipe over files and folders, on all cores or on a farm",
     "recipe": "save a take's history as a recipe",
     "ops": "list the operations, or describe one",
     "poses": "list, save or remove poses of the library",
+    "serve": "share a library, read-only, in a browser",
     "library": "index folders of takes, describe them, and search by words or by example",
 }
 _EXAMPLE = "example: mocap-studio apply walk.bvh -o clean.bvh --do despike --do 'smooth cutoff=6'"
+_PATTERN_HELP = "how takes are named after their shots; default: {shot}_{take}"
 _OUTPUT_HELP = "the extension picks the format; {take} and {index} stand for each take's name and number"
 
 
@@ -37,6 +40,7 @@ def parse(argv: Sequence[str]) -> Namespace:
             "apply": _apply,
             "check": _check,
             "deliver": _deliver,
+            "shots": _shots,
             "markers": _markers,
             "compare": _compare,
             "render": _render,
@@ -44,6 +48,7 @@ def parse(argv: Sequence[str]) -> Namespace:
             "recipe": _recipe,
             "ops": _ops,
             "poses": _poses,
+            "serve": _serve,
             "library": _library,
         }[argv[0]](parser)
         parser.allow_abbrev = False  # or a later flag could break a script
@@ -135,6 +140,24 @@ def _deliver(parser: ArgumentParser) -> None:
     parser.add_argument("spec", type=Path, metavar="SPEC", help="a delivery spec, in TOML")
     parser.add_argument("inputs", nargs="+", type=Path, metavar="IN", help="takes, projects or folders")
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="DIR", help="the delivery's folder")
+    parser.add_argument("--shots", type=Path, metavar="LIST", help="a shot list, for {shot} and {reference} in names")
+    parser.add_argument("--pattern", help=_PATTERN_HELP)
+    _reading_flags(parser)
+    _json_flag(parser)
+
+
+def _shots(parser: ArgumentParser) -> None:
+    parser.add_argument("list", type=Path, metavar="LIST", help="a CSV or XLSX file, or a project that holds a list")
+    parser.add_argument("inputs", nargs="*", type=Path, metavar="TAKES", help="takes, projects or folders")
+    parser.add_argument("--pattern", help=_PATTERN_HELP)
+    parser.add_argument("--naming", metavar="PATTERN", help="how delivered files are named; default: {shot}")
+    parser.add_argument("--stage", metavar="SIZE", help="width, depth and height, such as 8x6x3m")
+    parser.add_argument("--fps", type=float, metavar="N", help="for lengths in frames; default: 30")
+    parser.add_argument("--tolerance", type=float, metavar="CM", help="how nearly linked shots must meet; default: 5")
+    parser.add_argument("--day-hours", type=float, metavar="H", help="the length of a day of capture; default: 8")
+    parser.add_argument("--remaining", action="store_true", help="list and schedule only what is still to capture")
+    parser.add_argument("--schedule", type=Path, metavar="OUT.html", help="write the capture schedule")
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="write the list: .csv, .xlsx or .mocap")
     _reading_flags(parser)
     _json_flag(parser)
 
@@ -231,6 +254,14 @@ def _library(parser: ArgumentParser) -> None:
         action.add_argument("--take", metavar="NAME", help="only this take of a file that holds several")
     for action in (add, listing, refresh, search, describe):
         _json_flag(action)
+
+
+def _serve(parser: ArgumentParser) -> None:
+    parser.add_argument("folders", nargs="*", type=Path, metavar="FOLDER", help="default: those of the library")
+    parser.add_argument("--host", default="127.0.0.1", metavar="ADDRESS", help="any but loopback needs a token")
+    parser.add_argument("--port", type=int, default=8765, metavar="N", help="default: 8765; 0 picks a free one")
+    token_help = "what visitors must give; MOCAP_STUDIO_TOKEN sets it without showing in the list of processes"
+    parser.add_argument("--token", metavar="TEXT", help=token_help)
 
 
 def _ops(parser: ArgumentParser) -> None:

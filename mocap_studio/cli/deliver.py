@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from mocap_studio.cli import console
-from mocap_studio.cli.reading import read_options
+from mocap_studio.cli.reading import read_entries, read_shot_list
 from mocap_studio.errors import MocapError
 from mocap_studio.review.spec import load_spec
 from mocap_studio.workspace.delivering import Delivery
 from mocap_studio.workspace.entry import Entry
-from mocap_studio.workspace.opening import list_takes, take_files
-from mocap_studio.workspace.project.file import ProjectFile, is_project
+from mocap_studio.workspace.opening import take_files
+from mocap_studio.workspace.project.file import is_project
+from mocap_studio.workspace.shot_list.shots import ShotList
+from mocap_studio.workspace.source import identity
 
 
 def run(arguments: Namespace) -> int:
     spec = load_spec(arguments.spec)
-    entries, problems = _entries(arguments)
+    entries, problems, shots = _entries(arguments)
+    shots = read_shot_list(arguments.shots) if arguments.shots else shots
+    shots = replace(shots, pattern=arguments.pattern) if arguments.pattern else shots
     if not entries:
         raise MocapError(" ".join(problems) or "There is nothing to deliver.")
-    delivery = Delivery(spec, entries, arguments.output)
+    delivery = Delivery(spec, entries, arguments.output, [arguments.shots] if arguments.shots else [], shots)
     delivery.problems += problems
     with console.progress_line("Delivering") as progress:
         delivery.run(progress)
@@ -33,18 +38,12 @@ def run(arguments: Namespace) -> int:
     return int(not delivery.passed)
 
 
-def _entries(arguments: Namespace) -> tuple[list[Entry], list[str]]:
+def _entries(arguments: Namespace) -> tuple[list[Entry], list[str], ShotList]:
     """An output folder within an input folder is no input."""
     files, problems = take_files(arguments.inputs)
     output: Path = arguments.output.resolve()
     if not any(path.resolve().is_relative_to(output) for path in arguments.inputs):
         files = [file for file in files if not file.resolve().is_relative_to(output)]
-    entries: list[Entry] = []
-    for file in files:
-        if is_project(file):
-            entries += ProjectFile(file).open().entries
-        else:
-            listing = list_takes([file], read_options(arguments))
-            entries += listing.entries
-            problems += listing.problems
-    return entries, problems
+    listed = arguments.shots and not is_project(arguments.shots) and identity(arguments.shots)
+    entries, unread, shots = read_entries([file for file in files if identity(file) != listed], arguments)
+    return entries, problems + unread, shots

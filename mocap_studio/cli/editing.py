@@ -24,8 +24,9 @@ from mocap_studio.progress import part
 from mocap_studio.workspace import recipes
 from mocap_studio.workspace.delivery import Conversion
 from mocap_studio.workspace.inputs import captures
-from mocap_studio.workspace.project.file import is_project
+from mocap_studio.workspace.project.file import ProjectFile, is_project
 from mocap_studio.workspace.references import resolved_step
+from mocap_studio.workspace.shot_list.shots import ShotList
 from mocap_studio.workspace.storage import write_takes
 
 _LISTED_PLACES = 20
@@ -91,8 +92,9 @@ def run(arguments: Namespace) -> int:
     originals = captures(takes, arguments.input) if is_project(Path(arguments.output)) else {}
     for operation, selection in recipe:
         takes = [new for take in takes for new in _edited(take, operation, selection, report, len(takes) > 1)]
+    shots = ProjectFile(arguments.input).open().shots if is_project(arguments.input) else None
     for path, group in outputs.planned(arguments.output, takes, arguments.input, format).items():
-        _write(path, group, conversion, format, [originals.get(take.id, take) for take in group], report)
+        _write(path, group, conversion, format, [originals.get(take.id, take) for take in group], shots, report)
     report.warn(preset.notes(format))
     if settings.get("into") and settings.keys() & {"units", "up", "order"}:
         report.warn(["A copy keeps the units, up axis and rotation orders of the character's file."])
@@ -115,14 +117,20 @@ def _edited(take: Take, operation: Operation, selection: Selection, report: _Rep
 
 
 def _write(
-    path: Path, takes: list[Take], conversion: Conversion, format: Format | None, originals: list[Take], report: _Report
+    path: Path,
+    takes: list[Take],
+    conversion: Conversion,
+    format: Format | None,
+    originals: list[Take],
+    shots: ShotList | None,
+    report: _Report,
 ) -> None:
     for take in takes:
         if take.space.guessed and (conversion.units or conversion.up):
             console.tell(f"note: {take.name} was read as {take.space}; --in-units and --in-up overrule that.")
     with console.progress_line(f"Writing {path.name}") as progress:
         converted = [conversion.applied(take, part(progress, 0, 0.3), format is None, format) for take in takes]
-        warnings = write_takes(converted, path, part(progress, 0.3, 1), originals, format)
+        warnings = write_takes(converted, path, part(progress, 0.3, 1), originals, format, shots)
     report.warn(warnings)
     for take in converted:
         report.add_output(path, take)

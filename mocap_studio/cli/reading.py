@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
 
 from mocap_studio.cli import console
-from mocap_studio.errors import MocapError
+from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.base import MissingSkeleton, Reading, ReadOptions
+from mocap_studio.workspace.entry import Entry
 from mocap_studio.workspace.inputs import chosen, unit_size
+from mocap_studio.workspace.opening import list_takes
+from mocap_studio.workspace.project.file import ProjectFile, is_project
+from mocap_studio.workspace.shot_list.shots import ShotList
 from mocap_studio.workspace.storage import read_takes
 
 
@@ -15,6 +21,34 @@ def read_options(arguments: Namespace) -> ReadOptions:
     return ReadOptions(
         unit_size(arguments.in_units), arguments.in_up, arguments.in_fps, arguments.add_offsets, arguments.skeleton
     )
+
+
+def read_entries(files: Sequence[Path], arguments: Namespace) -> tuple[list[Entry], list[str], ShotList]:
+    """The takes of files and projects, still unread; what was wrong; and the first shot list among the projects."""
+    entries, problems, shots = list[Entry](), list[str](), ShotList()
+    for file in files:
+        if is_project(file):
+            document = ProjectFile(file).open()
+            entries += document.entries
+            shots = shots if shots.shots else document.shots
+        else:
+            listing = list_takes([file], read_options(arguments))
+            entries += listing.entries
+            problems += listing.problems
+    return entries, problems, shots
+
+
+def read_shot_list(path: Path) -> ShotList:
+    """From a spreadsheet or a project. Warnings have been shown."""
+    from mocap_studio.workspace.shot_list.reading import read_shots
+
+    if is_project(path):
+        if not (shots := ProjectFile(path).open().shots).shots:
+            raise FileError(path, "has no shot list.")
+        return shots
+    imported = read_shots(path)
+    console.warn(imported.warnings)
+    return ShotList(imported.shots)
 
 
 def read_input(arguments: Namespace) -> Reading:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 
 from mocap_studio.errors import MocapError
 from mocap_studio.model.take import Take
@@ -11,6 +12,8 @@ _FIELD = re.compile(r"\{\{|\}\}|\{([^{}:]*)(?::([^{}]*))?\}")
 _UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 _LONGEST_BYTES = 200
+EXAMPLE_FIELDS = {"clip": "clip", "shot": "shot", "reference": "reference"}
+"""What exports and deliveries know besides {take} and {index}, for trying a pattern out."""
 
 
 def safe_name(name: str) -> str:
@@ -25,6 +28,17 @@ def safe_name(name: str) -> str:
 def expand(pattern: str, take: Take, index: int) -> str:
     """{take} is the take's name and {index} the number given; {index:03} pads it. {{ and }} are braces."""
     return filled(pattern, take.name, index)
+
+
+def with_fields(pattern: str, values: Mapping[str, str]) -> str:
+    """Still a pattern, with these fields filled in and the others left."""
+
+    def value(field: re.Match[str]) -> str:
+        if field[1] not in values or field[2] is not None:
+            return field[0]
+        return values[field[1]] and safe_name(values[field[1]]).replace("{", "{{").replace("}", "}}")
+
+    return _FIELD.sub(value, pattern)
 
 
 def filled(pattern: str, take_name: str, index: int) -> str:

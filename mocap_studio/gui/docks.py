@@ -37,6 +37,8 @@ class Docks(dict[str, QDockWidget]):
             Health=window.health,
             Sequence=window.sequence,
             Compare=window.compare,
+            Shots=window.shots,
+            Library=window.library,
         )
         self._add_tabs(right, Operation=window.operation_pages)
         self._add_tabs(right, Findings=window.reviewer.panel, History=window.history, Layers=window.layers)

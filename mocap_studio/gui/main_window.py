@@ -25,6 +25,7 @@ from mocap_studio.gui.files import FileCommands
 from mocap_studio.gui.files.prompts import wait_for
 from mocap_studio.gui.health.panel import HealthPanel
 from mocap_studio.gui.jobs import stop_all_lanes
+from mocap_studio.gui.library.panel import LibraryPanel
 from mocap_studio.gui.menus import Menus
 from mocap_studio.gui.panels.body_panel import BodyPanel
 from mocap_studio.gui.panels.history_panel import HistoryPanel
@@ -40,6 +41,7 @@ from mocap_studio.gui.review.reviewer import Reviewer
 from mocap_studio.gui.review.store import FindingStore
 from mocap_studio.gui.sequence.panel import SequencePanel
 from mocap_studio.gui.session import Session
+from mocap_studio.gui.shot_list.panel import ShotPanel
 from mocap_studio.gui.timeline.transport import Transport
 from mocap_studio.gui.viewport.panel import ViewportPanel
 from mocap_studio.gui.widgets import box
@@ -73,8 +75,10 @@ class MainWindow(QMainWindow):
         self.poses = PosePanel(session)
         self.recipes = RecipeCommands(self, session, self.preferences)
         self.compare = ComparePanel(session)
+        self.shots = ShotPanel(session, self.files.lane)
         self.reference = ReferencePanel(editor, self.viewport, self.transport)
         self.rendering = RenderDialog(self, session)
+        self.library = LibraryPanel(session, self.files.lane)
         self.operation_pages = QStackedWidget()
         self.docks = Docks(self)
         self._lay_out()
@@ -92,8 +96,12 @@ class MainWindow(QMainWindow):
         self.start_page.report.alternative_chosen.connect(self.operation.start)
         self.layers.layer_chosen.connect(self.docks["Layers"].raise_)
         self.reference.wanted.connect(self.docks["Reference"].show)
+        self.library.wanted.connect(lambda: self.docks.bring_up("Library"))
         self.health.wanted.connect(self._show_health)
         self.docks["Health"].visibilityChanged.connect(self.health.set_in_front)
+        self.docks["Shots"].visibilityChanged.connect(self.shots.set_in_front)
+        self.shots.wanted.connect(lambda: self.docks.bring_up("Shots"))
+        self.shots.delivery_wanted.connect(self.files.deliver)
         self.sequence.wanted.connect(self._show_sequence)
         self.browser.list.dragged.connect(self.sequence.hover)
         self.browser.list.dropped.connect(self.sequence.drop)
@@ -203,6 +211,7 @@ class MainWindow(QMainWindow):
         self.findings.close()
         self.docks.remember()
         self.reference.shut_down()
+        self.library.keeper.close()
         self.recipes.close()
         self.files.close()
         stop_all_lanes()

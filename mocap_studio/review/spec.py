@@ -67,7 +67,7 @@ class Spec:
         _one_of("t_pose", self.t_pose, T_POSES)
         _need("approved_only", self.approved_only, bool, "true or false")
         self._check_collections()
-        example = naming.filled(self.naming.replace("{clip}", "clip"), "take", 1)
+        example = naming.filled(naming.with_fields(self.naming, naming.EXAMPLE_FIELDS), "take", 1)
         if naming.safe_name(example) != example:
             raise MocapError(f'naming must give the name of a file, such as "{{take}}_v1", not "{self.naming}".')
 

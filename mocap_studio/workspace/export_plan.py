@@ -18,6 +18,7 @@ from mocap_studio.progress import Progress, counted, silent
 from mocap_studio.workspace.delivery import Conversion
 from mocap_studio.workspace.document import Document
 from mocap_studio.workspace.entry import Entry, Slot
+from mocap_studio.workspace.shot_list.file_names import ShotNames
 from mocap_studio.workspace.source import identity, stamp_of
 
 Portion = Literal["whole", "range", "clips"]
@@ -88,6 +89,7 @@ class Planner:
     def __init__(self, document: Document) -> None:
         self._entries = {entry: replace(entry) for entry in document.entries}
         self._sources = {(e.source.path, e.source.options) for e in document.every_entry() if e.source}
+        self._shots = ShotNames(document.shots)
         self._protected: set[str] | None = None
         self._outlines: dict[Slot, Take] = {}
 
@@ -96,11 +98,13 @@ class Planner:
             raise MocapError(f"{settings.folder} is a file, not a folder.")
         if settings.into:
             copies.writing_into(settings.format, settings.into)
+        self._shots.check(settings.pattern)
         outputs: list[Output] = []
         characters = {_key(file) for file in copies.named_files(settings.into)}
         skipped, notes, guesses = [], list[str](), list[str]()
         for entry in counted([self._entries[entry] for entry in entries], progress):
             try:
+                named = replace(settings, pattern=self._shots.for_take(settings.pattern, entry.name))
                 take = self._outline(entry, progress)
                 if not registry.can_hold(take, settings.format):
                     raise MocapError(f"{settings.format.name} can hold nothing of it.")
@@ -113,7 +117,7 @@ class Planner:
             notes += _losses(take, settings, client)
             guesses += [str(take.space)] * take.space.guessed
             for clip, span in cuts:
-                path = output_path(settings, entry.name, clip, len(outputs) + 1)
+                path = output_path(named, entry.name, clip, len(outputs) + 1)
                 beside = settings.format.writes_beside(take, path) if settings.format.writes_beside else ()
                 outputs.append(Output(entry, path, span, clip, beside=tuple(beside), client=client))
         if self._protected is None:
@@ -165,8 +169,7 @@ def _cuts(entry: Entry, take: Take, portion: Portion) -> list[tuple[str, Span | 
 def output_path(settings: ExportSettings, take: str, clip: str, index: int) -> Path:
     pattern = settings.pattern.strip()
     if "{clip}" in pattern:
-        escaped = naming.safe_name(clip).replace("{", "{{").replace("}", "}}") if clip else ""
-        pattern = pattern.replace("{clip}", escaped)
+        pattern = naming.with_fields(pattern, {"clip": clip})
     elif clip:
         take = f"{take}_{clip}"
     name = naming.filled(pattern, take, index)

@@ -17,6 +17,7 @@ from mocap_studio.workspace.document import Document, unique_name
 from mocap_studio.workspace.entry import Entry, Slot
 from mocap_studio.workspace.project.file import EXTENSION, ProjectFile, is_project
 from mocap_studio.workspace.project.manifest import Snapshot
+from mocap_studio.workspace.shot_list.shots import ShotList
 from mocap_studio.workspace.source import stamp_of
 
 
@@ -40,6 +41,7 @@ def write_takes(
     progress: Progress = silent,
     originals: Sequence[Take] | None = None,
     format: Format | None = None,
+    shots: ShotList | None = None,
 ) -> tuple[str, ...]:
     """All or nothing. Returns warnings. originals: for each take the capture that it came from, kept by a project."""
     if format is not None or path.suffix.lower() != EXTENSION:
@@ -53,7 +55,7 @@ def write_takes(
         entries.append(entry)
     project = ProjectFile(path, stamp_of(path))
     try:
-        return project.save(Snapshot.of(Document(entries)), progress)
+        return project.save(Snapshot.of(Document(entries, shots=shots)), progress)
     finally:
         project.close()
 

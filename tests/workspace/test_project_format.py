@@ -18,7 +18,7 @@ from mocap_studio.workspace.project.members import array_from
 from mocap_studio.workspace.project.recovery import Recovery
 from mocap_studio.workspace.storage import read_takes, write_takes
 from tests.builders import assert_same_motion, swaying_take
-from tests.projects import assert_identical, first_format_take, nudged
+from tests.projects import assert_identical, first_format_shots, first_format_take, nudged
 
 SAMPLES = sorted((Path(__file__).parent / "samples").glob("format*"))
 
@@ -91,6 +91,7 @@ def test_projects_and_recoveries_of_every_format_open(sample, tmp_path):
         assert_identical(edited.present.load(), nudged(first_format_take()))
         assert_identical(edited.original.load(), replace(first_format_take(), capture_frames=None))
         assert (edited.playhead, edited.range, missing.source.path.name) == (2, (1, 3), "absent.bvh")
+        assert document.shots == first_format_shots()
 
 
 def test_shared_curves_are_stored_once_and_shared_again(tmp_path):

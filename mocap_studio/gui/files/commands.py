@@ -43,7 +43,7 @@ class FileCommands(QObject):
         self.open_command = Command(self, "Open…", self.opener.choose_files, "Ctrl+O", "folder-open-outline")
         self.save_command = Command(self, "Save", self.saver.save, "Ctrl+S", "content-save-outline")
         self.export_command = Command(self, "Export…", self.exporter.show_dialog, "Ctrl+E", "export")
-        self.deliver_command = Command(self, "Deliver…", self._deliver, "Ctrl+Shift+E")
+        self.deliver_command = Command(self, "Deliver…", self.deliver, "Ctrl+Shift+E")
         self.relink_command = Command(self, "Relink…", self._choose_source, tip="Find this take's source file again")
         self.menu_entries: list[QAction | QMenu | None] = [
             Command(self, "New project", self.opener.new, "Ctrl+N"),
@@ -98,10 +98,13 @@ class FileCommands(QObject):
                     relinking.replace_source(self.session.document, entry, own, path)
         self._reload(f"Using the skeleton {path.name}.")
 
-    def _deliver(self) -> None:
-        """Edits that are still running belong in the delivery."""
+    def deliver(self, naming: str = "") -> None:
+        """Edits that are still running belong in the delivery. naming: for the chosen takes, in place of the last."""
         if wait_for(self.window, self.session.lane):
             dialog = DeliverDialog(self.window, self.session, self.lane, self.preferences)
+            if naming:
+                dialog.form.lines["naming"].setText(naming)
+                dialog.scope.setCurrentIndex(max(dialog.scope.findData("chosen"), 0))
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             dialog.open()
 

@@ -95,7 +95,7 @@ class DeliverDialog(QDialog):
     def _start(self) -> None:
         spec, folder = self.form.spec(), typed_folder(self.folder.text())
         sources = [entry.source.path for entry in self.session.document.every_entry() if entry.source]
-        delivery = Delivery(spec, self._scopes[self.scope.currentData()], folder, sources)
+        delivery = Delivery(spec, self._scopes[self.scope.currentData()], folder, sources, self.session.document.shots)
         values = {"folder": str(folder), "spec": spec.as_toml()}
         self.lane.submit("", lambda _: self.preferences.set("deliver", values), lambda _: None, self.session.complain)
         self._job = self.lane.submit("Delivering", delivery.run, partial(self._finished, delivery), self._edit)

@@ -177,7 +177,7 @@ class ExportForm(QWidget):
         rows.addRow("Frames", self.portion)
         rows.addRow("Folder", box(QHBoxLayout(), self.folder, browse))
         rows.addRow("Name", self.pattern)
-        rows.addRow("", label("Fields: {take}, {clip}, {index}, {index:03}", "muted"))
+        rows.addRow("", label("Fields: {take}, {clip}, {shot}, {reference}, {index:03}", "muted"))
         save = QPushButton("Save as…", autoDefault=False)
         save.clicked.connect(self._ask_to_save)
         rows.addRow("Preset", preset_row := box(QHBoxLayout(), self.preset, save))

@@ -38,7 +38,12 @@ class SpecForm(QWidget):
             "t_pose": _combo(_T_POSES),
             "marker_format": _combo({known.name: known.name for known in formats if "markers" in known.holds}),
         }
-        hints = {"name": "Client or job", "fps": _OPEN, "naming": "{take}, {clip}, {index:03}", "tolerance": "0.01"}
+        hints = {
+            "name": "Client or job",
+            "fps": _OPEN,
+            "naming": "{take}, {clip}, {shot}, {reference}, {index:03}",
+            "tolerance": "0.01",
+        }
         hints |= {"skeleton": "A file with the agreed joints", "rename": "Hips=pelvis, Spine=spine_01"}
         hints |= {"handles": "None: whole takes", "into": "The client's FBX or GLB, or: character"}
         self.lines = {key: QLineEdit(placeholderText=hint) for key, hint in hints.items()}

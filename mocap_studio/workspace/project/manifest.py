@@ -20,6 +20,8 @@ from mocap_studio.workspace.project.checks import (
     typed,
 )
 from mocap_studio.workspace.project.parts import decode_status
+from mocap_studio.workspace.project.shot_codec import decode_shots, encode_shots
+from mocap_studio.workspace.shot_list.shots import ShotList
 from mocap_studio.workspace.source import Source
 
 VERSION = 1
@@ -36,12 +38,15 @@ class Snapshot:
     current: int | None
     state: State
     modified: bool
+    shots: ShotList
 
     @classmethod
     def of(cls, document: Document) -> Snapshot:
         entries, listed = tuple(replace(entry, _named=None) for entry in document.every_entry()), document.entries
         current = listed.index(document.current) if document.current in listed else None
-        return cls(entries[: len(listed)], entries[len(listed) :], current, document.state(), document.modified)
+        return cls(
+            entries[: len(listed)], entries[len(listed) :], current, document.state(), document.modified, document.shots
+        )
 
 
 def encode(snapshot: Snapshot, names: Mapping[Slot, str], folder: Path) -> Json:
@@ -60,7 +65,8 @@ def encode(snapshot: Snapshot, names: Mapping[Slot, str], folder: Path) -> Json:
         }
         for entry in snapshot.entries
     ]
-    return {"format": FORMAT, "version": VERSION, "current": snapshot.current, "takes": takes}
+    shots = {"shot_list": encode_shots(snapshot.shots)} if snapshot.shots != ShotList() else {}
+    return {"format": FORMAT, "version": VERSION, "current": snapshot.current, "takes": takes, **shots}
 
 
 def check_version(data: Json, path: Path) -> None:
@@ -75,7 +81,8 @@ def check_version(data: Json, path: Path) -> None:
 
 def decode(data: Json, folder: Path, fetch: Callable[[str], Fetch]) -> Document:
     """No take is read yet. fetch: the way to a stored take, by name."""
-    document = Document([_decode_entry(take, folder, fetch) for take in data["takes"]])
+    entries = [_decode_entry(take, folder, fetch) for take in data["takes"]]
+    document = Document(entries, shots=decode_shots(data.get("shot_list")))
     if data["current"] is not None:
         document.current = document.entries[data["current"]]
     return document

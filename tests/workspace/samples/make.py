@@ -12,7 +12,7 @@ from mocap_studio.workspace.project.file import ProjectFile
 from mocap_studio.workspace.project.manifest import VERSION, Snapshot
 from mocap_studio.workspace.project.recovery import Recovery
 from mocap_studio.workspace.source import Source
-from tests.projects import first_format_take, nudged
+from tests.projects import first_format_shots, first_format_take, nudged
 
 
 def main():
@@ -21,7 +21,7 @@ def main():
     take = first_format_take()
     edited = replace(Entry.holding(take), present=Slot(nudged(take)), playhead=2, range=(1, 3))
     missing = Entry.referring(Source(Path("/captures/absent.bvh"), checksum="0" * 64))
-    snapshot = Snapshot.of(Document([edited, missing]))
+    snapshot = Snapshot.of(Document([edited, missing], shots=first_format_shots()))
     project, recovery = ProjectFile(folder / "project.mocap"), Recovery(folder / "recovery")
     recovery.write(replace(snapshot, modified=True))
     project.save(snapshot)

@@ -1,0 +1,119 @@
+"""A table that is typed in, copied from and pasted into as a spreadsheet is."""
+
+from __future__ import annotations
+
+import csv
+import io
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtWidgets import QApplication, QTableView
+
+from mocap_studio.gui.shot_list.model import ShotModel
+from mocap_studio.workspace.shot_list.board import STATES
+from mocap_studio.workspace.shot_list.sheets import FORMULA, unguarded
+
+Key, Standard = Qt.Key, QKeySequence.StandardKey
+_MOVES = (Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_PageUp, Key.Key_PageDown)
+_OWN_KEYS = (*_MOVES, Key.Key_Home, Key.Key_End, Key.Key_F2, Key.Key_Delete, Key.Key_Backspace)
+_ENTER = (Key.Key_Return, Key.Key_Enter)
+_WIDTHS = {"name": 110, "state": 90, "take": 120, "checks": 290, "description": 220, "notes": 220}
+_WIDTHS |= {"length": 70, "handles": 70, "rate": 55, "priority": 65}
+
+
+class ShotTable(QTableView):
+    take_wanted = Signal(object)
+    """The entry of a shot's best take."""
+
+    def __init__(self, shots: ShotModel) -> None:
+        super().__init__()
+        self.shots = shots
+        self.setModel(shots)
+        self.setWordWrap(False)
+        self.setShowGrid(False)
+        self.setAlternatingRowColors(True)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setHighlightSections(False)
+        header.setSectionsMovable(True)
+        shots.modelReset.connect(self._size_columns)
+
+    @property
+    def chosen_places(self) -> list[int]:
+        rows = sorted({index.row() for index in self.selectedIndexes()})
+        return [self.shots.places[row] for row in rows if row < len(self.shots.places)]
+
+    def event(self, event: QEvent) -> bool:
+        """The window gives letters and arrows to commands; here they type and move."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and _is_own(event):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        editing = self.state() == QTableView.State.EditingState
+        if event.matches(Standard.Copy):
+            self._copy()
+        elif event.matches(Standard.Paste):
+            self._paste()
+        elif event.key() in (Key.Key_Delete, Key.Key_Backspace):
+            self.shots.write({(cell.row(), cell.column()): "" for cell in self.selectedIndexes()}, "Clear cells")
+        elif event.key() in _ENTER and not editing:
+            if not self._go_to_take():
+                self.edit(self.currentIndex(), QTableView.EditTrigger.EditKeyPressed, event)
+        else:
+            super().keyPressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not (self.indexAt(event.position().toPoint()) == self.currentIndex() and self._go_to_take()):
+            super().mouseDoubleClickEvent(event)
+
+    def _go_to_take(self) -> bool:
+        """From the shot's name or a result; the other cells are opened for typing."""
+        index = self.currentIndex()
+        row = self.shots.row_at(index.row())
+        if row is None or not row.takes or (index.column() and self.shots.columns[index.column()].is_typed):
+            return False
+        self.take_wanted.emit(row.takes[0])
+        return True
+
+    def _copy(self) -> None:
+        rows: dict[int, list[str]] = {}
+        for index in sorted(self.selectedIndexes(), key=lambda index: (index.row(), index.column())):
+            cell = index.data(Qt.ItemDataRole.EditRole) or ""
+            rows.setdefault(index.row(), []).append("'" + cell if FORMULA.match(cell) else cell)
+        text = io.StringIO()
+        csv.writer(text, "excel-tab", lineterminator="\n").writerows(rows.values())
+        QApplication.clipboard().setText(text.getvalue())
+
+    def _paste(self) -> None:
+        """One value fills the selection. A block skips the results, unless it was copied with them."""
+        chosen = [(index.row(), index.column()) for index in self.selectedIndexes()]
+        try:
+            rows = list(csv.reader(io.StringIO(QApplication.clipboard().text(), newline=None), "excel-tab"))
+        except csv.Error:
+            self.shots.session.complain("The clipboard holds no table.")
+            return
+        if not chosen or not any(rows):
+            return
+        (top, left), columns = min(chosen), self.shots.columns
+        whole = not left and all(row[1:2] and row[1] in STATES for row in rows)
+        targets = [n for n in range(left, len(columns)) if whole or columns[n].is_typed]
+        cells = {(top + r, n): unguarded(text) for r, row in enumerate(rows) for n, text in zip(targets, row)}
+        self.shots.write(dict.fromkeys(chosen, *cells.values()) if len(cells) == 1 else cells, "Paste cells")
+
+    def _size_columns(self) -> None:
+        for number, column in enumerate(self.shots.columns):
+            least = min(self.horizontalHeader().sectionSizeHint(number), 220)
+            self.setColumnWidth(number, max(_WIDTHS.get(column.key, 110), least))
+
+
+def _is_own(event: QKeyEvent) -> bool:
+    if any(map(event.matches, (Standard.Copy, Standard.Paste, Standard.SelectAll))):
+        return True
+    commanding = event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier)
+    types = bool(event.text()) and event.text().isprintable()
+    return not commanding and (types or event.key() in (*_OWN_KEYS, *_ENTER))

@@ -1,0 +1,96 @@
+"""The list's ways in and out: import, export, and the schedule."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from mocap_studio.gui.jobs import Lane
+from mocap_studio.gui.session import Session
+from mocap_studio.gui.shot_list import paper
+from mocap_studio.progress import Progress
+from mocap_studio.workspace.shot_list.board import Board, Row
+from mocap_studio.workspace.shot_list.measures import Measures
+from mocap_studio.workspace.shot_list.printing import schedule_html, write_schedule
+from mocap_studio.workspace.shot_list.reading import EXTENSIONS, Imported, read_shots
+from mocap_studio.workspace.shot_list.writing import write_shots
+
+Wanted = Callable[[Row], bool]
+_SHOWN = 2
+
+
+class Transfers:
+    def __init__(self, parent: QWidget, session: Session, lane: Lane) -> None:
+        self.parent, self.session, self.lane = parent, session, lane
+        self._folder: Path | None = None
+
+    def choose_import(self) -> None:
+        kinds = f"Shot lists ({' '.join('*' + extension for extension in EXTENSIONS)});;All files (*)"
+        name, _ = QFileDialog.getOpenFileName(self.parent, "Import a shot list", str(self._start()), kinds)
+        if name:
+            self.import_from(Path(name))
+
+    def import_from(self, path: Path) -> None:
+        def done(imported: Imported) -> None:
+            document, notes = self.session.document, list(imported.warnings)
+            words = [f"Imported {len(imported.shots)} shot{'s' * bool(imported.shots[1:])} from {path.name}."]
+            words += ["They replace the earlier list, which Undo brings back."] * bool(document.shots.shots)
+            words += notes[:_SHOWN] + [f"And {len(notes) - _SHOWN} more."] * bool(notes[_SHOWN:])
+            document.set_shots(replace(document.shots, shots=imported.shots), "Import shots")
+            self.session.say(" ".join(words), "warning" if notes else "info")
+
+        self._folder = path.parent
+        self.lane.submit(f"Reading {path.name}", lambda _: read_shots(path), done, self.session.complain)
+
+    def export(self, measures: Measures) -> None:
+        if path := self._ask("Export the shot list", "shots", {".xlsx": "Excel workbook", ".csv": "CSV"}):
+            self._with_board(measures, f"Wrote {path}.", lambda board: write_shots(board, path))
+
+    def save_schedule(self, measures: Measures, wanted: Wanted) -> None:
+        if path := self._ask("Save the capture schedule", "schedule", {".pdf": "PDF", ".html": "Web page"}):
+            write = paper.write_pdf if path.suffix.lower() == ".pdf" else write_schedule
+            self._with_schedule(measures, wanted, f"Wrote {path}.", lambda html: write(html, path))
+
+    def print_schedule(self, measures: Measures, wanted: Wanted) -> None:
+        from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+
+        printer = QPrinter()
+        paper.set_up(printer)
+        if QPrintDialog(printer, self.parent).exec():
+            sent = "The schedule was sent to the printer."
+            self._with_schedule(measures, wanted, sent, lambda html: paper.print_on(printer, html))
+
+    def _with_schedule(self, measures: Measures, wanted: Wanted, said: str, use: Callable[[str], None]) -> None:
+        title = path.stem if (path := self.session.document.path) else ""
+        self._with_board(measures, said, lambda b: use(schedule_html(b, list(filter(wanted, b.rows)), title)))
+
+    def _with_board(self, measures: Measures, said: str, use: Callable[[Board], None]) -> None:
+        """What leaves the window is measured in full."""
+        shots, entries = self.session.document.shots, [replace(entry) for entry in self.session.document.entries]
+
+        def work(progress: Progress) -> None:
+            use(Board.measured(shots, entries, progress, measures))
+
+        self.lane.submit("Checking the shots", work, lambda _: self.session.say(said), self.session.complain)
+
+    def _start(self) -> Path:
+        project = self.session.document.path
+        return self._folder or (project.parent if project else Path.home())
+
+    def _ask(self, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
+        filters = {f"{words} (*{extension})": extension for extension, words in kinds.items()}
+        start = self._start() / (stem + next(iter(kinds)))
+        name, chosen = QFileDialog.getSaveFileName(self.parent, title, str(start), ";;".join(filters))
+        if not name:
+            return None
+        path = Path(name)
+        if path.suffix.lower() not in kinds:
+            path = Path(name + filters.get(chosen, start.suffix))
+            if path.exists():  # the dialog asked only about the name as typed
+                self.session.complain(f"{path.name} already exists. Give its full name to replace it.")
+                return None
+        self._folder = path.parent
+        return path
