@@ -1,0 +1,62 @@
+// The download form: asks for a conversion, saves the file, and shows what the export had to say.
+
+import { byId, element, Latest, request, requestJson } from "./common.js";
+
+const [format, preset, button] = ["format", "preset", "convert"].map(byId);
+const converting = new Latest((message) => finish(element("li", message, "error")));
+let presets = [];
+let id = null;
+
+const tell = (...lines) => byId("outcome").replaceChildren(...lines);
+
+function finish(...lines) {
+  button.ariaDisabled = "false"; // not `disabled`, which would drop the keyboard's focus
+  tell(...lines);
+}
+
+function save(blob, name) {
+  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+/** A conversion that is under way goes on, and its outcome names its file. */
+export function offer(takeId) {
+  id = takeId;
+  if (button.ariaDisabled !== "true") tell();
+}
+
+byId("download").addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (button.ariaDisabled === "true") return;
+  button.ariaDisabled = "true";
+  tell(element("li", "Converting…", "hint"));
+  converting.run(async (signal) => {
+    const choices = new URLSearchParams({ ...format.selectedOptions[0]?.dataset, preset: preset.value });
+    const onBusy = () => tell(element("li", "The server is busy with other conversions. Waiting for a turn…", "hint"));
+    const response = await request(`takes/${encodeURIComponent(id)}/download?${choices}`, signal, onBusy);
+    const { name, warnings } = JSON.parse(response.headers.get("Mocap-Export"));
+    save(await response.blob(), name);
+    finish(element("li", `Downloaded ${name}.`, "good"), ...warnings.map((text) => element("li", text, "warning")));
+  });
+});
+
+preset.addEventListener("change", () => {
+  const chosen = presets.find(({ name }) => name === preset.value);
+  byId("preset-note").textContent = chosen?.summary ?? "";
+  const usual = [...format.options].find(({ dataset }) => dataset.format === chosen?.format);
+  if (usual) usual.selected = true;
+});
+
+converting.run(async (signal) => {
+  const choices = await requestJson("formats", signal);
+  presets = choices.presets;
+  preset.append(...presets.map(({ name }) => new Option(name, name)));
+  for (const { name, extensions } of choices.formats) {
+    for (const extension of extensions) {
+      const option = new Option(`${name} (${extension})`);
+      Object.assign(option.dataset, { format: name, extension });
+      format.append(option);
+    }
+  }
+});

@@ -1,0 +1,1 @@
+"""A library, shared read-only in a browser."""

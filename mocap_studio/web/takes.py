@@ -1,0 +1,78 @@
+"""What a client may have of a library's take."""
+
+from __future__ import annotations
+
+import os
+from base64 import b64encode
+from pathlib import Path
+from typing import Any
+
+from werkzeug.exceptions import Forbidden
+
+from mocap_studio.formats import registry
+from mocap_studio.formats.base import ReadOptions
+from mocap_studio.model.take import Take
+from mocap_studio.progress import silent
+from mocap_studio.workspace.library import Library, Record, sidecar, sketch
+from mocap_studio.workspace.library.contents import contents
+from mocap_studio.workspace.library.fields import DESCRIBED
+from mocap_studio.workspace.library.scanning import is_within
+from mocap_studio.workspace.project.file import ProjectFile, is_project
+from mocap_studio.workspace.source import identity
+
+_PUBLIC = (
+    "id", "name", "description", "tags", "performer", "character", "props", "date", "format", "fps", "frames",
+    "seconds", "status", "findings",
+)  # fmt: skip
+_FIGURE_RATE, _FIGURE_FRAMES = 60, 3600
+
+
+def described(library: Library, record: Record) -> dict[str, Any]:
+    """Without a description that is linked in from outside the library."""
+    fields = {name: getattr(record, name) for name in _PUBLIC} | {"readable": not record.problem}
+    about = sidecar.beside(record.path)
+    if os.path.islink(about) and not _holds(library, about):  # noqa: PTH114  (never raises)
+        fields |= {name: type(fields[name])() for name in DESCRIBED}
+    return fields
+
+
+def figure(take: Take) -> dict[str, Any]:
+    """`positions` holds little-endian float32, by sample and then by point, with NaN in gaps."""
+    drawn = sketch(take, _FIGURE_RATE, _FIGURE_FRAMES)
+    return {
+        "frames": take.frames,
+        "fps": take.fps,
+        "samples": len(drawn.frames),
+        "rate": drawn.fps,
+        "markers": bool(take.markers) and len(take.skeleton) == len(take.skeleton.roots),
+        "bones": drawn.bones,
+        "sides": [side or "centre" for side in drawn.sides],
+        "positions": b64encode(drawn.points.T.astype("<f4").tobytes()).decode(),
+    }
+
+
+def loaded(library: Library, record: Record) -> Take:
+    """Only if every file that it is read from lies in the library now, whatever the index saw."""
+
+    def admit(path: Path, options: ReadOptions) -> None:
+        def refuse_outside(file: Path) -> None:
+            if not _holds(library, file):
+                raise Forbidden(f"{record.name} is read from a file outside the library, so it is not shared.")
+
+        refuse_outside(path)
+        if not is_project(path) and (beside := registry.format_of(path).reads_beside):
+            for file in beside(path, options):
+                refuse_outside(file)
+
+    admit(record.path, ReadOptions())
+    if is_project(record.path):
+        entries = ProjectFile(record.path).open().entries
+        named = dict(zip(contents(record.path, silent), entries))
+        for entry in [named[record.take]] if record.take in named else entries:
+            if entry.source and entry.present.fetch == entry.source.read:  # never edited, so only referred to
+                admit(entry.source.path, entry.source.options)
+    return library.load(record)
+
+
+def _holds(library: Library, file: Path) -> bool:
+    return is_within(identity(file), [identity(folder) for folder in library.folders()])
