@@ -7,7 +7,7 @@ from dataclasses import replace
 from html import escape
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, Qt
 from PySide6.QtGui import QPagedPaintDevice, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
 from PySide6.QtWidgets import QDialog, QFileDialog, QHBoxLayout, QPushButton, QTextBrowser, QVBoxLayout, QWidget
 
@@ -21,17 +21,20 @@ Groups = dict[str, list[tuple[str, str]]]
 
 GESTURES: Groups = {
     "Mouse in the viewport": [
-        ("Orbit", "Alt+drag, middle drag"),
+        ("Orbit", "Alt+drag or Middle drag"),
         ("Pan", "Shift+middle drag"),
-        ("Zoom", "Wheel, Alt+right drag"),
-        ("Select", "Click, drag a box"),
-        ("Add; toggle", "Shift+click; Ctrl+click"),
+        ("Zoom", "Wheel or Alt+right drag"),
+        ("Select", "Click or Drag a box"),
+        ("Add", "Shift+click"),
+        ("Toggle", "Ctrl+click"),
         ("Select a branch", "Double click"),
     ],
     "Mouse in the curves": [
-        ("Zoom time; values", "Wheel; Ctrl+wheel"),
-        ("Pan", "Alt+drag, middle drag"),
-        ("Select; add", "Drag a box; with Ctrl"),
+        ("Zoom time", "Wheel"),
+        ("Zoom values", "Ctrl+wheel"),
+        ("Pan", "Alt+drag or Middle drag"),
+        ("Select", "Drag a box"),
+        ("Add", "Ctrl+drag"),
         ("Set the range", "Shift+drag"),
         ("Move a sample or key", "Drag it"),
         ("Change the falloff", "Wheel in a drag"),
@@ -45,10 +48,12 @@ GESTURES: Groups = {
         ("Add a contact", "Drag in a gap"),
     ],
     "Mouse in a sequence": [
-        ("Move; with later clips", "Drag; with Shift"),
+        ("Move a clip", "Drag it"),
+        ("Move later clips too", "Shift+drag"),
         ("Slip", "Ctrl+drag"),
         ("Trim", "Drag an end"),
-        ("Scale; repeat", "The same with Ctrl; Shift"),
+        ("Scale", "Ctrl+drag its end"),
+        ("Repeat", "Shift+drag its end"),
     ],
 }
 _PAPER = replace(LIGHT, text="#000000")
@@ -70,7 +75,9 @@ def sheet_html(groups: Groups, colours: Colours, columns: int) -> str:
         stack = min(stacks, key=len)
         style = f"color:{colours.accent}; border-bottom:1px solid {colours.border}; padding-top:12px"
         stack.append(f'<tr><td colspan="2" style="{style}"><b>{escape(title)}</b></td></tr>')
-        stack += [f'<tr><td>{escape(does)}</td><td align="right"><b>{escape(how)}</b></td></tr>' for does, how in rows]
+        for does, how in rows:
+            ways = escape(how).replace(" or ", "<br>")
+            stack.append(f'<tr><td>{escape(does)}</td><td align="right"><b>{ways}</b></td></tr>')
     cells = "".join(
         f'<td valign="top" width="{100 // columns}%" style="padding:0 12px">'
         f'<table width="100%" cellspacing="0" cellpadding="1" style="border-collapse:collapse">'
@@ -129,7 +136,7 @@ class KeySheet(QDialog):
         document = QTextDocument()
         document.setHtml(self._for_paper())
         document.setTextWidth(_PAPER_WIDTH * theme.text_scale)
-        size: QSizeF = document.size()
+        size = document.size()
         with QPainter(paper) as painter:
             scale = min(paper.width() / size.width(), paper.height() / size.height())
             painter.scale(scale, scale)

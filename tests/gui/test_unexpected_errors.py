@@ -1,0 +1,107 @@
+"""Faults are planted in a slot, a paint event and threads."""
+
+import sys
+import threading
+from importlib.metadata import version
+
+import pytest
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
+
+from mocap_studio.errors import MocapError
+from mocap_studio.gui import error_guard
+from mocap_studio.gui.error_guard import ErrorGuard
+from mocap_studio.model.selection import Selection
+from mocap_studio.operations.registry import operations
+from mocap_studio.workspace.error_log import error_log
+
+pytestmark = pytest.mark.qt_no_exception_capture
+
+
+@pytest.fixture
+def guard(user, monkeypatch):
+    """Of a window with an edit that no recovery holds yet."""
+    for owner, hook in ((sys, "excepthook"), (sys, "unraisablehook"), (threading, "excepthook")):
+        monkeypatch.setattr(owner, hook, getattr(owner, hook))
+    user.window.menus.settings.set("recovery delay", 60)
+    user.window.open_demo()
+    user.window.files.safety.lane.finish()
+    user.window.files.safety.write()
+    user.window.files.safety.lane.finish()
+    user.window.editor.perform(operations()["transform"](y=3), Selection())
+    user.settle()
+    made = ErrorGuard(user.window)
+    made.install()
+    return made
+
+
+def in_the_event_loop(*actions):
+    loop = QEventLoop()
+    for action in (*actions, loop.quit):
+        QTimer.singleShot(0, action)
+    loop.exec()
+
+
+def recovered(user):
+    user.settle()
+    user.window.files.safety.lane.finish()
+    listing = user.window.files.safety.recovery.listing
+    return listing.read_bytes() if listing.exists() else b""
+
+
+def fail(*_):
+    raise KeyError("<b>planted</b>")
+
+
+def test_an_error_in_a_slot_is_logged_and_shown_and_costs_no_work(user, guard):
+    before, take = recovered(user), user.take
+    user.press("S")
+    user.window.editor.drag(operations()["transform"](y=9), Selection())
+    in_the_event_loop(fail)
+    assert recovered(user) != before and user.take is take and user.session.shown is take
+    assert not user.window.editor.dragging and not user.window.operation.is_open
+    assert guard.apology.isVisible() and not guard.apology.isModal() and "<b>planted</b>" in guard.apology.cause.text()
+    user.click(guard.apology.log_button)
+    shown = user.window.menus.help.log.text.toPlainText()
+    assert f"Mocap Studio {version('mocap-studio')}" in shown and "Traceback" in shown and "in fail" in shown
+
+
+def test_an_error_on_every_paint_is_told_once(user, guard, monkeypatch):
+    class Broken(QWidget):
+        paints = 0
+
+        def paintEvent(self, event):
+            self.paints += 1
+            painter = QPainter(self)
+            fail(painter)
+
+    monkeypatch.setattr(error_guard, "QUIET_SECONDS", 1000)
+    said, broken = [], Broken(user.window)
+    user.session.said.connect(lambda text, level: said.append(text))
+    broken.show()
+    in_the_event_loop(broken.update)
+    user.qtbot.waitUntil(guard.apology.isVisible)
+    guard.apology.accept()
+    while broken.paints < 10:
+        in_the_event_loop(broken.update)
+    broken.hide()
+    user.settle()
+    assert not guard.apology.isVisible() and not said and error_log().read_text().count("Traceback") == 1
+
+
+def test_errors_in_threads_and_expected_errors(user, guard):
+    def refuse():
+        raise MocapError("No.")
+
+    before, problems = recovered(user), []
+    in_the_event_loop(refuse)
+    user.settle()
+    assert user.window.notice.text.text() == "No." and not error_log().exists()
+    user.session.lane.submit("", fail, print, problems.append)
+    assert recovered(user) != before and "Error log" in problems[0] and not guard.apology.isVisible()
+    thread = threading.Thread(target=fail)
+    thread.start()
+    thread.join()
+    user.settle()
+    assert guard.apology.isVisible() and error_log().read_text().count("Traceback") == 2
