@@ -97,10 +97,12 @@ class MainWindow(QMainWindow):
         self.layers.layer_chosen.connect(self.docks["Layers"].raise_)
         self.reference.wanted.connect(self.docks["Reference"].show)
         self.library.wanted.connect(lambda: self.docks.bring_up("Library"))
+        self.docks["Library"].visibilityChanged.connect(self.library.set_in_front)
         self.health.wanted.connect(self._show_health)
         self.docks["Health"].visibilityChanged.connect(self.health.set_in_front)
         self.docks["Shots"].visibilityChanged.connect(self.shots.set_in_front)
         self.shots.wanted.connect(lambda: self.docks.bring_up("Shots"))
+        self.shots.take_shown.connect(self.viewport.view.setFocus)
         self.shots.delivery_wanted.connect(self.files.deliver)
         self.sequence.wanted.connect(self._show_sequence)
         self.browser.list.dragged.connect(self.sequence.hover)
@@ -147,8 +149,9 @@ class MainWindow(QMainWindow):
         self.docks.make_room_for_form(is_open)
 
     def _show_health(self, wanted: bool) -> None:
-        """A dock that the user has closed stays closed."""
-        self.docks["Health" if wanted else "Curves"].raise_()
+        """A dock that the user has closed stays closed, and takes can be opened from the library one after another."""
+        if not self.library.in_front:
+            self.docks["Health" if wanted else "Curves"].raise_()
 
     def _show_sequence(self, wanted: bool) -> None:
         if wanted:
