@@ -17,7 +17,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, part, silent
 from mocap_studio.workspace.library import json_files, matching, refreshing, rows, sidecar
 from mocap_studio.workspace.library.contents import contents
-from mocap_studio.workspace.library.features import RATE, WIDTH, motions_of
+from mocap_studio.workspace.library.features import RATE, WIDTH, measured, motions_of
 from mocap_studio.workspace.library.index import Index
 from mocap_studio.workspace.library.query import parsed
 from mocap_studio.workspace.library.records import Match, Record, Refreshed
@@ -65,7 +65,7 @@ class Library:
 
     def is_listed(self) -> bool:
         """False until every folder has been looked through, as after the index was lost."""
-        scanned = self._index.read(lambda db: {os.fsdecode(one) for (one,) in db.execute("SELECT * FROM scanned")})
+        scanned = self._index.read(lambda db: {os.fsdecode(one) for (one,) in db.execute("SELECT folder FROM scanned")})
         return scanned >= set(map(str, self.folders()))
 
     def unread(self) -> int:
@@ -146,21 +146,23 @@ class Library:
         progress: Progress = silent,
     ) -> list[Match]:
         """The takes that move most like these frames (the last included), among those that `text` finds."""
-        pieces = matching.pieces_of(_example(take, *(span or (0, take.frames - 1))))
+        example = _example(take, *(span or (0, take.frames - 1)))
+        columns = slice(None) if measured(example).all() else measured(example)
+        pieces = matching.pieces_of(example[:, columns])
         source, values = rows.selection(parsed(text))
         ids = self._index.read(lambda db: [one for (one,) in db.execute(f"SELECT id {source}", values)])
         fits: list[tuple[float, str, Array]] = []
         for start in counted(range(0, len(ids), _MATCHED_AT_ONCE), progress):
             if held := self._index.read(partial(_motions, ids=ids[start : start + _MATCHED_AT_ONCE])):
-                gaps = matching.distances(pieces, [motion for _, motion in held])
+                gaps = matching.distances(pieces, [motion[:, columns] for _, motion in held])
                 ranked = sorted([*fits, *((float(gap), *one) for gap, one in zip(gaps, held))], key=lambda f: f[:2])
                 nearest = {fit[1]: fit for fit in reversed(ranked)}  # of a take's several actors
                 fits = [fit for fit in ranked if nearest[fit[1]] is fit][: max(0, limit)]
         matches = []
         for distance, id, motion in fits:
             if record := self.record(id):
-                ends = (round(sample * record.fps / RATE) for sample in matching.best_span(pieces, motion))
-                first, last = (min(frame, record.frames - 1) for frame in ends)
+                ends = matching.best_span(pieces, motion[:, columns])
+                first, last = (min(round(sample * record.fps / RATE), record.frames - 1) for sample in ends)
                 matches.append(Match(record, first, last, distance))
         return matches
 

@@ -15,8 +15,8 @@ from mocap_studio.model.pose import world_pose
 from mocap_studio.model.take import Take
 
 RATE = 10.0
-WIDTH = 37
-STEPS = 32
+WIDTH = 41
+STEPS = 24
 """Features are stored as bytes, in this many steps to a unit."""
 _JOINTS = ("thigh", "shin", "foot", "upper-arm", "forearm", "hand")
 _MARKERS = (
@@ -29,7 +29,9 @@ _MARKERS = (
 )
 """For each of `_JOINTS`, the markers whose middle stands in for it, the best first."""
 _UP = np.array([0.0, 1, 0])[:, None]
-_GRAVITY, _TRAVEL, _TURNING, _LIVELINESS = 2.0, 1.2, 0.4, 1.0
+_LIMBS, _GRAVITY, _TRAVEL, _TURNING, _LIVELINESS, _STANCE = 0.7, 2.0, 1.2, 0.4, 1.5, 2.5
+_OF_ARMS = np.array([False, False, True, True] * 6 + [False] * 11 + [True] * 2 + [False] + [True] * 3)
+"""Which features say nothing where a figure has no arms."""
 
 
 def motions_of(take: Take, start: int = 0, end: int | None = None) -> list[Array]:
@@ -41,6 +43,12 @@ def motions_of(take: Take, start: int = 0, end: int | None = None) -> list[Array
     figures = list(_skeletons(take, times)) or _marker_bodies(take, times)
     described = (_features(points) for points in figures if np.isfinite(points[:, :, :3]).all())
     return [np.ascontiguousarray((one.T * STEPS).round().clip(-127, 127), np.int8) for one in described]
+
+
+def measured(motion: Array) -> Array:
+    """A mask of the features that count. A gait laboratory's figure has no arms, and got ones that hang still."""
+    armless = (motion[:, _OF_ARMS] == motion[0, _OF_ARMS]).all() and not motion[0, -3]
+    return ~(_OF_ARMS & armless)
 
 
 def _skeletons(take: Take, times: Array) -> Iterator[Array]:
@@ -91,9 +99,17 @@ def _features(points: Array) -> Array:
     travel = local(speed(hips)) / leg
     travel /= np.sqrt(np.maximum(vectors.length(travel), 0.5))
     turning = local(np.cross(axes, speed(axes), axis=1).sum(axis=0) / 2)
-    liveliness = np.sqrt(vectors.length(speed(limbs)).reshape(4, 2, -1).mean(axis=1))
-    parts = [limbs.reshape(24, -1), _GRAVITY * axes[:, 1], _TRAVEL * travel, _TURNING * turning]
-    return np.concatenate([*parts, _LIVELINESS * liveliness])
+    # These two are of both sides and of a while, so they tell a kind of motion whatever its order of moves.
+    liveliness = _averaged(np.sqrt(vectors.length(speed(limbs)).mean(axis=0)), 5)
+    bends = vectors.length(limbs[:, :, ::2] - limbs[:, :, 1::2]).mean(axis=0)
+    stance = _averaged(np.concatenate([bends, limbs[1:, :, 2:].sum(axis=2).mean(axis=1)]), 9)
+    parts = [_LIMBS * limbs.reshape(24, -1), _GRAVITY * axes[:, 1], _TRAVEL * travel, _TURNING * turning]
+    return np.concatenate([*parts, _LIVELINESS * liveliness, _STANCE * stance])
+
+
+def _averaged(rows: Array, samples: int) -> Array:
+    padded = np.pad(rows, [(0, 0), (samples // 2, samples // 2)], "edge")
+    return np.lib.stride_tricks.sliding_window_view(padded, samples, axis=1).mean(axis=-1)
 
 
 def _unit(directions: Array, otherwise: Array) -> Array:

@@ -11,10 +11,10 @@ from typing import TypeVar
 from mocap_studio.errors import FileError
 
 Result = TypeVar("Result")
-_VERSION = 1
+_VERSION = 2
 """Raise it whenever the tables, the words or the motion features change."""
 _TABLES = (
-    "CREATE TABLE scanned (folder BLOB PRIMARY KEY)",
+    "CREATE TABLE scanned (folder BLOB PRIMARY KEY, identity)",
     "CREATE TABLE files (path BLOB PRIMARY KEY, stamp, about_stamp, place, day, stage, about_problem)",
     """CREATE TABLE takes (row INTEGER PRIMARY KEY, id TEXT UNIQUE, path BLOB, name, take, description, tags, performer,
         character, props, date, format, fps, frames, seconds, status, errors, warnings, notes, problem,

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mocap_studio.maths import Array
-from mocap_studio.workspace.library.features import RATE, STEPS, WIDTH
+from mocap_studio.workspace.library.features import RATE, STEPS
 
 _PIECE, _MOST_PIECES = round(2 * RATE), 8
 """No other take repeats a long example move for move, so its pieces are each looked for alone."""
@@ -25,7 +25,7 @@ def pieces_of(example: Array) -> list[Array]:
 
 def distances(pieces: Sequence[Array], motions: Sequence[Array]) -> Array:
     """For each motion, the mean distance of the example's samples from those that they are matched with."""
-    wall = np.zeros((_WALL, WIDTH), np.int8)
+    wall = np.zeros((_WALL, pieces[0].shape[1]), np.int8)
     joined = np.concatenate([part for motion in motions for part in (wall, motion)]).astype(np.float32)
     starts = np.cumsum([0, *(len(motion) + _WALL for motion in motions[:-1])])
     squares = np.einsum("ij,ij->i", joined, joined)

@@ -31,7 +31,9 @@ FIELDS = {
 """Each with an example."""
 _ALIASES = {"tags": "tag", "prop": "props", "fps": "rate", "seconds": "length"}
 _NUMBERS = {"rate": "fps", "length": "seconds", "frames": "frames", "findings": "errors + warnings", "errors": "errors"}
-_TERM = re.compile(r'(-?)(?:([A-Za-z]{2,}):(?![/\\])\s*)?(?:"([^"]*)"?|([^\s"]*))')
+_NAME = "|".join([*FIELDS, *_ALIASES, r"[a-z]{2,}(?=:[^\s/\\])"])
+"""A word with a colon and then a space is just a word, unless it names a field."""
+_TERM = re.compile(rf'(-?)(?:({_NAME}):\s*)?(?:"([^"]*)"?|([^\s"]*))', re.IGNORECASE)
 _QUOTES = str.maketrans("“”„", '"""')
 _NUMBER = re.compile(r"(\d{1,12}(?:\.(\d{1,12}))?|\.(\d{1,12}))(s|fps|hz|m|min)?", re.IGNORECASE)
 _MOST_WORDS = 64

@@ -35,12 +35,21 @@ class Scan:
     out_of_reach: list[str] = field(default_factory=list)
     """Folders of which nothing can be said now."""
     empty: list[str] = field(default_factory=list)
-    """Library folders with nothing at all in them, which is how a share looks that is not mounted."""
+    """Library folders with nothing in them: emptied, or a share that is not mounted."""
     problems: list[str] = field(default_factory=list)
 
 
 def is_within(path: str | Path, folders: Sequence[str | Path]) -> bool:
     return any(f"{path}{os.sep}".startswith(f"{str(folder).rstrip(os.sep)}{os.sep}") for folder in folders)
+
+
+def identity_of(folder: str | Path) -> str:
+    """A mount point has another while its share is mounted."""
+    try:
+        status = Path(folder).stat()
+    except OSError:
+        return ""
+    return f"{status.st_dev}:{status.st_ino}"
 
 
 def scanned(folders: Sequence[Path], progress: Progress) -> Scan:
