@@ -14,6 +14,7 @@ from waitress import create_server
 from mocap_studio.errors import MocapError
 from mocap_studio.web.api import CONVERSIONS, FIGURES
 from mocap_studio.web.application import application
+from mocap_studio.web.downloads import choices
 from mocap_studio.workspace.library import Library
 from mocap_studio.workspace.source import identity
 from mocap_studio.workspace.user_folder import user_folder
@@ -39,6 +40,7 @@ class Server:
         """It listens at once, and answers once it runs. Port 0 is any free one."""
         app = application(library, host, token)
         listener = _listener(host, port)
+        choices()  # loads the plugins now, or the first visitor would wait for that behind the indexer
         name = socket.gethostname() if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         self.url = f"http://{name}:{listener.getsockname()[1]}/"
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no news

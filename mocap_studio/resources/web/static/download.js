@@ -6,12 +6,15 @@ const [format, preset, button] = ["format", "preset", "convert"].map(byId);
 const converting = new Latest((message) => finish(element("li", message, "error")));
 let presets = [];
 let id = null;
+let ownExtension = "";
+let chosenByUser = false;
 
 const tell = (...lines) => byId("outcome").replaceChildren(...lines);
 
 function finish(...lines) {
   button.ariaDisabled = "false"; // not `disabled`, which would drop the keyboard's focus
   tell(...lines);
+  byId("outcome").scrollIntoView({ block: "nearest" });
 }
 
 function save(blob, name) {
@@ -25,6 +28,16 @@ export function offer(takeId) {
   id = takeId;
   if (button.ariaDisabled !== "true") tell();
 }
+
+/** Until the user has chosen, the take's own format is offered, since that is sure to hold it. */
+export function suggest(extension = ownExtension) {
+  ownExtension = extension;
+  const options = [...format.options];
+  const own = [extension, ".fbx"].map((one) => options.find(({ dataset }) => dataset.extension === one)).find(Boolean);
+  if (own && !chosenByUser) own.selected = true;
+}
+
+for (const choice of [format, preset]) choice.addEventListener("change", () => (chosenByUser = true));
 
 byId("download").addEventListener("submit", (event) => {
   event.preventDefault();
@@ -59,4 +72,5 @@ converting.run(async (signal) => {
       format.append(option);
     }
   }
+  suggest();
 });

@@ -117,6 +117,7 @@ function describe(take) {
   document.title = `${take.name} · Mocap Studio`;
   byId("name").textContent = take.name;
   byId("description").textContent = take.description;
+  download.suggest(`.${take.format}`);
   const fields = {
     Length: take.frames && `${length(take)}, ${take.frames} frames`,
     Format: take.format.toUpperCase(),
