@@ -101,3 +101,15 @@ def test_pops_at_the_ends(frame):
     faults = faults_of(track)
     assert places(faults) == [("pop", frame, frame)]
     assert np.abs(mend(track, faults, POSITIONS) - truth).max() < 0.2
+
+
+@pytest.mark.parametrize("start", [117, 119, 121])
+def test_a_small_pop_in_the_middle_of_a_whip_is_mended(start):
+    whip = np.cumsum(17 * np.exp(-(((np.arange(240) - 120) / 8) ** 2)))
+    truth = wave(frames=240, noise=0.02) + whip * np.array([[0.6], [0], [0.8]])
+    assert not faults_of(truth)
+    track = truth.copy()
+    track[:, start : start + 2] += OFFSET
+    faults = faults_of(track)
+    assert places(faults) == [("pop", start, start + 1)]
+    assert np.abs(mend(track, faults, POSITIONS) - truth).max() < 0.4

@@ -12,6 +12,13 @@ NOISE_HZ = 18.0
 """Motion is taken to outweigh noise below this frequency."""
 _NOISE_GAIN = 20.0
 """The variance of the third differences of unit white noise."""
+_PLAIN, _SWIFT = 3, 4
+"""Which differences of good motion are taken to be white. In a whip of a limb the third are large, but smooth."""
+_SWIFT_HZ = 24.0
+_SWIFT_FRAMES = 8
+"""With fewer good ones, too little is left over to judge the freer model by."""
+_SWIFT_GAIN = 3.0
+"""How many times more closely the freer model must fix a fault to be believed."""
 _KINKS_PER_FRAME = 4
 
 
@@ -69,24 +76,36 @@ def _rivals(window: Window) -> Array:
 
 
 @lru_cache(maxsize=4096)
-def _model(window: Window, fps: float) -> _Model:
-    """Motion has white third differences, and white noise lies on top: the model of a quintic smoothing spline."""
+def _model(window: Window, fps: float, order: int) -> _Model:
+    """Motion has white differences of this order, and white noise lies on top: the model of a smoothing spline."""
     identity, time = np.eye(window.frames), np.arange(window.frames)[:, None]
-    third = np.diff(identity, 3, axis=0)
-    motion = (2 * np.sin(np.pi * min(NOISE_HZ / fps, 0.5))) ** 6
-    whiten = np.linalg.solve(np.linalg.cholesky(third @ third.T + motion * np.eye(len(third))), third)
+    rough, hertz = np.diff(identity, order, axis=0), NOISE_HZ if order == _PLAIN else _SWIFT_HZ
+    gain = (2 * np.sin(np.pi * min(hertz / fps, 0.5))) ** 2
+    whiten = np.linalg.solve(np.linalg.cholesky(rough @ rough.T + gain**order * np.eye(len(rough))), rough)
     if window.shape is Shape.POP:
         terms = whiten[:, window.before : window.before + window.width]
     else:
         terms = whiten @ (time >= np.unique([window.before, window.before + window.width]))
     solve, rivals = np.linalg.pinv(terms), whiten @ _rivals(window)
     rivals /= np.linalg.norm(rivals, axis=0)
-    return _Model(whiten.T, solve.T, terms.T, np.linalg.norm(solve, axis=1), rivals, 1 / (motion + _NOISE_GAIN))
+    return _Model(whiten.T, solve.T, terms.T, np.linalg.norm(solve, axis=1), rivals, 1 / (gain**3 + _NOISE_GAIN))
 
 
 def fit(samples: Array, window: Window, fps: float, jerk: Array) -> Fit:
     """samples: (3, windows, frames). jerk: the usual size of the third differences around each window, above 0."""
-    model = _model(window, fps)
+    plain = _fit(samples, _model(window, fps, _PLAIN), jerk)
+    if window.shape is Shape.STEP or 2 * min(window.before, window.after) < _SWIFT_FRAMES:
+        return plain
+    swift = _fit(samples, _model(window, fps, _SWIFT), jerk)
+    better = (_SWIFT_GAIN * swift.errors < plain.errors).all(axis=1)
+    return Fit(
+        np.where(better[:, None], swift.amounts, plain.amounts),
+        np.where(better[:, None], swift.errors, plain.errors),
+        np.where(better, swift.score, plain.score),
+    )
+
+
+def _fit(samples: Array, model: _Model, jerk: Array) -> Fit:
     terms, count = len(model.spread), samples.shape[1]
     white = samples.reshape(3 * count, -1) @ model.whiten
     amounts = white @ model.solve
