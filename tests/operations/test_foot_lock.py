@@ -10,6 +10,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.model import tracks
 from mocap_studio.model.contacts import Contact, detect, mask
 from mocap_studio.model.foot_locking import locked
+from mocap_studio.model.foot_locking.swaying import sway
 from mocap_studio.model.layering import flattened
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.time_map import retimed
@@ -183,3 +184,29 @@ def test_a_pinned_foot_stays_and_says_when_it_cannot():
 def test_pin_refuses_what_it_cannot_do(settings):
     with pytest.raises(MocapError):
         do(WALK, f"pin {settings}")
+
+
+@pytest.mark.parametrize(("knee_ahead", "rise"), [(0, 2), (40, 0)])
+def test_the_hips_follow_the_foot_of_a_straight_leg_but_not_of_a_bent_one(knee_ahead, rise):
+    joints = np.array([[0, 80, 0], [0, 40, knee_ahead], [0, 0, 0]], float)[..., None].repeat(60, axis=2)
+    shift = sway([(joints, np.array([[1.0], [2.0], [0.0]]).repeat(60, axis=1))], 60)
+    assert np.allclose(shift.T, [0, rise, 0], atol=0.15)
+
+
+def test_the_hips_can_be_kept():
+    assert np.array_equal(path(do(SLIDING, "foot-lock hips=false").take, "Hips"), path(SLIDING, "Hips"))
+
+
+@needs_corpus
+@pytest.mark.parametrize("name", ["02_01_walk", "16_15_walk", "16_21_walk"])
+def test_a_sound_walk_moves_about_as_far_as_its_feet_slid(name):
+    take = load(CORPUS / "bvh" / f"cmu_{name}.bvh")
+    lock = locked(take, sway_hips=True)
+    moved = np.linalg.norm(oracle_points(lock.take) - oracle_points(take), axis=2) * take.space.cm_per_unit
+    assert moved.max() < 1.05 * lock.worst_before_cm
+
+
+@needs_corpus
+def test_locking_leaves_no_gimbal_flip():
+    take = do(do(load(CORPUS / "bvh" / "cmu_05_06_dance.bvh"), "auto-clean feet=false").take, "foot-lock").take
+    assert do(take, "euler-repair").summary == "Found no flips or wraps."

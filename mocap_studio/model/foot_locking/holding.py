@@ -10,10 +10,10 @@ import numpy as np
 from mocap_studio.maths import Array, corrections, quaternions, vectors
 from mocap_studio.maths.spans import closed, ease, runs
 
-_SETTLING, _RISE_SETTLING, _TURN_SETTLING = 0.11, 0.05, 0.06
+_SETTLING, _RISE_SETTLING, _TURN_SETTLING = 0.08, 0.05, 0.06
 """Seconds."""
-_PEEL = 0.12
-"""The last seconds of a stance, in which the ball may rise as the foot rolls off it."""
+_LANDING, _PEEL = 0.1, 0.12
+"""The first seconds of a stance, in which the foot may still sink, and the last, in which its ball may rise."""
 _HANDOVER, _SHUFFLE = 0.1, 0.15
 """Seconds in which the toe takes over from the heel; and under which two stances are placed as one."""
 _DEAD_STILL = 0.1
@@ -66,7 +66,7 @@ def holding_shift(tracks: list[Track], ground: Ground, sunk: Array | None = None
     sunk: the least rise on each frame. swing: the heights of a point that must clear the ground between stances.
     """
     up, planted = ground.up, np.any([track.resting for track in tracks], axis=0)
-    level = planted if swing is None else _before_peeling(planted, ground.fps)
+    level = planted if swing is None else _settled(planted, ground.fps)
     least = np.full(len(planted), -np.inf) if sunk is None else sunk
     shift, say = _undone_slide(tracks, planted, ground), _say(ground.weights)
     for first, last in runs(closed(planted, _SHUFFLE * ground.fps)):
@@ -105,9 +105,12 @@ def _is_locked(shift: Array, rise: Array, ground: Ground) -> bool:
     return bool(small and 2 * still.sum() > len(still))
 
 
-def _before_peeling(planted: Array, fps: float) -> Array:
+def _settled(planted: Array, fps: float) -> Array:
+    """The frames whose height is held. To press a heel down as it lands, the hips would have to come down too."""
     level = planted.copy()
     for first, last in runs(planted):
+        if first > 0:
+            level[first : first + min(round(_LANDING * fps), (last - first) // 3)] = False
         if last < len(planted) - 1:
             level[last + 1 - min(round(_PEEL * fps), (last - first) // 2) : last + 1] = False
     return level

@@ -13,7 +13,7 @@ from mocap_studio.model.contacts import Contact, Point, contact_points, contacts
 from mocap_studio.model.contacts.detection import belt_velocity
 from mocap_studio.model.contacts.points import ankle_and_toe, foot_of, limb_ending_in, sole_of
 from mocap_studio.model.foot_locking.holding import Ground, Track, held_foot, holding_shift
-from mocap_studio.model.foot_locking.solving import Hold, Miss, solved, toes_above, written
+from mocap_studio.model.foot_locking.solving import Hold, Miss, solved, swayed, toes_above, written
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.t_pose import opens_on_a_pose
 from mocap_studio.model.take import Take
@@ -48,11 +48,13 @@ def locked(
     max_slide_cm: float | None = None,
     floor_cm: float | None = None,
     lower_hips: bool = True,
+    sway_hips: bool = False,
 ) -> Locked:
     """With the contacts held still; by default the take's own. Those of props are ignored.
 
     weights: 0 to 1 for each frame; frames with none stay bit for bit. layer: takes the change; where layers play,
     one is made. floor_cm: by default the stage's, if the feet stand on or above it.
+    sway_hips: they may also go a little in any direction, where that spares the knees.
     """
     weights = np.ones(take.frames) if weights is None else np.array(weights, float)
     if take.frames > 2 and opens_on_a_pose(take):
@@ -76,7 +78,7 @@ def locked(
             continue
         tracks = {point: Track(places[point], resting) for point, resting in mask(take, own).items()}
         ground = replace(ground, floor=_floor(take, tracks, ground, floor_cm))
-        result, missed = _locked_body(result, body, tracks, ground, layer, lower_hips, report)
+        result, missed = _locked_body(result, body, tracks, ground, layer, lower_hips, sway_hips, report)
         now = {point: _followed(take, result, point) for point in tracks}
         full = weights == weights.max()
         measured = [contact for contact in own if full[contact.start : contact.end + 1].any()]
@@ -94,6 +96,7 @@ def _locked_body(
     ground: Ground,
     layer: str | None,
     lower_hips: bool,
+    sway_hips: bool,
     progress: Progress,
 ) -> tuple[Take, list[Miss]]:
     joints = {point: take.skeleton.index(point[0]) for point in tracks}
@@ -106,6 +109,8 @@ def _locked_body(
         if own := {point: track for point, track in tracks.items() if body.limb_of(joints[point]) == limb}:
             holds.append(_hold(take, limb, own, ground))
         progress(0.4)
+    if sway_hips and shift is None:
+        shift = swayed(take, body, holds) * ground.weights
     reached, misses = solved(take, body, holds, ground.weights, shift, lower_hips)
     progress(0.7)
     for hold in holds if np.isfinite(ground.floor) else ():

@@ -12,6 +12,7 @@ from mocap_studio.model import layering
 from mocap_studio.model.body import Body, Limb
 from mocap_studio.model.contacts.points import limb_pose, sole_of
 from mocap_studio.model.foot_locking.knees import steady_bend, vertical_give
+from mocap_studio.model.foot_locking.swaying import sway
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.reaching import Goal, Reached, pole_directions, reach, turned_in_world
 from mocap_studio.model.take import Take
@@ -60,6 +61,13 @@ def solved(
         missed = runs((short > _MISS_CM) & hold.firm & (weights > 0))
         misses += [Miss(name, first, last, float(short[first : last + 1].max())) for first, last in missed]
     return reached, misses
+
+
+def swayed(take: Take, body: Body, holds: list[Hold]) -> Array:
+    """A shift of the hips for `solved`, which lets knees that are near straight keep their bend."""
+    goals = {hold.limb: hold.positions for hold in holds}
+    joints = {leg: _joints(take, leg) for leg in body.legs}
+    return sway([(own, goals.get(leg, own[2]) - own[2]) for leg, own in joints.items()], take.fps)
 
 
 def written(take: Take, reached: Reached, weights: Array, layer: str | None, stem: str) -> Take:

@@ -5,10 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from mocap_studio.maths import Array
+from mocap_studio.maths.euler_jumps import find_jumps, without_jumps
+from mocap_studio.maths.spans import Span
+from mocap_studio.model import tracks
 from mocap_studio.model.body import bodies, body_of
 from mocap_studio.model.contacts import Contact, contacts_of
 from mocap_studio.model.foot_locking import Locked, Miss, locked
 from mocap_studio.model.selection import Selection
+from mocap_studio.model.skeleton import Channel, rotation_kinds
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
 from mocap_studio.operations.parameters import parameter
@@ -47,7 +52,9 @@ class FootLock(Operation):
         unit="cm",
         slider=(-20, 20),
     )
-    hips: bool = parameter(True, HIPS_HELP, label="Lower the hips")
+    hips: bool = parameter(
+        True, "Move the hips a little where a leg could not reach, or its knee would swing.", label="Move the hips"
+    )
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         body_of(take)
@@ -62,6 +69,7 @@ class FootLock(Operation):
             max_slide_cm=self.max_slide,
             floor_cm=self.floor,
             lower_hips=self.hips,
+            sway_hips=self.hips,
         )
         warnings = miss_warnings(lock.unreached)
         if loose:
@@ -70,7 +78,7 @@ class FootLock(Operation):
         places += tuple(Place(s.joint, s.start, s.end, f"slides {s.cm:.0f} cm, and is left") for s in lock.slides)
         longest = max((slide.cm for slide in lock.slides), default=0)
         alternatives = (Alternative("Lock the long slides too", replace(self, max_slide=int(longest) + 1)),)
-        edited = replace(lock.take, contacts=contacts) if lock.held else take
+        edited = replace(_unflipped(take, lock.take, selection.span(take)), contacts=contacts) if lock.held else take
         return Result(edited, _summary(lock), warnings, places, alternatives if lock.slides else ())
 
 
@@ -81,6 +89,21 @@ def miss_places(misses: Iterable[Miss]) -> tuple[Place, ...]:
 def miss_warnings(misses: Iterable[Miss]) -> tuple[str, ...]:
     frames = len({frame for miss in misses for frame in range(miss.start, miss.end + 1)})
     return (f"A limb cannot reach its place on {_count(frames, 'frame')}.",) if frames else ()
+
+
+def _unflipped(before: Take, after: Take, span: Span) -> Take:
+    """A joint that now passes gimbal lock on its other side rejoins its old curves in a flip."""
+    around, curves = slice(max(span[0] - 1, 0), span[1] + 2), dict[Channel, Array]()
+    inside = slice(span[0] - around.start, span[1] + 1 - around.start)
+    changed = {channel.target for channel, values in after.curves.items() if values is not before.curves.get(channel)}
+    for joint, bone in enumerate(before.skeleton.joints):
+        if bone.name not in changed or bone.is_hinge:
+            continue
+        old, new = (tracks.angles(take, joint, around) for take in (before, after))
+        if len(find_jumps(new, bone.order)) > len(find_jumps(old, bone.order)):
+            new[:, inside] = without_jumps(new, bone.order, anchor=0 if span[0] else None)[:, inside]
+            curves |= tracks.track_curves(after, joint, rotation_kinds(bone.order), new, around.start)
+    return after.with_curves(curves) if curves else after
 
 
 def _chosen(take: Take, contacts: Iterable[Contact], selection: Selection) -> tuple[list[Contact], list[str]]:
