@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from collections import Counter
 from pathlib import Path
 
 from mocap_studio.cli import console
@@ -32,9 +33,8 @@ def run(arguments: Namespace) -> int:
         for verdict in checked.verdicts:
             judged.append((checked.path, verdict))
             if not arguments.json:
-                print(
-                    _description(f"{checked.path}, {verdict.name}" if checked.verdicts[1:] else checked.path, verdict)
-                )
+                title = f"{checked.path}, {verdict.name}" if checked.verdicts[1:] else checked.path
+                print(_description(title, verdict, arguments.notes))
     verdicts = [verdict for _, verdict in judged]
     if arguments.json:
         takes = [{"file": str(path), **verdict.as_json()} for path, verdict in judged]
@@ -46,12 +46,19 @@ def run(arguments: Namespace) -> int:
     return int(bool(problems) or not all(verdict.passed for verdict in verdicts)) if verdicts else 2
 
 
-def _description(title: Path | str, verdict: Verdict) -> str:
+def _description(title: Path | str, verdict: Verdict, every_note: bool) -> str:
     lines = [f"{title}: {'passes' if verdict.passed else 'FAILS'}"]
     lines += [f"  fails    {check.subject}: {check.text}" for check in verdict.checks if check.passed is False]
+    unlisted = Counter[str]()
     for ruling in verdict.rulings:
         found = ruling.finding
+        if found.severity == "note" and ruling.outcome not in ("fails", "accepted") and not every_note:
+            unlisted[found.kind] += 1
+            continue
         word = "accepted" if ruling.outcome == "accepted" else found.severity
         over = " Over the spec's limit." * (ruling.outcome == "fails" and found.severity != "error")
         lines.append(f"  {word:8} {found.kind} on {found.target}, {frames_text(found)}: {found.message}{over}")
+    if unlisted:
+        counts = ", ".join(f"{count} {kind}" for kind, count in unlisted.most_common())
+        lines.append(f"  {'notes':8} {counts}. --notes lists them.")
     return "\n".join(lines)

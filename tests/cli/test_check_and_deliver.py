@@ -148,3 +148,20 @@ def test_a_cancelled_delivery_does_not_pass_and_can_be_run_again(tmp_path):
     (again := Delivery(Spec(format="bvh"), entries, tmp_path)).run()
     assert again.passed
     assert {path.name for path in tmp_path.iterdir()} == {"a.bvh", "b.bvh", "manifest.json", "report.html"}
+
+
+def test_notes_are_counted_unless_they_are_asked_for(command, capsys):
+    take = clean_walk(4, 60)
+    channel = Channel("Hips", "tz")
+    mocap_studio.save(take.with_curves({channel: 0.97 * take.curves[channel]}), "in/drift.bvh")
+    findings = command("check in/drift.bvh")["takes"][0]["findings"]
+    assert {(one["kind"], one["severity"]) for one in findings} == {("foot-slide", "note")}
+    main(["check", "in/drift.bvh"])
+    brief = capsys.readouterr().out
+    assert f"{len(findings)} foot-slide. --notes" in brief
+    assert "slides" not in brief
+    main(["check", "in/drift.bvh", "--notes"])
+    assert capsys.readouterr().out.count("slides") == len(findings)
+    Path("spec.toml").write_text("[limits]\nfoot-slide = 0.5\n")
+    assert main(["check", "in/drift.bvh", "--spec", "spec.toml"]) == 1
+    assert capsys.readouterr().out.count("Over the spec's limit") == len(findings)

@@ -16,7 +16,16 @@ from mocap_studio.operations.running import run
 from mocap_studio.review.checking import findings_of
 from mocap_studio.review.findings import KINDS
 from mocap_studio.workspace.walk import clean_walk
-from tests.builders import CORPUS, do, keyed_and_layered, marker_take, needs_corpus, swaying_take, with_recordings
+from tests.builders import (
+    CORPUS,
+    do,
+    keyed_and_layered,
+    marker_take,
+    needs_corpus,
+    oracle_points,
+    swaying_take,
+    with_recordings,
+)
 
 WALK = clean_walk(4, 120)
 FRAMES = np.arange(WALK.frames)
@@ -157,7 +166,7 @@ def test_severity_follows_how_far_the_body_moves_whatever_the_units():
 def test_many_wraps_of_one_joint_are_one_finding():
     take = added(WALK, "Head.ry", 0, WALK.frames, 360 * (FRAMES // 60 % 2))
     (finding,) = findings_of(take)
-    assert "worst of 7" in finding.message
+    assert "worst of 4" in finding.message
     assert findings_of(repaired(take, finding)) == ()
 
 
@@ -229,3 +238,22 @@ def test_a_good_capture_has_only_a_few_notes(name):
     found = findings_of(load(CORPUS / name))
     assert len(found) <= 6
     assert {finding.severity for finding in found} <= {"note"}
+
+
+def test_a_flip_there_and_back_is_one_finding():
+    take = added(WALK, "Head.ry", 150, 249, 360)
+    (finding,) = findings_of(take)
+    assert (finding.kind, finding.start, finding.end) == ("flip", 150, 250)
+    assert len(findings_of(added(take, "Head.ry", 250, WALK.frames, 720))) == 2
+
+
+@pytest.mark.parametrize("axis", range(3))
+def test_jitter_is_measured_by_how_far_it_moves_the_body(axis):
+    joint, turns = WALK.skeleton.index("LeftArm"), np.zeros((3, WALK.frames))
+    turns[axis, 200:300] = np.random.default_rng(0).normal(0, np.radians(3), 100)
+    take = tracks.with_tracks(
+        WALK, {joint: quaternions.multiply(tracks.rotations(WALK, joint), quaternions.exp(turns))}
+    )
+    (finding,) = (one for one in findings_of(take) if one.kind == "jitter")
+    moved = np.linalg.norm(oracle_points(take) - oracle_points(WALK), axis=2)[200:300]
+    assert float(finding.message.split()[-2]) == pytest.approx(np.sqrt((moved**2).mean(axis=0)).max(), rel=0.25)

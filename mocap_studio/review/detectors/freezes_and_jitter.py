@@ -6,20 +6,22 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mocap_studio.maths import Array, vectors
+from mocap_studio.maths import Array, noise, quaternions, vectors
 from mocap_studio.maths.spans import Span
+from mocap_studio.model import tracks
 from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.movement import centimetres
 from mocap_studio.operations.cleanup.freezes import MendFreezes, find_freezes
 from mocap_studio.operations.cleanup.jitter import Jitter, MendJitter, find_jitter
 from mocap_studio.review.detectors.causes import by_cause
-from mocap_studio.review.detectors.survey import Survey, graded
+from mocap_studio.review.detectors.survey import Survey, graded, inside
 from mocap_studio.review.findings import Finding
 
 _FREEZE_WARNING_CM, _FREEZE_ERROR_CM = 0.1, 5.0
 _JITTER_WARNING_CM, _JITTER_ERROR_CM, _MARKER_WARNING_CM = 0.2, 2.0, 0.3
 _DEGREES_PER_CM = 4.0
 _STILL_CM = 1e-4
+_POSES = 4
 _RINGING_SECONDS = 0.05
 
 
@@ -63,11 +65,18 @@ def jitter(survey: Survey) -> Iterator[Finding]:
 
 
 def _shake(survey: Survey, one: Jitter) -> float:
-    """Centimetres, RMS."""
-    joint = survey.take.skeleton.indices.get(one.joint)
+    """Centimetres, RMS, of the point that shakes most. A twist about a limb moves little but its skin."""
+    take, frames = survey.take, inside(one.span)
+    joint = take.skeleton.indices.get(one.joint)
     if joint is None:
         return one.degrees / _DEGREES_PER_CM
-    return float(np.radians(one.degrees) * survey.reach(joint, one.span[0]))
+    turns = take.skeleton[joint].oriented(tracks.rotations(take, joint, frames))
+    moves = tracks.translations(take, joint, frames) * take.space.cm_per_unit
+    # What the joint carries is frozen in a few of its poses, so that the faults of joints below do not count.
+    arms = np.stack([survey.arms(joint, int(frame)) for frame in np.linspace(*one.span, _POSES)], axis=1)
+    paths = moves[:, None, None] + quaternions.rotate(turns[:, None, None], arms[..., None])
+    shakes = [[noise.level(noise.roughness(path)) for path in pose] for pose in np.moveaxis(paths, 0, 2)]
+    return float(np.sqrt(np.square(shakes).mean(axis=0)).max())
 
 
 def _jitter(survey: Survey, group: list[Jitter]) -> Finding:
