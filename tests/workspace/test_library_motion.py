@@ -32,7 +32,7 @@ def test_a_range_finds_itself(library):
 
 
 def test_heading_size_build_and_rate_do_not_matter(library):
-    other = reshaped(do(do(WALK, "transform turn=115").take, "set-rate fps=25").take, arms=1.3)
+    other = reshaped(do(do(WALK, "transform turn=115").take, "resample fps=25").take, arms=1.3)
     best, second = library.like(replace(other, space=Space(cm_per_unit=0.6)), (25, 75), 2)
     assert best.record.name == "walk" and best.distance < 0.4 < 2 < second.distance
 

@@ -106,6 +106,7 @@ def records(db: Connection, column: str, value: object) -> list[Record]:
 
 
 def _record(row: Row) -> Record:
-    values = {name: row[name] for name in _COLUMNS} | {name: tuple(json.loads(row[name])) for name in LISTS}
+    values: dict[str, Any] = {name: row[name] for name in _COLUMNS}
+    values |= {name: tuple(json.loads(row[name])) for name in LISTS}
     values["path"] = Path(os.fsdecode(row["path"]))
     return Record(**values)
