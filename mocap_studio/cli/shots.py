@@ -29,6 +29,8 @@ def run(arguments: Namespace) -> int:
     _check_outputs(arguments)
     given = {key: value for key in _SETTINGS if (value := getattr(arguments, key)) is not None}
     shots = replace(read_shot_list(arguments.list), **given)
+    if shots.relies_on_fps and arguments.fps is None and not is_project(arguments.list):
+        console.tell(f"note: lengths in frames were read at {shots.fps:g} fps; --fps overrules that.")
     files, problems = take_files([arguments.list] * is_project(arguments.list) + arguments.inputs)
     files = [file for file in files if is_project(file) or identity(file) != identity(arguments.list)]
     entries, unread, _ = read_entries(files, arguments)

@@ -70,6 +70,7 @@ class ShotModel(QAbstractTableModel):
         self.board, self.columns, self.places = board, columns, places
         if end:
             end()
+        self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, new)
         self.dataChanged.emit(self.index(0, 0), self.index(new, len(columns) - 1))
 
     def row_at(self, row: int) -> Row | None:
@@ -82,7 +83,10 @@ class ShotModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if orientation == Qt.Orientation.Vertical or section >= len(self.columns):
+        if orientation == Qt.Orientation.Vertical:
+            row = self.row_at(section)
+            return " ".join(row.shot.name.split()) if row and role == Role.DisplayRole else None
+        if section >= len(self.columns):
             return None
         column = self.columns[section]
         if role == Role.ToolTipRole:
@@ -137,7 +141,7 @@ class ShotModel(QAbstractTableModel):
         if column.key == "take":
             return "".join(take.name for take in row.takes[:1]) + f" +{len(row.takes) - 1}" * bool(row.takes[1:])
         if column.key == "checks":
-            return " ".join(row.messages) or self._passed(row)
+            return ", ".join(problem.brief for problem in row.problems) or self._passed(row)
         if column.key == "other":
             return row.shot.other(column.heading)
         return str(getattr(row.shot if column.is_typed else row, column.key))

@@ -34,6 +34,7 @@ _AT_A_TIME = 8
 
 class ShotPanel(QWidget):
     wanted = Signal()
+    take_shown = Signal()
     delivery_wanted = Signal(str)
     """Of the chosen takes, with this pattern of names."""
 
@@ -62,6 +63,7 @@ class ShotPanel(QWidget):
         self.settings_command = Command(self, "Shot list settings…", self._settings, icon="cog-outline")
         self.insert_command = Command(self, "Insert a shot", self._insert, icon="table-row-plus-after")
         self.remove_command = Command(self, "Remove the selected shots", self._remove, icon="table-row-remove")
+        self.deliver_command = Command(self, "Deliver approved shots…", self._deliver, icon="package-variant-closed")
         self._outputs = [
             Command(self, "Export shot list…", lambda: files.export(self._measures), icon="table-arrow-right"),
             Command(
@@ -77,7 +79,7 @@ class ShotPanel(QWidget):
                 lambda: files.print_schedule(self._measures, self._wanted),
                 icon="printer-outline",
             ),
-            Command(self, "Deliver approved shots…", self._deliver, icon="package-variant-closed"),
+            self.deliver_command,
         ]
         self.menu_entries = [self.import_command, *self._outputs, None, self.settings_command]
 
@@ -139,6 +141,7 @@ class ShotPanel(QWidget):
     def _go_to(self, entry: Entry) -> None:
         self.session.choose([entry])
         self.session.document.set_current(entry)
+        self.take_shown.emit()
 
     def _take_commands(self, parent: QMenu, entries: list[Entry]) -> list[Command]:
         return [Command(parent, plain_menu_text(entry.name), partial(self._go_to, entry)) for entry in entries]

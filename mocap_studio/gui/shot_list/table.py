@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QApplication, QTableView
 
@@ -34,11 +34,12 @@ class ShotTable(QTableView):
         self.setAlternatingRowColors(True)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
+        self.verticalHeader().setFixedWidth(_WIDTHS["name"])
+        self.horizontalScrollBar().valueChanged.connect(self._keep_names_in_sight)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setHighlightSections(False)
-        header.setSectionsMovable(True)
         shots.modelReset.connect(self._size_columns)
 
     @property
@@ -70,6 +71,17 @@ class ShotTable(QTableView):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if not (self.indexAt(event.position().toPoint()) == self.currentIndex() and self._go_to_take()):
             super().mouseDoubleClickEvent(event)
+
+    def moveCursor(self, action: QTableView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        """Tab passes over the results."""
+        index = super().moveCursor(action, modifiers)
+        step = {action.MoveNext: 1, action.MovePrevious: -1}.get(action)
+        while step and index.isValid() and not self.shots.columns[index.column()].is_typed:
+            index = index.siblingAtColumn(index.column() + step)
+        return index
+
+    def _keep_names_in_sight(self, scrolled: int) -> None:
+        self.verticalHeader().setVisible(scrolled > self.columnWidth(0))
 
     def _go_to_take(self) -> bool:
         """From the shot's name or a result; the other cells are opened for typing."""

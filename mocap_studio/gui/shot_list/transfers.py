@@ -39,7 +39,8 @@ class Transfers:
             words = [f"Imported {len(imported.shots)} shot{'s' * bool(imported.shots[1:])} from {path.name}."]
             words += ["They replace the earlier list, which Undo brings back."] * bool(document.shots.shots)
             words += notes[:_SHOWN] + [f"And {len(notes) - _SHOWN} more."] * bool(notes[_SHOWN:])
-            document.set_shots(replace(document.shots, shots=imported.shots), "Import shots")
+            document.set_shots(shots := replace(document.shots, shots=imported.shots), "Import shots")
+            words += [f"Frames count at {shots.fps:g} fps, as in the list's settings."] * shots.relies_on_fps
             self.session.say(" ".join(words), "warning" if notes else "info")
 
         self._folder = path.parent

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeVar, get_args
 
@@ -31,6 +30,7 @@ Value = TypeVar("Value")
 
 class Problem(NamedTuple):
     kind: Kind
+    brief: str
     text: str
     field: str = ""
     """The shot's cell that it is about."""
@@ -60,9 +60,9 @@ class Row:
     def to_capture(self) -> bool:
         return self.state in ("missing", "needs retake")
 
-    def flag(self, kind: Kind, text: str, field: str = "") -> None:
+    def flag(self, kind: Kind, brief: str, text: str, field: str = "") -> None:
         if all(text != problem.text for problem in self.problems):
-            self.problems.append(Problem(kind, text, field))
+            self.problems.append(Problem(kind, brief, text, field))
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ class Board:
             try:
                 return value()
             except MocapError as error:
-                row.flag("value", str(error), field)
+                row.flag("value", f"unclear {field}", str(error), field)
                 return None
 
         shot = row.shot
@@ -137,11 +137,13 @@ class Board:
         row.minutes = read("minutes", lambda: quantities.minutes(shot.minutes))
         row.planned = read("volume", lambda: quantities.volume(shot.volume))
         if row.planned and self._stage and not row.planned.fits(self._stage):
-            row.flag("stage", f"Exceeds the stage: it needs {row.planned} of {self._stage}.", "volume")
+            row.flag(
+                "stage", "planned over stage", f"Exceeds the stage: it needs {row.planned} of {self._stage}.", "volume"
+            )
         if (first := self._matcher.named(shot.name)) is None:
-            row.flag("name", "It has no name.", "name")
+            row.flag("name", "no name", "It has no name.", "name")
         elif self.rows[first] is not row:
-            row.flag("name", f"Shot {first + 1} of the list has the same name.", "name")
+            row.flag("name", "name used twice", f"Shot {first + 1} of the list has the same name.", "name")
 
     def _judge_takes(self, row: Row) -> None:
         """Only the best take's faults are the shot's. One that is too short or unreadable gives way to its equal."""
@@ -158,13 +160,15 @@ class Board:
         status, captured = self.status_of(best), self._measures.captured(best)
         row.state = "in work" if status == "raw" else status
         if lack := self.shortfall(row, best):
-            row.flag("short", f"{best.name} is {lack:.2f} s short of {row.seconds:.4g} s with handles.", "length")
+            text = f"{best.name} is {lack:.2f} s short of {row.seconds:.4g} s{' with handles' * bool(row.handles)}."
+            row.flag("short", f"{lack:.2f} s short", text, "length")
         if isinstance(captured, str):
-            row.flag("unreadable", captured)
+            row.flag("unreadable", "unreadable take", captured)
         elif captured:
             row.captured = captured.volume
         if row.captured and self._stage and not row.captured.fits(self._stage):
-            row.flag("stage", f"{best.name} exceeds the stage: it covers {row.captured} of {self._stage}.", "volume")
+            text = f"{best.name} exceeds the stage: it covers {row.captured} of {self._stage}."
+            row.flag("stage", "take over stage", text, "volume")
 
     def shortfall(self, row: Row, entry: Entry) -> float:
         """Seconds by which a take is too short for the shot and its handles."""
@@ -180,15 +184,14 @@ class Board:
                 pattern = naming.with_fields(for_shot(self.shots.naming, row.shot), {"clip": ""})
             except MocapError as error:
                 if row.shot.name:
-                    row.flag("file", str(error), "reference")
+                    row.flag("file", "no reference", str(error), "reference")
                 continue
             if row.takes or "{take}" not in pattern:
-                with suppress(MocapError):
-                    row.file = naming.filled(pattern, row.takes[0].name if row.takes else "", index)
+                row.file = naming.filled(pattern, row.takes[0].name if row.takes else "", index)
         uses = Counter(row.file.casefold() for row in self.rows if row.file)
         for row in self.rows:
             if uses[row.file.casefold()] > 1 and not any(problem.kind == "name" for problem in row.problems):
-                row.flag("file", f"Another shot is also delivered as {row.file}.")
+                row.flag("file", "file name used twice", f"Another shot is also delivered as {row.file}.")
 
     def _linked(self) -> list[tuple[Row, Row]]:
         """Each pair once, whichever of the two names the other."""
@@ -199,7 +202,8 @@ class Board:
                 for name in [cell] if self._matcher.named(cell) is not None else items(cell):
                     place = self._matcher.named(name)
                     if place is None and name.lower() not in ("self", "itself", "loop"):
-                        row.flag("link", f"It {column.replace('_', ' ')} {name}, which is not in the list.", column)
+                        text = f"It {column.replace('_', ' ')} {name}, which is not in the list."
+                        row.flag("link", f"no shot {name}", text, column)
                     else:
                         other = row if place is None else self.rows[place]
                         pairs.append((other, row) if column == "blends_from" else (row, other))
@@ -218,6 +222,7 @@ class Board:
                 gap, meets = result, result.centimetres <= self.shots.tolerance
                 text = "" if meets else f"{pair} is {centimetres(gap.centimetres)} apart, at {gap.joint}."
         if text:
-            first.flag("link", text, "blends_to")
-            second.flag("link", text, "blends_from")
+            size = centimetres(gap.centimetres) if gap else "no link"
+            first.flag("link", f"{size} to {second.shot.name}", text, "blends_to")
+            second.flag("link", f"{size} from {first.shot.name}", text, "blends_from")
         self.links.append(Link(first, second, gap, meets))

@@ -90,6 +90,8 @@ def _spellings(heading: str) -> list[str]:
 def recognised(headings: Sequence[str]) -> dict[str, int]:
     """The column of each field. Of two that could be one field, the better word wins and the other is kept apart."""
     spellings = [_spellings(heading) if len(heading) < 80 else [] for heading in headings]
+    if any("width" in own for own in spellings) and not any("depth" in own for own in spellings):
+        spellings = [["depth"] if "length" in own else own for own in spellings]  # of the floor, not of the action
     found: dict[str, int] = {}
     for field, keys in _KEYS.items():
         fitting = (n for key in keys for n, own in enumerate(spellings) if key in own and n not in found.values())

@@ -34,7 +34,8 @@ class Gap:
 
 def captured_volume(take: Take) -> Volume | None:
     """The box, along the take's own axes, that its joints pass through; with no skeleton, its markers."""
-    frames, skeleton, helpers = spread_frames(take, _VOLUME_FRAMES), take.skeleton, _helpers(take)
+    skeleton, helpers = take.skeleton, _helpers(take)
+    frames = spread_frames(take, _VOLUME_FRAMES)[int(opens_on_a_pose(take)) :]  # a T-pose may stand anywhere
     own = [point for point, joint in enumerate(skeleton.point_joints) if joint not in helpers]
     points = (world_pose(take, frames).points[:, own] if own else marker_positions(take, frames)).reshape(3, -1)
     points = points[:, np.isfinite(points).all(axis=0)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from math import inf
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ _NUMBER = r"(?:\d{1,9}(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d{1,2})?"
 _ROUGHLY = re.compile(r"^(?:[~≈±']|\+/-|approx\.?|about|ca\.?|max\.?|up to)\s*")
 _SPAN = re.compile(rf"^{_NUMBER}\s*(?:-|–|to)\s*(?=\d)")
 _GROUPED = re.compile(r"(?<=\d)[,. '’](?=\d{3}(?!\d))")
+_BEFORE_DECIMALS = re.compile(r"(?<=\d)[,. '’](?=\d{3}[.,]\d)")
 _FRAMES = re.compile(r"([\d,. '’]+?)\s*(?:f|fr|frs|frms?|frames?)\.?(?:\s*(?:@|at)\s*(.+))?")
 _CLOCK = re.compile(r"(\d{1,3}):(\d\d)(?::(\d\d))?(?:([.,]\d+)|[:;](\d{2,3}))?(?:\s*(?:min|h))?")
 _SECONDS = {
@@ -78,7 +80,8 @@ def is_bare(text: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    return _ROUGHLY.sub("", " ".join(text.lower().split()))
+    plain = _ROUGHLY.sub("", " ".join(unicodedata.normalize("NFKC", text.replace("″", '"')).lower().split()))
+    return _BEFORE_DECIMALS.sub("", plain)
 
 
 def _number(text: str) -> float:
@@ -92,6 +95,11 @@ def rate(text: str) -> float | None:
     if not found or not 1 <= _number(found[1]) <= 10_000:
         raise MocapError(f'"{text}" is no frame rate. Write 30 or 59.94 fps.')
     return _number(found[1])
+
+
+def lacks_rate(text: str) -> bool:
+    """Whether it counts frames, and does not say at what rate."""
+    return bool(re.search(r"\d\s*(?:f|fr|frs|frms?|frames?)\b(?!\s*(?:@|at))|(?:[:;]\d+){3}", text.lower()))
 
 
 def seconds(text: str, fps: float) -> float | None:
@@ -113,7 +121,7 @@ def length_and_handles(text: str) -> tuple[str, str, bool]:
     plain = _plain(text)
     if found := re.fullmatch(r"(.*?)\s*\(?(?:with|incl\.?|including) handles\)?", plain):
         return found[1], "", True
-    if found := re.fullmatch(r"(.+?)\s*\(?(?:\+/-|\+|±)\s*(.+?)(?:\s*handles?)?\)?", plain):
+    if found := re.fullmatch(r"(.+?)\s*\(?(?<!\de)(?:\+/-|\+|±)\s*(.+?)(?:\s*handles?)?\)?", plain):
         return found[1], found[2], False
     return text, "", False
 

@@ -19,6 +19,8 @@ from mocap_studio.workspace.shot_list import columns
 
 FORMULA = re.compile(r"'*[=+\-@]")
 """A spreadsheet would run such a cell of a CSV, so an apostrophe is written before it."""
+_END = "end of file"
+"""Put after the last row, where a quote that was left open swallows it."""
 _MOST_BYTES = 64 << 20
 _MOST_COLUMNS = 200
 
@@ -67,7 +69,12 @@ def _text(path: Path) -> Sheet:
             raise FileError(path, f"is no table: {error}. Is a quote left open?", reader.line_num) from error
         return Sheet("", {number: [unguarded(cell) for cell in cells] for number, cells in rows.items() if cells})
 
-    return parted(text, max(",;\t|", key=lambda mark: len(parted(text[:20_000], mark).header()[1])))
+    separator = max(",;\t|", key=lambda mark: len(parted(text[:20_000], mark).header()[1]))
+    sheet = parted(f"{text}\n{_END}", separator)
+    row, last = sheet.rows.popitem()
+    if last != [_END]:
+        raise FileError(path, f"has a quote in row {row} that is never closed.")
+    return sheet
 
 
 def unguarded(cell: str) -> str:

@@ -89,6 +89,10 @@ class ShotList:
     def other_headings(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(heading for shot in self.shots for heading, _ in shot.others))
 
+    @property
+    def relies_on_fps(self) -> bool:
+        return any(quantities.lacks_rate(f"{s.length} {s.handles}") and quantities.is_blank(s.rate) for s in self.shots)
+
     def matcher(self) -> patterns.Matcher:
         return patterns.Matcher(self.pattern, [(shot.name, shot.reference) for shot in self.shots])
 
