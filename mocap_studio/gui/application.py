@@ -15,7 +15,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.formats.registry import formats
 from mocap_studio.gui.desktop import DesktopApplication
-from mocap_studio.gui.error_guard import ErrorGuard
+from mocap_studio.gui.error_guard import ErrorGuard, explain_failed_start
 from mocap_studio.gui.files.prompts import alert
 from mocap_studio.gui.main_window import MainWindow
 from mocap_studio.gui.preferences.settings import stored
@@ -41,7 +41,12 @@ def start_application() -> DesktopApplication:
 
 def launch(paths: Sequence[Path], options: ReadOptions) -> int:
     application = start_application()
-    window = MainWindow()
+    try:
+        window = MainWindow()
+    except Exception as error:
+        if not (sys.stderr and sys.stderr.isatty()):  # Started from an icon, it would just never appear.
+            explain_failed_start(error)
+        raise
     ErrorGuard(window).install()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # recovery has the edits
     application.asked_to_open.connect(window.files.open_paths)

@@ -10,8 +10,8 @@ from time import monotonic
 from types import TracebackType
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QPushButton, QVBoxLayout
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QMessageBox, QPushButton, QVBoxLayout
 
 from mocap_studio.errors import Cancelled, MocapError
 from mocap_studio.gui.jobs import faults, plain_words
@@ -21,6 +21,7 @@ from mocap_studio.workspace.error_log import record, signature, summary
 if TYPE_CHECKING:
     from mocap_studio.gui.main_window import MainWindow
 
+_UNATTENDED_MS = 30_000
 QUIET_SECONDS = 3.0
 """A fault that comes again sooner than this is still the same mishap, as when every paint fails."""
 
@@ -84,6 +85,15 @@ class ErrorGuard(QObject):
     def _free_stuck_drag(self) -> None:
         if self.window.editor.dragging and not QApplication.mouseButtons():
             self.window.editor.cancel_drag()
+
+
+def explain_failed_start(error: Exception) -> None:
+    text = f"Mocap Studio cannot start ({summary(error)})."
+    text += f"\n\nThe details are in {log}" if (log := record(error)) else ""
+    message = QMessageBox(QMessageBox.Icon.Critical, "Mocap Studio", text)
+    message.setTextFormat(Qt.TextFormat.PlainText)
+    QTimer.singleShot(_UNATTENDED_MS, message, message.accept)
+    message.exec()
 
 
 class Apology(QDialog):

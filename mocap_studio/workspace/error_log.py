@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import faulthandler
 import os
+import re
 import sys
 import threading
 import time
@@ -14,6 +15,7 @@ from mocap_studio.workspace.user_folder import user_folder
 
 MOST_BYTES = 1 << 20
 _MOST_LETTERS = 200
+_QT_PREAMBLE = re.compile(r"Error calling Python override of \S+ ")
 _lock = threading.RLock()
 _written: set[tuple[Path, str]] = set()
 
@@ -28,7 +30,7 @@ def crash_log() -> Path:
 
 def summary(error: BaseException) -> str:
     """One short line."""
-    words = " ".join(str(error).split())
+    words = " ".join(_QT_PREAMBLE.sub("", str(error)).split())
     words = words if len(words) <= _MOST_LETTERS else words[:_MOST_LETTERS] + "…"
     return f"{type(error).__name__}: {words}" if words else type(error).__name__
 

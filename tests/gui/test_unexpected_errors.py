@@ -3,11 +3,12 @@
 import sys
 import threading
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from mocap_studio.errors import MocapError
 from mocap_studio.gui import error_guard
@@ -105,3 +106,17 @@ def test_errors_in_threads_and_expected_errors(user, guard):
     thread.join()
     user.settle()
     assert guard.apology.isVisible() and error_log().read_text().count("Traceback") == 2
+
+
+def test_every_painter_ends_when_painting_fails():
+    """An error that leaves a widget's painter open can crash Qt before any guard hears of it."""
+    sources = Path(error_guard.__file__).parent.rglob("*.py")
+    lines = [(path.name, line) for path in sources for line in path.read_text(encoding="utf-8").splitlines()]
+    assert not [(name, line) for name, line in lines if "QPainter(self" in line and "with " not in line]
+
+
+def test_a_window_that_cannot_start_says_why(qtbot):
+    seen = []
+    QTimer.singleShot(0, lambda: seen.append((box := QApplication.activeModalWidget()).text()) or box.accept())
+    error_guard.explain_failed_start(ValueError("planted"))
+    assert "planted" in seen[0] and str(error_log()) in seen[0]

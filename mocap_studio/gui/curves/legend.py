@@ -13,7 +13,7 @@ from mocap_studio.gui.curves.traces import Trace
 from mocap_studio.gui.theme import colour, theme
 from mocap_studio.gui.widgets import plain_tip
 
-ROW, SWATCH, _VALUE = 21, 26, 84
+ROW, SWATCH, _NAME, _VALUE = 21, 26, 112, 84
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
@@ -26,7 +26,8 @@ class Legend(QAbstractScrollArea):
         self.rows: list[tuple[str, list[Trace]]] = []
         """A joint's name and its traces, or no name and one trace."""
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFixedWidth(112 + _VALUE)
+        self._fit_text()
+        theme.changed.connect(self._fit_text)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setToolTip(
             plain_tip("Click a name to show it alone, and again to show all.\nClick a dot to hide or show.")
@@ -39,6 +40,10 @@ class Legend(QAbstractScrollArea):
             signal.connect(self.viewport().update)
         content.session.playhead_changed.connect(self._update_values)
         self._list()
+
+    def _fit_text(self) -> None:
+        self._value_width = round(_VALUE * theme.text_scale)
+        self.setFixedWidth(round(_NAME * theme.text_scale) + self._value_width)
 
     def _list(self) -> None:
         self.rows = []
@@ -53,7 +58,7 @@ class Legend(QAbstractScrollArea):
         self.verticalScrollBar().setPageStep(self.viewport().height())
 
     def _update_values(self) -> None:
-        self.viewport().update(self.viewport().width() - _VALUE, 0, _VALUE, self.height())
+        self.viewport().update(self.viewport().width() - self._value_width, 0, self._value_width, self.height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_scroll_bar()
@@ -67,7 +72,7 @@ class Legend(QAbstractScrollArea):
                 if name:
                     self._paint_heading(painter, place, name)
                 else:
-                    self._paint_trace(painter, place, traces[0], named=event.rect().left() < width - _VALUE)
+                    self._paint_trace(painter, place, traces[0], named=event.rect().left() < width - self._value_width)
 
     def _paint_heading(self, painter: QPainter, place: QRect, name: str) -> None:
         font = self.font()
@@ -92,11 +97,11 @@ class Legend(QAbstractScrollArea):
             corner = 1 if trace.pale else 4
             painter.drawRoundedRect(QRectF(11, place.center().y() - 3, 8, 8), corner, corner)
             painter.setPen(colour("text") if shown else colour("muted", 0.7))
-            painter.drawText(place.adjusted(SWATCH, 0, -_VALUE, 0), _MIDDLE, trace.label)
+            painter.drawText(place.adjusted(SWATCH, 0, -self._value_width, 0), _MIDDLE, trace.label)
         if shown:
             painter.setPen(colour("muted"))
             text = content.text(trace, content.series[trace.key].at(content.session.playhead))
-            cell = place.adjusted(place.width() - _VALUE, 0, -6, 0)
+            cell = place.adjusted(place.width() - self._value_width, 0, -6, 0)
             painter.drawText(cell, _MIDDLE | Qt.AlignmentFlag.AlignRight, text)
 
     def _traces_at(self, event: QMouseEvent) -> list[Trace]:

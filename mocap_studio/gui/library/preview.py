@@ -106,7 +106,10 @@ class Preview(QWidget):
             self._start()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        painter, area = QPainter(self), QRectF(self.rect())
+        with QPainter(self) as painter:
+            self._paint(painter, QRectF(self.rect()))
+
+    def _paint(self, painter: QPainter, area: QRectF) -> None:
         painter.fillRect(area, colour("sky"))
         if self.found is None:
             return

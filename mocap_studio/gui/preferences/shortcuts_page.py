@@ -36,7 +36,9 @@ class ShortcutsPage(QWidget):
         self.keymap, self.bindings = keymap, list(keymap.bindings.values())
         self._if_agreed: Callable[[], None] | None = None
         self.search = QLineEdit(placeholderText="Find a command or a key", clearButtonEnabled=True)
-        self.list = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.list = QTreeWidget()
+        self.list.setRootIsDecorated(False)
+        self.list.setUniformRowHeights(True)
         self.list.setHeaderLabels(["Command", "Where", "Key", "Default"])
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.rows = [QTreeWidgetItem(self.list, [binding.title, binding.place]) for binding in self.bindings]
@@ -44,7 +46,7 @@ class ShortcutsPage(QWidget):
         self.recorder.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.recorder.setAccessibleName("New key")
         self.clear_button = _button("Clear", lambda: self._propose(()))
-        self.reset_button = _button("Reset", lambda: self.current and self._propose(self.current.defaults))
+        self.reset_button = _button("Reset", lambda: self._propose(self.current.defaults if self.current else ()))
         self.reset_all_button = _button(
             "Reset all", lambda: self._ask("Give every command its default key again?", "Reset all", keymap.reset_all)
         )
