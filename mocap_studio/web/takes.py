@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from base64 import b64encode
 from pathlib import Path
 from typing import Any
@@ -13,9 +12,8 @@ from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.model.take import Take
 from mocap_studio.progress import silent
-from mocap_studio.workspace.library import Library, Record, sidecar, sketch
+from mocap_studio.workspace.library import Library, Record, sketch
 from mocap_studio.workspace.library.contents import contents
-from mocap_studio.workspace.library.fields import DESCRIBED
 from mocap_studio.workspace.library.scanning import is_within
 from mocap_studio.workspace.project.file import ProjectFile, is_project
 from mocap_studio.workspace.source import identity
@@ -27,13 +25,8 @@ _PUBLIC = (
 _FIGURE_RATE, _FIGURE_FRAMES = 60, 3600
 
 
-def described(library: Library, record: Record) -> dict[str, Any]:
-    """Without a description that is linked in from outside the library."""
-    fields = {name: getattr(record, name) for name in _PUBLIC} | {"readable": not record.problem}
-    about = sidecar.beside(record.path)
-    if os.path.islink(about) and not _holds(library, about):  # noqa: PTH114  (never raises)
-        fields |= {name: type(fields[name])() for name in DESCRIBED}
-    return fields
+def described(record: Record) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in _PUBLIC} | {"readable": not record.problem}
 
 
 def figure(take: Take) -> dict[str, Any]:

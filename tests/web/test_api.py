@@ -147,6 +147,7 @@ def test_links_out_of_the_folders_are_not_followed(visit, share, walk, tmp_path)
         (share / name).symlink_to(outside / target)
     client = visit()
     assert "secret" not in client.get("/api/takes").text
+    assert client.get("/api/takes?q=secret").json["total"] == 0
     urls = [take_url(client, "walk"), take_url(client, "jump")]
     (share / "walk.bvh").unlink()
     (share / "walk.bvh").symlink_to(outside / "secret.bvh")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -32,6 +33,8 @@ def beside(file: Path) -> Path:
 def read(file: Path) -> Sidecar:
     """All that makes sense in it; `problem` tells of the rest."""
     path, problems = beside(file), list[str]()
+    if os.path.islink(path):  # noqa: PTH114  (never raises)
+        return Sidecar(problem=f"{path}: is a link, and the library follows none. Put a copy in its place.")
 
     def understood(given: Fields) -> Fields:
         fields = {}
