@@ -15,7 +15,8 @@ from mocap_studio.workspace.demo import demo_take
 from mocap_studio.workspace.document import Document
 from mocap_studio.workspace.entry import Entry
 from mocap_studio.workspace.library import Library, Record, refreshing
-from mocap_studio.workspace.project.file import ProjectFile, Snapshot
+from mocap_studio.workspace.project.file import ProjectFile
+from mocap_studio.workspace.project.manifest import Snapshot
 from tests.builders import do, swaying_take
 from tests.gui.driver import LEFT, NO_KEYS, pixels
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import count
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -13,7 +14,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress
 from mocap_studio.workspace.library import Library
 
-_FIRST_ROWS, _REST_MS = 200, 300
+_FIRST_ROWS, _PAGE, _REST_MS = 200, 1000, 300
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Finder(QObject):
                 matches = library.like(*question.example, text=question.text, progress=progress)
                 rows = [Found(match.record, (match.start, match.end), match.distance) for match in matches]
             else:
-                rows = [Found(record) for record in library.search(question.text, limit)]
+                rows = _found(library, question.text, limit, progress)
             total = library.count(question.text) if len(rows) == limit else len(rows)
             return in_order(rows, question.column, question.descending), total
 
@@ -78,3 +79,15 @@ class Finder(QObject):
             self.answered.emit(rows, same)
 
         self.lane.submit("Searching", work, done, self.refused.emit)
+
+
+def _found(library: Library, text: str, limit: int | None, progress: Progress) -> list[Found]:
+    """All of them come page by page, so that the next key need not wait for the last page."""
+    rows: dict[str, Found] = {}
+    for offset in count(0, _PAGE):
+        progress(0)
+        page = library.search(text, limit or _PAGE, offset)
+        rows |= {record.id: Found(record) for record in page}
+        if limit or len(page) < _PAGE:
+            break
+    return list(rows.values())

@@ -15,7 +15,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.progress import Progress
 from mocap_studio.workspace.library import Library, Refreshed
 
-_REPORT_SECONDS, _NICENESS, _MOST_WATCHED = 0.1, 10, 256
+_REPORT_SECONDS, _NICENESS, _MOST_WATCHED = 0.1, 5, 256
 
 
 @dataclass(frozen=True)

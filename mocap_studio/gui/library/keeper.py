@@ -88,6 +88,10 @@ class Keeper(QObject):
             self._rescan.start()
         self.changed.emit()
 
+    def pace_news(self, rows: int) -> None:
+        """A long list is read again less often while indexing goes on."""
+        self._news.setInterval(_NEWS_MS + rows)
+
     def notice_folders(self) -> None:
         """The command line, or another window, may have changed them."""
         before = self.folders

@@ -105,14 +105,15 @@ class LibraryPanel(QWidget):
         self.pages, self._lists, self._empty, self._full = QStackedWidget(), QStackedWidget(), QWidget(), QWidget()
         invitation = (self.invitation, box(QHBoxLayout(), None, self.first_folder, None))
         box(QVBoxLayout(self._empty), None, *invitation, None, margin=8, spacing=10)
-        buttons = map(_button, (self.search.fields, self.like_command, self.describe_command, self.folders))
-        bar = box(QHBoxLayout(), self.search, *buttons, margin=3, spacing=4)
+        offers: list[QMenu | Command] = [self.search.fields, self.like_command, self.describe_command, self.folders]
+        bar = box(QHBoxLayout(), self.search, *map(_button, offers), margin=3, spacing=4)
         listing = box(QVBoxLayout(), bar, self._lists, self.state, spacing=0)
         box(QHBoxLayout(self._full), listing, self.preview, spacing=2)
         for stack, pages in ((self._lists, (self.table, self.nothing)), (self.pages, (self._empty, self._full))):
             for page in pages:
                 stack.addWidget(page)
         box(QVBoxLayout(self), self.pages)
+        self.setTabOrder(self.search, self.table)
 
     def _catch_up(self) -> None:
         keeper = self.keeper
@@ -151,8 +152,9 @@ class LibraryPanel(QWidget):
 
     def _show_rows(self, rows: Sequence[Found], same_question: bool) -> None:
         self.table.show_rows(rows, same_question)
+        self.keeper.pace_news(len(rows))
         if self.keeper.indexing.busy:
-            self.nothing.setText("Nothing so far. The folders are being looked through.")
+            self.nothing.setText("No take fits so far. The library is still being indexed.")
         elif self.search.text().strip() or self.finder.question.example:
             self.nothing.setText("No take fits. Try fewer words or fields.")
         else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import groupby
 
-from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QItemSelectionRange, Qt, Signal
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QItemSelectionRange, QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -25,7 +25,9 @@ class ResultTable(QTableView):
     edited = Signal()
 
     def __init__(self) -> None:
-        super().__init__(showGrid=False, wordWrap=False, mouseTracking=True, tabKeyNavigation=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setMouseTracking(True)
+        self.setTabKeyNavigation(False)
         self.results = Results(self)
         self._hovered, self._blank = -1, {MATCH}
         self.setModel(self.results)
@@ -33,7 +35,7 @@ class ResultTable(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         header = self.horizontalHeader()
-        header.setHighlightSections(False)
+        header.setSelectionModel(QItemSelectionModel(self.results, self))  # or each paint asks every selected row
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
@@ -98,10 +100,13 @@ class ResultTable(QTableView):
             self.opened.emit()
         elif event.key() == Key.Key_F2:
             self.edited.emit()
-        elif event.key() in (Key.Key_Home, Key.Key_End):
-            self.selectRow(0 if event.key() == Key.Key_Home else len(self.results.rows) - 1)
         else:
             super().keyPressEvent(event)
+
+    def moveCursor(self, action: QTableView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        """Home and End go to the ends of the list, not of the row."""
+        to_an_end = action in (self.CursorAction.MoveHome, self.CursorAction.MoveEnd)
+        return super().moveCursor(action, Qt.KeyboardModifier.ControlModifier if to_an_end else modifiers)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
