@@ -21,6 +21,7 @@ from mocap_studio.operations import running, steps
 from mocap_studio.operations.base import Operation, Result
 from mocap_studio.operations.steps import split
 from mocap_studio.progress import part
+from mocap_studio.wording import plural
 from mocap_studio.workspace import recipes
 from mocap_studio.workspace.delivery import Conversion
 from mocap_studio.workspace.inputs import captures
@@ -66,7 +67,7 @@ class _Report:
         )
 
     def add_output(self, path: Path, take: Take) -> None:
-        frames = f"{take.frames} frame{'s' * (take.frames != 1)}"
+        frames = plural(take.frames, "frame")
         self.lines.append(f"Wrote {path}: {frames} at {rate_text(take.timebase.rate)} fps.")
         self.outputs.append({"file": str(path), "take": take.name, "frames": take.frames, "fps": take.fps})
 

@@ -9,6 +9,7 @@ from mocap_studio.cli import console
 from mocap_studio.cli.reading import read_input
 from mocap_studio.errors import FileError, MocapError, did_you_mean
 from mocap_studio.model.verdicts import STATUSES
+from mocap_studio.wording import plural
 from mocap_studio.workspace.library import DESCRIBED, Library, Match, Record
 
 
@@ -101,7 +102,7 @@ def _like(library: Library, arguments: Namespace, text: str, limit: int) -> list
 def _line(record: Record) -> str:
     facts = [f"{record.seconds:.1f} s", f"{round(record.fps, 3):g} fps"] * bool(record.frames)
     facts += ["unreadable" if record.problem else record.status]
-    facts += [f"{record.findings} finding{'s' * (record.findings != 1)}"] * (record.findings is not None)
+    facts += [plural(record.findings, "finding")] * (record.findings is not None)
     said = [record.performer, record.character, *record.props, *record.tags, " ".join(record.description.split())]
     return f"{_title(record)}: {', '.join(filter(None, facts + said))}"
 

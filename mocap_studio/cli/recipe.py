@@ -7,6 +7,7 @@ from argparse import Namespace
 from mocap_studio.cli import console
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
+from mocap_studio.wording import plural
 from mocap_studio.workspace import recipes
 from mocap_studio.workspace.project.file import ProjectFile, is_project
 
@@ -23,5 +24,5 @@ def run(arguments: Namespace) -> int:
         raise FileError(path, f"name one of its takes with --take: {', '.join(entry.name for entry in entries)}.")
     take = found[0].peek()
     console.warn(recipes.save(take, output, entries, path))
-    print(f"Wrote {output}: {len(take.history)} step{'s' * (len(take.history) != 1)}.")
+    print(f"Wrote {output}: {plural(len(take.history), 'step')}.")
     return 0

@@ -13,6 +13,7 @@ from mocap_studio.model.markers import joint_seen
 from mocap_studio.model.recordings import LOOSE_KINDS, VALUE
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
+from mocap_studio.wording import plural
 
 
 def measured(take: Take, channel: Channel) -> Array:
@@ -42,5 +43,5 @@ def census(take: Take, names: Iterable[str]) -> str:
     """Such as `2 joints and 1 marker`."""
     scalars = set(take.scalars)
     counts = Counter("joint" if n in take.skeleton.indices else "channel" if n in scalars else "marker" for n in names)
-    *others, last = [f"{n} {noun}{'s' * (n != 1)}" for noun in ("joint", "marker", "channel") if (n := counts[noun])]
+    *others, last = [plural(n, noun) for noun in ("joint", "marker", "channel") if (n := counts[noun])]
     return f"{', '.join(others)} and {last}" if others else last

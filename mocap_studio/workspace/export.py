@@ -12,6 +12,7 @@ from mocap_studio.formats import registry
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retimed
 from mocap_studio.progress import Progress, part, silent
+from mocap_studio.wording import plural
 from mocap_studio.workspace.entry import Entry
 from mocap_studio.workspace.error_log import record
 from mocap_studio.workspace.export_plan import Output, Plan, format_of
@@ -52,7 +53,7 @@ class Export:
     def summary(self) -> str:
         done, total, skipped = len(self.written), len(self.plan.files), len(self.plan.skipped)
         what = (
-            f"{done} of {total} file{'s' * (total != 1)}"
+            f"{done} of {plural(total, 'file')}"
             if done != total
             else f"{done} files"
             if done > 1

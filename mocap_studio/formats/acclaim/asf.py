@@ -19,6 +19,7 @@ from mocap_studio.formats.text.numbers import number
 from mocap_studio.maths import Array, euler, vectors
 from mocap_studio.model.limits import MAX_DEPTH, MAX_JOINTS
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS
+from mocap_studio.wording import plural
 
 _WORD = re.compile(r"[^\s,()\x1a\0\ufeff]+")
 _COMMENT = re.compile(r"(^|\s)#.*")
@@ -54,7 +55,7 @@ class _Line:
         values = [number(word) for word in self.words[1 : 1 + count]]
         usable = [value for value in values if value is not None and abs(value) < LARGEST_VALUE]
         if len(usable) < count or len(self.words) > 1 + count + then_words:
-            raise self.error(f"{self.key} needs {count} number{'s' * (count > 1)}, not {self.rest[:60]!r}.")
+            raise self.error(f"{self.key} needs {plural(count, 'number')}, not {self.rest[:60]!r}.")
         return np.array(usable)
 
     @property

@@ -18,6 +18,7 @@ from mocap_studio.formats.text.table import read_table
 from mocap_studio.maths import Array
 from mocap_studio.model.timebase import exact_rate
 from mocap_studio.progress import Progress
+from mocap_studio.wording import plural
 
 USUAL_RATE = Fraction(30)
 _NO_HEADING = "(?!)"
@@ -80,7 +81,7 @@ class Sections(TextSource):
         """So many usable numbers, from the line last read. more: further ones may follow."""
         words = plainly_spelt(text).split()
         if len(words) < count or (len(words) > count and not more):
-            raise self.error(f"expected {count} number{'s' * (count > 1)}, not {text[:60]!r}.")
+            raise self.error(f"expected {plural(count, 'number')}, not {text[:60]!r}.")
         return [self._usable(word) for word in words]
 
     def _usable(self, word: str) -> float:

@@ -15,6 +15,7 @@ from mocap_studio.gui.widgets import Command
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Result
 from mocap_studio.progress import Progress
+from mocap_studio.wording import plural
 from mocap_studio.workspace import recipes
 from mocap_studio.workspace.entry import Entry
 from mocap_studio.workspace.preferences import Preferences
@@ -55,7 +56,7 @@ class RecipeCommands(QObject):
 
         def done(warnings: list[str]) -> None:
             self.preferences.set("recipe", name)
-            text = f"Saved {len(take.history)} step{'s' * (len(take.history) != 1)} as {path.name}."
+            text = f"Saved {plural(len(take.history), 'step')} as {path.name}."
             self.session.say(" ".join([text, *warnings]), "warning" if warnings else "info")
 
         self.session.lane.submit(
@@ -119,7 +120,7 @@ class _Application:
     def _report(self) -> None:
         if len(self.moves) + len(self.problems) < self.total:
             return
-        words = [f"{self.recipe.path.name} ran on {len(self.moves)} of {self.total} take{'s' * (self.total != 1)}."]
+        words = [f"{self.recipe.path.name} ran on {len(self.moves)} of {plural(self.total, 'take')}."]
         if self.moves:
             words.append("The largest move of a step was {:.2f} cm, in {}.".format(*max(self.moves)))
         text = " ".join([*words, *self.problems, *dict.fromkeys(self.warnings)])

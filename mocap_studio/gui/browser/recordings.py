@@ -15,6 +15,7 @@ from mocap_studio.model.names import marker_sides
 from mocap_studio.model.recordings import FILLED, POSITIONS, SEEN, VALUE
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
+from mocap_studio.wording import plural
 
 Groups = dict[str, tuple[str, ...]]
 
@@ -65,7 +66,7 @@ class GapNotes:
         unseen, computed, item = np.count_nonzero(lost), np.count_nonzero(filled), self.items[name]
         if unseen or computed:
             gaps, fills = _count(lost), _count(filled)
-            text = "unseen" if unseen == len(lost) else f"{gaps} gap{'s' * (gaps > 1)}" if gaps else f"{fills} filled"
+            text = "unseen" if unseen == len(lost) else plural(gaps, "gap") if gaps else f"{fills} filled"
             tips = [f"Unseen on {unseen} of {len(lost)} frames"] * bool(unseen)
             tips += [f"Filled on {computed} of {len(lost)} frames"] * bool(computed)
             item.setText(1, text)

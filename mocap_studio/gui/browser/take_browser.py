@@ -10,6 +10,7 @@ from mocap_studio.gui.browser.take_list import TakeList, TakeRow
 from mocap_studio.gui.review.store import FindingStore
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import Command, box, label, toolbar
+from mocap_studio.wording import plural
 
 
 class TakeBrowser(QWidget):
@@ -111,7 +112,7 @@ class TakeBrowser(QWidget):
     def _show_count(self) -> None:
         entries, listed, chosen = self.session.document.entries, len(self.takes.entries), len(self.session.chosen)
         edited = sum(entry.edited for entry in entries)
-        parts = [f"{listed} of " * (listed < len(entries)) + f"{len(entries)} take{'s' * (len(entries) != 1)}"]
+        parts = [f"{listed} of " * (listed < len(entries)) + plural(len(entries), "take")]
         parts += [f"{edited} edited"] * bool(edited) + [f"{chosen} selected"] * (chosen > 1)
         self.count.setText(" · ".join(parts) if entries else "No takes yet. Drop files or a folder here.")
         for command in self.edits:

@@ -20,6 +20,7 @@ from mocap_studio.operations.curves.bridge import Bridge
 from mocap_studio.operations.curves.values import Offset, Scale, SetValue
 from mocap_studio.operations.keys.adding import DeleteKeys, InsertKeys
 from mocap_studio.operations.keys.editing import MoveKeys, ScaleKeys, SetKeyValue, SetTangents, TangentName
+from mocap_studio.wording import plural
 
 
 def typed_operation(text: str) -> Operation:
@@ -106,7 +107,7 @@ class Edits:
         if take is not None and self._all_keyed(traces := self.content.picked or self.content.visible):
             with self._explained():
                 self.clip = KeyClip.of(take, self.content.key_selection(traces, self.span))
-                self.session.say(f"Copied {len(self.clip):,} key{'s' * (len(self.clip) != 1)}.")
+                self.session.say(f"Copied {plural(len(self.clip), 'key', commas=True)}.")
         elif take is not None and channels:
             with self._explained():
                 self.clip, (start, end) = Clip.of(take, channels, self.span), self.span

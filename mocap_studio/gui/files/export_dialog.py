@@ -23,6 +23,7 @@ from mocap_studio.gui.jobs import Lane
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.theme import colour
 from mocap_studio.gui.widgets import box, label, plain_tip, set_tone
+from mocap_studio.wording import plural
 from mocap_studio.workspace.export_plan import Output, Plan, Planner
 
 _MOST_NOTES = 4
@@ -103,10 +104,10 @@ class ExportDialog(QDialog):
         self.files.setColumnWidth(0, min(self.files.columnWidth(0) + 12, 260))
         self.files.resizeColumnToContents(1)
         count, replaced = len(plan.files), len(plan.replaced)
-        notes = [f"{_counted(replaced, 'file')} will be replaced."] if replaced else []
-        notes += [f"{_counted(len(skipped), 'take')} will be left out."] if skipped else []
+        notes = [f"{plural(replaced, 'file')} will be replaced."] if replaced else []
+        notes += [f"{plural(len(skipped), 'take')} will be left out."] if skipped else []
         self._tell([plan.obstacle] if plan.obstacle else [*notes, *plan.notes], "error" if plan.obstacle else "warning")
-        caption = f"Export {_counted(count, 'file')}" + (f", replacing {replaced}" if replaced else "")
+        caption = f"Export {plural(count, 'file')}" + (f", replacing {replaced}" if replaced else "")
         self.export_button.setText("Export" if plan.obstacle else caption)
         self.export_button.setEnabled(not plan.obstacle)
         if self._entered and not replaced and self.notes.text() in ("", seen):
@@ -119,10 +120,6 @@ class ExportDialog(QDialog):
         set_tone(self.notes, tone)
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def _output_row(output: Output) -> QTreeWidgetItem:
     frames = "All" if output.span is None else f"{output.span[0]}–{output.span[1]}"
     frames = f"{frames} of {output.entry.name}" if output.entry.name not in output.path.name else frames
@@ -133,7 +130,7 @@ def _output_row(output: Output) -> QTreeWidgetItem:
         return _row(output.path.name, frames, f"Replaces {', '.join(names)}", "warning")
     if output.replaces:
         return _row(output.path.name, frames, "Replaces a file", "warning")
-    others = f", with {_counted(len(output.beside), 'file')} beside it" if output.beside else ""
+    others = f", with {plural(len(output.beside), 'file')} beside it" if output.beside else ""
     others += f", a copy of {output.client.name}" if output.client else ""
     return _row(output.path.name, frames, f"New{others}", "muted")
 

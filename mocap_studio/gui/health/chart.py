@@ -25,6 +25,7 @@ from mocap_studio.gui.health.rows import Kind, Mode, Row
 from mocap_studio.gui.theme import colour, theme
 from mocap_studio.gui.widgets import plain_tip
 from mocap_studio.maths.spans import Span
+from mocap_studio.wording import plural
 
 Button = Qt.MouseButton
 Key = Qt.KeyboardModifier
@@ -229,7 +230,7 @@ class Chart(QWidget):
         if stretch:
             kind, (first, last) = stretch
             count = last - first + 1
-            length = f"{count} frame{'s' * (count > 1)}, {count / self.session.shown.fps:.2f} s"
+            length = f"{plural(count, 'frame')}, {count / self.session.shown.fps:.2f} s"
             lines.append(f"{_WORDS[kind]}: {when(first)} to {when(last)} ({length}). A double click selects it.")
         if health.residuals is not None and frame is not None and np.isfinite(health.residuals[frame]):
             lines.append(f"Residual at {when(frame)}: {health.residuals[frame]:.2f} cm")

@@ -15,6 +15,7 @@ from mocap_studio.gui.library.description_form import Change
 from mocap_studio.gui.library.indexing import Indexed, index_apart
 from mocap_studio.gui.session import Session
 from mocap_studio.progress import Progress, counted
+from mocap_studio.wording import plural
 from mocap_studio.workspace.library import Library, Record
 
 START_MS, QUIET_MS, RESCAN_MS, _NEWS_MS = 3_000, 1_500, 120_000, 2_000
@@ -64,7 +65,7 @@ class Keeper(QObject):
 
         def done(problems: list[str]) -> None:
             count = len(records) - len(problems)
-            words = [f"Described {count:,} take{'s' * (count != 1)}.", *dict.fromkeys(problems)]
+            words = [f"Described {plural(count, 'take', commas=True)}.", *dict.fromkeys(problems)]
             self.session.say(" ".join(words), "error" if problems else "info")
             self.changed.emit()
 

@@ -11,6 +11,7 @@ from mocap_studio.gui.files.prompts import alert
 from mocap_studio.gui.library.finder import Finder
 from mocap_studio.gui.library.keeper import Keeper
 from mocap_studio.gui.widgets import box, label, plain_tip, set_tone
+from mocap_studio.wording import plural
 
 _POLL_MS, _PROBLEMS_SHOWN = 250, 5
 
@@ -50,7 +51,7 @@ class StateLine(QWidget):
     def _show_count(self) -> None:
         total, example = self.finder.total, self.finder.question.example
         like = f" by likeness to {example[0].name}, frames {example[1][0]}–{example[1][1]}" if example else ""
-        self._say(f"{total:,} take{'s' * (total != 1)}{like}", "muted")
+        self._say(f"{plural(total, 'take', commas=True)}{like}", "muted")
         self.all_takes.setVisible(example is not None)
 
     def _follow_work(self) -> None:
@@ -71,7 +72,7 @@ class StateLine(QWidget):
 
     def _show_problems(self) -> None:
         count = len(self.keeper.problems)
-        self.problems.setText(f"{count:,} problem{'s' * (count != 1)}")
+        self.problems.setText(plural(count, "problem", commas=True))
         self.problems.setVisible(count > 0)
 
     def _list_problems(self) -> None:

@@ -18,6 +18,7 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.operations.base import Operation
 from mocap_studio.operations.layers.keying import LayerWeight
 from mocap_studio.operations.layers.stack import AddLayer, EditLayer, MergeLayer, RemoveLayer
+from mocap_studio.wording import plural
 
 NAME, FACTS, MUTE, SOLO = range(4)
 
@@ -25,7 +26,7 @@ NAME, FACTS, MUTE, SOLO = range(4)
 def _facts(layer: Layer) -> str:
     frames = len({time for keys in layer.curves.values() for time in keys.times.tolist()})
     parts = ["override"] * (layer.mode == "override") + ["masked"] * (layer.mask is not None)
-    return ", ".join([*parts, f"{frames} key{'s' * (frames != 1)}"])
+    return ", ".join([*parts, plural(frames, "key")])
 
 
 class LayerPanel(QWidget):

@@ -13,6 +13,7 @@ from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import Command, box, label, plain_tip, set_tone
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import rate_text
+from mocap_studio.wording import plural
 
 POLL_MS = 150
 MOST_CHARACTERS = 700
@@ -83,7 +84,7 @@ def _facts(take: Take) -> str:
     analog = len(take.analog.names) if take.analog else 0
     counts = {"joint": len(take.skeleton), "marker": len(take.markers), "channel": len(take.scalars)}
     counts |= {"analog channel": analog, "frame": take.frames}
-    parts = [f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count]
+    parts = [plural(count, noun) for noun, count in counts.items() if count]
     return " · ".join([*parts, f"{rate_text(take.timebase.rate)} fps"])
 
 

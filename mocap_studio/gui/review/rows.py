@@ -10,6 +10,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.model.verdicts import Accepted, Note, acceptance_of
 from mocap_studio.operations.base import Place
 from mocap_studio.review.findings import SEVERITIES, Finding
+from mocap_studio.wording import plural
 
 COLUMNS = ("", "Kind", "Joint", "Frames", "Size")
 _LOOKS = (
@@ -83,4 +84,4 @@ def rows_of(take: Take, findings: Iterable[Finding]) -> list[Row]:
 
 def counted(counts: Iterable[int]) -> str:
     """Such as "2 errors, 1 warning"; minor findings are left out."""
-    return ", ".join(f"{n} {word}{'s' * (n > 1)}" for n, word in zip(counts, SEVERITIES[:2]) if n)
+    return ", ".join(plural(n, word) for n, word in zip(counts, SEVERITIES[:2]) if n)

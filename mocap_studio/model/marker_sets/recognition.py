@@ -13,6 +13,7 @@ from mocap_studio.model.marker_sets.catalogue import MarkerSet, aliases, marker_
 from mocap_studio.model.marker_sets.landmarks import landmarks
 from mocap_studio.model.marker_sets.names import SEPARATORS, is_model_output, split_names
 from mocap_studio.model.take import Take
+from mocap_studio.wording import plural
 
 FEWEST_NAMES = 3
 """Of one set, for it to be recognised."""
@@ -32,7 +33,7 @@ class Subject:
 
     def __str__(self) -> str:
         unknown = f", {len(self.unknown)} unknown" if self.unknown else ""
-        count = f"{len(self.roles)} marker{'s' * (len(self.roles) != 1)}"
+        count = plural(len(self.roles), "marker")
         return f"{self.name + ': ' if self.name else ''}{self.marker_set} ({count}{unknown})"
 
 

@@ -17,6 +17,7 @@ from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.operations.skeleton.removal import RemoveJoints
 from mocap_studio.progress import Progress, counted, silent
+from mocap_studio.wording import plural
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ class Extract(Operation):
         parts = list(self._parts(take, selection).items())
         pieces = tuple(_piece(take, label, part) for label, part in counted(parts, progress))
         listed = "; ".join(f"{piece.name} ({contents(piece)})" for piece in pieces[:6]) + "; …" * (len(pieces) > 6)
-        summary = f"{len(pieces)} new take{'s' * (len(pieces) > 1)}: {listed}."
+        summary = f"{plural(len(pieces), 'new take')}: {listed}."
         warnings = []
         everyone = self.what == "actors" and not (self.actor or selection.joints or selection.markers)
         if everyone and (unowned := {*take.markers, *take.scalars} - _owners(take).keys()):

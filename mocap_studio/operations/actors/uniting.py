@@ -16,6 +16,7 @@ from mocap_studio.model.recordings import Analog
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.take import Take
 from mocap_studio.operations.skeleton.renaming import renamed
+from mocap_studio.wording import plural
 
 
 def carried_roles(take: Take, skeleton: Skeleton) -> dict[str, str]:
@@ -98,4 +99,4 @@ def contents(take: Take) -> str:
     """Such as `24 joints, 1 marker`."""
     counts = {"joint": len(take.skeleton), "marker": len(take.markers), "scalar channel": len(take.scalars)}
     counts["analog channel"] = len(take.analog.names) if take.analog else 0
-    return ", ".join(f"{number} {word}{'s' * (number > 1)}" for word, number in counts.items() if number)
+    return ", ".join(plural(number, word) for word, number in counts.items() if number)

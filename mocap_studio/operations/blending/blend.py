@@ -30,6 +30,7 @@ from mocap_studio.operations.keyed_values import parse_keys
 from mocap_studio.operations.other_take import OtherTake, needed
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted, part
+from mocap_studio.wording import plural
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ class Blend(Operation):
         schedule = (on_mixed_timing if whole else on_own_timing)(takes, found, shares)
         mixed = self._mixed(takes, schedule, joints, part(progress, 0.4, 0.9))
         mixed, missed = self._planted(mixed, schedule.weights, joints)
-        what = f"{mixed.frames} frames" if whole else f"{len(joints)} joint{'s' * (len(joints) != 1)}"
+        what = f"{mixed.frames} frames" if whole else plural(len(joints), "joint")
         used = ", ".join(
             _frames_used(own, times[weights > NO_WEIGHT] * own.fps / take.fps)
             for own, times, weights in zip((take, *others), *schedule)

@@ -17,6 +17,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.curves.common import unit_size
 from mocap_studio.progress import Progress, counted
+from mocap_studio.wording import plural
 
 KEY_SCOPE = Scope.JOINTS | Scope.CHANNELS | Scope.RANGE | Scope.LAYER
 
@@ -62,7 +63,7 @@ def told(before: Take, after: Take, verb: str, count: int, curves: Mapping[Chann
     if after is before:
         return Result(before, "No key changed.")
     what = str(next(iter(curves))) if len(curves) == 1 else f"{len(curves)} curves"
-    return Result(after, f"{verb} {count:,} key{'s' * (count != 1)} on {what}.")
+    return Result(after, f"{verb} {plural(count, 'key', commas=True)} on {what}.")
 
 
 def chosen_keys(take: Take, selection: Selection) -> dict[Channel, tuple[Keys, Array]]:

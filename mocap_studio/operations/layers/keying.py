@@ -13,6 +13,7 @@ from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.layers.stack import current_layer
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
+from mocap_studio.wording import plural
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class KeyPose(Operation):
         turned = {j: layering.local_rotations(source, j, frames) for j in joints if skeleton[j].rotates}
         moving = [j for j in joints if skeleton[j].translates or (skeleton.names[j], "tx") in layer.curves]
         moved = {j: layering.local_translations(source, j, frames) for j in moving}
-        summary = f"Keyed {len(joints)} joint{'s' * (len(joints) != 1)} on {name} at frame {self.at}."
+        summary = f"Keyed {plural(len(joints), 'joint')} on {name} at frame {self.at}."
         return Result(layering.keyed(take, turned, moved, self.at, name), summary)
 
     def _source(self, take: Take, layer: str) -> Take:

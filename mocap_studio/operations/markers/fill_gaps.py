@@ -19,6 +19,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted
+from mocap_studio.wording import plural
 
 DOUBTFUL_CM = 2.0
 _NEEDS = {
@@ -77,7 +78,7 @@ class FillGaps(Operation):
                 return Result(take, "There is no fill to clear.")
             count = sum(len(runs(row)) for row in cleared)
             edited = with_markers(take, names, np.where(cleared, np.nan, positions))
-            return Result(edited, f"Cleared {_count(count, 'fill')}.")
+            return Result(edited, f"Cleared {plural(count, 'fill')}.")
         donors, scale = self._donor_rows(take), take.space.cm_per_unit
         filler = Filler(np.where(filled, np.nan, positions * scale), take.fps, take.space.up_vector)
         wanted = chosen & ~filler.seen & (~filled | (self.filled == "refill"))
@@ -176,9 +177,5 @@ def _summary(errors: list[float]) -> str:
 def _warnings(left: list[Place], errors: list[float]) -> tuple[str, ...]:
     warnings = [f"{len(left)} gaps were not filled. " * (len(left) > 1) + f"{place}." for place in left[:1]]
     if doubtful := sum(error > DOUBTFUL_CM for error in errors):
-        warnings.append(f"{_count(doubtful, 'fill')} may miss by more than {DOUBTFUL_CM:g} cm.")
+        warnings.append(f"{plural(doubtful, 'fill')} may miss by more than {DOUBTFUL_CM:g} cm.")
     return tuple(warnings)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

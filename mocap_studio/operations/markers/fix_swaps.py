@@ -18,6 +18,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Place, Result, Scope
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
+from mocap_studio.wording import plural
 
 
 def labelled(take: Take) -> tuple[str, ...]:
@@ -99,9 +100,9 @@ class FixSwaps(Operation):
             return Result(take, "Mended nothing." if swaps else "Found no swaps.", tuple(warnings))
         edited, reopened = _undone(take, names, whole)
         if reopened:
-            warnings.append(f"Cleared {reopened} fill{'s' * (reopened > 1)} that led from one marker to another.")
+            warnings.append(f"Cleared {plural(reopened, 'fill')} that led from one marker to another.")
         involved = len({label for swap in whole for label in swap.labels})
-        summary = f"Undid {len(whole)} swap{'s' * (len(whole) > 1)} among {involved} markers."
+        summary = f"Undid {plural(len(whole), 'swap')} among {involved} markers."
         return Result(edited, summary, tuple(warnings), tuple(_place(swap, names, points) for swap in whole))
 
 

@@ -18,9 +18,10 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Place, Result, Scope
-from mocap_studio.operations.markers.naming import counted, existing, new_name, picked
+from mocap_studio.operations.markers.naming import existing, new_name, picked
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
+from mocap_studio.wording import plural
 
 Curve = TypeVar("Curve")
 _SAME_CM = 1.0
@@ -84,7 +85,8 @@ class CutMarkers(Operation):
             fragment = fragment_name(edited.loose_names)
             edited = with_markers(edited, [fragment], np.where(inside[row], positions[:, [row]], np.nan), filled[[row]])
             places.append(Place(fragment, start, end, f"split off {names[row]}"))
-        what = f"{counted(int(inside.sum()), 'sample')} of {counted(int(inside.any(axis=1).sum()), 'marker')}"
+        samples = plural(int(inside.sum()), "sample", commas=True)
+        what = f"{samples} of {plural(int(inside.any(axis=1).sum()), 'marker', commas=True)}"
         summary = f"{'Split off' if self.split else 'Removed'} {what} on frames {start}–{end}."
         return Result(edited, summary, places=tuple(places))
 
@@ -168,13 +170,16 @@ class MergeMarkers(Operation):
         if empty:
             role = next(({into: take.marker_roles[name]} for name in empty if take.marker_roles.get(name)), {})
             edited = without_markers(replace(edited, marker_roles={**role, **take.marker_roles}), empty)
-        what = names[1] if len(names) == 2 else counted(len(names) - 1, "fragment")
-        return Result(edited, f"Merged {counted(samples, 'sample')} of {what} into {into}.", places=tuple(places))
+        what = names[1] if len(names) == 2 else plural(len(names) - 1, "fragment", commas=True)
+        return Result(
+            edited, f"Merged {plural(samples, 'sample', commas=True)} of {what} into {into}.", places=tuple(places)
+        )
 
 
 def _overlap_text(into: str, name: str, clash: Array, apart: Array) -> str:
+    frames = plural(int(clash.sum()), "frame", commas=True)
     return (
-        f"{into} and {name} were both measured on {counted(int(clash.sum()), 'frame')} from frame {clash.argmax()}, "
+        f"{into} and {name} were both measured on {frames} from frame {clash.argmax()}, "
         f"up to {apart[clash].max():.1f} cm apart. Set overlap to keep or replace, or cut one of them first."
     )
 
@@ -203,4 +208,6 @@ class DeleteMarkers(Operation):
         edited = without_markers(take, names)
         if not edited.markers and not edited.scalars and not len(take.skeleton):
             raise MocapError(f"That would delete every marker of {take.name}, and leave nothing.")
-        return Result(edited, f"Deleted {', '.join(names) if len(names) < 5 else counted(len(names), 'marker')}.")
+        return Result(
+            edited, f"Deleted {', '.join(names) if len(names) < 5 else plural(len(names), 'marker', commas=True)}."
+        )

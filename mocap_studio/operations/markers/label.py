@@ -16,10 +16,10 @@ from mocap_studio.model.markers import marker_filled, marker_positions, with_mar
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Place, Result, Scope
-from mocap_studio.operations.markers.naming import counted
 from mocap_studio.operations.other_take import OtherTake
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
+from mocap_studio.wording import plural
 
 _FLICKER_SECONDS, _STILL_CM, _STILL_SECONDS = 0.05, 1.0, 0.25
 _OFF_THE_BODY_CM = 60.0
@@ -126,9 +126,9 @@ class Label(Operation):
             roles = {n: other.marker_roles[o] for n, o in borrowed.items() if o in other.marker_roles}
             roles = {name: role for name, role in roles.items() if name in edited.markers}
             edited = replace(edited, marker_roles={**roles, **edited.marker_roles})
-        dropped = f" and dropped {counted(len(ghosts), 'ghost')}" * (self.ghosts != "keep")
-        summary = f"Labelled {counted(done, 'fragment')}{dropped}."
-        warnings = [f"Not sure of {counted(len(left), 'fragment')}, left unlabelled."] * bool(left)
+        dropped = f" and dropped {plural(len(ghosts), 'ghost', commas=True)}" * (self.ghosts != "keep")
+        summary = f"Labelled {plural(done, 'fragment', commas=True)}{dropped}."
+        warnings = [f"Not sure of {plural(len(left), 'fragment', commas=True)}, left unlabelled."] * bool(left)
         if found.difference > _OTHER_FITTING_CM:
             warnings.append(
                 f"The markers sit about {found.difference:.1f} cm otherwise than in {self.from_}. "

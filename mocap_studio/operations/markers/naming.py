@@ -34,7 +34,3 @@ def new_name(take: Take, name: str, advice: str = "") -> str:
     if name in take.loose_names or name in take.skeleton.indices:
         raise MocapError(f"{take.name} already has something named {name}. {advice}".strip())
     return name
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -17,9 +17,10 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Place, Result, Scope
-from mocap_studio.operations.markers.naming import counted, existing, new_name, picked
+from mocap_studio.operations.markers.naming import existing, new_name, picked
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
+from mocap_studio.wording import plural
 
 _BENT_CM = 1.0
 _ON_A_LINE = "The markers lie on one line, or three are never seen together, so they cannot tell a rotation."
@@ -102,7 +103,7 @@ class RigidBody(Operation):
             furthest = worst[:, start : end + 1].max(axis=1)
             places.append(Place(names[furthest.argmax()], start, end, f"{furthest.max():.1f} cm off the rigid shape"))
         summary = (
-            f"{name} follows {len(names)} markers on {seen.sum():,} of {counted(take.frames, 'frame')}. "
+            f"{name} follows {len(names)} markers on {seen.sum():,} of {plural(take.frames, 'frame', commas=True)}. "
             f"Residual: {np.sqrt(np.nanmean(residuals**2)):.2f} cm RMS, {worst.max():.2f} cm at most."
         )
         warnings = [f"{n} is never seen with three others." for n, x in zip(names, shape[0, :, 0]) if np.isnan(x)]
@@ -154,7 +155,9 @@ class VirtualMarker(Operation):
             place = self._offset(marker_positions(take, names=names) * take.space.cm_per_unit) / take.space.cm_per_unit
         if not (seen := np.isfinite(place[0])).any():
             raise MocapError(_ON_A_LINE if self.method == "offset" else "The markers are never all seen together.")
-        summary = f"{name} follows {len(names)} markers on {seen.sum():,} of {counted(take.frames, 'frame')}."
+        summary = (
+            f"{name} follows {len(names)} markers on {seen.sum():,} of {plural(take.frames, 'frame', commas=True)}."
+        )
         return Result(with_markers(take, [name], place[:, None], seen[None]), summary)
 
     def _offset(self, points: Array) -> Array:
@@ -178,4 +181,6 @@ class VirtualMarker(Operation):
         place = rigid.carried(turns, shifts, rigid.held(turns, shifts, own * size)[..., [frame]]) / size
         added = ~measured & np.isfinite(place[0])
         edited = with_markers(take, [name], np.where(added, place, own), ~measured)
-        return Result(edited, f"Carried {name} from frame {frame} onto {counted(int(added.sum()), 'frame')}.")
+        return Result(
+            edited, f"Carried {name} from frame {frame} onto {plural(int(added.sum()), 'frame', commas=True)}."
+        )

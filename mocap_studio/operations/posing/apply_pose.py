@@ -20,6 +20,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
+from mocap_studio.wording import plural
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class ApplyPose(Operation):
         posed = write(layered, turned, {}, frames.start, layer)
         if self.grounded and self.part == "body" and (body := body_at(take, root)):
             posed = write(posed, {}, _grounding(take, posed, body, frames), frames.start, layer)
-        count, where = f"{len(joints)} joint{'s' * (len(joints) != 1)}", where.format(frames.start, frames.stop - 1)
+        count, where = plural(len(joints), "joint"), where.format(frames.start, frames.stop - 1)
         summary = f"Put {self.pose or 'the pose'} on {count} at {where}, on {layer}."
         return Result(posed, summary, _warnings(saved, take, root, matched))
 

@@ -17,6 +17,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Place, Result, Scope
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted
+from mocap_studio.wording import plural
 
 _WOUND_UP = np.radians(270)
 
@@ -68,6 +69,6 @@ class DistributeTwist(Operation):
         if edited is take:
             return Result(take, "The twist is spread already.")
         count, bare_count = sum(len(bone.places) for bone, _ in work), sum(not bone.places for bone, _ in work)
-        over = [f"over {count} twist joint{'s' * (count > 1)}"] * bool(count)
-        over += [f"into {bare_count} bone{'s' * (bare_count > 1)} without twist joints"] * bool(bare_count)
+        over = [f"over {plural(count, 'twist joint')}"] * bool(count)
+        over += [f"into {plural(bare_count, 'bone')} without twist joints"] * bool(bare_count)
         return Result(edited, f"Spread the twist {' and '.join(over)}.", places=tuple(places))

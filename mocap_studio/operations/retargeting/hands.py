@@ -9,6 +9,7 @@ from mocap_studio.model.retargeting import actor_root
 from mocap_studio.model.retargeting.touching import touching
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Place, Result
+from mocap_studio.wording import plural
 
 
 def with_hand_contacts(result: Result, source: Take, rig: Take, actor: str) -> Result:
@@ -17,7 +18,7 @@ def with_hand_contacts(result: Result, source: Take, rig: Take, actor: str) -> R
         return result
     missed = [touch.after for touch in done.touches if touch.missed]
     kept, count = len(done.touches) - len(missed), len(done.touches)
-    told = f"Kept {f'{kept} of ' if missed else ''}{count} hand contact{'s' * (count != 1)}."
+    told = f"Kept {f'{kept} of ' if missed else ''}{plural(count, 'hand contact')}."
     warnings = (f"The arms cannot make every contact, by up to {max(missed):.1f} cm.",) if missed else ()
     # Those that failed come first, since a long take has many that did not.
     touches = sorted(done.touches, key=lambda touch: not touch.missed)

@@ -11,6 +11,7 @@ from mocap_studio.model.verdicts import Accepted, Note, Status
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
+from mocap_studio.wording import plural
 
 
 def _frames(start: int, end: int) -> str:
@@ -58,7 +59,7 @@ class RemoveNote(_Verdict):
         if not gone:
             raise MocapError(f"{take.name} has no such note within {_frames(start, end)}.")
         notes = tuple(note for note in take.notes if note not in gone)
-        return Result(replace(take, notes=notes), f"Removed {len(gone)} note{'s' * (len(gone) > 1)}.")
+        return Result(replace(take, notes=notes), f"Removed {plural(len(gone), 'note')}.")
 
 
 @dataclass(frozen=True)

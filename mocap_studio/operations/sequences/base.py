@@ -14,6 +14,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
+from mocap_studio.wording import plural
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class SequenceEdit(Operation):
     def summary(self, sequence: Sequence) -> str:
         """Of the edited sequence."""
         count = len(sequence.clips)
-        return f"The sequence has {count} clip{'s' * (count != 1)} and lasts {sequence.frames / sequence.fps:.2f} s."
+        return f"The sequence has {plural(count, 'clip')} and lasts {sequence.frames / sequence.fps:.2f} s."
 
     def warnings(self, sequence: Sequence) -> tuple[str, ...]:
         return overrun_warnings(sequence)

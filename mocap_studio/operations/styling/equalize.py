@@ -21,6 +21,7 @@ from mocap_studio.operations.base import Operation, Place, Result, Scope
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.operations.styling.restraint import bent_forwards, with_feet_kept
 from mocap_studio.progress import Progress, counted, part
+from mocap_studio.wording import plural
 
 _BANDS = ("above 8 Hz", "4–8 Hz", "2–4 Hz", "1–2 Hz", "0.5–1 Hz", "below 0.5 Hz")
 _OUT_OF_REACH_CM = 30.0
@@ -141,4 +142,4 @@ class Equalize(Operation):
     def _summary(self, joints: int) -> str:
         done = [f"{band} × {gain:g}" for band, gain in zip(_BANDS, self.gains) if gain != 1]
         done += [f"drift below {self.high_pass:g} Hz removed"] * bool(self.high_pass)
-        return f"Equalized {joints} joint{'s' * (joints != 1)}: {', '.join(done)}."
+        return f"Equalized {plural(joints, 'joint')}: {', '.join(done)}."

@@ -20,6 +20,7 @@ from mocap_studio.operations.other_take import OtherTake, needed
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.operations.styling.gaits import Gait, lead, mixed
 from mocap_studio.progress import Progress, part
+from mocap_studio.wording import plural
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class FourierBlend(Operation):
         going = f"It is in place; move it at {speed:.1f} cm/s." if halted else f"It travels at {speed:.1f} cm/s."
         summary = (
             f"Blended {first} with {second}, aligned {'where the left foot lands' if by_foot else 'by their poses'}:"
-            f" {self.repeats} cycle{'s' * (self.repeats > 1)} of {period / take.fps:.2f} s."
+            f" {plural(self.repeats, 'cycle')} of {period / take.fps:.2f} s."
             f" {going if speed else 'It stands.'}"
         )
         warnings = input_warnings(take, [other]) + left_out([other])

@@ -20,6 +20,7 @@ from mocap_studio.operations.base import Result, Scope
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.operations.styling.borrowing import Borrowing, counted_joints, on_new_layer, signal_span, sketch_of
 from mocap_studio.progress import Progress, part
+from mocap_studio.wording import plural
 
 _USUAL_BANDS = 3
 
@@ -89,7 +90,7 @@ class Texture(Borrowing):
             )
         layer = take.free_layer_name("Texture")
         layered = on_new_layer(take, flat, edited, selection.span(take), layer)
-        did = f"Textured {counted_joints(take, joints)} above {edge:g} Hz ({count} band{'s' * (count > 1)})"
+        did = f"Textured {counted_joints(take, joints)} above {edge:g} Hz ({plural(count, 'band')})"
         result = self._result(layered, sketch, library, found, layer, did, misses)
         assert isinstance(result.resolved, Texture)
         return replace(result, resolved=replace(result.resolved, bands=count))

@@ -16,6 +16,7 @@ from mocap_studio.operations.cleanup.jitter import Jitter, MendJitter, find_jitt
 from mocap_studio.review.detectors.causes import by_cause
 from mocap_studio.review.detectors.survey import Survey, graded, inside
 from mocap_studio.review.findings import Finding
+from mocap_studio.wording import plural
 
 _FREEZE_WARNING_CM, _FREEZE_ERROR_CM = 0.1, 5.0
 _JITTER_WARNING_CM, _JITTER_ERROR_CM, _MARKER_WARNING_CM = 0.2, 2.0, 0.3
@@ -32,7 +33,7 @@ def freezes(survey: Survey) -> Iterator[Finding]:
         if survey.claimed[name][first : last + 1].all():
             continue
         size, count = float(np.nanmax(vectors.length(points[..., 2] - points[..., 1]))), last - first + 1
-        message = f"The motion holds for {count} frame{'s' * (count > 1)}, then catches up by {centimetres(size)}."
+        message = f"The motion holds for {plural(count, 'frame')}, then catches up by {centimetres(size)}."
         mendable = count <= MendFreezes.longest * take.fps
         repair = (MendFreezes(), survey.selection((), (first, last))) if mendable else None
         severity = graded(size, _FREEZE_WARNING_CM, _FREEZE_ERROR_CM)

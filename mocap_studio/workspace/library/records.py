@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from mocap_studio.wording import plural
+
 
 @dataclass(frozen=True)
 class Record:
@@ -70,4 +72,4 @@ class Refreshed:
 
     def __str__(self) -> str:
         files = f"files: {self.added:,} new, {self.changed:,} changed, {self.removed:,} gone"
-        return f"{self.takes:,} take{'s' * (self.takes != 1)} in the library ({files})."
+        return f"{plural(self.takes, 'take', commas=True)} in the library ({files})."

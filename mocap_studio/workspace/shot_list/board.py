@@ -13,6 +13,7 @@ from mocap_studio.formats.base import Summary
 from mocap_studio.model.movement import centimetres
 from mocap_studio.model.verdicts import Status
 from mocap_studio.progress import Progress, silent
+from mocap_studio.wording import plural
 from mocap_studio.workspace.entry import Entry
 from mocap_studio.workspace.opening import natural_key
 from mocap_studio.workspace.shot_list import quantities
@@ -111,7 +112,7 @@ class Board:
     def summary(self) -> str:
         counts = [f"{count} {state}" for state, count in self.counts.items() if count or state != "needs retake"]
         flagged = sum(bool(row.problems) for row in self.rows)
-        text = f"{len(self.rows)} shot{'s' * (len(self.rows) != 1)}: {', '.join(counts)}"
+        text = f"{plural(len(self.rows), 'shot')}: {', '.join(counts)}"
         return text + (f"; {flagged} flagged." if flagged else ".")
 
     def status_of(self, entry: Entry) -> Status:
