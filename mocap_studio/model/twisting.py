@@ -88,17 +88,37 @@ def _follows(pose: Pose, rest: Pose, joint: int, top: int, end: int) -> bool:
     return bool(vectors.dot(quaternions.rotate(turn, rest_way), way).min() > _ALONG)
 
 
-def spread(take: Take, bone: Bone, rest: Pose, weights: Array, bare_share: float) -> tuple[dict[int, Array], Array]:
+def _held(take: Take, bone: Bone) -> set[int]:
+    """The joints that are rolled, and those that must stay as they are meanwhile."""
+    skeleton, (top, *_, end) = take.skeleton, bone.line
+    return {top, *bone.places} | {
+        j for tip in (end, *bone.places) for j in between(skeleton, skeleton.parents[top], tip)
+    }
+
+
+def poses_around(take: Take, bones: Iterable[Bone]) -> dict[int, tuple[Array, Array]]:
+    """The world rotations and positions that `spread` needs. Bones share the spine, so one pass serves them all."""
+    joints = sorted({j for bone in bones for j in (take.skeleton.parents[bone.line[0]], *_held(take, bone))})
+    pose = world_pose(take, joints=joints)
+    return {joint: (pose.rotations[:, row], pose.points[:, row]) for row, joint in enumerate(joints)}
+
+
+def spread(
+    take: Take,
+    bone: Bone,
+    rest: Pose,
+    weights: Array,
+    bare_share: float,
+    poses: Mapping[int, tuple[Array, Array]] | None = None,
+) -> tuple[dict[int, Array], Array]:
     """The joints' rotations (4, frames) once the bone's twist is shared out, and that twist.
 
-    bare_share: what a lower bone without twist joints takes of it.
+    bare_share: what a lower bone without twist joints takes of it. poses: from `poses_around`.
     """
     skeleton, (top, *_, end) = take.skeleton, bone.line
-    above, rolled = skeleton.parents[top], {top, *bone.places}
-    held = rolled | {j for tip in (end, *bone.places) for j in between(skeleton, above, tip)}
+    above, held, poses = skeleton.parents[top], _held(take, bone), poses or poses_around(take, [bone])
     joints = sorted({above, *held})
-    pose = world_pose(take, joints=joints)
-    world, points = (dict(zip(joints, values.swapaxes(0, 1))) for values in (pose.rotations, pose.positions))
+    world, points = {j: poses[j][0] for j in joints}, {j: poses[j][1] for j in joints}
     turns = {j: quaternions.multiply(world[j], quaternions.inverse(rest.rotations[:, j])) for j in joints}
     axis = vectors.unit(rest.points[:, end] - rest.points[:, top])
 

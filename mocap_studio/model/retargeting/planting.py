@@ -59,13 +59,15 @@ def planted(
 ) -> tuple[Take, tuple[Miss, ...]]:
     """take: has its contacts. scale: of the legs. stride: of the travel, and of the heights of steps."""
     levels, frames, up = _levels(source, theirs, stride), np.arange(take.frames), take.space.up_vector[:, None]
-    feet = [foot_of(take, leg) for leg in ours.legs]
+    # The source's come first, while its poses are still cached.
+    their_feet, feet = [foot_of(source, leg) for leg in theirs.legs], [foot_of(take, leg) for leg in ours.legs]
     stump = (
         np.median(vectors.length(feet[0].toe - feet[0].heel)) < _SHORTEST_FOOT_CM * sole_of(take, ours.legs[0]).usual_cm
     )
     if stump:
         take = replace(take, contacts=_while_heels_rest(contacts_of(take)))
-    firm, wanted = map(np.array, zip(*(_sole_path(source, leg, levels, scale, stump) for leg in theirs.legs)))
+    paths = (_sole_path(source, leg, foot, levels, scale, stump) for leg, foot in zip(theirs.legs, their_feet))
+    firm, wanted = map(np.array, zip(*paths))
     if firm.any():
         rises = (wanted + ball_cm - [_lowest(take, foot) for foot in feet]) / take.space.cm_per_unit
         # The hips take what the planted feet have in common, and the legs the rest.
@@ -112,7 +114,7 @@ def _levels(source: Take, body: Body, stride: float) -> dict[Contact, tuple[floa
 
 
 def _sole_path(
-    source: Take, leg: Limb, levels: dict[Contact, tuple[float, float]], scale: float, stump: bool
+    source: Take, leg: Limb, foot: Foot, levels: dict[Contact, tuple[float, float]], scale: float, stump: bool
 ) -> tuple[Array, Array]:
     """The frames on which a foot rests, and how high the rig's sole must be to clear the ground as the source's does.
 
@@ -125,7 +127,6 @@ def _sole_path(
     if not (rests := np.isfinite(grounds[0])).any():
         return rests, np.zeros(source.frames)
     theirs, ours = (np.interp(frames, frames[rests], ground[rests]) for ground in grounds)
-    foot = foot_of(source, leg)
     return rests, ours + scale * (_lowest(source, foot._replace(toe=foot.heel) if stump else foot) - theirs)
 
 

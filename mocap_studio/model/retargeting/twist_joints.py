@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from mocap_studio.maths import Array
 from mocap_studio.model import tracks, twisting
 from mocap_studio.model.body import Body
 from mocap_studio.model.take import Take
@@ -37,12 +38,18 @@ def past_twist_joints(links: Links, source: Take, theirs: Body, ours: Body) -> L
 
 def with_twist_spread(take: Take, rig: Take, body: Body, links: Links) -> Take:
     """Over the rig's twist joints, on each bone where the source has none for them and the user chose none."""
-    rest = twisting.bind_pose(rig, body)
+    rest, bones = twisting.bind_pose(rig, body), []
     for bone in _bones(rig, body):
         free = [j for j in bone.places if (j not in links.twins or j in links.followers) and j not in links.corrected]
         if free and len(free) == len(bone.places) and not any(rig.skeleton[joint].is_hinge for joint in free):
-            take = tracks.with_tracks(take, twisting.spread(take, bone, rest, np.ones(take.frames), 0.5)[0])
-    return take
+            bones.append(bone)
+    if not bones:
+        return take
+    # An upper bone's roll leaves the joint that carries the lower one as it is, so no bone disturbs another.
+    poses, turned = twisting.poses_around(take, bones), dict[int, Array]()
+    for bone in bones:
+        turned |= twisting.spread(take, bone, rest, np.ones(take.frames), 0.5, poses)[0]
+    return tracks.with_tracks(take, turned)
 
 
 def _bones(take: Take, body: Body) -> list[twisting.Bone]:
