@@ -9,7 +9,7 @@ from mocap_studio.model import tracks
 from mocap_studio.model.body import body_of
 from mocap_studio.model.layering import flattened
 from mocap_studio.workspace.demo import clean_walk
-from tests.builders import CORPUS, do, keyed_and_layered, needs_corpus, oracle_points, swaying_take
+from tests.builders import CORPUS, do, keyed_and_layered, marker_take, needs_corpus, oracle_points, swaying_take
 
 
 def tilted():
@@ -85,3 +85,9 @@ def test_a_t_pose_frame_comes_and_goes_and_the_rest_stays():
 @pytest.mark.parametrize("name", ["cmu_02_01_walk", "bandai_namco_walk", "makehuman_walk", "pybvh_example"])
 def test_real_rigs_stand_in_a_t(name):
     assert_starts_in_a_t(do(mocap_studio.load(CORPUS / "bvh" / f"{name}.bvh"), "add-t-pose").take)
+
+
+@pytest.mark.parametrize("pose", ["t", "rest"])
+def test_a_take_of_markers_alone_gets_no_pose_frame(pose):
+    with pytest.raises(MocapError, match="has none"):
+        do(marker_take(), f"add-t-pose pose={pose}")

@@ -44,6 +44,8 @@ class AddTPose(Operation):
     pose: Literal["t", "rest"] = parameter("t", "A true T, or the skeleton's rest pose with all rotations zero.")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        if not len(take.skeleton):
+            raise MocapError(f"{self.label} works on joints, and {take.name} has none.")
         skeleton, sources = take.skeleton, np.r_[0, : take.frames]
         longer = retimed(take, sources, take.timebase.from_frame(-1))
         silent = Keys.of(0, 0, Tangent.STEPPED)
