@@ -74,7 +74,9 @@ def test_a_list_is_typed_pasted_and_undone(user, panel):
     user.press("S")  # elsewhere, Smooth
     user.type("h2")
     user.press("Tab", "R")
-    user.type("uns")
+    user.type("un")
+    user.qtbot.wait(150)  # the take of sh2 is measured meanwhile
+    user.type("s")
     user.press("Return")
     assert listed() == [("sh2", "runs")] and not user.window.operation.is_open
     assert cell(panel, 0, "take").data() == "sh2_01"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from mocap_studio.gui.jobs import Lane
@@ -29,7 +29,8 @@ FILTERS: dict[str, Wanted] = {
     "Flagged": lambda row: bool(row.problems),
 }
 _AT_A_TIME = 8
-"""Measures between two updates of the table."""
+"""Measures between two updates of the table; more in a long list, whose updates cost more."""
+_UPDATE_MS = 50
 
 
 class ShotPanel(QWidget):
@@ -46,6 +47,8 @@ class ShotPanel(QWidget):
         self.table = ShotTable(self.model)
         self.filter, self.summary, self.strays = QComboBox(), label(tone="muted"), QToolButton()
         self._measures, self._in_front = Measures(), False
+        self._update = QTimer(self, singleShot=True, interval=_UPDATE_MS)
+        self._update.timeout.connect(self._refresh_unless_typing)
         self._make_commands()
         self._lay_out()
         self.table.take_wanted.connect(self._go_to)
@@ -113,7 +116,7 @@ class ShotPanel(QWidget):
         board = Board(document.shots, document.entries, self._measures)
         self.model.show(board, self._wanted)
         text = board.summary() if board.rows else "Import a CSV or XLSX file, or type the shots below."
-        self.summary.setText(text + " Checking…" * bool(board.unmeasured))
+        self.summary.setText("Checking… " * bool(board.unmeasured) + text)
         self.summary.setToolTip(plain_tip(text))
         self.strays.setVisible(bool(board.rows and board.strays))
         self.strays.setText(f"{len(board.strays)} unmatched")
@@ -122,17 +125,20 @@ class ShotPanel(QWidget):
             self._measure(board)
 
     def _measure(self, board: Board) -> None:
-        def measured(_: None) -> None:
-            self.refresh()
-            if self._in_front and self.model.board and self.model.board.unmeasured:
-                self._measure(self.model.board)
+        some = as_they_are(board.unmeasured[: max(_AT_A_TIME, len(board.rows) // 5)])
+        work = partial(self._measures.measure, some)
+        self.lane.submit("Checking the shots", work, lambda _: self._update.start(), self.session.complain)
 
-        work = partial(self._measures.measure, as_they_are(board.unmeasured[:_AT_A_TIME]))
-        self.lane.submit("Checking the shots", work, measured, self.session.complain)
+    def _refresh_unless_typing(self) -> None:
+        """Qt would reset the open cell, and a filter could move another shot under it."""
+        if self.table.state() == ShotTable.State.EditingState:
+            self._update.start()
+        else:
+            self.refresh()
 
     def _take_changed(self, entry: Entry) -> None:
         self._measures.forget(entry)
-        self.refresh()
+        self._update.start()
 
     def _start_afresh(self) -> None:
         self._measures = Measures()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from mocap_studio.errors import MocapError
 
@@ -14,6 +15,7 @@ _EDGE = r"(?:(?<!\d)|(?!\d))(?:(?<![^\W\d_])|(?![^\W\d_]))"
 _KEYS = ("{shot}", "{reference}")
 
 
+@lru_cache(16384)
 def key(name: str) -> str:
     """Case does not count, and spaces, hyphens, underscores and what no file name may hold are all alike."""
     return re.sub(r'[\s_\-–<>:"/\\|?*]+', "_", unicodedata.normalize("NFC", name).casefold())

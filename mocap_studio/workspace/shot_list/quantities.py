@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
@@ -79,6 +80,7 @@ def is_bare(text: str) -> bool:
     return bool(re.fullmatch(r"[~\d.,\sxX×*–-]*\d", text))
 
 
+@lru_cache(4096)
 def _plain(text: str) -> str:
     plain = _ROUGHLY.sub("", " ".join(unicodedata.normalize("NFKC", text.replace("″", '"')).lower().split()))
     return _BEFORE_DECIMALS.sub("", plain)
