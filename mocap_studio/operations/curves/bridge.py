@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,16 @@ SETTLING_SECONDS = 0.2
 _FLIP_DEGREES = 120
 
 
+def context_parameter() -> Any:
+    help = "The most time on each side over which a noisy edge is averaged."
+    return parameter(0.15, help, unit="s", low=0, high=2, slider=(0, 0.5))
+
+
+def check_bridgeable(take: Take, span: Span) -> None:
+    if span == (0, take.frames - 1):
+        raise MocapError("Select the range to bridge, with start and end. It cannot be the whole take.")
+
+
 @dataclass(frozen=True)
 class Bridge(Operation):
     """Cut the range out and bridge it smoothly, meeting the motion on both sides in value and speed.
@@ -42,19 +53,11 @@ class Bridge(Operation):
     shortcut = "B"
     icon = "bridge"
 
-    context: float = parameter(
-        0.15,
-        "The most time on each side over which a noisy edge is averaged.",
-        unit="s",
-        low=0,
-        high=2,
-        slider=(0, 0.5),
-    )
+    context: float = context_parameter()
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         span, channels = selection.span(take), edited_channels(take, selection)
-        if span == (0, take.frames - 1):
-            raise MocapError("Select the range to bridge, with start and end. It cannot be the whole take.")
+        check_bridgeable(take, span)
         bridges = (retouching.bridge, retouching.bridge_angle, retouching.bridge_rotations)
         rewrites = Rewrites(*(_settling(bridge, SETTLING_SECONDS * take.fps) for bridge in bridges))
         pieces = partial(_across_gaps, span, max(3, round(self.context * take.fps)))

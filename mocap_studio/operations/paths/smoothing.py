@@ -7,12 +7,11 @@ from math import ceil, floor
 
 import numpy as np
 
-from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, filters, retouching
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Scope
-from mocap_studio.operations.curves.bridge import SETTLING_SECONDS
+from mocap_studio.operations.curves.bridge import SETTLING_SECONDS, check_bridgeable, context_parameter
 from mocap_studio.operations.curves.brush import LARGEST_RADIUS, blur_frames
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.operations.paths.base import AXES_HELP, Axes, PathOperation, after_opening_pose, on_axes, with_context
@@ -58,19 +57,11 @@ class BridgePath(PathOperation):
     verb = "Bridged"
     needs_joints = False
 
-    context: float = parameter(
-        0.15,
-        "The most time on each side over which a noisy edge is averaged.",
-        unit="s",
-        low=0,
-        high=2,
-        slider=(0, 0.5),
-    )
+    context: float = context_parameter()
     axes: Axes = parameter("xyz", AXES_HELP)
 
     def window(self, take: Take, selection: Selection) -> slice:
-        if selection.span(take) == (0, take.frames - 1):
-            raise MocapError("Select the range to bridge, with start and end. It cannot be the whole take.")
+        check_bridgeable(take, selection.span(take))
         return with_context(take, selection.span(take), self.context)
 
     def shift(self, path: Array, take: Take, selection: Selection, window: slice) -> Array:
