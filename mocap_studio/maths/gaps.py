@@ -1,7 +1,5 @@
 """Signals with NaN where nothing was seen. Frames are the last axis; a frame is a gap if any of its components is."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from mocap_studio.maths import Array, interpolation
@@ -20,14 +18,6 @@ def bridged(signal: Array, fallback: Array | float = 0.0) -> Array:
     if not len(known):
         return np.broadcast_to(np.asarray(fallback, float)[..., None], signal.shape).copy()
     return np.apply_along_axis(lambda row: np.interp(np.arange(len(row)), known, row[known]), -1, signal)
-
-
-def by_runs(signal: Array, change: Callable[[Array], Array]) -> Array:
-    """With each stretch between gaps changed by itself."""
-    changed = np.full(signal.shape, np.nan)
-    for first, last in runs(seen(signal)):
-        changed[..., first : last + 1] = change(signal[..., first : last + 1])
-    return changed
 
 
 def interpolated(signal: Array, times: Array) -> Array:
