@@ -1,4 +1,4 @@
-"""The motion of a sequence: its shots placed, blended, and with the feet held through the blends."""
+"""The motion of a sequence: its stints placed, blended, and with the feet held through the blends."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from mocap_studio.model.foot_locking import locked
 from mocap_studio.model.joining import check_joinable, conformed, cross_faded, inertialized, matched
 from mocap_studio.model.layering import flattened
 from mocap_studio.model.sequence import Clip, Sequence
-from mocap_studio.model.shots import Shot, shots
+from mocap_studio.model.sequence_stints import Stint, stints
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import check_length, retimed
 from mocap_studio.model.timebase import Timebase, exact_rate
@@ -37,11 +37,11 @@ def rendered(take: Take, sequence: Sequence, progress: Progress = silent) -> Tak
         return replace(flattened(retimed(take, np.zeros(1))), sequence=sequence)
     check_joinable(sequence.sources)
     check_length(sequence.clips[0].take, sequence.frames)
-    played = shots(sequence)
+    played = stints(sequence)
     first = played[0]
     motion = clip_motion(sequence, first.clip, np.maximum(np.arange(first.stop), first.start) - first.origin)
-    for shot in counted(played[1:], part(progress, 0, 0.7)):
-        motion = _followed_by(motion, sequence, shot)
+    for stint in counted(played[1:], part(progress, 0, 0.7)):
+        motion = _followed_by(motion, sequence, stint)
     if sequence.lock_feet and (weights := _lock_weights(sequence, played)).any():
         motion = locked(motion, contacts_of(motion), weights, progress=part(progress, 0.7, 1)).take
     last = motion.frames - 1
@@ -70,15 +70,15 @@ def clip_motion(sequence: Sequence, clip: Clip, frames: Array) -> Take:
     return motion if clip.take is like else conformed(motion, replace(like, timebase=timebase))
 
 
-def _followed_by(motion: Take, sequence: Sequence, shot: Shot) -> Take:
-    clip, frames = shot.clip, np.arange(shot.start, shot.stop) - shot.origin
-    if shot.overlap:
-        middle = int(shot.overlap * clip.middle)
-        piece = _placed(clip_motion(sequence, clip, frames), middle, motion, shot.start + middle, clip)
-        return cross_faded(motion, piece, shot.overlap, clip.weights)
-    if motion.frames < shot.start:
-        motion = retimed(motion, np.minimum(np.arange(shot.start), motion.frames - 1), motion.timebase)
-    piece = _placed(_with_lead_in(clip_motion(sequence, clip, frames)), 0, motion, shot.start - 1, clip)
+def _followed_by(motion: Take, sequence: Sequence, stint: Stint) -> Take:
+    clip, frames = stint.clip, np.arange(stint.start, stint.stop) - stint.origin
+    if stint.overlap:
+        middle = int(stint.overlap * clip.middle)
+        piece = _placed(clip_motion(sequence, clip, frames), middle, motion, stint.start + middle, clip)
+        return cross_faded(motion, piece, stint.overlap, clip.weights)
+    if motion.frames < stint.start:
+        motion = retimed(motion, np.minimum(np.arange(stint.start), motion.frames - 1), motion.timebase)
+    piece = _placed(_with_lead_in(clip_motion(sequence, clip, frames)), 0, motion, stint.start - 1, clip)
     if (eased := round(clip.fade * sequence.fps)) >= 2:
         return inertialized(motion, piece, eased)
     return cross_faded(motion, retimed(piece, np.arange(1, piece.frames)), 0)
@@ -96,12 +96,12 @@ def _placed(piece: Take, frame: int, motion: Take, at: int, clip: Clip) -> Take:
     return piece if clip.match == "none" else matched(piece, frame, motion, at, clip.match)
 
 
-def _lock_weights(sequence: Sequence, played: list[Shot]) -> Array:
+def _lock_weights(sequence: Sequence, played: list[Stint]) -> Array:
     """Not where a clip stays as captured: the body may have to travel through that blend."""
     frames, weights = np.arange(sequence.frames), np.zeros(sequence.frames)
-    for shot in played[1:]:
-        half = 0 if shot.overlap else shot.clip.fade * sequence.fps / 2
-        if shot.clip.match != "none" and (shot.overlap or half):
-            outside = np.maximum(shot.start - half - frames, frames - (shot.start + shot.overlap + half))
+    for stint in played[1:]:
+        half = 0 if stint.overlap else stint.clip.fade * sequence.fps / 2
+        if stint.clip.match != "none" and (stint.overlap or half):
+            outside = np.maximum(stint.start - half - frames, frames - (stint.start + stint.overlap + half))
             weights = np.maximum(weights, ease(np.clip(1 - outside / (_LOCK_EASE * sequence.fps), 0, 1)))
     return weights

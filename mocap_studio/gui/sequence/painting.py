@@ -14,7 +14,7 @@ from mocap_studio.gui.browser.thumbnail import Thumbnail
 from mocap_studio.gui.sequence.layout import HEADER, RULER, TITLE, Layout, handle
 from mocap_studio.gui.theme import colour
 from mocap_studio.model.sequence import Clip, Sequence
-from mocap_studio.model.shots import shots
+from mocap_studio.model.sequence_stints import stints
 from mocap_studio.model.take import Take
 
 _TINTS = ("accent", "good", "right", "left", "x", "warning")
@@ -103,10 +103,10 @@ def _paint_poses(painter: QPainter, layout: Layout, sequence: Sequence, clip: Cl
 
 def _paint_unseen(painter: QPainter, layout: Layout, sequence: Sequence) -> None:
     """Dims what a higher track covers, and marks the gaps."""
-    played = shots(sequence)
-    for shot in played:
-        for track in range(1, shot.clip.track):
-            painter.fillRect(layout.band(shot.start, shot.stop, track).adjusted(0, -1, 0, 1), colour("canvas", 0.6))
+    played = stints(sequence)
+    for stint in played:
+        for track in range(1, stint.clip.track):
+            painter.fillRect(layout.band(stint.start, stint.stop, track).adjusted(0, -1, 0, 1), colour("canvas", 0.6))
     gaps = [(0, played[0].start)] if played else []
     for start, stop in gaps + [(old.stop, new.start) for old, new in pairwise(played)]:
         if stop > start:

@@ -9,7 +9,7 @@ from mocap_studio.model.sequence import Clip, Sequence
 
 
 @dataclass(frozen=True)
-class Shot:
+class Stint:
     """An unbroken run of one lap of a clip."""
 
     clip: Clip
@@ -18,27 +18,27 @@ class Shot:
     start: int
     stop: int
     overlap: int = 0
-    """How many of its first frames the shot before it shares. With none it follows a cut or a gap."""
+    """How many of its first frames the stint before it shares. With none it follows a cut or a gap."""
 
 
-def shots(sequence: Sequence) -> list[Shot]:
+def stints(sequence: Sequence) -> list[Stint]:
     """In order of time. No frame is in more than two."""
-    listed: list[Shot] = []
+    listed: list[Stint] = []
     runs = _uncovered(sequence)
-    for before, shot in zip(runs[:1] + runs, runs):
-        if listed and listed[-1].stop == shot.start:
-            if _continues(sequence, listed[-1], shot):
-                listed[-1] = replace(listed[-1], stop=shot.stop)
+    for before, stint in zip(runs[:1] + runs, runs):
+        if listed and listed[-1].stop == stint.start:
+            if _continues(sequence, listed[-1], stint):
+                listed[-1] = replace(listed[-1], stop=stint.stop)
                 continue
-            listed[-1], shot = _overlapped(sequence, listed[-1], before.clip, shot)
-        listed.append(shot)
+            listed[-1], stint = _overlapped(sequence, listed[-1], before.clip, stint)
+        listed.append(stint)
     return listed
 
 
-def _uncovered(sequence: Sequence) -> list[Shot]:
+def _uncovered(sequence: Sequence) -> list[Stint]:
     """The highest track plays, and on one track the clip that started last."""
     edges = sorted({edge for clip in sequence.clips for edge in range(clip.start, clip.stop + 1, clip.lap)})
-    runs: list[Shot] = []
+    runs: list[Stint] = []
     for start, stop in pairwise(edges):
         if present := [clip for clip in sequence.clips if clip.start <= start < clip.stop]:
             clip = max(present, key=lambda clip: (clip.track, clip.start, clip.number))
@@ -46,19 +46,19 @@ def _uncovered(sequence: Sequence) -> list[Shot]:
             if runs and (runs[-1].clip, runs[-1].origin) == (clip, origin):
                 runs[-1] = replace(runs[-1], stop=stop)
             else:
-                runs.append(Shot(clip, origin, start, stop))
+                runs.append(Stint(clip, origin, start, stop))
     return runs
 
 
-def _continues(sequence: Sequence, old: Shot, new: Shot) -> bool:
+def _continues(sequence: Sequence, old: Stint, new: Stint) -> bool:
     """As the halves of a split clip do."""
     a, b = old.clip, new.clip
     reached = a.offset + (new.origin - old.origin) * a.speed / sequence.fps
     return (a.take, a.speed) == (b.take, b.speed) and abs(reached - b.offset) < 1e-6
 
 
-def _overlapped(sequence: Sequence, old: Shot, a: Clip, new: Shot) -> tuple[Shot, Shot]:
-    """Two shots that meet, with the covered one reaching under the other. a: the clip on which `old` ends."""
+def _overlapped(sequence: Sequence, old: Stint, a: Clip, new: Stint) -> tuple[Stint, Stint]:
+    """Two stints that meet, with the covered one reaching under the other. a: the clip on which `old` ends."""
     b = new.clip
     if a is b:
         return old, new
@@ -71,7 +71,7 @@ def _overlapped(sequence: Sequence, old: Shot, a: Clip, new: Shot) -> tuple[Shot
     return old, replace(new, start=new.start - frames, overlap=frames)
 
 
-def _reach(sequence: Sequence, shot: Shot) -> int:
-    """How many frames from its origin a shot can play: its lap, or all that its source has."""
-    clip = shot.clip
+def _reach(sequence: Sequence, stint: Stint) -> int:
+    """How many frames from its origin a stint can play: its lap, or all that its source has."""
+    clip = stint.clip
     return max(clip.lap, int((clip.take.frames - 1 - sequence.source_span(clip)[0]) / sequence.step(clip)) + 1)
