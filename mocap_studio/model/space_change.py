@@ -9,7 +9,6 @@ import numpy as np
 
 from mocap_studio.maths import Array
 from mocap_studio.maths.hermite import Keys
-from mocap_studio.model.landmarks import landmarks, with_landmarks
 from mocap_studio.model.recordings import MASKS, POSITIONS, VALUE
 from mocap_studio.model.skeleton import (
     KINDS,
@@ -23,6 +22,7 @@ from mocap_studio.model.skeleton import (
     as_vector,
 )
 from mocap_studio.model.space import Space
+from mocap_studio.model.stage_points import stage_points, with_stage_points
 from mocap_studio.model.take import Take
 
 
@@ -53,7 +53,7 @@ def _changed(take: Take, change: _AxisChange) -> Take:
     curves = {channel: curves[channel] for channel in (*skeleton.channels, *take.loose_curves)}
     layers = tuple(replace(layer, curves=change.keys(layer.curves)) for layer in take.layers)
     converted = replace(take, skeleton=skeleton, curves=curves, layers=layers, keys={})
-    converted = with_landmarks(converted, change.turn @ landmarks(take) * change.scale)
+    converted = with_stage_points(converted, change.turn @ stage_points(take) * change.scale)
     return converted.with_keys(change.keys(take.keys))
 
 
