@@ -13,12 +13,7 @@ from mocap_studio.model.pose import Pose, world_pose
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take
 from mocap_studio.model.tracks import ALL, Frames
-from mocap_studio.model.travel import hips_joints, with_world_pose
-
-
-def yaw_turns(space: Space, yaws: Array | float) -> Array:
-    """(4, n)."""
-    return quaternions.exp(np.outer(space.up_vector, yaws))
+from mocap_studio.model.travel import hips_joints, with_world_pose, yaw_turns
 
 
 def on_ground(space: Space, points: Array) -> Array:

@@ -12,6 +12,7 @@ from mocap_studio.model.body import bodies
 from mocap_studio.model.pose import Pose, world_pose
 from mocap_studio.model.reaching import moved_in_world, turned_in_world
 from mocap_studio.model.skeleton import Channel
+from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take
 
 
@@ -57,14 +58,14 @@ def with_world_pose(take: Take, joints: Sequence[int], pose: Pose, start: int = 
     return take
 
 
-def yaw_turns(take: Take, yaws: Array) -> Array:
-    """(4, n): turns about the take's up axis, from radians (n,)."""
-    return quaternions.exp(take.space.up_vector[:, None] * yaws)
-
-
 def moved_on_floor(take: Take, yaw: float, shift: Array) -> Take:
     """A take without layers, turned about the origin by radians, then shifted (3,) in the stage's centimetres."""
-    joints, turn = sorted(carriers(take)), yaw_turns(take, np.array([yaw]))[..., None]
+    joints, turn = sorted(carriers(take)), yaw_turns(take.space, np.array([yaw]))[..., None]
     pose = world_pose(take, joints=joints)
     places = quaternions.rotate(turn, pose.positions) + take.space.from_stage(shift)[:, None, None]
     return with_world_pose(take, joints, Pose(places, quaternions.multiply(turn, pose.rotations)))
+
+
+def yaw_turns(space: Space, yaws: Array | float) -> Array:
+    """(4, n): turns about the up axis, from radians (n,)."""
+    return quaternions.exp(np.outer(space.up_vector, yaws))

@@ -45,7 +45,7 @@ class Signals:
             self.level_axes[hips] = like.level_axes[hips] if like else self._level_axis(turns)
             x, _, z = take.space.to_stage(quaternions.rotate(turns, self.level_axes[hips]))
             sigma = _COURSE_SECONDS * take.fps
-            heading = yaw_turns(take, filters.gaussian(np.unwrap(np.arctan2(x, z)), sigma))
+            heading = yaw_turns(take.space, filters.gaussian(np.unwrap(np.arctan2(x, z)), sigma))
             course, back = filters.gaussian(places, sigma), quaternions.inverse(heading)
             self._courses[hips] = heading, course
             sway = quaternions.rotate(back, places - course) * take.space.cm_per_unit

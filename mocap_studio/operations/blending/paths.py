@@ -30,7 +30,9 @@ def with_mixed_path(take: Take, parts: Sequence[Take], weights: Array, anchor: i
     steps = [clouds.yawed(np.diff(ground), (yaw[1:] + yaw[:-1]) / 2) for ground, yaw in zip(grounds, yaws)]
     path = grounds[0][:, anchor, None] + _summed(mean_values(steps, between), anchor)
     about = [clouds.yawed(own - ground[:, None], yaw) for own, ground, yaw in zip(places, grounds, yaws)]
-    turns = [quaternions.multiply(yaw_turns(take, yaw)[:, None], pose.rotations) for pose, yaw in zip(poses, yaws)]
+    turns = [
+        quaternions.multiply(yaw_turns(take.space, yaw)[:, None], pose.rotations) for pose, yaw in zip(poses, yaws)
+    ]
     rotations = [mean_rotations([own[:, row] for own in turns], weights) for row in range(len(joints))]
     positions = space.from_stage(path[:, None] + mean_values(about, weights))
     return with_world_pose(take, joints, Pose(positions, np.stack(rotations, axis=1)))

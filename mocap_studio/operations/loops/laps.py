@@ -19,7 +19,7 @@ from mocap_studio.model.foot_locking import locked
 from mocap_studio.model.layering import flattened
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import check_length, retimed
-from mocap_studio.model.travel import carriers
+from mocap_studio.model.travel import carriers, yaw_turns
 from mocap_studio.operations.loops.search import end_clouds
 
 _DRIFT_CM, _DRIFT_YAW = 12.0, np.radians(15)
@@ -98,7 +98,7 @@ class Lap:
             way = float(courses.bearings(space, course.stride)[0])
             heading = way - round((way - heading) / eighth) * eighth
         origin, middle = np.zeros((3, 1)), courses.hips_path(self.in_place).mean(axis=1, keepdims=True)
-        carry = Carry.between(middle, origin, courses.yaw_turns(space, -heading))
+        carry = Carry.between(middle, origin, yaw_turns(space, -heading))
         stride = quaternions.rotate(carry.turn, course.stride)
         course = replace(course, start=carry.of_points(course.start), stride=stride)
         return Lap(carry.of_take(self.in_place, self.movers), course, self.movers)

@@ -20,7 +20,7 @@ from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retimed
-from mocap_studio.model.travel import carriers
+from mocap_studio.model.travel import carriers, yaw_turns
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.loops.carrying import with_layers
 from mocap_studio.operations.parameters import parameter
@@ -83,7 +83,7 @@ def _way_back(take: Take, found: tuple[Body, ...]) -> Carry:
     opening = np.arange(min(round(_OPENING_SECONDS * take.fps) + 1, take.frames))
     own = flattened(retimed(take, opening.astype(float)))
     image = _swapped(own, found)
-    turn = courses.yaw_turns(take.space, courses.mean_heading(own) - courses.mean_heading(image))
+    turn = yaw_turns(take.space, courses.mean_heading(own) - courses.mean_heading(image))
     return Carry.between(courses.hips_path(image, slice(1)), courses.hips_path(own, slice(1)), turn)
 
 

@@ -16,7 +16,7 @@ from mocap_studio.model.pose import Pose, world_pose
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import TRANSLATIONS, Joint, Skeleton, rotation_kinds
 from mocap_studio.model.take import Take
-from mocap_studio.model.travel import is_still, with_world_pose
+from mocap_studio.model.travel import is_still, with_world_pose, yaw_turns
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.loops.carrying import with_layers
 from mocap_studio.operations.parameters import parameter
@@ -89,7 +89,7 @@ class RootMotion(Operation):
             places, yaws = (np.linspace(v[..., 0], v[..., -1], take.frames, axis=-1) for v in (places, yaws))
         else:
             places = filters.gaussian(places, sigma)
-        return Carry(courses.yaw_turns(take.space, yaws), places)
+        return Carry(yaw_turns(take.space, yaws), places)
 
     def _summary(self, take: Take, path: Carry, root: str) -> str:
         if self.mode == "merge":
@@ -106,7 +106,7 @@ def _stance(take: Take, root: int) -> tuple[Array, Array]:
         return pose.points[:, 0] * space.up_vector[:, None], pose.rotations[:, 0]
     turn, rest = pose.rotations[:, 0], take.skeleton[root].oriented(quaternions.identity(1))
     yaw = quaternions.twist(quaternions.multiply(turn, quaternions.inverse(rest)), space.up_vector)
-    return np.zeros((3, 1)), quaternions.multiply(courses.yaw_turns(space, -yaw), turn)
+    return np.zeros((3, 1)), quaternions.multiply(yaw_turns(space, -yaw), turn)
 
 
 def _with_root(take: Take, hips: int) -> Take:
