@@ -56,16 +56,7 @@ def rest_of(node: Item) -> Transform:
 
 def _decomposed(matrix: Array) -> tuple[Array, Array, Array]:
     scale = vectors.length(matrix[:3, :3]) * (-1 if np.linalg.det(matrix[:3, :3]) < 0 else 1)
-    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = vectors.unit(matrix[:3, :3]) * np.sign(scale)
-    products = np.array(  # of each pair of the quaternion's components; the row of the largest is the most exact
-        [
-            [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
-            [zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx],
-            [xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy],
-            [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],
-        ]
-    )
-    return matrix[:3, 3], products[products.diagonal().argmax()], scale
+    return matrix[:3, 3], quaternions.from_matrix(vectors.unit(matrix[:3, :3]) * np.sign(scale)), scale
 
 
 @dataclass(frozen=True)
