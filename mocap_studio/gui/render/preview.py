@@ -21,6 +21,7 @@ from mocap_studio.maths import Array
 from mocap_studio.media.containers import require_av
 from mocap_studio.media.films import Film, write_gif, write_mp4
 from mocap_studio.media.sound import sound_under
+from mocap_studio.model.pose import spread_frames
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import exact_rate, rate_text
 from mocap_studio.progress import Progress, counted, part, silent
@@ -99,7 +100,7 @@ class Preview:
 
 def contact_sheet(take: Take, width: int, height: int, view: Angle, progress: Progress = silent) -> QImage:
     """Frames at even steps from the first to the last, in rows."""
-    frames = np.unique(np.linspace(0, take.frames - 1, _SHEET_PICTURES).round().astype(int)).tolist()
+    frames = spread_frames(take, _SHEET_PICTURES).tolist()
     rows = min((1, 3, 5), key=lambda rows: abs(rows - sqrt(len(frames) * height / width)))
     columns = ceil(len(frames) / rows)
     across, down = width // columns, height // rows

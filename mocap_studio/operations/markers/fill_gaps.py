@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from mocap_studio.errors import MocapError, did_you_mean
+from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.maths.filling.filler import Fill, Filler
 from mocap_studio.maths.filling.methods import Method
@@ -17,6 +17,7 @@ from mocap_studio.model.recordings import POSITIONS
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
+from mocap_studio.operations.markers.naming import existing
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted
 from mocap_studio.wording import plural
@@ -115,8 +116,7 @@ class FillGaps(Operation):
 
     def _donor_rows(self, take: Take) -> list[int]:
         for name in self.donors:
-            if name not in take.markers:
-                raise MocapError(f"{take.name} has no marker named {name}.{did_you_mean(name, take.markers)}")
+            existing(take, name)
         if self.method == "rigid" and 0 < len(set(self.donors)) < 3:
             raise MocapError("A rigid fill needs three donors or more. With fewer, use method=pattern.")
         return [take.markers.index(name) for name in self.donors]
