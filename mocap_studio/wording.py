@@ -1,6 +1,14 @@
 """Phrases that messages in every layer share."""
 
+from collections.abc import Iterable
+
 
 def plural(count: int, noun: str, *, commas: bool = False) -> str:
     """`1 joint`, `3 joints`. commas: between thousands."""
     return f"{count:{',' * commas}} {noun}{'s' * (count != 1)}"
+
+
+def listed(names: Iterable[str], most: int = 3) -> str:
+    """`a, b, c and 4 more`."""
+    names = list(names)
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

@@ -25,6 +25,7 @@ from mocap_studio.model.space import CM_PER_UNIT, Space, UpAxis
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.progress import Progress
+from mocap_studio.wording import listed
 
 _KEYS = ("frames", "nummarkers", "hz")
 _FIELD = re.compile(rf"\b({'|'.join(_KEYS)})\s*=\s*(\d+(?:[.,]\d+)?)", re.IGNORECASE)
@@ -90,9 +91,9 @@ def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
     if not len(kept):
         raise FileError(output.path, f"AOA cannot hold gaps, and no marker of {take.name} was ever seen.")
     if unseen := [name for name, frames in zip(names, seen) if not frames.any()]:
-        output.warn(f"markers that were never seen were left out: {segments.listed(unseen)}.")
+        output.warn(f"markers that were never seen were left out: {listed(unseen)}.")
     if gapped := [names[row] for row in kept if not seen[row].all()]:
-        output.warn(f"AOA cannot hold gaps; those of {segments.listed(gapped)} were bridged with straight lines.")
+        output.warn(f"AOA cannot hold gaps; those of {listed(gapped)} were bridged with straight lines.")
     if any(names[row] != f"Marker{number}" for number, row in enumerate(kept, 1)):
         output.warn("AOA cannot hold names; the markers are numbered in their order.")
     table = np.stack([gaps.bridged(positions[:, row]) for row in kept], axis=-1).reshape(3, -1)

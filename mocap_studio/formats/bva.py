@@ -22,6 +22,7 @@ from mocap_studio.model.space import CM_PER_UNIT, Space
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.progress import Progress, part, silent
+from mocap_studio.wording import listed
 
 ORDER = "ZXY"
 _HEADING = r"segment[ \t]*:"
@@ -56,7 +57,7 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     _, miscounts = segments.frame_count(path, [(block.name, block.table.shape[1]) for block in blocks], first.frames)
     rate, assumed = chosen_rate(path, first.fps, options.fps)
     if others := [block.name for block in blocks if block.fps not in (None, first.fps)]:
-        source.warn(f"{segments.listed(others)}: the frame time differs from that of {first.name}, and was ignored.")
+        source.warn(f"{listed(others)}: the frame time differs from that of {first.name}, and was ignored.")
     if not (first.cm_per_unit or options.cm_per_unit):
         source.warn("states no known unit; inches were assumed (--in-units sets it).")
     space = Space("y", first.cm_per_unit or CM_PER_UNIT["in"], guessed=not first.cm_per_unit)

@@ -20,6 +20,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import exact_rate
 from mocap_studio.plugins import load_plugins
 from mocap_studio.progress import Progress, silent
+from mocap_studio.wording import listed
 
 _SNIFFED_BYTES = 1 << 14
 
@@ -118,8 +119,8 @@ def format_for(path: Path) -> Format:
     for known in writable_formats():
         if path.suffix.lower() in known.extensions:
             return known
-    listed = ", ".join(dict.fromkeys(known.extensions[0] for known in writable_formats()))
-    raise FileError(path, f"the extension picks the format, and must be {listed} or, for a project, .mocap.")
+    extensions = ", ".join(dict.fromkeys(known.extensions[0] for known in writable_formats()))
+    raise FileError(path, f"the extension picks the format, and must be {extensions} or, for a project, .mocap.")
 
 
 def read(path: Path, options: ReadOptions = ReadOptions(), progress: Progress = silent) -> Reading:
@@ -206,7 +207,7 @@ def write(
         output = Output(path, files)
         format.write([flattened(take) for take in takes], output, progress)
         if endangered := [file.name for file in output.endangered() if file not in (replaceable or ())]:
-            names = ", ".join(endangered[:3]) + (f" and {len(endangered) - 3} more" if endangered[3:] else "")
+            names = listed(endangered)
             if replaceable is not None:
                 raise FileError(path, f"was not written, because that would also replace {names}.")
             output.warn(f"beside it, {names} held something else and got replaced.")

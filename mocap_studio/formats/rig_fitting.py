@@ -21,11 +21,12 @@ from mocap_studio.model.pose import Pose, world_pose
 from mocap_studio.model.skeleton import SCALES, TRANSLATIONS, Skeleton
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted
+from mocap_studio.wording import listed
 
 Inheritance = Literal["by component", "as matrix", "without parent"]
 _BONE_SLACK = 0.01
 """As a share of the skeleton's size: a bone that differs by more belongs to another skeleton."""
-_FRAMES_COMPARED, _NAMED = 24, 4
+_FRAMES_COMPARED = 24
 _UP_CHANGES = tuple(quaternions.exp(np.array([[turn * np.pi / 2], [0], [0]])) for turn in (0, 1, -1))
 """None, and from Y to Z and back."""
 _Turns = dict[int, Array]
@@ -146,11 +147,11 @@ class Fit:
         lost = [name for joint, name in enumerate(names) if joint not in found]
         idle = [node.name for index, node in enumerate(self.nodes) if node.is_bone and index not in self.joints]
         if not found or len(found) < min(len(lost), len(idle)):
-            raise self._refusal(f"the file has no {listed(lost)}")
+            raise self._refusal(f"the file has no {listed(lost, 4)}")
         if lost:
-            warn(f"{self._file.name} has no joint for {listed(lost)}.")
+            warn(f"{self._file.name} has no joint for {listed(lost, 4)}.")
         if idle:
-            warn(f"{self.take.name} has no motion for {listed(idle)}, which keep the file's pose.")
+            warn(f"{self.take.name} has no motion for {listed(idle, 4)}, which keep the file's pose.")
 
     def _fitting_axes(self) -> _Turns:
         """For each node, the turn from its joint's axes to its own: of the likely ones, those that fit the bones."""
@@ -214,16 +215,12 @@ class Fit:
         )
 
 
-def listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if names[_NAMED:] else "")
-
-
 def check_driven(take: Take, driven: set[str], file: Path, warn: Callable[[str], None]) -> None:
     """driven: the scalar channels that the file has a place for."""
     if lost := [name for name in take.scalars if name not in driven]:
         if not driven and not len(take.skeleton):
-            raise MocapError(f"{file.name} has none of the blend shapes of {take.name}: {listed(lost)}.")
-        warn(f"{file.name} has no blend shape for {listed(lost)}.")
+            raise MocapError(f"{file.name} has none of the blend shapes of {take.name}: {listed(lost, 4)}.")
+        warn(f"{file.name} has no blend shape for {listed(lost, 4)}.")
 
 
 def _parts(pose: Pose) -> tuple[Array, Array]:

@@ -25,6 +25,7 @@ from mocap_studio.model.space_change import in_space
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.progress import Progress, counted
+from mocap_studio.wording import listed
 
 UNIT_WORDS = {"mm": "millimeters", "cm": "centimeters", "m": "meters", "in": "inches"}
 _UNIT_STEMS = {"millimet": 0.1, "centimet": 1.0, "decimet": 10.0, "met": 100.0, "inch": 2.54, "feet": 30.48}
@@ -66,10 +67,6 @@ def frame_count(path: Path, lengths: Sequence[tuple[str, int]], stated: float | 
     if short := [name for name, length in lengths if length < frames]:
         warnings.append(f"{path}: frames are missing from {listed(short)}, and are gaps. It may have been cut off.")
     return frames, warnings
-
-
-def listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
 def free_segment(name: str, table: Array, order: str) -> tuple[Joint, dict[Channel, Array]]:

@@ -24,10 +24,10 @@ from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import check_length
 from mocap_studio.model.time_warp import warped
 from mocap_studio.model.travel import carriers, hips_joints, is_still, with_world_pose
+from mocap_studio.wording import listed
 
 _SAME_LENGTH_CM = 0.1
 _SAME_DIRECTION = np.cos(np.radians(30))
-_NAMES_LISTED = 4
 _retargeted: WeakKeyDictionary[Take, WeakKeyDictionary[Take, Take]] = WeakKeyDictionary()
 """By source, then by rig. A sequence is rendered again on every drag, and a preview on every change of a setting."""
 
@@ -114,16 +114,11 @@ def _difference(other: Take, like: Take) -> str:
         "it also has {}": [name for name in theirs if name not in ours],
         "another joint carries {}": [name for name in ours if theirs.get(name, ours[name]) != ours[name]],
     }
-    if found := [text.format(_listed(names)) for text, names in differences.items() if names]:
+    if found := [text.format(listed(names, 4)) for text, names in differences.items() if names]:
         return f"{other.name} has another skeleton than {like.name}: {'; '.join(found)}."
     if other.skeleton != like.skeleton and (astray := _bones_astray(other, like)):
-        return f"{other.name} has another rest pose than {like.name}: the bones to {_listed(astray)} point elsewhere."
+        return f"{other.name} has another rest pose than {like.name}: the bones to {listed(astray, 4)} point elsewhere."
     return ""
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = len(names) - _NAMES_LISTED
-    return ", ".join(names[:_NAMES_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
 def _bones(take: Take) -> list[int]:

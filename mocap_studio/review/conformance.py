@@ -20,6 +20,7 @@ from mocap_studio.model.t_pose import opens_on_a_pose
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import exact_rate, rate_text
 from mocap_studio.review.spec import Spec
+from mocap_studio.wording import listed
 
 _T_POSE_DEGREES = 20
 _NAMED = 5
@@ -39,7 +40,7 @@ def compared(subject: str, found: str, wanted: str, same: bool | None = None) ->
 
 
 def some(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if names[_NAMED:] else "")
+    return listed(names, _NAMED)
 
 
 def conformance(take: Take, path: Path, format: Format, spec: Spec, skeleton: Skeleton | None) -> Iterator[Check]:

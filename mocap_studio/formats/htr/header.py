@@ -19,6 +19,7 @@ from mocap_studio.maths import AXES, euler
 from mocap_studio.model import limits
 from mocap_studio.model.skeleton import Joint, Skeleton, as_vector
 from mocap_studio.model.space import Space, UpAxis
+from mocap_studio.wording import listed
 
 GAP = 9999999
 NO_PARENT = "GLOBAL"
@@ -153,7 +154,7 @@ def _parents(source: Sections, links: list[tuple[list[str], int]], bases: dict[s
             raise FileError(source.path, cause, line)
         parents[link[0]] = link[1] if link[1] in bases and link[1] != NO_PARENT else ""
     if unlinked := [name for name in bases if name not in parents]:
-        raise FileError(source.path, f"[{SECTIONS[1]}] gives no parent for {segments.listed(unlinked)}.")
+        raise FileError(source.path, f"[{SECTIONS[1]}] gives no parent for {listed(unlinked)}.")
     return parents
 
 

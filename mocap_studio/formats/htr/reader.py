@@ -20,6 +20,7 @@ from mocap_studio.model.skeleton import TRANSLATIONS, Channel, Joint, Skeleton
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.progress import Progress, counted, part
+from mocap_studio.wording import listed
 
 _FRAME_LINE = re.compile(r"frame\s*\d+\s*:?", re.IGNORECASE)
 _AT_REST = np.array([[0.0]] * 6 + [[1.0]])
@@ -97,7 +98,7 @@ def _placed(source: Sections, tables: dict[str, Array]) -> tuple[dict[str, Array
         motions[name] = np.full((7, int(table[0, -1] - first) + 1), np.nan)
         motions[name][:, (table[0] - first).astype(int)] = table[1:]
     if skipping := [name for name, table in tables.items() if table.shape[1] < motions[name].shape[1]]:
-        source.warn(f"frame numbers are skipped in {segments.listed(skipping)}; those frames are gaps.")
+        source.warn(f"frame numbers are skipped in {listed(skipping)}; those frames are gaps.")
     return motions, max(int(first) - 1, 0)
 
 

@@ -23,6 +23,7 @@ from mocap_studio.model.recordings import VALUE
 from mocap_studio.model.skeleton import ROTATIONS, Channel
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, silent
+from mocap_studio.wording import listed
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def _warn_of_losses(take: Take, output: Output) -> None:
     if others := set(take.scalars) - set(map(stretch_name, take.skeleton.names)):
         output.warn(f"HTR cannot hold scalar channels ({len(others)}).")
     if scaled := [joint.name for joint in take.skeleton.joints if joint.scales]:
-        output.warn(f"HTR cannot hold the scale of {segments.listed(scaled)}; the joints keep their places.")
+        output.warn(f"HTR cannot hold the scale of {listed(scaled)}; the joints keep their places.")
 
 
 def _own_bone_axis(take: Take) -> str | None:

@@ -19,6 +19,7 @@ from mocap_studio.model.space_change import in_space
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import rate_text
 from mocap_studio.progress import Progress, silent
+from mocap_studio.wording import listed
 
 Layout = Callable[[Array, float], Iterator[bytes]]
 """A file's text, from LightWave's nine channels and the frame rate."""
@@ -30,7 +31,7 @@ def write(layout: Layout, takes: Sequence[Take], output: Output, progress: Progr
     take, path = in_space(takes[0], SPACE), output.path
     first, others = take.skeleton.names[0], [file.name for file in writes_beside(take, path)]
     if others:
-        beside = segments.listed(others)
+        beside = listed(others)
         output.warn(f"a LightWave file holds one item. This one has {first}; beside it are {beside}.")
     if layout is not envelopes and take.timebase.rate != USUAL_RATE:
         output.warn(f"this layout cannot state the frame rate, which is {rate_text(take.timebase.rate)} fps.")

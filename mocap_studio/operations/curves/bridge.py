@@ -22,6 +22,7 @@ from mocap_studio.operations.curves.common import Rewrite, Rewrites, edited_chan
 from mocap_studio.operations.curves.fills import with_fills_marked
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, silent
+from mocap_studio.wording import listed
 
 SETTLING_SECONDS = 0.2
 _FLIP_DEGREES = 120
@@ -117,5 +118,4 @@ def _gaps_left(take: Take, channels: list[Channel], span: Span) -> tuple[str, ..
     names = list(dict.fromkeys(c.target for c in channels if not measured(take, c)[span[0] : span[1] + 1].all()))
     if not names:
         return ()
-    listed = ", ".join(names[:3]) + f" and {len(names) - 3} more" * (len(names) > 3)
-    return (f"A gap stays in {listed}. To fill it, select all of the gap, and for a rigid body all its curves.",)
+    return (f"A gap stays in {listed(names)}. To fill it, select all of the gap, and for a rigid body all its curves.",)

@@ -21,6 +21,7 @@ from mocap_studio.operations.other_take import OtherTake
 from mocap_studio.operations.pairs import parse_pairs
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
+from mocap_studio.wording import listed
 
 _SUFFIX = "_joint"
 _TIP_CM = 0.5
@@ -86,15 +87,13 @@ class DriveJoints(Operation):
                     take, skeleton=take.skeleton.with_joint(head, replace(parent, post_rotation=(w, x, y, z)))
                 )
         if taken := [name for name in names if name in take.skeleton.indices]:
-            raise MocapError(
-                f"{take.name} already has {face.listed(taken, 3)}. Remove those joints to drive them anew."
-            )
+            raise MocapError(f"{take.name} already has {listed(taken)}. Remove those joints to drive them anew.")
         warnings = []
         if left := [name for row, name in enumerate(markers) if row not in rows]:
             why = "never seen" if self.rig is None else "never seen, or not in the rig"
-            warnings.append(f"No joint for {face.listed(left)}: {why}.")
+            warnings.append(f"No joint for {listed(left, 8)}: {why}.")
         if gappy := [markers[row] for row in rows if not seen[row].all()]:
-            warnings.append(f"The gaps of {face.listed(gappy, 3)} are bridged by straight lines. Fill them first.")
+            warnings.append(f"The gaps of {listed(gappy)} are bridged by straight lines. Fill them first.")
         summary = f"{len(rows)} joints under {parent.name} follow their markers, at rest on {face.span_text(span)}."
         edited = _with_joints(take, head, unique_names(names), rest / unit, motion / unit)
         return Result(edited, summary + fitted, tuple(warnings), resolved=replace(self, head=parent.name))

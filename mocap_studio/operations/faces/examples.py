@@ -12,6 +12,7 @@ from mocap_studio.maths import Array, rigid, shapes
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.take import Take
 from mocap_studio.operations.faces import face
+from mocap_studio.wording import listed
 
 _LEAST_MOTION_CM = 0.1
 _TWIN_COSINE = 0.95
@@ -40,11 +41,11 @@ def examples_of(take: Take, markers: Sequence[str], listing: Sequence[str], neut
     poses = np.concatenate([shapes.held_pose(offsets[..., start : end + 1]) for start, end in spans.values()], axis=-1)
     names, warnings = list(spans), []
     if unseen := [name for name, column in zip(names, poses[0].T) if np.isfinite(column).sum() < 3]:
-        raise MocapError(f"The face is hidden in the example of {face.listed(unseen)}, in {take.name}.")
+        raise MocapError(f"The face is hidden in the example of {listed(unseen, 8)}, in {take.name}.")
     usable = np.isfinite(poses[0]).all(axis=1) & np.isfinite(offsets[0, :, rest[0] : rest[1] + 1]).any(axis=1)
     kept = np.flatnonzero(usable).tolist()
     if left := [name for name, used in zip(markers, usable) if not used]:
-        warnings.append(f"Left out, because an example does not show them: {face.listed(left)}.")
+        warnings.append(f"Left out, because an example does not show them: {listed(left, 8)}.")
     if len(kept) < 4:
         raise MocapError(f"Fewer than four markers are seen in all examples of {take.name}. Fill its gaps first.")
     basis = shapes.deforming(poses[:, kept], motion.neutral[:, kept])
@@ -53,7 +54,7 @@ def examples_of(take: Take, markers: Sequence[str], listing: Sequence[str], neut
         raise MocapError(f"No example of {take.name} differs from the neutral face in these {len(kept)} markers.")
     if not moves.all():
         still = [name for name, moving in zip(names, moves) if not moving]
-        warnings.append(f"Left out, because they do not differ from the neutral face: {face.listed(still)}.")
+        warnings.append(f"Left out, because they do not differ from the neutral face: {listed(still, 8)}.")
     names = [name for name, moving in zip(names, moves) if moving]
     skull = [kept.index(row) for row in rows if row in kept]
     return Examples(
@@ -116,7 +117,5 @@ def _ambiguities(names: Sequence[str], basis: Array) -> list[str]:
     own_share = 1 / np.linalg.inv(cosines + 1e-9 * np.eye(len(names))).diagonal()
     paired = (np.abs(cosines) > _TWIN_COSINE).sum(axis=0) > 1
     if mixes := [name for name, share, told in zip(names, own_share, paired) if share < 0.01 and not told]:
-        twins.append(
-            f"Each of these is nearly a mix of other shapes, so its weight is uncertain: {face.listed(mixes)}."
-        )
+        twins.append(f"Each of these is nearly a mix of other shapes, so its weight is uncertain: {listed(mixes, 8)}.")
     return twins

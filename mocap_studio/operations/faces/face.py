@@ -13,6 +13,7 @@ from mocap_studio.maths.spans import Span
 from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
+from mocap_studio.wording import listed
 
 NEUTRAL = "neutral"
 NEUTRAL_HELP = "A frame, frames such as 0-59, or a named range."
@@ -29,10 +30,6 @@ def chosen_markers(take: Take, selection: Selection) -> list[str]:
 def centimetres_of(take: Take, names: Sequence[str]) -> Array:
     """(3, markers, frames), on the take's own axes."""
     return marker_positions(take, names=names) * take.space.cm_per_unit
-
-
-def listed(names: Sequence[str], most: int = 8) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 def span_of(take: Take, text: str) -> Span:
@@ -69,7 +66,7 @@ def skull_rows(take: Take, names: Sequence[str], points: Array, given: Sequence[
     if given:
         if len(given) < 3:
             raise MocapError(
-                f"The skull needs three markers or more, not {listed(given)}. Choose none to have it found."
+                f"The skull needs three markers or more, not {listed(given, 8)}. Choose none to have it found."
             )
         return [names.index(name) for name in given]
     if not (rows := skull.steady_markers(points)):

@@ -20,6 +20,7 @@ from mocap_studio.operations.faces.examples import Examples, examples_of
 from mocap_studio.operations.other_take import OtherTake
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, part
+from mocap_studio.wording import listed
 
 _UNEXPLAINED_CM = 0.5
 _UNEXPLAINED_RATIO = 4
@@ -79,7 +80,7 @@ class SolveShapes(Operation):
         examples = examples_of(source, list(partners), self.shapes_, self.neutral)
         markers, warnings = [partners[name] for name in examples.markers], examples.warnings
         if absent := [name for name in chosen if name not in partners.values()]:
-            warnings.append(f"Left out, because {source.name} lacks them: {face.listed(absent)}.")
+            warnings.append(f"Left out, because {source.name} lacks them: {listed(absent, 8)}.")
         progress(0.1)
         cutoff = None if self.smoothing is None else self.smoothing / take.fps or 0.5
         offsets = self._offsets(take, markers, examples)
@@ -89,7 +90,7 @@ class SolveShapes(Operation):
         curves = {Channel(name, VALUE): row.copy() for name, row in zip(examples.names, weights)}
         keys = {channel: keys for channel, keys in take.keys.items() if channel not in curves}
         if replaced := [name for name in examples.names if name in take.scalars]:
-            warnings.append(f"These channels were replaced: {face.listed(replaced, 3)}.")
+            warnings.append(f"These channels were replaced: {listed(replaced)}.")
         if np.isnan(weights).any():
             warnings.append("A weight has a gap where the markers that its shape moves are hidden.")
         typical = float(np.sqrt(np.nanmean(residuals**2)))

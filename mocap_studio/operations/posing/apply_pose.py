@@ -20,7 +20,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
-from mocap_studio.wording import plural
+from mocap_studio.wording import listed, plural
 
 
 @dataclass(frozen=True)
@@ -112,8 +112,7 @@ def _local(take: Take, root: int, joint: int, world: dict[int, Array], frames: s
 def _warnings(saved: SavedPose, take: Take, root: int, matched: dict[int, int]) -> tuple[str, ...]:
     warnings = []
     if lost := [saved.take.skeleton.names[j] for j in sorted(saved.joints - set(matched.values()))]:
-        more = f" and {len(lost) - 6} more" * (len(lost) > 6)
-        warnings.append(f"{take.name} has no place for {', '.join(lost[:6])}{more}.")
+        warnings.append(f"{take.name} has no place for {listed(lost, 6)}.")
     found = [(one, body_at(one, top)) for one, top in ((take, root), (saved.take, 0))]
     if not is_same_rig(saved.take, take, matched) and any(b is None or lateral_axis(t, b) is None for t, b in found):
         warnings.append("The skeletons differ, and one has no natural zero pose, so joints may come out twisted.")

@@ -16,8 +16,9 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.actors.uniting import united
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.solving.cast import listed, performers, prefix_of
+from mocap_studio.operations.solving.cast import performers, prefix_of
 from mocap_studio.progress import Progress, part
+from mocap_studio.wording import listed
 
 _FRAMES = 160
 _LENGTHS = {"thigh": "LeftLeg", "shin": "LeftFoot", "upper arm": "LeftForeArm", "forearm": "LeftHand"}
@@ -53,7 +54,9 @@ class Calibrate(Operation):
             poses.append(calibration_take(take, prefix, performer, found))
             told.append(f"Calibrated{' ' * bool(prefix)}{prefix}: {_measures(found)}.")
             if still := _hardly_moved(found):
-                warnings.append(f"These turn by under 30°, so their centres are mostly from anatomy: {listed(still)}.")
+                warnings.append(
+                    f"These turn by under 30°, so their centres are mostly from anatomy: {listed(still, 8)}."
+                )
         first = np.zeros(1) if take.capture_frames is None else take.capture_frames[:1]
         piece = replace(reduce(united, poses), name=f"{take.name}_calibration", capture_frames=first)
         return Result(take, " ".join(told), tuple(warnings), pieces=(piece,))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from mocap_studio.errors import MocapError, did_you_mean
@@ -14,6 +13,7 @@ from mocap_studio.model.solving.takes import joint_names
 from mocap_studio.model.take import Take
 from mocap_studio.operations.actors.extract import only_roots
 from mocap_studio.operations.actors.uniting import united
+from mocap_studio.wording import listed
 
 _USUAL_SIZES = (0.55, 1.35)
 
@@ -46,7 +46,7 @@ def performers(take: Take, actor: str) -> tuple[list[Performer], list[str]]:
             height = f"about {HEIGHT_CM * performer.size:.0f} cm tall"
             warnings.append(f"{performer.name or 'The performer'} is {height}. Check the take's units.")
         if subject.unknown:
-            warnings.append(f"These markers have no role, and were not used: {listed(subject.unknown)}.")
+            warnings.append(f"These markers have no role, and were not used: {listed(subject.unknown, 8)}.")
     if not usable:
         raise MocapError(f"{take.name} cannot be solved. {refusals[0]}")
     return usable, refusals + warnings
@@ -67,8 +67,3 @@ def with_actor(take: Take, actor: Take) -> Take:
     both = united(replace(rest, contacts=None), actor)
     contacts = (*rest.contacts, *contacts_of(actor)) if rest.contacts else None
     return replace(both, contacts=contacts and tuple(sorted(contacts)))
-
-
-def listed(names: Iterable[str], most: int = 8) -> str:
-    names = list(names)
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

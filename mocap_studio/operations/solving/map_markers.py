@@ -16,7 +16,7 @@ from mocap_studio.operations.base import Operation, Place, Result, Scope
 from mocap_studio.operations.pairs import AUTO, NONE, PairRow, PairTable, parse_pairs
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
-from mocap_studio.wording import plural
+from mocap_studio.wording import listed, plural
 
 _UNRECOGNISED = "No marker set is recognised"
 
@@ -55,8 +55,9 @@ class MapMarkers(Operation):
         )
         warnings = _doubles(mapped)
         if absent:
-            listed = ", ".join(absent[:6]) + f" and {len(absent) - 6} more" * (len(absent) > 6)
-            warnings.append(f"{take.name} has no marker named {listed}.{did_you_mean(absent[0], take.markers)}")
+            warnings.append(
+                f"{take.name} has no marker named {listed(absent, 6)}.{did_you_mean(absent[0], take.markers)}"
+            )
         summary = f"Changed the role of {plural(changed, 'marker')}." if changed else "No role changes."
         return Result(mapped if changed else take, f"{summary} {_recognised(mapped)}.", tuple(warnings), places)
 

@@ -9,7 +9,7 @@ from mocap_studio.maths.spans import closed, runs
 from mocap_studio.model.solving.anatomy import NAMES, PARENTS
 from mocap_studio.model.solving.performer import Performer
 from mocap_studio.operations.base import Place
-from mocap_studio.operations.solving.cast import listed
+from mocap_studio.wording import listed
 
 _POOR_RMS_CM = 2.0
 _STRAY_CM = 4.0
@@ -37,7 +37,7 @@ def fit_warnings(performer: Performer, residuals: Array) -> list[str]:
     moved = [row.any() for row in performer.problem.tree.moves]
     bare = [name for name, own, parent in zip(NAMES, moved, PARENTS) if not own and moved[parent]]
     if bare := [name for name in bare if not name.endswith("ToeBase")]:
-        warnings.append(f"{who}No marker is on or below {listed(bare)}, so those joints stay at rest.")
+        warnings.append(f"{who}No marker is on or below {listed(bare, 8)}, so those joints stay at rest.")
     return warnings
 
 

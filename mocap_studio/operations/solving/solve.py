@@ -15,9 +15,10 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.other_take import OtherTake
 from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.solving.cast import listed, performers, prefix_of, with_actor
+from mocap_studio.operations.solving.cast import performers, prefix_of, with_actor
 from mocap_studio.operations.solving.report import fit_places, fit_summary, fit_warnings
 from mocap_studio.progress import Progress, part
+from mocap_studio.wording import listed
 
 _CALIBRATION_FRAMES = 60
 
@@ -66,7 +67,7 @@ class Solve(Operation):
         if source and len(cast) > len(subjects(source)):
             warnings.append(f"{source.name} holds one performer, so all were given that skeleton. Choose an actor.")
         if gone := [name for name in take.skeleton.names if name not in solved.skeleton.indices]:
-            warnings.append(f"The skeleton that had the same names was replaced, with its joints {listed(gone)}.")
+            warnings.append(f"The skeleton that had the same names was replaced, with its joints {listed(gone, 8)}.")
         if lost := len(take.layers) - len(solved.layers):
             warnings.append(f"Layers on the earlier skeleton ({lost}) went with it.")
         return Result(solved, " ".join(told), tuple(warnings), tuple(places))

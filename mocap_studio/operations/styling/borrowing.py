@@ -31,12 +31,12 @@ from mocap_studio.operations.contacts.foot_lock import miss_places, miss_warning
 from mocap_studio.operations.other_take import OtherTake
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
+from mocap_studio.wording import listed
 
 Band = Literal["auto", "4-8", "2-4", "1-2", "0.5-1", "0-0.5"]
 BANDS: tuple[Band, ...] = get_args(Band)
 """After the first, each is in the place that `bands.split` gives it."""
 _POOR_MATCH = 0.7
-_NAMES_LISTED = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +135,7 @@ class Borrowing(Operation):
             places.append(Place("", start, end, f"{name} {first}–{last}"))
         summary = (
             f"{did} on the layer {layer}. Path {found.number} has {len(places)} stretch{'es' * (len(places) > 1)}, "
-            f"matched at {BANDS[found.band].replace('-', '–')} Hz by {listed(found.angles)}."
+            f"matched at {BANDS[found.band].replace('-', '–')} Hz by {listed(found.angles, 8)}."
         )
         warnings = miss_warnings(misses)
         if found.number < self.path:
@@ -181,13 +181,8 @@ def on_new_layer(take: Take, flat: Take, edited: Take, span: Span, name: str) ->
     return layering.posed(layered, turned, moved, span[0], name, tolerance=0)
 
 
-def listed(names: Sequence[str]) -> str:
-    more = len(names) - _NAMES_LISTED
-    return ", ".join(names[:_NAMES_LISTED]) + (f" and {more} more" if more > 0 else "")
-
-
 def counted_joints(take: Take, joints: Sequence[int]) -> str:
-    return listed([take.skeleton.names[joint] for joint in joints]) if len(joints) < 5 else f"{len(joints)} joints"
+    return listed([take.skeleton.names[joint] for joint in joints], 8) if len(joints) < 5 else f"{len(joints)} joints"
 
 
 def _is_same(source: Take, take: Take) -> bool:

@@ -18,6 +18,7 @@ from mocap_studio.errors import FileError
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.model.take import new_id
 from mocap_studio.progress import Progress, silent
+from mocap_studio.wording import listed
 from mocap_studio.workspace.document import Document
 from mocap_studio.workspace.entry import Entry, Slot
 from mocap_studio.workspace.lock import Lock
@@ -179,5 +180,5 @@ def _title(recovery: Recovery) -> str:
         if data["project"]:
             return Path(data["project"]["path"]).name
         names = [take["name"] for take in [take for take in data["takes"] if take["present"]] or data["takes"]]
-        return ", ".join(names[:2]) + (f" and {len(names) - 2} more" if len(names) > 2 else "") or "a project"
+        return listed(names, 2) or "a project"
     return "a project"
