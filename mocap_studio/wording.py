@@ -12,3 +12,8 @@ def listed(names: Iterable[str], most: int = 3) -> str:
     """`a, b, c and 4 more`."""
     names = list(names)
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+
+
+def frames_text(first: int, last: int) -> str:
+    """`frame 7`, `frames 7–12`."""
+    return f"frame {first}" if first == last else f"frames {first}–{last}"

@@ -15,6 +15,7 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.parameters import parameters_of
 from mocap_studio.progress import Progress
+from mocap_studio.wording import frames_text
 
 
 class Scope(Flag):
@@ -46,7 +47,7 @@ class Place:
     def __str__(self) -> str:
         if not self.timed:
             return f"{self.joint} {self.text}"
-        frames = f"frame {self.start}" if self.start == self.end else f"frames {self.start}–{self.end}"
+        frames = frames_text(self.start, self.end)
         return f"{self.joint}, {frames}: {self.text}" if self.joint else f"{frames.capitalize()}: {self.text}"
 
 

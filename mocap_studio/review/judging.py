@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from mocap_studio import wording
 from mocap_studio.model.body import bodies
 from mocap_studio.model.pose import spread_frames
 from mocap_studio.model.take import Take
@@ -106,7 +107,7 @@ class Verdict:
 
 
 def frames_text(span: Finding | Note) -> str:
-    return f"frame {span.start}" if span.start == span.end else f"frames {span.start}–{span.end}"
+    return wording.frames_text(span.start, span.end)
 
 
 def judged(

@@ -17,6 +17,7 @@ from mocap_studio.gui.widgets import Command, menu, toolbar
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.verdicts import STATUSES, Note, Status
 from mocap_studio.operations.reviewing.verdicts import Accept, AddNote, RemoveNote, SetStatus, Unaccept
+from mocap_studio.wording import frames_text
 
 if TYPE_CHECKING:
     from mocap_studio.gui.main_window import MainWindow
@@ -130,7 +131,7 @@ class Reviewer(QObject):
             if text != old:
                 self.editor.perform(AddNote(text) if text else RemoveNote(old), Selection(start=start, end=end))
 
-        self._ask(f"A note on frame {start}" if start == end else f"A note on frames {start}–{end}", write, old)
+        self._ask(f"A note on {frames_text(start, end)}", write, old)
 
     def _remove_note(self) -> None:
         if self.panel.current and isinstance(note := self.panel.current.about, Note):

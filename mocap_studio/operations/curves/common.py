@@ -18,6 +18,7 @@ from mocap_studio.model.stretches import measured, stretches
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Result
 from mocap_studio.progress import Progress, counted
+from mocap_studio.wording import frames_text
 
 Rewrite = Callable[[Array, Span, int], Array]
 Pieces = Callable[[Array], list[tuple[slice, Span]]]
@@ -103,5 +104,4 @@ def reported(before: Take, after: Take, verb: str, span: Span, warnings: tuple[s
     if not changed:
         return Result(before, "No curve changed.", warnings)
     what = str(changed[0]) if len(changed) == 1 else f"{len(changed)} curves"
-    where = f"frame {span[0]}" if span[0] == span[1] else f"frames {span[0]}–{span[1]}"
-    return Result(after, f"{verb} {what} on {where}.", warnings)
+    return Result(after, f"{verb} {what} on {frames_text(*span)}.", warnings)

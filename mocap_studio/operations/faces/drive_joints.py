@@ -21,7 +21,7 @@ from mocap_studio.operations.other_take import OtherTake
 from mocap_studio.operations.pairs import parse_pairs
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
-from mocap_studio.wording import listed
+from mocap_studio.wording import frames_text, listed
 
 _SUFFIX = "_joint"
 _TIP_CM = 0.5
@@ -94,7 +94,7 @@ class DriveJoints(Operation):
             warnings.append(f"No joint for {listed(left, 8)}: {why}.")
         if gappy := [markers[row] for row in rows if not seen[row].all()]:
             warnings.append(f"The gaps of {listed(gappy)} are bridged by straight lines. Fill them first.")
-        summary = f"{len(rows)} joints under {parent.name} follow their markers, at rest on {face.span_text(span)}."
+        summary = f"{len(rows)} joints under {parent.name} follow their markers, at rest on {frames_text(*span)}."
         edited = _with_joints(take, head, unique_names(names), rest / unit, motion / unit)
         return Result(edited, summary + fitted, tuple(warnings), resolved=replace(self, head=parent.name))
 

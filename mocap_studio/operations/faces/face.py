@@ -13,7 +13,7 @@ from mocap_studio.maths.spans import Span
 from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.wording import listed
+from mocap_studio.wording import frames_text, listed
 
 NEUTRAL = "neutral"
 NEUTRAL_HELP = "A frame, frames such as 0-59, or a named range."
@@ -58,10 +58,6 @@ def neutral_span(take: Take, text: str, points: Array) -> Span:
     return frame, frame
 
 
-def span_text(span: Span) -> str:
-    return f"frame {span[0]}" if span[0] == span[1] else f"frames {span[0]}–{span[1]}"
-
-
 def skull_rows(take: Take, names: Sequence[str], points: Array, given: Sequence[str] = ()) -> list[int]:
     if given:
         if len(given) < 3:
@@ -78,7 +74,7 @@ def followed_head(take: Take, points: Array, rows: list[int], neutral: Span) -> 
     motion = skull.head_motion_from(points, rows, slice(neutral[0], neutral[1] + 1))
     if np.isnan(motion.shifts).all():
         raise MocapError(
-            f"On {span_text(neutral)} of {take.name}, the skull's markers are hidden or lie on one line."
+            f"On {frames_text(*neutral)} of {take.name}, the skull's markers are hidden or lie on one line."
             " Choose another neutral, or other markers."
         )
     return motion

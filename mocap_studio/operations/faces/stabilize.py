@@ -20,7 +20,7 @@ from mocap_studio.operations.base import Operation, Place, Result, Scope
 from mocap_studio.operations.faces import face
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
-from mocap_studio.wording import listed
+from mocap_studio.wording import frames_text, listed
 
 _LOOSE_CM = 0.25
 _WIDEST_FACE_CM = 45
@@ -80,7 +80,7 @@ class Stabilize(Operation):
         places = [Place(head, *run, "skull hidden; other markers stood in") for run in runs(motion.borrowed)]
         places += [Place(head, *run, "too few markers; bridged") for run in runs(lost)]
         summary = (
-            f"{len(names)} markers are held as on {face.span_text(span)}, and {head} has the head's motion."
+            f"{len(names)} markers are held as on {frames_text(*span)}, and {head} has the head's motion."
             f" The skull is {listed([names[row] for row in rows], 8)},"
             f" steady to {centimetres(float(np.sqrt(np.mean(play**2))))} RMS."
         )

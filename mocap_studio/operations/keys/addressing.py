@@ -17,7 +17,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.curves.common import unit_size
 from mocap_studio.progress import Progress, counted
-from mocap_studio.wording import plural
+from mocap_studio.wording import frames_text, plural
 
 KEY_SCOPE = Scope.JOINTS | Scope.CHANNELS | Scope.RANGE | Scope.LAYER
 
@@ -73,8 +73,7 @@ def chosen_keys(take: Take, selection: Selection) -> dict[Channel, tuple[Keys, A
     masks = {channel: (keys, within(keys, selection.start, selection.end)) for channel, keys in curves}
     if found := {channel: pair for channel, pair in masks.items() if pair[1].any()}:
         return found
-    where = f"frame {start}" if start == end else f"frames {start}–{end}"
-    raise MocapError(f"The selected curves have no key on {where}.")
+    raise MocapError(f"The selected curves have no key on {frames_text(start, end)}.")
 
 
 @dataclass(frozen=True)

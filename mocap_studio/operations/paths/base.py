@@ -17,6 +17,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.paths.following import chosen_handles, followed
 from mocap_studio.progress import Progress, part
+from mocap_studio.wording import frames_text
 
 Axes = Literal["xyz", "xz", "xy", "yz", "x", "y", "z"]
 AXES_HELP = "The world axes that may change. Y is up, so xz is along the floor."
@@ -36,10 +37,6 @@ def with_context(take: Take, span: Span, seconds: float) -> slice:
 def after_opening_pose(take: Take, window: slice) -> slice:
     """Less a first frame of T-pose, which a filter would smear into the motion."""
     return slice(1, window.stop) if window.start == 0 and opens_on_a_pose(take) else window
-
-
-def frames_text(span: Span) -> str:
-    return f"frame {span[0]}" if span[0] == span[1] else f"frames {span[0]}–{span[1]}"
 
 
 @dataclass(frozen=True)
@@ -75,5 +72,5 @@ class PathOperation(Operation):
         shifts = shifts[..., touched[0] : touched[-1] + 1]
         result = followed(take, dict(zip(joints, shifts)), span[0], selection.layer, part(progress, 0.2, 1))
         what = f"the path of {take.skeleton.names[joints[0]]}" if len(joints) == 1 else f"{len(joints)} paths"
-        summary = f"{self.verb} {what} on {frames_text(span)}."
+        summary = f"{self.verb} {what} on {frames_text(*span)}."
         return Result(result.take, summary, (*warnings, *result.warnings), result.places)

@@ -16,10 +16,11 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.paths.base import AXES_HELP, Axes, after_opening_pose, frames_text, on_axes, with_context
+from mocap_studio.operations.paths.base import AXES_HELP, Axes, after_opening_pose, on_axes, with_context
 from mocap_studio.operations.paths.following import followed, places_beyond
 from mocap_studio.operations.paths.smoothing import FILTER_PERIODS
 from mocap_studio.progress import Progress, counted, part
+from mocap_studio.wording import frames_text
 
 _ROUNDS, _GIVING_SECONDS = 4, 0.04
 
@@ -61,7 +62,7 @@ class SteadyHips(Operation):
         result = followed(take, {body.hips: shift}, span[0], selection.layer, part(progress, 0.6, 1), turn)
         name = take.skeleton.names[body.hips]
         eased = places_beyond(take, name, vectors.length(shift - wanted), span[0], "gave way {:.1f} cm")
-        return replace(result, summary=f"Steadied {name} on {frames_text(span)}.", places=(*result.places, *eased))
+        return replace(result, summary=f"Steadied {name} on {frames_text(*span)}.", places=(*result.places, *eased))
 
 
 def _turn(rotations: Array, smooth: Callable[[Array], Array], inside: slice, weights: Array) -> Array:

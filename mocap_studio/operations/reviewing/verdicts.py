@@ -11,11 +11,7 @@ from mocap_studio.model.verdicts import Accepted, Note, Status
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
-from mocap_studio.wording import plural
-
-
-def _frames(start: int, end: int) -> str:
-    return f"frame {start}" if start == end else f"frames {start}–{end}"
+from mocap_studio.wording import frames_text, plural
 
 
 @dataclass(frozen=True)
@@ -41,7 +37,7 @@ class AddNote(_Verdict):
         span = selection.span(take)
         others = (note for note in take.notes if (note.start, note.end) != span)
         notes = tuple(sorted([*others, Note(*span, self.text.strip())]))
-        return Result(replace(take, notes=notes), f"Noted on {_frames(*span)}: “{self.text.strip()}”.")
+        return Result(replace(take, notes=notes), f"Noted on {frames_text(*span)}: “{self.text.strip()}”.")
 
 
 @dataclass(frozen=True)
@@ -57,7 +53,7 @@ class RemoveNote(_Verdict):
         start, end = selection.span(take)
         gone = [note for note in take.notes if start <= note.start and note.end <= end and self.text in ("", note.text)]
         if not gone:
-            raise MocapError(f"{take.name} has no such note within {_frames(start, end)}.")
+            raise MocapError(f"{take.name} has no such note within {frames_text(start, end)}.")
         notes = tuple(note for note in take.notes if note not in gone)
         return Result(replace(take, notes=notes), f"Removed {plural(len(gone), 'note')}.")
 
@@ -73,7 +69,7 @@ class _OnFault(_Verdict):
         return Accepted(self.kind, self.target, *selection.span(take))
 
     def describe(self, fault: Accepted) -> str:
-        return f"{fault.kind} of {fault.target or 'the take'} on {_frames(fault.start, fault.end)}"
+        return f"{fault.kind} of {fault.target or 'the take'} on {frames_text(fault.start, fault.end)}"
 
 
 @dataclass(frozen=True)
