@@ -40,9 +40,8 @@ class Selection:
     def span(self, take: Take) -> Span:
         last = take.frames - 1
         start, end = self.start or 0, last if self.end is None else self.end
-        for word, frame in (("start", start), ("end", end)):
-            if not 0 <= frame <= last:
-                raise MocapError(f"{word}={frame} lies outside {take.name}, whose frames are 0 to {last}.")
+        take.check_frame(start, "start")
+        take.check_frame(end, "end")
         if start > end:
             raise MocapError(f"The range starts at frame {start}, after its end at {end}.")
         return start, end

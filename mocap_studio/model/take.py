@@ -136,6 +136,11 @@ class Take:
         joint = self.skeleton[self.skeleton.index(channel.target)]
         return np.broadcast_to(joint.rest_value(channel.kind), self.frames)
 
+    def check_frame(self, frame: int, key: str = "at") -> None:
+        """key: the parameter that gave the frame."""
+        if not 0 <= frame < self.frames:
+            raise MocapError(f"{key}={frame} lies outside {self.name}, whose frames are 0 to {self.frames - 1}.")
+
     def with_curves(self, changed: Mapping[Channel, Array]) -> Take:
         """With these curves replaced. A joint gains a channel that it lacks, if that leaves its rest value.
 

@@ -80,8 +80,7 @@ class Paste(Operation):
             raise MocapError("paste names a curve twice.")
         if self.orders and (len(self.orders) != len(channels) or not set(self.orders) <= set(euler.ORDERS)):
             raise MocapError(f"orders needs one of {', '.join(euler.ORDERS)} for each curve.")
-        if self.at >= take.frames:
-            raise MocapError(f"at={self.at} lies outside {take.name}, whose frames are 0 to {take.frames - 1}.")
+        take.check_frame(self.at)
         values, size = np.array(self.values), len(self.values) // len(channels)
         if any(place >= len(values) or channels[place // size].kind not in LOOSE_KINDS for place in self.unseen):
             raise MocapError("unseen must list places in values, and only of markers and scalar channels.")

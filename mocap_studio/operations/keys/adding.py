@@ -33,8 +33,7 @@ class InsertKeys(Operation):
     at: int = parameter(0, "The frame.", low=0, playhead=True)
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
-        if self.at >= take.frames:
-            raise MocapError(f"at={self.at} lies outside {take.name}, whose frames are 0 to {take.frames - 1}.")
+        take.check_frame(self.at)
         old = chosen_curves(take, selection)
         new = {c: keys for c in counted(list(old), progress) if (keys := old[c].inserted([self.at])) is not old[c]}
         return told(take, written(take, selection.layer, new), "Inserted", len(new), new)

@@ -100,8 +100,7 @@ class NewTake(Operation):
     def _posed(self, rig: Take) -> tuple[Take, tuple[str, ...]]:
         """A take whose first frame is the pose, and warnings."""
         frame = self.at if self.pose == "current" else 0
-        if frame >= rig.frames:
-            raise MocapError(f"at={frame} lies outside {rig.name}, whose frames are 0 to {rig.frames - 1}.")
+        rig.check_frame(frame)
         if self.pose == "t" and not bodies(rig):
             return _in_pose(rig, "rest"), (f"{rig.name} has no human body, so it stands in its rest pose.",)
         return _in_pose(rig, self.pose, frame), ()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from mocap_studio.errors import MocapError
 from mocap_studio.maths.hermite import Keys
 from mocap_studio.model import layering
 from mocap_studio.model.selection import Selection
@@ -89,10 +88,9 @@ class LayerWeight(Operation):
         layer = current_layer(take, selection)
         if self.at is None:
             weight, where = Keys.constant(self.weight), ""
-        elif self.at < take.frames:
-            weight, where = layering.with_key(layer.weight, self.at, self.weight), f" on frame {self.at}"
         else:
-            raise MocapError(f"at={self.at} lies outside {take.name}, whose frames are 0 to {take.frames - 1}.")
+            take.check_frame(self.at)
+            weight, where = layering.with_key(layer.weight, self.at, self.weight), f" on frame {self.at}"
         changed = take if weight.same_as(layer.weight) else take.with_layer(replace(layer, weight=weight))
         return Result(changed, f"{layer.name} plays at {self.weight:.0%}{where}.")
 

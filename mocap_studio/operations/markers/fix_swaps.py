@@ -81,10 +81,8 @@ class FixSwaps(Operation):
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         if not take.markers:
             raise MocapError(f"{take.name} has no markers.")
-        if self.trusted is not None and self.trusted >= take.frames:
-            raise MocapError(
-                f"trusted={self.trusted} lies outside {take.name}, whose frames are 0 to {take.frames - 1}."
-            )
+        if self.trusted is not None:
+            take.check_frame(self.trusted, "trusted")
         (first, last), chosen = selection.span(take), {channel.target for channel in selection.loose_channels(take)}
         if chosen.isdisjoint(take.markers):
             raise MocapError("No marker is selected. Select some, or nothing for all of them.")

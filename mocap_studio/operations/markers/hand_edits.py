@@ -29,8 +29,8 @@ _SAME_CM = 1.0
 
 
 def _range_or_onward(take: Take, selection: Selection, at: int) -> Span:
-    if not selection.has_range and at >= take.frames:
-        raise MocapError(f"at={at} lies outside {take.name}, whose frames are 0 to {take.frames - 1}.")
+    if not selection.has_range:
+        take.check_frame(at)
     return selection.span(take) if selection.has_range else (at, take.frames - 1)
 
 

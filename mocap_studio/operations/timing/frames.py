@@ -20,8 +20,7 @@ from mocap_studio.progress import Progress
 
 def _with_repeats(take: Take, frame: int, repeats: int) -> Array:
     """Source frames in which one frame is followed by copies of itself."""
-    if frame >= take.frames:
-        raise MocapError(f"at={frame} lies outside {take.name}, whose frames are 0 to {take.frames - 1}.")
+    take.check_frame(frame)
     check_length(take, take.frames + repeats)
     return np.r_[: frame + 1, np.full(repeats, frame), frame + 1 : take.frames]
 
