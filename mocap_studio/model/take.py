@@ -136,6 +136,10 @@ class Take:
         joint = self.skeleton[self.skeleton.index(channel.target)]
         return np.broadcast_to(joint.rest_value(channel.kind), self.frames)
 
+    def changed_since(self, before: Take) -> list[Channel]:
+        """The curves that an edit replaced or added: the others are shared."""
+        return [channel for channel, samples in self.curves.items() if samples is not before.curves.get(channel)]
+
     def check_frame(self, frame: int, key: str = "at") -> None:
         """key: the parameter that gave the frame."""
         if not 0 <= frame < self.frames:

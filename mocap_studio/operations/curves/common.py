@@ -99,7 +99,7 @@ def rewritten(
 
 
 def reported(before: Take, after: Take, verb: str, span: Span, warnings: tuple[str, ...] = ()) -> Result:
-    changed = [channel for channel, samples in after.curves.items() if samples is not before.curves.get(channel)]
+    changed = after.changed_since(before)
     changed = [channel for channel in changed if channel.kind != FILLED]
     if not changed:
         return Result(before, "No curve changed.", warnings)

@@ -147,7 +147,7 @@ def _bends(take: Take, limb: Limb) -> Array:
 
 def _written(take: Take, before: Take, after: Take, frames: Array, layer: str | None) -> Take:
     """With the joints that differ between the two pieces put back on these frames."""
-    changed, order = [c for c, samples in after.curves.items() if samples is not before.curves.get(c)], frames.argsort()
+    changed, order = after.changed_since(before), frames.argsort()
     turning, moving = (sorted({take.skeleton.index(c.target) for c in changed if c.kind[0] == kind}) for kind in "rt")
     turned = {joint: tracks.rotations(after, joint, order) for joint in turning}
     moved = {joint: tracks.translations(after, joint, order) for joint in moving}

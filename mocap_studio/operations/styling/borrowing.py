@@ -171,7 +171,7 @@ def signal_span(sketch: Signals, selection: Selection) -> Span:
 def on_new_layer(take: Take, flat: Take, edited: Take, span: Span, name: str) -> Take:
     """The take with a layer on top that turns how it played, `flat`, into `edited` on these frames."""
     frames = slice(span[0], span[1] + 1)
-    changed = [channel for channel, samples in edited.curves.items() if samples is not flat.curves.get(channel)]
+    changed = edited.changed_since(flat)
     turned, moved = (
         {joint: read(edited, joint, frames) for joint in sorted(joints)}
         for kinds, read in ((ROTATIONS, tracks.rotations), (TRANSLATIONS, tracks.translations))

@@ -86,7 +86,7 @@ class Equalize(Operation):
         edited = take.with_curves(curves)
         if edited is take:
             return Result(take, "The selected joints do not move in those bands, so nothing changed.")
-        changed = {take.skeleton.index(c.target) for c, new in edited.curves.items() if new is not take.curves.get(c)}
+        changed = {take.skeleton.index(c.target) for c in edited.changed_since(take)}
         missed: tuple[Place, ...] = ()
         if self.lock_feet and self.travel and _strayed(take, edited) > _OUT_OF_REACH_CM:
             warning = "The path changed too much for the feet to stay where they were. Use Lock feet if they slide."
