@@ -7,10 +7,10 @@ import numpy as np
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.spans import Span
 from mocap_studio.model import tracks
+from mocap_studio.model.fixed_points import fixed_points, with_fixed_points
 from mocap_studio.model.layering import relayered
 from mocap_studio.model.markers import marker_curves, marker_positions
 from mocap_studio.model.pose import pose_at, world_pose
-from mocap_studio.model.stage_points import stage_points, with_stage_points
 from mocap_studio.model.take import Take
 
 
@@ -64,10 +64,10 @@ def placed(take: Take, shift: Array, turn: Array | None = None, pivot: Array | N
 
 def _with_landmarks_placed(take: Take, shift: Array, turn: Array | None, pivot: Array | None) -> Take:
     """They cannot move over time, so they follow only a placement that is the same on every frame."""
-    places = stage_points(take)
+    places = fixed_points(take)
     if not places.size or any(np.ptp(part, axis=1).any() for part in (shift, turn) if part is not None):
         return take
     if turn is not None:
         arms = places if pivot is None else places - pivot[:, None]
         places = places + (quaternions.rotate(turn[:, :1], arms) - arms)
-    return with_stage_points(take, places + shift[:, :1])
+    return with_fixed_points(take, places + shift[:, :1])

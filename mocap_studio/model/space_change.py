@@ -9,6 +9,7 @@ import numpy as np
 
 from mocap_studio.maths import Array
 from mocap_studio.maths.hermite import Keys
+from mocap_studio.model.fixed_points import fixed_points, with_fixed_points
 from mocap_studio.model.recordings import MASKS, POSITIONS, VALUE
 from mocap_studio.model.skeleton import (
     KINDS,
@@ -22,7 +23,6 @@ from mocap_studio.model.skeleton import (
     as_vector,
 )
 from mocap_studio.model.space import Space
-from mocap_studio.model.stage_points import stage_points, with_stage_points
 from mocap_studio.model.take import Take
 
 
@@ -53,7 +53,7 @@ def _changed(take: Take, change: _AxisChange) -> Take:
     curves = {channel: curves[channel] for channel in (*skeleton.channels, *take.loose_curves)}
     layers = tuple(replace(layer, curves=change.keys(layer.curves)) for layer in take.layers)
     converted = replace(take, skeleton=skeleton, curves=curves, layers=layers, keys={})
-    converted = with_stage_points(converted, change.turn @ stage_points(take) * change.scale)
+    converted = with_fixed_points(converted, change.turn @ fixed_points(take) * change.scale)
     return converted.with_keys(change.keys(take.keys))
 
 

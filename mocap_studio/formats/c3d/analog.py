@@ -12,8 +12,8 @@ from mocap_studio.formats.c3d.layout import FULL
 from mocap_studio.formats.c3d.parameters import FLOAT, INTEGER, Parameters
 from mocap_studio.formats.c3d.points import labels, safe_labels
 from mocap_studio.maths import Array
+from mocap_studio.model.fixed_points import fixed_points
 from mocap_studio.model.recordings import Analog
-from mocap_studio.model.stage_points import stage_points
 from mocap_studio.model.take import Take
 
 _CORNERS, _ORIGIN = "FORCE_PLATFORM:CORNERS", "FORCE_PLATFORM:ORIGIN"
@@ -88,7 +88,7 @@ def _describes(parameters: Parameters, names: Sequence[str]) -> bool:
 def _put_plates(take: Take, parameters: Parameters, output: Output) -> None:
     """A plate's corners are places in the world; its origin is a length along the plate's own axes."""
     parameters.put_numbers("FORCE_PLATFORM:USED", INTEGER, parameters.count("FORCE_PLATFORM:USED"))
-    before, after = plate_corners(parameters), stage_points(take)
+    before, after = plate_corners(parameters), fixed_points(take)
     if before.shape != after.shape or np.array_equal(before, after):
         return
     parameters.put_numbers(_CORNERS, FLOAT, after.T.reshape(-1, 4, 3))

@@ -18,9 +18,9 @@ from mocap_studio.formats.c3d.points import labels, sorted_points
 from mocap_studio.formats.c3d.timing import events_of, timebase_of
 from mocap_studio.maths import Array
 from mocap_studio.model.building import free_segments
+from mocap_studio.model.fixed_points import with_fixed_points
 from mocap_studio.model.marker_guess import guess_marker_space
 from mocap_studio.model.space import CM_PER_UNIT, Space, UpAxis
-from mocap_studio.model.stage_points import with_stage_points
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, part, silent
 
@@ -71,7 +71,7 @@ def _take(path: Path, stream: BinaryIO, layout: Layout, spans: Sequence[range], 
     kept |= {"up": space.up, "residual_cm": abs(layout.scale) * space.cm_per_unit}
     take = Take(path.stem, values.shape[2], timebase, skeleton, segment_curves | curves, space)
     take = replace(take, events=events_of(layout, timebase), analog=analog, extras={EXTRAS: kept})
-    return with_stage_points(take, plate_corners(parameters))
+    return with_fixed_points(take, plate_corners(parameters))
 
 
 def _frames(stream: BinaryIO, layout: Layout, spans: Sequence[range], progress: Progress) -> tuple[Array, Array, Array]:

@@ -9,10 +9,10 @@ import numpy as np
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.model import placement
+from mocap_studio.model.fixed_points import fixed_points, with_fixed_points
 from mocap_studio.model.recordings import POSITIONS
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import TRANSLATIONS, Skeleton, Vector
-from mocap_studio.model.stage_points import stage_points, with_stage_points
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.parameters import parameter
@@ -33,7 +33,7 @@ def _scaled(take: Take, factor: float) -> Take:
         replace(layer, curves={c: k.scaled(factor) if c.kind in TRANSLATIONS else k for c, k in layer.curves.items()})
         for layer in take.layers
     )
-    take = with_stage_points(take, stage_points(take) * factor)
+    take = with_fixed_points(take, fixed_points(take) * factor)
     return replace(take, skeleton=Skeleton(tuple(joints)), layers=layers).with_curves(curves)
 
 

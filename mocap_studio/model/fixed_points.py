@@ -15,10 +15,10 @@ from mocap_studio.model.take import Take
 _KEY = "landmarks"
 
 
-def stage_points(take: Take) -> Array:
+def fixed_points(take: Take) -> Array:
     """(3, places) in the take's units and axes."""
     return np.array(take.extras.get(_KEY, []), float).reshape(-1, 3).T
 
 
-def with_stage_points(take: Take, places: Array) -> Take:
+def with_fixed_points(take: Take, places: Array) -> Take:
     return replace(take, extras={**take.extras, _KEY: places.T.tolist()}) if places.size else take
