@@ -114,6 +114,8 @@ class Operation(ABC):
     """The panel opens with the settings that it had last time."""
     by_hand: ClassVar[bool] = False
     """Its parameters come from a gesture, so no menu lists it."""
+    pose_implies: ClassVar[dict[str, str] | None] = None
+    """Set if `pose` names a library pose, which `data` then holds: the other values that naming one implies."""
 
     def __post_init__(self) -> None:
         for parameter in parameters_of(type(self)):

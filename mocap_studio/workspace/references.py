@@ -17,6 +17,7 @@ from mocap_studio.operations.base import Operation
 from mocap_studio.operations.other_take import OtherTake
 from mocap_studio.operations.pairs import pair_items
 from mocap_studio.operations.parameters import parameters_of
+from mocap_studio.operations.registry import operation_named
 from mocap_studio.workspace import pose_library
 from mocap_studio.workspace.inputs import chosen
 from mocap_studio.workspace.pair_files import read_pairs
@@ -32,10 +33,12 @@ def resolved_step(
 
     folder: where their relative paths start.
     """
-    if name == "match-pose" and values.get("pose"):
-        values = {"use": "library", **values}
-    if name in ("apply-pose", "match-pose") and "pose" in values and "data" not in values:
-        values = {**values, "data": pose_library.load(values["pose"])}
+    implied = operation_named(name).pose_implies
+    if implied is not None and "pose" in values:
+        if values["pose"]:
+            values = {**implied, **values}
+        if "data" not in values:
+            values = {**values, "data": pose_library.load(values["pose"])}
     operation, selection = steps.from_values(name, values)
     return with_files(operation, options, warn, folder), selection
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -46,6 +46,7 @@ class MatchPose(Operation):
     label = "Match a pose"
     group = "Blend"
     scope = Scope.LAYER
+    pose_implies: ClassVar = {"use": "library"}
 
     at: Literal["start", "end", "both"] = parameter("both", "Which end of the take gets the pose.")
     use: Literal["take", "library"] = parameter("take", "Where the pose comes from.", label="Pose from")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -36,6 +36,7 @@ class ApplyPose(Operation):
     group = "Pose"
     scope = Scope.JOINTS | Scope.RANGE | Scope.FEATHER | Scope.LAYER
     by_hand = True
+    pose_implies: ClassVar = {}
 
     pose: str = parameter("", "The pose's name in the library.", hidden=True)
     data: str = parameter("", "The pose itself; the command line fills it in from the library.", hidden=True)
