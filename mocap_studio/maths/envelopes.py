@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocap_studio.maths import Array
+from mocap_studio.maths.interpolation import bezier
 
 TCB, HERMITE, BEZIER, LINEAR, STEPPED, BEZIER_2D = SHAPES = range(6)
 ZERO, HOLD, REPEAT, OSCILLATE, OFFSET_REPEAT, EXTEND = BEHAVIOURS = range(6)
@@ -72,19 +73,14 @@ class Envelope:
             early = np.where(handled, self.parameters[2, span] / length, 1 / 3)
             late = 1 + self.parameters[0, span + 1] / length
             share[free] = _reaching(share[free], early[free], late[free])
-        curved = _bezier(first, first + leaving, last - arriving, last, share)
+        curved = bezier(first, first + leaving, last - arriving, last, share)
         kinds = [times >= self.times[span + 1], shapes == LINEAR, shapes == STEPPED]
         return np.select(kinds, [last, first + share * (last - first), first], curved)
-
-
-def _bezier(a: Array | float, b: Array, c: Array, d: Array | float, share: Array) -> Array:
-    rest = 1 - share
-    return rest**3 * a + 3 * rest * share * (rest * b + share * c) + share**3 * d
 
 
 def _reaching(wanted: Array, early: Array, late: Array) -> Array:
     """Where a Bezier from 0 to 1 with these handles has the wanted values, by halving."""
     found = np.zeros(len(wanted))
     for step in 0.5 ** np.arange(1, 41):
-        found += step * (_bezier(0.0, early, late, 1.0, found + step) <= wanted)
+        found += step * (bezier(0.0, early, late, 1.0, found + step) <= wanted)
     return found

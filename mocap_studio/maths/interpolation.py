@@ -23,3 +23,9 @@ def euler_angles(angles: Array, order: str, times: Array) -> Array:
     rotations = unit(cubic(quaternions.continuous(euler.to_quaternions(angles, order)), times))
     written = euler.nearest_curve(rotations, order, nearest)
     return np.where(np.abs(written - nearest) < 1e-9, nearest, written)
+
+
+def bezier(a: Array | float, b: Array, c: Array, d: Array | float, share: Array) -> Array:
+    """The cubic from `a` to `d` with the handles `b` and `c`."""
+    rest = 1 - share
+    return rest**3 * a + 3 * rest * share * (rest * b + share * c) + share**3 * d

@@ -11,6 +11,7 @@ from mocap_studio.formats.base import LARGEST_VALUE
 from mocap_studio.formats.fbx.nodes import Node, Packed, leaf
 from mocap_studio.maths import Array
 from mocap_studio.maths.hermite import Keys, Tangent, shaped
+from mocap_studio.maths.interpolation import bezier
 
 STEPPED, LINEAR, CUBIC = 0x2, 0x4, 0x8
 AUTO, TCB, USER, BROKEN = 0x100, 0x200, 0x400, 0x800
@@ -143,15 +144,11 @@ def _sampled(keys: Keys, frames: Array, weights: Array, weighted: Array, early: 
     length, (out, into) = np.diff(keys.times)[spans], weights[:, spans]
     wanted, share = (inside - keys.times[spans]) / length, np.full(len(spans), 0.5)
     for step in range(2, _BISECTIONS):
-        share += np.sign(wanted - _bezier(share, 0.0, out, 1 - into, 1.0)) * 0.5**step
+        share += np.sign(wanted - bezier(0.0, out, 1 - into, 1.0, share)) * 0.5**step
     start, end = keys.values[spans], keys.values[spans + 1]
-    handles = start + keys.leaving[spans] * out * length, end - keys.arriving[spans + 1] * into * length
-    samples[inside] = _bezier(share, start, *handles, end)
+    first, second = start + keys.leaving[spans] * out * length, end - keys.arriving[spans + 1] * into * length
+    samples[inside] = bezier(start, first, second, end, share)
     return samples
-
-
-def _bezier(t: Array, a: Array | float, b: Array, c: Array, d: Array | float) -> Array:
-    return (1 - t) ** 3 * a + 3 * t * (1 - t) * ((1 - t) * b + t * c) + t**3 * d
 
 
 def curve_of(node: Node, ticks: Array, spelt_as_bits: bool) -> Curve:
