@@ -53,3 +53,13 @@ def filled(pattern: str, take_name: str, index: int) -> str:
         raise MocapError(f"{field[0]} in {pattern} is not a field. Use {{take}}, {{index}} or {{index:03}}.")
 
     return _FIELD.sub(value, pattern)
+
+
+def letters(name: str) -> str:
+    """Without case, and without the signs that formats replace."""
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
+def own_letters(name: str) -> str:
+    """Likewise, and without namespaces."""
+    return letters(re.split(r"[:|]", name)[-1])

@@ -5,7 +5,6 @@ The take's world pose is what counts, so whatever the file has above or between 
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +14,7 @@ from typing import Literal
 import numpy as np
 
 from mocap_studio.errors import MocapError
+from mocap_studio.formats.naming import letters, own_letters
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model import tracks
 from mocap_studio.model.pose import Pose, world_pose
@@ -244,14 +244,10 @@ def _rest_worlds(nodes: Sequence[RigNode], zero: bool) -> list[_World]:
     return worlds
 
 
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).casefold()
-
-
 def _matched(skeleton: Skeleton, nodes: Sequence[RigNode]) -> dict[int, int]:
     """By name; then without the signs that formats replace; then without namespaces."""
     found: dict[int, int] = {}
-    for key in (str, _letters, lambda name: _letters(re.split(r"[:|]", name)[-1])):
+    for key in (str, letters, own_letters):
         free, taken = defaultdict[str, list[int]](list), set(found.values())
         for index, node in enumerate(nodes):
             if index not in taken:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from mocap_studio.formats.base import Format
+from mocap_studio.formats.naming import letters, own_letters
 from mocap_studio.maths import Array, vectors
 from mocap_studio.model.markers import marker_positions, points_for_export
 from mocap_studio.model.pose import world_pose
@@ -26,7 +26,7 @@ def fidelity(read: Take, meant: Take, format: Format, tolerance: float) -> Itera
 def counterparts(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
     """A file's name for each of ours that it has. Formats replace signs, and a client's rig has its own namespace."""
     found = {name: name for name in set(ours) & set(theirs)}
-    for key in (_letters, lambda name: _letters(re.split(r"[:|]", name)[-1])):
+    for key in (letters, own_letters):
         taken = set(found.values())
         spare = {key(name): name for name in theirs if name not in taken}
         found |= {name: spare.pop(key(name)) for name in ours if name not in found and key(name) in spare}
@@ -44,10 +44,6 @@ def stage_points(take: Take) -> dict[str, Array]:
 def distances(ours: Mapping[str, Array], theirs: Mapping[str, Array], pairs: Mapping[str, str]) -> Array:
     """(pairs, frames); NaN where either is unseen."""
     return np.array([vectors.length(ours[one] - theirs[other]) for one, other in pairs.items()])
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).casefold()
 
 
 def _same_places(read: Take, meant: Take, format: Format, tolerance: float) -> Check:
