@@ -1,7 +1,8 @@
-"""What a joint's name says about it."""
+"""What a joint's name says about it, and names that are not taken yet."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from itertools import count
 from typing import Literal
 
 Side = Literal["left", "right"]
@@ -39,3 +40,8 @@ def marker_sides(names: Sequence[str]) -> list[Side | None]:
         )
 
     return [fused(name) or side_of(name) for name in names]
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """`Walk`, or else `Walk 2`, `Walk 3` and so on."""
+    return name if name not in taken else next(n for n in (f"{name} {i}" for i in count(2)) if n not in taken)

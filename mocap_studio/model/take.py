@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
 from types import MappingProxyType
 from typing import Any
 from uuid import uuid4
@@ -18,6 +17,7 @@ from mocap_studio.maths.hermite import Keys
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.media import Media
+from mocap_studio.model.names import free_name
 from mocap_studio.model.recordings import LOOSE_KINDS, POSITIONS, SEEN, VALUE, Analog, Event
 from mocap_studio.model.sequence import Sequence
 from mocap_studio.model.skeleton import Channel, Skeleton
@@ -199,8 +199,7 @@ class Take:
         return by_name[name]
 
     def free_layer_name(self, stem: str) -> str:
-        taken = {layer.name for layer in self.layers}
-        return next(name for n in count(1) if (name := stem if n == 1 else f"{stem} {n}") not in taken)
+        return free_name(stem, {layer.name for layer in self.layers})
 
     def with_layer(self, layer: Layer) -> Take:
         """In place of the layer of its name, or else on top."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.base import Summary
 from mocap_studio.model.body import bodies
+from mocap_studio.model.names import free_name
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take, new_id
@@ -190,7 +191,7 @@ class Document:
             self._remember_list(label)
         taken = {entry.name for entry in self.entries}
         for entry in entries:
-            entry.name = unique_name(entry.name, taken)
+            entry.name = free_name(entry.name, taken)
             taken.add(entry.name)
         place = self.entries.index(after) + 1 if after in self.entries else len(self.entries)
         self.entries[place:place] = entries
@@ -275,7 +276,3 @@ def _by_role(selection: Selection, before: Take, after: Take) -> Selection:
     heirs = {old[joint]: new[now[0].roles[role]] for role, joint in was[0].roles.items() if role in now[0].roles}
     joints = tuple(dict.fromkeys(name if name in new else heirs.get(name, name) for name in selection.joints))
     return selection if joints == selection.joints else replace(selection, joints=joints, channels=())
-
-
-def unique_name(name: str, taken: set[str]) -> str:
-    return name if name not in taken else next(n for n in (f"{name} {i}" for i in count(2)) if n not in taken)

@@ -11,9 +11,10 @@ import numpy as np
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import Format, Reading, ReadOptions, Summary
+from mocap_studio.model.names import free_name
 from mocap_studio.model.take import Take, new_id
 from mocap_studio.progress import Progress, part, silent
-from mocap_studio.workspace.document import Document, unique_name
+from mocap_studio.workspace.document import Document
 from mocap_studio.workspace.entry import Entry, Slot
 from mocap_studio.workspace.project.file import EXTENSION, ProjectFile, is_project
 from mocap_studio.workspace.project.manifest import Snapshot
@@ -49,7 +50,7 @@ def write_takes(
     entries, names, ids = [], set[str](), set[str]()
     for take, original in zip(takes, originals or takes, strict=True):
         entry = _entry(take, original)
-        entry.name, entry.id = unique_name(take.name, names), new_id() if take.id in ids else take.id
+        entry.name, entry.id = free_name(take.name, names), new_id() if take.id in ids else take.id
         names.add(entry.name)
         ids.add(entry.id)
         entries.append(entry)

@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from mocap_studio.formats import registry
+from mocap_studio.model.names import free_name
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress
-from mocap_studio.workspace.document import unique_name
 from mocap_studio.workspace.entry import Entry
 from mocap_studio.workspace.library.words import storable
 from mocap_studio.workspace.project.file import ProjectFile, is_project
@@ -28,7 +28,7 @@ def contents(path: Path, progress: Progress) -> dict[str, Callable[[], Take]]:
             return {"": named[0][1]}
     found: dict[str, Callable[[], Take]] = {}
     for name, read in named:
-        found[unique_name(storable(name) or "take", set(found))] = read
+        found[free_name(storable(name) or "take", set(found))] = read
     return found
 
 
