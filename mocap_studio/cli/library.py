@@ -102,7 +102,7 @@ def _like(library: Library, arguments: Namespace, text: str, limit: int) -> list
 def _line(record: Record) -> str:
     facts = [f"{record.seconds:.1f} s", f"{round(record.fps, 3):g} fps"] * bool(record.frames)
     facts += ["unreadable" if record.problem else record.status]
-    facts += [plural(record.findings, "finding")] * (record.findings is not None)
+    facts += [] if record.findings is None else [plural(record.findings, "finding")]
     said = [record.performer, record.character, *record.props, *record.tags, " ".join(record.description.split())]
     return f"{_title(record)}: {', '.join(filter(None, facts + said))}"
 
