@@ -56,8 +56,11 @@ class Transfers:
             self._with_schedule(measures, wanted, f"Wrote {path}.", lambda html: write(html, path))
 
     def print_schedule(self, measures: Measures, wanted: Wanted) -> None:
-        from PySide6.QtPrintSupport import QPrintDialog, QPrinter
-
+        try:
+            from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+        except ImportError as error:  # it needs the system's printing library
+            self.session.complain(f"This computer cannot print ({error}). Save the schedule as PDF instead.")
+            return
         printer = QPrinter()
         paper.set_up(printer)
         if QPrintDialog(printer, self.parent).exec():
