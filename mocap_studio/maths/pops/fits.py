@@ -97,7 +97,7 @@ def fit(samples: Array, window: Window, fps: float, jerk: Array) -> Fit:
     if window.shape is Shape.STEP or 2 * min(window.before, window.after) < _SWIFT_FRAMES:
         return plain
     swift = _fit(samples, _model(window, fps, _SWIFT), jerk)
-    better = (_SWIFT_GAIN * swift.errors < plain.errors).all(axis=1)
+    better = np.asarray((_SWIFT_GAIN * swift.errors < plain.errors).all(axis=1))
     return Fit(
         np.where(better[:, None], swift.amounts, plain.amounts),
         np.where(better[:, None], swift.errors, plain.errors),

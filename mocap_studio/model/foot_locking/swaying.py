@@ -21,7 +21,8 @@ def sway(legs: Iterable[tuple[Array, Array]], fps: float) -> Array:
 
     legs: for each, its hip, knee and ankle (3 joints, 3, frames), and how far the ankle is to move (3, frames).
     """
-    stiffness, pull = 0.0, 0.0
+    stiffness: Array = np.zeros(1)
+    pull: Array = np.zeros(1)
     for (hip, knee, ankle), move in legs:
         bend = np.arccos(np.clip(dot(unit(knee - hip), unit(ankle - knee)), -1, np.cos(_STRAIGHTEST)))
         # A knee goes this many times as far as its leg's reach changes.
