@@ -18,7 +18,7 @@ from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted
 
 LARGEST = 1e9
-LONGEST_FALLOFF = 600.0
+_LONGEST_FALLOFF = 600.0
 
 
 def _quantity(help: str) -> Any:
@@ -26,8 +26,8 @@ def _quantity(help: str) -> Any:
     return parameter(0.0, text, unit="° or cm", low=-LARGEST, high=LARGEST, slider=(-90, 90))
 
 
-def _falloff(help: str) -> Any:
-    return parameter(0.0, help, unit="s", low=0, high=LONGEST_FALLOFF, slider=(0, 2))
+def falloff_parameter(default: float, help: str) -> Any:
+    return parameter(default, help, unit="s", low=0, high=_LONGEST_FALLOFF, slider=(0, 2))
 
 
 def _plus(samples: Array, shift: Array) -> Array:
@@ -45,7 +45,7 @@ class Offset(Operation):
     scope = Scope.JOINTS | Scope.MARKERS | Scope.CHANNELS | Scope.RANGE
 
     amount: float = _quantity("What to add")
-    falloff: float = _falloff("Time outside the range over which the offset fades away.")
+    falloff: float = falloff_parameter(0.0, "Time outside the range over which the offset fades away.")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         span = selection.span(take)
@@ -89,7 +89,7 @@ class SetValue(Operation):
     scope = Scope.JOINTS | Scope.MARKERS | Scope.CHANNELS | Scope.RANGE
 
     value: float = _quantity("The new value")
-    falloff: float = _falloff("Time outside the range over which the curve is shifted to meet the value.")
+    falloff: float = falloff_parameter(0.0, "Time outside the range over which the curve is shifted to meet the value.")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         start, end = span = selection.span(take)

@@ -12,18 +12,15 @@ from mocap_studio.maths.spans import falloff
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Scope
-from mocap_studio.operations.curves.values import LARGEST, LONGEST_FALLOFF
+from mocap_studio.operations.curves.values import LARGEST, falloff_parameter
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.operations.paths.base import AXES_HELP, Axes, PathOperation, on_axes, with_context
+
+_FALLOFF_HELP = "Time outside the range over which the change fades away."
 
 
 def _centimetres(help: str) -> Any:
     return parameter(0.0, help, unit="cm", low=-LARGEST, high=LARGEST, slider=(-50, 50))
-
-
-def _falloff(default: float) -> Any:
-    help = "Time outside the range over which the change fades away."
-    return parameter(default, help, unit="s", low=0, high=LONGEST_FALLOFF, slider=(0, 2))
 
 
 @dataclass(frozen=True)
@@ -41,7 +38,7 @@ class MovePath(PathOperation):
     x: float = _centimetres("Along the world's X axis.")
     y: float = _centimetres("Upwards.")
     z: float = _centimetres("Along the world's Z axis, with Y up.")
-    falloff: float = _falloff(0.25)
+    falloff: float = falloff_parameter(0.25, _FALLOFF_HELP)
 
     def window(self, take: Take, selection: Selection) -> slice:
         return with_context(take, selection.span(take), self.falloff)
@@ -61,7 +58,7 @@ class SetPath(PathOperation):
 
     value: float = _centimetres("The coordinate.")
     axes: Axes = parameter("y", "The world axes that get the value. Y is up.")
-    falloff: float = _falloff(0.0)
+    falloff: float = falloff_parameter(0.0, _FALLOFF_HELP)
 
     def window(self, take: Take, selection: Selection) -> slice:
         return with_context(take, selection.span(take), self.falloff)
