@@ -26,7 +26,7 @@ from mocap_studio.workspace.demo_markers import worn_markers
 _TAKES = 5
 """Enough for `check` to start worker processes."""
 _PATIENCE_SECONDS = 300
-_KEPT_VARIABLES = ("SYSTEMROOT", "USERNAME", "DISPLAY", "OPENBLAS_NUM_THREADS")
+_KEPT_VARIABLES = ("SYSTEMROOT", "USERNAME", "DISPLAY")
 _PLUGIN = """import dataclasses
 import mocap_studio as ms
 @dataclasses.dataclass(frozen=True)

@@ -19,6 +19,8 @@ _MODULES = {None: "window", "convert": "editing", "apply": "editing"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Our matrices are small: on a busy machine, BLAS threads that wait for each other made a solve 8 times slower.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     console.prepare()
     trace_crashes()
     try:
