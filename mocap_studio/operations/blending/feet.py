@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from mocap_studio.maths import Array, filters
@@ -10,6 +12,7 @@ from mocap_studio.model.body import bodies
 from mocap_studio.model.contacts import contact_points, contacts_of, mask
 from mocap_studio.model.contacts.detection import belt_velocity
 from mocap_studio.model.foot_locking import locked
+from mocap_studio.model.foot_locking.solving import Miss
 from mocap_studio.model.pose import Pose, world_pose
 from mocap_studio.model.take import Take
 from mocap_studio.model.travel import carriers, with_world_pose
@@ -58,8 +61,12 @@ def planted(take: Take, mixed: Array) -> tuple[Take, tuple[Place, ...]]:
         room = min(start or take.frames, take.frames - 1 - end or take.frames) - 1
         weights = np.maximum(weights, falloff(take.frames, (start, end), min(_EASING_SECONDS * take.fps, room)))
     result = locked(take, weights=weights)
-    places = [Place(miss.joint, miss.start, miss.end, f"is {miss.cm:.1f} cm out of reach") for miss in result.unreached]
+    places = out_of_reach(result.unreached)
     places += [
         Place(miss.joint, miss.start, miss.end, f"slides {miss.cm:.0f} cm, too far to hold") for miss in result.slides
     ]
     return result.take, tuple(places)
+
+
+def out_of_reach(misses: Iterable[Miss]) -> list[Place]:
+    return [Place(miss.joint, miss.start, miss.end, f"is {miss.cm:.1f} cm out of reach") for miss in misses]

@@ -11,7 +11,8 @@ from mocap_studio.model.retargeting import Transfer, actor_root, transferred
 from mocap_studio.model.retargeting.loose_feet import with_feet_on_shins
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Place, Result, Scope
+from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.blending.feet import out_of_reach
 from mocap_studio.operations.other_take import OtherTake, needed
 from mocap_studio.operations.pairs import PairTable, parse_pairs
 from mocap_studio.operations.parameters import parameter
@@ -57,7 +58,7 @@ class Retarget(Operation):
             f"Drove {len(done.names)} of the {len(rig.skeleton)} joints of {rig.name}, "
             f"which is {done.scale:.2f} times the size."
         )
-        places = tuple(Place(m.joint, m.start, m.end, f"is {m.cm:.1f} cm out of reach") for m in done.unreached)
+        places = tuple(out_of_reach(done.unreached))
         result = Result(done.take, summary, self._warnings(take, rig, done), places)
         return with_hand_contacts(result, take, rig, self.actor) if self.hands else result
 

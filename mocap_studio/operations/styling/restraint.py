@@ -16,6 +16,7 @@ from mocap_studio.model.foot_locking.solving import Hold, solved, written
 from mocap_studio.model.pose import spread_frames, world_pose
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Place
+from mocap_studio.operations.blending.feet import out_of_reach
 
 _MOST_BEND = np.radians(160)
 _FREE_SHARE = 0.6
@@ -80,7 +81,7 @@ def with_feet_kept(
         reached, misses = solved(edited, body, holds, frames.astype(float), lower_hips=lower_hips)
         reached.turned.update(toes)
         edited = written(edited, reached, frames, None, "Foot lock")
-        places += [Place(miss.joint, miss.start, miss.end, f"is {miss.cm:.1f} cm out of reach") for miss in misses]
+        places += out_of_reach(misses)
     return edited, tuple(places)
 
 
