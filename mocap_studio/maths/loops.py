@@ -46,7 +46,7 @@ def closed_rotations(q: Array, fps: float, velocity: bool = True) -> Array:
     q = quaternions.multiply(q, quaternions.exp(-np.outer(gap, _ramp(q))))
     if not velocity:
         return q
-    turned = quaternions.log(quaternions.between(q[:, :-1], q[:, 1:])).cumsum(axis=1)
+    turned = quaternions.steps(q).cumsum(axis=1)
     return quaternions.multiply(q, quaternions.exp(_speed_mend(np.pad(turned, ((0, 0), (1, 0))), fps)))
 
 

@@ -56,6 +56,11 @@ def log(q: Array) -> Array:
     return q[1:] * (np.where(q[0] < 0, -angles, angles) / np.maximum(sine, 1e-300))
 
 
+def steps(q: Array) -> Array:
+    """Of a track (4, frames): the rotation vector from each frame to the next, in that frame's own axes."""
+    return log(between(q[:, :-1], q[:, 1:]))
+
+
 def continuous_log(q: Array) -> Array:
     """Rotation vectors of a track (4, frames) that do not jump when its angle passes pi."""
     q = continuous(q if q[0, 0] >= 0 else -q)

@@ -76,7 +76,7 @@ class Signals:
         rows = []
         for joint in joints:
             turns = self.turns(joint)
-            steps = np.degrees(quaternions.log(quaternions.between(turns[:, :-1], turns[:, 1:])))
+            steps = np.degrees(quaternions.steps(turns))
             rows += [np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1), self.sway(joint)]
         return np.vstack(rows)
 

@@ -124,7 +124,7 @@ class Equalize(Operation):
         if about[0].min() > _SPINNING and not keep_facing:
             swings = quaternions.log(about)
             return quaternions.multiply(mean, quaternions.exp(swings + self._change(swings, weights, fps)))
-        turns = quaternions.log(quaternions.between(rotations[:, :-1], rotations[:, 1:]))
+        turns = quaternions.steps(rotations)
         path = np.cumsum(np.pad(turns, ((0, 0), (1, 0))), axis=1)
         change = bands.weighted(path, fps, [*(gain - 1 for gain in self.gains[:-1]), 0])
         return quaternions.multiply(rotations, quaternions.exp(change * weights))
