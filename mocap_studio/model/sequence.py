@@ -10,6 +10,7 @@ import numpy as np
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
+from mocap_studio.maths.spans import ease
 
 if TYPE_CHECKING:
     from mocap_studio.model.take import Take
@@ -52,7 +53,7 @@ class Clip:
     def weights(self, shares: Array) -> Array:
         """Its weight at these shares of its transition."""
         bent = shares * (1 - self.middle) / (shares * (1 - self.middle) + (1 - shares) * self.middle)
-        return bent * bent * (3 - 2 * bent) if self.curve == "smooth" else bent
+        return ease(bent) if self.curve == "smooth" else bent
 
 
 @dataclass(frozen=True)
