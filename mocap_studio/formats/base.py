@@ -135,3 +135,5 @@ class Format:
     """Writes a copy of this file of the format, with the takes in place of its animation: see `copies`."""
     check_client: Callable[[Path], None] | None = None
     """Refuses, at a glance, a file that `write_into` cannot copy."""
+    has_one_take: Callable[[Path], bool] | None = None
+    """For a format that holds "takes": True where a glance shows that listing the file needs no reading."""

@@ -135,9 +135,13 @@ def read(path: Path, options: ReadOptions = ReadOptions(), progress: Progress = 
 
 
 def take_names(path: Path, options: ReadOptions = ReadOptions()) -> Sequence[str]:
-    """One for each take of the file. Only formats that can hold several are read for it."""
+    """One for each take of the file. Only a file that may hold several is read for it."""
     if not any("takes" in known.holds and path.suffix.lower() in known.extensions for known in formats()):
         return [path.stem]
+    glance_at = format_of(path).has_one_take
+    with _reading(path):
+        if glance_at and glance_at(path):
+            return [path.stem]
     return [take.name for take in read(path, options).takes]
 
 

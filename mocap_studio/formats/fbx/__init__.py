@@ -46,6 +46,12 @@ def _check_client(client: Path) -> None:
     check_client(client)
 
 
+def _has_one_take(path: Path) -> bool:
+    from mocap_studio.formats.fbx.counting import has_one_take
+
+    return has_one_take(path)
+
+
 FORMAT = Format(
     "FBX",
     (".fbx",),
@@ -55,4 +61,5 @@ FORMAT = Format(
     write=_write,
     write_into=_write_into,
     check_client=_check_client,
+    has_one_take=_has_one_take,
 )

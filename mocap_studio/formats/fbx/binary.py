@@ -17,26 +17,26 @@ _FOOTER_ID = bytes.fromhex("fabcab09d0c8d466b176fb831cf7267e")
 _FOOTER_END = bytes.fromhex("f85a8c6adef5d97eece90ce3758f290b")
 _SCALARS = {code: Struct("<" + kind) for code, kind in zip("BCZYILFD", "BBBhiqfd")}
 _LENGTH, _ARRAY = Struct("<I"), Struct("<III")
-_FIRST_NODE = len(MAGIC) + 5
+FIRST_NODE = len(MAGIC) + 5
 
 
-def _node_header(version: int) -> Struct:
+def node_header(version: int) -> Struct:
     return Struct("<QQQB" if version >= 7500 else "<IIIB")
 
 
 def parse(data: bytes, progress: Progress = silent) -> Document:
-    if len(data) < _FIRST_NODE:
+    if len(data) < FIRST_NODE:
         raise Damaged(f"is cut off at byte {len(data)}, in its header.")
     if data[len(MAGIC)]:
         raise Damaged("is a big-endian FBX, which cannot be read.")
     version = _LENGTH.unpack_from(data, len(MAGIC) + 1)[0]
-    nodes = _Parser(data, version, progress).nodes(_FIRST_NODE, len(data), 0)
+    nodes = _Parser(data, version, progress).nodes(FIRST_NODE, len(data), 0)
     return Document(version, Node("the file", children=nodes, place="byte 0"))
 
 
 class _Parser:
     def __init__(self, data: bytes, version: int, progress: Progress) -> None:
-        self.data, self.header, self.progress = data, _node_header(version), progress
+        self.data, self.header, self.progress = data, node_header(version), progress
 
     def nodes(self, at: int, limit: int, depth: int) -> list[Node]:
         found = []
@@ -90,7 +90,7 @@ class _Parser:
 
 def footer_id(data: bytes, version: int) -> bytes:
     """The one that goes with the FileId and CreationTime of a file that `parse` has accepted."""
-    header, at = _node_header(version), _FIRST_NODE
+    header, at = node_header(version), FIRST_NODE
     while end := header.unpack_from(data, at)[0]:
         at = end
     found = data[at + header.size :][: len(_FOOTER_ID)]
@@ -99,8 +99,8 @@ def footer_id(data: bytes, version: int) -> bytes:
 
 def serialized(document: Document, footer: bytes = _FOOTER_ID) -> list[bytes]:
     """The file, in pieces. Its FileId and CreationTime must suit the footer. OverflowError if it is too large."""
-    header, pieces = _node_header(document.version), [MAGIC + pack("<BI", 0, document.version)]
-    end = _add_block(document.root.children or [], _FIRST_NODE, header, pieces) + len(_FOOTER_ID) + 4
+    header, pieces = node_header(document.version), [MAGIC + pack("<BI", 0, document.version)]
+    end = _add_block(document.root.children or [], FIRST_NODE, header, pieces) + len(_FOOTER_ID) + 4
     return [*pieces, footer, bytes(4 + 16 - end % 16), _LENGTH.pack(document.version), bytes(120), _FOOTER_END]
 
 
@@ -114,7 +114,7 @@ def _add_block(nodes: list[Node], at: int, header: Struct, pieces: list[bytes]) 
         at += header.size + len(name) + size
         if node.children is not None:
             at = _add_block(node.children, at, header, pieces)
-        if at >> 32 and header.size < _node_header(7500).size:
+        if at >> 32 and header.size < node_header(7500).size:
             raise OverflowError
         pieces[slot] = header.pack(at, len(node.values), size, len(name)) + name
     pieces.append(bytes(header.size))

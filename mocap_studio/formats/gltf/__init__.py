@@ -1,7 +1,7 @@
 """glTF 2.0, as JSON with its buffers or as one binary GLB."""
 
 from mocap_studio.formats.base import Format
-from mocap_studio.formats.gltf.container import buffer_files, sniff
+from mocap_studio.formats.gltf.container import buffer_files, has_one_take, sniff
 from mocap_studio.formats.gltf.into import write_into
 from mocap_studio.formats.gltf.reader import read
 from mocap_studio.formats.gltf.writer import write
@@ -15,4 +15,5 @@ FORMAT = Format(
     write=write,
     write_into=write_into,
     writes_beside=lambda take, path: buffer_files(path),
+    has_one_take=has_one_take,
 )

@@ -28,6 +28,18 @@ def sniff(start: bytes) -> bool:
     return start.startswith(_MAGIC) or (text.startswith("{") and bool(_TELLING_KEY.search(text)))
 
 
+def has_one_take(path: Path) -> bool:
+    """Of a GLB, only the JSON is read."""
+    with path.open("rb") as stream:
+        data = stream.read(_HEADER.size + _CHUNK.size)
+        if data.startswith(_MAGIC):
+            data += stream.read(min(int.from_bytes(data[_HEADER.size :][:4], "little"), path.stat().st_size))
+            text = bytes(_chunks(path, memoryview(data)).get(_JSON, b""))
+        else:
+            text = data + stream.read()
+    return len(Item(path, "", _parsed(path, text)).children("animations")) < 2
+
+
 class Container:
     """Buffers are read only when they are needed, so a missing or remote mesh does no harm."""
 
