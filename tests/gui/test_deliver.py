@@ -1,5 +1,6 @@
 import json
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,8 +10,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 import mocap_studio
+from mocap_studio.model.media import Media
 from mocap_studio.review.spec import load_spec
 from mocap_studio.workspace.demo import clean_walk, demo_take
+from mocap_studio.workspace.entry import Entry
+from tests.clients import client_gltf
 
 
 def open_folder(user, folder, take):
@@ -102,4 +106,25 @@ def test_escape_cancels_the_delivery_and_keeps_the_dialog(user, dialog, tmp_path
 def test_the_first_delivery_is_offered_outside_the_folder_of_takes(user, qtbot, tmp_path):
     open_folder(user, tmp_path / "day", clean_walk(2, 60))
     assert open_dialog(user, qtbot, "").folder.text() == str(tmp_path / "day_delivery")
+    user.press("Esc")
+
+
+def test_the_format_follows_the_character_that_gets_the_motion(user, qtbot, tmp_path):
+    hero = client_gltf(tmp_path / "hero.glb")
+    user.session.document.add([Entry.holding(replace(mocap_studio.load(hero), media=Media(character=str(hero))))])
+    user.settle()
+    dialog = open_dialog(user, qtbot, tmp_path / "out")
+    user.fill(dialog.form.lines["into"], "character")
+    user.press("Return")
+    assert all(verdict.files for verdict in dialog.delivery.verdicts) and list((tmp_path / "out").glob("*.glb"))
+    user.press("Esc")
+
+
+def test_the_approved_takes_can_be_delivered_alone(user, qtbot, tmp_path):
+    open_folder(user, tmp_path / "day", clean_walk(2, 60))
+    user.press("Ctrl+4", "PgDown")
+    dialog = open_dialog(user, qtbot, tmp_path / "out")
+    dialog.scope.setCurrentText("The 1 approved take")
+    user.press("Return")
+    assert [verdict.name for verdict in dialog.delivery.verdicts] == ["a"]
     user.press("Esc")

@@ -58,7 +58,8 @@ class DeliverDialog(QDialog):
         last = preferences.get("deliver", {})
         self.scope, self._scopes = take_scopes(session, "all")
         self.folder = QLineEdit(str(last.get("folder") or _first_delivery(session)))
-        self.form, self.verdicts, self.pages = SpecForm(), QTreeWidget(), QStackedWidget()
+        self.form = SpecForm(session.take.media.character if session.take else "")
+        self.verdicts, self.pages = QTreeWidget(), QStackedWidget()
         self.message, self.bar = label(wrap=True), QProgressBar(textVisible=False)
         self.load_button = self._button("&Load spec…", self._load)
         self.save_button = self._button("&Save spec…", self._save)
@@ -72,6 +73,7 @@ class DeliverDialog(QDialog):
         with suppress(KeyError, MocapError):
             spec = parse_spec(str(last["spec"]))
         self.form.show_spec(spec)
+        self.form.follow_client()
         self.form.changed.connect(self._validate)
         self.folder.textChanged.connect(self._validate)
         self._edit()

@@ -29,6 +29,7 @@ from mocap_studio.gui.widgets import box, label
 from mocap_studio.maths.euler import ORDERS
 from mocap_studio.model.riding import can_ride
 from mocap_studio.model.space import CM_PER_UNIT
+from mocap_studio.wording import plural
 from mocap_studio.workspace import presets
 from mocap_studio.workspace.delivery import Conversion
 from mocap_studio.workspace.entry import Entry
@@ -235,5 +236,8 @@ def take_scopes(session: Session, usual: Any) -> tuple[QComboBox, dict[str, list
     current, chosen, every = list(filter(None, [session.entry])), session.chosen, list(session.document.entries)
     scopes = {"current": "The current take"}
     scopes |= {"chosen": f"The {len(chosen)} selected takes"} if len(chosen) > 1 else {}
+    approved = [entry for entry in every if entry.summary and entry.summary.status == "approved"]
+    scopes |= {"approved": f"The {plural(len(approved), 'approved take')}"} if approved and len(every) > 1 else {}
     scopes |= {"all": f"All {len(every)} takes"} if len(every) > 1 else {}
-    return _choice(scopes, "chosen" if len(chosen) > 1 else usual), {"current": current, "chosen": chosen, "all": every}
+    takes = {"current": current, "chosen": chosen, "approved": approved, "all": every}
+    return _choice(scopes, "chosen" if len(chosen) > 1 else usual), takes

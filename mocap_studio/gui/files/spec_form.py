@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QHBoxLayout, QL
 
 from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
+from mocap_studio.formats.copies import CHARACTER
 from mocap_studio.gui.widgets import box, label
 from mocap_studio.maths.euler import ORDERS
 from mocap_studio.model.space import CM_PER_UNIT
@@ -26,8 +27,10 @@ _NUMBERS = ("fps", "handles", "tolerance")
 class SpecForm(QWidget):
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, character: str = "") -> None:
+        """character: the file of the current take's, if it has one."""
         super().__init__()
+        self._character = character
         formats = registry.writable_formats()
         self.combos = {
             "preset": _combo({"": "None"} | {preset.name: preset.name for preset in presets()[0]}),
@@ -58,6 +61,7 @@ class SpecForm(QWidget):
         for switch in (*self.stages.values(), self.approved):
             switch.toggled.connect(self.changed)
         self.combos["preset"].activated.connect(self._leave_format_to_preset)
+        self.lines["into"].textEdited.connect(self.follow_client)
 
     def spec(self) -> Spec:
         """Raises MocapError where a field cannot be used."""
@@ -91,6 +95,14 @@ class SpecForm(QWidget):
             for kind, combo in self.limits.items():
                 combo.setCurrentText(_text(spec.limits.get(kind, USUAL_LIMIT)))
         self.changed.emit()
+
+    def follow_client(self) -> None:
+        """A copy of a file can only be of that file's format."""
+        into = self.lines["into"].text().strip()
+        client = (self._character if into == CHARACTER else into).lower()
+        for known in registry.writable_formats():
+            if known.write_into and client.endswith(known.extensions):
+                _choose(self.combos["format"], known.name)
 
     def _leave_format_to_preset(self) -> None:
         if self.combos["preset"].currentData():
