@@ -43,6 +43,7 @@ class Outcome:
         if result.kept or result.take is self.before:
             return Overlay(self.before, kept=result.kept, places=result.places, caption="Preview")
         ghost, on_capture = aligned(self.before, result.source_frames), Scope.LAYER not in self.request.operation.scope
+        earlier = {layer.name for layer in self.before.layers}
         return Overlay(
             result.take,
             ghost,
@@ -50,6 +51,7 @@ class Outcome:
             caption="Preview",
             on_capture=on_capture,
             course=result.course,
+            new_layer=next((layer.name for layer in reversed(result.take.layers) if layer.name not in earlier), None),
         )
 
 

@@ -16,6 +16,7 @@ from mocap_studio.maths.spans import Span
 from mocap_studio.model.courses import Course
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.marker_labels import shared_prefix
+from mocap_studio.model.markers import first_frame_in_view
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Place
@@ -40,6 +41,8 @@ class Overlay:
     """It shows a change to the capture's curves, whichever layer is current."""
     course: Course | None = None
     """It is a loop, whose laps follow each other along this."""
+    new_layer: str | None = None
+    """The layer that it adds, whose curves are then the ones to see."""
 
 
 class Session(QObject):
@@ -209,10 +212,10 @@ class Session(QObject):
     @property
     def layer(self) -> Layer | None:
         """The layer of `shown` whose curves and keys the views should show; None for the capture's."""
-        shown, name = self.shown, self.selection.layer
-        if shown is None or (self.overlay and self.overlay.on_capture):
-            return None
-        return next((layer for layer in shown.layers if layer.name == name), None)
+        shown, overlay, name = self.shown, self.overlay, self.selection.layer
+        if overlay and (overlay.new_layer or overlay.on_capture):
+            name = overlay.new_layer
+        return next((layer for layer in shown.layers if layer.name == name), None) if shown else None
 
     def select_range(self, span: Span | None) -> None:
         if span is not None and self.take is not None:
@@ -305,11 +308,19 @@ class Session(QObject):
                 lambda take: self._loaded(entry, take),
                 lambda problem: self._not_loaded(entry, problem),
             )
+        self._skip_empty_start()
         self.current_changed.emit()
         self._announce()
 
+    def _skip_empty_start(self) -> None:
+        """Recording often begins before the performer enters the stage."""
+        entry, take = self.entry, self.take
+        if entry and take and not len(take.skeleton) and entry.playhead == 0:
+            entry.playhead = first_frame_in_view(take)
+
     def _loaded(self, entry: Entry, take: Take) -> None:
         entry.summary = Summary.of(take)
+        self._skip_empty_start()
         self.entry_changed.emit(entry)
         self.current_changed.emit()
         self._announce()

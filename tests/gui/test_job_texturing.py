@@ -19,7 +19,10 @@ def test_a_sketch_gets_arms_by_a_second_path_and_then_detail(user):
     user.settle()
     user.click(next(button for button in panel.report.findChildren(QPushButton) if button.text() == "Next path"))
     user.settle()
+    previewed = [trace.key for trace in user.window.curves.plot.view.content.traces]
+    assert user.session.layer.name == "Synthesis"
     user.click(panel.apply_button)
+    assert previewed == [trace.key for trace in user.window.curves.plot.view.content.traces]
     user.settle()
     assert user.take.history[-1].parameters["path"] == 2
     ours, mean = arm_errors(user.take, TRUTH)
