@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QDockWidget, QStyle, QTabWidget, QWidget
 
+from mocap_studio.gui.dock_tabs import DockTabs
+
 if TYPE_CHECKING:
     from mocap_studio.gui.main_window import MainWindow
 
 LAYOUT_VERSION = 4
 TITLE_BAR = 30
-FOLDED_PANEL = 24
+FINDINGS_IN_SIGHT = 3
+"""Rows that an open form leaves, while a finding is being repaired."""
 LEAST_FORM = 370
 Area = Qt.DockWidgetArea
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
@@ -42,6 +45,7 @@ class Docks(dict[str, QDockWidget]):
         )
         self._add_tabs(right, Operation=window.operation_pages)
         self._add_tabs(right, Findings=window.reviewer.panel, History=window.history, Layers=window.layers)
+        self._tabs = DockTabs(window, self)
 
     def bring_up(self, title: str) -> None:
         self[title].show()
@@ -56,6 +60,7 @@ class Docks(dict[str, QDockWidget]):
         saved = window.preferences.get("window", {})
         window.restoreGeometry(QByteArray.fromBase64(saved.get("geometry", "").encode()))
         window.restoreState(QByteArray.fromBase64(saved.get("docks", "").encode()), LAYOUT_VERSION)
+        self._tabs.refresh()
 
     def remember(self) -> None:
         window = self._window
@@ -66,6 +71,7 @@ class Docks(dict[str, QDockWidget]):
     def reset(self) -> None:
         window = self._window
         window.restoreState(self._first_layout, LAYOUT_VERSION)
+        self._tabs.refresh()
         widths = {"Takes": 230, "Joints": 230, "Curves": window.width() - 550, "Operation": 310}
         findings = int(window.height() * 0.42)
         heights = {
@@ -86,14 +92,15 @@ class Docks(dict[str, QDockWidget]):
             height, self._height_before_form = self._height_before_form, None
         else:
             return
+        least = window.reviewer.panel.height_for(FINDINGS_IN_SIGHT if window.reviewer.repairing.is_starting else 0)
         for panel in (window.reviewer.panel, window.history, window.layers):
-            panel.setMinimumHeight(FOLDED_PANEL if is_open else 0)
+            panel.setMinimumHeight(least if is_open else 0)
         below = [self[title] for title in ("Findings", "History", "Layers")]
         below = [other for other in below if not other.visibleRegion().isEmpty()][:1]
         # Qt scales sizes that do not add up to the column, tab bar included.
         separator = window.style().pixelMetric(QStyle.PixelMetric.PM_DockWidgetSeparatorExtent, None, window)
         top = dock.y() + height + separator
-        rest = [max(other.y() + other.height() - top, FOLDED_PANEL) for other in below]
+        rest = [max(other.y() + other.height() - top, least) for other in below]
         window.resizeDocks([dock, *below], [height, *rest], DOWN)
 
     def _add_tabs(self, area: Area, **panels: QWidget) -> None:

@@ -25,6 +25,19 @@ from mocap_studio.operations.registry import operations
 if TYPE_CHECKING:
     from mocap_studio.gui.main_window import MainWindow
 
+_MENUS = {
+    "Take": ("Place",),
+    "Review": (),
+    "Markers": (),
+    "Clean": ("Contacts",),
+    "Time": (),
+    "Curves": ("Keys",),
+    "Pose": ("Layers",),
+    "Blend": ("Style",),
+    "Skeleton": (),
+}
+"""The groups of operations that have a menu, and the groups that join each."""
+_SUBMENUS = ("Keys", "Layers")
 _MARKER_SECTIONS = (
     ("label", "fix-swaps", "fill-gaps"),
     ("swap-markers", "cut-markers", "rename-marker", "merge-markers", "delete-markers"),
@@ -68,6 +81,7 @@ class Menus(QObject):
         groups["Curves"] += [None, *window.curves.menu_entries]
         groups["Keys"] += [None, *window.curves.key_entries]
         groups["Layers"] += [None, *window.layers.menu_entries]
+        groups["Take"] += [*window.browser.menu_entries, None, *window.sequence.menu_entries]
         groups["Review"][:0] = [*window.reviewer.menu_entries, None]
         contents: dict[str, Entries] = {
             "File": [
@@ -81,8 +95,7 @@ class Menus(QObject):
                 Command(self, "Quit", window.close, "Ctrl+Q"),
             ],
             "Edit": edit,
-            "Take": [*groups.pop("Take", []), *window.browser.menu_entries, None, *window.sequence.menu_entries],
-            **groups,
+            **self._in_order_of_work(groups),
             "Play": [*window.transport.menu_entries, None, *window.reference.menu_entries],
             "View": view,
             "Help": self.help.menu_entries,
@@ -126,6 +139,17 @@ class Menus(QObject):
                 self.operations[name] = command
                 groups[declaration.group].append(command)
         return groups
+
+    def _in_order_of_work(self, groups: dict[str, list[QAction | QMenu | None]]) -> dict[str, Entries]:
+        """A group of a plugin's own gets a menu after these."""
+        contents: dict[str, Entries] = {}
+        for title, joined in _MENUS.items():
+            entries = groups.pop(title)
+            for group in joined:
+                inner = groups.pop(group)
+                entries += [None, *([menu(self.window, group, inner)] if group in _SUBMENUS else inner)]
+            contents[title] = entries
+        return {**contents, **groups}
 
     def _in_sections(
         self, entries: list[QAction | QMenu | None], sections: tuple[tuple[str, ...], ...]

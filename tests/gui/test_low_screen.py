@@ -2,8 +2,8 @@
 
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QContextMenuEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QTabBar
 
 from tests.gui.driver import NO_KEYS
 
@@ -66,3 +66,42 @@ def test_the_wheel_scrolls_a_long_form_without_changing_it(laptop):
     down = QWheelEvent(at, at, QPoint(), QPoint(0, -120), Qt.MouseButton.NoButton, NO_KEYS, Qt.ScrollPhase(0), False)
     QApplication.sendEvent(travel.combo, down)
     assert travel.value() == "keep" and travel.mapTo(laptop.window, QPoint()).y() < top
+
+
+def test_a_repair_leaves_its_finding_and_the_next_in_sight(laptop):
+    laptop.press("N", "P")
+    findings = laptop.window.reviewer.panel.list
+    assert laptop.window.operation.is_open and wholly_seen(laptop.window.operation.apply_button)
+    assert all(findings.viewport().rect().contains(findings.visualRect(findings.model().index(n, 1))) for n in (0, 1))
+
+
+def test_a_long_form_leaves_the_status_button_whole(laptop):
+    laptop.press("Y")
+    status = laptop.window.reviewer.status
+    assert wholly_seen(status) and status.height() >= status.sizeHint().height()
+
+
+def test_the_menus_fit_with_text_half_as_large_again(laptop):
+    bar = laptop.window.menuBar()
+    bar.setStyleSheet(f"font-size: {round(1.5 * bar.fontInfo().pixelSize())}px")
+    assert bar.sizeHint().width() < 1366
+
+
+def test_a_panel_has_a_tab_or_a_title_and_floats_from_its_tab(laptop):
+    docks = laptop.window.docks
+    assert docks["Findings"].widget().y() == 0 and docks["Operation"].widget().y() > 0
+    bar = next(bar for bar in laptop.window.findChildren(QTabBar) if bar.isVisible() and bar.tabText(0) == "Findings")
+    at = bar.tabRect(1).center()
+    QApplication.sendEvent(bar, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, bar.mapToGlobal(at)))
+    laptop.press("Down", "Return")
+    assert docks["History"].isFloating() and docks["History"].titleBarWidget() is None
+    docks["Layers"].close()
+    laptop.qtbot.waitUntil(lambda: docks["Findings"].widget().y() > 0)
+    docks.reset()
+    laptop.qtbot.waitUntil(lambda: docks["Findings"].widget().y() == 0)
+
+
+def test_a_long_report_in_the_status_bar_keeps_both_its_ends(laptop):
+    laptop.session.say("Transition: " + "joined " * 60 + "The body moved up to 7 cm.")
+    shown = laptop.window.status.message.shown_text()
+    assert shown.startswith("Transition") and "…" in shown and shown.endswith("up to 7 cm.")

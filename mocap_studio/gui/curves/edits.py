@@ -94,7 +94,9 @@ class Edits:
         if keyed := self.content.keyed(traces):
             self.editor.perform(operation, self.content.key_selection(keyed, self.span))
         else:
-            self.session.say("These curves have samples, not keys. Keys › Reduce makes keys of them.", "warning")
+            self.session.say(
+                "These curves have samples, not keys. Curves › Keys › Reduce makes keys of them.", "warning"
+            )
 
     def bridge(self) -> None:
         with self._explained():

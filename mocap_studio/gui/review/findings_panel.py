@@ -25,6 +25,7 @@ from mocap_studio.gui.widgets import Command, box, label, plain_tip
 
 _JOINT, _SIZE = COLUMNS.index("Joint"), COLUMNS.index("Size")
 _ROOM_FOR_DETAIL = 160
+_MARGIN = 4
 
 
 def _steady_icon(name: str, tone: str) -> QIcon:
@@ -67,7 +68,7 @@ class FindingsPanel(QWidget):
         self.list = self._make_list()
         self.heading = box(QHBoxLayout(), spacing=2)
         self.heading.addWidget(self.summary, 1)
-        box(QVBoxLayout(self), self.heading, self.prompt, self.list, self.detail, margin=4, spacing=3)
+        box(QVBoxLayout(self), self.heading, self.prompt, self.list, self.detail, margin=_MARGIN, spacing=3)
 
         self.list.itemPressed.connect(lambda item: self.visit(self.rows[self.list.indexOfTopLevelItem(item)]))
         self.list.header().sectionClicked.connect(self._sort_by)
@@ -101,6 +102,11 @@ class FindingsPanel(QWidget):
         """The row last gone to, while it is listed."""
         visited = self._visited
         return visited if visited in self.rows else next((r for r in self.rows if visited and r.is_like(visited)), None)
+
+    def height_for(self, rows: int) -> int:
+        """With none, that of the heading alone."""
+        listing = self.list.header().sizeHint().height() + rows * self.list.sizeHintForRow(0) + 2 * _MARGIN
+        return self.heading.sizeHint().height() + 2 * _MARGIN + (listing if rows and self.rows else 0)
 
     def visit(self, row: Row) -> None:
         self.leaving.emit()
@@ -174,6 +180,8 @@ class FindingsPanel(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_detail()
+        if self.list.currentIndex().isValid():
+            self.list.scrollTo(self.list.currentIndex())
 
     def _fit_detail(self) -> None:
         self.detail.setVisible(bool(self.detail.text()) and self.height() >= _ROOM_FOR_DETAIL)

@@ -29,6 +29,8 @@ class Repairing(QObject):
         super().__init__(panel)
         self.panel, self.session = panel, panel.session
         self._borrowed: _Borrowed | None = None
+        self.is_starting = False
+        """The form that is opening just now is a repair's."""
         panel.open_changed.connect(lambda is_open: None if is_open else self._give_back())
         self.session.current_changed.connect(self.cancel)
 
@@ -46,7 +48,11 @@ class Repairing(QObject):
         session.visiting = False
         session.select(_exact(selection, session.take))
         panel.scope.feather.setValue(selection.feather)
-        panel.start(operation)
+        self.is_starting = True
+        try:
+            panel.start(operation)
+        finally:
+            self.is_starting = False
         self._borrowed = _Borrowed(session.entry, own, feather, panel.form)
         session.go_to(place)
 

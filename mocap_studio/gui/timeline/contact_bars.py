@@ -138,7 +138,7 @@ class ContactBars(QWidget):
         survey, track, (first, last) = self._survey, self._track, self.ruler.visible
         if not self.strips and self.session.shown is not None:
             painter.setPen(colour("muted"))
-            none = "No feet were found. Contacts › Add contact serves any joint."
+            none = "No feet were found. Clean › Add contact serves any joint."
             painter.drawText(track, Qt.AlignmentFlag.AlignCenter, none if self.store.survey else "Finding contacts…")
         zero, scale = self.x_of(0), self.x_of(1) - self.x_of(0)
         edges: dict[Point, set[tuple[int, int]]] = defaultdict(set)
