@@ -16,6 +16,7 @@ from mocap_studio.gui.shot_list.table import ShotTable
 from mocap_studio.gui.shot_list.transfers import Transfers, Wanted
 from mocap_studio.gui.theme import theme
 from mocap_studio.gui.widgets import Command, box, fill, label, menu, plain_menu_text, plain_tip, toolbar
+from mocap_studio.wording import plural
 from mocap_studio.workspace.entry import Entry
 from mocap_studio.workspace.shot_list.board import Board
 from mocap_studio.workspace.shot_list.measures import Measures, as_they_are
@@ -187,7 +188,7 @@ class ShotPanel(QWidget):
         kept = tuple(shot for place, shot in enumerate(shots.shots) if place not in gone)
         self.session.document.set_shots(replace(shots, shots=kept), "Remove shots")
         self.table.clearSelection()
-        self.session.say(f"Removed {len(gone)} shot{'s' * (len(gone) > 1)}." if gone else "Select the shots to remove.")
+        self.session.say(f"Removed {plural(len(gone), 'shot')}." if gone else "Select the shots to remove.")
 
     def _deliver(self) -> None:
         document = self.session.document

@@ -12,6 +12,7 @@ from mocap_studio.gui.jobs import Lane
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.shot_list import paper
 from mocap_studio.progress import Progress
+from mocap_studio.wording import plural
 from mocap_studio.workspace.shot_list.board import Board, Row
 from mocap_studio.workspace.shot_list.measures import Measures
 from mocap_studio.workspace.shot_list.printing import schedule_html, write_schedule
@@ -36,7 +37,7 @@ class Transfers:
     def import_from(self, path: Path) -> None:
         def done(imported: Imported) -> None:
             document, notes = self.session.document, list(imported.warnings)
-            words = [f"Imported {len(imported.shots)} shot{'s' * bool(imported.shots[1:])} from {path.name}."]
+            words = [f"Imported {plural(len(imported.shots), 'shot')} from {path.name}."]
             words += ["They replace the earlier list, which Undo brings back."] * bool(document.shots.shots)
             words += notes[:_SHOWN] + [f"And {len(notes) - _SHOWN} more."] * bool(notes[_SHOWN:])
             document.set_shots(shots := replace(document.shots, shots=imported.shots), "Import shots")

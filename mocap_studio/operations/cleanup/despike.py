@@ -23,6 +23,7 @@ from mocap_studio.operations.cleanup.marker_pops import find_marker_pops, mended
 from mocap_studio.operations.cleanup.pop_finding import Finding, PopLimits, chosen_axes, find_pops, kinds_of
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted, part
+from mocap_studio.wording import listed, plural
 
 _MOST_SENSITIVE, _LEAST_SIZE = 4.0, 0.01
 _LISTED = 5
@@ -137,13 +138,9 @@ def _place(take: Take, finding: Finding) -> Place:
     return Place(finding.name(take), fault.first, fault.last, f"{fault.kind} of {size}")
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
 def _summary(take: Take, mended: list[Finding]) -> str:
     counts = Counter(finding.fault.kind for finding in mended)
-    *others, last = (_counted(count, kind) for kind, count in sorted(counts.items()))
+    *others, last = (plural(count, kind) for kind, count in sorted(counts.items()))
     listing = f"{', '.join(others)} and {last}" if others else last
     return f"Mended {listing} on {census(take, {finding.name(take) for finding in mended})}."
 
@@ -151,12 +148,12 @@ def _summary(take: Take, mended: list[Finding]) -> str:
 def _warnings(take: Take, findings: list[Finding], span: Span) -> tuple[str, ...]:
     warnings = []
     if cuts := sorted({finding.cut for finding in findings if finding.cut}):
-        frames = ", ".join(map(str, cuts[:_LISTED])) + (f" and {len(cuts) - _LISTED} more" * (len(cuts) > _LISTED))
+        frames = listed(map(str, cuts), _LISTED)
         warnings.append(
             f"The whole body jumps on reaching frame{'s' * (len(cuts) > 1)} {frames}, as at a cut or next to a T-pose. "
             "That was left: trim or split the take there."
         )
     if beyond := [finding for finding in findings if not finding.cut and not _within(finding, span)]:
         largest = _place(take, max(beyond, key=lambda finding: finding.size))
-        warnings.append(f"Left {_counted(len(beyond), 'fault')} that the range holds only part of ({largest}).")
+        warnings.append(f"Left {plural(len(beyond), 'fault')} that the range holds only part of ({largest}).")
     return tuple(warnings)

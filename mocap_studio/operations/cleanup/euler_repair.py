@@ -15,6 +15,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted
+from mocap_studio.wording import plural
 
 _NOUNS = {"flip": "gimbal flip", "wrap": "360° wrap", "lock": "gimbal lock jump"}
 
@@ -88,6 +89,6 @@ def _summary(places: list[Place]) -> str:
     if not places:
         return "Found no flips or wraps."
     counts = Counter(place.text.removeprefix("360° ") for place in places)  # "3 360° wraps" reads as one number
-    kinds = [f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items()]
+    kinds = [plural(count, noun) for noun, count in counts.items()]
     joints = {place.joint for place in places}
     return f"Removed {', '.join(kinds)} in {places[0].joint if len(joints) == 1 else f'{len(joints)} joints'}."

@@ -18,6 +18,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Place, Result, Scope
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted, part
+from mocap_studio.wording import plural
 
 _SAME = 1e-7
 _CATCH_UP = 1.5
@@ -71,9 +72,9 @@ class MendFreezes(Operation):
                 positions = _bridged(marker_positions(take, names=[name])[:, 0], spans, frozen, retouching.bridge)
                 curves |= marker_curves([name], positions[:, None])
         mended = sorted(span for span in touched if self._mends(take, span, (first, last)))
-        places = tuple(Place("", *span, f"freeze of {_count(span[1] - span[0] + 1, 'frame')}") for span in mended)
+        places = tuple(Place("", *span, f"freeze of {plural(span[1] - span[0] + 1, 'frame')}") for span in mended)
         nothing = "Mended nothing." if touched else "Found no freezes."
-        summary = f"Mended {_count(len(mended), 'freeze')}." if mended else nothing
+        summary = f"Mended {plural(len(mended), 'freeze')}." if mended else nothing
         return Result(take.with_curves(curves), summary, self._warnings(sorted(touched - set(mended))), places)
 
     def _mends(self, take: Take, span: Span, within: Span) -> bool:
@@ -83,11 +84,7 @@ class MendFreezes(Operation):
         if not left:
             return ()
         reason = f"longer than {self.longest:g} s or partly outside the range"
-        return (f"Left {_count(len(left), 'freeze')} {reason}, first on frames {left[0][0]}–{left[0][1]}.",)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+        return (f"Left {plural(len(left), 'freeze')} {reason}, first on frames {left[0][0]}–{left[0][1]}.",)
 
 
 def _of_actor(take: Take, root: int) -> list[Span]:

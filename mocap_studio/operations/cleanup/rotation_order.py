@@ -16,6 +16,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted, part
+from mocap_studio.wording import plural
 
 _SAFE_DEGREES, NEAR_DEGREES = 30.0, 10.0
 """From gimbal lock: where a joint is safe to stay, and to pass."""
@@ -79,7 +80,7 @@ class RotationOrder(Operation):
         if not orders:
             return f"The joints are already in {self.order or 'a suitable'} order."
         groups = (
-            f"{count} joint{'s' * (count > 1)} to {order} (Maya's {order[::-1]})"
+            f"{plural(count, 'joint')} to {order} (Maya's {order[::-1]})"
             for order, count in Counter(orders).most_common()
         )
         return f"Changed {', '.join(groups)}."

@@ -15,6 +15,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
+from mocap_studio.wording import plural
 
 PartChoice = Literal["auto", "heel", "toe", "joint"]
 _PART_HELP = "Auto is heel and toe for an ankle, the toe for a joint below it, and any other joint itself."
@@ -62,10 +63,6 @@ def _storing(take: Take, contacts: Iterable[Contact], summary: str) -> Result:
     return Result(take if stored == take.contacts else replace(take, contacts=stored), summary)
 
 
-def _count(number: int) -> str:
-    return f"{number} contact{'s' * (number != 1)}"
-
-
 @dataclass(frozen=True)
 class FindContacts(Operation):
     """Detect when heels and toes rest, and store that in the take.
@@ -89,7 +86,7 @@ class FindContacts(Operation):
         kept = _without(contacts_of(take), points, (start, end))
         # The range's ends must not cut a step in two.
         renewed = _joined([*inside, *(c for c in kept if c.point in points)], reach=1)
-        summary = f"Found {_count(len(found))} of heels and toes in frames {start} to {end}."
+        summary = f"Found {plural(len(found), 'contact')} of heels and toes in frames {start} to {end}."
         return _storing(take, [*renewed, *(c for c in kept if c.point not in points)], summary)
 
 
@@ -112,7 +109,9 @@ class AddContact(Operation):
             raise MocapError("Select the foot, hand or other joint that rests.")
         start, end = selection.span(take)
         added = [Contact(joint, start, end, part) for joint, part in _points(take, selection, self.part)]
-        return _storing(take, [*contacts_of(take), *added], f"Added {_count(len(added))}, frames {start} to {end}.")
+        return _storing(
+            take, [*contacts_of(take), *added], f"Added {plural(len(added), 'contact')}, frames {start} to {end}."
+        )
 
 
 @dataclass(frozen=True)
@@ -142,7 +141,7 @@ class MoveContact(Operation):
             moved.append(replace(contact, start=start, end=end))
         spans = ", ".join(dict.fromkeys(f"{contact.start} to {contact.end}" for contact in moved))
         others = [contact for contact in contacts if contact not in held]
-        return _storing(take, [*others, *moved], f"Moved {_count(len(moved))} to frames {spans}.")
+        return _storing(take, [*others, *moved], f"Moved {plural(len(moved), 'contact')} to frames {spans}.")
 
 
 @dataclass(frozen=True)
@@ -166,4 +165,4 @@ class RemoveContacts(Operation):
         left = _without(contacts, points, span)
         if not (touched := len(set(contacts) - set(left))):
             return Result(take, "There is no contact here to remove.")
-        return _storing(take, left, f"Cleared {_count(touched)} from frames {span[0]} to {span[1]}.")
+        return _storing(take, left, f"Cleared {plural(touched, 'contact')} from frames {span[0]} to {span[1]}.")

@@ -18,6 +18,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
+from mocap_studio.wording import plural
 
 HIPS_HELP = "Lower the hips where a leg could not reach otherwise."
 
@@ -88,14 +89,14 @@ def miss_places(misses: Iterable[Miss]) -> tuple[Place, ...]:
 
 def miss_warnings(misses: Iterable[Miss]) -> tuple[str, ...]:
     frames = len({frame for miss in misses for frame in range(miss.start, miss.end + 1)})
-    return (f"A limb cannot reach its place on {_count(frames, 'frame')}.",) if frames else ()
+    return (f"A limb cannot reach its place on {plural(frames, 'frame')}.",) if frames else ()
 
 
 def _unflipped(before: Take, after: Take, span: Span) -> Take:
     """A joint that now passes gimbal lock on its other side rejoins its old curves in a flip."""
     around, curves = slice(max(span[0] - 1, 0), span[1] + 2), dict[Channel, Array]()
     inside = slice(span[0] - around.start, span[1] + 1 - around.start)
-    changed = {channel.target for channel, values in after.curves.items() if values is not before.curves.get(channel)}
+    changed = {channel.target for channel in after.changed_since(before)}
     for joint, bone in enumerate(before.skeleton.joints):
         if bone.name not in changed or bone.is_hinge:
             continue
@@ -118,15 +119,11 @@ def _chosen(take: Take, contacts: Iterable[Contact], selection: Selection) -> tu
 
 
 def _summary(lock: Locked) -> str:
-    left = f" Left {_count(len(lock.slides), 'long slide')} alone." if lock.slides else ""
+    left = f" Left {plural(len(lock.slides), 'long slide')} alone." if lock.slides else ""
     if not lock.held:
         return left.strip() or "The selected joints have no contacts on these frames."
     return (
-        f"Locked {_count(len(lock.held), 'contact')}. Slide went from {lock.slide_before_cm:.2f} to "
+        f"Locked {plural(len(lock.held), 'contact')}. Slide went from {lock.slide_before_cm:.2f} to "
         f"{lock.slide_after_cm:.2f} cm on average, and from {lock.worst_before_cm:.2f} to {lock.worst_after_cm:.2f} cm "
         f"at worst.{left}"
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

@@ -51,8 +51,7 @@ class Pin(Operation):
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         limbs, weights = _limbs(take, selection), selection.weights(take)
         at = int(weights.argmax()) if self.at is None else self.at
-        if at >= take.frames:
-            raise MocapError(f"at={at} lies outside {take.name}, whose frames are 0 to {take.frames - 1}.")
+        take.check_frame(at)
         pinned, misses, strayed, left = take, list[Miss](), 0.0, 0.0
         for limb in counted(limbs, progress):
             places, facings = self._targets(pinned, limb, at)
