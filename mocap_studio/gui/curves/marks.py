@@ -49,12 +49,17 @@ def place_marks(view: View) -> list[QRectF]:
 
 def draw_findings(painter: QPainter, view: View) -> None:
     """A wash over each finding of a shown joint, under a bar of its severity's colour."""
-    joints = {trace.group for trace in view.content.visible}
-    for finding in reversed(view.content.session.marks):
-        if finding.target in joints and finding.end >= view.first and finding.start <= view.last:
-            strip = view.strip(finding.start, finding.end).adjusted(-1, 0, 1, 0)
-            painter.fillRect(strip, colour(finding.severity, 0.09))
-            painter.fillRect(QRectF(strip.left(), RULER, strip.width(), 2), colour(finding.severity))
+    area, joints = view.area, {trace.group for trace in view.content.visible}
+    shown = [finding for finding in view.content.session.marks if finding.target in joints]
+    for severity in ("warning", "error"):
+        spans = [(finding.start, finding.end) for finding in shown if finding.severity == severity]
+        if not spans:
+            continue
+        left, right = view.x(np.array(spans) + np.array([-0.5, 0.5])).T - area.left()
+        wash, bar = colour(severity, 0.09), colour(severity)
+        for first, last in covered(left - 1, right + 2, int(area.width())):  # A long take has thousands.
+            painter.fillRect(QRectF(area.left() + first, area.top(), last - first + 1, area.height()), wash)
+            painter.fillRect(QRectF(area.left() + first, RULER, last - first + 1, 2), bar)
 
 
 def gap_marks(view: View) -> list[QRectF]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QResizeEvent
+from PySide6.QtGui import QBrush, QIcon, QResizeEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
@@ -25,7 +25,10 @@ from mocap_studio.gui.widgets import Command, box, label, plain_tip
 
 _JOINT, _SIZE = COLUMNS.index("Joint"), COLUMNS.index("Size")
 _ROOM_FOR_DETAIL = 160
+_TO_THE_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MARGIN = 4
+_MEASURED_ROWS = 100
+"""Columns fit this many rows round those in sight, since a long take has thousands."""
 
 
 def _steady_icon(name: str, tone: str) -> QIcon:
@@ -95,6 +98,8 @@ class FindingsPanel(QWidget):
         header.setMinimumSectionSize(20)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(_JOINT, QHeaderView.ResizeMode.Stretch)
+        header.setResizeContentsPrecision(_MEASURED_ROWS)
+        made.verticalScrollBar().valueChanged.connect(lambda _: header.resizeSections())
         return made
 
     @property
@@ -159,14 +164,19 @@ class FindingsPanel(QWidget):
     def _fill_list(self) -> None:
         scrolled = self.list.verticalScrollBar().value()
         icons = {look: _steady_icon(*look) for look in {row.look for row in self.rows}}
-        self.list.clear()
+        muted, items = QBrush(colour("muted")), []
         for row in self.rows:
-            item = QTreeWidgetItem(self.list, [self.session.briefly(cell) for cell in row.cells])
+            item, tip = QTreeWidgetItem(list(row.cells)), plain_tip(row.text)
+            item.setText(_JOINT, self.session.briefly(item.text(_JOINT)))
             item.setIcon(0, icons[row.look])
-            item.setTextAlignment(_SIZE, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item.setTextAlignment(_SIZE, _TO_THE_RIGHT)
             for column in range(len(COLUMNS)):
-                item.setToolTip(column, plain_tip(row.text))
-                item.setForeground(column, colour("muted" if row.folded else "text"))
+                item.setToolTip(column, tip)
+            for column in range(len(COLUMNS)) if row.folded else ():
+                item.setForeground(column, muted)
+            items.append(item)
+        self.list.clear()
+        self.list.addTopLevelItems(items)  # Last, since the list would react to each change of an item in it.
         self.list.verticalScrollBar().setValue(scrolled)
 
     def _show_current(self) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from mocap_studio.model.take import Take
@@ -34,7 +35,7 @@ class Row:
     def finding(self) -> Finding | None:
         return self.about if isinstance(self.about, Finding) else None
 
-    @property
+    @cached_property
     def rank(self) -> int:
         return _NOTE if self.finding is None else _ACCEPTED if self.accepted else _RANKS[self.finding.severity]
 
@@ -57,7 +58,7 @@ class Row:
     def place(self) -> Place:
         return Place(self.finding.target if self.finding else "", self.about.start, self.about.end, self.text)
 
-    @property
+    @cached_property
     def cells(self) -> tuple[str, ...]:
         start, end, finding = self.about.start, self.about.end, self.finding
         frames = str(start) if start == end else f"{start}–{end}"
