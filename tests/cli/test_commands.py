@@ -17,6 +17,16 @@ from mocap_studio.workspace.project.file import ProjectFile
 from tests.builders import assert_same_motion, marker_take, oracle_points, swaying_take
 
 IN_A_PROCESS = [sys.executable, "-m", "mocap_studio"]
+HEAVY = {"av", "dask", "flask", "markdown", "openpyxl", "pxr", "scipy", "waitress"}
+FIRST_WINDOW = """
+import os
+from mocap_studio.gui.application import MainWindow, formats, start_application
+application, window = start_application(), MainWindow()
+window.show()
+formats()
+application.processEvents()
+os._exit(0)
+"""
 
 
 @pytest.fixture
@@ -137,6 +147,22 @@ def test_an_ascii_console_and_a_quick_start(command):
     done = subprocess.run([*IN_A_PROCESS, "convert", "sway.bvh", "é.bvh"], env=environment, capture_output=True)
     assert done.returncode == 0 and rb"\xe9.bvh" in done.stdout
     assert b"scipy" not in done.stderr and b"PySide6" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "unneeded"),
+    [
+        ([*IN_A_PROCESS, "--version"], {"numpy", "PySide6"}),
+        ([*IN_A_PROCESS, "info", "sway.bvh"], {"PySide6"}),
+        ([sys.executable, "-c", FIRST_WINDOW], set()),
+    ],
+    ids=["version", "info", "window"],
+)
+def test_starting_loads_no_heavy_library(command, words, unneeded):
+    environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1", "QT_QPA_PLATFORM": "offscreen"}
+    done = subprocess.run(words, env=environment, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
+    assert "mocap_studio" in loaded and not loaded & (HEAVY | unneeded)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows reports a closed pipe differently")
