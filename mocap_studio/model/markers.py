@@ -43,12 +43,12 @@ def marker_filled(take: Take, frames: Frames = ALL, names: Sequence[str] | None 
 
 
 def first_frame_in_view(take: Take) -> int:
-    """0, unless no marker is seen there: then the first frame with half as many as are ever seen at once."""
+    """0, unless no marker is seen there: then the first frame with most of those that are ever seen at once."""
     rows = [take.curves[Channel(name, POSITIONS[0])] for name in take.markers]
     if not rows or any(np.isfinite(row[0]) for row in rows):
         return 0
     seen = np.sum([np.isfinite(row) for row in rows], axis=0)
-    return int(np.argmax(seen >= seen.max() / 2))
+    return int(np.argmax(seen >= 0.8 * seen.max()))
 
 
 def with_markers(take: Take, names: Sequence[str], positions: Array, filled: Array | None = None) -> Take:

@@ -120,11 +120,14 @@ def test_the_format_follows_the_character_that_gets_the_motion(user, qtbot, tmp_
     user.press("Esc")
 
 
-def test_the_approved_takes_can_be_delivered_alone(user, qtbot, tmp_path):
+def test_the_approved_takes_can_be_delivered_alone_and_a_verdict_leads_to_its_take(user, qtbot, tmp_path):
     open_folder(user, tmp_path / "day", clean_walk(2, 60))
     user.press("Ctrl+4", "PgDown")
     dialog = open_dialog(user, qtbot, tmp_path / "out")
     dialog.scope.setCurrentText("The 1 approved take")
     user.press("Return")
     assert [verdict.name for verdict in dialog.delivery.verdicts] == ["a"]
-    user.press("Esc")
+    user.click_row(dialog.verdicts, 0)
+    at = dialog.verdicts.visualRect(dialog.verdicts.model().index(0, 0)).center()
+    QTest.mouseDClick(dialog.verdicts.viewport(), Qt.MouseButton.LeftButton, pos=at)
+    assert user.session.entry.name == "a" and QApplication.activeModalWidget() is None

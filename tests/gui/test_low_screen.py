@@ -5,6 +5,8 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QContextMenuEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QTabBar
 
+from mocap_studio.workspace.entry import Entry
+from tests.builders import marker_take, swaying_take
 from tests.gui.driver import NO_KEYS
 
 
@@ -105,3 +107,16 @@ def test_a_long_report_in_the_status_bar_keeps_both_its_ends(laptop):
     laptop.session.say("Transition: " + "joined " * 60 + "The body moved up to 7 cm.")
     shown = laptop.window.status.message.shown_text()
     assert shown.startswith("Transition") and "…" in shown and shown.endswith("up to 7 cm.")
+
+
+def test_the_contact_bars_hide_no_current_take_and_leave_markers_the_room(laptop):
+    document, takes = laptop.session.document, laptop.window.browser.list
+    document.add([Entry.holding(swaying_take(10)) for _ in range(7)], show=False)
+    document.add([Entry.holding(laptop.take)])
+    laptop.settle()
+    laptop.press("Shift+C")
+    assert laptop.window.transport.contacts.isVisible()
+    assert takes.visualRect(takes.currentIndex()).bottom() < takes.viewport().height()
+    document.add([Entry.holding(marker_take())])
+    laptop.settle()
+    assert not laptop.window.transport.contacts.isVisible()

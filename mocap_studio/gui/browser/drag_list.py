@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QListView
 
 from mocap_studio.gui.browser.take_list import TakeList
@@ -25,6 +25,14 @@ class DragList(QListView):
         self.setModel(takes)
         self._pressed: tuple[QMouseEvent, list[Entry]] | None = None
         self._dragging = False
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The current take stays in sight when the timeline grows."""
+        row = self.visualRect(self.currentIndex())
+        was_in_sight = row.isValid() and 0 <= row.top() < event.oldSize().height()
+        super().resizeEvent(event)
+        if was_in_sight:
+            self.scrollTo(self.currentIndex())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())

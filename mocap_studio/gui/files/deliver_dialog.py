@@ -76,6 +76,7 @@ class DeliverDialog(QDialog):
         self.form.follow_client()
         self.form.changed.connect(self._validate)
         self.folder.textChanged.connect(self._validate)
+        self.verdicts.itemDoubleClicked.connect(self._go_to_take)
         self._edit()
 
     def accept(self) -> None:
@@ -128,6 +129,13 @@ class DeliverDialog(QDialog):
         )
         self._show_state()
         self.main_button.setFocus()
+
+    def _go_to_take(self, row: QTreeWidgetItem) -> None:
+        """A clip's name begins with its take's."""
+        named = [entry for entry in self._scopes[self.scope.currentData()] if row.text(0).startswith(entry.name)]
+        if named:
+            self.reject()
+            self.session.document.set_current(max(named, key=lambda entry: len(entry.name)))
 
     def _show_state(self) -> None:
         running, finished = self._job is not None, self.delivery is not None
@@ -194,7 +202,7 @@ class DeliverDialog(QDialog):
         settings = QWidget()
         box(QVBoxLayout(settings), where, self.form, spacing=14).setStretch(1, 1)
         self.verdicts.setRootIsDecorated(False)
-        self.verdicts.setHeaderLabels(["Take", "Verdict", "Remarks"])
+        self.verdicts.setHeaderLabels(["Take", "Verdict", "Remarks (double-click to go to the take)"])
         self.verdicts.setColumnWidth(0, 260)
         self.pages.addWidget(settings)
         self.pages.addWidget(self.verdicts)

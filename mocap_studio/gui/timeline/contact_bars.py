@@ -84,7 +84,8 @@ class ContactBars(QWidget):
 
     def _take_in(self) -> None:
         self.toggle.setChecked(self.store.visible)
-        self.setVisible(self.store.visible)
+        shown = self.session.shown
+        self.setVisible(self.store.visible and (shown is None or len(shown.skeleton) > 0))
         self.strips = strips_of(self._survey)
         if self.store.survey is None:
             self._grip = None
