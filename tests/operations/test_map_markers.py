@@ -1,6 +1,5 @@
 import json
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -20,11 +19,11 @@ from mocap_studio.operations.solving.map_markers import MapMarkers
 from mocap_studio.workspace.demo import clean_walk
 from mocap_studio.workspace.demo_markers import CMU_NAMES, worn_markers
 from mocap_studio.workspace.storage import read_takes
-from tests.builders import do
+from tests.builders import CORPUS, do
 
 WORN = worn_markers(clean_walk(seconds=2))
 ROLES = subjects(WORN)[0].roles
-BODIES = sorted(Path("/work/shared/corpus/bodies").glob("*.trc"))
+BODIES = sorted((CORPUS / "bodies").glob("*.trc"))
 
 
 def prefixed(take, prefix):

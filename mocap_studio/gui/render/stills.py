@@ -12,9 +12,10 @@ from mocap_studio.gui.session import Session
 from mocap_studio.gui.theme import colour
 from mocap_studio.gui.viewport import marks, sketch, weights
 from mocap_studio.gui.viewport.camera import Camera
+from mocap_studio.gui.viewport.composer import Composer
 from mocap_studio.gui.viewport.director import Angle, Director
 from mocap_studio.gui.viewport.floor import shadows_of
-from mocap_studio.gui.viewport.scene import Aids, Composer, Scene
+from mocap_studio.gui.viewport.scene import Aids, Scene
 from mocap_studio.model.take import Take
 from mocap_studio.workspace.entry import Entry
 

@@ -12,9 +12,9 @@ from mocap_studio.gui.session import Session
 from mocap_studio.gui.viewport import follow, walking_on
 from mocap_studio.gui.viewport.camera import FROM_ABOVE, THREE_QUARTERS, Camera
 from mocap_studio.gui.viewport.cloud import cloud_of, gathered, has_body
+from mocap_studio.gui.viewport.composer import Composer
 from mocap_studio.gui.viewport.figure import Figure, figures
 from mocap_studio.gui.viewport.outfits import Outfit
-from mocap_studio.gui.viewport.scene import Composer
 from mocap_studio.maths import Array
 from mocap_studio.model.pose import spread_frames
 from mocap_studio.model.take import Take

@@ -10,8 +10,8 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QImage, QPainter
 
 from mocap_studio.gui.viewport.camera import Camera
+from mocap_studio.gui.viewport.colouring import rgba
 from mocap_studio.gui.viewport.outfits import SUNK_CM, Piece, Posed
-from mocap_studio.gui.viewport.scene import rgba
 from mocap_studio.maths import Array
 
 _LARGEST_DOUBLED = 300_000

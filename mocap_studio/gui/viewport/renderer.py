@@ -12,9 +12,10 @@ from PySide6.QtGui import QImage
 
 from mocap_studio.gui.viewport import coverage, meshes
 from mocap_studio.gui.viewport.camera import Camera
+from mocap_studio.gui.viewport.colouring import rgba
 from mocap_studio.gui.viewport.floor import SHADOW_SLANT, Grid
 from mocap_studio.gui.viewport.gl_objects import Batch, Target, program, upload
-from mocap_studio.gui.viewport.scene import Scene, rgba
+from mocap_studio.gui.viewport.scene import Scene
 from mocap_studio.gui.viewport.skins import Skins
 from mocap_studio.maths import Array
 

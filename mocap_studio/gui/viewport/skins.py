@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 from OpenGL import GL
 
+from mocap_studio.gui.viewport.colouring import rgba
 from mocap_studio.gui.viewport.gl_objects import attach, program, upload
 from mocap_studio.gui.viewport.outfits import SUNK_CM, Piece, Posed
-from mocap_studio.gui.viewport.scene import rgba
 from mocap_studio.model.mesh import MAX_INFLUENCES
 
 _SLOTS_A_ROW = 256

@@ -28,9 +28,10 @@ from mocap_studio.gui.viewport import footprints, hud, marks, sketch, weights
 from mocap_studio.gui.viewport.camera import Camera
 from mocap_studio.gui.viewport.cloud import has_body
 from mocap_studio.gui.viewport.company import Company
+from mocap_studio.gui.viewport.composer import Composer
 from mocap_studio.gui.viewport.director import Angle, Director
 from mocap_studio.gui.viewport.posing import Posing
-from mocap_studio.gui.viewport.scene import Aids, Composer, Scene
+from mocap_studio.gui.viewport.scene import Aids, Scene
 from mocap_studio.gui.viewport.surface import Surface
 from mocap_studio.gui.viewport.tools import Navigation, Selecting, Tool
 from mocap_studio.gui.viewport.trail_dragging import TrailDragging
