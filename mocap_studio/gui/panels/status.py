@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QObject, QRect, Qt, QTimer
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QProgressBar, QSizePolicy, QStatusBar, QToolButton, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QStatusBar, QToolButton, QWidget
 
+from mocap_studio.gui.elided_label import ElidedLabel
 from mocap_studio.gui.jobs import Lane
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import Command, box, label, plain_tip, set_tone
@@ -19,31 +20,12 @@ POLL_MS = 150
 MOST_CHARACTERS = 700
 
 
-class _Message(QLabel):
-    """One line. What does not fit is left out of the middle, since a report ends with how far the body moved."""
-
-    def __init__(self) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, indent=6)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-
-    def shown_text(self) -> str:
-        return self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self._room().width())
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setPen(self.palette().color(self.foregroundRole()))
-            painter.drawText(self._room(), Qt.AlignmentFlag.AlignVCenter, self.shown_text())
-
-    def _room(self) -> QRect:
-        return self.rect().adjusted(self.indent(), 0, -self.indent(), 0)
-
-
 class StatusBar(QStatusBar):
     def __init__(self, session: Session, lanes: Sequence[Lane], change_space: QAction) -> None:
         super().__init__()
         self.session, self.lanes = session, lanes
         self.setSizeGripEnabled(False)
-        self.message, self.job, self.facts = _Message(), label(tone="muted"), label(tone="muted")
+        self.message, self.job, self.facts = ElidedLabel(), label(tone="muted"), label(tone="muted")
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedWidth(120)
         stop = QToolButton()
