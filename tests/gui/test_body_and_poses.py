@@ -1,4 +1,6 @@
 from mocap_studio.workspace import pose_library
+from mocap_studio.workspace.demo import demo_take
+from mocap_studio.workspace.entry import Entry
 
 
 def test_a_role_is_corrected_and_a_pose_saved_and_applied(user):
@@ -27,3 +29,13 @@ def test_a_role_is_corrected_and_a_pose_saved_and_applied(user):
     assert pose_library.names() == ["Stride"]
     user.click(window.poses.delete_button)
     assert pose_library.names() == []
+
+
+def test_a_poses_picture_has_all_the_pixels_of_a_dense_screen(user, monkeypatch):
+    user.session.document.add([Entry.holding(demo_take())])
+    user.settle()
+    poses = user.window.poses
+    monkeypatch.setattr(poses, "devicePixelRatioF", lambda: 2.0)
+    poses.savers["body"].trigger()
+    size = poses.list.iconSize()
+    assert poses.list.item(0).icon().pixmap(size, 2.0).size() == size * 2

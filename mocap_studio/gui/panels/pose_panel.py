@@ -65,7 +65,7 @@ class PosePanel(QWidget):
         with QSignalBlocker(self.list):
             self.list.clear()
             for name, text in self._poses.items():
-                item = QListWidgetItem(_picture(text), name, self.list)
+                item = QListWidgetItem(_picture(text, self.devicePixelRatioF()), name, self.list)
                 item.setData(_NAME, name)
                 item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
                 if name == current:
@@ -108,8 +108,9 @@ class PosePanel(QWidget):
         self.chosen.emit(ApplyPose(item.data(_NAME), self._poses[item.data(_NAME)], at=self.session.playhead))
 
 
-def _picture(text: str) -> QIcon:
-    picture = QPixmap(_SIZE, _SIZE)
+def _picture(text: str, ratio: float) -> QIcon:
+    picture = QPixmap(QSize(_SIZE, _SIZE) * ratio)
+    picture.setDevicePixelRatio(ratio)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
