@@ -1,6 +1,8 @@
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -10,14 +12,15 @@ from PySide6.QtWidgets import QApplication
 from mocap_studio.formats import registry
 from mocap_studio.gui.library import keeper
 from mocap_studio.gui.library.description_form import DescriptionForm
+from mocap_studio.gui.library.preview import Film
 from mocap_studio.gui.library.results import LENGTH, Found
 from mocap_studio.workspace.demo import demo_take
 from mocap_studio.workspace.document import Document
 from mocap_studio.workspace.entry import Entry
-from mocap_studio.workspace.library import Library, Record, refreshing
+from mocap_studio.workspace.library import Library, Record, refreshing, sketch
 from mocap_studio.workspace.project.file import ProjectFile
 from mocap_studio.workspace.project.manifest import Snapshot
-from tests.builders import do, swaying_take
+from tests.builders import do, marker_take, swaying_take
 from tests.gui.driver import LEFT, NO_KEYS, pixels
 
 PATIENCE = 60_000
@@ -182,3 +185,23 @@ def test_the_place_in_a_long_list_outlasts_new_takes(user, shelf):
     scroll = shelf.table.verticalScrollBar().value()
     shelf.table.show_rows(rows, keep_place=True)
     assert shelf.table.chosen == [rows[-2]] and shelf.table.verticalScrollBar().value() == scroll > 6000
+
+
+def test_escape_ends_a_search_by_example_and_typing_goes_on(user, shelf, folder):
+    registry.write(demo_take(), folder / "walk.bvh")
+    rescan(user)
+    user.session.document.add([entry := Entry.holding(demo_take())])
+    user.session.document.set_current(entry)
+    user.press("Ctrl+Shift+M")
+    assert names(settled(user)) == ["walk"]
+    user.press("Esc", "S")
+    user.type("way")
+    assert names(settled(user)) == ["sway_2", "sway_10"] and not user.window.operation.is_open
+
+
+def test_a_preview_leaves_out_the_empty_stage_before_and_after():
+    drawn = sketch(marker_take(), 30)
+    points = drawn.points.copy()
+    points[..., :5] = points[..., -3:] = np.nan
+    film = Film.of(replace(drawn, points=points))
+    assert len(film.flat) == points.shape[-1] - 8 and np.isfinite(film.flat[[0, -1]]).any(axis=(1, 2)).all()

@@ -66,6 +66,8 @@ class LibraryPanel(QWidget):
 
         self.search.textChanged.connect(lambda text: self.finder.ask(replace(self.finder.question, text=text)))
         self.search.entered.connect(self._open_answer)
+        self.search.example_dropped.connect(self._drop_example)
+        self.state.all_takes.clicked.connect(self._drop_example)
         self.table.horizontalHeader().sortIndicatorChanged.connect(self._sort)
         self.table.pointed.connect(self._show_preview)
         self.table.opened.connect(self._open)
@@ -145,7 +147,12 @@ class LibraryPanel(QWidget):
             if self.keeper.folders:
                 self.search.clear()
                 self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+                self.search.has_example = True
                 self.finder.ask(replace(self.finder.question, example=(take, span)))
+
+    def _drop_example(self) -> None:
+        self.search.has_example = False
+        self.finder.ask(replace(self.finder.question, example=None))
 
     def _sort(self, column: int, order: Qt.SortOrder) -> None:
         self.finder.ask(replace(self.finder.question, column=column, descending=order == Qt.SortOrder.DescendingOrder))
@@ -170,7 +177,7 @@ class LibraryPanel(QWidget):
         self._opens_answer = False
         if self.finder.question.example and not self.search.text():
             self.session.complain(reason)
-            self.finder.ask(replace(self.finder.question, example=None))
+            self._drop_example()
 
     def _open_answer(self) -> None:
         """Enter may come before the answer to what was typed."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import OrderedDict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -41,10 +41,12 @@ class Film:
 
     @classmethod
     def of(cls, drawn: Sketch) -> Film | None:
-        """None if there is nothing to see."""
-        points = np.ma.masked_invalid(drawn.points)
-        if not points.count():
+        """Without the empty stage before and after. None if there is nothing to see."""
+        filled = np.flatnonzero(np.isfinite(drawn.points[0]).any(axis=0))
+        if not filled.size:
             return None
+        drawn = replace(drawn, points=drawn.points[..., filled[0] : filled[-1] + 1])
+        points = np.ma.masked_invalid(drawn.points)
         followed = np.ma.median(points, axis=1).filled(0).astype(float)
         followed[1] = np.percentile(points[1].min(axis=0).compressed(), 10)
         flat = (drawn.points - followed[:, None]).T @ _VIEW.T

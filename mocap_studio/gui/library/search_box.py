@@ -29,10 +29,12 @@ _VALUES: dict[str, Callable[[Record], Sequence[str]]] = {
 
 class SearchBox(QLineEdit):
     entered = Signal()
+    example_dropped = Signal()
 
     def __init__(self, table: ResultTable) -> None:
         super().__init__(clearButtonEnabled=True, placeholderText="Search: walk performer:anna length:>5")
         self._table = table
+        self.has_example = False
         self.setAcceptDrops(False)  # a folder dropped here is for the library
         self.fields = QMenu("Fields", self)
         self.fields.aboutToShow.connect(self._offer_fields)
@@ -40,7 +42,7 @@ class SearchBox(QLineEdit):
     def event(self, event: QEvent) -> bool:
         """The results can be stepped through and opened without leaving the line."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            clears = event.key() == Qt.Key.Key_Escape and self.text()
+            clears = event.key() == Qt.Key.Key_Escape and (self.text() or self.has_example)
             if clears or event.key() in (*OPENING_KEYS, *STEPPING_KEYS, Qt.Key.Key_F2):
                 event.accept()
                 return True
@@ -51,8 +53,10 @@ class SearchBox(QLineEdit):
             self.entered.emit()
         elif event.key() in (*STEPPING_KEYS, Qt.Key.Key_F2):
             self._table.keyPressEvent(event)
-        elif event.key() == Qt.Key.Key_Escape:
+        elif event.key() == Qt.Key.Key_Escape and self.text():
             self.clear()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.example_dropped.emit()
         else:
             super().keyPressEvent(event)
 

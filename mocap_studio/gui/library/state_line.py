@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
 
+from mocap_studio.gui.elided_label import ElidedLabel
 from mocap_studio.gui.files.prompts import alert
 from mocap_studio.gui.library.finder import Finder
 from mocap_studio.gui.library.keeper import Keeper
@@ -20,21 +19,19 @@ class StateLine(QWidget):
     def __init__(self, keeper: Keeper, finder: Finder) -> None:
         super().__init__()
         self.keeper, self.finder = keeper, finder
-        self.words, self.job, self.bar = label(), label(tone="muted"), QProgressBar(textVisible=False)
-        self.words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.words, self.job, self.bar = ElidedLabel(), label(tone="muted"), QProgressBar(textVisible=False)
         self.bar.setFixedWidth(80)
         self.all_takes, self.problems = QPushButton("Show all takes"), QPushButton()
         for link in (self.all_takes, self.problems):
             link.setProperty("link", True)
         row = box(QHBoxLayout(self), self.words, self.all_takes, self.problems, self.job, self.bar, spacing=10)
-        row.setContentsMargins(6, 2, 6, 2)
+        row.setContentsMargins(0, 2, 6, 2)
         row.setStretch(0, 1)
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self._show_work)
         self._lanes = (keeper.writing, finder.lane, keeper.indexing)
         for lane in self._lanes:
             lane.busy_changed.connect(self._follow_work)
-        self.all_takes.clicked.connect(lambda: finder.ask(replace(finder.question, example=None)))
         self.problems.clicked.connect(self._list_problems)
         finder.answered.connect(self._show_count)
         finder.refused.connect(lambda reason: self._say(reason, "warning"))

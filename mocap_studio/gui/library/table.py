@@ -33,16 +33,12 @@ class ResultTable(QTableView):
         self.setModel(self.results)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         header = self.horizontalHeader()
         header.setSelectionModel(QItemSelectionModel(self.results, self))  # or each paint asks every selected row
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
-        for number, column in enumerate(COLUMNS):
-            header.resizeSection(number, self.fontMetrics().horizontalAdvance(column.room) + _PADDING)
-        self._widths = [header.sectionSize(number) for number in range(len(COLUMNS))]
-        self._widths[ABOUT] = _LEAST_DESCRIPTION
+        self._fit_text()
         header.setSectionResizeMode(ABOUT, QHeaderView.ResizeMode.Stretch)
         self.selectionModel().currentRowChanged.connect(lambda: self._hover(-1))
         self.doubleClicked.connect(self.opened)
@@ -90,6 +86,11 @@ class ResultTable(QTableView):
                 return True
         return super().event(event)
 
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange and self.model():
+            self._fit_text()
+
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
             self._hover(-1)
@@ -136,6 +137,15 @@ class ResultTable(QTableView):
             row = next((number for number in numbers if rows[number].record.id == current), numbers[0])
             self.selectionModel().setCurrentIndex(index(row, 0), QItemSelectionModel.SelectionFlag.NoUpdate)
             self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+    def _fit_text(self) -> None:
+        metrics = self.fontMetrics()
+        self.verticalHeader().setDefaultSectionSize(metrics.height() + 6)
+        self._widths = [metrics.horizontalAdvance(column.room) + _PADDING for column in COLUMNS]
+        self._widths[ABOUT] = _LEAST_DESCRIPTION
+        for number, width in enumerate(self._widths):
+            self.setColumnWidth(number, width)
+        self._fit_columns()
 
     def _fit_columns(self) -> None:
         """In a narrow panel the lesser facts give way; the tooltip still has them."""
