@@ -1,14 +1,18 @@
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSizeF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from mocap_studio.gui.files.deliver_dialog import DeliverDialog
+from mocap_studio.gui.shot_list import paper
 from mocap_studio.gui.shot_list.settings import SettingsDialog
 from mocap_studio.workspace.entry import Entry
+from mocap_studio.workspace.shot_list.board import Board
+from mocap_studio.workspace.shot_list.printing import schedule_html
 from mocap_studio.workspace.shot_list.reading import read_shots
+from mocap_studio.workspace.shot_list.shots import Shot, ShotList
 from tests.builders import swaying_take
 
 
@@ -94,3 +98,33 @@ def test_a_list_is_typed_pasted_and_undone(user, panel):
     assert listed() == [("sh2", "runs")]
     user.press(*["Ctrl+Z"] * 2)
     assert not listed() and not user.window.isWindowModified()
+
+
+def test_shot_after_shot_is_typed_with_the_cell_in_sight(user, panel):
+    user.window.docks.bring_up("Shots")
+    user.settle()
+    user.click_row(panel.table, 0)
+    for name in "AB":
+        user.press(name, "Tab")
+        assert panel.table.viewport().rect().contains(panel.table.visualRect(panel.table.currentIndex()))
+        user.press("X", "Return")
+    assert [(shot.name, shot.description) for shot in user.session.document.shots.shots] == [("a", "x"), ("b", "x")]
+
+
+def test_delivering_names_the_flagged_shots(user, panel):
+    user.session.document.set_shots(ShotList((Shot("sh1", length="1 min"), Shot("sh2", length="1 min"))), "Import")
+    user.command("Deliver approved shots")
+    user.window.findChild(DeliverDialog).reject()
+    assert "flagged in the shot list: sh1." in user.window.statusBar().message.text()
+
+
+@pytest.mark.parametrize("height", range(400, 480, 10))
+def test_no_page_ends_on_a_heading_or_within_a_shot(qapp, height):
+    shots = (Shot(f"s{n}", description="word " * 9 * (n % 4), performers=f"p{n // 2}", minutes="1") for n in range(20))
+    board = Board.measured(ShotList(tuple(shots)), [])
+    document = paper.laid_out(schedule_html(board, board.rows, ""), QSizeF(1000, height))
+    (table,) = document.rootFrame().childFrames()
+    assert 2 < document.pageCount() < 7
+    for row in range(1, table.rows()):
+        last = row + (table.cellAt(row, 0).columnSpan() > 1)
+        assert paper.row_extent(table, row)[0] // height == paper.row_extent(table, last)[1] // height

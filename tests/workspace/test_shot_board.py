@@ -157,3 +157,15 @@ def test_exports_are_named_after_shots(tmp_path):
     assert [name for name, _ in plan.skipped] == ["b_1", "rom"]
     with pytest.raises(MocapError, match="needs a shot list"):
         Planner(Document(document.entries)).plan(document.entries, settings)
+
+
+def test_the_highest_take_number_is_best_however_it_is_spelt():
+    takes = [entry(name) for name in ("sh1_02", "SH1-take3", "sh1_t1")]
+    (row,) = Board.measured(ShotList((Shot("sh1"),)), takes).rows
+    assert [take.name for take in row.takes] == ["SH1-take3", "sh1_02", "sh1_t1"]
+
+
+def test_an_open_loop_is_called_a_loop():
+    (row,) = Board.measured(ShotList((Shot("a", blends_to="loop"),), tolerance=0.1), [entry("a")]).rows
+    (problem,) = row.problems
+    assert problem.brief.endswith("cm to its own start") and problem.text.startswith("The loop of a is ")

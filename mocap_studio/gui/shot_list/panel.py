@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
 
+from mocap_studio.gui.elided_label import ElidedLabel
 from mocap_studio.gui.jobs import Lane
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.shot_list.model import ShotModel
@@ -15,7 +16,7 @@ from mocap_studio.gui.shot_list.settings import SettingsDialog
 from mocap_studio.gui.shot_list.table import ShotTable
 from mocap_studio.gui.shot_list.transfers import Transfers, Wanted
 from mocap_studio.gui.theme import theme
-from mocap_studio.gui.widgets import Command, box, fill, label, menu, plain_menu_text, plain_tip, toolbar
+from mocap_studio.gui.widgets import Command, box, fill, menu, plain_menu_text, plain_tip, toolbar
 from mocap_studio.wording import plural
 from mocap_studio.workspace.entry import Entry
 from mocap_studio.workspace.shot_list.board import Board
@@ -31,7 +32,7 @@ FILTERS: dict[str, Wanted] = {
 }
 _AT_A_TIME = 8
 """Measures between two updates of the table; more in a long list, whose updates cost more."""
-_UPDATE_MS = 50
+_UPDATE_MS, _NAMED = 50, 5
 
 
 class ShotPanel(QWidget):
@@ -46,7 +47,7 @@ class ShotPanel(QWidget):
         self.transfers = Transfers(self, session, file_lane)
         self.model = ShotModel(session)
         self.table = ShotTable(self.model)
-        self.filter, self.summary, self.strays = QComboBox(), label(tone="muted"), QToolButton()
+        self.filter, self.summary, self.strays = QComboBox(), ElidedLabel(), QToolButton()
         self._measures, self._in_front = Measures(), False
         self._update = QTimer(self, singleShot=True, interval=_UPDATE_MS)
         self._update.timeout.connect(self._refresh_unless_typing)
@@ -89,7 +90,7 @@ class ShotPanel(QWidget):
 
     def _lay_out(self) -> None:
         self.filter.addItems(list(FILTERS))
-        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.summary.setProperty("tone", "muted")
         self.strays.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.strays.setMenu(QMenu(self.strays))
         self.strays.menu().aboutToShow.connect(self._list_strays)
@@ -193,9 +194,13 @@ class ShotPanel(QWidget):
     def _deliver(self) -> None:
         document = self.session.document
         rows = Board(document.shots, document.entries, self._measures).rows
-        if takes := [row.takes[0] for row in rows if row.state == "approved"]:
+        approved = [row for row in rows if row.state == "approved"]
+        if takes := [row.takes[0] for row in approved]:
             document.set_current(takes[0])
             self.session.choose(takes)
+            if flagged := [row.shot.name for row in approved if row.problems]:
+                named = ", ".join(flagged[:_NAMED]) + f" and {len(flagged) - _NAMED} more" * bool(flagged[_NAMED:])
+                self.session.say(f"Approved, but flagged in the shot list: {named}.", "warning")
             self.delivery_wanted.emit(document.shots.naming)
         else:
             self.session.say("No shot has an approved take yet.", "warning")

@@ -7,9 +7,10 @@ import io
 
 from PySide6.QtCore import QEvent, QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
-from PySide6.QtWidgets import QApplication, QTableView
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QTableView, QWidget
 
-from mocap_studio.gui.shot_list.model import ShotModel
+from mocap_studio.gui.shot_list.model import Index, ShotModel
+from mocap_studio.gui.theme import theme
 from mocap_studio.workspace.shot_list.board import STATES
 from mocap_studio.workspace.shot_list.sheets import FORMULA, unguarded
 
@@ -28,19 +29,20 @@ class ShotTable(QTableView):
     def __init__(self, shots: ShotModel) -> None:
         super().__init__()
         self.shots = shots
+        self._tabbed_from: int | None = None
+        """The column in which a run of Tabs began, to which Enter returns."""
         self.setModel(shots)
         self.setWordWrap(False)
         self.setShowGrid(False)
         self.setAlternatingRowColors(True)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
-        self.verticalHeader().setFixedWidth(_WIDTHS["name"])
         self.horizontalScrollBar().valueChanged.connect(self._keep_names_in_sight)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setHighlightSections(False)
-        shots.modelReset.connect(self._size_columns)
+        shots.modelReset.connect(self._fit_text)
+        self._fit_text()
 
     @property
     def chosen_places(self) -> list[int]:
@@ -53,6 +55,30 @@ class ShotTable(QTableView):
             event.accept()
             return True
         return super().event(event)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange and self.model():
+            self._fit_text()
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """Enter goes on to the next row."""
+        super().closeEditor(editor, hint)
+        if hint == hint.SubmitModelCache:
+            index, start, self._tabbed_from = self.currentIndex(), self._tabbed_from, None
+            below = index.sibling(index.row() + 1, index.column() if start is None else start)
+            if below.isValid():
+                self.setCurrentIndex(below)
+
+    def scrollTo(self, index: Index, hint: QTableView.ScrollHint = QTableView.ScrollHint.EnsureVisible) -> None:
+        """Scrolling may bring up the names, which take room from the cell."""
+        super().scrollTo(index, hint)
+        self.updateGeometries()
+        super().scrollTo(index, hint)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._tabbed_from = None
+        super().mousePressEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         editing = self.state() == QTableView.State.EditingState
@@ -76,6 +102,10 @@ class ShotTable(QTableView):
         """Tab passes over the results."""
         index = super().moveCursor(action, modifiers)
         step = {action.MoveNext: 1, action.MovePrevious: -1}.get(action)
+        if not step:
+            self._tabbed_from = None
+        elif self._tabbed_from is None:
+            self._tabbed_from = max(self.currentIndex().column(), 0)
         while step and index.isValid() and not self.shots.columns[index.column()].is_typed:
             index = index.siblingAtColumn(index.column() + step)
         return index
@@ -117,10 +147,12 @@ class ShotTable(QTableView):
         cells = {(top + r, n): unguarded(text) for r, row in enumerate(rows) for n, text in zip(targets, row)}
         self.shots.write(dict.fromkeys(chosen, *cells.values()) if len(cells) == 1 else cells, "Paste cells")
 
-    def _size_columns(self) -> None:
+    def _fit_text(self) -> None:
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.verticalHeader().setFixedWidth(round(_WIDTHS["name"] * theme.text_scale))
         for number, column in enumerate(self.shots.columns):
             least = min(self.horizontalHeader().sectionSizeHint(number), 220)
-            self.setColumnWidth(number, max(_WIDTHS.get(column.key, 110), least))
+            self.setColumnWidth(number, max(round(_WIDTHS.get(column.key, 110) * theme.text_scale), least))
 
 
 def _is_own(event: QKeyEvent) -> bool:

@@ -36,7 +36,9 @@ class Transfers:
 
     def import_from(self, path: Path) -> None:
         def done(imported: Imported) -> None:
-            document, notes = self.session.document, list(imported.warnings)
+            document = self.session.document
+            notes = [warning.removeprefix(f"{path.name}: ") for warning in imported.warnings]
+            notes = [note[0].upper() + note[1:] for note in notes]
             words = [f"Imported {plural(len(imported.shots), 'shot')} from {path.name}."]
             words += ["They replace the earlier list, which Undo brings back."] * bool(document.shots.shots)
             words += notes[:_SHOWN] + [f"And {len(notes) - _SHOWN} more."] * bool(notes[_SHOWN:])

@@ -20,6 +20,7 @@ from mocap_studio.workspace.shot_list import quantities
 from mocap_studio.workspace.shot_list.file_names import for_shot
 from mocap_studio.workspace.shot_list.measures import Captured, Measures, Meeting
 from mocap_studio.workspace.shot_list.measuring import Gap
+from mocap_studio.workspace.shot_list.patterns import without_take_word
 from mocap_studio.workspace.shot_list.shots import Shot, ShotList, items
 
 State = Literal["missing", "needs retake", "in work", "approved"]
@@ -41,7 +42,7 @@ class Problem(NamedTuple):
 class Row:
     shot: Shot
     takes: list[Entry] = field(default_factory=list)
-    """The best first: by status, then the latest by name."""
+    """The best first: by status, then the highest take number."""
     state: State = "missing"
     file: str = ""
     """Without its extension."""
@@ -154,7 +155,7 @@ class Board:
 
         def merit(entry: Entry) -> tuple[int, bool, list[str | int]]:
             usable = not isinstance(self._measures.captured(entry), str) and not self.shortfall(row, entry)
-            return _PREFERRED.index(self.status_of(entry)), usable, natural_key(entry.name)
+            return _PREFERRED.index(self.status_of(entry)), usable, natural_key(without_take_word(entry.name))
 
         row.takes.sort(key=merit, reverse=True)
         best = row.takes[0]
@@ -214,7 +215,8 @@ class Board:
         gap, meets, text = None, None, ""
         if first.takes and second.takes:
             meeting = Meeting(first.takes[0], second.takes[0], first.handles, second.handles)
-            result, pair = self._measures.gap(meeting), f"{first.shot.name} → {second.shot.name}"
+            result = self._measures.gap(meeting)
+            pair = f"The loop of {first.shot.name}" if first is second else f"{first.shot.name} → {second.shot.name}"
             if result is None:
                 self.unmeasured.append(meeting)
             elif isinstance(result, str):
@@ -224,6 +226,7 @@ class Board:
                 text = "" if meets else f"{pair} is {centimetres(gap.centimetres)} apart, at {gap.joint}."
         if text:
             size = centimetres(gap.centimetres) if gap else "no link"
-            first.flag("link", f"{size} to {second.shot.name}", text, "blends_to")
+            partner = "its own start" if first is second else second.shot.name
+            first.flag("link", f"{size} to {partner}", text, "blends_to")
             second.flag("link", f"{size} from {first.shot.name}", text, "blends_from")
         self.links.append(Link(first, second, gap, meets))

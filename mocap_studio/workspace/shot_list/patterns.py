@@ -9,7 +9,8 @@ from functools import lru_cache
 
 from mocap_studio.errors import MocapError
 
-_TAKE = r"(?:(?:take|tk|t|v)_?)?\d+[a-z]?"
+_TAKE_WORD = r"(?:take|tk|t|v)_?"
+_TAKE = rf"(?:{_TAKE_WORD})?\d+[a-z]?"
 _EDGE = r"(?:(?<!\d)|(?!\d))(?:(?<![^\W\d_])|(?![^\W\d_]))"
 """Not within a number or a word: sh1 is not in sh10, nor run in running."""
 _KEYS = ("{shot}", "{reference}")
@@ -19,6 +20,11 @@ _KEYS = ("{shot}", "{reference}")
 def key(name: str) -> str:
     """Case does not count, and spaces, hyphens, underscores and what no file name may hold are all alike."""
     return re.sub(r'[\s_\-–<>:"/\\|?*]+', "_", unicodedata.normalize("NFC", name).casefold())
+
+
+def without_take_word(name: str) -> str:
+    """So that sh1-take3 sorts after sh1_02."""
+    return re.sub(rf"(?<=_){_TAKE_WORD}(?=\d)", "", key(name))
 
 
 def pieces(pattern: str) -> list[str]:
