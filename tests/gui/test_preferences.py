@@ -1,5 +1,7 @@
 """Settings and shortcuts, through the Preferences window."""
 
+import json
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +19,8 @@ from mocap_studio.workspace.entry import Entry
 from mocap_studio.workspace.preferences import Preferences
 from tests.builders import swaying_take
 from tests.gui.driver import NO_KEYS
+
+SAMPLES = Path(__file__).parents[1] / "workspace" / "samples"
 
 
 @pytest.fixture(autouse=True)
@@ -175,3 +179,26 @@ def test_stored_keys_win_over_defaults_and_nonsense_is_passed_over(next_run):
     keymap.assign(keymap.bindings["loop"], ("L",))
     assert Preferences().get("shortcuts") == {"operation.absent": ["F9"]}
     assert keymap.bindings["operation.despike"].keys == ("D",)
+
+
+def test_the_tables_of_takes_and_shots_grow_with_the_text(user):
+    user.window.docks.bring_up("Shots")
+    user.settle()
+    tables = user.window.library.table, user.window.shots.table
+    before = [(table.verticalHeader().defaultSectionSize(), table.columnWidth(0)) for table in tables]
+    theme.use(DARK, 1.5)
+    user.settle()
+    for table, (height, width) in zip(tables, before):
+        assert table.verticalHeader().defaultSectionSize() > height and table.columnWidth(0) > 1.3 * width
+
+
+def test_the_first_format_of_preferences_and_shortcuts_goes_on_opening(private_user_folder, next_run):
+    private_user_folder.mkdir(parents=True, exist_ok=True)
+    shutil.copy(SAMPLES / "preferences1.json", private_user_folder / "preferences.json")
+    values = json.loads((SAMPLES / "preferences1.json").read_bytes())["values"]
+    shortcuts, recent = values.pop("shortcuts"), values.pop("recent")
+    window = next_run()
+    assert {name: window.menus.settings[name] for name in values} == values
+    assert all(value != SETTINGS[name].default for name, value in values.items())
+    assert {name: list(window.menus.keymap.bindings[name].keys) for name in shortcuts} == shortcuts
+    assert window.preferences.get("recent") == recent and window.session.time_style == "timecode"
