@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint
 
 import mocap_studio
-from mocap_studio.gui.review.rows import COLUMNS
+from mocap_studio.gui.review.rows import COLUMNS, Row
 from mocap_studio.model.verdicts import Note
 from mocap_studio.workspace.demo import FLIP, POP, clean_walk, demo_take
 from tests.builders import do
@@ -115,6 +115,16 @@ def test_findings_are_marked_in_every_view_until_accepted_and_can_be_reopened(us
     assert panel.current.accepted
     user.press("Shift+P")
     assert not user.take.accepted and not panel.current.accepted
+
+
+def test_columns_widen_for_rows_far_down_a_long_list(user, panel):
+    notes = [Note(start=0, end=0, text="early")] * 300 + [Note(start=100_000, end=200_000, text="late")] * 5
+    panel.rows = [Row(note) for note in notes]
+    panel._fill_list()
+    panel.list.doItemsLayout()
+    narrow = panel.list.columnWidth(COLUMNS.index("Frames"))
+    panel.list.scrollToBottom()
+    assert panel.list.columnWidth(COLUMNS.index("Frames")) > narrow
 
 
 def test_a_note_is_written_dropped_changed_and_removed(user, panel):
