@@ -266,6 +266,20 @@ def test_what_a_trim_drops_is_veiled_and_places_are_marked(user, session):
     assert user.pixels_near(QPoint(round(user.view.x(155)), round(user.view.area.top()) + 4), "warning")
 
 
+def test_a_crowd_of_long_curves_is_read_in_shares_and_then_drawn_unasked(user, session, monkeypatch, qtbot):
+    names = user.open(swaying_take(5000, joints=20)).skeleton.names
+    session.select_joints(names)
+    at_once = user.plot.grab().toImage()
+    session.select_joints(names[:1])
+    user.plot.repaint()
+    monkeypatch.setattr("mocap_studio.gui.curves.picture._SAMPLES_A_PAINT", 1)
+    session.select_joints(names)
+    user.plot.repaint()
+    assert user.plot._picture.stale
+    qtbot.waitUntil(lambda: not user.plot._picture.stale)
+    assert user.plot.grab().toImage() == at_once
+
+
 @pytest.mark.parametrize("frames", [1, 2, 5000])
 def test_random_use_never_fails_and_undoes_to_the_original(user, session, editor, frames):
     take, random, panel = swaying_take(frames, joints=10), np.random.default_rng(frames), user.panel

@@ -12,11 +12,13 @@ from mocap_studio.gui.curves.fill_marks import draw_fills
 from mocap_studio.gui.curves.key_marks import draw_keys
 from mocap_studio.gui.curves.key_picking import keys_in_sight
 from mocap_studio.gui.curves.lines import FEW, Line, draw_lines
+from mocap_studio.gui.curves.series import Series
 from mocap_studio.gui.curves.traces import Trace
 from mocap_studio.gui.curves.view import Lane, View
 from mocap_studio.gui.theme import colour, theme
 
 _MOST_SLIDE = 0.1
+_SAMPLES_A_PAINT = 6_000_000
 
 
 class Picture:
@@ -27,6 +29,24 @@ class Picture:
         self._drawn: tuple[float, float, dict[Trace, Lane]] = (0.0, 0.0, {})
         self._still_shows: object = None
         self._whole_shows: object = None
+        self._unread: list[Series] = []
+
+    def start_reading(self) -> None:
+        """Other curves are to be shown."""
+        content = self.view.content
+        self._unread = [content.series[trace.key] for trace in content.visible if trace.key in content.series]
+
+    def meanwhile(self) -> QPixmap | None:
+        """A crowd of long curves is read over several paints, which show the last picture. None once it is read."""
+        view, count = self.view, max(_SAMPLES_A_PAINT // max(self.view.frames, 1), FEW)
+        if len(self._unread) <= count or view.step < 2 or view.layout == "stacked":
+            self._unread = []
+            return None
+        for series in self._unread[:count]:
+            view.columns(series)
+            _ = series.gaps
+        del self._unread[:count]
+        return self._whole
 
     def pixmap(self, panning: bool) -> QPixmap:
         if self.stale:

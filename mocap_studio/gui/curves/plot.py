@@ -55,6 +55,7 @@ class Plot(QWidget):
         self._size_text()
         theme.changed.connect(self._size_text)
         content.replaced.connect(self._lay_out)
+        content.replaced.connect(self._picture.start_reading)
         for signal in (content.changed, self.navigator.moved, theme.changed, self.session.time_style_changed):
             signal.connect(self.redraw)
         content.pointed.connect(self.update)
@@ -102,6 +103,11 @@ class Plot(QWidget):
                 painter.setPen(colour("muted"))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect().adjusted(20, 0, -20, 0), flags, self.session.vacancy)
+                return
+            if (earlier := self._picture.meanwhile()) is not None:
+                painter.fillRect(self.rect(), colour("panel"))
+                painter.drawPixmap(0, 0, earlier)
+                self.update()
                 return
             if self._picture.stale:
                 self._places, self._gaps = marks.place_marks(self.view), marks.gap_marks(self.view)
