@@ -56,10 +56,13 @@ def _keep_rows_whole(table: QTextTable) -> None:
         top, bottom = row_extent(table, row)[0], row_extent(table, row + is_heading)[1]
         if top // height < bottom // height and bottom - top < height / 2:
             room = height - top % height - document.documentMargin() - _SLACK
+            edit = table.firstCursorPosition()
+            edit.beginEditBlock()  # or each cell lays all days out anew
             for cell in _cells(table, row - 1):
                 format = cell.format().toTableCellFormat()
                 format.setBottomPadding(max(room, format.bottomPadding()))
                 cell.setFormat(format)
+            edit.endEditBlock()
             document.pageCount()
 
 
