@@ -18,7 +18,7 @@ from mocap_studio.gui.curves.view import Lane, View
 from mocap_studio.gui.theme import colour, theme
 
 _MOST_SLIDE = 0.1
-_SAMPLES_A_PAINT = 6_000_000
+_SAMPLES_A_PAINT = 3_000_000
 
 
 class Picture:
@@ -34,12 +34,13 @@ class Picture:
     def start_reading(self) -> None:
         """Other curves are to be shown."""
         content = self.view.content
-        self._unread = [content.series[trace.key] for trace in content.visible if trace.key in content.series]
+        shown = [content.series[trace.key] for trace in content.visible if trace.key in content.series]
+        self._unread = shown if len(shown) > FEW and sum(map(len, shown)) > _SAMPLES_A_PAINT else []
 
     def meanwhile(self) -> QPixmap | None:
         """A crowd of long curves is read over several paints, which show the last picture. None once it is read."""
         view, count = self.view, max(_SAMPLES_A_PAINT // max(self.view.frames, 1), FEW)
-        if len(self._unread) <= count or view.step < 2 or view.layout == "stacked":
+        if not self._unread or view.step < 2 or view.layout == "stacked":
             self._unread = []
             return None
         for series in self._unread[:count]:
