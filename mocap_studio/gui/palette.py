@@ -77,7 +77,8 @@ class Palette(QFrame):
             text = plain_text(action.text())
             known_as = f"{text} {action.objectName()} {path} {action.statusTip()}".casefold()
             if action.isEnabled() and all(word in known_as for word in typed.split()):
-                rank = (not text.casefold().startswith(typed), typed not in text.casefold())
+                at = text.casefold().find(typed)
+                rank = (at != 0, at < 0, len(text) * (at > 0))  # the more of a name was typed, the likelier it is meant
                 matches.append((rank, text, path, action))
         matches.sort(key=lambda match: match[0])
         self.found = [action for *_, action in matches]

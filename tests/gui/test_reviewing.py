@@ -154,3 +154,10 @@ def test_auto_clean_is_confined_by_a_chosen_joint_but_not_by_a_visited_one(user,
     user.select_joint(visited)
     user.press("Shift+A")
     assert user.window.operation.scope.selection().joints == (visited,)
+
+
+def test_typing_approve_finds_the_verdict_before_the_delivery(user):
+    user.window.open_demo()
+    user.settle()
+    user.command("approve")
+    assert user.take.status == "approved"
