@@ -18,6 +18,8 @@ from mocap_studio.operations.steps import selectors_of
 
 Declaration = type[Operation]
 _KINDS = {OtherTake: "path", bool: "boolean", int: "integer", float: "number", str: "text"}
+_MENUS = {"Place": "Take", "Contacts": "Clean", "Keys": "Curves › Keys", "Layers": "Pose › Layers", "Style": "Blend"}
+"""Where the window lists the groups that have no menu of their own. A test of the manual compares the two."""
 _INTRODUCTION = """# Operations
 
 Each operation is in the window, on the [command line](command-line.md) as `--do 'NAME key=value ...'`, and in
@@ -125,7 +127,8 @@ def _section(declaration: Declaration) -> Iterator[str]:
         notes.append(f"Selection: {', '.join(f'`{parameter.key}`' for parameter in selectors)}.")
     if not declaration.by_hand:
         shortcut = f" ({declaration.shortcut})" if declaration.shortcut else ""
-        notes.append(f"Menu: {declaration.group} > {declaration.label}{shortcut}.")
+        menu = _MENUS.get(declaration.group, declaration.group)
+        notes.append(f"Menu: **{menu} › {declaration.label}**{shortcut}.")
     if notes:
         yield " ".join(notes)
 
