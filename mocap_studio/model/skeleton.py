@@ -118,6 +118,9 @@ class Skeleton:
     def __len__(self) -> int:
         return len(self.joints)
 
+    def __hash__(self) -> int:
+        return hash(self.names)  # caches ask several times on every move of a drag
+
     def __getitem__(self, index: int) -> Joint:
         return self.joints[index]
 

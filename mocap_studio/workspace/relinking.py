@@ -21,7 +21,7 @@ def mark_missing(entries: Sequence[Entry]) -> list[Entry]:
     missing = []
     for entry in entries:
         if entry.source and entry.present.fetch == entry.source.read and stamp_of(entry.source.path) is None:
-            entry.problem = f"{entry.source.path}: is no longer there. Use File > Relink to find it."
+            entry.problem = f"{entry.source.path}: is no longer there. Use File › Relink to find it."
             missing.append(entry)
     return missing
 

@@ -63,10 +63,10 @@ class Source:
         """Always the same take, or an error."""
         path, stamp = self.path, stamp_of(self.path)
         if stamp is None and self.checksum is not None:
-            raise FileError(path, "is no longer there. Use File > Relink to find it.")
+            raise FileError(path, "is no longer there. Use File › Relink to find it.")
         checksum = checksum_of(path, part(progress, 0, 0.1))
         if self.checksum not in (None, checksum):
-            raise FileError(path, "has changed since it was opened. Use File > Relink to take it as it is now.")
+            raise FileError(path, "has changed since it was opened. Use File › Relink to take it as it is now.")
         try:
             reading = registry.read(path, self.options, part(progress, 0.1, 1))
         except MissingSkeleton:

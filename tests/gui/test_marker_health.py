@@ -112,7 +112,7 @@ def test_residuals_show_in_the_chart_and_the_viewport(user):
     markers = view.scene.markers
     assert np.linalg.norm(markers.points[:, knee] - markers.expected[:, knee]) == pytest.approx(12, abs=0.2)
     before = pixels(view)
-    user.command("Marker Residuals")
+    user.command("Marker residuals")
     assert view.scene.markers.expected is None and (pixels(view) != before).any()
 
 
@@ -125,7 +125,7 @@ def test_links_are_drawn_and_a_strained_one_is_red(user, flat):
     linked, links = shows(view, "error").sum(), view.scene.markers.links
     user.session.set_playhead(SLIP[0] + 5)
     assert view.scene.markers.links is links and not view.lane.busy
-    user.command("Marker Links")
+    user.command("Marker links")
     assert shows(view, "error").sum() < linked - 15
 
 

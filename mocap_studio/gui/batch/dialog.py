@@ -1,4 +1,4 @@
-"""File > Batch. The window stays usable, and closing the dialog leaves the batch running."""
+"""File › Batch. The window stays usable, and closing the dialog leaves the batch running."""
 
 from __future__ import annotations
 

@@ -105,7 +105,7 @@ class Opener(QObject):
             self.safety.use_project(project)
             notes = [] if project is None or project.claim() else ["It is also open in another window."]
             if missing:
-                notes.append(f"No source file was found for {missing} of its takes: use File > Relink.")
+                notes.append(f"No source file was found for {missing} of its takes: use File › Relink.")
             self.session.say(" ".join([installed(), *notes]), "warning" if notes else "info")
 
         if not self.saver.may_close():

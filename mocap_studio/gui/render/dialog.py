@@ -1,4 +1,4 @@
-"""File > Render preview."""
+"""File › Render preview."""
 
 from __future__ import annotations
 

@@ -30,22 +30,22 @@ _ARRANGEMENTS = {
 }
 _AIDS = {
     "trails": ("Trails", "T", "chart-timeline-variant", "Trails of the selected joints and markers"),
-    "onion_skins": ("Onion Skins", "Shift+T", "animation-outline", "Onion skins: earlier poses blue, later green"),
-    "local_axes": ("Local Axes", "X", "axis-arrow", "Local axes of the selected joints, or of all"),
-    "names": ("Joint and Marker Names", "Shift+X", "tag-text-outline", "Names of joints and markers"),
+    "onion_skins": ("Onion skins", "Shift+T", "animation-outline", "Onion skins: earlier poses blue, later green"),
+    "local_axes": ("Local axes", "X", "axis-arrow", "Local axes of the selected joints, or of all"),
+    "names": ("Joint and marker names", "Shift+X", "tag-text-outline", "Names of joints and markers"),
 }
-_MARKER_AIDS = {"links": "Marker Links", "residuals": "Marker Residuals"}
+_MARKER_AIDS = {"links": "Marker links", "residuals": "Marker residuals"}
 
 
 class ViewportPanel(QWidget):
     def __init__(self, session: Session, editor: Editor) -> None:
         super().__init__()
         view = self.view = View(session, editor)
-        options = {angle: (f"{angle.title()} View", key, "") for angle, key in _ANGLES.items()}
+        options = {angle: (f"{angle.title()} view", key, "") for angle, key in _ANGLES.items()}
         self.angles = choices(self, options, "perspective", view.turn_to)
         for angle, command in self.angles.items():
             command.setIconText(angle.title())
-        self.follow = Command(self, "Follow the Body", view.set_following, "W", "camera-control", checked=True)
+        self.follow = Command(self, "Follow the body", view.set_following, "W", "camera-control", checked=True)
         self.aids = {
             name: Command(self, text, partial(view.set_aid, name), keys, icon, checked=False, tip=tip)
             for name, (text, keys, icon, tip) in _AIDS.items()
