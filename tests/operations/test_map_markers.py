@@ -173,3 +173,8 @@ def test_resampling_a_c3d_does_not_make_its_samples_filled(tmp_path):
     faster = do(registry.read(tmp_path / "a.c3d").takes[0], f"set-rate fps={2 * WORN.fps}").take
     registry.write(faster, tmp_path / "b.c3d")
     np.testing.assert_array_equal(marker_filled(registry.read(tmp_path / "b.c3d").takes[0]), marker_filled(faster))
+
+
+@pytest.mark.parametrize("name", ["LELB", "RELB", "LKNE"])
+def test_a_lone_marker_on_a_hinge_is_suggested_as_the_outer_one(name):
+    assert suggested_roles(renamed(WORN, {name: "odd"})) == {"odd": ROLES[name]}

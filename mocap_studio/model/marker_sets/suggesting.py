@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import product
 
 import numpy as np
 
@@ -27,6 +28,8 @@ _CLEAR_LEAD_CM = 1.5
 _FARTHEST_CM = 32.0
 _NEAR_JOINT_CM = 14.0
 """A landmark this near a joint keeps its distance to the segments on both sides."""
+_HINGES = {"elbow": ("upper-arm", "forearm"), "knee": ("thigh", "shin")}
+_OFF_HINGE_CM = 5.0
 _TRUNK = {
     "pelvis": ("", (0, 0, 0)),
     "spine": ("pelvis", (0, 21, 0)),
@@ -64,14 +67,23 @@ def _by_motion(take: Take, roles: Mapping[str, str], unknown: Sequence[str]) -> 
     frames = np.unique(np.linspace(0, take.frames - 1, _FRAMES).astype(int))
     known = marker_positions(take, frames, list(roles)) * take.space.cm_per_unit
     worn = list(roles.values())
-    size, options = _size(known, worn), []
+    size, options, outwards = _size(known, worn), [], {}
     for marker in unknown:
         lengths, spreads = _distances(marker_positions(take, frames, [marker]) * take.space.cm_per_unit, known)
         options += [(cost, marker, role) for cost, role in _options(lengths / size, spreads, worn)]
+        for cost, role in _hinge_options(lengths / size, spreads, worn):
+            options.append((cost, marker, role))
+            outwards[marker, role] = np.nansum(lengths[_opposite_rows(role, worn)])
     chosen: dict[str, str] = {}
     for _, marker, role in sorted(options):
         if marker not in chosen and not (landmarks()[role].at and role in chosen.values()):
             chosen[marker] = role
+    # Of two markers on one hinge, the outer is further from the other side of the body.
+    wearers = {role: marker for marker, role in chosen.items() if (marker, role) in outwards}
+    for role, marker in wearers.items():
+        other = wearers.get(inner := role.replace("outer", "inner"))
+        if other and outwards[marker, role] < outwards[other, inner]:
+            chosen[marker], chosen[other] = inner, role
     return chosen
 
 
@@ -110,13 +122,33 @@ def _options(lengths: Array, spreads: Array, worn: Sequence[str]) -> Iterator[tu
         if len(fixed := [row for row in rows if worn[row] in _places()]) < 2:
             continue
         free = (role for role in _places() if landmarks()[role].segment == segment and role not in worn)
-        misses = sorted(
-            (float(np.sqrt(np.mean([(lengths[row] - _apart(role, worn[row])) ** 2 for row in fixed]))), role)
-            for role in free
-        )
+        misses = sorted((_miss(role, lengths, fixed, worn), role) for role in free)
         if misses and (miss := misses[0][0]) < _OFF_LANDMARK_CM:
             clear = len(misses) == 1 or misses[1][0] > miss + _CLEAR_LEAD_CM
             yield cost - 0.3 * (_OFF_LANDMARK_CM - miss), misses[0][1] if clear else segment
+
+
+def _hinge_options(lengths: Array, spreads: Array, worn: Sequence[str]) -> Iterator[tuple[float, str]]:
+    """An elbow or knee marker stays with both bones. Distances hardly tell its side, but a lone one is the outer."""
+    for side, (hinge, bones) in product(("left", "right"), _HINGES.items()):
+        above, below = ([r for r in _anchors(f"{side}-{bone}", worn) if np.isfinite(lengths[r])] for bone in bones)
+        rows = sorted({*above, *below})
+        fixed = [row for row in rows if worn[row] in _places()]
+        if not above or not below or len(fixed) < 2 or (spread := spreads[rows].mean()) > _LOOSEST_CM:
+            continue
+        for rank, role in enumerate((f"{side}-outer-{hinge}", f"{side}-inner-{hinge}")):
+            if role not in worn and (miss := _miss(role, lengths, fixed, worn)) < _OFF_HINGE_CM:
+                yield float(spread + 0.1 * miss + 0.3 * rank - 0.8), role
+
+
+def _opposite_rows(role: str, worn: Sequence[str]) -> list[int]:
+    """The markers that are not on its side of the body."""
+    side = role.partition("-")[0]
+    return [row for row, other in enumerate(worn) if not other.startswith(side)]
+
+
+def _miss(role: str, lengths: Array, rows: Sequence[int], worn: Sequence[str]) -> float:
+    return float(np.sqrt(np.mean([(lengths[row] - _apart(role, worn[row])) ** 2 for row in rows])))
 
 
 def _anchors(segment: str, worn: Sequence[str]) -> list[int]:
