@@ -257,7 +257,7 @@ def test_every_humanoid_of_the_corpus_takes_a_walk():
         if path.name.startswith("cmu") and "02_01" not in path.name:  # one skeleton in many sizes
             continue
         rig = read(path).takes[0]
-        if not bodies(with_feet_on_shins(rig)) or "fox" in path.name:
+        if not bodies(with_feet_on_shins(rig)):
             continue
         result = retargeted(walk, rig)
         assert result.skeleton == rig.skeleton, path.name

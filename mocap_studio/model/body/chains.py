@@ -43,6 +43,7 @@ class Measures:
     """Taken on a few frames, since some files leave their offsets at zero and have no natural zero pose."""
 
     def __init__(self, take: Take) -> None:
+        self.up = take.space.up_index
         self.skeleton = skeleton = take.skeleton
         self.points = world_pose(replace(take, layers=()), spread_frames(take, 12)).points
         self.zero_pose = zero_pose(take).points

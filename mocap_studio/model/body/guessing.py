@@ -74,7 +74,11 @@ def _is_upright(measures: Measures, legs: _Pair, arms: _Pair) -> bool:
     back = middle(arms, "upper") - middle(legs, "upper")
     down, front = (vectors.unit(middle(pair, "end") - middle(pair, "upper")) for pair in (legs, arms))
     in_line = -vectors.dot(vectors.unit(back), down)
-    on_all_fours = abs(in_line[-1]) < 0.6 and vectors.dot(down, front)[-1] > 0.8 and np.median(in_line) < 0.6
+    # A gallop throws the hind legs back in line with the spine, which stays level all the same.
+    up = measures.up
+    level = down[up, -1] < -0.8 and np.median(np.abs(vectors.unit(back)[up])) < 0.6
+    modelled_so = abs(in_line[-1]) < 0.6 and vectors.dot(down, front)[-1] > 0.8
+    on_all_fours = modelled_so and (level or np.median(in_line) < 0.6)
     return bool(np.median(vectors.length(back)) > 0.25 * legs.size and in_line.max() > 0.3 and not on_all_fours)
 
 
