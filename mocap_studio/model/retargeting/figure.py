@@ -15,6 +15,8 @@ from mocap_studio.model.take import Take
 
 _PALM, _SKULL = 8.0, 7.0
 """An adult's centimetres from the wrist to the middle of the palm, and from the head's joint to its middle."""
+_ANKLE = 6.0
+"""Above the ball."""
 _SAMPLED_FRAMES = 30
 
 
@@ -51,8 +53,10 @@ class Figure:
         return float(self.measures[0]) / USUAL_LEG_CM or 1.0
 
     def sole(self, leg: Limb) -> Array:
-        """(frames): the height of the foot's lower joint."""
-        return np.min([self.places[joint][1] for joint in (leg.end, leg.toe) if joint is not None], axis=0)
+        """(frames): the height of the foot's lower joint, or of where its ball would be."""
+        if leg.toe is None:
+            return self.places[leg.end][1] - _ANKLE * self.usual_cm
+        return np.minimum(self.places[leg.end][1], self.places[leg.toe][1])
 
     @cached_property
     def lowest_sole(self) -> Array:

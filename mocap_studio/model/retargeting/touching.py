@@ -15,6 +15,7 @@ from mocap_studio.maths.vectors import length
 from mocap_studio.model import layering, reaching
 from mocap_studio.model.body import Body, body_of
 from mocap_studio.model.pose import world_pose
+from mocap_studio.model.retargeting.clearing import with_hand_on_floor
 from mocap_studio.model.retargeting.figure import Figure
 from mocap_studio.model.retargeting.touches import APART, TOUCHING, UP, Bond, Pairing
 from mocap_studio.model.retargeting.transfer import without_new_channels
@@ -66,7 +67,11 @@ def touching(source: Take, take: Take, theirs: Body | None = None, ours: Body | 
     bonds = pairing.bonds()
     if any(np.abs(bond.lack * bond.weights).max() > _NOTHING_CM for bond in bonds):
         rise = _rise(pairing, bonds)
-        take = without_new_channels(_reached(pairing, _moves(pairing, bonds, rise), rise), take.skeleton)
+        moved = _reached(pairing, _moves(pairing, bonds, rise), rise)
+        for bond in (bond for bond in bonds if bond.grounded):
+            arm = pairing.arms[bond.factors.index(1)][1]
+            moved = with_hand_on_floor(moved, ours, arm, pairing.floors[1], bond.weights)
+        take = without_new_channels(moved, take.skeleton)
     return Touched(take, tuple(sorted(_measured(pairing, bonds, take))) if bonds else ())
 
 

@@ -17,6 +17,7 @@ from mocap_studio.model.pose_matching import body_at
 from mocap_studio.model.reaching import moved_in_world
 from mocap_studio.model.recordings import VALUE
 from mocap_studio.model.retargeting import turning
+from mocap_studio.model.retargeting.clearing import with_unseen_toes_clear
 from mocap_studio.model.retargeting.loose_feet import with_feet_on_shins, with_loose_feet
 from mocap_studio.model.retargeting.mapping import Links, linked
 from mocap_studio.model.retargeting.planting import planted, standing_heights
@@ -114,6 +115,8 @@ def _transferred(
     progress(0.6)
     if plant_feet and take.contacts:
         take, misses = planted(take, pair[1], source, pair[0], ball_cm, scale, stride)
+        if rig.media.character:
+            take = with_unseen_toes_clear(take, pair[1], here, ankle_cm)
     progress(0.9)
     take = with_twist_spread(take, rig, pair[1], links)
     return Transfer(without_new_channels(take, rig.skeleton), names, scale, misses)
