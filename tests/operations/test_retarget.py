@@ -269,3 +269,11 @@ def test_every_humanoid_of_the_corpus_takes_a_walk():
         highest = 10 if leg.toe is not None or result.skeleton[leg.end].tips else 15  # of a ball, or else of an ankle
         assert_planted(result, (highest - 1) / 2 * size, within=(highest + 1) / 2 * size, slide=0.5 * size)
     assert received >= 24
+
+
+@needs_corpus
+@pytest.mark.parametrize("end", [240, 400])
+def test_a_dance_on_the_spot_is_no_treadmill(end):
+    dance = do(read(CORPUS / "bvh" / "rokoko_dance.bvh").takes[0], f"trim start=0 end={end}").take
+    balls = planted_balls(retargeted(dance, character("mixamo")[0]))
+    assert max(np.ptp(ball[::2], axis=1).max() for ball in balls) < 0.1

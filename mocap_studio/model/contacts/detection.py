@@ -59,17 +59,24 @@ def _tracks(take: Take, body: Body) -> tuple[Array, Array, float]:
 
 def _drift(points: Array, fps: float) -> Array:
     """(3): the usual velocity, along the ground, of whatever is lowest."""
+    return np.median(_ground_velocities(points, fps), axis=1)
+
+
+def _ground_velocities(points: Array, fps: float) -> Array:
     flat = points.reshape(3, -1, points.shape[-1])
     lowest, frames = flat[1, :, 1:].argmin(axis=0), np.arange(flat.shape[-1] - 1)
     steps, heights = np.diff(flat)[:, lowest, frames], flat[1, lowest, frames]
     level = np.abs(steps[1]) <= np.median(np.abs(steps[1])) + 1e-6
-    return np.median(steps[:, level & (heights <= np.percentile(heights[level], 70))], axis=1) * [fps, 0, fps]
+    return steps[:, level & (heights <= np.percentile(heights[level], 70))] * [[fps], [0], [fps]]
 
 
 def _belt(points: Array, hips: Array, fps: float) -> Array:
-    drift = _drift(points, fps)
+    velocities = _ground_velocities(points, fps)
+    drift = np.median(velocities, axis=1)
     speed, travel = length(drift), length(np.median(np.diff(hips), axis=1) * [fps, 0, fps])
-    return drift if speed > _LEAST_BELT and travel < speed / 2 else np.zeros(3)
+    # A belt carries the feet one way. A dance on the spot sends them every way.
+    steady = np.median(length(velocities - drift[:, None])) < speed
+    return drift if steady and speed > _LEAST_BELT and travel < speed / 2 else np.zeros(3)
 
 
 def _contacts(take: Take, body: Body) -> list[Contact]:
