@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QCheckBox, QLabel
 
 from mocap_studio.gui.key_hints import key, key_changes
 from mocap_studio.gui.main_window import MainWindow
@@ -63,6 +63,7 @@ def test_settings_take_effect_at_once_and_in_the_next_run(user, next_run):
     assert dialog.isVisible() and not dialog.isModal()
     user.window.viewport.aids["names"].trigger()
     assert fields["show names"].isChecked()
+    user.window.browser.worst_first.trigger()
     fields["time"].setCurrentText("Timecode")
     fields["loop"].click()
     fields["undo memory"].setValue(0.5)
@@ -74,10 +75,21 @@ def test_settings_take_effect_at_once_and_in_the_next_run(user, next_run):
     for window in (user.window, next_run()):
         assert window.session.time_style == "timecode" and not window.transport.playback.loop
         assert window.viewport.view.aids.names and window.viewport.aids["names"].isChecked()
+        assert window.browser.takes.ranks is not None
         assert (window.session.document.undo_bytes, window.files.safety.budget) == (1 << 29, 4 << 30)
     user.click(dialog.general.reset_button)
     assert all(stored(Preferences(), name) == setting.default for name, setting in SETTINGS.items())
     assert user.window.joints.tree.fontMetrics().height() == height and user.window.transport.playback.loop
+
+
+@pytest.mark.parametrize("colours", [DARK, LIGHT])
+def test_a_ticked_box_is_filled_and_shows_its_tick(qtbot, colours):
+    theme.use(colours)
+    qtbot.addWidget(tick_box := QCheckBox(checked=True))
+    image = tick_box.grab().toImage()
+    middle = [image.pixelColor(x, image.height() // 2 + y) for x in range(2, 12) for y in range(-4, 4)]
+    assert sum(pixel.name() == colours.accent for pixel in middle) > 20
+    assert any(pixel.lightness() > 230 for pixel in middle)
 
 
 def test_the_camera_recovery_and_checking_follow_their_settings(user):

@@ -38,7 +38,8 @@ def _switches(settings: Settings, window: MainWindow) -> None:
     """These are commands too, and are remembered however the user switches them."""
     viewport = window.viewport
     aids = {f"show {name.replace('_', ' ')}": aid for name, aid in (viewport.aids | viewport.marker_aids).items()}
-    for key, command in (aids | {"follow": viewport.follow, "loop": window.transport.loop}).items():
+    others = {"follow": viewport.follow, "loop": window.transport.loop, "worst first": window.browser.worst_first}
+    for key, command in (aids | others).items():
         settings.follow(key, command.setChecked)
         command.triggered[bool].connect(partial(settings.set, key))  # type: ignore[index]
 

@@ -46,6 +46,7 @@ SECTIONS = {
         Setting("demo at start", "Open the demo take at the start", True, "When no file is given"),
         Setting("check in background", "Check all takes in the background", True,
                 "Otherwise a take is checked for faults when you go to it"),
+        Setting("worst first", "List the worst takes first", False),
         Setting("loop", "Loop playback", True),
     ),
     "Safety and memory": (
