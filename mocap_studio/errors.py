@@ -18,9 +18,20 @@ class FileError(MocapError):
         super().__init__(f"{path}, line {line}: {cause}" if line else f"{path}: {cause}")
         self.path, self.cause, self.line = Path(path), cause, line
 
+    @classmethod
+    def failed(cls, path: Path | str, deed: str, error: OSError) -> FileError:
+        """In the system's words. deed: such as "read" or "written"."""
+        return cls(path, f"cannot be {deed}: {system_cause(error)}.")
+
 
 class Cancelled(Exception):
     """Raised by a progress callback to stop the work that called it."""
+
+
+def system_cause(error: OSError) -> str:
+    """To stand after a colon, without the number and path that the error prints."""
+    cause = error.strerror or str(error)
+    return cause[:1].lower() + cause[1:]
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

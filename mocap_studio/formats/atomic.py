@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
 
-from mocap_studio.errors import FileError
+from mocap_studio.errors import FileError, system_cause
 
 _CAUSES = {
     errno.ENOSPC: "the disk is full",
@@ -44,12 +44,19 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         temporary.replace(target)
         _sync_folder(target.parent)
     except OSError as error:
-        cause = _CAUSES.get(error.errno or 0) or error.strerror or str(error)
+        cause = _CAUSES.get(error.errno or 0) or system_cause(error)
         kept = " The earlier file is unchanged." if os.path.isfile(target) else ""  # noqa: PTH113  (never raises)
         raise FileError(path, f"cannot be written: {cause}.{kept}") from error
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FileError.failed(folder, "made", error) from error
 
 
 def remove_abandoned(path: Path) -> None:

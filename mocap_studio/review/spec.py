@@ -13,7 +13,7 @@ from mocap_studio.errors import FileError, MocapError, did_you_mean
 from mocap_studio.formats import copies, naming
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.formats.base import RATE_LIMITS
-from mocap_studio.formats.text.decoding import decoded_start
+from mocap_studio.formats.text.decoding import decoded
 from mocap_studio.maths.euler import ORDERS
 from mocap_studio.model.space import CM_PER_UNIT
 from mocap_studio.review.findings import KINDS, Finding
@@ -130,9 +130,9 @@ def load_spec(path: Path) -> Spec:
     try:
         if not path.is_file() or path.stat().st_size > _MOST_BYTES:
             raise MocapError("is no spec, which is a small TOML file." if path.exists() else "there is no such file.")
-        return parse_spec(decoded_start(path.read_bytes()), path.absolute().parent)
+        return parse_spec(decoded(path.read_bytes()), path.absolute().parent)
     except OSError as error:
-        raise FileError(path, f"cannot be read: {str(error.strerror).lower()}.") from error
+        raise FileError.failed(path, "read", error) from error
     except MocapError as error:
         raise FileError(path, str(error)) from error
 

@@ -94,4 +94,4 @@ def _writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise FileError(path, f"cannot be written: {str(error.strerror).lower()}.") from error
+        raise FileError.failed(path, "written", error) from error

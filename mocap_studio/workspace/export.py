@@ -9,6 +9,7 @@ import numpy as np
 
 from mocap_studio.errors import Cancelled, FileError, MocapError
 from mocap_studio.formats import registry
+from mocap_studio.formats.atomic import make_folder
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retimed
 from mocap_studio.progress import Progress, part, silent
@@ -33,10 +34,7 @@ class Export:
         if self.plan.obstacle:
             raise MocapError(self.plan.obstacle)
         folder, outputs = self.plan.settings.folder, list(self.plan.files.values())
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise FileError(folder, f"cannot be made: {str(error.strerror).lower()}.") from error
+        make_folder(folder)
         for number, group in enumerate(outputs):
             output = group[0]
             progress(number / len(outputs))

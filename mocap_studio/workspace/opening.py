@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mocap_studio.errors import MocapError
+from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.progress import Progress, counted, silent
@@ -98,7 +98,7 @@ def files_in(top: Path, problems: list[str], progress: Progress) -> Iterator[Pat
     visited = set[str]()
 
     def unreadable(error: OSError) -> None:
-        problems.append(f"{error.filename}: cannot be read: {str(error.strerror).lower()}.")
+        problems.append(str(FileError.failed(error.filename, "read", error)))
 
     for folder, folders, names in os.walk(top, onerror=unreadable, followlinks=True):
         progress(0)

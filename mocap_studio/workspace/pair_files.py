@@ -8,15 +8,15 @@ from pathlib import Path
 
 from mocap_studio.errors import FileError
 from mocap_studio.formats.atomic import atomic_write
-from mocap_studio.formats.text.decoding import decoded_start
+from mocap_studio.formats.text.decoding import decoded
 from mocap_studio.operations.pairs import pairs_text
 
 
 def read_pairs(path: Path) -> dict[str, str]:
     try:
-        names = tomllib.loads(decoded_start(path.read_bytes())).get("names")
+        names = tomllib.loads(decoded(path.read_bytes())).get("names")
     except OSError as error:
-        raise FileError(path, f"cannot be read: {str(error.strerror).lower()}.") from error
+        raise FileError.failed(path, "read", error) from error
     except tomllib.TOMLDecodeError as error:
         raise FileError(path, f"is not valid TOML: {error}.") from error
     if not isinstance(names, dict):

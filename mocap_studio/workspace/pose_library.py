@@ -5,8 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 
 from mocap_studio.errors import FileError, MocapError, did_you_mean
-from mocap_studio.formats.atomic import atomic_write
+from mocap_studio.formats.atomic import atomic_write, make_folder
 from mocap_studio.formats.naming import safe_name
+from mocap_studio.formats.text.decoding import decoded
 from mocap_studio.model.saved_pose import read_pose
 from mocap_studio.workspace.user_folder import user_folder
 
@@ -29,10 +30,10 @@ def listing() -> tuple[dict[str, str], list[str]]:
 def load(name: str) -> str:
     path = _existing(name)
     try:
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        text = decoded(path.read_bytes())
         read_pose(text)
     except OSError as error:
-        raise FileError(path, f"cannot be read: {error.strerror}.") from error
+        raise FileError.failed(path, "read", error) from error
     except MocapError as error:
         raise FileError(path, str(error)) from error
     return text
@@ -41,10 +42,7 @@ def load(name: str) -> str:
 def save(name: str, text: str) -> None:
     """Never over another pose."""
     path = _free(name)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise FileError(path.parent, f"cannot be made: {error.strerror}.") from error
+    make_folder(path.parent)
     with atomic_write(path) as stream:
         stream.write(text.encode())
 
@@ -77,4 +75,4 @@ def _move(path: Path, to: Path) -> Path:
     try:
         return path.replace(to)
     except OSError as error:
-        raise FileError(path, f"cannot be renamed: {error.strerror}.") from error
+        raise FileError.failed(path, "renamed", error) from error

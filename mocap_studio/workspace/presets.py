@@ -11,10 +11,10 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from mocap_studio.errors import FileError, MocapError, did_you_mean
-from mocap_studio.formats.atomic import atomic_write
+from mocap_studio.formats.atomic import atomic_write, make_folder
 from mocap_studio.formats.base import Format
 from mocap_studio.formats.naming import safe_name
-from mocap_studio.formats.text.decoding import decoded_start
+from mocap_studio.formats.text.decoding import decoded
 from mocap_studio.workspace.delivery import Conversion
 from mocap_studio.workspace.user_folder import user_folder
 
@@ -71,10 +71,7 @@ def save(preset: Preset) -> Path:
     values = {key: getattr(preset, key) for key in _OWN_KEYS} | vars(preset.conversion)
     text = "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items() if value)
     path = _own_folder() / f"{safe_name(preset.name)}.toml"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise FileError(path.parent, f"cannot be made: {str(error.strerror).lower()}.") from error
+    make_folder(path.parent)
     with atomic_write(path) as stream:
         stream.write(text.encode("utf-8", "replace"))
     return path
@@ -90,12 +87,14 @@ def _key(name: str) -> str:
 
 def _read(file: Traversable) -> Preset:
     try:
-        values = tomllib.loads(decoded_start(file.read_bytes()))
+        values = tomllib.loads(decoded(file.read_bytes()))
         for key in values.keys() - {*_OWN_KEYS, *_CONVERSION_KEYS}:
             raise MocapError(f"{key} is no setting of a preset.{did_you_mean(key, _OWN_KEYS + _CONVERSION_KEYS)}")
         name, format, note = (str(values.pop(key, "")) for key in _OWN_KEYS)
         return Preset(name or file.name.removesuffix(".toml"), Conversion(**values), format, note)
     except OSError as error:
-        raise FileError(str(file), f"cannot be read: {str(error.strerror).lower()}.") from error
-    except (tomllib.TOMLDecodeError, MocapError) as error:
+        raise FileError.failed(str(file), "read", error) from error
+    except tomllib.TOMLDecodeError as error:
+        raise FileError(str(file), f"is not valid TOML: {error}.") from error
+    except MocapError as error:
         raise FileError(str(file), str(error)) from error

@@ -123,7 +123,7 @@ def _statements(path: Path) -> Iterator[tuple[int, str]]:
                 if text:
                     yield source.line, text
     except OSError as error:
-        raise FileError(path, f"cannot be read: {str(error.strerror).lower()}.") from error
+        raise FileError.failed(path, "read", error) from error
 
 
 def _setting(key: str, text: str, folder: Path) -> str | float:

@@ -41,7 +41,7 @@ def checksum_of(path: Path, progress: Progress = silent) -> str:
                 total.update(chunk)
                 progress(stream.tell() / max(size, stream.tell()))
     except OSError as error:
-        raise FileError(path, f"cannot be read: {(error.strerror or str(error)).lower()}.") from error
+        raise FileError.failed(path, "read", error) from error
     return total.hexdigest()
 
 

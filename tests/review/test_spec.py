@@ -27,7 +27,7 @@ def test_the_manuals_spec_survives_saving_and_moving(tmp_path):
         ("stages = 'cleaned'", "must be a list"),
         ("stages = ['original']", "include cleaned"),
         ("naming = '../{take}'", "the name of a file"),
-        ("naming = '{shot}'", "is not a field"),
+        ("naming = '{scene}'", "is not a field"),
         ("[limits]\nfootslide = 1", "Did you mean foot-slide?"),
         ("[limits]\npop = 'few'", "none, notes, warnings, any"),
         ("[limits]\npop = [1]", "limits.pop must be a number"),

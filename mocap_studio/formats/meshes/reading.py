@@ -25,6 +25,6 @@ def read_model(path: Path, progress: Progress = silent) -> Model:
         with np.errstate(all="ignore"):  # numbers that overflow are refused when the model is made
             return _READERS[path.suffix.lower()](path, progress)
     except OSError as error:
-        raise FileError(path, f"cannot be read: {error.strerror}.") from None
+        raise FileError.failed(path, "read", error) from None
     except np.linalg.LinAlgError:
         raise FileError(path, "places a mesh with a number that is not usable.") from None

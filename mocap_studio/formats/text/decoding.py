@@ -38,6 +38,18 @@ def decoded_start(start: bytes) -> str:
     return start.decode(encoding_of(start), "replace")
 
 
+def decoded(content: bytes) -> str:
+    """All of a small file, with lines that end in LF."""
+    encoding = encoding_of(content)
+    text = _repaired(content.decode(encoding, _on_bad_bytes(encoding)))
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a\0")
+
+
+def _on_bad_bytes(encoding: str) -> str:
+    """UTF-8 keeps them, for `_repaired`."""
+    return "surrogateescape" if encoding == "utf-8-sig" else "replace"
+
+
 def _repaired(text: str) -> str:
     """Text that was not UTF-8 after all, read as Windows-1252, or else as Latin-1."""
     if text.isascii():
@@ -57,7 +69,7 @@ class TextSource:
     def __init__(self, path: Path, raw: io.BufferedReader) -> None:
         self.path, self._raw, self._size = path, raw, path.stat().st_size
         encoding = encoding_of(raw.peek(8))
-        self._text = io.TextIOWrapper(raw, encoding, "surrogateescape" if encoding == "utf-8-sig" else "replace")
+        self._text = io.TextIOWrapper(raw, encoding, _on_bad_bytes(encoding))
         self.line = 0
         """The number of the last line handed out singly."""
 

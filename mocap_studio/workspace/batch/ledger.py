@@ -44,7 +44,7 @@ class Ledger:
             with self.path.open("a", encoding="ascii") as stream:
                 stream.write("\n" + json.dumps({"version": VERSION, **asdict(record)}))
         except OSError as error:
-            raise FileError(self.path, f"cannot be written: {str(error.strerror).lower()}.") from error
+            raise FileError.failed(self.path, "written", error) from error
         self._note(record)
 
     def _note(self, record: Record) -> None:

@@ -132,7 +132,7 @@ class Batch:
             scratch.mkdir(parents=True)
         except OSError as error:
             lock.release()
-            raise FileError(self.folder, f"cannot be written to: {str(error.strerror).lower()}.") from error
+            raise FileError.failed(self.folder, "written to", error) from error
         try:
             yield scratch
         finally:
@@ -166,7 +166,7 @@ class Batch:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 (product.folder / target.name).replace(target)
             except OSError as error:
-                raise FileError(name, f"cannot be written: {str(error.strerror).lower()}.") from error
+                raise FileError.failed(name, "written", error) from error
         return record
 
     def _check_free(self, name: str, new: str, item: Input) -> None:

@@ -8,7 +8,7 @@ from hashlib import file_digest, sha256
 from pathlib import Path
 from uuid import uuid4
 
-from mocap_studio.errors import FileError, MocapError
+from mocap_studio.errors import FileError, MocapError, system_cause
 from mocap_studio.formats import copies, naming, registry
 from mocap_studio.formats.base import Format, ReadOptions
 from mocap_studio.model.take import Take
@@ -95,7 +95,7 @@ def _made(order: Order, item: Input, folder: Path) -> Product:
     try:
         folder.mkdir()
     except OSError as error:
-        raise MocapError(f"The worker cannot write to the output folder: {str(error.strerror).lower()}.") from error
+        raise MocapError(f"The worker cannot write to the output folder: {system_cause(error)}.") from error
     product = Product(folder, source_checksum(item.path))
     reading = read_takes(item.path, order.options)
     format = None if order.into else _format(order, item.path)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from mocap_studio.errors import FileError, MocapError
+from mocap_studio.formats.atomic import make_folder
 from mocap_studio.maths import Array
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, part, silent
@@ -46,10 +47,7 @@ class Library:
             raise FileError(
                 folder, "is a file. Add its folder." if os.path.lexists(real) else "there is no such folder."
             )
-        try:
-            self._list.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise FileError(self._list.parent, f"cannot be made: {error.strerror}.") from error
+        make_folder(self._list.parent)
         with json_files.edited(self._list) as data:
             data["folders"] = [str(one) for one in dict.fromkeys([*self._listed(data), real])]
         return real

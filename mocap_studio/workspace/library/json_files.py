@@ -10,6 +10,7 @@ from typing import Any
 
 from mocap_studio.errors import FileError
 from mocap_studio.formats.atomic import atomic_write
+from mocap_studio.formats.text.decoding import decoded
 from mocap_studio.workspace.lock import Lock
 
 VERSION = 1
@@ -23,10 +24,10 @@ def read(path: Path) -> dict[str, Any]:
             return {}
         if not path.is_file() or path.stat().st_size > _LARGEST_BYTES:
             raise FileError(path, f"must be a file of at most {_LARGEST_BYTES >> 20} MiB.")
-        text = _decoded(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a\0")
+        text = decoded(path.read_bytes())
         data = json.loads(text, strict=False) if text.strip() else {}
     except OSError as error:
-        raise FileError(path, f"cannot be read: {str(error.strerror).lower()}.") from error
+        raise FileError.failed(path, "read", error) from error
     except json.JSONDecodeError as error:
         raise FileError(path, f"is not valid JSON: {error.msg.lower()}. Mend or delete it.", error.lineno) from None
     except (ValueError, RecursionError):
@@ -36,13 +37,6 @@ def read(path: Path) -> dict[str, Any]:
     if data.get("version", VERSION) not in (VERSION, str(VERSION)):
         raise FileError(path, f"is of version {data['version']}, which needs a newer Mocap Studio.")
     return data
-
-
-def _decoded(content: bytes) -> str:
-    try:
-        return content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")
 
 
 @contextmanager

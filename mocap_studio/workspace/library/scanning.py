@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
+from mocap_studio.errors import system_cause
 from mocap_studio.formats import registry
 from mocap_studio.progress import Progress
 from mocap_studio.workspace.library import sidecar
@@ -74,7 +75,7 @@ def scanned(folders: Sequence[Path], progress: Progress) -> Scan:
                     scan.problems.append(f"{entry.path}: is a link out of the library. Add the folder it leads to.")
         except OSError as error:
             scan.out_of_reach.append(folder)
-            scan.problems.append(f"{folder}: cannot be reached: {str(error.strerror).lower()}. Its takes stay listed.")
+            scan.problems.append(f"{folder}: cannot be reached: {system_cause(error)}. Its takes stay listed.")
     return scan
 
 

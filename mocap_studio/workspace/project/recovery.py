@@ -61,7 +61,7 @@ class Recovery:
             else:
                 self.listing.unlink(missing_ok=True)
         except OSError as error:
-            raise FileError(self.folder, f"cannot be written: {(error.strerror or str(error)).lower()}.") from error
+            raise FileError.failed(self.folder, "written", error) from error
         self._packs.sweep()
 
     def read(self) -> Json:

@@ -32,7 +32,7 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise FileError(path, f"cannot be read: {(error.strerror or str(error)).lower()}.") from error
+        raise FileError.failed(path, "read", error) from error
     except KeyError as error:
         raise FileError(path, f"is damaged: {error} is missing.") from error
     except (BadZipFile, EOFError, RuntimeError, zlib.error, *checks.MALFORMED) as error:

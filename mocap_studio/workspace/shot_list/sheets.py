@@ -53,7 +53,7 @@ def read_sheets(path: Path) -> list[Sheet]:
             raise FileError(path, "is an old or password-protected Excel file. Save it as plain XLSX or CSV.")
         return _workbook(path) if start == b"PK\x03\x04" else [_text(path)]
     except OSError as error:
-        raise FileError(path, f"cannot be read: {(error.strerror or str(error)).lower()}.") from error
+        raise FileError.failed(path, "read", error) from error
 
 
 def _text(path: Path) -> Sheet:
