@@ -79,6 +79,15 @@ def test_jitter_is_found_and_filtered_where_it_is():
         assert do(take, f"mend-jitter {elsewhere}").take is take
 
 
+def test_jitter_that_worse_jitter_hid_is_mended_too():
+    channel = Channel("Joint3", "rx")
+    take = shaken(swaying_take(frames=900), channel, 0, 899, 0.05)
+    for stretch in ((20, 320, 6), (400, 580, 0.35), (700, 760, 1)):
+        take = shaken(take, channel, *stretch)
+    assert all(span[1] < 400 for _, span, _ in find_jitter(take))
+    assert find_jitter(do(take, "mend-jitter").take) == []
+
+
 def test_pops_freezes_and_steady_noise_are_no_jitter():
     take, channel = swaying_take(), Channel("Joint3", "rx")
     for other in (shaken(take, channel, 100, 103, 20), frozen(take, (100, 108)), shaken(take, channel, 0, 239, 1)):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted, part, silent
 
 LEAST_DEGREES = 0.5
+_FURTHER_ROUNDS = 3
 _RINGING_FRAMES = 4
 """How far to either side a jump shows in `noise.roughness`."""
 
@@ -60,20 +61,34 @@ class MendJitter(Operation):
     )
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
-        found = _search(take, selection, self.least_angle, part(progress, 0, 0.7))
+        found = _search(take, selection, self.least_angle, part(progress, 0, 0.5))
         if not found:
             return Result(take, "Found no jitter.")
-        passes: dict[Signal, list[Pass]] = {}
-        for signal, jitter, cutoff in found:
-            passes.setdefault(signal, []).append(Pass(cutoff, jitter.span))
-        weights = np.zeros(take.frames)
-        weights[selection.frames(take)] = 1
-        edited = smoothed(take, list(passes.items()), weights, "butterworth", part(progress, 0.7, 1))
-        mended = _merged([jitter for _, jitter, _ in found])
+        edited, every = _filtered(take, selection, found, part(progress, 0.5, 0.7)), found
+        # With its worst stretches gone a joint is calmer on the whole, so lesser ones now stand out.
+        first, last = selection.span(take)
+        for number in range(_FURTHER_ROUNDS):
+            share = part(part(progress, 0.7, 1), number / _FURTHER_ROUNDS, (number + 1) / _FURTHER_ROUNDS)
+            names = tuple(dict.fromkeys(jitter.joint for _, jitter, _ in found))
+            narrowed = selection if selection.channels else replace(selection, joints=names, markers=())
+            found = _search(edited, narrowed, self.least_angle, part(share, 0, 0.7))
+            if not (found := [one for one in found if first <= one[1].span[0] and one[1].span[1] <= last]):
+                break
+            edited, every = _filtered(edited, selection, found, part(share, 0.7, 1)), every + found
+        mended = _merged([jitter for _, jitter, _ in every])
         places = tuple(Place(one.joint, *one.span, f"jitter of {one.degrees:.1f}°") for one in mended)
         stretches = f"{len(mended)} stretch{'es' * (len(mended) > 1)}"
         where = census(take, {one.joint for one in mended})
         return Result(edited, f"Mended {stretches} of jitter on {where}.", places=places)
+
+
+def _filtered(take: Take, selection: Selection, found: list[tuple[Signal, Jitter, float]], progress: Progress) -> Take:
+    passes: dict[Signal, list[Pass]] = {}
+    for signal, jitter, cutoff in found:
+        passes.setdefault(signal, []).append(Pass(cutoff, jitter.span))
+    weights = np.zeros(take.frames)
+    weights[selection.frames(take)] = 1
+    return smoothed(take, list(passes.items()), weights, "butterworth", progress)
 
 
 def _search(take: Take, selection: Selection, least: float, progress: Progress) -> list[tuple[Signal, Jitter, float]]:
