@@ -7,7 +7,7 @@ import pytest
 from mocap_studio.errors import MocapError
 from mocap_studio.model.space import Space
 from mocap_studio.model.time_map import retimed
-from mocap_studio.workspace.library import Library, sketch
+from mocap_studio.workspace.library import Library, matching, sketch
 from mocap_studio.workspace.storage import write_takes
 from tests.builders import do, oracle_points, swaying_take
 from tests.gestures import WALK, clapping, reshaped, resting_at
@@ -65,3 +65,16 @@ def test_a_sketch_is_the_body_in_centimetres():
 def test_a_sketch_of_markers_has_links_and_gaps():
     data = json.loads(json.dumps(sketch(marked_walk()).as_json(), allow_nan=False))
     assert data["bones"] and any(None in pose for pose in data["points"])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_match_is_at_most_twice_as_fast_or_slow(seed):
+    random = np.random.default_rng(seed)
+    motion = random.integers(-60, 60, (80, 6), np.int8)
+    still, racing = np.repeat(motion[40:41], 12, axis=0), motion[::6][:12]
+    for example in (still, racing):
+        first, last = matching.best_span([example], motion)
+        assert 5 <= last - first <= 22
+    assert np.isfinite(matching.distances([still], [motion[:5], motion[:6]])).tolist() == [False, True]
+    assert matching.best_span([np.repeat(motion[20:26], 2, axis=0)], motion) == (20, 25)
+    assert matching.best_span([motion[20:44:2]], motion) == (20, 42)

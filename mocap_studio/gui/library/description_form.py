@@ -50,7 +50,10 @@ class DescriptionForm(QDialog):
         form.addRow("Status", self.status)
         lists = " Tags and props that only some of them have are not shown, and stay." * bool(various & set(LISTS))
         self.note = label(
-            f"It is stored in a small file beside {'each' if several else 'the'} take.{lists}", "muted", True
+            f"It is stored in a small file beside {'each' if several else 'the'} take.{lists}"
+            " The status is the file's: once in a project, a take has its own.",
+            "muted",
+            True,
         )
         buttons = QDialogButtonBox(Button.Save | Button.Cancel)
         buttons.accepted.connect(self.accept)

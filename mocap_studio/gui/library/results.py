@@ -58,7 +58,8 @@ def _findings(found: Found) -> int:
 
 COLUMNS = (
     Column("Take", "a_take_with_a_long_name", lambda f: f.record.name),
-    Column("Match", "10000–10000", lambda f: f"{f.span[0]}–{f.span[1]}" if f.span else "", lambda f: f.distance),
+    Column("Match", "10000–10000", lambda f: f"{f.span[0]}–{f.span[1]}" if f.span else "", lambda f: f.span or ()),
+    Column("Distance", "Distance", lambda f: f"{f.distance:.2f}" if f.span else "", lambda f: f.distance),
     Column("Description", "Description", _about),
     Column("Performer", "Anna as Knight", _cast),
     Column("Length", "Length", _length, lambda f: f.record.seconds),
@@ -68,7 +69,7 @@ COLUMNS = (
     Column("Format", "Format", lambda f: f.record.format),
     Column("Date", "2026-00-00", lambda f: f.record.date),
 )
-NAME, MATCH, ABOUT, CAST, LENGTH, RATE, FINDINGS, STATUS, FORMAT, DATE = range(len(COLUMNS))
+NAME, MATCH, DISTANCE, ABOUT, CAST, LENGTH, RATE, FINDINGS, STATUS, FORMAT, DATE = range(len(COLUMNS))
 
 
 def in_order(rows: Sequence[Found], column: int, descending: bool) -> list[Found]:

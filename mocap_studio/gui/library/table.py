@@ -9,13 +9,26 @@ from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QItemSel
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from mocap_studio.gui.library.results import ABOUT, CAST, COLUMNS, DATE, FORMAT, MATCH, RATE, Found, Results
+from mocap_studio.gui.library.results import (
+    ABOUT,
+    CAST,
+    COLUMNS,
+    DATE,
+    DISTANCE,
+    FINDINGS,
+    FORMAT,
+    LENGTH,
+    MATCH,
+    RATE,
+    Found,
+    Results,
+)
 
 Key = Qt.Key
 OPENING_KEYS = (Key.Key_Return, Key.Key_Enter)
 STEPPING_KEYS = (Key.Key_Up, Key.Key_Down, Key.Key_PageUp, Key.Key_PageDown)
 _PADDING, _LEAST_DESCRIPTION = 18, 130
-_FIRST_TO_GO = (DATE, RATE, FORMAT, CAST)
+_FIRST_TO_GO = (DATE, RATE, FORMAT, CAST, FINDINGS, LENGTH)
 
 
 class ResultTable(QTableView):
@@ -29,7 +42,7 @@ class ResultTable(QTableView):
         self.setMouseTracking(True)
         self.setTabKeyNavigation(False)
         self.results = Results(self)
-        self._hovered, self._blank = -1, {MATCH}
+        self._hovered, self._blank = -1, {MATCH, DISTANCE}
         self.setModel(self.results)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.verticalHeader().hide()
@@ -73,7 +86,7 @@ class ResultTable(QTableView):
             self._choose(chosen, current)
             self.updateGeometries()
             self.verticalScrollBar().setValue(scroll)
-        self._blank = {column for column in (MATCH, CAST) if not any(map(COLUMNS[column].text, rows))}
+        self._blank = {column for column in (MATCH, DISTANCE, CAST) if not any(map(COLUMNS[column].text, rows))}
         self._fit_columns()
         self.pointed.emit()
 
@@ -153,5 +166,5 @@ class ResultTable(QTableView):
         for column in _FIRST_TO_GO:
             if sum(width for number, width in enumerate(self._widths) if number not in hidden) > self.width():
                 hidden.add(column)
-        for column in (MATCH, *_FIRST_TO_GO):
+        for column in (MATCH, DISTANCE, *_FIRST_TO_GO):
             self.setColumnHidden(column, column in hidden)

@@ -153,7 +153,8 @@ class Library:
         for start in counted(range(0, len(ids), _MATCHED_AT_ONCE), progress):
             if held := self._index.read(partial(_motions, ids=ids[start : start + _MATCHED_AT_ONCE])):
                 gaps = matching.distances(pieces, [motion[:, columns] for _, motion in held])
-                ranked = sorted([*fits, *((float(gap), *one) for gap, one in zip(gaps, held))], key=lambda f: f[:2])
+                fitting = ((float(gap), *one) for gap, one in zip(gaps, held) if gap < float("inf"))
+                ranked = sorted([*fits, *fitting], key=lambda f: f[:2])
                 nearest = {fit[1]: fit for fit in reversed(ranked)}  # of a take's several actors
                 fits = [fit for fit in ranked if nearest[fit[1]] is fit][: max(0, limit)]
         matches = []
