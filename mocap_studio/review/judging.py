@@ -25,6 +25,7 @@ from mocap_studio.review.spec import Spec
 _PICTURES, _OF_FAULTS, _PLOT_POINTS = 6, 3, 200
 _OF_SPELLING = ("flip", "gimbal")
 """Faults of the angles rather than of the motion, so that only the file's own count."""
+_CONVERSION = "the delivery's rotation order, axes or rate"
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,12 @@ class Ruling:
     outcome: Literal["fails", "accepted", "allowed"]
     note: str = ""
     """Why it was accepted."""
+    converted: bool = False
+    """The edited take is free of it."""
+
+    @property
+    def is_minor(self) -> bool:
+        return self.outcome == "allowed" and self.finding.severity == "note"
 
     def as_json(self) -> dict[str, Any]:
         facts = {key: value for key, value in vars(self.finding).items() if key != "repair"}
@@ -76,9 +83,10 @@ class Verdict:
     @property
     def reasons(self) -> list[str]:
         """Why it fails."""
-        faults = (ruling.finding for ruling in self.rulings if ruling.outcome == "fails")
+        failing = ((ruling.finding, ruling.converted) for ruling in self.rulings if ruling.outcome == "fails")
         return [f"{check.subject}: {check.text}" for check in self.checks if check.passed is False] + [
-            f"{fault.kind} on {fault.target}, {frames_text(fault)}" for fault in faults
+            f"{fault.kind} on {fault.target}, {frames_text(fault)}" + f", from {_CONVERSION}" * converted
+            for fault, converted in failing
         ]
 
     @property
@@ -115,8 +123,9 @@ def judged(
 ) -> Verdict:
     """By its faults alone: the caller adds the checks of its files. edited: what the take was made from."""
     rulings = tuple(_ruling(take, finding, spec) for finding in _findings(take, spec, part(progress, 0, 0.5)))
-    if edited is not None and edited.timebase.rate != take.timebase.rate:
-        rulings = _with_blurred(rulings, take, edited, spec, part(progress, 0.5, 1))
+    if edited is not None and ((resampled := edited.fps != take.fps) or any(map(_is_misspelt, rulings))):
+        own = _carried_over(take, edited, spec, part(progress, 0.5, 1))
+        rulings = tuple(_with_cause(ruling, own) for ruling in (_with_blurred(rulings, own) if resampled else rulings))
     counts = [f"{len(names)} {what}" for what, names in (("joints", take.skeleton), ("markers", take.markers)) if names]
     length = f"{take.frames} frames at {rate_text(take.timebase.rate)} fps ({take.duration:.2f} s)"
     return Verdict(
@@ -153,22 +162,47 @@ def _findings(take: Take, spec: Spec, progress: Progress) -> list[Finding]:
     ]
 
 
-def _with_blurred(
-    rulings: tuple[Ruling, ...], take: Take, edited: Take, spec: Spec, progress: Progress
-) -> tuple[Ruling, ...]:
-    """A change of rate blurs a pop until it is no longer found, but does not mend it."""
+def _carried_over(take: Take, edited: Take, spec: Spec, progress: Progress) -> list[Ruling]:
+    """On the faults of the edited take, but for minor ones, with the frames and names that they have in `take`."""
     lead = int(spec.t_pose == "add" and len(edited.skeleton) > 0)
-    blurred = []
+    carried = []
     for found in findings_of(edited, progress):
         ruling = _ruling(edited, found, spec)
-        if ruling.outcome != "allowed" and found.kind not in _OF_SPELLING:
+        if not ruling.is_minor:
             start, end = (
                 min(round(f * take.fps / edited.fps) + lead, take.frames - 1) for f in (found.start, found.end)
             )
             target = spec.rename.get(found.target, found.target)
-            blurred.append(replace(ruling, finding=replace(found, target=target, start=start, end=end, repair=None)))
-    places = [Accepted(r.finding.kind, r.finding.target, r.finding.start, r.finding.end) for r in blurred]
-    return (*blurred, *(ruling for ruling in rulings if not any(place.covers(ruling.finding) for place in places)))
+            carried.append(replace(ruling, finding=replace(found, target=target, start=start, end=end, repair=None)))
+    return carried
+
+
+def _with_blurred(rulings: tuple[Ruling, ...], own: list[Ruling]) -> tuple[Ruling, ...]:
+    """A change of rate blurs a pop until it is no longer found, but does not mend it."""
+
+    def covers(ruling: Ruling, other: Ruling) -> bool:
+        found = ruling.finding
+        return Accepted(found.kind, found.target, found.start, found.end).covers(other.finding)
+
+    def is_outranked(ruling: Ruling) -> bool:
+        return ruling.outcome == "allowed" and any(r.outcome != "allowed" and covers(ruling, r) for r in rulings)
+
+    blurred = [ruling for ruling in own if ruling.finding.kind not in _OF_SPELLING and not is_outranked(ruling)]
+    return (*blurred, *(ruling for ruling in rulings if not any(covers(one, ruling) for one in blurred)))
+
+
+def _is_misspelt(ruling: Ruling) -> bool:
+    return ruling.finding.kind in _OF_SPELLING and not ruling.is_minor
+
+
+def _with_cause(ruling: Ruling, own: list[Ruling]) -> Ruling:
+    """The editor would look in vain for a fault that only the file has. Formats change names, so frames decide."""
+    found = ruling.finding
+    near = (one.finding.kind for one in own if one.finding.start <= found.end and found.start <= one.finding.end)
+    if not _is_misspelt(ruling) or found.kind in near:
+        return ruling
+    message = f"{found.message} It comes from {_CONVERSION}, not from the take."
+    return replace(ruling, finding=replace(found, message=message), converted=True)
 
 
 def _ruling(take: Take, finding: Finding, spec: Spec) -> Ruling:
