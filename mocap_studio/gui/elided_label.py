@@ -13,9 +13,19 @@ class ElidedLabel(QLabel):
     def __init__(self) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, indent=6)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._brief = ("", "")
+
+    def set_texts(self, text: str, brief: str) -> None:
+        """brief: what stands for the text where that does not fit."""
+        self._brief = (text, brief)
+        self.setText(text)
+        self.update()
 
     def shown_text(self) -> str:
-        return self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self._room().width())
+        metrics, text, width = self.fontMetrics(), self.text(), self._room().width()
+        if text == self._brief[0] and metrics.horizontalAdvance(text) > width:
+            text = self._brief[1]
+        return metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

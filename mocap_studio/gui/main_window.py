@@ -103,7 +103,7 @@ class MainWindow(QMainWindow):
         self.docks["Shots"].visibilityChanged.connect(self.shots.set_in_front)
         self.shots.wanted.connect(lambda: self.docks.bring_up("Shots"))
         self.shots.take_shown.connect(self.viewport.view.setFocus)
-        self.shots.delivery_wanted.connect(self.files.deliver)
+        self.shots.delivery_wanted.connect(lambda: self.files.deliver("shots"))
         self.sequence.wanted.connect(self._show_sequence)
         self.browser.list.dragged.connect(self.sequence.hover)
         self.browser.list.dropped.connect(self.sequence.drop)

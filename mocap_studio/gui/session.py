@@ -23,6 +23,7 @@ from mocap_studio.operations.base import Place
 from mocap_studio.review.findings import Finding
 from mocap_studio.workspace.document import Change, Document
 from mocap_studio.workspace.entry import Entry
+from mocap_studio.workspace.shot_list.measures import Measures
 
 Level = Literal["info", "warning", "error"]
 TimeStyle = Literal["frames", "seconds", "timecode"]
@@ -73,6 +74,8 @@ class Session(QObject):
         self.document.observers.append(self._observe)
         self.lane = Lane(self)
         """Loading and editing, in the order in which the user asked for them."""
+        self.shot_measures = Measures()
+        """Of the takes in the shot list. They decide which take is a shot's best."""
         self.time_style: TimeStyle = "frames"
         self.visiting = False
         """The selected joint is where `go_to` led, not the user's choice of what to work on."""
@@ -85,13 +88,15 @@ class Session(QObject):
         self._overlays: dict[str, Overlay] = {}
         self._compared: tuple[Take, str] | None = None
         self._loading: Job | None = None
+        self._awaited: Entry | None = None
+        """A worker may finish reading it at any moment, but the views see its take only once they are told."""
         self._between = 0.0
         """The playhead in the take's frames, which a preview at a higher rate puts between two."""
 
     def set_document(self, document: Document) -> None:
         self.lane.cancel_all()
         self.document.observers.remove(self._observe)
-        self.document, self._chosen = document, []
+        self.document, self._chosen, self.shot_measures = document, [], Measures()
         document.observers.append(self._observe)
         self.document_replaced.emit()
         self.list_changed.emit()
@@ -112,7 +117,7 @@ class Session(QObject):
     @property
     def take(self) -> Take | None:
         """The current take as committed; None while there is none, or it is loading."""
-        return self.entry.take if self.entry else None
+        return self.entry.take if self.entry and self.entry is not self._awaited else None
 
     @property
     def chosen(self) -> list[Entry]:
@@ -125,6 +130,11 @@ class Session(QObject):
     def choose(self, entries: Sequence[Entry]) -> None:
         self._chosen = list(entries)
         self.chosen_changed.emit()
+
+    def go_to_take(self, entry: Entry) -> None:
+        """It alone is chosen."""
+        self.document.set_current(entry)
+        self.choose([entry])
 
     @property
     def overlay(self) -> Overlay | None:
@@ -287,6 +297,7 @@ class Session(QObject):
             self.load_current()
         else:
             if entry is self.entry:
+                self._await_if_unread()
                 self._overlays.clear()
                 self._announce()
             self.entry_changed.emit(entry)
@@ -294,13 +305,14 @@ class Session(QObject):
     def load_current(self) -> None:
         """Show the current entry, reading it first if need be."""
         entry = self.entry
+        self._await_if_unread()
         self._overlays.clear()
         if self.visiting:
             self.visiting = False
             self.document.forget_joints()
         if self._loading is not None:
             self._loading.cancel()
-        if entry is not None and entry.take is None:
+        if entry is not None and entry is self._awaited:
             entry.problem = ""
             self._loading = self.lane.submit(
                 f"Loading {entry.name}",
@@ -312,6 +324,9 @@ class Session(QObject):
         self.current_changed.emit()
         self._announce()
 
+    def _await_if_unread(self) -> None:
+        self._awaited = self.entry if self.entry and self.entry.take is None else None
+
     def _skip_empty_start(self) -> None:
         """Recording often begins before the performer enters the stage."""
         entry, take = self.entry, self.take
@@ -319,7 +334,7 @@ class Session(QObject):
             entry.playhead = first_frame_in_view(take)
 
     def _loaded(self, entry: Entry, take: Take) -> None:
-        entry.summary = Summary.of(take)
+        entry.summary, self._awaited = Summary.of(take), None
         self._skip_empty_start()
         self.entry_changed.emit(entry)
         self.current_changed.emit()

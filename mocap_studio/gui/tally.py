@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from mocap_studio.gui.session import Session
+from mocap_studio.model.movement import UNSEEN_CM
 from mocap_studio.operations.base import Result
+from mocap_studio.wording import listed
 from mocap_studio.workspace.entry import Entry
 
 
@@ -22,9 +24,20 @@ class Tally:
             self.results.append((entry.name, outcome))
         if len(self.results) + len(self.problems) < self.total:
             return
-        warnings = list(dict.fromkeys(warning for _, result in self.results for warning in result.warnings))
+        warnings = self._warnings()
         text = " ".join(filter(None, [self._summary(), *self.problems, *warnings]))
         self.session.say(text, "error" if self.problems else "warning" if warnings else "info")
+
+    def _warnings(self) -> list[str]:
+        """Each once, after the takes that it is about."""
+        takes: dict[str, list[str]] = {}
+        for name, result in self.results:
+            for warning in dict.fromkeys(result.warnings):
+                takes.setdefault(warning, []).append(name)
+        return [
+            warning if self.total == 1 or warning.startswith(names[0]) else f"{listed(names, 3)}: {warning}"
+            for warning, names in takes.items()
+        ]
 
     def _summary(self) -> str:
         if not self.results:
@@ -32,4 +45,9 @@ class Tally:
         if self.total == 1:
             return f"{self.label}: {self.results[0][1].report}"
         name, furthest = max(self.results, key=lambda item: item[1].movement.distance if item[1].movement else 0)
-        return f"{self.label} ran on {len(self.results)} of {self.total} takes. Most in {name}: {furthest.movement}"
+        ran = f"{self.label} ran on {len(self.results)} of {self.total} takes."
+        if furthest.movement and furthest.movement.distance >= UNSEEN_CM:
+            return f"{ran} Most in {name}: {furthest.movement}"
+        if len({result.report for _, result in self.results}) == 1:
+            return f"{ran} {furthest.report}"
+        return f"{ran} No joint or marker moved."

@@ -45,7 +45,7 @@ class Movement:
             return f"No joint moved; bones turned up to {self.turn:.2f}°."
         if self.change:
             return f"{self.joint} changed by up to {self.change:.3g}, on frame {self.frame}."
-        return "What was there did not move." if self.gained else "The body did not move."
+        return "No measured marker moved." if self.gained else "The body did not move."
 
 
 def centimetres(distance: float) -> str:

@@ -49,7 +49,7 @@ def test_from_spoilt_takes_to_a_passing_delivery_by_keys_alone(user, qtbot, tmp_
     def deliver():
         dialog = open_dialog(user, qtbot, tmp_path / "out")
         user.press("Return")
-        told = dialog.message.text()
+        told = dialog.headline.text()
         user.press("Esc")
         activated(qtbot, user.window)
         return told
@@ -73,7 +73,7 @@ def test_the_spec_is_edited_and_the_report_opened_by_keys(user, dialog, tmp_path
     user.press("Ctrl+A")
     user.type("30")
     user.press("Tab", "Down", "Down", "Return")
-    assert dialog.message.text() == "2 of 2 takes pass." and dialog.verdicts.topLevelItemCount() == 2
+    assert dialog.headline.text() == "2 of 2 takes pass." and dialog.verdicts.topLevelItemCount() == 2
     assert json.loads((tmp_path / "out" / "manifest.json").read_text())["passed"]
     delivered = mocap_studio.load(tmp_path / "out" / "b.fbx")
     assert (delivered.fps, delivered.space.unit_name) == (30, "cm")
@@ -131,3 +131,22 @@ def test_the_approved_takes_can_be_delivered_alone_and_a_verdict_leads_to_its_ta
     at = dialog.verdicts.visualRect(dialog.verdicts.model().index(0, 0)).center()
     QTest.mouseDClick(dialog.verdicts.viewport(), Qt.MouseButton.LeftButton, pos=at)
     assert user.session.entry.name == "a" and QApplication.activeModalWidget() is None
+
+
+def test_the_next_delivery_is_of_the_same_takes_and_never_falls_back_to_all(user, qtbot, tmp_path):
+    def offered():
+        dialog = open_dialog(user, qtbot, tmp_path / "out")
+        names = [entry.name for entry in dialog.scope.entries]
+        user.press("Esc")
+        activated(qtbot, user.window)
+        return names
+
+    open_folder(user, tmp_path / "day", clean_walk(2, 60))
+    user.press("Ctrl+4")
+    open_dialog(user, qtbot, tmp_path / "out").scope.show_scope("approved")
+    user.press("Return", "Esc")
+    activated(qtbot, user.window)
+    user.press("PgDown")
+    assert offered() == ["a"]
+    user.press("PgUp", "Ctrl+2", "PgDown")
+    assert offered() == [user.session.entry.name]

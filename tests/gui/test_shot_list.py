@@ -128,3 +128,18 @@ def test_no_page_ends_on_a_heading_or_within_a_shot(qapp, height):
     for row in range(1, table.rows()):
         last = row + (table.cellAt(row, 0).columnSpan() > 1)
         assert paper.row_extent(table, row)[0] // height == paper.row_extent(table, last)[1] // height
+
+
+def test_delivering_the_shots_leaves_the_selection_and_teaches_the_list_its_names(user, panel, tmp_path):
+    document = user.session.document
+    document.add([Entry.holding(replace(swaying_take(), name="sh2_02", status="approved"))], show=False)
+    document.set_shots(ShotList((Shot("sh1"), Shot("sh2"))), "Import")
+    user.command("Deliver approved shots")
+    dialog = user.window.findChild(DeliverDialog)
+    dialog.folder.setText(str(tmp_path))
+    dialog.form.lines["naming"].setText("{shot}_final")
+    dialog.accept()
+    user.settle()
+    dialog.reject()
+    assert sorted(file.stem for file in tmp_path.glob("*.fbx")) == ["sh1_final", "sh2_final"]
+    assert [entry.name for entry in user.session.chosen] == ["rom"] and document.shots.naming == "{shot}_final"

@@ -54,21 +54,16 @@ class TakeBrowser(QWidget):
         self.list.selectionModel().selectionChanged.connect(self._picked)
         session.list_changed.connect(self._relist)
         session.current_changed.connect(self._follow)
+        session.chosen_changed.connect(self._follow)
         session.entry_changed.connect(self._show_count)
         findings.checked.connect(self._keep_ranked)
         self._relist()
-
-    def choose_current(self) -> None:
-        """And no other take."""
-        self.session.choose([])
-        self._follow()
 
     def _rank(self, worst_first: bool) -> None:
         self.takes.ranks = {} if worst_first else None
         self._relist()
         if worst_first and self.takes.entries:
-            self.session.choose(self.takes.entries[:1])
-            self.session.document.set_current(self.takes.entries[0])
+            self.session.go_to_take(self.takes.entries[0])
 
     def _keep_ranked(self) -> None:
         renaming = self.list.state() == QAbstractItemView.State.EditingState
@@ -85,6 +80,8 @@ class TakeBrowser(QWidget):
 
     def _follow(self) -> None:
         """Show the session's choice, less any takes that the filter hides."""
+        if self._following:
+            return
         chosen, rows = set(self.session.chosen), QItemSelection()
         self._following = True
         for row, entry in enumerate(self.takes.entries):
@@ -95,8 +92,8 @@ class TakeBrowser(QWidget):
                     self.takes.index(row), QItemSelectionModel.SelectionFlag.NoUpdate
                 )
         self.list.selectionModel().select(rows, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-        self._following = False
         self.session.choose([entry for entry in self.takes.entries if entry in chosen])
+        self._following = False
         self.list.viewport().update()
         self._show_count()
 
@@ -104,7 +101,9 @@ class TakeBrowser(QWidget):
         if self._following:
             return
         chosen = [self.takes.entries[index.row()] for index in self.list.selectionModel().selectedIndexes()]
+        self._following = True
         self.session.choose(chosen)
+        self._following = False
         if chosen and self.session.entry not in chosen:
             self.session.document.set_current(chosen[0])
         self._show_count()
@@ -122,8 +121,7 @@ class TakeBrowser(QWidget):
         entries, current = self.takes.entries, self.session.entry
         row = entries.index(current) + rows if current in entries else 0
         if 0 <= row < len(entries):
-            self.session.choose([entries[row]])
-            self.session.document.set_current(entries[row])
+            self.session.go_to_take(entries[row])
 
     def _rename(self) -> None:
         if self.session.entry not in self.takes.entries:

@@ -98,13 +98,10 @@ class FileCommands(QObject):
                     relinking.replace_source(self.session.document, entry, own, path)
         self._reload(f"Using the skeleton {path.name}.")
 
-    def deliver(self, naming: str = "") -> None:
-        """Edits that are still running belong in the delivery. naming: for the chosen takes, in place of the last."""
+    def deliver(self, scope: str = "") -> None:
+        """Edits that are still running belong in the delivery. scope: which takes, in place of the last choice."""
         if wait_for(self.window, self.session.lane):
-            dialog = DeliverDialog(self.window, self.session, self.lane, self.preferences)
-            if naming:
-                dialog.form.lines["naming"].setText(naming)
-                dialog.scope.setCurrentIndex(max(dialog.scope.findData("chosen"), 0))
+            dialog = DeliverDialog(self.window, self.session, self.lane, self.preferences, scope)
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             dialog.open()
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -26,12 +27,14 @@ from PySide6.QtWidgets import (
 )
 
 from mocap_studio.errors import MocapError
-from mocap_studio.gui.files.export_form import first_folder, take_scopes, typed_folder
+from mocap_studio.gui.files.export_form import first_folder, typed_folder
 from mocap_studio.gui.files.spec_form import SpecForm
+from mocap_studio.gui.files.take_choice import TakeChoice
 from mocap_studio.gui.jobs import Job, Lane
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.theme import colour
 from mocap_studio.gui.widgets import box, label, plain_tip, set_tone
+from mocap_studio.review.report import tally
 from mocap_studio.review.spec import Spec, load_spec, parse_spec, save_spec
 from mocap_studio.workspace.delivering import Delivery
 from mocap_studio.workspace.preferences import Preferences
@@ -48,7 +51,9 @@ def _first_delivery(session: Session) -> Path:
 
 
 class DeliverDialog(QDialog):
-    def __init__(self, parent: QWidget, session: Session, lane: Lane, preferences: Preferences) -> None:
+    def __init__(
+        self, parent: QWidget, session: Session, lane: Lane, preferences: Preferences, scope: str = ""
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Deliver")
         self.session, self.lane, self.preferences = session, lane, preferences
@@ -56,11 +61,11 @@ class DeliverDialog(QDialog):
         """Once it has run, and its verdicts are shown."""
         self._job: Job | None = None
         last = preferences.get("deliver", {})
-        self.scope, self._scopes = take_scopes(session, "all")
+        self.scope = TakeChoice(session, last.get("scope", "all"))
         self.folder = QLineEdit(str(last.get("folder") or _first_delivery(session)))
         self.form = SpecForm(session.take.media.character if session.take else "")
         self.verdicts, self.pages = QTreeWidget(), QStackedWidget()
-        self.message, self.bar = label(wrap=True), QProgressBar(textVisible=False)
+        self.headline, self.message, self.bar = label(tone="title"), label(wrap=True), QProgressBar(textVisible=False)
         self.load_button = self._button("&Load spec…", self._load)
         self.save_button = self._button("&Save spec…", self._save)
         self.back_button = self._button("&Back", self._edit)
@@ -74,6 +79,10 @@ class DeliverDialog(QDialog):
             spec = parse_spec(str(last["spec"]))
         self.form.show_spec(spec)
         self.form.follow_client()
+        if scope:
+            self.scope.show_scope(scope)
+        self._name_by_shots()
+        self.scope.activated.connect(self._name_by_shots)
         self.form.changed.connect(self._validate)
         self.folder.textChanged.connect(self._validate)
         self.verdicts.itemDoubleClicked.connect(self._go_to_take)
@@ -95,11 +104,25 @@ class DeliverDialog(QDialog):
             self._job.cancel()
             self._edit("Cancelled. What was written stays, and its manifest and report say that it is incomplete.")
 
+    def _name_by_shots(self) -> None:
+        if self.scope.currentData() == "shots":
+            self.form.lines["naming"].setText(self.session.document.shots.naming)
+
+    def _keep_shot_names(self, naming: str) -> None:
+        """So that the list names the files as they were delivered, and the next delivery replaces them."""
+        document = self.session.document
+        if self.scope.currentData() == "shots" and naming != document.shots.naming:
+            with suppress(MocapError):
+                document.set_shots(replace(document.shots, naming=naming), "Name the shots' files")
+
     def _start(self) -> None:
         spec, folder = self.form.spec(), typed_folder(self.folder.text())
+        self._keep_shot_names(spec.naming)
         sources = [entry.source.path for entry in self.session.document.every_entry() if entry.source]
-        delivery = Delivery(spec, self._scopes[self.scope.currentData()], folder, sources, self.session.document.shots)
+        delivery = Delivery(spec, self.scope.entries, folder, sources, self.session.document.shots)
         values = {"folder": str(folder), "spec": spec.as_toml()}
+        if self.scope.count() > 1:
+            values["scope"] = self.scope.currentData()
         self.lane.submit("", lambda _: self.preferences.set("deliver", values), lambda _: None, self.session.complain)
         self._job = self.lane.submit("Delivering", delivery.run, partial(self._finished, delivery), self._edit)
         self._tell("Writing the files, reading them back and checking them…", "muted")
@@ -123,7 +146,9 @@ class DeliverDialog(QDialog):
             row.setForeground(1, colour("good" if verdict.passed else "error"))
             row.setToolTip(0, plain_tip("\n".join(verdict.files) or verdict.name))
             row.setToolTip(2, plain_tip("\n".join(verdict.reasons[:20]) or verdict.remark))
-        self._tell(delivery.summary(), "title" if delivery.passed else "error")
+        self.headline.setText(tally(delivery.verdicts))
+        self.headline.setStyleSheet(f"color: {colour('good' if delivery.passed else 'error').name()}")
+        self._tell(" ".join([*delivery.problems, *delivery.warnings]), "error" if delivery.problems else "warning")
         self.session.say(
             f"Delivered to {delivery.folder}. {delivery.summary()}", "info" if delivery.passed else "warning"
         )
@@ -132,10 +157,10 @@ class DeliverDialog(QDialog):
 
     def _go_to_take(self, row: QTreeWidgetItem) -> None:
         """A clip's name begins with its take's."""
-        named = [entry for entry in self._scopes[self.scope.currentData()] if row.text(0).startswith(entry.name)]
+        named = [entry for entry in self.scope.entries if row.text(0).startswith(entry.name)]
         if named:
             self.reject()
-            self.session.document.set_current(max(named, key=lambda entry: len(entry.name)))
+            self.session.go_to_take(max(named, key=lambda entry: len(entry.name)))
 
     def _show_state(self) -> None:
         running, finished = self._job is not None, self.delivery is not None
@@ -145,6 +170,7 @@ class DeliverDialog(QDialog):
         for button in (self.load_button, self.save_button):
             button.setVisible(not finished)
         self.back_button.setVisible(finished)
+        self.headline.setVisible(finished)
         self.bar.setVisible(running)
         self.bar.setValue(0)
         self.close_button.setText("Cancel" if running else "Close")
@@ -210,5 +236,6 @@ class DeliverDialog(QDialog):
         self.main_button.setDefault(True)
         others = (self.load_button, self.save_button, self.back_button, None, self.close_button)
         buttons = box(QHBoxLayout(), *others, self.main_button)
-        box(QVBoxLayout(self), self.pages, self.message, self.bar, buttons, margin=14, spacing=8).setStretch(0, 1)
+        parts = (self.pages, self.headline, self.message, self.bar, buttons)
+        box(QVBoxLayout(self), *parts, margin=14, spacing=8).setStretch(0, 1)
         self.resize(900, 560)

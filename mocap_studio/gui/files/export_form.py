@@ -24,12 +24,12 @@ from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
 from mocap_studio.gui.files.export_character import CharacterChoice
 from mocap_studio.gui.files.prompts import alert
+from mocap_studio.gui.files.take_choice import TakeChoice
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.widgets import box, label
 from mocap_studio.maths.euler import ORDERS
 from mocap_studio.model.riding import can_ride
 from mocap_studio.model.space import CM_PER_UNIT
-from mocap_studio.wording import plural
 from mocap_studio.workspace import presets
 from mocap_studio.workspace.delivery import Conversion
 from mocap_studio.workspace.entry import Entry
@@ -55,7 +55,7 @@ class ExportForm(QWidget):
     def __init__(self, session: Session, last: Mapping[str, Any]) -> None:
         """last: the `values` of an earlier form."""
         super().__init__()
-        self.scope, self._scopes = take_scopes(session, last.get("scope"))
+        self.scope = TakeChoice(session, last.get("scope"))
         self.portion = _choice(_PORTIONS, _fitting(last.get("portion"), session))
         self.folder = QLineEdit(str(last.get("folder") or first_folder(session)))
         self.pattern = QLineEdit(str(last.get("pattern") or "{take}"))
@@ -86,7 +86,7 @@ class ExportForm(QWidget):
 
     @property
     def entries(self) -> list[Entry]:
-        return self._scopes[self.scope.currentData()]
+        return self.scope.entries
 
     def values(self) -> dict[str, str]:
         combos = {"scope": self.scope, "portion": self.portion, "format": self.format, "units": self.units}
@@ -229,15 +229,3 @@ def typed_folder(text: str) -> Path:
     if not folder.is_absolute():
         raise MocapError("Choose a folder, or type its whole path.")
     return folder
-
-
-def take_scopes(session: Session, usual: Any) -> tuple[QComboBox, dict[str, list[Entry]]]:
-    """A choice of takes, and the takes of each of its values. usual: what it shows unless several are selected."""
-    current, chosen, every = list(filter(None, [session.entry])), session.chosen, list(session.document.entries)
-    scopes = {"current": "The current take"}
-    scopes |= {"chosen": f"The {len(chosen)} selected takes"} if len(chosen) > 1 else {}
-    approved = [entry for entry in every if entry.summary and entry.summary.status == "approved"]
-    scopes |= {"approved": f"The {plural(len(approved), 'approved take')}"} if approved and len(every) > 1 else {}
-    scopes |= {"all": f"All {len(every)} takes"} if len(every) > 1 else {}
-    takes = {"current": current, "chosen": chosen, "approved": approved, "all": every}
-    return _choice(scopes, "chosen" if len(chosen) > 1 else usual), takes

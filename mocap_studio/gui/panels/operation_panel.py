@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QHBoxLayout, QPushButton, QVBoxLayou
 
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.editor import Editor, Request
+from mocap_studio.gui.elided_label import ElidedLabel
 from mocap_studio.gui.key_hints import KeyHint, key
 from mocap_studio.gui.panels.fields import Text
 from mocap_studio.gui.panels.form_and_report import FormAndReport
@@ -28,6 +29,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result
 from mocap_studio.operations.parameters import parameters_of
 from mocap_studio.operations.steps import from_values, to_text, to_values, within_scope
+from mocap_studio.wording import frames_text
 from mocap_studio.workspace.preferences import Preferences
 
 ROOM_UNDER_FORM = 230
@@ -62,7 +64,11 @@ class OperationPanel(QWidget):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             KeyHint(button, button.setToolTip, partial(key, default))
         self._form_place = box(QVBoxLayout())
-        heading = box(QHBoxLayout(), self.title, None, self.presets)
+        self.range = ElidedLabel()
+        """The form's own row for it may be scrolled out of sight."""
+        self.range.setProperty("tone", "warning")
+        heading = box(QHBoxLayout(), self.title, self.range, self.presets, spacing=0)
+        heading.setStretch(1, 1)
         self._page = box(QVBoxLayout(), heading, self.help, self._form_place, self.scope, None, margin=8, spacing=8)
         buttons = box(QHBoxLayout(), self.cancel_button, self.apply_button, margin=8)
         self._halves = FormAndReport(self._page, self.report)
@@ -174,6 +180,8 @@ class OperationPanel(QWidget):
 
     def _preview(self) -> None:
         take, request = self.session.take, self._request()
+        span = request.selection.span(take) if take and request and request.selection.has_range else None
+        self.range.set_texts(*((frames_text(*span), f"{span[0]}–{span[1]}") if span else ("", "")))
         if take is None:
             self.report.show_text(self.session.vacancy, "muted")
         elif request is not None and (take, request) != self._previewing:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QListWidget, QPushButton, QSizePolicy, QVBoxLayout
 
 from mocap_studio.gui.session import Session
@@ -14,7 +15,7 @@ from mocap_studio.model.movement import UNSEEN_CM, centimetres
 from mocap_studio.operations.base import Alternative, Place, Result
 
 MOST_PLACES = 300
-VISIBLE_PLACES = 7
+VISIBLE_LINES = 8
 LETTERS_IN_A_ROW = 26
 
 
@@ -25,6 +26,9 @@ class PlaceList(QListWidget):
         super().__init__()
         self.places: Sequence[Place] = ()
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWordWrap(True)
+        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.setAlternatingRowColors(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.session = session
@@ -34,14 +38,20 @@ class PlaceList(QListWidget):
         if places[:MOST_PLACES] != self.places:
             self.places = places[:MOST_PLACES]
             self.clear()
-            # A stretch of the whole body starts and ends with frames, round a take's name that can be spared.
-            of_joints = any(place.joint for place in self.places)
-            self.setTextElideMode(Qt.TextElideMode.ElideRight if of_joints else Qt.TextElideMode.ElideMiddle)
             for place in self.places:
                 self.addItem(self.session.briefly(str(place)))
                 self.item(self.count() - 1).setToolTip(plain_tip(str(place)))
-            self.setFixedHeight(max(self.sizeHintForRow(0), 0) * min(self.count(), VISIBLE_PLACES) + 4)
+            self._fit_height()
         self.setVisible(bool(places))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_height()
+
+    def _fit_height(self) -> None:
+        self.doItemsLayout()
+        rows = sum(self.visualItemRect(self.item(row)).height() for row in range(min(self.count(), VISIBLE_LINES)))
+        self.setFixedHeight(min(rows, VISIBLE_LINES * (self.fontMetrics().height() + 2)) + 4)
 
     def step(self, rows: int) -> None:
         if self.places:
@@ -76,7 +86,7 @@ class Report(QFrame):
         headline = str(movement or "").removesuffix(".")
         moved = movement is not None and movement.distance >= UNSEEN_CM
         if not applied:
-            headline = headline.replace("did not move", "does not move")
+            headline = headline.replace("did not move", "does not move").replace("marker moved", "marker moves")
         if movement and moved:
             headline = f"{'Moved' if applied else 'Moves'} the body up to {centimetres(movement.distance)}"
             self._furthest = Place(movement.joint, movement.frame, movement.frame, "")

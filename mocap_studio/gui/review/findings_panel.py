@@ -7,7 +7,6 @@ from PySide6.QtGui import QBrush, QIcon, QResizeEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
-    QSizePolicy,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTreeWidget,
@@ -16,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from mocap_studio.gui.elided_label import ElidedLabel
 from mocap_studio.gui.key_hints import key, key_changes
 from mocap_studio.gui.review.prompt import Prompt
 from mocap_studio.gui.review.rows import COLUMNS, Row, counted, rows_of
@@ -66,8 +66,8 @@ class FindingsPanel(QWidget):
         self.show_all = Command(
             self, "Show minor and accepted findings", lambda _: self._refill(), icon="eye-outline", checked=False
         )
-        self.summary, self.detail, self.prompt = label(), label(tone="muted", wrap=True), Prompt()
-        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.summary, self.detail, self.prompt = ElidedLabel(), label(tone="muted", wrap=True), Prompt()
+        self.summary.setIndent(0)
         self.list = self._make_list()
         self.heading = box(QHBoxLayout(), spacing=2)
         self.heading.addWidget(self.summary, 1)
@@ -154,7 +154,7 @@ class FindingsPanel(QWidget):
             self.summary.setText("Checking…" if take else "")
         else:
             found = "Could not be checked" if known.problem else counted(known.counts) or "No faults"
-            self.summary.setText(found + f" (+{len(every) - len(rows)})" * (len(every) > len(rows)))
+            self.summary.set_texts(found + f" (+{len(every) - len(rows)})" * (len(every) > len(rows)), found)
         self.summary.setToolTip(f"{len(every) - len(rows)} minor or accepted findings are folded away.")
         if rows != self.rows:
             self.rows = rows

@@ -101,7 +101,7 @@ class Reviewer(QObject):
                 f"{finding.message} It has no ready repair: edit it by hand, or accept it with {key('Shift+P')}."
             )
         else:
-            self.window.browser.choose_current()
+            self.session.choose([])
             self.repairing.start(*finding.repair, row.place)
 
     def _accept(self) -> None:

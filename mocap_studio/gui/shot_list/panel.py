@@ -38,8 +38,7 @@ _UPDATE_MS, _NAMED = 50, 5
 class ShotPanel(QWidget):
     wanted = Signal()
     take_shown = Signal()
-    delivery_wanted = Signal(str)
-    """Of the chosen takes, with this pattern of names."""
+    delivery_wanted = Signal()
 
     def __init__(self, session: Session, file_lane: Lane) -> None:
         super().__init__()
@@ -48,7 +47,7 @@ class ShotPanel(QWidget):
         self.model = ShotModel(session)
         self.table = ShotTable(self.model)
         self.filter, self.summary, self.strays = QComboBox(), ElidedLabel(), QToolButton()
-        self._measures, self._in_front = Measures(), False
+        self._in_front = False
         self._update = QTimer(self, singleShot=True, interval=_UPDATE_MS)
         self._update.timeout.connect(self._refresh_unless_typing)
         self._make_commands()
@@ -58,7 +57,7 @@ class ShotPanel(QWidget):
         self.filter.currentIndexChanged.connect(self.refresh)
         session.list_changed.connect(self.refresh)
         session.entry_changed.connect(self._take_changed)
-        session.document_replaced.connect(self._start_afresh)
+        session.document_replaced.connect(self.table.reset)
         theme.changed.connect(self.refresh)
         self.refresh()
 
@@ -102,6 +101,10 @@ class ShotPanel(QWidget):
         box(QVBoxLayout(self), top, self.table, spacing=0)
 
     @property
+    def _measures(self) -> Measures:
+        return self.session.shot_measures
+
+    @property
     def _wanted(self) -> Wanted:
         return FILTERS[self.filter.currentText()]
 
@@ -118,7 +121,8 @@ class ShotPanel(QWidget):
         board = Board(document.shots, document.entries, self._measures)
         self.model.show(board, self._wanted)
         text = board.summary() if board.rows else "Import a CSV or XLSX file, or type the shots below."
-        self.summary.setText("Checking… " * bool(board.unmeasured) + text)
+        brief = ", ".join(f"{count} {state}" for state, count in board.counts.items() if count)
+        self.summary.set_texts("Checking… " * bool(board.unmeasured) + text, brief or text)
         self.summary.setToolTip(plain_tip(text))
         self.strays.setVisible(bool(board.rows and board.strays))
         self.strays.setText(f"{len(board.strays)} unmatched")
@@ -142,13 +146,8 @@ class ShotPanel(QWidget):
         self._measures.forget(entry)
         self._update.start()
 
-    def _start_afresh(self) -> None:
-        self._measures = Measures()
-        self.table.reset()
-
     def _go_to(self, entry: Entry) -> None:
-        self.session.choose([entry])
-        self.session.document.set_current(entry)
+        self.session.go_to_take(entry)
         self.take_shown.emit()
 
     def _take_commands(self, parent: QMenu, entries: list[Entry]) -> list[Command]:
@@ -195,12 +194,10 @@ class ShotPanel(QWidget):
         document = self.session.document
         rows = Board(document.shots, document.entries, self._measures).rows
         approved = [row for row in rows if row.state == "approved"]
-        if takes := [row.takes[0] for row in approved]:
-            document.set_current(takes[0])
-            self.session.choose(takes)
+        if approved:
             if flagged := [row.shot.name for row in approved if row.problems]:
                 named = ", ".join(flagged[:_NAMED]) + f" and {len(flagged) - _NAMED} more" * bool(flagged[_NAMED:])
                 self.session.say(f"Approved, but flagged in the shot list: {named}.", "warning")
-            self.delivery_wanted.emit(document.shots.naming)
+            self.delivery_wanted.emit()
         else:
             self.session.say("No shot has an approved take yet.", "warning")

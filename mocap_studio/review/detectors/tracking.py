@@ -95,11 +95,11 @@ def _filling(survey: Survey, names: Array, span: Span) -> tuple[Operation, Selec
 def _at_the_ends(survey: Survey, names: Array, lost: Array) -> Iterator[Finding]:
     """A performer who walks into the volume, or out of it, is one cause."""
     end = survey.take.frames - 1
-    for word, counts in (("first", lost.argmin(axis=1)), ("last", lost[:, ::-1].argmin(axis=1))):
+    for word, counts in (("start", lost.argmin(axis=1)), ("end", lost[:, ::-1].argmin(axis=1))):
         if most := int(counts.max()):
             missing, seconds = names[np.argsort(-counts)[: np.count_nonzero(counts)]], most / survey.take.fps
-            span = (0, most - 1) if word == "first" else (end - most + 1, end)
-            message = f"{_listed(missing)} missing from {'up to ' * (len(missing) > 1)}the {word} {seconds:.2f} s."
+            span = (0, most - 1) if word == "start" else (end - most + 1, end)
+            message = f"{_listed(missing)} missing at the {word}, for {'up to ' * (len(missing) > 1)}{seconds:.2f} s."
             severity = graded(seconds, _BRIDGEABLE, np.inf)
             yield Finding("gap", str(missing[0]), *span, 0.0, "cm", severity, message, _filling(survey, missing, span))
 

@@ -29,7 +29,7 @@ class ShotNames:
             return pattern
         place = self._matcher.place_of(take)
         if place is None:
-            raise MocapError(f"It matches no shot by the pattern {self._list.pattern}.")
+            raise MocapError(f"It matches no shot. The shot list's settings expect takes named {self._list.pattern}.")
         return for_shot(pattern, self._list.shots[place])
 
 
