@@ -9,14 +9,13 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
-from mocap_studio.formats.base import Summary
-from mocap_studio.gui.jobs import Job, Lane
+from mocap_studio.gui.jobs import Lane
 from mocap_studio.gui.key_hints import key
+from mocap_studio.gui.loading import Loading
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.courses import Course
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.marker_labels import shared_prefix
-from mocap_studio.model.markers import first_frame_in_view
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Place
@@ -87,9 +86,7 @@ class Session(QObject):
         self._chosen: list[Entry] = []
         self._overlays: dict[str, Overlay] = {}
         self._compared: tuple[Take, str] | None = None
-        self._loading: Job | None = None
-        self._awaited: Entry | None = None
-        """A worker may finish reading it at any moment, but the views see its take only once they are told."""
+        self._loading = Loading(self)
         self._between = 0.0
         """The playhead in the take's frames, which a preview at a higher rate puts between two."""
 
@@ -117,7 +114,7 @@ class Session(QObject):
     @property
     def take(self) -> Take | None:
         """The current take as committed; None while there is none, or it is loading."""
-        return self.entry.take if self.entry and self.entry is not self._awaited else None
+        return self.entry.take if self.entry and self.entry is not self._loading.awaited else None
 
     @property
     def chosen(self) -> list[Entry]:
@@ -297,59 +294,23 @@ class Session(QObject):
             self.load_current()
         else:
             if entry is self.entry:
-                self._await_if_unread()
+                self._loading.await_if_unread()
                 self._overlays.clear()
-                self._announce()
+                self.announce()
             self.entry_changed.emit(entry)
 
     def load_current(self) -> None:
         """Show the current entry, reading it first if need be."""
-        entry = self.entry
-        self._await_if_unread()
+        self._loading.await_if_unread()
         self._overlays.clear()
         if self.visiting:
             self.visiting = False
             self.document.forget_joints()
-        if self._loading is not None:
-            self._loading.cancel()
-        if entry is not None and entry is self._awaited:
-            entry.problem = ""
-            self._loading = self.lane.submit(
-                f"Loading {entry.name}",
-                entry.load,
-                lambda take: self._loaded(entry, take),
-                lambda problem: self._not_loaded(entry, problem),
-            )
-        self._skip_empty_start()
+        self._loading.start()
         self.current_changed.emit()
-        self._announce()
+        self.announce()
 
-    def _await_if_unread(self) -> None:
-        self._awaited = self.entry if self.entry and self.entry.take is None else None
-
-    def _skip_empty_start(self) -> None:
-        """Recording often begins before the performer enters the stage."""
-        entry, take = self.entry, self.take
-        if entry and take and not len(take.skeleton) and entry.playhead == 0:
-            entry.playhead = first_frame_in_view(take)
-
-    def _loaded(self, entry: Entry, take: Take) -> None:
-        entry.summary, self._awaited = Summary.of(take), None
-        self._skip_empty_start()
-        self.entry_changed.emit(entry)
-        self.current_changed.emit()
-        self._announce()
-        if entry.source and entry.source.warnings:
-            path = entry.source.path
-            self.say(" ".join(entry.source.warnings).replace(str(path), path.name), "warning")
-
-    def _not_loaded(self, entry: Entry, problem: str) -> None:
-        entry.problem = problem
-        self.entry_changed.emit(entry)
-        self.shown_changed.emit()
-        self.complain(problem)
-
-    def _announce(self) -> None:
+    def announce(self) -> None:
         self.shown_changed.emit()
         self.selection_changed.emit()
         self.playhead_changed.emit(self.playhead)
