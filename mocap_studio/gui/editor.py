@@ -74,10 +74,14 @@ class Editor(QObject):
         self._dragged: Request | None = None
         self._drag_job: Job | None = None
         self._comparing = False
+        self._runs: list[Tally] = []
+        """The edits of several takes that may still be under way."""
         undoing = Undoing(session)
         self.undo, self.redo, self.travel_to = undoing.undo, undoing.redo, undoing.travel_to
         undoing.started.connect(self.cancel_drag)
         session.stopped.connect(self.cancel_drag)
+        session.stopped.connect(self._report_stopped_runs)
+        session.document_replaced.connect(lambda: self._runs.clear())
 
     # Previews
 
@@ -199,10 +203,28 @@ class Editor(QObject):
             self.last = request
         entries = list(filter(None, [self.session.entry] if entries is None else entries))
         tally = Tally(self.session, operation.label, len(entries))
+        self._runs = [own for own in self._runs if not own.is_finished] + [tally] * (len(entries) > 1)
         action = self.session.document.new_action()
-        for number, entry in enumerate(entries, 1):
+        # The current take comes first, so that Undo finds the step there even if the rest is stopped.
+        for number, entry in enumerate(sorted(entries, key=lambda entry: entry is not self.session.entry), 1):
             label = operation.label if len(entries) == 1 else f"{operation.label}, take {number} of {len(entries)}"
             self._submit(label, entry, request, action, tally)
+
+    @property
+    def is_running_on_several(self) -> bool:
+        return not all(tally.is_finished for tally in self._runs)
+
+    def stop_runs(self) -> None:
+        """The takes that are done keep their edit."""
+        runs, self._runs = self._runs, []
+        for tally in reversed(runs):
+            if not tally.is_finished:
+                tally.stop()
+        self.cancel_preview()
+
+    def _report_stopped_runs(self) -> None:
+        if any(tally.jobs[-1].cancelled for tally in self._runs):
+            self.stop_runs()
 
     def _submit(self, label: str, entry: Entry, request: Request, action: int, tally: Tally) -> None:
         def done(outcome: Outcome) -> None:
@@ -226,7 +248,7 @@ class Editor(QObject):
                 self._previewed = None
                 self.session.show("preview", None)
 
-        self.session.lane.submit(label, partial(self._outcome, entry, request), done, failed)
+        tally.jobs.append(self.session.lane.submit(label, partial(self._outcome, entry, request), done, failed))
 
     # The original
 

@@ -21,6 +21,11 @@ class Loading:
         self.awaited: Entry | None = None
         """A worker may finish reading it at any moment, but the views see its take only once they are told."""
         self._job: Job | None = None
+        session.stopped.connect(self._resume_if_waiting)
+
+    @property
+    def is_stopped(self) -> bool:
+        return self._job is not None and self._job.cancelled
 
     def start(self) -> None:
         """For the current entry, in place of any earlier one."""
@@ -35,6 +40,13 @@ class Loading:
     def await_if_unread(self) -> None:
         entry = self.session.entry
         self.awaited = entry if entry and entry.take is None else None
+
+    def _resume_if_waiting(self) -> None:
+        """What the user stopped was the work ahead of it."""
+        if self.awaited and self.is_stopped:
+            if self._job is not self.session.lane.running:
+                self.start()
+            self.session.shown_changed.emit()
 
     def _skip_empty_start(self) -> None:
         """Recording often begins before the performer enters the stage."""

@@ -183,6 +183,8 @@ class MainWindow(QMainWindow):
             self.editor.cancel_drag()
         elif self.operation.is_open:
             self.operation.cancel()
+        elif self.editor.is_running_on_several:
+            self.editor.stop_runs()
         elif self.notice.isVisible():
             self.notice.hide()
         elif self.session.selection.has_range or self.session.selection.channels:

@@ -139,6 +139,13 @@ class Session(QObject):
         return next(reversed(self._overlays.values()), None)
 
     @property
+    def unapplied(self) -> str:
+        """A warning for whoever writes files while the window shows an edit that they will not hold."""
+        preview = self._overlays.get("preview")
+        differs = preview is not None and preview.shown is not self.take
+        return "The operation that you are previewing is not applied yet, so the files will not hold it." * differs
+
+    @property
     def shown(self) -> Take | None:
         """The take to draw."""
         return self.overlay.shown if self.overlay else self.take
@@ -195,6 +202,8 @@ class Session(QObject):
         """What an empty view should say."""
         if self.entry is None:
             return f"Drop takes or a folder here, or press {key('Ctrl+O')}."
+        if self._loading.is_stopped:
+            return f"Loading {self.entry.name} was stopped. Go to another take and back to try again."
         return self.entry.problem or f"Loading {self.entry.name}…"
 
     # Selection and playhead

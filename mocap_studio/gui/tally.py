@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mocap_studio.gui.jobs import Job
 from mocap_studio.gui.session import Session
 from mocap_studio.model.movement import UNSEEN_CM
 from mocap_studio.operations.base import Result
@@ -15,28 +16,44 @@ class Tally:
     def __init__(self, session: Session, label: str, total: int) -> None:
         self.session, self.label, self.total = session, label, total
         self.results: list[tuple[str, Result]] = []
-        self.problems: list[str] = []
+        self.problems: list[tuple[str, str]] = []
+        self.jobs: list[Job] = []
+
+    @property
+    def is_finished(self) -> bool:
+        return len(self.results) + len(self.problems) == self.total
 
     def count(self, entry: Entry, outcome: Result | str) -> None:
         if isinstance(outcome, str):
-            self.problems.append(outcome if self.total == 1 else f"{entry.name}: {outcome}")
+            self.problems.append((entry.name, outcome))
         else:
             self.results.append((entry.name, outcome))
-        if len(self.results) + len(self.problems) < self.total:
-            return
-        warnings = self._warnings()
-        text = " ".join(filter(None, [self._summary(), *self.problems, *warnings]))
+        if self.is_finished:
+            self._say(self._summary())
+
+    def stop(self) -> None:
+        for job in self.jobs:
+            job.cancel()
+        done = len(self.results)
+        self._say(
+            f"{self.label} was stopped after {done} of {self.total} takes." + " Undo takes those back." * bool(done)
+        )
+
+    def _say(self, summary: str) -> None:
+        warnings = [(name, warning) for name, result in self.results for warning in result.warnings]
+        text = " ".join(filter(None, [summary, *self._by_take(self.problems), *self._by_take(warnings)]))
         self.session.say(text, "error" if self.problems else "warning" if warnings else "info")
 
-    def _warnings(self) -> list[str]:
+    def _by_take(self, remarks: list[tuple[str, str]]) -> list[str]:
         """Each once, after the takes that it is about."""
         takes: dict[str, list[str]] = {}
-        for name, result in self.results:
-            for warning in dict.fromkeys(result.warnings):
-                takes.setdefault(warning, []).append(name)
+        for name, text in dict.fromkeys(remarks):
+            takes.setdefault(text, []).append(name)
         return [
-            warning if self.total == 1 or warning.startswith(names[0]) else f"{listed(names, 3)}: {warning}"
-            for warning, names in takes.items()
+            text
+            if self.total == 1 or (text.startswith(f"{names[0]} ") and not names[1:])
+            else f"{listed(names, 12)}: {text}"
+            for text, names in takes.items()
         ]
 
     def _summary(self) -> str:

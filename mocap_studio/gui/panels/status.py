@@ -69,8 +69,8 @@ class StatusBar(QStatusBar):
     def _stop(self) -> None:
         if lane := next((lane for lane in self.lanes if lane.running and lane.running.label), None):
             lane.cancel_all()
-            self.session.stopped.emit()
             self.session.say("Stopped.")
+            self.session.stopped.emit()
 
     def _show_facts(self) -> None:
         take = self.session.shown
