@@ -40,7 +40,7 @@ def own_format(client: Path) -> Format:
 def client_of(take: Take, into: str, format: Format | None = None) -> Path:
     """The file that gets the take's motion. format: what its copy must be able to be."""
     if into == CHARACTER and not take.media.character:
-        raise MocapError(f"{take.name} has no character. Name the file to write it into.")
+        raise MocapError(f"{take.name} has no character with a mesh. Name the file to write it into.")
     client = Path(take.media.character if into == CHARACTER else into)
     return _suited(client, format) if format else client
 

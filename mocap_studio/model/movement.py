@@ -37,8 +37,12 @@ class Movement:
     """Where nothing moved or turned: the most that a scalar channel changed. `joint` then names it."""
     gained: bool = False
     """There are new marker samples or a first skeleton, which have nothing to be compared with."""
+    unrelated: bool = False
+    """The two takes have no joint or marker in common."""
 
     def __str__(self) -> str:
+        if self.unrelated:
+            return "The skeletons are too unlike to compare."
         if self.distance >= UNSEEN_CM:
             return f"The body moved up to {centimetres(self.distance)}, at {self.joint} on frame {self.frame}."
         if self.turn >= UNSEEN_DEGREES:
@@ -164,6 +168,8 @@ def measure(before: Take, after: Take, source_frames: Array | None = None, progr
             distance, name, frame = float(gaps.max()), marker, int(frames[gaps.argmax()])
     if distance < UNSEEN_CM and turn < UNSEEN_DEGREES and (changed := _of_scalars(before, after, sources, frames)):
         return changed
+    if len(before.skeleton) and len(after.skeleton) and not name and not _shared_points(before, after)[0]:
+        return Movement(unrelated=True)
     gained = source_frames is None and _marker_samples(after) > _marker_samples(before)
     gained |= bool(len(after.skeleton)) and not len(before.skeleton)
     return Movement(distance, name, frame, turn if distance < UNSEEN_CM else 0.0, gained=gained)

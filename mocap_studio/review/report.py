@@ -26,6 +26,7 @@ def write_report(
     verdicts: Sequence[Verdict],
     checksums: Mapping[str, str] = {},
     problems: Sequence[str] = (),
+    warnings: Sequence[str] = (),
 ) -> None:
     """checksums: by the names in the verdicts' `files`. problems: what fails the whole, whatever the verdicts."""
     from jinja2 import Environment, StrictUndefined
@@ -41,6 +42,7 @@ def write_report(
         verdicts=verdicts,
         checksums=checksums,
         problems=problems,
+        warnings=warnings,
         kinds=KINDS,
         frames_text=frames_text,
     )

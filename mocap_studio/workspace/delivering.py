@@ -90,7 +90,8 @@ class Delivery:
             if old := list(self._out.left_over):
                 self.warnings.append(f"The folder still holds files of an earlier delivery: {some(old)}.")
             self._out.write_manifest({"made": datetime.now().astimezone().isoformat("T", "seconds"), **self.as_json()})
-            write_report(self.report, "Delivery", self._terms.spec, self.verdicts, self._out.checksums, self.problems)
+            remarks = self.problems, self.warnings
+            write_report(self.report, "Delivery", self._terms.spec, self.verdicts, self._out.checksums, *remarks)
 
     def _deliver_or_fail(self, entry: Entry, progress: Progress) -> None:
         try:

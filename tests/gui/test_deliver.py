@@ -150,3 +150,12 @@ def test_the_next_delivery_is_of_the_same_takes_and_never_falls_back_to_all(user
     assert offered() == ["a"]
     user.press("PgUp", "Ctrl+2", "PgDown")
     assert offered() == [user.session.entry.name]
+
+
+def test_a_file_of_an_earlier_delivery_is_named_in_the_dialog_and_the_report(user, dialog, tmp_path):
+    user.press("Return")
+    user.click(dialog.back_button)
+    dialog.scope.show_scope("current")
+    user.press("Return")
+    for told in (dialog.message.text(), (tmp_path / "out" / "report.html").read_text("utf-8")):
+        assert "earlier delivery: b.fbx" in told

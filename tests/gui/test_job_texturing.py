@@ -11,7 +11,8 @@ from tests.operations.test_texturing import SKETCH, SOURCE, TRUTH
 
 
 def test_a_sketch_gets_arms_by_a_second_path_and_then_detail(user):
-    user.session.document.add([Entry.holding(replace(take, id=take.name)) for take in (SKETCH, SOURCE)])
+    decoy = replace(SKETCH, name="next in the list")
+    user.session.document.add([Entry.holding(replace(take, id=take.name)) for take in (SKETCH, decoy, SOURCE)])
     user.settle()
     panel = user.window.operation
     user.command("synthesize")

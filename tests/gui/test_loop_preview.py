@@ -3,6 +3,12 @@ from itertools import count
 import numpy as np
 import pytest
 
+from mocap_studio.gui.viewport.walking_on import staged
+from mocap_studio.model.markers import marker_positions
+from mocap_studio.model.pose import world_pose
+from mocap_studio.workspace.entry import Entry
+from tests.marked_walk import solved_walk
+
 
 @pytest.fixture(autouse=True)
 def demo(user):
@@ -36,3 +42,15 @@ def test_a_library_pose_is_matched_from_its_panel(user):
     user.click(poses.match_button)
     user.press("Return")
     np.testing.assert_allclose(user.take.curves["LeftLeg", "rx"][[0, -1]], wanted, atol=0.01)
+
+
+def test_markers_walk_on_with_their_skeleton(user):
+    user.session.document.add([Entry.holding(solved_walk())])
+    user.press("Y")
+    user.window.transport.playback.stop()
+    first = user.session.shown
+    user.session.walked = 2 * first.frames
+    later, _ = staged(user.session)
+    moved = [marker_positions(take).mean(axis=1) - world_pose(take).positions[:, 0] for take in (first, later)]
+    assert np.ptp([world_pose(take).positions[:, 0, 0] for take in (first, later)], axis=0).max() > 10
+    np.testing.assert_allclose(*np.linalg.norm(moved, axis=1), atol=1e-6)

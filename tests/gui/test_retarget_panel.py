@@ -90,3 +90,11 @@ def test_corrections_for_another_rig_can_be_dropped(user, field):
     assert "Reset" in field.caption.text() and not field.figures.isVisible()
     user.click(field.reset_button)
     assert field.figures.isVisible() and user.session.ghost is user.take
+
+
+def test_choosing_another_rig_drops_the_corrections(user, field):
+    form = user.window.operation.form
+    form.set_values({"names": ("Hero_Neck=Head",)})
+    form.fields["onto"].lists[0].setCurrentIndex(2)
+    user.settle()
+    assert field.value() == () and field.figures.isVisible() and user.session.ghost is user.take

@@ -5,8 +5,12 @@ from dataclasses import replace
 
 import pytest
 
+import mocap_studio
+from mocap_studio.model.selection import Selection
+from mocap_studio.operations.registry import operation_named
 from mocap_studio.workspace.demo import clean_walk
 from mocap_studio.workspace.entry import Entry, Slot
+from mocap_studio.workspace.source import Source
 from tests.builders import frozen, marker_take
 
 
@@ -52,3 +56,95 @@ def test_a_take_that_a_worker_has_read_shows_only_once_the_views_are_told(user, 
     assert user.session.entry is entry and user.session.take is None
     user.settle()
     assert user.session.take.markers == take.markers
+
+
+@pytest.fixture
+def queue(user):
+    """Holds up all work, so that keys come while earlier edits wait."""
+    gate = threading.Event()
+
+    def release():
+        gate.set()
+        user.settle()
+
+    def hold():
+        user.session.lane.submit("", lambda _: gate.wait(), lambda _: None, pytest.fail)
+        return release
+
+    yield hold
+    gate.set()
+
+
+def perform(user, name):
+    user.window.editor.perform(operation_named(name)(), Selection(), user.session.chosen)
+
+
+def steps(entries):
+    return [[step.operation for step in entry.take.history] for entry in entries]
+
+
+def test_an_undo_between_two_waiting_runs_takes_back_the_first_everywhere(user, entries, queue):
+    user.session.choose(entries)
+    release = queue()
+    perform(user, "reverse")
+    user.window.editor.undo()
+    perform(user, "mirror")
+    release()
+    assert steps(entries) == [["mirror"]] * 3
+
+
+def test_a_waiting_undo_is_of_the_takes_that_it_was_asked_for(user, entries, queue):
+    perform(user, "mirror")
+    user.settle()
+    user.session.go_to_take(entries[1])
+    user.session.choose(entries[1:])
+    release = queue()
+    perform(user, "reverse")
+    user.window.editor.undo()
+    user.session.go_to_take(entries[0])
+    release()
+    assert steps(entries) == [["mirror"], [], []] and said(user) == "Undid Reverse in 2 takes."
+
+
+def test_escape_stops_a_run_and_undo_takes_back_what_was_done(user, entries):
+    user.session.go_to_take(entries[2])
+    user.session.choose(entries)
+    user.window.editor.applied.connect(lambda _: user.window.escape())
+    perform(user, "reverse")
+    user.settle()
+    assert steps(entries) == [[], [], ["reverse"]] and "stopped after 1 of 3 takes" in said(user)
+    user.press("Ctrl+Z")
+    assert steps(entries) == [[], [], []]
+
+
+def test_select_all_in_the_list_selects_the_takes(user, entries):
+    user.click_row(user.window.browser.list, 0)
+    user.window.browser.list.setFocus()
+    user.press("Ctrl+A")
+    assert user.session.chosen == entries and not user.session.selection.joints
+
+
+def test_an_export_warns_of_a_preview_that_is_not_applied(user, entries):
+    user.command("reverse")
+    user.press("Ctrl+E")
+    dialog = user.window.files.exporter.dialog
+    dialog.lane.finish()
+    assert "not applied" in dialog.notes.text()
+    dialog.reject()
+
+
+def test_a_refused_operation_stays_open(user, entries):
+    user.command("solve")
+    user.press("Return")
+    assert user.window.operation.is_open and "marker" in said(user)
+
+
+def test_an_edited_take_that_is_not_in_memory_is_pictured_as_edited(user, entries, tmp_path):
+    mocap_studio.save(marker_take(), path := tmp_path / "dots.trc")
+    entry, walk = Entry.referring(Source(path)), clean_walk(1, 30)
+    entry.present = Slot(fetch=lambda _: walk)
+    user.session.document.add([entry], show=False)
+    takes = user.window.browser.takes
+    takes.thumbnail(entry)
+    takes.lane.finish()
+    assert entry.summary.frames == walk.frames != marker_take().frames

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QSizeF, Qt
+from PySide6.QtCore import QPoint, QSizeF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
@@ -143,3 +143,15 @@ def test_delivering_the_shots_leaves_the_selection_and_teaches_the_list_its_name
     dialog.reject()
     assert sorted(file.stem for file in tmp_path.glob("*.fbx")) == ["sh1_final", "sh2_final"]
     assert [entry.name for entry in user.session.chosen] == ["rom"] and document.shots.naming == "{shot}_final"
+
+
+def test_a_pinned_name_leads_back_to_its_cell(user, panel):
+    user.session.document.set_shots(ShotList((Shot("sh1"), Shot("sh2"))), "Import")
+    user.window.docks.bring_up("Shots")
+    user.settle()
+    table, names = panel.table, panel.table.verticalHeader()
+    table.horizontalScrollBar().setValue(400)
+    assert names.isVisible() and "New shot" in panel.model.headerData(2, Qt.Orientation.Vertical)
+    user.click(names.viewport(), QPoint(20, names.sectionViewportPosition(2) + 5))
+    user.press("X", "Return")
+    assert [shot.name for shot in user.session.document.shots.shots] == ["sh1", "sh2", "x"]

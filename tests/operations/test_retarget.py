@@ -277,3 +277,8 @@ def test_a_dance_on_the_spot_is_no_treadmill(end):
     dance = do(read(CORPUS / "bvh" / "rokoko_dance.bvh").takes[0], f"trim start=0 end={end}").take
     balls = planted_balls(retargeted(dance, character("mixamo")[0]))
     assert max(np.ptp(ball[::2], axis=1).max() for ball in balls) < 0.1
+
+
+def test_a_move_that_cannot_be_measured_is_not_called_none():
+    result = do(clean_walk(seconds=1), "retarget onto=rig names=Joint0=Hips", rig=swaying_take())
+    assert result.movement.unrelated and "did not move" not in result.report

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QListView
 
 from mocap_studio.gui.browser.take_list import TakeList
@@ -25,6 +25,14 @@ class DragList(QListView):
         self.setModel(takes)
         self._pressed: tuple[QMouseEvent, list[Entry]] | None = None
         self._dragging = False
+
+    def event(self, event: QEvent) -> bool:
+        """Here Ctrl+A selects the takes; the window gives it to the joints."""
+        overriding = event.type() == QEvent.Type.ShortcutOverride
+        if overriding and isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.SelectAll):
+            event.accept()
+            return True
+        return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """The current take stays in sight when the timeline grows."""

@@ -91,11 +91,11 @@ class TakeList(QAbstractListModel):
         if (take := entry.take) is not None and (picture is None or revision != entry.revision):
             picture = Thumbnail.of(take)
             entry.summary = entry.summary or Summary.of(take)  # an operation may have read it, for another take
-        elif revision is None and entry.source is not None:
-            source = entry.source
+        elif revision is None:
+            source = None if entry.edited else entry.source
             self.lane.submit(
                 "",
-                lambda progress: source.glance(),
+                lambda progress: source.glance() if source else Glance.of(entry.peek(progress)),
                 lambda glance: self._glanced(entry, glance),
                 lambda problem: self._unreadable(entry, problem),
             )

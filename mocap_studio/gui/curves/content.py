@@ -15,6 +15,7 @@ from mocap_studio.gui.curves.traces import Trace, channel_traces
 from mocap_studio.gui.session import Session
 from mocap_studio.maths.hermite import Keys
 from mocap_studio.maths.spans import Span
+from mocap_studio.model.courses import hips_of
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 
@@ -25,7 +26,7 @@ def _hips(take: Take) -> tuple[str, ...]:
     """The joint that carries the body, which may hang from a root that never moves; or the first marker or channel."""
     if not len(take.skeleton):
         return (take.markers or take.scalars or (take.analog.names if take.analog else ()))[:1]
-    return tuple(take.skeleton.names[take.skeleton.trunk(root)[-1]] for root in take.skeleton.roots[:1])
+    return (take.skeleton.names[hips_of(take)],)
 
 
 class Content(QObject):

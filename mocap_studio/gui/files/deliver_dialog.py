@@ -186,9 +186,10 @@ class DeliverDialog(QDialog):
             typed_folder(self.folder.text())
         except MocapError as error:
             self._tell(str(error), "error")
+            self.main_button.setEnabled(False)
         else:
-            self._tell("", "muted")
-        self.main_button.setEnabled(not self.message.text())
+            self._tell(self.session.unapplied, "warning")
+            self.main_button.setEnabled(True)
         return self.main_button.isEnabled()
 
     def _tell(self, text: str, tone: str) -> None:

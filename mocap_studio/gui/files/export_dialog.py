@@ -39,7 +39,7 @@ class ExportDialog(QDialog):
         self.planner = Planner(session.document)
         self.lane = Lane(self)
         self.plan: Plan | None = None
-        self._entered = False
+        self._entered, self._unapplied = False, list(filter(None, [session.unapplied]))
         self.form = ExportForm(session, last)
         self.files = QTreeWidget()
         self.files.setRootIsDecorated(False)
@@ -104,7 +104,7 @@ class ExportDialog(QDialog):
         self.files.setColumnWidth(0, min(self.files.columnWidth(0) + 12, 260))
         self.files.resizeColumnToContents(1)
         count, replaced = len(plan.files), len(plan.replaced)
-        notes = [f"{plural(replaced, 'file')} will be replaced."] if replaced else []
+        notes = self._unapplied + ([f"{plural(replaced, 'file')} will be replaced."] if replaced else [])
         notes += [f"{plural(len(skipped), 'take')} will be left out."] if skipped else []
         self._tell([plan.obstacle] if plan.obstacle else [*notes, *plan.notes], "error" if plan.obstacle else "warning")
         caption = f"Export {plural(count, 'file')}" + (f", replacing {replaced}" if replaced else "")

@@ -91,7 +91,11 @@ class FigureCanvas(QWidget):
             return None
         joints = self._flat(number).joints
         gaps = vectors.length(self._pixels[number][:, joints] - [[place.x()], [place.y()]])
-        return Spot(number, self.figures[number].skeleton.names[joints[gaps.argmin()]]) if min(gaps) < _REACH else None
+        nearest = [
+            Spot(number, self.figures[number].skeleton.names[j]) for j in np.array(joints)[gaps < min(gaps) + 0.5]
+        ]
+        # Of joints in one place, as hips and the helpers below them, the one that is paired.
+        return max(nearest, key=lambda spot: bool(self._partners(spot))) if min(gaps) < _REACH else None
 
     def _partners(self, spot: Spot) -> list[Spot]:
         if spot.figure == SOURCE:

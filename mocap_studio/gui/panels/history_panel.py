@@ -12,15 +12,18 @@ from mocap_studio.gui.editor import Editor
 from mocap_studio.gui.session import Session
 from mocap_studio.gui.theme import colour, theme
 from mocap_studio.gui.widgets import Command, plain_tip
-from mocap_studio.model.take import Step
+from mocap_studio.model.stretches import census
+from mocap_studio.model.take import Step, Take
 from mocap_studio.operations.steps import from_values, to_text
 
 
-def _caption(step: Step) -> str:
+def _caption(step: Step, take: Take) -> str:
     joints, start, end = (step.parameters.get(key) for key in ("joints", "start", "end"))
     parts = [step.label]
     if joints:
-        parts.append(joints[0] if len(joints) == 1 else f"{len(joints)} joints")
+        parts.append(
+            joints[0] if len(joints) == 1 else census(take, joints) if take.loose_names else f"{len(joints)} joints"
+        )
     if start is not None or end is not None:
         parts.append(str(start) if start == end else f"{start or 0}–{'end' if end is None else end}")
     return " · ".join(parts)
@@ -47,7 +50,7 @@ class HistoryPanel(QListWidget):
         furthest = entry.undo.undone[0].patch.shell.history if entry.undo.undone else take.history
         earliest = len(take.history) - len(entry.undo.done)
         for row, step in enumerate([None, *furthest]):
-            item = QListWidgetItem(_caption(step) if step else "Original", self)
+            item = QListWidgetItem(_caption(step, take) if step else "Original", self)
             item.setToolTip(plain_tip(step.report) if step and step.report else "")
             if row < earliest:
                 item.setFlags(Qt.ItemFlag.NoItemFlags)

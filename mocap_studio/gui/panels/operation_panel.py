@@ -27,6 +27,7 @@ from mocap_studio.gui.widgets import box, label, plain_tip
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result
+from mocap_studio.operations.other_take import OtherTake
 from mocap_studio.operations.parameters import parameters_of
 from mocap_studio.operations.steps import from_values, to_text, to_values, within_scope
 from mocap_studio.wording import frames_text
@@ -52,6 +53,8 @@ class OperationPanel(QWidget):
         """With these two, a view makes a command act on what that view shows."""
         self._last_used: dict[str, Operation] = {}
         self._previewing: tuple[Take, Request] | None = None
+        self._refusal = ""
+        """Why the last preview failed."""
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._preview)
 
@@ -99,9 +102,10 @@ class OperationPanel(QWidget):
         if declaration.sweeping and self.session.visiting:
             self.session.select_joints(())
         last = self._last_used.get(declaration.name) if declaration.remembered else None
+        last = self._with_last_sources(last or declaration())
         if self.form is not None and self.form.declaration is declaration and (request := self._request()):
             last = request.operation
-        self.start(self.aimed(at_playhead(last or declaration(), self.session.playhead)))
+        self.start(self.aimed(at_playhead(last, self.session.playhead)))
 
     def start(self, operation: Operation) -> None:
         if self.form is not None and self.form.declaration is type(operation):
@@ -131,6 +135,10 @@ class OperationPanel(QWidget):
         if (focused := QApplication.focusWidget()) and self.isAncestorOf(focused):
             focused.clearFocus()  # commits a half-typed number
         if (request := self._request()) is not None:
+            if self._is_refused(request):
+                self.session.complain(self._refusal)
+                return
+            self._last_used.pop(request.operation.name, None)  # the latest comes last
             self._last_used[request.operation.name] = request.operation
             self._drop_form()
             self.editor.perform(request.operation, request.selection, self.session.chosen)
@@ -156,6 +164,21 @@ class OperationPanel(QWidget):
             self.apply()
         else:
             super().keyPressEvent(event)
+
+    def _is_refused(self, request: Request) -> bool:
+        """The form then stays open, to be corrected. Other selected takes might accept it."""
+        settled = self._previewing == (self.session.take, request) and not self.session.lane.busy
+        return settled and bool(self._refusal) and len(self.session.chosen) == 1
+
+    def _with_last_sources(self, operation: Operation) -> Operation:
+        """Operations that borrow from several takes, as synthesis and then texturing, go on with the same ones."""
+        for wanted in parameters_of(type(operation)):
+            if wanted.kind is OtherTake and wanted.many and wanted.suggested:
+                kin = (used for used in reversed(self._last_used.values()) if used.group == operation.group)
+                sources = next(filter(None, (getattr(used, wanted.name, ()) for used in kin)), ())
+                if isinstance(sources, tuple) and sources:
+                    operation = replace(operation, **{wanted.name: sources})
+        return operation
 
     def _drop_form(self) -> None:
         if self.form is not None:
@@ -190,6 +213,7 @@ class OperationPanel(QWidget):
             self.editor.preview(request.operation, request.selection)
 
     def _show_outcome(self, outcome: Result | str) -> None:
+        self._refusal = outcome if isinstance(outcome, str) else ""
         if isinstance(outcome, str):
             self.report.show_text(outcome, "warning")
         else:

@@ -63,6 +63,7 @@ class ParameterForm(QWidget):
         }
         self._rows = form_layout(self)
         self._unseen: dict[str, Any] = {}
+        self._others: list[Entry] = []
         for field in self.fields.values():
             if isinstance(field, PairsField):
                 self._rows.addRow(field)
@@ -85,6 +86,7 @@ class ParameterForm(QWidget):
         for name, value in values.items():
             with QSignalBlocker(self.fields[name]):
                 self.fields[name].set_value(value)
+        self._others = self._chosen_takes()
         self._changed()
 
     def _pair_table(self, take: Take) -> PairTable:
@@ -94,9 +96,11 @@ class ParameterForm(QWidget):
             raise MocapError("The other take is still being read.")
         return operation.pair_table(take)
 
+    def _chosen_takes(self) -> list[Entry]:
+        return [entry for field in self.fields.values() if isinstance(field, TakeField) for entry in field.chosen()]
+
     def _unread(self) -> list[Entry]:
-        chosen = (entry for field in self.fields.values() if isinstance(field, TakeField) for entry in field.chosen())
-        return [entry for entry in chosen if entry.take is None]
+        return [entry for entry in self._chosen_takes() if entry.take is None]
 
     def _refresh_once_read(self, field: PairsField) -> None:
         """A table may need the other takes, and the window must not wait for their files."""
@@ -109,8 +113,11 @@ class ParameterForm(QWidget):
             self.destroyed.connect(lambda _=None, job=job: job.cancel())
 
     def _changed(self) -> None:
+        before, self._others = self._others, self._chosen_takes()
         for field in self.fields.values():
             if isinstance(field, PairsField):
+                if before and before != self._others:  # the pairs name the joints of the rig that was chosen then
+                    field.set_value(())
                 self._refresh_once_read(field)
             if (when := field.parameter.when) is not None:
                 deciding = self.fields[when[0]]

@@ -85,6 +85,8 @@ class Report(QFrame):
         movement = result.movement
         headline = str(movement or "").removesuffix(".")
         moved = movement is not None and movement.distance >= UNSEEN_CM
+        if result.pieces and not moved:
+            headline = ""  # it would speak of the take that they were made from
         if not applied:
             headline = headline.replace("did not move", "does not move").replace("marker moved", "marker moves")
         if movement and moved:

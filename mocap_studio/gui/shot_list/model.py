@@ -84,8 +84,7 @@ class ShotModel(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:
-            row = self.row_at(section)
-            return " ".join(row.shot.name.split()) if row and role == Role.DisplayRole else None
+            return self.index(section, 0).data() if role == Role.DisplayRole else None
         if section >= len(self.columns):
             return None
         column = self.columns[section]

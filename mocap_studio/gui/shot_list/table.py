@@ -37,6 +37,7 @@ class ShotTable(QTableView):
         self.setAlternatingRowColors(True)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
+        self.verticalHeader().sectionClicked.connect(self._go_to_name)
         self.horizontalScrollBar().valueChanged.connect(self._keep_names_in_sight)
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
@@ -112,6 +113,12 @@ class ShotTable(QTableView):
 
     def _keep_names_in_sight(self, scrolled: int) -> None:
         self.verticalHeader().setVisible(scrolled > self.columnWidth(0))
+
+    def _go_to_name(self, row: int) -> None:
+        """The name's own cell comes back under the pointer, to be typed in or clicked again."""
+        if len(self.selectionModel().selectedRows()) == 1:
+            self.setCurrentIndex(self.shots.index(row, 0))
+            self.horizontalScrollBar().setValue(0)
 
     def _go_to_take(self) -> bool:
         """From the shot's name or a result; the other cells are opened for typing."""

@@ -9,6 +9,7 @@ import numpy as np
 from mocap_studio.gui.session import Session
 from mocap_studio.maths import Array
 from mocap_studio.model.courses import Course, hips_of
+from mocap_studio.model.markers import marker_positions, with_markers
 from mocap_studio.model.pose import spread_frames, world_pose
 from mocap_studio.model.take import Take
 from mocap_studio.model.travel import carriers
@@ -34,7 +35,9 @@ def anchor(session: Session) -> Array | None:
 
 @lru_cache(maxsize=1)
 def _further(take: Take, course: Course, frames: int) -> Take:
-    return course.at(np.array([frames])).of_take(take, carriers(take))
+    carry, markers = course.at(np.array([frames])), marker_positions(take)
+    carried = carry.of_points(markers.reshape(3, -1)).reshape(markers.shape)
+    return with_markers(carry.of_take(take, carriers(take)), take.markers, carried)
 
 
 @lru_cache(maxsize=1)

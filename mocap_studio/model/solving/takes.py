@@ -65,7 +65,7 @@ def calibration_in(source: Take, performer: Performer, own_markers: Sequence[str
     subject = _same_subject(source, performer.name)
     prefix = next((p for p in (subject.name, "") if set(joint_names(p)) <= source.skeleton.indices.keys()), None)
     if prefix is None:
-        raise MocapError(f"{source.name} is no calibration: it has no solved skeleton. Make one with calibrate.")
+        raise MocapError(f"{source.name} is no calibration: it has no solved skeleton. Calibrate a skeleton first.")
     joints = np.array([source.skeleton.index(name) for name in joint_names(prefix)])
     space = source.space
     frames = np.unique(np.linspace(0, source.frames - 1, _SAMPLED_FRAMES).astype(int))
