@@ -74,8 +74,8 @@ class Editor(QObject):
         self._dragged: Request | None = None
         self._drag_job: Job | None = None
         self._comparing = False
-        self._runs: list[Tally] = []
-        """The edits of several takes that may still be under way."""
+        self._runs: dict[Tally, list[Job]] = {}
+        """The edits of several takes that are under way. A finished one is dropped, as its tally holds the takes."""
         undoing = Undoing(session)
         self.undo, self.redo, self.travel_to = undoing.undo, undoing.redo, undoing.travel_to
         undoing.started.connect(self.cancel_drag)
@@ -203,7 +203,8 @@ class Editor(QObject):
             self.last = request
         entries = list(filter(None, [self.session.entry] if entries is None else entries))
         tally = Tally(self.session, operation.label, len(entries))
-        self._runs = [own for own in self._runs if not own.is_finished] + [tally] * (len(entries) > 1)
+        if len(entries) > 1:
+            self._runs[tally] = []
         action = self.session.document.new_action()
         # The current take comes first, so that Undo finds the step there even if the rest is stopped.
         for number, entry in enumerate(sorted(entries, key=lambda entry: entry is not self.session.entry), 1):
@@ -212,18 +213,19 @@ class Editor(QObject):
 
     @property
     def is_running_on_several(self) -> bool:
-        return not all(tally.is_finished for tally in self._runs)
+        return bool(self._runs)
 
     def stop_runs(self) -> None:
         """The takes that are done keep their edit."""
-        runs, self._runs = self._runs, []
-        for tally in reversed(runs):
-            if not tally.is_finished:
-                tally.stop()
+        while self._runs:
+            tally, jobs = self._runs.popitem()
+            for job in jobs:
+                job.cancel()
+            tally.report_stop()
         self.cancel_preview()
 
     def _report_stopped_runs(self) -> None:
-        if any(tally.jobs[-1].cancelled for tally in self._runs):
+        if any(jobs[-1].cancelled for jobs in self._runs.values()):
             self.stop_runs()
 
     def _submit(self, label: str, entry: Entry, request: Request, action: int, tally: Tally) -> None:
@@ -232,23 +234,23 @@ class Editor(QObject):
                 self._submit(label, entry, request, action, tally)
                 return
             self.session.document.commit(entry, outcome.result, action)
-            settle()
-            tally.count(entry, outcome.result)
+            settle(outcome.result)
             if entry is self.session.entry:
                 self.applied.emit(outcome.result)
 
-        def failed(problem: str) -> None:
-            settle()
-            tally.count(entry, problem)
-
-        def settle() -> None:
+        def settle(outcome: Result | str) -> None:
             if not self.dragging:
                 self.session.show("drag", None)
             if self._previewed is not None and self._previewed.request == request and entry is self.session.entry:
                 self._previewed = None
                 self.session.show("preview", None)
+            tally.count(entry, outcome)
+            if tally.is_finished:
+                self._runs.pop(tally, None)
 
-        tally.jobs.append(self.session.lane.submit(label, partial(self._outcome, entry, request), done, failed))
+        job = self.session.lane.submit(label, partial(self._outcome, entry, request), done, settle)
+        if tally in self._runs:
+            self._runs[tally].append(job)
 
     # The original
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from mocap_studio.gui.jobs import Job
 from mocap_studio.gui.session import Session
 from mocap_studio.model.movement import UNSEEN_CM
 from mocap_studio.operations.base import Result
@@ -17,7 +16,6 @@ class Tally:
         self.session, self.label, self.total = session, label, total
         self.results: list[tuple[str, Result]] = []
         self.problems: list[tuple[str, str]] = []
-        self.jobs: list[Job] = []
 
     @property
     def is_finished(self) -> bool:
@@ -31,9 +29,7 @@ class Tally:
         if self.is_finished:
             self._say(self._summary())
 
-    def stop(self) -> None:
-        for job in self.jobs:
-            job.cancel()
+    def report_stop(self) -> None:
         done = len(self.results)
         self._say(
             f"{self.label} was stopped after {done} of {self.total} takes." + " Undo takes those back." * bool(done)

@@ -1,6 +1,7 @@
 """Which takes are chosen, when their data shows, and what is said of an edit to several."""
 
 import threading
+import weakref
 from dataclasses import replace
 
 import pytest
@@ -148,3 +149,12 @@ def test_an_edited_take_that_is_not_in_memory_is_pictured_as_edited(user, entrie
     takes.thumbnail(entry)
     takes.lane.finish()
     assert entry.summary.frames == walk.frames == 30
+
+
+def test_a_finished_run_keeps_none_of_its_results_in_memory(user, entries):
+    results = []
+    user.window.editor.applied.connect(lambda result: results.append(weakref.ref(result)))
+    user.session.choose(entries)
+    perform(user, "reverse")
+    user.settle()
+    assert [result() for result in results] == [None]
