@@ -16,7 +16,7 @@ class TakeChoice(QComboBox):
         super().__init__()
         chosen, every = session.chosen, list(session.document.entries)
         approved = [entry for entry in every if entry.summary and entry.summary.status == "approved"]
-        shots = _of_approved_shots(session)
+        shots = [row.takes[0] for row in Board(session.document.shots, every, session.shot_measures).approved]
         offers = {
             "current": ("The current take", list(filter(None, [session.entry])), True),
             "chosen": (f"The {len(chosen)} selected takes", chosen, len(chosen) > 1),
@@ -36,9 +36,3 @@ class TakeChoice(QComboBox):
 
     def show_scope(self, scope: object) -> None:
         self.setCurrentIndex(max(0, self.findData(scope)))
-
-
-def _of_approved_shots(session: Session) -> list[Entry]:
-    """The best take of each."""
-    rows = Board(session.document.shots, session.document.entries, session.shot_measures).rows
-    return [row.takes[0] for row in rows if row.state == "approved"]

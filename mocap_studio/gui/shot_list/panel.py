@@ -17,7 +17,7 @@ from mocap_studio.gui.shot_list.table import ShotTable
 from mocap_studio.gui.shot_list.transfers import Transfers, Wanted
 from mocap_studio.gui.theme import theme
 from mocap_studio.gui.widgets import Command, box, fill, menu, plain_menu_text, plain_tip, toolbar
-from mocap_studio.wording import plural
+from mocap_studio.wording import listed, plural
 from mocap_studio.workspace.entry import Entry
 from mocap_studio.workspace.shot_list.board import Board
 from mocap_studio.workspace.shot_list.measures import Measures, as_they_are
@@ -178,8 +178,8 @@ class ShotPanel(QWidget):
         shots = self.session.document.shots
         place = max(self.table.chosen_places, default=len(shots.shots) - 1) + 1
         self.filter.setCurrentIndex(0)
-        listed = (*shots.shots[:place], Shot(), *shots.shots[place:])
-        self.session.document.set_shots(replace(shots, shots=listed), "Insert shot")
+        longer = (*shots.shots[:place], Shot(), *shots.shots[place:])
+        self.session.document.set_shots(replace(shots, shots=longer), "Insert shot")
         self.table.setCurrentIndex(self.model.index(place, 0))
         self.table.setFocus()
 
@@ -192,12 +192,9 @@ class ShotPanel(QWidget):
 
     def _deliver(self) -> None:
         document = self.session.document
-        rows = Board(document.shots, document.entries, self._measures).rows
-        approved = [row for row in rows if row.state == "approved"]
-        if approved:
+        if approved := Board(document.shots, document.entries, self._measures).approved:
             if flagged := [row.shot.name for row in approved if row.problems]:
-                named = ", ".join(flagged[:_NAMED]) + f" and {len(flagged) - _NAMED} more" * bool(flagged[_NAMED:])
-                self.session.say(f"Approved, but flagged in the shot list: {named}.", "warning")
+                self.session.say(f"Approved, but flagged in the shot list: {listed(flagged, _NAMED)}.", "warning")
             self.delivery_wanted.emit()
         else:
             self.session.say("No shot has an approved take yet.", "warning")

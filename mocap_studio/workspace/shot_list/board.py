@@ -107,6 +107,10 @@ class Board:
         return board
 
     @property
+    def approved(self) -> list[Row]:
+        return [row for row in self.rows if row.state == "approved"]
+
+    @property
     def counts(self) -> dict[State, int]:
         return {state: sum(row.state == state for row in self.rows) for state in STATES}
 
