@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from mocap_studio.maths import Array
+from mocap_studio.maths import AXES, Array, quaternions
 
 ORDERS = ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
 LOCK_COSINE = 1e-6
 """Below this cosine of the middle angle, only the sum or difference of the outer angles is known."""
+_SWEEPS = 4
 
 
 def _axes(order: str) -> tuple[int, int, int, int]:
@@ -126,3 +127,14 @@ def nearest_curve(q: Array, order: str, existing: Array, changed: Array | None =
         return spelt_like(continuous(angles, order), existing)
     track = continuous(np.where(changed, angles, existing), order)
     return np.where(changed, spelt_like(track, existing, ~changed), existing)
+
+
+def constrained(q: Array, order: str, angles: Array, free: Array) -> Array:
+    """Angles (3, frames) with the free ones (a mask of 3) changed, to come as near as they can to some rotations."""
+    angles = angles.copy()
+    for index in np.tile(np.flatnonzero(free), 1 if free.sum() == 1 else _SWEEPS):
+        outer = to_quaternions(angles * (np.arange(3) <= index)[:, None], order)
+        inner = to_quaternions(angles * (np.arange(3) > index)[:, None], order)
+        left = quaternions.multiply(quaternions.between(outer, q), quaternions.inverse(inner))
+        angles[index] += np.degrees(quaternions.twist(left, AXES["XYZ".index(order[index])]))
+    return angles

@@ -39,3 +39,24 @@ def falloff(frames: int, span: Span, reach: float) -> Array:
     near = np.arange(max(0, span[0] - int(reach) - 1), min(frames, span[1] + int(reach) + 2))
     weights[near] = ease(1 - np.maximum(span[0] - near, near - span[1]) / (reach + 1))
     return weights
+
+
+def widened(mask: Array, reach: int) -> Array:
+    """Also true within `reach` frames of a true value."""
+    return running_max(mask, reach)
+
+
+def running_max(values: Array, reach: int) -> Array:
+    """Along the last axis, the greatest value within `reach` frames."""
+    most, done = values.copy(), 0
+    while done < min(reach, values.shape[-1]):
+        step = min(done + 1, reach - done)
+        np.maximum(most[..., step:], most[..., :-step].copy(), out=most[..., step:])
+        np.maximum(most[..., :-step], most[..., step:].copy(), out=most[..., :-step])
+        done += step
+    return most
+
+
+def around(span: Span, reach: int = 0) -> slice:
+    """The frames of a span, and so many more on either side."""
+    return slice(max(span[0] - reach, 0), span[1] + reach + 1)

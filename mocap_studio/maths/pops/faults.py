@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -44,6 +44,9 @@ class Fault:
     def frames(self) -> slice:
         """Those that a mend changes."""
         return slice(self.start, self.start + self.correction.shape[1])
+
+    def shifted(self, frames: int) -> "Fault":
+        return replace(self, first=self.first + frames, last=self.last + frames, start=self.start + frames)
 
 
 def mend(track: Array, faults: Iterable[Fault], geometry: Geometry) -> Array:

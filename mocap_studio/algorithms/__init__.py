@@ -1,0 +1,1 @@
+"""Functions of takes: no operation, file or window."""

@@ -1,0 +1,108 @@
+"""Filters a body in the world, where and as far as it needs.
+
+Positions are linear in the root's place and the joints' world rotations, so filtering those alike filters every path
+alike: a foot that was still stays still. Filtering local curves does not do that.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from mocap_studio.algorithms.measure.shake import shake
+from mocap_studio.algorithms.motion.motion import Motion
+from mocap_studio.algorithms.motion.region import Region
+from mocap_studio.maths import Array, quaternions, vectors, whittaker
+from mocap_studio.maths.spans import Span, around
+from mocap_studio.maths.windows import Windows
+
+_RAMP_SECONDS, _RAMP_FRAMES = 0.08, 3
+_FIRM = 200.0
+"""A weight at which the smoother leaves a curve all but alone."""
+_RIDE_SHARE = 0.25
+
+
+class Smoothing(NamedTuple):
+    joint: int
+    """It is smoothed, with whatever shakes below it."""
+    span: Span
+    cutoff: float
+    faint: float
+    """Centimetres of shake for which a joint below is left alone."""
+    turns: bool = True
+    moves: bool = False
+    """Whether the joint's rotation is smoothed, and its translation."""
+
+
+def ramp_frames(fps: float) -> int:
+    """How far beyond its span a smoothing reaches."""
+    return max(_RAMP_FRAMES, round(_RAMP_SECONDS * fps))
+
+
+def cutoff_for(noise_cm: float, fps: float) -> float:
+    """More noise is worth more of the motion's detail, and more frames average it out sooner."""
+    cutoff = 9 * max(noise_cm, 1e-3) ** (-1 / 3) * (fps / 120) ** (1 / 6)
+    return float(min(max(cutoff, 4), 12, fps / 4.5))
+
+
+def smooth_in_world(motion: Motion, region: Region, smoothings: Iterable[Smoothing]) -> Motion:
+    actor, allowed = motion.actor, region.mask(motion.frames)
+    weights, faint = (np.full((len(actor), motion.frames), np.inf) for _ in range(2))
+    shifts: dict[int, Array] = {}
+    for one in smoothings:
+        frames, cone = _cone(one, motion.fps, allowed)
+        below = np.flatnonzero(actor.carries[one.joint])
+        weights[below, frames] = np.minimum(weights[below, frames], cone)
+        faint[below, frames] = np.minimum(faint[below, frames], one.faint)
+        if one.turns:
+            faint[one.joint, frames] = 0
+        if one.moves:
+            own = shifts.setdefault(one.joint, np.full(motion.frames, np.inf))
+            own[frames] = np.minimum(own[frames], cone)
+    translations = motion.translations.copy()
+    for joint, own in shifts.items():
+        frames = Windows(np.isfinite(own), whittaker.ORDER).frames
+        captured = translations[:, joint, frames]
+        smooth = whittaker.smooth(captured, own[frames])
+        translations[:, joint, frames] = np.where(region.moves[:, [joint]], smooth, captured)
+    return motion.posed(_rotations(motion, region, weights, faint), translations)
+
+
+def _cone(one: Smoothing, fps: float, allowed: Array) -> tuple[slice, Array]:
+    """Weights that rise from the span by equal factors, so that the cutoff rises evenly."""
+    ramp, least = ramp_frames(fps), whittaker.weight_for(one.cutoff, fps)
+    frames = around(one.span, ramp)
+    numbers = np.arange(frames.start, min(frames.stop, len(allowed)))
+    away = np.maximum(np.maximum(one.span[0] - numbers, numbers - one.span[1]), 0)
+    return frames, np.where(allowed[frames], least * (_FIRM / least) ** (away / (ramp + 1)), np.inf)
+
+
+def _rotations(motion: Motion, region: Region, weights: Array, faint: Array) -> Array:
+    rotations, world = motion.rotations.copy(), motion.orientations.copy()
+    for joint, parent in enumerate(motion.actor.parents):
+        if not (windows := Windows(np.isfinite(weights[joint]), whittaker.ORDER)):
+            continue
+        frames = windows.frames
+        above = world[:, parent, frames] if parent >= 0 else motion.above(joint, frames)
+        captured = rotations[:, joint, frames]
+        if region.turns[joint]:
+            ridden = quaternions.multiply(above, captured)
+            wanted = _smoothed(motion, joint, windows, ridden, weights[joint, frames], faint[joint, frames])
+            local = region.confined(motion, joint, quaternions.between(above, wanted), frames)
+            differs = np.isfinite(weights[joint, frames]) & (quaternions.angle(local, captured) > 1e-9)
+            rotations[:, joint, frames] = np.where(differs, local, captured)
+        world[:, joint, frames] = quaternions.multiply(above, rotations[:, joint, frames])
+    return rotations
+
+
+def _smoothed(motion: Motion, joint: int, windows: Windows, ridden: Array, weights: Array, faint: Array) -> Array:
+    """In the world. A joint whose own curves are calm rides on its parent, and one that is calm in the world stays."""
+    ridden, held = quaternions.continuous(ridden), quaternions.continuous(motion.orientations[:, joint, windows.frames])
+    rides = (windows.jerk(ridden) < _RIDE_SHARE * windows.jerk(held))[windows.index]
+    start = quaternions.continuous(np.where(rides, ridden, held))
+    lever = 2 * motion.actor.reaches[joint] * motion.actor.weights[joint]
+    shakes = np.array([shake(piece, motion.fps).max() for piece in np.split(start, windows.starts[1:], axis=1)])
+    needed = (lever * shakes >= -windows.maxima(-faint))[windows.index]
+    return vectors.unit(whittaker.smooth(start, np.where(needed, weights, np.inf)))

@@ -1,0 +1,41 @@
+"""How knees and elbows bend, and how low the body reaches."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mocap_studio.algorithms.motion.motion import Motion
+from mocap_studio.maths import Array, ik, quaternions, vectors
+from mocap_studio.model.body import Limb
+
+
+def hinge_of(motion: Motion, limb: Limb) -> Array | None:
+    """The axis (3) that a limb bends forwards about, in the axes of the bone above it; None if it never bends."""
+    upper, lower = _bones(motion, limb)
+    hinge = ik.usual_hinge(upper, lower)
+    if hinge is not None and limb.toe is not None:  # a knee bends away from its toes, even if it mostly does not
+        foot = motion.positions[:, limb.toe] - motion.positions[:, limb.end]
+        ahead = quaternions.rotate(quaternions.inverse(motion.above(limb.lower)), foot)
+        return -hinge if np.median(hinge @ vectors.cross(lower, ahead)) > 0 else hinge
+    return hinge
+
+
+def bends(motion: Motion, limb: Limb, hinge: Array) -> Array:
+    """Radians about the hinge on each frame, negative where the limb bends backwards."""
+    upper, lower = _bones(motion, limb)
+    sines = hinge @ vectors.cross(upper, lower)
+    angles = np.arctan2(sines, vectors.dot(upper, lower) - (hinge @ upper) * (hinge @ lower))
+    return np.where(angles < -3 * np.pi / 4, angles + 2 * np.pi, angles)
+
+
+def heights(motion: Motion) -> Array:
+    """(points, frames): of the joints and end sites. Helpers above the hips are no part of the body: they get infinity."""
+    actor, skin = motion.actor, motion.actor.skin
+    in_body = actor.carries[actor.hips, skin.joints[: skin.on_bones], None]
+    return np.where(in_body, vectors.dot(actor.up, motion.skin[:, : skin.on_bones]), np.inf)
+
+
+def _bones(motion: Motion, limb: Limb) -> tuple[Array, Array]:
+    to_own = quaternions.inverse(motion.above(limb.lower))
+    root, middle, end = (motion.positions[:, joint] for joint in (limb.upper, limb.lower, limb.end))
+    return quaternions.rotate(to_own, middle - root), quaternions.rotate(to_own, end - middle)
