@@ -12,10 +12,16 @@ from mocap_studio.maths.spans import Span, runs
 LEAST_FRAMES = 16
 """In fewer, noise cannot be told from motion."""
 CUTOFFS = np.geomspace(0.0005, 0.49, 140)
+LOWEST_HZ, HIGHEST_HZ = 1.0, 20.0
+JITTER_SECONDS = 0.15
+_NOISE_DEGREES = 0.02
+"""The least steady noise that is worth removing."""
+_HIGHEST_SHARE = 0.3
+"""Of the rate. If the best cutoff is higher, what looked like noise is mostly motion."""
 _DIFFERENCES = 6
 _BAND_ORDER = 4
 _SEGMENT = 513
-_JITTER_RATIO = 4
+JITTER_RATIO = 4
 _OUTLIER_RATIO = 5
 
 
@@ -23,7 +29,7 @@ def roughness(signal: Array) -> Array:
     """For each frame, the size of a high difference: motion barely shows in it, and white noise keeps its RMS."""
     rough = np.diff(signal, _DIFFERENCES)
     sizes = np.sqrt((rough * rough).sum(axis=0) / comb(2 * _DIFFERENCES, _DIFFERENCES))
-    return np.pad(sizes, _DIFFERENCES // 2, "edge")
+    return np.pad(sizes, [(0, 0)] * (sizes.ndim - 1) + [(_DIFFERENCES // 2,) * 2], "edge")
 
 
 def roughness_above(signal: Array, frequency: float) -> Array:
@@ -40,8 +46,12 @@ def level(rough: Array) -> float:
 
 def jitter_spans(rough: Array, window: int, floor: float) -> list[Span]:
     """Stretches where most frames in a window are rougher than a floor, and far rougher than the signal's usual."""
+    return loud_spans(rough > max(floor, JITTER_RATIO * float(np.median(rough))), window)
+
+
+def loud_spans(loud: Array, window: int) -> list[Span]:
+    """Stretches where most frames in a window are true."""
     half = max(window // 2, 2 * _DIFFERENCES)
-    loud = rough > max(floor, _JITTER_RATIO * float(np.median(rough)))
     counts: Array = np.cumsum(np.pad(loud, (half + 1, half)))
     spans: list[Span] = []
     for start, end in runs(counts[2 * half + 1 :] - counts[: -2 * half - 1] > half):
@@ -72,3 +82,14 @@ def _responses(size: int) -> tuple[Array, Array]:
 
 def best_cutoff(estimated_errors: Array) -> float:
     return float(CUTOFFS[estimated_errors.argmin()])
+
+
+def suited_cutoff(values: Array, rough: Array, fps: float) -> float | None:
+    """In Hz, for values in degrees. None where there is no noise to remove, or what looks like it is motion."""
+    size = level(rough)
+    if size < _NOISE_DEGREES:
+        return None
+    if _HIGHEST_SHARE * fps > HIGHEST_HZ:
+        size = max(size, level(roughness_above(values, HIGHEST_HZ / fps)))
+    cutoff = min(max(fps * best_cutoff(errors(values, size)), LOWEST_HZ), HIGHEST_HZ)
+    return round(cutoff, 1) if cutoff <= _HIGHEST_SHARE * fps else None

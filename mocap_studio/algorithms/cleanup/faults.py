@@ -21,6 +21,8 @@ class Fault:
     """The frames that its repair changes."""
     size: float
     unit: Literal["cm", "°"]
+    text: str = ""
+    """What a report says of it, if not its kind and size."""
 
 
 class Left(NamedTuple):

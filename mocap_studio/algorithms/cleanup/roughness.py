@@ -56,7 +56,7 @@ class Roughness:
 
     @cached_property
     def usual(self) -> Array:
-        return _usual(self.shake, self.motion)
+        return usual_level(self.shake, self.motion)
 
     def spikes(self, least: float = SPIKE_CM, sensitivity: float = 1.0) -> list[Spot]:
         """Brief ones, which stand out from the frames around them."""
@@ -74,7 +74,7 @@ class Roughness:
         """That runs through the take, or many seconds of it."""
         if self.usual.max(initial=0) < least:
             return []
-        level = _usual(self.rough, self.motion)
+        level = usual_level(self.rough, self.motion)
         return self._spots("noise", (level > least / 2) & (level.max(axis=1, keepdims=True) > least))
 
     def _loud(self, least: float, sensitivity: float, spiky: bool) -> Array:
@@ -96,7 +96,7 @@ class Roughness:
                     rough = self.rough[:, around(span)] * own[:, around(span)].any(axis=1, keepdims=True)
                     sizes = rough.max(axis=1) if kind == "pop" else np.sqrt(np.square(rough).mean(axis=1))
                     spots += self._blamed(kind, span, int(self.rows[sizes.argmax()]), float(sizes.max()))
-        return merged(self.motion, spots)
+        return merged(spots)
 
     def _blamed(self, kind: str, span: Span, point: int, size: float) -> Iterator[Spot]:
         motion = self.motion
@@ -129,7 +129,7 @@ def blame(motion: Motion, point: int, span: Span, among: Array) -> tuple[int, bo
     return -1, False, False
 
 
-def merged(motion: Motion, spots: list[Spot]) -> list[Spot]:
+def merged(spots: list[Spot]) -> list[Spot]:
     """A joint that shakes several limbs at once has one fault."""
     kept: list[Spot] = []
     for fault, smoothing in sorted(spots, key=lambda spot: (spot.fault.joint, spot.fault.span)):
@@ -145,7 +145,7 @@ def merged(motion: Motion, spots: list[Spot]) -> list[Spot]:
     return kept
 
 
-def _usual(values: Array, motion: Motion) -> Array:
+def usual_level(values: Array, motion: Motion) -> Array:
     """The median of the seconds around each frame. Seconds count from the take's start, so a range changes nothing."""
     size = max(8, round(motion.fps))
     blocks = (np.arange(motion.frames) + motion.start) // size - motion.start // size

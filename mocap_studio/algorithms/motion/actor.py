@@ -20,7 +20,7 @@ from mocap_studio.model.take import Take
 FLESH_CM = 4.0
 """A twist moves no joint, but it does move the skin."""
 _TOE_WEIGHT, _FINGER_WEIGHT = 0.3, 0.1
-_SAMPLED_FRAMES = 25
+_SAMPLED_FRAMES = 101
 _actors: WeakKeyDictionary[Take, tuple[Actor, ...]] = WeakKeyDictionary()
 
 
@@ -57,6 +57,7 @@ class Actor:
         moves = np.stack([tracks.translations(take, joint, frames) for joint in self.joints], axis=1)
         self.offsets = np.median(moves, axis=2) * above
         """(3, joints): where each usually is, in its parent's axes."""
+        self.lengths = np.median(vectors.length(moves * above[..., None]), axis=1)
         self._tips = [(row, own[:, row] * tip) for row, bone in enumerate(self.bones) for tip in bone.tips]
 
     def __len__(self) -> int:
@@ -125,10 +126,9 @@ class Actor:
         reaches = np.full(len(self), FLESH_CM * self.stature)
         for joint, tip in self._tips:
             reaches[joint] = max(reaches[joint], np.linalg.norm(tip))
-        lengths = vectors.length(self.offsets)
         for joint in range(len(self) - 1, 0, -1):
             parent = self.parents[joint]
-            reaches[parent] = max(reaches[parent], lengths[joint] + reaches[joint])
+            reaches[parent] = max(reaches[parent], self.lengths[joint] + reaches[joint])
         return reaches
 
     def _bone(self, joint: int) -> Array:

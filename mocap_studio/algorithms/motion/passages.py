@@ -13,6 +13,7 @@ from mocap_studio.algorithms.motion.actor import Actor, actors_of
 from mocap_studio.algorithms.motion.breaks import cuts, stray_frames
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
+from mocap_studio.maths import Array
 from mocap_studio.model.markers import joint_seen
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -36,7 +37,9 @@ def motions(take: Take, selection: Selection = Selection(), played: bool = False
     return (Motion.of(take, actor, frames, played) for actor in actors_of(take) if not chosen.isdisjoint(actor.joints))
 
 
-def passages(take: Take, motion: Motion, selection: Selection = Selection(), still: bool = False) -> Iterator[Passage]:
+def passages(
+    take: Take, motion: Motion, selection: Selection = Selection(), across_cuts: bool = False, still: bool = False
+) -> Iterator[Passage]:
     """Between gaps, cuts and the stray frames at the take's ends. still: as in `Region.of`."""
     first, last = selection.span(take)
     seen = _seen(take, motion.actor, slice(motion.start, motion.start + motion.frames))
@@ -45,7 +48,7 @@ def passages(take: Take, motion: Motion, selection: Selection = Selection(), sti
         if not seen[:, start].any():
             continue
         whole = motion.part(slice(start, stop))
-        for low, high in pairwise([0, *_breaks(take, whole), whole.frames]):
+        for low, high in pairwise([0, *([] if across_cuts else _breaks(take, whole)), whole.frames]):
             if whole.start + low <= last and whole.start + high > first:
                 piece = whole.part(slice(low, high))
                 region, known = Region.of(take, piece, selection, still), seen[:, start]
@@ -53,7 +56,7 @@ def passages(take: Take, motion: Motion, selection: Selection = Selection(), sti
                 yield Passage(piece, replace(region, moves=region.moves & known), low > 0)
 
 
-def _seen(take: Take, actor: Actor, frames: slice) -> np.ndarray:
+def _seen(take: Take, actor: Actor, frames: slice) -> Array:
     return np.array([joint_seen(take, name, frames) for name in actor.names])
 
 

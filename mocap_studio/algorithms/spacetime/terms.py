@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocap_studio.algorithms.spacetime.unknowns import Linearised
-from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.maths import AXES, Array, quaternions, vectors
 from mocap_studio.model.body import Limb
 
 
@@ -20,11 +20,14 @@ class PointTarget:
     weights: Array
     offset: Array | None = None
     tolerance_cm: float = 0.05
+    axes: Array | None = None
+    """(rows, 3): the only directions that count."""
 
     def residuals(self, body: Linearised) -> tuple[Array, Array]:
         place, jacobian = body.point(self.joint, self.offset)
         gain = self.weights[body.frames] / (self.tolerance_cm * body.motion.actor.stature)
-        return (place - self.path[:, body.frames]) * gain, jacobian * gain
+        axes = AXES if self.axes is None else self.axes
+        return axes @ (place - self.path[:, body.frames]) * gain, np.tensordot(axes, jacobian, 1) * gain
 
 
 @dataclass(frozen=True, eq=False)

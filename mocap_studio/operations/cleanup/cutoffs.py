@@ -6,17 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocap_studio.maths import Array, noise
+from mocap_studio.maths import noise
+from mocap_studio.maths.noise import JITTER_SECONDS, suited_cutoff
 from mocap_studio.maths.spans import Span
 from mocap_studio.operations.cleanup.signals import Signal
 from mocap_studio.progress import Progress, counted
 
-LOWEST_HZ, HIGHEST_HZ = 1.0, 20.0
-_NOISE_DEGREES, _JITTER_DEGREES = 0.02, 0.3
-"""The least steady noise, and the least jitter in a stretch, that are worth removing."""
-JITTER_SECONDS = 0.15
-_HIGHEST_SHARE = 0.3
-"""Of the rate. If the best cutoff is higher, what looked like noise is mostly motion."""
+_JITTER_DEGREES = 0.3
+"""The least jitter in a stretch that is worth removing."""
 _POOLING = 0.3
 """How far each cutoff is drawn towards the usual one."""
 
@@ -68,14 +65,3 @@ def _passes(signal: Signal, span: Span, fps: float) -> list[Pass]:
         if cutoff := suited_cutoff(values[:, start : end + 1], rough[start : end + 1], fps):
             passes.append(Pass(cutoff, (first + start, first + end)))
     return passes
-
-
-def suited_cutoff(values: Array, rough: Array, fps: float) -> float | None:
-    """None where there is no noise to remove, or what looks like it is motion."""
-    level = noise.level(rough)
-    if level < _NOISE_DEGREES:
-        return None
-    if _HIGHEST_SHARE * fps > HIGHEST_HZ:
-        level = max(level, noise.level(noise.roughness_above(values, HIGHEST_HZ / fps)))
-    cutoff = min(max(fps * noise.best_cutoff(noise.errors(values, level)), LOWEST_HZ), HIGHEST_HZ)
-    return round(cutoff, 1) if cutoff <= _HIGHEST_SHARE * fps else None

@@ -7,6 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from mocap_studio.algorithms.cleanup.pops import PopLimits, batches
+from mocap_studio.algorithms.motion.breaks import is_most
 from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.pops.faults import mend
 from mocap_studio.maths.pops.geometry import POSITIONS
@@ -17,7 +19,7 @@ from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.stretches import full_scale, loose_tracks, measured, stretches
 from mocap_studio.model.take import Take
 from mocap_studio.operations.cleanup import pop_finding
-from mocap_studio.operations.cleanup.pop_finding import Finding, PopLimits
+from mocap_studio.operations.cleanup.pop_finding import Finding
 from mocap_studio.progress import Progress, counted
 
 Track = tuple[Channel, ...]
@@ -36,7 +38,7 @@ def find_marker_pops(take: Take, selection: Selection, limits: PopLimits, progre
     batches = [
         (scalar, slice(start, stop), batch)
         for (scalar, start, stop), tracks in alike.items()
-        for batch in pop_finding.batches(tracks, stop - start)
+        for batch in batches(tracks, stop - start)
     ]
     findings, usual = [], pop_finding.criteria_of(take, limits, turns=False)
     for scalar, frames, tracks in counted(batches, progress):
@@ -83,6 +85,6 @@ def _with_cuts(take: Take, findings: list[Finding]) -> list[Finding]:
     places = marker_positions(take, around.ravel()).reshape(3, -1, *around.shape)
     before, jump, after = np.moveaxis(vectors.length(np.diff(places)) * take.space.cm_per_unit, -1, 0)
     abrupt = jump > np.fmax(_CUT_CM, 3 * np.fmax(before, after))
-    cuts = set(frames[pop_finding.is_most(abrupt, jump > 0)].tolist())
+    cuts = set(frames[is_most(abrupt, jump > 0)].tolist())
     shared = ([frame for frame in edges if frame in cuts] for edges in jumps)
     return [replace(finding, cut=at[0]) if len(at) == 1 else finding for finding, at in zip(findings, shared)]

@@ -1,20 +1,22 @@
-"""The pops and steps of a take, found without changing it."""
+"""The pops and steps in a take's curves, each track by itself."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from math import ceil, degrees, radians
-from typing import TypeVar
+from math import degrees, radians
 
 import numpy as np
 
+from mocap_studio.algorithms.cleanup import pops
+from mocap_studio.algorithms.cleanup.pops import PopLimits, batches
+from mocap_studio.algorithms.motion.breaks import is_most
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.pops import faults
 from mocap_studio.maths.pops.faults import Fault
 from mocap_studio.maths.pops.geometry import POSITIONS, ROTATIONS, Geometry
-from mocap_studio.maths.pops.search import USUAL_SECONDS, Criteria
+from mocap_studio.maths.pops.search import Criteria
 from mocap_studio.maths.spans import Span
 from mocap_studio.model import tracks
 from mocap_studio.model.markers import joint_seen
@@ -24,21 +26,7 @@ from mocap_studio.model.stretches import stretches
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, silent
 
-Item = TypeVar("Item")
-_THRESHOLD = 7.0
-_CHUNK_SAMPLES = 120_000
-_LONGEST_FRAMES = 60
-"""The search grows with the cube of a pop's length. Longer faults are still found by their two jumps."""
-_CUT_JOINTS, _CUT_SHARE, _CUT_DEGREES = 4, 1 / 3, 1.0
-
-
-@dataclass(frozen=True)
-class PopLimits:
-    sensitivity: float = 1.0
-    degrees: float = 2.0
-    centimetres: float = 0.5
-    seconds: float = 0.05
-    steps: bool = True
+_CUT_DEGREES = 1.0
 
 
 @dataclass(frozen=True)
@@ -75,8 +63,7 @@ def find_pops(
 
 
 def searched_frames(take: Take, span: Span) -> slice:
-    margin = ceil((faults.RETURN_SECONDS + USUAL_SECONDS) * take.fps)
-    return slice(max(span[0] - margin, 0), min(span[1] + margin + 1, take.frames))
+    return pops.searched_frames(span, take.fps, take.frames)
 
 
 def faults_in(
@@ -86,13 +73,7 @@ def faults_in(
     start, end = max(span[0] - shift, 0), min(span[1] - shift, values.shape[2] - 1)
     for row, found in enumerate(faults.find(values, geometry, criteria, (start, end)) if start <= end else ()):
         for fault in (f for f in found if f.first <= end and f.last >= start):
-            yield row, replace(fault, first=fault.first + shift, last=fault.last + shift, start=fault.start + shift)
-
-
-def batches(tracks: Sequence[Item], frames: int) -> list[Sequence[Item]]:
-    """A few tracks of this length at a time."""
-    size = max(1, _CHUNK_SAMPLES // frames)
-    return [tracks[first : first + size] for first in range(0, len(tracks), size)]
+            yield row, fault.shifted(shift)
 
 
 def kinds_of(take: Take, joint: int, turns: bool) -> tuple[str, ...]:
@@ -106,8 +87,7 @@ def chosen_axes(take: Take, joint: int, turns: bool, chosen: set[Channel]) -> Ar
 
 def criteria_of(take: Take, limits: PopLimits, turns: bool) -> Criteria:
     least = radians(limits.degrees) if turns else limits.centimetres / take.space.cm_per_unit
-    longest = min(max(1, ceil(limits.seconds * take.fps - 0.05)), _LONGEST_FRAMES)
-    return Criteria(take.fps, least, longest, _THRESHOLD / limits.sensitivity, limits.steps)
+    return limits.criteria(take.fps, least)
 
 
 def _chunks(take: Take, chosen: set[Channel], frames: slice) -> Iterator[tuple[bool, Sequence[int], slice]]:
@@ -160,8 +140,3 @@ def body_jumps(take: Take, body: list[int], frames: Array) -> Array:
     abrupt = jump > np.maximum(_CUT_DEGREES, 3 * np.maximum(before, after))
     from_rest = moving & (frames == 1) & (turns[0, ..., 1] == 1)
     return is_most(abrupt | from_rest, moving)
-
-
-def is_most(jumping: Array, moving: Array) -> Array:
-    """From masks (points, frames): the frames on which so many jump that it is no fault of any one."""
-    return jumping.sum(axis=0) >= np.maximum(_CUT_JOINTS, _CUT_SHARE * moving.sum(axis=0))

@@ -85,6 +85,12 @@ def loose_signals(take: Take, track: tuple[Channel, ...], frames: slice) -> list
     return found
 
 
+def scale_signals(take: Take, selected: list[Channel]) -> list[Signal]:
+    scales = {channel for channel in selected if channel.kind in SCALES}
+    joints = sorted({take.skeleton.index(channel.target) for channel in scales})
+    return [signal for joint in joints for signal in signals_of(take, joint, scales, slice(0, None))]
+
+
 def signals_of(take: Take, joint: int, selected: set[Channel], frames: slice) -> list[Signal]:
     seen = stretches(joint_seen(take, take.skeleton[joint].name), frames)
     return [signal for stretch in seen for signal in _joint_signals(take, joint, selected, stretch)]

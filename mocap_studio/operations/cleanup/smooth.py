@@ -17,7 +17,7 @@ from mocap_studio.model.stretches import census, loose_tracks
 from mocap_studio.model.t_pose import opens_on_a_pose
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
-from mocap_studio.operations.cleanup.cutoffs import LOWEST_HZ, Pass, automatic_passes
+from mocap_studio.operations.cleanup.cutoffs import Pass, automatic_passes
 from mocap_studio.operations.cleanup.signals import Signal, loose_signals, signals_of
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted, part
@@ -63,7 +63,7 @@ class Smooth(Operation):
                 f"The cutoff must be below {take.fps / 2:g} Hz, half the rate of {take.name}, not {self.cutoff:g} Hz."
             )
         span = selection.span(take)
-        seen = _with_context(span, take.fps, self.cutoff or LOWEST_HZ)
+        seen = _with_context(span, take.fps, self.cutoff or noise.LOWEST_HZ)
         posed = seen.start == 0 and span[1] > 0 and opens_on_a_pose(take)
         if posed:
             span, seen = (max(span[0], 1), span[1]), slice(1, seen.stop)

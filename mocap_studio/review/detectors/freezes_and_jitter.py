@@ -12,7 +12,7 @@ from mocap_studio.model import tracks
 from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.movement import centimetres
 from mocap_studio.operations.cleanup.freezes import MendFreezes, find_freezes
-from mocap_studio.operations.cleanup.jitter import Jitter, MendJitter, find_jitter
+from mocap_studio.operations.cleanup.jitter import Jitter, MendJitter, find_marker_jitter as find_jitter
 from mocap_studio.review.detectors.causes import by_cause
 from mocap_studio.review.detectors.survey import Survey, graded, inside
 from mocap_studio.review.findings import Finding

@@ -1,0 +1,87 @@
+"""Trembling: of one joint for a while, of a part of the body, or of the whole take."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mocap_studio.algorithms.cleanup.despiking import near
+from mocap_studio.algorithms.cleanup.faults import Fault, Repair
+from mocap_studio.algorithms.cleanup.freezes import frozen_frames
+from mocap_studio.algorithms.cleanup.holding import hold_sound_paths
+from mocap_studio.algorithms.cleanup.roughness import NOISE_CM, TREMBLE_CM, Roughness, Spot, merged, usual_level
+from mocap_studio.algorithms.cleanup.smoothing import Smoothing, ramp_frames, smooth_in_world
+from mocap_studio.algorithms.motion.motion import Motion
+from mocap_studio.algorithms.motion.region import Region
+from mocap_studio.maths import Array, noise, quaternions
+from mocap_studio.maths.spans import around, widened
+
+LEAST_DEGREES = 0.5
+DEGREES_PER_CM = 4.0
+"""A centimetre shows about as much as four degrees."""
+RINGING_FRAMES = 4
+"""How far to either side a jump shows in `noise.roughness`."""
+_DEGREES_PER_QUATERNION = 360 / np.pi
+_ROUNDS, _FIRMER = 3, 0.75
+_STEEPER = 1.2
+"""The smoother cuts off more steeply than the filter that a cutoff is estimated for."""
+_FAINT_CM = 0.05
+
+
+def find_jitter(motion: Motion, region: Region, least: float = LEAST_DEGREES, steady: bool = True) -> list[Spot]:
+    """least: degrees; the limits on the skin grow with it. steady: also noise that runs through the take."""
+    if motion.frames < noise.LEAST_FRAMES:
+        return []
+    roughness, laxer = Roughness(motion, region), least / LEAST_DEGREES
+    frozen = widened(frozen_frames(motion), RINGING_FRAMES)
+    throughout = roughness.noise(NOISE_CM * laxer) if steady else []
+    spots = [spot for spot in roughness.trembles(TREMBLE_CM * laxer) if frozen[around(spot.fault.span)].mean() < 0.5]
+    return throughout + merged([*spots, *_of_joints(motion, region, least, frozen)])
+
+
+def mend_jitter(motion: Motion, region: Region, least: float = LEAST_DEGREES, steady: bool = True) -> Repair:
+    """With its worst stretches gone a joint is calmer on the whole, so lesser ones stand out in a further round."""
+    mended: list[Fault] = []
+    for number in range(_ROUNDS):
+        spots = find_jitter(motion, region, least, steady)
+        if not (spots := [spot for spot in spots if not number or region.holds(spot.fault.span)]):
+            break
+        smoothings = []
+        for fault, smoothing in spots:
+            known = near(fault.span, (one.span for one in mended if motion.actor.carries[one.joint, fault.joint]), 0)
+            smoothings.append(smoothing._replace(cutoff=smoothing.cutoff * _FIRMER ** (number * known)))
+            mended += [] if number and known else [fault]
+        motion = hold_sound_paths(motion, smooth_in_world(motion, region, smoothings), region)
+    return Repair(motion, mended)
+
+
+def _of_joints(motion: Motion, region: Region, least: float, frozen: Array) -> Iterator[Spot]:
+    """A joint is to blame as far as it trembles both in its curves and in the world."""
+    if len(turning := np.flatnonzero(region.chosen & region.turns)):
+        local = quaternions.continuous(motion.rotations[:, turning]) * _DEGREES_PER_QUATERNION
+        rough = noise.roughness(local)
+        loud = (rough > least).sum(axis=1) > noise.LEAST_FRAMES / 2
+        world = quaternions.continuous(motion.orientations[:, turning[loud]]) * _DEGREES_PER_QUATERNION
+        rough = np.minimum(rough[loud], noise.roughness(world))
+        yield from _spots(motion, region, turning[loud], local[:, loud], rough * ~frozen, least, turns=True)
+    if len(moving := np.flatnonzero(region.chosen & region.moves.any(axis=0))):
+        values = motion.translations[:, moving] * region.moves[:, moving, None] * DEGREES_PER_CM
+        yield from _spots(motion, region, moving, values, noise.roughness(values) * ~frozen, least, turns=False)
+
+
+def _spots(
+    motion: Motion, region: Region, joints: Array, values: Array, rough: Array, least: float, turns: bool
+) -> Iterator[Spot]:
+    ramp, loud = ramp_frames(motion.fps), rough > np.maximum(least, noise.JITTER_RATIO * usual_level(rough, motion))
+    for row in np.flatnonzero(loud.sum(axis=1) > noise.LEAST_FRAMES / 2):
+        for span in filter(region.touches, noise.loud_spans(loud[row], round(noise.JITTER_SECONDS * motion.fps))):
+            joint, own = int(joints[row]), rough[row, around(span)]
+            size = noise.level(own)
+            if size >= least and (cutoff := noise.suited_cutoff(values[:, row, around(span)], own, motion.fps)):
+                changed = max(span[0] - ramp, 0), min(span[1] + ramp, motion.frames - 1)
+                fault = Fault(
+                    "jitter", joint, span, changed, *((size, "°") if turns else (size / DEGREES_PER_CM, "cm"))
+                )
+                faint = _FAINT_CM * motion.actor.stature
+                yield Spot(fault, Smoothing(joint, span, _STEEPER * cutoff, faint, turns, not turns))

@@ -1,0 +1,108 @@
+"""What the repairs of the body share: going through a take's passages under the guard, and telling what was done."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from mocap_studio.algorithms.cleanup.faults import Fault, Repair
+from mocap_studio.algorithms.cleanup.guard import guarded
+from mocap_studio.algorithms.motion.motion import Motion, written
+from mocap_studio.algorithms.motion.passages import motions, passages
+from mocap_studio.algorithms.motion.region import Region
+from mocap_studio.model import layering
+from mocap_studio.model.movement import centimetres
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.stretches import census
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Place
+from mocap_studio.progress import Progress, counted
+from mocap_studio.wording import plural
+
+Method = Callable[[Motion, Region], Repair]
+
+
+@dataclass(frozen=True)
+class Mended:
+    kind: str
+    place: Place
+    size: float
+
+
+@dataclass
+class Outcome:
+    take: Take
+    mended: list[Mended] = field(default_factory=list)
+    left: dict[str, list[Mended]] = field(default_factory=lambda: defaultdict(list))
+    """By the reason."""
+    cuts: set[int] = field(default_factory=set)
+    """The frames in the range that the whole body leaps to."""
+
+    @property
+    def places(self) -> tuple[Place, ...]:
+        return tuple(one.place for one in sorted(self.mended, key=lambda one: one.place.start))
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(
+            f"Left {plural(len(left), 'fault')} {reason} ({max(left, key=lambda one: one.size).place})."
+            for reason, left in self.left.items()
+        )
+
+    def summary(self, nothing: str, verb: str = "Mended") -> str:
+        if not self.mended:
+            return f"{verb} nothing." if self.left else nothing
+        counts = Counter(one.kind for one in self.mended)
+        *others, last = (_counted(count, kind) for kind, count in sorted(counts.items()))
+        listing = f"{', '.join(others)} and {last}" if others else last
+        names = {one.place.joint for one in self.mended} - {""}
+        return f"{verb} {listing} on {census(self.take, names)}." if names else f"{verb} {listing}."
+
+
+def repair_body(
+    take: Take, selection: Selection, method: Method, progress: Progress, across_cuts: bool = False, layer: str = ""
+) -> Outcome:
+    """layer: for a repair of the take as it plays, the name of a layer to put it on, should layers play."""
+    outcome, (first, last) = Outcome(take), selection.span(take)
+    on_layer = bool(layer and take.playing)
+    for whole in counted(list(motions(take, selection, on_layer)), progress):
+        for motion, region, cut in passages(take, whole, selection, across_cuts, still=bool(layer)):
+            outcome.cuts |= {motion.start} if cut and first <= motion.start <= last else set()
+            repair = guarded(motion, method(motion, region), region)
+            progress(0)
+            if repair.motion is not motion:
+                edited, name = _with_layer(outcome.take, layer) if on_layer else (outcome.take, None)
+                outcome.take = written(edited, motion, repair.motion, name)
+            outcome.mended += described(motion, repair.mended)
+            for fault, reason in repair.left:
+                outcome.left[reason] += described(motion, [fault])
+    return outcome
+
+
+def described(motion: Motion, faults: Iterable[Fault]) -> list[Mended]:
+    found = []
+    for fault in faults:
+        size = f"{fault.size:.1f}°" if fault.unit == "°" else centimetres(fault.size)
+        first, last = (motion.start + frame for frame in fault.span)
+        place = Place(motion.actor.names[fault.joint], first, last, fault.text or f"{fault.kind} of {size}")
+        found.append(Mended(fault.kind, place, fault.size))
+    return found
+
+
+def _counted(count: int, kind: str) -> str:
+    stretches = f"{count} stretch{'es' * (count > 1)}"
+    return (
+        f"{stretches} of {kind}"
+        if kind in ("jitter", "noise")
+        else stretches
+        if kind == "stretch"
+        else plural(count, kind)
+    )
+
+
+def _with_layer(take: Take, stem: str) -> tuple[Take, str]:
+    top = take.playing[-1]
+    return layering.posing_layer(
+        take, top.name if top.name == stem and top.mask is None else take.free_layer_name(stem)
+    )
