@@ -21,6 +21,8 @@ from mocap_studio.maths.spans import Span, around, closed, runs
 SPIKE_CM, TREMBLE_CM, NOISE_CM = 0.8, 0.3, 0.3
 """For an adult: the least peak, the least level of a stretch, and the least level of a whole take that show."""
 _STANDS_OUT, _SPIKY = 4.0, 3.0
+_ABRUPT = 2.0
+"""Third differences over shake: about 4 at a jump, and 1 in a quick wobble."""
 _REVERSAL_GAIN = 1.2
 _USUAL_BLOCKS = 5
 """Seconds on either side."""
@@ -83,7 +85,10 @@ class Roughness:
             rows, frames = np.nonzero(self.rough * sensitivity > np.maximum(least, _STANDS_OUT * self.usual))
             reach = max(_NEAR_FRAMES, round(_NEAR_SECONDS * self.motion.fps))
             near = self.rough[rows[:, None], (frames[:, None] + np.arange(-reach, reach + 1)) % self.motion.frames]
-            loud[rows, frames] = (near.max(axis=1) > _SPIKY * np.median(near, axis=1)) == spiky
+            beside = (frames[:, None] + np.arange(-_NEAR_FRAMES, _NEAR_FRAMES + 1)).clip(0, self.motion.frames - 1)
+            jerk = vectors.length(np.diff(self.motion.skin[:, self.rows[rows, None], beside], 3)) * self.gains[rows]
+            abrupt = jerk.max(axis=1) > _ABRUPT * self.shake[rows[:, None], beside].max(axis=1)
+            loud[rows, frames] = (abrupt & (near.max(axis=1) > _SPIKY * np.median(near, axis=1))) == spiky
         return loud
 
     def _spots(self, kind: str, loud: Array) -> list[Spot]:

@@ -20,10 +20,11 @@ from mocap_studio.maths.spans import Span, around, ease
 from mocap_studio.maths.windows import Windows
 from mocap_studio.model.body import Limb
 
-_LEAST_DEGREES, _LONE_DEGREES = 12.0, 45.0
+_LEAST_DEGREES, _LONE_DEGREES, _HALF_TURN = 12.0, 45.0, 120.0
 _STANDS_OUT, _LINE_SHARE, _CANCELS = 4.0, 0.15, 0.3
 _RETURN_SECONDS, _BRIEF_SECONDS, _LONE_SECONDS = 2.0, 0.25, 1.0
-_EASY_SPEED = 120.0
+_JOIN_SECONDS = 0.1
+_EASY_SPEED = 180.0
 """Degrees a second at which a limb may swivel unnoticed."""
 _NEIGHBOURS = 4
 
@@ -70,7 +71,7 @@ def _leaps(turns: Array, own_line: Array, orientations: Array, line: Array, leas
     if not (far := np.abs(local) > np.maximum(least, _STANDS_OUT * unrest)).any():
         return []
     world, swing = _sudden(_twists(orientations, line))[0], vectors.length(_sudden(np.degrees(np.diff(own_line)))[0])
-    far &= (world / np.where(far, local, 1) > 0.5) & (swing < _LINE_SHARE * np.abs(local))
+    far &= (np.abs(euler.wrap(world - local)) < np.abs(local) / 2) & (swing < _LINE_SHARE * np.abs(local))
     return [_Leap(step + 1, float(local[step])) for step in np.flatnonzero(far).tolist()]
 
 
@@ -97,7 +98,9 @@ def _corrections(leaps: list[_Leap], swivel: Array, fps: float) -> Iterator[tupl
         swivel[around(span)] = euler.wrap(swivel[around(span)] + degrees)
         leaps = [leap for leap in leaps if leap not in (away, back)]
         yield span, span, abs(away.degrees), degrees
-    for leap in (leap for leap in leaps if abs(leap.degrees) >= _LONE_DEGREES):
+    for leap in sorted(leaps, key=lambda leap: -abs(leap.degrees)):
+        if abs(euler.wrap(swivel[leap.frame] - swivel[leap.frame - 1])) < _LONE_DEGREES:  # it may be redrawn already
+            continue
         changed, degrees = _lone(leap, swivel, fps)
         swivel[around(changed)] = euler.wrap(swivel[around(changed)] + degrees)
         yield (leap.frame - 1, leap.frame), changed, abs(leap.degrees), degrees
@@ -126,17 +129,20 @@ def _gain(away: _Leap, back: _Leap, swivel: Array, fps: float) -> float | None:
 
 
 def _lone(leap: _Leap, swivel: Array, fps: float) -> tuple[Span, Array]:
-    """The side further from the usual crept there. It follows the other side until the two are near."""
-    later = abs(swivel[leap.frame]) > abs(swivel[leap.frame - 1])
+    """The side further from the usual crept there. It is redrawn as far as where the two sides are near."""
+    later = bool(abs(swivel[leap.frame]) > abs(swivel[leap.frame - 1]))
     side = (swivel[leap.frame :] if later else swivel[: leap.frame][::-1])[: round(_LONE_SECONDS * fps)]
-    off = euler.unwrap(side) - side[0] + (leap.degrees if later else -leap.degrees)
+    off = euler.unwrap(side) - swivel[leap.frame - later]
+    if abs(euler.wrap(off[0])) < _HALF_TURN:  # after a half turn, the way back is through the usual place
+        off += euler.wrap(off[0]) - off[0]
     near = np.flatnonzero(np.abs(off) <= _EASY_SPEED * np.arange(len(off)) / fps)
     count = int(near[0]) if len(near) else len(off)
     if count < round(_LONE_SECONDS * fps) and not len(near):  # wrong up to an end of the motion
         degrees = np.full(count, -off[0])
     else:
-        fade = max(count / 2, min(count, _BRIEF_SECONDS * fps)) if len(near) else count
-        degrees = -off[:count] * ease((count - np.arange(count)) / fade)
+        left = count - np.arange(count)
+        wanted = off[min(count, len(off) - 1)] * ease(1 - left / count)
+        degrees = (wanted - off[:count]) * ease(left / min(count, _JOIN_SECONDS * fps))
     if later:
         return (leap.frame, leap.frame + count - 1), degrees
     return (leap.frame - count, leap.frame - 1), degrees[::-1]

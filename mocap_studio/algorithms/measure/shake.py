@@ -14,7 +14,7 @@ BODY_HZ = 15.0
 """A body has next to no motion that is faster."""
 _HIGHEST_SHARE, _ORDER = 0.3, 4
 _BLOCK = 64
-_QUICK_HZ, _IMPACT_SHARE = 4.0, 0.25
+_QUICK_HZ, _IMPACT_SHARE = 4.0, 0.4
 _NEAR_SECONDS = 0.05
 
 
