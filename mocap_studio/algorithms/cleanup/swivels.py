@@ -6,7 +6,7 @@ The offset is taken out. Blurring the leaps would leave a fast, smooth, wrong sw
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -27,12 +27,20 @@ _JOIN_SECONDS = 0.1
 _EASY_SPEED = 180.0
 """Degrees a second at which a limb may swivel unnoticed."""
 _NEIGHBOURS = 4
+_OPENINGS, _MOST_LEAPS = 8, 16
 
 
 class _Leap(NamedTuple):
     frame: int
     """The one that it arrives at."""
     degrees: float
+
+
+class _Correction(NamedTuple):
+    span: Span
+    changed: Span
+    size: float
+    degrees: Array
 
 
 def mend_swivels(motion: Motion, region: Region, least: float, longest: int) -> Repair:
@@ -89,21 +97,46 @@ def _sudden(steps: Array) -> tuple[Array, Array]:
     return steps - near[..., _NEIGHBOURS], (near[..., -3] - near[..., 2]) / 2
 
 
-def _corrections(leaps: list[_Leap], swivel: Array, fps: float) -> Iterator[tuple[Span, Span, float, Array]]:
-    """Each fault's frames, the frames to turn, its size and the degrees. The likeliest pairs of leaps come first."""
-    swivel, leaps = swivel.copy(), list(leaps)
-    while pairs := [(gain, *pair) for pair in _pairs(leaps, fps) if (gain := _gain(*pair, swivel, fps)) is not None]:
-        _, away, back = max(pairs)
+def _corrections(leaps: list[_Leap], swivel: Array, fps: float) -> Iterator[_Correction]:
+    """Half turns pair up either way. Of the likeliest first pairs, the one that leads to the calmest limb is taken."""
+    breaks = [row for row in range(1, len(leaps)) if leaps[row].frame - leaps[row - 1].frame > _RETURN_SECONDS * fps]
+    for first, stop in pairwise([0, *breaks, len(leaps)]):
+        own = leaps[first:stop]
+        frames = around((own[0].frame, own[-1].frame), round(_LONE_SECONDS * fps) + 1)
+        openings = sorted(_pairs(own, fps), key=lambda pair: pair[1].frame - pair[0].frame)
+        plans = [_plan(own, swivel, fps, pair) for pair in (None, *openings[: _OPENINGS * (len(own) <= _MOST_LEAPS)])]
+        corrections, swivel = min(plans, key=lambda plan: _unrest(plan[1][frames], fps))
+        yield from corrections
+
+
+def _plan(
+    leaps: list[_Leap], swivel: Array, fps: float, opening: tuple[_Leap, _Leap] | None
+) -> tuple[list[_Correction], Array]:
+    """The corrections, with the likeliest pairs of leaps first, and the swivel that they leave."""
+    swivel, corrections = swivel.copy(), []
+    while pair := opening or _likeliest(leaps, swivel, fps):
+        (away, back), opening = pair, None
         span, degrees = (away.frame, back.frame - 1), _between(away, back)
         swivel[around(span)] = euler.wrap(swivel[around(span)] + degrees)
-        leaps = [leap for leap in leaps if leap not in (away, back)]
-        yield span, span, abs(away.degrees), degrees
+        leaps = [leap for leap in leaps if leap not in pair]
+        corrections.append(_Correction(span, span, abs(away.degrees), degrees))
     for leap in sorted(leaps, key=lambda leap: -abs(leap.degrees)):
         if abs(euler.wrap(swivel[leap.frame] - swivel[leap.frame - 1])) < _LONE_DEGREES:  # it may be redrawn already
             continue
         changed, degrees = _lone(leap, swivel, fps)
         swivel[around(changed)] = euler.wrap(swivel[around(changed)] + degrees)
-        yield (leap.frame - 1, leap.frame), changed, abs(leap.degrees), degrees
+        corrections.append(_Correction((leap.frame - 1, leap.frame), changed, abs(leap.degrees), degrees))
+    return corrections, swivel
+
+
+def _likeliest(leaps: list[_Leap], swivel: Array, fps: float) -> tuple[_Leap, _Leap] | None:
+    pairs = [(gain, pair) for pair in _pairs(leaps, fps) if (gain := _gain(*pair, swivel, fps)) is not None]
+    return max(pairs)[1] if pairs else None
+
+
+def _unrest(swivel: Array, fps: float) -> float:
+    """The degrees that a limb travels, and the degree-seconds that it spends away from its usual place."""
+    return float(np.abs(euler.wrap(np.diff(swivel))).sum() + np.abs(swivel).sum() / fps)
 
 
 def _pairs(leaps: list[_Leap], fps: float) -> Iterator[tuple[_Leap, _Leap]]:
