@@ -40,12 +40,17 @@ def centre(take: Take, frame: int) -> Array:
     return positions[:, seen[:, first], first].mean(axis=1) if seen.any() else np.zeros(3)
 
 
-def placed(take: Take, shift: Array, turn: Array | None = None, pivot: Array | None = None) -> Take:
-    """With all turned (4, frames or 1) in the world about the pivot (3,), then shifted (3, frames or 1)."""
+def placed(
+    take: Take, shift: Array, turn: Array | None = None, pivot: Array | None = None, only: int | None = None
+) -> Take:
+    """With all turned (4, frames or 1) in the world about the pivot (3,), then shifted (3, frames or 1).
+
+    only: the root of the one actor to place, without the markers.
+    """
     if take.layers:
-        return relayered(take, lambda bare: placed(bare, shift, turn, pivot))
+        return relayered(take, lambda bare: placed(bare, shift, turn, pivot, only))
     turned, moved = {}, {}
-    for root in take.skeleton.roots:
+    for root in take.skeleton.roots if only is None else [only]:
         places = tracks.translations(take, root)
         if turn is not None:
             arms = places if pivot is None else places - pivot[:, None]
@@ -54,6 +59,8 @@ def placed(take: Take, shift: Array, turn: Array | None = None, pivot: Array | N
             local_turn = quaternions.between(pre, quaternions.multiply(turn, pre))
             turned[root] = quaternions.multiply(local_turn, tracks.rotations(take, root))
         moved[root] = places + shift
+    if only is not None:
+        return tracks.with_tracks(take, turned, moved)
     markers = marker_positions(take)
     if turn is not None and take.markers:
         arms = markers if pivot is None else markers - pivot[:, None, None]

@@ -121,6 +121,11 @@ class Operation(ABC):
         for parameter in parameters_of(type(self)):
             object.__setattr__(self, parameter.name, parameter.checked(getattr(self, parameter.name)))
 
+    @classmethod
+    def unsuited(cls, take: Take) -> set[str]:
+        """The parameters that can do nothing for this take. The panel leaves them out."""
+        return set()
+
     def is_quick(self, take: Take, selection: Selection) -> bool:
         """Whether a drag may wait for it. If not, the drag is worked out in the background."""
         return True

@@ -1,7 +1,8 @@
-"""Lifts what goes through the floor, while whatever stands on it stays."""
+"""A body that is off the floor or through it. What is lifted out of it leaves whatever stands on it in place."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,34 +13,89 @@ from mocap_studio.algorithms.measure.anatomy import heights
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.algorithms.spacetime import Floor, PointTarget, RotationTarget, Term, Unknowns, solve
-from mocap_studio.maths import Array, corrections
-from mocap_studio.maths.spans import Span, around, closed, ease, runs, widened
+from mocap_studio.maths import Array, corrections, whittaker
+from mocap_studio.maths.spans import Span, around, closed, ease, running_max, runs
 from mocap_studio.model.body import Limb
+from mocap_studio.model.placement import standing_level
 
 LEAST_DEPTH_CM = 1.0
 SAME_DIP_SECONDS = 0.25
 _EASE_SECONDS, _COVER_SECONDS, _CUTOFF_HZ = 0.25, 0.05, 3.0
+_SOLE_CM, _ANKLE_CM = 6.0, 12.0
+_LONGEST_FLIGHT_SECONDS, _LOWERING_HZ = 1.2, 1.5
 _STANDING_CM = 15.0
 """An ankle or wrist that is lower may be bearing weight."""
 _RISE_CM, _TURN_DEGREES = 1.5, 4.0
 """Tolerances for a hand or foot that is being lifted."""
 
 
-def clear_floor(motion: Motion, region: Region, level: Array | float = 0.0) -> Repair:
-    """level: the height of the floor, or (frames) of a floor that changes."""
-    actor, levels = motion.actor, np.broadcast_to(level, motion.frames)
-    joints = actor.skin.joints[: actor.skin.on_bones]
-    depths = np.where(region.chosen[joints, None], levels - heights(motion), -np.inf)
-    deep = depths.max(axis=0) > LEAST_DEPTH_CM * actor.stature
-    mended, margin = [], round(_EASE_SECONDS * motion.fps)
-    dips = [span for span in runs(closed(deep, SAME_DIP_SECONDS * motion.fps)) if region.touches(span)]
-    rotations, translations, dipping = motion.rotations.copy(), motion.translations.copy(), np.zeros_like(deep)
-    for span in dips:
-        point = np.unravel_index(depths[:, around(span)].argmax(), depths[:, around(span)].shape)[0]
+def offset(motion: Motion, known: Array | bool = True) -> float:
+    """The height that a body stands at, if it is below the floor or never comes near it; else 0.
+
+    known: a mask of the frames that count.
+    """
+    lowest, least = np.where(known, heights(motion).min(axis=0), np.inf), LEAST_DEPTH_CM * motion.actor.stature
+    level = standing_level(lowest)
+    return level if level < -least or lowest.min() > sole_height(motion) + least else 0.0
+
+
+def sole_height(motion: Motion) -> float:
+    """How high the lowest joint may be in a foot that stands: a toe's, or on a rig without toes the ankle."""
+    toes = any(limb.toe is not None for limb in motion.actor.limbs)
+    return (_SOLE_CM if toes else _ANKLE_CM) * motion.actor.stature
+
+
+def floats(motion: Motion, level: float, known: Array | bool = True) -> Iterator[Fault]:
+    """Where a body is above the level that it stands on for longer than any jump."""
+    lowest, margin = heights(motion).min(axis=0), round(_LONGEST_FLIGHT_SECONDS * motion.fps)
+    aloft = (lowest > level + sole_height(motion)) & known
+    for span in runs(closed(aloft, SAME_DIP_SECONDS * motion.fps / 2)):
+        if span[1] - span[0] > margin:
+            changed = max(span[0] - margin, 0), min(span[1] + margin, motion.frames - 1)
+            yield Fault("float", motion.actor.hips, span, changed, float(np.median(lowest[around(span)])), "cm")
+
+
+def lower_floating(motion: Motion, region: Region, level: float) -> Repair:
+    """The whole body comes down by the height that it keeps for longer than a jump, so jumps stay."""
+    found = [fault for fault in floats(motion, level) if region.touches(fault.span) and region.chosen[fault.joint]]
+    lowest, reach = heights(motion).min(axis=0) - level, round(_LONGEST_FLIGHT_SECONDS * motion.fps / 2)
+    free = np.zeros(motion.frames, bool)
+    for fault in found:
+        free[around(fault.changed)] = True
+    if not (free := free & region.mask(motion.frames)).any():
+        return Repair(motion)
+    kept = np.maximum(running_max(-running_max(-lowest, reach), reach), 0) * free
+    weight = whittaker.weight_for(_LOWERING_HZ, motion.fps)
+    drop = whittaker.smooth(kept[None], np.where(free, weight, np.inf))
+    translations = motion.translations.copy()
+    translations[:, 0] -= motion.actor.up[:, None] * drop * region.moves[:, [0]]
+    return Repair(motion.posed(translations=translations), found)
+
+
+def dips(motion: Motion, level: Array | float, known: Array, least: float = LEAST_DEPTH_CM) -> Iterator[Fault]:
+    """known: a mask (joints, frames or 1) of what counts. least: the depth that counts, on an adult."""
+    depths, margin = _depths(motion, level, known), round(_EASE_SECONDS * motion.fps)
+    for span in runs(closed(depths.max(axis=0) > least * motion.actor.stature, SAME_DIP_SECONDS * motion.fps)):
+        deepest = depths[:, around(span)].max(axis=1)
         changed = max(span[0] - margin, 0), min(span[1] + margin, motion.frames - 1)
-        mended.append(Fault("dip", int(joints[point]), span, changed, float(depths[point, around(span)].max()), "cm"))
-        dipping[around(span)] = True
-    for span in runs(widened(dipping, margin) & region.mask(motion.frames)):
+        yield Fault("dip", int(motion.actor.skin.joints[deepest.argmax()]), span, changed, float(deepest.max()), "cm")
+
+
+def _depths(motion: Motion, level: Array | float, known: Array) -> Array:
+    skin = motion.actor.skin
+    return np.where(known[skin.joints[: skin.on_bones]], level - heights(motion), -np.inf)
+
+
+def clear_floor(motion: Motion, region: Region, level: Array | float = 0.0, least: float = LEAST_DEPTH_CM) -> Repair:
+    """level: the height of the floor, or (frames) of a floor that changes."""
+    mended = [fault for fault in dips(motion, level, region.chosen[:, None], least) if region.touches(fault.span)]
+    if not mended:
+        return Repair(motion)
+    levels, depths = np.broadcast_to(level, motion.frames), _depths(motion, level, region.chosen[:, None])
+    rotations, translations, free = motion.rotations.copy(), motion.translations.copy(), np.zeros(motion.frames, bool)
+    for fault in mended:
+        free[around(fault.changed)] = True
+    for span in runs(free & region.mask(motion.frames)):
         lifted = _lifted(motion, region, span, depths, levels)
         rotations[..., around(span)] = lifted.rotations[..., around(span)]
         translations[..., around(span)] = lifted.translations[..., around(span)]

@@ -23,9 +23,10 @@ _EASE_SECONDS, _COVER_SECONDS, _CUTOFF_HZ = 0.25, 0.06, 4.0
 _END_CM, _END_DEGREES, _LIMIT_DEGREES = 0.3, 0.5, 0.05
 
 
-def backward_bends(motion: Motion, limb: Limb) -> Iterator[Fault]:
+def backward_bends(motion: Motion, limb: Limb, known: Array | bool = True) -> Iterator[Fault]:
+    """known: a mask of the frames that count."""
     if (hinge := hinge_of(motion, limb)) is not None:
-        backwards, margin = -np.degrees(bends(motion, limb, hinge)), round(_EASE_SECONDS * motion.fps)
+        backwards, margin = -np.degrees(bends(motion, limb, hinge)) * known, round(_EASE_SECONDS * motion.fps)
         for span in runs(closed(backwards > BACKWARDS_DEGREES, SAME_FAULT_SECONDS * motion.fps)):
             changed = max(span[0] - margin, 0), min(span[1] + margin, motion.frames - 1)
             yield Fault("backward bend", limb.lower, span, changed, float(backwards[around(span)].max()), "°")

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from mocap_studio.algorithms.cleanup.faults import Fault
 from mocap_studio.algorithms.motion.breaks import cuts, mean_steps, stray_frames
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.maths import Array, quaternions, retouching, vectors
-from mocap_studio.maths.spans import Span
+from mocap_studio.maths.spans import Span, around
+from mocap_studio.model.t_pose import leaps
 
 _STILL_CM, _LOPSIDED_CM = 0.5, 4.0
 _AT_REST = 0.8
@@ -24,6 +27,13 @@ class Stray(NamedTuple):
     """A T-pose or the like, which rigs are matched by. Anything else is junk."""
     onto: int
     """The nearest frame of the motion."""
+
+    def fault(self, motion: Motion) -> Fault:
+        """Its size is the furthest that a joint is from where the motion has it."""
+        points = motion.skin[:, : motion.actor.skin.on_bones]
+        size = float(vectors.length(points[..., around(self.span)] - points[..., [self.onto]]).max())
+        kind = "held pose" if self.deliberate else "rough end"
+        return Fault(kind, motion.actor.hips, self.span, self.span, size, "cm")
 
 
 def stray_ends(motion: Motion, opens: bool = True, closes: bool = True) -> list[Stray]:
@@ -40,6 +50,19 @@ def stray_ends(motion: Motion, opens: bool = True, closes: bool = True) -> list[
                 span = (last - stop + 1, last - first) if side else (first, stop - 1)
                 found.append(Stray(span, deliberate, last - count if side else count))
     return found
+
+
+def inner_poses(motion: Motion) -> list[Stray]:
+    """Still ones, which the body leaps to and from. A root that pops carries the body off too, but leaves its pose."""
+    steps = mean_steps(motion)
+    arrivals = leaps(steps)
+    arrivals = arrivals[pose_jumps(motion, arrivals)].tolist() if len(arrivals) else []
+    leading, trailing = stray_frames(motion)
+    inner = [frame for frame in arrivals if leading < frame < motion.frames - trailing]
+    brief = [(first, stop) for first, stop in pairwise(inner) if stop - first < motion.frames / 2]
+    return [
+        Stray((first, stop - 1), True, first - 1) for first, stop in brief if steps[first : stop - 1].sum() < _STILL_CM
+    ]
 
 
 def carry_on(motion: Motion, region: Region, strays: list[Stray]) -> Motion:

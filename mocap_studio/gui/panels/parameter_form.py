@@ -72,6 +72,8 @@ class ParameterForm(QWidget):
             else:
                 self._rows.addRow(row_title("" if isinstance(field, Switch) else field.parameter.title), field)
             field.changed.connect(self._changed)
+        session.current_changed.connect(self._show_rows)
+        session.chosen_changed.connect(self._show_rows)
         self.show_operation(operation)
 
     def operation(self) -> Operation:
@@ -119,7 +121,16 @@ class ParameterForm(QWidget):
                 if before and before != self._others:  # the pairs name the joints of the rig that was chosen then
                     field.set_value(())
                 self._refresh_once_read(field)
-            if (when := field.parameter.when) is not None:
-                deciding = self.fields[when[0]]
-                self._rows.setRowVisible(field, deciding.parameter.checked(deciding.value()) in when[1])
+        self._show_rows()
         self.changed.emit()
+
+    def _show_rows(self) -> None:
+        """With several takes chosen, any parameter may matter to one of them."""
+        take = self._session.take
+        unsuited = self.declaration.unsuited(take) if take and len(self._session.chosen) <= 1 else set()
+        for name, field in self.fields.items():
+            matters = name not in unsuited
+            if matters and (when := field.parameter.when) is not None:
+                deciding = self.fields[when[0]]
+                matters = deciding.parameter.checked(deciding.value()) in when[1]
+            self._rows.setRowVisible(field, matters)

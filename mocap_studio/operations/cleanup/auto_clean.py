@@ -3,30 +3,44 @@
 from __future__ import annotations
 
 from dataclasses import astuple, dataclass, replace
+from itertools import cycle, islice
 
+from mocap_studio.algorithms.motion.actor import actors_of
 from mocap_studio.errors import MocapError
 from mocap_studio.model.body import bodies
+from mocap_studio.model.contacts import contacts_of
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.cleanup.anatomy import FixBoneLengths, LimitJoints
 from mocap_studio.operations.cleanup.despike import Despike
 from mocap_studio.operations.cleanup.euler_repair import EulerRepair
+from mocap_studio.operations.cleanup.floor import ClearFloor
 from mocap_studio.operations.cleanup.freezes import MendFreezes
+from mocap_studio.operations.cleanup.gimbal import AvoidGimbalLock
 from mocap_studio.operations.cleanup.jitter import MendJitter
-from mocap_studio.operations.contacts.foot_lock import FootLock
+from mocap_studio.operations.cleanup.planting import PlantFeet
+from mocap_studio.operations.cleanup.stray_poses import MendEnds
 from mocap_studio.operations.markers.fill_gaps import FillGaps
 from mocap_studio.operations.markers.fix_swaps import FixSwaps, labelled
 from mocap_studio.operations.markers.label import Label
 from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.repairing import Mending, Outcome
 from mocap_studio.progress import Progress, part
+
+_ROUNDS = 6
+_LEAST_DEPTH_CM = 2.5
+"""A sole is about this thick, so a lesser dip does not show."""
+_Steps = list[tuple[Operation, Selection]]
 
 
 @dataclass(frozen=True)
 class AutoClean(Operation):
-    """Mend flips, freezes, jitter and pops, lock the feet, and label, unswap and fill markers, in one step.
+    """Mend every fault that Check finds, in one step.
 
-    Each repair changes only the faults that it finds, and lists them. Steady noise stays: use Smooth for that.
-    Feet are locked on humanoids only.
+    Each repair changes only the faults that it finds, and lists them; where it would make the body worse, it leaves
+    the motion as it was and says so. The repairs are repeated until none finds more, so a second run changes nothing.
+    The take keeps its length. Feet, floor, joint limits and bone lengths are heeded on humanoids only.
     """
 
     name = "auto-clean"
@@ -45,26 +59,59 @@ class AutoClean(Operation):
     labels: bool = parameter(True, "Label the fragments that surely belong to a marker.", label="Label fragments")
     swaps: bool = parameter(True, "Give swapped markers their own labels back.", label="Fix swaps")
     gaps: bool = parameter(True, "Fill the gaps in labelled markers.", label="Fill gaps")
+    ends: bool = parameter(True, "Carry the motion on over junk frames at either end.", label="Mend ends")
+    t_pose: bool = parameter(
+        False, "Also redraw a T-pose or other held pose there.", label="Replace a T-pose", when=("ends", (True,))
+    )
+    noise: bool = parameter(
+        True, "Filter noise that visibly shakes a body throughout.", label="Steady noise", when=("jitter", (True,))
+    )
+    stretch: bool = parameter(True, "Give bones that stretch their usual length.", label="Fix bone lengths")
+    limits: bool = parameter(True, "Straighten knees and elbows that bend backwards.", label="Limit joints")
+    floor: bool = parameter(
+        True,
+        "Stand the body on the floor, and lift what goes through it. Only where the feet are locked too.",
+        label="Clear the floor",
+        when=("feet", (True,)),
+    )
+    gimbal: bool = parameter(
+        True, "Change the rotation order of a joint whose gimbal lock shows between frames.", label="Avoid gimbal lock"
+    )
+
+    @classmethod
+    def unsuited(cls, take: Take) -> set[str]:
+        stretchy = any(bone.translates for actor in actors_of(take) for bone in actor.bones[actor.hips + 1 :])
+        needs = (
+            (len(take.skeleton), {"flips", "ends", "t_pose", "noise", "gimbal"}),
+            (bodies(take), {"feet", "floor", "limits", "stretch"}),
+            (stretchy, {"stretch"}),
+            (take.markers, {"swaps", "gaps"}),
+            (labelled(take) != take.markers, {"labels"}),
+        )
+        return {name for met, names in needs if not met for name in names}
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
-        if not any(astuple(self)):
+        if not any(astuple(replace(self, t_pose=False, noise=False, floor=False))):
             raise MocapError("Every repair is switched off. Switch on at least one.")
-        result = self._labelled(take, selection, part(progress, 0, 0.1))
-        done, warnings, places = [result.summary] * (result.take is not take), [*result.warnings], [*result.places]
-        take, progress = result.take, part(progress, 0.1, 1)
-        repairs = self._repairs(take, selection)
-        for index, (repair, chosen) in enumerate(repairs):
-            result = repair.apply(take, chosen, part(progress, index / len(repairs), (index + 1) / len(repairs)))
-            done += [result.summary] * (result.take is not take)
-            warnings += result.warnings
-            places += result.places
-            take = result.take
-        if self.flips and done:  # a redrawn curve that passes gimbal lock on its other side ends in a flip
-            take = EulerRepair().apply(take, selection, part(progress, 1, 1)).take
-        summary = " ".join(filter(None, done)) or ("Mended nothing." if warnings else "Found nothing to mend.")
+        log = _Log(take)
+        log.add(Label(), self._labelled(take, selection, part(progress, 0, 0.05)))
+        once, repeated, last = self._steps(log.take, selection)
+        for index, step in enumerate(once):
+            log.run(*step, part(part(progress, 0.05, 0.2), index / len(once), (index + 1) / len(once)))
+        idle = 0
+        for index, step in enumerate(islice(cycle(repeated), _ROUNDS * len(repeated))):
+            done, then = (0.95 - 0.75 * 0.5 ** (count / len(repeated)) for count in (index, index + 1))
+            if (idle := 0 if log.run(*step, part(progress, done, then)) else idle + 1) == len(repeated):
+                break
+        for step in last:
+            log.run(*step, part(progress, 0.95, 1))
+        result = log.result()
+        if log.changed(PlantFeet):  # later edits may make the feet slide, and then these still know better
+            result = replace(result, take=replace(result.take, contacts=contacts_of(result.take)))
         if self.feet and len(take.skeleton) and not bodies(take):
-            summary += " No feet were locked, as the skeleton is not known as a humanoid."
-        return Result(take, summary, tuple(warnings), tuple(sorted(places, key=lambda place: place.start)))
+            unknown = "No feet were locked, as the skeleton is not known as a humanoid."
+            result = replace(result, summary=f"{result.summary} {unknown}")
+        return result
 
     def _labelled(self, take: Take, selection: Selection, progress: Progress) -> Result:
         """Before all else, so that no gap is filled where the marker was in fact seen. It cannot be confined."""
@@ -77,28 +124,82 @@ class AutoClean(Operation):
         except MocapError as error:
             return Result(take, warnings=(str(error),))
 
-    def _repairs(self, take: Take, selection: Selection) -> list[tuple[Operation, Selection]]:
-        """In this order no fault passes for another: a swap or freeze ends in a jump, and a joint's jitter is all pops.
+    def _steps(self, take: Take, selection: Selection) -> tuple[_Steps, _Steps, _Steps]:
+        """Those to run first, those to repeat, and those to end on.
 
-        Markers lose their spikes before a fill can follow one, and are filtered last, across the fills' seams.
+        In this order no fault passes for another: a swap or freeze ends in a jump, and a jump would be blurred as
+        jitter. Markers lose their spikes before a fill can follow one, and are filtered across the fills' seams.
         """
         loose = dict.fromkeys(channel.target for channel in selection.loose_channels(take))
-        joints = tuple(take.skeleton.names[joint] for joint in selection.joint_indices(take))
-        markers = tuple(name for name in take.markers if name in loose)
-        named = tuple(name for name in labelled(take) if name in loose)
-        others = (*joints, *(name for name in loose if name not in markers))
+        chosen = tuple(take.skeleton.names[joint] for joint in selection.joint_indices(take))
 
         def only(names: tuple[str, ...]) -> Selection | None:
             return replace(selection, joints=names, markers=()) if names else None
 
-        wanted = [
-            (FixSwaps(), self.swaps, only(named)),
-            (EulerRepair(), self.flips and joints, selection),
+        joints, others = only(chosen), only(tuple(loose))
+        named, body = only(tuple(name for name in labelled(take) if name in loose)), joints if bodies(take) else None
+        floor, jitter = self.feet and self.floor, MendJitter(steady=self.noise)
+        once = [
+            (FixSwaps(), self.swaps, named),
+            (EulerRepair(), self.flips, joints),
+            (MendEnds(self.t_pose), self.ends, joints),
             (MendFreezes(), self.freezes, selection),
-            (Despike(), self.pops, selection),
-            (MendJitter(), self.jitter, only(others) if markers else selection),
-            (FillGaps(), self.gaps, only(named)),
-            (MendJitter(), self.jitter, only(markers)),
-            (FootLock(), self.feet and joints and bodies(take), selection),
+            (Despike(), self.pops, others),
+            (FillGaps(), self.gaps, named),
+            (jitter, self.jitter, others),
         ]
-        return [(repair, chosen) for repair, on, chosen in wanted if on and chosen]
+        repeated = [
+            (Despike(), self.pops, joints),
+            (jitter, self.jitter, joints),
+            (FixBoneLengths(), self.stretch and "stretch" not in self.unsuited(take), body),
+            (LimitJoints(), self.limits, body),
+            (ClearFloor(_LEAST_DEPTH_CM, lift=False), floor, body),
+            (PlantFeet(), self.feet, body),
+            (ClearFloor(_LEAST_DEPTH_CM, stand=False), floor, body),
+        ]
+        # A redrawn curve that passes gimbal lock on its other side ends in a flip.
+        last = [(AvoidGimbalLock(), self.gimbal, joints), (EulerRepair(), self.flips, joints)]
+        first, again, closing = (
+            [(repair, where) for repair, on, where in steps if on and where] for steps in (once, repeated, last)
+        )
+        return first, again, closing
+
+
+class _Log:
+    """What the repairs did. One that ran several times tells it once."""
+
+    def __init__(self, take: Take) -> None:
+        self.take = take
+        self._results: dict[type[Operation], Result] = {}
+        self._outcomes: dict[type[Operation], Outcome] = {}
+        self._changed: set[type[Operation]] = set()
+
+    def run(self, repair: Operation, selection: Selection, progress: Progress) -> bool:
+        """Whether it changed the take."""
+        if not isinstance(repair, Mending):
+            return self.add(repair, repair.apply(self.take, selection, progress))
+        earlier = self._outcomes.get(type(repair), Outcome(self.take))
+        outcome = self._outcomes[type(repair)] = earlier.then(repair.mend(self.take, selection, progress))
+        return self._keep(repair, repair.told(outcome))
+
+    def add(self, repair: Operation, result: Result) -> bool:
+        if type(repair) in self._changed:
+            result = replace(self._results[type(repair)], take=result.take)
+        return self._keep(repair, result)
+
+    def changed(self, repair: type[Operation]) -> bool:
+        return repair in self._changed
+
+    def result(self) -> Result:
+        results = self._results.values()
+        warnings = tuple(dict.fromkeys(warning for result in results for warning in result.warnings))
+        done = " ".join(result.summary for repair, result in self._results.items() if repair in self._changed)
+        places = sorted((place for result in results for place in result.places), key=lambda place: place.start)
+        summary = done or ("Mended nothing." if warnings else "Found nothing to mend.")
+        return Result(self.take, summary, warnings, tuple(places))
+
+    def _keep(self, repair: Operation, result: Result) -> bool:
+        changed, self.take = result.take is not self.take, result.take
+        self._results[type(repair)] = result
+        self._changed |= {type(repair)} if changed else set()
+        return changed

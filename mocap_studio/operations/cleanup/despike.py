@@ -15,11 +15,10 @@ from mocap_studio.model.recordings import VALUE
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
-from mocap_studio.operations.cleanup.marker_pops import find_marker_pops, mended_markers, scalar_size
-from mocap_studio.operations.cleanup.pop_finding import Finding
-from mocap_studio.operations.cleanup.repairing import Mended, Outcome, repair_body
+from mocap_studio.operations.base import Alternative, Place, Result, Scope
+from mocap_studio.operations.cleanup.marker_pops import MarkerPop, find_marker_pops, mended_markers, scalar_size
 from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.repairing import Mended, Mending, Outcome, repair_body
 from mocap_studio.progress import Progress, part
 from mocap_studio.wording import listed
 
@@ -28,7 +27,7 @@ _LISTED = 5
 
 
 @dataclass(frozen=True)
-class Despike(Operation):
+class Despike(Mending):
     """Mend pops of a few frames, and steps. Only the faulty frames change, and real impacts stay.
 
     A stretch that jumps away and back, or a limb that swivels into a wrong solution, is put back with its detail. A
@@ -62,14 +61,17 @@ class Despike(Operation):
     )
     steps: bool = parameter(PopLimits.steps, "Also mend jumps that last longer than a pop.", label="Mend steps")
 
-    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+    def mend(self, take: Take, selection: Selection, progress: Progress) -> Outcome:
         limits = PopLimits(self.sensitivity, self.least_angle, self.least_distance, self.longest, self.steps)
         outcome = repair_body(take, selection, partial(despike, limits=limits), part(progress, 0, 0.6))
         _mend_markers(outcome, selection, find_marker_pops(take, selection, limits, part(progress, 0.6, 1)))
+        return outcome
+
+    def told(self, outcome: Outcome) -> Result:
         warnings = _cut_warnings(sorted(outcome.cuts)) + outcome.warnings
         if not outcome.mended:
             summary = "Mended nothing." if warnings else f"Found no pops{' or steps' * self.steps}."
-            return Result(take, summary, warnings, alternatives=self._keener())
+            return Result(outcome.take, summary, warnings, alternatives=self._keener())
         places = tuple(one.place for one in sorted(outcome.mended, key=lambda one: -one.size))
         return Result(outcome.take, outcome.summary(""), warnings, places)
 
@@ -85,28 +87,26 @@ class Despike(Operation):
         return (Alternative("Look for fainter pops", keener),)
 
 
-def _mend_markers(outcome: Outcome, selection: Selection, findings: list[Finding]) -> None:
+def _mend_markers(outcome: Outcome, selection: Selection, pops: list[MarkerPop]) -> None:
     take, (first, last), by_track = outcome.take, selection.span(outcome.take), defaultdict(list)
-    for finding in findings:
-        if finding.cut:
-            outcome.cuts.add(finding.cut)
-        elif first <= finding.fault.frames.start and finding.fault.frames.stop - 1 <= last:
-            by_track[finding.loose].append(finding)
-            outcome.mended.append(_described(take, finding))
+    for pop in pops:
+        if pop.cut:
+            outcome.cuts.add(pop.cut)
+        elif first <= pop.fault.frames.start and pop.fault.frames.stop - 1 <= last:
+            by_track[pop.track].append(pop)
+            outcome.mended.append(_described(take, pop))
         else:
-            outcome.left[OUTSIDE].append(_described(take, finding))
+            outcome.left[OUTSIDE].append(_described(take, pop))
     curves: dict[Channel, Array] = {}
     for members in by_track.values():
         curves |= mended_markers(take, members)
     outcome.take = take.with_curves(curves)
 
 
-def _described(take: Take, finding: Finding) -> Mended:
-    size = f"{scalar_size(take, finding):.2f}" if finding.loose[0].kind == VALUE else centimetres(finding.size)
-    fault = finding.fault
-    return Mended(
-        fault.kind, Place(finding.name(take), fault.first, fault.last, f"{fault.kind} of {size}"), finding.size
-    )
+def _described(take: Take, pop: MarkerPop) -> Mended:
+    size = f"{scalar_size(take, pop):.2f}" if pop.track[0].kind == VALUE else centimetres(pop.size)
+    fault = pop.fault
+    return Mended(fault.kind, Place(pop.name, fault.first, fault.last, f"{fault.kind} of {size}"), pop.size)
 
 
 def _cut_warnings(cuts: list[int]) -> tuple[str, ...]:

@@ -18,9 +18,9 @@ from mocap_studio.model.recordings import POSITIONS
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Place, Result, Scope
-from mocap_studio.operations.cleanup.repairing import Mended, Outcome, repair_body
+from mocap_studio.operations.base import Place, Scope
 from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.repairing import Mended, Mending, Outcome, repair_body
 from mocap_studio.progress import Progress, counted, part
 from mocap_studio.wording import plural
 
@@ -36,7 +36,7 @@ def find_freezes(take: Take) -> list[Span]:
 
 
 @dataclass(frozen=True)
-class MendFreezes(Operation):
+class MendFreezes(Mending):
     """Redraw dropped frames, on which the whole body, or one limb, holds still amid motion and then catches up.
 
     Only the held frames change, and they meet the motion on both sides in place and speed. A planted foot keeps its
@@ -47,17 +47,18 @@ class MendFreezes(Operation):
     label = "Mend freezes"
     group = "Clean"
     scope = Scope.JOINTS | Scope.MARKERS | Scope.RANGE
+    nothing = "Found no freezes."
 
     longest: float = parameter(
         0.5, "Longer freezes stay: too much would be invented.", unit="s", low=0, slider=(0, 2), label="Longest freeze"
     )
 
-    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+    def mend(self, take: Take, selection: Selection, progress: Progress) -> Outcome:
         outcome = repair_body(take, selection, self._of_body, part(progress, 0, 0.7), across_cuts=True)
         outcome.mended = [_unnamed(one) for one in outcome.mended]
         self._mend_markers(outcome, selection, part(progress, 0.7, 1))
         outcome.mended = list(dict.fromkeys(outcome.mended))
-        return Result(outcome.take, outcome.summary("Found no freezes."), outcome.warnings, outcome.places)
+        return outcome
 
     @property
     def _reason(self) -> str:

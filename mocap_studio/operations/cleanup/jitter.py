@@ -14,13 +14,13 @@ from mocap_studio.maths.spans import Span, around
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.stretches import loose_tracks
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Place, Result, Scope
+from mocap_studio.operations.base import Place, Scope
 from mocap_studio.operations.cleanup.cutoffs import Pass
 from mocap_studio.operations.cleanup.freezes import marker_freezes
-from mocap_studio.operations.cleanup.repairing import Mended, repair_body
 from mocap_studio.operations.cleanup.signals import Signal, loose_signals, scale_signals
 from mocap_studio.operations.cleanup.smooth import smoothed
 from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.repairing import Mended, Mending, Outcome, repair_body
 from mocap_studio.progress import Progress, counted, part, silent
 
 _ROUNDS = 4
@@ -40,7 +40,7 @@ def find_marker_jitter(take: Take, selection: Selection = Selection(), progress:
 
 
 @dataclass(frozen=True)
-class MendJitter(Operation):
+class MendJitter(Mending):
     """Filter the stretches where a joint or marker trembles, and nothing else.
 
     Each stretch gets the cutoff that suits it. A body is filtered in the world, so a hand or foot that was still stays
@@ -51,6 +51,7 @@ class MendJitter(Operation):
     label = "Mend jitter"
     group = "Clean"
     scope = Scope.JOINTS | Scope.MARKERS | Scope.CHANNELS | Scope.RANGE
+    nothing = "Found no jitter."
 
     least_angle: float = parameter(
         LEAST_DEGREES,
@@ -61,7 +62,7 @@ class MendJitter(Operation):
     )
     steady: bool = parameter(True, "Also filter noise that visibly shakes a body throughout.", label="Steady noise")
 
-    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+    def mend(self, take: Take, selection: Selection, progress: Progress) -> Outcome:
         method = partial(mend_jitter, least=self.least_angle, steady=self.steady)
         outcome = repair_body(take, selection, method, part(progress, 0, 0.5))
         (first, last), every = selection.span(take), []
@@ -75,7 +76,7 @@ class MendJitter(Operation):
             outcome.take, every = _filtered(outcome.take, selection, found, part(share, 0.7, 1)), every + found
         for name, span, size in _merged([jitter for _, jitter, _ in every]):
             outcome.mended.append(Mended("jitter", Place(name, *span, f"jitter of {size:.1f}°"), size))
-        return Result(outcome.take, outcome.summary("Found no jitter."), outcome.warnings, outcome.places)
+        return outcome
 
 
 def _filtered(take: Take, selection: Selection, found: list[tuple[Signal, Jitter, float]], progress: Progress) -> Take:

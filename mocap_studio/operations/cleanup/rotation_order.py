@@ -70,11 +70,11 @@ class RotationOrder(Operation):
             return dict.fromkeys(joints, self.order)
         if not self.shared:
             joints = [joint for joint in joints if not take.skeleton[joint].is_hinge]
-        clearances = {joint: _clearances(take, joint) for joint in counted(joints, progress)}
+        clear = {joint: clearances(take, joint) for joint in counted(joints, progress)}
         if not self.shared or not joints:
-            return {joint: _best(clearances[joint][None], take.skeleton[joint].order) for joint in joints}
+            return {joint: _best(clear[joint][None], take.skeleton[joint].order) for joint in joints}
         usual = Counter(take.skeleton[joint].order for joint in joints).most_common(1)[0][0]
-        return dict.fromkeys(joints, _best(np.array(list(clearances.values())), usual))
+        return dict.fromkeys(joints, _best(np.array(list(clear.values())), usual))
 
     def _summary(self, orders: list[str]) -> str:
         if not orders:
@@ -86,7 +86,7 @@ class RotationOrder(Operation):
         return f"Changed {', '.join(groups)}."
 
 
-def _clearances(take: Take, joint: int) -> Array:
+def clearances(take: Take, joint: int) -> Array:
     """For each order, the degrees that a joint keeps from lock. A brief approach counts for less than a stay."""
     matrix = quaternions.to_matrix(tracks.rotations(take, joint))
     sines = np.abs([matrix["XYZ".index(order[0]), "XYZ".index(order[2])] for order in euler.ORDERS])

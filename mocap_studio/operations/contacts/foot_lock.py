@@ -5,22 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from mocap_studio.algorithms.measure.slides import Slide, skids
 from mocap_studio.maths import Array
 from mocap_studio.maths.euler_jumps import find_jumps, without_jumps
-from mocap_studio.maths.spans import Span
+from mocap_studio.maths.spans import Span, runs
 from mocap_studio.model import tracks
 from mocap_studio.model.body import bodies, body_of
-from mocap_studio.model.contacts import Contact, contacts_of
+from mocap_studio.model.contacts import Contact, contacts_of, mask
 from mocap_studio.model.foot_locking import Locked, Miss, locked
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel, rotation_kinds
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
 from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.repairing import under_guard
 from mocap_studio.progress import Progress
 from mocap_studio.wording import plural
 
 HIPS_HELP = "Lower the hips where a leg could not reach otherwise."
+_EASE_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -56,10 +59,13 @@ class FootLock(Operation):
     hips: bool = parameter(
         True, "Move the hips a little where a leg could not reach, or its knee would swing.", label="Move the hips"
     )
+    skids: bool = parameter(
+        False, "Also hold a foot that skids along the ground from one contact to the next.", label="Hold skids"
+    )
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         body_of(take)
-        contacts = contacts_of(take)
+        contacts = _with_skids(take, selection) if self.skids else contacts_of(take)
         chosen, loose = _chosen(take, contacts, selection)
         lock = locked(
             take,
@@ -79,8 +85,31 @@ class FootLock(Operation):
         places += tuple(Place(s.joint, s.start, s.end, f"slides {s.cm:.0f} cm, and is left") for s in lock.slides)
         longest = max((slide.cm for slide in lock.slides), default=0)
         alternatives = (Alternative("Lock the long slides too", replace(self, max_slide=int(longest) + 1)),)
-        edited = replace(_unflipped(take, lock.take, selection.span(take)), contacts=contacts) if lock.held else take
+        edited = take
+        if lock.held:
+            outcome = under_guard(take, lock.take, selection)
+            edited = replace(_unflipped(take, outcome.take, selection.span(take)), contacts=contacts)
+            warnings += outcome.warnings
         return Result(edited, _summary(lock), warnings, places, alternatives if lock.slides else ())
+
+
+def lock_for(take: Take, slide: Slide) -> tuple[FootLock, Selection]:
+    """What holds this one slide, however long it is."""
+    more = round(_EASE_SECONDS * take.fps)
+    start, end = max(slide.span[0] - more, 0), min(slide.span[1] + more, take.frames - 1)
+    lock = FootLock(max_slide=2 * round(slide.size) + 15, skids=slide.skids)
+    return lock, Selection((slide.joint,), start=start, end=end)
+
+
+def _with_skids(take: Take, selection: Selection) -> tuple[Contact, ...]:
+    (first, last), every = selection.span(take), [*contacts_of(take)]
+    found = [skid for body in bodies(take) for leg in body.legs for skid in skids(take, body, leg)]
+    every += [skid for skid in _chosen(take, found, selection)[0] if first <= skid.start and skid.end <= last]
+    return tuple(
+        sorted(
+            Contact(joint, *span, part) for (joint, part), rests in mask(take, every).items() for span in runs(rests)
+        )
+    )
 
 
 def miss_places(misses: Iterable[Miss]) -> tuple[Place, ...]:

@@ -26,7 +26,10 @@ from mocap_studio.review.findings import Finding, Severity
 _LONG_FILL, _BRIEFEST, _FLICKER = 0.5, 0.05, 0.25
 """Seconds."""
 _LASTING = 0.5
-_LOCKING, _POSING_GROUPS = ("foot-lock", "pin", "auto-clean"), ("Curves", "Keys", "Layers", "Pose", "Blend")
+_LOCKING, _POSING_GROUPS = (
+    ("foot-lock", "pin", "auto-clean", "clear-floor", "limit-joints"),
+    ("Curves", "Keys", "Layers", "Pose", "Blend"),
+)
 _RESIDUAL_WARNING_CM, _RESIDUAL_ERROR_CM, _TIMES_USUAL = 5.0, 15.0, 4.0
 
 

@@ -1,96 +1,121 @@
-"""Pops and steps, as Despike finds them. Those with one cause make one finding."""
+"""Pops of a body, as Despike finds them, sized by how far it would move the body. Those with one cause make one."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
+import numpy as np
+
+from mocap_studio.algorithms.cleanup.despiking import spikes
+from mocap_studio.algorithms.cleanup.faults import Fault
+from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.maths import vectors
-from mocap_studio.maths.spans import Span
+from mocap_studio.maths.spans import around
 from mocap_studio.model.movement import centimetres
 from mocap_studio.model.selection import Selection
+from mocap_studio.operations.base import Operation
 from mocap_studio.operations.cleanup.despike import Despike
-from mocap_studio.operations.cleanup.marker_pops import find_marker_pops
-from mocap_studio.operations.cleanup.pop_finding import Finding as Pop
-from mocap_studio.operations.cleanup.pop_finding import PopLimits, find_pops
 from mocap_studio.operations.curves.bridge import Bridge
+from mocap_studio.operations.timing.cuts import Split
 from mocap_studio.review.detectors.causes import by_cause, part_of
-from mocap_studio.review.detectors.survey import Survey, graded
-from mocap_studio.review.findings import Finding, Severity
+from mocap_studio.review.detectors.survey import Survey, graded, in_take, inside, severity_on
+from mocap_studio.review.findings import SEVERITIES, Finding, Severity
 
-_WARNING_CM, _ERROR_CM, _MARKER_WARNING_CM = 0.25, 5.0, 1.0
-_BURST_SECONDS, _CUT_SECONDS = 0.1, 0.05
-_LONGEST_BRIDGE_CM = 15.0
-_WHOLE_BODY = 3
+WARNING_CM, ERROR_CM = 0.25, 5.0
+_SPIKE_WARNING_CM, _SPIKE_ERROR_CM = 1.0, 2.5
+"""Of shake, which is about half of the leap that causes it."""
+BURST_SECONDS, CUT_SECONDS, _MARGIN_SECONDS = 0.1, 0.05, 0.1
+LONGEST_BRIDGE_CM = 15.0
+WHOLE_BODY = 3
 """Parts that pop on the same frames."""
+_ABOVE_JITTER = 10.0
+VERBS = {"pop": "pops", "shift": "jumps off and back", "step": "jumps", "swivel": "swivels into a wrong solution"}
+
+
+class _Pop(NamedTuple):
+    name: str
+    fault: Fault
+    shown: float
+    """Centimetres that its repair moves the body."""
+    severity: Severity
 
 
 def pops(survey: Survey) -> Iterator[Finding]:
-    take = survey.take
-    found = find_pops(take, progress=survey.progress)
-    if take.markers:
-        found += find_marker_pops(take, Selection(take.markers), PopLimits(), survey.progress)
-    found = [pop for pop in found if not _explained(survey, pop)]
-    for group in _grouped(survey, found):
-        yield _finding(survey, group)
+    for (motion, region, _), repair in zip(survey.passages, survey.put_back):
+        found = [_put_back(motion, repair.motion, fault) for fault in repair.mended]
+        found += [_spike(motion, spot.fault) for spot in spikes(repair.motion, region)]
+        found = [pop for pop in found if not _explained(survey, motion, pop)]
+        for group in _grouped(survey, found):
+            yield _finding(survey, motion, group)
+        for pop in found:
+            survey.claim([pop.name], in_take(motion, pop.fault.span))
+
+
+def cuts(survey: Survey) -> Iterator[Finding]:
+    """Despike leaves these. A small one is a stumble of the tracking, and can be bridged."""
+    for motion in (passage.motion for passage in survey.passages if passage.cut):
+        actor, span = motion.actor, (motion.start - 1, motion.start)
+        if survey.claimed[name := actor.names[actor.hips]][inside(span)].any():
+            continue
+        whole = next(one for one in survey.captured if one.actor is actor)
+        size = float(vectors.length(np.diff(whole.skin[..., inside(span)])).max())
+        message = f"Much of the body jumps at once, by up to {centimetres(size)}, as at a cut."
+        repair: tuple[Operation, Selection] = Split(at=(span[1],)), Selection()
+        if size <= LONGEST_BRIDGE_CM * actor.stature:
+            repair = Bridge(), survey.selection(actor.names, span, CUT_SECONDS)
+        yield Finding(
+            "pop", name, *span, size, "cm", graded(size / actor.stature, WARNING_CM, ERROR_CM), message, repair
+        )
+        survey.claim(actor.names, span)
+
+
+def _put_back(before: Motion, after: Motion, fault: Fault) -> _Pop:
+    """A fault is credited with no more than its own turn could do, should another be mended on the same frames."""
+    actor, frames = before.actor, around(fault.changed)
+    rows = actor.carries[fault.joint, actor.skin.joints]
+    moved = float(vectors.length(after.skin[:, rows, frames] - before.skin[:, rows, frames]).max())
+    shown = min(moved, np.radians(fault.size) * actor.reaches[fault.joint] if fault.unit == "°" else fault.size)
+    return _Pop(actor.names[fault.joint], fault, shown, severity_on(actor, fault.joint, shown, WARNING_CM, ERROR_CM))
+
+
+def _spike(motion: Motion, fault: Fault) -> _Pop:
+    severity = graded(fault.size / motion.actor.stature, _SPIKE_WARNING_CM, _SPIKE_ERROR_CM)
+    return _Pop(motion.actor.names[fault.joint], fault, fault.size, severity)
+
+
+def _explained(survey: Survey, motion: Motion, pop: _Pop) -> bool:
+    first, last = in_take(motion, pop.fault.span)
+    if pop.shown < _ABOVE_JITTER * survey.shakes[pop.name][[first, last]].max():
+        return True
+    return any(survey.explains(pop.name, (edge, edge)) for edge in (first, last))
+
+
+def _grouped(survey: Survey, found: list[_Pop]) -> list[list[_Pop]]:
+    at_once, whole, single = defaultdict(list), [], []
     for pop in found:
-        survey.claim([pop.name(take)], (pop.fault.first, pop.fault.last))
-
-
-def _explained(survey: Survey, pop: Pop) -> bool:
-    name, fault = pop.name(survey.take), pop.fault
-    return any(survey.explains(name, (edge, edge)) for edge in (fault.first, fault.last))
-
-
-def _actor(survey: Survey, pop: Pop) -> int:
-    return -1 if pop.loose else survey.hips(pop.joint)
-
-
-def _grouped(survey: Survey, found: list[Pop]) -> list[list[Pop]]:
-    take, at_once = survey.take, defaultdict(list)
-    for pop in found:
-        at_once[_actor(survey, pop), pop.cut or (pop.fault.first, pop.fault.last)].append(pop)
-    whole, single = [], []
+        at_once[pop.fault.span].append(pop)
     for members in at_once.values():
-        if members[0].cut or len({part_of(survey, pop.name(take)) for pop in members}) >= _WHOLE_BODY:
+        if len({part_of(survey, pop.name) for pop in members}) >= WHOLE_BODY:
             whole.append(members)
         else:
             single += members
-    return whole + by_cause(survey, single, lambda p: (p.name(take), (p.fault.first, p.fault.last)), _BURST_SECONDS)
+    return whole + by_cause(survey, single, lambda pop: (pop.name, pop.fault.span), BURST_SECONDS)
 
 
-def _shown(survey: Survey, pop: Pop) -> float:
-    if not pop.turns:
-        return pop.size
-    correction = pop.fault.correction
-    turn = vectors.unit(correction[:, vectors.length(correction).argmax()]) * pop.fault.size
-    return survey.swept(pop.joint, pop.fault.first, turn)
+def _finding(survey: Survey, motion: Motion, group: list[_Pop]) -> Finding:
+    name, fault, shown, severity = min(group, key=lambda pop: (SEVERITIES.index(pop.severity), -pop.shown))
+    names = dict.fromkeys(pop.name for pop in group)
+    amount = (
+        f"{fault.size:.1f}°, which moves the body {centimetres(shown)}" if fault.unit == "°" else centimetres(shown)
+    )
+    first, last = min(pop.fault.span[0] for pop in group), max(pop.fault.span[1] for pop in group)
+    changed = min(first, *(pop.fault.changed[0] for pop in group)), max(last, *(pop.fault.changed[1] for pop in group))
+    message = f"{name} {VERBS[fault.kind]} by {amount}.{so_do_others(len(names) - 1)}"
+    repair = Despike(), survey.selection(names, in_take(motion, changed), _MARGIN_SECONDS)
+    return Finding("pop", name, *in_take(motion, (first, last)), shown, "cm", severity, message, repair)
 
 
-def _finding(survey: Survey, group: list[Pop]) -> Finding:
-    shown, worst = max(((_shown(survey, pop), pop) for pop in group), key=lambda pair: pair[0])
-    name, names = worst.name(survey.take), dict.fromkeys(pop.name(survey.take) for pop in group)
-    if worst.loose:
-        severity = graded(shown, _MARKER_WARNING_CM, _ERROR_CM)
-    else:
-        severity = survey.severity(worst.joint, shown, _WARNING_CM, _ERROR_CM)
-    if worst.cut:
-        return _cut(survey, worst, (worst.cut - 1, worst.cut), shown, severity)
-    verb = {"pop": "pops", "shift": "jumps off and back", "step": "jumps"}[worst.fault.kind]
-    amount = f"{worst.size:.1f}°, which moves the body {centimetres(shown)}" if worst.turns else centimetres(shown)
-    others = f" So {'does 1 other' if len(names) == 2 else f'do {len(names) - 1} others'}." * (len(names) > 1)
-    first, last = min(pop.fault.first for pop in group), max(pop.fault.last for pop in group)
-    changed = min(first, *(pop.fault.start for pop in group)), max(last, *(pop.fault.frames.stop - 1 for pop in group))
-    message, repair = f"{name} {verb} by {amount}.{others}", (Despike(), survey.selection(names, changed))
-    return Finding("pop", name, first, last, worst.size, "°" if worst.turns else "cm", severity, message, repair)
-
-
-def _cut(survey: Survey, worst: Pop, span: Span, shown: float, severity: Severity) -> Finding:
-    """Despike leaves these. A small one is a stumble of the tracking, and can be bridged."""
-    name = worst.name(survey.take)
-    message = f"Much of the body jumps at once, as at a cut. {name} moves it most, by {centimetres(shown)}."
-    if shown > _LONGEST_BRIDGE_CM:
-        return Finding("pop", name, *span, shown, "cm", severity, f"{message} Trim or split the take here.")
-    names = survey.take.markers if worst.loose else survey.branch(survey.hips(worst.joint))
-    repair = Bridge(), survey.selection(names, span, _CUT_SECONDS)
-    return Finding("pop", name, *span, shown, "cm", severity, message, repair)
+def so_do_others(count: int) -> str:
+    return f" So {'does 1 other' if count == 1 else f'do {count} others'}." * (count > 0)

@@ -6,21 +6,22 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from mocap_studio.maths import Array, euler, quaternions
+from mocap_studio.algorithms.motion.actor import actors_of
+from mocap_studio.maths import Array
 from mocap_studio.maths.euler_jumps import without_jumps
-from mocap_studio.maths.spans import Span, closed, runs
+from mocap_studio.maths.spans import Span, around, closed, runs
 from mocap_studio.model import tracks
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.cleanup.euler_repair import EulerRepair, euler_faults
-from mocap_studio.operations.cleanup.rotation_order import NEAR_DEGREES, RotationOrder, degrees_from_lock
+from mocap_studio.operations.cleanup.gimbal import VISIBLE_CM, calmest_order, lock_passes, off_path, reordering
+from mocap_studio.operations.cleanup.rotation_order import NEAR_DEGREES
 from mocap_studio.progress import counted
 from mocap_studio.review.detectors.survey import Survey, graded, inside
 from mocap_studio.review.findings import Finding
 
 _FLIP_WARNING_CM, _FLIP_ERROR_CM = 0.25, 50.0
-_LOCK_WARNING_CM, _LOCK_ERROR_CM = 1.0, 10.0
-_FLICKER_SECONDS, _SAME_PASS_SECONDS, _RETURN_SECONDS = 0.2, 0.5, 2.0
-_RESTING_DEGREES = 1.0
+_LOCK_ERROR_CM = 10.0
+_FLICKER_SECONDS, _RETURN_SECONDS = 0.2, 2.0
 
 
 def spelling(survey: Survey) -> Iterator[Finding]:
@@ -32,8 +33,9 @@ def spelling(survey: Survey) -> Iterator[Finding]:
                 jumps[place.start], nouns[place.start] = True, place.text
         for first, last in _there_and_back(survey, joint, runs(closed(jumps, _FLICKER_SECONDS * take.fps))):
             angles = tracks.angles(take, joint, inside((first - 1, last)))
+            actor = next(actor for actor in actors_of(take) if joint in actor.rows)
             size = float(np.abs(np.diff(angles)).max())
-            shown = _between_frames(survey, joint, first, angles) / survey.stature(joint)
+            shown = off_path(angles, take.skeleton[joint].order) * actor.reaches[actor.rows[joint]] / actor.stature
             message = f"{name} has a {nouns[first]}: a curve jumps by {size:.0f}°, though the pose does not."
             message += " It jumps back on the last of these frames." * (
                 last > first and _returns(survey, joint, (first, last))
@@ -62,25 +64,15 @@ def _returns(survey: Survey, joint: int, span: Span) -> bool:
 
 
 def _near_lock(survey: Survey, joint: int, jumps: Array) -> Iterator[Finding]:
+    """A pass that shows nowhere, and that no other order would avoid, is no fault."""
     take, name = survey.take, survey.names[joint]
-    gaps = degrees_from_lock(take, joint)
-    near = (gaps < NEAR_DEGREES) & ~survey.claimed[name]
-    for first, last in runs(closed(near, _SAME_PASS_SECONDS * take.fps)):
-        around = inside((first - 1, last + 1))
-        angles = tracks.angles(take, joint, around)
-        if jumps[around].any() or np.ptp(angles, axis=1).max() < _RESTING_DEGREES:
-            continue
-        size = float(gaps[first : last + 1].min())
-        shown = _between_frames(survey, joint, first, euler.continuous(angles, take.skeleton[joint].order))
-        severity = survey.severity(joint, shown, _LOCK_WARNING_CM, _LOCK_ERROR_CM)
-        message = f"{name} comes within {size:.1f}° of gimbal lock, where its curves swing and are hard to edit."
-        repair = RotationOrder(), Selection((name,))
-        yield Finding("gimbal", name, first, last, NEAR_DEGREES - size, "°", severity, message, repair)
-
-
-def _between_frames(survey: Survey, joint: int, frame: int, angles: Array) -> float:
-    """Centimetres by which the body leaves its path, halfway between frames, where these curves are interpolated."""
-    order = survey.take.skeleton[joint].order
-    turns, halfway = (euler.to_quaternions(a, order) for a in (angles, (angles[:, :-1] + angles[:, 1:]) / 2))
-    off = quaternions.angle(quaternions.slerp(turns[:, :-1], turns[:, 1:], 0.5), halfway).max(initial=0)
-    return float(2 * np.sin(off / 2) * survey.reach(joint, frame))
+    passes = [one for one in lock_passes(take, joint) if not survey.claimed[name][inside(one.span)].all()]
+    if not (passes := [one for one in passes if not jumps[around(one.span, 1)].any()]):
+        return
+    order = calmest_order(take, joint)
+    repair = None if order == take.skeleton[joint].order else (reordering(order), Selection((name,)))
+    for span, gap, shown in (one for one in passes if repair or one.shown >= VISIBLE_CM):
+        message = f"{name} comes within {gap:.1f}° of gimbal lock, where its curves swing and are hard to edit."
+        message += " No rotation order avoids that." * (not repair)
+        severity = graded(shown, VISIBLE_CM, _LOCK_ERROR_CM)
+        yield Finding("gimbal", name, *span, NEAR_DEGREES - gap, "°", severity, message, repair)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
 
 from mocap_studio.algorithms.cleanup.faults import Fault, Repair
 from mocap_studio.algorithms.cleanup.guard import guarded
@@ -16,7 +18,7 @@ from mocap_studio.model.movement import centimetres
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.stretches import census
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Place
+from mocap_studio.operations.base import Operation, Place, Result
 from mocap_studio.progress import Progress, counted
 from mocap_studio.wording import plural
 
@@ -39,6 +41,10 @@ class Outcome:
     cuts: set[int] = field(default_factory=set)
     """The frames in the range that the whole body leaps to."""
 
+    def then(self, later: Outcome) -> Outcome:
+        """What a later try leaves is all that is left."""
+        return Outcome(later.take, self.mended + later.mended, later.left, later.cuts)
+
     @property
     def places(self) -> tuple[Place, ...]:
         return tuple(one.place for one in sorted(self.mended, key=lambda one: one.place.start))
@@ -60,6 +66,23 @@ class Outcome:
         return f"{verb} {listing} on {census(self.take, names)}." if names else f"{verb} {listing}."
 
 
+@dataclass(frozen=True)
+class Mending(Operation):
+    """A repair that finds its own faults."""
+
+    nothing: ClassVar[str]
+    """What it says where it finds none."""
+
+    @abstractmethod
+    def mend(self, take: Take, selection: Selection, progress: Progress) -> Outcome: ...
+
+    def told(self, outcome: Outcome) -> Result:
+        return Result(outcome.take, outcome.summary(self.nothing), outcome.warnings, outcome.places)
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        return self.told(self.mend(take, selection, progress))
+
+
 def repair_body(
     take: Take, selection: Selection, method: Method, progress: Progress, across_cuts: bool = False, layer: str = ""
 ) -> Outcome:
@@ -75,6 +98,27 @@ def repair_body(
                 edited, name = _with_layer(outcome.take, layer) if on_layer else (outcome.take, None)
                 outcome.take = written(edited, motion, repair.motion, name)
             outcome.mended += described(motion, repair.mended)
+            for fault, reason in repair.left:
+                outcome.left[reason] += described(motion, [fault])
+    return outcome
+
+
+def under_guard(before: Take, after: Take, selection: Selection) -> Outcome:
+    """For a repair that was made without the guard, to the take as it plays."""
+    outcome = Outcome(after)
+    layer = next((one.name for one in after.layers if not any(one is other for other in before.layers)), None)
+    for whole in motions(before, selection, played=True):
+        edited = Motion.of(after, whole.actor, slice(whole.start, whole.start + whole.frames), played=True)
+        touched = Selection(tuple(whole.actor.names), start=selection.start, end=selection.end)
+        for motion, region, _ in passages(before, whole, touched):
+            first = motion.start - whole.start
+            result = edited.part(slice(first, first + motion.frames))
+            changed = motion.differs(result).any(axis=1)
+            region = replace(region, turns=region.turns & changed, moves=region.moves & changed)
+            repair = guarded(motion, Repair(result), region)
+            outcome.take = (
+                outcome.take if repair.motion is result else written(outcome.take, result, repair.motion, layer)
+            )
             for fault, reason in repair.left:
                 outcome.left[reason] += described(motion, [fault])
     return outcome

@@ -1,0 +1,77 @@
+"""Keeps a body on the floor, and out of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocap_studio.algorithms.cleanup import floor
+from mocap_studio.algorithms.cleanup.faults import Repair
+from mocap_studio.algorithms.motion.motion import Motion
+from mocap_studio.algorithms.motion.passages import motions
+from mocap_studio.algorithms.motion.region import Region
+from mocap_studio.model import placement
+from mocap_studio.model.body import bodies, body_of
+from mocap_studio.model.movement import centimetres
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Place, Scope
+from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.repairing import Mended, Mending, Outcome, repair_body
+from mocap_studio.progress import Progress, part
+
+
+@dataclass(frozen=True)
+class ClearFloor(Mending):
+    """Lift a hand, foot or head that goes through the floor, and stand a body on it that is wholly above or below.
+
+    Hands and feet that bear weight stay where they are. A whole body is raised or lowered only when no range is set;
+    its markers and props go with it, unless another actor stands at another height. Where layers play, a lift goes on
+    a layer.
+    """
+
+    name = "clear-floor"
+    label = "Clear the floor"
+    group = "Clean"
+    scope = Scope.JOINTS | Scope.RANGE
+    nothing = "Nothing goes through the floor."
+
+    least_depth: float = parameter(
+        floor.LEAST_DEPTH_CM, "Shallower faults stay.", unit="cm", low=floor.LEAST_DEPTH_CM, slider=(1, 10)
+    )
+    stand: bool = parameter(True, "Raise or lower a body that stands off the floor.", label="Stand on the floor")
+    lift: bool = parameter(True, "Lift what dips below the level that the body stands on.", label="Lift dips")
+    floating: bool = parameter(
+        False, "Lower a body that is aloft for longer than any jump. Not for stairs or ladders.", label="Lower floating"
+    )
+
+    def mend(self, take: Take, selection: Selection, progress: Progress) -> Outcome:
+        body_of(take)
+        levels = {one.actor.joints[0]: floor.offset(one) for one in motions(take, played=True) if one.actor.body}
+        stood = self._stood(take, selection, levels) if self.stand and not selection.has_range else Outcome(take)
+
+        def cleared(motion: Motion, region: Region) -> Repair:
+            if (level := levels.get(motion.actor.joints[0])) is None:
+                return Repair(motion)
+            repair = floor.lower_floating(motion, region, level) if self.floating else Repair(motion)
+            if not self.lift:
+                return repair
+            return repair.then(floor.clear_floor(repair.motion, region, min(level, 0), self.least_depth))
+
+        return stood.then(repair_body(stood.take, selection, cleared, part(progress, 0.2, 1), layer="Floor"))
+
+    def _stood(self, take: Take, selection: Selection, levels: dict[int, float]) -> Outcome:
+        """The levels are brought up to date."""
+        chosen, outcome = set(selection.joint_indices(take)), Outcome(take)
+        off = [body for body in bodies(take) if body.hips in chosen and abs(levels[body.root]) >= self.least_depth]
+        together = len(off) == len(levels) and np.ptp([*levels.values()]) < floor.LEAST_DEPTH_CM
+        for body in off:
+            level, levels[body.root] = levels[body.root], 0
+            if not together or body is off[0]:
+                shift = -level / take.space.cm_per_unit * take.space.up_vector[:, None]
+                outcome.take = placement.placed(outcome.take, shift, only=None if together else body.root)
+            text = f"stood {centimetres(abs(level))} {'below' if level < 0 else 'above'} the floor"
+            place = Place(take.skeleton.names[body.hips], 0, take.frames - 1, text, timed=False)
+            outcome.mended.append(Mended("floor offset", place, abs(level)))
+        return outcome

@@ -1,0 +1,78 @@
+"""Trembling, as Mend jitter finds it once the pops are out, sized by how far the body shakes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mocap_studio.algorithms.cleanup.faults import Fault
+from mocap_studio.algorithms.cleanup.jitter import DEGREES_PER_CM, find_jitter
+from mocap_studio.algorithms.measure.shake import context, shake
+from mocap_studio.algorithms.motion.motion import Motion
+from mocap_studio.maths.spans import around
+from mocap_studio.model.movement import centimetres
+from mocap_studio.operations.cleanup.jitter import MendJitter, find_marker_jitter
+from mocap_studio.review.detectors.causes import by_cause
+from mocap_studio.review.detectors.survey import Survey, graded, in_take, inside, severity_on
+from mocap_studio.review.findings import Finding
+
+_WARNING_CM, _ERROR_CM, _MARKER_WARNING_CM = 0.2, 2.0, 0.3
+_RINGING_SECONDS, _MARGIN_SECONDS = 0.05, 0.2
+
+
+def jitter(survey: Survey) -> Iterator[Finding]:
+    for passage, repair in zip(survey.passages, survey.put_back):
+        motion = repair.motion
+        found = [spot.fault for spot in find_jitter(motion, passage.region)]
+        found = [fault for fault in found if not survey.is_explained(motion, fault.joint, fault.span)]
+        if noise := [fault for fault in found if fault.kind == "noise"]:
+            yield _of_body(survey, motion, noise)
+        found = [fault for fault in found if not any(_holds(motion, one, fault) for one in noise)]
+        for group in by_cause(survey, found, lambda one, names=motion.actor.names: (names[one.joint], one.span), 0):
+            yield _of_body(survey, motion, group)
+    yield from _of_markers(survey)
+
+
+def _holds(motion: Motion, noise: Fault, fault: Fault) -> bool:
+    within = noise.span[0] <= fault.span[0] and fault.span[1] <= noise.span[1]
+    return within and motion.actor.carries[noise.joint, fault.joint]
+
+
+def _shake(motion: Motion, fault: Fault) -> float:
+    """Centimetres, RMS, of the point that shakes most. Those of fingers count only for their own faults."""
+    actor, wide = motion.actor, around(fault.span, context(motion.fps))
+    rows = actor.carries[fault.joint, actor.skin.joints] & (actor.skin.weights >= actor.weights[fault.joint])
+    shakes = shake(motion.skin[:, rows, wide], motion.fps)[
+        :, fault.span[0] - wide.start : fault.span[1] + 1 - wide.start
+    ]
+    return float(np.sqrt(np.square(shakes).mean(axis=1)).max(initial=0))
+
+
+def _of_body(survey: Survey, motion: Motion, group: list[Fault]) -> Finding:
+    actor = motion.actor
+    worst = max(group, key=lambda fault: (_shake(motion, fault) * actor.weights[fault.joint], -fault.joint))
+    span = in_take(motion, (min(fault.span[0] for fault in group), max(fault.span[1] for fault in group)))
+    name, size, names = actor.names[worst.joint], _shake(motion, worst), [actor.names[fault.joint] for fault in group]
+    if worst.kind == "noise":
+        message = f"Steady noise shakes the body by {centimetres(size)}, most below {name}."
+    else:
+        angle = f" by {worst.size:.1f}°" * (worst.unit == "°")
+        message = f"{name} trembles{angle}, which shakes the body {centimetres(size)}."
+    ringing = round(_RINGING_SECONDS * motion.fps)
+    for fault in group:
+        first, last = in_take(motion, fault.span)
+        survey.shaken(survey.branch(actor.joints[fault.joint]), (first - ringing, last + ringing), size)
+    repair = MendJitter(), survey.selection(dict.fromkeys(names), span, _MARGIN_SECONDS)
+    severity = severity_on(actor, worst.joint, size, _WARNING_CM, _ERROR_CM)
+    return Finding("jitter", name, *span, size, "cm", severity, message, repair)
+
+
+def _of_markers(survey: Survey) -> Iterator[Finding]:
+    found = [one for one in find_marker_jitter(survey.take) if one.joint in survey.take.markers]
+    ringing = round(_RINGING_SECONDS * survey.take.fps)
+    for name, span, degrees in [one for one in found if survey.claimed[one.joint][inside(one.span)].mean() < 0.5]:
+        size, repair = degrees / DEGREES_PER_CM, (MendJitter(), survey.selection([name], span, 2 * _RINGING_SECONDS))
+        severity, message = graded(size, _MARKER_WARNING_CM, _ERROR_CM), f"{name} trembles by {centimetres(size)}."
+        yield Finding("jitter", name, *span, size, "cm", severity, message, repair)
+        survey.claim([name], (span[0] - ringing, span[1] + ringing))
