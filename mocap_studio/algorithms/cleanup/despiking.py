@@ -19,9 +19,10 @@ from mocap_studio.maths.spans import Span
 
 _ROUNDS, _FIRMER = 3, 0.75
 _RINGING_SECONDS = 0.1
+_USUAL = PopLimits()
 
 
-def put_back(motion: Motion, region: Region, limits: PopLimits = PopLimits()) -> Repair:
+def put_back(motion: Motion, region: Region, limits: PopLimits = _USUAL) -> Repair:
     """Swivels, pops, shifts and steps. One that hid another on its joint is followed by a second search there."""
     longest = motion.frames if limits.steps else limits.criteria(motion.fps, 0).longest
     repair = mend_swivels(motion, region, limits.degrees, longest)
@@ -31,16 +32,15 @@ def put_back(motion: Motion, region: Region, limits: PopLimits = PopLimits()) ->
     return repair.then(once).then(Repair(again.motion, again.mended))
 
 
-def spikes(motion: Motion, region: Region, limits: PopLimits = PopLimits()) -> list[Spot]:
+def spikes(motion: Motion, region: Region, limits: PopLimits = _USUAL) -> list[Spot]:
     """What still visibly leaps, though no curve explains it. Limits that let faults stay leave these too."""
     if not limits.steps:
         return []
-    usual = PopLimits()
-    laxer = max(limits.degrees / usual.degrees, limits.centimetres / usual.centimetres)
+    laxer = max(limits.degrees / _USUAL.degrees, limits.centimetres / _USUAL.centimetres)
     return Roughness(motion, region).spikes(SPIKE_CM * laxer, limits.sensitivity)
 
 
-def despike(motion: Motion, region: Region, limits: PopLimits = PopLimits()) -> Repair:
+def despike(motion: Motion, region: Region, limits: PopLimits = _USUAL) -> Repair:
     repair = put_back(motion, region, limits)
     mended, left = list(repair.mended), list(repair.left)
     motion = hold_sound_paths(motion, repair.motion, region)

@@ -35,7 +35,7 @@ def hold_sound_paths(captured: Motion, guess: Motion, region: Region) -> Motion:
 
 
 def reach(motion: Motion, region: Region, chain: list[int], targets: list[PointTarget], free: Array) -> Motion:
-    """With a chain's ends on their targets, its last joint turned as it was, and its knee or elbow not overstretched."""
+    """With a chain's ends on their targets, its last joint turned as it was, and its hinge not overstretched."""
     end = RotationTarget(chain[-1], motion.orientations[:, chain[-1]], free, _TURN_DEGREES)
     terms: list[Term] = [*targets, end, *hinge_limits(motion, motion.actor.limb_of(chain[-1]))]
     return solve(motion, Unknowns(motion, region, chain), free, terms, _CUTOFF_HZ)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_studio.algorithms.cleanup.faults import Fault
-from mocap_studio.algorithms.motion.breaks import cuts, mean_steps, stray_frames
+from mocap_studio.algorithms.motion.breaks import cuts, mean_steps, pose_jumps, stray_frames
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.maths import Array, quaternions, retouching, vectors

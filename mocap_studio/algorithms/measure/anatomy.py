@@ -29,7 +29,7 @@ def bends(motion: Motion, limb: Limb, hinge: Array) -> Array:
 
 
 def heights(motion: Motion) -> Array:
-    """(points, frames): of the joints and end sites. Helpers above the hips are no part of the body: they get infinity."""
+    """(points, frames): of the joints and end sites. Helpers above the hips, which never show, get infinity."""
     actor, skin = motion.actor, motion.actor.skin
     in_body = actor.carries[actor.hips, skin.joints[: skin.on_bones], None]
     return np.where(in_body, vectors.dot(actor.up, motion.skin[:, : skin.on_bones]), np.inf)

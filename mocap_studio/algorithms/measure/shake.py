@@ -26,7 +26,7 @@ def shake(paths: Array, fps: float) -> Array:
 
 
 def reversal(paths: Array, fps: float) -> Array:
-    """How much of a point's acceleration is undone within a few frames. An impact pushes one way only; a fault does not.
+    """How much of a point's acceleration is undone within a few frames. An impact, unlike a fault, pushes one way.
 
     What a rebound, or a quick swing at this speed, would explain is taken off.
     """

@@ -18,7 +18,7 @@ _STRETCH_WARNING_CM, _STRETCH_ERROR_CM = 2.0, 6.0
 
 
 def joint_limits(survey: Survey) -> Iterator[Finding]:
-    for motion, limb in ((motion, limb) for motion in survey.bodies for limb in motion.actor.limbs):
+    for motion, limb in ((one, limb) for one in survey.bodies for limb in one.actor.limbs):
         actor, name = motion.actor, motion.actor.names[limb.lower]
         for fault in backward_bends(motion, limb, ~(survey.claimed[name] | survey.claimed[actor.names[limb.upper]])):
             shown = actor.lengths[limb.end] * np.sin(np.radians(min(fault.size, 90)))

@@ -16,7 +16,7 @@ _ERROR_CM = 10.0
 
 def slides(survey: Survey) -> Iterator[Finding]:
     take = survey.take
-    for body, leg in ((body, leg) for body in bodies(take) for leg in body.legs):
+    for body, leg in ((one, leg) for one in bodies(take) for leg in one.legs):
         survey.progress(0)
         for slide in measure.slides(take, body, leg, survey.sound(leg.end)):
             severity = graded(slide.shown, measure.VISIBLE_SLIDE_CM, _ERROR_CM)

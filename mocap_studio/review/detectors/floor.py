@@ -47,14 +47,12 @@ def _off_the_floor(survey: Survey, motion: Motion, level: float, known: Array) -
 
 
 def _dips(survey: Survey, motion: Motion, level: float, sound: Array) -> Iterator[Finding]:
-    actor = motion.actor
+    actor, where = motion.actor, "lower than the body stands" if level else "through the floor"
     for fault in dips(motion, level, sound):
         limb = actor.limb_of(fault.joint)
         joint = limb.end if limb and actor.carries[limb.end, fault.joint] else fault.joint
         name, severity = actor.names[joint], severity_on(actor, joint, fault.size, _WARNING_CM, _ERROR_CM)
-        message = (
-            f"{name} goes {centimetres(fault.size)} {'lower than the body stands' if level else 'through the floor'}."
-        )
+        message = f"{name} goes {centimetres(fault.size)} {where}."
         repair = (
             ClearFloor(stand=False),
             survey.selection(actor.names if len(survey.captured) > 1 else (), fault.changed),
