@@ -14,14 +14,15 @@ from mocap_studio.maths.spans import ease
 from mocap_studio.model import tracks
 from mocap_studio.model.body import bodies
 from mocap_studio.model.conforming import conformed, misfits
-from mocap_studio.model.contacts import contact_points, contacts_of
+from mocap_studio.model.contacts import Point, contact_points, contacts_of
 from mocap_studio.model.layering import flattened
 from mocap_studio.model.likeness import joint_weights, pose_clouds
 from mocap_studio.model.mixing import mean_rotations, mean_values, mixed_contacts, sliced, with_mixed_joints
 from mocap_studio.model.pose import Pose, world_pose
 from mocap_studio.model.skeleton import Channel, Skeleton, rotation_kinds
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import check_length
+from mocap_studio.model.time_map import check_length, retimed
+from mocap_studio.model.timebase import Timebase
 from mocap_studio.model.travel import moved_on_floor, travellers, with_world_pose
 
 __all__ = [
@@ -36,6 +37,7 @@ __all__ = [
     "left_out",
     "matched",
     "misfits",
+    "played",
 ]
 
 Anchor = Literal["root", "foot"]
@@ -48,6 +50,7 @@ CURVES: dict[Curve, Callable[[Array], Array]] = {
 }
 """The second take's share, from the share of the overlap that has passed."""
 _MOST_ASKEW = np.radians(15)
+_SPLINE_REACH = 8
 _MATCH_SECONDS = 0.6
 """About a step, so that the way the body travels counts for more than the sway of its hips."""
 
@@ -55,6 +58,21 @@ _MATCH_SECONDS = 0.6
 def fade(frames: int, curve: Curve | Callable[[Array], Array] = "smooth") -> Array:
     """The second take's share on each frame of an overlap."""
     return (curve if callable(curve) else CURVES[curve])(np.arange(1, frames + 1) / (frames + 1))
+
+
+def played(take: Take, times: Array, timebase: Timebase | None = None) -> Take:
+    """As `retimed` for times that rise, but only the frames that fall between others are interpolated."""
+    nearest = retimed(take, np.round(times), timebase)
+    between = np.flatnonzero(np.abs(times - np.round(times)) > 1e-9)
+    if not len(between):
+        return nearest
+    start = max(int(times[between[0]]) - _SPLINE_REACH, 0)
+    stop = min(int(times[between[-1]]) + _SPLINE_REACH, take.frames)
+    piece = retimed(sliced(take, start, stop), times[between] - start)
+    curves = {channel: np.array(samples) for channel, samples in nearest.curves.items()}
+    for channel, samples in curves.items():
+        samples[between] = piece.curves[channel]
+    return nearest.with_skeleton(nearest.skeleton, curves)
 
 
 def matched(second: Take, frame: int, first: Take, first_frame: int, on: Anchor = "root") -> Take:
@@ -65,17 +83,22 @@ def matched(second: Take, frame: int, first: Take, first_frame: int, on: Anchor 
     room = min(frame, first_frame, second.frames - 1 - frame, first.frames - 1 - first_frame)
     yaws, shift = _laid_on(second, frame, first, first_frame, min(_MATCH_SECONDS, 2 * room / first.fps))
     if on == "foot":
-        planted = [
-            {c.point for c in contacts_of(t) if c.start <= at <= c.end}
-            for t, at in ((first, first_frame), (second, frame))
-        ]
         gaps = [
             first.space.to_stage(contact_points(first, point, np.array([first_frame])))
             - clouds.yawed(second.space.to_stage(contact_points(second, point, np.array([frame]))), yaws)
-            for point in sorted(planted[0] & planted[1])
+            for point in _shared_foot(first, first_frame, second, frame)
         ]
         shift = np.mean(gaps, axis=0) * [[1], [0], [1]] if gaps else shift
     return moved_on_floor(flattened(second), float(yaws[0]), shift[:, 0])
+
+
+def _shared_foot(first: Take, first_frame: int, second: Take, frame: int) -> list[Point]:
+    """The points that rest in both, of the foot that is down for longest. Between two feet, neither would coincide."""
+    before = {c.point: first_frame - c.start for c in contacts_of(first) if c.start <= first_frame <= c.end}
+    after = {c.point: c.end - frame for c in contacts_of(second) if c.start <= frame <= c.end}
+    shared, most = sorted(before.keys() & after.keys()), _MATCH_SECONDS * first.fps
+    longest = max(shared, key=lambda point: min(before[point], most) + min(after[point], most), default=None)
+    return [point for point in shared if longest and point[0] == longest[0]]
 
 
 def _laid_on(second: Take, frame: int, first: Take, first_frame: int, window: float) -> tuple[Array, Array]:

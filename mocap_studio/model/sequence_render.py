@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,10 +12,12 @@ from mocap_studio.maths.spans import ease
 from mocap_studio.model.conforming import on_rig_of
 from mocap_studio.model.contacts import contacts_of
 from mocap_studio.model.foot_locking import locked
-from mocap_studio.model.joining import check_joinable, conformed, cross_faded, inertialized, matched
+from mocap_studio.model.handover import Handover, with_footsteps, with_root_path
+from mocap_studio.model.joining import check_joinable, conformed, cross_faded, fade, inertialized, matched, played
 from mocap_studio.model.layering import flattened
 from mocap_studio.model.sequence import Clip, Sequence
 from mocap_studio.model.sequence_stints import Stint, stints
+from mocap_studio.model.sequence_timing import Timed, timed
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import check_length, retimed
 from mocap_studio.model.timebase import Timebase, exact_rate
@@ -37,12 +40,12 @@ def rendered(take: Take, sequence: Sequence, progress: Progress = silent) -> Tak
         return replace(flattened(retimed(take, np.zeros(1))), sequence=sequence)
     check_joinable(sequence.sources)
     check_length(sequence.clips[0].take, sequence.frames)
-    played = stints(sequence)
-    first = played[0]
-    motion = clip_motion(sequence, first.clip, np.maximum(np.arange(first.stop), first.start) - first.origin)
-    for stint in counted(played[1:], part(progress, 0, 0.7)):
-        motion = _followed_by(motion, sequence, stint)
-    if sequence.lock_feet and (weights := _lock_weights(sequence, played)).any():
+    listed = timed(sequence, stints(sequence))
+    first = listed[0]
+    motion = clip_motion(sequence, first.stint.clip, np.pad(first.frames, (first.stint.start, 0), mode="edge"))
+    for old, new in counted(list(pairwise(listed)), part(progress, 0, 0.7)):
+        motion = _followed_by(motion, sequence, old, new)
+    if sequence.lock_feet and (weights := _lock_weights(sequence, [own.stint for own in listed])).any():
         motion = locked(motion, contacts_of(motion), weights, progress=part(progress, 0.7, 1)).take
     last = motion.frames - 1
     return replace(
@@ -66,22 +69,38 @@ def clip_motion(sequence: Sequence, clip: Clip, frames: Array) -> Take:
     whole = like if clip.take is like else on_rig_of(clip.take, like)
     source = replace(flattened(whole), contacts=contacts_of(whole), keys={}, ranges=())
     timebase = Timebase(exact_rate(sequence.fps))
-    motion = retimed(source, sequence.source_frames(clip, frames), timebase)
+    play = played if sequence.step(clip) == 1 else retimed
+    motion = play(source, sequence.source_frames(clip, frames), timebase)
     return motion if clip.take is like else conformed(motion, replace(like, timebase=timebase))
 
 
-def _followed_by(motion: Take, sequence: Sequence, stint: Stint) -> Take:
-    clip, frames = stint.clip, np.arange(stint.start, stint.stop) - stint.origin
+def _followed_by(motion: Take, sequence: Sequence, old: Timed, new: Timed) -> Take:
+    stint, clip = new.stint, new.stint.clip
+    piece = clip_motion(sequence, clip, new.frames)
     if stint.overlap:
         middle = int(stint.overlap * clip.middle)
-        piece = _placed(clip_motion(sequence, clip, frames), middle, motion, stint.start + middle, clip)
-        return cross_faded(motion, piece, stint.overlap, clip.weights)
-    if motion.frames < stint.start:
-        motion = retimed(motion, np.minimum(np.arange(stint.start), motion.frames - 1), motion.timebase)
-    piece = _placed(_with_lead_in(clip_motion(sequence, clip, frames)), 0, motion, stint.start - 1, clip)
-    if (eased := round(clip.fade * sequence.fps)) >= 2:
-        return inertialized(motion, piece, eased)
-    return cross_faded(motion, retimed(piece, np.arange(1, piece.frames)), 0)
+        piece = _placed(piece, middle, motion, stint.start + middle, clip)
+        joined = cross_faded(motion, piece, stint.overlap, clip.weights)
+        rates = np.array([_rates(own, np.arange(new.join[0], new.join[1] + 1)) for own in (old, new)])
+        handover = Handover(motion, piece, new.join, fade(stint.overlap, clip.weights), rates)
+    else:
+        if motion.frames < stint.start:
+            motion = retimed(motion, np.minimum(np.arange(stint.start), motion.frames - 1), motion.timebase)
+        piece = _placed(_with_lead_in(piece), 0, motion, stint.start - 1, clip)
+        if (eased := round(clip.fade * sequence.fps)) < 2:
+            return cross_faded(motion, retimed(piece, np.arange(1, piece.frames)), 0)
+        joined, cut = inertialized(motion, piece, eased), stint.start - 1
+        handover = Handover(motion, piece, (max(cut - eased // 2, 0), min(cut + eased // 2, joined.frames - 1)), fade(1))
+    if clip.match == "none":
+        return joined
+    joined = with_root_path(joined, handover, clip.match == "foot")
+    return with_footsteps(joined, handover) if sequence.lock_feet else joined
+
+
+def _rates(own: Timed, frames: Array) -> Array:
+    """How much faster than its clip's speed it plays on these frames of the sequence."""
+    rates = np.gradient(own.frames) if len(own.frames) > 1 else np.ones(1)
+    return rates[np.clip(frames - own.stint.start, 0, len(rates) - 1)]
 
 
 def _with_lead_in(piece: Take) -> Take:
@@ -96,10 +115,10 @@ def _placed(piece: Take, frame: int, motion: Take, at: int, clip: Clip) -> Take:
     return piece if clip.match == "none" else matched(piece, frame, motion, at, clip.match)
 
 
-def _lock_weights(sequence: Sequence, played: list[Stint]) -> Array:
+def _lock_weights(sequence: Sequence, listed: list[Stint]) -> Array:
     """Not where a clip stays as captured: the body may have to travel through that blend."""
     frames, weights = np.arange(sequence.frames), np.zeros(sequence.frames)
-    for stint in played[1:]:
+    for stint in listed[1:]:
         half = 0 if stint.overlap else stint.clip.fade * sequence.fps / 2
         if stint.clip.match != "none" and (stint.overlap or half):
             outside = np.maximum(stint.start - half - frames, frames - (stint.start + stint.overlap + half))

@@ -11,9 +11,10 @@ from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span, falloff
 from mocap_studio.model import joining
+from mocap_studio.model.gait import IN_STEP, gait_at
+from mocap_studio.model.handover import Handover, with_footsteps, with_root_path
 from mocap_studio.model.joining import Anchor, Curve
 from mocap_studio.model.likeness import FAR_APART, is_worth_offering
-from mocap_studio.model.mixing import sliced
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retimed
@@ -30,7 +31,6 @@ _BRIEFEST, _LONGEST, _CLOSE_CM = 0.3, 0.6, 3.0
 _TO_SETTLE = 1.6
 """Inertialization has a jump in velocity to make up as well."""
 _RUNNERS_UP = 4
-_SPLINE_REACH = 8
 _FADING = ("method", ("cross-fade",))
 
 
@@ -87,11 +87,13 @@ class Transition(Operation):
         match = self.match or ("foot" if _stands_through(first, second, best, half) else "root")
         progress(0.5)
         second = joining.matched(second, best.enter, first, best.leave, match)
-        joined, sources, (start, end) = self._joined(first, second, best, half)
+        joined, sources, handover = self._joined(first, second, best, half)
+        start, end = handover.span
+        joined = with_root_path(joined, handover, match == "foot")
         progress(0.8)
         missed: tuple[Place, ...] = ()
         if self.lock_feet and end > start:
-            joined, missed = planted(joined, falloff(joined.frames, (start, end), 0) > 0)
+            joined, missed = planted(with_footsteps(joined, handover), falloff(joined.frames, (start, end), 0) > 0)
 
         def at(moment: Moment) -> Transition:
             return replace(
@@ -135,29 +137,33 @@ class Transition(Operation):
             found[0] = best_moments(first, second, (found[0].leave, found[0].leave), entering, 1)[0]
         return found
 
-    def _joined(self, first: Take, second: Take, moment: Moment, half: int) -> tuple[Take, Array, Span]:
+    def _joined(self, first: Take, second: Take, moment: Moment, half: int) -> tuple[Take, Array, Handover]:
         """The take, the times in the first that its frames have up to the end of the join, and the join."""
         leave, enter, _ = moment
         if self.method == "inertialize":
             sources = np.arange(leave + 1.0)
-            opening = retimed(second, np.arange(enter, second.frames))
-            joined = joining.inertialized(retimed(first, sources), opening, 2 * half)
-            return joined, sources, (max(leave - half, 0), min(leave + half, joined.frames - 1))
+            ending, opening = retimed(first, sources), retimed(second, np.arange(enter, second.frames))
+            joined = joining.inertialized(ending, opening, 2 * half)
+            span = max(leave - half, 0), min(leave + half, joined.frames - 1)
+            return joined, sources, Handover(ending, opening, span, joining.fade(1))
         pace = tempo(first, second, leave, enter) if self.in_step else 1.0
         ours, theirs = self._fade_times(first, second, moment, half, pace)
         start = int(ours[0])
         sources = np.concatenate([np.arange(start), ours])
         rest = np.concatenate([theirs, np.arange(round(theirs[-1]) + 1, second.frames)])
-        joined = joining.cross_faded(_played(first, sources), _played(second, rest), len(ours), self.curve)
-        return joined, sources, (start, len(sources) - 1)
+        ending, opening = joining.played(first, sources), joining.played(second, rest)
+        rates = np.gradient([ours, theirs], axis=1) if len(ours) > 1 else None
+        handover = Handover(ending, opening, (start, len(sources) - 1), joining.fade(len(ours), self.curve), rates)
+        return joining.cross_faded(ending, opening, len(ours), self.curve), sources, handover
 
     def _fade_times(self, first: Take, second: Take, moment: Moment, half: int, pace: float) -> tuple[Array, Array]:
         """Each take has its own speed where it has all the weight. The fade is as long as both have frames for."""
         for reach in range(min(half, first.frames, second.frames), 0, -1):
-            speeds = 1 + joining.fade(2 * reach, self.curve) * (1 / pace - 1)
-            passed = np.concatenate([[0], np.cumsum(speeds)])
-            passed -= passed[reach]
+            shares = joining.fade(2 * reach, self.curve)
+            passed = _from_middle(1 + shares * (1 / pace - 1))
             ours, theirs = moment.leave + passed, moment.enter + passed * pace
+            if self.in_step:
+                ours, theirs = _stride_for_stride(first, second, moment, shares, ours, theirs)
             # Whole frames where each take carries on alone, so that it is copied and not resampled.
             ours, theirs = ours - ours[0] + round(ours[0]), theirs - theirs[-1] + round(theirs[-1])
             if min(ours[0], theirs[0]) >= 0 and ours[-1] <= first.frames - 1 and theirs[-1] <= second.frames - 1:
@@ -165,27 +171,31 @@ class Transition(Operation):
         return np.array([moment.leave]), np.array([moment.enter])
 
 
-def _played(take: Take, times: Array) -> Take:
-    """As `retimed`, but only the few frames that fall between others are interpolated."""
-    nearest = retimed(take, np.round(times))
-    between = np.flatnonzero(np.abs(times - np.round(times)) > 1e-9)
-    if not len(between):
-        return nearest
-    frames = slice(between[0], between[-1] + 1)
-    start = max(int(times[frames.start]) - _SPLINE_REACH, 0)
-    stop = min(int(times[frames.stop - 1]) + _SPLINE_REACH, take.frames)
-    piece = retimed(sliced(take, start, stop), times[frames] - start)
-    curves = {channel: np.array(samples) for channel, samples in nearest.curves.items()}
-    for channel, samples in curves.items():
-        samples[frames] = piece.curves[channel]
-    return nearest.with_skeleton(nearest.skeleton, curves)
+def _from_middle(steps: Array) -> Array:
+    passed = np.concatenate([[0], np.cumsum(steps)])
+    return passed - passed[len(steps) // 2]
+
+
+def _stride_for_stride(
+    first: Take, second: Take, moment: Moment, shares: Array, ours: Array, theirs: Array
+) -> tuple[Array, Array]:
+    """Where one ratio of tempos lets two gaits drift apart, times that follow their phases instead."""
+    a, b = gait_at(first, moment.leave), gait_at(second, moment.enter)
+    if a is None or b is None or np.ptp(b.phase(theirs) - a.phase(ours)) < IN_STEP:
+        return ours, theirs
+    for _ in range(4):
+        tempos = [gait.phase(at[:-1] + 1) - gait.phase(at[:-1]) for gait, at in ((a, ours), (b, theirs))]
+        passed = _from_middle((1 - shares) * tempos[0] + shares * tempos[1])
+        ours, theirs = a.frame(a.phase(moment.leave) + passed), b.frame(b.phase(moment.enter) + passed)
+    return ours, theirs
 
 
 def _stands_through(first: Take, second: Take, moment: Moment, half: int) -> bool:
     """Whether a foot has no step in which to make up a difference of place."""
     before = stances(first, first)[:, max(moment.leave - half, 0) : moment.leave + 1]
     after = stances(second, first)[:, moment.enter : moment.enter + half + 1]
-    return bool((before.all(axis=1) & after.all(axis=1)).any())
+    stands = before.all() and after[:, 0].any() or after.all() and before[:, -1].any()
+    return bool(stands or (before.all(axis=1) & after.all(axis=1)).any())
 
 
 def _inner(take: Take, room: int) -> Span:
