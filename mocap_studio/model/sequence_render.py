@@ -12,7 +12,7 @@ from mocap_studio.maths.spans import ease
 from mocap_studio.model.conforming import on_rig_of
 from mocap_studio.model.contacts import contacts_of
 from mocap_studio.model.foot_locking import locked
-from mocap_studio.model.handover import Handover, with_footsteps, with_root_path
+from mocap_studio.model.handover import Handover, carry_through
 from mocap_studio.model.joining import check_joinable, conformed, cross_faded, fade, inertialized, matched, played
 from mocap_studio.model.layering import flattened
 from mocap_studio.model.sequence import Clip, Sequence
@@ -93,8 +93,7 @@ def _followed_by(motion: Take, sequence: Sequence, old: Timed, new: Timed) -> Ta
         handover = Handover(motion, piece, (max(cut - eased // 2, 0), min(cut + eased // 2, joined.frames - 1)), fade(1))
     if clip.match == "none":
         return joined
-    joined = with_root_path(joined, handover, clip.match == "foot")
-    return with_footsteps(joined, handover) if sequence.lock_feet else joined
+    return carry_through(joined, handover, clip.match == "foot", sequence.lock_feet)
 
 
 def _rates(own: Timed, frames: Array) -> Array:

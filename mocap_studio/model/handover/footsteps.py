@@ -9,10 +9,11 @@ import numpy as np
 
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.spans import Span, ease, runs
+from mocap_studio.maths.vectors import length
 from mocap_studio.model.body import Body, Limb, bodies
 from mocap_studio.model.contacts import Contact, contacts_of, mask
 from mocap_studio.model.contacts.detection import belt_velocity
-from mocap_studio.model.contacts.points import Foot, ankle_and_toe, foot_of, sole_of
+from mocap_studio.model.contacts.points import Foot, ankle_and_toe, foot_of, limb_pose, sole_of
 from mocap_studio.model.foot_locking.solving import Hold, solved, written
 from mocap_studio.model.handover import footprints
 from mocap_studio.model.handover.sides import Handover
@@ -23,6 +24,8 @@ from mocap_studio.model.travel import yaw_turns
 _MARGIN, _FURTHEST, _EASING = 0.25, 1.2, 0.2
 """Seconds beyond the join: in which feet may change; in which one may wait for its next step; and for the hips."""
 _FOOT_CM, _UNSEEN_CM = 14.0, 0.02
+_EXTRA_STEP_CM = 1.5
+"""Overreach that is as bad as a step which neither take has."""
 
 
 class _Leg(NamedTuple):
@@ -33,50 +36,104 @@ class _Leg(NamedTuple):
     """(4, frames): that foot's place and height."""
     tracks: Array
     """(takes, 4, frames): the same in each take."""
+    speeds: Array
     planted: Array
 
 
-def with_footsteps(joined: Take, handover: Handover) -> Take:
-    """With the legs solved for new footprints, and the contacts to match. Slide that the takes have stays."""
+class _Path(NamedTuple):
+    """One way for a foot to get through the join."""
+
+    hold: Hold
+    changed: Array
+    free: Span
+    cost: float
+
+
+class Footsteps(NamedTuple):
+    """Where one body's feet go."""
+
+    body: Body
+    frames: Array
+    piece: Take
+    """Those frames of the joined take."""
+    paths: list[_Path]
+
+    @property
+    def cost(self) -> float:
+        """Centimetres by which the legs fall short, and something for each step that neither take has."""
+        return sum(path.cost for path in self.paths)
+
+
+def plan_footsteps(joined: Take, handover: Handover) -> list[Footsteps]:
+    """Slide that the takes have stays."""
     if handover.span[1] - handover.span[0] < 2:
-        return joined
-    for body in bodies(joined):
-        joined = _stepped(joined, handover, body)
-    return joined
-
-
-def _stepped(joined: Take, handover: Handover, body: Body) -> Take:
-    frames, fps = handover.around(_FURTHEST), joined.fps
-    piece, weights = sliced(joined, frames[0], frames[-1] + 1), handover.weights(frames, brief=True)
+        return []
+    frames = handover.around(_FURTHEST)
+    piece = sliced(joined, frames[0], frames[-1] + 1)
     # A treadmill has no footprints.
-    if len(body.legs) < 2 or belt_velocity(piece, body).any():
-        return joined
-    size = sole_of(handover.first, body.legs[0]).usual_cm * joined.space.cm_per_unit
-    legs = [_leg(piece, handover, limb, frames, weights, size) for limb in body.legs]
-    speeds = np.array([np.hypot(*np.gradient(leg.tracks[:, :2], axis=-1).swapaxes(0, 1)) * fps for leg in legs])
-    downs = footprints.stances(np.array([leg.planted for leg in legs]), speeds, weights, fps)
-    near = np.clip(np.add(handover.span, [-int(_MARGIN * fps), int(_MARGIN * fps)]) - frames[0], 0, len(frames) - 1)
-    holds, changed, waits = [], np.zeros(len(frames), bool), np.zeros(len(frames), bool)
-    for row, leg in enumerate(legs):
-        places, heights = footprints.mixed_track(leg.tracks, leg.planted, downs[row], weights, fps)
-        gaps = leg.mixed[:3] - places
-        downs[row], free = _with_time_to_step(gaps, downs, row, (int(near[0]), int(near[1])), fps)
-        places = places + footprints.offsets(gaps, downs[row], free, fps)
-        heights = heights + footprints.lifts(places, heights, downs[row], (weights * leg.planted).sum(axis=0), free)
-        change = np.vstack([places, heights]) - leg.mixed
-        holds.append(_hold(piece, leg, change * [[size], [size], [1 / _FOOT_CM], [size]], downs[row]))
-        changed |= np.abs(change).max(axis=0) > _UNSEEN_CM
-        waits[free[0] : free[1] + 1] = True
+    walkers = [body for body in bodies(joined) if len(body.legs) > 1 and not belt_velocity(piece, body).any()]
+    return [Footsteps(body, frames, piece, _plan_feet(piece, handover, body, frames)) for body in walkers]
+
+
+def with_footsteps(joined: Take, footsteps: Footsteps) -> Take:
+    """With the legs solved for the new footprints, and the contacts to match."""
+    body, frames, _, paths = footsteps
+    changed, free = np.any([path.changed for path in paths], axis=0), np.zeros(len(frames), bool)
     if not changed.any():
         return joined
-    say = _say(changed, waits, fps)
-    piece = written(piece, solved(piece, body, holds, say)[0], say, None, "")
+    for path in paths:
+        free[path.free[0] : path.free[1] + 1] = True
+    piece, say = footsteps.piece, _say(changed, free, joined.fps)
+    stepped = written(piece, solved(piece, body, [path.hold for path in paths], say)[0], say, None, "")
     curves = {
         c: np.concatenate([joined.samples(c)[: frames[0]], own, joined.samples(c)[frames[-1] + 1 :]])
-        for c, own in piece.curves.items()
-        if c not in joined.curves or not np.array_equal(own, joined.curves[c][frames[0] : frames[-1] + 1])
+        for c, own in stepped.curves.items()
+        if not np.array_equal(own, piece.samples(c))
     }
+    downs = np.array([path.hold.firm for path in paths])
     return replace(joined.with_curves(curves), contacts=_contacts(joined, body, downs, frames))
+
+
+def _plan_feet(piece: Take, handover: Handover, body: Body, frames: Array) -> list[_Path]:
+    fps, weights = piece.fps, handover.weights(frames, brief=True)
+    size = sole_of(handover.first, body.legs[0]).usual_cm * piece.space.cm_per_unit
+    legs = [_leg(piece, handover, limb, frames, weights, size) for limb in body.legs]
+    downs = footprints.stances(np.array([leg.planted for leg in legs]), np.array([leg.speeds for leg in legs]), weights, fps)
+    start, end = np.clip(np.add(handover.span, [-int(_MARGIN * fps), int(_MARGIN * fps)]) - frames[0], 0, len(frames) - 1)
+    near, paths = (int(start), int(end)), []
+    for row, leg in enumerate(legs):
+        places, heights = footprints.mixed_track(leg.tracks, leg.planted, downs[row], weights, fps)
+        gaps, others = leg.mixed[:3] - places, np.delete(downs, row, axis=0).any(axis=0)
+        middle = start + (end - start) * (row + 1.5) / (len(legs) + 2)
+        options = []
+        for down, free, cost in _timings(gaps, downs[row], others, near, middle, fps):
+            path = places + footprints.offsets(gaps, down, free, fps)
+            lifts = footprints.lifts(path, heights, down, (weights * leg.planted).sum(axis=0), free)
+            change = np.vstack([path, heights + lifts]) - leg.mixed
+            hold = _hold(piece, leg, change * [[size], [size], [1 / _FOOT_CM], [size]], down)
+            cost += _overreach(piece, hold) / size
+            options.append(_Path(hold, np.abs(change).max(axis=0) > _UNSEEN_CM, free, cost))
+        paths.append(min(options, key=lambda option: option.cost))
+        downs[row] = paths[-1].hold.firm
+    return paths
+
+
+def _timings(
+    gaps: Array, down: Array, others: Array, near: Span, middle: float, fps: float
+) -> list[tuple[Array, Span, float]]:
+    """When the foot is down, when it may change, and the cost. It uses a step of a take's, or makes its own."""
+    spans = [span for span in (near, footprints.widened(down, near)) if footprints.has_time(gaps, down, span, fps)]
+    stepping = footprints.with_step(down, others, near, middle, fps)
+    own = next((span for span in (near, *spans) if footprints.has_time(gaps, stepping, span, fps)), near)
+    hops = (~stepping & down & ~others).any()
+    return [*((down, span, 0.0) for span in spans[:1]), (stepping, own, _EXTRA_STEP_CM * (1 + 4 * hops))]
+
+
+def _overreach(piece: Take, hold: Hold) -> float:
+    """Centimetres by which the leg is too short, for which the hips would have to come down."""
+    hip, knee, ankle = limb_pose(piece, hold.limb).points[:, :3].swapaxes(0, 1)
+    reach = np.maximum(length(knee - hip) + length(ankle - knee), length(ankle - hip))
+    return float(np.max(length(hold.positions - hip) - reach, initial=0)) * piece.space.cm_per_unit
 
 
 def _say(changed: Array, free: Array, fps: float) -> Array:
@@ -86,17 +143,6 @@ def _say(changed: Array, free: Array, fps: float) -> Array:
     reach = min(_EASING * fps, (end - start) / 2)
     inside = ease((frames - start) / reach) * ease((end - frames) / reach)
     return inside * ease(2 - np.maximum(first - frames, frames - last) / reach)
-
-
-def _with_time_to_step(gaps: Array, downs: Array, row: int, free: Span, fps: float) -> tuple[Array, Span]:
-    """The foot's stance, and the frames in which it may change. It waits for a step of a take's, or makes its own."""
-    down = downs[row]
-    for span in (free, footprints.widened(down, free)):
-        if footprints.has_time(gaps, down, span, fps):
-            return down, span
-    others = np.delete(downs, row, axis=0).any(axis=0)
-    middle = free[0] + (free[1] - free[0]) * (row + 1.5) / (len(downs) + 2)
-    return footprints.with_step(down, others, free, middle, fps), free
 
 
 def _leg(piece: Take, handover: Handover, limb: Limb, frames: Array, weights: Array, size: float) -> _Leg:
@@ -115,7 +161,11 @@ def _leg(piece: Take, handover: Handover, limb: Limb, frames: Array, weights: Ar
         return np.array([toe[0], toe[2], heading, _soft_minimum(toe[1], heel[1])])
 
     tracks = handover.paths(frames, lambda take, at: track(foot_of(take, limb, at)))
-    return _Leg(limb, foot, track(foot), tracks, handover.planted(frames, piece.skeleton.names[limb.end]))
+    speeds = np.hypot(*np.gradient(tracks[:, :2], axis=-1).swapaxes(0, 1)) * piece.fps
+    # A pose that is held stays as it is, even with a foot in the air.
+    held = ~np.gradient(tracks, axis=-1).any(axis=1)
+    planted = handover.planted(frames, piece.skeleton.names[limb.end]) | held
+    return _Leg(limb, foot, track(foot), tracks, speeds, planted)
 
 
 def _soft_minimum(a: Array, b: Array) -> Array:

@@ -26,10 +26,10 @@ _MOST_GAIN = 1.5
 """Takes that go opposite ways have to stop in between."""
 
 
-def with_root_path(joined: Take, handover: Handover, on_foot: bool) -> Take:
+def with_root_path(joined: Take, handover: Handover, held: bool) -> Take:
     """With the root's speed between those of the two takes. What follows the join is shifted to suit.
 
-    on_foot: the second was placed by a foot, and stays there as far as those speeds allow.
+    held: the second stays where it was placed, as far as those speeds allow.
     """
     if handover.span[1] - handover.span[0] < 2:
         return joined
@@ -54,7 +54,6 @@ def with_root_path(joined: Take, handover: Handover, on_foot: bool) -> Take:
         gap = now[:, row, -1] - now[:, row, 0] - steps.sum(axis=1)
         if row == 0:
             fastest = max(fastest, _WEIGHT_SHIFT / joined.fps)
-            held = on_foot and _has_pivot(joined, handover)
             later = gap * ((_affordable(steps, gap[:, None] * bell, slowest, fastest, joined.fps) if held else 0) - 1)
         path = np.cumsum(np.pad(steps + (gap + later)[:, None] * bell, ((0, 0), (1, 0))), axis=1)
         change = np.pad(now[:, row, :1] + path - now[:, row], ((0, 0), (0, joined.frames - 1 - end)), mode="edge")
@@ -91,8 +90,10 @@ def _affordable(steps: Array, extra: Array, slowest: float, fastest: float, fps:
     return float(shares[np.cumprod(fits.all(axis=1)).sum() - 1])
 
 
-def _has_pivot(joined: Take, handover: Handover) -> bool:
+def has_pivot(joined: Take, handover: Handover) -> bool:
     """Whether a foot is down in both from the middle of the join to one end. Any other can land where it suits."""
+    if handover.span[1] - handover.span[0] < 2:
+        return False
     frames = np.arange(handover.span[0], handover.span[1] + 1)
     middle, last = np.abs(handover.weights(frames)[1] - 0.5).argmin(), len(frames) - 1
     for leg in (leg for body in bodies(joined)[:1] for leg in body.legs):

@@ -12,7 +12,7 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span, falloff
 from mocap_studio.model import joining
 from mocap_studio.model.gait import IN_STEP, gait_at
-from mocap_studio.model.handover import Handover, with_footsteps, with_root_path
+from mocap_studio.model.handover import Handover, carry_through
 from mocap_studio.model.joining import Anchor, Curve
 from mocap_studio.model.likeness import FAR_APART, is_worth_offering
 from mocap_studio.model.selection import Selection
@@ -89,11 +89,11 @@ class Transition(Operation):
         second = joining.matched(second, best.enter, first, best.leave, match)
         joined, sources, handover = self._joined(first, second, best, half)
         start, end = handover.span
-        joined = with_root_path(joined, handover, match == "foot")
+        joined = carry_through(joined, handover, match == "foot", self.lock_feet)
         progress(0.8)
         missed: tuple[Place, ...] = ()
         if self.lock_feet and end > start:
-            joined, missed = planted(with_footsteps(joined, handover), falloff(joined.frames, (start, end), 0) > 0)
+            joined, missed = planted(joined, falloff(joined.frames, (start, end), 0) > 0)
 
         def at(moment: Moment) -> Transition:
             return replace(
