@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import pairwise
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -27,6 +28,17 @@ _LOCK_EASE = 0.4
 """Seconds on each side of a transition over which the feet return to their takes."""
 
 
+class _Opening(NamedTuple):
+    """The first stints of a sequence, joined."""
+
+    stints: int
+    motion: Take
+
+
+_openings: WeakKeyDictionary[Take, _Opening] = WeakKeyDictionary()
+"""Of the take last edited. A drag edits it over and over, and what comes before the dragged clip stays the same."""
+
+
 def empty_sequence(like: Take) -> Take:
     """It shows one pose of a take until it has a clip."""
     pose = flattened(retimed(like, np.array([like.frames // 2]), Timebase(like.timebase.rate)))
@@ -41,10 +53,7 @@ def rendered(take: Take, sequence: Sequence, progress: Progress = silent) -> Tak
     check_joinable(sequence.sources)
     check_length(sequence.clips[0].take, sequence.frames)
     listed = timed(sequence, stints(sequence))
-    first = listed[0]
-    motion = clip_motion(sequence, first.stint.clip, np.pad(first.frames, (first.stint.start, 0), mode="edge"))
-    for old, new in counted(list(pairwise(listed)), part(progress, 0, 0.7)):
-        motion = _followed_by(motion, sequence, old, new)
+    motion = _joined(take, sequence, listed, part(progress, 0, 0.7))
     if sequence.lock_feet and (weights := _lock_weights(sequence, [own.stint for own in listed])).any():
         motion = locked(motion, contacts_of(motion), weights, progress=part(progress, 0.7, 1)).take
     last = motion.frames - 1
@@ -74,6 +83,31 @@ def clip_motion(sequence: Sequence, clip: Clip, frames: Array) -> Take:
     return motion if clip.take is like else conformed(motion, replace(like, timebase=timebase))
 
 
+def _joined(take: Take, sequence: Sequence, listed: list[Timed], progress: Progress) -> Take:
+    unchanged, first = _unchanged(take.sequence, sequence, listed), listed[0]
+    if (opening := _openings.get(take)) and opening.stints <= unchanged:
+        done, motion = opening
+    else:
+        frames = np.pad(first.frames, (first.stint.start, 0), mode="edge")
+        done, motion = 1, clip_motion(sequence, first.stint.clip, frames)
+    for index in counted(range(done, len(listed)), progress):
+        if index == unchanged:
+            _openings.clear()
+            _openings[take] = _Opening(index, motion)
+        motion = _followed_by(motion, sequence, listed[index - 1], listed[index])
+    return motion
+
+
+def _unchanged(old: Sequence | None, new: Sequence, listed: list[Timed]) -> int:
+    """How many of the first stints an edit leaves as they were."""
+    if not (old and old.clips and (old.fps, old.lock_feet) == (new.fps, new.lock_feet)):
+        return 0
+    if old.clips[0].take is not new.clips[0].take:
+        return 0
+    same = [a.plays_as(b) for a, b in zip(timed(old, stints(old)), listed)]
+    return [*same, False].index(False)
+
+
 def _followed_by(motion: Take, sequence: Sequence, old: Timed, new: Timed) -> Take:
     stint, clip = new.stint, new.stint.clip
     piece = clip_motion(sequence, clip, new.frames)
@@ -85,15 +119,26 @@ def _followed_by(motion: Take, sequence: Sequence, old: Timed, new: Timed) -> Ta
         handover = Handover(motion, piece, new.join, fade(stint.overlap, clip.weights), rates)
     else:
         if motion.frames < stint.start:
-            motion = retimed(motion, np.minimum(np.arange(stint.start), motion.frames - 1), motion.timebase)
+            motion = _held_until(motion, stint.start, round(clip.fade * sequence.fps))
         piece = _placed(_with_lead_in(piece), 0, motion, stint.start - 1, clip)
         if (eased := round(clip.fade * sequence.fps)) < 2:
             return cross_faded(motion, retimed(piece, np.arange(1, piece.frames)), 0)
         joined, cut = inertialized(motion, piece, eased), stint.start - 1
-        handover = Handover(motion, piece, (max(cut - eased // 2, 0), min(cut + eased // 2, joined.frames - 1)), fade(1))
+        handover = Handover(
+            motion, piece, (max(cut - eased // 2, 0), min(cut + eased // 2, joined.frames - 1)), fade(1)
+        )
     if clip.match == "none":
         return joined
     return carry_through(joined, handover, clip.match == "foot", sequence.lock_feet)
+
+
+def _held_until(motion: Take, stop: int, fade_frames: int) -> Take:
+    """It slows into its last pose. Only its timing changes, so the feet stay on their prints."""
+    last = motion.frames - 1
+    half = min(fade_frames // 2, (stop - last) // 2, last)
+    left = np.maximum(last + half - np.arange(stop), 0)
+    times = np.where(left < 2 * half, last - left**2 / max(4 * half, 1), np.minimum(np.arange(stop), last))
+    return played(motion, times, motion.timebase)
 
 
 def _rates(own: Timed, frames: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Keeping two clips in step through their overlap, wherever they were put and however long it is."""
+"""Keeping two clips in step as one takes over, wherever they were put and however long they overlap."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ _EASY_CHANGE, _MOST_CHANGE = 0.15, 0.6
 """Of the tempo. For more than the first, catching up spreads beyond the overlap."""
 _FURTHEST, _BRIEFEST_FADE = 1.0, 0.15
 """Seconds."""
+_STUMBLE = 0.1
+"""Strides that a cut can skip or repeat with the feet left to make it up."""
 _SLOWING = 1.5
 """How much worse it is than hurrying: at one speed, slower steps are longer, and legs reach only so far."""
 
@@ -28,6 +30,9 @@ class Timed:
     """What it plays on each of its frames, counted from the start of its lap."""
     join: Span
     """The frames of the sequence that are mixed or retimed as it takes over."""
+
+    def plays_as(self, other: Timed) -> bool:
+        return (self.stint, self.join) == (other.stint, other.join) and np.array_equal(self.frames, other.frames)
 
 
 class _Stepping(NamedTuple):
@@ -50,13 +55,18 @@ def timed(sequence: Sequence, stints: list[Stint]) -> list[Timed]:
     """A clip's own frames are met again on either side, so nothing else in the sequence moves in time."""
     listed: list[Timed] = []
     for stint, following in zip(stints, [*stints[1:], None]):
-        new = Timed(stint, np.arange(stint.start, stint.stop) - float(stint.origin), _overlap(stint))
-        if stint.overlap > 1:
+        new = Timed(stint, _own_frames(stint), _overlap(stint))
+        if listed and listed[-1].stint.stop >= stint.start:
             alone = stint.stop - stint.start - stint.overlap - (following.overlap if following else 0)
             room = (stint.start - listed[-1].join[1] - 2, (alone // 2 if following else alone) - 1)
-            listed[-1], new = _in_step(sequence, listed[-1], new, room)
+            put_in_step = _overlap_in_step if stint.overlap > 1 else _cut_in_step
+            listed[-1], new = put_in_step(sequence, listed[-1], new, room) or (listed[-1], new)
         listed.append(new)
     return listed
+
+
+def _own_frames(stint: Stint) -> Array:
+    return np.arange(stint.start, stint.stop) - float(stint.origin)
 
 
 def _overlap(stint: Stint) -> Span:
@@ -69,21 +79,36 @@ def _stepping(sequence: Sequence, stint: Stint, frame: float) -> _Stepping | Non
     return gait and _Stepping(gait, first, step, stint.origin)
 
 
-def _in_step(sequence: Sequence, old: Timed, new: Timed, room: Span) -> tuple[Timed, Timed]:
-    """room: the frames before and after the overlap that may be retimed."""
+def _cut_in_step(sequence: Sequence, old: Timed, new: Timed, room: Span) -> tuple[Timed, Timed] | None:
+    """A cut from one part of a stride to another becomes an overlap of its fade, in which the two can be in step."""
+    cut, half = new.stint.start, min(round(new.stint.clip.fade * sequence.fps / 2), *room)
+    if half < 2:
+        return None
+    ours, theirs, at = _stepping(sequence, old.stint, cut - 1), _stepping(sequence, new.stint, cut), np.array([cut])
+    if ours is None or theirs is None or abs((theirs.phase(at) - ours.phase(at) + 0.5)[0] % 1 - 0.5) < _STUMBLE:
+        return None
+    ending, opening = replace(old.stint, stop=cut + half), replace(new.stint, start=cut - half, overlap=2 * half)
+    longer = Timed(ending, np.r_[old.frames, _own_frames(ending)[len(old.frames) :]], old.join)
+    earlier = Timed(opening, _own_frames(opening), _overlap(opening))
+    return _overlap_in_step(sequence, longer, earlier, (room[0] - half, room[1] - half))
+
+
+def _overlap_in_step(sequence: Sequence, old: Timed, new: Timed, room: Span) -> tuple[Timed, Timed] | None:
+    """Nothing where no retiming helps. room: the frames before and after the overlap that may be retimed."""
     start, end = new.join
     ours, theirs = _stepping(sequence, old.stint, start), _stepping(sequence, new.stint, end)
     if ours is None or theirs is None:
-        return old, new
+        return None
     overlap = np.arange(start, end + 1)
     apart = theirs.phase(overlap) - ours.phase(overlap)
     if np.abs(apart - np.round(apart.mean())).max() < IN_STEP:
-        return old, new
+        return None
     options = (
         _caught_up(old, new, ours, theirs, strides, room, sequence.fps)
         for strides in np.floor(apart.mean()) + np.arange(2)
     )
-    return min(filter(None, options), key=lambda option: option[0], default=(0, old, new))[1:]
+    best = min(filter(None, options), key=lambda option: option[0], default=None)
+    return best and best[1:]
 
 
 def _caught_up(

@@ -44,7 +44,7 @@ def test_a_split_changes_nothing(three):
 
 def test_a_gap_holds_the_pose():
     points = oracle_points(cut("add-clip take=b at=400"))
-    assert np.ptp(points[240:360], axis=0).max() < 1e-9
+    assert np.ptp(points[260:360], axis=0).max() < 1e-9
 
 
 def test_a_higher_track_covers_a_lower_one():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mocap_studio.model.handover.footsteps import plan_footsteps, with_footsteps
+from mocap_studio.model.handover.footsteps import plan_footsteps, walkers, with_footsteps
 from mocap_studio.model.handover.root_path import has_pivot, with_root_path
 from mocap_studio.model.handover.sides import Handover
 from mocap_studio.model.take import Take
@@ -10,11 +10,14 @@ from mocap_studio.model.take import Take
 
 def carry_through(joined: Take, handover: Handover, on_foot: bool, lock_feet: bool) -> Take:
     """on_foot: the second take was placed by a foot. It gives up that place where the legs then reach better."""
+    if handover.span[1] - handover.span[0] < 2:
+        return joined
     pivots = on_foot and has_pivot(joined, handover)
     if not lock_feet:
         return with_root_path(joined, handover, pivots)
     paths = (with_root_path(joined, handover, held) for held in ((True, False) if pivots else (False,)))
-    plans = ((take, plan_footsteps(take, handover)) for take in paths)
+    stepping = walkers(joined, handover)
+    plans = ((take, [plan_footsteps(take, handover, body) for body in stepping]) for take in paths)
     joined, plan = min(plans, key=lambda option: sum(footsteps.cost for footsteps in option[1]))
     for footsteps in plan:
         joined = with_footsteps(joined, footsteps)

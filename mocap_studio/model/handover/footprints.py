@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from mocap_studio.maths import Array, corrections
+from mocap_studio.maths import Array, corrections, filters
 from mocap_studio.maths.spans import Span, ease, runs
 
 _RESTLESS = 25.0
 """cm/s of a foot's mixed speed, under which it stays down for the take that has it down."""
-_BRIEFEST_SWING, _STEP, _GETTING_UNDER_WAY, _PLACING = 0.15, 0.35, 0.1, 0.2
+_BRIEFEST_SWING, _STEP, _GETTING_UNDER_WAY, _PLACING, _SMOOTHING = 0.15, 0.35, 0.1, 0.2, 0.02
 """Seconds."""
 _WORTH_A_STEP, _LEAST_LIFT, _MOST_LIFT = 1.5, 2.0, 5.0
 _MOST_ACCELERATION = 1200.0
@@ -114,6 +114,16 @@ def lifts(places: Array, heights: Array, down: Array, support: Array, free: Span
         lack = max(wanted - clearance @ arch / (arch @ arch), 0)
         added[frames] = arch * lack * ease(4 * (support[frames] @ arch / arch.sum()) - 0.4)
     return added
+
+
+def haste(places: Array, tracks: Array, fps: float) -> float:
+    """By how many times the allowance a foot accelerates harder than in either take."""
+
+    def hardest(paths: Array) -> float:
+        smooth = filters.gaussian(paths[..., :2, :], _SMOOTHING * fps)
+        return float(np.linalg.norm(np.diff(smooth, 2), axis=-2).max(initial=0)) * fps**2
+
+    return max(hardest(places) - hardest(tracks), 0) / _MOST_ACCELERATION
 
 
 def _minimum_jerk(shares: Array) -> Array:

@@ -60,19 +60,22 @@ class Footsteps(NamedTuple):
 
     @property
     def cost(self) -> float:
-        """Centimetres by which the legs fall short, and something for each step that neither take has."""
+        """Centimetres by which the legs fall short, and something for each step that is hasty or that neither take has."""
         return sum(path.cost for path in self.paths)
 
 
-def plan_footsteps(joined: Take, handover: Handover) -> list[Footsteps]:
-    """Slide that the takes have stays."""
-    if handover.span[1] - handover.span[0] < 2:
-        return []
+def walkers(joined: Take, handover: Handover) -> list[Body]:
+    """The bodies that leave footprints in the join, which one on a treadmill does not."""
     frames = handover.around(_FURTHEST)
     piece = sliced(joined, frames[0], frames[-1] + 1)
-    # A treadmill has no footprints.
-    walkers = [body for body in bodies(joined) if len(body.legs) > 1 and not belt_velocity(piece, body).any()]
-    return [Footsteps(body, frames, piece, _plan_feet(piece, handover, body, frames)) for body in walkers]
+    return [body for body in bodies(joined) if len(body.legs) > 1 and not belt_velocity(piece, body).any()]
+
+
+def plan_footsteps(joined: Take, handover: Handover, body: Body) -> Footsteps:
+    """Slide that the takes have stays."""
+    frames = handover.around(_FURTHEST)
+    piece = sliced(joined, frames[0], frames[-1] + 1)
+    return Footsteps(body, frames, piece, _plan_feet(piece, handover, body, frames))
 
 
 def with_footsteps(joined: Take, footsteps: Footsteps) -> Take:
@@ -98,8 +101,12 @@ def _plan_feet(piece: Take, handover: Handover, body: Body, frames: Array) -> li
     fps, weights = piece.fps, handover.weights(frames, brief=True)
     size = sole_of(handover.first, body.legs[0]).usual_cm * piece.space.cm_per_unit
     legs = [_leg(piece, handover, limb, frames, weights, size) for limb in body.legs]
-    downs = footprints.stances(np.array([leg.planted for leg in legs]), np.array([leg.speeds for leg in legs]), weights, fps)
-    start, end = np.clip(np.add(handover.span, [-int(_MARGIN * fps), int(_MARGIN * fps)]) - frames[0], 0, len(frames) - 1)
+    downs = footprints.stances(
+        np.array([leg.planted for leg in legs]), np.array([leg.speeds for leg in legs]), weights, fps
+    )
+    start, end = np.clip(
+        np.add(handover.span, [-int(_MARGIN * fps), int(_MARGIN * fps)]) - frames[0], 0, len(frames) - 1
+    )
     near, paths = (int(start), int(end)), []
     for row, leg in enumerate(legs):
         places, heights = footprints.mixed_track(leg.tracks, leg.planted, downs[row], weights, fps)
@@ -111,7 +118,7 @@ def _plan_feet(piece: Take, handover: Handover, body: Body, frames: Array) -> li
             lifts = footprints.lifts(path, heights, down, (weights * leg.planted).sum(axis=0), free)
             change = np.vstack([path, heights + lifts]) - leg.mixed
             hold = _hold(piece, leg, change * [[size], [size], [1 / _FOOT_CM], [size]], down)
-            cost += _overreach(piece, hold) / size
+            cost += _overreach(piece, hold) / size + footprints.haste(path, leg.tracks, fps)
             options.append(_Path(hold, np.abs(change).max(axis=0) > _UNSEEN_CM, free, cost))
         paths.append(min(options, key=lambda option: option.cost))
         downs[row] = paths[-1].hold.firm

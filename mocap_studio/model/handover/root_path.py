@@ -31,8 +31,6 @@ def with_root_path(joined: Take, handover: Handover, held: bool) -> Take:
 
     held: the second stays where it was placed, as far as those speeds allow.
     """
-    if handover.span[1] - handover.span[0] < 2:
-        return joined
     frames, skeleton, hips = handover.around(_CONTEXT), joined.skeleton, hips_joints(joined)
     start, end = max(handover.span[0] - 1, 0), min(handover.span[1] + 1, joined.frames - 1)
     inside = slice(start - frames[0], end - frames[0])
@@ -92,8 +90,6 @@ def _affordable(steps: Array, extra: Array, slowest: float, fastest: float, fps:
 
 def has_pivot(joined: Take, handover: Handover) -> bool:
     """Whether a foot is down in both from the middle of the join to one end. Any other can land where it suits."""
-    if handover.span[1] - handover.span[0] < 2:
-        return False
     frames = np.arange(handover.span[0], handover.span[1] + 1)
     middle, last = np.abs(handover.weights(frames)[1] - 0.5).argmin(), len(frames) - 1
     for leg in (leg for body in bodies(joined)[:1] for leg in body.legs):
