@@ -20,5 +20,5 @@ def carry_through(joined: Take, handover: Handover, on_foot: bool, lock_feet: bo
     plans = ((take, [plan_footsteps(take, handover, body) for body in stepping]) for take in paths)
     joined, plan = min(plans, key=lambda option: sum(footsteps.cost for footsteps in option[1]))
     for footsteps in plan:
-        joined = with_footsteps(joined, footsteps)
+        joined = with_footsteps(joined, handover, footsteps)
     return joined

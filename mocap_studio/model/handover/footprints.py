@@ -7,16 +7,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from mocap_studio.maths import Array, corrections, filters
+from mocap_studio.maths import Array, corrections
 from mocap_studio.maths.spans import Span, ease, runs
+from mocap_studio.model.handover.jolts import ALLOWANCE, hardest
 
 _RESTLESS = 25.0
 """cm/s of a foot's mixed speed, under which it stays down for the take that has it down."""
-_BRIEFEST_SWING, _STEP, _GETTING_UNDER_WAY, _PLACING, _SMOOTHING = 0.15, 0.35, 0.1, 0.2, 0.02
+_BRIEFEST_SWING, _STEP, _GETTING_UNDER_WAY, _PLACING = 0.15, 0.35, 0.1, 0.2
 """Seconds."""
 _WORTH_A_STEP, _LEAST_LIFT, _MOST_LIFT = 1.5, 2.0, 5.0
-_MOST_ACCELERATION = 1200.0
-"""cm/s² that a change of place may add to a swing."""
+_GENTLER = (0.025, 0.05, 0.1, 0.2)
+"""Seconds over which the change to a swing is smoothed, tried in turn."""
 
 
 def stances(planted: Array, speeds: Array, weights: Array, fps: float) -> Array:
@@ -59,7 +60,7 @@ def has_time(gaps: Array, down: Array, free: Span, fps: float) -> bool:
     """Whether the swings in this span can make up the gap between its ends. gaps: (3, frames)."""
     gap = float(np.linalg.norm(gaps[:, free[1]] - gaps[:, free[0]]))
     longest = max((last - first + 1 for first, last in runs(~down[free[0] : free[1] + 1])), default=0)
-    return gap < _WORTH_A_STEP or 6 * gap < _MOST_ACCELERATION * (longest / fps) ** 2
+    return gap < _WORTH_A_STEP or 6 * gap < ALLOWANCE * (longest / fps) ** 2
 
 
 def widened(down: Array, free: Span) -> Span:
@@ -116,14 +117,27 @@ def lifts(places: Array, heights: Array, down: Array, support: Array, free: Span
     return added
 
 
-def haste(places: Array, tracks: Array, fps: float) -> float:
-    """By how many times the allowance a foot accelerates harder than in either take."""
+def unhurried(path: Array, mixed: Array, usual: float, fixed: Array, fps: float) -> Array:
+    """A path (4, frames) whose swings leave the mixed foot and return to it gently enough. usual: in cm/s².
 
-    def hardest(paths: Array) -> float:
-        smooth = filters.gaussian(paths[..., :2, :], _SMOOTHING * fps)
-        return float(np.linalg.norm(np.diff(smooth, 2), axis=-2).max(initial=0)) * fps**2
+    A foot that is down in one take and high in the other would otherwise shoot up as it is let go.
+    """
+    trust, tried = np.where(fixed, 1e9, 1.0), [path]
+    for seconds in _GENTLER:
+        if haste(tried[-1], usual, fps) < 0.5:
+            break
+        tried.append(mixed + np.array([corrections.smoothed(row, trust, seconds * fps) for row in path - mixed]))
+    return min(tried, key=lambda own: haste(own, usual, fps))
 
-    return max(hardest(places) - hardest(tracks), 0) / _MOST_ACCELERATION
+
+def acceleration(paths: Array, fps: float) -> float:
+    """The hardest of any path (..., 4, frames), apart from its heading."""
+    return float(hardest(paths[..., [0, 1, 3], :], fps).max())
+
+
+def haste(path: Array, usual: float, fps: float) -> float:
+    """By how many allowances it accelerates harder than is usual."""
+    return max(acceleration(path, fps) - usual, 0) / ALLOWANCE
 
 
 def _minimum_jerk(shares: Array) -> Array:

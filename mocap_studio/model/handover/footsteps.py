@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_studio.maths import Array, quaternions
-from mocap_studio.maths.spans import Span, ease, runs
+from mocap_studio.maths.spans import Span, ease, falloff, runs
 from mocap_studio.maths.vectors import length
 from mocap_studio.model.body import Body, Limb, bodies
 from mocap_studio.model.contacts import Contact, contacts_of, mask
@@ -16,6 +16,7 @@ from mocap_studio.model.contacts.detection import belt_velocity
 from mocap_studio.model.contacts.points import Foot, ankle_and_toe, foot_of, limb_pose, sole_of
 from mocap_studio.model.foot_locking.solving import Hold, solved, written
 from mocap_studio.model.handover import footprints
+from mocap_studio.model.handover.jolts import adds_a_pop
 from mocap_studio.model.handover.sides import Handover
 from mocap_studio.model.mixing import sliced
 from mocap_studio.model.take import Take
@@ -78,8 +79,8 @@ def plan_footsteps(joined: Take, handover: Handover, body: Body) -> Footsteps:
     return Footsteps(body, frames, piece, _plan_feet(piece, handover, body, frames))
 
 
-def with_footsteps(joined: Take, footsteps: Footsteps) -> Take:
-    """With the legs solved for the new footprints, and the contacts to match."""
+def with_footsteps(joined: Take, handover: Handover, footsteps: Footsteps) -> Take:
+    """With the legs solved for the new footprints, and the contacts to match. As mixed, if that would add a pop."""
     body, frames, _, paths = footsteps
     changed, free = np.any([path.changed for path in paths], axis=0), np.zeros(len(frames), bool)
     if not changed.any():
@@ -88,6 +89,8 @@ def with_footsteps(joined: Take, footsteps: Footsteps) -> Take:
         free[path.free[0] : path.free[1] + 1] = True
     piece, say = footsteps.piece, _say(changed, free, joined.fps)
     stepped = written(piece, solved(piece, body, [path.hold for path in paths], say)[0], say, None, "")
+    if adds_a_pop(stepped, piece, handover, body, frames):
+        return joined
     curves = {
         c: np.concatenate([joined.samples(c)[: frames[0]], own, joined.samples(c)[frames[-1] + 1 :]])
         for c, own in stepped.curves.items()
@@ -112,13 +115,15 @@ def _plan_feet(piece: Take, handover: Handover, body: Body, frames: Array) -> li
         places, heights = footprints.mixed_track(leg.tracks, leg.planted, downs[row], weights, fps)
         gaps, others = leg.mixed[:3] - places, np.delete(downs, row, axis=0).any(axis=0)
         middle = start + (end - start) * (row + 1.5) / (len(legs) + 2)
-        options = []
+        usual, options = footprints.acceleration(leg.tracks, fps), []
         for down, free, cost in _timings(gaps, downs[row], others, near, middle, fps):
-            path = places + footprints.offsets(gaps, down, free, fps)
-            lifts = footprints.lifts(path, heights, down, (weights * leg.planted).sum(axis=0), free)
-            change = np.vstack([path, heights + lifts]) - leg.mixed
+            path = np.vstack([places + footprints.offsets(gaps, down, free, fps), heights])
+            fixed = down | (falloff(len(down), free, 0) == 0)
+            path = footprints.unhurried(path, leg.mixed, usual, fixed, fps)
+            path[3] += footprints.lifts(path[:3], path[3], down, (weights * leg.planted).sum(axis=0), free)
+            change = path - leg.mixed
             hold = _hold(piece, leg, change * [[size], [size], [1 / _FOOT_CM], [size]], down)
-            cost += _overreach(piece, hold) / size + footprints.haste(path, leg.tracks, fps)
+            cost += _overreach(piece, hold) / size + footprints.haste(path, usual, fps)
             options.append(_Path(hold, np.abs(change).max(axis=0) > _UNSEEN_CM, free, cost))
         paths.append(min(options, key=lambda option: option.cost))
         downs[row] = paths[-1].hold.firm

@@ -1,0 +1,38 @@
+"""How hard the legs accelerate in a join, measured in the world on what was solved."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mocap_studio.maths import Array, filters
+from mocap_studio.model.body import Body
+from mocap_studio.model.contacts.points import sole_of
+from mocap_studio.model.handover.sides import Handover
+from mocap_studio.model.pose import world_pose
+from mocap_studio.model.take import Take
+
+ALLOWANCE = 1200.0
+"""cm/s² that a step may add to a leg."""
+_SMOOTHING = 0.015
+"""Seconds. The noise of a capture would hide a jolt."""
+_POP = 1.5
+"""Times the hardest acceleration that was there."""
+
+
+def hardest(paths: Array, fps: float) -> Array:
+    """The greatest acceleration of each path (..., axes, frames)."""
+    smooth = filters.gaussian(paths, _SMOOTHING * fps)
+    return np.linalg.norm(np.diff(smooth, 2), axis=-2).max(axis=-1, initial=0) * fps**2
+
+
+def adds_a_pop(stepped: Take, mixed: Take, handover: Handover, body: Body, frames: Array) -> bool:
+    """Whether a knee or an ankle is jolted as in neither take, nor their mix. The two have only these frames."""
+    joints = [joint for leg in body.legs for joint in (leg.lower, leg.end)]
+    size = sole_of(handover.first, body.legs[0]).usual_cm
+
+    def paths(take: Take, at: Array) -> Array:
+        return world_pose(take, at, joints).positions.swapaxes(0, 1) / size
+
+    after, before = (hardest(paths(take, frames - frames[0]), take.fps) for take in (stepped, mixed))
+    there = np.vstack([before, hardest(handover.paths(frames, paths), mixed.fps)])
+    return bool(after.max() > _POP * there.max() + ALLOWANCE)
