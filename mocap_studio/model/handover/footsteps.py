@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocap_studio.maths import Array, quaternions
+from mocap_studio.maths import Array, corrections, quaternions
 from mocap_studio.maths.spans import Span, ease, falloff, runs
 from mocap_studio.maths.vectors import length
 from mocap_studio.model.body import Body, Limb, bodies
@@ -24,6 +24,8 @@ from mocap_studio.model.travel import yaw_turns
 
 _MARGIN, _FURTHEST, _EASING = 0.25, 1.2, 0.2
 """Seconds beyond the join: in which feet may change; in which one may wait for its next step; and for the hips."""
+_STEADY_HEADING = 0.03
+"""Seconds."""
 _FOOT_CM, _UNSEEN_CM = 14.0, 0.02
 _EXTRA_STEP_CM = 1.5
 """Overreach that is as bad as a step which neither take has."""
@@ -118,10 +120,12 @@ def _plan_feet(piece: Take, handover: Handover, body: Body, frames: Array) -> li
         usual, options = footprints.acceleration(leg.tracks, fps), []
         for down, free, cost in _timings(gaps, downs[row], others, near, middle, fps):
             path = np.vstack([places + footprints.offsets(gaps, down, free, fps), heights])
-            fixed = down | (falloff(len(down), free, 0) == 0)
-            path = footprints.unhurried(path, leg.mixed, usual, fixed, fps)
+            outside = falloff(len(down), free, 0) == 0
+            path = footprints.unhurried(path, leg.mixed, usual, down | outside, fps)
             path[3] += footprints.lifts(path[:3], path[3], down, (weights * leg.planted).sum(axis=0), free)
             change = path - leg.mixed
+            # A foot that is rolled on its side has no steady heading.
+            change[2] = corrections.smoothed(change[2], np.where(outside, 1e9, 1.0), _STEADY_HEADING * fps)
             hold = _hold(piece, leg, change * [[size], [size], [1 / _FOOT_CM], [size]], down)
             cost += _overreach(piece, hold) / size + footprints.haste(path, usual, fps)
             options.append(_Path(hold, np.abs(change).max(axis=0) > _UNSEEN_CM, free, cost))

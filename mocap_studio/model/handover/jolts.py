@@ -19,20 +19,23 @@ _POP = 1.5
 """Times the hardest acceleration that was there."""
 
 
-def hardest(paths: Array, fps: float) -> Array:
+def hardest(paths: Array, fps: float, smoothing: float = _SMOOTHING) -> Array:
     """The greatest acceleration of each path (..., axes, frames)."""
-    smooth = filters.gaussian(paths, _SMOOTHING * fps)
+    smooth = filters.gaussian(paths, smoothing * fps)
     return np.linalg.norm(np.diff(smooth, 2), axis=-2).max(axis=-1, initial=0) * fps**2
 
 
 def adds_a_pop(stepped: Take, mixed: Take, handover: Handover, body: Body, frames: Array) -> bool:
-    """Whether a knee or an ankle is jolted as in neither take, nor their mix. The two have only these frames."""
+    """Whether a knee or an ankle is jolted or shaken as in neither take, nor their mix. The two have only these frames."""
     joints = [joint for leg in body.legs for joint in (leg.lower, leg.end)]
     size = sole_of(handover.first, body.legs[0]).usual_cm
 
     def paths(take: Take, at: Array) -> Array:
         return world_pose(take, at, joints).positions.swapaxes(0, 1) / size
 
-    after, before = (hardest(paths(take, frames - frames[0]), take.fps) for take in (stepped, mixed))
-    there = np.vstack([before, hardest(handover.paths(frames, paths), mixed.fps)])
-    return bool(after.max() > _POP * there.max() + ALLOWANCE)
+    after, fps = paths(stepped, frames - frames[0]), mixed.fps
+    there = np.array([paths(mixed, frames - frames[0]), *handover.paths(frames, paths)])
+    return any(
+        hardest(after, fps, seconds).max() > _POP * hardest(there, fps, seconds).max() + ALLOWANCE
+        for seconds in (_SMOOTHING, 0)
+    )
