@@ -39,14 +39,12 @@ def with_root_path(joined: Take, handover: Handover, held: bool) -> Take:
         return take.space.to_stage(world_pose(take, at, hips).positions)[::2]
 
     own, now = np.diff(handover.paths(frames, ground)), ground(joined, np.arange(start, end + 1))
-    weights, rates = handover.weights(frames[1:] - 0.5), np.ones((2, len(frames)))
-    if handover.rates is not None:
-        rates[:, handover.span[0] - frames[0] : handover.span[1] + 1 - frames[0]] = handover.rates
+    weights, rates = handover.weights(frames[1:] - 0.5), handover.tempos(frames[1:] - 0.5)
     bell = np.hanning(end - start + 2)[1:-1]
     bell, later, moved = bell / bell.sum(), np.zeros(2), {}
     for row, root in enumerate(hips):
         steps = (own[:, :, row] * weights[:, None]).sum(axis=0)
-        speeds = np.array([_speeds(side, joined.fps) for side in own[:, :, row]]) / rates[:, 1:]
+        speeds = np.array([_speeds(side / rate, joined.fps) for side, rate in zip(own[:, :, row], rates)])
         slowest, fastest = speeds[weights > 0].min(), speeds[weights > 0].max()
         steps = (steps * _gain(steps, slowest, fastest, inside, joined.fps))[:, inside]
         gap = now[:, row, -1] - now[:, row, 0] - steps.sum(axis=1)

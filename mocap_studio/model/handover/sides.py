@@ -52,6 +52,14 @@ class Handover:
             shares = ease((frames - start) / max(end - start, 1))
         return np.array([1 - shares, shares])
 
+    def tempos(self, frames: Array) -> Array:
+        """(2, frames): the rates, reflected past a take's end as its paths are."""
+        if self.rates is None:
+            return np.ones((2, len(frames)))
+        last, span = self.first.frames - 1, np.arange(self.span[0], self.span[1] + 1)
+        mirrored = (last - np.abs(last - frames), self.entry + np.abs(frames - self.entry))
+        return np.array([np.interp(at, span, rates) for at, rates in zip(mirrored, self.rates)])
+
     def paths(self, frames: Array, read: Callable[[Take, Array], Array]) -> Array:
         """(2, ..., frames). Past its end, a take's motion carries on by point reflection."""
         found = []
