@@ -8,14 +8,17 @@ import pytest
 from mocap_studio import load
 from mocap_studio.errors import MocapError
 from mocap_studio.model import tracks
+from mocap_studio.model.body import bodies
 from mocap_studio.model.contacts import Contact, detect, mask
+from mocap_studio.model.contacts.points import limb_pose
 from mocap_studio.model.foot_locking import locked
+from mocap_studio.model.foot_locking.solving import Hold, toes_above
 from mocap_studio.model.foot_locking.swaying import sway
 from mocap_studio.model.layering import flattened
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.time_map import retimed
 from mocap_studio.workspace.walk import clean_walk
-from tests.builders import CORPUS, do, keyed_and_layered, needs_corpus, oracle_points
+from tests.builders import CORPUS, do, keyed_and_layered, needs_corpus, oracle_points, replayed
 
 WALK = clean_walk(seconds=4)
 FEET = ("LeftFoot", "RightFoot")
@@ -85,6 +88,17 @@ def test_locking_stills_the_feet_without_a_pop_or_a_change_above_the_hips(share)
 def test_locking_again_changes_next_to_nothing():
     once = locked(SLIDING).take
     assert np.abs(oracle_points(locked(once).take) - oracle_points(once)).max() < 0.2
+
+
+def test_a_toe_through_the_floor_does_not_flip_as_it_passes_under_the_foot():
+    still, leg = replayed(WALK, np.zeros(120, int)), bodies(WALK)[0].legs[0]
+    name = WALK.skeleton.names[leg.toe]
+    take = still.with_curves({Channel(name, "rx"): np.linspace(30, 150, 120)})
+    pose, everywhere = limb_pose(take, leg), np.ones(120)
+    hold = Hold(leg, pose.points[:, 2], pose.rotations[:, 2], everywhere > 0)
+    lifted = tracks.with_tracks(take, toes_above(take, hold, path(take, name)[0, 1] - 3, everywhere))
+    assert 0 < np.abs(oracle_points(lifted) - oracle_points(take)).max()
+    assert np.linalg.norm(np.diff(oracle_points(lifted), axis=0), axis=2).max() < 1.5
 
 
 @needs_corpus

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocap_studio.maths import Array, corrections, quaternions, vectors
+from mocap_studio.maths import Array, corrections, filters, quaternions, vectors
 from mocap_studio.maths.spans import ease, runs
 from mocap_studio.model import layering
 from mocap_studio.model.body import Body, Limb
@@ -98,7 +98,8 @@ def toes_above(take: Take, hold: Hold, floor: float, weights: Array) -> dict[int
     lack = np.arcsin(np.clip((floor - ball[up]) / size, -1, 0)) - np.arcsin(np.clip(toe[up] / size, -1, 1))
     if lack.max() < 1e-4:
         return {}
-    axis = vectors.unit(vectors.cross(toe, take.space.up_vector[:, None]))
+    # The axis flips where a pointed toe passes under the foot.
+    axis = filters.gaussian(vectors.unit(vectors.cross(toe, take.space.up_vector[:, None])), _TOE_REACH * take.fps)
     bend = corrections.covering(np.maximum(lack, 0), _TOE_REACH * take.fps) * weights
     return {
         leg.toe: turned_in_world(
