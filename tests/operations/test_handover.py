@@ -81,7 +81,10 @@ def test_planted_feet_stay_planted_without_a_pop(pair, step, fps):
 @pytest.mark.parametrize("pair", ["walk hurry", "hurry walk"])
 def test_any_overlap_keeps_the_speed_between_the_takes_and_a_foot_down(pair, overlap):
     first, second = (takes()[name] for name in pair.split())
-    take, own = joined(*pair.split(), f"add-clip take=b at={first.frames - overlap}"), np.r_[speeds(first), speeds(second)]
+    take, own = (
+        joined(*pair.split(), f"add-clip take=b at={first.frames - overlap}"),
+        np.r_[speeds(first), speeds(second)],
+    )
     assert take.frames == first.frames + second.frames - overlap
     assert 0.93 * own.min() < speeds(take).min() and speeds(take).max() < 1.07 * own.max()
     assert skate(take) < max(skate(first), skate(second)) + 4
@@ -116,3 +119,15 @@ def test_a_captured_walk_does_not_brake_into_a_run():
     for more in (0, 20, 40):
         longer = do(take, f"trim-clip clip=1 out={take.sequence.clip(1).lap - 1 + more}").take
         assert speeds(longer).min() > 0.95 * speeds(walk)[45:380].min()
+
+
+@needs_corpus
+@pytest.mark.parametrize("name", ["16_15", "02_01"])
+def test_a_captured_idle_steps_into_a_walk(name):
+    idle = do(load(CORPUS / "bvh" / "cmu_16_01_jump.bvh"), "trim start=1 end=80").take
+    walk = do(load(CORPUS / "bvh" / f"cmu_{name}_walk.bvh"), "trim start=5").take
+    result = do(idle, "transition to=walk", walk=walk)
+    for side in ("Left", "Right"):
+        toe = path(result.take, side + "ToeBase")[: result.places[0].end]
+        down = toe[1:, 1] < toe[0, 1] + 0.5
+        assert np.linalg.norm(np.diff(toe[:, ::2], axis=0), axis=1)[down].sum() < 5
