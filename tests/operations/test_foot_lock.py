@@ -97,7 +97,7 @@ def test_a_toe_through_the_floor_does_not_flip_as_it_passes_under_the_foot():
     pose, everywhere = limb_pose(take, leg), np.ones(120)
     hold = Hold(leg, pose.points[:, 2], pose.rotations[:, 2], everywhere > 0)
     lifted = tracks.with_tracks(take, toes_above(take, hold, path(take, name)[0, 1] - 3, everywhere))
-    assert 0 < np.abs(oracle_points(lifted) - oracle_points(take)).max()
+    assert np.abs(oracle_points(lifted) - oracle_points(take)).max() > 0
     assert np.linalg.norm(np.diff(oracle_points(lifted), axis=0), axis=2).max() < 1.5
 
 

@@ -101,7 +101,7 @@ def offsets(gaps: Array, down: Array, free: Span, fps: float) -> Array:
 
 
 def lifts(places: Array, heights: Array, down: Array, support: Array, free: Span) -> Array:
-    """What a swing needs to clear the floor, as far as it is mixed with a foot that stands. support: that foot's share."""
+    """What a swing needs to clear the floor, as far as it is mixed with a standing foot. support: that foot's share."""
     added = np.zeros(len(down))
     for first, last in runs(~down):
         first, last = first - 1, last + 1

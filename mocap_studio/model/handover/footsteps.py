@@ -63,7 +63,7 @@ class Footsteps(NamedTuple):
 
     @property
     def cost(self) -> float:
-        """Centimetres by which the legs fall short, and something for each step that is hasty or that neither take has."""
+        """Centimetres by which the legs fall short, and more for each step that is hasty or that neither take has."""
         return sum(path.cost for path in self.paths)
 
 
@@ -115,7 +115,7 @@ def _plan_feet(piece: Take, handover: Handover, body: Body, frames: Array) -> li
     near, paths = (int(start), int(end)), []
     for row, leg in enumerate(legs):
         places, heights = footprints.mixed_track(leg.tracks, leg.planted, downs[row], weights, fps)
-        gaps, others = leg.mixed[:3] - places, np.delete(downs, row, axis=0).any(axis=0)
+        gaps, others = leg.mixed[:3] - places, np.delete(downs, row, axis=0).sum(axis=0) > 0
         middle = start + (end - start) * (row + 1.5) / (len(legs) + 2)
         usual, options = footprints.acceleration(leg.tracks, fps), []
         for down, free, cost in _timings(gaps, downs[row], others, near, middle, fps):

@@ -26,7 +26,7 @@ def hardest(paths: Array, fps: float, smoothing: float = _SMOOTHING) -> Array:
 
 
 def adds_a_pop(stepped: Take, mixed: Take, handover: Handover, body: Body, frames: Array) -> bool:
-    """Whether a knee or an ankle is jolted or shaken as in neither take, nor their mix. The two have only these frames."""
+    """Whether a knee or ankle jolts or shakes as in neither take, nor their mix. The two have only these frames."""
     joints = [joint for leg in body.legs for joint in (leg.lower, leg.end)]
     size = sole_of(handover.first, body.legs[0]).usual_cm
 

@@ -91,7 +91,7 @@ def has_pivot(joined: Take, handover: Handover) -> bool:
     frames = np.arange(handover.span[0], handover.span[1] + 1)
     middle, last = np.abs(handover.weights(frames)[1] - 0.5).argmin(), len(frames) - 1
     for leg in (leg for body in bodies(joined)[:1] for leg in body.legs):
-        both = handover.planted(frames, joined.skeleton.names[leg.end]).all(axis=0)
-        if any(a <= middle <= b and (a < 0.2 * last or b > 0.8 * last) for a, b in runs(both)):
+        ours, theirs = handover.planted(frames, joined.skeleton.names[leg.end])
+        if any(a <= middle <= b and (a < 0.2 * last or b > 0.8 * last) for a, b in runs(ours & theirs)):
             return True
     return False

@@ -194,7 +194,7 @@ def _stands_through(first: Take, second: Take, moment: Moment, half: int) -> boo
     """Whether a foot has no step in which to make up a difference of place."""
     before = stances(first, first)[:, max(moment.leave - half, 0) : moment.leave + 1]
     after = stances(second, first)[:, moment.enter : moment.enter + half + 1]
-    stands = before.all() and after[:, 0].any() or after.all() and before[:, -1].any()
+    stands = (before.all() and after[:, 0].any()) or (after.all() and before[:, -1].any())
     return bool(stands or (before.all(axis=1) & after.all(axis=1)).any())
 
 
