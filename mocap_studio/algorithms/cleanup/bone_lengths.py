@@ -42,7 +42,7 @@ def fix_bone_lengths(motion: Motion, region: Region) -> Repair:
     change = (vectors.unit(motion.translations) * actor.lengths[:, None] - motion.translations) * weights
     fixed = motion.posed(translations=motion.translations + change * region.moves[..., None])
     for limb in actor.limbs:
-        free = weights[actor.lineage(limb.end)].any(axis=0)
+        free = np.any(weights[actor.lineage(limb.end)], axis=0)
         terms: list[Term] = [
             PointTarget(limb.end, motion.positions[:, limb.end], free, tolerance_cm=_END_CM),
             RotationTarget(limb.end, motion.orientations[:, limb.end], free, _END_DEGREES),

@@ -64,4 +64,4 @@ def near(span: Span, others: Iterable[Span], reach: int) -> bool:
 def _compensating(motion: Motion, repair: Repair) -> Array:
     """A mask of the joints below a mended one."""
     tops = sorted({fault.joint for fault in repair.mended})
-    return (motion.actor.carries & ~np.eye(len(motion.actor), dtype=bool))[tops].any(axis=0)
+    return np.any((motion.actor.carries & ~np.eye(len(motion.actor), dtype=bool))[tops], axis=0)

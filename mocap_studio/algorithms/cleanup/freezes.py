@@ -116,7 +116,7 @@ def _steps(motion: Motion, joints: list[int]) -> Callable[[Array], Array]:
 
 
 def _of_body(motion: Motion, held: Array) -> list[Span]:
-    return caught_up(held.all(axis=0), _steps(motion, list(range(len(held)))))
+    return caught_up(np.all(held, axis=0), _steps(motion, list(range(len(held)))))
 
 
 def _of_limbs(motion: Motion, held: Array) -> list[Freeze]:
@@ -129,7 +129,7 @@ def _of_limbs(motion: Motion, held: Array) -> list[Freeze]:
                 stuck[motion.actor.parts[joint], first, last].append(joint)
     found = []
     for joints in sorted({tuple(joints) for joints in stuck.values()}):
-        spans = caught_up(held[list(joints)].all(axis=0), _steps(motion, list(joints)), stuck=True)
+        spans = caught_up(np.all(held[list(joints)], axis=0), _steps(motion, list(joints)), stuck=True)
         found += [
             Freeze(span, joints) for span in spans if stuck.get((motion.actor.parts[joints[0]], *span)) == [*joints]
         ]

@@ -66,7 +66,7 @@ def _solved_again(before: Motion, after: Motion, region: Region, found: list[Har
 def _undone(before: Motion, after: Motion, harm: Harm, number: int) -> tuple[Motion, Span]:
     """The whole of a short change, or part of a long one. Each further time it is more, so that this ends."""
     fade = round(_FADE_SECONDS * before.fps * number)
-    changed = before.differs(after).any(axis=0)
+    changed = np.any(before.differs(after), axis=0)
     near = [run for run in runs(changed) if run[0] <= harm.span[1] + fade // 3 and run[1] >= harm.span[0] - fade // 3]
     span = (near[0][0], near[-1][1]) if near else harm.span
     if span[1] - span[0] > _LONGEST_UNDONE_SECONDS * before.fps * number:

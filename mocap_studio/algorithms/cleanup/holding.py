@@ -25,7 +25,7 @@ _LONGEST_CHAIN = 4
 def hold_sound_paths(captured: Motion, guess: Motion, region: Region) -> Motion:
     changed = captured.differs(guess)
     for chain, ends in _chains(captured.actor) if changed.any() else ():
-        moved = changed[captured.actor.lineage(ends[-1])].any(axis=0)
+        moved = np.any(changed[captured.actor.lineage(ends[-1])], axis=0)
         dragged = {end: _dragged(captured, guess, end, moved) for end in ends}
         free = np.any(list(dragged.values()), axis=0) & region.mask(guess.frames)
         if free.any():

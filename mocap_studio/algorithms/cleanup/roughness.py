@@ -40,7 +40,7 @@ class Roughness:
 
     def __init__(self, motion: Motion, region: Region) -> None:
         self.motion, self.region, skin = motion, region, motion.actor.skin
-        self.rows = np.flatnonzero(motion.actor.carries[region.chosen].any(axis=0)[skin.joints])
+        self.rows = np.flatnonzero(np.any(motion.actor.carries[region.chosen], axis=0)[skin.joints])
         self.gains = (skin.weights[self.rows, None] / motion.actor.stature).astype(np.float32)
         self.shake = shake(motion.skin[:, self.rows], motion.fps) * self.gains
 
@@ -49,7 +49,7 @@ class Roughness:
         """The shake that neither an impact nor speed explains."""
         rough, fps = np.zeros_like(self.shake), self.motion.fps
         loud = self.shake > min(TREMBLE_CM, NOISE_CM) / 2
-        for span in runs(closed(loud.any(axis=0), fps)):
+        for span in runs(closed(np.any(loud, axis=0), fps)):
             frames = around(span, context(fps))
             rows = np.flatnonzero(loud[:, frames].any(axis=1))
             undone = reversal(self.motion.skin[..., frames][:, self.rows[rows]], fps) * self.gains[rows]
@@ -92,7 +92,7 @@ class Roughness:
         return loud
 
     def _spots(self, kind: str, loud: Array) -> list[Spot]:
-        actor, spots = self.motion.actor, []
+        actor, spots = self.motion.actor, list[Spot]()
         parts = actor.parts[actor.skin.joints[self.rows]]
         for part in np.unique(parts[loud.any(axis=1)]):
             own = loud & (parts == part)[:, None]

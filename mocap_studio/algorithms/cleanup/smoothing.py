@@ -63,10 +63,10 @@ def smooth_in_world(motion: Motion, region: Region, smoothings: Iterable[Smoothi
             own[frames] = np.minimum(own[frames], cone)
     translations = motion.translations.copy()
     for joint, own in shifts.items():
-        frames = Windows(np.isfinite(own), whittaker.ORDER).frames
-        captured = translations[:, joint, frames]
-        smooth = whittaker.smooth(captured, own[frames])
-        translations[:, joint, frames] = np.where(region.moves[:, [joint]], smooth, captured)
+        near = Windows(np.isfinite(own), whittaker.ORDER).frames
+        captured = translations[:, joint, near]
+        smooth = whittaker.smooth(captured, own[near])
+        translations[:, joint, near] = np.where(region.moves[:, [joint]], smooth, captured)
     return motion.posed(_rotations(motion, region, weights, faint), translations)
 
 

@@ -8,12 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_studio.algorithms.cleanup.faults import Fault
-from mocap_studio.algorithms.motion.breaks import cuts, mean_steps, pose_jumps, stray_frames
+from mocap_studio.algorithms.motion.breaks import cuts, mean_steps, pose_leaps, stray_frames
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.maths import Array, quaternions, retouching, vectors
 from mocap_studio.maths.spans import Span, around
-from mocap_studio.model.t_pose import leaps
 
 _STILL_CM, _LOPSIDED_CM = 0.5, 4.0
 _AT_REST = 0.8
@@ -53,10 +52,8 @@ def stray_ends(motion: Motion, opens: bool = True, closes: bool = True) -> list[
 
 
 def inner_poses(motion: Motion) -> list[Stray]:
-    """Still ones, which the body leaps to and from. A root that pops carries the body off too, but leaves its pose."""
-    steps = mean_steps(motion)
-    arrivals = leaps(steps)
-    arrivals = arrivals[pose_jumps(motion, arrivals)].tolist() if len(arrivals) else []
+    """Still ones, which the body leaps to and from."""
+    steps, arrivals = mean_steps(motion), pose_leaps(motion)
     leading, trailing = stray_frames(motion)
     inner = [frame for frame in arrivals if leading < frame < motion.frames - trailing]
     brief = [(first, stop) for first, stop in pairwise(inner) if stop - first < motion.frames / 2]

@@ -30,7 +30,7 @@ class Harm(NamedTuple):
 
 def harms(before: Motion, after: Motion, shake_cm: float = SHAKE_CM) -> list[Harm]:
     """Limits are for an adult."""
-    changed = before.differs(after).any(axis=0)
+    changed = np.any(before.differs(after), axis=0)
     if not changed.any():
         return []
     found = list(_shakes(before, after, changed, shake_cm))
@@ -47,7 +47,8 @@ def _shakes(before: Motion, after: Motion, changed: Array, least: float) -> Iter
     parts, gains = actor.parts[skin.joints[: skin.on_bones]], skin.weights[: skin.on_bones, None] / actor.stature
     for span in runs(closed(widened(changed, 3 * context(fps)), fps)):
         frames = around(span)
-        added = added_shake(*(motion.skin[:, : skin.on_bones, frames] for motion in (before, after)), fps) * gains
+        was, now = (motion.skin[:, : skin.on_bones, frames] for motion in (before, after))
+        added = added_shake(was, now, fps) * gains
         for part in np.unique(parts[added.max(axis=1) > least]):
             yield from _worst("shake", added * (parts == part)[:, None], least, span[0], actor.stature)
 

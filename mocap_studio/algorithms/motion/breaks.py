@@ -20,11 +20,15 @@ def mean_steps(motion: Motion) -> Array:
     return vectors.length(np.diff(_points(motion))).mean(axis=0) / motion.actor.stature
 
 
+def pose_leaps(motion: Motion) -> list[int]:
+    """A root that pops carries the body off too, but leaves its pose alone."""
+    frames = leaps(mean_steps(motion))
+    return frames[pose_jumps(motion, frames)].tolist() if len(frames) else []
+
+
 def cuts(motion: Motion) -> list[int]:
     """The frames that the whole pose leaps to. A body that leaps and leaps back was not cut."""
-    frames = leaps(mean_steps(motion))
-    frames = frames[pose_jumps(motion, frames)].tolist() if len(frames) else []
-    found = []
+    frames, found = pose_leaps(motion), []
     while frames:
         frame = frames.pop(0)
         if frames and frames[0] - frame <= _RETURN_SECONDS * motion.fps and _returns(motion, frame, frames[0]):

@@ -38,7 +38,7 @@ class Region:
             selected |= {Channel(bone.name, kind) for bone in below for kind in bone.channels}
         axes = np.array([[Channel(b.name, kind) in selected for kind in rotation_kinds(b.order)] for b in actor.bones])
         moves = np.array([[Channel(name, kind) in selected for name in actor.names] for kind in TRANSLATIONS])
-        turns = axes.any(axis=1)
+        turns = np.any(axes, axis=1)
         if not still:
             turns &= np.ptp(motion.rotations, axis=2).any(axis=0)
             moves &= np.ptp(motion.translations, axis=2) > 0

@@ -68,7 +68,7 @@ class _Problem:
         values, damping = np.zeros((self.unknowns.count, len(self.frames))), np.full(len(self.starts), 0.1)
         present = self._evaluated(values)
         for _ in range(_STEPS):
-            step = self._step(values, *present[1:], damping[self.window])
+            step = self._step(values, present[1], present[2], damping[self.window])
             longest = np.maximum.reduceat(np.abs(step).max(axis=0), self.starts)
             if longest.max() < _SETTLED:
                 break

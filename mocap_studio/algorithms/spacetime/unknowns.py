@@ -52,7 +52,7 @@ class Linearised:
     def __init__(self, motion: Motion, unknowns: Unknowns, frames: Array, values: Array) -> None:
         self.motion, self.unknowns, self.frames, self.values = motion, unknowns, frames, values
         free = [*unknowns.bases, *([] if unknowns.mover is None else [unknowns.mover])]
-        self._follows = motion.actor.carries[free].any(axis=0)
+        self._follows = np.any(motion.actor.carries[free], axis=0)
         self._poses: dict[int, tuple[Array, Array]] = {}
         self._axes: dict[int, Array] = {}
 

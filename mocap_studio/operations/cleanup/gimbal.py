@@ -65,7 +65,7 @@ def calmest_order(take: Take, joint: int) -> str:
         max((one.shown for one in _passes(take, joint, euler.from_quaternions(turns, order), order)), default=-1)
         for order in euler.ORDERS
     ]
-    best = int(np.lexsort([-clearances(take, joint), worst])[0])
+    best = int(np.lexsort([-clearances(take, joint), np.array(worst)])[0])
     return euler.ORDERS[best] if worst[best] < worst[euler.ORDERS.index(present)] / 2 else present
 
 

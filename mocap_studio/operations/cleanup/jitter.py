@@ -65,7 +65,7 @@ class MendJitter(Mending):
     def mend(self, take: Take, selection: Selection, progress: Progress) -> Outcome:
         method = partial(mend_jitter, least=self.least_angle, steady=self.steady)
         outcome = repair_body(take, selection, method, part(progress, 0, 0.5))
-        (first, last), every = selection.span(take), []
+        (first, last), every = selection.span(take), list[tuple[Signal, Jitter, float]]()
         # With its worst stretches gone a marker is calmer on the whole, so lesser ones stand out in the next round.
         for number in range(_ROUNDS):
             share = part(part(progress, 0.5, 1), number / _ROUNDS, (number + 1) / _ROUNDS)

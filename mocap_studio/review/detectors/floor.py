@@ -23,7 +23,7 @@ def floor(survey: Survey) -> Iterator[Finding]:
         actor = motion.actor
         sound = np.array([survey.sound(joint) for joint in actor.joints])
         # Where a fault hides the feet, the next lowest point says nothing of floating.
-        if (known := sound[[limb.end for limb in actor.limbs if limb.kind == "leg"]].all(axis=0)).any():
+        if (known := np.all([sound[limb.end] for limb in actor.limbs if limb.kind == "leg"], axis=0)).any():
             level = offset(motion, known)
             yield from _off_the_floor(survey, motion, level, known)
             yield from _dips(survey, motion, min(level, 0), sound)

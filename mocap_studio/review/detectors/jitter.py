@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from mocap_studio.algorithms.cleanup.faults import Fault
 from mocap_studio.algorithms.cleanup.jitter import DEGREES_PER_CM, find_jitter
 from mocap_studio.algorithms.measure.shake import context, shake
 from mocap_studio.algorithms.motion.motion import Motion
-from mocap_studio.maths.spans import around
+from mocap_studio.maths.spans import Span, around
 from mocap_studio.model.movement import centimetres
 from mocap_studio.operations.cleanup.jitter import MendJitter, find_marker_jitter
 from mocap_studio.review.detectors.causes import by_cause
@@ -29,9 +30,13 @@ def jitter(survey: Survey) -> Iterator[Finding]:
         if noise := [fault for fault in found if fault.kind == "noise"]:
             yield _of_body(survey, motion, noise)
         found = [fault for fault in found if not any(_holds(motion, one, fault) for one in noise)]
-        for group in by_cause(survey, found, lambda one, names=motion.actor.names: (names[one.joint], one.span), 0):
+        for group in by_cause(survey, found, partial(_place, motion), 0):
             yield _of_body(survey, motion, group)
     yield from _of_markers(survey)
+
+
+def _place(motion: Motion, fault: Fault) -> tuple[str, Span]:
+    return motion.actor.names[fault.joint], fault.span
 
 
 def _holds(motion: Motion, noise: Fault, fault: Fault) -> bool:
