@@ -11,7 +11,7 @@ from mocap_studio.maths.linkage.tree import Placed, Tree
 
 _BATCH = 192
 _LIMIT_STIFFNESS = np.radians(1.5) ** -2
-_LARGEST_TURN = 0.7
+LARGEST_TURN = 0.7
 _SETTLED = 0.05
 """A gain in cost, which is in squared standard deviations, that is not worth another step."""
 
@@ -110,7 +110,7 @@ def _fitted_batch(problem: Problem, poses: Array, steps: int) -> tuple[Array, Ar
         np.einsum("fdd->fd", matrix)[:, 3:] += damping[:, None]
         step = np.linalg.solve(matrix, pull[..., None])[..., 0].T
         promised = vectors.dot(step, pull.T)
-        tried = poses[:, active] + step / np.maximum(np.abs(step[3:]).max(axis=0) / _LARGEST_TURN, 1)
+        tried = poses[:, active] + step / np.maximum(np.abs(step[3:]).max(axis=0) / LARGEST_TURN, 1)
         moved = problem.tree.placed(problem.shape, tried)
         new = problem.costs(tried, moved)
         better, going = new < costs[active], promised > _SETTLED

@@ -8,12 +8,14 @@ import numpy as np
 
 from mocap_studio.maths import Array, filters, gaps, vectors
 from mocap_studio.maths.linkage.posing import Problem, fitted, searched
+from mocap_studio.maths.linkage.smoothing import Smoothness, smoothed
 from mocap_studio.maths.spans import closed, ease
 from mocap_studio.progress import Progress, counted, part
 
 _KEYS_A_SECOND = 15
 _KEYS_AN_ANCHOR = 8
 _CHUNK = 1536
+_STEPS = 2
 _FADE_SECONDS = 0.1
 _GUIDE_HZ = 10.0
 _GUIDE_RADIANS = np.radians(6)
@@ -47,11 +49,11 @@ def tracked(problem: Problem, starts: Array, limbs: Array, fps: float, progress:
     problem = replace(problem, weights=problem.weights * _faded(problem.weights > 0, _FADE_SECONDS * fps))
     near_stray = np.array([np.interp(np.arange(frames), keys, row) > 0 for row in strays])
     stages = replace(problem, weights=problem.weights * ~near_stray), replace(problem, forgiving=True)
+    smoothness = Smoothness.of(problem, fps)
     for stage, problem in enumerate(stages):
         guide = filters.low_pass(poses, fps, _GUIDE_HZ, "gaussian") if frames > 4 else poses.copy()
         guided = replace(problem, habits=replace(habits, usual=guide))
-        for chunk in counted(_chunks(frames), part(progress, 0.5 + stage / 4, 0.75 + stage / 4)):
-            poses[:, chunk] = fitted(guided.on(chunk), poses[:, chunk], 2)[0]
+        poses = smoothed(guided, smoothness, poses, _STEPS, part(progress, 0.5 + stage / 4, 0.75 + stage / 4))
     return poses
 
 

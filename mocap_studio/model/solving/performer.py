@@ -11,7 +11,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, filters, gaps, quaternions, rigid, vectors
 from mocap_studio.maths.linkage.posing import Problem
 from mocap_studio.maths.linkage.tracking import without_flicker
-from mocap_studio.model.marker_sets import SEGMENT_JOINTS, Subject, landmarks
+from mocap_studio.model.marker_sets import Subject, landmarks
 from mocap_studio.model.markers import marker_filled, marker_positions
 from mocap_studio.model.solving.anatomy import (
     BONES,
@@ -25,6 +25,7 @@ from mocap_studio.model.solving.anatomy import (
     sideless,
     tree_for,
 )
+from mocap_studio.model.solving.attachment import carriers_of, usual_carriers
 from mocap_studio.model.take import Take
 
 _SIZES = (0.3, 2.0)
@@ -67,7 +68,7 @@ class Performer:
 
     @cached_property
     def carriers(self) -> Array:
-        return np.array([NAMES.index(SEGMENT_JOINTS[landmarks()[role].segment]) for role in self.roles], int)
+        return carriers_of(self.roles, self.points)
 
     @cached_property
     def on_landmark(self) -> Array:
@@ -76,13 +77,14 @@ class Performer:
     @cached_property
     def nominal(self) -> Array:
         """(3, markers) on the template. One that may be anywhere on its segment is put in the middle of the bone."""
-        places = [landmarks()[role].at or _middle(joint) for role, joint in zip(self.roles, self.carriers)]
-        return np.array(places, float).reshape(-1, 3).T
+        usual, joints = usual_carriers(self.roles), at_rest(OFFSETS)
+        places = [landmarks()[role].at or _middle(joint) for role, joint in zip(self.roles, usual)]
+        return np.array(places, float).reshape(-1, 3).T + joints[:, usual] - joints[:, self.carriers]
 
     @cached_property
     def size(self) -> float:
         """Against the template, from the distances between landmarks on the same or neighbouring bones."""
-        rest, own = self._rest, self.carriers
+        rest, own = self._rest, usual_carriers(self.roles)
         above = np.array(PARENTS)[own]
         trunk = np.isin(own, [NAMES.index("Hips"), NAMES.index("Spine2")])
         near = (own[:, None] == own) | (own[:, None] == above) | (trunk[:, None] & trunk)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +17,7 @@ from mocap_studio.model.markers import marker_curves
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import TRANSLATIONS, Channel, Joint, Skeleton, as_vector, rotation_kinds
 from mocap_studio.model.solving.anatomy import BONES, NAMES, PARENTS, TIPS, at_rest
+from mocap_studio.model.solving.attachment import usual_carriers
 from mocap_studio.model.solving.calibrating import Calibration
 from mocap_studio.model.solving.motion import Motion
 from mocap_studio.model.solving.performer import Performer
@@ -70,21 +71,30 @@ def calibration_in(source: Take, performer: Performer, own_markers: Sequence[str
     space = source.space
     frames = np.unique(np.linspace(0, source.frames - 1, _SAMPLED_FRAMES).astype(int))
     pose, worn = world_pose(source, frames), Performer.of(source, subject)
-    holders = joints[worn.carriers]
+    theirs, ours = split_names(source.markers), split_names(tuple(own_markers))
+    # One frame cannot show which bone a marker moves with, so that is as in the performer's own take.
+    keys = dict(zip(performer.markers, _keys(performer, ours)))
+    carriers, worn_keys = dict(zip(keys.values(), performer.carriers)), _keys(worn, theirs)
+    holders = joints[[carriers.get(key, key[1]) for key in worn_keys]]
     arms = space.from_stage(worn.points[..., frames]) - pose.positions[:, holders]
     local = space.to_stage(quaternions.rotate(quaternions.inverse(pose.rotations[:, holders]), arms))
-    theirs, ours = split_names(source.markers), split_names(tuple(own_markers))
     offsets = {
-        (spelling(theirs[name][1]), joint): np.nanmedian(local[:, row], axis=1)
-        for row, (name, joint) in enumerate(zip(worn.markers, worn.carriers))
+        key: np.nanmedian(local[:, row], axis=1)
+        for row, key in enumerate(worn_keys)
         if np.isfinite(local[0, row]).any()
     }
-    keys = {name: (spelling(ours[name][1]), joint) for name, joint in zip(performer.markers, performer.carriers)}
     bones = space.to_stage(np.array([source.skeleton[joint].offset for joint in joints]).T)
     bones[:, 0] = 0
     ends = [source.skeleton[joint].tips for joint in joints]
     tips = np.array([space.to_stage(np.array(end[0])) if end else usual for end, usual in zip(ends, TIPS.T)]).T
     return Calibration(bones, tips, {name: offsets[key] for name, key in keys.items() if key in offsets})
+
+
+def _keys(performer: Performer, split: Mapping[str, tuple[str, str]]) -> list[tuple[str, int]]:
+    """What each marker is matched by: its name without the prefix, and the bone of its role."""
+    return [
+        (spelling(split[name][1]), joint) for name, joint in zip(performer.markers, usual_carriers(performer.roles))
+    ]
 
 
 def _same_subject(source: Take, name: str) -> Subject:
