@@ -1,4 +1,4 @@
-"""Which bone carries each marker: its role's, unless it sits beside a joint and is seen to move with the bone beyond."""
+"""Which bone carries each marker: its role's, unless it sits by a joint and is seen to move with the bone beyond."""
 
 from __future__ import annotations
 

@@ -10,6 +10,7 @@ from mocap_studio.maths import Array, filters, gaps, kinematics, quaternions, ve
 from mocap_studio.maths.linkage.posing import searched
 from mocap_studio.maths.spans import ease
 from mocap_studio.model.solving.anatomy import LIMBS, NAMES, PARENTS, starts_of
+from mocap_studio.model.solving.attachment import usual_carriers
 from mocap_studio.model.solving.performer import Performer
 
 _FEET = [NAMES.index(side + "Foot") for side in ("Left", "Right")]
@@ -29,7 +30,7 @@ _TOE_SECONDS = 0.015
 
 
 def levelled(performer: Performer, shape: Array, tips: Array, floor: bool = True) -> tuple[Array, Array]:
-    """The shape and the tips. Each foot's markers turn about the ankle, so they fit as well as before.
+    """The shape and the tips. Markers turn about their ankle or ball, so they fit as well as before.
 
     floor: the toes' bones change too, so that their ends touch the floor.
     """
@@ -43,12 +44,16 @@ def levelled(performer: Performer, shape: Array, tips: Array, floor: bool = True
         standing = replace(problem.on(frames), weights=problem.weights[:, frames] * 4)
         placed = problem.tree.placed(problem.shape, searched(standing, starts_of(problem.tree), LIMBS))
         up = quaternions.rotate(quaternions.inverse(turns[:, frames]), _UP[:, None])
-        own_up = vectors.unit(np.median(np.einsum("abf,af->bf", placed.turns[:, :, foot], up), axis=1))
+        own_up, toes_up = (
+            vectors.unit(np.median(np.einsum("abf,af->bf", placed.turns[:, :, joint], up), axis=1))
+            for joint in (foot, toe)
+        )
         if own_up[1] > np.cos(_LARGEST_TILT):
             turn, ball = quaternions.shortest_arc(own_up, _UP)[:, None], shape[:, [toe]]
             on_foot, on_toes = performer.carriers == foot, performer.carriers == toe
             offsets[:, on_foot] = quaternions.rotate(turn, offsets[:, on_foot])
-            offsets[:, on_toes] = quaternions.rotate(turn, offsets[:, on_toes] + ball) - ball
+            flat = quaternions.rotate(quaternions.shortest_arc(toes_up, _UP)[:, None], offsets[:, on_toes])
+            offsets[:, on_toes] = flat + quaternions.rotate(turn, ball) - ball
             heights.append(np.median(places[1, frames] + vectors.dot(placed.joints[:, foot], up)))
     if floor and heights and _ANKLE_CM[0] < (height := np.mean(heights)) / performer.size < _ANKLE_CM[1]:
         factor = -height / (shape[1, _TOES[0]] + tips[1, _TOES[0]])
@@ -59,23 +64,24 @@ def levelled(performer: Performer, shape: Array, tips: Array, floor: bool = True
 
 
 def with_bent_toes(performer: Performer, bones: Array, tips: Array, hips: Array, rotations: Array) -> Array:
-    """Local rotations (4, joints, frames) in which toes that have no marker bend rather than go through the floor."""
+    """Local rotations (4, joints, frames) in which toes bend rather than go through the floor."""
     rotations, marked = rotations.copy(), performer.problem.tree.moves.sum(axis=1) > 0
+    tipped = usual_carriers(performer.roles)  # a marker that is meant for the toes has the last word
     places, turns = np.repeat(bones[..., None], hips.shape[1], axis=2), rotations.copy()
     places[:, 0] = hips
     kinematics.to_world(kinematics.generations(PARENTS), places, turns)
     for foot, toe in zip(_FEET, _TOES):
         height, (_, y, z) = places[1, toe], tips[:, toe]
-        if marked[foot] and not marked[toe] and _BALL_CM[0] < np.percentile(height, 5) < _BALL_CM[1]:
+        if marked[foot] and toe not in tipped and _BALL_CM[0] < np.percentile(height, 5) < _BALL_CM[1]:
             # Bent by an angle, the tip is at height + reach * cos(angle - highest).
             flat, raised = (
-                quaternions.rotate(turns[:, foot], np.array([[0], [a], [b]]))[1] for a, b in ((y, z), (z, -y))
+                quaternions.rotate(turns[:, toe], np.array([[0], [a], [b]]))[1] for a, b in ((y, z), (z, -y))
             )
             reach, highest = np.maximum(np.hypot(flat, raised), 1e-6), np.pi / 2 - np.arctan2(flat, raised)
             needed = highest - np.arccos(np.clip(-height / reach, -1, 1))
             bend = np.clip(needed, 0, _TOE_BEND * ease(2 * (1 - height / reach)))
             bend = filters.gaussian(bend, _TOE_SECONDS * performer.fps) if len(bend) > 4 else bend
-            rotations[:, toe] = quaternions.exp(np.outer((-1, 0, 0), bend))
+            rotations[:, toe] = quaternions.multiply(rotations[:, toe], quaternions.exp(np.outer((-1, 0, 0), bend)))
     return rotations
 
 
