@@ -18,7 +18,7 @@ _ROUNDS = 14
 _SETTLED_CM = 0.03
 _LEAST_NOISE_CM = 0.08
 _CAMERA_NOISE_CM = 0.1
-_INDEPENDENT_FRAMES = (2, 16)
+_INDEPENDENT_FRAMES = (3, 16)
 """How many frames the take counts as. Camera noise averages out, but skin slides alike whenever a pose comes again."""
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mocap_studio.maths import Array
+from mocap_studio.maths import Array, kinematics
 from mocap_studio.maths.linkage.posing import Habits
 from mocap_studio.maths.linkage.tree import Tree
 from mocap_studio.model.skeleton import Vector
@@ -31,7 +31,7 @@ class Bone:
 
 
 _FREE, _LOCKED = (300, -720, 720), (0, 0, 0)
-_BACK = ((12, -35, 50), (8, -35, 35), (8, -35, 35))
+_BACK = ((19, -35, 50), (13, -35, 35), (13, -35, 35))
 _NECK = ((15, -55, 55), (20, -60, 60), (12, -45, 45))
 _CENTRE = (
     Bone("Hips", "", (0, 0, 0), 1, (_FREE, _FREE, _FREE), "ZXY"),
@@ -42,7 +42,7 @@ _CENTRE = (
     Bone("Head", "Neck", (0, 9, 2), 1, _NECK, "ZXY", tip=(0, 18, 0)),
 )
 _ARM = (
-    Bone("Shoulder", "Spine2", (3, 12, 1), 0, ((6, -30, 30), (10, -45, 40), (10, -25, 55)), "ZYX"),
+    Bone("Shoulder", "Spine2", (3, 12, 1), 0, ((10, -30, 30), (16, -45, 40), (16, -25, 55)), "ZYX"),
     Bone("Arm", "Shoulder", (15, 0, -1), 0, ((45, -140, 120), (60, -150, 80), (70, -130, 110)), "ZXY", (0, -10, -45)),
     Bone("ForeArm", "Arm", (29, 0, 0), 0, ((45, -120, 120), (60, -165, 8), (3, -20, 20)), "YZX", (0, -35, 0)),
     Bone("Hand", "ForeArm", (25, 0, 0), 0, ((10, -45, 45), (15, -50, 50), (30, -95, 95)), "ZYX", tip=(16, 0, 0)),
@@ -53,7 +53,7 @@ _LEG = (
     Bone("Foot", "Leg", (0, -43, 0), 1, ((20, -55, 75), (12, -45, 45), (12, -45, 45)), "XZY"),
     Bone("ToeBase", "Foot", (0, -6, 13), 2, ((20, -80, 40), _LOCKED, _LOCKED), "XZY", tip=(0, -2, 7)),
 )
-_BEND_TOGETHER = (("Spine", "Spine1", 5), ("Spine1", "Spine2", 5), ("Neck", "Head", 12))
+_BEND_TOGETHER = (("Spine", "Spine1", 7), ("Spine1", "Spine2", 7), ("Neck", "Head", 16))
 """With the degrees by which they differ."""
 _STARTS: tuple[dict[str, Vector], ...] = (
     {"Arm": (0, 0, -70), "ForeArm": (0, -30, 0), "UpLeg": (-10, 0, 0), "Leg": (20, 0, 0)},
@@ -97,6 +97,14 @@ def at_rest(offsets: Array) -> Array:
     for joint, parent in enumerate(PARENTS[1:], 1):
         joints[:, joint] = joints[:, parent] + offsets[:, joint]
     return joints
+
+
+def in_world(offsets: Array, hips: Array, rotations: Array) -> tuple[Array, Array]:
+    """The joints' places (3, joints, frames) and turns (4, joints, frames), from local rotations."""
+    places, turns = np.repeat(offsets[..., None], hips.shape[1], axis=2), rotations.copy()
+    places[:, 0] = hips
+    kinematics.to_world(kinematics.generations(PARENTS), places, turns)
+    return places, turns
 
 
 def tree_for(carriers: Array) -> Tree:

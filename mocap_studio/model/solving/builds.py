@@ -9,6 +9,7 @@ import numpy as np
 from mocap_studio.maths import Array
 from mocap_studio.maths.linkage.shaping import Shapes
 from mocap_studio.model.solving.anatomy import BONES, NAMES, PARENTS, sideless
+from mocap_studio.model.solving.attachment import usual_carriers
 from mocap_studio.model.solving.performer import Performer
 
 _SIZE = 0.1
@@ -18,7 +19,7 @@ _JOINT_CM = {"UpLeg": (0.4, 1, 1), "Shoulder": (0.7, 1, 1), "Head": (0, 0.7, 0.7
 _TRUNK = ("Hips", "Spine1", "Spine2", "Head")
 _TRUNK_PAIR_CM, _LIMB_PAIR_CM = 1.5, 0.8
 """How far a landmark's left and right markers are off together."""
-_MARKER_CM = 0.7
+_MARKER_CM = 1.0
 CLUSTER_CM = 8.0
 _ONE_PIECE = {"Spine": "Spine1"}
 
@@ -52,7 +53,7 @@ def _shifts(performer: Performer, usual: Array) -> Iterator[Array]:
     kinds = np.array([sideless(name).removeprefix("left-").removeprefix("right-") for name in names])
     sides = np.array([name.lower().startswith("left") - name.lower().startswith("right") for name in names])
     spreads: dict[str, tuple[float, ...]] = dict(_JOINT_CM)
-    for kind, joint, placed in zip(kinds[len(NAMES) :], performer.carriers, performer.on_landmark):
+    for kind, joint, placed in zip(kinds[len(NAMES) :], usual_carriers(performer.roles), performer.on_landmark):
         if placed:
             spreads[kind] = (_TRUNK_PAIR_CM if NAMES[joint] in _TRUNK else _LIMB_PAIR_CM,) * 3
     for kind, spread in spreads.items():

@@ -8,7 +8,7 @@ import numpy as np
 
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.maths.linkage.tracking import tracked
-from mocap_studio.model.solving.anatomy import LIMBS, starts_of
+from mocap_studio.model.solving.anatomy import LIMBS, PARENTS, in_world, starts_of
 from mocap_studio.model.solving.calibrating import Calibration
 from mocap_studio.model.solving.performer import Performer
 from mocap_studio.model.solving.soles import with_bent_toes
@@ -24,7 +24,7 @@ class Motion:
     rotations: Array
     """Local, (4, joints, frames)."""
     residuals: Array
-    """(markers, frames), NaN in gaps and on frames that count as empty."""
+    """(markers, frames), of the finished pose from the measured markers. NaN only in gaps."""
 
 
 def solved_motion(performer: Performer, calibration: Calibration, limits: bool, progress: Progress) -> Motion:
@@ -36,12 +36,20 @@ def solved_motion(performer: Performer, calibration: Calibration, limits: bool, 
         problem, shape=shape, habits=habits, weights=problem.weights / noise**2, stray=max(6 * noise, 1.5)
     )
     poses = tracked(problem, starts_of(tree), LIMBS, performer.fps, progress)
-    chunks = [slice(first, first + _CHUNK) for first in range(0, poses.shape[1], _CHUNK)]
-    errors = np.hstack(
-        [vectors.length(problem.points[..., c] - tree.placed(shape, poses[:, c]).markers) for c in chunks]
-    )
     (turns, places), rotations = performer.heading, tree.rotations(poses)
     rotations[:, 0] = quaternions.multiply(turns, rotations[:, 0])
     hips = places + quaternions.rotate(turns, poses[:3])
     rotations = with_bent_toes(performer, calibration.bones, calibration.tips, hips, rotations)
-    return Motion(hips, rotations, np.where(np.isfinite(performer.points[0]) & (problem.weights > 0), errors, np.nan))
+    return Motion(hips, rotations, _residuals(performer, shape, hips, rotations))
+
+
+def _residuals(performer: Performer, shape: Array, hips: Array, rotations: Array) -> Array:
+    """Of every sample, also those that the solver left out."""
+    (bones, offsets), own = np.split(shape[..., None], [len(PARENTS)], axis=1), performer.carriers
+    residuals = np.empty(performer.points.shape[1:])
+    for first in range(0, hips.shape[1], _CHUNK):
+        frames = slice(first, first + _CHUNK)
+        places, turns = in_world(bones[..., 0], hips[:, frames], rotations[..., frames])
+        expected = places[:, own] + quaternions.rotate(turns[:, own], offsets)
+        residuals[:, frames] = vectors.length(performer.points[..., frames] - expected)
+    return residuals

@@ -30,7 +30,6 @@ from mocap_studio.model.take import Take
 
 _SIZES = (0.3, 2.0)
 _FILLED_WEIGHT = 0.3
-_FLESHY_WEIGHT = 0.6
 _FLICKER_SECONDS = 0.03
 _HEADING_HZ = 4.0
 _TRUNK = {"Hips": 1.0, "Spine1": 0.1, "Spine2": 0.1, "Shoulder": 0.05, "UpLeg": 0.005}
@@ -97,7 +96,7 @@ class Performer:
     @cached_property
     def heading(self) -> tuple[Array, Array]:
         """Roughly and smoothly, the pelvis's rotation (4, frames) and place (3, frames). Poses are relative to it."""
-        weights = np.array([_TRUNK.get(sideless(NAMES[joint]), 0.0) for joint in self.carriers])
+        weights = np.array([_TRUNK.get(sideless(NAMES[joint]), 0.0) for joint in usual_carriers(self.roles)])
         weights *= np.where(self.on_landmark, 1, 0.01)
         used, known = weights > 0, np.zeros(1, bool)
         if used.sum() >= 3:
@@ -123,8 +122,7 @@ class Performer:
         """With the template's shape, and weights of at most 1."""
         rotations, places = self.heading
         points = without_flicker(self.points, _FLICKER_SECONDS * self.fps)
-        weights = np.where(self.on_landmark, 1, _FLESHY_WEIGHT)[:, None] * np.isfinite(points[0])
-        weights *= np.where(self.filled, _FILLED_WEIGHT, 1)
+        weights = np.where(self.filled, _FILLED_WEIGHT, 1.0) * np.isfinite(points[0])
         weights[:, (weights > 0).sum(axis=0) < 3] = 0  # so few would only drag the body about
         local = quaternions.rotate(quaternions.inverse(rotations)[:, None], points - places[:, None])
         tree, shape = tree_for(self.carriers), np.concatenate([OFFSETS, self.nominal], axis=1) * self.size

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from mocap_studio.maths import Array, filters, gaps, kinematics, quaternions, vectors
+from mocap_studio.maths import Array, filters, gaps, quaternions, vectors
 from mocap_studio.maths.linkage.posing import searched
 from mocap_studio.maths.spans import ease
-from mocap_studio.model.solving.anatomy import LIMBS, NAMES, PARENTS, starts_of
+from mocap_studio.model.solving.anatomy import LIMBS, NAMES, in_world, starts_of
 from mocap_studio.model.solving.attachment import usual_carriers
 from mocap_studio.model.solving.performer import Performer
 
@@ -26,7 +26,7 @@ _ANKLE_CM = (4.0, 13.0)
 _BALL_CM = (-3.0, 6.0)
 """Likewise, for the lowest that the ball of a foot gets."""
 _TOE_BEND = np.radians(60)
-_TOE_SECONDS = 0.015
+_TOE_SECONDS = 0.02
 
 
 def levelled(performer: Performer, shape: Array, tips: Array, floor: bool = True) -> tuple[Array, Array]:
@@ -67,9 +67,7 @@ def with_bent_toes(performer: Performer, bones: Array, tips: Array, hips: Array,
     """Local rotations (4, joints, frames) in which toes bend rather than go through the floor."""
     rotations, marked = rotations.copy(), performer.problem.tree.moves.sum(axis=1) > 0
     tipped = usual_carriers(performer.roles)  # a marker that is meant for the toes has the last word
-    places, turns = np.repeat(bones[..., None], hips.shape[1], axis=2), rotations.copy()
-    places[:, 0] = hips
-    kinematics.to_world(kinematics.generations(PARENTS), places, turns)
+    places, turns = in_world(bones, hips, rotations)
     for foot, toe in zip(_FEET, _TOES):
         height, (_, y, z) = places[1, toe], tips[:, toe]
         if marked[foot] and toe not in tipped and _BALL_CM[0] < np.percentile(height, 5) < _BALL_CM[1]:

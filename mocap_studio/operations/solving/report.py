@@ -9,7 +9,7 @@ from mocap_studio.maths.spans import closed, runs
 from mocap_studio.model.solving.anatomy import NAMES, PARENTS
 from mocap_studio.model.solving.performer import Performer
 from mocap_studio.operations.base import Place
-from mocap_studio.wording import listed
+from mocap_studio.wording import listed, plural
 
 _POOR_RMS_CM = 2.0
 _STRAY_CM = 4.0
@@ -22,6 +22,11 @@ def rms(residuals: Array) -> float:
     return float(np.sqrt(np.nansum(residuals**2) / max(np.isfinite(residuals).sum(), 1)))
 
 
+def _posed(performer: Performer) -> Array:
+    """A mask of the frames that show enough markers to be solved."""
+    return performer.problem.weights.any(axis=0)
+
+
 def fit_summary(performer: Performer, residuals: Array) -> str:
     row, frame = np.unravel_index(np.nanargmax(residuals), residuals.shape)
     return (
@@ -32,8 +37,15 @@ def fit_summary(performer: Performer, residuals: Array) -> str:
 
 def fit_warnings(performer: Performer, residuals: Array) -> list[str]:
     who, warnings = f"{performer.name}: " * bool(performer.name), []
-    if rms(residuals) > _POOR_RMS_CM:
+    posed = _posed(performer)
+    if rms(residuals[:, posed]) > _POOR_RMS_CM:
         warnings.append(f"{who}The fit is poor. Look for swapped markers and wrong roles, or another's calibration.")
+    if (furthest := np.nan_to_num(residuals[:, ~posed]).max(initial=0)) > _STRAY_CM:
+        frames = plural(int(np.isfinite(residuals[:, ~posed]).any(axis=0).sum()), "frame")
+        warnings.append(
+            f"{who}The skeleton does not follow the one or two markers seen on {frames}, and is up to "
+            f"{furthest:.1f} cm from them. Fill the gaps there, or trim the take."
+        )
     moved = [row.any() for row in performer.problem.tree.moves]
     bare = [name for name, own, parent in zip(NAMES, moved, PARENTS) if not own and moved[parent]]
     if bare := [name for name in bare if not name.endswith("ToeBase")]:
@@ -51,7 +63,7 @@ def fit_places(performer: Performer, joints: list[str], residuals: Array) -> lis
         Place(name, start, end, f"up to {off:.1f} cm off its bone")
         for off, name, start, end in sorted(strays, reverse=True)[:_MOST_STRAYS]
     ]
-    seen = performer.problem.tree.moves @ np.isfinite(residuals)
+    seen = performer.problem.tree.moves @ (np.isfinite(residuals) & _posed(performer))
     for joint, parent in enumerate(PARENTS):
         if seen[joint].any():
             spans = runs(~seen[joint] & (seen[parent] if parent >= 0 else True))
