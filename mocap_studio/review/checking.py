@@ -27,6 +27,7 @@ _DETECTORS = (
     markers.ghosts,
     tracking.swaps,
     tracking.gaps,
+    markers.strays,
     freezes_and_jitter.freezes,
     freezes_and_jitter.jitter,
     pops.pops,

@@ -83,7 +83,7 @@ class Performer:
     @cached_property
     def size(self) -> float:
         """Against the template, from the distances between landmarks on the same or neighbouring bones."""
-        rest, own = self._rest, usual_carriers(self.roles)
+        rest, own = self.at_rest, usual_carriers(self.roles)
         above = np.array(PARENTS)[own]
         trunk = np.isin(own, [NAMES.index("Hips"), NAMES.index("Spine2")])
         near = (own[:, None] == own) | (own[:, None] == above) | (trunk[:, None] & trunk)
@@ -100,7 +100,9 @@ class Performer:
         weights *= np.where(self.on_landmark, 1, 0.01)
         used, known = weights > 0, np.zeros(1, bool)
         if used.sum() >= 3:
-            turns, shifts = rigid.fit(self._rest[:, used, None] * self.size, self.points[:, used], weights[used, None])
+            turns, shifts = rigid.fit(
+                self.at_rest[:, used, None] * self.size, self.points[:, used], weights[used, None]
+            )
             known = np.isfinite(shifts[0])
             # Thighs help out, but by themselves they would swing the pelvis about.
             firm = known & (np.isfinite(self.points[0, weights > _TRUNK["UpLeg"]]).sum(axis=0) >= 3)
@@ -129,7 +131,8 @@ class Performer:
         return Problem(tree, shape, habits_of(tree), np.nan_to_num(local), weights)
 
     @property
-    def _rest(self) -> Array:
+    def at_rest(self) -> Array:
+        """(3, markers) on the template in its T-pose, from the hips."""
         return at_rest(OFFSETS)[:, self.carriers] + self.nominal
 
 

@@ -11,11 +11,13 @@ from mocap_studio.operations.markers.hand_edits import (
     SwapMarkers,
 )
 from mocap_studio.operations.markers.label import Label
+from mocap_studio.operations.markers.mend_strays import MendStrays
 from mocap_studio.operations.markers.props import RigidBody, VirtualMarker
 
 OPERATIONS: list[type[Operation]] = [
     FillGaps,
     FixSwaps,
+    MendStrays,
     SwapMarkers,
     CutMarkers,
     RenameMarker,

@@ -70,7 +70,7 @@ class FillGaps(Operation):
         return False
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
-        names, rows = take.markers, _chosen_rows(take, selection)
+        names, rows = take.markers, chosen_rows(take, selection)
         positions, filled = marker_positions(take), marker_filled(take)
         chosen = np.zeros_like(filled)
         chosen[rows, selection.frames(take)] = True
@@ -141,7 +141,7 @@ class FillGaps(Operation):
         )
 
 
-def _chosen_rows(take: Take, selection: Selection) -> list[int]:
+def chosen_rows(take: Take, selection: Selection) -> list[int]:
     if not take.markers:
         raise MocapError(f"{take.name} has no markers.")
     chosen = {channel.target for channel in selection.loose_channels(take) if channel.kind in POSITIONS}
@@ -160,17 +160,17 @@ def _place(marker: str, frames: Array, text: str) -> Place:
 
 def _described(fill: Fill, names: tuple[str, ...]) -> str:
     donors = f" from {', '.join(names[row] for row in fill.donors)}" if fill.donors else ""
-    return f"{_trust(fill.error)}, by {' + '.join(fill.methods)}{donors}"
+    return f"{trust_text(fill.error)}, by {' + '.join(fill.methods)}{donors}"
 
 
-def _trust(error: float) -> str:
+def trust_text(error: float) -> str:
     return f"±{max(error, 0.01):.{1 if error >= 1 else 2}f} cm" if error < np.inf else "untested"
 
 
 def _summary(errors: list[float]) -> str:
     if len(errors) == 1:
-        return f"Filled 1 gap. Expected error: {_trust(errors[0])}."
-    typical, worst = _trust(errors[len(errors) // 2]), _trust(errors[0])
+        return f"Filled 1 gap. Expected error: {trust_text(errors[0])}."
+    typical, worst = trust_text(errors[len(errors) // 2]), trust_text(errors[0])
     return f"Filled {len(errors)} gaps. Expected error: typically {typical}, the worst {worst}."
 
 

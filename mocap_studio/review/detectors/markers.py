@@ -10,6 +10,7 @@ import numpy as np
 
 from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.spans import closed, runs
+from mocap_studio.model.marker_strays import stray_markers
 from mocap_studio.model.markers import marker_filled, marker_positions
 from mocap_studio.model.movement import centimetres
 from mocap_studio.model.riding import RIDING_CM, can_ride, riding
@@ -19,6 +20,7 @@ from mocap_studio.operations.markers.fill_gaps import FillGaps
 from mocap_studio.operations.markers.fix_swaps import labelled
 from mocap_studio.operations.markers.hand_edits import CutMarkers, DeleteMarkers
 from mocap_studio.operations.markers.label import Label
+from mocap_studio.operations.markers.mend_strays import MendStrays
 from mocap_studio.operations.registry import operations
 from mocap_studio.review.detectors.survey import Survey, graded, inside
 from mocap_studio.review.findings import Finding, Severity
@@ -57,6 +59,18 @@ def ghosts(survey: Survey) -> Iterator[Finding]:
             repair = (Label(), Selection()) if rows is useful else deletion
             yield Finding("ghost", str(names[longest]), first, last, 0.0, "cm", severity, message, repair)
     survey.claim(names.tolist(), (0, take.frames - 1))
+
+
+def strays(survey: Survey) -> Iterator[Finding]:
+    """A marker that wears another's label is far from its place too, but that is a swap."""
+    for stray in stray_markers(survey.take, survey.progress):
+        name, span, size = stray.name, stray.span, stray.distance
+        if not survey.claimed[name][inside(span)].any():
+            survey.claim([name], span)
+            seconds = (span[1] - span[0] + 1) / survey.take.fps
+            message = f"{name} is up to {centimetres(size)} from its place among its neighbours, for {seconds:.2f} s."
+            repair = MendStrays(), survey.selection([name], span)
+            yield Finding("residual", name, *span, size, "cm", graded(size, 0, _RESIDUAL_ERROR_CM), message, repair)
 
 
 def fills(survey: Survey) -> Iterator[Finding]:
