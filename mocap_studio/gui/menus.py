@@ -39,7 +39,7 @@ _MENUS = {
 """The groups of operations that have a menu, and the groups that join each."""
 _SUBMENUS = ("Keys", "Layers")
 _MARKER_SECTIONS = (
-    ("label", "fix-swaps", "fill-gaps"),
+    ("label", "fix-swaps", "mend-strays", "fill-gaps"),
     ("swap-markers", "cut-markers", "rename-marker", "merge-markers", "delete-markers"),
     ("rigid-body", "virtual-marker"),
     ("map-markers", "calibrate", "solve"),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from mocap_studio.maths.filling.filler import Filler
 from mocap_studio.maths.spans import Span
 from mocap_studio.maths.strays import Ties, find_strays
 from mocap_studio.model.marker_sets import subjects
+from mocap_studio.model.markers import marker_positions, with_markers
 from mocap_studio.model.solving.anatomy import NAMES, OFFSETS, PARENTS, at_rest
 from mocap_studio.model.solving.attachment import usual_carriers
 from mocap_studio.model.solving.performer import Performer
@@ -35,7 +36,14 @@ class StrayMarker:
     """The most centimetres that it is from its place."""
 
 
-def stray_markers(take: Take, progress: Progress = silent) -> list[StrayMarker]:
+def stray_markers(
+    take: Take, progress: Progress = silent, swapped: Sequence[tuple[str, Span]] = ()
+) -> list[StrayMarker]:
+    """swapped: where markers wear another's label. Those are far from their place too, but need no rebuilding."""
+    for name, (first, last) in swapped:
+        positions = marker_positions(take, names=[name])
+        positions[..., first : last + 1] = np.nan
+        take = with_markers(take, [name], positions)
     cast = counted(subjects(take), progress)
     found = (stray for subject in cast for stray in _strays(take, Performer.of(take, subject)))
     return sorted(found, key=lambda stray: (stray.span, stray.name))

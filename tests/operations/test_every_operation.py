@@ -120,6 +120,11 @@ def with_a_swap(take):
     return with_markers(worn, ["LKNE", "LTHI"], places)
 
 
+def with_a_stray(take):
+    worn = wearing_markers(take)
+    return with_markers(worn, ["RANK"], marker_positions(worn, names=["RANK"]) + 15.0 * (np.arange(worn.frames) < 300))
+
+
 def with_a_gap(take):
     worn = wearing_markers(take)
     return worn.with_curves({c: np.r_[v[:400], [np.nan] * 40, v[440:]] for c, v in list(worn.curves.items())[:3]})
@@ -137,6 +142,7 @@ INPUTS = {
     "drive-joints": lambda take: do(with_a_face(take), "stabilize").take,
     "solve-shapes": with_a_face,
     "fix-swaps": with_a_swap,
+    "mend-strays": with_a_stray,
     "rigid-body": wearing_markers,
     "label": partly_labelled,
 }

@@ -9,7 +9,7 @@ import numpy as np
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
-from mocap_studio.maths.spans import runs
+from mocap_studio.maths.spans import Span, runs
 from mocap_studio.maths.swaps import Swap, find_swaps, sources_of
 from mocap_studio.model.marker_labels import is_unlabelled
 from mocap_studio.model.markers import marker_filled, marker_positions, with_markers
@@ -34,6 +34,10 @@ def marker_swaps(
     points = marker_positions(take, names=names) * take.space.cm_per_unit
     points[:, marker_filled(take, names=names)] = np.nan
     return names, points, find_swaps(points, take.fps, True, progress, trusted)
+
+
+def mislabelled(names: Sequence[str], swaps: Sequence[Swap]) -> list[tuple[str, Span]]:
+    return [(names[move.label], move.span) for swap in swaps for move in swap.moves]
 
 
 def culprits(swap: Swap, points: Array) -> list[int]:

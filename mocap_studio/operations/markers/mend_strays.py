@@ -14,7 +14,8 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Place, Result, Scope
 from mocap_studio.operations.markers.fill_gaps import DOUBTFUL_CM, chosen_rows, trust_text
-from mocap_studio.progress import Progress
+from mocap_studio.operations.markers.fix_swaps import marker_swaps, mislabelled
+from mocap_studio.progress import Progress, part
 from mocap_studio.wording import listed
 
 
@@ -25,6 +26,7 @@ class MendStrays(Operation):
     Such a marker has slipped or fallen off, or was filled badly before it came here. Its place is learnt from the
     frames on which its distances from its neighbours are steady and suit the body, even if those are the fewer.
     The new samples count as filled. Where the neighbours cannot carry the marker, it is left with a gap.
+    Swapped markers are left for Fix swaps.
     """
 
     name = "mend-strays"
@@ -38,9 +40,7 @@ class MendStrays(Operation):
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         chosen, (start, end) = {take.markers[row] for row in chosen_rows(take, selection)}, selection.span(take)
-        strays = [
-            s for s in stray_markers(take, progress) if s.name in chosen and s.span[0] <= end and s.span[1] >= start
-        ]
+        strays = [s for s in _found(take, progress) if s.name in chosen and s.span[0] <= end and s.span[1] >= start]
         whole = [stray for stray in strays if start <= stray.span[0] and stray.span[1] <= end]
         warnings = [
             f"Left {stray.name}: it is astray on frames {stray.span[0]}–{stray.span[1]}, beyond the range."
@@ -57,6 +57,14 @@ class MendStrays(Operation):
             warnings.append(f"The new samples of {doubtful} may miss by more than {DOUBTFUL_CM:g} cm.")
         summary = f"Mended {_names(whole)}, up to {centimetres(max(stray.distance for stray in whole))} astray."
         return Result(take, summary, tuple(warnings), tuple(map(_place, whole)))
+
+
+def _found(take: Take, progress: Progress) -> list[StrayMarker]:
+    """Swaps take long to find, so they are sought only if something is astray."""
+    if not (strays := stray_markers(take, part(progress, 0, 0.3))):
+        return []
+    names, _, swaps = marker_swaps(take, part(progress, 0.3, 0.9))
+    return stray_markers(take, part(progress, 0.9, 1), mislabelled(names, swaps)) if swaps else strays
 
 
 def _mended(take: Take, stray: StrayMarker) -> Take:

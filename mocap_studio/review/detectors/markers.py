@@ -17,7 +17,7 @@ from mocap_studio.model.riding import RIDING_CM, can_ride, riding
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.markers.fill_gaps import FillGaps
-from mocap_studio.operations.markers.fix_swaps import labelled
+from mocap_studio.operations.markers.fix_swaps import labelled, mislabelled
 from mocap_studio.operations.markers.hand_edits import CutMarkers, DeleteMarkers
 from mocap_studio.operations.markers.label import Label
 from mocap_studio.operations.markers.mend_strays import MendStrays
@@ -62,15 +62,14 @@ def ghosts(survey: Survey) -> Iterator[Finding]:
 
 
 def strays(survey: Survey) -> Iterator[Finding]:
-    """A marker that wears another's label is far from its place too, but that is a swap."""
-    for stray in stray_markers(survey.take, survey.progress):
+    take = survey.take
+    for stray in stray_markers(take, survey.progress, mislabelled(labelled(take), survey.swaps)):
         name, span, size = stray.name, stray.span, stray.distance
-        if not survey.claimed[name][inside(span)].any():
-            survey.claim([name], span)
-            seconds = (span[1] - span[0] + 1) / survey.take.fps
-            message = f"{name} is up to {centimetres(size)} from its place among its neighbours, for {seconds:.2f} s."
-            repair = MendStrays(), survey.selection([name], span)
-            yield Finding("residual", name, *span, size, "cm", graded(size, 0, _RESIDUAL_ERROR_CM), message, repair)
+        survey.claim([name], span)
+        seconds = (span[1] - span[0] + 1) / take.fps
+        message = f"{name} is up to {centimetres(size)} from its place among its neighbours, for {seconds:.2f} s."
+        repair = MendStrays(), survey.selection([name], span)
+        yield Finding("residual", name, *span, size, "cm", graded(size, 0, _RESIDUAL_ERROR_CM), message, repair)
 
 
 def fills(survey: Survey) -> Iterator[Finding]:
