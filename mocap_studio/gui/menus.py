@@ -41,7 +41,7 @@ _SUBMENUS = ("Keys", "Layers")
 _MARKER_SECTIONS = (
     ("label", "fix-swaps", "mend-strays", "fill-gaps"),
     ("swap-markers", "cut-markers", "rename-marker", "merge-markers", "delete-markers"),
-    ("rigid-body", "virtual-marker"),
+    ("rigid-body", "fix-body-swaps", "virtual-marker"),
     ("map-markers", "calibrate", "solve"),
 )
 """In the order of the work."""

@@ -25,6 +25,7 @@ from mocap_studio.workspace.demo_markers import worn_markers
 from tests.builders import assert_same_motion, do, frozen, keyed_and_layered, marker_take, with_recordings
 from tests.characters import CHARACTER
 from tests.faces import with_a_face
+from tests.operations.test_fix_body_swaps import rigid_bodies
 
 STEPS = {
     "solve-shapes": "shapes=a@100-120,b@200-220",
@@ -125,6 +126,11 @@ def with_a_stray(take):
     return with_markers(worn, ["RANK"], marker_positions(worn, names=["RANK"]) + 15.0 * (np.arange(worn.frames) < 300))
 
 
+def with_swapped_bodies(take):
+    bodies = rigid_bodies(take.frames, 100, 199)
+    return replace(take, skeleton=bodies.skeleton, curves=bodies.curves, keys={}, layers=(), contacts=None)
+
+
 def with_a_gap(take):
     worn = wearing_markers(take)
     return worn.with_curves({c: np.r_[v[:400], [np.nan] * 40, v[440:]] for c, v in list(worn.curves.items())[:3]})
@@ -143,6 +149,7 @@ INPUTS = {
     "solve-shapes": with_a_face,
     "fix-swaps": with_a_swap,
     "mend-strays": with_a_stray,
+    "fix-body-swaps": with_swapped_bodies,
     "rigid-body": wearing_markers,
     "label": partly_labelled,
 }

@@ -62,6 +62,19 @@ def test_a_fragment_of_a_lost_marker_is_labelled_and_not_filled_over():
 def test_a_long_fill_asks_to_be_looked_at():
     (finding,) = serious(do(lost(TRUTH, "LFHD", 200, 299), "fill-gaps").take)
     assert (finding.kind, finding.target, finding.start, finding.end) == ("fill", "LFHD", 200, 299)
+    assert finding.repair is None
+
+
+@pytest.mark.parametrize("span", [(0, 59), (420, 479)])
+def test_an_end_that_no_marker_shows_is_trimmed_off(span):
+    (finding,) = serious(take := lost(TRUTH, " ".join(TRUTH.markers), *span))
+    mended = repaired(take, finding)
+    assert mended.frames == 420 and serious(mended) == []
+
+
+def test_a_blackout_is_filled_however_doubtful_that_is():
+    (finding,) = serious(take := lost(TRUTH, " ".join(TRUTH.markers), 200, 279))
+    assert np.isfinite(marker_positions(repaired(take, finding))).all()
 
 
 def test_a_bone_that_was_posed_away_from_its_markers_is_no_fault_of_theirs():

@@ -2,6 +2,7 @@
 
 from mocap_studio.operations.base import Operation
 from mocap_studio.operations.markers.fill_gaps import FillGaps
+from mocap_studio.operations.markers.fix_body_swaps import FixBodySwaps
 from mocap_studio.operations.markers.fix_swaps import FixSwaps
 from mocap_studio.operations.markers.hand_edits import (
     CutMarkers,
@@ -24,6 +25,7 @@ OPERATIONS: list[type[Operation]] = [
     MergeMarkers,
     DeleteMarkers,
     RigidBody,
+    FixBodySwaps,
     VirtualMarker,
     Label,
 ]

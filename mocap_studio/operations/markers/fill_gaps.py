@@ -16,6 +16,7 @@ from mocap_studio.model.markers import marker_filled, marker_positions, with_mar
 from mocap_studio.model.recordings import POSITIONS
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
+from mocap_studio.model.time_map import retimed
 from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
 from mocap_studio.operations.markers.naming import existing
 from mocap_studio.operations.parameters import parameter
@@ -65,11 +66,20 @@ class FillGaps(Operation):
     filled: Literal["keep", "refill", "clear"] = parameter(
         "keep", "What happens to earlier fills. clear makes them gaps again, and fills nothing.", label="Earlier fills"
     )
+    ends: Literal["keep", "trim"] = parameter(
+        "keep",
+        "Where a gap stays at the take's start or end: keep those frames, or trim them off.",
+        label="Unfilled ends",
+    )
 
     def is_quick(self, take: Take, selection: Selection) -> bool:
         return False
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        result = self._filled(take, selection, progress)
+        return _without_lost_ends(take, result, selection) if self.ends == "trim" else result
+
+    def _filled(self, take: Take, selection: Selection, progress: Progress) -> Result:
         names, rows = take.markers, chosen_rows(take, selection)
         positions, filled = marker_positions(take), marker_filled(take)
         chosen = np.zeros_like(filled)
@@ -148,6 +158,29 @@ def chosen_rows(take: Take, selection: Selection) -> list[int]:
     if not chosen:
         raise MocapError("No marker is selected. Select some, or nothing for all of them.")
     return [row for row, name in enumerate(take.markers) if name in chosen]
+
+
+def _without_lost_ends(before: Take, result: Result, selection: Selection) -> Result:
+    """Trimmed to where all the selected markers have begun and none has ended, but only within the range."""
+    take, (start, end) = result.take, selection.span(result.take)
+    seen = np.isfinite(marker_positions(take)[0, chosen_rows(take, selection)])
+    seen, final = seen[seen.any(axis=1)], take.frames - 1
+    first = min(int(seen.argmax(axis=1).max(initial=0)), end + 1) if start == 0 else 0
+    last = max(final - int(seen[:, ::-1].argmax(axis=1).max(initial=0)), start - 1) if end == final else final
+    if (first, last) == (0, final):
+        return result
+    if first > last:
+        raise MocapError("No frame would be left: some of these markers end before others begin. Select fewer.")
+    sources = np.arange(first, last + 1)
+    trimmed = f"Trimmed off {plural(take.frames - len(sources), 'frame')} that could not be filled."
+    return Result(
+        retimed(take, sources),
+        trimmed if take is before else f"{result.summary} {trimmed}",
+        result.warnings,
+        alternatives=result.alternatives,
+        source_frames=sources,
+        kept=((first, last),) * (take is before),
+    )
 
 
 def _frames(mask: Array, span: Span) -> Array:

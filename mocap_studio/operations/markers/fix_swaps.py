@@ -87,28 +87,33 @@ class FixSwaps(Operation):
             raise MocapError(f"{take.name} has no markers.")
         if self.trusted is not None:
             take.check_frame(self.trusted, "trusted")
-        (first, last), chosen = selection.span(take), {channel.target for channel in selection.loose_channels(take)}
+        chosen = {channel.target for channel in selection.loose_channels(take)}
         if chosen.isdisjoint(take.markers):
             raise MocapError("No marker is selected. Select some, or nothing for all of them.")
         names, points, swaps = marker_swaps(take, progress, self.trusted)
-        swaps = [s for s in swaps if s.span[0] <= last and s.span[1] >= first and chosen & {names[n] for n in s.labels}]
-        whole = [swap for swap in swaps if first <= swap.span[0] and swap.span[1] <= last]
-        warnings = [
-            f"Left a swap that the range holds only part of ({_place(swap, names, points)})."
-            for swap in swaps
-            if swap not in whole
-        ][:1]
+        whole, warnings = swaps_to_undo(swaps, names, points, chosen, selection.span(take))
         if not whole:
-            return Result(take, "Mended nothing." if swaps else "Found no swaps.", tuple(warnings))
+            return Result(take, "Mended nothing." if warnings else "Found no swaps.", tuple(warnings))
         edited, reopened = _undone(take, names, whole)
         if reopened:
             warnings.append(f"Cleared {plural(reopened, 'fill')} that led from one marker to another.")
         involved = len({label for swap in whole for label in swap.labels})
         summary = f"Undid {plural(len(whole), 'swap')} among {involved} markers."
-        return Result(edited, summary, tuple(warnings), tuple(_place(swap, names, points) for swap in whole))
+        return Result(edited, summary, tuple(warnings), tuple(swap_place(swap, names, points) for swap in whole))
 
 
-def _place(swap: Swap, names: Sequence[str], points: Array) -> Place:
+def swaps_to_undo(
+    swaps: Sequence[Swap], names: Sequence[str], points: Array, chosen: set[str], span: Span
+) -> tuple[list[Swap], list[str]]:
+    """Those of the chosen that lie within the span, and a warning if it cuts through one."""
+    first, last = span
+    swaps = [s for s in swaps if s.span[0] <= last and s.span[1] >= first and chosen & {names[n] for n in s.labels}]
+    whole = [swap for swap in swaps if first <= swap.span[0] and swap.span[1] <= last]
+    cut = [swap_place(swap, names, points) for swap in swaps if swap not in whole]
+    return whole, [f"Left a swap that the range holds only part of ({place})." for place in cut[:1]]
+
+
+def swap_place(swap: Swap, names: Sequence[str], points: Array) -> Place:
     first, *others = (names[label] for label in culprits(swap, points))
     return Place(first, *swap.span, f"swapped with {' and '.join(others)}")
 

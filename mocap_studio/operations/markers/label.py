@@ -15,7 +15,8 @@ from mocap_studio.model.marker_labels import is_unlabelled
 from mocap_studio.model.markers import marker_filled, marker_positions, with_markers, without_markers
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Place, Result, Scope
+from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
+from mocap_studio.operations.markers.hand_edits import DeleteMarkers
 from mocap_studio.operations.other_take import OtherTake
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
@@ -117,7 +118,8 @@ class Label(Operation):
             for p, guess in sorted(left, key=lambda item: item[0].start - item[0].stop)
         ]
         if not done and not ghosts:
-            return Result(take, "No fragment could be labelled with confidence.", places=tuple(places))
+            offer = Alternative("Delete the unlabelled markers", DeleteMarkers(which="unlabelled"))
+            return Result(take, "No fragment could be labelled with confidence.", (), tuple(places), (offer,))
         places += [Place("", p.start, p.stop - 1, f"dropped {tracks[p.track]} as a ghost") for p in ghosts]
         edited = _with_only(take, tracks, [piece for piece, _ in left])
         rows = np.flatnonzero(np.isfinite(positions[0]).any(axis=1))

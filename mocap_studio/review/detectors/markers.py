@@ -16,7 +16,6 @@ from mocap_studio.model.movement import centimetres
 from mocap_studio.model.riding import RIDING_CM, can_ride, riding
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.markers.fill_gaps import FillGaps
 from mocap_studio.operations.markers.fix_swaps import labelled, mislabelled
 from mocap_studio.operations.markers.hand_edits import CutMarkers, DeleteMarkers
 from mocap_studio.operations.markers.label import Label
@@ -56,7 +55,7 @@ def ghosts(survey: Survey) -> Iterator[Finding]:
             more = f" and {rows.sum() - 1} more are" if rows.sum() > 1 else " is"
             message = f"{names[longest]}{more} unlabelled, and {fact}."
             deletion = DeleteMarkers(), Selection(tuple(names[rows].tolist()))
-            repair = (Label(), Selection()) if rows is useful else deletion
+            repair = (Label(), Selection()) if rows is useful and (~lost).sum(axis=0).max() >= 3 else deletion
             yield Finding("ghost", str(names[longest]), first, last, 0.0, "cm", severity, message, repair)
     survey.claim(names.tolist(), (0, take.frames - 1))
 
@@ -73,7 +72,10 @@ def strays(survey: Survey) -> Iterator[Finding]:
 
 
 def fills(survey: Survey) -> Iterator[Finding]:
-    """Markers that are filled on just the same frames make one finding. Its size is the length of the invented path."""
+    """Markers that are filled on just the same frames make one finding. Its size is the length of the invented path.
+
+    It asks for a look, and has no repair: filling again gives the same path. One that is visibly wrong is a stray.
+    """
     take, together = survey.take, defaultdict(list)
     for name, filled in zip(take.markers, marker_filled(take)):
         for first, last in runs(filled):
@@ -86,8 +88,7 @@ def fills(survey: Survey) -> Iterator[Finding]:
         name, size, seconds = names[paths.argmax()], float(paths.max()), (span[1] - span[0] + 1) / take.fps
         more = f" and {len(names) - 1} more are" if len(names) > 1 else " is"
         message = f"{name}{more} filled, not measured, for {seconds:.2f} s, over {centimetres(size)} of travel."
-        repair = FillGaps(filled="refill"), survey.selection(names, span)
-        yield Finding("fill", name, *span, size, "cm", "warning", message, repair)
+        yield Finding("fill", name, *span, size, "cm", "warning", message)
 
 
 def residuals(survey: Survey) -> Iterator[Finding]:

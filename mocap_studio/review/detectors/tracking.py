@@ -9,14 +9,18 @@ import numpy as np
 
 from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.spans import Span, closed, runs
-from mocap_studio.maths.swaps import Swap, find_swaps, sources_of
+from mocap_studio.maths.swaps import Swap, sources_of
+from mocap_studio.model.body_swaps import body_swaps
 from mocap_studio.model.markers import joint_seen, marker_positions
 from mocap_studio.model.movement import centimetres
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.base import Operation
 from mocap_studio.operations.curves.bridge import Bridge
 from mocap_studio.operations.markers.fill_gaps import FillGaps
+from mocap_studio.operations.markers.fix_body_swaps import FixBodySwaps
 from mocap_studio.operations.markers.fix_swaps import FixSwaps, culprits, described, labelled, marker_swaps
+from mocap_studio.operations.markers.hand_edits import DeleteMarkers
+from mocap_studio.operations.timing.cuts import Trim
 from mocap_studio.review.detectors.survey import Survey, graded, inside
 from mocap_studio.review.findings import Finding
 
@@ -36,7 +40,11 @@ def gaps(survey: Survey) -> Iterator[Finding]:
     seldom = (~lost).sum(axis=1) < _SELDOM_SEEN * (~blackout).sum()
     if seldom.any():
         message = f"{_listed(names[seldom])} seldom or never seen."
-        yield Finding("gap", str(names[seldom][0]), 0, take.frames - 1, 0.0, "cm", "note", message)
+        spare = names[seldom][0] in markers and not seldom.all()
+        deletion = (
+            (DeleteMarkers(), Selection(tuple(n for n in names[seldom].tolist() if n in markers))) if spare else None
+        )
+        yield Finding("gap", str(names[seldom][0]), 0, take.frames - 1, 0.0, "cm", "note", message, deletion)
     if not seldom.all():
         yield from _at_the_ends(survey, names[~seldom], lost[~seldom])
         yield from _within(survey, names[~seldom], places[:, ~seldom])
@@ -49,13 +57,15 @@ def swaps(survey: Survey) -> Iterator[Finding]:
     for swap in survey.swaps:
         repair = FixSwaps(), survey.selection((names[label] for label in swap.labels), swap.span)
         yield _swap(survey, swap, names, places, repair)
-    names, places = _roots(survey)
-    for swap in find_swaps(places, survey.take.fps, False, survey.progress):
-        yield _swap(survey, swap, names, places, None)
+    names, places, swapped = body_swaps(survey.take, survey.progress)
+    for swap in swapped:
+        roots = [names[label] for label in swap.labels]
+        yield _swap(survey, swap, names, places, (FixBodySwaps(), survey.selection(roots, swap.span)))
+        survey.claim((name for root in roots for name in survey.branch(survey.names.index(root))), swap.span)
 
 
 def _swap(
-    survey: Survey, swap: Swap, names: Sequence[str], places: Array, repair: tuple[Operation, Selection] | None
+    survey: Survey, swap: Swap, names: Sequence[str], places: Array, repair: tuple[Operation, Selection]
 ) -> Finding:
     """Its size is the furthest that two of them are apart: meanwhile or, if one is lost, at their nearest otherwise."""
     own = places[:, swap.labels]
@@ -76,20 +86,17 @@ def _markers(survey: Survey) -> tuple[tuple[str, ...], Array]:
     return names, places
 
 
-def _roots(survey: Survey) -> tuple[tuple[str, ...], Array]:
-    roots = list(survey.take.skeleton.roots)
-    names = tuple(survey.names[root] for root in roots)
-    seen = np.array([joint_seen(survey.take, name) for name in names]).reshape(-1, survey.take.frames)
-    return names, np.where(seen, survey.points[:, roots], np.nan)
-
-
 def _listed(names: Array) -> str:
     return f"{names[0]} is" if len(names) == 1 else f"{names[0]} and {len(names) - 1} more are"
 
 
-def _filling(survey: Survey, names: Array, span: Span) -> tuple[Operation, Selection] | None:
-    markers = [name for name in names.tolist() if name in survey.take.markers]
-    return (FillGaps(), survey.selection(markers, span)) if markers else None
+def _end_repair(survey: Survey, names: Array, span: Span) -> tuple[Operation, Selection]:
+    """With one side to go by, a guess has no bound: what cannot be filled well is trimmed off."""
+    if set(names.tolist()) <= set(survey.take.markers):
+        return FillGaps(ends="trim"), survey.selection(names.tolist(), span)
+    if span[1] - span[0] + 1 <= _BRIDGEABLE * survey.take.fps:
+        return Bridge(), survey.selection(names.tolist(), span)
+    return Trim(), Selection(start=span[1] + 1) if span[0] == 0 else Selection(end=span[0] - 1)
 
 
 def _at_the_ends(survey: Survey, names: Array, lost: Array) -> Iterator[Finding]:
@@ -101,7 +108,9 @@ def _at_the_ends(survey: Survey, names: Array, lost: Array) -> Iterator[Finding]
             span = (0, most - 1) if word == "start" else (end - most + 1, end)
             message = f"{_listed(missing)} missing at the {word}, for {'up to ' * (len(missing) > 1)}{seconds:.2f} s."
             severity = graded(seconds, _BRIDGEABLE, np.inf)
-            yield Finding("gap", str(missing[0]), *span, 0.0, "cm", severity, message, _filling(survey, missing, span))
+            yield Finding(
+                "gap", str(missing[0]), *span, 0.0, "cm", severity, message, _end_repair(survey, missing, span)
+            )
 
 
 def _within(survey: Survey, names: Array, places: Array) -> Iterator[Finding]:
@@ -115,8 +124,8 @@ def _within(survey: Survey, names: Array, places: Array) -> Iterator[Finding]:
         travel = vectors.length(places[:, rows, last + 1] - places[:, rows, first - 1])
         size, seconds, missing = float(travel.max()), (last - first + 1) / take.fps, names[rows][np.argsort(-travel)]
         severity = graded(size, 0 if seconds > _BRIDGEABLE else _GAP_WARNING_CM, _GAP_ERROR_CM)
-        repair = _filling(survey, missing, (first, last))
-        if seconds <= _BRIDGEABLE and any(name in survey.names for name in missing):
-            repair = Bridge(), survey.selection(missing.tolist(), (first, last))
+        # The preview tells the expected error, so the user decides whether a doubtful fill will do.
+        filling = FillGaps(max_error=None) if set(missing.tolist()) <= set(take.markers) else Bridge()
+        repair = filling, survey.selection(missing.tolist(), (first, last))
         message = f"{_listed(missing)} lost for {seconds:.2f} s, over {centimetres(size)} of travel."
         yield Finding("gap", str(missing[0]), first, last, size, "cm", severity, message, repair)
