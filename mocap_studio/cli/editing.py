@@ -41,6 +41,8 @@ class _Report:
     steps: list[dict[str, Any]] = field(default_factory=list)
     outputs: list[dict[str, Any]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    due: dict[str, list[dict[str, str]]] = field(default_factory=dict)
+    """By operation: the follow-ups that no later step has done."""
 
     def warn(self, messages: Sequence[str]) -> None:
         console.warn(messages)
@@ -52,6 +54,12 @@ class _Report:
         if len(result.places) > _LISTED_PLACES:
             self.lines.append(f"  and {len(result.places) - _LISTED_PLACES} more; --json lists all")
         self.lines += [f"  {other['label']}: --do {shlex.quote(other['do'])}" for other in others]
+        follow_ups = [
+            {"label": one.label, "do": steps.to_text(one.operation, Selection())} for one in result.follow_ups
+        ]
+        self.due.pop(operation.name, None)
+        for one, offer in zip(result.follow_ups, follow_ups):
+            self.due.setdefault(one.operation.name, []).append(offer)
         self.warn([f"{label}: {warning}" for warning in result.warnings])
         moved = result.movement
         self.steps.append(
@@ -63,8 +71,13 @@ class _Report:
                 "moved": moved and {"cm": moved.distance, "joint": moved.joint, "frame": moved.frame},
                 "places": [asdict(place) for place in result.places],
                 "alternatives": others,
+                "follow_ups": follow_ups,
             }
         )
+
+    def add_follow_ups(self) -> None:
+        offers = (offer for alike in self.due.values() for offer in alike)
+        self.lines += dict.fromkeys(f"{offer['label']}: add --do {shlex.quote(offer['do'])}" for offer in offers)
 
     def add_output(self, path: Path, take: Take) -> None:
         frames = plural(take.frames, "frame")
@@ -96,6 +109,7 @@ def run(arguments: Namespace) -> int:
     shots = ProjectFile(arguments.input).open().shots if is_project(arguments.input) else None
     for path, group in outputs.planned(arguments.output, takes, arguments.input, format).items():
         _write(path, group, conversion, format, [originals.get(take.id, take) for take in group], shots, report)
+    report.add_follow_ups()
     report.warn(preset.notes(format))
     if settings.get("into") and settings.keys() & {"units", "up", "order"}:
         report.warn(["A copy keeps the units, up axis and rotation orders of the character's file."])

@@ -80,6 +80,8 @@ class Result:
     """Where the take is a loop: how each lap follows from the one before. Its preview then plays endlessly."""
     movement: Movement | None = None
     """Filled in by `run`."""
+    follow_ups: tuple[Alternative, ...] = ()
+    """What to do next, once this edit is applied. Filled in by `run`."""
 
     @property
     def takes(self) -> tuple[Take, ...]:

@@ -11,6 +11,7 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Step, Take
 from mocap_studio.model.verdicts import same_motion
 from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.solving.again import solve_again
 from mocap_studio.operations.steps import to_values, within_scope
 from mocap_studio.progress import Progress, part, silent
 
@@ -75,9 +76,18 @@ def _put_in_work(take: Take, result: Result) -> Result:
     return result
 
 
+def _with_follow_ups(operation: Operation, take: Take, result: Result) -> Result:
+    """A change of time or place carries the skeleton along with its markers; an edit of the markers does not."""
+    if not take.markers or not len(take.skeleton) or result.take is take:
+        return result
+    if Scope.MARKERS not in operation.scope and operation.group != "Markers":
+        return result
+    return replace(result, follow_ups=solve_again(take, result.take))
+
+
 def run(operation: Operation, take: Take, selection: Selection = Selection(), progress: Progress = silent) -> Result:
     result = _off_the_sequence(take, attempt(operation, take, selection, part(progress, 0, 0.8)))
-    result = _put_in_work(take, result)
+    result = _with_follow_ups(operation, take, _put_in_work(take, result))
     if result.take is take or result.kept:
         result = replace(result, movement=Movement())
     else:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QPushButton
 
 import mocap_studio
 from mocap_studio.model.markers import marker_filled, marker_positions, with_markers
@@ -51,3 +52,33 @@ def test_a_spoilt_c3d_is_cleaned_solved_and_exported_as_a_skeleton(user, tmp_pat
     delivered = mocap_studio.load(tmp_path / "raw.fbx")
     assert delivered.frames == truth.frames
     assert np.linalg.norm(ends(delivered) - ends(truth), axis=0).mean() < 1.5
+
+
+@pytest.mark.parametrize("calibrated", [False, True])
+def test_a_mended_marker_offers_to_solve_again_once_the_repair_is_applied(user, tmp_path, calibrated):
+    worn = worn_markers(clean_walk(seconds=2, fps=60))
+    points = marker_positions(worn, names=["LKNE"])
+    points[..., 60:80] = np.nan
+    settings = {"calibration": mocap_studio.apply(worn, "calibrate").takes[0]} if calibrated else {}
+    solved = mocap_studio.apply(with_markers(worn, ["LKNE"], points), "solve", **settings).take
+    mocap_studio.save([solved, *settings.values()], tmp_path / "solved.mocap")
+    user.window.files.open_paths([tmp_path / "solved.mocap"])
+    user.settle()
+
+    def offers():
+        return [b for b in user.window.findChildren(QPushButton) if b.text() == "Solve again" and b.isVisible()]
+
+    for _ in user.session.marks:
+        user.press("N")
+        if user.session.selection.joints == ("LKNE",):
+            break
+    user.press("P")
+    assert user.window.operation.is_open and not offers()
+    user.press("Return")
+    (offer,) = offers()
+    offer.click()
+    user.settle()
+    user.press("Return")
+    first, *_, again = user.take.history
+    assert [step.operation for step in user.take.history] == ["solve", "fill-gaps", "solve"]
+    assert again.parameters == first.parameters and not offers()

@@ -35,7 +35,8 @@ def assert_same_pose(take, truth):
 
 @pytest.mark.parametrize("span", [(100, 199), (0, 99), (400, 479)])
 def test_the_findings_repair_undoes_the_swap_exactly(span):
-    (finding,) = (one for one in serious(take := rigid_bodies(480, *span)) if one.kind == "swap")
+    take = rigid_bodies(480, *span)
+    (finding,) = (one for one in serious(take) if one.kind == "swap")
     assert_same_pose(mended := repaired(take, finding), rigid_bodies())
     assert serious(mended) == []
 
@@ -49,7 +50,8 @@ def test_a_gap_goes_back_with_its_body_and_is_then_bridged():
 
 @pytest.mark.parametrize("lost", [slice(0, 12), slice(0, 60), slice(420, 480)])
 def test_a_body_that_is_lost_at_an_end_has_a_repair(lost):
-    (gap,) = (one for one in findings_of(take := rigid_bodies(lost=lost)) if one.kind == "gap")
+    take = rigid_bodies(lost=lost)
+    (gap,) = (one for one in findings_of(take) if one.kind == "gap")
     assert "gap" not in {one.kind for one in findings_of(repaired(take, gap))}
 
 

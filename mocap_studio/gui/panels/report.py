@@ -94,7 +94,9 @@ class Report(QFrame):
             self._furthest = Place(movement.joint, movement.frame, movement.frame, "")
             self.where.setText(plain_menu_text(f"at {movement.joint}, frame {movement.frame}"))
         summary, warnings = (self.session.briefly(text) for text in (result.summary, "\n".join(result.warnings)))
-        self._fill(headline, summary, "", warnings, result.alternatives, result.places)
+        # In a preview, a follow-up would open in place of the edit that it follows.
+        offers = (*result.follow_ups, *result.alternatives) if applied else result.alternatives
+        self._fill(headline, summary, "", warnings, offers, result.places)
         self.where.setVisible(moved)
 
     def _fill(
