@@ -3,7 +3,7 @@
 import pytest
 
 import mocap_studio
-from mocap_studio.cli.main import main
+from mocap_studio.cli import main
 from mocap_studio.operations.solving.solve import Solve
 from mocap_studio.workspace.demo_markers import worn_markers
 from mocap_studio.workspace.walk import clean_walk
