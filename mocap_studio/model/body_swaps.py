@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -42,7 +43,8 @@ def unswapped(take: Take, swaps: Sequence[Swap]) -> Take:
             ]
             if givers:
                 curves |= _received(take, skeleton[joint], givers)
-    return take.with_curves(curves)
+    seen = {channel: samples for channel, samples in curves.items() if channel.kind == SEEN}
+    return replace(take, curves={**take.curves, **seen}).with_curves(curves)
 
 
 def _build(skeleton: Skeleton, root: int) -> list[int]:
