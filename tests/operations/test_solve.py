@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mocap_studio import load
 from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
 from mocap_studio.maths import quaternions
@@ -13,9 +14,10 @@ from mocap_studio.model.space import Space
 from mocap_studio.model.space_change import in_space
 from mocap_studio.operations.actors.uniting import united
 from mocap_studio.operations.skeleton.renaming import renamed
+from mocap_studio.review.checking import findings_of
 from mocap_studio.workspace.demo_markers import worn_markers
 from mocap_studio.workspace.walk import clean_walk
-from tests.builders import do, swaying_take
+from tests.builders import CORPUS, do, needs_corpus, swaying_take
 from tests.performers import CMU_ROLES, LIMB_JOINTS, centre_errors, dressed, range_of_motion
 
 TRUTH = range_of_motion()
@@ -165,3 +167,16 @@ def test_the_solved_take_goes_on_to_foot_lock_and_bvh(walked, tmp_path):
 def test_refusals_say_why(take, step, message):
     with pytest.raises(MocapError, match=message):
         do(take, step, raw=WALKING)
+
+
+def test_the_report_counts_the_frames_with_too_few_markers_to_solve():
+    others = [name for name in WALKING.markers if name != "RHEE"]
+    result = do(changed(WALKING, others, slice(WALKING.frames // 2, None), np.nan), "solve")
+    assert "the worst is RHEE" in result.summary
+    assert any("does not follow" in warning for warning in result.warnings)
+
+
+@needs_corpus
+def test_smooth_markers_give_a_skeleton_without_pops():
+    take = do(load(CORPUS / "c3d" / "hdm05_mm_01-02_03_locomotion.c3d"), "solve").take
+    assert "pop" not in {finding.kind for finding in findings_of(take)}

@@ -74,11 +74,16 @@ class Performer:
         return np.array([landmarks()[role].at is not None for role in self.roles], bool)
 
     @cached_property
-    def nominal(self) -> Array:
-        """(3, markers) on the template. One that may be anywhere on its segment is put in the middle of the bone."""
-        usual, joints = usual_carriers(self.roles), at_rest(OFFSETS)
+    def at_rest(self) -> Array:
+        """(3, markers) on the template's T-pose. One that may be anywhere on its segment is in the bone's middle."""
+        usual = usual_carriers(self.roles)
         places = [landmarks()[role].at or _middle(joint) for role, joint in zip(self.roles, usual)]
-        return np.array(places, float).reshape(-1, 3).T + joints[:, usual] - joints[:, self.carriers]
+        return np.array(places, float).reshape(-1, 3).T + at_rest(OFFSETS)[:, usual]
+
+    @cached_property
+    def nominal(self) -> Array:
+        """(3, markers) on the template, each from the joint that carries it."""
+        return self.at_rest - at_rest(OFFSETS)[:, self.carriers]
 
     @cached_property
     def size(self) -> float:
@@ -129,11 +134,6 @@ class Performer:
         local = quaternions.rotate(quaternions.inverse(rotations)[:, None], points - places[:, None])
         tree, shape = tree_for(self.carriers), np.concatenate([OFFSETS, self.nominal], axis=1) * self.size
         return Problem(tree, shape, habits_of(tree), np.nan_to_num(local), weights)
-
-    @property
-    def at_rest(self) -> Array:
-        """(3, markers) on the template in its T-pose, from the hips."""
-        return at_rest(OFFSETS)[:, self.carriers] + self.nominal
 
 
 def _middle(joint: int) -> Array:
