@@ -24,7 +24,7 @@ def rms(residuals: Array) -> float:
 
 def _posed(performer: Performer) -> Array:
     """A mask of the frames that show enough markers to be solved."""
-    return performer.problem.weights.any(axis=0)
+    return np.asarray(performer.problem.weights.any(axis=0))
 
 
 def fit_summary(performer: Performer, residuals: Array) -> str:
