@@ -105,8 +105,8 @@ def _step(problem: Problem, smoothness: Smoothness, poses: Array) -> Array:
                 for ahead, other in enumerate(stencil[index:]):
                     bands[index : index + count, :, ahead * freedoms] += factor * other * weights
     flat = bands.reshape(frames * freedoms, -1).T
-    step = solveh_banded(flat, pull.ravel(), overwrite_ab=True, lower=True, check_finite=False)
-    step = step.reshape(frames, freedoms).T
+    solution = solveh_banded(flat, pull.ravel(), overwrite_ab=True, lower=True, check_finite=False)
+    step = solution.reshape(frames, freedoms).T
     return step / np.hypot(np.abs(step[3:]).max(axis=0) / LARGEST_TURN, 1)
 
 
