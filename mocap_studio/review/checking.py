@@ -29,6 +29,7 @@ _DETECTORS = (
     markers.ghosts,
     tracking.swaps,
     tracking.gaps,
+    markers.strays,
     freezes.freezes,
     jitter.jitter,
     pops.pops,

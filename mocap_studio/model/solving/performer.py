@@ -11,7 +11,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, filters, gaps, quaternions, rigid, vectors
 from mocap_studio.maths.linkage.posing import Problem
 from mocap_studio.maths.linkage.tracking import without_flicker
-from mocap_studio.model.marker_sets import SEGMENT_JOINTS, Subject, landmarks
+from mocap_studio.model.marker_sets import Subject, landmarks
 from mocap_studio.model.markers import marker_filled, marker_positions
 from mocap_studio.model.solving.anatomy import (
     BONES,
@@ -25,11 +25,11 @@ from mocap_studio.model.solving.anatomy import (
     sideless,
     tree_for,
 )
+from mocap_studio.model.solving.attachment import carriers_of, usual_carriers
 from mocap_studio.model.take import Take
 
 _SIZES = (0.3, 2.0)
 _FILLED_WEIGHT = 0.3
-_FLESHY_WEIGHT = 0.6
 _FLICKER_SECONDS = 0.03
 _HEADING_HZ = 4.0
 _TRUNK = {"Hips": 1.0, "Spine1": 0.1, "Spine2": 0.1, "Shoulder": 0.05, "UpLeg": 0.005}
@@ -67,22 +67,28 @@ class Performer:
 
     @cached_property
     def carriers(self) -> Array:
-        return np.array([NAMES.index(SEGMENT_JOINTS[landmarks()[role].segment]) for role in self.roles], int)
+        return carriers_of(self.roles, self.points)
 
     @cached_property
     def on_landmark(self) -> Array:
         return np.array([landmarks()[role].at is not None for role in self.roles], bool)
 
     @cached_property
+    def at_rest(self) -> Array:
+        """(3, markers) on the template's T-pose. One that may be anywhere on its segment is in the bone's middle."""
+        usual = usual_carriers(self.roles)
+        places = [landmarks()[role].at or _middle(joint) for role, joint in zip(self.roles, usual)]
+        return np.array(places, float).reshape(-1, 3).T + at_rest(OFFSETS)[:, usual]
+
+    @cached_property
     def nominal(self) -> Array:
-        """(3, markers) on the template. One that may be anywhere on its segment is put in the middle of the bone."""
-        places = [landmarks()[role].at or _middle(joint) for role, joint in zip(self.roles, self.carriers)]
-        return np.array(places, float).reshape(-1, 3).T
+        """(3, markers) on the template, each from the joint that carries it."""
+        return self.at_rest - at_rest(OFFSETS)[:, self.carriers]
 
     @cached_property
     def size(self) -> float:
         """Against the template, from the distances between landmarks on the same or neighbouring bones."""
-        rest, own = self._rest, self.carriers
+        rest, own = self.at_rest, usual_carriers(self.roles)
         above = np.array(PARENTS)[own]
         trunk = np.isin(own, [NAMES.index("Hips"), NAMES.index("Spine2")])
         near = (own[:, None] == own) | (own[:, None] == above) | (trunk[:, None] & trunk)
@@ -95,11 +101,13 @@ class Performer:
     @cached_property
     def heading(self) -> tuple[Array, Array]:
         """Roughly and smoothly, the pelvis's rotation (4, frames) and place (3, frames). Poses are relative to it."""
-        weights = np.array([_TRUNK.get(sideless(NAMES[joint]), 0.0) for joint in self.carriers])
+        weights = np.array([_TRUNK.get(sideless(NAMES[joint]), 0.0) for joint in usual_carriers(self.roles)])
         weights *= np.where(self.on_landmark, 1, 0.01)
         used, known = weights > 0, np.zeros(1, bool)
         if used.sum() >= 3:
-            turns, shifts = rigid.fit(self._rest[:, used, None] * self.size, self.points[:, used], weights[used, None])
+            turns, shifts = rigid.fit(
+                self.at_rest[:, used, None] * self.size, self.points[:, used], weights[used, None]
+            )
             known = np.isfinite(shifts[0])
             # Thighs help out, but by themselves they would swing the pelvis about.
             firm = known & (np.isfinite(self.points[0, weights > _TRUNK["UpLeg"]]).sum(axis=0) >= 3)
@@ -121,16 +129,11 @@ class Performer:
         """With the template's shape, and weights of at most 1."""
         rotations, places = self.heading
         points = without_flicker(self.points, _FLICKER_SECONDS * self.fps)
-        weights = np.where(self.on_landmark, 1, _FLESHY_WEIGHT)[:, None] * np.isfinite(points[0])
-        weights *= np.where(self.filled, _FILLED_WEIGHT, 1)
+        weights = np.where(self.filled, _FILLED_WEIGHT, 1.0) * np.isfinite(points[0])
         weights[:, (weights > 0).sum(axis=0) < 3] = 0  # so few would only drag the body about
         local = quaternions.rotate(quaternions.inverse(rotations)[:, None], points - places[:, None])
         tree, shape = tree_for(self.carriers), np.concatenate([OFFSETS, self.nominal], axis=1) * self.size
         return Problem(tree, shape, habits_of(tree), np.nan_to_num(local), weights)
-
-    @property
-    def _rest(self) -> Array:
-        return at_rest(OFFSETS)[:, self.carriers] + self.nominal
 
 
 def _middle(joint: int) -> Array:

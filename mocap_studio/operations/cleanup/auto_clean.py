@@ -22,8 +22,10 @@ from mocap_studio.operations.cleanup.jitter import MendJitter
 from mocap_studio.operations.cleanup.planting import PlantFeet
 from mocap_studio.operations.cleanup.stray_poses import MendEnds
 from mocap_studio.operations.markers.fill_gaps import FillGaps
+from mocap_studio.operations.markers.fix_body_swaps import FixBodySwaps
 from mocap_studio.operations.markers.fix_swaps import FixSwaps, labelled
 from mocap_studio.operations.markers.label import Label
+from mocap_studio.operations.markers.mend_strays import MendStrays
 from mocap_studio.operations.parameters import parameter
 from mocap_studio.operations.repairing import Mending, Outcome
 from mocap_studio.progress import Progress, part
@@ -57,7 +59,7 @@ class AutoClean(Operation):
     pops: bool = parameter(True, "Mend pops and steps.", label="Mend pops")
     feet: bool = parameter(True, "Hold planted feet still.", label="Lock feet")
     labels: bool = parameter(True, "Label the fragments that surely belong to a marker.", label="Label fragments")
-    swaps: bool = parameter(True, "Give swapped markers their own labels back.", label="Fix swaps")
+    swaps: bool = parameter(True, "Give swapped markers and bodies their own labels back.", label="Fix swaps")
     gaps: bool = parameter(True, "Fill the gaps in labelled markers.", label="Fill gaps")
     ends: bool = parameter(True, "Carry the motion on over junk frames at either end.", label="Mend ends")
     t_pose: bool = parameter(
@@ -77,6 +79,7 @@ class AutoClean(Operation):
     gimbal: bool = parameter(
         True, "Change the rotation order of a joint whose gimbal lock shows between frames.", label="Avoid gimbal lock"
     )
+    strays: bool = parameter(True, "Put back a marker that is far from its place for long.", label="Mend strays")
 
     @classmethod
     def unsuited(cls, take: Take) -> set[str]:
@@ -85,7 +88,8 @@ class AutoClean(Operation):
             (len(take.skeleton), {"flips", "ends", "t_pose", "noise", "gimbal"}),
             (bodies(take), {"feet", "floor", "limits", "stretch"}),
             (stretchy, {"stretch"}),
-            (take.markers, {"swaps", "gaps"}),
+            (take.markers, {"strays", "gaps"}),
+            (take.markers or len(take.skeleton.roots) > 1, {"swaps"}),
             (labelled(take) != take.markers, {"labels"}),
         )
         return {name for met, names in needs if not met for name in names}
@@ -140,7 +144,9 @@ class AutoClean(Operation):
         named, body = only(tuple(name for name in labelled(take) if name in loose)), joints if bodies(take) else None
         floor, jitter = self.feet and self.floor, MendJitter(steady=self.noise)
         once = [
+            (FixBodySwaps(), self.swaps and len(take.skeleton.roots) > 1, joints),
             (FixSwaps(), self.swaps, named),
+            (MendStrays(), self.strays, named),
             (EulerRepair(), self.flips, joints),
             (MendEnds(self.t_pose), self.ends, joints),
             (MendFreezes(), self.freezes, selection),

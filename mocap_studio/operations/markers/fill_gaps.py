@@ -16,6 +16,7 @@ from mocap_studio.model.markers import marker_filled, marker_positions, with_mar
 from mocap_studio.model.recordings import POSITIONS
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
+from mocap_studio.model.time_map import retimed
 from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
 from mocap_studio.operations.markers.naming import existing
 from mocap_studio.operations.parameters import parameter
@@ -65,12 +66,21 @@ class FillGaps(Operation):
     filled: Literal["keep", "refill", "clear"] = parameter(
         "keep", "What happens to earlier fills. clear makes them gaps again, and fills nothing.", label="Earlier fills"
     )
+    ends: Literal["keep", "trim"] = parameter(
+        "keep",
+        "Where a gap stays at the take's start or end: keep those frames, or trim them off.",
+        label="Unfilled ends",
+    )
 
     def is_quick(self, take: Take, selection: Selection) -> bool:
         return False
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
-        names, rows = take.markers, _chosen_rows(take, selection)
+        result = self._filled(take, selection, progress)
+        return _without_lost_ends(take, result, selection) if self.ends == "trim" else result
+
+    def _filled(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        names, rows = take.markers, chosen_rows(take, selection)
         positions, filled = marker_positions(take), marker_filled(take)
         chosen = np.zeros_like(filled)
         chosen[rows, selection.frames(take)] = True
@@ -141,13 +151,36 @@ class FillGaps(Operation):
         )
 
 
-def _chosen_rows(take: Take, selection: Selection) -> list[int]:
+def chosen_rows(take: Take, selection: Selection) -> list[int]:
     if not take.markers:
         raise MocapError(f"{take.name} has no markers.")
     chosen = {channel.target for channel in selection.loose_channels(take) if channel.kind in POSITIONS}
     if not chosen:
         raise MocapError("No marker is selected. Select some, or nothing for all of them.")
     return [row for row, name in enumerate(take.markers) if name in chosen]
+
+
+def _without_lost_ends(before: Take, result: Result, selection: Selection) -> Result:
+    """Trimmed to where all the selected markers have begun and none has ended, but only within the range."""
+    take, (start, end) = result.take, selection.span(result.take)
+    seen = np.isfinite(marker_positions(take)[0, chosen_rows(take, selection)])
+    seen, final = seen[seen.any(axis=1)], take.frames - 1
+    first = min(int(seen.argmax(axis=1).max(initial=0)), end + 1) if start == 0 else 0
+    last = max(final - int(seen[:, ::-1].argmax(axis=1).max(initial=0)), start - 1) if end == final else final
+    if (first, last) == (0, final):
+        return result
+    if first > last:
+        raise MocapError("No frame would be left: some of these markers end before others begin. Select fewer.")
+    sources = np.arange(first, last + 1)
+    trimmed = f"Trimmed off {plural(take.frames - len(sources), 'frame')} that could not be filled."
+    return Result(
+        retimed(take, sources),
+        trimmed if take is before else f"{result.summary} {trimmed}",
+        result.warnings,
+        alternatives=result.alternatives,
+        source_frames=sources,
+        kept=((first, last),) * (take is before),
+    )
 
 
 def _frames(mask: Array, span: Span) -> Array:
@@ -160,17 +193,17 @@ def _place(marker: str, frames: Array, text: str) -> Place:
 
 def _described(fill: Fill, names: tuple[str, ...]) -> str:
     donors = f" from {', '.join(names[row] for row in fill.donors)}" if fill.donors else ""
-    return f"{_trust(fill.error)}, by {' + '.join(fill.methods)}{donors}"
+    return f"{trust_text(fill.error)}, by {' + '.join(fill.methods)}{donors}"
 
 
-def _trust(error: float) -> str:
+def trust_text(error: float) -> str:
     return f"±{max(error, 0.01):.{1 if error >= 1 else 2}f} cm" if error < np.inf else "untested"
 
 
 def _summary(errors: list[float]) -> str:
     if len(errors) == 1:
-        return f"Filled 1 gap. Expected error: {_trust(errors[0])}."
-    typical, worst = _trust(errors[len(errors) // 2]), _trust(errors[0])
+        return f"Filled 1 gap. Expected error: {trust_text(errors[0])}."
+    typical, worst = trust_text(errors[len(errors) // 2]), trust_text(errors[0])
     return f"Filled {len(errors)} gaps. Expected error: typically {typical}, the worst {worst}."
 
 

@@ -10,15 +10,16 @@ import numpy as np
 
 from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.spans import closed, runs
+from mocap_studio.model.marker_strays import stray_markers
 from mocap_studio.model.markers import marker_filled, marker_positions
 from mocap_studio.model.movement import centimetres
 from mocap_studio.model.riding import RIDING_CM, can_ride, riding
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.markers.fill_gaps import FillGaps
-from mocap_studio.operations.markers.fix_swaps import labelled
+from mocap_studio.operations.markers.fix_swaps import labelled, mislabelled
 from mocap_studio.operations.markers.hand_edits import CutMarkers, DeleteMarkers
 from mocap_studio.operations.markers.label import Label
+from mocap_studio.operations.markers.mend_strays import MendStrays
 from mocap_studio.operations.registry import operations
 from mocap_studio.review.detectors.survey import Survey, graded, inside
 from mocap_studio.review.findings import Finding, Severity
@@ -57,13 +58,27 @@ def ghosts(survey: Survey) -> Iterator[Finding]:
             more = f" and {rows.sum() - 1} more are" if rows.sum() > 1 else " is"
             message = f"{names[longest]}{more} unlabelled, and {fact}."
             deletion = DeleteMarkers(), Selection(tuple(names[rows].tolist()))
-            repair = (Label(), Selection()) if rows is useful else deletion
+            repair = (Label(), Selection()) if rows is useful and (~lost).sum(axis=0).max() >= 3 else deletion
             yield Finding("ghost", str(names[longest]), first, last, 0.0, "cm", severity, message, repair)
     survey.claim(names.tolist(), (0, take.frames - 1))
 
 
+def strays(survey: Survey) -> Iterator[Finding]:
+    take = survey.take
+    for stray in stray_markers(take, survey.progress, mislabelled(labelled(take), survey.swaps)):
+        name, span, size = stray.name, stray.span, stray.distance
+        survey.claim([name], span)
+        seconds = (span[1] - span[0] + 1) / take.fps
+        message = f"{name} is up to {centimetres(size)} from its place among its neighbours, for {seconds:.2f} s."
+        repair = MendStrays(), survey.selection([name], span)
+        yield Finding("residual", name, *span, size, "cm", graded(size, 0, _RESIDUAL_ERROR_CM), message, repair)
+
+
 def fills(survey: Survey) -> Iterator[Finding]:
-    """Markers that are filled on just the same frames make one finding. Its size is the length of the invented path."""
+    """Markers that are filled on just the same frames make one finding. Its size is the length of the invented path.
+
+    It asks for a look, and has no repair: filling again gives the same path. One that is visibly wrong is a stray.
+    """
     take, together = survey.take, defaultdict(list)
     for name, filled in zip(take.markers, marker_filled(take)):
         for first, last in runs(filled):
@@ -76,8 +91,7 @@ def fills(survey: Survey) -> Iterator[Finding]:
         name, size, seconds = names[paths.argmax()], float(paths.max()), (span[1] - span[0] + 1) / take.fps
         more = f" and {len(names) - 1} more are" if len(names) > 1 else " is"
         message = f"{name}{more} filled, not measured, for {seconds:.2f} s, over {centimetres(size)} of travel."
-        repair = FillGaps(filled="refill"), survey.selection(names, span)
-        yield Finding("fill", name, *span, size, "cm", "warning", message, repair)
+        yield Finding("fill", name, *span, size, "cm", "warning", message)
 
 
 def residuals(survey: Survey) -> Iterator[Finding]:
