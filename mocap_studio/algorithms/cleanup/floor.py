@@ -107,7 +107,7 @@ def _lifted(motion: Motion, region: Region, span: Span, depths: Array, levels: A
     free[around(span)] = True
     depths, above = np.maximum(depths, 0) * free, heights(motion)
     sunk = np.flatnonzero(depths.max(axis=1) > 0.1 * LEAST_DEPTH_CM * actor.stature)
-    terms, joints = list[Term](), set[int]()
+    terms, joints, props = list[Term](), set[int](), _props(motion, above - levels, sunk, depths)
     for point in np.flatnonzero((above - levels)[:, around(span)].min(axis=1) < _STANDING_CM * actor.stature / 3):
         joint, offset = int(actor.skin.joints[point]), actor.skin.offsets[:, point]
         lift = corrections.covering(depths[point], _COVER_SECONDS * motion.fps)
@@ -115,13 +115,26 @@ def _lifted(motion: Motion, region: Region, span: Span, depths: Array, levels: A
         if point in sunk:
             line = actor.lineage(joint)[: None if offset.any() else -1]
             joints |= {one for one in line if actor.parts[one] == actor.parts[joint] and one > actor.hips}
-    for limb in actor.limbs:
+    joints -= {joint for limb in props for joint in np.flatnonzero(actor.carries[limb.upper]).tolist()}
+    for limb in (limb for limb in actor.limbs if limb not in props):
         low = ease(2 - (above[limb.end] - levels) / (_STANDING_CM * actor.stature)) * free
         lifts = actor.carries[limb.upper, actor.skin.joints[sunk]].any()
         if low.any() or lifts:
             joints |= {limb.upper, limb.lower, limb.end}
             terms += _kept(motion, limb, free * 1.0 if lifts else low, bool(lifts)) + hinge_limits(motion, limb)
     return solve(motion, Unknowns(motion, region, joints, shift=True), free, terms, _CUTOFF_HZ)
+
+
+def _props(motion: Motion, above: Array, sunk: Array, depths: Array) -> list[Limb]:
+    """The arms, if they sink while the feet are in the air. They bear the body, so it is the body that is too low."""
+    actor = motion.actor
+    arms, ankles = (
+        [one for one in actor.limbs if one.kind == "arm"],
+        [one.end for one in actor.limbs if one.kind == "leg"],
+    )
+    rows = [point for point in sunk if actor.limb_of(actor.skin.joints[point]) in arms]
+    aloft = above[ankles].min(axis=0) > _STANDING_CM * actor.stature
+    return arms if (depths[rows][:, aloft] > 0).any() else []
 
 
 def _kept(motion: Motion, limb: Limb, weights: Array, lifts: bool) -> list[Term]:

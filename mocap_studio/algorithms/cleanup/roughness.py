@@ -23,6 +23,8 @@ SPIKE_CM, TREMBLE_CM, NOISE_CM = 0.8, 0.3, 0.3
 _STANDS_OUT, _SPIKY = 4.0, 3.0
 _ABRUPT = 2.0
 """Third differences over shake: about 4 at a jump, and 1 in a quick wobble."""
+_WOBBLE_GAIN = 1.5
+"""A smooth wobble may be the performer's, so it must be larger to count."""
 _REVERSAL_GAIN = 1.2
 _USUAL_BLOCKS = 5
 """Seconds on either side."""
@@ -88,7 +90,9 @@ class Roughness:
             beside = (frames[:, None] + np.arange(-_NEAR_FRAMES, _NEAR_FRAMES + 1)).clip(0, self.motion.frames - 1)
             jerk = vectors.length(np.diff(self.motion.skin[:, self.rows[rows, None], beside], 3)) * self.gains[rows]
             abrupt = jerk.max(axis=1) > _ABRUPT * self.shake[rows[:, None], beside].max(axis=1)
-            loud[rows, frames] = (abrupt & (near.max(axis=1) > _SPIKY * np.median(near, axis=1))) == spiky
+            spike = abrupt & (near.max(axis=1) > _SPIKY * np.median(near, axis=1))
+            shows = abrupt | (self.rough[rows, frames] > _WOBBLE_GAIN * least)
+            loud[rows, frames] = spike if spiky else shows & ~spike
         return loud
 
     def _spots(self, kind: str, loud: Array) -> list[Spot]:

@@ -31,8 +31,8 @@ from mocap_studio.operations.repairing import Mending, Outcome
 from mocap_studio.progress import Progress, part
 
 _ROUNDS = 6
-_LEAST_DEPTH_CM = 2.5
-"""A sole is about this thick, so a lesser dip does not show."""
+_LEAST_DEPTH_CM = 2.9
+"""Just under what Check warns of. A sole hides a lesser dip."""
 _Steps = list[tuple[Operation, Selection]]
 
 

@@ -30,7 +30,7 @@ def jitter(survey: Survey) -> Iterator[Finding]:
         if noise := [fault for fault in found if fault.kind == "noise"]:
             yield _of_body(survey, motion, noise)
         found = [fault for fault in found if not any(_holds(motion, one, fault) for one in noise)]
-        for group in by_cause(survey, found, partial(_place, motion), 0):
+        for group in by_cause(survey, found, partial(_place, motion), _MARGIN_SECONDS):
             yield _of_body(survey, motion, group)
     yield from _of_markers(survey)
 
