@@ -26,7 +26,7 @@ _DEGREES_PER_QUATERNION = 360 / np.pi
 _ROUNDS, _FIRMER = 3, 0.75
 _STEEPER = 1.2
 """The smoother cuts off more steeply than the filter that a cutoff is estimated for."""
-_FAINT_CM = 0.05
+_FAINT_CM, _FAINT_SHARE = 0.05, 0.1
 
 
 def find_jitter(motion: Motion, region: Region, least: float = LEAST_DEGREES, steady: bool = True) -> list[Spot]:
@@ -37,7 +37,9 @@ def find_jitter(motion: Motion, region: Region, least: float = LEAST_DEGREES, st
     frozen = widened(frozen_frames(motion), RINGING_FRAMES)
     throughout = roughness.noise(NOISE_CM * laxer) if steady else []
     spots = [spot for spot in roughness.trembles(TREMBLE_CM * laxer) if frozen[around(spot.fault.span)].mean() < 0.5]
-    return throughout + merged([*spots, *_of_joints(motion, region, least, frozen)])
+    own = list(_of_joints(motion, region, least, frozen))
+    spots = [spot for spot in spots if not any(_explains(motion, one.fault, spot.fault) for one in own)]
+    return throughout + merged(spots + own)
 
 
 def mend_jitter(motion: Motion, region: Region, least: float = LEAST_DEGREES, steady: bool = True) -> Repair:
@@ -54,6 +56,18 @@ def mend_jitter(motion: Motion, region: Region, least: float = LEAST_DEGREES, st
             mended += [] if number and known else [fault]
         motion = hold_sound_paths(motion, smooth_in_world(motion, region, smoothings), region)
     return Repair(motion, mended)
+
+
+def _explains(motion: Motion, of_curves: Fault, of_skin: Fault) -> bool:
+    """A joint's curves tell more exactly what to filter. Should the skin still shake, the next round sees that."""
+    (first, last), carries = of_skin.span, motion.actor.carries
+    shared = min(last, of_curves.span[1]) - max(first, of_curves.span[0]) + 1
+    in_line = carries[of_curves.joint, of_skin.joint] or carries[of_skin.joint, of_curves.joint]
+    return in_line and shared > 0.8 * (last - first) and _swept(motion, of_curves) > of_skin.size / 2
+
+
+def _swept(motion: Motion, fault: Fault) -> float:
+    return fault.size if fault.unit == "cm" else float(np.radians(fault.size) * motion.actor.reaches[fault.joint])
 
 
 def _of_joints(motion: Motion, region: Region, least: float, frozen: Array) -> Iterator[Spot]:
@@ -83,5 +97,5 @@ def _spots(
                 fault = Fault(
                     "jitter", joint, span, changed, *((size, "°") if turns else (size / DEGREES_PER_CM, "cm"))
                 )
-                faint = _FAINT_CM * motion.actor.stature
+                faint = max(_FAINT_CM * motion.actor.stature, _FAINT_SHARE * _swept(motion, fault))
                 yield Spot(fault, Smoothing(joint, span, _STEEPER * cutoff, faint, turns, not turns))

@@ -20,7 +20,7 @@ from mocap_studio.maths.spans import Span, around, closed, runs
 
 SPIKE_CM, TREMBLE_CM, NOISE_CM = 0.8, 0.3, 0.3
 """For an adult: the least peak, the least level of a stretch, and the least level of a whole take that show."""
-_STANDS_OUT, _SPIKY = 4.0, 3.0
+_STANDS_OUT, _SPIKY = 4.0, 3.5
 _ABRUPT = 2.0
 """Third differences over shake: about 4 at a jump, and 1 in a quick wobble."""
 _WOBBLE_GAIN = 1.5
@@ -86,11 +86,12 @@ class Roughness:
         if self.shake.max(initial=0) * sensitivity > least:
             rows, frames = np.nonzero(self.rough * sensitivity > np.maximum(least, _STANDS_OUT * self.usual))
             reach = max(_NEAR_FRAMES, round(_NEAR_SECONDS * self.motion.fps))
-            near = self.rough[rows[:, None], (frames[:, None] + np.arange(-reach, reach + 1)) % self.motion.frames]
+            near = self.shake[rows[:, None], (frames[:, None] + np.arange(-reach, reach + 1)) % self.motion.frames]
             beside = (frames[:, None] + np.arange(-_NEAR_FRAMES, _NEAR_FRAMES + 1)).clip(0, self.motion.frames - 1)
             jerk = vectors.length(np.diff(self.motion.skin[:, self.rows[rows, None], beside], 3)) * self.gains[rows]
             abrupt = jerk.max(axis=1) > _ABRUPT * self.shake[rows[:, None], beside].max(axis=1)
-            spike = abrupt & (near.max(axis=1) > _SPIKY * np.median(near, axis=1))
+            sides = np.percentile([near[:, :reach], near[:, -reach:]], 75, axis=2).max(axis=0)
+            spike = abrupt & (near.max(axis=1) > _SPIKY * sides)
             shows = abrupt | (self.rough[rows, frames] > _WOBBLE_GAIN * least)
             loud[rows, frames] = spike if spiky else shows & ~spike
         return loud

@@ -90,11 +90,22 @@ def _rotations(motion: Motion, region: Region, weights: Array, faint: Array) -> 
         if region.turns[joint]:
             ridden = quaternions.multiply(above, captured)
             wanted = _smoothed(motion, joint, windows, ridden, weights[joint, frames], faint[joint, frames])
-            local = region.confined(motion, joint, quaternions.between(above, wanted), frames)
+            local = quaternions.between(above, wanted)
+            if parent >= 0 and (faint[joint, frames] == 0).any():
+                alone = np.isinf(weights[parent, frames])
+                local = _in_calmer_space(windows, captured, local, weights[joint, frames], alone)
+            local = region.confined(motion, joint, local, frames)
             differs = np.isfinite(weights[joint, frames]) & (quaternions.angle(local, captured) > 1e-9)
             rotations[:, joint, frames] = np.where(differs, local, captured)
         world[:, joint, frames] = quaternions.multiply(above, rotations[:, joint, frames])
     return rotations
+
+
+def _in_calmer_space(windows: Windows, captured: Array, smoothed: Array, weights: Array, alone: Array) -> Array:
+    """A hand on a swinging arm loses less when its own curves are filtered. alone: where its parent is not smoothed."""
+    own = vectors.unit(whittaker.smooth(quaternions.continuous(captured), weights))
+    here, in_world = (windows.sums(quaternions.angle(captured, turns) ** 2) for turns in (own, smoothed))
+    return np.where(((here < in_world) & (windows.sums(1.0 - alone) == 0))[windows.index], own, smoothed)
 
 
 def _smoothed(motion: Motion, joint: int, windows: Windows, ridden: Array, weights: Array, faint: Array) -> Array:
@@ -103,6 +114,8 @@ def _smoothed(motion: Motion, joint: int, windows: Windows, ridden: Array, weigh
     rides = (windows.jerk(ridden) < _RIDE_SHARE * windows.jerk(held))[windows.index]
     start = quaternions.continuous(np.where(rides, ridden, held))
     lever = 2 * motion.actor.reaches[joint] * motion.actor.weights[joint]
-    shakes = np.array([shake(piece, motion.fps).max() for piece in np.split(start, windows.starts[1:], axis=1)])
+    own = np.where(rides, quaternions.continuous(motion.rotations[:, joint, windows.frames]), start)
+    pieces = np.split(np.stack([start, own], axis=1), windows.starts[1:], axis=2)
+    shakes = np.array([shake(piece, motion.fps).max(axis=1).min() for piece in pieces])
     needed = (lever * shakes >= -windows.maxima(-faint))[windows.index]
     return vectors.unit(whittaker.smooth(start, np.where(needed, weights, np.inf)))

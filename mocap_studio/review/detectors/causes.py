@@ -20,27 +20,28 @@ def part_of(survey: Survey, name: str) -> Hashable:
     return (limb, survey.is_digit(joint)) if limb else body.hips
 
 
-def parts_upset_by(survey: Survey, name: str) -> set[Hashable]:
-    """A fault of the pelvis or chest also shows, turned the other way, where the limbs join it."""
-    joint, parts = survey.take.skeleton.indices.get(name), {part_of(survey, name)}
-    if joint is not None and (body := survey.body(joint)) and (limb := body.limb_of(joint)):
-        return parts | {body.hips} if joint in (limb.base, limb.upper) else parts
-    return parts
-
-
 def by_cause(
     survey: Survey, items: list[Item], place: Callable[[Item], tuple[str, Span]], apart: float
 ) -> list[list[Item]]:
     """Grouped where they upset the same part of a body, at most `apart` seconds from each other."""
     groups: list[list[Item]] = []
-    latest: dict[Hashable, tuple[float, list[Item]]] = {}
+    recent: dict[str, tuple[float, list[Item]]] = {}
     for item in sorted(items, key=lambda item: place(item)[1]):
         name, (first, last) = place(item)
-        parts = sorted(parts_upset_by(survey, name), key=str)
-        group = next((latest[part][1] for part in parts if part in latest and first <= latest[part][0]), [])
+        recent = {other: entry for other, entry in recent.items() if first <= entry[0]}
+        group = next((group for other, (_, group) in recent.items() if _linked(survey, name, other)), [])
         if not group:
             groups.append(group)
         group.append(item)
-        for part in parts:
-            latest[part] = max(latest.get(part, (0, []))[0], last + apart * survey.take.fps), group
+        recent[name] = max(recent.get(name, (0, []))[0], last + apart * survey.take.fps), group
     return groups
+
+
+def _linked(survey: Survey, name: str, other: str) -> bool:
+    """A fault of the pelvis or chest also shows, turned the other way, where the limbs join it."""
+    if part_of(survey, name) == part_of(survey, other):
+        return True
+    skeleton = survey.take.skeleton
+    above, below = sorted(skeleton.indices.get(one, -1) for one in (name, other))
+    limb = body.limb_of(below) if above >= 0 and (body := survey.body(below)) else None
+    return limb is not None and below in (limb.base, limb.upper) and above in skeleton.lineage(below)

@@ -54,9 +54,17 @@ def _shake(motion: Motion, fault: Fault) -> float:
     return float(np.sqrt(np.square(shakes).mean(axis=1)).max(initial=0))
 
 
+def _blame(motion: Motion, fault: Fault) -> tuple[bool, float]:
+    """A joint whose own curves tremble is named before one that only the skin points to."""
+    actor = motion.actor
+    if fault.unit == "°" and actor.weights[fault.joint] == 1:
+        return True, fault.size * actor.reaches[fault.joint]
+    return False, _shake(motion, fault) * actor.weights[fault.joint] - 1e-6 * fault.joint
+
+
 def _of_body(survey: Survey, motion: Motion, group: list[Fault]) -> Finding:
     actor = motion.actor
-    worst = max(group, key=lambda fault: (_shake(motion, fault) * actor.weights[fault.joint], -fault.joint))
+    worst = max(group, key=partial(_blame, motion))
     span = in_take(motion, (min(fault.span[0] for fault in group), max(fault.span[1] for fault in group)))
     name, size, names = actor.names[worst.joint], _shake(motion, worst), [actor.names[fault.joint] for fault in group]
     if worst.kind == "noise":
