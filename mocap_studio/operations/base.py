@@ -116,6 +116,8 @@ class Operation(ABC):
     """The panel opens with the settings that it had last time."""
     by_hand: ClassVar[bool] = False
     """Its parameters come from a gesture, so no menu lists it."""
+    guarded: ClassVar[bool] = False
+    """It sees to it itself that it adds no shake, so its result is not searched for new pops."""
     pose_implies: ClassVar[dict[str, str] | None] = None
     """Set if `pose` names a library pose, which `data` then holds: the other values that naming one implies."""
 

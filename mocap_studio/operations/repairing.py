@@ -70,6 +70,7 @@ class Outcome:
 class Mending(Operation):
     """A repair that finds its own faults."""
 
+    guarded = True
     nothing: ClassVar[str]
     """What it says where it finds none."""
 

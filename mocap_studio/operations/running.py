@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 
 from mocap_studio.errors import MocapError
-from mocap_studio.model.movement import Movement, measure
+from mocap_studio.model.movement import Movement, changed_frames, measure
 from mocap_studio.model.recordings import is_valid
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Step, Take
 from mocap_studio.model.verdicts import same_motion
 from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.new_pops import new_pops
 from mocap_studio.operations.solving.again import solve_again
 from mocap_studio.operations.steps import to_values, within_scope
 from mocap_studio.progress import Progress, part, silent
@@ -85,13 +86,29 @@ def _with_follow_ups(operation: Operation, take: Take, result: Result) -> Result
     return replace(result, follow_ups=solve_again(take, result.take))
 
 
+def _pops(operation: Operation, take: Take, result: Result, progress: Progress) -> tuple[str, ...]:
+    """An edit of every frame, such as a mirror, may move a pop but has no edges to leave one at."""
+    edited = result.take
+    alike = (edited.skeleton, edited.space, edited.frames, edited.fps) == (
+        take.skeleton,
+        take.space,
+        take.frames,
+        take.fps,
+    )
+    if operation.guarded or not alike or not len(take.skeleton) or result.source_frames is not None:
+        return ()
+    changed = changed_frames(take, edited)
+    return () if changed.all() and not operation.by_hand else new_pops(take, edited, changed, progress)
+
+
 def run(operation: Operation, take: Take, selection: Selection = Selection(), progress: Progress = silent) -> Result:
     result = _off_the_sequence(take, attempt(operation, take, selection, part(progress, 0, 0.8)))
     result = _with_follow_ups(operation, take, _put_in_work(take, result))
     if result.take is take or result.kept:
         result = replace(result, movement=Movement())
     else:
-        result = replace(result, movement=measure(take, result.take, result.source_frames, part(progress, 0.8, 1)))
+        result = replace(result, movement=measure(take, result.take, result.source_frames, part(progress, 0.8, 0.9)))
+        result = replace(result, warnings=(*result.warnings, *_pops(operation, take, result, part(progress, 0.9, 1))))
     baked = {c for edited in result.takes for c in take.keys if c in edited.curves and c not in edited.keys}
     if baked and not operation.bakes:
         what = f"The keyed curve {min(baked)} was" if len(baked) == 1 else f"{len(baked)} keyed curves were"

@@ -28,12 +28,11 @@ class Harm(NamedTuple):
     """Centimetres or degrees more than before."""
 
 
-def harms(before: Motion, after: Motion, shake_cm: float = SHAKE_CM) -> list[Harm]:
+def harms(before: Motion, after: Motion) -> list[Harm]:
     """Limits are for an adult."""
-    changed = np.any(before.differs(after), axis=0)
-    if not changed.any():
+    if not before.differs(after).any():
         return []
-    found = list(_shakes(before, after, changed, shake_cm))
+    found = list(added_shakes(before, after, SHAKE_CM))
     return [*found, *_dips(before, after), *_bends(before, after)] if before.actor.body else found
 
 
@@ -42,7 +41,8 @@ def lowest_before(motion: Motion) -> Array:
     return -running_max(np.maximum(-heights(motion).min(axis=0), 0), round(_NEAR_SECONDS * motion.fps))
 
 
-def _shakes(before: Motion, after: Motion, changed: Array, least: float) -> Iterator[Harm]:
+def added_shakes(before: Motion, after: Motion, least: float) -> Iterator[Harm]:
+    changed = np.any(before.differs(after), axis=0)
     actor, skin, fps = before.actor, before.actor.skin, before.fps
     parts, gains = actor.parts[skin.joints[: skin.on_bones]], skin.weights[: skin.on_bones, None] / actor.stature
     for span in runs(closed(widened(changed, 3 * context(fps)), fps)):

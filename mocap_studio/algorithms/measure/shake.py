@@ -39,6 +39,7 @@ def reversal(paths: Array, fps: float) -> Array:
     undone = (_convolved(sizes, box) - vectors.length(_convolved(pushes, box))) / 2
     speeds = vectors.length(steps)
     speeds = np.concatenate([speeds, speeds[..., -1:]], axis=-1)
+    sizes[..., 1:] = np.maximum(sizes[..., 1:], vectors.length(pushes[..., 1:] + pushes[..., :-1]))  # between frames
     strongest = running_max(_convolved(sizes, np.ones(1, np.float32)), 3)
     swing = float(1 - np.cos(2 * np.pi * min(_QUICK_HZ / fps, 0.25)))
     return np.maximum(running_max(undone, half) - _IMPACT_SHARE * strongest - swing * speeds, 0)

@@ -52,6 +52,7 @@ class AutoClean(Operation):
     shortcut = "Shift+A"
     icon = "auto-fix"
     sweeping = True
+    guarded = True
 
     flips: bool = parameter(True, "Remove gimbal flips and 360° wraps.", label="Mend flips")
     freezes: bool = parameter(True, "Redraw dropped frames.", label="Mend freezes")

@@ -40,6 +40,7 @@ class FootLock(Operation):
     scope = Scope.JOINTS | Scope.RANGE | Scope.FEATHER | Scope.LAYER
     shortcut = "Shift+F"
     icon = "shoe-print"
+    guarded = True
 
     max_slide: float | None = parameter(
         None,
