@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
+import numpy as np
+
 from mocap_studio.algorithms.cleanup.faults import Fault, Repair
 from mocap_studio.algorithms.cleanup.guard import guarded
 from mocap_studio.algorithms.motion.motion import Motion, written
@@ -52,17 +54,14 @@ class Outcome:
     @property
     def warnings(self) -> tuple[str, ...]:
         return tuple(
-            f"Left {plural(len(left), 'fault')} {reason} ({max(left, key=lambda one: one.size).place})."
+            f"Left {_listing(left)} {reason} ({max(left, key=lambda one: one.size).place})."
             for reason, left in self.left.items()
         )
 
     def summary(self, nothing: str, verb: str = "Mended") -> str:
         if not self.mended:
             return f"{verb} nothing." if self.left else nothing
-        counts = Counter(one.kind for one in self.mended)
-        *others, last = (_counted(count, kind) for kind, count in sorted(counts.items()))
-        listing = f"{', '.join(others)} and {last}" if others else last
-        names = {one.place.joint for one in self.mended} - {""}
+        listing, names = _listing(self.mended), {one.place.joint for one in self.mended} - {""}
         return f"{verb} {listing} on {census(self.take, names)}." if names else f"{verb} {listing}."
 
 
@@ -114,8 +113,9 @@ def under_guard(before: Take, after: Take, selection: Selection) -> Outcome:
         for motion, region, _ in passages(before, whole, touched):
             first = motion.start - whole.start
             result = edited.part(slice(first, first + motion.frames))
-            changed = motion.differs(result).any(axis=1)
-            region = replace(region, turns=region.turns & changed, moves=region.moves & changed)
+            turned = np.any(motion.rotations != result.rotations, axis=(0, 2))
+            moved = np.any(motion.translations != result.translations, axis=2)
+            region = replace(region, turns=region.turns & turned, moves=region.moves & moved)
             repair = guarded(motion, Repair(result), region)
             outcome.take = (
                 outcome.take if repair.motion is result else written(outcome.take, result, repair.motion, layer)
@@ -135,15 +135,17 @@ def described(motion: Motion, faults: Iterable[Fault]) -> list[Mended]:
     return found
 
 
+def _listing(faults: list[Mended]) -> str:
+    counts = Counter(one.kind for one in faults)
+    *others, last = (_counted(count, kind) for kind, count in sorted(counts.items()))
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def _counted(count: int, kind: str) -> str:
     stretches = f"{count} stretch{'es' * (count > 1)}"
-    return (
-        f"{stretches} of {kind}"
-        if kind in ("jitter", "noise")
-        else stretches
-        if kind == "stretch"
-        else plural(count, kind)
-    )
+    if kind in ("jitter", "noise"):
+        return f"{stretches} of {kind}"
+    return stretches if kind == "stretch" else plural(count, kind)
 
 
 def _with_layer(take: Take, stem: str) -> tuple[Take, str]:

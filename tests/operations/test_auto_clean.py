@@ -5,8 +5,10 @@ from mocap_studio.errors import MocapError
 from mocap_studio.maths import quaternions
 from mocap_studio.model import tracks
 from mocap_studio.model.skeleton import Channel
+from mocap_studio.operations.cleanup.auto_clean import AutoClean
 from mocap_studio.operations.cleanup.freezes import find_freezes
-from mocap_studio.operations.cleanup.jitter import find_jitter
+from mocap_studio.operations.parameters import parameters_of
+from mocap_studio.review.checking import findings_of
 from mocap_studio.workspace.demo import FLIP, JITTER, POP, clean_walk, demo_take
 from tests.builders import do, frozen, marker_take, oracle_points, replayed, swaying_take
 
@@ -15,6 +17,15 @@ def shaken(take, channel, start, end, size=2.0):
     samples = take.curves[channel].copy()
     samples[start : end + 1] += np.random.default_rng(1).normal(0, size, end - start + 1)
     return take.with_curves({channel: samples})
+
+
+def find_jitter(take):
+    return [(place.joint, (place.start, place.end), place.text) for place in do(take, "mend-jitter").places]
+
+
+def drifting(take):
+    channel = Channel("Hips", "tx")
+    return take.with_curves({channel: take.curves[channel] + 5 * np.arange(take.frames) / take.fps})
 
 
 def changed(before, after):
@@ -68,8 +79,13 @@ def test_frozen_markers_are_mended_and_their_gaps_stay():
 def test_jitter_is_found_and_filtered_where_it_is():
     truth, channel = swaying_take(frames=480), Channel("Joint3", "rx")
     take = shaken(truth, channel, 200, 259)
-    [(joint, (start, end), size)] = find_jitter(take)
-    assert joint == "Joint3" and abs(start - 200) <= 5 and abs(end - 259) <= 5 and 1.2 < size < 3
+    [(joint, (start, end), text)] = find_jitter(take)
+    assert (
+        joint == "Joint3"
+        and abs(start - 200) <= 5
+        and abs(end - 259) <= 5
+        and 1.2 < float(text.split()[-1].rstrip("°")) < 3
+    )
     mended = do(take, "mend-jitter").take
     assert min(changed(take, mended)) > 180 and max(changed(take, mended)) < 280
     before, after = (quaternions.angle(*(tracks.rotations(t, 3) for t in (one, truth))) for one in (take, mended))
@@ -84,7 +100,7 @@ def test_jitter_that_worse_jitter_hid_is_mended_too():
     take = shaken(swaying_take(frames=900), channel, 0, 899, 0.05)
     for stretch in ((20, 320, 6), (400, 580, 0.35), (700, 760, 1)):
         take = shaken(take, channel, *stretch)
-    assert all(span[1] < 400 for _, span, _ in find_jitter(take))
+    assert all(finding.end < 400 for finding in findings_of(take))
     assert find_jitter(do(take, "mend-jitter").take) == []
 
 
@@ -108,7 +124,7 @@ def test_auto_clean_mends_every_kind_in_one_step():
 )
 def test_each_repair_can_run_alone(switch, word):
     off = " ".join(f"{name}=false" for name in ("flips", "freezes", "jitter", "pops", "feet") if name != switch)
-    summary = do(frozen(demo_take(), (230, 238)), f"auto-clean {off}").summary
+    summary = do(frozen(drifting(demo_take()), (230, 238)), f"auto-clean {off}").summary
     assert [one for one in ("flip", "freeze", "jitter", "pop", "Lock") if one in summary] == [word]
 
 
@@ -117,4 +133,4 @@ def test_auto_clean_leaves_sound_takes_of_any_kind():
         result = do(take, "auto-clean")
         assert result.take is take and result.summary.startswith("Found nothing") and not result.warnings
     with pytest.raises(MocapError, match="switched off"):
-        do(take, "auto-clean labels=no swaps=no gaps=no flips=no freezes=no jitter=no pops=no feet=no")
+        do(take, "auto-clean " + " ".join(f"{switch.key}=no" for switch in parameters_of(AutoClean)))

@@ -25,6 +25,7 @@ from mocap_studio.workspace.demo_markers import worn_markers
 from tests.builders import assert_same_motion, do, frozen, keyed_and_layered, marker_take, with_recordings
 from tests.characters import CHARACTER
 from tests.faces import with_a_face
+from tests.faults import bent_backwards, stretched, with_junk_start
 from tests.operations.test_fix_body_swaps import rigid_bodies
 
 STEPS = {
@@ -152,6 +153,9 @@ INPUTS = {
     "fix-body-swaps": with_swapped_bodies,
     "rigid-body": wearing_markers,
     "label": partly_labelled,
+    "mend-ends": with_junk_start,
+    "fix-bone-lengths": stretched,
+    "limit-joints": bent_backwards,
 }
 """For an operation that needs another kind of take: a function from the usual one, which keeps its ranges and notes."""
 

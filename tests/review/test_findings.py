@@ -26,6 +26,7 @@ from tests.builders import (
     swaying_take,
     with_recordings,
 )
+from tests.faults import bent_backwards, stretched
 
 WALK = clean_walk(4, 120)
 FRAMES = np.arange(WALK.frames)
@@ -89,16 +90,6 @@ def swap(places):
     places[:, [1, 9], 200:300] = places[:, [9, 1], 200:300]
 
 
-def stretched():
-    rest = WALK.samples(Channel("LeftHand", "tx"))
-    return WALK.with_curves({Channel("LeftHand", "tx"): rest + 5 * swell(150, 250)})
-
-
-def bent_backwards():
-    knee = Channel("LeftLeg", "rx")
-    return WALK.with_curves({knee: WALK.curves[knee] * (1 - swell(100, 400) ** 4) - 30 * swell(100, 400) ** 4})
-
-
 def serious(take):
     return [finding for finding in findings_of(take) if finding.severity != "note"]
 
@@ -129,7 +120,7 @@ FAULTS = {
     "floating": (lambda: do(WALK, "transform y=25").take, "floor", "Hips", 0),
     "gap": (lambda: with_markers(lose), "gap", "M3", 205),
     "swap": (lambda: with_markers(swap), "swap", "M1", 250),
-    "stretch": (stretched, "stretch", "LeftHand", 200),
+    "stretch": (lambda: stretched(WALK), "stretch", "LeftHand", 200),
 }
 
 
@@ -140,9 +131,7 @@ def test_one_cause_gives_one_finding_which_its_repair_removes(case):
     (finding,) = serious(take)
     assert (finding.kind, finding.target) == (kind, target)
     assert finding.start <= frame <= finding.end
-    assert (finding.repair is None) == (kind == "stretch")
-    if finding.repair:
-        assert serious(repaired(take, finding)) == []
+    assert serious(repaired(take, finding)) == []
 
 
 def test_sound_takes_have_no_findings():
@@ -160,7 +149,9 @@ def test_severity_follows_how_far_the_body_moves_whatever_the_units():
     take = added(added(WALK, "LeftArm.rz", 100, 100, 15), "LeftHand.rz", 300, 300, 15)
     for scaled in (take, do(take, "transform scale=0.1").take):
         assert [(f.target, f.severity) for f in findings_of(scaled)] == [("LeftArm", "error"), ("LeftHand", "warning")]
-        assert [f.size for f in findings_of(scaled)] == pytest.approx([15, 15], abs=0.5)
+        for finding in findings_of(scaled):
+            moved = np.linalg.norm(oracle_points(repaired(scaled, finding)) - oracle_points(scaled), axis=2).max()
+            assert finding.size == pytest.approx(moved, rel=0.05)
 
 
 def test_many_wraps_of_one_joint_are_one_finding():
@@ -178,7 +169,7 @@ def test_gimbal_lock_is_mended_by_another_order():
 
 
 def test_a_knee_bent_backwards():
-    (finding,) = (f for f in findings_of(bent_backwards()) if f.kind == "joint-limit")
+    (finding,) = (f for f in findings_of(bent_backwards(WALK)) if f.kind == "joint-limit")
     assert finding.target == "LeftLeg"
     assert finding.size == pytest.approx(30, abs=2)
 

@@ -22,6 +22,7 @@ _TRIES, _FIRMER = 3, 0.7
 _LONGEST_UNDONE_SECONDS, _FADE_SECONDS = 2.5, 0.3
 _FAINT_SHARE = 0.1
 WORSE = "whose repair would have made the body worse"
+_AVOIDED = {"shake": "new shake", "floor": "a dip through the floor", "joint-limit": "a backward bend"}
 
 
 def guarded(before: Motion, repair: Repair, region: Region) -> Repair:
@@ -41,7 +42,10 @@ def guarded(before: Motion, repair: Repair, region: Region) -> Repair:
             undone = [fault for fault in mended if fault.span[0] <= span[1] and fault.span[1] >= span[0]]
             mended = [fault for fault in mended if fault not in undone]
             joint = int(before.actor.skin.joints[harm.point])
-            left += [Left(one, WORSE) for one in undone or [Fault(harm.kind, joint, span, span, harm.size, "cm")]]
+            left += [
+                Left(one, WORSE)
+                for one in undone or [Fault("place", joint, span, span, harm.size, "cm", _AVOIDED[harm.kind])]
+            ]
         found = harms(before, after)
     return Repair(after, mended, left)
 
@@ -51,7 +55,7 @@ def _solved_again(before: Motion, after: Motion, region: Region, found: list[Har
     smoothings, everything = [], replace(region, chosen=free)
     for harm in found:
         frames[harm.kind][around(harm.span)] = True
-        if harm.kind == "shake" and (blamed := blame(after, harm.point, harm.span, free))[0] >= 0:
+        if harm.kind == "shake" and (blamed := blame(after, harm.point, harm.span, everything))[0] >= 0:
             cutoff = firmness * cutoff_for(harm.size / after.actor.stature, after.fps)
             smoothings.append(Smoothing(blamed[0], harm.span, cutoff, _FAINT_SHARE * harm.size, *blamed[1:]))
     if "joint-limit" in frames:

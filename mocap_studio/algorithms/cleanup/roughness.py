@@ -110,7 +110,7 @@ class Roughness:
 
     def _blamed(self, kind: str, span: Span, point: int, size: float) -> Iterator[Spot]:
         motion = self.motion
-        joint, turns, moves = blame(motion, point, span, self.region.chosen)
+        joint, turns, moves = blame(motion, point, span, self.region)
         if joint >= 0:
             ramp, cm = ramp_frames(motion.fps), size * motion.actor.stature
             changed = max(span[0] - ramp, 0), min(span[1] + ramp, motion.frames - 1)
@@ -118,8 +118,8 @@ class Roughness:
             yield Spot(Fault(kind, joint, span, changed, cm, "cm"), smoothing)
 
 
-def blame(motion: Motion, point: int, span: Span, among: Array) -> tuple[int, bool, bool]:
-    """The highest of some joints that shakes a point of the skin, or -1; and whether by turning, and by moving.
+def blame(motion: Motion, point: int, span: Span, region: Region) -> tuple[int, bool, bool]:
+    """The highest chosen joint that shakes a point of the skin, or -1; and whether by turning, and by moving.
 
     A joint that shakes only in the world is carried, and one that shakes only in its curves makes up for its parent.
     """
@@ -133,8 +133,12 @@ def blame(motion: Motion, point: int, span: Span, among: Array) -> tuple[int, bo
     levers = vectors.length(motion.skin[:, [point], wide] - motion.positions[:, line, wide]).mean(axis=1)
     turning, moving = 2 * np.minimum(local, world) * levers, level(motion.translations[:, line, wide])
     least = min(_BLAME_SHARE * float(level(motion.skin[:, point, wide])), max(turning.max(), moving.max()))
-    for joint, turns, moves in zip(line, (turning >= least).tolist(), (moving >= least).tolist()):
-        if among[joint] and (turns or moves):
+    moving = level(motion.translations[:, line, wide] * region.moves[:, line, None])
+    whole = [
+        region.turns[joint] and (joint not in region.partial or motion.actor.bones[joint].is_hinge) for joint in line
+    ]
+    for joint, turns, moves in zip(line, ((turning >= least) & whole).tolist(), (moving >= least).tolist()):
+        if region.chosen[joint] and (turns or moves):
             return joint, turns, moves
     return -1, False, False
 

@@ -28,14 +28,15 @@ def pose_leaps(motion: Motion) -> list[int]:
 
 def cuts(motion: Motion) -> list[int]:
     """The frames that the whole pose leaps to. A body that leaps and leaps back was not cut."""
-    frames, found = pose_leaps(motion), []
-    while frames:
-        frame = frames.pop(0)
-        if frames and frames[0] - frame <= _RETURN_SECONDS * motion.fps and _returns(motion, frame, frames[0]):
-            frames.pop(0)
-        else:
-            found.append(frame)
-    return found
+    found, reach = pose_leaps(motion), _RETURN_SECONDS * motion.fps
+    steps, undone = mean_steps(motion) if found else np.zeros(0), set[int]()
+    for frame in (frame for frame in found if frame not in undone):
+        others = np.flatnonzero(steps > steps[frame - 1] / 2) + 1
+        for other in sorted(others.tolist(), key=lambda other: abs(other - frame))[1:3]:
+            if abs(other - frame) <= reach and other not in undone and _returns(motion, *sorted((frame, other))):
+                undone |= {frame, other}
+                break
+    return [frame for frame in found if frame not in undone]
 
 
 def stray_frames(motion: Motion) -> tuple[int, int]:

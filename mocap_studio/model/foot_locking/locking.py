@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -49,12 +49,14 @@ def locked(
     floor_cm: float | None = None,
     lower_hips: bool = True,
     sway_hips: bool = False,
+    guard: Callable[[Take, Take], Take] = lambda _, after: after,
 ) -> Locked:
     """With the contacts held still; by default the take's own. Those of props are ignored.
 
     weights: 0 to 1 for each frame; frames with none stay bit for bit. layer: takes the change; where layers play,
     one is made. floor_cm: by default the stage's, if the feet stand on or above it.
     sway_hips: they may also go a little in any direction, where that spares the knees.
+    guard: from a take and its locked form, the one to keep and measure.
     """
     weights = np.ones(take.frames) if weights is None else np.array(weights, float)
     if take.frames > 2 and opens_on_a_pose(take):
@@ -78,7 +80,8 @@ def locked(
             continue
         tracks = {point: Track(places[point], resting) for point, resting in mask(take, own).items()}
         ground = replace(ground, floor=_floor(take, tracks, ground, floor_cm))
-        result, missed = _locked_body(result, body, tracks, ground, layer, lower_hips, sway_hips, report)
+        edited, missed = _locked_body(result, body, tracks, ground, layer, lower_hips, sway_hips, report)
+        result = guard(result, edited)
         now = {point: _followed(take, result, point) for point in tracks}
         full = weights == weights.max()
         measured = [contact for contact in own if full[contact.start : contact.end + 1].any()]

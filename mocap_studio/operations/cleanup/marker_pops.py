@@ -10,7 +10,7 @@ import numpy as np
 from mocap_studio.algorithms.cleanup.pops import PopLimits, batches, searched_frames
 from mocap_studio.algorithms.motion.breaks import is_most
 from mocap_studio.maths import Array, vectors
-from mocap_studio.maths.pops.faults import Fault, find, mend
+from mocap_studio.maths.pops.faults import Fault, mend
 from mocap_studio.maths.pops.geometry import POSITIONS
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.markers import marker_positions
@@ -19,6 +19,7 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.stretches import full_scale, loose_tracks, measured, stretches
 from mocap_studio.model.take import Take
+from mocap_studio.operations.cleanup.pop_finding import faults_in, jumps_of
 from mocap_studio.progress import Progress, counted
 
 Track = tuple[Channel, ...]
@@ -59,10 +60,8 @@ def find_marker_pops(take: Take, selection: Selection, limits: PopLimits, progre
     for scalar, start, stop, tracks in counted(work, progress):
         values = np.stack([_values(take, track, slice(start, stop)) for track in tracks], axis=1)
         criteria = replace(usual, steps=limits.steps and not scalar)
-        span = max(first, start) - start, min(last, stop - 1) - start
-        for track, own in zip(tracks, find(values, POSITIONS, criteria, span)):
-            near = (fault.shifted(start) for fault in own if fault.first <= span[1] and fault.last >= span[0])
-            found += [MarkerPop(track, fault, fault.size * take.space.cm_per_unit) for fault in near]
+        for row, fault in faults_in(values, POSITIONS, criteria, start, (first, last)):
+            found.append(MarkerPop(tracks[row], fault, fault.size * take.space.cm_per_unit))
     return _with_cuts(take, found)
 
 
@@ -91,17 +90,9 @@ def _values(take: Take, track: Track, frames: slice) -> Array:
     return np.pad(rows, ((0, 3 - len(track)), (0, 0)))
 
 
-def _jumps(fault: Fault, frames: int) -> tuple[int, ...]:
-    """The frames that a fault jumps to, unless it is a pop with good frames on both sides."""
-    if fault.kind == "step":
-        return (fault.last,)
-    edges = tuple(frame for frame in (fault.first, fault.last + 1) if 0 < frame < frames)
-    return () if fault.kind == "pop" and len(edges) == 2 else edges
-
-
 def _with_cuts(take: Take, pops: list[MarkerPop]) -> list[MarkerPop]:
     """All markers are consulted, whichever are selected."""
-    jumps = [_jumps(pop.fault, take.frames) for pop in pops]
+    jumps = [jumps_of(pop.fault, take.frames) for pop in pops]
     frames = np.array(sorted({frame for edges in jumps for frame in edges}), int)
     if not len(frames) or not take.markers:
         return pops

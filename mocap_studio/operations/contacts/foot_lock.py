@@ -68,6 +68,13 @@ class FootLock(Operation):
         body_of(take)
         contacts = _with_skids(take, selection) if self.skids else contacts_of(take)
         chosen, loose = _chosen(take, contacts, selection)
+        left = list[str]()
+
+        def guard(before: Take, after: Take) -> Take:
+            outcome = under_guard(before, after, selection)
+            left.extend(outcome.warnings)
+            return outcome.take
+
         lock = locked(
             take,
             chosen,
@@ -78,19 +85,16 @@ class FootLock(Operation):
             floor_cm=self.floor,
             lower_hips=self.hips,
             sway_hips=self.hips,
+            guard=guard,
         )
-        warnings = miss_warnings(lock.unreached)
+        warnings = (*miss_warnings(lock.unreached), *left)
         if loose:
             warnings += (f"Contacts of {', '.join(loose)} are not held, as only those of a humanoid can be.",)
         places = miss_places(lock.unreached)
         places += tuple(Place(s.joint, s.start, s.end, f"slides {s.cm:.0f} cm, and is left") for s in lock.slides)
         longest = max((slide.cm for slide in lock.slides), default=0)
         alternatives = (Alternative("Lock the long slides too", replace(self, max_slide=int(longest) + 1)),)
-        edited = take
-        if lock.held:
-            outcome = under_guard(take, lock.take, selection)
-            edited = replace(_unflipped(take, outcome.take, selection.span(take)), contacts=contacts)
-            warnings += outcome.warnings
+        edited = replace(_unflipped(take, lock.take, selection.span(take)), contacts=contacts) if lock.held else take
         return Result(edited, _summary(lock), warnings, places, alternatives if lock.slides else ())
 
 

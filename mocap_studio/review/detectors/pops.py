@@ -24,8 +24,8 @@ from mocap_studio.review.detectors.survey import Survey, graded, in_take, inside
 from mocap_studio.review.findings import SEVERITIES, Finding, Severity
 
 WARNING_CM, ERROR_CM = 0.25, 5.0
-_SPIKE_WARNING_CM, _SPIKE_ERROR_CM = 1.0, 2.5
-"""Of shake, which is about half of the leap that causes it."""
+_SPIKE_WARNING_CM, _SPIKE_ERROR_CM = 1.25, 2.5
+"""Of shake, which is about half of the leap that causes it. A heel strike reaches 1 cm."""
 BURST_SECONDS, CUT_SECONDS, _MARGIN_SECONDS = 0.1, 0.05, 0.1
 LONGEST_BRIDGE_CM = 15.0
 WHOLE_BODY = 3
