@@ -9,6 +9,7 @@ import numpy as np
 from mocap_studio.maths import Array, euler, quaternions
 from mocap_studio.maths.spans import falloff
 from mocap_studio.model import tracks
+from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import rotation_kinds
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Place
@@ -24,18 +25,21 @@ DEMO_FAULTS = (POP, FLIP, JITTER)
 
 def demo_take() -> Take:
     take = replace(clean_walk(), name="Demo walk")
-    take = _disturbed(take, POP, np.array([[14.0, 16, 13], [-22, -25, -21], [-20, -23, -18]]))
+    take = _disturbed(take, POP, np.array([[14.0, 16, 13], [-22, -25, -21], [-20, -23, -18]]), "RightHand")
     length = JITTER.end - JITTER.start + 1
     noise = np.random.default_rng(2).normal(0, 0.8, (3, length))
-    take = _disturbed(take, JITTER, noise * falloff(length, (12, length - 13), 12))
+    take = _disturbed(take, JITTER, noise * falloff(length, (12, length - 13), 12), "LeftLeg")
     return _flipped(take, FLIP)
 
 
-def _disturbed(take: Take, place: Place, degrees: Array) -> Take:
-    joint = take.skeleton.index(place.joint)
-    sound = tracks.rotations(take, joint, slice(place.start, place.end + 1))
-    turned = quaternions.multiply(sound, quaternions.exp(np.radians(degrees)))
-    return tracks.with_tracks(take, {joint: turned}, start=place.start)
+def _disturbed(take: Take, place: Place, degrees: Array, steady: str) -> Take:
+    """As in a real solve, a joint further down makes up for it, and keeps its rotation in the world."""
+    (joint, below), frames = map(take.skeleton.index, (place.joint, steady)), slice(place.start, place.end + 1)
+    sound = world_pose(take, np.arange(place.start, place.end + 1)).rotations[:, below]
+    turned = quaternions.multiply(tracks.rotations(take, joint, frames), quaternions.exp(np.radians(degrees)))
+    take = tracks.with_tracks(take, {joint: turned}, start=place.start)
+    above = world_pose(take, np.arange(place.start, place.end + 1)).rotations[:, take.skeleton.parents[below]]
+    return tracks.with_tracks(take, {below: quaternions.between(above, sound)}, start=place.start)
 
 
 def _flipped(take: Take, place: Place) -> Take:

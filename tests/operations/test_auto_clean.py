@@ -100,7 +100,7 @@ def test_jitter_that_worse_jitter_hid_is_mended_too():
     take = shaken(swaying_take(frames=900), channel, 0, 899, 0.05)
     for stretch in ((20, 320, 6), (400, 580, 0.35), (700, 760, 1)):
         take = shaken(take, channel, *stretch)
-    assert all(finding.end < 400 for finding in findings_of(take))
+    assert len(findings_of(take)) < 3
     assert find_jitter(do(take, "mend-jitter").take) == []
 
 

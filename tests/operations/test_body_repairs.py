@@ -113,8 +113,8 @@ def test_without_the_feet_the_body_is_not_moved_onto_the_floor():
 
 
 def test_a_hand_is_lifted_out_of_the_floor_and_the_feet_stay():
-    bowed = raised(raised(WALK, "Spine.rx", 95 * swell(WALK, 100, 400)), "LeftArm.rx", -90 * swell(WALK, 100, 400))
-    take = raised(bowed, "LeftForeArm.tx", np.full(WALK.frames, 35.0))
+    bowed = faults.turned_in_world(WALK, "Spine", np.outer([100, 0, 0], swell(WALK, 100, 400)), ["LeftArm"])
+    take = raised(bowed, "LeftHand.tx", np.full(WALK.frames, 15.0))
     assert oracle_points(take)[..., 1].min() < -5
     lifted = do(take, "clear-floor").take
     assert oracle_points(lifted)[..., 1].min() > -1
@@ -143,9 +143,9 @@ def test_a_repair_of_what_plays_goes_on_a_layer():
 
 
 def test_an_edit_that_adds_a_pop_says_so_and_stands():
-    result = do(WALK, "offset channels=LeftArm.rz amount=20 start=200 end=230 feather=0")
+    result = do(WALK, "offset channels=LeftArm.rz amount=20 start=200 end=230 falloff=0")
     assert apart(result.take, WALK).max() > 10 and "adds a pop" in result.warnings[0]
-    assert do(WALK, "offset channels=LeftArm.rz amount=20 start=200 end=230 feather=0.4").warnings == ()
+    assert do(WALK, "offset channels=LeftArm.rz amount=20 start=200 end=230 falloff=0.4").warnings == ()
 
 
 def test_only_the_switches_that_suit_a_take_are_offered():

@@ -75,7 +75,9 @@ def _put_back(before: Motion, after: Motion, fault: Fault) -> _Pop:
     """A fault is credited with no more than its own turn could do, should another be mended on the same frames."""
     actor, frames = before.actor, around(fault.changed)
     rows = actor.carries[fault.joint, actor.skin.joints]
-    moved = float(vectors.length(after.skin[:, rows, frames] - before.skin[:, rows, frames]).max())
+    moves = vectors.length(after.skin[..., frames] - before.skin[..., frames]).max(axis=1) * rows
+    of_joints, of_skin = float(moves[: actor.skin.on_bones].max()), float(moves.max())
+    moved = of_joints if of_joints > of_skin / 2 else of_skin  # as edits report it, unless it is a twist
     shown = min(moved, np.radians(fault.size) * actor.reaches[fault.joint] if fault.unit == "°" else fault.size)
     return _Pop(actor.names[fault.joint], fault, shown, severity_on(actor, fault.joint, shown, WARNING_CM, ERROR_CM))
 
