@@ -14,6 +14,7 @@ from mocap_studio.algorithms.cleanup.faults import Fault, Repair
 from mocap_studio.algorithms.cleanup.guard import guarded
 from mocap_studio.algorithms.motion.motion import Motion, written
 from mocap_studio.algorithms.motion.passages import motions, passages
+from mocap_studio.algorithms.motion.reading import motion_of
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.model import layering
 from mocap_studio.model.movement import centimetres
@@ -108,7 +109,7 @@ def under_guard(before: Take, after: Take, selection: Selection) -> Outcome:
     outcome = Outcome(after)
     layer = next((one.name for one in after.layers if not any(one is other for other in before.layers)), None)
     for whole in motions(before, selection, played=True):
-        edited = Motion.of(after, whole.actor, slice(whole.start, whole.start + whole.frames), played=True)
+        edited = motion_of(after, whole.actor.joints[0], slice(whole.start, whole.start + whole.frames), played=True)
         touched = Selection(tuple(whole.actor.names), start=selection.start, end=selection.end)
         for motion, region, _ in passages(before, whole, touched):
             first = motion.start - whole.start

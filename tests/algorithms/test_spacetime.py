@@ -8,7 +8,15 @@ from mocap_studio.algorithms.measure.shake import shake
 from mocap_studio.algorithms.motion.motion import written
 from mocap_studio.algorithms.motion.passages import motions
 from mocap_studio.algorithms.motion.region import Region
-from mocap_studio.algorithms.spacetime import Floor, HingeLimit, Linearised, PointTarget, RotationTarget, Unknowns, solve
+from mocap_studio.algorithms.spacetime import (
+    Floor,
+    HingeLimit,
+    Linearised,
+    PointTarget,
+    RotationTarget,
+    Unknowns,
+    solve,
+)
 from mocap_studio.workspace.walk import clean_walk
 from tests import faults
 from tests.builders import oracle_points
@@ -24,7 +32,9 @@ def unknowns(shift=False):
 
 
 def raised_path():
-    return MOTION.positions[:, LEG.end] + np.outer([0, 4, 0], faults.swell(WALK, 60, 140) + faults.swell(WALK, 200, 280))
+    return MOTION.positions[:, LEG.end] + np.outer(
+        [0, 4, 0], faults.swell(WALK, 60, 140) + faults.swell(WALK, 200, 280)
+    )
 
 
 @pytest.mark.parametrize(
@@ -47,7 +57,9 @@ def test_jacobians_agree_with_finite_differences(term):
 
 
 def test_a_target_is_met_smoothly_and_only_the_chain_in_the_windows_changes():
-    solved = written(WALK, MOTION, solve(MOTION, unknowns(), WINDOWS, [PointTarget(LEG.end, raised_path(), WINDOWS)], 6))
+    solved = written(
+        WALK, MOTION, solve(MOTION, unknowns(), WINDOWS, [PointTarget(LEG.end, raised_path(), WINDOWS)], 6)
+    )
     assert np.abs(oracle_points(solved)[:, LEG.end] - raised_path().T).max() < 0.1
     assert faults.added_shake(WALK, solved) < 0.1
     assert {channel.target for channel in solved.changed_since(WALK)} <= {

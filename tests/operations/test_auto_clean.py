@@ -111,11 +111,11 @@ def test_pops_freezes_and_steady_noise_are_no_jitter():
 
 
 def test_auto_clean_mends_every_kind_in_one_step():
-    take = frozen(demo_take(), (230, 238))
+    take = frozen(drifting(demo_take()), (230, 238))
     result = do(take, "auto-clean")
     assert len(result.take.history) == 1 and "Locked" in result.summary
     assert {place.joint for place in result.places} >= {"", *(fault.joint for fault in (POP, FLIP, JITTER))}
-    assert error(result.take, clean_walk()) < 0.2 * error(take, clean_walk())
+    assert error(result.take, drifting(clean_walk())) < 0.2 * error(take, drifting(clean_walk()))
 
 
 @pytest.mark.parametrize(

@@ -114,7 +114,7 @@ def test_without_the_feet_the_body_is_not_moved_onto_the_floor():
 
 def test_a_hand_is_lifted_out_of_the_floor_and_the_feet_stay():
     bowed = faults.turned_in_world(WALK, "Spine", np.outer([100, 0, 0], swell(WALK, 100, 400)), ["LeftArm"])
-    take = raised(bowed, "LeftHand.tx", np.full(WALK.frames, 15.0))
+    take = raised(bowed, "LeftHand.tx", np.full(WALK.frames, 45.0))
     assert oracle_points(take)[..., 1].min() < -5
     lifted = do(take, "clear-floor").take
     assert oracle_points(lifted)[..., 1].min() > -1

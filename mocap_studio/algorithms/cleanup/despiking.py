@@ -32,12 +32,12 @@ def put_back(motion: Motion, region: Region, limits: PopLimits = _USUAL) -> Repa
     return repair.then(once).then(Repair(again.motion, again.mended))
 
 
-def spikes(motion: Motion, region: Region, limits: PopLimits = _USUAL) -> list[Spot]:
+def spikes(roughness: Roughness, limits: PopLimits = _USUAL) -> list[Spot]:
     """What still visibly leaps, though no curve explains it. Limits that let faults stay leave these too."""
     if not limits.steps:
         return []
     laxer = max(limits.degrees / _USUAL.degrees, limits.centimetres / _USUAL.centimetres)
-    return Roughness(motion, region).spikes(SPIKE_CM * laxer, limits.sensitivity)
+    return roughness.spikes(SPIKE_CM * laxer, limits.sensitivity)
 
 
 def despike(motion: Motion, region: Region, limits: PopLimits = _USUAL) -> Repair:
@@ -46,7 +46,7 @@ def despike(motion: Motion, region: Region, limits: PopLimits = _USUAL) -> Repai
     motion = hold_sound_paths(motion, repair.motion, region)
     reach = round(_RINGING_SECONDS * motion.fps)
     for number in range(_ROUNDS):
-        spots = spikes(motion, region, limits)
+        spots = spikes(Roughness(motion, region), limits)
         spots = [spot for spot in spots if not near(spot.fault.span, (one.fault.span for one in left), reach)]
         left += [Left(spot.fault, OUTSIDE) for spot in spots if not region.holds(spot.fault.span)]
         if not (spots := [spot for spot in spots if region.holds(spot.fault.span)]):

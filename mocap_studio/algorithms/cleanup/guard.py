@@ -13,6 +13,8 @@ from mocap_studio.algorithms.cleanup.joint_limits import limit_joints
 from mocap_studio.algorithms.cleanup.roughness import blame
 from mocap_studio.algorithms.cleanup.smoothing import Smoothing, cutoff_for, smooth_in_world
 from mocap_studio.algorithms.measure.harm import Harm, harms, lowest_before
+from mocap_studio.algorithms.measure.shake import context
+from mocap_studio.algorithms.motion.breaks import stray_frames
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.maths import quaternions
@@ -27,12 +29,12 @@ _AVOIDED = {"shake": "new shake", "floor": "a dip through the floor", "joint-lim
 
 def guarded(before: Motion, repair: Repair, region: Region) -> Repair:
     """Where the result is rougher, or has a new error, it is solved again. Failing that, the input stays there."""
-    after, found = repair.motion, harms(before, repair.motion)
+    after, found = repair.motion, _harms(before, repair.motion)
     for number in range(_TRIES):
         if not found:
             break
         after = _solved_again(before, after, region, found, _FIRMER**number)
-        found = harms(before, after)
+        found = _harms(before, after)
     mended, left = repair.mended, list(repair.left)
     for number in count(1):
         if not found:
@@ -46,8 +48,20 @@ def guarded(before: Motion, repair: Repair, region: Region) -> Repair:
                 Left(one, WORSE)
                 for one in undone or [Fault("place", joint, span, span, harm.size, "cm", _AVOIDED[harm.kind])]
             ]
-        found = harms(before, after)
+        found = _harms(before, after)
     return Repair(after, mended, left)
+
+
+def _harms(before: Motion, after: Motion) -> list[Harm]:
+    """The leap from a T-pose that stays is no shake, however its size changes."""
+    if not (found := harms(before, after)):
+        return found
+    first, last = (
+        count and count + context(before.fps) for count in map(min, stray_frames(before), stray_frames(after))
+    )
+    return [
+        one for one in found if one.kind != "shake" or (one.span[1] >= first and one.span[0] < before.frames - last)
+    ]
 
 
 def _solved_again(before: Motion, after: Motion, region: Region, found: list[Harm], firmness: float) -> Motion:

@@ -29,11 +29,11 @@ _STEEPER = 1.2
 _FAINT_CM, _FAINT_SHARE = 0.05, 0.1
 
 
-def find_jitter(motion: Motion, region: Region, least: float = LEAST_DEGREES, steady: bool = True) -> list[Spot]:
+def find_jitter(roughness: Roughness, least: float = LEAST_DEGREES, steady: bool = True) -> list[Spot]:
     """least: degrees; the limits on the skin grow with it. steady: also noise that runs through the take."""
+    motion, region, laxer = roughness.motion, roughness.region, least / LEAST_DEGREES
     if motion.frames < noise.LEAST_FRAMES:
         return []
-    roughness, laxer = Roughness(motion, region), least / LEAST_DEGREES
     frozen = widened(frozen_frames(motion), RINGING_FRAMES)
     throughout = roughness.noise(NOISE_CM * laxer) if steady else []
     spots = [spot for spot in roughness.trembles(TREMBLE_CM * laxer) if frozen[around(spot.fault.span)].mean() < 0.5]
@@ -46,7 +46,7 @@ def mend_jitter(motion: Motion, region: Region, least: float = LEAST_DEGREES, st
     """With its worst stretches gone a joint is calmer on the whole, so lesser ones stand out in a further round."""
     mended: list[Fault] = []
     for number in range(_ROUNDS):
-        spots = find_jitter(motion, region, least, steady)
+        spots = find_jitter(Roughness(motion, region), least, steady)
         if not (spots := [spot for spot in spots if not number or region.holds(spot.fault.span)]):
             break
         smoothings = []

@@ -44,7 +44,10 @@ class Roughness:
         self.motion, self.region, skin = motion, region, motion.actor.skin
         self.rows = np.flatnonzero(np.any(motion.actor.carries[region.chosen], axis=0)[skin.joints])
         self.gains = (skin.weights[self.rows, None] / motion.actor.stature).astype(np.float32)
-        self.shake = shake(motion.skin[:, self.rows], motion.fps) * self.gains
+        self.shake = (
+            shake(motion.skin[:, self.rows if len(self.rows) < len(skin.joints) else slice(None)], motion.fps)
+            * self.gains
+        )
 
     @cached_property
     def rough(self) -> Array:
@@ -68,6 +71,8 @@ class Roughness:
 
     def trembles(self, least: float = TREMBLE_CM) -> list[Spot]:
         """Those that last, and stand out from the rest of the take."""
+        if self.shake.max(initial=0) <= least:
+            return []
         loud = self._loud(SPIKE_CM * least / TREMBLE_CM, 1, spiky=False)
         above = self.rough > np.maximum(least, _STANDS_OUT * self.usual)
         half = max(_NEAR_FRAMES, round(_NEAR_SECONDS * self.motion.fps / 2))
@@ -76,7 +81,7 @@ class Roughness:
 
     def noise(self, least: float = NOISE_CM) -> list[Spot]:
         """That runs through the take, or many seconds of it."""
-        if self.usual.max(initial=0) < least:
+        if self.shake.max(initial=0) < least or self.usual.max() < least:
             return []
         level = usual_level(self.rough, self.motion)
         return self._spots("noise", (level > least / 2) & (level.max(axis=1, keepdims=True) > least))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_studio.algorithms.cleanup.faults import Fault
-from mocap_studio.algorithms.motion.breaks import cuts, mean_steps, pose_leaps, stray_frames
+from mocap_studio.algorithms.motion.breaks import cuts, pose_leaps, stray_frames
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.maths import Array, quaternions, retouching, vectors
@@ -38,7 +38,7 @@ class Stray(NamedTuple):
 def stray_ends(motion: Motion, opens: bool = True, closes: bool = True) -> list[Stray]:
     """opens, closes: whether the motion's first frame, and its last, are the take's."""
     counts, last, found = stray_frames(motion), motion.frames - 1, []
-    steps, edges = mean_steps(motion), cuts(motion)
+    steps, edges = motion.mean_steps, cuts(motion)
     for side in (side for side, wanted in enumerate((opens, closes)) if wanted and last):
         still = int(np.searchsorted(np.cumsum(steps[:: -1 if side else 1]), _STILL_CM)) + 1
         held = still < motion.frames / 2 and (motion.frames - still if side else still) in edges
@@ -53,7 +53,7 @@ def stray_ends(motion: Motion, opens: bool = True, closes: bool = True) -> list[
 
 def inner_poses(motion: Motion) -> list[Stray]:
     """Still ones, which the body leaps to and from."""
-    steps, arrivals = mean_steps(motion), pose_leaps(motion)
+    steps, arrivals = motion.mean_steps, pose_leaps(motion)
     leading, trailing = stray_frames(motion)
     inner = [frame for frame in arrivals if leading < frame < motion.frames - trailing]
     brief = [(first, stop) for first, stop in pairwise(inner) if stop - first < motion.frames / 2]

@@ -8,14 +8,17 @@ from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.maths import Array, ik, quaternions, vectors
 from mocap_studio.model.body import Limb
 
+_SAMPLED_FRAMES = 500
+
 
 def hinge_of(motion: Motion, limb: Limb) -> Array | None:
     """The axis (3) that a limb bends forwards about, in the axes of the bone above it; None if it never bends."""
-    upper, lower = _bones(motion, limb)
+    frames = slice(None, None, 1 + motion.frames // _SAMPLED_FRAMES)
+    upper, lower = _bones(motion, limb, frames)
     hinge = ik.usual_hinge(upper, lower)
     if hinge is not None and limb.toe is not None:  # a knee bends away from its toes, even if it mostly does not
-        foot = motion.positions[:, limb.toe] - motion.positions[:, limb.end]
-        ahead = quaternions.rotate(quaternions.inverse(motion.above(limb.lower)), foot)
+        foot = motion.positions[:, limb.toe, frames] - motion.positions[:, limb.end, frames]
+        ahead = quaternions.rotate(quaternions.inverse(motion.above(limb.lower, frames)), foot)
         return -hinge if np.median(hinge @ vectors.cross(lower, ahead)) > 0 else hinge
     return hinge
 
@@ -35,7 +38,7 @@ def heights(motion: Motion) -> Array:
     return np.where(in_body, vectors.dot(actor.up, motion.skin[:, : skin.on_bones]), np.inf)
 
 
-def _bones(motion: Motion, limb: Limb) -> tuple[Array, Array]:
-    to_own = quaternions.inverse(motion.above(limb.lower))
-    root, middle, end = (motion.positions[:, joint] for joint in (limb.upper, limb.lower, limb.end))
+def _bones(motion: Motion, limb: Limb, frames: slice = slice(None)) -> tuple[Array, Array]:
+    to_own = quaternions.inverse(motion.above(limb.lower, frames))
+    root, middle, end = (motion.positions[:, joint, frames] for joint in (limb.upper, limb.lower, limb.end))
     return quaternions.rotate(to_own, middle - root), quaternions.rotate(to_own, end - middle)

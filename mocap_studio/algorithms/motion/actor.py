@@ -19,7 +19,7 @@ from mocap_studio.model.take import Take
 
 FLESH_CM = 4.0
 """A twist moves no joint, but it does move the skin."""
-_TOE_WEIGHT, _FINGER_WEIGHT = 0.3, 0.1
+_DIGIT_WEIGHT = 0.3
 _SAMPLED_FRAMES = 101
 _actors: WeakKeyDictionary[Take, tuple[Actor, ...]] = WeakKeyDictionary()
 
@@ -93,7 +93,7 @@ class Actor:
         """How much each joint's turning draws the eye."""
         weights = np.ones(len(self))
         for limb in self.limbs:
-            weights[self.carries[limb.end]] = _TOE_WEIGHT if limb.kind == "leg" else _FINGER_WEIGHT
+            weights[self.carries[limb.end]] = _DIGIT_WEIGHT
             weights[limb.end] = 1
         return weights
 

@@ -15,21 +15,16 @@ _STRAY_CM, _STRAY_RATIO = 1.5, 3.0
 """The mean step out of a stray frame exceeds this many of the steps that follow, by so much."""
 
 
-def mean_steps(motion: Motion) -> Array:
-    """How far the joints and end sites travel to each next frame on average, in an adult's centimetres."""
-    return vectors.length(np.diff(_points(motion))).mean(axis=0) / motion.actor.stature
-
-
 def pose_leaps(motion: Motion) -> list[int]:
     """A root that pops carries the body off too, but leaves its pose alone."""
-    frames = leaps(mean_steps(motion))
+    frames = leaps(motion.mean_steps)
     return frames[pose_jumps(motion, frames)].tolist() if len(frames) else []
 
 
 def cuts(motion: Motion) -> list[int]:
     """The frames that the whole pose leaps to. A body that leaps and leaps back was not cut."""
     found, reach = pose_leaps(motion), _RETURN_SECONDS * motion.fps
-    steps, undone = mean_steps(motion) if found else np.zeros(0), set[int]()
+    steps, undone = motion.mean_steps, set[int]()
     for frame in (frame for frame in found if frame not in undone):
         others = np.flatnonzero(steps > steps[frame - 1] / 2) + 1
         for other in sorted(others.tolist(), key=lambda other: abs(other - frame))[1:3]:

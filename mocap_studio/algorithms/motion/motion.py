@@ -64,21 +64,28 @@ class Motion:
 
     @cached_property
     def skin(self) -> Array:
-        """(3, points, frames) in the world, as in `Actor.skin`."""
+        """(3, points, frames) in the world, as in `Actor.skin`. It is only measured, so single precision will do."""
         count, skin = len(self.actor), self.actor.skin
-        joints, offsets = skin.joints[count:], skin.offsets[:, count:, None]
-        points = np.empty((3, len(skin.joints), self.frames))
+        joints, offsets = skin.joints[count:], skin.offsets[:, count:, None].astype(np.float32)
+        points = np.empty((3, len(skin.joints), self.frames), np.float32)
         points[:, :count] = self.positions
         for chunk in self._chunks():
-            turned = quaternions.rotate(self.orientations[:, joints, chunk], offsets)
-            points[:, count:, chunk] = self.positions[:, joints, chunk] + turned
+            turns = self.orientations[..., chunk].astype(np.float32)[:, joints]
+            points[:, count:, chunk] = points[:, joints, chunk] + quaternions.rotate(turns, offsets)
         return points
+
+    @cached_property
+    def mean_steps(self) -> Array:
+        """How far the joints and end sites travel to each next frame on average, in an adult's centimetres."""
+        return vectors.length(np.diff(self.skin[:, : self.actor.skin.on_bones])).mean(axis=0) / self.actor.stature
 
     def _chunks(self) -> Iterator[slice]:
         size = max(256, _CHUNK_SAMPLES // len(self.actor))
         return (slice(start, start + size) for start in range(0, self.frames, size))
 
     def part(self, frames: slice) -> Motion:
+        if range(self.frames)[frames] == range(self.frames):
+            return self
         start = self.start + (frames.start or 0)
         part = Motion(self.actor, self.fps, start, self.rotations[..., frames], self.translations[..., frames])
         known = vars(self)

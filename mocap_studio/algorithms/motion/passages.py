@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocap_studio.algorithms.motion.actor import Actor, actors_of
+from mocap_studio.algorithms.motion.actor import Actor
 from mocap_studio.algorithms.motion.breaks import cuts, stray_frames
 from mocap_studio.algorithms.motion.motion import Motion
+from mocap_studio.algorithms.motion.reading import motion_of
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.maths import Array
 from mocap_studio.model.markers import joint_seen
@@ -34,7 +35,8 @@ def motions(take: Take, selection: Selection = Selection(), played: bool = False
     (first, last), chosen = selection.span(take), set(selection.joint_indices(take))
     margin = round(CONTEXT_SECONDS * take.fps)
     frames = slice(max(first - margin, 0), min(last + margin + 1, take.frames))
-    return (Motion.of(take, actor, frames, played) for actor in actors_of(take) if not chosen.isdisjoint(actor.joints))
+    roots = (root for root in take.skeleton.roots if not chosen.isdisjoint(take.skeleton.branch(root)))
+    return (motion_of(take, root, frames, played) for root in roots)
 
 
 def passages(

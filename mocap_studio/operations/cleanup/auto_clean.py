@@ -6,6 +6,7 @@ from dataclasses import astuple, dataclass, replace
 from itertools import cycle, islice
 
 from mocap_studio.algorithms.motion.actor import actors_of
+from mocap_studio.algorithms.motion.reading import reusing_motions
 from mocap_studio.errors import MocapError
 from mocap_studio.model.body import bodies
 from mocap_studio.model.contacts import contacts_of
@@ -95,6 +96,7 @@ class AutoClean(Operation):
         )
         return {name for met, names in needs if not met for name in names}
 
+    @reusing_motions()
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         if not any(astuple(replace(self, t_pose=False, noise=False, floor=False))):
             raise MocapError("Every repair is switched off. Switch on at least one.")

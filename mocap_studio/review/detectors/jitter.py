@@ -23,9 +23,9 @@ _RINGING_SECONDS, _MARGIN_SECONDS = 0.05, 0.2
 
 
 def jitter(survey: Survey) -> Iterator[Finding]:
-    for passage, repair in zip(survey.passages, survey.put_back):
-        motion = repair.motion
-        found = [spot.fault for spot in find_jitter(motion, passage.region)]
+    for roughness in survey.roughness:
+        motion = roughness.motion
+        found = [spot.fault for spot in find_jitter(roughness)]
         found = [fault for fault in found if not survey.is_explained(motion, fault.joint, fault.span)]
         if noise := [fault for fault in found if fault.kind == "noise"]:
             yield _of_body(survey, motion, noise)

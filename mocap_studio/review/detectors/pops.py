@@ -43,9 +43,9 @@ class _Pop(NamedTuple):
 
 
 def pops(survey: Survey) -> Iterator[Finding]:
-    for (motion, region, _), repair in zip(survey.passages, survey.put_back):
+    for (motion, *_), repair, roughness in zip(survey.passages, survey.put_back, survey.roughness):
         found = [_put_back(motion, repair.motion, fault) for fault in repair.mended]
-        found += [_spike(motion, spot.fault) for spot in spikes(repair.motion, region)]
+        found += [_spike(motion, spot.fault) for spot in spikes(roughness)]
         found = [pop for pop in found if not _explained(survey, motion, pop)]
         for group in _grouped(survey, found):
             yield _finding(survey, motion, group)

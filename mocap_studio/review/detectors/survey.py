@@ -11,6 +11,7 @@ import numpy as np
 from mocap_studio.algorithms.cleanup.despiking import put_back
 from mocap_studio.algorithms.cleanup.faults import Repair
 from mocap_studio.algorithms.cleanup.holding import hold_sound_paths
+from mocap_studio.algorithms.cleanup.roughness import Roughness
 from mocap_studio.algorithms.motion.actor import Actor
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.passages import Passage, motions, passages
@@ -114,6 +115,11 @@ class Survey:
             repair = put_back(motion, region)
             repairs.append(replace(repair, motion=hold_sound_paths(motion, repair.motion, region)))
         return repairs
+
+    @cached_property
+    def roughness(self) -> list[Roughness]:
+        """For each passage, what is left after that."""
+        return [Roughness(repair.motion, passage.region) for passage, repair in zip(self.passages, self.put_back)]
 
 
 def in_take(motion: Motion, span: Span) -> Span:
