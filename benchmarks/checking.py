@@ -12,6 +12,7 @@ from pathlib import Path
 
 from benchmarks.feet import scipy_kinematics, sliding_walk
 from mocap_studio.formats import registry
+from mocap_studio.memory import keep_freed_memory
 from mocap_studio.model.take import Take
 from mocap_studio.review.checking import findings_of
 
@@ -40,6 +41,7 @@ def command_seconds() -> float:
 
 
 if __name__ == "__main__":
+    keep_freed_memory()
     ours, theirs = least_time(findings_of), least_time(scipy_kinematics)
     print(f"One take: {ours:.2f} s of CPU, {ours / theirs:.1f} times scipy's.")
     print(f"The command on {TAKES} files: {command_seconds():.0f} s.")

@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.feet import scipy_kinematics, sliding_walk
+from mocap_studio.memory import keep_freed_memory
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 from mocap_studio.operations.cleanup.auto_clean import AutoClean
@@ -55,6 +56,7 @@ def previews(take: Take) -> dict[str, float]:
 
 
 if __name__ == "__main__":
+    keep_freed_memory()
     for length in (30, 120):
         walk = spoilt_walk(length)
         ours, theirs = seconds_of(partial(run, AutoClean()), walk), seconds_of(scipy_kinematics, walk)

@@ -11,6 +11,7 @@ from importlib import import_module
 from mocap_studio.cli import console
 from mocap_studio.cli.arguments import parse
 from mocap_studio.errors import MocapError
+from mocap_studio.memory import keep_freed_memory
 from mocap_studio.workspace.error_log import error_log, record, summary, trace_crashes
 
 _BAD_INPUT, _OUR_FAULT, _INTERRUPTED, _PIPE_CLOSED = 2, 70, 130, 141
@@ -21,6 +22,7 @@ _MODULES = {None: "window", "convert": "editing", "apply": "editing"}
 def main(argv: Sequence[str] | None = None) -> int:
     # Our matrices are small: on a busy machine, BLAS threads that wait for each other made a solve 8 times slower.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    keep_freed_memory()
     console.prepare()
     trace_crashes()
     try:

@@ -73,7 +73,7 @@ def _swept(motion: Motion, fault: Fault) -> float:
 def _of_joints(motion: Motion, region: Region, least: float, frozen: Array) -> Iterator[Spot]:
     """A joint is to blame as far as it trembles both in its curves and in the world."""
     if len(turning := np.flatnonzero(region.chosen & region.turns)):
-        local = quaternions.continuous(motion.rotations[:, turning]) * _DEGREES_PER_QUATERNION
+        local = quaternions.continuous(motion.rotations.astype(np.float32)[:, turning]) * _DEGREES_PER_QUATERNION
         rough = noise.roughness(local)
         loud = (rough > least).sum(axis=1) > noise.LEAST_FRAMES / 2
         world = quaternions.continuous(motion.orientations[:, turning[loud]]) * _DEGREES_PER_QUATERNION

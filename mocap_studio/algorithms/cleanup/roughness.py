@@ -54,6 +54,7 @@ class Roughness:
         """The shake that neither an impact nor speed explains."""
         rough, fps = np.zeros_like(self.shake), self.motion.fps
         loud = self.shake > min(TREMBLE_CM, NOISE_CM) / 2
+        loud &= self.shake.max(axis=1, keepdims=True) > min(TREMBLE_CM, NOISE_CM)
         for span in runs(closed(np.any(loud, axis=0), fps)):
             frames = around(span, context(fps))
             rows = np.flatnonzero(loud[:, frames].any(axis=1))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocap_studio.algorithms.measure.shake import shake
+from mocap_studio.algorithms.measure.shake import window_shakes
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.maths import Array, quaternions, vectors, whittaker
@@ -115,7 +115,6 @@ def _smoothed(motion: Motion, joint: int, windows: Windows, ridden: Array, weigh
     start = quaternions.continuous(np.where(rides, ridden, held))
     lever = 2 * motion.actor.reaches[joint] * motion.actor.weights[joint]
     own = np.where(rides, quaternions.continuous(motion.rotations[:, joint, windows.frames]), start)
-    pieces = np.split(np.stack([start, own], axis=1), windows.starts[1:], axis=2)
-    shakes = np.array([shake(piece, motion.fps).max(axis=1).min() for piece in pieces])
+    shakes = window_shakes(np.stack([start, own], axis=1), windows, motion.fps).min(axis=0)
     needed = (lever * shakes >= -windows.maxima(-faint))[windows.index]
     return vectors.unit(whittaker.smooth(start, np.where(needed, weights, np.inf)))

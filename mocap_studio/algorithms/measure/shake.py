@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.spans import running_max
+from mocap_studio.maths.windows import Windows
 
 BODY_HZ = 15.0
 """A body has next to no motion that is faster."""
@@ -22,7 +23,15 @@ def shake(paths: Array, fps: float) -> Array:
     """The distance of each point from its own path below 15 Hz. A heel strike reaches about 1 cm."""
     if paths.shape[-1] < 3:
         return np.zeros(paths.shape[1:], np.float32)
-    return vectors.length(_convolved(np.diff(paths, 2).astype(np.float32), _kernel(fps)))
+    return vectors.length(_convolved(np.diff(paths, 2).astype(np.float32, copy=False), _kernel(fps)))
+
+
+def window_shakes(paths: Array, windows: Windows, fps: float) -> Array:
+    """The most in each window, of paths that are laid end to end."""
+    if paths.shape[-1] < 3:
+        return np.zeros((*paths.shape[1:-1], len(windows)))
+    pushes = np.diff(paths, 2).astype(np.float32) * (windows.index[2:] == windows.index[:-2])
+    return windows.maxima(vectors.length(_convolved(pushes, _kernel(fps))))
 
 
 def reversal(paths: Array, fps: float) -> Array:
@@ -40,7 +49,7 @@ def reversal(paths: Array, fps: float) -> Array:
     speeds = vectors.length(steps)
     speeds = np.concatenate([speeds, speeds[..., -1:]], axis=-1)
     sizes[..., 1:] = np.maximum(sizes[..., 1:], vectors.length(pushes[..., 1:] + pushes[..., :-1]))  # between frames
-    strongest = running_max(_convolved(sizes, np.ones(1, np.float32)), 3)
+    strongest = running_max(np.pad(sizes, [(0, 0)] * (sizes.ndim - 1) + [(1, 1)]), 3)
     swing = float(1 - np.cos(2 * np.pi * min(_QUICK_HZ / fps, 0.25)))
     return np.maximum(running_max(undone, half) - _IMPACT_SHARE * strongest - swing * speeds, 0)
 
@@ -66,13 +75,18 @@ def _kernel(fps: float) -> Array:
     return (taps - taps.mean()).astype(np.float32)
 
 
+@lru_cache(maxsize=64)
+def _banded(taps: bytes) -> Array:
+    padded = np.pad(np.frombuffer(taps, np.float32), _BLOCK - 1)
+    return np.ascontiguousarray(sliding_window_view(padded, _BLOCK)[:, ::-1])
+
+
 def _convolved(values: Array, taps: Array) -> Array:
     """With a symmetric kernel, as products of matrices. The result has one more frame at each end."""
     frames, half = values.shape[-1] + 2, len(taps) // 2
     blocks = -(-frames // _BLOCK)
     padded = np.zeros((values.size // values.shape[-1], blocks * _BLOCK + 2 * half), np.float32)
     padded[:, half + 1 : half + frames - 1] = values.reshape(len(padded), -1)
-    matrix = sliding_window_view(np.pad(taps, _BLOCK - 1), _BLOCK)[:, ::-1]
     windows = sliding_window_view(padded, _BLOCK + 2 * half, axis=1)[:, ::_BLOCK]
-    product = windows.reshape(-1, windows.shape[-1]) @ np.ascontiguousarray(matrix)
+    product = windows.reshape(-1, windows.shape[-1]) @ _banded(taps.tobytes())
     return product.reshape(*values.shape[:-1], -1)[..., :frames]

@@ -181,12 +181,19 @@ class _Log:
         self.take = take
         self._results: dict[type[Operation], Result] = {}
         self._outcomes: dict[type[Operation], Outcome] = {}
+        self._searched: dict[tuple[Operation, Selection], Take] = {}
         self._changed: set[type[Operation]] = set()
 
     def run(self, repair: Operation, selection: Selection, progress: Progress) -> bool:
         """Whether it changed the take."""
         if not isinstance(repair, Mending):
             return self.add(repair, repair.apply(self.take, selection, progress))
+        searched, self._searched[repair, selection] = self._searched.get((repair, selection)), self.take
+        if searched and isinstance(repair, Despike | MendJitter):  # only what has changed since can hold more
+            changed = {channel.target for channel in self.take.changed_since(searched)}
+            selection = replace(selection, joints=tuple(name for name in selection.joints if name in changed))
+            if not selection.joints:
+                return False
         earlier = self._outcomes.get(type(repair), Outcome(self.take))
         outcome = self._outcomes[type(repair)] = earlier.then(repair.mend(self.take, selection, progress))
         return self._keep(repair, repair.told(outcome))

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from mocap_studio.algorithms.cleanup.despiking import near
 from mocap_studio.algorithms.measure.slides import LEAST_SLIDE_CM, VISIBLE_SLIDE_CM, Slide, slides
 from mocap_studio.model.body import bodies
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Result
 from mocap_studio.operations.contacts.foot_lock import FootLock, lock_for
-from mocap_studio.progress import Progress, part
+from mocap_studio.progress import Progress, counted, part, silent
+from mocap_studio.wording import plural
 
 _WORTH_SHARE, _WORTH_CM = 0.3, 0.3
 
@@ -32,15 +34,26 @@ def _planted(take: Take, selection: Selection, progress: Progress) -> Result:
         result = replace(result, take=replace(result.take, contacts=take.contacts))
         if _is_better(_slides(result.take, selection), found):
             return result
-    edited, (first, last) = take, selection.span(take)
-    for slide in (slide for slide in found if slide.shown >= VISIBLE_SLIDE_CM):
+    shown = [slide for slide in found if slide.shown >= VISIBLE_SLIDE_CM]
+    edited = _held(take, shown, selection, part(progress, 0.5, 1))
+    left = _slides(edited, selection) if edited is not take else found
+    helped = [slide for slide in shown if _is_better(_near(left, slide), _near(found, slide))]
+    edited = edited if helped == shown else _held(take, helped, selection, part(progress, 1, 1))
+    return Result(edited, f"Held {plural(len(helped), 'skid')}.")
+
+
+def _held(take: Take, chosen: list[Slide], selection: Selection, progress: Progress) -> Take:
+    (first, last), edited = selection.span(take), take
+    for slide in counted(chosen, progress):
         lock, window = lock_for(take, slide)
         start, end = window.span(take)
         window = replace(window, start=max(start, first), end=min(end, last), layer=selection.layer)
-        locked = replace(lock.apply(edited, window, part(progress, 1, 1)).take, contacts=take.contacts)
-        if _is_better(_slides(locked, window), _slides(edited, window)):
-            edited = locked
-    return Result(edited, "Held feet that skidded or slid far." * (edited is not take))
+        edited = lock.apply(edited, window, silent).take
+    return take if edited is take else replace(edited, contacts=take.contacts)
+
+
+def _near(found: list[Slide], slide: Slide) -> list[Slide]:
+    return [one for one in found if one.joint == slide.joint and near(one.span, [slide.span], 0)]
 
 
 def _slides(take: Take, selection: Selection) -> list[Slide]:

@@ -11,6 +11,7 @@ from uuid import uuid4
 from mocap_studio.errors import FileError, MocapError, system_cause
 from mocap_studio.formats import copies, naming, registry
 from mocap_studio.formats.base import Format, ReadOptions
+from mocap_studio.memory import keep_freed_memory
 from mocap_studio.model.take import Take
 from mocap_studio.workspace.error_log import record
 from mocap_studio.workspace.presets import Preset
@@ -79,6 +80,7 @@ def source_checksum(path: Path) -> str:
 
 def process(order: Order, item: Input, scratch: Path) -> Product | str:
     """Text says why it failed: an exception might not survive the journey back."""
+    keep_freed_memory()
     try:
         return _made(order, item, scratch / uuid4().hex)
     except FileError as error:
