@@ -29,14 +29,11 @@ _RISE_CM, _TURN_DEGREES = 1.5, 4.0
 """Tolerances for a hand or foot that is being lifted."""
 
 
-def offset(motion: Motion, known: Array | bool = True) -> float:
-    """The height that a body stands at, if it is below the floor or never comes near it; else 0.
-
-    known: a mask of the frames that count.
-    """
-    lowest, least = np.where(known, heights(motion).min(axis=0), np.inf), LEAST_DEPTH_CM * motion.actor.stature
+def offset(motion: Motion) -> float:
+    """The height that a body stands at, if it is below the floor or all but never comes near it; else 0."""
+    lowest, least = heights(motion).min(axis=0), LEAST_DEPTH_CM * motion.actor.stature
     level = standing_level(lowest)
-    return level if level < -least or lowest.min() > sole_height(motion) + least else 0.0
+    return level if level < -least or np.percentile(lowest, 2) > sole_height(motion) + least else 0.0
 
 
 def sole_height(motion: Motion) -> float:

@@ -127,8 +127,8 @@ def _of_limbs(motion: Motion, held: Array) -> list[Freeze]:
         for first, last in runs(held[joint]):
             if last - first + 1 >= _STUCK_FRAMES and alone[joint, first : last + 1].all():
                 stuck[motion.actor.parts[joint], first, last].append(joint)
-    found = []
-    for joints in sorted({tuple(joints) for joints in stuck.values()}):
+    found, straight = [], {(limb.lower,) for limb in motion.actor.limbs}  # a knee alone is held by its limit
+    for joints in sorted({tuple(joints) for joints in stuck.values()} - straight):
         spans = caught_up(np.all(held[list(joints)], axis=0), _steps(motion, list(joints)), stuck=True)
         found += [
             Freeze(span, joints) for span in spans if stuck.get((motion.actor.parts[joints[0]], *span)) == [*joints]

@@ -16,6 +16,8 @@ from mocap_studio.maths.spans import around, closed, runs, widened
 from mocap_studio.model.body import Limb
 
 BACKWARDS_DEGREES = 10.0
+_MENDED_DEGREES = 8.0
+"""Less than what is found, since the hinge of a part of a take differs a little from that of the whole."""
 _ALLOWED_DEGREES = 5.0
 """What a mended limb may keep of it."""
 SAME_FAULT_SECONDS = 0.5
@@ -23,11 +25,13 @@ _EASE_SECONDS, _COVER_SECONDS, _CUTOFF_HZ = 0.25, 0.06, 4.0
 _END_CM, _END_DEGREES, _LIMIT_DEGREES = 0.3, 0.5, 0.05
 
 
-def backward_bends(motion: Motion, limb: Limb, known: Array | bool = True) -> Iterator[Fault]:
+def backward_bends(
+    motion: Motion, limb: Limb, known: Array | bool = True, least: float = BACKWARDS_DEGREES
+) -> Iterator[Fault]:
     """known: a mask of the frames that count."""
     if (hinge := hinge_of(motion, limb)) is not None:
         backwards, margin = -np.degrees(bends(motion, limb, hinge)) * known, round(_EASE_SECONDS * motion.fps)
-        for span in runs(closed(backwards > BACKWARDS_DEGREES, SAME_FAULT_SECONDS * motion.fps)):
+        for span in runs(closed(backwards > least, SAME_FAULT_SECONDS * motion.fps)):
             changed = max(span[0] - margin, 0), min(span[1] + margin, motion.frames - 1)
             yield Fault("backward bend", limb.lower, span, changed, float(backwards[around(span)].max()), "°")
 
@@ -36,7 +40,7 @@ def limit_joints(motion: Motion, region: Region, within: Array | None = None) ->
     """The hand or foot keeps its place, as far as a straighter limb can. within: a mask of the frames to heed."""
     mended = []
     for limb in (limb for limb in motion.actor.limbs if region.chosen[[limb.upper, limb.lower, limb.end]].any()):
-        faults = [fault for fault in backward_bends(motion, limb) if region.touches(fault.span)]
+        faults = [fault for fault in backward_bends(motion, limb, least=_MENDED_DEGREES) if region.touches(fault.span)]
         faults = [fault for fault in faults if within is None or within[around(fault.span)].any()]
         if faults and (hinge := hinge_of(motion, limb)) is not None:
             faulty, present = np.zeros(motion.frames, bool), bends(motion, limb, hinge)

@@ -92,7 +92,9 @@ class Roughness:
         if self.shake.max(initial=0) * sensitivity > least:
             rows, frames = np.nonzero(self.rough * sensitivity > np.maximum(least, _STANDS_OUT * self.usual))
             reach = max(_NEAR_FRAMES, round(_NEAR_SECONDS * self.motion.fps))
-            near = self.shake[rows[:, None], (frames[:, None] + np.arange(-reach, reach + 1)) % self.motion.frames]
+            near = self.shake[
+                rows[:, None], (frames[:, None] + np.arange(-reach, reach + 1)).clip(0, self.motion.frames - 1)
+            ]
             beside = (frames[:, None] + np.arange(-_NEAR_FRAMES, _NEAR_FRAMES + 1)).clip(0, self.motion.frames - 1)
             jerk = vectors.length(np.diff(self.motion.skin[:, self.rows[rows, None], beside], 3)) * self.gains[rows]
             abrupt = jerk.max(axis=1) > _ABRUPT * self.shake[rows[:, None], beside].max(axis=1)

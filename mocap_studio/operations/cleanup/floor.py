@@ -8,6 +8,7 @@ import numpy as np
 
 from mocap_studio.algorithms.cleanup import floor
 from mocap_studio.algorithms.cleanup.faults import Repair
+from mocap_studio.algorithms.motion.actor import actors_of
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.passages import motions
 from mocap_studio.algorithms.motion.region import Region
@@ -38,7 +39,11 @@ class ClearFloor(Mending):
     nothing = "Nothing goes through the floor."
 
     least_depth: float = parameter(
-        floor.LEAST_DEPTH_CM, "Shallower faults stay.", unit="cm", low=floor.LEAST_DEPTH_CM, slider=(1, 10)
+        floor.LEAST_DEPTH_CM,
+        "Shallower faults stay. It is for an adult, and grows with the body.",
+        unit="cm",
+        low=floor.LEAST_DEPTH_CM,
+        slider=(1, 10),
     )
     stand: bool = parameter(True, "Raise or lower a body that stands off the floor.", label="Stand on the floor")
     lift: bool = parameter(True, "Lift what dips below the level that the body stands on.", label="Lift dips")
@@ -64,7 +69,8 @@ class ClearFloor(Mending):
     def _stood(self, take: Take, selection: Selection, levels: dict[int, float]) -> Outcome:
         """The levels are brought up to date."""
         chosen, outcome = set(selection.joint_indices(take)), Outcome(take)
-        off = [body for body in bodies(take) if body.hips in chosen and abs(levels[body.root]) >= self.least_depth]
+        least = {actor.joints[0]: self.least_depth * actor.stature for actor in actors_of(take)}
+        off = [body for body in bodies(take) if body.hips in chosen and abs(levels[body.root]) >= least[body.root]]
         together = len(off) == len(levels) and np.ptp([*levels.values()]) < floor.LEAST_DEPTH_CM
         for body in off:
             level, levels[body.root] = levels[body.root], 0

@@ -24,7 +24,7 @@ def floor(survey: Survey) -> Iterator[Finding]:
         sound = np.array([survey.sound(joint) for joint in actor.joints])
         # Where a fault hides the feet, the next lowest point says nothing of floating.
         if (known := np.all([sound[limb.end] for limb in actor.limbs if limb.kind == "leg"], axis=0)).any():
-            level = offset(motion, known)
+            level = offset(motion)
             yield from _off_the_floor(survey, motion, level, known)
             yield from _dips(survey, motion, min(level, 0), sound)
 

@@ -19,19 +19,21 @@ from mocap_studio.review.detectors.survey import Survey, graded, in_take, inside
 from mocap_studio.review.findings import Finding
 
 _WARNING_CM, _ERROR_CM, _MARKER_WARNING_CM = 0.2, 2.0, 0.3
-_RINGING_SECONDS, _MARGIN_SECONDS = 0.05, 0.2
+_RINGING_SECONDS, _SAME_FAULT_SECONDS = 0.05, 0.2
+_KEENER = MendJitter(least_angle=0.4)
+"""So that a fault which only just counts in the whole take is found again in a part of it."""
 
 
 def jitter(survey: Survey) -> Iterator[Finding]:
-    for roughness in survey.roughness:
+    for passage, roughness in enumerate(survey.roughness):
         motion = roughness.motion
         found = [spot.fault for spot in find_jitter(roughness)]
         found = [fault for fault in found if not survey.is_explained(motion, fault.joint, fault.span)]
         if noise := [fault for fault in found if fault.kind == "noise"]:
-            yield _of_body(survey, motion, noise)
+            yield _of_body(survey, passage, noise)
         found = [fault for fault in found if not any(_holds(motion, one, fault) for one in noise)]
-        for group in by_cause(survey, found, partial(_place, motion), _MARGIN_SECONDS):
-            yield _of_body(survey, motion, group)
+        for group in by_cause(survey, found, partial(_place, motion), _SAME_FAULT_SECONDS):
+            yield _of_body(survey, passage, group)
     yield from _of_markers(survey)
 
 
@@ -62,11 +64,12 @@ def _blame(motion: Motion, fault: Fault) -> tuple[bool, float]:
     return False, _shake(motion, fault) * actor.weights[fault.joint] - 1e-6 * fault.joint
 
 
-def _of_body(survey: Survey, motion: Motion, group: list[Fault]) -> Finding:
+def _of_body(survey: Survey, passage: int, group: list[Fault]) -> Finding:
+    motion = survey.roughness[passage].motion
     actor = motion.actor
     worst = max(group, key=partial(_blame, motion))
     span = in_take(motion, (min(fault.span[0] for fault in group), max(fault.span[1] for fault in group)))
-    name, size, names = actor.names[worst.joint], _shake(motion, worst), [actor.names[fault.joint] for fault in group]
+    name, size = actor.names[worst.joint], _shake(motion, worst)
     if worst.kind == "noise":
         message = f"Steady noise shakes the body by {centimetres(size)}, most below {name}."
     else:
@@ -76,7 +79,7 @@ def _of_body(survey: Survey, motion: Motion, group: list[Fault]) -> Finding:
     for fault in group:
         first, last = in_take(motion, fault.span)
         survey.shaken(survey.branch(actor.joints[fault.joint]), (first - ringing, last + ringing), size)
-    repair = MendJitter(), survey.selection(dict.fromkeys(names), span, _MARGIN_SECONDS)
+    repair = survey.repair_of(passage, _KEENER, group)
     severity = severity_on(actor, worst.joint, size, _WARNING_CM, _ERROR_CM)
     return Finding("jitter", name, *span, size, "cm", severity, message, repair)
 

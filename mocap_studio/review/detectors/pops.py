@@ -26,11 +26,13 @@ from mocap_studio.review.findings import SEVERITIES, Finding, Severity
 WARNING_CM, ERROR_CM = 0.25, 5.0
 _SPIKE_WARNING_CM, _SPIKE_ERROR_CM = 1.25, 2.5
 """Of shake, which is about half of the leap that causes it. A heel strike reaches 1 cm."""
-BURST_SECONDS, CUT_SECONDS, _MARGIN_SECONDS = 0.1, 0.05, 0.1
+BURST_SECONDS, CUT_SECONDS = 0.1, 0.05
 LONGEST_BRIDGE_CM = 15.0
 WHOLE_BODY = 3
 """Parts that pop on the same frames."""
 _ABOVE_JITTER = 10.0
+_KEENER = Despike(sensitivity=1.2, least_angle=1.5, least_distance=0.4)
+"""So that a fault which only just counts in the whole take is found again in a part of it."""
 VERBS = {"pop": "pops", "shift": "jumps off and back", "step": "jumps", "swivel": "swivels into a wrong solution"}
 
 
@@ -43,12 +45,13 @@ class _Pop(NamedTuple):
 
 
 def pops(survey: Survey) -> Iterator[Finding]:
-    for (motion, *_), repair, roughness in zip(survey.passages, survey.put_back, survey.roughness):
+    for passage, (repair, roughness) in enumerate(zip(survey.put_back, survey.roughness)):
+        motion = survey.passages[passage].motion
         found = [_put_back(motion, repair.motion, fault) for fault in repair.mended]
         found += [_spike(motion, spot.fault) for spot in spikes(roughness)]
         found = [pop for pop in found if not _explained(survey, motion, pop)]
         for group in _grouped(survey, found):
-            yield _finding(survey, motion, group)
+            yield _finding(survey, passage, group)
         for pop in found:
             survey.claim([pop.name], in_take(motion, pop.fault.span))
 
@@ -106,16 +109,17 @@ def _grouped(survey: Survey, found: list[_Pop]) -> list[list[_Pop]]:
     return whole + by_cause(survey, single, lambda pop: (pop.name, pop.fault.span), BURST_SECONDS)
 
 
-def _finding(survey: Survey, motion: Motion, group: list[_Pop]) -> Finding:
+def _finding(survey: Survey, passage: int, group: list[_Pop]) -> Finding:
+    motion = survey.passages[passage].motion
     name, fault, shown, severity = min(group, key=lambda pop: (SEVERITIES.index(pop.severity), -pop.shown))
     names = dict.fromkeys(pop.name for pop in group)
     amount = (
         f"{fault.size:.1f}°, which moves the body {centimetres(shown)}" if fault.unit == "°" else centimetres(shown)
     )
     first, last = min(pop.fault.span[0] for pop in group), max(pop.fault.span[1] for pop in group)
-    changed = min(first, *(pop.fault.changed[0] for pop in group)), max(last, *(pop.fault.changed[1] for pop in group))
     message = f"{name} {VERBS[fault.kind]} by {amount}.{so_do_others(len(names) - 1)}"
-    repair = Despike(), survey.selection(names, in_take(motion, changed), _MARGIN_SECONDS)
+    lone = any(pop.fault.kind == "step" for pop in group)  # a keener search might pair it with a faint one far away
+    repair = survey.repair_of(passage, Despike() if lone else _KEENER, [pop.fault for pop in group])
     return Finding("pop", name, *in_take(motion, (first, last)), shown, "cm", severity, message, repair)
 
 

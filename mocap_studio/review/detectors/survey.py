@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from mocap_studio.algorithms.cleanup.despiking import put_back
-from mocap_studio.algorithms.cleanup.faults import Repair
+from mocap_studio.algorithms.cleanup.despiking import near, put_back
+from mocap_studio.algorithms.cleanup.faults import Fault, Repair
 from mocap_studio.algorithms.cleanup.holding import hold_sound_paths
 from mocap_studio.algorithms.cleanup.roughness import Roughness
 from mocap_studio.algorithms.motion.actor import Actor
@@ -22,10 +22,15 @@ from mocap_studio.model.body import Body, bodies
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
+from mocap_studio.operations.base import Operation
+from mocap_studio.operations.cleanup.auto_clean import AutoClean
+from mocap_studio.operations.cleanup.despike import Despike
+from mocap_studio.operations.parameters import parameters_of
 from mocap_studio.progress import Progress, counted, silent
 from mocap_studio.review.findings import Severity
 
 _DIGIT_SHARE = 0.1
+_MARGIN_SECONDS = 0.1
 
 
 def graded(amount: float, warning: float, error: float) -> Severity:
@@ -120,6 +125,23 @@ class Survey:
     def roughness(self) -> list[Roughness]:
         """For each passage, what is left after that."""
         return [Roughness(repair.motion, passage.region) for passage, repair in zip(self.passages, self.put_back)]
+
+    def repair_of(self, passage: int, operation: Operation, faults: list[Fault]) -> tuple[Operation, Selection]:
+        """For faults of a passage. What shows only once other pops are out is mended together with those."""
+        motion, mended = self.passages[passage].motion, self.put_back[passage].mended
+        in_line = motion.actor.carries | motion.actor.carries.T
+        others = [
+            other
+            for other in mended
+            if other not in faults
+            and any(in_line[one.joint, other.joint] and near(one.span, [other.changed], 2) for one in faults)
+        ]
+        if others and not isinstance(operation, Despike):
+            switches = {switch.name: switch.name in ("pops", "jitter", "noise") for switch in parameters_of(AutoClean)}
+            operation = AutoClean(**switches)
+        ends = [frame for one in (*faults, *others) for frame in (*one.span, *one.changed)]
+        names = dict.fromkeys(motion.actor.names[one.joint] for one in (*faults, *others))
+        return operation, self.selection(names, in_take(motion, (min(ends), max(ends))), _MARGIN_SECONDS)
 
 
 def in_take(motion: Motion, span: Span) -> Span:
