@@ -43,10 +43,12 @@ class Outcome:
     """By the reason."""
     cuts: set[int] = field(default_factory=set)
     """The frames in the range that the whole body leaps to."""
+    told: list[str] = field(default_factory=list)
+    """Sentences on what was done to a whole take."""
 
     def then(self, later: Outcome) -> Outcome:
         """What a later try leaves is all that is left."""
-        return Outcome(later.take, self.mended + later.mended, later.left, later.cuts)
+        return Outcome(later.take, self.mended + later.mended, later.left, later.cuts, self.told + later.told)
 
     @property
     def places(self) -> tuple[Place, ...]:
@@ -61,9 +63,11 @@ class Outcome:
 
     def summary(self, nothing: str, verb: str = "Mended") -> str:
         if not self.mended:
-            return f"{verb} nothing." if self.left else nothing
+            return " ".join(self.told) or (f"{verb} nothing." if self.left else nothing)
         listing, names = _listing(self.mended), {one.place.joint for one in self.mended} - {""}
-        return f"{verb} {listing} on {census(self.take, names)}." if names else f"{verb} {listing}."
+        placed = names and all(one.kind not in ("noise", "rough end", "held pose") for one in self.mended)
+        where = f" on {census(self.take, names)}" if placed else ""
+        return " ".join([f"{verb} {listing}{where}.", *self.told])
 
 
 @dataclass(frozen=True)
@@ -143,10 +147,9 @@ def _listing(faults: list[Mended]) -> str:
 
 
 def _counted(count: int, kind: str) -> str:
-    stretches = f"{count} stretch{'es' * (count > 1)}"
-    if kind in ("jitter", "noise"):
-        return f"{stretches} of {kind}"
-    return stretches if kind == "stretch" else plural(count, kind)
+    if kind == "jitter":
+        return f"{count} stretch{'es' * (count > 1)} of jitter"
+    return "steady noise" if kind == "noise" else plural(count, kind)
 
 
 def _with_layer(take: Take, stem: str) -> tuple[Take, str]:

@@ -28,7 +28,7 @@ def stretches(motion: Motion, known: Array | None = None) -> Iterator[Fault]:
         off *= True if known is None else known[joint]
         for span in runs(closed(off > LEAST_STRETCH_CM * actor.stature, _SAME_FAULT_SECONDS * motion.fps)):
             changed = max(span[0] - margin, 0), min(span[1] + margin, motion.frames - 1)
-            yield Fault("stretch", joint, span, changed, float(off[around(span)].max()), "cm")
+            yield Fault("wrong bone length", joint, span, changed, float(off[around(span)].max()), "cm")
 
 
 def fix_bone_lengths(motion: Motion, region: Region) -> Repair:

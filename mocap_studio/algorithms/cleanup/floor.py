@@ -13,7 +13,7 @@ from mocap_studio.algorithms.measure.anatomy import heights
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.algorithms.spacetime import Floor, PointTarget, RotationTarget, Term, Unknowns, solve
-from mocap_studio.maths import Array, corrections, whittaker
+from mocap_studio.maths import Array, corrections, vectors, whittaker
 from mocap_studio.maths.spans import Span, around, closed, ease, running_max, runs
 from mocap_studio.model.body import Limb
 from mocap_studio.model.placement import standing_level
@@ -23,6 +23,7 @@ SAME_DIP_SECONDS = 0.25
 _EASE_SECONDS, _COVER_SECONDS, _CUTOFF_HZ = 0.25, 0.05, 3.0
 _SOLE_CM, _ANKLE_CM = 6.0, 12.0
 _LONGEST_FLIGHT_SECONDS, _LOWERING_HZ = 1.2, 1.5
+_RESTING_SPEED, _RAISE_SECONDS = 30.0, 0.1
 _STANDING_CM = 15.0
 """An ankle or wrist that is lower may be bearing weight."""
 _RISE_CM, _TURN_DEGREES = 1.5, 4.0
@@ -31,9 +32,17 @@ _RISE_CM, _TURN_DEGREES = 1.5, 4.0
 
 def offset(motion: Motion) -> float:
     """The height that a body stands at, if it is below the floor or all but never comes near it; else 0."""
-    lowest, least = heights(motion).min(axis=0), LEAST_DEPTH_CM * motion.actor.stature
+    above, stature = heights(motion), motion.actor.stature
+    lowest, least = above.min(axis=0), LEAST_DEPTH_CM * stature
     level = standing_level(lowest)
-    return level if level < -least or np.percentile(lowest, 2) > sole_height(motion) + least else 0.0
+    if np.percentile(lowest, 2) > sole_height(motion) + least:
+        return level
+    # Pointed toes often sink deeper than the foot that stands, and lifting the body by that would leave it floating.
+    points, frames = above.argmin(axis=0)[1:], np.arange(1, motion.frames)
+    speeds = vectors.length(motion.skin[:, points, frames] - motion.skin[:, points, frames - 1]) * motion.fps
+    stands = (speeds < _RESTING_SPEED * stature) & (lowest[1:] < level + _STANDING_CM * stature)
+    level = max(level, float(np.median(lowest[1:][stands]))) if stands.any() else level
+    return level if level < -least else 0.0
 
 
 def sole_height(motion: Motion) -> float:
@@ -88,15 +97,33 @@ def clear_floor(motion: Motion, region: Region, level: Array | float = 0.0, leas
     mended = [fault for fault in dips(motion, level, region.chosen[:, None], least) if region.touches(fault.span)]
     if not mended:
         return Repair(motion)
-    levels, depths = np.broadcast_to(level, motion.frames), _depths(motion, level, region.chosen[:, None])
-    rotations, translations, free = motion.rotations.copy(), motion.translations.copy(), np.zeros(motion.frames, bool)
+    levels, free = np.broadcast_to(level, motion.frames), np.zeros(motion.frames, bool)
     for fault in mended:
         free[around(fault.changed)] = True
+    motion = _raised(motion, region, levels, free & region.mask(motion.frames))
+    rotations, translations = motion.rotations.copy(), motion.translations.copy()
+    depths = _depths(motion, level, region.chosen[:, None])
     for span in runs(free & region.mask(motion.frames)):
         lifted = _lifted(motion, region, span, depths, levels)
         rotations[..., around(span)] = lifted.rotations[..., around(span)]
         translations[..., around(span)] = lifted.translations[..., around(span)]
     return Repair(motion.posed(rotations, translations), mended)
+
+
+def _raised(motion: Motion, region: Region, levels: Array, free: Array) -> Motion:
+    """As far as every foot that is down is sunk, it is the body that is too low. No pose changes for that."""
+    actor, above = motion.actor, heights(motion) - levels
+    if not actor.limbs or not region.chosen[actor.hips] or not (region.moves[:, 0] @ np.abs(actor.up)):
+        return motion
+    joints = actor.skin.joints[: actor.skin.on_bones]
+    feet = np.array([above[actor.carries[limb.end, joints]].min(axis=0) for limb in actor.limbs if limb.kind == "leg"])
+    highest = np.where(feet < sole_height(motion), feet, feet.min(axis=0)).max(axis=0)
+    reach = round(_RAISE_SECONDS * motion.fps)
+    lasting = running_max(-running_max(np.minimum(highest, 0) * free, reach // 2), reach // 2)
+    rise = corrections.covering(lasting, reach) * ease(corrections.distance_to(~free).clip(max=reach) / reach)
+    translations = motion.translations.copy()
+    translations[:, 0] += actor.up[:, None] * rise
+    return motion.posed(translations=translations)
 
 
 def _lifted(motion: Motion, region: Region, span: Span, depths: Array, levels: Array) -> Motion:
@@ -113,6 +140,7 @@ def _lifted(motion: Motion, region: Region, span: Span, depths: Array, levels: A
             line = actor.lineage(joint)[: None if offset.any() else -1]
             joints |= {one for one in line if actor.parts[one] == actor.parts[joint] and one > actor.hips}
     joints -= {joint for limb in props for joint in np.flatnonzero(actor.carries[limb.upper]).tolist()}
+    joints |= {actor.hips} if props else set()
     for limb in (limb for limb in actor.limbs if limb not in props):
         low = ease(2 - (above[limb.end] - levels) / (_STANDING_CM * actor.stature)) * free
         lifts = actor.carries[limb.upper, actor.skin.joints[sunk]].any()
@@ -123,7 +151,7 @@ def _lifted(motion: Motion, region: Region, span: Span, depths: Array, levels: A
 
 
 def _props(motion: Motion, above: Array, sunk: Array, depths: Array) -> list[Limb]:
-    """The arms, if they sink while the feet are in the air. They bear the body, so it is the body that is too low."""
+    """The arms, if they sink while the feet are in the air or the body leans on them. They then keep their pose."""
     actor = motion.actor
     arms, ankles = (
         [one for one in actor.limbs if one.kind == "arm"],
@@ -131,6 +159,7 @@ def _props(motion: Motion, above: Array, sunk: Array, depths: Array) -> list[Lim
     )
     rows = [point for point in sunk if actor.limb_of(actor.skin.joints[point]) in arms]
     aloft = above[ankles].min(axis=0) > _STANDING_CM * actor.stature
+    aloft |= above[[arm.upper for arm in arms]].max(axis=0, initial=-np.inf) < above[actor.hips]
     return arms if (depths[rows][:, aloft] > 0).any() else []
 
 

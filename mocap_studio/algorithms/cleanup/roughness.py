@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mocap_studio.algorithms.cleanup.faults import Fault
-from mocap_studio.algorithms.cleanup.smoothing import Smoothing, cutoff_for, ramp_frames
+from mocap_studio.algorithms.cleanup.smoothing import REDRAWN_HZ, Smoothing, cutoff_for, ramp_frames
 from mocap_studio.algorithms.measure.shake import context, reversal, shake
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
@@ -30,6 +30,8 @@ _USUAL_BLOCKS = 5
 """Seconds on either side."""
 _NEAR_SECONDS, _NEAR_FRAMES, _SAME_SECONDS = 0.15, 6, 0.05
 _BLAME_SHARE, _FAINT_SHARE = 0.3, 0.1
+_GROSS_CM, _GROSS_SECONDS = 10.0, 0.35
+"""A brief fault of this size holds no motion, and a filter would leave a smooth lurch of it."""
 
 
 class Spot(NamedTuple):
@@ -122,7 +124,9 @@ class Roughness:
         if joint >= 0:
             ramp, cm = ramp_frames(motion.fps), size * motion.actor.stature
             changed = max(span[0] - ramp, 0), min(span[1] + ramp, motion.frames - 1)
-            smoothing = Smoothing(joint, span, cutoff_for(size, motion.fps), _FAINT_SHARE * cm, turns, moves)
+            gross = size > _GROSS_CM and span[1] - span[0] < _GROSS_SECONDS * motion.fps
+            cutoff = REDRAWN_HZ if gross else cutoff_for(size, motion.fps)
+            smoothing = Smoothing(joint, span, cutoff, _FAINT_SHARE * cm, turns, moves)
             yield Spot(Fault(kind, joint, span, changed, cm, "cm"), smoothing)
 
 

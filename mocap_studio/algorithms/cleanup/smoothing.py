@@ -22,6 +22,8 @@ _RAMP_SECONDS, _RAMP_FRAMES = 0.08, 3
 _FIRM = 200.0
 """A weight at which the smoother leaves a curve all but alone."""
 _RIDE_SHARE = 0.25
+REDRAWN_HZ = 0.2
+"""A cutoff at which a stretch is drawn from its neighbours alone."""
 
 
 class Smoothing(NamedTuple):
@@ -92,13 +94,17 @@ def _rotations(motion: Motion, region: Region, weights: Array, faint: Array) -> 
             wanted = _smoothed(motion, joint, windows, ridden, weights[joint, frames], faint[joint, frames])
             local = quaternions.between(above, wanted)
             if parent >= 0 and (faint[joint, frames] == 0).any():
-                alone = np.isinf(weights[parent, frames])
+                alone = np.isinf(weights[parent, frames]) & _is_heeded(weights[joint, frames], motion.fps)
                 local = _in_calmer_space(windows, captured, local, weights[joint, frames], alone)
             local = region.confined(motion, joint, local, frames)
             differs = np.isfinite(weights[joint, frames]) & (quaternions.angle(local, captured) > 1e-9)
             rotations[:, joint, frames] = np.where(differs, local, captured)
         world[:, joint, frames] = quaternions.multiply(above, rotations[:, joint, frames])
     return rotations
+
+
+def _is_heeded(weights: Array, fps: float) -> Array:
+    return weights > whittaker.weight_for(2 * REDRAWN_HZ, fps)
 
 
 def _in_calmer_space(windows: Windows, captured: Array, smoothed: Array, weights: Array, alone: Array) -> Array:
@@ -112,9 +118,13 @@ def _smoothed(motion: Motion, joint: int, windows: Windows, ridden: Array, weigh
     """In the world. A joint whose own curves are calm rides on its parent, and one that is calm in the world stays."""
     ridden, held = quaternions.continuous(ridden), quaternions.continuous(motion.orientations[:, joint, windows.frames])
     rides = (windows.jerk(ridden) < _RIDE_SHARE * windows.jerk(held))[windows.index]
-    start = quaternions.continuous(np.where(rides, ridden, held))
+    # A redrawn stretch may hold a full turn, after which the same rotation has the other sign.
+    heeded = _is_heeded(weights, motion.fps)
+    latest = np.maximum.accumulate(np.where(heeded, np.arange(len(weights)), 0))
+    start = quaternions.continuous(np.where(rides, ridden, held)[:, latest])
     lever = 2 * motion.actor.reaches[joint] * motion.actor.weights[joint]
     own = np.where(rides, quaternions.continuous(motion.rotations[:, joint, windows.frames]), start)
     shakes = window_shakes(np.stack([start, own], axis=1), windows, motion.fps).min(axis=0)
     needed = (lever * shakes >= -windows.maxima(-faint))[windows.index]
+    needed |= windows.maxima(~heeded)[windows.index]
     return vectors.unit(whittaker.smooth(start, np.where(needed, weights, np.inf)))

@@ -51,6 +51,8 @@ class OperationPanel(QWidget):
         self.counterpart: Callable[[type[Operation]], type[Operation]] = lambda declaration: declaration
         self.aimed: Callable[[Operation], Operation] = lambda operation: operation
         """With these two, a view makes a command act on what that view shows."""
+        self.is_borrowed: Callable[[], bool] = lambda: False
+        """Whether the settings are for one finding, and so not the user's own to come back to."""
         self._last_used: dict[str, Operation] = {}
         self._previewing: tuple[Take, Request] | None = None
         self._refusal = ""
@@ -138,8 +140,9 @@ class OperationPanel(QWidget):
             if self._is_refused(request):
                 self.session.complain(self._refusal)
                 return
-            self._last_used.pop(request.operation.name, None)  # the latest comes last
-            self._last_used[request.operation.name] = request.operation
+            if not self.is_borrowed():
+                self._last_used.pop(request.operation.name, None)  # the latest comes last
+                self._last_used[request.operation.name] = request.operation
             self._drop_form()
             self.editor.perform(request.operation, request.selection, self.session.chosen)
             self.open_changed.emit(False)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QFormLayout, QLabel, QWidget
+from PySide6.QtWidgets import QFormLayout, QGridLayout, QLabel, QWidget
 
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.panels.curve_field import CurveField
@@ -24,6 +24,7 @@ from mocap_studio.operations.parameters import Parameter, parameters_of
 from mocap_studio.workspace.entry import Entry
 
 LABEL_WIDTH = 66
+_MOST_IN_A_COLUMN = 6
 
 
 def form_layout(widget: QWidget) -> QFormLayout:
@@ -64,8 +65,14 @@ class ParameterForm(QWidget):
         self._rows = form_layout(self)
         self._unseen: dict[str, Any] = {}
         self._others: list[Entry] = []
+        self._grid: QGridLayout | None = None
+        if len(self.fields) > _MOST_IN_A_COLUMN and all(isinstance(one, Switch) for one in self.fields.values()):
+            self._grid = QGridLayout()
+            self._rows.addRow(self._grid)
         for field in self.fields.values():
-            if isinstance(field, PairsField):
+            if self._grid is not None:
+                self._grid.addWidget(field)
+            elif isinstance(field, PairsField):
                 self._rows.addRow(field)
                 if any(isinstance(other, TakeField) for other in self.fields.values()):
                     self._rows.insertRow(1, field.figures)
@@ -128,9 +135,26 @@ class ParameterForm(QWidget):
         """With several takes chosen, any parameter may matter to one of them."""
         take = self._session.take
         unsuited = self.declaration.unsuited(take) if take and len(self._session.chosen) <= 1 else set()
+        shown = []
         for name, field in self.fields.items():
             matters = name not in unsuited
             if matters and (when := field.parameter.when) is not None:
                 deciding = self.fields[when[0]]
                 matters = deciding.parameter.checked(deciding.value()) in when[1]
-            self._rows.setRowVisible(field, matters)
+            shown += [field] * matters
+            if self._grid is None:
+                self._rows.setRowVisible(field, matters)
+            else:
+                self._grid.removeWidget(field)
+                field.setVisible(matters)
+        if self._grid is not None:
+            self._fill_grid(self._grid, shown)
+
+    def _fill_grid(self, grid: QGridLayout, shown: list[Field]) -> None:
+        """A switch that depends on another stands beside it, and the rest follow in pairs. So none moves at a click."""
+        names = {field.parameter.name for field in shown}
+        beside = {when[0]: name for name, field in self.fields.items() if (when := field.parameter.when)}
+        pairs = [(name, other) for name, other in beside.items() if name in names]
+        rest = [name for name in self.fields if name in names - {*beside, *beside.values()}]
+        for cell, name in enumerate([*(name for pair in pairs for name in pair), *rest]):
+            grid.addWidget(self.fields[name], *divmod(cell, 2))

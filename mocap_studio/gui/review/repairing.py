@@ -31,6 +31,7 @@ class Repairing(QObject):
         self._borrowed: _Borrowed | None = None
         self.is_starting = False
         """The form that is opening just now is a repair's."""
+        panel.is_borrowed = lambda: self.is_open
         panel.open_changed.connect(lambda is_open: None if is_open else self._give_back())
         self.session.current_changed.connect(self.cancel)
 

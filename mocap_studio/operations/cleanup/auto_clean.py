@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import astuple, dataclass, replace
+from functools import reduce
 from itertools import cycle, islice
 
 from mocap_studio.algorithms.motion.actor import actors_of
@@ -209,7 +210,9 @@ class _Log:
     def result(self) -> Result:
         results = self._results.values()
         warnings = tuple(dict.fromkeys(warning for result in results for warning in result.warnings))
-        done = " ".join(result.summary for repair, result in self._results.items() if repair in self._changed)
+        mended = reduce(Outcome.then, self._outcomes.values(), Outcome(self.take))
+        others = (self._results[repair] for repair in self._results if repair in self._changed - {*self._outcomes})
+        done = " ".join(filter(None, [replace(mended, left={}).summary(""), *(one.summary for one in others)]))
         places = sorted((place for result in results for place in result.places), key=lambda place: place.start)
         summary = done or ("Mended nothing." if warnings else "Found nothing to mend.")
         return Result(self.take, summary, warnings, tuple(places))

@@ -114,5 +114,7 @@ def _cut_warnings(cuts: list[int]) -> tuple[str, ...]:
         return ()
     return (
         f"The whole body jumps on reaching frame{'s' * (len(cuts) > 1)} {listed(map(str, cuts), _LISTED)}, as at a cut "
-        "or next to a T-pose. That was left: trim or split the take there.",
+        "or next to a T-pose. That was left: trim or split the take there."
+        + " Mend ends can replace a T-pose."
+        * (cuts[0] == 1),
     )

@@ -17,9 +17,9 @@ from mocap_studio.model.body import bodies, body_of
 from mocap_studio.model.movement import centimetres
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Place, Scope
+from mocap_studio.operations.base import Scope
 from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.repairing import Mended, Mending, Outcome, repair_body
+from mocap_studio.operations.repairing import Mending, Outcome, repair_body
 from mocap_studio.progress import Progress, part
 
 
@@ -77,7 +77,8 @@ class ClearFloor(Mending):
             if not together or body is off[0]:
                 shift = -level / take.space.cm_per_unit * take.space.up_vector[:, None]
                 outcome.take = placement.placed(outcome.take, shift, only=None if together else body.root)
-            text = f"stood {centimetres(abs(level))} {'below' if level < 0 else 'above'} the floor"
-            place = Place(take.skeleton.names[body.hips], 0, take.frames - 1, text, timed=False)
-            outcome.mended.append(Mended("floor offset", place, abs(level)))
+            who = "the body" if len(levels) == 1 else take.skeleton.names[body.hips]
+            outcome.told.append(
+                f"{'Raised' if level < 0 else 'Lowered'} {who} {centimetres(abs(level))} onto the floor."
+            )
         return outcome

@@ -17,7 +17,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Operation, Place, Result
 from mocap_studio.operations.cleanup.rotation_order import NEAR_DEGREES, RotationOrder, clearances, degrees_from_lock
 from mocap_studio.progress import Progress, counted, silent
-from mocap_studio.wording import plural
+from mocap_studio.wording import listed
 
 VISIBLE_CM = 1.0
 _SAME_PASS_SECONDS, _RESTING_DEGREES = 0.5, 1.0
@@ -43,7 +43,9 @@ class AvoidGimbalLock(Operation):
             if worst and worst.shown >= VISIBLE_CM and (order := calmest_order(take, joint)) != bone.order:
                 take = reordering(order).apply(take, Selection((bone.name,)), silent).take
                 places.append(Place(bone.name, *worst.span, f"gimbal lock in {bone.order}, now in {order}"))
-        summary = f"Changed the rotation order of {plural(len(places), 'joint')}, away from gimbal lock."
+        summary = (
+            f"Changed the rotation order of {listed([place.joint for place in places], 4)}, away from gimbal lock."
+        )
         return Result(take, summary, places=tuple(places))
 
 

@@ -35,7 +35,8 @@ def _finding(survey: Survey, motion: Motion, stray: Stray, at_an_end: bool) -> F
     if not stray.deliberate:
         repair = MendEnds(), survey.selection(actor.names if len(survey.captured) > 1 else (), span)
     elif at_an_end:
-        first, last = (span[1] + 1, survey.take.frames - 1) if opens else (0, span[0] - 1)
+        onto = motion.start + stray.onto  # past any junk, which might else pass for the pose
+        first, last = (onto, survey.take.frames - 1) if opens else (0, onto)
         repair = Trim(), Selection(start=first, end=last)
     message = f"The take {where} {what} {size:.0f} cm from the motion."
     severity = "error" if stray.deliberate else graded(size / actor.stature, 0, _ERROR_CM)
