@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from mocap_studio.algorithms.measure.harm import added_shakes
-from mocap_studio.algorithms.measure.shake import context
+from mocap_studio.algorithms.measure.shake import context, shake
 from mocap_studio.algorithms.motion.actor import actors_of
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.passages import passages
 from mocap_studio.maths import Array
-from mocap_studio.maths.spans import closed, runs
+from mocap_studio.maths.spans import around, closed, runs
 from mocap_studio.model.movement import centimetres
 from mocap_studio.model.take import Take
 from mocap_studio.operations.base import Place
 from mocap_studio.progress import Progress, counted
-from mocap_studio.wording import frames_text
 
 _LEAST_CM = 0.6
 """Of added shake, on an adult: a leap of a little over a centimetre."""
@@ -32,8 +33,8 @@ def new_pops(before: Take, after: Take, changed: Array, progress: Progress) -> t
     if not found:
         return ()
     size, place = max(found, key=lambda pop: pop[0])
-    where = f"{place.joint} is {centimetres(size)} off its path on {frames_text(place.start, place.end)}"
-    return (f"This adds a pop: {where}.",)
+    where = f"{place.joint}, frame {place.start}"
+    return (f"This adds a pop at {where}: the body shakes {centimetres(size)} more than it did.",)
 
 
 def _in_chunk(before: Take, after: Take, first: int, last: int) -> Iterator[tuple[float, Place]]:
@@ -43,6 +44,9 @@ def _in_chunk(before: Take, after: Take, first: int, last: int) -> Iterator[tupl
         whole, edited = (Motion.of(take, actor, frames, played=True) for take in (before, after))
         for motion, *_ in passages(before, whole):
             start = motion.start - whole.start
-            for harm in added_shakes(motion, edited.part(slice(start, start + motion.frames)), _LEAST_CM):
-                name = actor.names[actor.skin.joints[harm.point]]
-                yield harm.size, Place(name, motion.start + harm.span[0], motion.start + harm.span[1], "pop")
+            result = edited.part(slice(start, start + motion.frames))
+            for harm in added_shakes(motion, result, _LEAST_CM):
+                line, near = actor.lineage(actor.skin.joints[harm.point]), around(harm.span, margin)
+                changed = motion.part(near).differs(result.part(near))[line].any(axis=1)
+                frame = motion.start + near.start + int(shake(result.skin[:, harm.point, near], motion.fps).argmax())
+                yield harm.size, Place(actor.names[line[np.argmax(changed)]], frame, frame, "pop")

@@ -65,7 +65,7 @@ class Outcome:
         if not self.mended:
             return " ".join(self.told) or (f"{verb} nothing." if self.left else nothing)
         listing, names = _listing(self.mended), {one.place.joint for one in self.mended} - {""}
-        placed = names and all(one.kind not in ("noise", "rough end", "held pose") for one in self.mended)
+        placed = names and all(one.kind not in ("noise", "junk end", "held pose") for one in self.mended)
         where = f" on {census(self.take, names)}" if placed else ""
         return " ".join([f"{verb} {listing}{where}.", *self.told])
 

@@ -129,6 +129,23 @@ def test_a_body_that_floats_for_long_is_lowered_only_when_asked():
     assert apart(run(finding.repair[0], take, finding.repair[1]).take, WALK).max() < 5
 
 
+def test_a_body_stands_on_the_foot_that_bears_it_however_deep_its_toes_dip():
+    take = raised(WALK, "Hips.ty", -5 - 6 * np.minimum(3 * swell(WALK, 40, 200), 1))
+    assert np.median(oracle_points(do(take, "clear-floor").take)[260:, :, 1].min(axis=1)) < 1
+
+
+def test_a_somersault_of_a_few_frames_is_redrawn_and_not_blurred():
+    truth = clean_walk(4, 30)
+    take = faults.turned_in_world(truth, "Hips", np.outer([360, 0, 0], np.clip((np.arange(120) - 60) / 6, 0, 1) % 1))
+    assert apart(do(take, "auto-clean feet=no").take, truth).max() < 0.15 * apart(take, truth).max()
+
+
+def test_a_quick_roll_of_a_limb_is_no_swivel():
+    truth = clean_walk(4, 30)
+    take = faults.swivelled(truth, 70 * np.minimum(2 * swell(truth, 50, 60), 1))
+    assert not [place for place in do(take, "despike").places if "swivel" in place.text]
+
+
 def test_a_stretched_bone_gets_its_length():
     points = oracle_points(do(SPOILT["stretch"](), "fix-bone-lengths").take)
     assert np.ptp(np.linalg.norm(points[:, point("LeftHand")] - points[:, point("LeftForeArm")], axis=1)) < 0.2
@@ -144,7 +161,7 @@ def test_a_repair_of_what_plays_goes_on_a_layer():
 
 def test_an_edit_that_adds_a_pop_says_so_and_stands():
     result = do(WALK, "offset channels=LeftArm.rz amount=20 start=200 end=230 falloff=0")
-    assert apart(result.take, WALK).max() > 10 and "adds a pop" in result.warnings[0]
+    assert apart(result.take, WALK).max() > 10 and "adds a pop at LeftArm" in result.warnings[0]
     assert do(WALK, "offset channels=LeftArm.rz amount=20 start=200 end=230 falloff=0.4").warnings == ()
 
 

@@ -31,8 +31,10 @@ class Stray(NamedTuple):
         """Its size is the furthest that a joint is from where the motion has it."""
         points = motion.skin[:, : motion.actor.skin.on_bones]
         size = float(vectors.length(points[..., around(self.span)] - points[..., [self.onto]]).max())
-        kind = "held pose" if self.deliberate else "rough end"
-        return Fault(kind, motion.actor.hips, self.span, self.span, size, "cm")
+        kind, what = ("held pose", "a held pose") if self.deliberate else ("junk end", "junk frames")
+        return Fault(
+            kind, motion.actor.hips, self.span, self.span, size, "cm", f"{what}, {size:.0f} cm from the motion"
+        )
 
 
 def stray_ends(motion: Motion, opens: bool = True, closes: bool = True) -> list[Stray]:

@@ -26,6 +26,8 @@ _RETURN_SECONDS, _BRIEF_SECONDS, _LONE_SECONDS = 2.0, 0.25, 1.0
 _JOIN_SECONDS = 0.1
 _EASY_SPEED = 180.0
 """Degrees a second at which a limb may swivel unnoticed."""
+_FASTEST, _RUN_UP = 900.0, 0.3
+"""A performer rolls a limb by up to so many degrees a second, and then also on the frames next to the fastest."""
 _NEIGHBOURS = 4
 _OPENINGS, _MOST_LEAPS = 8, 16
 
@@ -45,10 +47,10 @@ class _Correction(NamedTuple):
 
 def mend_swivels(motion: Motion, region: Region, least: float, longest: int) -> Repair:
     """least: degrees. longest: frames that a limb may stay in the wrong place."""
-    repair = Repair(motion)
+    repair, least = Repair(motion), max(least, _LEAST_DEGREES, _FASTEST / motion.fps)
     for limb in motion.actor.limbs if motion.frames > 2 * _NEIGHBOURS else ():
         if region.chosen[limb.upper] and region.turns[limb.upper] and limb.upper not in region.partial:
-            repair = repair.then(_of_limb(repair.motion, region, limb, max(least, _LEAST_DEGREES), longest))
+            repair = repair.then(_of_limb(repair.motion, region, limb, least, longest))
     return repair
 
 
@@ -78,6 +80,8 @@ def _leaps(turns: Array, own_line: Array, orientations: Array, line: Array, leas
     local, unrest = _sudden(_twists(turns, own_line))
     if not (far := np.abs(local) > np.maximum(least, _STANDS_OUT * unrest)).any():
         return []
+    beside = np.pad(local, 1)
+    far &= (np.sign(local) * [beside[:-2], beside[2:]]).max(axis=0) < _RUN_UP * np.abs(local)
     world, swing = _sudden(_twists(orientations, line))[0], vectors.length(_sudden(np.degrees(np.diff(own_line)))[0])
     far &= (np.abs(euler.wrap(world - local)) < np.abs(local) / 2) & (swing < _LINE_SHARE * np.abs(local))
     return [_Leap(step + 1, float(local[step])) for step in np.flatnonzero(far).tolist()]
@@ -142,7 +146,8 @@ def _unrest(swivel: Array, fps: float) -> float:
 def _pairs(leaps: list[_Leap], fps: float) -> Iterator[tuple[_Leap, _Leap]]:
     for away, back in combinations(leaps, 2):
         cancels = abs(float(euler.wrap(np.array(away.degrees + back.degrees)))) < _CANCELS * abs(away.degrees)
-        if cancels and back.frame - away.frame <= _RETURN_SECONDS * fps:
+        # Small leaps are common, and two that lie far apart cancel by chance.
+        if cancels and back.frame - away.frame <= _RETURN_SECONDS * fps * min(abs(away.degrees) / _LONE_DEGREES, 1):
             yield away, back
 
 

@@ -182,7 +182,9 @@ class FindingsPanel(QWidget):
     def _show_current(self) -> None:
         current, known = self.current, self.store.of(self.session.entry)
         self.list.setCurrentIndex(self.list.model().index(self.rows.index(current) if current else -1, 0))
-        advice = f"{key('N')} goes to the next, {key('P')} previews its repair, and {key('Shift+P')} accepts it."
+        advice = (
+            f"{key('N')} goes to the next, {key('P')} previews its repair, and {key('Shift+P')} lets the fault stay."
+        )
         advice *= any(row.finding for row in self.rows)
         self.detail.setText(self.session.briefly(current.text) if current else (known and known.problem) or advice)
         self._fit_detail()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import cycle, islice
 
@@ -28,7 +28,7 @@ from mocap_studio.operations.markers.fix_body_swaps import FixBodySwaps
 from mocap_studio.operations.markers.fix_swaps import FixSwaps, labelled
 from mocap_studio.operations.markers.label import Label
 from mocap_studio.operations.markers.mend_strays import MendStrays
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.parameters import parameter, parameters_of
 from mocap_studio.operations.repairing import Mending, Outcome
 from mocap_studio.progress import Progress, part
 
@@ -99,7 +99,7 @@ class AutoClean(Operation):
 
     @reusing_motions()
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
-        if not any(astuple(replace(self, t_pose=False, noise=False, floor=False))):
+        if not any(getattr(self, switch.name) for switch in parameters_of(AutoClean) if not switch.when):
             raise MocapError("Every repair is switched off. Switch on at least one.")
         log = _Log(take)
         log.add(Label(), self._labelled(take, selection, part(progress, 0, 0.05)))
@@ -114,6 +114,9 @@ class AutoClean(Operation):
         for step in last:
             log.run(*step, part(progress, 0.95, 1))
         result = log.result()
+        suited = [one for one in parameters_of(AutoClean) if not one.when and one.name not in self.unsuited(take)]
+        if not any(getattr(self, switch.name) for switch in suited):
+            result = replace(result, summary="Every repair that suits this take is switched off.")
         if log.changed(PlantFeet):  # later edits may make the feet slide, and then these still know better
             result = replace(result, take=replace(result.take, contacts=contacts_of(result.take)))
         if self.feet and len(take.skeleton) and not bodies(take):

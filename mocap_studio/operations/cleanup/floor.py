@@ -36,7 +36,7 @@ class ClearFloor(Mending):
     label = "Clear the floor"
     group = "Clean"
     scope = Scope.JOINTS | Scope.RANGE
-    nothing = "Nothing goes through the floor."
+    nothing = "Found nothing of that kind at the floor."
 
     least_depth: float = parameter(
         floor.LEAST_DEPTH_CM,

@@ -25,9 +25,9 @@ def solve_again(before: Take, after: Take) -> tuple[Alternative, ...]:
         return ()
     last = solves[-1]
     calibration = OtherTake(last["calibration"]) if last.get("calibration") else None
-    return (
-        Alternative("Solve again", Solve(calibration, last.get("refit", "nothing"), last.get("limits", True), actor)),
-    )
+    solve = Solve(calibration, last.get("refit", "nothing"), last.get("limits", True), actor)
+    edited = any(channel.target in after.skeleton.indices for channel in after.changed_since(before))
+    return (Alternative("Solve again, and lose these joint edits" if edited else "Solve again", solve),)
 
 
 def _is_solved(take: Take, subject: Subject, alone: bool) -> bool:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
 from mocap_studio.maths.spans import Span
 from mocap_studio.review.detectors.survey import Survey
+from mocap_studio.wording import listed
 
 Item = TypeVar("Item")
 
@@ -45,3 +46,8 @@ def _linked(survey: Survey, name: str, other: str) -> bool:
     above, below = sorted(skeleton.indices.get(one, -1) for one in (name, other))
     limb = body.limb_of(below) if above >= 0 and (body := survey.body(below)) else None
     return limb is not None and below in (limb.base, limb.upper) and above in skeleton.lineage(below)
+
+
+def so_do_others(names: Iterable[str], named: str) -> str:
+    others = [name for name in names if name != named]
+    return f" So {'does' if len(others) == 1 else 'do'} {listed(others, 3)}." if others else ""

@@ -14,7 +14,7 @@ from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.maths.spans import Span, around
 from mocap_studio.model.movement import centimetres
 from mocap_studio.operations.cleanup.jitter import MendJitter, find_marker_jitter
-from mocap_studio.review.detectors.causes import by_cause
+from mocap_studio.review.detectors.causes import by_cause, so_do_others
 from mocap_studio.review.detectors.survey import Survey, graded, in_take, inside, severity_on
 from mocap_studio.review.findings import Finding
 
@@ -75,6 +75,7 @@ def _of_body(survey: Survey, passage: int, group: list[Fault]) -> Finding:
     else:
         angle = f" by {worst.size:.1f}°" * (worst.unit == "°")
         message = f"{name} trembles{angle}, which shakes the body {centimetres(size)}."
+        message += so_do_others(dict.fromkeys(actor.names[fault.joint] for fault in group), name)
     ringing = round(_RINGING_SECONDS * motion.fps)
     for fault in group:
         first, last = in_take(motion, fault.span)

@@ -14,7 +14,7 @@ from mocap_studio.operations.cleanup.marker_pops import MarkerPop, find_marker_p
 from mocap_studio.operations.curves.bridge import Bridge
 from mocap_studio.operations.timing.cuts import Split
 from mocap_studio.review.detectors import pops
-from mocap_studio.review.detectors.causes import by_cause
+from mocap_studio.review.detectors.causes import by_cause, so_do_others
 from mocap_studio.review.detectors.survey import Survey, graded
 from mocap_studio.review.findings import Finding
 
@@ -50,7 +50,7 @@ def _finding(survey: Survey, group: list[MarkerPop]) -> Finding:
         return Finding("pop", name, *span, size, "cm", severity, message, repair)
     first, last = min(pop.span[0] for pop in group), max(pop.span[1] for pop in group)
     changed = min(first, *(pop.fault.start for pop in group)), max(last, *(pop.fault.frames.stop - 1 for pop in group))
-    message = f"{name} {pops.VERBS[worst.fault.kind]} by {centimetres(size)}.{pops.so_do_others(len(names) - 1)}"
+    message = f"{name} {pops.VERBS[worst.fault.kind]} by {centimetres(size)}.{so_do_others(names, name)}"
     return Finding(
         "pop", name, first, last, size, "cm", severity, message, (Despike(), survey.selection(names, changed))
     )

@@ -19,7 +19,7 @@ from mocap_studio.operations.base import Operation
 from mocap_studio.operations.cleanup.despike import Despike
 from mocap_studio.operations.curves.bridge import Bridge
 from mocap_studio.operations.timing.cuts import Split
-from mocap_studio.review.detectors.causes import by_cause, part_of
+from mocap_studio.review.detectors.causes import by_cause, part_of, so_do_others
 from mocap_studio.review.detectors.survey import Survey, graded, in_take, inside, severity_on
 from mocap_studio.review.findings import SEVERITIES, Finding, Severity
 
@@ -117,11 +117,7 @@ def _finding(survey: Survey, passage: int, group: list[_Pop]) -> Finding:
         f"{fault.size:.1f}°, which moves the body {centimetres(shown)}" if fault.unit == "°" else centimetres(shown)
     )
     first, last = min(pop.fault.span[0] for pop in group), max(pop.fault.span[1] for pop in group)
-    message = f"{name} {VERBS[fault.kind]} by {amount}.{so_do_others(len(names) - 1)}"
+    message = f"{name} {VERBS[fault.kind]} by {amount}.{so_do_others(names, name)}"
     lone = any(pop.fault.kind == "step" for pop in group)  # a keener search might pair it with a faint one far away
     repair = survey.repair_of(passage, Despike() if lone else _KEENER, [pop.fault for pop in group])
     return Finding("pop", name, *in_take(motion, (first, last)), shown, "cm", severity, message, repair)
-
-
-def so_do_others(count: int) -> str:
-    return f" So {'does 1 other' if count == 1 else f'do {count} others'}." * (count > 0)
