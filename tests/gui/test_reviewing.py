@@ -7,8 +7,9 @@ from PySide6.QtCore import QPoint
 import mocap_studio
 from mocap_studio.gui.review.rows import COLUMNS, Row
 from mocap_studio.model.verdicts import Note
+from mocap_studio.operations.cleanup.despike import Despike
 from mocap_studio.workspace.demo import FLIP, POP, clean_walk, demo_take
-from tests.builders import do
+from tests.builders import do, marker_take
 from tests.gui.driver import pixels
 
 
@@ -161,3 +162,26 @@ def test_typing_approve_finds_the_verdict_before_the_delivery(user):
     user.settle()
     user.command("approve")
     assert user.take.status == "approved"
+
+
+def test_the_settings_of_a_findings_repair_are_not_remembered(user, panel):
+    go_to(user, "pop")
+    user.press("P")
+    assert user.window.operation.form.operation() != Despike()
+    user.press("Return", "D")
+    assert user.window.operation.form.operation() == Despike()
+
+
+def test_auto_clean_shows_the_switches_that_suit_the_take(user, tmp_path):
+    mocap_studio.save(clean_walk(seconds=2), tmp_path / "a_body.bvh")
+    mocap_studio.save(marker_take(), tmp_path / "b_markers.trc")
+    user.window.files.open_paths([tmp_path])
+    user.settle()
+
+    def shown():
+        return {name for name, field in user.window.operation.form.fields.items() if field.isVisible()}
+
+    user.press("Shift+A")
+    assert {"feet", "floor", "ends"} < shown() and not {"gaps", "swaps"} & shown()
+    user.press("PgDown")
+    assert {"gaps", "swaps"} < shown() and not {"feet", "floor", "ends"} & shown()

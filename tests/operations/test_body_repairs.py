@@ -177,3 +177,9 @@ def test_a_real_capture_comes_out_calm(name):
     take = load(CORPUS / "bvh" / f"{name}.bvh")
     cleaned = do(take, "auto-clean").take
     assert bodies(take) and added_shake(take, cleaned) < 0.5 and shake(cleaned)[6:-6].max() < 1.5
+
+
+def test_a_pelvis_that_is_off_in_the_world_during_a_spin_is_put_back():
+    truth = faults.turned_in_world(WALK, "Hips", np.outer([0, 3, 0], np.arange(WALK.frames)))
+    take = faults.with_pelvis_pop(truth, 200, 216)
+    assert apart(do(take, "despike").take, truth).max() < 0.1 * apart(take, truth).max()

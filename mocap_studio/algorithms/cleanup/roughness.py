@@ -23,8 +23,8 @@ SPIKE_CM, TREMBLE_CM, NOISE_CM = 0.8, 0.3, 0.3
 _STANDS_OUT, _SPIKY = 4.0, 3.5
 _ABRUPT = 2.0
 """Third differences over shake: about 4 at a jump, and 1 in a quick wobble."""
-_WOBBLE_GAIN = 1.5
-"""A smooth wobble may be the performer's, so it must be larger to count."""
+_WOBBLE_CM = 3.0
+"""A lesser wobble that is not abrupt may be the performer's."""
 _REVERSAL_GAIN = 1.2
 _USUAL_BLOCKS = 5
 """Seconds on either side."""
@@ -102,8 +102,7 @@ class Roughness:
             abrupt = jerk.max(axis=1) > _ABRUPT * self.shake[rows[:, None], beside].max(axis=1)
             sides = np.percentile([near[:, :reach], near[:, -reach:]], 75, axis=2).max(axis=0)
             spike = abrupt & (near.max(axis=1) > _SPIKY * sides)
-            shows = abrupt | (self.rough[rows, frames] > _WOBBLE_GAIN * least)
-            loud[rows, frames] = spike if spiky else shows & ~spike
+            loud[rows, frames] = spike == spiky
         return loud
 
     def _spots(self, kind: str, loud: Array) -> list[Spot]:
@@ -115,8 +114,14 @@ class Roughness:
                 if self.region.touches(span):
                     rough = self.rough[:, around(span)] * own[:, around(span)].any(axis=1, keepdims=True)
                     sizes = rough.max(axis=1) if kind == "pop" else np.sqrt(np.square(rough).mean(axis=1))
-                    spots += self._blamed(kind, span, int(self.rows[sizes.argmax()]), float(sizes.max()))
+                    if kind == "pop" or rough.max() > _WOBBLE_CM or self._is_noisy(int(sizes.argmax()), span):
+                        spots += self._blamed(kind, span, int(self.rows[sizes.argmax()]), float(sizes.max()))
         return merged(spots)
+
+    def _is_noisy(self, row: int, span: Span) -> bool:
+        frames = around(span, 3)
+        jerk = vectors.length(np.diff(self.motion.skin[:, self.rows[row], frames], 3)) * self.gains[row]
+        return bool(np.square(jerk).sum() > _ABRUPT**2 * np.square(self.shake[row, frames]).sum())
 
     def _blamed(self, kind: str, span: Span, point: int, size: float) -> Iterator[Spot]:
         motion = self.motion

@@ -174,13 +174,23 @@ class _Reading:
                 break
             weaker, stronger = sorted([jump.strength, other.strength])
             if stronger > 1:
-                left = self.geometry.size(self.geometry.compose(jump.offset, other.offset))
-                if left < (0.5 if weaker > 1 else 0.3) * self.geometry.size(jump.offset):
+                if min(self._left(jump, other)) < (0.5 if weaker > 1 else 0.3) * self.geometry.size(jump.offset):
                     return other
         return None
 
+    def _left(self, jump: _Jump, back: _Jump) -> tuple[float, float]:
+        """What two jumps leave if the offset rides on the joint, and if, briefly, it is fixed in the parent's axes."""
+        brief = back.frame - jump.frame <= USUAL_SECONDS * self.criteria.fps
+        own = float(self.geometry.size(self.geometry.compose(jump.offset, back.offset)))
+        return own, float(length(jump.travel + back.travel)) if brief else np.inf
+
     def _shift(self, jump: _Jump, back: _Jump) -> Fault:
         geometry, undo = self.geometry, self.geometry.inverse(jump.offset)
+        own, in_parent = self._left(jump, back)
+        if 2 * in_parent < own:
+            values = self.values[:, jump.frame : back.frame]
+            mended = geometry.moved(values, np.linspace(-jump.travel, back.travel, values.shape[1], axis=1))
+            return self._stretch(jump.frame, geometry.log(geometry.between(values, mended)))
         drift = geometry.log(geometry.between(undo, back.offset))[:, None] * np.linspace(0, 1, back.frame - jump.frame)
         return self._stretch(jump.frame, geometry.log(geometry.compose(undo[:, None], geometry.exp(drift))))
 
