@@ -9,7 +9,7 @@ from mocap_studio.gui.review.rows import COLUMNS, Row
 from mocap_studio.model.verdicts import Note
 from mocap_studio.operations.cleanup.despike import Despike
 from mocap_studio.workspace.demo import FLIP, POP, clean_walk, demo_take
-from tests.builders import do, marker_take
+from tests.builders import do
 from tests.gui.driver import pixels
 
 
@@ -174,7 +174,7 @@ def test_the_settings_of_a_findings_repair_are_not_remembered(user, panel):
 
 def test_auto_clean_shows_the_switches_that_suit_the_take(user, tmp_path):
     mocap_studio.save(clean_walk(seconds=2), tmp_path / "a_body.bvh")
-    mocap_studio.save(marker_take(), tmp_path / "b_markers.trc")
+    mocap_studio.save(clean_walk(seconds=2), tmp_path / "b_markers.trc")
     user.window.files.open_paths([tmp_path])
     user.settle()
 

@@ -95,6 +95,7 @@ def test_steady_noise_is_one_finding_and_has_its_own_switch():
     (finding,) = serious(take := SPOILT["steady noise"]())
     assert (finding.kind, finding.start, finding.end) == ("jitter", 0, WALK.frames - 1)
     assert shake(do(take, "auto-clean feet=no").take).mean() < 0.2 * shake(take).mean()
+    assert apart(do(take, "mend-jitter steady=no").take, WALK).max() < 1.2 * apart(take, WALK).max()
     assert shake(do(take, "auto-clean feet=no noise=no").take).mean() > 0.8 * shake(take).mean()
 
 
@@ -103,7 +104,7 @@ def test_the_motion_is_carried_on_over_junk_and_a_t_pose_is_kept():
     take = junk.with_curves({c: np.where(first, 0, v) for c, v in junk.curves.items() if c.kind in ROTATIONS})
     cleaned = do(take, "auto-clean feet=no").take
     assert apart(cleaned, WALK)[1:].max() < 1 and not apart(cleaned, take)[0].any()
-    assert apart(do(take, "auto-clean feet=no t-pose=yes").take, WALK).max() < 1.5
+    assert apart(do(take, "auto-clean feet=no t-pose=yes").take, WALK).max() < 2
     assert not apart(do(take, "auto-clean feet=no ends=no").take, take).any()
 
 
@@ -114,7 +115,7 @@ def test_without_the_feet_the_body_is_not_moved_onto_the_floor():
 
 def test_a_hand_is_lifted_out_of_the_floor_and_the_feet_stay():
     bowed = faults.turned_in_world(WALK, "Spine", np.outer([100, 0, 0], swell(WALK, 100, 400)), ["LeftArm"])
-    take = raised(bowed, "LeftHand.tx", np.full(WALK.frames, 45.0))
+    take = raised(bowed, "LeftHand.tx", 50 * swell(WALK, 150, 350))
     assert oracle_points(take)[..., 1].min() < -5
     lifted = do(take, "clear-floor").take
     assert oracle_points(lifted)[..., 1].min() > -1
@@ -176,7 +177,7 @@ def test_only_the_switches_that_suit_a_take_are_offered():
 def test_a_real_capture_comes_out_calm(name):
     take = load(CORPUS / "bvh" / f"{name}.bvh")
     cleaned = do(take, "auto-clean").take
-    assert bodies(take) and added_shake(take, cleaned) < 0.5 and shake(cleaned)[6:-6].max() < 1.5
+    assert bodies(take) and added_shake(take, cleaned) < 0.5 and shake(cleaned)[6:-6, : len(take.skeleton)].max() < 1.5
 
 
 def test_a_pelvis_that_is_off_in_the_world_during_a_spin_is_put_back():

@@ -90,7 +90,8 @@ def test_bridge_beats_a_two_point_slope_on_noisy_edges():
 def test_bridge_removes_a_flip_inside_its_range(kinds):
     channels = [Channel("Joint2", kind) for kind in kinds]
     result = run(Bridge(), flipped(SWAY, 2, 100, 106), on(*channels, start=98, end=107))
-    assert not result.warnings
+    # The curves that were not bridged are still flipped, so the pose is now off.
+    assert ["adds a pop" in warning for warning in result.warnings] == ([] if kinds == ROTATIONS else [True])
     for channel in channels:
         assert result.take.curves[channel] == pytest.approx(SWAY.curves[channel], abs=0.05)
 

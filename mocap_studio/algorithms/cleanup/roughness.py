@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mocap_studio.algorithms.cleanup.faults import Fault
-from mocap_studio.algorithms.cleanup.smoothing import REDRAWN_HZ, Smoothing, cutoff_for, ramp_frames
+from mocap_studio.algorithms.cleanup.smoothing import Smoothing, cutoff_for, ramp_frames
 from mocap_studio.algorithms.measure.shake import context, reversal, shake
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
@@ -30,7 +30,7 @@ _USUAL_BLOCKS = 5
 """Seconds on either side."""
 _NEAR_SECONDS, _NEAR_FRAMES, _SAME_SECONDS = 0.15, 6, 0.05
 _BLAME_SHARE, _FAINT_SHARE = 0.3, 0.1
-_GROSS_CM, _GROSS_SECONDS = 10.0, 0.35
+_GROSS_CM, _GROSS_RATIO, _GROSS_SECONDS = 10.0, 20.0, 0.35
 """A brief fault of this size holds no motion, and a filter would leave a smooth lurch of it."""
 
 
@@ -115,7 +115,7 @@ class Roughness:
                     rough = self.rough[:, around(span)] * own[:, around(span)].any(axis=1, keepdims=True)
                     sizes = rough.max(axis=1) if kind == "pop" else np.sqrt(np.square(rough).mean(axis=1))
                     if kind == "pop" or rough.max() > _WOBBLE_CM or self._is_noisy(int(sizes.argmax()), span):
-                        spots += self._blamed(kind, span, int(self.rows[sizes.argmax()]), float(sizes.max()))
+                        spots += self._blamed(kind, span, int(sizes.argmax()), float(sizes.max()))
         return merged(spots)
 
     def _is_noisy(self, row: int, span: Span) -> bool:
@@ -123,15 +123,25 @@ class Roughness:
         jerk = vectors.length(np.diff(self.motion.skin[:, self.rows[row], frames], 3)) * self.gains[row]
         return bool(np.square(jerk).sum() > _ABRUPT**2 * np.square(self.shake[row, frames]).sum())
 
-    def _blamed(self, kind: str, span: Span, point: int, size: float) -> Iterator[Spot]:
-        motion = self.motion
-        joint, turns, moves = blame(motion, point, span, self.region)
+    def _gross(self, row: int, span: Span) -> Span | None:
+        """All the frames of a large, brief fault amid calm motion. Its middle may be too steady to count as rough."""
+        peak, reach = self.shake[row, around(span)].max(), round(_GROSS_SECONDS * self.motion.fps)
+        if peak < max(_GROSS_CM, _GROSS_RATIO * self.usual[row, span[0]]):
+            return None
+        loud = closed(self.shake[row] > _BLAME_SHARE * peak, reach / 2)
+        first, last = next(run for run in runs(loud) if run[1] >= span[0])
+        return (first, last) if last - first < reach and first > reach and last < self.motion.frames - reach else None
+
+    def _blamed(self, kind: str, span: Span, row: int, size: float) -> Iterator[Spot]:
+        motion, gross = self.motion, self._gross(row, span)
+        span = gross or span
+        joint, turns, moves = blame(motion, int(self.rows[row]), span, self.region)
         if joint >= 0:
             ramp, cm = ramp_frames(motion.fps), size * motion.actor.stature
             changed = max(span[0] - ramp, 0), min(span[1] + ramp, motion.frames - 1)
-            gross = size > _GROSS_CM and span[1] - span[0] < _GROSS_SECONDS * motion.fps
-            cutoff = REDRAWN_HZ if gross else cutoff_for(size, motion.fps)
-            smoothing = Smoothing(joint, span, cutoff, _FAINT_SHARE * cm, turns, moves)
+            smoothing = Smoothing(
+                joint, span, cutoff_for(size, motion.fps), _FAINT_SHARE * cm, turns, moves, bool(gross)
+            )
             yield Spot(Fault(kind, joint, span, changed, cm, "cm"), smoothing)
 
 
@@ -171,7 +181,7 @@ def merged(spots: list[Spot]) -> list[Spot]:
             fault = replace(max(earlier, fault, key=lambda one: (one.unit, one.size)), span=span, changed=changed)
             cutoff, faint = min(other.cutoff, smoothing.cutoff), min(other.faint, smoothing.faint)
             turns, moves = other.turns or smoothing.turns, other.moves or smoothing.moves
-            smoothing = Smoothing(fault.joint, span, cutoff, faint, turns, moves)
+            smoothing = Smoothing(fault.joint, span, cutoff, faint, turns, moves, other.redrawn or smoothing.redrawn)
         kept.append(Spot(fault, smoothing))
     return kept
 

@@ -22,8 +22,7 @@ _RAMP_SECONDS, _RAMP_FRAMES = 0.08, 3
 _FIRM = 200.0
 """A weight at which the smoother leaves a curve all but alone."""
 _RIDE_SHARE = 0.25
-REDRAWN_HZ = 0.2
-"""A cutoff at which a stretch is drawn from its neighbours alone."""
+_UNHEEDED = 1e-12
 
 
 class Smoothing(NamedTuple):
@@ -36,6 +35,8 @@ class Smoothing(NamedTuple):
     turns: bool = True
     moves: bool = False
     """Whether the joint's rotation is smoothed, and its translation."""
+    redrawn: bool = False
+    """The span itself holds no motion, and is drawn from its neighbours alone."""
 
 
 def ramp_frames(fps: float) -> int:
@@ -78,7 +79,8 @@ def _cone(one: Smoothing, fps: float, allowed: Array) -> tuple[slice, Array]:
     frames = around(one.span, ramp)
     numbers = np.arange(frames.start, min(frames.stop, len(allowed)))
     away = np.maximum(np.maximum(one.span[0] - numbers, numbers - one.span[1]), 0)
-    return frames, np.where(allowed[frames], least * (_FIRM / least) ** (away / (ramp + 1)), np.inf)
+    cone = np.where((away == 0) & one.redrawn, _UNHEEDED, least * (_FIRM / least) ** (away / (ramp + 1)))
+    return frames, np.where(allowed[frames], cone, np.inf)
 
 
 def _rotations(motion: Motion, region: Region, weights: Array, faint: Array) -> Array:
@@ -94,17 +96,13 @@ def _rotations(motion: Motion, region: Region, weights: Array, faint: Array) -> 
             wanted = _smoothed(motion, joint, windows, ridden, weights[joint, frames], faint[joint, frames])
             local = quaternions.between(above, wanted)
             if parent >= 0 and (faint[joint, frames] == 0).any():
-                alone = np.isinf(weights[parent, frames]) & _is_heeded(weights[joint, frames], motion.fps)
+                alone = np.isinf(weights[parent, frames]) & (weights[joint, frames] > _UNHEEDED)
                 local = _in_calmer_space(windows, captured, local, weights[joint, frames], alone)
             local = region.confined(motion, joint, local, frames)
             differs = np.isfinite(weights[joint, frames]) & (quaternions.angle(local, captured) > 1e-9)
             rotations[:, joint, frames] = np.where(differs, local, captured)
         world[:, joint, frames] = quaternions.multiply(above, rotations[:, joint, frames])
     return rotations
-
-
-def _is_heeded(weights: Array, fps: float) -> Array:
-    return weights > whittaker.weight_for(2 * REDRAWN_HZ, fps)
 
 
 def _in_calmer_space(windows: Windows, captured: Array, smoothed: Array, weights: Array, alone: Array) -> Array:
@@ -119,7 +117,7 @@ def _smoothed(motion: Motion, joint: int, windows: Windows, ridden: Array, weigh
     ridden, held = quaternions.continuous(ridden), quaternions.continuous(motion.orientations[:, joint, windows.frames])
     rides = (windows.jerk(ridden) < _RIDE_SHARE * windows.jerk(held))[windows.index]
     # A redrawn stretch may hold a full turn, after which the same rotation has the other sign.
-    heeded = _is_heeded(weights, motion.fps)
+    heeded = weights > _UNHEEDED
     latest = np.maximum.accumulate(np.where(heeded, np.arange(len(weights)), 0))
     start = quaternions.continuous(np.where(rides, ridden, held)[:, latest])
     lever = 2 * motion.actor.reaches[joint] * motion.actor.weights[joint]

@@ -173,9 +173,9 @@ class _Reading:
             if other.frame - jump.frame > RETURN_SECONDS * self.criteria.fps:
                 break
             weaker, stronger = sorted([jump.strength, other.strength])
-            if stronger > 1:
-                if min(self._left(jump, other)) < (0.5 if weaker > 1 else 0.3) * self.geometry.size(jump.offset):
-                    return other
+            most = (0.5 if weaker > 1 else 0.3) * self.geometry.size(jump.offset)
+            if stronger > 1 and min(self._left(jump, other)) < most:
+                return other
         return None
 
     def _left(self, jump: _Jump, back: _Jump) -> tuple[float, float]:
