@@ -5,11 +5,11 @@ import time
 from dataclasses import replace
 
 from benchmarks.takes import long_take
+from mocap_studio.algorithms.blend.matching_frames import best_moments
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.blending import Align, Blend, Transition
-from mocap_studio.operations.blending.moments import best_moments
-from mocap_studio.operations.other_take import OtherTake
-from mocap_studio.operations.running import attempt
+from mocap_studio.operations.core.other_take import OtherTake
+from mocap_studio.operations.core.running import attempt
 
 
 def report(what: str, began: float) -> None:

@@ -14,8 +14,8 @@ import ezc3d
 import numpy as np
 
 from mocap_studio.formats import registry
+from mocap_studio.model.channels import Analog
 from mocap_studio.model.markers import marker_curves
-from mocap_studio.model.recordings import Analog
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase

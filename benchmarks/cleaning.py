@@ -13,7 +13,7 @@ from mocap_studio.memory import keep_freed_memory
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 from mocap_studio.operations.cleanup.auto_clean import AutoClean
-from mocap_studio.operations.running import run
+from mocap_studio.operations.core.running import run
 from mocap_studio.review.checking import findings_of
 
 FAULTS_PER_SECOND = 2 / 3

@@ -9,7 +9,7 @@ from scipy.optimize import lsq_linear
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from mocap_studio.maths import shapes
+from mocap_studio.algorithms.face import blend_shapes
 from tests.builders import do
 from tests.faces import SHAPES, acting, example_take, face_take
 
@@ -34,7 +34,7 @@ def speed(markers: int = 80, count: int = 52, frames: int = 7200, sampled: int =
     truth = np.sin(np.arange(frames) * random.uniform(0.01, 0.05, (count, 1))).clip(0) ** 4
     offsets = basis @ truth + random.normal(0, 0.1, (3, markers, frames))
     start = time.process_time()
-    shapes.solve(basis, random.normal(0, 5, (3, markers, 1)), offsets, 0.002, None)
+    blend_shapes.solve(basis, random.normal(0, 5, (3, markers, 1)), offsets, 0.002, None)
     ours, start = time.process_time() - start, time.process_time()
     for frame in range(0, frames, frames // sampled):
         lsq_linear(basis.reshape(-1, count), offsets[..., frame].ravel(), (0, 1), "bvls")

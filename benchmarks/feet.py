@@ -7,12 +7,12 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from benchmarks.takes import FPS, long_take
+from mocap_studio.demo.walk import clean_walk
 from mocap_studio.model import tracks
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.contacts.foot_lock import FootLock
-from mocap_studio.operations.running import attempt
-from mocap_studio.workspace.walk import clean_walk
+from mocap_studio.operations.core.running import attempt
 
 
 def sliding_walk(seconds: int) -> Take:

@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 from scipy.interpolate import CubicSpline
 
+from mocap_studio.demo.markers import worn_markers
+from mocap_studio.demo.walk import clean_walk
 from mocap_studio.formats.registry import read
 from mocap_studio.model.markers import marker_positions, with_markers
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.markers.fill_gaps import FillGaps
-from mocap_studio.workspace.demo_markers import worn_markers
-from mocap_studio.workspace.walk import clean_walk
 
 
 def generated():

@@ -15,11 +15,11 @@ from PySide6.QtTest import QTest
 
 from benchmarks.takes import long_take
 from benchmarks.window import LEFT, NO_KEYS, frame_rate, on_curve
-from mocap_studio.gui.application import start_application
-from mocap_studio.gui.main_window import MainWindow
-from mocap_studio.maths.hermite import Keys
+from mocap_studio.gui.shell.application import start_application
+from mocap_studio.gui.shell.main_window import MainWindow
+from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.model.take import Take
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 
 
 def rates(window: MainWindow, take: Take) -> dict[str, float]:

@@ -8,8 +8,8 @@ import numpy as np
 from mocap_studio.formats.registry import read
 from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.selection import Selection
+from mocap_studio.operations.core.running import attempt
 from mocap_studio.operations.markers.label import Label
-from mocap_studio.operations.running import attempt
 from tests.builders import CORPUS
 from tests.fragments import shares, shredded
 

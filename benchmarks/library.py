@@ -12,10 +12,10 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-from mocap_studio.workspace.library import Library
-from mocap_studio.workspace.library.features import motions_of
-from mocap_studio.workspace.library.index import Index
-from mocap_studio.workspace.walk import clean_walk
+from mocap_studio.demo.walk import clean_walk
+from mocap_studio.library import Library
+from mocap_studio.library.features import motions_of
+from mocap_studio.library.index import Index
 
 TAKES = 10_000
 MOVES = ["walk", "run", "jump", "fight", "idle", "climb", "dance", "fall", "sneak", "throw", "crawl", "turn"]

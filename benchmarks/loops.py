@@ -8,8 +8,8 @@ from scipy.spatial.distance import cdist
 from benchmarks.takes import TEN_MINUTES, long_take
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection
+from mocap_studio.operations.core.running import attempt
 from mocap_studio.operations.loops.cycle import Cycle
-from mocap_studio.operations.running import attempt
 
 if __name__ == "__main__":
     attempt(Cycle(), long_take(720), Selection())

@@ -49,8 +49,8 @@ class Bench:
 def in_mocap_studio(bench: Bench) -> None:
     from mocap_studio.formats import registry
     from mocap_studio.model.pose import world_pose
-    from mocap_studio.operations.running import attempt
-    from mocap_studio.operations.steps import parse
+    from mocap_studio.operations.core.running import attempt
+    from mocap_studio.operations.core.steps import parse
 
     take = bench.time("reading BVH", lambda: registry.read(bench.source).takes[0])
     names, positions = take.skeleton.names, bench.time("world positions", lambda: world_pose(take).positions.T)

@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.takes import long_take
-from mocap_studio.workspace.document import Document
-from mocap_studio.workspace.entry import Entry, Slot
-from mocap_studio.workspace.project.manifest import Snapshot
-from mocap_studio.workspace.project.recovery import Recovery
-from mocap_studio.workspace.storage import read_takes, write_takes
+from mocap_studio.project.document import Document
+from mocap_studio.project.entry import Entry, Slot
+from mocap_studio.project.file.manifest import Snapshot
+from mocap_studio.project.file.recovery import Recovery
+from mocap_studio.project.storage import read_takes, write_takes
 
 
 def compare(name: str, ours: Callable[[], object], theirs: Callable[[], object]) -> None:

@@ -7,8 +7,8 @@ from scipy.interpolate import splrep
 
 from benchmarks.takes import long_take
 from mocap_studio.model.selection import Selection
+from mocap_studio.operations.core.running import attempt
 from mocap_studio.operations.keys.reduce import Reduce
-from mocap_studio.operations.running import attempt
 
 if __name__ == "__main__":
     for frames in (720, 7200, 72_000):

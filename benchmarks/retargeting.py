@@ -4,9 +4,9 @@ import time
 
 from benchmarks.feet import scipy_kinematics, sliding_walk
 from mocap_studio.model.selection import Selection
-from mocap_studio.operations.other_take import OtherTake
+from mocap_studio.operations.core.other_take import OtherTake
+from mocap_studio.operations.core.running import attempt
 from mocap_studio.operations.retargeting.retarget import Retarget
-from mocap_studio.operations.running import attempt
 from tests.rigs import character
 
 if __name__ == "__main__":

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import least_squares
 
-from mocap_studio.model.marker_sets import subjects
+from mocap_studio.algorithms.markers.marker_sets import subjects
+from mocap_studio.algorithms.solver.calibrating import calibrated
+from mocap_studio.algorithms.solver.subject import Performer
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.solving.calibrating import calibrated
-from mocap_studio.model.solving.performer import Performer
-from mocap_studio.operations.running import attempt
+from mocap_studio.operations.core.running import attempt
 from mocap_studio.operations.solving.solve import Solve
 from mocap_studio.progress import silent
 from tests.performers import CMU_ROLES, centre_errors, dressed, range_of_motion

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.signal import butter, sosfiltfilt
 
 from benchmarks.takes import long_take
-from mocap_studio.maths.bands import EDGES_HZ
+from mocap_studio.maths.signals.bands import EDGES_HZ
 from mocap_studio.model.selection import Selection
-from mocap_studio.operations.running import attempt
+from mocap_studio.operations.core.running import attempt
 from mocap_studio.operations.styling.equalize import Equalize
 
 if __name__ == "__main__":

@@ -16,20 +16,21 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.takes import long_take
+from mocap_studio.algorithms.body import body_of
+from mocap_studio.algorithms.synthesis.library import Library, Source
+from mocap_studio.algorithms.synthesis.matching import Angles, Demands, good_paths, usual_angles
+from mocap_studio.algorithms.synthesis.signals import Signals, mean_turn
 from mocap_studio.formats.registry import read
-from mocap_studio.maths import Array, bands, quaternions
-from mocap_studio.maths.hermite import Keys
-from mocap_studio.model import layering, tracks
-from mocap_studio.model.body import body_of
+from mocap_studio.maths import Array, quaternions
+from mocap_studio.maths.keys.hermite import Keys
+from mocap_studio.maths.signals import bands
+from mocap_studio.model import layer_evaluation, tracks
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.model.texturing.library import Library, Source
-from mocap_studio.model.texturing.matching import Angles, Demands, good_paths, usual_angles
-from mocap_studio.model.texturing.signals import Signals, mean_turn
-from mocap_studio.operations.other_take import OtherTake
-from mocap_studio.operations.running import attempt
-from mocap_studio.operations.steps import parse
+from mocap_studio.operations.core.other_take import OtherTake
+from mocap_studio.operations.core.running import attempt
+from mocap_studio.operations.core.steps import parse
 from mocap_studio.operations.styling.synthesize import Synthesize
 from mocap_studio.operations.styling.texture import Texture
 
@@ -80,7 +81,7 @@ def arm_errors(take: Take, truth: Take) -> tuple[float, float]:
 
 def leg_bands(take: Take) -> Array:
     """Without half a second at each end, where the filters have to guess how the take goes on."""
-    flat, margin = layering.flattened(take), round(take.fps / 2)
+    flat, margin = layer_evaluation.flattened(take), round(take.fps / 2)
     angles = np.vstack([tracks.angles(flat, joint) for joint in leg_joints(take)])
     return bands.split(angles, take.fps)[..., margin:-margin]
 

@@ -18,9 +18,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from benchmarks.takes import long_take
 from mocap_studio.formats import registry
-from mocap_studio.gui.application import start_application, warm_up
-from mocap_studio.gui.main_window import MainWindow
-from mocap_studio.operations.registry import operation_named
+from mocap_studio.gui.shell.application import start_application, warm_up
+from mocap_studio.gui.shell.main_window import MainWindow
+from mocap_studio.operations.core.registry import operation_named
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 FRAMES = 120

@@ -5,7 +5,7 @@ import os
 import sys
 
 from mocap_studio.cli import main
-from mocap_studio.workspace.user_folder import user_folder
+from mocap_studio.user.folder import user_folder
 
 
 def restore_environment() -> None:

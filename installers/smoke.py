@@ -20,8 +20,8 @@ from urllib.request import ProxyHandler, build_opener
 import numpy as np
 
 import mocap_studio as ms
-from mocap_studio.workspace.demo import clean_walk, demo_take
-from mocap_studio.workspace.demo_markers import worn_markers
+from mocap_studio.demo.faulty_walk import clean_walk, demo_take
+from mocap_studio.demo.markers import worn_markers
 
 _TAKES = 5
 """Enough for `check` to start worker processes."""

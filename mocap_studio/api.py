@@ -14,10 +14,11 @@ from numpy.typing import ArrayLike
 
 from mocap_studio.errors import FileError as FileError
 from mocap_studio.errors import MocapError as MocapError
-from mocap_studio.formats import copies, registry
+from mocap_studio.formats import registry
 from mocap_studio.formats.base import Format as Format
 from mocap_studio.formats.base import Reading as Reading
 from mocap_studio.formats.base import ReadOptions
+from mocap_studio.formats.client_file import copies
 from mocap_studio.maths import Array
 from mocap_studio.model.markers import marker_curves, points_for_export
 from mocap_studio.model.pose import world_pose
@@ -26,23 +27,23 @@ from mocap_studio.model.skeleton import Channel as Channel
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.space import Space, UpAxis
 from mocap_studio.model.take import Take as Take
+from mocap_studio.model.take import is_accepted
 from mocap_studio.model.timebase import Timebase, exact_rate
-from mocap_studio.model.verdicts import is_accepted
-from mocap_studio.operations import steps
-from mocap_studio.operations.base import Operation as Operation
-from mocap_studio.operations.base import Result as Result
-from mocap_studio.operations.base import Scope as Scope
-from mocap_studio.operations.parameters import by_key
-from mocap_studio.operations.parameters import parameter as parameter
-from mocap_studio.operations.running import run
+from mocap_studio.operations.core import steps
+from mocap_studio.operations.core.base import Operation as Operation
+from mocap_studio.operations.core.base import Result as Result
+from mocap_studio.operations.core.base import Scope as Scope
+from mocap_studio.operations.core.parameters import by_key
+from mocap_studio.operations.core.parameters import parameter as parameter
+from mocap_studio.operations.core.running import run
+from mocap_studio.pipeline.export.conversion import Conversion
+from mocap_studio.pipeline.export.presets import Preset, preset_named
+from mocap_studio.pipeline.recipes.inputs import chosen, unit_size
+from mocap_studio.pipeline.recipes.references import resolved_step, with_files
+from mocap_studio.project.file.archive import is_project
+from mocap_studio.project.storage import read_takes, write_takes
 from mocap_studio.review.checking import findings_of
 from mocap_studio.review.findings import Finding as Finding
-from mocap_studio.workspace.delivery import Conversion
-from mocap_studio.workspace.inputs import chosen, unit_size
-from mocap_studio.workspace.presets import Preset, preset_named
-from mocap_studio.workspace.project.file import is_project
-from mocap_studio.workspace.references import resolved_step, with_files
-from mocap_studio.workspace.storage import read_takes, write_takes
 
 
 class MocapWarning(UserWarning):

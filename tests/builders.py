@@ -9,16 +9,17 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from mocap_studio.maths.euler import ORDERS
-from mocap_studio.maths.hermite import Keys
+from mocap_studio.maths.keys.hermite import Keys
+from mocap_studio.model.annotations import Event
+from mocap_studio.model.channels import Analog
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.markers import marker_curves
-from mocap_studio.model.recordings import Analog, Event
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel, Joint, Skeleton, rotation_kinds
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
-from mocap_studio.operations.other_take import OtherTake
-from mocap_studio.operations.running import run
-from mocap_studio.operations.steps import bound, parse
+from mocap_studio.operations.core.other_take import OtherTake
+from mocap_studio.operations.core.running import run
+from mocap_studio.operations.core.steps import bound, parse
 
 CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="no corpus beside the checkout")

@@ -6,10 +6,11 @@ from fractions import Fraction
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from mocap_studio.model.annotations import NamedRange
 from mocap_studio.model.markers import marker_curves
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.space import Space
-from mocap_studio.model.take import NamedRange, Take
+from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
 
 _MIDDLE = {"Top": (0, 9, 8), "Bridge": (0, 2, 10), "Nose": (0, -1.5, 12), "LipUp": (0, -4, 10.7)}

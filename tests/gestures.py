@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from mocap_studio.algorithms.body import body_of, limb_ik
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.maths.spans import ease
-from mocap_studio.model import layering, reaching
-from mocap_studio.model.body import body_of
+from mocap_studio.model import layer_evaluation
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.time_map import retimed
-from mocap_studio.workspace.demo import clean_walk
 
 WALK = clean_walk()
 
@@ -26,9 +26,9 @@ def standing(seconds=4):
 
 
 def with_wrists(take, left, right):
-    goals = [reaching.Goal(arm, places) for arm, places in zip(body_of(take).arms, (left, right))]
-    turned = reaching.reach(take, goals).turned
-    return layering.posed(take, {j: q for j, q in turned.items() if j not in [g.limb.end for g in goals]}, {})
+    goals = [limb_ik.Goal(arm, places) for arm, places in zip(body_of(take).arms, (left, right))]
+    turned = limb_ik.reach(take, goals).turned
+    return layer_evaluation.posed(take, {j: q for j, q in turned.items() if j not in [g.limb.end for g in goals]}, {})
 
 
 def clapping(seconds=4, claps_a_second=1.0, ahead=35.0, nearest=12.0):

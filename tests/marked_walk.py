@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 
 import mocap_studio
+from mocap_studio.demo.markers import worn_markers
+from mocap_studio.demo.walk import clean_walk
 from mocap_studio.model.markers import marker_positions, with_markers
-from mocap_studio.workspace.demo_markers import worn_markers
-from mocap_studio.workspace.walk import clean_walk
 
 GAP, FILL, SLIP = (40, 59), (100, 129), (150, 159)
 

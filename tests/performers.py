@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from mocap_studio.algorithms.markers.marker_sets import SEGMENT_JOINTS, landmarks, subjects_among
+from mocap_studio.demo.markers import CMU_NAMES, worn_markers
+from mocap_studio.demo.walk import clean_walk
 from mocap_studio.maths import quaternions
-from mocap_studio.model.marker_sets import SEGMENT_JOINTS, landmarks, subjects_among
 from mocap_studio.model.markers import marker_positions, with_markers
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import Channel, Skeleton
-from mocap_studio.workspace.demo_markers import CMU_NAMES, worn_markers
-from mocap_studio.workspace.walk import clean_walk
 
 CMU_ROLES = subjects_among(CMU_NAMES, {})[0].roles
 LIMB_JOINTS = [side + name for side in ("Left", "Right") for name in ["UpLeg", "Leg", "Foot", "Arm", "ForeArm", "Hand"]]

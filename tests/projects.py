@@ -14,22 +14,22 @@ import numpy as np
 
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
-from mocap_studio.maths.hermite import Keys, Tangent
+from mocap_studio.maths.keys.hermite import Keys, Tangent
+from mocap_studio.model.annotations import Accepted, Event, NamedRange, Note
+from mocap_studio.model.channels import Analog
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.media import Media, Reference, SavedCamera
-from mocap_studio.model.recordings import Analog, Event
 from mocap_studio.model.sequence import Clip, Sequence
 from mocap_studio.model.skeleton import Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
-from mocap_studio.model.take import NamedRange, Step, Take
+from mocap_studio.model.take import Step, Take
 from mocap_studio.model.timebase import Timebase
-from mocap_studio.model.verdicts import Accepted, Note
-from mocap_studio.operations.base import Result
-from mocap_studio.workspace.document import Document
-from mocap_studio.workspace.opening import list_takes
-from mocap_studio.workspace.project.manifest import Snapshot
-from mocap_studio.workspace.shot_list.shots import Shot, ShotList
+from mocap_studio.operations.core.base import Result
+from mocap_studio.project.document import Document
+from mocap_studio.project.file.manifest import Snapshot
+from mocap_studio.project.opening import list_takes
+from mocap_studio.project.shot_list.shots import Shot, ShotList
 from tests.builders import swaying_take
 
 FIRST_SHOT_FIELDS = """name description reference characters performers props interactions length handles rate volume

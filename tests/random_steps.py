@@ -1,10 +1,10 @@
 """Random settings and selections for any registered operation, drawn from its declaration."""
 
-from mocap_studio.model.saved_pose import pose_text
-from mocap_studio.operations.other_take import OtherTake
-from mocap_studio.operations.parameters import parameters_of
-from mocap_studio.operations.registry import operations
-from mocap_studio.operations.steps import from_values, selectors_of
+from mocap_studio.algorithms.body.saved_pose import pose_text
+from mocap_studio.operations.core.other_take import OtherTake
+from mocap_studio.operations.core.parameters import parameters_of
+from mocap_studio.operations.core.registry import operations
+from mocap_studio.operations.core.steps import from_values, selectors_of
 from tests.characters import CHARACTER
 
 FRAMES = {"at", "first", "last", "leave", "enter", "in", "out", "frame", "trusted", "dabs", "about-frame"}

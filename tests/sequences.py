@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from mocap_studio.workspace.walk import clean_walk
+from mocap_studio.demo.walk import clean_walk
 from tests.builders import do, oracle_points
 
 

@@ -12,7 +12,7 @@ from mocap_studio.cli import console
 from mocap_studio.cli.arguments import parse
 from mocap_studio.errors import MocapError
 from mocap_studio.memory import keep_freed_memory
-from mocap_studio.workspace.error_log import error_log, record, summary, trace_crashes
+from mocap_studio.user.error_log import error_log, record, summary, trace_crashes
 
 _BAD_INPUT, _OUR_FAULT, _INTERRUPTED, _PIPE_CLOSED = 2, 70, 130, 141
 _MODULES = {None: "window", "convert": "editing", "apply": "editing"}

@@ -11,15 +11,15 @@ from dataclasses import asdict, replace
 from mocap_studio.cli import console
 from mocap_studio.cli.reading import read_options
 from mocap_studio.errors import MocapError
-from mocap_studio.workspace import recipes
-from mocap_studio.workspace.batch.running import Batch, Row, order_for
+from mocap_studio.pipeline.batch.running import Batch, Row, order_for
+from mocap_studio.pipeline.recipes import recipe
 
 
 def run(arguments: Namespace) -> int:
     if arguments.workers is not None and (arguments.workers < 1 or arguments.scheduler):
         raise MocapError("--workers must be 1 or more, and is only for a batch without --scheduler.")
     options = replace(read_options(arguments), skeleton=arguments.skeleton and arguments.skeleton.absolute())
-    order = order_for(recipes.read(arguments.recipe), options, vars(arguments))
+    order = order_for(recipe.read(arguments.recipe), options, vars(arguments))
     batch = Batch(order, arguments.inputs, arguments.output, arguments.overwrite)
     total, rows = len(batch.inputs), list[Row]()
 

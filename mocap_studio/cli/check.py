@@ -9,12 +9,12 @@ from pathlib import Path
 from mocap_studio.cli import console
 from mocap_studio.cli.reading import read_options
 from mocap_studio.errors import FileError
-from mocap_studio.review.judging import Verdict, frames_text
+from mocap_studio.pipeline.batch.checking_files import checked_files
+from mocap_studio.pipeline.delivery.resolved_spec import Terms
+from mocap_studio.project.opening import take_files
 from mocap_studio.review.report import tally, write_report
 from mocap_studio.review.spec import Spec, load_spec
-from mocap_studio.workspace.checking_files import checked_files
-from mocap_studio.workspace.opening import take_files
-from mocap_studio.workspace.terms import Terms
+from mocap_studio.review.validation import Verdict, frames_text
 
 
 def run(arguments: Namespace) -> int:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from mocap_studio.algorithms.measure.comparing import by_time, compare
 from mocap_studio.cli import console
 from mocap_studio.cli.reading import read_input
 from mocap_studio.errors import FileError, MocapError
-from mocap_studio.model.comparing import by_time, compare
 from mocap_studio.model.take import Take
 
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from mocap_studio.cli import console
 from mocap_studio.cli.reading import read_entries, read_shot_list
 from mocap_studio.errors import MocapError
+from mocap_studio.pipeline.delivery.delivering import Delivery
+from mocap_studio.project.entry import Entry
+from mocap_studio.project.file.archive import is_project
+from mocap_studio.project.opening import take_files
+from mocap_studio.project.shot_list.shots import ShotList
+from mocap_studio.project.source import identity
 from mocap_studio.review.spec import load_spec
-from mocap_studio.workspace.delivering import Delivery
-from mocap_studio.workspace.entry import Entry
-from mocap_studio.workspace.opening import take_files
-from mocap_studio.workspace.project.file import is_project
-from mocap_studio.workspace.shot_list.shots import ShotList
-from mocap_studio.workspace.source import identity
 
 
 def run(arguments: Namespace) -> int:

@@ -12,23 +12,23 @@ from typing import Any
 from mocap_studio.cli import console, outputs
 from mocap_studio.cli.reading import read_input, read_options
 from mocap_studio.errors import FileError, MocapError
-from mocap_studio.formats import copies
 from mocap_studio.formats.base import Format
+from mocap_studio.formats.client_file import copies
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import rate_text
-from mocap_studio.operations import running, steps
-from mocap_studio.operations.base import Operation, Result
-from mocap_studio.operations.steps import split
+from mocap_studio.operations.core import running, steps
+from mocap_studio.operations.core.base import Operation, Result
+from mocap_studio.operations.core.steps import split
+from mocap_studio.pipeline.export.conversion import Conversion
+from mocap_studio.pipeline.recipes import recipe as recipes
+from mocap_studio.pipeline.recipes.inputs import captures
+from mocap_studio.pipeline.recipes.references import resolved_step
 from mocap_studio.progress import part
+from mocap_studio.project.file.archive import ProjectFile, is_project
+from mocap_studio.project.shot_list.shots import ShotList
+from mocap_studio.project.storage import write_takes
 from mocap_studio.wording import plural
-from mocap_studio.workspace import recipes
-from mocap_studio.workspace.delivery import Conversion
-from mocap_studio.workspace.inputs import captures
-from mocap_studio.workspace.project.file import ProjectFile, is_project
-from mocap_studio.workspace.references import resolved_step
-from mocap_studio.workspace.shot_list.shots import ShotList
-from mocap_studio.workspace.storage import write_takes
 
 _LISTED_PLACES = 20
 

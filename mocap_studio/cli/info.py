@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.markers.marker_sets import subjects
 from mocap_studio.cli import console
 from mocap_studio.cli.reading import read_input
-from mocap_studio.model.body import bodies
-from mocap_studio.model.marker_sets import subjects
 from mocap_studio.model.markers import marker_filled, marker_positions
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import rate_text

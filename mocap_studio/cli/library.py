@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from mocap_studio.cli import console
 from mocap_studio.cli.reading import read_input
 from mocap_studio.errors import FileError, MocapError, did_you_mean
-from mocap_studio.model.verdicts import STATUSES
+from mocap_studio.library import DESCRIBED, Library, Match, Record
+from mocap_studio.model.annotations import STATUSES
 from mocap_studio.wording import plural
-from mocap_studio.workspace.library import DESCRIBED, Library, Match, Record
 
 
 def run(arguments: Namespace) -> int:

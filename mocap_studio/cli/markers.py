@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
+from mocap_studio.algorithms.markers.health import MarkerHealth, marker_health
 from mocap_studio.cli import console
 from mocap_studio.cli.outputs import same_file
 from mocap_studio.cli.reading import read_input
 from mocap_studio.errors import FileError
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.formats.tables.captions import guarded
-from mocap_studio.model.marker_health import MarkerHealth, marker_health
 from mocap_studio.model.take import Take
 
 _ROWS_AT_ONCE = 2000

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from mocap_studio.cli import console
-from mocap_studio.operations.base import Operation
-from mocap_studio.operations.other_take import OtherTake
-from mocap_studio.operations.parameters import Parameter, parameters_of
-from mocap_studio.operations.registry import operation_named, operations
-from mocap_studio.operations.steps import selectors_of
+from mocap_studio.operations.core.base import Operation
+from mocap_studio.operations.core.other_take import OtherTake
+from mocap_studio.operations.core.parameters import Parameter, parameters_of
+from mocap_studio.operations.core.registry import operation_named, operations
+from mocap_studio.operations.core.steps import selectors_of
 
 Declaration = type[Operation]
 _KINDS = {OtherTake: "path", bool: "boolean", int: "integer", float: "number", str: "text"}

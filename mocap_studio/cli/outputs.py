@@ -10,7 +10,7 @@ from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats import naming, registry
 from mocap_studio.formats.base import Format
 from mocap_studio.model.take import Take
-from mocap_studio.workspace.project.file import is_project
+from mocap_studio.project.file.archive import is_project
 
 
 def format_wanted(pattern: str, name: str | None) -> Format | None:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from argparse import Namespace
 
+from mocap_studio.algorithms.body import part_joints
+from mocap_studio.algorithms.body.saved_pose import pose_text
 from mocap_studio.cli import console
 from mocap_studio.cli.reading import read_input
 from mocap_studio.errors import FileError
-from mocap_studio.model.body import part_joints
-from mocap_studio.model.saved_pose import pose_text
 from mocap_studio.model.selection import Selection
-from mocap_studio.workspace import pose_library
+from mocap_studio.user import pose_library
 
 
 def run(arguments: Namespace) -> int:

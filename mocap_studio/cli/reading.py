@@ -9,12 +9,12 @@ from pathlib import Path
 from mocap_studio.cli import console
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.base import MissingSkeleton, Reading, ReadOptions
-from mocap_studio.workspace.entry import Entry
-from mocap_studio.workspace.inputs import chosen, unit_size
-from mocap_studio.workspace.opening import list_takes
-from mocap_studio.workspace.project.file import ProjectFile, is_project
-from mocap_studio.workspace.shot_list.shots import ShotList
-from mocap_studio.workspace.storage import read_takes
+from mocap_studio.pipeline.recipes.inputs import chosen, unit_size
+from mocap_studio.project.entry import Entry
+from mocap_studio.project.file.archive import ProjectFile, is_project
+from mocap_studio.project.opening import list_takes
+from mocap_studio.project.shot_list.shots import ShotList
+from mocap_studio.project.storage import read_takes
 
 
 def read_options(arguments: Namespace) -> ReadOptions:
@@ -40,7 +40,7 @@ def read_entries(files: Sequence[Path], arguments: Namespace) -> tuple[list[Entr
 
 def read_shot_list(path: Path) -> ShotList:
     """From a spreadsheet or a project. Warnings have been shown."""
-    from mocap_studio.workspace.shot_list.reading import read_shots
+    from mocap_studio.shots.reading import read_shots
 
     if is_project(path):
         if not (shots := ProjectFile(path).open().shots).shots:

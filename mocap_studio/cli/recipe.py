@@ -7,9 +7,9 @@ from argparse import Namespace
 from mocap_studio.cli import console
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
+from mocap_studio.pipeline.recipes import recipe
+from mocap_studio.project.file.archive import ProjectFile, is_project
 from mocap_studio.wording import plural
-from mocap_studio.workspace import recipes
-from mocap_studio.workspace.project.file import ProjectFile, is_project
 
 
 def run(arguments: Namespace) -> int:
@@ -17,12 +17,12 @@ def run(arguments: Namespace) -> int:
     if not is_project(path):
         raise FileError(path, "is not a project. Only a .mocap file keeps a take's history.")
     if is_project(output) or (output.suffix.lower() in registry.readable_extensions() and output.exists()):
-        raise FileError(output, f"is the name of a take or a project. Name the recipe like clean{recipes.EXTENSION}.")
+        raise FileError(output, f"is the name of a take or a project. Name the recipe like clean{recipe.EXTENSION}.")
     entries = ProjectFile(path).open().entries
     found = [entry for entry in entries if arguments.take in (None, entry.name)]
     if len(found) != 1:
         raise FileError(path, f"name one of its takes with --take: {', '.join(entry.name for entry in entries)}.")
     take = found[0].peek()
-    console.warn(recipes.save(take, output, entries, path))
+    console.warn(recipe.save(take, output, entries, path))
     print(f"Wrote {output}: {plural(len(take.history), 'step')}.")
     return 0

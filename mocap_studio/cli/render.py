@@ -11,9 +11,9 @@ from mocap_studio.cli.outputs import planned
 from mocap_studio.cli.reading import read_input
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.model.selection import Selection
-from mocap_studio.operations.base import Operation
-from mocap_studio.operations.reference import AttachCharacter, AttachSet, AttachSound
-from mocap_studio.operations.running import attempt
+from mocap_studio.operations.core.base import Operation
+from mocap_studio.operations.core.running import attempt
+from mocap_studio.operations.media import AttachCharacter, AttachSet, AttachSound
 
 
 def run(arguments: Namespace) -> int:

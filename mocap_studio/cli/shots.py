@@ -7,20 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.cli import console
 from mocap_studio.cli.reading import read_entries, read_shot_list
 from mocap_studio.errors import FileError
-from mocap_studio.model.movement import centimetres
-from mocap_studio.workspace.document import Document
-from mocap_studio.workspace.opening import take_files
-from mocap_studio.workspace.project.file import ProjectFile, is_project
-from mocap_studio.workspace.project.manifest import Snapshot
-from mocap_studio.workspace.shot_list.board import Board, Link, Row
-from mocap_studio.workspace.shot_list.printing import schedule_html, write_schedule
-from mocap_studio.workspace.shot_list.schedule import estimate, scheduled
-from mocap_studio.workspace.shot_list.shots import FIELDS
-from mocap_studio.workspace.shot_list.writing import write_shots
-from mocap_studio.workspace.source import identity, stamp_of
+from mocap_studio.project.document import Document
+from mocap_studio.project.file.archive import ProjectFile, is_project
+from mocap_studio.project.file.manifest import Snapshot
+from mocap_studio.project.opening import take_files
+from mocap_studio.project.shot_list.shots import FIELDS
+from mocap_studio.project.source import identity, stamp_of
+from mocap_studio.shots.board import Board, Link, Row
+from mocap_studio.shots.printing import schedule_html, write_schedule
+from mocap_studio.shots.schedule import estimate, scheduled
+from mocap_studio.shots.writing import write_shots
 
 _SETTINGS = ("pattern", "naming", "stage", "fps", "tolerance", "day_hours")
 

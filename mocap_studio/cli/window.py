@@ -8,7 +8,7 @@ from argparse import Namespace
 from mocap_studio.cli.arguments import COMMANDS
 from mocap_studio.cli.reading import read_options
 from mocap_studio.errors import FileError, MocapError, did_you_mean
-from mocap_studio.operations.registry import operations
+from mocap_studio.operations.core.registry import operations
 
 
 def run(arguments: Namespace) -> int:
@@ -20,7 +20,7 @@ def run(arguments: Namespace) -> int:
         raise MocapError(f"{path} is not a command, a file or a folder.{_hint(str(path))}")
     options = read_options(arguments)
     try:
-        from mocap_studio.gui.application import launch
+        from mocap_studio.gui.shell.application import launch
     except ImportError as error:
         raise MocapError(
             f"The window cannot start: {error}. In a checkout, `python run.py` installs or names what is missing."

@@ -12,9 +12,9 @@ from typing import BinaryIO
 
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.atomic import atomic_write
+from mocap_studio.model.annotations import Status
 from mocap_studio.model.space import UpAxis
 from mocap_studio.model.take import Take
-from mocap_studio.model.verdicts import Status
 from mocap_studio.progress import Progress
 
 LARGEST_VALUE = 1e12

@@ -1,21 +1,7 @@
 """The formats that ship with the program. Of two that claim a file, the earlier wins."""
 
-from mocap_studio.formats import (
-    acclaim,
-    aoa,
-    bva,
-    bvh,
-    c3d,
-    csm,
-    fbx,
-    gltf,
-    htr,
-    lightwave,
-    mocap_xml,
-    tables,
-    trc,
-    usd,
-)
+from mocap_studio.formats import acclaim, bvh, c3d, fbx, gltf, htr, lightwave, tables, trc, usd
+from mocap_studio.formats.legacy import aoa, bva, csm, mocap_xml
 
 FORMATS = [
     bvh.FORMAT,

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from mocap_studio.algorithms.space.space_change import in_space
 from mocap_studio.formats.base import Output
 from mocap_studio.model.building import unique_names
 from mocap_studio.model.space import CM_PER_UNIT, Space
-from mocap_studio.model.space_change import in_space
 from mocap_studio.model.take import Take
 
 

@@ -13,8 +13,8 @@ from pathlib import Path
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.base import Format, Glance, Output, Reading, ReadOptions
 from mocap_studio.model import limits
-from mocap_studio.model.layering import flattened
-from mocap_studio.model.recordings import FILLED, SEEN, is_valid
+from mocap_studio.model.channels import FILLED, SEEN, is_valid
+from mocap_studio.model.layer_evaluation import flattened
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import exact_rate

@@ -11,7 +11,7 @@ import numpy as np
 
 from mocap_studio.formats.base import Output
 from mocap_studio.maths import Array, gaps, quaternions
-from mocap_studio.model.recordings import VALUE
+from mocap_studio.model.channels import VALUE
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.take import Take
 

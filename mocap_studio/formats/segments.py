@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mocap_studio.algorithms.space.space_change import in_space
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Output
 from mocap_studio.formats.text.digits import decimals_needed
@@ -21,7 +22,6 @@ from mocap_studio.model.building import euler_curves, free_segments, unique_name
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import NO_ROTATION, ROTATIONS, SCALES, Channel, Joint, Skeleton, rotation_kinds
 from mocap_studio.model.space import CM_PER_UNIT, Space
-from mocap_studio.model.space_change import in_space
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.progress import Progress, counted

@@ -9,15 +9,15 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from mocap_studio.algorithms.space.space_change import in_space
+from mocap_studio.algorithms.space.unscaling import SCALE_WARNING, unscaled
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Format, Output
 from mocap_studio.formats.rigs import identifiers, rest_matrices, warn_of_renaming, weights
 from mocap_studio.installation import install_advice
 from mocap_studio.maths import Array, quaternions
-from mocap_studio.model.layering import full_rotations, local_translations
-from mocap_studio.model.space_change import in_space
+from mocap_studio.model.layer_evaluation import full_rotations, local_translations
 from mocap_studio.model.take import Take
-from mocap_studio.model.unscaling import SCALE_WARNING, unscaled
 from mocap_studio.progress import Progress, counted, part
 
 _NAME_RULE = "USD names have only letters, digits and _"

@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 
 from mocap_studio.maths import Array, euler, gaps, quaternions, vectors
-from mocap_studio.model.recordings import SEEN
+from mocap_studio.model.channels import SEEN
 from mocap_studio.model.skeleton import TRANSLATIONS, Channel, Joint, Skeleton, rotation_kinds
 
 

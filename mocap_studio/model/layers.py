@@ -12,7 +12,7 @@ import numpy as np
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
-from mocap_studio.maths.hermite import Keys
+from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel
 
 Mode = Literal["additive", "override"]

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from mocap_studio.maths import Array
+from mocap_studio.model.channels import FILLED, POSITIONS, SEEN
 from mocap_studio.model.pose import frame_numbers, world_pose
-from mocap_studio.model.recordings import FILLED, POSITIONS, SEEN
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 from mocap_studio.model.tracks import ALL, Frames

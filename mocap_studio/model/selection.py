@@ -10,7 +10,7 @@ import numpy as np
 from mocap_studio.errors import MocapError, did_you_mean
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span, ease
-from mocap_studio.model.recordings import LOOSE_KINDS, MASKS
+from mocap_studio.model.channels import LOOSE_KINDS, MASKS
 from mocap_studio.model.skeleton import KINDS, Channel
 from mocap_studio.model.take import Take
 

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from typing import Generic, Literal, Protocol, TypeVar
 
 import numpy as np
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import ease
-
-if TYPE_CHECKING:
-    from mocap_studio.model.take import Take
 
 Match = Literal["foot", "root", "none"]
 Curve = Literal["smooth", "linear"]
@@ -23,11 +20,24 @@ SPEEDS = (0.1, 10.0)
 MIDDLES = (0.15, 0.85)
 
 
+class _Playable(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def frames(self) -> int: ...
+    @property
+    def fps(self) -> float: ...
+
+
+Source = TypeVar("Source", bound=_Playable)
+"""A take. That may itself hold a sequence, so it cannot be named here."""
+
+
 @dataclass(frozen=True)
-class Clip:
+class Clip(Generic[Source]):
     number: int
     """Names it for as long as it exists."""
-    take: Take
+    take: Source
     """Its source as last seen, so that it outlives the source's removal. The id links the two."""
     start: int
     lap: int
@@ -57,9 +67,9 @@ class Clip:
 
 
 @dataclass(frozen=True)
-class Sequence:
+class Sequence(Generic[Source]):
     fps: float
-    clips: tuple[Clip, ...] = ()
+    clips: tuple[Clip[Source], ...] = ()
     """In the order in which they were made."""
     lock_feet: bool = True
 
@@ -68,14 +78,14 @@ class Sequence:
         return max((clip.stop for clip in self.clips), default=1)
 
     @property
-    def sources(self) -> tuple[Take, ...]:
+    def sources(self) -> tuple[Source, ...]:
         return tuple(dict.fromkeys(clip.take for clip in self.clips))
 
     @property
     def free_number(self) -> int:
         return max((clip.number for clip in self.clips), default=0) + 1
 
-    def clip(self, number: int) -> Clip:
+    def clip(self, number: int) -> Clip[Source]:
         for clip in self.clips:
             if clip.number == number:
                 return clip
@@ -134,15 +144,3 @@ class Sequence:
         """Whether it asks for frames that its source no longer has."""
         first, last = self.source_span(clip)
         return first < -1 or last > clip.take.frames + self.step(clip)
-
-
-def as_source(take: Take) -> Take:
-    """What a clip keeps of a take."""
-    if take.sequence is not None:
-        raise MocapError(f"{take.name} is a sequence. Bake it to a take to use it as a clip.")
-    return replace(take, history=(), capture_frames=None)
-
-
-def sequence_of(take: Take) -> Sequence:
-    """A plain take counts as a sequence of one clip."""
-    return take.sequence or Sequence(take.fps, (Clip(1, as_source(take), 0, take.frames),))

@@ -13,29 +13,21 @@ import numpy as np
 
 from mocap_studio.errors import MocapError, did_you_mean
 from mocap_studio.maths import Array
-from mocap_studio.maths.hermite import Keys
+from mocap_studio.maths.keys.hermite import Keys
+from mocap_studio.model.annotations import Accepted, Event, NamedRange, Note, Status
+from mocap_studio.model.channels import LOOSE_KINDS, POSITIONS, SEEN, VALUE, Analog
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.media import Media
 from mocap_studio.model.names import free_name
-from mocap_studio.model.recordings import LOOSE_KINDS, POSITIONS, SEEN, VALUE, Analog, Event
 from mocap_studio.model.sequence import Sequence
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.space import Space
 from mocap_studio.model.timebase import Timebase
-from mocap_studio.model.verdicts import Accepted, Note, Status
 
 
 def new_id() -> str:
     return uuid4().hex
-
-
-@dataclass(frozen=True)
-class NamedRange:
-    name: str
-    start: int
-    end: int
-    """Included."""
 
 
 @dataclass(frozen=True)
@@ -213,3 +205,31 @@ def _followed(keys: Keys, before: Array, after: Array) -> Keys | None:
     factor = (after[high] - after[low]) / (before[high] - before[low]) if before[high] > before[low] else 1.0
     offset = after[low] - factor * before[low]
     return keys.scaled(factor, offset) if np.allclose(before * factor + offset, after, rtol=0, atol=1e-9) else None
+
+
+def acceptance_of(take: Take, finding: Fault) -> Accepted | None:
+    return next((accepted for accepted in take.accepted if accepted.covers(finding)), None)
+
+
+def is_accepted(take: Take, finding: Fault) -> bool:
+    return acceptance_of(take, finding) is not None
+
+
+def same_motion(take: Take, other: Take) -> bool:
+    """Whether the two share all that a client would see. Quick, as it compares no samples."""
+    same = all(getattr(take, name) is getattr(other, name) for name in ("skeleton", "analog"))
+    same = same and (take.layers, take.timebase, take.space) == (other.layers, other.timebase, other.space)
+    same = same and take.curves.keys() == other.curves.keys()
+    return same and all(other.curves[channel] is samples for channel, samples in take.curves.items())
+
+
+def as_source(take: Take) -> Take:
+    """What a clip keeps of a take."""
+    if take.sequence is not None:
+        raise MocapError(f"{take.name} is a sequence. Bake it to a take to use it as a clip.")
+    return replace(take, history=(), capture_frames=None)
+
+
+def sequence_of(take: Take) -> Sequence:
+    """A plain take counts as a sequence of one clip."""
+    return take.sequence or Sequence(take.fps, (Clip(1, as_source(take), 0, take.frames),))

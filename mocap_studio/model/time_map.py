@@ -9,19 +9,19 @@ import numpy as np
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, gaps, interpolation
-from mocap_studio.maths.hermite import Keys
-from mocap_studio.maths.key_fitting import fit_keys
+from mocap_studio.maths.keys.hermite import Keys
+from mocap_studio.maths.keys.key_fitting import fit_keys
 from mocap_studio.maths.spans import runs
 from mocap_studio.model import tracks
+from mocap_studio.model.annotations import Accepted, Event, NamedRange, Note
+from mocap_studio.model.channels import MASKS, Analog
 from mocap_studio.model.contact import Contact
-from mocap_studio.model.layering import FIT_TOLERANCE
+from mocap_studio.model.layer_evaluation import FIT_TOLERANCE
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.limits import MAX_FRAMES
-from mocap_studio.model.recordings import MASKS, Analog, Event
 from mocap_studio.model.skeleton import ROTATIONS, Channel, rotation_kinds
-from mocap_studio.model.take import NamedRange, Take
+from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
-from mocap_studio.model.verdicts import Accepted, Note
 from mocap_studio.progress import Progress, counted, silent
 
 Spanning = TypeVar("Spanning", NamedRange, Note, Accepted)

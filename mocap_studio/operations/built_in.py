@@ -11,9 +11,9 @@ from mocap_studio.operations import (
     layers,
     loops,
     markers,
+    media,
     paths,
     posing,
-    reference,
     retargeting,
     reviewing,
     sequences,
@@ -45,6 +45,6 @@ _PACKAGES = (
     skeleton,
     actors,
     reviewing,
-    reference,
+    media,
 )
 OPERATIONS = [operation for package in _PACKAGES for operation in package.OPERATIONS]

@@ -10,6 +10,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.review.detectors import (
     anatomy,
+    euler_flips,
     feet,
     floor,
     freezes,
@@ -17,11 +18,10 @@ from mocap_studio.review.detectors import (
     marker_pops,
     markers,
     pops,
-    spelling,
     stray_poses,
     tracking,
 )
-from mocap_studio.review.detectors.survey import Survey
+from mocap_studio.review.detectors.context import Survey
 from mocap_studio.review.findings import SEVERITIES, Finding
 
 _DETECTORS = (
@@ -37,7 +37,7 @@ _DETECTORS = (
     marker_pops.marker_pops,
     markers.fills,
     markers.residuals,
-    spelling.spelling,
+    euler_flips.spelling,
     anatomy.joint_limits,
     anatomy.stretches,
     feet.slides,

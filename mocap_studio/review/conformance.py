@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
+from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.body.t_pose import opens_on_a_pose
 from mocap_studio.formats.base import Format
 from mocap_studio.maths import vectors
-from mocap_studio.model.body import bodies
 from mocap_studio.model.pose import pose_at
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.space import CM_PER_UNIT
-from mocap_studio.model.t_pose import opens_on_a_pose
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import exact_rate, rate_text
 from mocap_studio.review.spec import Spec

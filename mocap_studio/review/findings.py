@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mocap_studio.model.selection import Selection
-from mocap_studio.operations.base import Operation
+from mocap_studio.operations.core.base import Operation
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")

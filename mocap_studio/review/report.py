@@ -10,8 +10,8 @@ from pathlib import Path
 
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.review.findings import KINDS
-from mocap_studio.review.judging import Verdict, frames_text
 from mocap_studio.review.spec import USUAL_LIMIT, Spec
+from mocap_studio.review.validation import Verdict, frames_text
 
 
 def tally(verdicts: Sequence[Verdict]) -> str:

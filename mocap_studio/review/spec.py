@@ -10,9 +10,10 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 from mocap_studio.errors import FileError, MocapError, did_you_mean
-from mocap_studio.formats import copies, naming
+from mocap_studio.formats import naming
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.formats.base import RATE_LIMITS
+from mocap_studio.formats.client_file import copies
 from mocap_studio.formats.text.decoding import decoded
 from mocap_studio.maths.euler import ORDERS
 from mocap_studio.model.space import CM_PER_UNIT

@@ -11,10 +11,10 @@ from typing import Any
 from flask import Blueprint, Response, abort, request, send_file
 
 from mocap_studio.errors import MocapError
+from mocap_studio.library import Library, QueryError, Record
 from mocap_studio.web import downloads, takes
+from mocap_studio.web.limiter import Turns
 from mocap_studio.web.messages import without_paths
-from mocap_studio.web.turns import Turns
-from mocap_studio.workspace.library import Library, QueryError, Record
 
 CONVERSIONS, FIGURES = 2, 3
 """How many of each are worked on at once."""

@@ -7,9 +7,9 @@ from importlib.resources import files
 from flask import Flask, Response, jsonify, render_template
 from werkzeug.exceptions import HTTPException, InternalServerError
 
+from mocap_studio.library import Library
 from mocap_studio.web.access import guard
 from mocap_studio.web.api import api
-from mocap_studio.workspace.library import Library
 
 _HEADERS = {
     "Content-Security-Policy": (

@@ -15,9 +15,9 @@ from mocap_studio.formats import naming, registry
 from mocap_studio.formats.base import Format
 from mocap_studio.model.media import Media
 from mocap_studio.model.take import Take
+from mocap_studio.pipeline.export.conversion import Conversion
+from mocap_studio.pipeline.export.presets import Preset, presets
 from mocap_studio.web.messages import without_paths
-from mocap_studio.workspace.delivery import Conversion
-from mocap_studio.workspace.presets import Preset, presets
 
 
 @dataclass(frozen=True)

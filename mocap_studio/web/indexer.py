@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from threading import Event, Thread
 
 from mocap_studio.errors import Cancelled, MocapError
-from mocap_studio.workspace.library import Library
+from mocap_studio.library import Library
 
 log = logging.getLogger(__name__)
 _RESTS_PER_LOOK = 10

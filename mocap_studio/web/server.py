@@ -12,12 +12,12 @@ from pathlib import Path
 from waitress import create_server
 
 from mocap_studio.errors import MocapError
+from mocap_studio.library import Library
+from mocap_studio.project.source import identity
+from mocap_studio.user.folder import user_folder
 from mocap_studio.web.api import CONVERSIONS, FIGURES
 from mocap_studio.web.application import application
 from mocap_studio.web.downloads import choices
-from mocap_studio.workspace.library import Library
-from mocap_studio.workspace.source import identity
-from mocap_studio.workspace.user_folder import user_folder
 
 _SEARCH_THREADS, _LARGEST_BODY = 4, 4096
 

@@ -10,13 +10,13 @@ from werkzeug.exceptions import Forbidden
 
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
+from mocap_studio.library import Library, Record, sketch
+from mocap_studio.library.contents import contents
+from mocap_studio.library.scanning import is_within
 from mocap_studio.model.take import Take
 from mocap_studio.progress import silent
-from mocap_studio.workspace.library import Library, Record, sketch
-from mocap_studio.workspace.library.contents import contents
-from mocap_studio.workspace.library.scanning import is_within
-from mocap_studio.workspace.project.file import ProjectFile, is_project
-from mocap_studio.workspace.source import identity
+from mocap_studio.project.file.archive import ProjectFile, is_project
+from mocap_studio.project.source import identity
 
 _PUBLIC = (
     "id", "name", "description", "tags", "performer", "character", "props", "date", "format", "fps", "frames",

@@ -17,7 +17,7 @@ from mocap_studio.algorithms.spacetime import (
     Unknowns,
     solve,
 )
-from mocap_studio.workspace.walk import clean_walk
+from mocap_studio.demo.walk import clean_walk
 from tests import faults
 from tests.builders import oracle_points
 

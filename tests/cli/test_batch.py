@@ -13,7 +13,7 @@ from distributed import Client, LocalCluster
 
 import mocap_studio
 from mocap_studio.cli import main
-from mocap_studio.workspace.batch import cluster
+from mocap_studio.pipeline.batch import cluster
 from tests.builders import assert_same_motion, swaying_take
 
 PLUGIN = """

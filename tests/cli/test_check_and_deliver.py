@@ -8,16 +8,15 @@ import pytest
 
 import mocap_studio
 from mocap_studio.cli import main
+from mocap_studio.demo.faulty_walk import POP, clean_walk, demo_take
 from mocap_studio.errors import Cancelled
 from mocap_studio.formats import registry
+from mocap_studio.model.annotations import Accepted, NamedRange, Note
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.model.take import NamedRange
-from mocap_studio.model.verdicts import Accepted, Note
+from mocap_studio.pipeline.delivery.delivering import Delivery
+from mocap_studio.project.entry import Entry
+from mocap_studio.project.storage import write_takes
 from mocap_studio.review.spec import Spec
-from mocap_studio.workspace.delivering import Delivery
-from mocap_studio.workspace.demo import POP, clean_walk, demo_take
-from mocap_studio.workspace.entry import Entry
-from mocap_studio.workspace.storage import write_takes
 from tests.builders import do, oracle_points
 
 WALK = clean_walk(2, 60)

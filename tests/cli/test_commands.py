@@ -10,10 +10,10 @@ import pytest
 
 import mocap_studio
 from mocap_studio.cli import main
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.formats.base import ReadOptions
-from mocap_studio.operations.registry import operations
-from mocap_studio.workspace.demo import clean_walk
-from mocap_studio.workspace.project.file import ProjectFile
+from mocap_studio.operations.core.registry import operations
+from mocap_studio.project.file.archive import ProjectFile
 from tests.builders import assert_same_motion, marker_take, oracle_points, swaying_take
 
 IN_A_PROCESS = [sys.executable, "-m", "mocap_studio"]
@@ -127,7 +127,7 @@ def test_ops_describes_every_operation(command):
 def test_files_alone_open_the_window(command, monkeypatch):
     calls = []
     window = SimpleNamespace(launch=lambda *given: calls.append(given) or 0)
-    monkeypatch.setitem(sys.modules, "mocap_studio.gui.application", window)
+    monkeypatch.setitem(sys.modules, "mocap_studio.gui.shell.application", window)
     command("sway.bvh", "--in-up", "z", ".")
     assert calls == [([Path("sway.bvh"), Path()], ReadOptions(up="z"))]
 

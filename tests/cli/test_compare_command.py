@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import mocap_studio
+from mocap_studio.algorithms.measure.comparing import by_capture, by_time, compare
 from mocap_studio.cli import main
-from mocap_studio.model.comparing import by_capture, by_time, compare
 from mocap_studio.model.skeleton import Channel
 from tests.builders import do, marker_take, oracle_points, swaying_take
 

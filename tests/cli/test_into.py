@@ -7,9 +7,9 @@ import mocap_studio as ms
 from mocap_studio.cli import main
 from mocap_studio.model.media import Media
 from mocap_studio.operations.skeleton.renaming import renamed
-from mocap_studio.workspace import recipes
-from mocap_studio.workspace.batch.running import order_for
-from mocap_studio.workspace.batch.work import Input, process
+from mocap_studio.pipeline.batch.running import order_for
+from mocap_studio.pipeline.batch.work import Input, process
+from mocap_studio.pipeline.recipes import recipe
 from tests.clients import client_fbx, performed
 
 pytestmark = pytest.mark.filterwarnings("ignore::mocap_studio.MocapWarning")
@@ -36,7 +36,7 @@ def test_convert_writes_into_a_named_file_or_the_takes_own(job, tmp_path):
 @pytest.mark.parametrize("into", ["hero.fbx", "character"])
 def test_a_recipe_finds_the_character_and_its_format(job, tmp_path, into):
     (tmp_path / "a.recipe").write_text(f"into: {into}\nreverse\n")
-    order = order_for(recipes.read(tmp_path / "a.recipe"), recipes.ReadOptions(), {})
+    order = order_for(recipe.read(tmp_path / "a.recipe"), recipe.ReadOptions(), {})
     assert is_a_copy(process(order, Input(job, job, 1), tmp_path).folder / "act0.fbx")
 
 

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from mocap_studio.cli import main
-from mocap_studio.workspace.library import Library
-from mocap_studio.workspace.storage import write_takes
-from mocap_studio.workspace.walk import clean_walk
+from mocap_studio.demo.walk import clean_walk
+from mocap_studio.library import Library
+from mocap_studio.project.storage import write_takes
 from tests.builders import swaying_take
 
 

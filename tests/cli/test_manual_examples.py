@@ -6,8 +6,8 @@ import shlex
 import pytest
 
 from mocap_studio.cli import arguments
-from mocap_studio.operations import steps
-from mocap_studio.operations.registry import operations
+from mocap_studio.operations.core import steps
+from mocap_studio.operations.core.registry import operations
 from tests.manual import pages
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from mocap_studio.cli import main
-from mocap_studio.workspace.project.file import ProjectFile
+from mocap_studio.project.file.archive import ProjectFile
 from tests.projects import write_captures
 
 

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 from mocap_studio.cli import main, ops
-from mocap_studio.workspace import error_log as logs
+from mocap_studio.user import error_log as logs
 
 
 def fail(arguments):

@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from mocap_studio.algorithms.space.space_change import in_space
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
+from mocap_studio.model.annotations import Event
 from mocap_studio.model.building import unique_names
 from mocap_studio.model.markers import joint_seen, marker_curves, marker_positions
 from mocap_studio.model.pose import world_pose
-from mocap_studio.model.recordings import Event
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.space import Space
-from mocap_studio.model.space_change import in_space
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
 from tests.builders import CORPUS, do, marker_take, needs_corpus

@@ -7,10 +7,10 @@ import mocap_studio as ms
 from mocap_studio.formats.fbx import binary
 from mocap_studio.formats.gltf.container import Container
 from mocap_studio.maths import quaternions
-from mocap_studio.maths.hermite import Keys
+from mocap_studio.maths.keys.hermite import Keys
+from mocap_studio.model.channels import VALUE
 from mocap_studio.model.media import Media
 from mocap_studio.model.pose import world_pose
-from mocap_studio.model.recordings import VALUE
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.operations.skeleton.renaming import renamed
 from mocap_studio.review.read_back import stage_points

@@ -8,10 +8,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from mocap_studio.algorithms.space.marker_guess import guess_marker_space
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
-from mocap_studio.model.marker_guess import guess_marker_space
 from mocap_studio.model.markers import marker_curves, marker_positions
 from mocap_studio.model.space import Space
 from mocap_studio.model.timebase import Timebase

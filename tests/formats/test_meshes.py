@@ -11,14 +11,14 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
+from mocap_studio.algorithms.retarget.skin_binding import fit
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats import registry
 from mocap_studio.formats.meshes.building import file_beside, strongest
 from mocap_studio.formats.meshes.reading import read_model
-from mocap_studio.model.recordings import VALUE
+from mocap_studio.model.channels import VALUE
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.model.wearing import fit
-from mocap_studio.workspace.demo import clean_walk
 from tests.builders import do, oracle_points
 from tests.characters import CHARACTER, CORNERS, blue_box, dressed_gltf, skinned_fbx
 from tests.formats.fbx.helpers import needs_ufbx

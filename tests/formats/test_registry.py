@@ -6,8 +6,8 @@ import pytest
 from mocap_studio.errors import Cancelled, FileError, MocapError
 from mocap_studio.formats import naming, registry
 from mocap_studio.formats.base import ReadOptions, Summary
+from mocap_studio.model.annotations import NamedRange
 from mocap_studio.model.space import Space
-from mocap_studio.model.take import NamedRange
 from tests.builders import swaying_take
 
 

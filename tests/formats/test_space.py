@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from benchmarks.takes import long_take
+from mocap_studio.algorithms.space.space_guess import guess_space
 from mocap_studio.formats import registry
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.space import Space
-from mocap_studio.model.space_guess import guess_space
-from mocap_studio.operations.running import run
+from mocap_studio.operations.core.running import run
 from mocap_studio.operations.spatial.space import ConvertSpace, SetSpace
-from mocap_studio.workspace.delivery import Conversion
+from mocap_studio.pipeline.export.conversion import Conversion
 from tests.builders import CORPUS, needs_corpus, oracle_points, swaying_take
 
 SPACES = [(units, up) for units in ("mm", "cm", "m", "in") for up in "yz"]

@@ -10,9 +10,9 @@ from scipy.spatial.transform import Rotation
 
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
+from mocap_studio.model.annotations import Event
 from mocap_studio.model.markers import joint_seen, marker_positions
 from mocap_studio.model.pose import world_pose
-from mocap_studio.model.recordings import Event
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.space import Space
 from tests.builders import CORPUS, assert_same_motion, needs_corpus, oracle_points

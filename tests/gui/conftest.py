@@ -1,9 +1,9 @@
 import pytest
 
-from mocap_studio.gui.editor import Editor
-from mocap_studio.gui.main_window import MainWindow
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.theme import DARK, theme
+from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.shell.main_window import MainWindow
+from mocap_studio.gui.widgets.theme import DARK, theme
 from tests.gui.driver import Driver
 
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QImage, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from mocap_studio.gui.files.export_dialog import ExportDialog
+from mocap_studio.gui.export.export_dialog import ExportDialog
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 

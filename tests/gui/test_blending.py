@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.operations.test_blending import OTHER, SLOWER, WALK, nod
 
 

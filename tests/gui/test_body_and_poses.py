@@ -1,6 +1,6 @@
-from mocap_studio.workspace import pose_library
-from mocap_studio.workspace.demo import demo_take
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.demo.faulty_walk import demo_take
+from mocap_studio.project.entry import Entry
+from mocap_studio.user import pose_library
 
 
 def test_a_role_is_corrected_and_a_pose_saved_and_applied(user):

@@ -12,7 +12,7 @@ from mocap_studio.cli import main
 from mocap_studio.formats import registry
 from mocap_studio.gui.render.preview import Preview
 from mocap_studio.model.media import Media
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.builders import do
 from tests.characters import blue_box, dressed_gltf
 from tests.gui.test_viewport import WALK, panel, pixels, place_of  # noqa: F401

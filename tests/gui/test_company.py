@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.model.pose import world_pose
-from mocap_studio.workspace.demo import clean_walk
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.builders import do
 
 WALK = clean_walk(seconds=3)

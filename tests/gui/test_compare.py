@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
+from mocap_studio.demo.faulty_walk import POP, clean_walk
 from mocap_studio.model.selection import Selection
-from mocap_studio.workspace.demo import POP, clean_walk
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.builders import assert_same_motion, marker_take, swaying_take
 from tests.gui.driver import pixels
 

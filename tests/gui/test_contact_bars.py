@@ -8,10 +8,10 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from mocap_studio.gui import contact_store
-from mocap_studio.model.contacts import Contact, contact_points, contacts_of, detect
-from mocap_studio.workspace.demo import clean_walk
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.algorithms.contacts import Contact, contact_points, contacts_of, detect
+from mocap_studio.demo.faulty_walk import clean_walk
+from mocap_studio.gui.core import contact_store
+from mocap_studio.project.entry import Entry
 from tests.gui.driver import LEFT, pixels
 
 WALK = clean_walk(seconds=3)

@@ -7,14 +7,14 @@ from PySide6.QtGui import QAction, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from mocap_studio.gui.curves.legend import ROW
+from mocap_studio.gui.core.session import Overlay
+from mocap_studio.gui.curves.drawing.legend import ROW
 from mocap_studio.gui.curves.panel import CurvePanel
-from mocap_studio.gui.session import Overlay
-from mocap_studio.gui.theme import colour
+from mocap_studio.gui.widgets.theme import colour
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.space import Space
-from mocap_studio.operations.base import Place
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.builders import assert_same_motion, swaying_take
 
 LEFT, MIDDLE = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton
@@ -272,7 +272,7 @@ def test_a_crowd_of_long_curves_is_read_in_shares_and_then_drawn_unasked(user, s
     at_once = user.plot.grab().toImage()
     session.select_joints(names[:1])
     user.plot.repaint()
-    monkeypatch.setattr("mocap_studio.gui.curves.picture._SAMPLES_A_PAINT", 1)
+    monkeypatch.setattr("mocap_studio.gui.curves.drawing.picture._SAMPLES_A_PAINT", 1)
     session.select_joints(names)
     user.plot.repaint()
     assert user.plot._picture.stale

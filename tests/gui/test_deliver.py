@@ -10,10 +10,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 import mocap_studio
+from mocap_studio.demo.faulty_walk import clean_walk, demo_take
 from mocap_studio.model.media import Media
+from mocap_studio.project.entry import Entry
 from mocap_studio.review.spec import load_spec
-from mocap_studio.workspace.demo import clean_walk, demo_take
-from mocap_studio.workspace.entry import Entry
 from tests.clients import client_gltf
 
 

@@ -2,7 +2,7 @@ import numpy as np
 
 import mocap_studio
 from mocap_studio.model.markers import marker_positions, with_markers
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.builders import marker_take
 
 

@@ -4,12 +4,12 @@ import pytest
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 import mocap_studio as ms
-from mocap_studio.gui.files.export_dialog import ExportDialog
-from mocap_studio.gui.session import Session
+from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.export.export_dialog import ExportDialog
 from mocap_studio.model.media import Media
-from mocap_studio.workspace.document import Document
-from mocap_studio.workspace.entry import Entry
-from mocap_studio.workspace.export import Export
+from mocap_studio.pipeline.export.running import Export
+from mocap_studio.project.document import Document
+from mocap_studio.project.entry import Entry
 from tests.clients import client_fbx, client_gltf, performed
 
 pytestmark = pytest.mark.filterwarnings("ignore::mocap_studio.MocapWarning")

@@ -6,11 +6,11 @@ import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
-from mocap_studio.gui.files import FileCommands, safety
-from mocap_studio.gui.session import Session
-from mocap_studio.workspace.entry import Entry
-from mocap_studio.workspace.project.recovery import leftovers, recovery_root
-from mocap_studio.workspace.storage import read_takes, write_takes
+from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.files import FileCommands, autosave
+from mocap_studio.project.entry import Entry
+from mocap_studio.project.file.recovery import leftovers, recovery_root
+from mocap_studio.project.storage import read_takes, write_takes
 from tests.builders import assert_same_motion, swaying_take
 from tests.projects import disk_full_after, nudge, nudged, write_captures
 
@@ -33,8 +33,8 @@ application.exec()
 
 @pytest.fixture
 def start(qtbot, monkeypatch):
-    monkeypatch.setattr(safety, "DELAY_MS", 10)
-    monkeypatch.setattr(safety, "RETRY_MS", 10)
+    monkeypatch.setattr(autosave, "DELAY_MS", 10)
+    monkeypatch.setattr(autosave, "RETRY_MS", 10)
     started = []
 
     def started_window():

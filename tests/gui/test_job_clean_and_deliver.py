@@ -2,9 +2,9 @@ import numpy as np
 from PySide6.QtCore import QPoint
 
 import mocap_studio
-from mocap_studio.gui.theme import colour
+from mocap_studio.demo.faulty_walk import FLIP, POP, clean_walk, demo_take
+from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.workspace.demo import FLIP, POP, clean_walk, demo_take
 from tests.builders import assert_same_motion, oracle_points
 from tests.gui.driver import pixels
 

@@ -1,6 +1,6 @@
 """From a face's markers to weights and joints, in the whole window."""
 
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.faces import MARKERS, SHAPES, acting, example_take, face_take
 
 

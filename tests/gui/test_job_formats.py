@@ -7,16 +7,16 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 import mocap_studio
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.formats import registry
 from mocap_studio.gui.browser.take_list import details
-from mocap_studio.gui.files.export_dialog import ExportDialog
+from mocap_studio.gui.export.export_dialog import ExportDialog
 from mocap_studio.model.pose import world_pose
-from mocap_studio.workspace import presets
-from mocap_studio.workspace.demo import clean_walk
-from mocap_studio.workspace.document import Document
-from mocap_studio.workspace.entry import Entry
-from mocap_studio.workspace.export_plan import ExportSettings, Planner
-from mocap_studio.workspace.source import Source
+from mocap_studio.pipeline.export import presets
+from mocap_studio.pipeline.export.plan import ExportSettings, Planner
+from mocap_studio.project.document import Document
+from mocap_studio.project.entry import Entry
+from mocap_studio.project.source import Source
 from tests.builders import do, marker_take, with_recordings
 
 

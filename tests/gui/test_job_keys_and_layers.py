@@ -1,12 +1,12 @@
 import numpy as np
 from PySide6.QtCore import QPoint
 
-from mocap_studio.gui.curves import key_picking
-from mocap_studio.model.layering import flattened
+from mocap_studio.demo.faulty_walk import clean_walk
+from mocap_studio.gui.curves.editing import key_picking
+from mocap_studio.model.layer_evaluation import flattened
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.workspace.demo import clean_walk
-from mocap_studio.workspace.document import Document
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.document import Document
+from mocap_studio.project.entry import Entry
 from tests.builders import assert_same_motion, oracle_points
 
 KNEE = Channel("LeftLeg", "rx")

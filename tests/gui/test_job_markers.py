@@ -4,10 +4,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
 import mocap_studio
+from mocap_studio.demo.markers import worn_markers
+from mocap_studio.demo.walk import clean_walk
 from mocap_studio.model.markers import marker_filled, marker_positions, with_markers
 from mocap_studio.model.pose import world_pose
-from mocap_studio.workspace.demo_markers import worn_markers
-from mocap_studio.workspace.walk import clean_walk
 
 pytestmark = pytest.mark.filterwarnings("ignore::mocap_studio.MocapWarning")
 ENDS = ["LeftLeg", "RightLeg", "LeftFoot", "RightFoot", "LeftHand", "RightHand"]

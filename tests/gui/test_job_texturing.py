@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QPushButton
 
 from benchmarks.texturing import arm_errors, upper_energy
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.gui.test_blending import choose
 from tests.operations.test_texturing import SKETCH, SOURCE, TRUTH
 

@@ -5,13 +5,13 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from mocap_studio.gui.curves import key_picking
+from mocap_studio.gui.curves.editing import key_picking
 from mocap_studio.gui.timeline.ruler import SCALE_HEIGHT
-from mocap_studio.maths.hermite import Keys, Tangent
+from mocap_studio.maths.keys.hermite import Keys, Tangent
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.skeleton import ROTATIONS, Channel
 from mocap_studio.operations.curves.values import Offset
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.builders import swaying_take
 from tests.gui.driver import LEFT, NO_KEYS
 

@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import QPoint
 
 from mocap_studio.gui.panels.layer_panel import MUTE, NAME
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.builders import keyed_and_layered, swaying_take
 
 

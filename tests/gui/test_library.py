@@ -9,17 +9,17 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from mocap_studio.demo.faulty_walk import demo_take
 from mocap_studio.formats import registry
-from mocap_studio.gui.library import keeper
+from mocap_studio.gui.library import controller
 from mocap_studio.gui.library.description_form import DescriptionForm
 from mocap_studio.gui.library.preview import Film
 from mocap_studio.gui.library.results import LENGTH, Found
-from mocap_studio.workspace.demo import demo_take
-from mocap_studio.workspace.document import Document
-from mocap_studio.workspace.entry import Entry
-from mocap_studio.workspace.library import Library, Record, refreshing, sketch
-from mocap_studio.workspace.project.file import ProjectFile
-from mocap_studio.workspace.project.manifest import Snapshot
+from mocap_studio.library import Library, Record, refreshing, sketch
+from mocap_studio.project.document import Document
+from mocap_studio.project.entry import Entry
+from mocap_studio.project.file.archive import ProjectFile
+from mocap_studio.project.file.manifest import Snapshot
 from tests.builders import do, marker_take, swaying_take
 from tests.gui.driver import LEFT, NO_KEYS, pixels
 
@@ -37,7 +37,7 @@ def folder(tmp_path):
 def shelf(user, folder, monkeypatch):
     """The panel in front, on a library that is indexed in this process."""
     monkeypatch.setattr(
-        keeper, "index_apart", lambda library, _, progress: keeper.Indexed(library.refresh(progress), [])
+        controller, "index_apart", lambda library, _, progress: controller.Indexed(library.refresh(progress), [])
     )
     monkeypatch.setattr(refreshing, "check_files", lambda *_: None)
     Library().add(folder)
@@ -73,7 +73,7 @@ def test_nothing_runs_without_a_library(user, private_user_folder):
 
 
 def test_a_dropped_folder_is_indexed_watched_and_can_be_removed(user, folder, qtbot, monkeypatch):
-    monkeypatch.setattr(keeper, "QUIET_MS", 10)
+    monkeypatch.setattr(controller, "QUIET_MS", 10)
     user.press("Ctrl+Shift+F")
     panel, data = user.window.library, QMimeData()
     data.setUrls([QUrl.fromLocalFile(folder)])

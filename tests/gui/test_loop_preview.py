@@ -3,10 +3,10 @@ from itertools import count
 import numpy as np
 import pytest
 
-from mocap_studio.gui.viewport.walking_on import staged
+from mocap_studio.gui.viewport.scene.loop_offset import staged
 from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.pose import world_pose
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.marked_walk import solved_walk
 
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolBar, QToolButton
 
 from mocap_studio.formats import registry
-from mocap_studio.gui.panels.take_field import TakeField
+from mocap_studio.gui.operation.take_field import TakeField
 from mocap_studio.model.markers import marker_positions, with_markers, without_markers
 from tests.gui.driver import LEFT
 from tests.gui.test_markers_in_the_window import opened

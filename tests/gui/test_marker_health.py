@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from mocap_studio.gui.health.layout import Layout
-from mocap_studio.gui.session import Overlay
-from mocap_studio.gui.theme import DARK
+from mocap_studio.gui.core.session import Overlay
+from mocap_studio.gui.marker_health.layout import Layout
+from mocap_studio.gui.widgets.theme import DARK
 from mocap_studio.model.markers import marker_curves, marker_positions, with_markers
 from tests.builders import swaying_take
 from tests.gui.driver import LEFT, pixels

@@ -10,13 +10,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from mocap_studio.gui.browser.thumbnail import Thumbnail
-from mocap_studio.gui.theme import DARK
+from mocap_studio.gui.widgets.theme import DARK
 from mocap_studio.maths import quaternions
 from mocap_studio.model.building import free_segments
 from mocap_studio.model.markers import marker_curves, marker_positions
 from mocap_studio.model.names import marker_sides
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.builders import marker_take, swaying_take, with_recordings
 from tests.gui.driver import LEFT, pixels
 

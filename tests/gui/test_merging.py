@@ -1,7 +1,7 @@
 """Merge, extract and the CSV of positions in the window."""
 
 from mocap_studio.formats import registry
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.operations.test_actors import NOON, actor, face
 
 

@@ -4,9 +4,9 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QFileDialog
 
 import mocap_studio
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.model.pose import world_pose
-from mocap_studio.workspace.demo import clean_walk
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.builders import swaying_take
 
 

@@ -1,9 +1,9 @@
 import pytest
 
-from mocap_studio.gui.curves import marks
-from mocap_studio.operations.steps import parse
-from mocap_studio.workspace.demo import clean_walk
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.demo.faulty_walk import clean_walk
+from mocap_studio.gui.curves.drawing import marks
+from mocap_studio.operations.core.steps import parse
+from mocap_studio.project.entry import Entry
 
 
 @pytest.fixture

@@ -1,11 +1,11 @@
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
+from mocap_studio.demo.faulty_walk import clean_walk
+from mocap_studio.demo.markers import worn_markers
 from mocap_studio.operations.skeleton.renaming import renamed
-from mocap_studio.workspace.demo import clean_walk
-from mocap_studio.workspace.demo_markers import worn_markers
-from mocap_studio.workspace.document import Entry
-from mocap_studio.workspace.pair_files import read_pairs
+from mocap_studio.pipeline.recipes.pair_files import read_pairs
+from mocap_studio.project.document import Entry
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from mocap_studio.gui.curves import path_store
+from mocap_studio.algorithms.measure.paths import stage_paths
+from mocap_studio.demo.faulty_walk import demo_take
+from mocap_studio.gui.curves.traces import path_store
 from mocap_studio.model.layers import Layer
-from mocap_studio.model.paths import stage_paths
-from mocap_studio.workspace.demo import demo_take
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.gui.driver import LEFT, NO_KEYS
 
 HEIGHT = "RightHand.world-y"

@@ -3,9 +3,9 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
-from mocap_studio.model.layering import flattened
-from mocap_studio.workspace.demo import demo_take
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.demo.faulty_walk import demo_take
+from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.project.entry import Entry
 from tests.builders import oracle_points
 from tests.gui.driver import LEFT
 

@@ -10,17 +10,17 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QCheckBox, QLabel
 
-from mocap_studio.gui.key_hints import key, key_changes
-from mocap_studio.gui.main_window import MainWindow
+from mocap_studio.gui.core.key_hints import key, key_changes
 from mocap_studio.gui.preferences.settings import SETTINGS, stored
-from mocap_studio.gui.theme import DARK, LIGHT, theme
-from mocap_studio.workspace.document import Document
-from mocap_studio.workspace.entry import Entry
-from mocap_studio.workspace.preferences import Preferences
+from mocap_studio.gui.shell.main_window import MainWindow
+from mocap_studio.gui.widgets.theme import DARK, LIGHT, theme
+from mocap_studio.project.document import Document
+from mocap_studio.project.entry import Entry
+from mocap_studio.user.preferences import Preferences
 from tests.builders import swaying_take
 from tests.gui.driver import NO_KEYS
 
-SAMPLES = Path(__file__).parents[1] / "workspace" / "samples"
+SAMPLES = Path(__file__).parents[1] / "samples"
 
 
 @pytest.fixture(autouse=True)

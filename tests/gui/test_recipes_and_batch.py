@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtWidgets import QFileDialog
 
 import mocap_studio
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.builders import assert_same_motion, do, swaying_take
 
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.gui.reference.speaker import LATENCY
 from mocap_studio.media.sound import RATE
 from mocap_studio.media.video import VideoReader
-from mocap_studio.workspace.demo import clean_walk
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.footage import clap_time, frame_number, write_clap, write_video
 from tests.gui.driver import pixels
 

@@ -11,12 +11,12 @@ import pytest
 from PySide6.QtWidgets import QFileDialog
 
 from mocap_studio.cli import main
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.errors import Cancelled
 from mocap_studio.formats import registry
 from mocap_studio.gui.render.preview import Preview
 from mocap_studio.media.sound import read_sound
-from mocap_studio.workspace.demo import clean_walk
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.builders import marker_take
 from tests.footage import clap_time, write_clap
 

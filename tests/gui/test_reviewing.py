@@ -5,10 +5,10 @@ import pytest
 from PySide6.QtCore import QPoint
 
 import mocap_studio
+from mocap_studio.demo.faulty_walk import FLIP, POP, clean_walk, demo_take
 from mocap_studio.gui.review.rows import COLUMNS, Row
-from mocap_studio.model.verdicts import Note
+from mocap_studio.model.annotations import Note
 from mocap_studio.operations.cleanup.despike import Despike
-from mocap_studio.workspace.demo import FLIP, POP, clean_walk, demo_take
 from tests.builders import do
 from tests.gui.driver import pixels
 

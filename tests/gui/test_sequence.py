@@ -9,10 +9,10 @@ from PySide6.QtTest import QTest
 
 from mocap_studio.gui.sequence.layout import handle
 from mocap_studio.model.selection import Selection
-from mocap_studio.operations.steps import parse
-from mocap_studio.workspace.entry import Entry
-from mocap_studio.workspace.project.file import ProjectFile
-from mocap_studio.workspace.storage import read_takes
+from mocap_studio.operations.core.steps import parse
+from mocap_studio.project.entry import Entry
+from mocap_studio.project.file.archive import ProjectFile
+from mocap_studio.project.storage import read_takes
 from tests.builders import oracle_points
 from tests.gui.driver import LEFT, NO_KEYS
 from tests.projects import assert_identical, save

@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 
 import mocap_studio
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.model.selection import Selection
-from mocap_studio.operations.registry import operation_named
-from mocap_studio.workspace.demo import clean_walk
-from mocap_studio.workspace.entry import Entry, Slot
-from mocap_studio.workspace.source import Source
+from mocap_studio.operations.core.registry import operation_named
+from mocap_studio.project.entry import Entry, Slot
+from mocap_studio.project.source import Source
 from tests.builders import frozen, marker_take
 
 

@@ -5,14 +5,14 @@ from PySide6.QtCore import QPoint, QSizeF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from mocap_studio.gui.files.deliver_dialog import DeliverDialog
+from mocap_studio.gui.export.deliver_dialog import DeliverDialog
 from mocap_studio.gui.shot_list import paper
 from mocap_studio.gui.shot_list.settings import SettingsDialog
-from mocap_studio.workspace.entry import Entry
-from mocap_studio.workspace.shot_list.board import Board
-from mocap_studio.workspace.shot_list.printing import schedule_html
-from mocap_studio.workspace.shot_list.reading import read_shots
-from mocap_studio.workspace.shot_list.shots import Shot, ShotList
+from mocap_studio.project.entry import Entry
+from mocap_studio.project.shot_list.shots import Shot, ShotList
+from mocap_studio.shots.board import Board
+from mocap_studio.shots.printing import schedule_html
+from mocap_studio.shots.reading import read_shots
 from tests.builders import swaying_take
 
 

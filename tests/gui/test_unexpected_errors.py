@@ -11,11 +11,11 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication, QWidget
 
 from mocap_studio.errors import MocapError
-from mocap_studio.gui import error_guard
-from mocap_studio.gui.error_guard import ErrorGuard
+from mocap_studio.gui.shell import error_guard
+from mocap_studio.gui.shell.error_guard import ErrorGuard
 from mocap_studio.model.selection import Selection
-from mocap_studio.operations.registry import operations
-from mocap_studio.workspace.error_log import error_log
+from mocap_studio.operations.core.registry import operations
+from mocap_studio.user.error_log import error_log
 
 pytestmark = pytest.mark.qt_no_exception_capture
 
@@ -110,7 +110,7 @@ def test_errors_in_threads_and_expected_errors(user, guard):
 
 def test_every_painter_ends_when_painting_fails():
     """An error that leaves a widget's painter open can crash Qt before any guard hears of it."""
-    sources = Path(error_guard.__file__).parent.rglob("*.py")
+    sources = Path(error_guard.__file__).parents[1].rglob("*.py")
     lines = [(path.name, line) for path in sources for line in path.read_text(encoding="utf-8").splitlines()]
     assert not [(name, line) for name, line in lines if "QPainter(self" in line and "with " not in line]
 

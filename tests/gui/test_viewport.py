@@ -12,17 +12,17 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from mocap_studio.gui.session import Overlay
-from mocap_studio.gui.theme import DARK, LIGHT, theme
-from mocap_studio.gui.viewport import coverage
+from mocap_studio.demo.faulty_walk import POP, clean_walk, demo_take
+from mocap_studio.gui.core.session import Overlay
 from mocap_studio.gui.viewport.panel import ViewportPanel
-from mocap_studio.gui.viewport.tools import Tool
-from mocap_studio.gui.widgets import fill
+from mocap_studio.gui.viewport.render import coverage
+from mocap_studio.gui.viewport.tools.tools import Tool
+from mocap_studio.gui.widgets.basic import fill
+from mocap_studio.gui.widgets.theme import DARK, LIGHT, theme
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.skeleton import Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
-from mocap_studio.operations.base import Place
-from mocap_studio.workspace.demo import POP, clean_walk, demo_take
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 from tests.builders import oracle_points
 
 LEFT, MIDDLE, RIGHT = Qt.LeftButton, Qt.MiddleButton, Qt.RightButton

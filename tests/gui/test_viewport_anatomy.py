@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.formats.registry import read
-from mocap_studio.gui.viewport.anatomy import SIDES, Anatomy
-from mocap_studio.gui.viewport.figure import figures
+from mocap_studio.gui.viewport.scene.bone_shapes import SIDES, Anatomy
+from mocap_studio.gui.viewport.scene.figure import figures
 from mocap_studio.model.skeleton import TRANSLATIONS, Joint, Skeleton
-from mocap_studio.workspace.demo import clean_walk
 from tests.builders import CORPUS, needs_corpus
 
 WALK = clean_walk()

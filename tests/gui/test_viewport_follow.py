@@ -1,5 +1,5 @@
-from mocap_studio.workspace.demo import clean_walk
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.demo.faulty_walk import clean_walk
+from mocap_studio.project.entry import Entry
 from tests.builders import do
 
 

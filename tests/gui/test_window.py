@@ -7,12 +7,12 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 
 import mocap_studio
-from mocap_studio.gui.palette import commands_in
+from mocap_studio.demo.faulty_walk import clean_walk
+from mocap_studio.gui.shell.palette import commands_in
 from mocap_studio.gui.timeline.playback import Playback
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.operations.registry import operations
-from mocap_studio.workspace.demo import clean_walk
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.operations.core.registry import operations
+from mocap_studio.project.entry import Entry
 from tests.builders import assert_same_motion, do, swaying_take
 
 HEIGHT = Channel("Joint0", "ty")

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy import ndimage, signal
 
-from mocap_studio.maths import filters, noise, quaternions
+from mocap_studio.maths import quaternions
+from mocap_studio.maths.signals import filters, noise
 
 METHODS = get_args(filters.Method)
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.interpolate import CubicHermiteSpline
 
-from mocap_studio.maths.hermite import Keys, Tangent
-from mocap_studio.maths.key_fitting import fit_keys
+from mocap_studio.maths.keys.hermite import Keys, Tangent
+from mocap_studio.maths.keys.key_fitting import fit_keys
 
 FINE = np.linspace(-5, 105, 1101)
 

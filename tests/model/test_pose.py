@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mocap_studio.algorithms.measure.movement import measure
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import euler, quaternions
 from mocap_studio.model import tracks
-from mocap_studio.model.movement import measure
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel, rotation_kinds

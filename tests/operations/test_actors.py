@@ -6,15 +6,15 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from mocap_studio.algorithms.space.space_change import in_space
 from mocap_studio.errors import MocapError
+from mocap_studio.model.annotations import Event, NamedRange
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.pose import world_pose
-from mocap_studio.model.recordings import Event
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.space import Space
-from mocap_studio.model.space_change import in_space
-from mocap_studio.model.take import NamedRange, Take
+from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.operations.skeleton.renaming import renamed
 from tests.builders import assert_same_motion, do, keyed_and_layered, marker_take, swaying_take, with_recordings

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mocap_studio.demo.faulty_walk import demo_take
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import quaternions
-from mocap_studio.model.layering import flattened
+from mocap_studio.model.layer_evaluation import flattened
 from mocap_studio.model.skeleton import Skeleton
-from mocap_studio.workspace.demo import demo_take
 from tests.builders import do, oracle_points, swaying_take
 
 

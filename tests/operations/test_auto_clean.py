@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
+from mocap_studio.demo.faulty_walk import FLIP, JITTER, POP, clean_walk, demo_take
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import quaternions
 from mocap_studio.model import tracks
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.operations.cleanup.auto_clean import AutoClean
 from mocap_studio.operations.cleanup.freezes import find_freezes
-from mocap_studio.operations.parameters import parameters_of
+from mocap_studio.operations.core.parameters import parameters_of
 from mocap_studio.review.checking import findings_of
-from mocap_studio.workspace.demo import FLIP, JITTER, POP, clean_walk, demo_take
 from tests.builders import do, frozen, marker_take, oracle_points, replayed, swaying_take
 
 

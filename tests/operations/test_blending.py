@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mocap_studio.algorithms.blend.dtw import cheapest_path
+from mocap_studio.algorithms.contacts import contact_points, contacts_of
 from mocap_studio.api import load, save
 from mocap_studio.cli import main
 from mocap_studio.errors import MocapError
-from mocap_studio.maths.time_alignment import cheapest_path
-from mocap_studio.model.contacts import contact_points, contacts_of
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.time_map import retimed
-from mocap_studio.operations.running import run
+from mocap_studio.operations.core.running import run
 from tests.builders import assert_same_motion, do, oracle_points, swaying_take, with_recordings
 from tests.model.test_joining import WALK, edited, under_still_root
 

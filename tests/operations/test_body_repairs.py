@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from mocap_studio import load
-from mocap_studio.model.body import bodies
+from mocap_studio.algorithms.body import bodies
+from mocap_studio.demo.faulty_walk import clean_walk, demo_take
 from mocap_studio.model.skeleton import ROTATIONS
 from mocap_studio.operations.cleanup.auto_clean import AutoClean
-from mocap_studio.operations.registry import operations
-from mocap_studio.operations.running import run
+from mocap_studio.operations.core.registry import operations
+from mocap_studio.operations.core.running import run
 from mocap_studio.review.checking import findings_of
-from mocap_studio.workspace.demo import clean_walk, demo_take
 from tests import faults
 from tests.builders import CORPUS, do, frozen, marker_take, needs_corpus, oracle_points, swaying_take
 from tests.faults import added_shake, apart, during, raised, shake, swell

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
+from mocap_studio.algorithms.contacts import Contact, detect
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.errors import MocapError
-from mocap_studio.model.contacts import Contact, detect
-from mocap_studio.workspace.demo import clean_walk
 from tests.builders import do
 
 WALK = clean_walk(seconds=4)

@@ -9,8 +9,8 @@ from mocap_studio.model.skeleton import Channel, rotation_kinds
 from mocap_studio.model.space import Space
 from mocap_studio.operations.cleanup.despike import Despike
 from mocap_studio.operations.cleanup.pop_finding import find_pops
-from mocap_studio.operations.running import run
-from mocap_studio.operations.steps import parse
+from mocap_studio.operations.core.running import run
+from mocap_studio.operations.core.steps import parse
 from tests.builders import assert_same_motion, oracle_points, swaying_take
 
 

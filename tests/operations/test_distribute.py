@@ -5,14 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mocap_studio.algorithms.body import bending
+from mocap_studio.algorithms.measure.movement import centimetres
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import quaternions
-from mocap_studio.model import bending, tracks
-from mocap_studio.model.movement import centimetres
+from mocap_studio.model import tracks
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import ROTATIONS, Channel, Joint, Skeleton
 from mocap_studio.model.take import new_id
-from mocap_studio.workspace.demo import clean_walk
 from tests.builders import do, keyed_and_layered, oracle_points
 
 WALK = clean_walk(seconds=2)

@@ -9,7 +9,7 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel, rotation_kinds
 from mocap_studio.operations.cleanup.euler_repair import EulerRepair
 from mocap_studio.operations.cleanup.rotation_order import RotationOrder
-from mocap_studio.operations.running import run
+from mocap_studio.operations.core.running import run
 from tests.builders import oracle_points, swaying_take
 
 TIME = np.arange(240.0)

@@ -8,20 +8,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from mocap_studio.algorithms.body.saved_pose import pose_text
 from mocap_studio.cli import main
+from mocap_studio.demo.faulty_walk import clean_walk, demo_take
+from mocap_studio.demo.markers import worn_markers
 from mocap_studio.errors import MocapError
+from mocap_studio.model.annotations import Accepted, NamedRange, Note
 from mocap_studio.model.markers import marker_positions, with_markers
 from mocap_studio.model.media import Media, Reference
-from mocap_studio.model.saved_pose import pose_text
 from mocap_studio.model.skeleton import Skeleton
-from mocap_studio.model.take import NamedRange
-from mocap_studio.model.verdicts import Accepted, Note
-from mocap_studio.operations.other_take import OtherTake
-from mocap_studio.operations.registry import operations
-from mocap_studio.operations.running import run
-from mocap_studio.operations.steps import bound, from_values, parse, to_text
-from mocap_studio.workspace.demo import clean_walk, demo_take
-from mocap_studio.workspace.demo_markers import worn_markers
+from mocap_studio.operations.core.other_take import OtherTake
+from mocap_studio.operations.core.registry import operations
+from mocap_studio.operations.core.running import run
+from mocap_studio.operations.core.steps import bound, from_values, parse, to_text
 from tests.builders import assert_same_motion, do, frozen, keyed_and_layered, marker_take, with_recordings
 from tests.characters import CHARACTER
 from tests.faces import with_a_face

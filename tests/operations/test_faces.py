@@ -7,16 +7,16 @@ import pytest
 from scipy.optimize import lsq_linear
 from scipy.spatial.transform import Rotation
 
+from mocap_studio.algorithms.face import blend_shapes
 from mocap_studio.cli import main
 from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
-from mocap_studio.maths import shapes
+from mocap_studio.model.annotations import NamedRange
+from mocap_studio.model.channels import VALUE
 from mocap_studio.model.markers import marker_filled, marker_positions, with_markers, without_markers
 from mocap_studio.model.pose import world_pose
-from mocap_studio.model.recordings import VALUE
 from mocap_studio.model.skeleton import Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
-from mocap_studio.model.take import NamedRange
 from tests.builders import do
 from tests.faces import MARKERS, NEUTRAL, SHAPES, SKULL, acting, example_take, face_take, head_path
 
@@ -126,7 +126,7 @@ def test_the_bounded_solve_is_the_optimum():
     random = np.random.default_rng(0)
     columns = random.normal(size=(60, 14, 12)) + 2 * random.normal(size=(60, 14, 1))
     targets = 3 * random.normal(size=(60, 14))
-    found = shapes.bounded(columns.transpose(0, 2, 1) @ columns, np.einsum("fab,fa->fb", columns, targets))
+    found = blend_shapes.bounded(columns.transpose(0, 2, 1) @ columns, np.einsum("fab,fa->fb", columns, targets))
     np.testing.assert_allclose(found, [lsq_linear(a, b, (0, 1), "bvls").x for a, b in zip(columns, targets)], atol=1e-6)
 
 

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from mocap_studio.demo.markers import worn_markers
+from mocap_studio.demo.walk import clean_walk
 from mocap_studio.errors import MocapError
 from mocap_studio.model.markers import marker_curves, marker_filled, marker_positions, with_markers
 from mocap_studio.model.selection import Selection
@@ -12,10 +14,8 @@ from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
+from mocap_studio.operations.core.running import run
 from mocap_studio.operations.markers.fill_gaps import FillGaps
-from mocap_studio.operations.running import run
-from mocap_studio.workspace.demo_markers import worn_markers
-from mocap_studio.workspace.walk import clean_walk
 from tests.builders import do
 
 SECONDS = np.arange(400) / 100

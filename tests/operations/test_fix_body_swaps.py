@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mocap_studio.demo.walk import clean_walk
 from mocap_studio.model.building import free_segments
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.review.checking import findings_of
-from mocap_studio.workspace.walk import clean_walk
 from tests.builders import do
 from tests.review.test_findings import repaired, serious
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from mocap_studio import load
+from mocap_studio.demo.markers import worn_markers
+from mocap_studio.demo.walk import clean_walk
 from mocap_studio.errors import MocapError
 from mocap_studio.model.markers import marker_filled, marker_positions, with_markers
 from mocap_studio.model.time_map import retimed
-from mocap_studio.workspace.demo_markers import worn_markers
-from mocap_studio.workspace.walk import clean_walk
 from tests.builders import CORPUS, do, needs_corpus
 
 WALK = clean_walk(4, 120)

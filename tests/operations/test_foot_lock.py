@@ -6,18 +6,18 @@ import numpy as np
 import pytest
 
 from mocap_studio import load
+from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.contacts import Contact, detect, mask
+from mocap_studio.algorithms.contacts.foot_lock import locked
+from mocap_studio.algorithms.contacts.foot_lock.hip_adjustment import sway
+from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, toes_above
+from mocap_studio.algorithms.contacts.points import limb_pose
+from mocap_studio.demo.walk import clean_walk
 from mocap_studio.errors import MocapError
 from mocap_studio.model import tracks
-from mocap_studio.model.body import bodies
-from mocap_studio.model.contacts import Contact, detect, mask
-from mocap_studio.model.contacts.points import limb_pose
-from mocap_studio.model.foot_locking import locked
-from mocap_studio.model.foot_locking.solving import Hold, toes_above
-from mocap_studio.model.foot_locking.swaying import sway
-from mocap_studio.model.layering import flattened
+from mocap_studio.model.layer_evaluation import flattened
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.time_map import retimed
-from mocap_studio.workspace.walk import clean_walk
 from tests.builders import CORPUS, do, keyed_and_layered, needs_corpus, oracle_points, replayed
 
 WALK = clean_walk(seconds=4)

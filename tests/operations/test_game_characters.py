@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 import mocap_studio
+from mocap_studio.algorithms.retarget import retargeted
 from mocap_studio.cli import main
+from mocap_studio.demo.walk import clean_walk
 from mocap_studio.maths import quaternions
 from mocap_studio.model.pose import world_pose
-from mocap_studio.model.retargeting import retargeted
 from mocap_studio.model.skeleton import TRANSLATIONS, Joint, Skeleton
-from mocap_studio.operations.other_take import OtherTake
+from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.retargeting.retarget import Retarget
-from mocap_studio.workspace.walk import clean_walk
 from tests.builders import do, oracle_points
 from tests.rigs import character
 

@@ -7,15 +7,16 @@ import pytest
 from scipy.ndimage import gaussian_filter1d
 
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import euler, quaternions, retouching
+from mocap_studio.maths import euler, quaternions
+from mocap_studio.maths.signals import curve_edits
 from mocap_studio.model import tracks
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import ROTATIONS, Channel, rotation_kinds
 from mocap_studio.model.space import Space
 from mocap_studio.model.timebase import Timebase
+from mocap_studio.operations.core.running import run
+from mocap_studio.operations.core.steps import from_values, parse, to_text
 from mocap_studio.operations.curves import Bridge, Brush, Offset, Paste, Scale, SetValue
-from mocap_studio.operations.running import run
-from mocap_studio.operations.steps import from_values, parse, to_text
 from tests.builders import assert_same_motion, swaying_take
 
 RX, TY = Channel("Joint0", "rx"), Channel("Joint0", "ty")
@@ -81,7 +82,7 @@ def test_bridge_beats_a_two_point_slope_on_noisy_edges():
     for seed in range(30):
         noisy = SWAY.curves[TY] + np.random.default_rng(seed).normal(0, 0.5, SWAY.frames)
         edges = noisy[[98, 99, 120, 121]]
-        ours.append(retouching.bridge(noisy[None, 82:138], (18, 37), 24)[0] - SWAY.curves[TY][100:120])
+        ours.append(curve_edits.bridge(noisy[None, 82:138], (18, 37), 24)[0] - SWAY.curves[TY][100:120])
         plain.append(np.polyval(np.polyfit([-2, -1, 20, 21], edges, 3), range(20)) - SWAY.curves[TY][100:120])
     assert np.std(ours) < 0.4 * np.std(plain)
 
@@ -128,7 +129,7 @@ def test_tiny_takes_can_be_bridged_and_brushed(frames):
 
 def test_a_full_dose_of_the_brush_is_a_gaussian():
     noise = np.random.default_rng(0).normal(size=(1, 200))
-    ours = retouching.brushed(noise, np.ones(200), 3)
+    ours = curve_edits.brushed(noise, np.ones(200), 3)
     assert ours[0, 30:170] == pytest.approx(gaussian_filter1d(noise[0], 3, truncate=6)[30:170], abs=1e-6)
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from mocap_studio.api import load
+from mocap_studio.demo.walk import clean_walk
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.time_map import retimed
-from mocap_studio.workspace.walk import clean_walk
 from tests.builders import CORPUS, do, needs_corpus, oracle_points
 
 

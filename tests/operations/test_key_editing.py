@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mocap_studio.errors import MocapError
-from mocap_studio.maths.hermite import Keys, Tangent
+from mocap_studio.maths.keys.hermite import Keys, Tangent
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.skeleton import ROTATIONS, Channel
 from mocap_studio.model.space import Space

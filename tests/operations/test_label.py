@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from mocap_studio.algorithms.markers.labelling.tracklets import pieces_of
+from mocap_studio.demo.faulty_walk import clean_walk
+from mocap_studio.demo.markers import worn_markers
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.registry import read
-from mocap_studio.maths.labelling.pieces import pieces_of
 from mocap_studio.model.marker_labels import is_unlabelled
 from mocap_studio.model.markers import marker_curves, marker_filled, marker_positions, with_markers
 from mocap_studio.model.space import Space
-from mocap_studio.workspace.demo import clean_walk
-from mocap_studio.workspace.demo_markers import worn_markers
 from tests.builders import CORPUS, do, needs_corpus
 from tests.fragments import shares, shredded
 

@@ -5,12 +5,12 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import mocap_studio
+from mocap_studio.demo.faulty_walk import demo_take
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import quaternions
-from mocap_studio.model import layering, tracks
+from mocap_studio.model import layer_evaluation, tracks
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import ROTATIONS, Channel
-from mocap_studio.workspace.demo import demo_take
 from tests.builders import do, keyed_and_layered, oracle_points, swaying_take
 
 
@@ -29,7 +29,7 @@ def test_layers_combine_as_rotations_do_in_scipy(take):
     def parts(joint, layer):
         own = np.array([layer.curves[Channel(f"Joint{joint}", kind)].at(frames) for kind in ROTATIONS]).T
         below = Rotation.from_quat(tracks.rotations(take, joint).T, scalar_first=True)
-        return below, own, Rotation.from_quat(layering.local_rotations(take, joint).T, scalar_first=True)
+        return below, own, Rotation.from_quat(layer_evaluation.local_rotations(take, joint).T, scalar_first=True)
 
     below, own, played = parts(1, take.layers[0])
     added = Rotation.from_rotvec(own * take.layers[0].weights(frames)[:, None], degrees=True)
@@ -52,12 +52,14 @@ def test_an_export_is_flat_and_a_project_keeps_the_layers(take, tmp_path):
 def test_a_pose_written_through_the_stack_plays_as_wanted_and_nowhere_else(take, layer):
     frames, bump = slice(100, 141), np.sin(np.linspace(0, np.pi, 41)) ** 2
     turn = quaternions.exp(np.array([[0.3], [0.1], [0]]) * bump)
-    turned = {j: quaternions.multiply(layering.local_rotations(take, j, frames), turn) for j in (1, 3, 6)}
-    moved = {0: layering.local_translations(take, 0, frames) + 5 * bump}
-    posed = layering.posed(take, turned, moved, 100, layer)
+    turned = {j: quaternions.multiply(layer_evaluation.local_rotations(take, j, frames), turn) for j in (1, 3, 6)}
+    moved = {0: layer_evaluation.local_translations(take, 0, frames) + 5 * bump}
+    posed = layer_evaluation.posed(take, turned, moved, 100, layer)
     for joint, wanted in turned.items():
-        assert np.degrees(quaternions.angle(layering.local_rotations(posed, joint, frames), wanted)).max() < 0.01
-    np.testing.assert_allclose(layering.local_translations(posed, 0, frames), moved[0], atol=0.005)
+        assert (
+            np.degrees(quaternions.angle(layer_evaluation.local_rotations(posed, joint, frames), wanted)).max() < 0.01
+        )
+    np.testing.assert_allclose(layer_evaluation.local_translations(posed, 0, frames), moved[0], atol=0.005)
     np.testing.assert_allclose(*(np.delete(points(t), frames, axis=2) for t in (posed, take)), atol=0.005)
     assert layer is None or all(posed.curves[channel] is samples for channel, samples in take.curves.items())
 
@@ -72,7 +74,7 @@ def test_a_layer_that_cannot_show_a_pose_says_why(take):
         ("edit-layer layer=Lift mask=Joint0", "leaves out Joint6"),
     ):
         with pytest.raises(MocapError, match=cause):
-            layering.keyed(do(take, step).take, turned, {}, 5, "Lift")
+            layer_evaluation.keyed(do(take, step).take, turned, {}, 5, "Lift")
 
 
 def test_mute_solo_mask_and_order_decide_what_plays(take):
@@ -95,7 +97,7 @@ def test_merging_and_flattening_keep_the_motion(take):
 def test_zero_keys_fence_an_edit_and_a_pose_key_changes_nothing():
     take = swaying_take()
     fenced = do(do(take, "zero-key at=50 joints=Joint2").take, "zero-key at=150").take
-    bent = layering.keyed(fenced, {2: quaternions.identity(1)}, {}, 100, "Pose")
+    bent = layer_evaluation.keyed(fenced, {2: quaternions.identity(1)}, {}, 100, "Pose")
     moved = np.abs(points(bent) - points(take)).max(axis=(0, 1)) > 1e-9
     assert np.flatnonzero(moved).tolist() == list(range(51, 150))
     np.testing.assert_allclose(points(do(bent, "key-pose at=70").take)[..., 70], points(bent)[..., 70], atol=1e-9)
@@ -106,7 +108,7 @@ def test_zero_keys_fence_an_edit_and_a_pose_key_changes_nothing():
 )
 def test_layers_and_keys_follow_changes_of_place_and_time(take, step):
     result = do(take, step)
-    np.testing.assert_allclose(points(result.take), points(do(layering.flattened(take), step).take), atol=0.02)
+    np.testing.assert_allclose(points(result.take), points(do(layer_evaluation.flattened(take), step).take), atol=0.02)
     assert len(result.take.layers) == 2 and len(result.take.keys) == 3 and not result.warnings
 
 
@@ -120,4 +122,6 @@ def test_zero_keys_beyond_a_spread_move_nothing():
     posed = do(demo_take(), "reach joints=LeftHand x=15 y=25 at=200").take
     fenced = do(do(posed, "zero-key at=20").take, "zero-key at=330")
     assert all({20, 330} <= set(keys.times) for keys in fenced.take.layers[0].curves.values())
-    np.testing.assert_allclose(*(oracle_points(layering.flattened(take)) for take in (posed, fenced.take)), atol=1e-6)
+    np.testing.assert_allclose(
+        *(oracle_points(layer_evaluation.flattened(take)) for take in (posed, fenced.take)), atol=1e-6
+    )

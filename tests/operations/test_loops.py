@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 
 from mocap_studio import load
+from mocap_studio.algorithms.body.saved_pose import pose_text
+from mocap_studio.algorithms.contacts import contact_points, contacts_of
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.errors import MocapError
-from mocap_studio.maths.hermite import Keys
-from mocap_studio.model.contacts import contact_points, contacts_of
-from mocap_studio.model.layering import flattened
+from mocap_studio.maths.keys.hermite import Keys
+from mocap_studio.model.layer_evaluation import flattened
 from mocap_studio.model.layers import Layer
-from mocap_studio.model.saved_pose import pose_text
 from mocap_studio.model.skeleton import ROTATIONS, Channel, Joint, Skeleton
 from mocap_studio.model.time_map import retimed
-from mocap_studio.operations.running import run
-from mocap_studio.workspace.demo import clean_walk
+from mocap_studio.operations.core.running import run
 from tests.builders import CORPUS, do, keyed_and_layered, needs_corpus, oracle_points, swaying_take
 
 WALK = clean_walk(seconds=4, fps=60)

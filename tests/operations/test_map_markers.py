@@ -4,21 +4,21 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mocap_studio.algorithms.markers.marker_sets import landmarks, subjects, subjects_among
+from mocap_studio.algorithms.markers.marker_sets.catalogue import marker_sets
+from mocap_studio.algorithms.markers.marker_sets.suggesting import suggested_roles
 from mocap_studio.cli import main
+from mocap_studio.demo.faulty_walk import clean_walk
+from mocap_studio.demo.markers import CMU_NAMES, worn_markers
 from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
-from mocap_studio.model.marker_sets import landmarks, subjects, subjects_among
-from mocap_studio.model.marker_sets.catalogue import marker_sets
-from mocap_studio.model.marker_sets.suggesting import suggested_roles
+from mocap_studio.model.channels import FILLED
 from mocap_studio.model.markers import marker_filled, marker_positions, with_markers
-from mocap_studio.model.recordings import FILLED
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.operations.actors.uniting import united
 from mocap_studio.operations.skeleton.renaming import renamed
 from mocap_studio.operations.solving.map_markers import MapMarkers
-from mocap_studio.workspace.demo import clean_walk
-from mocap_studio.workspace.demo_markers import CMU_NAMES, worn_markers
-from mocap_studio.workspace.storage import read_takes
+from mocap_studio.project.storage import read_takes
 from tests.builders import CORPUS, do
 
 WORN = worn_markers(clean_walk(seconds=2))

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.errors import MocapError
 from mocap_studio.model.pose import world_pose
-from mocap_studio.workspace.demo import clean_walk
 from tests.builders import do, keyed_and_layered, marker_take
 
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mocap_studio.algorithms.blend import conforming
+from mocap_studio.algorithms.root_motion.placement import floor_height
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.registry import read
-from mocap_studio.model import conforming
-from mocap_studio.model.placement import floor_height
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.time_map import retimed
 from tests.builders import CORPUS, do, needs_corpus, swaying_take

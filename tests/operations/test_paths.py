@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mocap_studio.algorithms.measure.paths import frames_that_differ, stage_paths
+from mocap_studio.demo.faulty_walk import clean_walk, demo_take
 from mocap_studio.errors import MocapError
 from mocap_studio.model.layers import Layer
-from mocap_studio.model.paths import frames_that_differ, stage_paths
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.workspace.demo import clean_walk, demo_take
 from tests.builders import do, keyed_and_layered, swaying_take
 
 WALK = clean_walk()

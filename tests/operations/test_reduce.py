@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from mocap_studio.maths import euler
-from mocap_studio.maths.key_fitting import fit_keys
-from mocap_studio.model.layering import flattened
+from mocap_studio.maths.keys.key_fitting import fit_keys
+from mocap_studio.model.layer_evaluation import flattened
 from mocap_studio.model.skeleton import Channel, rotation_kinds
 from tests.builders import do, keyed_and_layered, oracle_points, swaying_take
 

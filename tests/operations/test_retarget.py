@@ -5,22 +5,21 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mocap_studio.algorithms.body import bodies, body_of
+from mocap_studio.algorithms.contacts import contact_points, contacts_of
+from mocap_studio.algorithms.retarget import joint_map, retargeted
+from mocap_studio.algorithms.retarget.ik_foot_rigs import with_feet_on_shins
 from mocap_studio.cli import main
+from mocap_studio.demo.walk import clean_walk
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.registry import read
 from mocap_studio.maths import quaternions
 from mocap_studio.model import tracks
-from mocap_studio.model.body import bodies, body_of
-from mocap_studio.model.contacts import contact_points, contacts_of
+from mocap_studio.model.annotations import NamedRange, Note
 from mocap_studio.model.media import Media
 from mocap_studio.model.pose import world_pose
-from mocap_studio.model.retargeting import joint_map, retargeted
-from mocap_studio.model.retargeting.loose_feet import with_feet_on_shins
 from mocap_studio.model.skeleton import TRANSLATIONS, Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
-from mocap_studio.model.take import NamedRange
-from mocap_studio.model.verdicts import Note
-from mocap_studio.workspace.walk import clean_walk
 from tests.builders import CORPUS, do, needs_corpus, oracle_points, swaying_take, with_recordings
 from tests.rigs import CONVENTIONS, character
 

@@ -1,8 +1,9 @@
 import pytest
 
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.errors import MocapError
-from mocap_studio.model.verdicts import Accepted, Note, is_accepted
-from mocap_studio.workspace.demo import clean_walk
+from mocap_studio.model.annotations import Accepted, Note
+from mocap_studio.model.take import is_accepted
 from tests.builders import do
 
 

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
+from mocap_studio.algorithms.sequence.render import rendered
+from mocap_studio.algorithms.sequence.sources import following
 from mocap_studio.cli import main
 from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
-from mocap_studio.model.sequence_render import rendered
-from mocap_studio.model.sequence_sources import following
-from mocap_studio.workspace.storage import read_takes
+from mocap_studio.project.storage import read_takes
 from tests.builders import do, marker_take, oracle_points, swaying_take
 from tests.sequences import assert_seamless, walks
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import mocap_studio
+from mocap_studio.algorithms.body import body_of
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.errors import MocapError
 from mocap_studio.model import tracks
-from mocap_studio.model.body import body_of
-from mocap_studio.model.layering import flattened
-from mocap_studio.workspace.demo import clean_walk
+from mocap_studio.model.layer_evaluation import flattened
 from tests.builders import CORPUS, do, keyed_and_layered, marker_take, needs_corpus, oracle_points, swaying_take
 
 

@@ -6,12 +6,12 @@ import pytest
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import euler
-from mocap_studio.maths.filters import Method
+from mocap_studio.maths.signals.filters import Method
 from mocap_studio.model import tracks
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel, rotation_kinds
 from mocap_studio.operations.cleanup.smooth import Smooth
-from mocap_studio.operations.running import run
+from mocap_studio.operations.core.running import run
 from tests.builders import oracle_points, swaying_take
 
 METHODS = get_args(Method)

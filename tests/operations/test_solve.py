@@ -4,19 +4,19 @@ import numpy as np
 import pytest
 
 from mocap_studio import load
+from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.space.space_change import in_space
+from mocap_studio.demo.markers import worn_markers
+from mocap_studio.demo.walk import clean_walk
 from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
 from mocap_studio.maths import quaternions
-from mocap_studio.model.body import bodies
 from mocap_studio.model.markers import marker_positions, with_markers, without_markers
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.space import Space
-from mocap_studio.model.space_change import in_space
 from mocap_studio.operations.actors.uniting import united
 from mocap_studio.operations.skeleton.renaming import renamed
 from mocap_studio.review.checking import findings_of
-from mocap_studio.workspace.demo_markers import worn_markers
-from mocap_studio.workspace.walk import clean_walk
 from tests.builders import CORPUS, do, needs_corpus, swaying_take
 from tests.performers import CMU_ROLES, LIMB_JOINTS, centre_errors, dressed, range_of_motion
 

@@ -4,9 +4,9 @@ import pytest
 
 import mocap_studio
 from mocap_studio.cli import main
+from mocap_studio.demo.markers import worn_markers
+from mocap_studio.demo.walk import clean_walk
 from mocap_studio.operations.solving.solve import Solve
-from mocap_studio.workspace.demo_markers import worn_markers
-from mocap_studio.workspace.walk import clean_walk
 from tests.builders import do
 
 WORN = worn_markers(clean_walk(seconds=1, fps=60))

@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mocap_studio.algorithms.contacts import contact_points, contacts_of
+from mocap_studio.algorithms.synthesis import harmonics
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import bands, euler, harmonics, quaternions
+from mocap_studio.maths import euler, quaternions
+from mocap_studio.maths.signals import bands
 from mocap_studio.model import tracks
-from mocap_studio.model.contacts import contact_points, contacts_of
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.workspace.demo import clean_walk
 from tests.builders import do, oracle_points, replayed
 
 WALK = clean_walk(seconds=5)

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 from benchmarks.texturing import GROUPS, arm_errors, distance_cm, own_band_change, sketched, upper_energy, walk
+from mocap_studio.algorithms.contacts import contact_points, contacts_of
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import vectors
-from mocap_studio.maths.hermite import Keys
-from mocap_studio.model.contacts import contact_points, contacts_of
-from mocap_studio.model.layering import flattened
+from mocap_studio.maths.keys.hermite import Keys
+from mocap_studio.model.layer_evaluation import flattened
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.workspace.demo import clean_walk
 from tests.builders import CORPUS, do, needs_corpus
 
 SOURCE = replace(clean_walk(8), name="walk")

@@ -4,12 +4,12 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import euler
 from mocap_studio.model import tracks
+from mocap_studio.model.annotations import NamedRange
 from mocap_studio.model.skeleton import Channel, rotation_kinds
-from mocap_studio.model.take import NamedRange
-from mocap_studio.workspace.demo import clean_walk
 from tests.builders import assert_same_motion, do, oracle_points, swaying_take
 
 ROOT_X = Channel("Joint0", "tx")

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.errors import MocapError
 from mocap_studio.model.space import Space
-from mocap_studio.workspace.demo import clean_walk
 from tests.builders import do, oracle_points, swaying_take
 
 

@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mocap_studio.algorithms.blend.time_warp import warped
 from mocap_studio.errors import MocapError
+from mocap_studio.model.annotations import NamedRange
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.model.take import NamedRange
-from mocap_studio.model.time_warp import warped
 from tests.builders import do, oracle_points, swaying_take
 
 TAKE = swaying_take(frames=241)

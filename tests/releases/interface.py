@@ -18,7 +18,7 @@ from unittest.mock import patch
 import mocap_studio as ms
 from mocap_studio.cli import main
 from mocap_studio.cli.arguments import COMMANDS, parse
-from mocap_studio.workspace.demo import demo_take
+from mocap_studio.demo.faulty_walk import demo_take
 
 IN_THE_MANUAL = [("mocap_studio.operations.cleanup.pop_finding", "find_pops")]
 FILES = {

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.review.judging import judged
 from mocap_studio.review.spec import Spec
-from mocap_studio.workspace.demo import clean_walk
+from mocap_studio.review.validation import judged
 from tests.builders import do
 
 

@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 
 from mocap_studio import load
+from mocap_studio.demo.walk import clean_walk
 from mocap_studio.maths import euler, quaternions
 from mocap_studio.model import tracks
 from mocap_studio.model.markers import marker_curves, marker_positions
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import ROTATIONS, Channel, Skeleton, rotation_kinds
 from mocap_studio.model.time_map import retimed
-from mocap_studio.operations.running import run
+from mocap_studio.operations.core.running import run
 from mocap_studio.review.checking import findings_of
 from mocap_studio.review.findings import KINDS
-from mocap_studio.workspace.walk import clean_walk
 from tests.builders import (
     CORPUS,
     do,

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mocap_studio.algorithms.markers.residuals import riding
 from mocap_studio.model.markers import marker_positions, with_markers
-from mocap_studio.model.riding import riding
 from mocap_studio.model.take import Step
 from tests.builders import do
 from tests.operations.test_fix_swaps import TRUTH, WALK, lost, swapped

@@ -1,9 +1,9 @@
 import pytest
 
+from mocap_studio.demo.walk import clean_walk
 from mocap_studio.formats import registry
 from mocap_studio.web.application import application
 from mocap_studio.web.server import library_of
-from mocap_studio.workspace.walk import clean_walk
 from tests.builders import marker_take
 
 

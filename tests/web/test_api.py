@@ -14,15 +14,15 @@ import pytest
 
 from mocap_studio.cli import main
 from mocap_studio.formats import registry
+from mocap_studio.library import Library, sidecar
 from mocap_studio.model.media import Media
+from mocap_studio.project.file.archive import ProjectFile
+from mocap_studio.project.storage import write_takes
 from mocap_studio.web import downloads
 from mocap_studio.web.api import CONVERSIONS
 from mocap_studio.web.indexer import Indexer
 from mocap_studio.web.messages import without_paths
 from mocap_studio.web.server import library_of
-from mocap_studio.workspace.library import Library, sidecar
-from mocap_studio.workspace.project.file import ProjectFile
-from mocap_studio.workspace.storage import write_takes
 from tests.builders import oracle_points
 from tests.projects import nudge, opened, save
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mocap_studio.algorithms.cleanup.faults import Fault, Repair
-from mocap_studio.algorithms.cleanup.holding import hinge_limits
+from mocap_studio.algorithms.cleanup.sound_paths import hinge_limits
 from mocap_studio.algorithms.motion.actor import Actor
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from mocap_studio.algorithms.cleanup.faults import OUTSIDE, Left, Repair
-from mocap_studio.algorithms.cleanup.holding import hold_sound_paths
 from mocap_studio.algorithms.cleanup.pops import PopLimits, mend_pops
 from mocap_studio.algorithms.cleanup.roughness import SPIKE_CM, Roughness, Spot
 from mocap_studio.algorithms.cleanup.smoothing import smooth_in_world
+from mocap_studio.algorithms.cleanup.sound_paths import hold_sound_paths
 from mocap_studio.algorithms.cleanup.swivels import mend_swivels
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region

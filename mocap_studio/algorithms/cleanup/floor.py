@@ -7,16 +7,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from mocap_studio.algorithms.body import Limb
 from mocap_studio.algorithms.cleanup.faults import Fault, Repair
-from mocap_studio.algorithms.cleanup.holding import hinge_limits
+from mocap_studio.algorithms.cleanup.sound_paths import hinge_limits
 from mocap_studio.algorithms.measure.anatomy import heights
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
+from mocap_studio.algorithms.root_motion.placement import standing_level
 from mocap_studio.algorithms.spacetime import Floor, PointTarget, RotationTarget, Term, Unknowns, solve
-from mocap_studio.maths import Array, corrections, vectors, whittaker
+from mocap_studio.maths import Array, vectors
+from mocap_studio.maths.signals import corrections, whittaker
 from mocap_studio.maths.spans import Span, around, closed, ease, running_max, runs
-from mocap_studio.model.body import Limb
-from mocap_studio.model.placement import standing_level
 
 LEAST_DEPTH_CM = 1.0
 SAME_DIP_SECONDS = 0.25

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocap_studio.algorithms.cleanup.holding import reach
+from mocap_studio.algorithms.cleanup.sound_paths import reach
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.algorithms.spacetime import PointTarget
-from mocap_studio.maths import Array, gaps, quaternions, retouching, vectors
+from mocap_studio.maths import Array, gaps, quaternions, vectors
+from mocap_studio.maths.signals import curve_edits
 from mocap_studio.maths.spans import Span, around, runs
 
 _SAME = 1e-9
@@ -54,10 +55,10 @@ def mend_freezes(motion: Motion, region: Region, wanted: list[Freeze], every: li
         spans, frozen = ([f.span for f in some if joint in f.joints or not f.joints] for some in (wanted, every))
         if spans and region.turns[joint]:
             frames = np.concatenate([np.arange(first, last + 1) for first, last in spans])
-            turns = bridged(rotations[:, joint], spans, frozen, retouching.bridge_rotations)[:, frames]
+            turns = bridged(rotations[:, joint], spans, frozen, curve_edits.bridge_rotations)[:, frames]
             rotations[:, joint, frames] = region.confined(motion, joint, turns, frames)
         if spans and (axes := region.moves[:, joint]).any():
-            translations[axes, joint] = bridged(translations[axes, joint], spans, frozen, retouching.bridge)
+            translations[axes, joint] = bridged(translations[axes, joint], spans, frozen, curve_edits.bridge)
     spans, frozen = ([freeze.span for freeze in some] for some in (wanted, every))
     return _planted(motion, motion.posed(rotations, translations), region, spans, frozen)
 
@@ -140,7 +141,7 @@ def _planted(captured: Motion, redrawn: Motion, region: Region, spans: list[Span
     """Curves that are redrawn one by one do not keep a foot on its spot."""
     stature = captured.actor.stature
     for leg in (limb for limb in captured.actor.limbs if limb.kind == "leg"):
-        path = bridged(captured.positions[:, leg.end], spans, frozen, retouching.bridge)
+        path = bridged(captured.positions[:, leg.end], spans, frozen, curve_edits.bridge)
         free = np.zeros(captured.frames, bool)
         for span in spans:
             speed = vectors.length(np.diff(path[:, around(span, 2)])).max() * captured.fps

@@ -9,12 +9,13 @@ import numpy as np
 from mocap_studio.algorithms.cleanup.despiking import near
 from mocap_studio.algorithms.cleanup.faults import Fault, Repair
 from mocap_studio.algorithms.cleanup.freezes import frozen_frames
-from mocap_studio.algorithms.cleanup.holding import hold_sound_paths
 from mocap_studio.algorithms.cleanup.roughness import NOISE_CM, TREMBLE_CM, Roughness, Spot, merged, usual_level
 from mocap_studio.algorithms.cleanup.smoothing import Smoothing, ramp_frames, smooth_in_world
+from mocap_studio.algorithms.cleanup.sound_paths import hold_sound_paths
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
-from mocap_studio.maths import Array, noise, quaternions
+from mocap_studio.maths import Array, quaternions
+from mocap_studio.maths.signals import noise
 from mocap_studio.maths.spans import around, widened
 
 LEAST_DEGREES = 0.5

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mocap_studio.algorithms.body import Limb
 from mocap_studio.algorithms.cleanup.faults import Fault, Repair
 from mocap_studio.algorithms.measure.anatomy import bends, hinge_of
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.algorithms.spacetime import HingeLimit, PointTarget, RotationTarget, Term, Unknowns, solve
-from mocap_studio.maths import Array, corrections
+from mocap_studio.maths import Array
+from mocap_studio.maths.signals import corrections
 from mocap_studio.maths.spans import around, closed, runs, widened
-from mocap_studio.model.body import Limb
 
 BACKWARDS_DEGREES = 10.0
 _MENDED_DEGREES = 8.0

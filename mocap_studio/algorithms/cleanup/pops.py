@@ -15,14 +15,15 @@ from typing import TypeVar
 import numpy as np
 
 from mocap_studio.algorithms.cleanup.faults import OUTSIDE, Fault, Left, Repair
+from mocap_studio.algorithms.cleanup.pop_search import faults
+from mocap_studio.algorithms.cleanup.pop_search.faults import Fault
+from mocap_studio.algorithms.cleanup.pop_search.geometry import POSITIONS, ROTATIONS, Geometry
+from mocap_studio.algorithms.cleanup.pop_search.search import USUAL_SECONDS, Criteria
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.maths import Array, quaternions
-from mocap_studio.maths.pops import faults
-from mocap_studio.maths.pops.geometry import POSITIONS, ROTATIONS, Geometry
-from mocap_studio.maths.pops.search import USUAL_SECONDS, Criteria
+from mocap_studio.maths.signals.windows import Windows
 from mocap_studio.maths.spans import Span
-from mocap_studio.maths.windows import Windows
 
 Item = TypeVar("Item")
 _THRESHOLD = 7.0
@@ -146,3 +147,21 @@ def _choice(
     holds = (by_holding > np.maximum(_HOLD_SHARE * of_parent, _HOLD_LEAD * by_redrawing)) & (of_parent > 1e-16)
     in_curves = jerk(None, captured) - jerk(None, redrawn)
     return holds, ~holds & (by_redrawing > _OWN_SHARE * in_curves) & (in_curves > 1e-12)
+
+
+def faults_in(
+    values: Array, geometry: Geometry, criteria: Criteria, shift: int, span: Span
+) -> Iterator[tuple[int, Fault]]:
+    """Those that touch a span, each with its row in tracks (components, tracks, frames) that start on frame `shift`."""
+    start, end = max(span[0] - shift, 0), min(span[1] - shift, values.shape[2] - 1)
+    for row, found in enumerate(faults.find(values, geometry, criteria, (start, end)) if start <= end else ()):
+        for fault in (f for f in found if f.first <= end and f.last >= start):
+            yield row, fault.shifted(shift)
+
+
+def jumps_of(fault: Fault, frames: int) -> tuple[int, ...]:
+    """The frames that a fault jumps to, unless it is a pop with good frames on both sides."""
+    if fault.kind == "step":
+        return (fault.last,)
+    edges = tuple(frame for frame in (fault.first, fault.last + 1) if 0 < frame < frames)
+    return () if fault.kind == "pop" and len(edges) == 2 else edges

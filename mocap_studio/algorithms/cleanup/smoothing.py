@@ -14,9 +14,10 @@ import numpy as np
 from mocap_studio.algorithms.measure.shake import window_shakes
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
-from mocap_studio.maths import Array, quaternions, vectors, whittaker
+from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.maths.signals import whittaker
+from mocap_studio.maths.signals.windows import Windows
 from mocap_studio.maths.spans import Span, around
-from mocap_studio.maths.windows import Windows
 
 _RAMP_SECONDS, _RAMP_FRAMES = 0.08, 3
 _FIRM = 200.0

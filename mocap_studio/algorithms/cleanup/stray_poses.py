@@ -11,7 +11,8 @@ from mocap_studio.algorithms.cleanup.faults import Fault
 from mocap_studio.algorithms.motion.breaks import cuts, pose_leaps, stray_frames
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
-from mocap_studio.maths import Array, quaternions, retouching, vectors
+from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.maths.signals import curve_edits
 from mocap_studio.maths.spans import Span, around
 
 _STILL_CM, _LOPSIDED_CM = 0.5, 4.0
@@ -84,7 +85,7 @@ def carry_on(motion: Motion, region: Region, strays: list[Stray]) -> Motion:
 def _coasting(good: Array, ahead: Array, settling: float) -> Array:
     """So many frames after the one that follows the good ones."""
     count, more = good.shape[1], int(ahead.max()) + 1
-    return retouching.bridge(np.pad(good, ((0, 0), (0, more))), (count, count + more - 1), settling)[:, ahead]
+    return curve_edits.bridge(np.pad(good, ((0, 0), (0, more))), (count, count + more - 1), settling)[:, ahead]
 
 
 def _is_rest_pose(motion: Motion, frame: int) -> bool:

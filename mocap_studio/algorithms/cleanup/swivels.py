@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from mocap_studio.algorithms.body import Limb
 from mocap_studio.algorithms.cleanup.faults import OUTSIDE, Fault, Left, Repair
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.maths import Array, euler, quaternions, vectors
+from mocap_studio.maths.signals.windows import Windows
 from mocap_studio.maths.spans import Span, around, ease
-from mocap_studio.maths.windows import Windows
-from mocap_studio.model.body import Limb
 
 _LEAST_DEGREES, _LONE_DEGREES, _HALF_TURN = 12.0, 45.0, 120.0
 _STANDS_OUT, _LINE_SHARE, _CANCELS = 4.0, 0.15, 0.3

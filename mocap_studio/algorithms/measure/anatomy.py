@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from mocap_studio.algorithms.body import Limb
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.maths import Array, ik, quaternions, vectors
-from mocap_studio.model.body import Limb
 
 _SAMPLED_FRAMES = 500
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mocap_studio.maths import Array, vectors
+from mocap_studio.maths.signals.windows import Windows
 from mocap_studio.maths.spans import running_max
-from mocap_studio.maths.windows import Windows
 
 BODY_HZ = 15.0
 """A body has next to no motion that is faster."""

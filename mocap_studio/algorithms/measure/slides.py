@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mocap_studio.algorithms.body import Body, Limb
+from mocap_studio.algorithms.contacts import PARTS, Contact, contact_points, contacts_of, mask
+from mocap_studio.algorithms.contacts.detection import belt_velocity
+from mocap_studio.algorithms.contacts.points import sole_of
 from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.spans import Span, closed, runs
-from mocap_studio.model.body import Body, Limb
-from mocap_studio.model.contacts import PARTS, Contact, contact_points, contacts_of, mask
-from mocap_studio.model.contacts.detection import belt_velocity
-from mocap_studio.model.contacts.points import sole_of
 from mocap_studio.model.take import Take
 
 LEAST_SLIDE_CM, VISIBLE_SLIDE_CM = 1.0, 3.5

@@ -9,10 +9,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from mocap_studio.algorithms.body import Limb, bodies
+from mocap_studio.algorithms.contacts.points import sole_of
 from mocap_studio.maths import Array, kinematics, vectors
 from mocap_studio.model import tracks
-from mocap_studio.model.body import Limb, bodies
-from mocap_studio.model.contacts.points import sole_of
 from mocap_studio.model.pose import spread_frames
 from mocap_studio.model.skeleton import SCALES
 from mocap_studio.model.take import Take

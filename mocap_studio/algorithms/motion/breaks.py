@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from mocap_studio.algorithms.body.t_pose import leaps
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.maths import Array, quaternions, vectors
-from mocap_studio.model.t_pose import leaps
 
 _CUT_JOINTS, _CUT_SHARE, _CUT_DEGREES = 4, 1 / 3, 1.0
 _RETURN_SECONDS = 2.0

@@ -10,7 +10,7 @@ import numpy as np
 
 from mocap_studio.algorithms.motion.actor import Actor
 from mocap_studio.maths import Array, euler, kinematics, quaternions, vectors
-from mocap_studio.model import layering, tracks
+from mocap_studio.model import layer_evaluation, tracks
 from mocap_studio.model.skeleton import TRANSLATIONS, Channel, rotation_kinds
 from mocap_studio.model.take import Take
 
@@ -34,8 +34,8 @@ class Motion:
     @classmethod
     def of(cls, take: Take, actor: Actor, frames: slice = slice(0, None), played: bool = False) -> Motion:
         """Of the capture, or as it plays through its layers."""
-        turn = layering.local_rotations if played else tracks.rotations
-        move = layering.local_translations if played else tracks.translations
+        turn = layer_evaluation.local_rotations if played else tracks.rotations
+        move = layer_evaluation.local_translations if played else tracks.translations
         turns = [bone.oriented(turn(take, joint, frames)) for joint, bone in zip(actor.joints, actor.bones)]
         moves = np.stack([move(take, joint, frames) for joint in actor.joints], axis=1)
         moves *= actor.scales(take, frames)[1] * actor.cm_per_unit
@@ -143,10 +143,10 @@ def written(take: Take, before: Motion, after: Motion, layer: str | None = None)
         if np.array_equal(after.rotations[:, row], before.rotations[:, row]):
             turns = {}
         shift = ((after.translations[:, row] - before.translations[:, row]) / gains[:, row])[:, frames]
-        move = layering.local_translations if layer else tracks.translations
+        move = layer_evaluation.local_translations if layer else tracks.translations
         moves = {joint: move(take, joint, slice(start, start + last + 1 - first)) + shift * (np.abs(shift) > _SAME)}
         if layer:
-            take = layering.posed(take, turns, moves if shift.any() else {}, start, layer)
+            take = layer_evaluation.posed(take, turns, moves if shift.any() else {}, start, layer)
             continue
         own = _rotation_curves(take, joint, turns[joint], start) if turns else {}
         own |= tracks.track_curves(take, joint, TRANSLATIONS, moves[joint], start) if shift.any() else {}

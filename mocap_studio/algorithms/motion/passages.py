@@ -11,8 +11,8 @@ import numpy as np
 
 from mocap_studio.algorithms.motion.actor import Actor
 from mocap_studio.algorithms.motion.breaks import cuts, stray_frames
+from mocap_studio.algorithms.motion.cache import motion_of
 from mocap_studio.algorithms.motion.motion import Motion
-from mocap_studio.algorithms.motion.reading import motion_of
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.maths import Array
 from mocap_studio.model.markers import joint_seen

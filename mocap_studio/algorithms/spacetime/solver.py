@@ -9,7 +9,8 @@ import numpy as np
 
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.spacetime.unknowns import Linearised, Unknowns
-from mocap_studio.maths import Array, whittaker
+from mocap_studio.maths import Array
+from mocap_studio.maths.signals import whittaker
 from mocap_studio.maths.spans import runs, widened
 
 _STEPS, _LONGEST_STEP, _SETTLED = 14, 4.0, 0.004

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocap_studio.algorithms.body import Limb
 from mocap_studio.algorithms.spacetime.unknowns import Linearised
 from mocap_studio.maths import AXES, Array, quaternions, vectors
-from mocap_studio.model.body import Limb
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mocap_studio.algorithms.space.space_guess import guess_space
 from mocap_studio.formats.acclaim.amc import Motion, read_amc
 from mocap_studio.formats.acclaim.asf import Asf, read_asf
 from mocap_studio.formats.acclaim.bones import EXTRAS, ROOT, Bone
@@ -19,7 +20,6 @@ from mocap_studio.model.building import unique_names
 from mocap_studio.model.pose import zero_pose
 from mocap_studio.model.skeleton import NO_ROTATION, ROTATIONS, TRANSLATIONS, Channel, Joint, Skeleton, as_vector
 from mocap_studio.model.space import Space
-from mocap_studio.model.space_guess import guess_space
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.progress import Progress

@@ -10,6 +10,8 @@ from urllib.parse import quote
 
 import numpy as np
 
+from mocap_studio.algorithms.space.space_change import in_space
+from mocap_studio.algorithms.space.unscaling import SCALE_WARNING, unscaled
 from mocap_studio.formats.acclaim.bones import NOTE, ROOT, Bone, unit_cm
 from mocap_studio.formats.acclaim.layout import Layout
 from mocap_studio.formats.base import Output
@@ -17,9 +19,7 @@ from mocap_studio.formats.rigs import identifiers, warn_of_renaming
 from mocap_studio.formats.text.digits import decimals_needed
 from mocap_studio.maths import euler, vectors
 from mocap_studio.model.space import CM_PER_UNIT
-from mocap_studio.model.space_change import in_space
 from mocap_studio.model.take import Take
-from mocap_studio.model.unscaling import SCALE_WARNING, unscaled
 from mocap_studio.progress import Progress, counted, part
 
 _LARGE_UNIT_CM = 20

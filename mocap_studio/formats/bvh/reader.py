@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mocap_studio.algorithms.space.space_guess import guess_space, rest_curves
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import LARGEST_VALUE, Glance, Reading, ReadOptions, Summary
 from mocap_studio.formats.bvh.header import Header, read_header
@@ -15,7 +16,6 @@ from mocap_studio.formats.text.numbers import bulk_rows
 from mocap_studio.formats.text.table import read_table
 from mocap_studio.maths import Array
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel, Skeleton
-from mocap_studio.model.space_guess import guess_space, rest_curves
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.progress import Progress

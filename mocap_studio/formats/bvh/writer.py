@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from mocap_studio.algorithms.space.unscaling import without_fixed_scales
 from mocap_studio.formats.base import Output
 from mocap_studio.formats.bvh.header import CHANNEL_WORDS
 from mocap_studio.formats.text.digits import decimals_needed, table_text
@@ -14,7 +15,6 @@ from mocap_studio.maths import Array, euler, quaternions
 from mocap_studio.model import tracks
 from mocap_studio.model.skeleton import NO_ROTATION, ROTATIONS, Channel, Skeleton, Vector, rotation_kinds
 from mocap_studio.model.take import Take
-from mocap_studio.model.unscaling import without_fixed_scales
 from mocap_studio.progress import Progress, counted, part
 
 _LARGE_UNIT_CM = 20

@@ -12,8 +12,8 @@ from mocap_studio.formats.c3d.layout import FULL
 from mocap_studio.formats.c3d.parameters import FLOAT, INTEGER, Parameters
 from mocap_studio.formats.c3d.points import labels, safe_labels
 from mocap_studio.maths import Array
+from mocap_studio.model.channels import Analog
 from mocap_studio.model.fixed_points import fixed_points
-from mocap_studio.model.recordings import Analog
 from mocap_studio.model.take import Take
 
 _CORNERS, _ORIGIN = "FORCE_PLATFORM:CORNERS", "FORCE_PLATFORM:ORIGIN"

@@ -13,8 +13,8 @@ from mocap_studio.formats.c3d.parameters import LONGEST, Parameters
 from mocap_studio.formats.marker_export import exported_names
 from mocap_studio.maths import Array
 from mocap_studio.model.building import unique_names
+from mocap_studio.model.channels import VALUE
 from mocap_studio.model.markers import marker_curves
-from mocap_studio.model.recordings import VALUE
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 

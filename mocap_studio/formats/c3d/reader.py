@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from mocap_studio.algorithms.space.marker_guess import guess_marker_space
 from mocap_studio.formats.base import LARGEST_VALUE, Glance, Reading, ReadOptions, Summary
 from mocap_studio.formats.c3d import residuals, segments
 from mocap_studio.formats.c3d.analog import analog_of, plate_corners
@@ -19,7 +20,6 @@ from mocap_studio.formats.c3d.timing import events_of, timebase_of
 from mocap_studio.maths import Array
 from mocap_studio.model.building import free_segments
 from mocap_studio.model.fixed_points import with_fixed_points
-from mocap_studio.model.marker_guess import guess_marker_space
 from mocap_studio.model.space import CM_PER_UNIT, Space, UpAxis
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, part, silent

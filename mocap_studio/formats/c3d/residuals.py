@@ -11,8 +11,8 @@ import numpy as np
 
 from mocap_studio.formats.c3d.parameters import Parameters
 from mocap_studio.maths import Array
+from mocap_studio.model.channels import FILLED
 from mocap_studio.model.markers import marker_filled
-from mocap_studio.model.recordings import FILLED
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 

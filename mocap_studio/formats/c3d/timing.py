@@ -10,7 +10,7 @@ import numpy as np
 
 from mocap_studio.formats.c3d.layout import Layout
 from mocap_studio.formats.c3d.parameters import FLOAT, INTEGER, TEXT, Parameters, decoded
-from mocap_studio.model.recordings import Event
+from mocap_studio.model.annotations import Event
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import NTSC_RATES, Timebase, exact_rate
 

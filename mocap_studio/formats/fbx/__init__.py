@@ -35,13 +35,13 @@ def _write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
 
 
 def _write_into(takes: Sequence[Take], client: Path, output: Output, progress: Progress) -> None:
-    from mocap_studio.formats.fbx.into import write_into
+    from mocap_studio.formats.fbx.merge_animation import write_into
 
     write_into(takes, client, output, progress)
 
 
 def _check_client(client: Path) -> None:
-    from mocap_studio.formats.fbx.into import check_client
+    from mocap_studio.formats.fbx.merge_animation import check_client
 
     check_client(client)
 

@@ -10,8 +10,8 @@ import numpy as np
 from mocap_studio.formats.base import LARGEST_VALUE
 from mocap_studio.formats.fbx.nodes import Node, Packed, leaf
 from mocap_studio.maths import Array
-from mocap_studio.maths.hermite import Keys, Tangent, shaped
 from mocap_studio.maths.interpolation import bezier
+from mocap_studio.maths.keys.hermite import Keys, Tangent, shaped
 
 STEPPED, LINEAR, CUBIC = 0x2, 0x4, 0x8
 AUTO, TCB, USER, BROKEN = 0x100, 0x200, 0x400, 0x800

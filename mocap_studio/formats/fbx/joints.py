@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from mocap_studio.formats.fbx.playing import Player, Track, order_of
+from mocap_studio.formats.fbx.evaluation import Player, Track, order_of
 from mocap_studio.formats.fbx.scene import ORDERS, ROTATION, SCALING, TRANSLATION, Item
 from mocap_studio.maths import Array, euler, quaternions
-from mocap_studio.maths.hermite import Keys
-from mocap_studio.model import layering, tracks
+from mocap_studio.maths.keys.hermite import Keys
+from mocap_studio.model import layer_evaluation, tracks
 from mocap_studio.model.skeleton import (
     ROTATIONS,
     SCALES,
@@ -100,7 +100,7 @@ def _inherited(take: Take, modes: Sequence[int]) -> Iterator[tuple[Channel, Arra
         index, unscaled, their_scale, passed, turned, our_scale = waiting.pop()
         name, mode = take.skeleton[index].name, modes[index]
         place, size = tracks.translations(take, index), tracks.track(take, index, SCALES)
-        turn = quaternions.to_matrix(layering.full_rotations(take, index))
+        turn = quaternions.to_matrix(layer_evaluation.full_rotations(take, index))
         step = np.einsum("abf,bf->af", unscaled, place * their_scale)
         ours = _divided(np.einsum("baf,bf->af", turned, step), our_scale, place)
         if np.abs(ours - place).max() > 10 * _NOISE * max(np.abs(place).max(), 0.1):

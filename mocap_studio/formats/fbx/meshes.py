@@ -9,13 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
+from mocap_studio.algorithms.retarget.skin_binding import world_matrices
 from mocap_studio.errors import FileError
-from mocap_studio.formats.fbx.cast import cast_of, parents_first
 from mocap_studio.formats.fbx.curves import Grid
+from mocap_studio.formats.fbx.evaluation import Player
 from mocap_studio.formats.fbx.joints import joint_of, with_inherited_scale
+from mocap_studio.formats.fbx.node_roles import cast_of, parents_first
 from mocap_studio.formats.fbx.nodes import Damaged, Node, Packed, Spelt
 from mocap_studio.formats.fbx.old_takes import old_stacks
-from mocap_studio.formats.fbx.playing import Player
 from mocap_studio.formats.fbx.reader import document_of
 from mocap_studio.formats.fbx.scene import ORDERS, VISIBILITY, Item, Scene, Stack
 from mocap_studio.formats.fbx.settings import settings_of
@@ -25,7 +26,6 @@ from mocap_studio.model.mesh import GREY, Model
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase, exact_rate
-from mocap_studio.model.wearing import world_matrices
 from mocap_studio.progress import Progress, counted, part, silent
 
 _COLOUR_INPUTS = ("DiffuseColor", "|baseColor", "|base_color_map", "|TEX_color_map")

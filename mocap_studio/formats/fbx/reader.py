@@ -9,28 +9,28 @@ from pathlib import Path
 
 import numpy as np
 
+from mocap_studio.algorithms.space.space_change import with_axes
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Reading
 from mocap_studio.formats.fbx import ascii, binary
-from mocap_studio.formats.fbx.cast import Cast, cast_of
 from mocap_studio.formats.fbx.curves import Grid
+from mocap_studio.formats.fbx.evaluation import Player, Track
 from mocap_studio.formats.fbx.joints import joint_of, with_inherited_scale
+from mocap_studio.formats.fbx.node_roles import Cast, cast_of
 from mocap_studio.formats.fbx.nodes import Damaged, Document
 from mocap_studio.formats.fbx.old_takes import old_stacks
-from mocap_studio.formats.fbx.playing import Player, Track
 from mocap_studio.formats.fbx.scene import PERCENT, ROTATION, TRANSLATION, VISIBILITY, Item, Scene, Stack
 from mocap_studio.formats.fbx.settings import Settings, settings_of
 from mocap_studio.formats.fbx.timing import timing
 from mocap_studio.formats.text.decoding import open_text
-from mocap_studio.maths.hermite import Keys
+from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.model import limits
 from mocap_studio.model.building import unique_names
+from mocap_studio.model.channels import POSITIONS, VALUE
 from mocap_studio.model.markers import marker_curves
 from mocap_studio.model.media import Media
 from mocap_studio.model.pose import world_pose
-from mocap_studio.model.recordings import POSITIONS, VALUE
 from mocap_studio.model.skeleton import TRANSLATIONS, Channel, Skeleton, as_vector
-from mocap_studio.model.space_change import with_axes
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, part
 

@@ -9,7 +9,7 @@ import numpy as np
 from mocap_studio.formats.fbx.nodes import Node, Packed, block, leaf
 from mocap_studio.formats.fbx.objects import SCENE_ROOT, Objects, entry, properties
 from mocap_studio.formats.fbx.scene import PERCENT
-from mocap_studio.model.recordings import VALUE
+from mocap_studio.model.channels import VALUE
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from mocap_studio.algorithms.space.space_change import in_space
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Output
 from mocap_studio.formats.fbx import binary
@@ -16,11 +17,10 @@ from mocap_studio.formats.fbx.objects import Objects, entry, properties
 from mocap_studio.formats.fbx.scene import PERCENT, ROTATION, SCALING, TRANSLATION, VISIBILITY
 from mocap_studio.formats.fbx.settings import TICKS_PER_SECOND
 from mocap_studio.maths import Array, gaps
-from mocap_studio.maths.hermite import Keys
+from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.model.building import unique_names
-from mocap_studio.model.recordings import POSITIONS, VALUE
+from mocap_studio.model.channels import POSITIONS, VALUE
 from mocap_studio.model.skeleton import ROTATIONS, SCALES, TRANSLATIONS, Channel, Joint
-from mocap_studio.model.space_change import in_space
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import rate_text
 from mocap_studio.progress import Progress, counted, part

@@ -2,7 +2,7 @@
 
 from mocap_studio.formats.base import Format
 from mocap_studio.formats.gltf.container import buffer_files, has_one_take, sniff
-from mocap_studio.formats.gltf.into import write_into
+from mocap_studio.formats.gltf.merge_animation import write_into
 from mocap_studio.formats.gltf.reader import read
 from mocap_studio.formats.gltf.writer import write
 

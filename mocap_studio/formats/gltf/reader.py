@@ -19,9 +19,9 @@ from mocap_studio.formats.gltf.nodes import Rig, Tree
 from mocap_studio.formats.gltf.sampling import Track, key_frames, on_frames, read_track, recovered_rate
 from mocap_studio.maths import Array
 from mocap_studio.model.building import unique_names
+from mocap_studio.model.channels import VALUE
 from mocap_studio.model.limits import MAX_FRAMES
 from mocap_studio.model.media import Media
-from mocap_studio.model.recordings import VALUE
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take

@@ -10,7 +10,7 @@ from typing import Any
 
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Output
-from mocap_studio.formats.copies import refuse_to_replace
+from mocap_studio.formats.client_file.copies import refuse_to_replace
 from mocap_studio.formats.gltf.accessors import FLOAT, WIDTHS
 from mocap_studio.formats.gltf.container import Container, buffer_files
 from mocap_studio.formats.gltf.items import Item, printable

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from mocap_studio.algorithms.space.space_change import in_space
+from mocap_studio.algorithms.space.unscaling import SCALE_WARNING, unscaled
 from mocap_studio.formats.base import Output
 from mocap_studio.formats.gltf.accessors import FLOAT, WIDTHS
 from mocap_studio.formats.gltf.container import write_container
@@ -15,12 +17,10 @@ from mocap_studio.formats.gltf.items import OUR_EXTRAS
 from mocap_studio.formats.gltf.nodes import is_even
 from mocap_studio.formats.rigs import rest_matrices, weights
 from mocap_studio.maths import Array, quaternions, vectors
-from mocap_studio.model.layering import full_rotations, local_translations
+from mocap_studio.model.layer_evaluation import full_rotations, local_translations
 from mocap_studio.model.skeleton import NO_ROTATION, SCALES, Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
-from mocap_studio.model.space_change import in_space
 from mocap_studio.model.take import Take
-from mocap_studio.model.unscaling import SCALE_WARNING, unscaled
 from mocap_studio.progress import Progress, counted, part
 
 _TYPES = {width: name for name, width in WIDTHS.items()}

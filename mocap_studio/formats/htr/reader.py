@@ -15,7 +15,7 @@ from mocap_studio.formats.base import Reading, ReadOptions
 from mocap_studio.formats.htr.header import GAP, Header, read_header, section_name, stretch_name, uncommented
 from mocap_studio.formats.text.sections import Sections, chosen_rate, open_sections
 from mocap_studio.maths import Array, gaps
-from mocap_studio.model.recordings import VALUE
+from mocap_studio.model.channels import VALUE
 from mocap_studio.model.skeleton import TRANSLATIONS, Channel, Joint, Skeleton
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase

@@ -18,8 +18,8 @@ from mocap_studio.formats.text.digits import table_text
 from mocap_studio.formats.text.sections import rate_word
 from mocap_studio.maths import AXES, Array, quaternions, vectors
 from mocap_studio.model import tracks
+from mocap_studio.model.channels import VALUE
 from mocap_studio.model.markers import joint_seen
-from mocap_studio.model.recordings import VALUE
 from mocap_studio.model.skeleton import ROTATIONS, Channel
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, silent

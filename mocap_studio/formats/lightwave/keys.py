@@ -8,9 +8,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from mocap_studio.errors import FileError
+from mocap_studio.formats.lightwave.envelopes import BEHAVIOURS, HOLD, LINEAR, SHAPES, TCB, Envelope
 from mocap_studio.formats.text.sections import Sections
 from mocap_studio.maths import Array
-from mocap_studio.maths.envelopes import BEHAVIOURS, HOLD, LINEAR, SHAPES, TCB, Envelope
 
 _CLOSEST_KEYS = 1e-9
 

@@ -13,13 +13,13 @@ import numpy as np
 from mocap_studio.errors import FileError
 from mocap_studio.formats import segments
 from mocap_studio.formats.base import LARGEST_VALUE, RATE_LIMITS, Reading, ReadOptions
+from mocap_studio.formats.lightwave.envelopes import LINEAR, Envelope
 from mocap_studio.formats.lightwave.handedness import ORDER, SPACE, other_handed
 from mocap_studio.formats.lightwave.keys import read_version_1, read_version_3
 from mocap_studio.formats.text.decoding import decoded_start
 from mocap_studio.formats.text.numbers import number
 from mocap_studio.formats.text.sections import USUAL_RATE, Sections, chosen_rate, open_sections
 from mocap_studio.maths import Array
-from mocap_studio.maths.envelopes import LINEAR, Envelope
 from mocap_studio.model.timebase import NTSC_RATES, Timebase, exact_rate, rate_text
 from mocap_studio.progress import Progress, part
 

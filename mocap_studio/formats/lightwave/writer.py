@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
+from mocap_studio.algorithms.space.space_change import in_space
 from mocap_studio.formats import segments
 from mocap_studio.formats.base import Output
+from mocap_studio.formats.lightwave.envelopes import HOLD, LINEAR
 from mocap_studio.formats.lightwave.handedness import ORDER, SPACE, other_handed
 from mocap_studio.formats.naming import safe_name
 from mocap_studio.formats.text.digits import table_text
 from mocap_studio.formats.text.sections import USUAL_RATE
 from mocap_studio.maths import Array
-from mocap_studio.maths.envelopes import HOLD, LINEAR
-from mocap_studio.model.space_change import in_space
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import rate_text
 from mocap_studio.progress import Progress, silent

@@ -9,7 +9,7 @@ from mocap_studio.formats.tables.dialect import first_rows
 from mocap_studio.formats.tables.sheet import open_sheet
 from mocap_studio.formats.tables.timing import by_timecode
 from mocap_studio.model.building import unique_names
-from mocap_studio.model.recordings import VALUE
+from mocap_studio.model.channels import VALUE
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mocap_studio.algorithms.space.marker_guess import guess_marker_space
 from mocap_studio.formats.base import Reading, ReadOptions
 from mocap_studio.formats.tables.captions import JOINT_ROW, Settings, joint_of, unguarded
 from mocap_studio.formats.tables.dialect import HEAD_ROWS, first_rows
@@ -15,9 +16,8 @@ from mocap_studio.formats.tables.plain_clock import Clock, has_clock
 from mocap_studio.formats.tables.sheet import Sheet, open_sheet, padded
 from mocap_studio.maths import Array, gaps
 from mocap_studio.model.building import unique_names
-from mocap_studio.model.marker_guess import guess_marker_space
+from mocap_studio.model.channels import FILLED, SEEN, VALUE
 from mocap_studio.model.markers import marker_curves
-from mocap_studio.model.recordings import FILLED, SEEN, VALUE
 from mocap_studio.model.skeleton import KINDS, Channel, Joint, Skeleton
 from mocap_studio.model.space import CM_PER_UNIT, Space
 from mocap_studio.model.take import Take

@@ -9,15 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
+from mocap_studio.algorithms.space.marker_guess import guess_marker_space
 from mocap_studio.formats.base import Reading, ReadOptions
 from mocap_studio.formats.tables import timing
 from mocap_studio.formats.tables.dialect import first_rows, value_of
 from mocap_studio.formats.tables.sheet import Sheet, open_sheet, padded
 from mocap_studio.maths import Array
+from mocap_studio.model.annotations import Event
 from mocap_studio.model.building import unique_names
-from mocap_studio.model.marker_guess import guess_marker_space
 from mocap_studio.model.markers import marker_curves
-from mocap_studio.model.recordings import Event
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase, exact_rate

@@ -15,9 +15,10 @@ from mocap_studio.formats.tables import timing
 from mocap_studio.formats.tables.dialect import first_rows, value_of
 from mocap_studio.formats.tables.sheet import Sheet, open_sheet, padded
 from mocap_studio.maths import Array, gaps, quaternions
+from mocap_studio.model.annotations import Event
 from mocap_studio.model.building import free_segments, unique_names
+from mocap_studio.model.channels import VALUE, Analog
 from mocap_studio.model.markers import marker_curves
-from mocap_studio.model.recordings import VALUE, Analog, Event
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.space import CM_PER_UNIT, Space
 from mocap_studio.model.take import Take

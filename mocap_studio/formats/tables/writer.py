@@ -14,9 +14,9 @@ from mocap_studio.formats.tables.captions import Settings, guarded, skeleton_row
 from mocap_studio.formats.text.digits import decimals_needed, table_text
 from mocap_studio.maths import Array
 from mocap_studio.model.building import unique_names
+from mocap_studio.model.channels import VALUE
 from mocap_studio.model.markers import joint_seen, marker_positions
 from mocap_studio.model.pose import world_pose
-from mocap_studio.model.recordings import VALUE
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
+from mocap_studio.algorithms.space.marker_guess import guess_marker_space
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Reading, ReadOptions
 from mocap_studio.formats.text.decoding import TextSource, decoded_start, open_text
 from mocap_studio.formats.text.marker_rows import header_number, marker_names, marker_rows, stated_rate
 from mocap_studio.formats.text.table import read_table
-from mocap_studio.model.marker_guess import guess_marker_space
 from mocap_studio.model.markers import marker_curves
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.space import CM_PER_UNIT

@@ -10,15 +10,15 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.batch.dialog import RECIPE_FILTER, BatchDialog
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.widgets import Command
+from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.widgets.basic import Command
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Result
+from mocap_studio.operations.core.base import Result
+from mocap_studio.pipeline.recipes import recipe as recipes
 from mocap_studio.progress import Progress
+from mocap_studio.project.entry import Entry
+from mocap_studio.user.preferences import Preferences
 from mocap_studio.wording import plural
-from mocap_studio.workspace import recipes
-from mocap_studio.workspace.entry import Entry
-from mocap_studio.workspace.preferences import Preferences
 
 _Replayed = tuple[Take, list[Take], list[Result], list[str]]
 

@@ -26,10 +26,10 @@ from PySide6.QtWidgets import (
 
 from mocap_studio.formats import registry
 from mocap_studio.gui.batch.process import BatchProcess
-from mocap_studio.gui.theme import colour
-from mocap_studio.gui.widgets import box, label, plain_tip, set_tone
-from mocap_studio.workspace.preferences import Preferences
-from mocap_studio.workspace.recipes import EXTENSION
+from mocap_studio.gui.widgets.basic import box, label, plain_tip, set_tone
+from mocap_studio.gui.widgets.theme import colour
+from mocap_studio.pipeline.recipes.recipe import EXTENSION
+from mocap_studio.user.preferences import Preferences
 
 RECIPE_FILTER = f"Recipes (*{EXTENSION} *.txt);;All files (*)"
 

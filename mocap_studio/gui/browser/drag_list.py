@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QListView
 
 from mocap_studio.gui.browser.take_list import TakeList
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 
 LEFT = Qt.MouseButton.LeftButton
 

@@ -17,15 +17,15 @@ from PySide6.QtWidgets import (
 )
 
 from mocap_studio.gui.browser.recordings import GapNotes, Groups, add_group, groups_of
-from mocap_studio.gui.key_hints import KeyHint, key
-from mocap_studio.gui.saved_menu import SavedButton
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.theme import colour, theme
-from mocap_studio.gui.widgets import Command, box, plain_tip
+from mocap_studio.gui.core.key_hints import KeyHint, key
+from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.widgets.basic import Command, box, plain_tip
+from mocap_studio.gui.widgets.saved_menu import SavedButton
+from mocap_studio.gui.widgets.theme import colour, theme
 from mocap_studio.maths.spans import runs
 from mocap_studio.model.names import side_of
 from mocap_studio.model.skeleton import Skeleton
-from mocap_studio.workspace.preferences import Preferences
+from mocap_studio.user.preferences import Preferences
 
 
 class JointTree(QWidget):

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
-from mocap_studio.gui.theme import colour
-from mocap_studio.gui.widgets import plain_tip
+from mocap_studio.gui.widgets.basic import plain_tip
+from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.maths import Array
+from mocap_studio.model.channels import FILLED, POSITIONS, SEEN, VALUE
 from mocap_studio.model.markers import marker_filled
 from mocap_studio.model.names import marker_sides
-from mocap_studio.model.recordings import FILLED, POSITIONS, SEEN, VALUE
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 from mocap_studio.wording import plural

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QAbstractItemView, QHBoxLayout, QLineEdit, QVBoxLa
 
 from mocap_studio.gui.browser.drag_list import DragList
 from mocap_studio.gui.browser.take_list import TakeList, TakeRow
+from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.review.store import FindingStore
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.widgets import Command, box, label, toolbar
+from mocap_studio.gui.widgets.basic import Command, box, label, toolbar
 from mocap_studio.wording import plural
 
 

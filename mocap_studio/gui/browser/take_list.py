@@ -11,14 +11,14 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.base import Glance, Summary
 from mocap_studio.gui.browser.thumbnail import Thumbnail
-from mocap_studio.gui.jobs import Lane
+from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.review.rows import counted
 from mocap_studio.gui.review.store import FindingStore
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.theme import colour, icon
-from mocap_studio.gui.widgets import plain_tip
+from mocap_studio.gui.widgets.basic import plain_tip
+from mocap_studio.gui.widgets.theme import colour, icon
 from mocap_studio.model.timebase import rate_text
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 
 Index = QModelIndex | QPersistentModelIndex
 ROW_HEIGHT = 46

@@ -9,13 +9,13 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from mocap_studio.gui.theme import colour
-from mocap_studio.gui.viewport.cloud import gathered
+from mocap_studio.gui.viewport.scene.cloud import gathered
+from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.maths import Array
+from mocap_studio.model.channels import VALUE
 from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.names import marker_sides, side_of
 from mocap_studio.model.pose import pose_at
-from mocap_studio.model.recordings import VALUE
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 

@@ -7,10 +7,10 @@ from math import ceil, floor, log10
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from mocap_studio.gui.curves.traces import Trace
+from mocap_studio.gui.curves.traces.traces import Trace
 from mocap_studio.gui.curves.view import GUTTER, NAMES, RULER, Lane, View
-from mocap_studio.gui.theme import colour
-from mocap_studio.gui.time_axis import time_ticks
+from mocap_studio.gui.timeview.time_axis import time_ticks
+from mocap_studio.gui.widgets.theme import colour
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter

@@ -6,11 +6,11 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit
 
-from mocap_studio.gui.curves.edits import Edits
+from mocap_studio.gui.core.key_hints import KeyHint, key
+from mocap_studio.gui.curves.editing.edits import Edits
 from mocap_studio.gui.curves.tools import LIMITS, Tools
-from mocap_studio.gui.key_hints import KeyHint, key
-from mocap_studio.gui.spin_box import SpinBox
-from mocap_studio.gui.widgets import plain_tip
+from mocap_studio.gui.widgets.basic import plain_tip
+from mocap_studio.gui.widgets.spin_box import SpinBox
 
 _ENDING_KEYS = (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 

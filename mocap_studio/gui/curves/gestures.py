@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from mocap_studio.gui.curves.picking import boxed
+from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.curves.editing.picking import boxed
 from mocap_studio.gui.curves.tools import Tools
 from mocap_studio.gui.curves.view import View
-from mocap_studio.gui.editor import Editor
-from mocap_studio.gui.theme import colour
+from mocap_studio.gui.widgets.theme import colour
 
 _CLICK_PIXELS = 3
 

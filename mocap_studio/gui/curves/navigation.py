@@ -5,10 +5,10 @@ from __future__ import annotations
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 
+from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.curves.view import LEAST_LANE, Layout, View
-from mocap_studio.gui.editor import Editor
 from mocap_studio.maths.spans import Span
-from mocap_studio.operations.base import Place
+from mocap_studio.model.annotations import Place
 
 _ZOOM_A_NOTCH, _PIXELS_A_NOTCH = 0.8, 60
 

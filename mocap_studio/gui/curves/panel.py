@@ -9,16 +9,16 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QToolBar, QToolButton, QVBoxLayout, QWidget
 
-from mocap_studio.gui.curves.content import Content
-from mocap_studio.gui.curves.edits import Edits
+from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.curves.drawing.legend import Legend
+from mocap_studio.gui.curves.editing.edits import Edits
 from mocap_studio.gui.curves.fields import SettingField, ValueField
-from mocap_studio.gui.curves.legend import Legend
-from mocap_studio.gui.curves.path_mode import PathMode
 from mocap_studio.gui.curves.plot import Plot
 from mocap_studio.gui.curves.tools import Tools
-from mocap_studio.gui.editor import Editor
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.widgets import Command, box, choices, fill, label, menu, toolbar
+from mocap_studio.gui.curves.traces.content import Content
+from mocap_studio.gui.curves.traces.path_mode import PathMode
+from mocap_studio.gui.widgets.basic import Command, box, choices, fill, label, menu, toolbar
 from mocap_studio.operations.keys.editing import TangentName
 
 _TOOLS = {

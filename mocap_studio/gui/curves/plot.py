@@ -6,24 +6,24 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from mocap_studio.gui.curves import marks
-from mocap_studio.gui.curves.content import Content
-from mocap_studio.gui.curves.editing_gestures import BrushStroke, DragSamples, Edit, draw_brush
+from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.key_hints import key
+from mocap_studio.gui.curves.drawing import marks
+from mocap_studio.gui.curves.drawing.key_marks import draw_selected_keys
+from mocap_studio.gui.curves.drawing.lines import Line, draw_lines
+from mocap_studio.gui.curves.drawing.picture import Picture
+from mocap_studio.gui.curves.editing.editing_gestures import BrushStroke, DragSamples, Edit, draw_brush
+from mocap_studio.gui.curves.editing.key_gestures import KeyGesture, key_gesture
+from mocap_studio.gui.curves.editing.key_picking import key_at, keys_in_sight
+from mocap_studio.gui.curves.editing.picking import Hit, gap_at, nearest
 from mocap_studio.gui.curves.gestures import Gesture, Pan, Scrub, SelectBox, SelectRange, Stage, Zoom
-from mocap_studio.gui.curves.key_gestures import KeyGesture, key_gesture
-from mocap_studio.gui.curves.key_marks import draw_selected_keys
-from mocap_studio.gui.curves.key_picking import key_at, keys_in_sight
-from mocap_studio.gui.curves.layer_traces import NO_SAMPLES
-from mocap_studio.gui.curves.lines import Line, draw_lines
 from mocap_studio.gui.curves.navigation import Navigator
-from mocap_studio.gui.curves.picking import Hit, gap_at, nearest
-from mocap_studio.gui.curves.picture import Picture
-from mocap_studio.gui.curves.recorded_traces import MOST_SHOWN
 from mocap_studio.gui.curves.tools import Tools
+from mocap_studio.gui.curves.traces.content import Content
+from mocap_studio.gui.curves.traces.layer_traces import NO_SAMPLES
+from mocap_studio.gui.curves.traces.recorded_traces import MOST_SHOWN
 from mocap_studio.gui.curves.view import RULER, View
-from mocap_studio.gui.editor import Editor
-from mocap_studio.gui.key_hints import key
-from mocap_studio.gui.theme import colour, scaled, theme
+from mocap_studio.gui.widgets.theme import colour, scaled, theme
 from mocap_studio.operations.keys.adding import InsertKeys
 
 Button = Qt.MouseButton

@@ -9,9 +9,9 @@ from typing import Literal, TypeVar
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from mocap_studio.gui.curves.content import Content
-from mocap_studio.gui.curves.series import Series
-from mocap_studio.gui.curves.traces import Trace
+from mocap_studio.gui.curves.traces.content import Content
+from mocap_studio.gui.curves.traces.series import Series
+from mocap_studio.gui.curves.traces.traces import Trace
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QWidget
 
 from mocap_studio.gui.files.prompts import alert
-from mocap_studio.gui.widgets import box, label
-from mocap_studio.workspace.project.recovery import Leftover
+from mocap_studio.gui.widgets.basic import box, label
+from mocap_studio.project.file.recovery import Leftover
 
 
 class RecoveryBanner(QFrame):

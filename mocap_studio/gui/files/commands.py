@@ -11,19 +11,19 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from mocap_studio.formats.base import ReadOptions
-from mocap_studio.gui.files.deliver_dialog import DeliverDialog
-from mocap_studio.gui.files.exporter import Exporter
+from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.export.deliver_dialog import DeliverDialog
+from mocap_studio.gui.export.exporter import Exporter
+from mocap_studio.gui.files.autosave import Safety
 from mocap_studio.gui.files.opener import Opener
 from mocap_studio.gui.files.prompts import alert, wait_for
 from mocap_studio.gui.files.recent import RecentMenu
-from mocap_studio.gui.files.safety import Safety
 from mocap_studio.gui.files.saver import Saver
-from mocap_studio.gui.jobs import Lane
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.widgets import Command
-from mocap_studio.workspace import relinking
-from mocap_studio.workspace.entry import Entry
-from mocap_studio.workspace.preferences import Preferences
+from mocap_studio.gui.widgets.basic import Command
+from mocap_studio.project import relinking
+from mocap_studio.project.entry import Entry
+from mocap_studio.user.preferences import Preferences
 
 
 class FileCommands(QObject):

@@ -14,12 +14,12 @@ from mocap_studio.formats.base import ReadOptions
 from mocap_studio.gui.files.banner import RecoveryBanner
 from mocap_studio.gui.files.saver import Saver
 from mocap_studio.progress import Progress
-from mocap_studio.workspace.document import Document
-from mocap_studio.workspace.opening import Listing, is_placeholder, list_takes
-from mocap_studio.workspace.project.file import EXTENSION, ProjectFile, is_project
-from mocap_studio.workspace.project.recovery import Leftover, leftovers
-from mocap_studio.workspace.relinking import mark_missing
-from mocap_studio.workspace.source import identity, stamp_of
+from mocap_studio.project.document import Document
+from mocap_studio.project.file.archive import EXTENSION, ProjectFile, is_project
+from mocap_studio.project.file.recovery import Leftover, leftovers
+from mocap_studio.project.opening import Listing, is_placeholder, list_takes
+from mocap_studio.project.relinking import mark_missing
+from mocap_studio.project.source import identity, stamp_of
 
 Opened = tuple[Document, ProjectFile | None]
 

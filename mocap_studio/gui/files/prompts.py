@@ -8,8 +8,8 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMessageBox, QProgressDialog, QWidget
 
-from mocap_studio.gui.jobs import Lane
-from mocap_studio.gui.widgets import label
+from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.widgets.basic import label
 
 Button = QMessageBox.StandardButton
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from mocap_studio.gui.widgets import plain_menu_text
-from mocap_studio.workspace.preferences import Preferences
+from mocap_studio.gui.widgets.basic import plain_menu_text
+from mocap_studio.user.preferences import Preferences
 
 MOST = 12
 

@@ -9,15 +9,15 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from mocap_studio.formats.naming import safe_name
+from mocap_studio.gui.core.jobs import Job, Lane
+from mocap_studio.gui.files.autosave import Safety
 from mocap_studio.gui.files.prompts import Button, alert, ask_to_save, wait_for
 from mocap_studio.gui.files.recent import RecentMenu
-from mocap_studio.gui.files.safety import Safety
-from mocap_studio.gui.jobs import Job, Lane
 from mocap_studio.progress import Progress
-from mocap_studio.workspace.document import Document, State
-from mocap_studio.workspace.project.file import EXTENSION, Conflict, ProjectFile
-from mocap_studio.workspace.project.manifest import Snapshot
-from mocap_studio.workspace.source import identity, stamp_of
+from mocap_studio.project.document import Document, State
+from mocap_studio.project.file.archive import EXTENSION, Conflict, ProjectFile
+from mocap_studio.project.file.manifest import Snapshot
+from mocap_studio.project.source import identity, stamp_of
 
 Outcome = tuple[str, ...] | Conflict
 

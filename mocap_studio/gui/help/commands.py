@@ -13,10 +13,10 @@ from mocap_studio.gui.help.key_sheet import KeySheet
 from mocap_studio.gui.help.log_view import LogView
 from mocap_studio.gui.help.manual import HOME, Manual
 from mocap_studio.gui.help.viewer import ManualViewer
-from mocap_studio.gui.widgets import Command, bring_up
+from mocap_studio.gui.widgets.basic import Command, bring_up
 
 if TYPE_CHECKING:
-    from mocap_studio.gui.main_window import MainWindow
+    from mocap_studio.gui.shell.main_window import MainWindow
 
 
 class HelpCommands(QObject):

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QHBoxLayout, QPushButton, QT
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.gui.preferences.keymap import Keymap
-from mocap_studio.gui.theme import LIGHT, Colours, theme
-from mocap_studio.gui.widgets import box, fit_screen, label, set_tone
+from mocap_studio.gui.widgets.basic import box, fit_screen, label, set_tone
+from mocap_studio.gui.widgets.theme import LIGHT, Colours, theme
 
 Groups = dict[str, list[tuple[str, str]]]
 

@@ -8,9 +8,9 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QTextCursor
 from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
 
-from mocap_studio.gui.theme import fixed_font
-from mocap_studio.gui.widgets import box, fit_screen, label
-from mocap_studio.workspace.error_log import crash_log, error_log
+from mocap_studio.gui.widgets.basic import box, fit_screen, label
+from mocap_studio.gui.widgets.theme import fixed_font
+from mocap_studio.user.error_log import crash_log, error_log
 
 _MOST_LETTERS = 100_000
 

@@ -12,7 +12,7 @@ from PySide6.QtGui import QDesktopServices, QImage, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QTextBrowser, QTextEdit
 
 from mocap_studio.gui.help.manual import Manual
-from mocap_studio.gui.theme import colour, fixed_font, theme
+from mocap_studio.gui.widgets.theme import colour, fixed_font, theme
 
 _MARGIN = 18
 _STYLE = Template("""

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from mocap_studio.gui.help.manual import HOME, Manual
 from mocap_studio.gui.help.page_view import PageView
-from mocap_studio.gui.widgets import Command, box, fit_screen, label, toolbar
+from mocap_studio.gui.widgets.basic import Command, box, fit_screen, label, toolbar
 
 _ADDRESS = Qt.ItemDataRole.UserRole
 _MOST_RESULTS = 60

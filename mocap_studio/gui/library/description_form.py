@@ -9,10 +9,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from mocap_studio.errors import MocapError
-from mocap_studio.gui.widgets import label, set_tone
-from mocap_studio.model.verdicts import STATUSES
-from mocap_studio.workspace.library import Record
-from mocap_studio.workspace.library.fields import DESCRIBED, LISTS, cleaned
+from mocap_studio.gui.widgets.basic import label, set_tone
+from mocap_studio.library import Record
+from mocap_studio.library.fields import DESCRIBED, LISTS, cleaned
+from mocap_studio.model.annotations import STATUSES
 
 Change = Callable[[Record], str | list[str]]
 """A field's new value for one take."""

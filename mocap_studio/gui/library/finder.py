@@ -7,12 +7,12 @@ from itertools import count
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from mocap_studio.gui.jobs import Lane
+from mocap_studio.gui.core.jobs import Lane
 from mocap_studio.gui.library.results import Found, in_order
+from mocap_studio.library import Library
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress
-from mocap_studio.workspace.library import Library
 
 _FIRST_ROWS, _PAGE, _REST_MS = 200, 1000, 300
 

@@ -12,8 +12,8 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from mocap_studio.errors import MocapError
+from mocap_studio.library import Library, Refreshed
 from mocap_studio.progress import Progress
-from mocap_studio.workspace.library import Library, Refreshed
 
 _REPORT_SECONDS, _NICENESS, _MOST_WATCHED = 0.1, 5, 256
 

@@ -7,18 +7,18 @@ from functools import partial
 
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.base import ReadOptions
-from mocap_studio.gui.jobs import Lane
+from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.library.results import Found
-from mocap_studio.gui.session import Session
-from mocap_studio.operations.base import Place
+from mocap_studio.library import Library, Record
+from mocap_studio.library.contents import contents
+from mocap_studio.model.annotations import Place
 from mocap_studio.progress import Progress, counted, silent
-from mocap_studio.workspace.document import Document
-from mocap_studio.workspace.entry import Entry
-from mocap_studio.workspace.library import Library, Record
-from mocap_studio.workspace.library.contents import contents
-from mocap_studio.workspace.opening import is_placeholder, list_takes
-from mocap_studio.workspace.project.file import is_project
-from mocap_studio.workspace.source import identity
+from mocap_studio.project.document import Document
+from mocap_studio.project.entry import Entry
+from mocap_studio.project.file.archive import is_project
+from mocap_studio.project.opening import is_placeholder, list_takes
+from mocap_studio.project.source import identity
 
 Opened = list[tuple[Found, Entry]]
 

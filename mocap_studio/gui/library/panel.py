@@ -20,19 +20,19 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from mocap_studio.gui.jobs import Lane
+from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.library.controller import Keeper
 from mocap_studio.gui.library.description_form import DescriptionForm
 from mocap_studio.gui.library.finder import Finder
-from mocap_studio.gui.library.keeper import Keeper
 from mocap_studio.gui.library.opening import ResultOpener
 from mocap_studio.gui.library.preview import Preview
 from mocap_studio.gui.library.results import Found
 from mocap_studio.gui.library.search_box import SearchBox
 from mocap_studio.gui.library.state_line import StateLine
 from mocap_studio.gui.library.table import ResultTable
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.widgets import Command, box, fill, label, menu, plain_menu_text
-from mocap_studio.workspace.library import Library
+from mocap_studio.gui.widgets.basic import Command, box, fill, label, menu, plain_menu_text
+from mocap_studio.library import Library
 
 _INVITATION = (
     "Add the folders that hold your takes, or drop them here.\n"

@@ -12,12 +12,12 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from mocap_studio.gui.jobs import Lane
+from mocap_studio.gui.core.jobs import Lane
 from mocap_studio.gui.library.results import Found
-from mocap_studio.gui.theme import colour
+from mocap_studio.gui.widgets.theme import colour
+from mocap_studio.library import Library, Sketch, sketch
 from mocap_studio.maths import Array
 from mocap_studio.progress import Progress
-from mocap_studio.workspace.library import Library, Sketch, sketch
 
 _RATE, _REST_MS, _KEPT, _WIDTH = 30, 60, 24, 170
 _TURN, _TILT = np.radians(35), np.radians(12)

@@ -8,11 +8,11 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
-from mocap_studio.gui.theme import colour
-from mocap_studio.gui.widgets import plain_tip
+from mocap_studio.gui.widgets.basic import plain_tip
+from mocap_studio.gui.widgets.theme import colour
+from mocap_studio.library import Record
 from mocap_studio.maths.spans import Span
-from mocap_studio.workspace.library import Record
-from mocap_studio.workspace.opening import natural_key
+from mocap_studio.project.opening import natural_key
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -12,9 +12,9 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QMenu
 
 from mocap_studio.gui.library.table import OPENING_KEYS, STEPPING_KEYS, ResultTable
-from mocap_studio.gui.widgets import plain_menu_text
-from mocap_studio.model.verdicts import STATUSES
-from mocap_studio.workspace.library import FIELDS, Record
+from mocap_studio.gui.widgets.basic import plain_menu_text
+from mocap_studio.library import FIELDS, Record
+from mocap_studio.model.annotations import STATUSES
 
 _MOST_OFFERS = 15
 _VALUES: dict[str, Callable[[Record], Sequence[str]]] = {

@@ -5,11 +5,11 @@ from __future__ import annotations
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
 
-from mocap_studio.gui.elided_label import ElidedLabel
 from mocap_studio.gui.files.prompts import alert
+from mocap_studio.gui.library.controller import Keeper
 from mocap_studio.gui.library.finder import Finder
-from mocap_studio.gui.library.keeper import Keeper
-from mocap_studio.gui.widgets import box, label, plain_tip, set_tone
+from mocap_studio.gui.widgets.basic import box, label, plain_tip, set_tone
+from mocap_studio.gui.widgets.elided_label import ElidedLabel
 from mocap_studio.wording import plural
 
 _POLL_MS, _PROBLEMS_SHOWN = 250, 5

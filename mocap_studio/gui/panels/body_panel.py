@@ -15,10 +15,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from mocap_studio.gui.editor import Editor
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.widgets import Command, box, label, plain_tip
-from mocap_studio.model.body import CENTRE_ROLES, LIMB_ROLES, SIDES, Reading, correction_key, readings
+from mocap_studio.algorithms.body import CENTRE_ROLES, LIMB_ROLES, SIDES, Reading, correction_key, readings
+from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.widgets.basic import Command, box, label, plain_tip
 from mocap_studio.model.names import side_of
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.skeleton.roles import SetRole

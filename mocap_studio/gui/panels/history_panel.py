@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem
 
 from mocap_studio.errors import MocapError
-from mocap_studio.gui.editor import Editor
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.theme import colour, theme
-from mocap_studio.gui.widgets import Command, plain_tip
-from mocap_studio.model.stretches import census
+from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.widgets.basic import Command, plain_tip
+from mocap_studio.gui.widgets.theme import colour, theme
+from mocap_studio.model.segments import census
 from mocap_studio.model.take import Step, Take
-from mocap_studio.operations.steps import from_values, to_text
+from mocap_studio.operations.core.steps import from_values, to_text
 
 
 def _caption(step: Step, take: Take) -> str:

@@ -9,13 +9,13 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QSlider, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
-from mocap_studio.gui.editor import Editor
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.theme import colour, icon, theme
-from mocap_studio.gui.widgets import Command, box, label, plain_tip, toolbar
+from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.widgets.basic import Command, box, label, plain_tip, toolbar
+from mocap_studio.gui.widgets.theme import colour, icon, theme
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.selection import Selection
-from mocap_studio.operations.base import Operation
+from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.layers.keying import LayerWeight
 from mocap_studio.operations.layers.stack import AddLayer, EditLayer, MergeLayer, RemoveLayer
 from mocap_studio.wording import plural

@@ -10,15 +10,15 @@ from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QPainter, QPixmap, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QToolButton, QVBoxLayout, QWidget
 
+from mocap_studio.algorithms.body import part_joints
+from mocap_studio.algorithms.body.saved_pose import pose_text, read_pose
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.browser.thumbnail import Thumbnail
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.widgets import Command, box, label, menu
-from mocap_studio.model.body import part_joints
-from mocap_studio.model.saved_pose import pose_text, read_pose
-from mocap_studio.operations.loops.match_pose import MatchPose
+from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.widgets.basic import Command, box, label, menu
 from mocap_studio.operations.posing.apply_pose import ApplyPose
-from mocap_studio.workspace import pose_library
+from mocap_studio.operations.posing.match_pose import MatchPose
+from mocap_studio.user import pose_library
 
 _PARTS = {"body": "Body", "left-hand": "Left hand", "right-hand": "Right hand", "selected": "Selected joints"}
 _NAME = Qt.ItemDataRole.UserRole

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from mocap_studio.gui.preferences.settings import SECTIONS, Setting, Settings
-from mocap_studio.gui.widgets import box, label, scrolling
+from mocap_studio.gui.widgets.basic import box, label, scrolling
 
 _IN_FIRST_COLUMN = 3
 

@@ -10,10 +10,10 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDockWidget, QMainWindow
 
-from mocap_studio.gui.key_hints import key_changes, key_text
-from mocap_studio.gui.palette import commands_in, plain_text
-from mocap_studio.gui.widgets import Command
-from mocap_studio.workspace.preferences import Preferences
+from mocap_studio.gui.core.key_hints import key_changes, key_text
+from mocap_studio.gui.shell.palette import commands_in, plain_text
+from mocap_studio.gui.widgets.basic import Command
+from mocap_studio.user.preferences import Preferences
 
 Keys = tuple[str, ...]
 """In Qt's portable spelling."""

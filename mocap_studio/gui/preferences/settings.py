@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject
 
-from mocap_studio.workspace.preferences import Preferences
+from mocap_studio.user.preferences import Preferences
 
 
 @dataclass(frozen=True)

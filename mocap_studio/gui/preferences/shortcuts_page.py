@@ -18,10 +18,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from mocap_studio.gui.key_hints import key_text
+from mocap_studio.gui.core.key_hints import key_text
 from mocap_studio.gui.preferences.keymap import Binding, Keymap, Keys
-from mocap_studio.gui.theme import colour, theme
-from mocap_studio.gui.widgets import box, label
+from mocap_studio.gui.widgets.basic import box, label
+from mocap_studio.gui.widgets.theme import colour, theme
 
 
 def _button(text: str, run: Callable[[], object]) -> QPushButton:

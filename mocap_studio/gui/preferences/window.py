@@ -8,7 +8,7 @@ from mocap_studio.gui.preferences.general_page import GeneralPage
 from mocap_studio.gui.preferences.keymap import Keymap
 from mocap_studio.gui.preferences.settings import Settings
 from mocap_studio.gui.preferences.shortcuts_page import ShortcutsPage
-from mocap_studio.gui.widgets import box, fit_screen
+from mocap_studio.gui.widgets.basic import box, fit_screen
 
 
 class PreferencesWindow(QDialog):

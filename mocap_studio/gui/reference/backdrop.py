@@ -10,11 +10,11 @@ from PySide6.QtCore import QObject, QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from mocap_studio.gui.reference.feed import Feed
-from mocap_studio.gui.theme import colour
-from mocap_studio.gui.viewport.camera import HALF_FIELD, Camera
+from mocap_studio.gui.viewport.camera.camera import HALF_FIELD, Camera
 from mocap_studio.gui.viewport.panel import ViewportPanel
+from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.model.media import VIEWPORT_LENS
-from mocap_studio.operations.reference import SaveCamera
+from mocap_studio.operations.media import SaveCamera
 
 
 def draw_centred(painter: QPainter, image: QImage, room: QRectF, height: float) -> None:

@@ -7,8 +7,8 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
-from mocap_studio.gui.jobs import Lane
-from mocap_studio.gui.session import Session
+from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.session import Session
 from mocap_studio.maths import Array
 from mocap_studio.media.video import VideoReader
 from mocap_studio.model.media import Reference

@@ -9,19 +9,19 @@ from PySide6.QtCore import QEvent, QRectF, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from mocap_studio.gui.editor import Editor
+from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.reference.backdrop import Backdrop, draw_centred
 from mocap_studio.gui.reference.feed import Feed
 from mocap_studio.gui.reference.soundtrack import Soundtrack
-from mocap_studio.gui.spin_box import SpinBox
-from mocap_studio.gui.theme import colour
 from mocap_studio.gui.timeline.transport import Transport
 from mocap_studio.gui.viewport.panel import ViewportPanel
-from mocap_studio.gui.widgets import Command, box, label, plain_tip, toolbar
+from mocap_studio.gui.widgets.basic import Command, box, label, plain_tip, toolbar
+from mocap_studio.gui.widgets.spin_box import SpinBox
+from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.media.video import IMAGE_SUFFIXES
 from mocap_studio.model.media import LENSES, VIEWPORT_LENS, Kind, SavedCamera
 from mocap_studio.model.selection import Selection
-from mocap_studio.operations.reference import DAY, AttachSound, AttachVideo, DetachMedia
+from mocap_studio.operations.media import DAY, AttachSound, AttachVideo, DetachMedia
 
 _FILMS = (".mp4", ".mov", ".m4v", ".mkv", ".avi", ".mxf", ".mts", ".webm")
 _SUFFIXES = {"video": (*_FILMS, *IMAGE_SUFFIXES), "sound": (".wav", ".aif", ".aiff", ".flac", ".mp3", ".m4a", *_FILMS)}

@@ -9,10 +9,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QObject, QRectF, Signal
 from PySide6.QtGui import QPainter
 
-from mocap_studio.gui.jobs import Lane
+from mocap_studio.gui.core.jobs import Lane
 from mocap_studio.gui.reference.speaker import Speaker
-from mocap_studio.gui.theme import colour
 from mocap_studio.gui.timeline.transport import Transport
+from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.maths import Array
 from mocap_studio.media.sound import RATE, sound_under
 from mocap_studio.model.media import Reference

@@ -14,9 +14,9 @@ from PySide6.QtGui import QFontDatabase, QGuiApplication, QImage, QImageWriter, 
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.gui.render.stills import Stills
-from mocap_studio.gui.theme import colour
-from mocap_studio.gui.viewport.director import Angle
-from mocap_studio.gui.viewport.wardrobe import Wardrobe
+from mocap_studio.gui.viewport.camera.controller import Angle
+from mocap_studio.gui.viewport.scene.character_cache import Wardrobe
+from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.maths import Array
 from mocap_studio.media.containers import require_av
 from mocap_studio.media.films import Film, write_gif, write_mp4

@@ -8,16 +8,17 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRect, Qt
 from PySide6.QtGui import QFontDatabase, QImage, QPainter, QPen
 
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.theme import colour
-from mocap_studio.gui.viewport import marks, sketch, weights
-from mocap_studio.gui.viewport.camera import Camera
-from mocap_studio.gui.viewport.composer import Composer
-from mocap_studio.gui.viewport.director import Angle, Director
-from mocap_studio.gui.viewport.floor import shadows_of
-from mocap_studio.gui.viewport.scene import Aids, Scene
+from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.viewport.camera.camera import Camera
+from mocap_studio.gui.viewport.camera.controller import Angle, Director
+from mocap_studio.gui.viewport.overlays import marks, weights
+from mocap_studio.gui.viewport.render import painter_renderer
+from mocap_studio.gui.viewport.scene.composer import Composer
+from mocap_studio.gui.viewport.scene.floor import shadows_of
+from mocap_studio.gui.viewport.scene.scene import Aids, Scene
+from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.model.take import Take
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 
 _ROOM = 0.88
 """The figure is framed a little smaller than in the viewport, since nobody can zoom out of a film."""
@@ -48,9 +49,9 @@ class Stills:
         image = QImage(camera.width, camera.height + self._strip, QImage.Format.Format_RGB32)
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            sketch.ground(painter, camera)
+            painter_renderer.ground(painter, camera)
             _shadow(painter, scene, camera)
-            sketch.bodies(painter, scene, camera)
+            painter_renderer.bodies(painter, scene, camera)
             marks.draw(painter, scene, camera, Aids())
             if self._take.scalars and not (scene.figure or scene.markers):
                 weights.draw(painter, weights.bars(self._take, frame, (), camera), ())

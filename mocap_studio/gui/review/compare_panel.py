@@ -5,14 +5,14 @@ from __future__ import annotations
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
-from mocap_studio.gui.jobs import Lane
+from mocap_studio.algorithms.measure.comparing import Comparison, compare
+from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.review.compare_sides import Side, other_takes, stages_of
 from mocap_studio.gui.review.distance_plot import DistancePlot
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.widgets import box, label, set_tone
-from mocap_studio.model.comparing import Comparison, compare
+from mocap_studio.gui.widgets.basic import box, label, set_tone
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Place
 from mocap_studio.progress import Progress, part
 
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from mocap_studio.algorithms.measure.comparing import by_capture, by_time
 from mocap_studio.maths import Array
-from mocap_studio.model.comparing import by_capture, by_time
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress
-from mocap_studio.workspace.entry import Entry, Fetch
-from mocap_studio.workspace.undo import UndoStep
+from mocap_studio.project.entry import Entry, Fetch
+from mocap_studio.project.undo import UndoStep
 
 
 @dataclass(frozen=True)

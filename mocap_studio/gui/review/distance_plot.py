@@ -7,13 +7,13 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.theme import colour, theme
-from mocap_studio.gui.time_axis import time_ticks
+from mocap_studio.algorithms.measure.comparing import Comparison
+from mocap_studio.algorithms.measure.movement import UNSEEN_CM, centimetres
+from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.timeview.time_axis import time_ticks
+from mocap_studio.gui.widgets.theme import colour, theme
 from mocap_studio.maths import Array
-from mocap_studio.model.comparing import Comparison
-from mocap_studio.model.movement import UNSEEN_CM, centimetres
-from mocap_studio.operations.base import Place
+from mocap_studio.model.annotations import Place
 
 _LEFT, _TOP, _RIGHT, _BOTTOM = 64, 22, 14, 20
 _LEAST_TOP_CM = 0.1

@@ -15,13 +15,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from mocap_studio.gui.elided_label import ElidedLabel
-from mocap_studio.gui.key_hints import key, key_changes
+from mocap_studio.gui.core.key_hints import key, key_changes
 from mocap_studio.gui.review.prompt import Prompt
 from mocap_studio.gui.review.rows import COLUMNS, Row, counted, rows_of
 from mocap_studio.gui.review.store import FindingStore
-from mocap_studio.gui.theme import colour, icon, theme
-from mocap_studio.gui.widgets import Command, box, label, plain_tip
+from mocap_studio.gui.widgets.basic import Command, box, label, plain_tip
+from mocap_studio.gui.widgets.elided_label import ElidedLabel
+from mocap_studio.gui.widgets.theme import colour, icon, theme
 
 _JOINT, _SIZE = COLUMNS.index("Joint"), COLUMNS.index("Size")
 _ROOM_FOR_DETAIL = 160

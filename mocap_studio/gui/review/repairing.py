@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject
 
-from mocap_studio.gui.panels.operation_panel import OperationPanel
-from mocap_studio.gui.panels.parameter_form import ParameterForm
+from mocap_studio.gui.operation.operation_panel import OperationPanel
+from mocap_studio.gui.operation.parameter_form import ParameterForm
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Place
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.operations.core.base import Operation
+from mocap_studio.project.entry import Entry
 
 
 @dataclass(frozen=True)

@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QToolButton
 
-from mocap_studio.gui.key_hints import key
+from mocap_studio.gui.core.key_hints import key
 from mocap_studio.gui.review.findings_panel import FindingsPanel
 from mocap_studio.gui.review.repairing import Repairing
 from mocap_studio.gui.review.store import FindingStore
-from mocap_studio.gui.widgets import Command, menu, toolbar
+from mocap_studio.gui.widgets.basic import Command, menu, toolbar
+from mocap_studio.model.annotations import STATUSES, Note, Status
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.verdicts import STATUSES, Note, Status
-from mocap_studio.operations.reviewing.verdicts import Accept, AddNote, RemoveNote, SetStatus, Unaccept
+from mocap_studio.operations.reviewing.annotations import Accept, AddNote, RemoveNote, SetStatus, Unaccept
 from mocap_studio.wording import frames_text
 
 if TYPE_CHECKING:
-    from mocap_studio.gui.main_window import MainWindow
+    from mocap_studio.gui.shell.main_window import MainWindow
 
 
 class Reviewer(QObject):

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from mocap_studio.model.take import Take
-from mocap_studio.model.verdicts import Accepted, Note, acceptance_of
-from mocap_studio.operations.base import Place
+from mocap_studio.model.annotations import Accepted, Note, Place
+from mocap_studio.model.take import Take, acceptance_of
 from mocap_studio.review.findings import SEVERITIES, Finding
 from mocap_studio.wording import plural
 

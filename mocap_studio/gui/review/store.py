@@ -8,14 +8,13 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from mocap_studio.gui.jobs import Job, Lane
-from mocap_studio.gui.session import Session
-from mocap_studio.model.take import Take
-from mocap_studio.model.verdicts import is_accepted, same_motion
+from mocap_studio.gui.core.jobs import Job, Lane
+from mocap_studio.gui.core.session import Session
+from mocap_studio.model.take import Take, is_accepted, same_motion
 from mocap_studio.progress import Progress
+from mocap_studio.project.entry import Entry, Slot
 from mocap_studio.review.checking import findings_of
 from mocap_studio.review.findings import SEVERITIES, Finding
-from mocap_studio.workspace.entry import Entry, Slot
 
 _PAUSE_SECONDS = 0.03
 _QUIET_SECONDS = 0.7

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
-from mocap_studio.gui.spin_box import SpinBox
-from mocap_studio.gui.widgets import box, label
+from mocap_studio.gui.widgets.basic import box, label
+from mocap_studio.gui.widgets.spin_box import SpinBox
 from mocap_studio.model.sequence import MAX_REPEATS, SPEEDS, Clip
 from mocap_studio.operations.sequences.base import ClipEdit
 from mocap_studio.operations.sequences.clips import ScaleClip, SetClip

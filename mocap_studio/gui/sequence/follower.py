@@ -6,16 +6,16 @@ from contextlib import suppress
 
 from PySide6.QtCore import QObject
 
+from mocap_studio.algorithms.sequence.render import rendered
+from mocap_studio.algorithms.sequence.sources import following
 from mocap_studio.errors import MocapError
-from mocap_studio.gui.jobs import Job
-from mocap_studio.gui.session import Session
+from mocap_studio.gui.core.jobs import Job
+from mocap_studio.gui.core.session import Session
 from mocap_studio.model.sequence import Sequence
-from mocap_studio.model.sequence_render import rendered
-from mocap_studio.model.sequence_sources import following
 from mocap_studio.model.take import Take
 from mocap_studio.operations.sequences.base import overrun_warnings
 from mocap_studio.progress import Progress
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 
 
 def entry_of(source: Take, entries: list[Entry]) -> Entry | None:

@@ -10,11 +10,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen
 
+from mocap_studio.algorithms.sequence.segments import stints
 from mocap_studio.gui.browser.thumbnail import Thumbnail
 from mocap_studio.gui.sequence.layout import HEADER, RULER, TITLE, Layout, handle
-from mocap_studio.gui.theme import colour
+from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.model.sequence import Clip, Sequence
-from mocap_studio.model.sequence_stints import stints
 from mocap_studio.model.take import Take
 
 _TINTS = ("accent", "good", "right", "left", "x", "warning")

@@ -8,21 +8,21 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
-from mocap_studio.gui.editor import Editor
+from mocap_studio.algorithms.sequence.render import empty_sequence
+from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.sequence.clip_form import ClipForm
 from mocap_studio.gui.sequence.follower import Follower, entry_of, missing
 from mocap_studio.gui.sequence.tracks import Tracks
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.widgets import Command, box, label, toolbar
+from mocap_studio.gui.widgets.basic import Command, box, label, toolbar
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.sequence_render import empty_sequence
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation
-from mocap_studio.operations.other_take import OtherTake
+from mocap_studio.operations.core.base import Operation
+from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.sequences.arranging import AddClip, JoinClip
 from mocap_studio.operations.sequences.clips import RemoveClip, SplitClip
 from mocap_studio.operations.sequences.whole import BakeSequence, SetSequence
-from mocap_studio.workspace.entry import Entry
+from mocap_studio.project.entry import Entry
 
 
 class SequencePanel(QWidget):

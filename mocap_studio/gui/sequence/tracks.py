@@ -7,14 +7,14 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap, QWheelEve
 from PySide6.QtWidgets import QApplication, QWidget
 
 from mocap_studio.errors import MocapError
-from mocap_studio.gui.editor import Editor
+from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.sequence import painting
 from mocap_studio.gui.sequence.follower import missing
 from mocap_studio.gui.sequence.gestures import Gesture
 from mocap_studio.gui.sequence.layout import HEADER, RULER, Layout
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.theme import colour, theme
-from mocap_studio.gui.time_axis import time_ticks
+from mocap_studio.gui.timeview.time_axis import time_ticks
+from mocap_studio.gui.widgets.theme import colour, theme
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.sequence import MAX_TRACKS, Clip, Sequence
 

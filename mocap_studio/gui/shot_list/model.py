@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.theme import colour, icon
-from mocap_studio.gui.widgets import plain_tip
-from mocap_studio.model.movement import centimetres
-from mocap_studio.workspace.shot_list.board import Board, Row
-from mocap_studio.workspace.shot_list.columns import HEADINGS
-from mocap_studio.workspace.shot_list.shots import Shot
+from mocap_studio.algorithms.measure.movement import centimetres
+from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.widgets.basic import plain_tip
+from mocap_studio.gui.widgets.theme import colour, icon
+from mocap_studio.project.shot_list.shots import Shot
+from mocap_studio.shots.board import Board, Row
+from mocap_studio.shots.columns import HEADINGS
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -8,20 +8,20 @@ from functools import partial
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
 
-from mocap_studio.gui.elided_label import ElidedLabel
-from mocap_studio.gui.jobs import Lane
-from mocap_studio.gui.session import Session
+from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.shot_list.model import ShotModel
 from mocap_studio.gui.shot_list.settings import SettingsDialog
 from mocap_studio.gui.shot_list.table import ShotTable
 from mocap_studio.gui.shot_list.transfers import Transfers, Wanted
-from mocap_studio.gui.theme import theme
-from mocap_studio.gui.widgets import Command, box, fill, menu, plain_menu_text, plain_tip, toolbar
+from mocap_studio.gui.widgets.basic import Command, box, fill, menu, plain_menu_text, plain_tip, toolbar
+from mocap_studio.gui.widgets.elided_label import ElidedLabel
+from mocap_studio.gui.widgets.theme import theme
+from mocap_studio.project.entry import Entry
+from mocap_studio.project.shot_list.shots import Shot
+from mocap_studio.shots.board import Board
+from mocap_studio.shots.measures import Measures, as_they_are
 from mocap_studio.wording import listed, plural
-from mocap_studio.workspace.entry import Entry
-from mocap_studio.workspace.shot_list.board import Board
-from mocap_studio.workspace.shot_list.measures import Measures, as_they_are
-from mocap_studio.workspace.shot_list.shots import Shot
 
 FILTERS: dict[str, Wanted] = {
     "All shots": lambda row: True,

@@ -8,9 +8,9 @@ from typing import Any
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QLineEdit, QVBoxLayout, QWidget
 
 from mocap_studio.errors import MocapError
-from mocap_studio.gui.widgets import box, label, set_tone
-from mocap_studio.workspace.document import Document
-from mocap_studio.workspace.shot_list.shots import BOUNDS, ShotList
+from mocap_studio.gui.widgets.basic import box, label, set_tone
+from mocap_studio.project.document import Document
+from mocap_studio.project.shot_list.shots import BOUNDS, ShotList
 
 Button = QDialogButtonBox.StandardButton
 _TEXTS = {

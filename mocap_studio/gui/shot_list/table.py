@@ -10,9 +10,9 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QTableView, QWidget
 
 from mocap_studio.gui.shot_list.model import Index, ShotModel
-from mocap_studio.gui.theme import theme
-from mocap_studio.workspace.shot_list.board import STATES
-from mocap_studio.workspace.shot_list.sheets import FORMULA, unguarded
+from mocap_studio.gui.widgets.theme import theme
+from mocap_studio.shots.board import STATES
+from mocap_studio.shots.sheets import FORMULA, unguarded
 
 Key, Standard = Qt.Key, QKeySequence.StandardKey
 _MOVES = (Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_PageUp, Key.Key_PageDown)

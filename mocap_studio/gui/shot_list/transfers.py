@@ -8,16 +8,16 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from mocap_studio.gui.jobs import Lane
-from mocap_studio.gui.session import Session
+from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.shot_list import paper
 from mocap_studio.progress import Progress
+from mocap_studio.shots.board import Board, Row
+from mocap_studio.shots.measures import Measures
+from mocap_studio.shots.printing import schedule_html, write_schedule
+from mocap_studio.shots.reading import EXTENSIONS, Imported, read_shots
+from mocap_studio.shots.writing import write_shots
 from mocap_studio.wording import plural
-from mocap_studio.workspace.shot_list.board import Board, Row
-from mocap_studio.workspace.shot_list.measures import Measures
-from mocap_studio.workspace.shot_list.printing import schedule_html, write_schedule
-from mocap_studio.workspace.shot_list.reading import EXTENSIONS, Imported, read_shots
-from mocap_studio.workspace.shot_list.writing import write_shots
 
 Wanted = Callable[[Row], bool]
 _SHOWN = 2

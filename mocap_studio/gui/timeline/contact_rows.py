@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from mocap_studio.gui.contact_store import Survey
-from mocap_studio.gui.theme import colour
-from mocap_studio.model.contacts import Point
+from mocap_studio.algorithms.contacts import Point
+from mocap_studio.gui.core.contact_store import Survey
+from mocap_studio.gui.widgets.theme import colour
 
 ROW_HEIGHT, _GAP = 18, 2
 _MOST_HEIGHT = 8 * ROW_HEIGHT

@@ -8,11 +8,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from mocap_studio.gui.editor import Editor
-from mocap_studio.gui.theme import colour
-from mocap_studio.gui.timeline.lanes import Axis, Lane
+from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.timeview.lanes import Axis, Lane
+from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.maths import Array
-from mocap_studio.maths.hermite import Keys
+from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.layers import WEIGHT
 from mocap_studio.model.selection import Selection

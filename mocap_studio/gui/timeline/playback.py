@@ -7,7 +7,7 @@ from time import monotonic
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from mocap_studio.gui.session import Session
+from mocap_studio.gui.core.session import Session
 from mocap_studio.maths.spans import Span
 
 TICK_MS = 15

@@ -20,18 +20,17 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolTip, QWidget
 
-from mocap_studio.gui.editor import Editor
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.theme import colour, icon, theme
-from mocap_studio.gui.time_axis import time_ticks
+from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.timeline.key_lane import KeyLane
-from mocap_studio.gui.timeline.lanes import Lane
-from mocap_studio.gui.widgets import plain_menu_text, plain_tip
+from mocap_studio.gui.timeview.lanes import Lane
+from mocap_studio.gui.timeview.time_axis import time_ticks
+from mocap_studio.gui.widgets.basic import plain_menu_text, plain_tip
+from mocap_studio.gui.widgets.theme import colour, icon, theme
 from mocap_studio.maths.spans import Span, covered
+from mocap_studio.model.annotations import Event, NamedRange
 from mocap_studio.model.names import side_of
-from mocap_studio.model.recordings import Event
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.take import NamedRange
 from mocap_studio.operations.timing.ranges import RemoveRange
 
 MARGIN = 12

@@ -20,22 +20,23 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from mocap_studio.gui.editor import Editor
-from mocap_studio.gui.jobs import Lane
-from mocap_studio.gui.session import Session
-from mocap_studio.gui.theme import colour, theme
-from mocap_studio.gui.viewport import footprints, hud, marks, sketch, weights
-from mocap_studio.gui.viewport.camera import Camera
-from mocap_studio.gui.viewport.cloud import has_body
-from mocap_studio.gui.viewport.company import Company
-from mocap_studio.gui.viewport.composer import Composer
-from mocap_studio.gui.viewport.director import Angle, Director
-from mocap_studio.gui.viewport.posing import Posing
-from mocap_studio.gui.viewport.scene import Aids, Scene
-from mocap_studio.gui.viewport.surface import Surface
-from mocap_studio.gui.viewport.tools import Navigation, Selecting, Tool
-from mocap_studio.gui.viewport.trail_dragging import TrailDragging
-from mocap_studio.operations.base import Place
+from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.viewport.camera.camera import Camera
+from mocap_studio.gui.viewport.camera.controller import Angle, Director
+from mocap_studio.gui.viewport.overlays import footprints, hud, marks, weights
+from mocap_studio.gui.viewport.render import painter_renderer
+from mocap_studio.gui.viewport.render.surface import Surface
+from mocap_studio.gui.viewport.scene.cloud import has_body
+from mocap_studio.gui.viewport.scene.composer import Composer
+from mocap_studio.gui.viewport.scene.other_takes import Company
+from mocap_studio.gui.viewport.scene.scene import Aids, Scene
+from mocap_studio.gui.viewport.tools.posing import Posing
+from mocap_studio.gui.viewport.tools.tools import Navigation, Selecting, Tool
+from mocap_studio.gui.viewport.tools.trail_dragging import TrailDragging
+from mocap_studio.gui.widgets.theme import colour, theme
+from mocap_studio.model.annotations import Place
 
 
 class View(QWidget):
@@ -182,8 +183,8 @@ class View(QWidget):
                 painter.drawImage(0, 0, picture)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if picture is None:
-                (self.backdrop or sketch.ground)(painter, camera)
-                sketch.bodies(painter, scene, camera)
+                (self.backdrop or painter_renderer.ground)(painter, camera)
+                painter_renderer.bodies(painter, scene, camera)
             survey = None if self.session.walked else self._contacts.survey  # Its marks are of the first round.
             if survey and (take := self.session.shown) and scene.figure:
                 footprints.draw(painter, survey, camera, scene.frame, take.fps, scene.figure.anatomy.height)

@@ -2,6 +2,6 @@
 
 from mocap_studio.operations.actors.extract import Extract
 from mocap_studio.operations.actors.merge import Merge
-from mocap_studio.operations.base import Operation
+from mocap_studio.operations.core.base import Operation
 
 OPERATIONS: list[type[Operation]] = [Merge, Extract]

@@ -6,15 +6,15 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from mocap_studio.algorithms.markers.marker_sets import subjects
 from mocap_studio.errors import MocapError, did_you_mean
-from mocap_studio.model.marker_sets import subjects
-from mocap_studio.model.recordings import SEEN
+from mocap_studio.model.channels import SEEN
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.take import Take, new_id
 from mocap_studio.operations.actors.uniting import carried_roles, contents
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.skeleton.removal import RemoveJoints
 from mocap_studio.progress import Progress, counted, silent
 from mocap_studio.wording import plural

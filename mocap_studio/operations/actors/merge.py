@@ -8,18 +8,18 @@ from typing import Literal
 
 import numpy as np
 
+from mocap_studio.algorithms.space.space_change import in_space
 from mocap_studio.errors import MocapError
 from mocap_studio.model.limits import MAX_JOINTS
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.space_change import in_space
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import check_length
 from mocap_studio.model.timebase import NTSC_RATES, Timebase, rate_text
-from mocap_studio.operations.actors.framing import Placed
+from mocap_studio.operations.actors.time_alignment import Placed
 from mocap_studio.operations.actors.uniting import contents, united, without_clashes
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.other_take import OtherTake, needed
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.other_take import OtherTake, needed
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress, part
 
 _DAY = 86_400

@@ -7,12 +7,12 @@ from itertools import count
 
 import numpy as np
 
+from mocap_studio.algorithms.body import ROLES, correction_key
+from mocap_studio.algorithms.contacts import contacts_of
 from mocap_studio.maths import Array
-from mocap_studio.model.body import ROLES, correction_key
 from mocap_studio.model.building import unique_names
-from mocap_studio.model.contacts import contacts_of
+from mocap_studio.model.channels import Analog
 from mocap_studio.model.layers import Layer
-from mocap_studio.model.recordings import Analog
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.take import Take
 from mocap_studio.operations.skeleton.renaming import renamed

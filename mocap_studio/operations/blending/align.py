@@ -7,15 +7,15 @@ from typing import Literal
 
 import numpy as np
 
-from mocap_studio.model.conforming import conformed, retargeting_warnings
-from mocap_studio.model.likeness import FAR_APART
+from mocap_studio.algorithms.blend.conforming import conformed, retargeting_warnings
+from mocap_studio.algorithms.blend.registration import SMOOTHING, registered
+from mocap_studio.algorithms.blend.time_warp import warped
+from mocap_studio.algorithms.measure.pose_distance import FAR_APART
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_warp import warped
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.blending.registration import SMOOTHING, registered
-from mocap_studio.operations.other_take import OtherTake, needed
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.other_take import OtherTake, needed
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress, part
 
 

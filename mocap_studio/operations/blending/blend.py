@@ -7,28 +7,29 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mocap_studio.algorithms.blend.conforming import conformed
+from mocap_studio.algorithms.blend.feet import paced_by_feet, planted
+from mocap_studio.algorithms.blend.joining import left_out
+from mocap_studio.algorithms.blend.mixing import mixed_contacts, with_mixed_joints
+from mocap_studio.algorithms.blend.registration import SMOOTHING, Registration, registered
+from mocap_studio.algorithms.blend.root_paths import with_mixed_path
+from mocap_studio.algorithms.blend.schedule import NO_WEIGHT, Schedule, on_mixed_timing, on_own_timing
+from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.contacts import contacts_of
+from mocap_studio.algorithms.measure.pose_distance import FAR_APART
+from mocap_studio.algorithms.root_motion.root_joints import hips_joints
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span
-from mocap_studio.model.body import bodies
-from mocap_studio.model.conforming import conformed
-from mocap_studio.model.contacts import contacts_of
-from mocap_studio.model.joining import left_out
-from mocap_studio.model.likeness import FAR_APART
-from mocap_studio.model.mixing import mixed_contacts, with_mixed_joints
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retimed
-from mocap_studio.model.travel import hips_joints
-from mocap_studio.operations.base import Operation, Place, Result, Scope
-from mocap_studio.operations.blending.feet import paced_by_feet, planted
 from mocap_studio.operations.blending.inputs import flat_with_contacts, input_warnings
-from mocap_studio.operations.blending.paths import with_mixed_path
-from mocap_studio.operations.blending.registration import SMOOTHING, Registration, registered
-from mocap_studio.operations.blending.schedule import NO_WEIGHT, Schedule, on_mixed_timing, on_own_timing
-from mocap_studio.operations.keyed_values import parse_keys
-from mocap_studio.operations.other_take import OtherTake, needed
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.keyed_values import parse_keys
+from mocap_studio.operations.core.other_take import OtherTake, needed
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress, counted, part
 from mocap_studio.wording import plural
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mocap_studio.model.conforming import misfits
-from mocap_studio.model.contacts import contacts_of
-from mocap_studio.model.layering import flattened
+from mocap_studio.algorithms.blend.conforming import misfits
+from mocap_studio.algorithms.contacts import contacts_of
+from mocap_studio.model.layer_evaluation import flattened
 from mocap_studio.model.take import Take
 
 

@@ -7,23 +7,24 @@ from typing import Literal
 
 import numpy as np
 
+from mocap_studio.algorithms.blend import joining
+from mocap_studio.algorithms.blend.feet import planted, stances
+from mocap_studio.algorithms.blend.gait_phase import IN_STEP, gait_at
+from mocap_studio.algorithms.blend.joining import Anchor, Curve
+from mocap_studio.algorithms.blend.matching_frames import Moment, best_moments, tempo
+from mocap_studio.algorithms.blend.transition import Handover, carry_through
+from mocap_studio.algorithms.measure.pose_distance import FAR_APART, is_worth_offering
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span, falloff
-from mocap_studio.model import joining
-from mocap_studio.model.gait import IN_STEP, gait_at
-from mocap_studio.model.handover import Handover, carry_through
-from mocap_studio.model.joining import Anchor, Curve
-from mocap_studio.model.likeness import FAR_APART, is_worth_offering
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retimed
-from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
-from mocap_studio.operations.blending.feet import planted, stances
 from mocap_studio.operations.blending.inputs import flat_with_contacts, input_warnings
-from mocap_studio.operations.blending.moments import Moment, best_moments, tempo
-from mocap_studio.operations.other_take import OtherTake, needed
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Alternative, Operation, Result, Scope
+from mocap_studio.operations.core.other_take import OtherTake, needed
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress
 
 _BRIEFEST, _LONGEST, _CLOSE_CM = 0.3, 0.6, 3.0

@@ -1,6 +1,5 @@
 """Repairs of the capture's faults."""
 
-from mocap_studio.operations.base import Operation
 from mocap_studio.operations.cleanup.anatomy import FixBoneLengths, LimitJoints
 from mocap_studio.operations.cleanup.auto_clean import AutoClean
 from mocap_studio.operations.cleanup.despike import Despike
@@ -11,6 +10,7 @@ from mocap_studio.operations.cleanup.jitter import MendJitter
 from mocap_studio.operations.cleanup.rotation_order import RotationOrder
 from mocap_studio.operations.cleanup.smooth import Smooth
 from mocap_studio.operations.cleanup.stray_poses import MendEnds
+from mocap_studio.operations.core.base import Operation
 
 OPERATIONS: list[type[Operation]] = [
     AutoClean,

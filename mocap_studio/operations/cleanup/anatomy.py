@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from mocap_studio.algorithms.body import body_of
 from mocap_studio.algorithms.cleanup.bone_lengths import fix_bone_lengths
 from mocap_studio.algorithms.cleanup.joint_limits import limit_joints
-from mocap_studio.model.body import body_of
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Scope
-from mocap_studio.operations.repairing import Mending, Outcome, repair_body
+from mocap_studio.operations.core.base import Scope
+from mocap_studio.operations.core.repairing import Mending, Outcome, repair_body
 from mocap_studio.progress import Progress
 
 

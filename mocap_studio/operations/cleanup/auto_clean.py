@@ -6,30 +6,30 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import cycle, islice
 
+from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.contacts import contacts_of
 from mocap_studio.algorithms.motion.actor import actors_of
-from mocap_studio.algorithms.motion.reading import reusing_motions
+from mocap_studio.algorithms.motion.cache import reusing_motions
 from mocap_studio.errors import MocapError
-from mocap_studio.model.body import bodies
-from mocap_studio.model.contacts import contacts_of
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.cleanup.anatomy import FixBoneLengths, LimitJoints
 from mocap_studio.operations.cleanup.despike import Despike
 from mocap_studio.operations.cleanup.euler_repair import EulerRepair
 from mocap_studio.operations.cleanup.floor import ClearFloor
+from mocap_studio.operations.cleanup.foot_planting import PlantFeet
 from mocap_studio.operations.cleanup.freezes import MendFreezes
 from mocap_studio.operations.cleanup.gimbal import AvoidGimbalLock
 from mocap_studio.operations.cleanup.jitter import MendJitter
-from mocap_studio.operations.cleanup.planting import PlantFeet
 from mocap_studio.operations.cleanup.stray_poses import MendEnds
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter, parameters_of
+from mocap_studio.operations.core.repairing import Mending, Outcome
 from mocap_studio.operations.markers.fill_gaps import FillGaps
 from mocap_studio.operations.markers.fix_body_swaps import FixBodySwaps
 from mocap_studio.operations.markers.fix_swaps import FixSwaps, labelled
 from mocap_studio.operations.markers.label import Label
 from mocap_studio.operations.markers.mend_strays import MendStrays
-from mocap_studio.operations.parameters import parameter, parameters_of
-from mocap_studio.operations.repairing import Mending, Outcome
 from mocap_studio.progress import Progress, part
 
 _ROUNDS = 6

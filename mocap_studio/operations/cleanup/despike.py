@@ -8,17 +8,18 @@ from functools import partial
 
 from mocap_studio.algorithms.cleanup.despiking import despike
 from mocap_studio.algorithms.cleanup.faults import OUTSIDE
+from mocap_studio.algorithms.cleanup.marker_pops import MarkerPop, find_marker_pops, mended_markers, scalar_size
 from mocap_studio.algorithms.cleanup.pops import PopLimits
+from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.maths import Array
-from mocap_studio.model.movement import centimetres
-from mocap_studio.model.recordings import VALUE
+from mocap_studio.model.annotations import Place
+from mocap_studio.model.channels import VALUE
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Alternative, Place, Result, Scope
-from mocap_studio.operations.cleanup.marker_pops import MarkerPop, find_marker_pops, mended_markers, scalar_size
-from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.repairing import Mended, Mending, Outcome, repair_body
+from mocap_studio.operations.core.base import Alternative, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.core.repairing import Mended, Mending, Outcome, repair_body
 from mocap_studio.progress import Progress, part
 from mocap_studio.wording import listed
 

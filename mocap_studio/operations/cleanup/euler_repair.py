@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from mocap_studio.algorithms.cleanup.euler_jumps import find_jumps, without_jumps
 from mocap_studio.maths import Array
-from mocap_studio.maths.euler_jumps import find_jumps, without_jumps
 from mocap_studio.maths.spans import Span
 from mocap_studio.model import tracks
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel, rotation_kinds
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Alternative, Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress, counted
 from mocap_studio.wording import plural
 

@@ -6,20 +6,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocap_studio.algorithms.body import bodies, body_of
 from mocap_studio.algorithms.cleanup import floor
 from mocap_studio.algorithms.cleanup.faults import Repair
+from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.motion.actor import actors_of
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.passages import motions
 from mocap_studio.algorithms.motion.region import Region
-from mocap_studio.model import placement
-from mocap_studio.model.body import bodies, body_of
-from mocap_studio.model.movement import centimetres
+from mocap_studio.algorithms.root_motion import placement
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Scope
-from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.repairing import Mending, Outcome, repair_body
+from mocap_studio.operations.core.base import Scope
+from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.core.repairing import Mending, Outcome, repair_body
 from mocap_studio.progress import Progress, part
 
 

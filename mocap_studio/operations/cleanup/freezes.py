@@ -11,16 +11,18 @@ from mocap_studio.algorithms.cleanup.faults import Fault, Left, Repair
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.passages import motions, passages
 from mocap_studio.algorithms.motion.region import Region
-from mocap_studio.maths import Array, retouching, vectors
+from mocap_studio.maths import Array, vectors
+from mocap_studio.maths.signals import curve_edits
 from mocap_studio.maths.spans import Span
+from mocap_studio.model.annotations import Place
+from mocap_studio.model.channels import POSITIONS
 from mocap_studio.model.markers import marker_curves, marker_positions
-from mocap_studio.model.recordings import POSITIONS
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Place, Scope
-from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.repairing import Mended, Mending, Outcome, repair_body
+from mocap_studio.operations.core.base import Scope
+from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.core.repairing import Mended, Mending, Outcome, repair_body
 from mocap_studio.progress import Progress, counted, part
 from mocap_studio.wording import plural
 
@@ -86,7 +88,7 @@ class MendFreezes(Mending):
             dict[Channel, Array](),
         )
         for name in counted(markers if wanted else [], progress):
-            positions = freezes.bridged(marker_positions(take, names=[name])[:, 0], wanted, every, retouching.bridge)
+            positions = freezes.bridged(marker_positions(take, names=[name])[:, 0], wanted, every, curve_edits.bridge)
             curves |= marker_curves([name], positions[:, None])
         outcome.take = take.with_curves(curves)
         for span in touched:

@@ -12,10 +12,11 @@ from mocap_studio.algorithms.motion.actor import actors_of
 from mocap_studio.maths import Array, euler, quaternions
 from mocap_studio.maths.spans import Span, around, closed, runs
 from mocap_studio.model import tracks
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Place, Result
 from mocap_studio.operations.cleanup.rotation_order import NEAR_DEGREES, RotationOrder, clearances, degrees_from_lock
+from mocap_studio.operations.core.base import Operation, Result
 from mocap_studio.progress import Progress, counted, silent
 from mocap_studio.wording import listed
 

@@ -8,19 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mocap_studio.algorithms.cleanup.cutoffs import Pass
 from mocap_studio.algorithms.cleanup.jitter import LEAST_DEGREES, RINGING_FRAMES, mend_jitter
-from mocap_studio.maths import Array, noise
+from mocap_studio.algorithms.cleanup.signals import Signal, loose_signals, scale_signals
+from mocap_studio.maths import Array
+from mocap_studio.maths.signals import noise
 from mocap_studio.maths.spans import Span, around
+from mocap_studio.model.annotations import Place
+from mocap_studio.model.segments import loose_tracks
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.stretches import loose_tracks
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Place, Scope
-from mocap_studio.operations.cleanup.cutoffs import Pass
 from mocap_studio.operations.cleanup.freezes import marker_freezes
-from mocap_studio.operations.cleanup.signals import Signal, loose_signals, scale_signals
 from mocap_studio.operations.cleanup.smooth import smoothed
-from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.repairing import Mended, Mending, Outcome, repair_body
+from mocap_studio.operations.core.base import Scope
+from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.core.repairing import Mended, Mending, Outcome, repair_body
 from mocap_studio.progress import Progress, counted, part, silent
 
 _ROUNDS = 4

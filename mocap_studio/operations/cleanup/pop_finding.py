@@ -10,19 +10,18 @@ from math import degrees, radians
 import numpy as np
 
 from mocap_studio.algorithms.cleanup import pops
-from mocap_studio.algorithms.cleanup.pops import PopLimits, batches
+from mocap_studio.algorithms.cleanup.pop_search.faults import Fault
+from mocap_studio.algorithms.cleanup.pop_search.geometry import POSITIONS, ROTATIONS
+from mocap_studio.algorithms.cleanup.pop_search.search import Criteria
+from mocap_studio.algorithms.cleanup.pops import PopLimits, batches, faults_in, jumps_of
 from mocap_studio.algorithms.motion.breaks import is_most
 from mocap_studio.maths import Array, quaternions
-from mocap_studio.maths.pops import faults
-from mocap_studio.maths.pops.faults import Fault
-from mocap_studio.maths.pops.geometry import POSITIONS, ROTATIONS, Geometry
-from mocap_studio.maths.pops.search import Criteria
 from mocap_studio.maths.spans import Span
 from mocap_studio.model import tracks
 from mocap_studio.model.markers import joint_seen
+from mocap_studio.model.segments import stretches
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import TRANSLATIONS, Channel, rotation_kinds
-from mocap_studio.model.stretches import stretches
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, silent
 
@@ -66,16 +65,6 @@ def searched_frames(take: Take, span: Span) -> slice:
     return pops.searched_frames(span, take.fps, take.frames)
 
 
-def faults_in(
-    values: Array, geometry: Geometry, criteria: Criteria, shift: int, span: Span
-) -> Iterator[tuple[int, Fault]]:
-    """Those that touch a span, each with its row in tracks (components, tracks, frames) that start on frame `shift`."""
-    start, end = max(span[0] - shift, 0), min(span[1] - shift, values.shape[2] - 1)
-    for row, found in enumerate(faults.find(values, geometry, criteria, (start, end)) if start <= end else ()):
-        for fault in (f for f in found if f.first <= end and f.last >= start):
-            yield row, fault.shifted(shift)
-
-
 def kinds_of(take: Take, joint: int, turns: bool) -> tuple[str, ...]:
     return rotation_kinds(take.skeleton[joint].order) if turns else TRANSLATIONS
 
@@ -107,14 +96,6 @@ def _track(take: Take, joint: int, turns: bool, chosen: set[Channel], frames: sl
     if turns:
         return tracks.rotations(take, joint, frames)
     return tracks.translations(take, joint, frames) * chosen_axes(take, joint, turns, chosen)
-
-
-def jumps_of(fault: Fault, frames: int) -> tuple[int, ...]:
-    """The frames that a fault jumps to, unless it is a pop with good frames on both sides."""
-    if fault.kind == "step":
-        return (fault.last,)
-    edges = tuple(frame for frame in (fault.first, fault.last + 1) if 0 < frame < frames)
-    return () if fault.kind == "pop" and len(edges) == 2 else edges
 
 
 def _with_cuts(take: Take, findings: list[Finding]) -> list[Finding]:

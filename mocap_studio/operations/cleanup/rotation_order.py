@@ -10,11 +10,12 @@ import numpy as np
 
 from mocap_studio.maths import Array, euler, quaternions
 from mocap_studio.model import tracks
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import ROTATIONS, Channel, Joint, Skeleton, rotation_kinds
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Alternative, Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress, counted, part
 from mocap_studio.wording import plural
 

@@ -7,19 +7,21 @@ from functools import partial
 
 import numpy as np
 
+from mocap_studio.algorithms.body.t_pose import opens_on_a_pose
+from mocap_studio.algorithms.cleanup.cutoffs import Pass, automatic_passes
+from mocap_studio.algorithms.cleanup.signals import Signal, loose_signals, signals_of
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import Array, filters, noise
-from mocap_studio.maths.filters import Method
+from mocap_studio.maths import Array
+from mocap_studio.maths.signals import filters, noise
+from mocap_studio.maths.signals.filters import Method
 from mocap_studio.maths.spans import Span, falloff
+from mocap_studio.model.annotations import Place
+from mocap_studio.model.segments import census, loose_tracks
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.model.stretches import census, loose_tracks
-from mocap_studio.model.t_pose import opens_on_a_pose
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
-from mocap_studio.operations.cleanup.cutoffs import Pass, automatic_passes
-from mocap_studio.operations.cleanup.signals import Signal, loose_signals, signals_of
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Alternative, Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress, counted, part
 
 _CONTEXT_PERIODS = 3

@@ -11,9 +11,9 @@ from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Scope
-from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.repairing import Mending, Outcome, repair_body
+from mocap_studio.operations.core.base import Scope
+from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.core.repairing import Mending, Outcome, repair_body
 from mocap_studio.progress import Progress
 
 

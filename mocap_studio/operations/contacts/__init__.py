@@ -1,8 +1,8 @@
 """Contacts, and holding them."""
 
-from mocap_studio.operations.base import Operation
 from mocap_studio.operations.contacts.editing import AddContact, FindContacts, MoveContact, RemoveContacts
 from mocap_studio.operations.contacts.foot_lock import FootLock
 from mocap_studio.operations.contacts.pin import Pin
+from mocap_studio.operations.core.base import Operation
 
 OPERATIONS: list[type[Operation]] = [FootLock, Pin, FindContacts, AddContact, MoveContact, RemoveContacts]

@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.contacts import Contact, Point, contacts_of, detect
 from mocap_studio.errors import MocapError
 from mocap_studio.maths.spans import Span
-from mocap_studio.model.body import bodies
-from mocap_studio.model.contacts import Contact, Point, contacts_of, detect
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress
 from mocap_studio.wording import plural
 

@@ -5,20 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from mocap_studio.algorithms.body import bodies, body_of
+from mocap_studio.algorithms.cleanup.euler_jumps import find_jumps, without_jumps
+from mocap_studio.algorithms.contacts import Contact, contacts_of, mask
+from mocap_studio.algorithms.contacts.foot_lock import Locked, Miss, locked
 from mocap_studio.algorithms.measure.slides import Slide, skids
 from mocap_studio.maths import Array
-from mocap_studio.maths.euler_jumps import find_jumps, without_jumps
 from mocap_studio.maths.spans import Span, runs
 from mocap_studio.model import tracks
-from mocap_studio.model.body import bodies, body_of
-from mocap_studio.model.contacts import Contact, contacts_of, mask
-from mocap_studio.model.foot_locking import Locked, Miss, locked
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel, rotation_kinds
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
-from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.repairing import under_guard
+from mocap_studio.operations.core.base import Alternative, Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.core.repairing import under_guard
 from mocap_studio.progress import Progress
 from mocap_studio.wording import plural
 

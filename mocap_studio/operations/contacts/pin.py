@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocap_studio.algorithms.body import Limb, body_of
+from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, Miss, solved, written
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions, vectors
-from mocap_studio.model.body import Limb, body_of
-from mocap_studio.model.foot_locking.solving import Hold, Miss, solved, written
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.contacts.foot_lock import HIPS_HELP, miss_places, miss_warnings
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress, counted
 
 _PLACE_HELP = "The place to hold. Auto is as on that frame."

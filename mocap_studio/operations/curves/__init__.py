@@ -1,6 +1,6 @@
 """Hand edits of single curves."""
 
-from mocap_studio.operations.base import Operation
+from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.curves.bridge import Bridge
 from mocap_studio.operations.curves.brush import Brush
 from mocap_studio.operations.curves.paste import Paste

@@ -10,17 +10,18 @@ from typing import Any
 import numpy as np
 
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import Array, retouching
+from mocap_studio.maths import Array
+from mocap_studio.maths.signals import curve_edits
 from mocap_studio.maths.spans import Span
-from mocap_studio.model.recordings import POSITIONS, SEEN
+from mocap_studio.model.channels import POSITIONS, SEEN
+from mocap_studio.model.segments import measured
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import ROTATIONS, Channel
-from mocap_studio.model.stretches import measured
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.curves.common import Rewrite, Rewrites, edited_channels, reported, rewritten
 from mocap_studio.operations.curves.fills import with_fills_marked
-from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, silent
 from mocap_studio.wording import listed
 
@@ -59,7 +60,7 @@ class Bridge(Operation):
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         span, channels = selection.span(take), edited_channels(take, selection)
         check_bridgeable(take, span)
-        bridges = (retouching.bridge, retouching.bridge_angle, retouching.bridge_rotations)
+        bridges = (curve_edits.bridge, curve_edits.bridge_angle, curve_edits.bridge_rotations)
         rewrites = Rewrites(*(_settling(bridge, SETTLING_SECONDS * take.fps) for bridge in bridges))
         pieces = partial(_across_gaps, span, max(3, round(self.context * take.fps)))
         curves = rewritten(take, channels, pieces, rewrites, progress)

@@ -8,14 +8,15 @@ from math import ceil
 
 import numpy as np
 
-from mocap_studio.maths import Array, retouching
+from mocap_studio.maths import Array
+from mocap_studio.maths.signals import curve_edits
 from mocap_studio.maths.spans import Span
 from mocap_studio.maths.vectors import unit
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.curves.common import Rewrites, between_gaps, edited_channels, reported, rewritten
-from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
 
 _WIDEST_BLUR_SECONDS = 0.04
@@ -45,7 +46,7 @@ class Brush(Operation):
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         channels, radius = edited_channels(take, selection), self.radius * take.fps
-        doses = self.strength**2 * retouching.stroke_passes(take.frames, np.array(self.dabs), radius)
+        doses = self.strength**2 * curve_edits.stroke_passes(take.frames, np.array(self.dabs), radius)
         touched = np.flatnonzero(doses)
         if not len(touched):
             return Result(take, "The stroke touched no frame.")
@@ -53,7 +54,7 @@ class Brush(Operation):
         sigma = blur_frames(self.radius, take.fps)
 
         def values(signal: Array, inside: Span, first: int) -> Array:
-            smooth = retouching.brushed(signal, doses[first : first + signal.shape[1]], sigma)
+            smooth = curve_edits.brushed(signal, doses[first : first + signal.shape[1]], sigma)
             return smooth[:, inside[0] : inside[1] + 1]
 
         def angles(known: Array, inside: Span, first: int) -> Array:
@@ -61,6 +62,6 @@ class Brush(Operation):
             return values(steady, inside, first) + (known - steady)[:, inside[0] : inside[1] + 1]
 
         rewrites = Rewrites(values, angles, lambda q, inside, first: unit(values(q, inside, first)))
-        pieces = partial(between_gaps, span, ceil(retouching.BRUSH_CONTEXT * sigma))
+        pieces = partial(between_gaps, span, ceil(curve_edits.BRUSH_CONTEXT * sigma))
         edited = take.with_curves(rewritten(take, channels, pieces, rewrites, progress))
         return reported(take, edited, "Smoothed", span)

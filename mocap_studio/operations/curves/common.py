@@ -11,12 +11,12 @@ from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.spans import Span
 from mocap_studio.model import tracks
-from mocap_studio.model.recordings import FILLED, POSITIONS
+from mocap_studio.model.channels import FILLED, POSITIONS
+from mocap_studio.model.segments import measured, stretches
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel
-from mocap_studio.model.stretches import measured, stretches
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Result
+from mocap_studio.operations.core.base import Result
 from mocap_studio.progress import Progress, counted
 from mocap_studio.wording import frames_text
 

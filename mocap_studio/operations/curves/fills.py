@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from mocap_studio.model.channels import FILLED, POSITIONS
 from mocap_studio.model.markers import marker_filled
-from mocap_studio.model.recordings import FILLED, POSITIONS
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 

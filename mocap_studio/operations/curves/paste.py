@@ -7,17 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import Array, euler, gaps, interpolation, retouching
+from mocap_studio.maths import Array, euler, gaps, interpolation
+from mocap_studio.maths.signals import curve_edits
 from mocap_studio.model import tracks
-from mocap_studio.model.recordings import LOOSE_KINDS, MASKS, POSITIONS
+from mocap_studio.model.channels import LOOSE_KINDS, MASKS, POSITIONS
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel, rotation_kinds
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.curves.common import reported, whole_rotations, with_whole_markers
 from mocap_studio.operations.curves.fills import with_fills_marked
 from mocap_studio.operations.curves.values import LARGEST
-from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted
 
 
@@ -63,7 +64,7 @@ class Paste(Operation):
             else:
                 continue
             if self.join:
-                piece = retouching.joined(piece, tracks.track(take, joint, kinds), self.at)
+                piece = curve_edits.joined(piece, tracks.track(take, joint, kinds), self.at)
             curves |= tracks.track_curves(take, joint, kinds, piece, self.at)
         cut = (f"The last {count - len(times)} frames fell after the take's end.",) if count > len(times) else ()
         edited = with_fills_marked(take, with_whole_markers(take, curves))
@@ -93,7 +94,7 @@ class Paste(Operation):
         piece = row[None, times.astype(int)] if _on_samples(times) else gaps.interpolated(row[None], times)
         curve, known = take.curves[channel].copy(), gaps.seen(piece)
         if self.join and not np.isnan(curve).all():
-            piece = retouching.joined(gaps.bridged(piece), gaps.bridged(curve[None]), self.at)
+            piece = curve_edits.joined(gaps.bridged(piece), gaps.bridged(curve[None]), self.at)
         np.copyto(curve[self.at : self.at + len(times)], piece[0], where=known)
         return curve
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import falloff
+from mocap_studio.model.segments import measured
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.stretches import measured
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.curves.common import edited_channels, reported, unit_size
-from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted
 
 LARGEST = 1e9

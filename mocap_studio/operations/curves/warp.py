@@ -7,15 +7,16 @@ from typing import Literal
 
 import numpy as np
 
-from mocap_studio.maths import Array, euler, filters, quaternions, vectors
+from mocap_studio.maths import Array, euler, quaternions, vectors
+from mocap_studio.maths.signals import filters
 from mocap_studio.model import tracks
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import ROTATIONS, Channel
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result
+from mocap_studio.operations.core.base import Operation, Result
+from mocap_studio.operations.core.keyed_values import parse_keys
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.curves.common import chosen_channels, reported, unit_size, whole_rotations
-from mocap_studio.operations.keyed_values import parse_keys
-from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted
 
 

@@ -7,19 +7,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mocap_studio.algorithms.face import head_stabilization
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import Array, gaps, quaternions, rigid, skull, vectors
+from mocap_studio.maths import Array, gaps, quaternions, rigid, vectors
 from mocap_studio.model.building import unique_names
 from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.pose import pose_at, world_pose
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import TRANSLATIONS, Channel, Joint, Skeleton, as_vector, rotation_kinds
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.other_take import OtherTake
+from mocap_studio.operations.core.pairs import parse_pairs
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.faces import face
-from mocap_studio.operations.other_take import OtherTake
-from mocap_studio.operations.pairs import parse_pairs
-from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
 from mocap_studio.wording import frames_text, listed
 
@@ -110,7 +111,9 @@ def _on_head(take: Take, head: int, points: Array) -> Array:
     """In the head's axes. Stabilized markers stand on its rest pose; any others still travel with it."""
     pose, unit = world_pose(take, joints=[head]), take.space.cm_per_unit
     carried = rigid.held(quaternions.to_matrix(pose.rotations[:, 0]), pose.positions[:, 0] * unit, points)
-    if take.skeleton[head].parent >= 0 or np.nansum(skull.wander(carried)) < np.nansum(skull.wander(points)):
+    if take.skeleton[head].parent >= 0 or np.nansum(head_stabilization.wander(carried)) < np.nansum(
+        head_stabilization.wander(points)
+    ):
         return carried
     joint = take.skeleton[head]
     at_rest = quaternions.to_matrix(joint.oriented(quaternions.identity()))

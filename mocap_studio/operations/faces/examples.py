@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocap_studio.algorithms.face import blend_shapes
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import Array, rigid, shapes
+from mocap_studio.maths import Array, rigid
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.take import Take
 from mocap_studio.operations.faces import face
@@ -25,7 +26,7 @@ class Examples:
     skull: list[int]
     neutral: Array
     """(3, markers, 1) centimetres."""
-    shapes: Array
+    blend_shapes: Array
     """(3, markers, names): how far each pose is from the neutral."""
     warnings: list[str]
 
@@ -38,7 +39,9 @@ def examples_of(take: Take, markers: Sequence[str], listing: Sequence[str], neut
     rows = face.skull_rows(take, markers, points[..., posed])
     motion = face.followed_head(take, points, rows, rest)
     offsets = rigid.held(motion.turns, motion.shifts, points) - motion.neutral
-    poses = np.concatenate([shapes.held_pose(offsets[..., start : end + 1]) for start, end in spans.values()], axis=-1)
+    poses = np.concatenate(
+        [blend_shapes.held_pose(offsets[..., start : end + 1]) for start, end in spans.values()], axis=-1
+    )
     names, warnings = list(spans), []
     if unseen := [name for name, column in zip(names, poses[0].T) if np.isfinite(column).sum() < 3]:
         raise MocapError(f"The face is hidden in the example of {listed(unseen, 8)}, in {take.name}.")
@@ -48,7 +51,7 @@ def examples_of(take: Take, markers: Sequence[str], listing: Sequence[str], neut
         warnings.append(f"Left out, because an example does not show them: {listed(left, 8)}.")
     if len(kept) < 4:
         raise MocapError(f"Fewer than four markers are seen in all examples of {take.name}. Fill its gaps first.")
-    basis = shapes.deforming(poses[:, kept], motion.neutral[:, kept])
+    basis = blend_shapes.deforming(poses[:, kept], motion.neutral[:, kept])
     moves = np.abs(basis).max(axis=0) >= _LEAST_MOTION_CM
     if not moves.any():
         raise MocapError(f"No example of {take.name} differs from the neutral face in these {len(kept)} markers.")

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mocap_studio.algorithms.face import head_stabilization
 from mocap_studio.errors import MocapError, did_you_mean
-from mocap_studio.maths import Array, skull
+from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.selection import Selection
@@ -65,13 +66,13 @@ def skull_rows(take: Take, names: Sequence[str], points: Array, given: Sequence[
                 f"The skull needs three markers or more, not {listed(given, 8)}. Choose none to have it found."
             )
         return [names.index(name) for name in given]
-    if not (rows := skull.steady_markers(points)):
+    if not (rows := head_stabilization.steady_markers(points)):
         raise MocapError(f"{take.name} needs three face markers that are seen together and do not lie on one line.")
     return rows
 
 
-def followed_head(take: Take, points: Array, rows: list[int], neutral: Span) -> skull.HeadMotion:
-    motion = skull.head_motion_from(points, rows, slice(neutral[0], neutral[1] + 1))
+def followed_head(take: Take, points: Array, rows: list[int], neutral: Span) -> head_stabilization.HeadMotion:
+    motion = head_stabilization.head_motion_from(points, rows, slice(neutral[0], neutral[1] + 1))
     if np.isnan(motion.shifts).all():
         raise MocapError(
             f"On {frames_text(*neutral)} of {take.name}, the skull's markers are hidden or lie on one line."

@@ -6,19 +6,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mocap_studio.algorithms.face import blend_shapes, head_stabilization
+from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import Array, rigid, shapes, skull
+from mocap_studio.maths import Array, rigid
 from mocap_studio.maths.spans import runs
-from mocap_studio.model.movement import centimetres
-from mocap_studio.model.recordings import VALUE
+from mocap_studio.model.annotations import Place
+from mocap_studio.model.channels import VALUE
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Place, Result, Scope
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.other_take import OtherTake
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.faces import face
 from mocap_studio.operations.faces.examples import Examples, examples_of
-from mocap_studio.operations.other_take import OtherTake
-from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, part
 from mocap_studio.wording import listed
 
@@ -84,7 +86,7 @@ class SolveShapes(Operation):
         progress(0.1)
         cutoff = None if self.smoothing is None else self.smoothing / take.fps or 0.5
         offsets = self._offsets(take, markers, examples)
-        weights, residuals = shapes.solve(
+        weights, residuals = blend_shapes.solve(
             examples.shapes, examples.neutral, offsets, self.sparsity, cutoff, part(progress, 0.2, 1)
         )
         curves = {Channel(name, VALUE): row.copy() for name, row in zip(examples.names, weights)}
@@ -110,13 +112,13 @@ class SolveShapes(Operation):
     def _offsets(self, take: Take, markers: list[str], examples: Examples) -> Array:
         """From the neutral face, on the examples' axes."""
         points = face.centimetres_of(take, markers)
-        motion = skull.head_motion(points, examples.skull, examples.neutral)
+        motion = head_stabilization.head_motion(points, examples.skull, examples.neutral)
         if np.isnan(motion.shifts).all():  # this take has lost the skull, and the solve mends a rough fit
-            motion = skull.head_motion(points, list(range(len(markers))), examples.neutral)
+            motion = head_stabilization.head_motion(points, list(range(len(markers))), examples.neutral)
         still, neutral = rigid.held(motion.turns, motion.shifts, points), examples.neutral
         if self.own_neutral.strip():
             start, end = face.span_of(take, self.own_neutral)
-            neutral = skull.mean_seen(still[..., start : end + 1])
+            neutral = head_stabilization.mean_seen(still[..., start : end + 1])
         if np.isnan(still - neutral).all():
             raise MocapError(f"{take.name} does not show enough of the face, or of its neutral, to place the head.")
         return still - neutral

@@ -6,19 +6,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mocap_studio.algorithms.face import head_stabilization
+from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import Array, quaternions, rigid, skull
+from mocap_studio.maths import Array, quaternions, rigid
 from mocap_studio.maths.spans import runs
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.building import free_segments, unique_names
 from mocap_studio.model.markers import marker_filled, with_markers
-from mocap_studio.model.movement import centimetres
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Skeleton, as_vector
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Place, Result, Scope
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.faces import face
-from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
 from mocap_studio.wording import frames_text, listed
 
@@ -70,7 +72,7 @@ class Stabilize(Operation):
         still = rigid.held(turns, pose.positions[:, 0] * unit, points) + pivot[..., None]
         lost = np.isnan(motion.shifts[0])
         edited = with_markers(edited, names, still / unit, marker_filled(take, names=names) | lost)
-        play = np.nan_to_num(skull.wander(still[:, rows][..., ~lost]))
+        play = np.nan_to_num(head_stabilization.wander(still[:, rows][..., ~lost]))
         warnings = []
         if play.max() > _LOOSE_CM:
             loosest = names[rows[play.argmax()]]
@@ -88,7 +90,7 @@ class Stabilize(Operation):
         return Result(edited, summary, tuple(warnings), tuple(places), resolved=resolved)
 
 
-def _with_head(take: Take, name: str, motion: skull.HeadMotion, pivot: Array) -> Take:
+def _with_head(take: Take, name: str, motion: head_stabilization.HeadMotion, pivot: Array) -> Take:
     """A new root, whose rest pose is where the markers are held."""
     seen, unit = np.isfinite(motion.shifts[0]), take.space.cm_per_unit
     rotations = np.full((4, take.frames), np.nan)

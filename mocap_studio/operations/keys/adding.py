@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mocap_studio.errors import MocapError
-from mocap_studio.maths.hermite import Keys, Tangent
-from mocap_studio.maths.key_edits import within
+from mocap_studio.maths.keys.hermite import Keys, Tangent
+from mocap_studio.maths.keys.key_edits import within
 from mocap_studio.model.layers import WEIGHT
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.curves.common import unit_size
 from mocap_studio.operations.curves.values import LARGEST
 from mocap_studio.operations.keys.addressing import KEY_SCOPE, chosen_curves, chosen_keys, told, written
-from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted
 
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
-from mocap_studio.maths.hermite import Keys
-from mocap_studio.maths.key_edits import within
+from mocap_studio.maths.keys.hermite import Keys
+from mocap_studio.maths.keys.key_edits import within
 from mocap_studio.model.layers import WEIGHT
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import KINDS, Channel
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.curves.common import unit_size
 from mocap_studio.progress import Progress, counted
 from mocap_studio.wording import frames_text, plural

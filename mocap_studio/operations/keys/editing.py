@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from mocap_studio.maths.hermite import Keys, Tangent
-from mocap_studio.maths.key_edits import nearest_frames, placed, with_mode, with_slopes
+from mocap_studio.maths.keys.hermite import Keys, Tangent
+from mocap_studio.maths.keys.key_edits import nearest_frames, placed, with_mode, with_slopes
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.curves.values import LARGEST
 from mocap_studio.operations.keys.addressing import Chosen, KeyEdit
-from mocap_studio.operations.parameters import parameter
 
 TangentName = Literal["automatic", "smooth", "broken", "linear", "flat", "stepped"]
 _FURTHEST = 1e7

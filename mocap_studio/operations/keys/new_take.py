@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
+from mocap_studio.algorithms.body import bodies
 from mocap_studio.errors import MocapError
-from mocap_studio.maths.hermite import Keys
-from mocap_studio.model.body import bodies
-from mocap_studio.model.layering import flattened
+from mocap_studio.maths.keys.hermite import Keys
+from mocap_studio.model.layer_evaluation import flattened
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.media import Media
 from mocap_studio.model.selection import Selection
@@ -18,9 +18,9 @@ from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel, Skelet
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retimed
 from mocap_studio.model.timebase import Timebase, exact_rate, rate_text
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.other_take import OtherTake
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.other_take import OtherTake
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.skeleton.t_pose_frame import AddTPose
 from mocap_studio.progress import Progress, silent
 

@@ -8,18 +8,18 @@ from typing import Literal
 
 import numpy as np
 
+from mocap_studio.algorithms.reduction.key_reduction import Reduction
+from mocap_studio.algorithms.reduction.world_bound import WorldBound
 from mocap_studio.maths import Array, euler
-from mocap_studio.maths.hermite import Keys
-from mocap_studio.maths.reduction import Reduction
+from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.maths.spans import Span
 from mocap_studio.model import tracks
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import ROTATIONS, Channel, rotation_kinds
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.curves.common import chosen_channels, whole_rotations
-from mocap_studio.operations.keys.world_bound import WorldBound
-from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted, part
 
 _OWN_SHARE = 0.5

@@ -1,6 +1,6 @@
 """The stack of layers."""
 
-from mocap_studio.operations.base import Operation
+from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.layers.keying import FadeLayer, KeyPose, LayerWeight, ZeroKey
 from mocap_studio.operations.layers.stack import AddLayer, EditLayer, Flatten, MergeLayer, RemoveLayer
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from mocap_studio.maths.hermite import Keys
-from mocap_studio.model import layering
+from mocap_studio.maths.keys.hermite import Keys
+from mocap_studio.model import layer_evaluation
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.layers.stack import current_layer
-from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
 from mocap_studio.wording import plural
 
@@ -34,7 +34,7 @@ class KeyPose(Operation):
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         frames = Selection(start=self.at, end=self.at).frames(take)
-        take, name = layering.posing_layer(take, selection.layer)
+        take, name = layer_evaluation.posing_layer(take, selection.layer)
         layer, skeleton = take.layer(name), take.skeleton
         joints = selection.joint_indices(take)
         if selection.joints:
@@ -45,11 +45,11 @@ class KeyPose(Operation):
         elif layer.mask is not None:
             joints = sorted(map(skeleton.index, layer.mask))
         source = self._source(take, name)
-        turned = {j: layering.local_rotations(source, j, frames) for j in joints if skeleton[j].rotates}
+        turned = {j: layer_evaluation.local_rotations(source, j, frames) for j in joints if skeleton[j].rotates}
         moving = [j for j in joints if skeleton[j].translates or (skeleton.names[j], "tx") in layer.curves]
-        moved = {j: layering.local_translations(source, j, frames) for j in moving}
+        moved = {j: layer_evaluation.local_translations(source, j, frames) for j in moving}
         summary = f"Keyed {plural(len(joints), 'joint')} on {name} at frame {self.at}."
-        return Result(layering.keyed(take, turned, moved, self.at, name), summary)
+        return Result(layer_evaluation.keyed(take, turned, moved, self.at, name), summary)
 
     def _source(self, take: Take, layer: str) -> Take:
         """The take whose pose is keyed."""
@@ -90,7 +90,7 @@ class LayerWeight(Operation):
             weight, where = Keys.constant(self.weight), ""
         else:
             take.check_frame(self.at)
-            weight, where = layering.with_key(layer.weight, self.at, self.weight), f" on frame {self.at}"
+            weight, where = layer_evaluation.with_key(layer.weight, self.at, self.weight), f" on frame {self.at}"
         changed = take if weight.same_as(layer.weight) else take.with_layer(replace(layer, weight=weight))
         return Result(changed, f"{layer.name} plays at {self.weight:.0%}{where}.")
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from mocap_studio.errors import MocapError
-from mocap_studio.model import layering
+from mocap_studio.model import layer_evaluation
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress
 
 
@@ -133,13 +133,15 @@ class MergeLayer(Operation):
             )
         wanted = replace(take, layers=take.layers[: place + 1])
         if place == 0:
-            return Result(replace(layering.flattened(wanted), layers=above), f"Merged {layer.name} into the capture.")
+            return Result(
+                replace(layer_evaluation.flattened(wanted), layers=above), f"Merged {layer.name} into the capture."
+            )
         channels = {c for own in pair for c in own.curves if c.target in own.joints}
         turning, moving = (sorted(take.skeleton.index(c.target) for c in channels if c.kind == k) for k in ("rx", "tx"))
-        merged = layering.posed(
+        merged = layer_evaluation.posed(
             replace(take, layers=(*take.layers[: place - 1], Layer(pair[0].name, solo=layer.solo))),
-            {joint: layering.local_rotations(wanted, joint) for joint in turning},
-            {joint: layering.local_translations(wanted, joint) for joint in moving},
+            {joint: layer_evaluation.local_rotations(wanted, joint) for joint in turning},
+            {joint: layer_evaluation.local_translations(wanted, joint) for joint in moving},
             layer=pair[0].name,
             pinned=sorted({time for own in pair for keys in own.curves.values() for time in keys.times}),
         )
@@ -162,4 +164,4 @@ class Flatten(Operation):
         summary = (
             f"Flattened {len(take.playing)} of {len(take.layers)} layers." if take.layers else "There are no layers."
         )
-        return Result(layering.flattened(take), summary, silent)
+        return Result(layer_evaluation.flattened(take), summary, silent)

@@ -9,18 +9,18 @@ from typing import Literal
 
 import numpy as np
 
+from mocap_studio.algorithms.blend.cycles import Lap, with_next_frame
+from mocap_studio.algorithms.blend.loop_search import LEAST_PERIOD, Loop, best_loops, measured
+from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.measure.movement import centimetres
+from mocap_studio.algorithms.measure.pose_distance import FAR_APART, is_worth_offering
+from mocap_studio.algorithms.root_motion.trajectory import Course
 from mocap_studio.errors import MocapError
-from mocap_studio.model.body import bodies
-from mocap_studio.model.courses import Course
-from mocap_studio.model.likeness import FAR_APART, is_worth_offering
-from mocap_studio.model.movement import centimetres
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Alternative, Operation, Result, Scope
-from mocap_studio.operations.loops.carrying import flattening_warnings
-from mocap_studio.operations.loops.laps import Lap, with_next_frame
-from mocap_studio.operations.loops.search import LEAST_PERIOD, Loop, best_loops, measured
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Alternative, Operation, Result, Scope
+from mocap_studio.operations.core.layer_transfer import flattening_warnings
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress, part
 
 _SHORT_SECONDS = 10.0

@@ -1,6 +1,6 @@
 """Cleaning optical markers."""
 
-from mocap_studio.operations.base import Operation
+from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.markers.fill_gaps import FillGaps
 from mocap_studio.operations.markers.fix_body_swaps import FixBodySwaps
 from mocap_studio.operations.markers.fix_swaps import FixSwaps

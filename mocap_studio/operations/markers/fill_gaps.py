@@ -7,19 +7,20 @@ from typing import Literal
 
 import numpy as np
 
+from mocap_studio.algorithms.markers.gap_fill.filler import Fill, Filler
+from mocap_studio.algorithms.markers.gap_fill.methods import Method
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
-from mocap_studio.maths.filling.filler import Fill, Filler
-from mocap_studio.maths.filling.methods import Method
 from mocap_studio.maths.spans import Span, runs
+from mocap_studio.model.annotations import Place
+from mocap_studio.model.channels import POSITIONS
 from mocap_studio.model.markers import marker_filled, marker_positions, with_markers
-from mocap_studio.model.recordings import POSITIONS
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retimed
-from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
+from mocap_studio.operations.core.base import Alternative, Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.markers.naming import existing
-from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress, counted
 from mocap_studio.wording import plural
 

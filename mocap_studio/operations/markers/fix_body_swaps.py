@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from mocap_studio.model.body_swaps import body_swaps, unswapped
+from mocap_studio.algorithms.markers.body_swaps import body_swaps, unswapped
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.markers.fix_swaps import swap_place, swaps_to_undo
 from mocap_studio.progress import Progress
 from mocap_studio.wording import plural

@@ -7,16 +7,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocap_studio.algorithms.markers.swaps import Swap, find_swaps, sources_of
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span, runs
-from mocap_studio.maths.swaps import Swap, find_swaps, sources_of
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.marker_labels import is_unlabelled
 from mocap_studio.model.markers import marker_filled, marker_positions, with_markers
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Place, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress
 from mocap_studio.wording import plural
 

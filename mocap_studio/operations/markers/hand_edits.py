@@ -11,15 +11,16 @@ import numpy as np
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.spans import Span, runs
+from mocap_studio.model.annotations import Place
+from mocap_studio.model.channels import FILLED, POSITIONS
 from mocap_studio.model.marker_labels import fragment_name, is_unlabelled
 from mocap_studio.model.markers import marker_filled, marker_positions, with_markers, without_markers
-from mocap_studio.model.recordings import FILLED, POSITIONS
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Place, Result, Scope
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.markers.naming import existing, new_name, picked
-from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
 from mocap_studio.wording import plural
 

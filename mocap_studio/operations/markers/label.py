@@ -7,18 +7,19 @@ from typing import Literal
 
 import numpy as np
 
+from mocap_studio.algorithms.markers.labelling.propagation import labelled
+from mocap_studio.algorithms.markers.labelling.tracklets import Piece, pieces_of
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, vectors
-from mocap_studio.maths.labelling.growing import labelled
-from mocap_studio.maths.labelling.pieces import Piece, pieces_of
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.marker_labels import is_unlabelled
 from mocap_studio.model.markers import marker_filled, marker_positions, with_markers, without_markers
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Alternative, Operation, Place, Result, Scope
+from mocap_studio.operations.core.base import Alternative, Operation, Result, Scope
+from mocap_studio.operations.core.other_take import OtherTake
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.markers.hand_edits import DeleteMarkers
-from mocap_studio.operations.other_take import OtherTake
-from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
 from mocap_studio.wording import plural
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocap_studio.algorithms.measure.movement import centimetres
+from mocap_studio.algorithms.solver.stray_markers import StrayMarker, stray_markers
 from mocap_studio.maths import Array
-from mocap_studio.model.marker_strays import StrayMarker, stray_markers
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.markers import marker_filled, marker_positions, with_markers
-from mocap_studio.model.movement import centimetres
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Place, Result, Scope
+from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.markers.fill_gaps import DOUBTFUL_CM, chosen_rows, trust_text
 from mocap_studio.operations.markers.fix_swaps import marker_swaps, mislabelled
 from mocap_studio.progress import Progress, part

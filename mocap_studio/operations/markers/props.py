@@ -11,14 +11,15 @@ import numpy as np
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions, rigid, vectors
 from mocap_studio.maths.spans import runs
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.building import free_segments
 from mocap_studio.model.markers import marker_filled, marker_positions, with_markers
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Place, Result, Scope
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.markers.naming import existing, new_name, picked
-from mocap_studio.operations.parameters import parameter
 from mocap_studio.progress import Progress
 from mocap_studio.wording import plural
 

@@ -1,6 +1,6 @@
 """Edits of joints' paths in the world."""
 
-from mocap_studio.operations.base import Operation
+from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.paths.moving import MovePath, ScalePath, SetPath
 from mocap_studio.operations.paths.smoothing import BridgePath, BrushPath, SmoothPath
 from mocap_studio.operations.paths.steadying import SteadyHips

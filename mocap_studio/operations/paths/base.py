@@ -8,13 +8,13 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from mocap_studio.algorithms.body.t_pose import opens_on_a_pose
+from mocap_studio.algorithms.measure.paths import stage_paths
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span
-from mocap_studio.model.paths import stage_paths
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.t_pose import opens_on_a_pose
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.paths.following import chosen_handles, followed
 from mocap_studio.progress import Progress, part
 from mocap_studio.wording import frames_text

@@ -6,16 +6,17 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from mocap_studio.algorithms.body import Body, Limb, bodies, body_of
+from mocap_studio.algorithms.body.limb_ik import Goal, reach
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import runs
-from mocap_studio.model import layering
-from mocap_studio.model.body import Body, Limb, bodies, body_of
+from mocap_studio.model import layer_evaluation
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.pose import world_pose
-from mocap_studio.model.reaching import Goal, reach
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Place, Result
+from mocap_studio.operations.core.base import Result
 from mocap_studio.progress import Progress, counted, part
 
 _NOTICEABLE_CM = 0.05
@@ -90,7 +91,7 @@ def followed(
     progress(0.5)
     short = ", ".join(dict.fromkeys(place.joint for place in places))
     warnings = (f"{short} could not reach on some frames.",) if short else ()
-    return Result(layering.posed(take, turned, moved, start, layer), warnings=warnings, places=tuple(places))
+    return Result(layer_evaluation.posed(take, turned, moved, start, layer), warnings=warnings, places=tuple(places))
 
 
 def places_beyond(take: Take, joint: str, distances: Array, start: int, text: str) -> list[Place]:

@@ -11,9 +11,9 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.spans import falloff
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Scope
+from mocap_studio.operations.core.base import Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.curves.values import LARGEST, falloff_parameter
-from mocap_studio.operations.parameters import parameter
 from mocap_studio.operations.paths.base import AXES_HELP, Axes, PathOperation, on_axes, with_context
 
 _FALLOFF_HELP = "Time outside the range over which the change fades away."

@@ -7,13 +7,14 @@ from math import ceil, floor
 
 import numpy as np
 
-from mocap_studio.maths import Array, filters, retouching
+from mocap_studio.maths import Array
+from mocap_studio.maths.signals import curve_edits, filters
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Scope
+from mocap_studio.operations.core.base import Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.curves.bridge import SETTLING_SECONDS, check_bridgeable, context_parameter
 from mocap_studio.operations.curves.brush import LARGEST_RADIUS, blur_frames
-from mocap_studio.operations.parameters import parameter
 from mocap_studio.operations.paths.base import AXES_HELP, Axes, PathOperation, after_opening_pose, on_axes, with_context
 
 FILTER_PERIODS = 4
@@ -67,7 +68,7 @@ class BridgePath(PathOperation):
     def shift(self, path: Array, take: Take, selection: Selection, window: slice) -> Array:
         first, last = (frame - window.start for frame in selection.span(take))
         bridged = path.copy()
-        bridged[:, first : last + 1] = retouching.bridge(path, (first, last), SETTLING_SECONDS * take.fps)
+        bridged[:, first : last + 1] = curve_edits.bridge(path, (first, last), SETTLING_SECONDS * take.fps)
         return on_axes(bridged - path, self.axes)
 
 
@@ -90,10 +91,10 @@ class BrushPath(PathOperation):
 
     def window(self, take: Take, selection: Selection) -> slice:
         dabs = np.clip(self.dabs or [0], 0, take.frames - 1)
-        context = retouching.BRUSH_CONTEXT * blur_frames(self.radius, take.fps) / take.fps
+        context = curve_edits.BRUSH_CONTEXT * blur_frames(self.radius, take.fps) / take.fps
         return with_context(take, (floor(dabs.min()), ceil(dabs.max())), self.radius + context)
 
     def shift(self, path: Array, take: Take, selection: Selection, window: slice) -> Array:
-        passes = retouching.stroke_passes(take.frames, np.array(self.dabs), self.radius * take.fps)[window]
-        brushed = retouching.brushed(path, self.strength**2 * passes, blur_frames(self.radius, take.fps))
+        passes = curve_edits.stroke_passes(take.frames, np.array(self.dabs), self.radius * take.fps)[window]
+        brushed = curve_edits.brushed(path, self.strength**2 * passes, blur_frames(self.radius, take.fps))
         return on_axes(brushed - path, self.axes)

@@ -8,14 +8,15 @@ from functools import partial
 
 import numpy as np
 
-from mocap_studio.maths import Array, filters, quaternions, vectors
-from mocap_studio.model.body import Body, body_of
+from mocap_studio.algorithms.body import Body, body_of
+from mocap_studio.algorithms.body.limb_ik import shift_within_reach
+from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.maths.signals import filters
 from mocap_studio.model.pose import world_pose
-from mocap_studio.model.reaching import shift_within_reach
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.paths.base import AXES_HELP, Axes, after_opening_pose, on_axes, with_context
 from mocap_studio.operations.paths.following import followed, places_beyond
 from mocap_studio.operations.paths.smoothing import FILTER_PERIODS

@@ -1,6 +1,6 @@
 """Changes of the pose, by turning joints and by IK."""
 
-from mocap_studio.operations.base import Operation
+from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.posing.adjusting import MoveJoint, Reach, Swivel, TurnJoint
 from mocap_studio.operations.posing.apply_pose import ApplyPose
 

@@ -8,16 +8,17 @@ from typing import Literal
 
 import numpy as np
 
+from mocap_studio.algorithms.body import Body, Limb, body_of, limb_ik
+from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions, spans, vectors
-from mocap_studio.model import layering, reaching
-from mocap_studio.model.body import Body, Limb, body_of
-from mocap_studio.model.movement import centimetres
+from mocap_studio.model import layer_evaluation
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Place, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress
 
 _KEY_TOLERANCE = 0.04
@@ -48,16 +49,16 @@ class Adjustment(Operation):
             raise MocapError("Select the joint to pose, or name it with joints=NAME.")
         joints, (frames, weights) = selection.joint_indices(take), self._weighted(take, selection)
         turned, moved, missed = self._change(take, joints, frames, weights)
-        layered, layer = layering.posing_layer(take, selection.layer)
+        layered, layer = layer_evaluation.posing_layer(take, selection.layer)
         if self.write == "key":
-            posed, where = layering.keyed(layered, turned, moved, self.at, layer), f"a key at frame {self.at}"
+            posed, where = layer_evaluation.keyed(layered, turned, moved, self.at, layer), f"a key at frame {self.at}"
         else:
             posed, full = layered, frames[weights == 1][[0, -1]]
             tolerance = 0 if self.dense else _KEY_TOLERANCE
             pieces = [*(({j: v}, {}) for j, v in turned.items()), ({}, moved)]
             for done, (turns, moves) in enumerate(pieces):
                 progress(done / len(pieces))
-                posed = layering.posed(posed, turns, moves, int(frames[0]), layer, full, tolerance)
+                posed = layer_evaluation.posed(posed, turns, moves, int(frames[0]), layer, full, tolerance)
             where = f"frames {frames[0]} to {frames[-1]}"
         if posed is layered:
             return Result(take, "Nothing changed.", *_misses(take, frames, missed))
@@ -103,7 +104,7 @@ class TurnJoint(_AlongAxes):
         turns = {j: quaternions.exp(self._in_world(take, j, frames, amount)) for j in joints}
         if self.pin and joints == [(body := body_of(take, joints[0])).hips]:
             return _carried(take, body, self.pin, frames, np.zeros_like(amount), turns[body.hips])
-        return {j: reaching.turned_in_world(take, j, turn, frames) for j, turn in turns.items()}, {}, {}
+        return {j: limb_ik.turned_in_world(take, j, turn, frames) for j, turn in turns.items()}, {}, {}
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ class MoveJoint(_AlongAxes):
 
     def _change(self, take: Take, joints: list[int], frames: Array, weights: Array) -> Change:
         shifts = {j: self._shift(take, j, frames, weights) for j in joints}
-        return {}, {j: reaching.moved_in_world(take, j, shift, frames) for j, shift in shifts.items()}, {}
+        return {}, {j: limb_ik.moved_in_world(take, j, shift, frames) for j, shift in shifts.items()}, {}
 
 
 @dataclass(frozen=True)
@@ -141,11 +142,11 @@ class Reach(MoveJoint):
         if joints == [(body := body_of(take, joints[0])).hips]:
             return _carried(take, body, self.pin, frames, self._shift(take, body.hips, frames, weights), None)
         goals = [
-            reaching.Goal(limb, place + self._shift(take, limb.end, frames, weights))
+            limb_ik.Goal(limb, place + self._shift(take, limb.end, frames, weights))
             for limb in _limbs(take, joints)
             for place in [world_pose(take, frames, [limb.end]).points[:, 0]]
         ]
-        reached = reaching.reach(take, goals, frames)
+        reached = limb_ik.reach(take, goals, frames)
         return reached.turned, {}, {goal.limb.end: gaps for goal, gaps in zip(goals, reached.shortfall)}
 
 
@@ -159,8 +160,8 @@ class Swivel(Adjustment):
     angle: float = parameter(0.0, "About the line down the limb.", unit="°", low=-360, high=360, slider=(-90, 90))
 
     def _change(self, take: Take, joints: list[int], frames: Array, weights: Array) -> Change:
-        goals = [reaching.Goal(limb, swivel=np.radians(self.angle) * weights) for limb in _limbs(take, joints)]
-        return reaching.reach(take, goals, frames).turned, {}, {}
+        goals = [limb_ik.Goal(limb, swivel=np.radians(self.angle) * weights) for limb in _limbs(take, joints)]
+        return limb_ik.reach(take, goals, frames).turned, {}, {}
 
 
 def _limbs(take: Take, joints: list[int]) -> list[Limb]:
@@ -176,8 +177,8 @@ def _carried(take: Take, body: Body, pins: tuple[str, ...], frames: Array, shift
     groups = {"feet": body.legs, "hands": body.arms, "none": ()}
     named = (groups[pin] if pin in groups else _limbs(take, [take.skeleton.index(pin)]) for pin in pins)
     limbs = list(dict.fromkeys(limb for group in named for limb in group))
-    allowed = reaching.shift_within_reach(take, body.hips, limbs, frames, shift, turn)
-    reached = reaching.reach(take, [reaching.Goal(limb) for limb in limbs], frames, allowed, turn, body.hips)
+    allowed = limb_ik.shift_within_reach(take, body.hips, limbs, frames, shift, turn)
+    reached = limb_ik.reach(take, [limb_ik.Goal(limb) for limb in limbs], frames, allowed, turn, body.hips)
     missed = {limb.end: gaps for limb, gaps in zip(limbs, reached.shortfall)}
     return reached.turned, reached.moved, missed | {body.hips: vectors.length(allowed - shift)}
 

@@ -7,18 +7,18 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from mocap_studio.algorithms.body import Body, body_of, limb_ik, part_joints
+from mocap_studio.algorithms.body.mirroring import lateral_axis, mirrored
+from mocap_studio.algorithms.body.pose_matching import body_at, carried, is_same_rig, matches
+from mocap_studio.algorithms.body.saved_pose import SavedPose, read_pose
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
-from mocap_studio.model import layering, reaching, tracks
-from mocap_studio.model.body import Body, body_of, part_joints
-from mocap_studio.model.mirroring import lateral_axis, mirrored
+from mocap_studio.model import layer_evaluation, tracks
 from mocap_studio.model.pose import world_pose
-from mocap_studio.model.pose_matching import body_at, carried, is_same_rig, matches
-from mocap_studio.model.saved_pose import SavedPose, read_pose
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress
 from mocap_studio.wording import listed, plural
 
@@ -67,9 +67,11 @@ class ApplyPose(Operation):
         for done, joint in enumerate(joints):
             progress(done / len(joints))
             wanted = take.skeleton[joint].unoriented(_local(take, root, joint, world, frames))
-            turned[joint] = quaternions.slerp(layering.local_rotations(take, joint, frames), wanted, weights)
-        layered, layer = layering.posing_layer(take, selection.layer)
-        write, where = (layering.posed, "frames {} to {}") if selection.has_range else (layering.keyed, "frame {}")
+            turned[joint] = quaternions.slerp(layer_evaluation.local_rotations(take, joint, frames), wanted, weights)
+        layered, layer = layer_evaluation.posing_layer(take, selection.layer)
+        write, where = (
+            (layer_evaluation.posed, "frames {} to {}") if selection.has_range else (layer_evaluation.keyed, "frame {}")
+        )
         posed = write(layered, turned, {}, frames.start, layer)
         if self.grounded and self.part == "body" and (body := body_at(take, root)):
             posed = write(posed, {}, _grounding(take, posed, body, frames), frames.start, layer)
@@ -86,7 +88,7 @@ def _grounding(before: Take, after: Take, body: Body, frames: slice) -> dict[int
     movers = [joint for joint in skeleton.lineage(body.hips) if skeleton[joint].translates]
     if not movers or np.allclose(was, now):
         return {}
-    return {movers[-1]: reaching.moved_in_world(after, movers[-1], np.outer(up, was - now), frames)}
+    return {movers[-1]: limb_ik.moved_in_world(after, movers[-1], np.outer(up, was - now), frames)}
 
 
 def _mirrored(saved: SavedPose) -> SavedPose:

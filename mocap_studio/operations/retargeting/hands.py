@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from mocap_studio.model.pose_matching import body_at
-from mocap_studio.model.retargeting import actor_root
-from mocap_studio.model.retargeting.touching import touching
+from mocap_studio.algorithms.body.pose_matching import body_at
+from mocap_studio.algorithms.retarget import actor_root
+from mocap_studio.algorithms.retarget.hand_contact_solver import touching
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Place, Result
+from mocap_studio.operations.core.base import Result
 from mocap_studio.wording import plural
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 
-from mocap_studio.model.pose_matching import body_at
-from mocap_studio.model.retargeting import actor_root, joint_map
-from mocap_studio.model.retargeting.loose_feet import with_feet_on_shins
+from mocap_studio.algorithms.body.pose_matching import body_at
+from mocap_studio.algorithms.retarget import actor_root, joint_map
+from mocap_studio.algorithms.retarget.ik_foot_rigs import with_feet_on_shins
 from mocap_studio.model.take import Take
-from mocap_studio.operations.pairs import NONE, PairRow, PairTable
+from mocap_studio.operations.core.pairs import NONE, PairRow, PairTable
 
 _OPTIONAL_ROLES = ("-hip", "-clavicle", "-toe")
 

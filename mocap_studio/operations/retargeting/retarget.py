@@ -5,17 +5,17 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from mocap_studio.model.body import bodies
-from mocap_studio.model.pose_matching import body_at
-from mocap_studio.model.retargeting import Transfer, actor_root, transferred
-from mocap_studio.model.retargeting.loose_feet import with_feet_on_shins
+from mocap_studio.algorithms.blend.feet import out_of_reach
+from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.body.pose_matching import body_at
+from mocap_studio.algorithms.retarget import Transfer, actor_root, transferred
+from mocap_studio.algorithms.retarget.ik_foot_rigs import with_feet_on_shins
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.blending.feet import out_of_reach
-from mocap_studio.operations.other_take import OtherTake, needed
-from mocap_studio.operations.pairs import PairTable, parse_pairs
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.other_take import OtherTake, needed
+from mocap_studio.operations.core.pairs import PairTable, parse_pairs
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.retargeting.hands import with_hand_contacts
 from mocap_studio.operations.retargeting.map_table import map_table
 from mocap_studio.progress import Progress

@@ -1,6 +1,6 @@
 """Takes cut together from clips."""
 
-from mocap_studio.operations.base import Operation
+from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.sequences.arranging import AddClip, JoinClip, ReorderClip
 from mocap_studio.operations.sequences.clips import (
     MoveClip,

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from mocap_studio.model.joining import left_out, misfits
-from mocap_studio.model.sequence import MAX_TRACKS, Clip, Sequence, as_source
-from mocap_studio.model.sequence_joins import best_join, plain_join
-from mocap_studio.model.sequence_sources import same_source
-from mocap_studio.model.t_pose import opens_on_a_pose
-from mocap_studio.operations.other_take import OtherTake, needed
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.algorithms.blend.joining import left_out, misfits
+from mocap_studio.algorithms.body.t_pose import opens_on_a_pose
+from mocap_studio.algorithms.sequence.joins import best_join, plain_join
+from mocap_studio.algorithms.sequence.sources import same_source
+from mocap_studio.model.sequence import MAX_TRACKS, Clip, Sequence
+from mocap_studio.model.take import as_source
+from mocap_studio.operations.core.other_take import OtherTake, needed
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.sequences.base import ClipEdit, SequenceEdit
 
 Join = Callable[[Sequence, Clip, Clip], tuple[Clip, Clip]]

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocap_studio.algorithms.sequence.render import rendered
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.sequence import Sequence, sequence_of
-from mocap_studio.model.sequence_render import rendered
-from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.model.sequence import Sequence
+from mocap_studio.model.take import Take, sequence_of
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress
 from mocap_studio.wording import plural
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from mocap_studio.errors import MocapError
 from mocap_studio.model.sequence import MAX_REPEATS, MAX_TRACKS, MIDDLES, SPEEDS, Curve, Match, Sequence
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.sequences.base import ClipEdit
 
 

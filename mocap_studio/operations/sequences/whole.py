@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.sequence import Sequence
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.sequences.base import SequenceEdit
 from mocap_studio.progress import Progress
 

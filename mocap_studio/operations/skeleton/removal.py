@@ -10,12 +10,12 @@ import numpy as np
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.model import tracks
-from mocap_studio.model.layering import relayered
+from mocap_studio.model.layer_evaluation import relayered
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Joint, Skeleton, as_vector
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress
 
 

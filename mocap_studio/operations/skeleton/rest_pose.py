@@ -9,13 +9,13 @@ import numpy as np
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
-from mocap_studio.model import layering, tracks
+from mocap_studio.model import layer_evaluation, tracks
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import NO_ROTATION, Skeleton, as_vector
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress
 
 
@@ -58,6 +58,6 @@ class SetRestPose(Operation):
         for root in skeleton.roots if self.keep_facing else ():
             facing_back = quaternions.exp(-up * quaternions.twist(rest[:, skeleton.trunk(root)[-1]], up))
             rest[:, skeleton.branch(root)] = quaternions.multiply(facing_back, rest[:, skeleton.branch(root)])
-        offsets = np.hstack([layering.local_translations(take, joint, frame) for joint in range(len(skeleton))])
-        rebased = layering.relayered(take, partial(_rebased, rest=rest, offsets=offsets))
+        offsets = np.hstack([layer_evaluation.local_translations(take, joint, frame) for joint in range(len(skeleton))])
+        rebased = layer_evaluation.relayered(take, partial(_rebased, rest=rest, offsets=offsets))
         return Result(rebased, f"The pose of frame {self.at} is the rest pose.")

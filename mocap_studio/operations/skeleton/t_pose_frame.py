@@ -7,19 +7,20 @@ from typing import Literal
 
 import numpy as np
 
+from mocap_studio.algorithms.body import bodies, body_of
+from mocap_studio.algorithms.body.limb_ik import moved_in_world
+from mocap_studio.algorithms.body.t_pose import opens_on_a_pose, t_pose
+from mocap_studio.algorithms.root_motion import placement
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
-from mocap_studio.maths.hermite import Keys, Tangent
-from mocap_studio.model import layering, placement
-from mocap_studio.model.body import bodies, body_of
+from mocap_studio.maths.keys.hermite import Keys, Tangent
+from mocap_studio.model import layer_evaluation
 from mocap_studio.model.pose import pose_at
-from mocap_studio.model.reaching import moved_in_world
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.t_pose import opens_on_a_pose, t_pose
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retimed
-from mocap_studio.operations.base import Alternative, Operation, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Alternative, Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress
 
 _FIRST = slice(1)
@@ -56,12 +57,14 @@ class AddTPose(Operation):
             for joint in skeleton.branch(body.root):
                 local = quaternions.between(world[skeleton.parents[joint]], world[joint])
                 turned[joint] = skeleton[joint].unoriented(local)[:, None]
-        posed = layering.posed(replace(longer, layers=()), turned, {})
+        posed = layer_evaluation.posed(replace(longer, layers=()), turned, {})
         up, floor = take.space.up_vector, placement.floor_height(posed, (0, 0))
         hips = [skeleton.trunk(root)[-1] for root in skeleton.roots]
         shift = (-pose_at(posed, 0).positions[:, hips[0], 0] * (1 - up) - up * floor)[:, None]
         movers = [next((j for j in skeleton.lineage(h)[::-1] if skeleton[j].translates), h) for h in hips]
-        posed = layering.posed(posed, {}, {joint: moved_in_world(posed, joint, shift, _FIRST) for joint in movers})
+        posed = layer_evaluation.posed(
+            posed, {}, {joint: moved_in_world(posed, joint, shift, _FIRST) for joint in movers}
+        )
         keys = {c: _with_first_key(own, posed.curves[c]) for c, own in longer.keys.items() if c not in posed.keys}
         warnings = ("The take seems to begin with a pose frame already.",) * opens_on_a_pose(take)
         added = replace(posed.with_keys(keys), layers=tuple(layers))

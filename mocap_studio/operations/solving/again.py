@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from mocap_studio.model.marker_sets import Subject, subjects
-from mocap_studio.model.recordings import POSITIONS
+from mocap_studio.algorithms.markers.marker_sets import Subject, subjects
+from mocap_studio.algorithms.solver.takes import joint_names
+from mocap_studio.model.channels import POSITIONS
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.model.solving.takes import joint_names
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Alternative
-from mocap_studio.operations.other_take import OtherTake
+from mocap_studio.operations.core.base import Alternative
+from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.solving.solve import Solve
 
 

@@ -7,16 +7,16 @@ from functools import reduce
 
 import numpy as np
 
+from mocap_studio.algorithms.solver.calibrating import Calibration, calibrated
+from mocap_studio.algorithms.solver.takes import calibration_take
+from mocap_studio.algorithms.solver.template_skeleton import NAMES, sideless
 from mocap_studio.maths import vectors
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.solving.anatomy import NAMES, sideless
-from mocap_studio.model.solving.calibrating import Calibration, calibrated
-from mocap_studio.model.solving.takes import calibration_take
 from mocap_studio.model.take import Take
 from mocap_studio.operations.actors.uniting import united
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.solving.cast import performers, prefix_of
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.solving.subjects import performers, prefix_of
 from mocap_studio.progress import Progress, part
 from mocap_studio.wording import listed
 

@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from mocap_studio.algorithms.markers.marker_sets import SEGMENT_JOINTS, landmarks, subjects
+from mocap_studio.algorithms.markers.marker_sets.names import split_names
+from mocap_studio.algorithms.markers.marker_sets.suggesting import suggested_roles
 from mocap_studio.errors import MocapError, did_you_mean
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.marker_labels import is_unlabelled
-from mocap_studio.model.marker_sets import SEGMENT_JOINTS, landmarks, subjects
-from mocap_studio.model.marker_sets.names import split_names
-from mocap_studio.model.marker_sets.suggesting import suggested_roles
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Place, Result, Scope
-from mocap_studio.operations.pairs import AUTO, NONE, PairRow, PairTable, parse_pairs
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.pairs import AUTO, NONE, PairRow, PairTable, parse_pairs
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress
 from mocap_studio.wording import listed, plural
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from mocap_studio.algorithms.solver.subject import Performer
+from mocap_studio.algorithms.solver.template_skeleton import NAMES, PARENTS
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import closed, runs
-from mocap_studio.model.solving.anatomy import NAMES, PARENTS
-from mocap_studio.model.solving.performer import Performer
-from mocap_studio.operations.base import Place
+from mocap_studio.model.annotations import Place
 from mocap_studio.wording import listed, plural
 
 _POOR_RMS_CM = 2.0

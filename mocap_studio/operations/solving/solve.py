@@ -5,18 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from mocap_studio.model.marker_sets import subjects
+from mocap_studio.algorithms.markers.marker_sets import subjects
+from mocap_studio.algorithms.solver.calibrating import Calibration, calibrated
+from mocap_studio.algorithms.solver.motion import solved_motion
+from mocap_studio.algorithms.solver.subject import Performer
+from mocap_studio.algorithms.solver.takes import calibration_in, joint_names, skeleton_take
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.solving.calibrating import Calibration, calibrated
-from mocap_studio.model.solving.motion import solved_motion
-from mocap_studio.model.solving.performer import Performer
-from mocap_studio.model.solving.takes import calibration_in, joint_names, skeleton_take
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.other_take import OtherTake
-from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.solving.cast import performers, prefix_of, with_actor
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.other_take import OtherTake
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.solving.report import fit_places, fit_summary, fit_warnings
+from mocap_studio.operations.solving.subjects import performers, prefix_of, with_actor
 from mocap_studio.progress import Progress, part
 from mocap_studio.wording import listed
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from mocap_studio.algorithms.space.space_change import in_space
+from mocap_studio.algorithms.space.space_guess import NAMED_UNITS
 from mocap_studio.errors import MocapError
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.space import CM_PER_UNIT, Space
-from mocap_studio.model.space_change import in_space
-from mocap_studio.model.space_guess import NAMED_UNITS
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress
 
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mocap_studio.algorithms.root_motion import placement
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
-from mocap_studio.model import placement
+from mocap_studio.model.channels import POSITIONS
 from mocap_studio.model.fixed_points import fixed_points, with_fixed_points
-from mocap_studio.model.recordings import POSITIONS
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import TRANSLATIONS, Skeleton, Vector
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress
 
 

@@ -7,19 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.body.t_pose import opens_on_a_pose
+from mocap_studio.algorithms.root_motion.root_joints import hips_joints
+from mocap_studio.algorithms.root_motion.trajectory import hips_path
+from mocap_studio.algorithms.synthesis.joint_limits import bent_forwards, with_feet_kept
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import Array, bands, quaternions, vectors
+from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.maths.signals import bands
 from mocap_studio.model import tracks
-from mocap_studio.model.body import bodies
-from mocap_studio.model.courses import hips_path
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.model.t_pose import opens_on_a_pose
 from mocap_studio.model.take import Take
-from mocap_studio.model.travel import hips_joints
-from mocap_studio.operations.base import Operation, Place, Result, Scope
-from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.styling.restraint import bent_forwards, with_feet_kept
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress, counted, part
 from mocap_studio.wording import plural
 

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocap_studio.algorithms.blend.conforming import conformed
+from mocap_studio.algorithms.blend.joining import left_out
+from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.measure.movement import centimetres
+from mocap_studio.algorithms.measure.pose_distance import FAR_APART
+from mocap_studio.algorithms.synthesis.gaits import Gait, lead, mixed
 from mocap_studio.errors import MocapError
-from mocap_studio.model.body import bodies
-from mocap_studio.model.conforming import conformed
-from mocap_studio.model.joining import left_out
-from mocap_studio.model.likeness import FAR_APART
-from mocap_studio.model.movement import centimetres
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.base import Operation, Result, Scope
 from mocap_studio.operations.blending.inputs import input_warnings
-from mocap_studio.operations.other_take import OtherTake, needed
-from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.styling.gaits import Gait, lead, mixed
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.other_take import OtherTake, needed
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress, part
 from mocap_studio.wording import plural
 

@@ -7,25 +7,31 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.contacts.foot_lock import Miss
+from mocap_studio.algorithms.root_motion.root_joints import hips_joints
+from mocap_studio.algorithms.synthesis.consensus import agreed
+from mocap_studio.algorithms.synthesis.contacts import foot_points, held_as_sketched, planted, resting
+from mocap_studio.algorithms.synthesis.fragment_paths import Path, joined, lead_from
+from mocap_studio.algorithms.synthesis.fragments import local_mean
+from mocap_studio.algorithms.synthesis.library import Library
+from mocap_studio.algorithms.synthesis.matching import Demands
+from mocap_studio.algorithms.synthesis.signals import Signals, above_hips, moves
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
-from mocap_studio.maths.consensus import agreed
-from mocap_studio.maths.fragment_paths import Path, joined, lead_from
-from mocap_studio.maths.fragments import local_mean
-from mocap_studio.model import layering, tracks
-from mocap_studio.model.body import bodies
-from mocap_studio.model.foot_locking import Miss
+from mocap_studio.model import layer_evaluation, tracks
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.model.texturing.holding import foot_points, held_as_sketched, planted, resting
-from mocap_studio.model.texturing.library import Library
-from mocap_studio.model.texturing.matching import Demands
-from mocap_studio.model.texturing.signals import Signals, above_hips, moves
-from mocap_studio.model.travel import hips_joints
-from mocap_studio.operations.base import Result, Scope
-from mocap_studio.operations.other_take import OtherTake
-from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.styling.borrowing import Borrowing, counted_joints, on_new_layer, signal_span, sketch_of
+from mocap_studio.operations.core.base import Result, Scope
+from mocap_studio.operations.core.other_take import OtherTake
+from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.styling.texturing_base import (
+    Borrowing,
+    counted_joints,
+    on_new_layer,
+    signal_span,
+    sketch_of,
+)
 from mocap_studio.progress import Progress, part
 
 _LOCK_FEATHER_SECONDS, _POSTURE_SECONDS = 0.25, 0.7
@@ -138,7 +144,7 @@ def _wanted(take: Take, sketch: Signals, library: Library, selection: Selection)
 
 def _is_posed(take: Take, joint: int) -> bool:
     """Whether layers turn it. Keys alone do not tell, as a new take has one on every curve."""
-    played, captured = (read(take, joint, slice(1)) for read in (layering.local_rotations, tracks.rotations))
+    played, captured = (read(take, joint, slice(1)) for read in (layer_evaluation.local_rotations, tracks.rotations))
     return bool(quaternions.angle(played, captured)[0] > _LEAST_POSE)
 
 

@@ -6,19 +6,26 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mocap_studio.algorithms.contacts.foot_lock import Miss
+from mocap_studio.algorithms.synthesis import fragments
+from mocap_studio.algorithms.synthesis.contacts import held_as_sketched
+from mocap_studio.algorithms.synthesis.detail import sparing
+from mocap_studio.algorithms.synthesis.fragment_paths import joined
+from mocap_studio.algorithms.synthesis.matching import Demands
+from mocap_studio.algorithms.synthesis.signals import above_hips, moves
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import bands, fragments
-from mocap_studio.maths.detail import sparing
-from mocap_studio.maths.fragment_paths import joined
-from mocap_studio.model.foot_locking import Miss
+from mocap_studio.maths.signals import bands
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.model.texturing.holding import held_as_sketched
-from mocap_studio.model.texturing.matching import Demands
-from mocap_studio.model.texturing.signals import above_hips, moves
-from mocap_studio.operations.base import Result, Scope
-from mocap_studio.operations.parameters import parameter
-from mocap_studio.operations.styling.borrowing import Borrowing, counted_joints, on_new_layer, signal_span, sketch_of
+from mocap_studio.operations.core.base import Result, Scope
+from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.styling.texturing_base import (
+    Borrowing,
+    counted_joints,
+    on_new_layer,
+    signal_span,
+    sketch_of,
+)
 from mocap_studio.progress import Progress, part
 from mocap_studio.wording import plural
 

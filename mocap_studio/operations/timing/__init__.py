@@ -1,6 +1,6 @@
 """Changes of time."""
 
-from mocap_studio.operations.base import Operation
+from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.timing.cuts import Split, Trim
 from mocap_studio.operations.timing.frames import DeleteFrames, Hold, InsertFrames, Reverse
 from mocap_studio.operations.timing.ranges import Clips, NameRange, RemoveRange

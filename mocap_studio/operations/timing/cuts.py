@@ -12,8 +12,8 @@ from mocap_studio.maths.spans import Span
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take, new_id
 from mocap_studio.model.time_map import retimed
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress, counted
 
 MAX_PIECES = 1000

@@ -11,9 +11,9 @@ from mocap_studio.maths import Array
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import check_length, retimed
-from mocap_studio.operations.base import Operation, Result, Scope
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.curves.bridge import Bridge
-from mocap_studio.operations.parameters import parameter
 from mocap_studio.operations.timing.joins import eased_join
 from mocap_studio.progress import Progress
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from mocap_studio.errors import MocapError, did_you_mean
+from mocap_studio.model.annotations import NamedRange
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.take import NamedRange, Take
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.model.take import Take
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.timing.cuts import piece
 from mocap_studio.progress import Progress, counted
 

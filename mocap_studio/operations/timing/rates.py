@@ -7,13 +7,13 @@ from math import floor
 
 import numpy as np
 
+from mocap_studio.algorithms.blend.time_warp import anti_aliased
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import check_length, retimed
-from mocap_studio.model.time_warp import anti_aliased
 from mocap_studio.model.timebase import exact_rate, rate_text
-from mocap_studio.operations.base import Operation, Result, Scope
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress, part
 
 

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocap_studio.algorithms.blend.time_warp import warped
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import ease, runs
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import check_length
-from mocap_studio.model.time_warp import warped
-from mocap_studio.operations.base import Operation, Place, Result, Scope
-from mocap_studio.operations.keyed_values import parse_keys
-from mocap_studio.operations.parameters import parameter
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.keyed_values import parse_keys
+from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress
 
 SLOWEST, FASTEST = 0.01, 100.0

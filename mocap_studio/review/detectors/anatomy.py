@@ -8,9 +8,9 @@ import numpy as np
 
 from mocap_studio.algorithms.cleanup import bone_lengths
 from mocap_studio.algorithms.cleanup.joint_limits import backward_bends
-from mocap_studio.model.movement import centimetres
+from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.operations.cleanup.anatomy import FixBoneLengths, LimitJoints
-from mocap_studio.review.detectors.survey import Survey, severity_on
+from mocap_studio.review.detectors.context import Survey, severity_on
 from mocap_studio.review.findings import Finding
 
 _BEND_WARNING_CM, _BEND_ERROR_CM = 7.0, 18.0

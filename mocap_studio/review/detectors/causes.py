@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
 from mocap_studio.maths.spans import Span
-from mocap_studio.review.detectors.survey import Survey
+from mocap_studio.review.detectors.context import Survey
 from mocap_studio.wording import listed
 
 Item = TypeVar("Item")

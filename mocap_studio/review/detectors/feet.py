@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.measure import slides as measure
-from mocap_studio.model.body import bodies
-from mocap_studio.model.movement import centimetres
+from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.operations.contacts.foot_lock import lock_for
-from mocap_studio.review.detectors.survey import Survey, graded
+from mocap_studio.review.detectors.context import Survey, graded
 from mocap_studio.review.findings import Finding
 
 _ERROR_CM = 10.0

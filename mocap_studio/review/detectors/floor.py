@@ -7,12 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from mocap_studio.algorithms.cleanup.floor import dips, floats, offset, sole_height
+from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.maths import Array
-from mocap_studio.model.movement import centimetres
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.cleanup.floor import ClearFloor
-from mocap_studio.review.detectors.survey import Survey, severity_on
+from mocap_studio.review.detectors.context import Survey, severity_on
 from mocap_studio.review.findings import Finding
 
 _WARNING_CM, _ERROR_CM = 3.0, 10.0

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from mocap_studio.algorithms.cleanup.freezes import find_freezes
+from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.motion.passages import passages
 from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.markers import marker_positions
-from mocap_studio.model.movement import centimetres
 from mocap_studio.operations.cleanup.freezes import MendFreezes, marker_freezes
-from mocap_studio.review.detectors.survey import Survey, graded, in_take, inside
+from mocap_studio.review.detectors.context import Survey, graded, in_take, inside
 from mocap_studio.review.findings import Finding
 from mocap_studio.wording import plural
 

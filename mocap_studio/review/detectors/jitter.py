@@ -9,13 +9,13 @@ import numpy as np
 
 from mocap_studio.algorithms.cleanup.faults import Fault
 from mocap_studio.algorithms.cleanup.jitter import DEGREES_PER_CM, find_jitter
+from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.measure.shake import context, shake
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.maths.spans import Span, around
-from mocap_studio.model.movement import centimetres
 from mocap_studio.operations.cleanup.jitter import MendJitter, find_marker_jitter
 from mocap_studio.review.detectors.causes import by_cause, so_do_others
-from mocap_studio.review.detectors.survey import Survey, graded, in_take, inside, severity_on
+from mocap_studio.review.detectors.context import Survey, graded, in_take, inside, severity_on
 from mocap_studio.review.findings import Finding
 
 _WARNING_CM, _ERROR_CM, _MARKER_WARNING_CM = 0.2, 2.0, 0.3

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
+from mocap_studio.algorithms.cleanup.marker_pops import MarkerPop, find_marker_pops
 from mocap_studio.algorithms.cleanup.pops import PopLimits
-from mocap_studio.model.movement import centimetres
+from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.model.selection import Selection
-from mocap_studio.operations.base import Operation
 from mocap_studio.operations.cleanup.despike import Despike
-from mocap_studio.operations.cleanup.marker_pops import MarkerPop, find_marker_pops
+from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.curves.bridge import Bridge
 from mocap_studio.operations.timing.cuts import Split
 from mocap_studio.review.detectors import pops
 from mocap_studio.review.detectors.causes import by_cause, so_do_others
-from mocap_studio.review.detectors.survey import Survey, graded
+from mocap_studio.review.detectors.context import Survey, graded
 from mocap_studio.review.findings import Finding
 
 _WARNING_CM = 1.0

@@ -8,20 +8,20 @@ from itertools import takewhile
 
 import numpy as np
 
+from mocap_studio.algorithms.markers.residuals import RIDING_CM, can_ride, riding
+from mocap_studio.algorithms.measure.movement import centimetres
+from mocap_studio.algorithms.solver.stray_markers import stray_markers
 from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.spans import closed, runs
-from mocap_studio.model.marker_strays import stray_markers
 from mocap_studio.model.markers import marker_filled, marker_positions
-from mocap_studio.model.movement import centimetres
-from mocap_studio.model.riding import RIDING_CM, can_ride, riding
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
+from mocap_studio.operations.core.registry import operations
 from mocap_studio.operations.markers.fix_swaps import labelled, mislabelled
 from mocap_studio.operations.markers.hand_edits import CutMarkers, DeleteMarkers
 from mocap_studio.operations.markers.label import Label
 from mocap_studio.operations.markers.mend_strays import MendStrays
-from mocap_studio.operations.registry import operations
-from mocap_studio.review.detectors.survey import Survey, graded, inside
+from mocap_studio.review.detectors.context import Survey, graded, inside
 from mocap_studio.review.findings import Finding, Severity
 
 _LONG_FILL, _BRIEFEST, _FLICKER = 0.5, 0.05, 0.25

@@ -10,17 +10,17 @@ import numpy as np
 
 from mocap_studio.algorithms.cleanup.despiking import spikes
 from mocap_studio.algorithms.cleanup.faults import Fault
+from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.maths import vectors
 from mocap_studio.maths.spans import around
-from mocap_studio.model.movement import centimetres
 from mocap_studio.model.selection import Selection
-from mocap_studio.operations.base import Operation
 from mocap_studio.operations.cleanup.despike import Despike
+from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.curves.bridge import Bridge
 from mocap_studio.operations.timing.cuts import Split
 from mocap_studio.review.detectors.causes import by_cause, part_of, so_do_others
-from mocap_studio.review.detectors.survey import Survey, graded, in_take, inside, severity_on
+from mocap_studio.review.detectors.context import Survey, graded, in_take, inside, severity_on
 from mocap_studio.review.findings import SEVERITIES, Finding, Severity
 
 WARNING_CM, ERROR_CM = 0.25, 5.0

@@ -8,11 +8,11 @@ from mocap_studio.algorithms.cleanup.stray_poses import Stray, inner_poses, stra
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.passages import passages
 from mocap_studio.model.selection import Selection
-from mocap_studio.operations.base import Operation
 from mocap_studio.operations.cleanup.stray_poses import MendEnds
+from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.curves.bridge import Bridge
 from mocap_studio.operations.timing.cuts import Trim
-from mocap_studio.review.detectors.survey import Survey, graded, in_take
+from mocap_studio.review.detectors.context import Survey, graded, in_take
 from mocap_studio.review.findings import Finding
 
 _ERROR_CM = 5.0

@@ -7,21 +7,21 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from mocap_studio.algorithms.markers.body_swaps import body_swaps
+from mocap_studio.algorithms.markers.swaps import Swap, sources_of
+from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.spans import Span, closed, runs
-from mocap_studio.maths.swaps import Swap, sources_of
-from mocap_studio.model.body_swaps import body_swaps
 from mocap_studio.model.markers import joint_seen, marker_positions
-from mocap_studio.model.movement import centimetres
 from mocap_studio.model.selection import Selection
-from mocap_studio.operations.base import Operation
+from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.curves.bridge import Bridge
 from mocap_studio.operations.markers.fill_gaps import FillGaps
 from mocap_studio.operations.markers.fix_body_swaps import FixBodySwaps
 from mocap_studio.operations.markers.fix_swaps import FixSwaps, culprits, described, labelled, marker_swaps
 from mocap_studio.operations.markers.hand_edits import DeleteMarkers
 from mocap_studio.operations.timing.cuts import Trim
-from mocap_studio.review.detectors.survey import Survey, graded, inside
+from mocap_studio.review.detectors.context import Survey, graded, inside
 from mocap_studio.review.findings import Finding
 
 _GAP_WARNING_CM, _GAP_ERROR_CM, _SWAP_ERROR_CM = 1.0, 30.0, 5.0

@@ -3,11 +3,11 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from mocap_studio.algorithms.body import body_of
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
 from mocap_studio.formats.fbx import ascii, binary
 from mocap_studio.formats.fbx.nodes import Document
-from mocap_studio.model.body import body_of
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import Channel
 from tests.builders import CORPUS, keyed_and_layered, needs_corpus, swaying_take, with_recordings

@@ -4,16 +4,16 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from mocap_studio.algorithms.space.space_change import in_space
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
 from mocap_studio.formats.fbx import binary
 from mocap_studio.formats.fbx.scene import Scene
 from mocap_studio.maths import quaternions
-from mocap_studio.maths.hermite import Keys, Tangent
+from mocap_studio.maths.keys.hermite import Keys, Tangent
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.space import Space
-from mocap_studio.model.space_change import in_space
 from mocap_studio.model.timebase import Timebase, exact_rate
 from tests.builders import marker_take, swaying_take, with_recordings
 from tests.formats.fbx.helpers import assert_placed_as, by_ufbx, needs_ufbx, swinging_chain

@@ -1,0 +1,1 @@
+"""Transitions, blends, time warps and loops."""

@@ -1,0 +1,19 @@
+"""Body roles: which joints are the hips, spine, head and limbs of each actor."""
+
+from mocap_studio.algorithms.body.finding import Reading, bodies, body_of, correction_key, part_joints, readings
+from mocap_studio.algorithms.body.parts import CENTRE_ROLES, LIMB_ROLES, ROLES, SIDES, Body, Limb
+
+__all__ = [
+    "CENTRE_ROLES",
+    "LIMB_ROLES",
+    "ROLES",
+    "SIDES",
+    "Body",
+    "Limb",
+    "Reading",
+    "bodies",
+    "body_of",
+    "correction_key",
+    "part_joints",
+    "readings",
+]

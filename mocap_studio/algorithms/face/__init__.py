@@ -1,0 +1,1 @@
+"""Head stabilization and blend shapes from face markers."""

@@ -1,0 +1,1 @@
+"""Optical markers: sets, labels, swaps, gaps, strays and residuals."""

@@ -1,0 +1,1 @@
+"""Key reduction within a bound on the body."""

@@ -1,0 +1,1 @@
+"""Where a take stands and travels on the stage."""

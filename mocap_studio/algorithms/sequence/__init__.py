@@ -1,0 +1,1 @@
+"""Rendering the clips of a sequence."""

@@ -1,0 +1,1 @@
+"""Units and up axes: guessing and converting them."""

@@ -1,0 +1,97 @@
+"""The same motion in other units, or with another up axis."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from mocap_studio.maths import Array
+from mocap_studio.maths.keys.hermite import Keys
+from mocap_studio.model.channels import MASKS, POSITIONS, VALUE
+from mocap_studio.model.fixed_points import fixed_points, with_fixed_points
+from mocap_studio.model.skeleton import (
+    KINDS,
+    ROTATIONS,
+    SCALES,
+    TRANSLATIONS,
+    Channel,
+    Joint,
+    Skeleton,
+    Vector,
+    as_vector,
+)
+from mocap_studio.model.space import Space
+from mocap_studio.model.take import Take
+
+
+def in_space(take: Take, space: Space) -> Take:
+    """Curves only change places, signs and size, so none gains a flip and keys stay keys."""
+    if (space.up, space.cm_per_unit) == (take.space.up, take.space.cm_per_unit):
+        return take
+    change = _AxisChange(space.stage_axes.T @ take.space.stage_axes, take.space.cm_per_unit / space.cm_per_unit)
+    return replace(_changed(take, change), space=space)
+
+
+def reflected(take: Take, axis: int) -> Take:
+    """The numbers that a left-handed program has for the take. Only for writing: a `Space` is right-handed."""
+    return _changed(take, _AxisChange(np.diag(np.where(np.arange(3) == axis, -1.0, 1.0)), 1.0))
+
+
+def with_axes(take: Take, turn: Array) -> Take:
+    """For a reader whose file has axes that no `Space` has. turn: a signed permutation matrix, from those to ours."""
+    return _changed(take, _AxisChange(turn, 1.0))
+
+
+def _changed(take: Take, change: _AxisChange) -> Take:
+    curves = {}
+    for channel, samples in take.curves.items():
+        factor = change.factors[channel.kind]
+        curves[Channel(channel.target, change.kinds[channel.kind])] = samples if factor == 1 else samples * factor + 0.0
+    skeleton = Skeleton(tuple(map(change.joint, take.skeleton.joints)))
+    curves = {channel: curves[channel] for channel in (*skeleton.channels, *take.loose_curves)}
+    layers = tuple(replace(layer, curves=change.keys(layer.curves)) for layer in take.layers)
+    converted = replace(take, skeleton=skeleton, curves=curves, layers=layers, keys={})
+    converted = with_fixed_points(converted, change.turn @ fixed_points(take) * change.scale)
+    return converted.with_keys(change.keys(take.keys))
+
+
+class _AxisChange:
+    """A quarter turn or a reflection of the axes takes each axis to another, so it takes each channel to another."""
+
+    def __init__(self, turn: Array, scale: float) -> None:
+        self.turn, self.scale = turn, scale
+        self.hand = round(np.linalg.det(turn))
+        """-1 for a reflection, which also reverses the sense of every rotation."""
+        targets, signs = np.abs(self.turn).argmax(axis=0), self.turn.sum(axis=0)
+        kinds = KINDS + POSITIONS
+        self.kinds = dict(
+            zip(kinds, (group[to] for group in (TRANSLATIONS, ROTATIONS, SCALES, POSITIONS) for to in targets))
+        )
+        self.factors = dict(zip(kinds, (*(signs * self.scale), *(signs * self.hand), 1, 1, 1, *(signs * self.scale))))
+        for kind in (VALUE, *MASKS):
+            self.kinds[kind], self.factors[kind] = kind, 1
+
+    def keys(self, curves: Mapping[Channel, Keys]) -> dict[Channel, Keys]:
+        return {Channel(c.target, self.kinds[c.kind]): keys.scaled(self.factors[c.kind]) for c, keys in curves.items()}
+
+    def joint(self, joint: Joint) -> Joint:
+        return replace(
+            joint,
+            offset=self._turned(joint.offset, self.scale),
+            tips=tuple(self._turned(tip, self.scale) for tip in joint.tips),
+            channels=self._channels(joint.channels),
+            order="".join(self.kinds["r" + axis][1] for axis in joint.order.lower()).upper(),
+            pre_rotation=(joint.pre_rotation[0], *self._turned(joint.pre_rotation[1:], self.hand)),
+            post_rotation=(joint.post_rotation[0], *self._turned(joint.post_rotation[1:], self.hand)),
+            scale=tuple((np.abs(self.turn) @ joint.scale).tolist()),
+        )
+
+    def _turned(self, vector: Vector, scale: float = 1.0) -> Vector:
+        return as_vector(self.turn @ vector * scale)
+
+    def _channels(self, kinds: tuple[str, ...]) -> tuple[str, ...]:
+        """Positions and scales that are complete stay listed as they were: many readers assume X, Y, Z."""
+        kept = {kind for group in (TRANSLATIONS, SCALES) if set(group) <= set(kinds) for kind in group}
+        return tuple(kind if kind in kept else self.kinds[kind] for kind in kinds)

@@ -1,0 +1,1 @@
+"""Generated takes, for the first start and the tutorial."""

@@ -1,0 +1,1 @@
+"""Writing motion into a copy of a client's character file."""

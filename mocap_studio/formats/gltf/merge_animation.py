@@ -1,0 +1,113 @@
+"""A copy of a glTF file with other animations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mocap_studio.algorithms.space.space_change import in_space
+from mocap_studio.formats.base import Output
+from mocap_studio.formats.client_file.rig_fitting import Fit, Local, RigNode, check_driven
+from mocap_studio.formats.gltf.container import Container, write_container
+from mocap_studio.formats.gltf.items import OUR_EXTRAS, Item, printable
+from mocap_studio.formats.gltf.nodes import Tree, rest_of
+from mocap_studio.formats.gltf.repacking import Repacked
+from mocap_studio.formats.rigs import weights
+from mocap_studio.maths import Array, quaternions
+from mocap_studio.model.building import unique_names
+from mocap_studio.model.space import Space
+from mocap_studio.model.take import Take
+from mocap_studio.progress import Progress, part
+
+_Tracks = dict[tuple[int, str], Array]
+"""Samples (components, frames) by node and path; one frame where nothing changes."""
+_SAME = 1e-6
+
+
+def write_into(takes: Sequence[Take], client: Path, output: Output, progress: Progress) -> None:
+    container = Container(client)
+    tree, data = Tree(container.root), Repacked(container, output)
+    order = tree.depth_first([node for node, parent in enumerate(tree.parents) if parent < 0])
+    rows, skinned = {node: row for row, node in enumerate(order)}, set[int]().union(*tree.skins)
+    rig = [_rig_node(tree.nodes[n], n, rows.get(tree.parents[n], -1), n in skinned) for n in order]
+    every: list[_Tracks] = []
+    for index, take in enumerate(takes):
+        fit = Fit(in_space(take, Space("y", 100.0)), rig, client, output.warn)
+        every.append(dict(_weight_tracks(take, tree, client, output)))
+        for row, local in fit.motion(part(progress, index / len(takes), (index + 1) / len(takes))):
+            every[-1] |= _joint_tracks(order[row], local, rig[row].rest)
+    # All takes key the same things, so that a player that switches between them keeps nothing stale.
+    resting = {target: _rest_value(tree, *target) for tracks in every for target in tracks}
+    for node in {node for node, _ in resting if "matrix" in tree.nodes[node]}:
+        stated = {path: _rest_value(tree, node, path)[:, 0].tolist() for path in ("translation", "rotation", "scale")}
+        tree.nodes[node].values.pop("matrix")
+        tree.nodes[node].values.update(stated)
+    names = unique_names((take.name for take in takes), "Take")
+    animations = [_animation(name, take, resting | tracks, data) for name, take, tracks in zip(names, takes, every)]
+    write_container(container.root.values | data.lists() | {"animations": animations}, data.pieces, output)
+
+
+def _rig_node(node: Item, number: int, parent: int, is_bone: bool) -> RigNode:
+    rest = rest_of(node)
+    local = Local(rest.translation, rest.rotation, rest.scale)
+    return RigNode(node.name or f"Node{number}", parent, local, rest.rotation, is_bone)
+
+
+def _joint_tracks(node: int, local: Local, rest: Local) -> _Tracks:
+    tracks = {(node, "rotation"): np.roll(quaternions.continuous(local.rotation), -1, axis=0)}
+    for path in ("translation", "scale"):
+        values, stated = getattr(local, path), getattr(rest, path)
+        if np.abs(values - stated).max() > _SAME * max(np.abs(stated).max(), 0.01):
+            tracks[node, path] = values
+    return tracks
+
+
+def _mesh(tree: Tree, node: int) -> Item:
+    return tree.nodes[node].pick("mesh", tree.root.children("meshes"))
+
+
+def _shape_count(mesh: Item) -> int:
+    return max((len(primitive.get("targets", list, [])) for primitive in mesh.children("primitives")), default=0)
+
+
+def _rest_value(tree: Tree, node: int, path: str) -> Array:
+    if path == "weights":
+        mesh = _mesh(tree, node)
+        usual = mesh.numbers("weights", (0,) * _shape_count(mesh))
+        return tree.nodes[node].numbers("weights", tuple(usual.tolist()))[:, None]
+    values: Array = getattr(rest_of(tree.nodes[node]), path)
+    return np.roll(values, -1, axis=0).clip(-1, 1) if path == "rotation" else values
+
+
+def _weight_tracks(take: Take, tree: Tree, client: Path, output: Output) -> Iterator[tuple[tuple[int, str], Array]]:
+    """A shape is found under the names that it is read with. A mesh's other shapes keep the file's weights."""
+    curves, driven = dict(zip(take.scalars, weights(take, output))), set[str]()
+    for node in (node for node, item in enumerate(tree.nodes) if curves and "mesh" in item):
+        mesh, owner, found = _mesh(tree, node), tree.nodes[node].name or f"Node{node}", {}
+        names = mesh.extras.get("targetNames", list, [])
+        for number in range(_shape_count(mesh)):
+            name = (printable(str(names[number])) if number < len(names) else "") or f"{owner}:Shape{number + 1}"
+            spellings = (f"{owner}:{name}#{node}-{number}", f"{owner}:{name}", name)
+            if scalar := next(filter(curves.__contains__, spellings), None):
+                found[number] = curves[scalar]
+                driven.add(scalar)
+        if found:
+            table = np.repeat(_rest_value(tree, node, "weights"), take.frames, axis=1)
+            table[list(found)] = list(found.values())
+            yield (node, "weights"), table
+    check_driven(take, driven, client, output.warn)
+
+
+def _animation(name: str, take: Take, tracks: _Tracks, data: Repacked) -> dict[str, Any]:
+    times = data.add(np.arange(take.frames)[:, None] / take.fps, bounded=True)
+    samplers, channels = [], list[dict[str, Any]]()
+    for (node, path), samples in tracks.items():
+        entries = np.broadcast_to(samples, (len(samples), take.frames)).T
+        values = data.add(entries.reshape(-1, 1) if path == "weights" else entries)
+        samplers.append({"input": times, "output": values, "interpolation": "LINEAR"})
+        channels.append({"sampler": len(channels), "target": {"node": node, "path": path}})
+    ours = {"rate": take.timebase.rate.as_integer_ratio()}
+    return {"name": name, "samplers": samplers, "channels": channels, "extras": {OUR_EXTRAS: ours}}

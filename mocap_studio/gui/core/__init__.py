@@ -1,0 +1,1 @@
+"""The session, the editor and background jobs, which every panel builds on."""

@@ -1,0 +1,1 @@
+"""Painting curves, keys and marks."""

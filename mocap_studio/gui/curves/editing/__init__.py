@@ -1,0 +1,1 @@
+"""Picking and changing samples and keys."""

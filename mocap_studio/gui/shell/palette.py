@@ -1,0 +1,95 @@
+"""Ctrl+K: find any command by name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction, QKeyEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QHeaderView,
+    QLineEdit,
+    QMainWindow,
+    QMenu,
+    QMenuBar,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+)
+
+from mocap_studio.gui.core.key_hints import key_text
+from mocap_studio.gui.widgets.basic import box
+from mocap_studio.gui.widgets.theme import colour
+
+
+def plain_text(text: str) -> str:
+    return "&".join(part.replace("&", "") for part in text.split("&&"))
+
+
+def commands_in(menu: QMenu | QMenuBar, path: str = "") -> Iterator[tuple[str, QAction]]:
+    """Each command, with the menus that lead to it."""
+    for action in menu.actions():
+        if isinstance(inner := action.menu(), QMenu):
+            yield from commands_in(inner, " › ".join(filter(None, [path, plain_text(action.text())])))
+        elif action.text():
+            yield path, action
+
+
+class Palette(QFrame):
+    def __init__(self, window: QMainWindow) -> None:
+        super().__init__(window, Qt.WindowType.Popup)
+        self.owner = window
+        self.found: list[QAction] = []
+        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.search = QLineEdit(placeholderText="Type a command")
+        self.list = QTreeWidget(columnCount=3)
+        self.list.setHeaderHidden(True)
+        self.list.setRootIsDecorated(False)
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.list.header().setStretchLastSection(False)
+        self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        box(QVBoxLayout(self), self.search, self.list, margin=8)
+        self.resize(560, 400)
+        self.search.textChanged.connect(self._refill)
+        self.list.itemClicked.connect(self._run)
+
+    def open(self) -> None:
+        self.search.clear()
+        self._refill()
+        self.move(self.owner.mapToGlobal(QPoint((self.owner.width() - self.width()) // 2, 70)))
+        self.show()
+        self.search.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._run()
+        elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            self.list.keyPressEvent(event)
+        else:
+            super().keyPressEvent(event)
+
+    def _refill(self) -> None:
+        typed = self.search.text().casefold().strip()
+        matches = []
+        for path, action in commands_in(self.owner.menuBar()):
+            text = plain_text(action.text())
+            known_as = f"{text} {action.objectName()} {path} {action.statusTip()}".casefold()
+            if action.isEnabled() and all(word in known_as for word in typed.split()):
+                at = text.casefold().find(typed)
+                rank = (at != 0, at < 0, len(text) * (at > 0))  # the more of a name was typed, the likelier it is meant
+                matches.append((rank, text, path, action))
+        matches.sort(key=lambda match: match[0])
+        self.found = [action for *_, action in matches]
+        self.list.clear()
+        for _, text, path, action in matches:
+            keys = key_text(action.shortcut())
+            QTreeWidgetItem(self.list, [text, path, keys]).setForeground(1, colour("muted"))
+        self.list.setCurrentIndex(self.list.model().index(0, 0))
+
+    def _run(self) -> None:
+        row = self.list.currentIndex().row()
+        self.close()
+        if row >= 0:
+            self.found[row].trigger()

@@ -1,0 +1,1 @@
+"""Frames along a horizontal axis, for every view that has one."""

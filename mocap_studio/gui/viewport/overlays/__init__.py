@@ -1,0 +1,1 @@
+"""What is drawn flat over the scene."""

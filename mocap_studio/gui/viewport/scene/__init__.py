@@ -1,0 +1,1 @@
+"""What there is to draw on a frame."""

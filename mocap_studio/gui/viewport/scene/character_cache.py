@@ -1,0 +1,87 @@
+"""Fetches the character and the set that a take names, and poses them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from mocap_studio.algorithms.retarget.skin_binding import Fit, fit
+from mocap_studio.errors import MocapError
+from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.viewport.scene.skinned_mesh import Outfit, Posed, outfit_of
+from mocap_studio.maths import Array
+from mocap_studio.model.take import Take
+
+_File = tuple[str, bool]
+"""Its path, and whether it is wanted as a set."""
+
+
+class Wardrobe:
+    def __init__(self, lane: Lane | None, arrived: Callable[[], None], warn: Callable[[str], None]) -> None:
+        """With a lane, meshes are left out until it has read them. Each warning is given once."""
+        self._lane, self._arrived, self._warn = lane, arrived, warn
+        self._outfits: dict[_File, Outfit] = {}
+        self._asked: set[_File] = set()
+        self._fitted: tuple[object, Fit | None] = (None, None)
+        self._media: tuple[str, tuple[str, ...]] | None = None
+        self.problems: list[str] = []
+
+    def look_again(self) -> None:
+        """For files that have changed or come back."""
+        self._media = None
+
+    def worn(self, take: Take) -> Outfit | None:
+        self._follow(take)
+        return self._outfit((take.media.character, False)) if take.media.character else None
+
+    def character(self, take: Take, frame: int) -> tuple[Posed, Array] | None:
+        """And a mask of the joints that it covers."""
+        if not (outfit := self.worn(take)):
+            return None
+        if self._fitted[0] != (key := (outfit, take.skeleton, take.space)):
+            self._fitted = key, fit(outfit.model, take)
+        if fitted := self._fitted[1]:
+            return Posed(outfit, fitted.matrices(take, frame)), fitted.covered
+        name = Path(take.media.character).name
+        cause = "has other joints than this take. Retarget the take to it" if outfit.pieces else "has no mesh on joints"
+        self._report(f"The character is not shown: {name} {cause}.")
+        return None
+
+    def scenery(self, take: Take) -> list[Posed]:
+        self._follow(take)
+        outfits = filter(None, (self._outfit((path, True)) for path in take.media.scenery))
+        return [Posed(outfit, np.eye(4)[None, :3], is_set=True) for outfit in outfits]
+
+    def _follow(self, take: Take) -> None:
+        if self._media != (named := (take.media.character, take.media.scenery)):
+            self._media, self._asked = named, set()
+            self._outfits = {file: o for file, o in self._outfits.items() if file[0] in (named[0], *named[1])}
+
+    def _outfit(self, file: _File) -> Outfit | None:
+        if file not in self._asked:
+            self._asked.add(file)
+            if self._lane:
+                self._lane.submit("", lambda _: outfit_of(*file), partial(self._keep, file), partial(self._fail, file))
+            else:
+                try:
+                    self._keep(file, outfit_of(*file))
+                except MocapError as error:
+                    self._fail(file, str(error))
+        return self._outfits.get(file)
+
+    def _keep(self, file: _File, outfit: Outfit) -> None:
+        self._outfits[file] = outfit
+        self._arrived()
+
+    def _fail(self, file: _File, problem: str) -> None:
+        self._report(f"The {'set' if file[1] else 'character'} is not shown. {problem}")
+        if self._outfits.pop(file, None):
+            self._arrived()
+
+    def _report(self, problem: str) -> None:
+        if problem not in self.problems:
+            self.problems.append(problem)
+            self._warn(problem)

@@ -1,0 +1,196 @@
+"""Makes the scene of the present frame."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from mocap_studio.algorithms.markers.links import marker_links
+from mocap_studio.algorithms.markers.residuals import can_ride, riding
+from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.measured import Measured
+from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.viewport.scene.bone_shapes import Anatomy
+from mocap_studio.gui.viewport.scene.character_cache import Wardrobe
+from mocap_studio.gui.viewport.scene.cloud import Markers, ball_radius, cloud_of, has_body
+from mocap_studio.gui.viewport.scene.colouring import marker_balls, painted, rgba, slimmed, tinted
+from mocap_studio.gui.viewport.scene.figure import Figure, Solids, figures
+from mocap_studio.gui.viewport.scene.loop_offset import staged
+from mocap_studio.gui.viewport.scene.scene import Aids, Scene, Trail
+from mocap_studio.maths import Array
+from mocap_studio.model.markers import joint_seen
+from mocap_studio.model.pose import world_pose
+from mocap_studio.model.take import Take
+
+TRAIL_SECONDS = 0.6
+MOST_TRAILS = 8
+ONION_SECONDS = 0.15
+_ONION_OPACITY = {-1: 0.42, 1: 0.42, -2: 0.26, 2: 0.26, -3: 0.14, 3: 0.14}
+_MOST_TRAIL_FRAMES = 150
+_KEPT_ANATOMIES = 4
+
+
+class Composer:
+    """Makes scenes from the session, posing only the frames that they show."""
+
+    def __init__(self, session: Session, lane: Lane | None = None, measured: Callable[[], None] = lambda: None) -> None:
+        """With a lane, links and residuals are left out until it has measured them."""
+        self._session = session
+        self._links = Measured(lambda take, _: marker_links(take), _link_shape, lane, measured)
+        self._riding = Measured(lambda take, _: riding(take), _riding_shape, lane, measured)
+        self.wardrobe = Wardrobe(lane, measured, lambda problem: session.say(problem, "warning"))
+        self._anatomies: list[Anatomy] = []
+        self._ghost: tuple[Take, int, Figure] | None = None
+        self._sizes: dict[object, float] = {}
+
+    def forget(self) -> None:
+        self._anatomies, self._ghost, self._sizes = [], None, {}
+        self.wardrobe.look_again()
+        self._links.forget()
+        self._riding.forget()
+
+    def size(self, take: Take) -> float:
+        """The body's height, or else the spread of the markers and rigid bodies."""
+        if has_body(take):
+            return self.anatomy(take).height
+        if (key := (take.space, len(take.curves), len(take.history))) not in self._sizes:
+            self._sizes[key] = cloud_of(take).size()
+        return self._sizes[key]
+
+    def anatomy(self, take: Take) -> Anatomy:
+        known = next((anatomy for anatomy in self._anatomies if anatomy.fits(take)), None)
+        if known is None:
+            known = Anatomy(take)
+            self._anatomies = [known, *self._anatomies][:_KEPT_ANATOMIES]
+        return known
+
+    def compose(self, aids: Aids, hovered: str | None) -> Scene:
+        (take, ghost), frame = staged(self._session), self._session.playhead
+        if take is None:
+            return Scene()
+        scene = self._of_joints(take, ghost, frame, aids, hovered) if len(take.skeleton) else Scene(frame=frame)
+        scenery = self.wardrobe.scenery(take) if aids.scenery else []
+        scene = replace(scene, space=take.space, meshes=[*scene.meshes, *scenery])
+        return self._with_markers(scene, take, ghost, aids, hovered) if take.markers else scene
+
+    def _with_markers(self, scene: Scene, take: Take, ghost: Take | None, aids: Aids, hovered: str | None) -> Scene:
+        cloud, frame = cloud_of(take), scene.frame
+        indices = cloud.roster.indices
+        selected = [indices[name] for name in self._session.selection.joints if name in indices]
+        radius = ball_radius(self.size(self._session.take or take))
+        markers = Markers(
+            cloud.roster, cloud.at(frame), radius, selected, indices.get(hovered or ""), cloud.filled_at(frame)
+        )
+        balls, trailed = [marker_balls(markers, self._faulty(frame))], selected[-MOST_TRAILS:] if aids.trails else []
+        for step, skin in _onion_frames(take, frame, aids).items():
+            tint = rgba("sky") + (rgba("accent" if step < 0 else "good") - rgba("sky")) * 2 * _ONION_OPACITY[step]
+            balls.append(replace(markers, points=cloud.at(skin)).balls(tint, 0.6))
+        frames = _trail_frames(take, frame)
+        trails = [
+            Trail(m, frames, cloud.paths([m], frames)[:, 0], "selected", cloud.filled(m, frames)) for m in trailed
+        ]
+        if ghost is not None and ghost.markers:
+            old = cloud_of(ghost)
+            places, rows = old.at(frame), np.array([old.roster.indices.get(name, -1) for name in take.markers])
+            balls.append(replace(markers, points=places).balls(rgba("ghost"), 0.75))
+            markers = replace(markers, before=np.where(rows >= 0, places[:, rows], np.nan))
+            trails[:0] = [
+                Trail(m, frames, old.paths([rows[m]], frames)[:, 0], "ghost") for m in trailed if rows[m] >= 0
+            ]
+        markers = self._fitted(markers, take, frame, aids)
+        solid = Solids.joined([scene.solid, *map(Solids.of_balls, balls)])
+        return replace(scene, solid=solid, markers=markers, marker_trails=trails)
+
+    def _fitted(self, markers: Markers, take: Take, frame: int, aids: Aids) -> Markers:
+        """Previews and drags go by what was measured on the committed take, where that fits them."""
+        committed = self._session.take or take
+        if aids.links:
+            fits = _link_shape(committed) == _link_shape(take)
+            markers = replace(markers, links=self._links.of(committed if fits else take))
+        if aids.residuals and can_ride(take):
+            fits = _riding_shape(committed) == _riding_shape(take)
+            if ridden := self._riding.of(committed if fits else take):
+                markers = replace(
+                    markers, expected=take.space.to_stage(ridden.expected(take, np.array([frame]))[..., 0])
+                )
+        return markers
+
+    def _of_joints(self, take: Take, ghost: Take | None, frame: int, aids: Aids, hovered: str | None) -> Scene:
+        indices, steps = take.skeleton.indices, _onion_frames(take, frame, aids)
+        selected = [indices[name] for name in self._session.selection.joints if name in indices]
+        under_pointer = indices.get(hovered or "")
+        figure, *skins = figures(take, self.anatomy(take), [frame, *steps.values()])
+        faint = [
+            tinted(skin, "accent" if step < 0 else "good", _ONION_OPACITY[step]) for step, skin in zip(steps, skins)
+        ]
+        names = [take.skeleton.names[joint] for joint in selected[-MOST_TRAILS:]] if aids.trails else []
+        trails = self._trails(take, names, frame, "selected")
+        faulty = [indices[name] for name in self._faulty(frame) if name in indices]
+        worn = None if aids.character == "skeleton" else self.wardrobe.character(take, frame)
+        hidden = worn[1] if worn and aids.character == "mesh" else None
+        solid = painted(figure, selected, under_pointer, faulty, hidden)
+        solid = slimmed(solid) if worn else solid
+        if ghost is not None and len(ghost.skeleton):
+            faint.insert(0, tinted(self._ghost_figure(ghost, frame), "ghost", 0.62).apart_from(solid))
+            old = self._trails(ghost, names, frame, "ghost")
+            trails = [was for was in old if not any(np.array_equal(was.points, now.points) for now in trails)] + trails
+        return Scene(
+            figure,
+            frame,
+            selected,
+            under_pointer,
+            solid,
+            Solids.joined(faint),
+            trails,
+            meshes=[worn[0]] if worn else [],
+        )
+
+    def _faulty(self, frame: int) -> list[str]:
+        """The joints and markers with a finding on this frame, unless a preview shows them mended."""
+        marks = () if self._session.ghost else self._session.marks
+        return [finding.target for finding in marks if finding.start <= frame <= finding.end]
+
+    def _ghost_figure(self, ghost: Take, frame: int) -> Figure:
+        """It stays the same all through a drag."""
+        if self._ghost is None or self._ghost[:2] != (ghost, frame):
+            self._ghost = ghost, frame, figures(ghost, self.anatomy(ghost), [frame])[0]
+        return self._ghost[2]
+
+    def _trails(self, take: Take, names: list[str], frame: int, tone: str) -> list[Trail]:
+        skeleton, anatomy = take.skeleton, self.anatomy(take)
+        joints = [skeleton.indices[name] for name in names if name in skeleton.indices]
+        if not joints:
+            return []
+        # Turning a joint does not move it: its faults show at the far end of its bone.
+        tails = [int(end) for end in anatomy.ends[anatomy.starts == joints[-1]]]
+        points = list(dict.fromkeys(joints + (tails if len(tails) == 1 else [])))
+        owners = list(dict.fromkeys(skeleton.point_joints[point] for point in points))
+        tips = [p for owner in owners for p in np.flatnonzero(anatomy.owners == owner)[1:]]
+        frames = _trail_frames(take, frame)
+        paths = dict(zip(owners + tips, take.space.to_stage(world_pose(take, frames, owners).points).swapaxes(0, 1)))
+        owned = ((skeleton.point_joints[point], paths[point]) for point in points)
+        return [
+            Trail(joint, frames, np.where(joint_seen(take, skeleton.names[joint], frames), path, np.nan), tone)
+            for joint, path in owned
+        ]
+
+
+def _link_shape(take: Take) -> object:
+    return take.markers, take.marker_roles, take.space.cm_per_unit
+
+
+def _riding_shape(take: Take) -> object:
+    return take.markers, take.skeleton, take.space
+
+
+def _trail_frames(take: Take, frame: int) -> Array:
+    reach = min(max(round(TRAIL_SECONDS * take.fps), 2), _MOST_TRAIL_FRAMES)
+    return np.arange(max(frame - reach, 0), min(frame + reach + 1, take.frames))
+
+
+def _onion_frames(take: Take, frame: int, aids: Aids) -> dict[int, int]:
+    spacing = max(round(ONION_SECONDS * take.fps), 1)
+    frames = {step: frame + step * spacing for step in _ONION_OPACITY if aids.onion_skins}
+    return {step: skin for step, skin in frames.items() if 0 <= skin < take.frames}

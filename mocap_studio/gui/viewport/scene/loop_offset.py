@@ -1,0 +1,46 @@
+"""While the preview of a loop plays, each lap starts where the last one ended."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import numpy as np
+
+from mocap_studio.algorithms.root_motion.root_joints import carriers
+from mocap_studio.algorithms.root_motion.trajectory import Course, hips_of
+from mocap_studio.gui.core.session import Session
+from mocap_studio.maths import Array
+from mocap_studio.model.markers import marker_positions, with_markers
+from mocap_studio.model.pose import spread_frames, world_pose
+from mocap_studio.model.take import Take
+
+_LEVEL_FRAMES = 25
+
+
+def staged(session: Session) -> tuple[Take | None, Take | None]:
+    """The take to draw, and its ghost, which stays behind after the first round."""
+    if session.shown is None or session.course is None or not session.walked:
+        return session.shown, session.ghost
+    return _further(session.shown, session.course, session.walked), None
+
+
+def anchor(session: Session) -> Array | None:
+    """For a following camera: it keeps the loop's own pace, and so never jumps. None if no loop is shown."""
+    take, course = session.shown, session.course
+    if take is None or course is None:
+        return None
+    place = course.at(np.array([session.walked + session.playhead])).of_points(course.start)
+    return take.space.to_stage(place[:, 0] + take.space.up_vector * _level(take))
+
+
+@lru_cache(maxsize=1)
+def _further(take: Take, course: Course, frames: int) -> Take:
+    carry, markers = course.at(np.array([frames])), marker_positions(take)
+    carried = carry.of_points(markers.reshape(3, -1)).reshape(markers.shape)
+    return with_markers(carry.of_take(take, carriers(take)), take.markers, carried)
+
+
+@lru_cache(maxsize=1)
+def _level(take: Take) -> float:
+    hips = world_pose(take, spread_frames(take, _LEVEL_FRAMES), [hips_of(take)])
+    return float(np.median(hips.points[take.space.up_index, 0]))

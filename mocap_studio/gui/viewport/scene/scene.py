@@ -1,0 +1,66 @@
+"""What there is to draw on the present frame, whichever way the camera looks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from mocap_studio.gui.viewport.scene.cloud import Markers
+from mocap_studio.gui.viewport.scene.figure import Figure, Solids
+from mocap_studio.gui.viewport.scene.other_takes import Companion
+from mocap_studio.gui.viewport.scene.skinned_mesh import Posed
+from mocap_studio.maths import Array
+from mocap_studio.model.space import Space
+
+
+@dataclass(frozen=True)
+class Aids:
+    trails: bool = False
+    onion_skins: bool = False
+    local_axes: bool = False
+    names: bool = False
+    links: bool = True
+    residuals: bool = True
+    character: Literal["mesh", "x-ray", "skeleton"] = "mesh"
+    scenery: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Trail:
+    joint: int
+    """Or marker."""
+    frames: Array
+    points: Array
+    """(3, frames)."""
+    tone: str
+    """A colour of the theme."""
+    filled: Array | None = None
+    """A mask of the frames."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    figure: Figure | None = None
+    frame: int = 0
+    selected: Sequence[int] = ()
+    """The last is the active one."""
+    hovered: int | None = None
+    solid: Solids = field(default_factory=lambda: Solids.joined([]))
+    translucent: Solids = field(default_factory=lambda: Solids.joined([]))
+    trails: Sequence[Trail] = ()
+    companions: Sequence[Companion] = ()
+    space: Space = field(default_factory=Space)
+    markers: Markers | None = None
+    marker_trails: Sequence[Trail] = ()
+    meshes: Sequence[Posed] = ()
+
+    @property
+    def is_dressed(self) -> bool:
+        return any(not posed.is_set for posed in self.meshes)
+
+    def joined_by(self, companions: Sequence[Companion]) -> Scene:
+        if not companions:
+            return self
+        solid = Solids.joined([self.solid, *(companion.solids for companion in companions)])
+        return replace(self, solid=solid, companions=companions)

@@ -1,0 +1,162 @@
+"""Small pieces that every view builds on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from html import escape
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QBoxLayout, QLabel, QLayout, QMenu, QScrollArea, QToolBar, QWidget
+
+from mocap_studio.gui.core.key_hints import key_text
+from mocap_studio.gui.widgets.theme import icon as themed_icon
+from mocap_studio.gui.widgets.theme import theme
+
+Box = TypeVar("Box", bound=QBoxLayout)
+Entries = Iterable[QAction | QMenu | None]
+"""The contents of a menu or toolbar; None is a separator."""
+
+
+class Command(QAction):
+    """Something that the user can do. Once in a menu of the window it has its keys, and Ctrl+K finds it.
+
+    A checkable command (checked is not None) passes its new state to `run`.
+    A key that the user gives it is stored under its `id`, by default its text as `find-a-command`. So a command that
+    is reworded must be given the id that it had.
+    """
+
+    def __init__(
+        self,
+        parent: QObject,
+        text: str,
+        run: Callable[..., Any],
+        keys: str | Iterable[str] = (),
+        icon: str = "",
+        checked: bool | None = None,
+        tip: str = "",
+        id: str = "",
+    ) -> None:
+        super().__init__(text, parent)
+        self.id, self._icon_name, self._tip = id, icon, tip
+        self.setShortcuts([QKeySequence(key) for key in ([keys] if isinstance(keys, str) else keys) if key])
+        self.default_key = self.shortcut().toString()
+        self.write_tip()
+        if checked is None:
+            self.triggered.connect(lambda: run())
+        else:
+            self.setCheckable(True)
+            self.setChecked(checked)
+            self.setIconVisibleInMenu(False)
+            self.toggled.connect(run)
+        self._paint_icon()
+        theme.changed.connect(self._paint_icon)
+
+    def write_tip(self) -> None:
+        keys = key_text(self.shortcut())
+        self.setToolTip(plain_tip((self._tip or self.text().rstrip("…")) + (f"  ({keys})" if keys else "")))
+
+    def set_icon(self, name: str) -> None:
+        self._icon_name = name
+        self._paint_icon()
+
+    def _paint_icon(self) -> None:
+        if self._icon_name:
+            self.setIcon(themed_icon(self._icon_name))
+
+
+def choices(
+    parent: QObject, options: Mapping[Any, tuple[str, str, str]], current: Any, choose: Callable[[Any], Any]
+) -> dict[Any, Command]:
+    """Commands of which one is checked. options: for each value its text, keys and icon."""
+    group = QActionGroup(parent)
+
+    def option(value: Any, text: str, keys: str, icon: str) -> Command:
+        command = Command(parent, text, lambda on: on and choose(value), keys, icon, checked=value == current)
+        group.addAction(command)
+        return command
+
+    return {value: option(value, *facts) for value, facts in options.items()}
+
+
+def fill(target: QMenu | QToolBar, entries: Entries) -> None:
+    for entry in entries:
+        if entry is None:
+            target.addSeparator()
+        else:
+            target.addAction(entry.menuAction() if isinstance(entry, QMenu) else entry)
+
+
+def menu(parent: QWidget, title: str, entries: Entries = ()) -> QMenu:
+    made = QMenu(title, parent)
+    fill(made, entries)
+    return made
+
+
+def toolbar(entries: Entries = ()) -> QToolBar:
+    bar = QToolBar()
+    bar.setIconSize(QSize(18, 18))
+    fill(bar, entries)
+    return bar
+
+
+def box(layout: Box, *items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> Box:
+    """Fills a layout; None is a stretch."""
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """A page that scrolls when it is too tall."""
+    page, area = QWidget(), QScrollArea(widgetResizable=True)
+    page.setLayout(layout)
+    area.setWidget(page)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return area
+
+
+def label(text: str = "", tone: str = "", wrap: bool = False) -> QLabel:
+    """Never reads its text as markup. tone: muted, warning, error or title."""
+    made = QLabel(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setWordWrap(wrap)
+    made.setProperty("tone", tone)
+    return made
+
+
+def fit_screen(window: QWidget, width: int, height: int) -> None:
+    """This size at the usual text size, or as much of it as the screen has room for."""
+    window.resize((QSize(width, height) * theme.text_scale).boundedTo(window.screen().availableSize() - QSize(40, 70)))
+
+
+def bring_up(window: QWidget) -> None:
+    window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
+    window.show()
+    window.raise_()
+    window.activateWindow()
+
+
+def set_tone(widget: QWidget, tone: str) -> None:
+    if widget.property("tone") != tone:
+        widget.setProperty("tone", tone)
+        widget.style().polish(widget)
+
+
+def plain_tip(text: str) -> str:
+    """Tooltips read markup, so users' text is escaped."""
+    spacing = "pre" if max(map(len, text.split("\n"))) < 80 else "pre-wrap"
+    return f"<p style='white-space:{spacing}'>{escape(text)}</p>"
+
+
+def plain_menu_text(text: str) -> str:
+    return text.replace("&", "&&")

@@ -1,0 +1,1 @@
+"""Keyed curves: evaluating, fitting and editing them."""

@@ -1,0 +1,1 @@
+"""Filters, noise, and smooth changes of sampled curves."""

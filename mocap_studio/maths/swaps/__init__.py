@@ -1,5 +1,0 @@
-"""Points (3, points, frames) that have one another's labels. Lengths are centimetres, and NaN is unseen."""
-
-from mocap_studio.maths.swaps.search import Swap, find_swaps, sources_of
-
-__all__ = ["Swap", "find_swaps", "sources_of"]

@@ -1,0 +1,1 @@
+"""What every operation builds on: see `base.Operation`."""

@@ -1,0 +1,38 @@
+"""Layers through an edit that changes what the curves mean."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from mocap_studio.model.layer_evaluation import flattened, relayered
+from mocap_studio.model.pose import spread_frames, world_pose
+from mocap_studio.model.take import Take
+
+_SAME_CM = 0.1
+_CHECKED_FRAMES = 200
+Edit = Callable[[Take], Take]
+
+
+def flattening_warnings(take: Take) -> tuple[str, ...]:
+    if not take.layers:
+        return ()
+    return ("The layers were merged into the capture" + ", without those that did not play" * _silent(take) + ".",)
+
+
+def with_layers(take: Take, edit: Edit, tidy: Edit = lambda take: take) -> tuple[Take, tuple[str, ...]]:
+    """The edited take, with its layers if they then play as they should; otherwise merged, with a warning.
+
+    edit: as for `relayered`. tidy: gets the take with its carried layers.
+    """
+    flat = edit(flattened(take))
+    if not take.layers:
+        return flat, ()
+    layered, frames = tidy(relayered(take, edit)), spread_frames(take, _CHECKED_FRAMES)
+    gap = np.abs(world_pose(layered, frames).points - world_pose(flat, frames).points).max()
+    return (layered, ()) if gap * take.space.cm_per_unit < _SAME_CM else (flat, flattening_warnings(take))
+
+
+def _silent(take: Take) -> bool:
+    return len(take.playing) < len(take.layers)

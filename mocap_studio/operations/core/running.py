@@ -1,0 +1,120 @@
+"""Applies an operation, measures what it did, and records it in the take's history."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from mocap_studio.algorithms.measure.movement import Movement, changed_frames, measure
+from mocap_studio.errors import MocapError
+from mocap_studio.model.channels import is_valid
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Step, Take, same_motion
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.new_pops import new_pops
+from mocap_studio.operations.core.steps import to_values, within_scope
+from mocap_studio.operations.solving.again import solve_again
+from mocap_studio.progress import Progress, part, silent
+
+
+def _check_targets(operation: Operation, take: Take, selection: Selection) -> None:
+    """Refuses, with the reason, a selection that holds nothing of the kind that the operation works on."""
+    if Scope.JOINTS not in operation.scope:
+        return
+    named = set(selection.joints)
+    only_loose = bool(named) and named <= take.loose_names - take.skeleton.indices.keys()
+    if only_loose and named.isdisjoint((*take.markers, *take.scalars)):
+        raise MocapError("Analog channels are kept as they were recorded. They can be looked at, but not edited.")
+    if Scope.MARKERS in operation.scope:
+        return
+    others = "Smooth, Despike and Bridge work on markers and channels."
+    if not len(take.skeleton):
+        raise MocapError(f"{operation.label} works on joints, and {take.name} has none. {others}")
+    if only_loose:
+        raise MocapError(f"{operation.label} works on joints, and none is selected. {others}")
+
+
+def attempt(operation: Operation, take: Take, selection: Selection, progress: Progress = silent) -> Result:
+    """The edit alone, unmeasured and unrecorded: quick enough to follow a drag."""
+    _check_targets(operation, take, selection)
+    result = operation.apply(take, within_scope(type(operation), selection), progress)
+    for edited in result.takes:
+        for channel, samples in edited.curves.items():
+            if samples is not take.curves.get(channel) and not is_valid(channel, samples).all():
+                raise MocapError(f"{operation.name} would leave {channel} without a valid value. Try milder settings.")
+    return result
+
+
+def _off_the_sequence(take: Take, result: Result) -> Result:
+    """A sequence's next render would wipe any edit but of its clips and named ranges, so such an edit bakes it."""
+    if take.sequence is None:
+        return result
+
+    def baked(edited: Take) -> Take:
+        kept = all(getattr(edited, name) is getattr(take, name) for name in ("skeleton", "space", "contacts"))
+        kept = kept and (edited.layers, edited.roles, edited.timebase) == (take.layers, take.roles, take.timebase)
+        kept = kept and all(edited.curves.get(channel) is samples for channel, samples in take.curves.items())
+        return edited if kept or edited.sequence is not take.sequence else replace(edited, sequence=None)
+
+    edited, pieces = baked(result.take), tuple(replace(piece, sequence=None) for piece in result.pieces)
+    told = ("A sequence is made from its clips, so this edit goes to a baked copy of it.",) * (
+        edited is not result.take
+    )
+    return replace(result, take=edited, pieces=pieces, warnings=(*told, *result.warnings))
+
+
+def _put_in_work(take: Take, result: Result) -> Result:
+    """An approval is of the motion as it was then."""
+    if take.status not in ("raw", "approved"):
+        return result
+
+    def in_work(edited: Take) -> Take:
+        return edited if same_motion(take, edited) else replace(edited, status="in work")
+
+    result = replace(result, take=in_work(result.take), pieces=tuple(map(in_work, result.pieces)))
+    if take.status == "approved" and not same_motion(take, result.take):
+        return replace(result, warnings=(f"{take.name} was approved, and this puts it back in work.", *result.warnings))
+    return result
+
+
+def _with_follow_ups(operation: Operation, take: Take, result: Result) -> Result:
+    """A change of time or place carries the skeleton along with its markers; an edit of the markers does not."""
+    if not take.markers or not len(take.skeleton) or result.take is take:
+        return result
+    if Scope.MARKERS not in operation.scope and operation.group != "Markers":
+        return result
+    return replace(result, follow_ups=solve_again(take, result.take))
+
+
+def _pops(operation: Operation, take: Take, result: Result, progress: Progress) -> tuple[str, ...]:
+    """An edit of every frame, such as a mirror, may move a pop but has no edges to leave one at."""
+    edited = result.take
+    alike = (edited.skeleton, edited.space, edited.frames, edited.fps) == (
+        take.skeleton,
+        take.space,
+        take.frames,
+        take.fps,
+    )
+    if operation.guarded or not alike or not len(take.skeleton) or result.source_frames is not None:
+        return ()
+    changed = changed_frames(take, edited)
+    return () if changed.all() and not operation.by_hand else new_pops(take, edited, changed, progress)
+
+
+def run(operation: Operation, take: Take, selection: Selection = Selection(), progress: Progress = silent) -> Result:
+    result = _off_the_sequence(take, attempt(operation, take, selection, part(progress, 0, 0.8)))
+    result = _with_follow_ups(operation, take, _put_in_work(take, result))
+    if result.take is take or result.kept:
+        result = replace(result, movement=Movement())
+    else:
+        result = replace(result, movement=measure(take, result.take, result.source_frames, part(progress, 0.8, 0.9)))
+        result = replace(result, warnings=(*result.warnings, *_pops(operation, take, result, part(progress, 0.9, 1))))
+    baked = {c for edited in result.takes for c in take.keys if c in edited.curves and c not in edited.keys}
+    if baked and not operation.bakes:
+        what = f"The keyed curve {min(baked)} was" if len(baked) == 1 else f"{len(baked)} keyed curves were"
+        result = replace(result, warnings=(*result.warnings, f"{what} baked to samples."))
+    step = Step(operation.name, to_values(result.resolved or operation, selection), operation.label, result.report)
+
+    def recorded(edited: Take) -> Take:
+        return edited if edited is take else replace(edited, history=(*take.history, step))
+
+    return replace(result, take=recorded(result.take), pieces=tuple(map(recorded, result.pieces)))

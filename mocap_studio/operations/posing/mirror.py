@@ -1,0 +1,106 @@
+"""Left for right."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from mocap_studio.algorithms.body import Body, bodies, body_of
+from mocap_studio.algorithms.body.mirroring import mirrored
+from mocap_studio.algorithms.measure.movement import centimetres
+from mocap_studio.algorithms.root_motion import trajectory
+from mocap_studio.algorithms.root_motion.root_joints import carriers, yaw_turns
+from mocap_studio.algorithms.root_motion.trajectory import Carry
+from mocap_studio.maths import vectors
+from mocap_studio.model import tracks
+from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.model.layers import Layer
+from mocap_studio.model.pose import world_pose
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.model.time_map import retimed
+from mocap_studio.operations.core.base import Operation, Result, Scope
+from mocap_studio.operations.core.layer_transfer import with_layers
+from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.progress import Progress
+
+_OPENING_SECONDS = 1.0
+"""About a stride, over which the sway of the hips cancels."""
+_UNEVEN_CM = 0.5
+
+
+@dataclass(frozen=True)
+class Mirror(Operation):
+    """Swap left and right, as in a mirror.
+
+    Contacts and layers change sides too. Each bone keeps its own length.
+    """
+
+    name = "mirror"
+    label = "Mirror"
+    group = "Blend"
+    scope = Scope.NONE
+
+    across: Literal["body", "origin"] = parameter(
+        "body", "With body, the take starts where it did, facing as it did. With origin, the stage is mirrored too."
+    )
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        found, skeleton = bodies(take) or (body_of(take),), take.skeleton
+        actors = {joint: body for body in found for joint in skeleton.branch(body.root)}
+        twins = {skeleton.names[joint]: skeleton.names[body.opposite(joint)] for joint, body in actors.items()}
+        movers = [joint for joint in carriers(flattened(take)) if joint in actors]
+        back = _way_back(take, found) if self.across == "body" else None
+
+        def edit(bare: Take) -> Take:
+            swapped = _swapped(bare, found)
+            return back.of_take(swapped, movers) if back else swapped
+
+        edited, warnings = with_layers(take, edit, partial(_with_swapped_layers, take, twins))
+        if take.contacts:
+            contacts = sorted(replace(one, joint=twins.get(one.joint, one.joint)) for one in take.contacts)
+            edited = replace(edited, contacts=tuple(contacts))
+        if props := [skeleton.names[root] for root in skeleton.roots if root not in actors]:
+            warnings += (f"Only humanoids are mirrored, so these stay as they were: {', '.join(props)}.",)
+        if take.markers:
+            warnings += ("Markers stay as they were recorded, so they no longer lie on the body.",)
+        if (uneven := max(_unevenness(take, body) for body in found)) > _UNEVEN_CM:
+            warnings += (f"The legs differ by {centimetres(uneven)}, so feet may slide; foot-lock mends that.",)
+        pairs = sum(name != twin for name, twin in twins.items()) // 2
+        return Result(edited, f"Swapped {pairs} pairs of joints.", warnings)
+
+
+def _swapped(take: Take, found: tuple[Body, ...]) -> Take:
+    for body in found:
+        take = tracks.with_tracks(take, *mirrored(take, body))
+    return take
+
+
+def _way_back(take: Take, found: tuple[Body, ...]) -> Carry:
+    """From where the mirror image starts to where the take does."""
+    opening = np.arange(min(round(_OPENING_SECONDS * take.fps) + 1, take.frames))
+    own = flattened(retimed(take, opening.astype(float)))
+    image = _swapped(own, found)
+    turn = yaw_turns(take.space, trajectory.mean_heading(own) - trajectory.mean_heading(image))
+    return Carry.between(trajectory.hips_path(image, slice(1)), trajectory.hips_path(own, slice(1)), turn)
+
+
+def _with_swapped_layers(before: Take, twins: dict[str, str], after: Take) -> Take:
+    """Masks change sides, and a layer lets go of the joints whose curves have gone to their twins."""
+
+    def swapped(old: Layer, new: Layer) -> Layer:
+        owners = {twins.get(channel.target, channel.target) for channel in old.curves}
+        curves = {c: keys for c, keys in new.curves.items() if c.target in owners or twins.get(c.target) == c.target}
+        return replace(new, curves=curves, mask=old.mask and tuple(twins.get(name, name) for name in old.mask))
+
+    return replace(after, layers=tuple(map(swapped, before.layers, after.layers)))
+
+
+def _unevenness(take: Take, body: Body) -> float:
+    """In centimetres, by how much the bones of one leg differ from the other's."""
+    joints = [joint for leg in body.legs for joint in (leg.upper, leg.lower, leg.end)]
+    left, right = vectors.length(np.diff(world_pose(take, slice(1), joints).positions.reshape(3, 2, 3)))
+    return float(np.abs(left - right).sum()) * take.space.cm_per_unit

@@ -1,0 +1,1 @@
+"""Takes on their way out: export, delivery, recipes and batches."""

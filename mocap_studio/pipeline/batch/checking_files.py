@@ -1,0 +1,82 @@
+"""Checks many files on all cores. Only the results are kept, so memory does not grow with the takes."""
+
+from __future__ import annotations
+
+import os
+import signal
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, replace
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+
+from mocap_studio.errors import MocapError
+from mocap_studio.formats import registry
+from mocap_studio.formats.base import ReadOptions
+from mocap_studio.model.take import Take
+from mocap_studio.pipeline.delivery.resolved_spec import Terms
+from mocap_studio.project.file.archive import is_project
+from mocap_studio.project.storage import read_takes
+from mocap_studio.review.conformance import Check, compared
+from mocap_studio.review.validation import Verdict, judged
+from mocap_studio.user.error_log import record
+
+_FEW_FILES = 4
+"""Starting processes would take longer than checking so many."""
+
+
+@dataclass(frozen=True)
+class CheckedFile:
+    path: Path
+    verdicts: tuple[Verdict, ...] = ()
+    warnings: tuple[str, ...] = ()
+    problem: str = ""
+    """Why it could not be checked."""
+
+
+def checked_files(
+    files: Sequence[Path], options: ReadOptions, terms: Terms, illustrated: bool
+) -> Iterator[CheckedFile]:
+    """In the order given."""
+    work, done = partial(_checked, options=options, terms=terms, illustrated=illustrated), 0
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if len(files) <= _FEW_FILES or cores == 1:
+        yield from map(work, files)
+        return
+    workers = min(cores, len(files), 61)  # Windows allows no more
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    try:
+        for result in pool.map(work, files):
+            done += 1
+            yield result
+    except BrokenProcessPool:  # mostly for want of memory, which one file at a time may not lack
+        yield from map(work, files[done:])
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _checked(path: Path, options: ReadOptions, terms: Terms, illustrated: bool) -> CheckedFile:
+    try:
+        reading = read_takes(path, options)
+        verdicts = tuple(_verdict(take, path, terms, illustrated) for take in reading.takes)
+        return CheckedFile(path, verdicts, reading.warnings)
+    except MocapError as error:
+        return CheckedFile(path, problem=str(error))
+    except Exception as error:  # a plugin's fault, or no memory for this one file
+        record(error)
+        return CheckedFile(path, problem=f"{path}: something went wrong ({type(error).__name__}: {error}).")
+
+
+def _verdict(take: Take, path: Path, terms: Terms, illustrated: bool) -> Verdict:
+    """A project's takes are not converted yet, so only their faults and status count."""
+    spec, checks = terms.spec, list[Check]()
+    if is_project(path):
+        checks += [compared("Status", take.status, "approved")] * spec.approved_only
+    else:
+        format = registry.format_of(path)
+        take = terms.seen(take, format)
+        checks += terms.checks(take, path, format)
+        checks += [Check("Handles", None, "the file does not say where the action is")] * bool(spec.handles)
+    return replace(judged(take, spec, illustrated), files=(path.name,), checks=tuple(checks))

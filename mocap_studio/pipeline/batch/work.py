@@ -1,0 +1,140 @@
+"""What a worker does with one file. It writes only to a scratch folder, so its death harms nothing."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from hashlib import file_digest, sha256
+from pathlib import Path
+from uuid import uuid4
+
+from mocap_studio.errors import FileError, MocapError, system_cause
+from mocap_studio.formats import naming, registry
+from mocap_studio.formats.base import Format, ReadOptions
+from mocap_studio.formats.client_file import copies
+from mocap_studio.memory import keep_freed_memory
+from mocap_studio.model.take import Take
+from mocap_studio.pipeline.export.presets import Preset
+from mocap_studio.pipeline.recipes.recipe import Recipe
+from mocap_studio.project.file.archive import is_project
+from mocap_studio.project.storage import read_takes
+from mocap_studio.user.error_log import record
+
+
+@dataclass(frozen=True)
+class Order:
+    """What is the same for every file."""
+
+    recipe: Recipe
+    options: ReadOptions
+    preset: Preset
+    format: str
+    """Empty for each input's own."""
+    name: str
+    into: str = ""
+    """The file, or `copies.CHARACTER`, whose copies get the motion."""
+
+
+@dataclass(frozen=True)
+class Input:
+    path: Path
+    place: Path
+    """Its path below the folder that was given, which the outputs keep."""
+    number: int
+
+
+@dataclass
+class Product:
+    folder: Path
+    """Holds the files that were made."""
+    source: str
+    """The input's checksum."""
+    files: dict[str, str] = field(default_factory=dict)
+    """Checksums by name."""
+    moved: float = 0.0
+    """The furthest that any step moved a joint, in centimetres."""
+    warnings: list[str] = field(default_factory=list)
+    clients: list[Path] = field(default_factory=list)
+    """The files that its own are copies of."""
+
+
+def checksum(path: Path) -> str:
+    """Empty for what is no readable file."""
+    try:
+        if not path.is_file():
+            return ""
+        with path.open("rb") as stream:
+            return file_digest(stream, "sha256").hexdigest()
+    except OSError:
+        return ""
+
+
+def companions(path: Path) -> list[Path]:
+    """The skeletons that a file of bare motion may be read with."""
+    beside = path.parent.glob("*.[aA][sS][fF]") if path.suffix.lower() == ".amc" else ()
+    return sorted(beside)
+
+
+def source_checksum(path: Path) -> str:
+    return sha256(" ".join(map(checksum, [path, *companions(path)])).encode()).hexdigest()
+
+
+def process(order: Order, item: Input, scratch: Path) -> Product | str:
+    """Text says why it failed: an exception might not survive the journey back."""
+    keep_freed_memory()
+    try:
+        return _made(order, item, scratch / uuid4().hex)
+    except FileError as error:
+        own = error.path == item.path
+        return f"{f'line {error.line}: ' if error.line else ''}{error.cause}" if own else str(error)
+    except MocapError as error:
+        return str(error)
+    except Exception as error:  # a plugin's fault, or no memory for this one take
+        record(error)
+        return f"something went wrong ({type(error).__name__}: {error})."
+
+
+def _made(order: Order, item: Input, folder: Path) -> Product:
+    try:
+        folder.mkdir()
+    except OSError as error:
+        raise MocapError(f"The worker cannot write to the output folder: {system_cause(error)}.") from error
+    product = Product(folder, source_checksum(item.path))
+    reading = read_takes(item.path, order.options)
+    format = None if order.into else _format(order, item.path)
+    product.warnings += [*reading.warnings, *order.preset.notes(format)]
+    prefix = f"{item.path.stem}_" if len(reading.takes) > 1 and not is_project(item.path) else ""
+    for original in reading.takes:
+        takes, results, warnings = order.recipe.replay(original, order.options)
+        product.warnings += warnings
+        product.moved = max([product.moved, *(float(one.movement.distance) for one in results if one.movement)])
+        for take in takes:
+            name = naming.filled(order.name, prefix + take.name, item.number)
+            product.warnings += _write(order, take, format or _copy_format(order, take, product), folder, name)
+    product.files = {file.name: checksum(file) for file in sorted(folder.iterdir())}
+    return product
+
+
+def _format(order: Order, path: Path) -> Format:
+    if order.format:
+        return registry.format_named(order.format)
+    if is_project(path) or not (own := registry.format_of(path)).write:
+        raise MocapError("A batch cannot write this file's own format. Choose one with --format, or in the recipe.")
+    return own
+
+
+def _copy_format(order: Order, take: Take, product: Product) -> Format:
+    product.clients.append(client := copies.client_of(take, order.into))
+    format = registry.format_named(order.format) if order.format else copies.own_format(client)
+    return copies.writing_into(format, str(client))
+
+
+def _write(order: Order, take: Take, format: Format, folder: Path, name: str) -> list[str]:
+    path = folder / (name if name.lower().endswith(format.extensions) else name + format.extensions[0])
+    if path.exists():
+        raise MocapError(f"Two of its takes would both be written to {path.name}. Put {{take}} in the name.")
+    try:
+        warnings = registry.write(order.preset.conversion.applied(take, format=format), path, format=format)
+    except FileError as error:
+        raise FileError(path.name if error.path.parent == folder else error.path, error.cause) from error
+    return [warning.removeprefix(f"{folder}{os.sep}") for warning in warnings]

@@ -1,0 +1,1 @@
+"""Writing takes to a spec, and proving it from the files."""

@@ -1,0 +1,56 @@
+"""A spec with its preset and skeleton looked up: what files are written and judged by."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mocap_studio.errors import FileError, MocapError
+from mocap_studio.formats import registry
+from mocap_studio.formats.base import Format
+from mocap_studio.formats.client_file import copies
+from mocap_studio.model.skeleton import Skeleton
+from mocap_studio.model.take import Take
+from mocap_studio.pipeline.export.conversion import Conversion
+from mocap_studio.pipeline.export.presets import Preset, preset_named
+from mocap_studio.project.storage import read_takes
+from mocap_studio.review.conformance import Check, conformance
+from mocap_studio.review.spec import Spec
+
+
+@dataclass(frozen=True)
+class Terms:
+    spec: Spec
+    """With the preset's format, rate, units and up axis where it had none."""
+    conversion: Conversion
+    skeleton: Skeleton | None
+
+    @classmethod
+    def of(cls, spec: Spec) -> Terms:
+        preset = preset_named(spec.preset) if spec.preset else Preset("", Conversion())
+        if spec.into:
+            own = "".join(copies.own_format(client).name for client in copies.named_files(spec.into))
+            preset = replace(preset, conversion=preset.conversion.for_a_copy(), format=own or preset.format)
+        given = {key: getattr(spec, key) or None for key in ("fps", "units", "up", "order")}
+        # A keyed joint would keep its own order.
+        conversion = preset.conversion.overruled(**given, bake_keys=bool(spec.order) or None)
+        format = registry.format_named(name).name if (name := spec.format or preset.format) else ""
+        if spec.into and format:
+            copies.writing_into(registry.format_named(format), spec.into)  # so that it fails once, not for each take
+        if "markers" in spec.stages and "markers" not in registry.format_named(spec.marker_format).holds:
+            raise MocapError(f"marker_format must hold markers, as C3D and TRC do, and {spec.marker_format} does not.")
+        skeleton = read_takes(Path(spec.skeleton)).takes[0].skeleton if spec.skeleton else None
+        if skeleton is not None and not len(skeleton):
+            raise FileError(spec.skeleton, "holds no skeleton.")
+        filled = replace(spec, format=format, fps=conversion.fps, units=conversion.units or "", up=conversion.up or "")
+        return cls(filled, conversion, skeleton)
+
+    def seen(self, take: Take, format: Format) -> Take:
+        """A file's take as the client's program will show it: without the mirror and turn made for that program."""
+        suited = self.conversion.suited_to(format)
+        unmirrored = Conversion(mirror=suited.mirror).applied(take, format=format)
+        return Conversion(turn=-suited.turn).applied(unmirrored, format=format)
+
+    def checks(self, take: Take, path: Path, format: Format) -> Iterator[Check]:
+        return conformance(take, path, format, self.spec, self.skeleton)

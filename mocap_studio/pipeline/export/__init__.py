@@ -1,0 +1,1 @@
+"""Converting takes and writing them to files."""

@@ -1,0 +1,101 @@
+"""The changes that a take gets on its way out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from mocap_studio.algorithms.root_motion.placement import placed
+from mocap_studio.algorithms.space.space_change import reflected
+from mocap_studio.errors import MocapError
+from mocap_studio.formats.base import Format
+from mocap_studio.maths import quaternions
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.model.timebase import Timebase
+from mocap_studio.operations.core.running import attempt, run
+from mocap_studio.operations.core.steps import from_values
+from mocap_studio.progress import Progress, part, silent
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """None keeps what the take has. A value that cannot be used is refused at once."""
+
+    fps: float | None = None
+    units: str | None = None
+    """mm, cm, m or in."""
+    up: str | None = None
+    """y or z."""
+    order: str | None = None
+    """The rotation order of all joints, in the new axes."""
+    bake_keys: bool = False
+    mirror: str | None = None
+    """The axis that a left-handed program has reversed."""
+    turn: float = 0.0
+    """Degrees about the up axis, for a program whose figures face another way."""
+    from_zero: bool = False
+    """The take starts at time 0, not at its timecode."""
+
+    def __post_init__(self) -> None:
+        for name, values in self._steps().items():
+            from_values(name, values)
+        if self.mirror not in (None, "x", "y", "z"):
+            raise MocapError(f"mirror must be x, y or z, not {self.mirror}.")
+        if (
+            {type(self.bake_keys), type(self.from_zero)} != {bool}
+            or not isinstance(self.turn, int | float)
+            or not np.isfinite(self.turn)
+        ):
+            raise MocapError("bake_keys and from_zero must be true or false, and turn a number of degrees.")
+
+    def overruled(self, **given: Any) -> Conversion:
+        """With those of these values that are not None."""
+        return replace(self, **{name: value for name, value in given.items() if value is not None})
+
+    def for_a_copy(self) -> Conversion:
+        """A copy of a client's file keeps that file's units, axes and rotation orders."""
+        return replace(self, units=None, up=None, order=None)
+
+    def suited_to(self, format: Format | None) -> Conversion:
+        """A file that states its own axes is converted by the program that opens it, and would be mirrored twice."""
+        return self if format is not None and format.raw_axes else replace(self, mirror=None, turn=0.0)
+
+    def applied(
+        self, take: Take, progress: Progress = silent, recorded: bool = False, format: Format | None = None
+    ) -> Take:
+        """recorded: measure the steps and add them to the history. format: where it is going; None for a project."""
+        suited, steps = self.suited_to(format), self._steps()
+        if suited.turn:
+            take = placed(
+                take, np.zeros((3, 1)), quaternions.exp(take.space.up_vector[:, None] * np.radians(self.turn))
+            )
+        for done, (name, values) in enumerate(steps.items()):
+            operation, selection = from_values(name, values)
+            if name == "rotation-order":
+                if not (joints := self._reordered(take, format)):
+                    continue
+                selection = Selection(joints)
+            stage = part(progress, done / len(steps), (done + 1) / len(steps))
+            take = (run if recorded else attempt)(operation, take, selection, stage).take
+        take = reflected(take, "xyz".index(suited.mirror)) if suited.mirror else take
+        take = replace(take, timebase=Timebase(take.timebase.rate)) if self.from_zero else take
+        return replace(take, keys={}) if self.bake_keys else take
+
+    def _reordered(self, take: Take, format: Format | None) -> tuple[str, ...]:
+        """Another order would bake a joint's keys, and a format that holds keys states each joint's order."""
+        keeps_keys = not self.bake_keys and (format is None or "keys" in format.holds)
+        keyed = {channel.target for channel in take.keys if keeps_keys and channel.kind[0] == "r"}
+        return tuple(name for name in take.skeleton.names if name not in keyed)
+
+    def _steps(self) -> dict[str, dict[str, object]]:
+        steps: dict[str, dict[str, object]] = {}
+        if self.fps is not None:
+            steps["resample"] = {"fps": self.fps}
+        if self.units is not None or self.up is not None:
+            steps["convert-space"] = {"units": self.units, "up": self.up}
+        if self.order is not None:
+            steps["rotation-order"] = {"order": self.order}
+        return steps

@@ -1,0 +1,1 @@
+"""Steps as text, and the files that they name."""

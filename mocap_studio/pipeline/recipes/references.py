@@ -1,0 +1,79 @@
+"""What the names in a step mean outside the window: files for takes, and the library for poses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from mocap_studio.errors import FileError
+from mocap_studio.formats.base import ReadOptions
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.operations.core import steps
+from mocap_studio.operations.core.base import Operation
+from mocap_studio.operations.core.other_take import OtherTake
+from mocap_studio.operations.core.pairs import pair_items
+from mocap_studio.operations.core.parameters import parameters_of
+from mocap_studio.operations.core.registry import operation_named
+from mocap_studio.pipeline.recipes.inputs import chosen
+from mocap_studio.pipeline.recipes.pair_files import read_pairs
+from mocap_studio.project.storage import read_takes
+from mocap_studio.user import pose_library
+
+Warn = Callable[[str], object]
+
+
+def resolved_step(
+    name: str, values: Mapping[str, Any], options: ReadOptions, warn: Warn, folder: Path = Path()
+) -> tuple[Operation, Selection]:
+    """As `steps.from_values`. options: how the files of other takes are read. warn: gets their readers' warnings.
+
+    folder: where their relative paths start.
+    """
+    implied = operation_named(name).pose_implies
+    if implied is not None and "pose" in values:
+        if values["pose"]:
+            values = {**implied, **values}
+        if "data" not in values:
+            values = {**values, "data": pose_library.load(values["pose"])}
+    operation, selection = steps.from_values(name, values)
+    return with_files(operation, options, warn, folder), selection
+
+
+def with_files(operation: Operation, options: ReadOptions, warn: Warn, folder: Path = Path()) -> Operation:
+    for parameter in parameters_of(type(operation)):
+        items = getattr(operation, parameter.name)
+        if parameter.pairs and len(items) == 1 and items[0].lower().endswith(".toml"):
+            pairs = read_pairs(folder / Path(items[0]).expanduser())
+            operation = replace(operation, **{parameter.name: pair_items(pairs)})
+    rig = any(parameter.rig for parameter in parameters_of(type(operation)))
+    return steps.bound(
+        operation, lambda text: OtherTake(text, text, cache(partial(_read, text, options, warn, folder, rig)))
+    )
+
+
+def located(text: str, folder: Path) -> tuple[Path, str | None]:
+    """`shoot.mocap#walk` names one take of a file that holds several."""
+    path = folder / Path(text).expanduser()
+    if "#" in text and not path.exists():
+        return folder / Path(text.rpartition("#")[0]).expanduser(), text.rpartition("#")[2]
+    return path, None
+
+
+def _read(text: str, options: ReadOptions, warn: Warn, folder: Path, rig: bool) -> Take:
+    path, name = located(text, folder)
+    reading = read_takes(path, options)
+    for warning in reading.warnings:
+        warn(warning)
+    found = chosen(reading.takes, name, path)
+    if len(found) > 1 and not (rig and _are_one_character(found)):
+        raise FileError(path, f"holds {len(found)} takes. Name one, as in {path.name}#{found[0].name}.")
+    return found[0]
+
+
+def _are_one_character(takes: Sequence[Take]) -> bool:
+    """Clips may differ in their channels, but a project's performers differ in their bones."""
+    return len({tuple((j.name, j.parent, j.offset) for j in take.skeleton.joints) for take in takes}) == 1

@@ -1,0 +1,1 @@
+"""The open project: its takes, their undo histories, and its file."""

@@ -1,0 +1,137 @@
+"""One take of a project, whether in memory or not."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from mocap_studio.formats.base import Summary
+from mocap_studio.model.take import Take, new_id
+from mocap_studio.progress import Progress, silent
+from mocap_studio.project.source import Source
+from mocap_studio.project.undo import UndoHistory
+
+Fetch = Callable[[Progress], Take]
+_clock = count(1)
+
+
+class Slot:
+    """One state of a take. Once `fetch` can read it back from disk, it may leave memory."""
+
+    def __init__(self, take: Take | None = None, fetch: Fetch | None = None) -> None:
+        self.take, self.fetch = take, fetch
+        self._guard = threading.Lock()
+        """Workers change `fetch` while the window releases: there is never neither a take nor a way to it."""
+        self.touch()
+
+    def touch(self) -> None:
+        """The slots that were used longest ago leave memory first."""
+        self.used = next(_clock)
+
+    def load(self, progress: Progress = silent) -> Take:
+        self.touch()
+        take = self.peek(progress)
+        with self._guard:
+            self.take = self.take or take
+            return self.take
+
+    def peek(self, progress: Progress = silent) -> Take:
+        """The take, without keeping it in memory; for work that passes over every take."""
+        with self._guard:
+            take, fetch = self.take, self.fetch
+        if take is not None:
+            return take
+        assert fetch is not None
+        return fetch(progress)
+
+    def detach(self, progress: Progress = silent) -> None:
+        """Keep the take in memory, because what `fetch` reads is about to go."""
+        take = self.peek(progress)
+        with self._guard:
+            self.take, self.fetch = self.take or take, None
+
+    def release(self) -> None:
+        with self._guard:
+            if self.fetch is not None:
+                self.take = None
+
+
+@dataclass(eq=False)
+class Entry:
+    name: str
+    original: Slot
+    present: Slot
+    """The same slot as `original` while the take is unedited."""
+    source: Source | None = None
+    summary: Summary | None = None
+    problem: str = ""
+    """Why it could not be read."""
+    original_steps: int = 0
+    """The length of the original's history: not zero for a piece that was cut from another take."""
+    revision: int = 0
+    """Names the present state; undo brings the earlier number back."""
+    undo: UndoHistory = field(default_factory=UndoHistory)
+    id: str = field(default_factory=new_id)
+    playhead: int = 0
+    range: tuple[int | None, int | None] = (None, None)
+    _named: tuple[Take, Take] | None = None
+
+    @classmethod
+    def holding(cls, take: Take) -> Entry:
+        """An entry whose original is this take."""
+        slot = Slot(replace(take, capture_frames=None))
+        return cls(take.name, slot, slot, summary=Summary.of(take), original_steps=len(take.history))
+
+    @classmethod
+    def referring(cls, source: Source) -> Entry:
+        """An entry that reads its file when it is first needed."""
+        slot = Slot(fetch=source.read)
+        return cls(source.path.stem, slot, slot, source)
+
+    @property
+    def slots(self) -> tuple[Slot, ...]:
+        return (self.present, self.original) if self.edited else (self.present,)
+
+    @property
+    def edited(self) -> bool:
+        return self.present is not self.original
+
+    @property
+    def is_sequence(self) -> bool:
+        return self.summary is not None and self.summary.is_sequence
+
+    @property
+    def has_edits(self) -> bool:
+        """Also those that were undone, and could be redone."""
+        return self.edited or bool(self.undo.undone)
+
+    @property
+    def take(self) -> Take | None:
+        """The present state, if it is in memory."""
+        stored = self.present.take
+        return stored and self._under_own_name(stored)
+
+    def load(self, progress: Progress = silent) -> Take:
+        """The present state. It may read a file, so the window calls it on a worker."""
+        return self._under_own_name(self.present.load(progress))
+
+    def peek(self, progress: Progress = silent) -> Take:
+        """Like `load`, but what was not in memory does not stay there."""
+        return replace(self.present.peek(progress), name=self.name, id=self.id)
+
+    def drop_stale_copy(self) -> None:
+        """After a release, lest the renamed copy keep the curves in memory."""
+        named = self._named
+        if named is not None and named[0] is not self.present.take:
+            self._named = None
+
+    def _under_own_name(self, stored: Take) -> Take:
+        """Slots are shared by duplicates and outlive a rename. The same state always gives the same object."""
+        if (stored.name, stored.id) == (self.name, self.id):
+            return stored
+        named = self._named
+        if named is None or named[0] is not stored or named[1].name != self.name:
+            named = self._named = (stored, replace(stored, name=self.name, id=self.id))
+        return named[1]

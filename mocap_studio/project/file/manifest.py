@@ -1,0 +1,146 @@
+"""The list of takes of a project or of a recovery, as JSON."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mocap_studio.errors import FileError
+from mocap_studio.formats.base import ReadOptions, Summary
+from mocap_studio.project.document import Document, State
+from mocap_studio.project.entry import Entry, Fetch, Slot
+from mocap_studio.project.file.checks import Json, decode_rate, encode_fraction, optional, require, typed
+from mocap_studio.project.file.parts import decode_status
+from mocap_studio.project.file.shot_codec import decode_shots, encode_shots
+from mocap_studio.project.shot_list.shots import ShotList
+from mocap_studio.project.source import Source
+
+VERSION = 1
+FORMAT = "Mocap Studio"
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A document at one moment: quick to take on its thread, and safe to write on another."""
+
+    entries: tuple[Entry, ...]
+    removed: tuple[Entry, ...]
+    """Those that undo can bring back."""
+    current: int | None
+    state: State
+    modified: bool
+    shots: ShotList
+
+    @classmethod
+    def of(cls, document: Document) -> Snapshot:
+        entries, listed = tuple(replace(entry, _named=None) for entry in document.every_entry()), document.entries
+        current = listed.index(document.current) if document.current in listed else None
+        return cls(
+            entries[: len(listed)], entries[len(listed) :], current, document.state(), document.modified, document.shots
+        )
+
+
+def encode(snapshot: Snapshot, names: Mapping[Slot, str], folder: Path) -> Json:
+    """names: of the slots that are stored. Any other is read from its entry's source."""
+    takes = [
+        {
+            "id": entry.id,
+            "name": entry.name,
+            "source": entry.source and _encode_source(entry.source, folder),
+            "summary": entry.summary and _encode_summary(entry.summary),
+            "original": names.get(entry.original),
+            "present": names[entry.present] if entry.edited else None,
+            "original_steps": entry.original_steps,
+            "playhead": entry.playhead,
+            "range": entry.range,
+        }
+        for entry in snapshot.entries
+    ]
+    shots = {"shot_list": encode_shots(snapshot.shots)} if snapshot.shots != ShotList() else {}
+    return {"format": FORMAT, "version": VERSION, "current": snapshot.current, "takes": takes, **shots}
+
+
+def check_version(data: Json, path: Path) -> None:
+    require(data["format"] == FORMAT, "it is another program's")
+    if typed(data["version"], int) > VERSION:
+        raise FileError(
+            path,
+            f"was saved by a newer Mocap Studio, in project format {data['version']}. "
+            f"This one reads up to format {VERSION}: update it to open the file.",
+        )
+
+
+def decode(data: Json, folder: Path, fetch: Callable[[str], Fetch]) -> Document:
+    """No take is read yet. fetch: the way to a stored take, by name."""
+    entries = [_decode_entry(take, folder, fetch) for take in data["takes"]]
+    document = Document(entries, shots=decode_shots(data.get("shot_list")))
+    if data["current"] is not None:
+        document.current = document.entries[data["current"]]
+    return document
+
+
+def _decode_entry(data: Json, folder: Path, fetch: Callable[[str], Fetch]) -> Entry:
+    source = None if data["source"] is None else _decode_source(data["source"], folder)
+    original = Slot(fetch=source.read if source and not data["original"] else fetch(typed(data["original"], str)))
+    start, end = (None if frame is None else max(0, typed(frame, int)) for frame in data["range"])
+    return Entry(
+        typed(data["name"], str),
+        original,
+        original if data["present"] is None else Slot(fetch=fetch(typed(data["present"], str))),
+        source,
+        None if data["summary"] is None else _decode_summary(data["summary"]),
+        original_steps=typed(data["original_steps"], int),
+        id=typed(data["id"], str),
+        playhead=max(0, typed(data["playhead"], int)),
+        range=(start, end),
+    )
+
+
+def _encode_summary(summary: Summary) -> Json:
+    rate = encode_fraction(summary.rate)
+    size = {"frames": summary.frames, "rate": rate, "joints": summary.joints}
+    return size | {"sequence": summary.is_sequence, "status": summary.status}
+
+
+def _decode_summary(data: Json) -> Summary:
+    frames, joints = typed(data["frames"], int), typed(data["joints"], int)
+    return Summary(frames, decode_rate(data["rate"]), joints, bool(data.get("sequence")), decode_status(data))
+
+
+def _encode_source(source: Source, folder: Path) -> Json:
+    try:
+        relative = Path(os.path.relpath(source.path, folder)).as_posix()
+    except ValueError:  # another drive
+        relative = None
+    options = source.options
+    return {
+        "path": str(source.path.absolute()),
+        "relative": relative,
+        "sha256": source.checksum,
+        "cm_per_unit": options.cm_per_unit,
+        "up": options.up,
+        "fps": options.fps,
+        "add_offsets": options.add_offsets,
+        "skeleton": options.skeleton and str(options.skeleton.absolute()),
+        "index": source.index,
+    }
+
+
+def _decode_source(data: Json, folder: Path) -> Source:
+    """Beside the project first, so that a copied folder uses its own takes."""
+    size, fps = (None if data[key] is None else float(data[key]) for key in ("cm_per_unit", "fps"))
+    usable = data["up"] in (None, "x", "y", "z") and all(0 < number < 1e9 for number in (size or 1, fps or 1))
+    require(usable, "a source's units, up axis or rate is not valid")
+    options = ReadOptions(size, data["up"], fps, bool(data["add_offsets"]), data["skeleton"] and Path(data["skeleton"]))
+    paths = [Path(os.path.normpath(folder / data["relative"]))] if data["relative"] else []
+    paths = list(dict.fromkeys([*paths, Path(data["path"])]))
+    sources = [
+        Source(path, options, checksum=optional(data["sha256"], str), index=abs(typed(data["index"], int)))
+        for path in paths
+    ]
+    found = [source for source in sources if os.path.isfile(source.path)]  # noqa: PTH113  (never raises)
+    if len(found) > 1:
+        found = [source for source in found if source.intact()] or found
+    return (found or sources[::-1])[0]

@@ -1,0 +1,164 @@
+"""The parts of a take as JSON and arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from mocap_studio.maths import Array
+from mocap_studio.maths.euler import ORDERS
+from mocap_studio.maths.keys.hermite import Keys, Tangent
+from mocap_studio.model.annotations import STATUSES, Accepted, NamedRange, Status
+from mocap_studio.model.channels import Analog
+from mocap_studio.model.contact import PARTS, Contact
+from mocap_studio.model.layers import Layer
+from mocap_studio.model.limits import MAX_JOINTS
+from mocap_studio.model.media import LENSES, Media, Reference, SavedCamera
+from mocap_studio.model.skeleton import KINDS, Channel, Joint, Skeleton
+from mocap_studio.model.space import Space
+from mocap_studio.model.take import Step
+from mocap_studio.model.timebase import Timebase
+from mocap_studio.project.file.checks import Json, decode_rate, numbers, optional, require, typed
+
+
+def encode_joint(joint: Joint) -> Json:
+    return {
+        "name": joint.name,
+        "parent": int(joint.parent),
+        "offset": numbers(joint.offset, 3),
+        "channels": joint.channels,
+        "order": joint.order,
+        "tips": [numbers(tip, 3) for tip in joint.tips],
+        "pre_rotation": numbers(joint.pre_rotation, 4),
+        "post_rotation": numbers(joint.post_rotation, 4),
+        "scale": numbers(joint.scale, 3),
+        "file_name": joint.file_name,
+    }
+
+
+def _decode_joint(data: Json) -> Joint:
+    require(data["order"] in ORDERS and set(data["channels"]) <= set(KINDS), "a joint has unknown channels")
+    return Joint(
+        name=typed(data["name"], str),
+        parent=typed(data["parent"], int),
+        offset=numbers(data["offset"], 3),
+        channels=tuple(data["channels"]),
+        order=data["order"],
+        tips=tuple(numbers(tip, 3) for tip in data["tips"]),
+        pre_rotation=numbers(data["pre_rotation"], 4),
+        post_rotation=numbers(data["post_rotation"], 4),
+        scale=numbers(data["scale"], 3),
+        file_name=optional(data["file_name"], str),
+    )
+
+
+def decode_skeleton(joints: list[Json]) -> Skeleton:
+    require(len(joints) <= MAX_JOINTS, f"a take has more than {MAX_JOINTS:,} joints")
+    skeleton = Skeleton(tuple(map(_decode_joint, joints)))
+    require(len(skeleton.indices) == len(skeleton), "two joints have one name")
+    require(all(-1 <= parent < index for index, parent in enumerate(skeleton.parents)), "a joint precedes its parent")
+    return skeleton
+
+
+def encode_keys(keys: Keys, put: Callable[[Array], str]) -> str:
+    """Five rows: times, values, slopes arriving and leaving, and tangent modes."""
+    return put(np.array(keys.columns, float))
+
+
+def decode_keys(table: Array) -> Keys:
+    times, values, arriving, leaving, modes = table.astype(float)
+    require(table.ndim == 2 and len(times) > 0 and bool(np.isfinite(table).all()), "a curve's keys are not valid")
+    require(bool((np.diff(times) > 0).all() and np.isin(modes, list(Tangent)).all()), "a curve's keys are out of order")
+    return Keys(times, values, arriving, leaving, modes.astype(np.uint8))
+
+
+def encode_layer(layer: Layer, put: Callable[[Array], str]) -> Json:
+    return {
+        "name": layer.name,
+        "mode": layer.mode,
+        "curves": {str(channel): encode_keys(keys, put) for channel, keys in layer.curves.items()},
+        "weight": encode_keys(layer.weight, put),
+        "mask": layer.mask,
+        "muted": layer.muted,
+        "solo": layer.solo,
+    }
+
+
+def decode_layer(data: Json, skeleton: Skeleton, get: Callable[[str], Array]) -> Layer:
+    curves = {Channel.parse(text): decode_keys(get(name)) for text, name in data["curves"].items()}
+    whole = {Channel(c.target, c.kind[0] + axis) for c in curves for axis in "xyz" if c.target in skeleton.indices}
+    require(data["mode"] in ("additive", "override") and curves.keys() == whole, "a layer is not valid")
+    mask = None if data["mask"] is None else tuple(typed(name, str) for name in data["mask"])
+    weight = decode_keys(get(data["weight"]))
+    return Layer(typed(data["name"], str), data["mode"], curves, weight, mask, bool(data["muted"]), bool(data["solo"]))
+
+
+def decode_analog(data: Json, frames: int, get: Callable[[str], Array]) -> Analog:
+    names, units = (tuple(typed(text, str) for text in data[key]) for key in ("names", "units"))
+    values = get(data["values"])
+    require(values.ndim == 3 and values.shape[:2] == (len(names), frames), "the analog data is not as long as its take")
+    return Analog(names, units, values)
+
+
+def decode_timebase(data: Json) -> Timebase:
+    start = Fraction(data["start"][0], data["start"][1])
+    return Timebase(decode_rate(data["rate"]), typed(data["first_frame"], int), start, bool(data["drop_frame"]))
+
+
+def decode_space(data: Json) -> Space:
+    size = float(data["cm_per_unit"])
+    require(data["up"] in ("x", "y", "z") and isfinite(size) and size > 0, "the units or the up axis are unknown")
+    return Space(data["up"], size, bool(data["guessed"]))
+
+
+def decode_range(data: Json) -> NamedRange:
+    return NamedRange(typed(data["name"], str), typed(data["start"], int), typed(data["end"], int))
+
+
+def decode_accepted(kind: Any, target: Any, start: Any, end: Any, note: Any) -> Accepted:
+    return Accepted(typed(kind, str), typed(target, str), typed(start, int), typed(end, int), typed(note, str))
+
+
+def decode_status(data: Json) -> Status:
+    status: Status = data.get("status", "raw")
+    require(status in STATUSES, "a take's status is unknown")
+    return status
+
+
+def decode_media(data: Json) -> Media:
+    video, sound, camera = (data.get(key) for key in ("video", "sound", "camera"))
+    files = (None if file is None else _decode_reference(file) for file in (video, sound))
+    character, scenery = typed(data.get("character", ""), str), tuple(typed(p, str) for p in data.get("scenery", ()))
+    return Media(next(files), next(files), None if camera is None else _decode_camera(camera), character, scenery)
+
+
+def _decode_reference(data: Json) -> Reference:
+    start, fps = float(data["start"]), float(data["fps"])
+    require(isfinite(start) and isfinite(fps) and fps > 0, "the timing of a video or sound is not valid")
+    return Reference(typed(data["path"], str), start, fps)
+
+
+def _decode_camera(data: Json) -> SavedCamera:
+    x, y, z = map(float, data["target"])
+    yaw, pitch, distance, lens = (float(data[key]) for key in ("yaw", "pitch", "distance", "lens"))
+    finite = all(map(isfinite, (x, y, z, yaw, pitch, distance)))
+    require(finite and distance > 0 and LENSES[0] <= lens <= LENSES[1], "a camera is not valid")
+    return SavedCamera((x, y, z), yaw, pitch, distance, lens, bool(data["orthographic"]))
+
+
+def decode_contacts(rows: list[Any] | None, skeleton: Skeleton, frames: int) -> tuple[Contact, ...] | None:
+    if rows is None:
+        return None
+    contacts = tuple(Contact(joint, typed(start, int), typed(end, int), part) for joint, start, end, part in rows)
+    valid = (c.joint in skeleton.indices and c.part in PARTS and 0 <= c.start <= c.end < frames for c in contacts)
+    require(all(valid), "a contact is not valid")
+    return contacts
+
+
+def decode_step(data: Json) -> Step:
+    operation, label, report = (typed(data[key], str) for key in ("operation", "label", "report"))
+    return Step(operation, typed(data["parameters"], dict), label, report)

@@ -1,0 +1,1 @@
+"""The shot list, as the values that a project stores."""

@@ -1,0 +1,218 @@
+"""A spec's verdict on a take. It holds no curves, so those of a whole day fit in memory."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from mocap_studio import wording
+from mocap_studio.algorithms.body import bodies
+from mocap_studio.model.annotations import Accepted, Note
+from mocap_studio.model.pose import spread_frames
+from mocap_studio.model.take import Take, acceptance_of
+from mocap_studio.model.time_map import aligned, retimed
+from mocap_studio.model.timebase import rate_text
+from mocap_studio.progress import Progress, part, silent
+from mocap_studio.review.checking import findings_of
+from mocap_studio.review.conformance import Check, starts_in_t_pose
+from mocap_studio.review.findings import Finding
+from mocap_studio.review.pictures import Picture, pictures
+from mocap_studio.review.read_back import distances, stage_points
+from mocap_studio.review.spec import Spec
+
+_PICTURES, _OF_FAULTS, _PLOT_POINTS = 6, 3, 200
+_OF_SPELLING = ("flip", "gimbal")
+"""Faults of the angles rather than of the motion, so that only the file's own count."""
+_CONVERSION = "the delivery's rotation order, axes or rate"
+
+
+@dataclass(frozen=True)
+class Ruling:
+    finding: Finding
+    outcome: Literal["fails", "accepted", "allowed"]
+    note: str = ""
+    """Why it was accepted."""
+    converted: bool = False
+    """The edited take is free of it."""
+
+    @property
+    def is_minor(self) -> bool:
+        return self.outcome == "allowed" and self.finding.severity == "note"
+
+    def as_json(self) -> dict[str, Any]:
+        facts = {key: value for key, value in vars(self.finding).items() if key != "repair"}
+        return facts | {
+            "start": int(self.finding.start),
+            "end": int(self.finding.end),
+            "size": float(self.finding.size),
+        }
+
+
+@dataclass(frozen=True)
+class Before:
+    """The capture, beside the edited take."""
+
+    frames: int
+    findings: tuple[Finding, ...]
+    moved: tuple[float, ...] = ()
+    """The furthest that any point moved, in centimetres, in each of some equal stretches of the take."""
+    pictures: tuple[Picture, ...] = ()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    name: str
+    files: tuple[str, ...] = ()
+    checks: tuple[Check, ...] = ()
+    rulings: tuple[Ruling, ...] = ()
+    frames: int = 0
+    """0 if the take could not be read or written; a check then says why."""
+    facts: str = ""
+    warnings: tuple[str, ...] = ()
+    pictures: tuple[Picture, ...] = ()
+    notes: tuple[Note, ...] = ()
+    history: tuple[tuple[str, str], ...] = ()
+    before: Before | None = None
+
+    @classmethod
+    def of_problem(cls, name: str, problem: str, files: tuple[str, ...] = ()) -> Verdict:
+        return cls(name, files, (Check("File", False, problem),))
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why it fails."""
+        failing = ((ruling.finding, ruling.converted) for ruling in self.rulings if ruling.outcome == "fails")
+        return [f"{check.subject}: {check.text}" for check in self.checks if check.passed is False] + [
+            f"{fault.kind} on {fault.target}, {frames_text(fault)}" + f", from {_CONVERSION}" * converted
+            for fault, converted in failing
+        ]
+
+    @property
+    def passed(self) -> bool:
+        return not self.reasons
+
+    @property
+    def remark(self) -> str:
+        """In one line: why it fails, or what its pass leaves out."""
+        if reasons := self.reasons:
+            return reasons[0] + (f" (and {len(reasons) - 1} more)" if reasons[1:] else "")
+        accepted = sum(ruling.outcome == "accepted" for ruling in self.rulings)
+        unchecked = [f"{check.subject}: not checked" for check in self.checks if check.passed is None]
+        return "; ".join([f"{accepted} accepted"] * bool(accepted) + unchecked)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "passed": self.passed,
+            "checks": [vars(check) for check in self.checks],
+            "findings": [
+                r.as_json() | {"fails": r.outcome == "fails"} for r in self.rulings if r.outcome != "accepted"
+            ],
+            "accepted": [r.as_json() | {"note": r.note} for r in self.rulings if r.outcome == "accepted"],
+        }
+
+
+def frames_text(span: Finding | Note) -> str:
+    return wording.frames_text(span.start, span.end)
+
+
+def judged(
+    take: Take, spec: Spec, illustrated: bool = True, progress: Progress = silent, edited: Take | None = None
+) -> Verdict:
+    """By its faults alone: the caller adds the checks of its files. edited: what the take was made from."""
+    rulings = tuple(_ruling(take, finding, spec) for finding in _findings(take, spec, part(progress, 0, 0.5)))
+    if edited is not None and ((resampled := edited.fps != take.fps) or any(map(_is_misspelt, rulings))):
+        own = _carried_over(take, edited, spec, part(progress, 0.5, 1))
+        rulings = tuple(_with_cause(ruling, own) for ruling in (_with_blurred(rulings, own) if resampled else rulings))
+    counts = [f"{len(names)} {what}" for what, names in (("joints", take.skeleton), ("markers", take.markers)) if names]
+    length = f"{take.frames} frames at {rate_text(take.timebase.rate)} fps ({take.duration:.2f} s)"
+    return Verdict(
+        take.name,
+        rulings=rulings,
+        frames=take.frames,
+        facts=" · ".join([length, *counts, str(take.space), *[take.status] * (take.status != "raw")]),
+        pictures=_illustrations(take, rulings) if illustrated else (),
+        notes=take.notes,
+        history=tuple((step.label, step.report) for step in take.history),
+    )
+
+
+def before_and_after(original: Take, edited: Take, progress: Progress = silent) -> Before:
+    before = Before(original.frames, tuple(replace(found, repair=None) for found in findings_of(original, progress)))
+    earlier = aligned(original, edited.capture_frames)
+    ours, theirs = stage_points(edited), stage_points(earlier)
+    names = [name for name in ours if name in theirs]
+    if earlier.frames != edited.frames or not names:
+        return before
+    apart = np.nan_to_num(distances(ours, theirs, {name: name for name in names}))
+    row, frame = map(int, np.unravel_index(apart.argmax(), apart.shape))
+    moved = tuple(float(piece.max()) for piece in np.array_split(apart.max(axis=0), min(_PLOT_POINTS, edited.frames)))
+    shot = (frame, "The largest change", names[row].partition(" (end")[0])
+    return replace(before, moved=moved, pictures=pictures(edited, [shot], earlier) if apart.max() > 0.01 else ())
+
+
+def _findings(take: Take, spec: Spec, progress: Progress) -> list[Finding]:
+    """A T-pose that was ordered is no fault, and nor is the leap out of it."""
+    skipped = int(spec.t_pose == "add" and take.frames > 1 and (starts_in_t_pose(take) or not bodies(take)))
+    motion = retimed(take, np.arange(1, take.frames)) if skipped else take
+    return [
+        replace(f, start=f.start + skipped, end=f.end + skipped, repair=None) for f in findings_of(motion, progress)
+    ]
+
+
+def _carried_over(take: Take, edited: Take, spec: Spec, progress: Progress) -> list[Ruling]:
+    """On the faults of the edited take, but for minor ones, with the frames and names that they have in `take`."""
+    lead = int(spec.t_pose == "add" and len(edited.skeleton) > 0)
+    carried = []
+    for found in findings_of(edited, progress):
+        ruling = _ruling(edited, found, spec)
+        if not ruling.is_minor:
+            start, end = (
+                min(round(f * take.fps / edited.fps) + lead, take.frames - 1) for f in (found.start, found.end)
+            )
+            target = spec.rename.get(found.target, found.target)
+            carried.append(replace(ruling, finding=replace(found, target=target, start=start, end=end, repair=None)))
+    return carried
+
+
+def _with_blurred(rulings: tuple[Ruling, ...], own: list[Ruling]) -> tuple[Ruling, ...]:
+    """A change of rate blurs a pop until it is no longer found, but does not mend it."""
+
+    def covers(ruling: Ruling, other: Ruling) -> bool:
+        found = ruling.finding
+        return Accepted(found.kind, found.target, found.start, found.end).covers(other.finding)
+
+    def is_outranked(ruling: Ruling) -> bool:
+        return ruling.outcome == "allowed" and any(r.outcome != "allowed" and covers(ruling, r) for r in rulings)
+
+    blurred = [ruling for ruling in own if ruling.finding.kind not in _OF_SPELLING and not is_outranked(ruling)]
+    return (*blurred, *(ruling for ruling in rulings if not any(covers(one, ruling) for one in blurred)))
+
+
+def _is_misspelt(ruling: Ruling) -> bool:
+    return ruling.finding.kind in _OF_SPELLING and not ruling.is_minor
+
+
+def _with_cause(ruling: Ruling, own: list[Ruling]) -> Ruling:
+    """The editor would look in vain for a fault that only the file has. Formats change names, so frames decide."""
+    found = ruling.finding
+    near = (one.finding.kind for one in own if one.finding.start <= found.end and found.start <= one.finding.end)
+    if not _is_misspelt(ruling) or found.kind in near:
+        return ruling
+    message = f"{found.message} It comes from {_CONVERSION}, not from the take."
+    return replace(ruling, finding=replace(found, message=message), converted=True)
+
+
+def _ruling(take: Take, finding: Finding, spec: Spec) -> Ruling:
+    if accepted := acceptance_of(take, finding):
+        return Ruling(finding, "accepted", accepted.note)
+    return Ruling(finding, "allowed" if spec.allows(finding) else "fails")
+
+
+def _illustrations(take: Take, rulings: tuple[Ruling, ...]) -> tuple[Picture, ...]:
+    faults = [ruling.finding for ruling in rulings if ruling.outcome == "fails"][:_OF_FAULTS]
+    shots = [((f.start + f.end) // 2, f"{f.kind}, {frames_text(f)}", f.target) for f in faults]
+    shots += [(frame, f"frame {frame}", "") for frame in spread_frames(take, _PICTURES - len(shots)).tolist()]
+    return pictures(take, sorted(shots))

@@ -1,0 +1,55 @@
+"""The list as a spreadsheet, in which every cell is text and none a formula."""
+
+from __future__ import annotations
+
+import csv
+import io
+from pathlib import Path
+from typing import BinaryIO
+
+from mocap_studio.errors import FileError
+from mocap_studio.formats.atomic import atomic_write
+from mocap_studio.shots.board import Board
+from mocap_studio.shots.columns import HEADINGS, RESULTS
+from mocap_studio.shots.sheets import FORMULA
+
+
+def write_shots(board: Board, path: Path) -> None:
+    write = {".csv": _csv, ".xlsx": _xlsx}.get(path.suffix.lower())
+    if write is None:
+        raise FileError(path, "must end in .csv or .xlsx.")
+    others = board.shots.other_headings
+    table = [[*HEADINGS.values(), *others, *RESULTS]]
+    for row in board.rows:
+        results = [row.state, ", ".join(take.name for take in row.takes), row.file, " ".join(row.messages)]
+        table.append([*(getattr(row.shot, field) for field in HEADINGS), *map(row.shot.other, others), *results])
+    with atomic_write(path) as stream:
+        write(table, stream)
+
+
+def _csv(table: list[list[str]], stream: BinaryIO) -> None:
+    text = io.StringIO()
+    csv.writer(text).writerows(["'" + cell if FORMULA.match(cell) else cell for cell in row] for row in table)
+    stream.write(text.getvalue().encode("utf-8-sig", "replace"))  # without the mark, Excel assumes a code page
+
+
+def _xlsx(table: list[list[str]], stream: BinaryIO) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
+
+    book = Workbook()
+    page = book.worksheets[0]
+    page.title, page.freeze_panes = "Shots", "B2"
+    for column, texts in enumerate(zip(*table), 1):
+        page.column_dimensions[get_column_letter(column)].width = min(max(map(len, texts)) + 3, 50)
+        for row, text in enumerate(texts, 1):
+            cell = page.cell(row, column)
+            cell.number_format = "@"
+            if text:
+                cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", text.encode("utf-8", "replace").decode())
+                cell.data_type = "s"
+        page.cell(1, column).font = Font(bold=True)
+    page.auto_filter.ref = page.dimensions
+    book.save(stream)
