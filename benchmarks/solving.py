@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from mocap_studio.algorithms.markers.marker_sets import subjects
-from mocap_studio.algorithms.solver.calibrating import calibrated
+from mocap_studio.algorithms.solver.calibrating import calibrate
 from mocap_studio.algorithms.solver.subject import Performer
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.core.running import attempt
@@ -23,7 +23,7 @@ PEER_FRAMES = 120
 def peer_seconds_a_frame(take):
     """The same model, calibrated beforehand, with its exact Jacobian. Each frame starts from the one before."""
     performer = Performer.of(take, subjects(take)[0])
-    found, problem = calibrated(performer, 60, silent), performer.problem
+    found, problem = calibrate(performer, 60, silent), performer.problem
     tree, shape, usual = problem.tree, found.shape_for(performer), problem.habits.usual[:, 0]
     prior = np.linalg.cholesky(problem.habits.stiffness).T * found.noise
 

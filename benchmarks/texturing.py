@@ -81,7 +81,7 @@ def arm_errors(take: Take, truth: Take) -> tuple[float, float]:
 
 def leg_bands(take: Take) -> Array:
     """Without half a second at each end, where the filters have to guess how the take goes on."""
-    flat, margin = layer_evaluation.flattened(take), round(take.fps / 2)
+    flat, margin = layer_evaluation.flatten(take), round(take.fps / 2)
     angles = np.vstack([tracks.angles(flat, joint) for joint in leg_joints(take)])
     return bands.split(angles, take.fps)[..., margin:-margin]
 

@@ -41,7 +41,7 @@ def frame_rate(step: Callable[[int], object]) -> float:
 def longest_block(window: MainWindow, start: Callable[[], object]) -> float:
     """Milliseconds: the longest that the event loop stood still, from `start` until all work is done."""
     loop, pulse, beats = QEventLoop(), QTimer(interval=2), [time.perf_counter()]
-    lanes = (window.session.lane, window.files.lane, window.files.safety.lane, window.findings.lane)
+    lanes = (window.session.lane, window.files.lane, window.files.autosave.lane, window.findings.lane)
 
     def beat() -> None:
         beats.append(time.perf_counter())
@@ -131,7 +131,7 @@ def blocks(window: MainWindow, folder: Path) -> dict[str, float]:
     tasks["show the original"] = lambda: window.editor.compare(True)
     tasks["undo"] = lambda: (window.editor.compare(False), window.editor.undo())
     tasks["undo again"] = window.editor.undo
-    tasks["write recovery"] = window.files.safety.write
+    tasks["write recovery"] = window.files.autosave.write
     tasks["save"] = lambda: window.files.saver.save_to(folder / "long.mocap")
     return {name: longest_block(window, task) for name, task in tasks.items()}
 

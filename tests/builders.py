@@ -122,7 +122,7 @@ def with_recordings(take):
 def marker_take(frames=240, fps=120):
     """The same, without the skeleton."""
     take = with_recordings(swaying_take(frames, fps))
-    return replace(take, skeleton=Skeleton(), curves=take.loose_curves)
+    return replace(take, skeleton=Skeleton(), curves=take.non_joint_curves)
 
 
 def replayed(take, frames):

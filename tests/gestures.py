@@ -9,7 +9,7 @@ from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.maths.spans import ease
 from mocap_studio.model import layer_evaluation
 from mocap_studio.model.pose import world_pose
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 
 WALK = clean_walk()
 
@@ -20,7 +20,7 @@ def place(take, name):
 
 def standing(seconds=4):
     """In the zero pose, which faces +Z, with the feet on the floor."""
-    take = retimed(WALK, np.zeros(round(seconds * WALK.fps)))
+    take = retime(WALK, np.zeros(round(seconds * WALK.fps)))
     rest = {c: np.full(take.frames, 100.0 * (c == ("Hips", "ty"))) for c in take.curves}
     return replace(take.with_curves(rest), contacts=None)
 

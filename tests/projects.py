@@ -15,7 +15,7 @@ import numpy as np
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.maths.keys.hermite import Keys, Tangent
-from mocap_studio.model.annotations import Accepted, Event, NamedRange, Note
+from mocap_studio.model.annotations import AcceptedFinding, Event, NamedRange, Note
 from mocap_studio.model.channels import Analog
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.layers import Layer
@@ -79,7 +79,7 @@ def _first_format_source():
         analog=Analog(("Fz",), ("N",), np.arange(8.0).reshape(1, 4, 2)),
         extras={"c3d": {"note": [1, "two"]}},
         notes=(Note(1, 2, "Größer"),),
-        accepted=(Accepted("pop", "Arm.L", 2, 3, "a hit"),),
+        accepted=(AcceptedFinding("pop", "Arm.L", 2, 3, "a hit"),),
         status="needs retake",
         media=Media(
             Reference("/réf/a.0001.png", 3596.5, 25.0),

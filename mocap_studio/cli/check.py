@@ -9,23 +9,23 @@ from pathlib import Path
 from mocap_studio.cli import console
 from mocap_studio.cli.reading import read_options
 from mocap_studio.errors import FileError
-from mocap_studio.pipeline.batch.checking_files import checked_files
-from mocap_studio.pipeline.delivery.resolved_spec import Terms
+from mocap_studio.pipeline.batch.checking_files import check_files
+from mocap_studio.pipeline.delivery.resolved_spec import ResolvedSpec
 from mocap_studio.project.opening import take_files
 from mocap_studio.review.report import tally, write_report
 from mocap_studio.review.spec import Spec, load_spec
-from mocap_studio.review.validation import Verdict, frames_text
+from mocap_studio.review.validation import ValidationResult, frames_text
 
 
 def run(arguments: Namespace) -> int:
-    terms = Terms.of(load_spec(arguments.spec) if arguments.spec else Spec())
+    terms = ResolvedSpec.of(load_spec(arguments.spec) if arguments.spec else Spec())
     if arguments.report and arguments.report.suffix.lower() not in (".html", ".htm"):
         raise FileError(arguments.report, "a report's name must end in .html.")
     files, problems = take_files(arguments.inputs)
     for problem in problems:
         console.tell(f"error: {problem}")
-    judged: list[tuple[Path, Verdict]] = []
-    for checked in checked_files(files, read_options(arguments), terms, bool(arguments.report)):
+    judged: list[tuple[Path, ValidationResult]] = []
+    for checked in check_files(files, read_options(arguments), terms, bool(arguments.report)):
         console.warn(checked.warnings)
         if checked.problem:
             console.tell(f"error: {checked.problem}")
@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> int:
     return int(bool(problems) or not all(verdict.passed for verdict in verdicts)) if verdicts else 2
 
 
-def _description(title: Path | str, verdict: Verdict, every_note: bool) -> str:
+def _description(title: Path | str, verdict: ValidationResult, every_note: bool) -> str:
     lines = [f"{title}: {'passes' if verdict.passed else 'FAILS'}"]
     lines += [f"  fails    {check.subject}: {check.text}" for check in verdict.checks if check.passed is False]
     unlisted = Counter[str]()

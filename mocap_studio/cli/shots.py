@@ -19,7 +19,7 @@ from mocap_studio.project.shot_list.shots import FIELDS
 from mocap_studio.project.source import identity, stamp_of
 from mocap_studio.shots.board import Board, Link, Row
 from mocap_studio.shots.printing import schedule_html, write_schedule
-from mocap_studio.shots.schedule import estimate, scheduled
+from mocap_studio.shots.schedule import estimate, schedule_shots
 from mocap_studio.shots.writing import write_shots
 
 _SETTINGS = ("pattern", "naming", "stage", "fps", "tolerance", "day_hours")
@@ -95,7 +95,7 @@ def _print(board: Board, rows: list[Row]) -> None:
 def _as_json(board: Board, rows: list[Row]) -> dict[str, Any]:
     days = [
         {"minutes": day[-1].end, "shots": [strip.row.shot.name for block in day for strip in block.strips]}
-        for day in scheduled(rows, board.shots)
+        for day in schedule_shots(rows, board.shots)
     ]
     return {
         "counts": board.counts,

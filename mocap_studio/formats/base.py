@@ -68,7 +68,7 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Glance:
+class FilePreview:
     """What a listing shows of a file, found without reading all of it."""
 
     summary: Summary
@@ -76,7 +76,7 @@ class Glance:
     """A few frames from the middle, for a thumbnail."""
 
     @classmethod
-    def of(cls, take: Take) -> Glance:
+    def of(cls, take: Take) -> FilePreview:
         middle = {channel: samples[[take.frames // 2]] for channel, samples in take.curves.items()}
         return cls(Summary.of(take), Take(take.name, 1, take.timebase, take.skeleton, middle, take.space))
 
@@ -123,7 +123,7 @@ class Format:
     read: Callable[[Path, ReadOptions, Progress], Reading] | None = None
     write: Callable[[Sequence[Take], Output, Progress], None] | None = None
     """It gets takes without layers: one, unless it holds "takes"."""
-    glance: Callable[[Path], Glance | None] | None = None
+    glance: Callable[[Path], FilePreview | None] | None = None
     """Gives None for a file that has to be read in full."""
     raw_axes: bool = False
     """A file cannot state its axes, so programs take its numbers as their own."""

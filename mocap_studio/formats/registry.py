@@ -11,10 +11,10 @@ from functools import cache
 from pathlib import Path
 
 from mocap_studio.errors import FileError, MocapError
-from mocap_studio.formats.base import Format, Glance, Output, Reading, ReadOptions
+from mocap_studio.formats.base import FilePreview, Format, Output, Reading, ReadOptions
 from mocap_studio.model import limits
 from mocap_studio.model.channels import FILLED, SEEN, is_valid
-from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import exact_rate
@@ -162,12 +162,12 @@ def overruled(take: Take, options: ReadOptions) -> Take:
     return take
 
 
-def glance(path: Path) -> Glance:
+def glance(path: Path) -> FilePreview:
     quick = format_of(path).glance
     with _reading(path):
         if quick and (found := quick(path)):
             return found
-    return Glance.of(read(path).takes[0])
+    return FilePreview.of(read(path).takes[0])
 
 
 def can_hold(take: Take, format: Format) -> bool:
@@ -209,7 +209,7 @@ def write(
             )
     with ExitStack() as files:
         output = Output(path, files)
-        format.write([flattened(take) for take in takes], output, progress)
+        format.write([flatten(take) for take in takes], output, progress)
         if endangered := [file.name for file in output.endangered() if file not in (replaceable or ())]:
             names = listed(endangered)
             if replaceable is not None:

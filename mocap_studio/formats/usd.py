@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from mocap_studio.algorithms.space.space_change import in_space
-from mocap_studio.algorithms.space.unscaling import SCALE_WARNING, unscaled
+from mocap_studio.algorithms.space.unscaling import SCALE_WARNING, remove_scale
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Format, Output
 from mocap_studio.formats.rigs import identifiers, rest_matrices, warn_of_renaming, weights
@@ -52,7 +52,7 @@ _INDENT = " " * 12
 
 
 def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
-    take = unscaled(takes[0])
+    take = remove_scale(takes[0])
     if take is not takes[0]:
         output.warn(SCALE_WARNING)
     if take.space.up == "x":

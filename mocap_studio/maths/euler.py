@@ -100,7 +100,7 @@ def _respelling(angles: Array, like: Array) -> tuple[Array, Array]:
     return twinned, np.round((like - np.where(twinned, other, angles)) / 360)
 
 
-def spelt_like(track: Array, like: Array, anchors: Array | None = None) -> Array:
+def nearest_solution(track: Array, like: Array, anchors: Array | None = None) -> Array:
     """A continuous track (3, frames), moved by branch and whole turns to agree with another.
 
     anchors: a mask of frames that must agree; every other frame follows the anchor before it, or the first.
@@ -124,9 +124,9 @@ def nearest_curve(q: Array, order: str, existing: Array, changed: Array | None =
     """
     angles = from_quaternions(q, order)
     if changed is None:
-        return spelt_like(continuous(angles, order), existing)
+        return nearest_solution(continuous(angles, order), existing)
     track = continuous(np.where(changed, angles, existing), order)
-    return np.where(changed, spelt_like(track, existing, ~changed), existing)
+    return np.where(changed, nearest_solution(track, existing, ~changed), existing)
 
 
 def constrained(q: Array, order: str, angles: Array, free: Array) -> Array:

@@ -1,4 +1,4 @@
-"""What a reviewer has said about a take: notes, accepted faults and its status."""
+"""What is said about a take's frames: named ranges, events, notes, accepted findings and the places of a report."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class Note:
 
 
 @dataclass(frozen=True)
-class Accepted:
+class AcceptedFinding:
     """A fault that may stay."""
 
     kind: str
@@ -30,13 +30,13 @@ class Accepted:
     """Included."""
     note: str = ""
 
-    def covers(self, fault: Fault) -> bool:
+    def covers(self, fault: Located) -> bool:
         """Any overlap will do, because a fault's ends shift a little with edits nearby."""
         same = (self.kind, self.target) == (fault.kind, fault.target)
         return same and self.start <= fault.end and fault.start <= self.end
 
 
-class Fault(Protocol):
+class Located(Protocol):
     @property
     def kind(self) -> str: ...
     @property

@@ -21,12 +21,12 @@ SEEN = "seen"
 FILLED = "filled"
 """Of a marker that had gaps filled: 1 where its samples were computed, not measured."""
 MASKS = (SEEN, FILLED)
-LOOSE_KINDS = (*POSITIONS, VALUE, *MASKS)
+NON_JOINT_KINDS = (*POSITIONS, VALUE, *MASKS)
 
 
 def is_valid(channel: Channel, samples: Array) -> Array:
     """A mask. Only markers and scalar channels may have gaps."""
-    return ~np.isinf(samples) if channel.kind in LOOSE_KINDS else np.isfinite(samples)
+    return ~np.isinf(samples) if channel.kind in NON_JOINT_KINDS else np.isfinite(samples)
 
 
 @dataclass(frozen=True, eq=False)

@@ -48,7 +48,7 @@ def local_translations(take: Take, joint: int, frames: Frames = ALL) -> Array:
     return _through(take.playing, take, joint, frame_numbers(take, frames), turns=False)
 
 
-def flattened(take: Take) -> Take:
+def flatten(take: Take) -> Take:
     """With no layers, and curves that hold what played."""
     if not take.layers:
         return take
@@ -135,7 +135,7 @@ def relayered(take: Take, edit: Callable[[Take], Take]) -> Take:
     frames, layers = np.arange(capture.frames), []
     for layer in take.layers:
         alone = Layer(layer.name, layer.mode, layer.curves)
-        wanted, curves = edit(flattened(replace(take, layers=(alone,)))), dict[Channel, Keys]()
+        wanted, curves = edit(flatten(replace(take, layers=(alone,)))), dict[Channel, Keys]()
         for joint, name in enumerate(capture.skeleton.names):
             for kinds, read in ((ROTATIONS, tracks.rotations), (TRANSLATIONS, tracks.translations)):
                 channels = [Channel(name, kind) for kind in kinds]

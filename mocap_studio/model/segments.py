@@ -9,7 +9,7 @@ import numpy as np
 
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import runs
-from mocap_studio.model.channels import LOOSE_KINDS, VALUE
+from mocap_studio.model.channels import NON_JOINT_KINDS, VALUE
 from mocap_studio.model.markers import joint_seen
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
@@ -18,15 +18,15 @@ from mocap_studio.wording import plural
 
 def measured(take: Take, channel: Channel) -> Array:
     """A mask of frames, for a curve of a marker, a scalar channel or a joint."""
-    return ~np.isnan(take.curves[channel]) if channel.kind in LOOSE_KINDS else joint_seen(take, channel.target)
+    return ~np.isnan(take.curves[channel]) if channel.kind in NON_JOINT_KINDS else joint_seen(take, channel.target)
 
 
-def stretches(mask: Array, within: slice) -> list[slice]:
+def segments(mask: Array, within: slice) -> list[slice]:
     start = within.start or 0
     return [slice(start + first, start + last + 1) for first, last in runs(mask[within])]
 
 
-def loose_tracks(channels: Iterable[Channel]) -> list[tuple[Channel, ...]]:
+def non_joint_tracks(channels: Iterable[Channel]) -> list[tuple[Channel, ...]]:
     """Curves that go together: those of one marker, or one scalar channel."""
     tracks = defaultdict(list)
     for channel in channels:

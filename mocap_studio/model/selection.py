@@ -10,7 +10,7 @@ import numpy as np
 from mocap_studio.errors import MocapError, did_you_mean
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span, ease
-from mocap_studio.model.channels import LOOSE_KINDS, MASKS
+from mocap_studio.model.channels import MASKS, NON_JOINT_KINDS
 from mocap_studio.model.skeleton import KINDS, Channel
 from mocap_studio.model.take import Take
 
@@ -72,7 +72,7 @@ class Selection:
     def channel_list(self, take: Take) -> list[Channel]:
         """Of joints, in the skeleton's order."""
         kinds = {text for text in self.channels if text in KINDS} if self.channels else set(KINDS)
-        single = {Channel.parse(text) for text in self.channels if text not in KINDS + LOOSE_KINDS}
+        single = {Channel.parse(text) for text in self.channels if text not in KINDS + NON_JOINT_KINDS}
         for channel in single - set(take.curves):
             if channel.target:
                 take.skeleton.index(channel.target)
@@ -80,7 +80,7 @@ class Selection:
         names = {take.skeleton.names[index] for index in self._named_joints(take)}
         return [c for c in take.skeleton.channels if c in single or (c.kind in kinds and c.target in names)]
 
-    def loose_channels(self, take: Take) -> list[Channel]:
+    def non_joint_channels(self, take: Take) -> list[Channel]:
         """The chosen curves of markers and scalar channels: all of them, if nothing at all is named."""
         names = (*take.markers, *take.scalars)
         chosen = set(names) if not (self.joints or self.markers) else set(self.joints).intersection(names)
@@ -89,15 +89,18 @@ class Selection:
                 raise MocapError(f"{take.name} has no marker or channel named {pattern}.{did_you_mean(pattern, names)}")
             chosen.update(matches)
         listed = set(self.channels)
-        loose = (channel for channel in take.loose_curves if channel.kind not in MASKS)
+        loose = (channel for channel in take.non_joint_curves if channel.kind not in MASKS)
         return [c for c in loose if str(c) in listed or (c.target in chosen and (not listed or c.kind in listed))]
+
+    loose_channels = non_joint_channels
+    """Its released name."""
 
     def _named_joints(self, take: Take) -> list[int]:
         skeleton = take.skeleton
         if not self.joints:
             return [] if self.markers else list(range(len(skeleton)))
         found: set[int] = set()
-        loose = take.loose_names - skeleton.indices.keys()
+        loose = take.non_joint_names - skeleton.indices.keys()
         for pattern in (pattern for pattern in self.joints if pattern not in loose):
             literal = pattern in skeleton.indices
             matches = [] if literal else [i for i, name in enumerate(skeleton.names) if fnmatchcase(name, pattern)]

@@ -14,13 +14,13 @@ import numpy as np
 from mocap_studio.errors import MocapError, did_you_mean
 from mocap_studio.maths import Array
 from mocap_studio.maths.keys.hermite import Keys
-from mocap_studio.model.annotations import Accepted, Event, NamedRange, Note, Status
-from mocap_studio.model.channels import LOOSE_KINDS, POSITIONS, SEEN, VALUE, Analog
+from mocap_studio.model.annotations import AcceptedFinding, Event, Located, NamedRange, Note, Status
+from mocap_studio.model.channels import NON_JOINT_KINDS, POSITIONS, SEEN, VALUE, Analog
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.media import Media
 from mocap_studio.model.names import free_name
-from mocap_studio.model.sequence import Sequence
+from mocap_studio.model.sequence import Clip, Sequence
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.space import Space
 from mocap_studio.model.timebase import Timebase
@@ -67,14 +67,14 @@ class Take:
     """The user's corrections to the marker set: a marker's role on the body, or "" for none."""
     contacts: tuple[Contact, ...] | None = None
     """None until they are edited or used; `contacts.contacts_of` then detects them."""
-    sequence: Sequence | None = None
+    sequence: Sequence[Take] | None = None
     """The clips that the curves were rendered from, if this take is a sequence."""
     events: tuple[Event, ...] = ()
     analog: Analog | None = None
     extras: Mapping[str, Any] = field(default_factory=dict)
     """JSON values by format, such as a C3D's unknown parameters, which that format's writer puts back."""
     notes: tuple[Note, ...] = ()
-    accepted: tuple[Accepted, ...] = ()
+    accepted: tuple[AcceptedFinding, ...] = ()
     status: Status = "raw"
     media: Media = field(default_factory=Media)
     id: str = field(default_factory=new_id)
@@ -106,14 +106,21 @@ class Take:
         return tuple(channel.target for channel in self.curves if channel.kind == VALUE)
 
     @cached_property
-    def loose_names(self) -> frozenset[str]:
+    def non_joint_names(self) -> frozenset[str]:
         """Of markers, scalar channels and analog channels: all that can be selected besides joints."""
         return frozenset((*self.markers, *self.scalars, *(self.analog.names if self.analog else ())))
 
     @property
-    def loose_curves(self) -> dict[Channel, Array]:
+    def non_joint_curves(self) -> dict[Channel, Array]:
         """Those that do not pose the skeleton."""
-        return {channel: samples for channel, samples in self.curves.items() if channel.kind in LOOSE_KINDS}
+        return {channel: samples for channel, samples in self.curves.items() if channel.kind in NON_JOINT_KINDS}
+
+    @property
+    def loose_names(self) -> frozenset[str]:
+        """The released name of `non_joint_names`."""
+        return self.non_joint_names
+
+    loose_curves = non_joint_curves
 
     @property
     def key_count(self) -> int:
@@ -147,7 +154,7 @@ class Take:
             if samples.shape != (self.frames,):
                 raise ValueError(f"{channel} needs {self.frames} samples, not {samples.shape}")
             if channel in self.curves:
-                if np.array_equal(samples, self.curves[channel], equal_nan=channel.kind in LOOSE_KINDS):
+                if np.array_equal(samples, self.curves[channel], equal_nan=channel.kind in NON_JOINT_KINDS):
                     continue
             elif np.allclose(samples, self.samples(channel), rtol=0, atol=1e-7):
                 continue
@@ -165,7 +172,9 @@ class Take:
 
     def with_skeleton(self, skeleton: Skeleton, curves: Mapping[Channel, Array]) -> Take:
         """With all the joints' curves given anew; those that are not the same arrays lose their keys."""
-        loose = (c for c in self.loose_curves if c not in curves and (c.kind != SEEN or c.target in skeleton.indices))
+        loose = (
+            c for c in self.non_joint_curves if c not in curves and (c.kind != SEEN or c.target in skeleton.indices)
+        )
         curves = {**curves, **{channel: self.curves[channel] for channel in loose}}
         keys = {channel: keys for channel, keys in self.keys.items() if curves.get(channel) is self.curves[channel]}
         return replace(self, skeleton=skeleton, curves=curves, keys=keys)
@@ -207,11 +216,11 @@ def _followed(keys: Keys, before: Array, after: Array) -> Keys | None:
     return keys.scaled(factor, offset) if np.allclose(before * factor + offset, after, rtol=0, atol=1e-9) else None
 
 
-def acceptance_of(take: Take, finding: Fault) -> Accepted | None:
+def acceptance_of(take: Take, finding: Located) -> AcceptedFinding | None:
     return next((accepted for accepted in take.accepted if accepted.covers(finding)), None)
 
 
-def is_accepted(take: Take, finding: Fault) -> bool:
+def is_accepted(take: Take, finding: Located) -> bool:
     return acceptance_of(take, finding) is not None
 
 
@@ -230,6 +239,6 @@ def as_source(take: Take) -> Take:
     return replace(take, history=(), capture_frames=None)
 
 
-def sequence_of(take: Take) -> Sequence:
+def sequence_of(take: Take) -> Sequence[Take]:
     """A plain take counts as a sequence of one clip."""
     return take.sequence or Sequence(take.fps, (Clip(1, as_source(take), 0, take.frames),))

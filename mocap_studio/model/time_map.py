@@ -13,7 +13,7 @@ from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.maths.keys.key_fitting import fit_keys
 from mocap_studio.maths.spans import runs
 from mocap_studio.model import tracks
-from mocap_studio.model.annotations import Accepted, Event, NamedRange, Note
+from mocap_studio.model.annotations import AcceptedFinding, Event, NamedRange, Note
 from mocap_studio.model.channels import MASKS, Analog
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.layer_evaluation import FIT_TOLERANCE
@@ -24,7 +24,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.progress import Progress, counted, silent
 
-Spanning = TypeVar("Spanning", NamedRange, Note, Accepted)
+Spanning = TypeVar("Spanning", NamedRange, Note, AcceptedFinding)
 _MAX_SAMPLES = 1 << 29
 """4 GiB of curves."""
 
@@ -36,7 +36,7 @@ def check_length(take: Take, frames: float) -> None:
         raise MocapError(f"That would make {frames:,.0f} frames, and a take of this skeleton can have {most:,}.")
 
 
-def retimed(take: Take, sources: Array, timebase: Timebase | None = None, progress: Progress = silent) -> Take:
+def retime(take: Take, sources: Array, timebase: Timebase | None = None, progress: Progress = silent) -> Take:
     """The take whose frame n is this one's at time `sources[n]`, in frames. Whole frames are copied exactly.
 
     timebase: by default the same rate, and the first frame keeps its timecode.
@@ -48,7 +48,7 @@ def retimed(take: Take, sources: Array, timebase: Timebase | None = None, progre
         curves = {}
         for joint in counted(range(len(take.skeleton)), progress):
             curves |= _interpolated(take, joint, sources)
-        for channel, samples in take.loose_curves.items():
+        for channel, samples in take.non_joint_curves.items():
             curves[channel] = samples[nearest] if channel.kind in MASKS else gaps.interpolated(samples, sources)
     captured = np.arange(take.frames) if take.capture_frames is None else take.capture_frames
     moved = replace(

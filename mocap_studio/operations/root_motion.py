@@ -10,7 +10,7 @@ import numpy as np
 
 from mocap_studio.algorithms.root_motion import trajectory
 from mocap_studio.algorithms.root_motion.root_joints import is_still, with_world_pose, yaw_turns
-from mocap_studio.algorithms.root_motion.trajectory import Carry
+from mocap_studio.algorithms.root_motion.trajectory import GroundTransform
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.maths.signals import filters
@@ -24,7 +24,7 @@ from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress
 
 _FINDS_A_PATH = ("mode", ("extract", "remove"))
-_NO_MOVE = Carry(quaternions.identity(1), np.zeros((3, 1)))
+_NO_MOVE = GroundTransform(quaternions.identity(1), np.zeros((3, 1)))
 
 
 @dataclass(frozen=True)
@@ -83,16 +83,16 @@ class RootMotion(Operation):
         name = rooted.skeleton.names[root] + ", a new joint" * (rooted is not take)
         return Result(edited, self._summary(take, path, name), warnings)
 
-    def _path(self, take: Take) -> Carry:
+    def _path(self, take: Take) -> GroundTransform:
         places, sigma = trajectory.hips_path(take), self.smoothing * take.fps / 3
         yaws = trajectory.headings(take, sigma) if self.heading else np.zeros(take.frames)
         if self.path == "straight":
             places, yaws = (np.linspace(v[..., 0], v[..., -1], take.frames, axis=-1) for v in (places, yaws))
         else:
             places = filters.gaussian(places, sigma)
-        return Carry(yaw_turns(take.space, yaws), places)
+        return GroundTransform(yaw_turns(take.space, yaws), places)
 
-    def _summary(self, take: Take, path: Carry, root: str) -> str:
+    def _summary(self, take: Take, path: GroundTransform, root: str) -> str:
         if self.mode == "merge":
             return f"The hips now carry the motion of {root}."
         length = vectors.length(np.diff(path.shift)).sum() * take.space.cm_per_unit

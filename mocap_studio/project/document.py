@@ -104,7 +104,7 @@ class Document:
             return Selection()
         start, end = (frame and min(frame, take.frames - 1) for frame in self.current.range)
         layer = next((own.name for own in take.layers if own.name == self._selection.layer), None)
-        known = take.loose_names | {"", *take.skeleton.names}
+        known = take.non_joint_names | {"", *take.skeleton.names}
         joints = tuple(name for name in self._selection.joints if name in known)
         channels = tuple(text for text in self._selection.channels if Channel.parse(text).target in known)
         return Selection(joints, channels, start, end, layer=layer)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
-from mocap_studio.formats.base import Glance, MissingSkeleton, ReadOptions
+from mocap_studio.formats.base import FilePreview, MissingSkeleton, ReadOptions
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, part, silent
 
@@ -79,13 +79,13 @@ class Source:
         self.warnings, self.checksum, self._verified = reading.warnings, checksum, (path, stamp)
         return reading.takes[self.index]
 
-    def glance(self) -> Glance:
+    def glance(self) -> FilePreview:
         """For a listing; it proves nothing about the file."""
         if self.index or self.options.skeleton:
-            return Glance.of(registry.read(self.path, self.options).takes[self.index])
+            return FilePreview.of(registry.read(self.path, self.options).takes[self.index])
         found = registry.glance(self.path)
         sample = registry.overruled(found.sample, self.options)
-        return Glance(replace(found.summary, rate=sample.timebase.rate), sample)
+        return FilePreview(replace(found.summary, rate=sample.timebase.rate), sample)
 
     def intact(self, progress: Progress = silent) -> bool:
         """Whether `read` would find the file as it was. It fixes the checksum of a file that was never read."""

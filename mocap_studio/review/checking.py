@@ -21,7 +21,7 @@ from mocap_studio.review.detectors import (
     stray_poses,
     tracking,
 )
-from mocap_studio.review.detectors.context import Survey
+from mocap_studio.review.detectors.context import DetectionContext
 from mocap_studio.review.findings import SEVERITIES, Finding
 
 _DETECTORS = (
@@ -50,11 +50,11 @@ _MOST_NOTES, _MOST_SPELLING = 2, 3
 
 def findings_of(take: Take, progress: Progress = silent) -> tuple[Finding, ...]:
     """Worst first, with those that the user has accepted."""
-    survey, found = Survey(take), list[Finding]()
+    context, found = DetectionContext(take), list[Finding]()
     for number, detector in enumerate(_DETECTORS):
-        survey.progress = part(progress, number / len(_DETECTORS), (number + 1) / len(_DETECTORS))
-        survey.progress(0)
-        found += detector(survey)
+        context.progress = part(progress, number / len(_DETECTORS), (number + 1) / len(_DETECTORS))
+        context.progress(0)
+        found += detector(context)
     return tuple(sorted(_shortened(found), key=lambda one: (SEVERITIES.index(one.severity), one.start)))
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.review.findings import KINDS
 from mocap_studio.review.spec import USUAL_LIMIT, Spec
-from mocap_studio.review.validation import Verdict, frames_text
+from mocap_studio.review.validation import ValidationResult, frames_text
 
 
-def tally(verdicts: Sequence[Verdict]) -> str:
+def tally(verdicts: Sequence[ValidationResult]) -> str:
     total, passed = len(verdicts), sum(verdict.passed for verdict in verdicts)
     return f"{passed} of {total} {'take passes' if total == 1 else 'takes pass'}."
 
@@ -23,7 +23,7 @@ def write_report(
     path: Path,
     title: str,
     spec: Spec,
-    verdicts: Sequence[Verdict],
+    verdicts: Sequence[ValidationResult],
     checksums: Mapping[str, str] = {},
     problems: Sequence[str] = (),
     warnings: Sequence[str] = (),

@@ -9,10 +9,10 @@ import numpy as np
 
 from mocap_studio import wording
 from mocap_studio.algorithms.body import bodies
-from mocap_studio.model.annotations import Accepted, Note
+from mocap_studio.model.annotations import AcceptedFinding, Note
 from mocap_studio.model.pose import spread_frames
 from mocap_studio.model.take import Take, acceptance_of
-from mocap_studio.model.time_map import aligned, retimed
+from mocap_studio.model.time_map import aligned, retime
 from mocap_studio.model.timebase import rate_text
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.review.checking import findings_of
@@ -29,7 +29,7 @@ _CONVERSION = "the delivery's rotation order, axes or rate"
 
 
 @dataclass(frozen=True)
-class Ruling:
+class FindingResult:
     finding: Finding
     outcome: Literal["fails", "accepted", "allowed"]
     note: str = ""
@@ -62,11 +62,11 @@ class Before:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ValidationResult:
     name: str
     files: tuple[str, ...] = ()
     checks: tuple[Check, ...] = ()
-    rulings: tuple[Ruling, ...] = ()
+    rulings: tuple[FindingResult, ...] = ()
     frames: int = 0
     """0 if the take could not be read or written; a check then says why."""
     facts: str = ""
@@ -77,7 +77,7 @@ class Verdict:
     before: Before | None = None
 
     @classmethod
-    def of_problem(cls, name: str, problem: str, files: tuple[str, ...] = ()) -> Verdict:
+    def of_problem(cls, name: str, problem: str, files: tuple[str, ...] = ()) -> ValidationResult:
         return cls(name, files, (Check("File", False, problem),))
 
     @property
@@ -118,9 +118,9 @@ def frames_text(span: Finding | Note) -> str:
     return wording.frames_text(span.start, span.end)
 
 
-def judged(
+def validate(
     take: Take, spec: Spec, illustrated: bool = True, progress: Progress = silent, edited: Take | None = None
-) -> Verdict:
+) -> ValidationResult:
     """By its faults alone: the caller adds the checks of its files. edited: what the take was made from."""
     rulings = tuple(_ruling(take, finding, spec) for finding in _findings(take, spec, part(progress, 0, 0.5)))
     if edited is not None and ((resampled := edited.fps != take.fps) or any(map(_is_misspelt, rulings))):
@@ -128,7 +128,7 @@ def judged(
         rulings = tuple(_with_cause(ruling, own) for ruling in (_with_blurred(rulings, own) if resampled else rulings))
     counts = [f"{len(names)} {what}" for what, names in (("joints", take.skeleton), ("markers", take.markers)) if names]
     length = f"{take.frames} frames at {rate_text(take.timebase.rate)} fps ({take.duration:.2f} s)"
-    return Verdict(
+    return ValidationResult(
         take.name,
         rulings=rulings,
         frames=take.frames,
@@ -156,13 +156,13 @@ def before_and_after(original: Take, edited: Take, progress: Progress = silent) 
 def _findings(take: Take, spec: Spec, progress: Progress) -> list[Finding]:
     """A T-pose that was ordered is no fault, and nor is the leap out of it."""
     skipped = int(spec.t_pose == "add" and take.frames > 1 and (starts_in_t_pose(take) or not bodies(take)))
-    motion = retimed(take, np.arange(1, take.frames)) if skipped else take
+    motion = retime(take, np.arange(1, take.frames)) if skipped else take
     return [
         replace(f, start=f.start + skipped, end=f.end + skipped, repair=None) for f in findings_of(motion, progress)
     ]
 
 
-def _carried_over(take: Take, edited: Take, spec: Spec, progress: Progress) -> list[Ruling]:
+def _carried_over(take: Take, edited: Take, spec: Spec, progress: Progress) -> list[FindingResult]:
     """On the faults of the edited take, but for minor ones, with the frames and names that they have in `take`."""
     lead = int(spec.t_pose == "add" and len(edited.skeleton) > 0)
     carried = []
@@ -177,25 +177,25 @@ def _carried_over(take: Take, edited: Take, spec: Spec, progress: Progress) -> l
     return carried
 
 
-def _with_blurred(rulings: tuple[Ruling, ...], own: list[Ruling]) -> tuple[Ruling, ...]:
+def _with_blurred(rulings: tuple[FindingResult, ...], own: list[FindingResult]) -> tuple[FindingResult, ...]:
     """A change of rate blurs a pop until it is no longer found, but does not mend it."""
 
-    def covers(ruling: Ruling, other: Ruling) -> bool:
+    def covers(ruling: FindingResult, other: FindingResult) -> bool:
         found = ruling.finding
-        return Accepted(found.kind, found.target, found.start, found.end).covers(other.finding)
+        return AcceptedFinding(found.kind, found.target, found.start, found.end).covers(other.finding)
 
-    def is_outranked(ruling: Ruling) -> bool:
+    def is_outranked(ruling: FindingResult) -> bool:
         return ruling.outcome == "allowed" and any(r.outcome != "allowed" and covers(ruling, r) for r in rulings)
 
     blurred = [ruling for ruling in own if ruling.finding.kind not in _OF_SPELLING and not is_outranked(ruling)]
     return (*blurred, *(ruling for ruling in rulings if not any(covers(one, ruling) for one in blurred)))
 
 
-def _is_misspelt(ruling: Ruling) -> bool:
+def _is_misspelt(ruling: FindingResult) -> bool:
     return ruling.finding.kind in _OF_SPELLING and not ruling.is_minor
 
 
-def _with_cause(ruling: Ruling, own: list[Ruling]) -> Ruling:
+def _with_cause(ruling: FindingResult, own: list[FindingResult]) -> FindingResult:
     """The editor would look in vain for a fault that only the file has. Formats change names, so frames decide."""
     found = ruling.finding
     near = (one.finding.kind for one in own if one.finding.start <= found.end and found.start <= one.finding.end)
@@ -205,13 +205,13 @@ def _with_cause(ruling: Ruling, own: list[Ruling]) -> Ruling:
     return replace(ruling, finding=replace(found, message=message), converted=True)
 
 
-def _ruling(take: Take, finding: Finding, spec: Spec) -> Ruling:
+def _ruling(take: Take, finding: Finding, spec: Spec) -> FindingResult:
     if accepted := acceptance_of(take, finding):
-        return Ruling(finding, "accepted", accepted.note)
-    return Ruling(finding, "allowed" if spec.allows(finding) else "fails")
+        return FindingResult(finding, "accepted", accepted.note)
+    return FindingResult(finding, "allowed" if spec.allows(finding) else "fails")
 
 
-def _illustrations(take: Take, rulings: tuple[Ruling, ...]) -> tuple[Picture, ...]:
+def _illustrations(take: Take, rulings: tuple[FindingResult, ...]) -> tuple[Picture, ...]:
     faults = [ruling.finding for ruling in rulings if ruling.outcome == "fails"][:_OF_FAULTS]
     shots = [((f.start + f.end) // 2, f"{f.kind}, {frames_text(f)}", f.target) for f in faults]
     shots += [(frame, f"frame {frame}", "") for frame in spread_frames(take, _PICTURES - len(shots)).tolist()]

@@ -11,7 +11,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.project.shot_list import patterns, quantities
 from mocap_studio.shots.board import Board, Row
-from mocap_studio.shots.schedule import scheduled
+from mocap_studio.shots.schedule import schedule_shots
 
 _TINTS = ("#d6e6fb", "#d9f0dc", "#fbeccb", "#eadcf7", "#d3f0f0", "#f9dcdc")
 
@@ -25,7 +25,7 @@ def schedule_html(board: Board, rows: Sequence[Row], title: str) -> str:
 
     if not rows:
         raise MocapError("There are no shots to schedule.")
-    days = scheduled(rows, board.shots)
+    days = schedule_shots(rows, board.shots)
     blocks = [block for day in days for block in day]
     setups = list(dict.fromkeys(patterns.key(block.strips[0].row.shot.stage_setup) for block in blocks))
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)

@@ -53,7 +53,7 @@ def estimate(row: Row) -> float:
     return ceil(_SLATE_MINUTES + _TRIES * (row.seconds or 0) / 60 + _MINUTES_A_THING * things)
 
 
-def scheduled(rows: Sequence[Row], shots: ShotList) -> list[Day]:
+def schedule_shots(rows: Sequence[Row], shots: ShotList) -> list[Day]:
     """Each day starts set up: its first changeover is made before the clock runs."""
     costs = {"stage": shots.stage_change, "markers": shots.marker_change, "performers": shots.performer_change}
     days: list[Day] = []

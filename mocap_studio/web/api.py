@@ -13,7 +13,7 @@ from flask import Blueprint, Response, abort, request, send_file
 from mocap_studio.errors import MocapError
 from mocap_studio.library import Library, QueryError, Record
 from mocap_studio.web import downloads, takes
-from mocap_studio.web.limiter import Turns
+from mocap_studio.web.limiter import ConcurrencyLimiter
 from mocap_studio.web.messages import without_paths
 
 CONVERSIONS, FIGURES = 2, 3
@@ -25,7 +25,7 @@ _WARNING_BYTES = 3000
 
 def api(library: Library) -> Blueprint:
     routes = Blueprint("api", __name__, url_prefix="/api")
-    conversions, figures = Turns(CONVERSIONS, "conversions"), Turns(FIGURES, "takes")
+    conversions, figures = ConcurrencyLimiter(CONVERSIONS, "conversions"), ConcurrencyLimiter(FIGURES, "takes")
 
     def record_of(id: str) -> Record:
         return library.record(id) or abort(404, "There is no such take. It may have been moved, renamed or deleted.")

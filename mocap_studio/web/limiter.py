@@ -11,7 +11,7 @@ from werkzeug.exceptions import ServiceUnavailable
 _RETRY_SECONDS = 2
 
 
-class Turns:
+class ConcurrencyLimiter:
     def __init__(self, count: int, work: str) -> None:
         self._free, self._work = BoundedSemaphore(count), work
 

@@ -6,14 +6,14 @@ import pytest
 
 from mocap_studio import load
 from mocap_studio.algorithms.body import bodies, body_of
-from mocap_studio.algorithms.body.mirroring import mirrored
+from mocap_studio.algorithms.body.mirroring import mirror_motion
 from mocap_studio.algorithms.body.saved_pose import pose_text, read_pose
 from mocap_studio.cli import main
 from mocap_studio.demo.faulty_walk import demo_take
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.model import tracks
-from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.pipeline.recipes.references import resolved_step
 from mocap_studio.user import pose_library
@@ -28,7 +28,7 @@ def real(name):
 
 
 def mirror(take):
-    return tracks.with_tracks(take, *mirrored(take, body_of(take)))
+    return tracks.with_tracks(take, *mirror_motion(take, body_of(take)))
 
 
 def test_roles_do_not_need_names():
@@ -65,7 +65,7 @@ def test_a_library_pose_is_put_on_another_frame(swapped):
     operation, selection = resolved_step(
         "apply-pose", {"pose": "step", "at": 10, "mirror": swapped}, ReadOptions(), print
     )
-    posed = flattened(operation.apply(take, selection, lambda share: None).take)
+    posed = flatten(operation.apply(take, selection, lambda share: None).take)
     ours, theirs = oracle_points(posed)[10], oracle_points(mirror(take) if swapped else take)[90]
     np.testing.assert_allclose(*(np.linalg.norm(p - p[:, None], axis=2) for p in (ours, theirs)), atol=1e-3)
     np.testing.assert_allclose(ours[0, ::2], oracle_points(take)[10, 0, ::2], atol=1e-6)
@@ -76,7 +76,7 @@ def test_a_crouch_lowers_the_hips_and_does_not_lift_the_feet(where):
     take = demo_take()
     crouch = pose_text(do(take, "reach joints=Hips y=-30 at=90").take, 90, range(len(take.skeleton)))
     steps = (f"apply-pose data='{crouch}' {where} grounded={choice}" for choice in ("yes", "no"))
-    grounded, floating = (oracle_points(flattened(do(take, step).take))[10, :, 1] for step in steps)
+    grounded, floating = (oracle_points(flatten(do(take, step).take))[10, :, 1] for step in steps)
     before = oracle_points(take)[10, :, 1]
     assert grounded.min() == pytest.approx(before.min(), abs=0.05) and grounded[0] < before[0] - 20
     assert floating[0] == pytest.approx(before[0])
@@ -97,7 +97,7 @@ def test_a_damaged_pose_is_reported_and_an_old_one_still_reads(private_user_fold
 @pytest.mark.parametrize("name", RIGS)
 def test_limbs_bend_alike_on_another_skeleton(name):
     def angles(take, frame):
-        points = oracle_points(flattened(take))[frame]
+        points = oracle_points(flatten(take))[frame]
         bones = np.array([points[j] - points[x.lower] for x in body_of(take).limbs for j in (x.upper, x.end)])
         bones /= np.linalg.norm(bones, axis=1)[:, None]
         return bones @ bones.T

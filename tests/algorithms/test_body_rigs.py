@@ -8,7 +8,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from mocap_studio.algorithms.body import bodies, body_of
-from mocap_studio.algorithms.body.mirroring import mirrored
+from mocap_studio.algorithms.body.mirroring import mirror_motion
 from mocap_studio.model import tracks
 from mocap_studio.model.skeleton import TRANSLATIONS, Joint, Skeleton, rotation_kinds
 from mocap_studio.model.take import Take
@@ -150,5 +150,5 @@ def test_mirroring_is_exact_whatever_the_joints_own_axes():
     take = replace(plain, skeleton=Skeleton(tuple(joints)))
     body = body_of(take)
     twins = [body.opposite(joint) for joint in range(len(joints))]
-    after = oracle_points(tracks.with_tracks(take, *mirrored(take, body)))[:, : len(joints)]
+    after = oracle_points(tracks.with_tracks(take, *mirror_motion(take, body)))[:, : len(joints)]
     np.testing.assert_allclose(after, oracle_points(take)[:, twins] * [-1, 1, 1], atol=1e-6)

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mocap_studio.algorithms.blend.joining import conformed, cross_faded, inertialized, matched, misfits
+from mocap_studio.algorithms.blend.conforming import conform
+from mocap_studio.algorithms.blend.joining import cross_fade, inertialize, matched, misfits
 from mocap_studio.algorithms.contacts import contacts_of
 from mocap_studio.algorithms.measure import point_clouds
 from mocap_studio.algorithms.measure.pose_distance import pose_clouds, search_frames
@@ -39,27 +40,27 @@ def test_the_table_has_the_distance_that_is_left_after_the_best_turn_and_shift()
 
 @pytest.mark.parametrize("step", ["convert-space units=m up=z", "rotation-order order=YZX"])
 def test_a_conformed_take_moves_as_it_did(step):
-    back = conformed(edited(WALK, step), WALK)
+    back = conform(edited(WALK, step), WALK)
     assert back.skeleton == WALK.skeleton
     np.testing.assert_allclose(oracle_points(back), oracle_points(WALK), atol=1e-6)
     assert not misfits(edited(WALK, step), WALK)
 
 
 def test_another_rate_and_layers_are_conformed():
-    back = conformed(edited(keyed_and_layered(WALK), "resample fps=60"), WALK)
+    back = conform(edited(keyed_and_layered(WALK), "resample fps=60"), WALK)
     assert (back.fps, back.layers) == (WALK.fps, ())
     assert back.duration == pytest.approx(WALK.duration, abs=0.02)
 
 
 def test_a_taller_actor_gets_our_bones_and_stride_with_a_warning():
     tall = edited(WALK, "set-space size=1.2")
-    np.testing.assert_allclose(oracle_points(conformed(tall, WALK)), oracle_points(WALK), atol=1e-6)
+    np.testing.assert_allclose(oracle_points(conform(tall, WALK)), oracle_points(WALK), atol=1e-6)
     assert "other bone lengths" in misfits(tall, WALK)[0]
 
 
 def test_a_skeleton_that_is_no_humanoid_is_refused_with_its_differences():
     with pytest.raises(MocapError, match=r"another skeleton.*it lacks .*; it also has "):
-        conformed(swaying_take(), WALK)
+        conform(swaying_take(), WALK)
 
 
 @pytest.mark.parametrize("on", ["root", "foot"])
@@ -69,7 +70,7 @@ def test_a_take_that_was_cut_and_moved_apart_joins_up_again(rig, on):
         rig
     ]
     first, second = edited(whole, "trim end=259"), edited(whole, "trim start=200", "transform turn=170 x=300")
-    joined = cross_faded(first, matched(conformed(second, first), 30, first, 230, on), 60)
+    joined = cross_fade(first, matched(conform(second, first), 30, first, 230, on), 60)
     np.testing.assert_allclose(oracle_points(joined), oracle_points(whole), atol=0.05 / whole.space.cm_per_unit)
     assert max(np.abs(np.diff(samples)).max() for samples in joined.curves.values()) < 10
     assert len(joined.contacts) == len(contacts_of(whole))
@@ -79,7 +80,7 @@ def test_a_take_that_was_cut_and_moved_apart_joins_up_again(rig, on):
 def test_inertialization_hides_a_jump_and_leaves_other_frames():
     first = edited(WALK, "trim end=200")
     second = edited(WALK, "trim start=200", "offset channels=LeftArm.rx amount=30")
-    joined = inertialized(first, second, 60)
+    joined = inertialize(first, second, 60)
     arm = Channel("LeftArm", "rx")
     assert joined.frames == WALK.frames
     assert np.abs(np.diff(joined.curves[arm] - WALK.curves[arm], 2)).max() < 0.2

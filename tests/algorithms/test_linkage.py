@@ -1,6 +1,6 @@
 import numpy as np
 
-from mocap_studio.algorithms.solver.linkage.pose_solver import Problem, fitted
+from mocap_studio.algorithms.solver.linkage.pose_solver import Problem, fit_poses
 from mocap_studio.algorithms.solver.template_skeleton import OFFSETS, habits_of, tree_for
 
 RANDOM = np.random.default_rng(0)
@@ -26,5 +26,5 @@ def test_the_normal_equations_are_those_of_the_jacobian():
 
 def test_exact_markers_give_exact_joints():
     problem = Problem(TREE, SHAPE, HABITS, PLACED.markers, np.full(PLACED.markers.shape[1:], 1e4))
-    found = TREE.placed(SHAPE, fitted(problem, POSES + RANDOM.normal(0, 0.2, POSES.shape), 20)[0])
+    found = TREE.placed(SHAPE, fit_poses(problem, POSES + RANDOM.normal(0, 0.2, POSES.shape), 20)[0])
     np.testing.assert_allclose(found.joints, PLACED.joints, atol=0.01)

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from mocap_studio.algorithms.markers.health import marker_health
 from mocap_studio.algorithms.markers.links import marker_links
 from mocap_studio.algorithms.markers.marker_sets import SEGMENT_JOINTS, landmarks, subjects
-from mocap_studio.algorithms.markers.residuals import can_ride, riding
+from mocap_studio.algorithms.markers.residuals import has_residuals, marker_offsets
 from mocap_studio.algorithms.space.space_change import in_space
 from mocap_studio.model.markers import marker_curves, marker_positions, with_markers
 from mocap_studio.model.space import Space
@@ -50,17 +50,17 @@ def test_markers_that_were_never_seen_have_no_links(count):
 
 def test_markers_ride_on_the_bones_that_they_were_put_on():
     take = solved_walk()
-    ridden, roles = riding(take), subjects(take)[0].roles
+    ridden, roles = marker_offsets(take), subjects(take)[0].roles
     for name in ("LFWT", "LFHD", "LTHI", "RSHN", "LUPA", "RHEE"):
         joint = ridden.joints[take.markers.index(name)]
         assert take.skeleton.names[joint] == SEGMENT_JOINTS[landmarks()[roles[name]].segment]
-    assert can_ride(take) and not can_ride(marked_walk())
+    assert has_residuals(take) and not has_residuals(marked_walk())
 
 
 @pytest.mark.parametrize("space", [Space(), Space("z", 0.1)], ids=str)
 def test_residuals_are_centimetres_in_any_space(space):
     take = in_space(solved_walk(), space)
-    residuals, row = riding(take).residuals(take), take.markers.index
+    residuals, row = marker_offsets(take).residuals(take), take.markers.index
     np.testing.assert_allclose(residuals[row("RKNE"), SLIP[0] : SLIP[1] + 1], 12, atol=0.15)
     residuals[row("RKNE"), SLIP[0] : SLIP[1] + 1] = 0
     assert np.nanmax(residuals) < 0.5 and np.isnan(residuals).sum() == GAP[1] - GAP[0] + 1

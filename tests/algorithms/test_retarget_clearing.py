@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mocap_studio.algorithms.body import bodies, body_of
-from mocap_studio.algorithms.retarget import retargeted
+from mocap_studio.algorithms.retarget import retarget
 from mocap_studio.algorithms.retarget.floor_clearance import with_hand_on_floor
 from mocap_studio.algorithms.retarget.skin_binding import fit
 from mocap_studio.demo.walk import clean_walk
@@ -47,7 +47,7 @@ def test_a_cartwheel_stands_on_its_hands():
 @pytest.mark.parametrize("name", ["blender_lowpoly_soldier.glb", "cesium_man_walk.glb"])
 def test_a_mesh_longer_than_its_foot_joints_walks_on_the_floor(name):
     path = CORPUS / "gltf" / name
-    take, model = retargeted(clean_walk(2, 30), read(path).takes[0]), read_model(path)
+    take, model = retarget(clean_walk(2, 30), read(path).takes[0]), read_model(path)
     worn = fit(model, take)
     feet = [n for n, name in enumerate(take.skeleton.names) if "foot" in name.lower() or "leg" in name.lower()]
     lowest = min(

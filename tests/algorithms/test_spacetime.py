@@ -5,7 +5,7 @@ import pytest
 
 from mocap_studio.algorithms.measure.anatomy import bends, hinge_of
 from mocap_studio.algorithms.measure.shake import shake
-from mocap_studio.algorithms.motion.motion import written
+from mocap_studio.algorithms.motion.motion import write_motion
 from mocap_studio.algorithms.motion.passages import motions
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.algorithms.spacetime import (
@@ -57,7 +57,7 @@ def test_jacobians_agree_with_finite_differences(term):
 
 
 def test_a_target_is_met_smoothly_and_only_the_chain_in_the_windows_changes():
-    solved = written(
+    solved = write_motion(
         WALK, MOTION, solve(MOTION, unknowns(), WINDOWS, [PointTarget(LEG.end, raised_path(), WINDOWS)], 6)
     )
     assert np.abs(oracle_points(solved)[:, LEG.end] - raised_path().T).max() < 0.1

@@ -9,7 +9,7 @@ from mocap_studio.algorithms.body import body_of
 from mocap_studio.algorithms.retarget.hand_contact_solver import touching
 from mocap_studio.formats.registry import read
 from mocap_studio.model.contact import Contact
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from tests.builders import CORPUS, do, needs_corpus
 from tests.gestures import WALK, clapping, place, reshaped, resting_at, standing, with_wrists
 
@@ -111,7 +111,7 @@ def test_hands_reach_the_floor_and_the_feet_stay(arms):
 
 @pytest.mark.parametrize("frames", [1, 2, 3])
 def test_a_take_of_a_few_frames(frames):
-    source = retimed(CLAPS, np.full(frames, 60.0))
+    source = retime(CLAPS, np.full(frames, 60.0))
     (touch,) = touching(source, reshaped(source, 0.8, 1.3)).touches
     assert touch.before > 5 and not touch.missed
 

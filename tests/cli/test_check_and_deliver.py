@@ -11,7 +11,7 @@ from mocap_studio.cli import main
 from mocap_studio.demo.faulty_walk import POP, clean_walk, demo_take
 from mocap_studio.errors import Cancelled
 from mocap_studio.formats import registry
-from mocap_studio.model.annotations import Accepted, NamedRange, Note
+from mocap_studio.model.annotations import AcceptedFinding, NamedRange, Note
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.pipeline.delivery.delivering import Delivery
 from mocap_studio.project.entry import Entry
@@ -110,7 +110,9 @@ def test_accepted_faults_pass_and_the_report_keeps_text_as_text(command):
     mocap_studio.save(take, "p.mocap")
     spec = "format='fbx'\nfps=60\n[rename]\nRightArm='arm_r'"
     command("deliver spec.toml p.mocap -o out", 1, spec)
-    accepted = tuple(Accepted(f.kind, f.target, f.start, f.end, "<i>meant</i>") for f in mocap_studio.check(take))
+    accepted = tuple(
+        AcceptedFinding(f.kind, f.target, f.start, f.end, "<i>meant</i>") for f in mocap_studio.check(take)
+    )
     write_takes([replace(take, accepted=accepted, notes=(Note(2, 2, "<u>"),))], Path("p.mocap"), originals=[original])
     (verdict,) = command("deliver spec.toml p.mocap -o out", spec=spec)["takes"]
     assert "arm_r" in [fault["target"] for fault in verdict["accepted"]]

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from mocap_studio.gui.core.session import Overlay
+from mocap_studio.gui.core.session import Preview
 from mocap_studio.gui.curves.drawing.legend import ROW
 from mocap_studio.gui.curves.panel import CurvePanel
 from mocap_studio.gui.widgets.theme import colour
@@ -261,7 +261,7 @@ def test_a_crowd_of_curves_keeps_up_with_a_pan(user):
 
 
 def test_what_a_trim_drops_is_veiled_and_places_are_marked(user, session):
-    session.show("preview", Overlay(SWAY, kept=((100, 239),), places=(Place("Joint1", 150, 160, "a pop"),)))
+    session.show("preview", Preview(SWAY, kept=((100, 239),), places=(Place("Joint1", 150, 160, "a pop"),)))
     assert not user.pixels_near(user.at(RX, 50), "x") and user.pixels_near(user.at(RX, 200), "x")
     assert user.pixels_near(QPoint(round(user.view.x(155)), round(user.view.area.top()) + 4), "warning")
 

@@ -63,7 +63,7 @@ def files(start, tmp_path, monkeypatch):
 
 
 def settled(files):
-    lanes = (files.lane, files.session.lane, files.safety.lane)
+    lanes = (files.lane, files.session.lane, files.autosave.lane)
     while any(lane.busy for lane in lanes):
         for lane in lanes:
             lane.finish()
@@ -135,14 +135,14 @@ def test_a_failing_recovery_is_told_once_and_resumes(qtbot, files):
     with disk_full_after(0):
         for _ in range(3):
             edit(files)
-            files.safety.write()
+            files.autosave.write()
             settled(files)
     assert sum("not protected" in text for _, text in files.said) == 1
-    qtbot.waitUntil(files.safety.recovery.listing.exists)
+    qtbot.waitUntil(files.autosave.recovery.listing.exists)
 
 
 def test_idle_takes_leave_memory_by_themselves_and_come_back(qtbot, files):
-    document, files.safety.budget = files.session.document, 0
+    document, files.autosave.budget = files.session.document, 0
     take = edit(files)
     document.set_current(document.entries[1])
     qtbot.waitUntil(lambda: document.entries[0].take is None)

@@ -3,7 +3,7 @@ from PySide6.QtCore import QPoint
 
 from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.gui.curves.editing import key_picking
-from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.project.document import Document
 from mocap_studio.project.entry import Entry
@@ -35,7 +35,7 @@ def lift_the_hand(user):
 
 
 def hand_height(take):
-    return oracle_points(flattened(take))[:, take.skeleton.index("LeftHand"), 1]
+    return oracle_points(flatten(take))[:, take.skeleton.index("LeftHand"), 1]
 
 
 def test_reduce_edit_keys_pose_on_a_layer_fade_it_and_find_it_all_editable_after_reopening(user, tmp_path):

@@ -48,7 +48,7 @@ def shelf(user, folder, monkeypatch):
 def settled(user):
     panel = user.window.library
     for _ in range(2):
-        for lane in (panel.keeper.writing, panel.keeper.indexing, panel.finder.lane):
+        for lane in (panel.controller.writing, panel.controller.indexing, panel.finder.lane):
             lane.finish()
         panel.finder.again()
         panel.finder.lane.finish()
@@ -61,7 +61,7 @@ def names(panel):
 
 
 def rescan(user):
-    user.window.library.keeper.refresh()
+    user.window.library.controller.refresh()
     settled(user)
 
 
@@ -69,7 +69,7 @@ def test_nothing_runs_without_a_library(user, private_user_folder):
     user.press("Ctrl+Shift+F")
     panel = user.window.library
     assert panel.first_folder.hasFocus() and "drop them here" in panel.invitation.text()
-    assert not panel.keeper.indexing.busy and not list(private_user_folder.glob("library*"))
+    assert not panel.controller.indexing.busy and not list(private_user_folder.glob("library*"))
 
 
 def test_a_dropped_folder_is_indexed_watched_and_can_be_removed(user, folder, qtbot, monkeypatch):

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from mocap_studio.gui.core.session import Overlay
+from mocap_studio.gui.core.session import Preview
 from mocap_studio.gui.marker_health.layout import Layout
 from mocap_studio.gui.widgets.theme import DARK
 from mocap_studio.model.markers import marker_curves, marker_positions, with_markers
@@ -148,7 +148,7 @@ def test_filled_samples_look_different_in_every_view(user):
 def test_a_preview_shows_where_markers_were_even_if_it_adds_some(user):
     view = opened(user, take := marked_walk())
     moved = with_markers(take, ["C7", "New"], marker_positions(take, names=["C7", "C7"]) + 10)
-    user.session.show("preview", Overlay(moved, take))
+    user.session.show("preview", Preview(moved, take))
     markers = view.scene.markers
     shifts = np.abs(markers.points - markers.before).max(axis=0)
     assert shifts[take.markers.index("C7")] == pytest.approx(10) and np.nansum(shifts) == pytest.approx(10)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from mocap_studio.demo.faulty_walk import demo_take
-from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.project.entry import Entry
 from tests.builders import oracle_points
 from tests.gui.driver import LEFT
@@ -21,7 +21,7 @@ def before(user):
 
 def moved(user, before, name):
     joint = before.skeleton.index(name)
-    return np.linalg.norm(oracle_points(flattened(user.take)) - oracle_points(before), axis=2)[:, joint]
+    return np.linalg.norm(oracle_points(flatten(user.take)) - oracle_points(before), axis=2)[:, joint]
 
 
 def test_one_drag_lifts_a_hand_to_the_pointer_in_one_step(user, before):

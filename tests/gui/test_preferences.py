@@ -76,7 +76,7 @@ def test_settings_take_effect_at_once_and_in_the_next_run(user, next_run):
         assert window.session.time_style == "timecode" and not window.transport.playback.loop
         assert window.viewport.view.aids.names and window.viewport.aids["names"].isChecked()
         assert window.browser.takes.ranks is not None
-        assert (window.session.document.undo_bytes, window.files.safety.budget) == (1 << 29, 4 << 30)
+        assert (window.session.document.undo_bytes, window.files.autosave.budget) == (1 << 29, 4 << 30)
     user.click(dialog.general.reset_button)
     assert all(stored(Preferences(), name) == setting.default for name, setting in SETTINGS.items())
     assert user.window.joints.tree.fontMetrics().height() == height and user.window.transport.playback.loop
@@ -115,12 +115,12 @@ def test_the_camera_recovery_and_checking_follow_their_settings(user):
         settings.set(name, value)
     assert yaw and pitch and moved() == pytest.approx((2 * yaw, -2 * pitch, zoom**-2))
 
-    safety = user.window.files.safety
+    autosave = user.window.files.autosave
     settings.set("recovery delay", 30)
-    safety.lane.finish()
-    safety.write()
+    autosave.lane.finish()
+    autosave.write()
     user.session.list_changed.emit()
-    assert safety._timer.remainingTime() > 20_000
+    assert autosave._timer.remainingTime() > 20_000
 
 
 @pytest.mark.parametrize("value", [None, "pink", -5, 1e9, float("nan"), [], {}])

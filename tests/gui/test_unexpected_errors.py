@@ -27,9 +27,9 @@ def guard(user, monkeypatch):
         monkeypatch.setattr(owner, hook, getattr(owner, hook))
     user.window.menus.settings.set("recovery delay", 60)
     user.window.open_demo()
-    user.window.files.safety.lane.finish()
-    user.window.files.safety.write()
-    user.window.files.safety.lane.finish()
+    user.window.files.autosave.lane.finish()
+    user.window.files.autosave.write()
+    user.window.files.autosave.lane.finish()
     user.window.editor.perform(operations()["transform"](y=3), Selection())
     user.settle()
     made = ErrorGuard(user.window)
@@ -46,8 +46,8 @@ def in_the_event_loop(*actions):
 
 def recovered(user):
     user.settle()
-    user.window.files.safety.lane.finish()
-    listing = user.window.files.safety.recovery.listing
+    user.window.files.autosave.lane.finish()
+    listing = user.window.files.autosave.recovery.listing
     return listing.read_bytes() if listing.exists() else b""
 
 

@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from mocap_studio.demo.faulty_walk import POP, clean_walk, demo_take
-from mocap_studio.gui.core.session import Overlay
+from mocap_studio.gui.core.session import Preview
 from mocap_studio.gui.viewport.panel import ViewportPanel
 from mocap_studio.gui.viewport.render import coverage
 from mocap_studio.gui.viewport.tools.tools import Tool
@@ -222,9 +222,9 @@ def test_a_preview_keeps_the_camera_and_shows_the_ghost_and_its_trail(panel, ses
     panel.aids["trails"].trigger()
     view.look(view.camera.orbited(60, 0))
     before, popped = view.camera, place_of(view, "RightForeArm", "RightHand")
-    session.show("preview", Overlay(clean_walk()))
+    session.show("preview", Preview(clean_walk()))
     plain = pixels(view)
-    session.show("preview", Overlay(clean_walk(), WALK, caption="Preview"))
+    session.show("preview", Preview(clean_walk(), WALK, caption="Preview"))
     changed = np.abs(pixels(view) - plain).max(axis=2) > 15
     assert changed[popped.y(), popped.x()]
     assert changed[15, 15]

@@ -7,7 +7,7 @@ import pytest
 from mocap_studio.errors import MocapError
 from mocap_studio.library import Library, matching, sketch
 from mocap_studio.model.space import Space
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from mocap_studio.project.storage import write_takes
 from tests.builders import do, oracle_points, swaying_take
 from tests.gestures import WALK, clapping, reshaped, resting_at
@@ -38,7 +38,7 @@ def test_heading_size_build_and_rate_do_not_matter(library):
 
 
 def test_a_slower_performance_and_markers_are_recognised(library):
-    assert library.like(retimed(clapping(), np.arange(0, 400, 0.7)))[0].record.name == "clap"
+    assert library.like(retime(clapping(), np.arange(0, 400, 0.7)))[0].record.name == "clap"
     assert library.like(marked_walk())[0].record.name == "walk"
 
 

@@ -43,9 +43,9 @@ def test_moved_markers_count_in_the_report():
 
 def test_markers_and_joints_are_selected_apart():
     take = with_recordings(swaying_take())
-    assert len(Selection().loose_channels(take)) == 7 and not Selection(("Joint*",)).loose_channels(take)
+    assert len(Selection().non_joint_channels(take)) == 7 and not Selection(("Joint*",)).non_joint_channels(take)
     for selection in (Selection(markers=("L*",)), Selection(("LASI",))):
-        assert {c.target for c in selection.loose_channels(take)} == {"LASI"} and not selection.joint_indices(take)
+        assert {c.target for c in selection.non_joint_channels(take)} == {"LASI"} and not selection.joint_indices(take)
 
 
 def test_a_rigid_body_is_bridged_over_its_gap_and_remembers_it():

@@ -6,7 +6,7 @@ import pytest
 from mocap_studio.demo.faulty_walk import demo_take
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import quaternions
-from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.skeleton import Skeleton
 from tests.builders import do, oracle_points, swaying_take
 
@@ -24,7 +24,7 @@ def take():
 
 
 def centimetres_moved(take, result, name):
-    return 100 * (oracle_points(flattened(result.take)) - oracle_points(take))[:, take.skeleton.index(name)]
+    return 100 * (oracle_points(flatten(result.take)) - oracle_points(take))[:, take.skeleton.index(name)]
 
 
 @pytest.mark.parametrize("write", ["key", "spread"])

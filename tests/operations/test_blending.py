@@ -11,15 +11,15 @@ from mocap_studio.api import load, save
 from mocap_studio.cli import main
 from mocap_studio.errors import MocapError
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from mocap_studio.operations.core.running import run
+from tests.algorithms.test_joining import WALK, edited, under_still_root
 from tests.builders import assert_same_motion, do, oracle_points, swaying_take, with_recordings
-from tests.model.test_joining import WALK, edited, under_still_root
 
 NOD = Channel("Head", "rx")
 ELSEWHERE = "transform turn=140 x=300 z=-200"
 OTHER = edited(WALK, "trim start=50", "offset channels=Head.rx amount=30", ELSEWHERE)
-SLOWER = retimed(OTHER, np.arange(0, OTHER.frames - 1, 0.85))
+SLOWER = retime(OTHER, np.arange(0, OTHER.frames - 1, 0.85))
 RIGS = {
     "plain": lambda take: take,
     "metres, z up": lambda take: edited(take, "convert-space units=m up=z"),
@@ -162,7 +162,7 @@ def test_one_pose_spelt_in_two_ways_holds_still():
 def test_align_recovers_a_known_warp():
     times = np.linspace(0, WALK.frames - 1, 560)
     times += 25 * np.sin(2 * np.pi * times / times[-1])
-    result = do(WALK, "align to=b", b=edited(retimed(WALK, times), ELSEWHERE))
+    result = do(WALK, "align to=b", b=edited(retime(WALK, times), ELSEWHERE))
     assert np.abs(result.source_frames - times).max() < 0.04 * WALK.fps
     assert (np.diff(result.source_frames) > 0).all()
     assert do(WALK, "align to=b", b=WALK).take is WALK

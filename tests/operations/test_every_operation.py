@@ -13,7 +13,7 @@ from mocap_studio.cli import main
 from mocap_studio.demo.faulty_walk import clean_walk, demo_take
 from mocap_studio.demo.markers import worn_markers
 from mocap_studio.errors import MocapError
-from mocap_studio.model.annotations import Accepted, NamedRange, Note
+from mocap_studio.model.annotations import AcceptedFinding, NamedRange, Note
 from mocap_studio.model.markers import marker_positions, with_markers
 from mocap_studio.model.media import Media, Reference
 from mocap_studio.model.skeleton import Skeleton
@@ -165,7 +165,7 @@ def with_other(operation):
 
 @pytest.fixture(scope="module")
 def usual():
-    verdicts = {"notes": (Note(200, 320, "stride"),), "accepted": (Accepted("jitter", "Head", 200, 320),)}
+    verdicts = {"notes": (Note(200, 320, "stride"),), "accepted": (AcceptedFinding("jitter", "Head", 200, 320),)}
     media = Media(Reference("a.mp4", 0), Reference("a.wav", 0))
     return replace(keyed_and_layered(with_recordings(demo_take())), ranges=(STRIDE,), media=media, **verdicts)
 

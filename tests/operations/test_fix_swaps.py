@@ -10,7 +10,7 @@ from mocap_studio.demo.markers import worn_markers
 from mocap_studio.demo.walk import clean_walk
 from mocap_studio.errors import MocapError
 from mocap_studio.model.markers import marker_filled, marker_positions, with_markers
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from tests.builders import CORPUS, do, needs_corpus
 
 WALK = clean_walk(4, 120)
@@ -129,7 +129,7 @@ def test_auto_clean_mends_markers_and_a_skeleton_together():
 
 
 def test_a_still_take_is_left_alone():
-    still = retimed(TRUTH, np.zeros(50))
+    still = retime(TRUTH, np.zeros(50))
     assert do(still, "fix-swaps").take is still
 
 

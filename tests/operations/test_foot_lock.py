@@ -8,16 +8,16 @@ import pytest
 from mocap_studio import load
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.contacts import Contact, detect, mask
-from mocap_studio.algorithms.contacts.foot_lock import locked
+from mocap_studio.algorithms.contacts.foot_lock import lock_feet
 from mocap_studio.algorithms.contacts.foot_lock.hip_adjustment import sway
 from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, toes_above
 from mocap_studio.algorithms.contacts.points import limb_pose
 from mocap_studio.demo.walk import clean_walk
 from mocap_studio.errors import MocapError
 from mocap_studio.model import tracks
-from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from tests.builders import CORPUS, do, keyed_and_layered, needs_corpus, oracle_points, replayed
 
 WALK = clean_walk(seconds=4)
@@ -25,7 +25,7 @@ FEET = ("LeftFoot", "RightFoot")
 
 
 def path(take, name):
-    return oracle_points(flattened(take))[:, take.skeleton.index(name)]
+    return oracle_points(flatten(take))[:, take.skeleton.index(name)]
 
 
 def travelling(take, share, sway=1.0):
@@ -86,8 +86,8 @@ def test_locking_stills_the_feet_without_a_pop_or_a_change_above_the_hips(share)
 
 
 def test_locking_again_changes_next_to_nothing():
-    once = locked(SLIDING).take
-    assert np.abs(oracle_points(locked(once).take) - oracle_points(once)).max() < 0.2
+    once = lock_feet(SLIDING).take
+    assert np.abs(oracle_points(lock_feet(once).take) - oracle_points(once)).max() < 0.2
 
 
 def test_a_toe_through_the_floor_does_not_flip_as_it_passes_under_the_foot():
@@ -123,7 +123,7 @@ def test_only_the_selected_foot_is_locked():
 
 def test_a_walk_in_place_keeps_its_stride():
     take = travelling(WALK, 0, sway=0)
-    assert np.abs(path(locked(take).take, "LeftFoot") - path(take, "LeftFoot")).max() < 2
+    assert np.abs(path(lock_feet(take).take, "LeftFoot") - path(take, "LeftFoot")).max() < 2
 
 
 def test_feet_come_out_of_the_floor():
@@ -149,7 +149,7 @@ def test_a_hand_contact_is_held():
 
 @pytest.mark.parametrize("step", ["remove-joints joints=LeftToeBase,RightToeBase", "convert-space units=m up=z"])
 def test_other_rigs_and_spaces_lock(step):
-    lock = locked(do(SLIDING, step).take)
+    lock = lock_feet(do(SLIDING, step).take)
     assert lock.slide_before_cm > 2
     assert lock.slide_after_cm < 0.1
 
@@ -159,19 +159,19 @@ def test_a_layered_take_is_locked_on_a_layer():
     after = do(take, "foot-lock").take
     assert all(after.curves[c] is take.curves[c] for c in take.curves)
     assert after.layers[-1].name == "Foot lock"
-    assert toe_slide(after, locked(take).held) < 0.1
+    assert toe_slide(after, lock_feet(take).held) < 0.1
 
 
 @pytest.mark.parametrize("frames", [1, 2, 3, 5])
 def test_very_short_takes_are_no_trouble(frames):
-    short = retimed(SLIDING, np.arange(frames, dtype=float))
+    short = retime(SLIDING, np.arange(frames, dtype=float))
     assert do(short, "foot-lock").take.frames == do(short, "pin joints=LeftFoot").take.frames == frames
 
 
 def test_contacts_follow_time_and_names():
     take = replace(WALK, contacts=(Contact("LeftFoot", 10, 30, "toe"),))
-    assert [(c.start, c.end) for c in retimed(take, np.r_[0:20, 15:40].astype(float)).contacts] == [(10, 19), (20, 35)]
-    assert [(c.start, c.end) for c in retimed(take, np.arange(0, 60, 2.0)).contacts] == [(5, 15)]
+    assert [(c.start, c.end) for c in retime(take, np.r_[0:20, 15:40].astype(float)).contacts] == [(10, 19), (20, 35)]
+    assert [(c.start, c.end) for c in retime(take, np.arange(0, 60, 2.0)).contacts] == [(5, 15)]
     assert do(take, "rename-joints find=Left to=L_").take.contacts[0].joint == "L_Foot"
     assert do(take, "remove-joints joints=LeftFoot,LeftToeBase").take.contacts == ()
 
@@ -215,7 +215,7 @@ def test_the_hips_can_be_kept():
 @pytest.mark.parametrize("name", ["02_01_walk", "16_15_walk", "16_21_walk"])
 def test_a_sound_walk_moves_about_as_far_as_its_feet_slid(name):
     take = load(CORPUS / "bvh" / f"cmu_{name}.bvh")
-    lock = locked(take, sway_hips=True)
+    lock = lock_feet(take, sway_hips=True)
     moved = np.linalg.norm(oracle_points(lock.take) - oracle_points(take), axis=2) * take.space.cm_per_unit
     assert moved.max() < 1.05 * lock.worst_before_cm
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import mocap_studio
-from mocap_studio.algorithms.retarget import retargeted
+from mocap_studio.algorithms.retarget import retarget
 from mocap_studio.cli import main
 from mocap_studio.demo.walk import clean_walk
 from mocap_studio.maths import quaternions
@@ -41,7 +41,7 @@ def with_turned_controls(rig):
 
 
 def test_the_axes_of_a_foot_control_do_not_tip_the_foot():
-    results = [retargeted(WALK, rig) for rig in (with_turned_controls(RIG), RIG)]
+    results = [retarget(WALK, rig) for rig in (with_turned_controls(RIG), RIG)]
     loose, whole = (world_pose(one, joints=[one.skeleton.index(ROLES["left-foot"])]) for one in results)
     assert np.degrees(quaternions.angle(loose.rotations, whole.rotations)).max() < 0.5
 
@@ -75,7 +75,7 @@ def test_any_clip_of_a_character_serves_as_its_rig(tmp_path, capsys, step, one_s
 @pytest.mark.parametrize("loose_first", [True, False])
 def test_a_transition_joins_a_rig_with_foot_controls_and_a_capture(loose_first):
     walk = clean_walk(4, 30)
-    loose = retargeted(walk, with_turned_controls(RIG))
+    loose = retarget(walk, with_turned_controls(RIG))
     first, second = (loose, walk) if loose_first else (walk, loose)
     joined = do(first, "transition to=other", other=second).take
     assert joined.skeleton.names == first.skeleton.names

@@ -9,7 +9,7 @@ import pytest
 from mocap_studio.api import load
 from mocap_studio.demo.walk import clean_walk
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from tests.builders import CORPUS, do, needs_corpus, oracle_points
 
 
@@ -25,7 +25,7 @@ def standing(walk):
 @cache
 def takes(fps=60):
     walk = clean_walk(4, fps)
-    hurry = retimed(clean_walk(6, fps), np.arange(0, 5.9 * fps, 1.6))
+    hurry = retime(clean_walk(6, fps), np.arange(0, 5.9 * fps, 1.6))
     elsewhere = do(hurry, "transform turn=70 x=300").take
     return {"idle": standing(walk), "walk": walk, "hurry": replace(elsewhere, history=())}
 

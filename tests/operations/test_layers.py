@@ -108,7 +108,7 @@ def test_zero_keys_fence_an_edit_and_a_pose_key_changes_nothing():
 )
 def test_layers_and_keys_follow_changes_of_place_and_time(take, step):
     result = do(take, step)
-    np.testing.assert_allclose(points(result.take), points(do(layer_evaluation.flattened(take), step).take), atol=0.02)
+    np.testing.assert_allclose(points(result.take), points(do(layer_evaluation.flatten(take), step).take), atol=0.02)
     assert len(result.take.layers) == 2 and len(result.take.keys) == 3 and not result.warnings
 
 
@@ -123,5 +123,5 @@ def test_zero_keys_beyond_a_spread_move_nothing():
     fenced = do(do(posed, "zero-key at=20").take, "zero-key at=330")
     assert all({20, 330} <= set(keys.times) for keys in fenced.take.layers[0].curves.values())
     np.testing.assert_allclose(
-        *(oracle_points(layer_evaluation.flattened(take)) for take in (posed, fenced.take)), atol=1e-6
+        *(oracle_points(layer_evaluation.flatten(take)) for take in (posed, fenced.take)), atol=1e-6
     )

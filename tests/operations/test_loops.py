@@ -9,10 +9,10 @@ from mocap_studio.algorithms.contacts import contact_points, contacts_of
 from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.errors import MocapError
 from mocap_studio.maths.keys.hermite import Keys
-from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.skeleton import ROTATIONS, Channel, Joint, Skeleton
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from mocap_studio.operations.core.running import run
 from tests.builders import CORPUS, do, keyed_and_layered, needs_corpus, oracle_points, swaying_take
 
@@ -53,7 +53,7 @@ def walk(request):
 
 def staged(take):
     """(frames, points, 3) in centimetres with Y up, from the hips on."""
-    points = oracle_points(flattened(take))[:, take.skeleton.index("Hips") :]
+    points = oracle_points(flatten(take))[:, take.skeleton.index("Hips") :]
     return points @ take.space.stage_axes.T * take.space.cm_per_unit
 
 
@@ -121,12 +121,12 @@ def test_stored_contacts_are_the_ones_held_and_they_run_across_seams():
 
 
 def test_a_pause_does_not_win():
-    paused = retimed(limping(WALK), np.minimum(np.arange(500.0), WALK.frames - 1))
+    paused = retime(limping(WALK), np.minimum(np.arange(500.0), WALK.frames - 1))
     assert do(paused, "cycle").resolved.last < WALK.frames
 
 
 def test_an_idle_gets_a_long_loop_and_stays_where_it_is():
-    still, seconds = retimed(WALK, np.zeros(480)), np.arange(480) / 60
+    still, seconds = retime(WALK, np.zeros(480)), np.arange(480) / 60
     spine, drift = Channel("Spine", "rx"), Channel("Hips", "tx")
     idle = still.with_curves({spine: 4 * np.sin(2 * np.pi * seconds / 3), drift: still.curves[drift] + 0.2 * seconds})
     looped = do(idle, "cycle repeats=2").take
@@ -186,7 +186,7 @@ def test_removing_root_motion_keeps_pose_height_and_sway(walk):
 def test_layers_play_as_if_they_had_been_merged(step):
     layered = keyed_and_layered(WALK)
     result = do(layered, step)
-    np.testing.assert_allclose(staged(result.take), staged(do(flattened(layered), step).take), atol=0.15)
+    np.testing.assert_allclose(staged(result.take), staged(do(flatten(layered), step).take), atol=0.15)
     assert len(result.take.layers) == 2 or "merged" in result.warnings[0]
 
 
@@ -242,7 +242,7 @@ def test_no_knee_is_bent_backwards(frame):
 
 
 def test_feet_that_never_lift_take_a_step_to_a_library_pose():
-    standing = retimed(WALK, np.full(120, 59.0))
+    standing = retime(WALK, np.full(120, 59.0))
     pose = pose_text(WALK, 26, range(len(WALK.skeleton)))
     result = do(standing, f"match-pose at=end use=library data='{pose}'")
     np.testing.assert_allclose(shape(staged(result.take)[-1]), shape(staged(WALK)[26]), atol=1e-3)

@@ -15,7 +15,7 @@ from mocap_studio.formats import registry
 from mocap_studio.model.channels import FILLED
 from mocap_studio.model.markers import marker_filled, marker_positions, with_markers
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.operations.actors.uniting import united
+from mocap_studio.operations.actors.uniting import unite
 from mocap_studio.operations.skeleton.renaming import renamed
 from mocap_studio.operations.solving.map_markers import MapMarkers
 from mocap_studio.project.storage import read_takes
@@ -104,7 +104,7 @@ def test_a_set_of_ones_own_serves_two_performers():
     own = renamed(WORN, {name: f"p{number}q" for number, name in enumerate(WORN.markers)})
     assert not subjects(own)
     pairs = ",".join(f"{name}={role}" for name, role in zip(own.markers, ROLES.values()))
-    both = do(united(prefixed(own, "A:"), prefixed(own, "B:")), f"map-markers names={pairs}").take
+    both = do(unite(prefixed(own, "A:"), prefixed(own, "B:")), f"map-markers names={pairs}").take
     assert [(one.name, one.marker_set, len(one.roles)) for one in subjects(both)] == [(n, "Custom", 41) for n in "AB"]
     assert MapMarkers().pair_table(both).portable == dict(zip(own.markers, ROLES.values()))
 

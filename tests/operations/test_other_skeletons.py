@@ -10,7 +10,7 @@ from mocap_studio.algorithms.root_motion.placement import floor_height
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.registry import read
 from mocap_studio.model.skeleton import Channel
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from tests.builders import CORPUS, do, needs_corpus, swaying_take
 from tests.gestures import WALK, clapping, place, reshaped
 from tests.sequences import assert_seamless
@@ -37,7 +37,7 @@ def test_another_skeleton_gives_what_our_own_does_and_a_warning(step):
 
 
 def test_align_takes_the_timing_of_another_skeleton():
-    result = do(WALK, "align to=b", b=retimed(OTHER, np.arange(0, OTHER.frames - 1, 0.8)))
+    result = do(WALK, "align to=b", b=retime(OTHER, np.arange(0, OTHER.frames - 1, 0.8)))
     assert np.median(np.diff(result.source_frames)) == pytest.approx(0.8, abs=0.03)
     assert "retargeted" in result.warnings[0]
 
@@ -48,14 +48,12 @@ def test_the_same_names_in_another_rest_pose_are_retargeted():
         joint = skeleton.index(name)
         skeleton = skeleton.with_joint(joint, replace(skeleton[joint], offset=(0.6 * length, -0.8 * length, 0.0)))
     drooping = replace(WALK, skeleton=skeleton)
-    np.testing.assert_allclose(
-        *(place(t, "LeftHand") for t in (conforming.conformed(drooping, WALK), drooping)), atol=1
-    )
+    np.testing.assert_allclose(*(place(t, "LeftHand") for t in (conforming.conform(drooping, WALK), drooping)), atol=1)
 
 
 def test_a_clap_that_is_mixed_in_still_meets():
     claps = clapping()
-    mixed = conforming.conformed(stranger(claps), reshaped(WALK, 0.8, 1.3))
+    mixed = conforming.conform(stranger(claps), reshaped(WALK, 0.8, 1.3))
     assert np.linalg.norm(place(mixed, "LeftHand") - place(mixed, "RightHand"), axis=0)[60] == pytest.approx(
         12, abs=0.3
     )
@@ -63,7 +61,7 @@ def test_a_clap_that_is_mixed_in_still_meets():
 
 def test_it_stands_on_the_floor_of_this_take():
     raised = WALK.with_curves({Channel("Hips", "ty"): WALK.curves[Channel("Hips", "ty")] + 30})
-    levels = (floor_height(take, (0, take.frames - 1)) for take in (conforming.conformed(OTHER, raised), raised))
+    levels = (floor_height(take, (0, take.frames - 1)) for take in (conforming.conform(OTHER, raised), raised))
     assert next(levels) == pytest.approx(next(levels), abs=0.5)
 
 

@@ -5,13 +5,13 @@ import pytest
 
 from mocap_studio.maths import euler
 from mocap_studio.maths.keys.key_fitting import fit_keys
-from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.skeleton import Channel, rotation_kinds
 from tests.builders import do, keyed_and_layered, oracle_points, swaying_take
 
 
 def moved(a, b):
-    return np.linalg.norm(oracle_points(flattened(a)) - oracle_points(flattened(b)), axis=2)
+    return np.linalg.norm(oracle_points(flatten(a)) - oracle_points(flatten(b)), axis=2)
 
 
 @pytest.mark.parametrize("keys", ["per-curve", "shared"])

@@ -7,7 +7,7 @@ import pytest
 
 from mocap_studio.algorithms.body import bodies, body_of
 from mocap_studio.algorithms.contacts import contact_points, contacts_of
-from mocap_studio.algorithms.retarget import joint_map, retargeted
+from mocap_studio.algorithms.retarget import joint_map, retarget
 from mocap_studio.algorithms.retarget.ik_foot_rigs import with_feet_on_shins
 from mocap_studio.cli import main
 from mocap_studio.demo.walk import clean_walk
@@ -91,7 +91,7 @@ def test_every_convention_maps_to_every_other_by_role(source):
 def test_a_walk_keeps_its_limbs_and_its_footing_on_any_rig(number, convention):
     space, axes = (Space(), Space("z", 100.0))[number % 2], ("world", "oriented", "keyed")[number % 3]
     rig, _ = character(convention, (0.7, 1.3)[number % 2], 1.1, 45 * (number > 1), axes, space)
-    result = retargeted(WALK, rig)
+    result = retarget(WALK, rig)
     assert (result.skeleton, result.space, result.frames) == (rig.skeleton, rig.space, WALK.frames)
     legs, arms = limb_errors(WALK, result)
     assert legs < 6 and arms < 0.01
@@ -102,8 +102,8 @@ def test_a_walk_keeps_its_limbs_and_its_footing_on_any_rig(number, convention):
 
 @pytest.mark.parametrize("axes", ["world", "oriented", "keyed"])
 def test_rest_pose_axes_and_units_do_not_change_the_result(axes):
-    plain = retargeted(WALK, character("vrm")[0])
-    other = retargeted(WALK, character("vrm", droop=50, axes=axes, space=Space("z", 2.54))[0])
+    plain = retarget(WALK, character("vrm")[0])
+    other = retarget(WALK, character("vrm", droop=50, axes=axes, space=Space("z", 2.54))[0])
     np.testing.assert_allclose(on_stage(other), on_stage(plain), atol=0.05)
 
 
@@ -111,7 +111,7 @@ def test_rest_pose_axes_and_units_do_not_change_the_result(axes):
 def test_its_own_skeleton_gives_the_take_back_at_any_size(size):
     joints = (replace(j, offset=tuple(size * x for x in j.offset)) for j in WALK.skeleton.joints)
     rig = replace(WALK, skeleton=Skeleton(tuple(joints)))
-    result = retargeted(WALK, rig)
+    result = retarget(WALK, rig)
     assert quaternions.angle(world_pose(result).rotations, world_pose(WALK).rotations).max() < 1e-7
     np.testing.assert_allclose(
         np.diff(tracks.translations(result, 0)), size * np.diff(tracks.translations(WALK, 0)), atol=1e-7
@@ -121,7 +121,7 @@ def test_its_own_skeleton_gives_the_take_back_at_any_size(size):
 @pytest.mark.parametrize("floor, kept", [(-90, 0), (8, 0), (60, 60)])
 def test_a_wrong_floor_is_the_floor_and_a_platform_stays(floor, kept):
     raised = WALK.with_curves({Channel("Hips", "ty"): WALK.curves[Channel("Hips", "ty")] + floor})
-    result = retargeted(raised, character("cmu")[0], scale_travel=False)
+    result = retarget(raised, character("cmu")[0], scale_travel=False)
     assert_planted(result, 2 + kept, within=2.5 if kept else 0.7)
 
 
@@ -133,14 +133,14 @@ def test_unscaled_travel_hits_the_marks():
 
 def test_a_bend_is_shared_among_more_spine_joints():
     source = performing(character("humanik")[0], **{"Hero:Spine.rx": 30, "Hero:Spine1.rx": 30})
-    result = retargeted(source, character("unreal")[0])
+    result = retarget(source, character("unreal")[0])
     bends = [result.curves[Channel(f"spine_0{n}", "rx")][-1] for n in range(1, 6)]
     assert sum(bends) == pytest.approx(60) and min(bends) > 4 and max(bends) < 22
 
 
 def test_fingers_curl_alike_and_twist_joints_take_their_share():
     source = performing(character("mixamo")[0], **{"mixamorig:LeftHandRing2.rz": -70, "mixamorig:LeftHand.rx": 80})
-    result = retargeted(source, character("unreal")[0])
+    result = retarget(source, character("unreal")[0])
     assert result.curves[Channel("ring_02_l", "rz")][-1] == pytest.approx(-70, abs=0.5)
     assert result.curves[Channel("lowerarm_twist_01_l", "rx")][-1] == pytest.approx(40, abs=0.5)
     assert not result.curves[Channel("middle_02_l", "rz")].round(6).any()
@@ -148,7 +148,7 @@ def test_fingers_curl_alike_and_twist_joints_take_their_share():
 
 def test_a_twist_joint_beside_the_forearm_follows_it():
     rig, roles = character("biped", droop=45)
-    result = retargeted(WALK, rig)
+    result = retarget(WALK, rig)
     twist, hand = (rig.skeleton.index(roles[role]) for role in ("left-hand-twist", "left-hand"))
     points, tip = on_stage(result), rig.skeleton.point_joints.index(twist, len(rig.skeleton))
     assert degrees_apart(points[:, tip] - points[:, twist], points[:, hand] - points[:, twist]).max() < 0.01
@@ -192,8 +192,8 @@ def test_what_is_no_humanoid_works_through_a_map():
         curves={c: np.array([skeleton[skeleton.index(c.target)].rest_value(c.kind)]) for c in skeleton.channels},
     )
     with pytest.raises(MocapError, match="beast does not look like a humanoid"):
-        retargeted(source, rig)
-    result = retargeted(source, rig, dict(zip(skeleton.names, source.skeleton.names)))
+        retarget(source, rig)
+    result = retarget(source, rig, dict(zip(skeleton.names, source.skeleton.names)))
     ours, theirs = (points[:, 1 : len(skeleton)] - points[:, :1] for points in map(on_stage, (result, source)))
     np.testing.assert_allclose(ours, 2 * theirs, atol=1e-6)
 
@@ -205,10 +205,10 @@ def test_an_actor_is_chosen_from_several():
     both = WALK.with_skeleton(Skeleton((*WALK.skeleton.joints, *second)), {**WALK.curves, **curves})
     rig = character("vrm")[0]
     chosen = do(both, "retarget onto=rig actor=Bo hands=no", rig=rig).take
-    np.testing.assert_allclose(on_stage(chosen), on_stage(retargeted(other, rig)), atol=1e-6)
+    np.testing.assert_allclose(on_stage(chosen), on_stage(retarget(other, rig)), atol=1e-6)
     assert "several actors" in do(both, "retarget onto=rig", rig=rig).warnings[0]
     with pytest.raises(MocapError, match="no actor named Al"):
-        retargeted(both, rig, actor="Al")
+        retarget(both, rig, actor="Al")
 
 
 def test_feet_that_hang_from_controls_stay_on_their_shins():
@@ -226,7 +226,7 @@ def test_feet_that_hang_from_controls_stay_on_their_shins():
     loose = rig.with_skeleton(
         skeleton, {c: np.array([skeleton[skeleton.index(c.target)].rest_value(c.kind)]) for c in skeleton.channels}
     )
-    result, whole = retargeted(WALK, loose), retargeted(WALK, rig)
+    result, whole = retarget(WALK, loose), retarget(WALK, rig)
     assert result.skeleton == skeleton
     for name in roles.values():
         np.testing.assert_allclose(
@@ -258,7 +258,7 @@ def test_every_humanoid_of_the_corpus_takes_a_walk():
         rig = read(path).takes[0]
         if not bodies(with_feet_on_shins(rig)):
             continue
-        result = retargeted(walk, rig)
+        result = retarget(walk, rig)
         assert result.skeleton == rig.skeleton, path.name
         result, received = with_feet_on_shins(result), received + 1
         legs, arms = limb_errors(walk, result)
@@ -274,7 +274,7 @@ def test_every_humanoid_of_the_corpus_takes_a_walk():
 @pytest.mark.parametrize("end", [240, 400])
 def test_a_dance_on_the_spot_is_no_treadmill(end):
     dance = do(read(CORPUS / "bvh" / "rokoko_dance.bvh").takes[0], f"trim start=0 end={end}").take
-    balls = planted_balls(retargeted(dance, character("mixamo")[0]))
+    balls = planted_balls(retarget(dance, character("mixamo")[0]))
     assert max(np.ptp(ball[::2], axis=1).max() for ball in balls) < 0.1
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.errors import MocapError
-from mocap_studio.model.annotations import Accepted, Note
+from mocap_studio.model.annotations import AcceptedFinding, Note
 from mocap_studio.model.take import is_accepted
 from tests.builders import do
 
@@ -16,9 +16,9 @@ def after(*steps):
 
 def test_an_acceptance_goes_by_kind_target_and_overlap_and_follows_time_and_names():
     take = after("accept kind=pop target=Head start=50 end=52", "trim start=40", "rename-joints joints=Head to=Top")
-    assert is_accepted(take, Accepted("pop", "Top", 12, 20))
+    assert is_accepted(take, AcceptedFinding("pop", "Top", 12, 20))
     for other in (("pop", "Top", 13, 20), ("pop", "Top", 0, 9), ("flip", "Top", 10, 12), ("pop", "Head", 10, 12)):
-        assert not is_accepted(take, Accepted(*other))
+        assert not is_accepted(take, AcceptedFinding(*other))
     assert not do(take, "unaccept kind=pop target=Top start=11 end=11").take.accepted
 
 

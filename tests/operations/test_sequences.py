@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mocap_studio.algorithms.sequence.render import rendered
+from mocap_studio.algorithms.sequence.render import render_sequence
 from mocap_studio.algorithms.sequence.sources import following
 from mocap_studio.cli import main
 from mocap_studio.errors import MocapError
@@ -63,7 +63,7 @@ def test_repeats_travel_on():
 def test_a_clip_keeps_its_motion_when_its_take_is_trimmed():
     take = cut("trim-clip in=50")
     trimmed = following(take.sequence, {take.sequence.sources[0]: cut("trim start=20")})
-    np.testing.assert_allclose(oracle_points(rendered(take, trimmed)), oracle_points(take), atol=1e-6)
+    np.testing.assert_allclose(oracle_points(render_sequence(take, trimmed)), oracle_points(take), atol=1e-6)
 
 
 def test_other_edits_bake_it_and_say_so_but_a_named_range_does_not(three):

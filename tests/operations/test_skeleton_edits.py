@@ -8,7 +8,7 @@ from mocap_studio.algorithms.body import body_of
 from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.errors import MocapError
 from mocap_studio.model import tracks
-from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.model.layer_evaluation import flatten
 from tests.builders import CORPUS, do, keyed_and_layered, marker_take, needs_corpus, oracle_points, swaying_take
 
 
@@ -24,7 +24,7 @@ def test_joints_are_renamed_singly_by_pattern_and_out_of_their_namespace():
     assert do(spaced, "rename-joints strip-namespace=yes").take.skeleton == walk.skeleton
     result = do(do(walk, "rename-joints joints=Hips to=pelvis").take, "rename-joints find=Left* to=*_L")
     assert {"pelvis", "ForeArm_L", "RightForeArm"} <= set(result.take.skeleton.names)
-    np.testing.assert_array_equal(oracle_points(flattened(result.take)), oracle_points(flattened(walk)))
+    np.testing.assert_array_equal(oracle_points(flatten(result.take)), oracle_points(flatten(walk)))
     with pytest.raises(MocapError, match="Two joints would be named RightArm"):
         do(walk, "rename-joints joints=LeftArm find=Left to=Right")
 
@@ -38,7 +38,7 @@ def test_the_joints_that_stay_move_as_before(gone, layered):
     smaller = do(take, f"remove-joints joints={gone}").take
     kept = [take.skeleton.index(name) for name in smaller.skeleton.names]
     assert len(kept) < len(take.skeleton)
-    after, before = (oracle_points(flattened(one)) for one in (smaller, take))
+    after, before = (oracle_points(flatten(one)) for one in (smaller, take))
     np.testing.assert_allclose(after[:, : len(kept)], before[:, kept], atol=0.02 if layered else 1e-6)
 
 
@@ -55,14 +55,14 @@ def test_a_removed_leaf_becomes_an_end_site():
 @pytest.mark.parametrize("layered", [False, True])
 def test_a_new_rest_pose_is_zero_on_its_frame_and_keeps_the_motion(layered):
     take = keyed_and_layered(tilted()) if layered else tilted()
-    rebased = flattened(do(take, "set-rest-pose at=70").take)
-    np.testing.assert_allclose(oracle_points(rebased), oracle_points(flattened(take)), atol=0.02 if layered else 1e-6)
+    rebased = flatten(do(take, "set-rest-pose at=70").take)
+    np.testing.assert_allclose(oracle_points(rebased), oracle_points(flatten(take)), atol=0.02 if layered else 1e-6)
     assert max(np.abs(tracks.angles(rebased, joint)[:, 70]).max() for joint in range(1, 7)) < 0.02
 
 
 def assert_starts_in_a_t(take):
     body = body_of(take)
-    points = take.space.to_stage(oracle_points(flattened(take))[0].T)
+    points = take.space.to_stage(oracle_points(flatten(take))[0].T)
     for limb in body.limbs:
         way = points[:, limb.end] - points[:, limb.upper]
         wanted = [0, -1, 0] if limb.kind == "leg" else [1 if limb.side == "left" else -1, 0, 0]
@@ -77,7 +77,7 @@ def test_a_t_pose_frame_comes_and_goes_and_the_rest_stays():
     assert_starts_in_a_t(result.take)
     assert result.take.timebase.timecode(1) == walk.timebase.timecode(0) and not result.warnings
     back = do(result.take, "remove-t-pose").take
-    np.testing.assert_allclose(oracle_points(flattened(back)), oracle_points(flattened(walk)), atol=1e-9)
+    np.testing.assert_allclose(oracle_points(flatten(back)), oracle_points(flatten(walk)), atol=1e-9)
     assert do(walk, "remove-t-pose").take is walk
 
 

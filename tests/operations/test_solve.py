@@ -14,7 +14,7 @@ from mocap_studio.maths import quaternions
 from mocap_studio.model.markers import marker_positions, with_markers, without_markers
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.space import Space
-from mocap_studio.operations.actors.uniting import united
+from mocap_studio.operations.actors.uniting import unite
 from mocap_studio.operations.skeleton.renaming import renamed
 from mocap_studio.review.checking import findings_of
 from tests.builders import CORPUS, do, needs_corpus, swaying_take
@@ -136,7 +136,7 @@ def test_legs_alone_are_solved_from_clusters():
 def test_two_performers_and_a_prop_and_solving_again():
     ann, bob = (renamed(WALKING, {name: f"{who}:{name}" for name in WALKING.markers}) for who in ("Ann", "Bob"))
     prop = swaying_take(WALK.frames, joints=1)
-    take = united(united(ann, changed(bob, bob.markers, slice(None), 100.0)), prop)
+    take = unite(unite(ann, changed(bob, bob.markers, slice(None), 100.0)), prop)
     once = do(take, "solve").take
     assert [once.skeleton.names[root] for root in once.skeleton.roots] == [*prop.skeleton.names, "Ann:Hips", "Bob:Hips"]
     assert len(bodies(once)) >= 2

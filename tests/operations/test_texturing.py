@@ -12,7 +12,7 @@ from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import vectors
 from mocap_studio.maths.keys.hermite import Keys
-from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import Channel
 from tests.builders import CORPUS, do, needs_corpus
@@ -161,7 +161,7 @@ def test_an_invented_leg_is_planted():
     slower = do(SOURCE, "scale joints=LeftUpLeg channels=rx factor=0.9").take
 
     def slide(word):
-        take = flattened(filled(f"synthesize joints={LEG} start=300 end=600 contacts={word}", broken, slower).take)
+        take = flatten(filled(f"synthesize joints={LEG} start=300 end=600 contacts={word}", broken, slower).take)
         held = [c for c in contacts_of(SOURCE) if c.point == ("LeftFoot", "toe") and 330 < c.start < c.end < 570]
         return max(np.ptp(contact_points(take, c.point)[2, c.start + 5 : c.end - 5]) for c in held)
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mocap_studio.algorithms.blend.time_warp import warped
+from mocap_studio.algorithms.blend.time_warp import warp_time
 from mocap_studio.errors import MocapError
 from mocap_studio.model.annotations import NamedRange
 from mocap_studio.model.skeleton import Channel
@@ -40,7 +40,7 @@ def test_a_range_eases_and_leaves_the_rest_alone(speed):
 
 def test_only_what_speeds_up_is_filtered():
     buzzing = TAKE.with_curves({TX: np.cos(np.arange(241) * 2 * np.pi / 3.1)})
-    after = warped(buzzing, np.r_[:120, 120:241:3].astype(float)).curves[TX]
+    after = warp_time(buzzing, np.r_[:120, 120:241:3].astype(float)).curves[TX]
     assert np.array_equal(after[:119], buzzing.curves[TX][:119])
     assert np.abs(after[125:-8]).max() < 0.02
 

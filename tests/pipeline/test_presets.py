@@ -8,7 +8,7 @@ import mocap_studio
 from mocap_studio.cli import main
 from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
-from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.markers import marker_positions
 from mocap_studio.pipeline.export import presets
 from mocap_studio.pipeline.export.conversion import Conversion
@@ -45,7 +45,7 @@ def test_a_preset_gives_the_programs_own_numbers_in_continuous_curves(name, tmp_
     mocap_studio.save(take, tmp_path / "in.mocap")
     assert main(["convert", str(tmp_path / "in.mocap"), str(tmp_path / "out.bvh"), "--preset", name]) == 0
     out = mocap_studio.load(tmp_path / "out.bvh")
-    truth = np.array(axes(*oracle_points(flattened(take))[:: 120 // fps].T)).T
+    truth = np.array(axes(*oracle_points(flatten(take))[:: 120 // fps].T)).T
     np.testing.assert_allclose(oracle_points(out) * unit, truth, atol=0.1)
     assert {joint.order for joint in out.skeleton.joints} == {order} and out.fps == fps
     assert max(np.abs(np.diff(samples)).max() for c, samples in out.curves.items() if c.kind[0] == "r") < 45

@@ -100,7 +100,7 @@ def kill_saves(path):
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_hundred_kills_while_saving_never_cost_the_project(tmp_path):
     # Forking is safe only in a process without threads, which the one that tests the window is not.
-    command = [sys.executable, "-m", "tests.workspace.test_killed_saves", tmp_path / "job.mocap"]
+    command = [sys.executable, "-m", "tests.project.test_killed_saves", tmp_path / "job.mocap"]
     single = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     seen = json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[2], env=single, timeout=600))
     print(seen)

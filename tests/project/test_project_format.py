@@ -11,7 +11,7 @@ import pytest
 
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import ReadOptions
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from mocap_studio.project.file import checks, codec
 from mocap_studio.project.file.archive import ProjectFile
 from mocap_studio.project.file.members import array_from
@@ -60,7 +60,7 @@ def rezipped(path, change, **options):
 def test_the_codec_carries_every_field_of_the_model():
     found = list(fields_in(full_take()))
     untried = {name for name, _ in found} - {name for name, differs in found if differs}
-    assert not untried, "give these a value in full_take(), and carry them in workspace/project/codec.py"
+    assert not untried, "give these a value in full_take(), and carry them in project/file/codec.py"
     assert_identical(through_codec(full_take()), full_take())
 
 
@@ -107,8 +107,8 @@ def test_shared_curves_are_stored_once_and_shared_again(tmp_path):
 
 
 def test_a_take_cut_twice_still_lines_up_with_its_original(tmp_path):
-    once = retimed(swaying_take(), np.arange(50.0, 150))
-    write_takes([retimed(once, np.arange(10.0, 20))], tmp_path / "a.mocap", originals=[once])
+    once = retime(swaying_take(), np.arange(50.0, 150))
+    write_takes([retime(once, np.arange(10.0, 20))], tmp_path / "a.mocap", originals=[once])
     assert ProjectFile(tmp_path / "a.mocap").open().entries[0].load().capture_frames.tolist() == list(range(10, 20))
 
 

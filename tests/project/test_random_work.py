@@ -1,6 +1,6 @@
 """A long day of random work on one project, beside a model made of plain lists.
 
-More seeds: `MOCAP_STUDIO_SEEDS="2 3 4" pytest tests/workspace/test_random_work.py`.
+More seeds: `MOCAP_STUDIO_SEEDS="2 3 4" pytest tests/project/test_random_work.py`.
 """
 
 import os

@@ -5,7 +5,7 @@ import numpy as np
 from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.review.spec import Spec
-from mocap_studio.review.validation import judged
+from mocap_studio.review.validation import validate
 from tests.builders import do
 
 
@@ -17,8 +17,8 @@ def test_a_warning_that_the_rate_blurs_is_still_listed():
     walk, channel = clean_walk(3, 120), Channel("LeftForeArm", "rx")
     edited = walk.with_curves({channel: walk.curves[channel] + 6 * (np.arange(walk.frames) == 150)})
     delivered = do(edited, "resample fps=30").take
-    assert not of_kind(judged(delivered, Spec(), False), "pop")
-    verdict = judged(delivered, Spec(), False, edited=edited)
+    assert not of_kind(validate(delivered, Spec(), False), "pop")
+    verdict = validate(delivered, Spec(), False, edited=edited)
     (ruling,) = of_kind(verdict, "pop")
     assert (ruling.outcome, ruling.finding.severity, ruling.finding.start) == ("allowed", "warning", 38)
     assert verdict.passed
@@ -30,7 +30,7 @@ def test_a_gimbal_lock_that_only_the_file_has_names_its_cause():
     swing = {"ry": np.linspace(0, 180, walk.frames), "rx": np.full(walk.frames, 2.0), "rz": np.full(walk.frames, -60.0)}
     edited = edited.with_curves({Channel("LeftArm", kind): angles for kind, angles in swing.items()})
     delivered = do(edited, "rotation-order order=XYZ joints=LeftArm").take
-    assert judged(edited, spec, False).passed
-    assert "rotation order" in judged(delivered, spec, False, edited=edited).remark
-    own = judged(delivered, spec, False, edited=delivered)
+    assert validate(edited, spec, False).passed
+    assert "rotation order" in validate(delivered, spec, False, edited=edited).remark
+    own = validate(delivered, spec, False, edited=delivered)
     assert not own.passed and "rotation order" not in own.remark

@@ -12,7 +12,7 @@ from mocap_studio.model import tracks
 from mocap_studio.model.markers import marker_curves, marker_positions
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import ROTATIONS, Channel, Skeleton, rotation_kinds
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from mocap_studio.operations.core.running import run
 from mocap_studio.review.checking import findings_of
 from mocap_studio.review.findings import KINDS
@@ -135,7 +135,7 @@ def test_one_cause_gives_one_finding_which_its_repair_removes(case):
 
 
 def test_sound_takes_have_no_findings():
-    still = retimed(WALK, np.minimum(FRAMES, 200))
+    still = retime(WALK, np.minimum(FRAMES, 200))
     assert findings_of(WALK) == findings_of(markers()) == ()
     assert serious(still) == []
 
@@ -216,7 +216,7 @@ def test_rigid_bodies_are_lost_and_swapped():
 @pytest.mark.parametrize("frames", [1, 2, 3, 5, 7, 20])
 def test_any_take_can_be_checked(frames):
     for whole in (WALK, markers(), marker_take(), keyed_and_layered(with_recordings(swaying_take()))):
-        take, shares = retimed(whole, np.arange(frames)), []
+        take, shares = retime(whole, np.arange(frames)), []
         for finding in findings_of(take, shares.append):
             assert finding.kind in KINDS
             assert 0 <= finding.start <= finding.end < frames

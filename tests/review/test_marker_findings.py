@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mocap_studio.algorithms.markers.residuals import riding
+from mocap_studio.algorithms.markers.residuals import marker_offsets
 from mocap_studio.model.markers import marker_positions, with_markers
 from mocap_studio.model.take import Step
 from tests.builders import do
@@ -90,7 +90,7 @@ def test_a_bone_that_was_posed_away_from_its_markers_is_no_fault_of_theirs():
 def test_a_prop_beside_the_body_has_no_residual_to_show():
     wobble = 15 * np.sin(np.arange(480) / 9)
     take = with_markers(SOLVED, ["Box:a"], marker_positions(SOLVED, names=["LFHD"]) + wobble)
-    unknown = np.isnan(riding(take).residuals(take)).all(axis=1)
+    unknown = np.isnan(marker_offsets(take).residuals(take)).all(axis=1)
     assert np.array(take.markers)[unknown].tolist() == ["Box:a"]
 
 

@@ -1,4 +1,4 @@
-"""Writes a project and a recovery in the present format: `python -m tests.workspace.samples.make`.
+"""Writes a project and a recovery in the present format: `python -m tests.samples.make`.
 
 Run it once for each new version of the format. The samples of earlier versions stay, and must go on opening.
 """

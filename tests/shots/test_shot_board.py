@@ -20,7 +20,7 @@ from mocap_studio.project.shot_list.shots import Shot, ShotList
 from mocap_studio.shots.board import Board
 from mocap_studio.shots.measuring import captured_volume, gap_between
 from mocap_studio.shots.printing import schedule_html
-from mocap_studio.shots.schedule import scheduled
+from mocap_studio.shots.schedule import schedule_shots
 from tests.builders import do, marker_take, oracle_points, replayed, swaying_take
 from tests.projects import first_format_shots, nudge
 
@@ -105,7 +105,7 @@ def test_a_schedule_holds_each_shot_once_and_returns_to_no_setup(seed):
     pick = random.Random(seed).choice
     cells = {"stage_setup": "AB", "marker_setup": "xy", "performers": "PQR", "priority": "123", "minutes": ["", "50"]}
     shots = ShotList(tuple(Shot(f"s{n}", **{key: pick(some) for key, some in cells.items()}) for n in range(60)))
-    days = scheduled(Board.measured(shots, []).rows, shots)
+    days = schedule_shots(Board.measured(shots, []).rows, shots)
     order = [strip.row.shot for day in days for block in day for strip in block.strips]
     assert sorted(shot.name for shot in order) == sorted(shot.name for shot in shots.shots)
     for depth in (1, 2, 3):

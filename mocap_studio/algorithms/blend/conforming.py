@@ -9,12 +9,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from mocap_studio.algorithms.blend.time_warp import warped
+from mocap_studio.algorithms.blend.time_warp import warp_time
 from mocap_studio.algorithms.body import bodies, body_of
 from mocap_studio.algorithms.body.limb_ik import reach
 from mocap_studio.algorithms.retarget.hand_contact_solver import touching
 from mocap_studio.algorithms.retarget.ik_foot_rigs import with_feet_on_shins, with_loose_feet
-from mocap_studio.algorithms.retarget.transfer import retargeted
+from mocap_studio.algorithms.retarget.transfer import retarget
 from mocap_studio.algorithms.root_motion.placement import floor_height
 from mocap_studio.algorithms.root_motion.root_joints import carriers, hips_joints, is_still, with_world_pose
 from mocap_studio.errors import MocapError
@@ -32,21 +32,21 @@ _retargeted: WeakKeyDictionary[Take, WeakKeyDictionary[Take, Take]] = WeakKeyDic
 """By source, then by rig. A sequence is rendered again on every drag, and a preview on every change of a setting."""
 
 
-def conformed(other: Take, like: Take) -> Take:
+def conform(other: Take, like: Take) -> Take:
     """Flattened, and with the rate, units, axes, bones and rotation orders of `like`.
 
     Another humanoid is retargeted, and other bone lengths pass: `misfits` has the warnings.
     """
-    other = layer_evaluation.flattened(on_rig_of(other, like))
+    other = layer_evaluation.flatten(on_rig_of(other, like))
     if other.timebase.rate != like.timebase.rate:
         step = other.timebase.rate / like.timebase.rate
         frames = floor((other.frames - 1) / step) + 1
         check_length(other, frames)
-        other = warped(other, np.minimum(np.arange(frames) * float(step), other.frames - 1))
+        other = warp_time(other, np.minimum(np.arange(frames) * float(step), other.frames - 1))
         other = replace(other, timebase=other.timebase.at_rate(like.timebase.rate))
     if (other.skeleton, replace(other.space, guessed=like.space.guessed)) != (like.skeleton, like.space):
         other = _on_skeleton(other, like)
-    return _under_still_roots(replace(other, roles=like.roles), layer_evaluation.flattened(like))
+    return _under_still_roots(replace(other, roles=like.roles), layer_evaluation.flatten(like))
 
 
 def on_rig_of(other: Take, like: Take) -> Take:
@@ -78,7 +78,7 @@ def retargeting_warnings(other: Take, like: Take) -> tuple[str, ...]:
 
 
 def misfits(other: Take, like: Take) -> tuple[str, ...]:
-    """Warnings about what `conformed` has to change in a take that it accepts."""
+    """Warnings about what `conform` has to change in a take that it accepts."""
     if warnings := retargeting_warnings(other, like):
         return warnings
     bones = _bones(like)
@@ -96,7 +96,7 @@ def _carried_over(other: Take, like: Take) -> Take:
     if (whole := with_feet_on_shins(like)) is not like:
         return with_loose_feet(_carried_over(other, whole), like)
     other = with_feet_on_shins(other)
-    take = touching(other, retargeted(other, like), ours=body_of(like)).take
+    take = touching(other, retarget(other, like), ours=body_of(like)).take
     rise = floor_height(like, (0, like.frames - 1)) - floor_height(take, (0, take.frames - 1))
     shift = take.space.up_vector[:, None] * rise
     return tracks.with_tracks(take, moved=reach(take, [], hips_shift=shift, hips=body_of(like).hips).moved)

@@ -11,42 +11,42 @@ from mocap_studio.algorithms.blend.loop_search import end_clouds
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.contacts import contacts_of, mask
 from mocap_studio.algorithms.contacts.detection import belt_velocity
-from mocap_studio.algorithms.contacts.foot_lock import locked
+from mocap_studio.algorithms.contacts.foot_lock import lock_feet
 from mocap_studio.algorithms.measure.point_clouds import alignment
 from mocap_studio.algorithms.root_motion import trajectory
 from mocap_studio.algorithms.root_motion.root_joints import carriers, yaw_turns
-from mocap_studio.algorithms.root_motion.trajectory import Carry, Course
+from mocap_studio.algorithms.root_motion.trajectory import GroundTransform, RootTrajectory
 from mocap_studio.maths import quaternions
 from mocap_studio.maths.spans import runs
 from mocap_studio.model import tracks
 from mocap_studio.model.contact import Contact
-from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import check_length, retimed
+from mocap_studio.model.time_map import check_length, retime
 
 _DRIFT_CM, _DRIFT_YAW = 12.0, np.radians(15)
 """A body that gets no further in a lap only stands."""
 
 
 @dataclass(frozen=True, eq=False)
-class Lap:
+class CycleMotion:
     in_place: Take
-    course: Course
+    course: RootTrajectory
     movers: list[int]
 
     @classmethod
-    def cut(cls, take: Take, start: int, seam: int) -> Lap:
+    def cut(cls, take: Take, start: int, seam: int) -> CycleMotion:
         """Closed in position and velocity."""
         opening, closing = end_clouds(take, np.array([start]), np.array([seam]))
         here, there = (take.space.from_stage(end.centres) for end in (opening, closing))
-        course = Course.through(take.space, seam - start, here, there, float(alignment(closing, opening)[1][0]))
+        course = RootTrajectory.through(take.space, seam - start, here, there, float(alignment(closing, opening)[1][0]))
         if course.centimetres < _DRIFT_CM and abs(course.yaw) < _DRIFT_YAW:
             course = course.halted()
-        piece = flattened(retimed(take, np.arange(start, seam + 1.0)))
+        piece = flatten(retime(take, np.arange(start, seam + 1.0)))
         return cls._closed(piece, course, carriers(piece), velocity=True)
 
     @classmethod
-    def _closed(cls, piece: Take, course: Course, movers: list[int], velocity: bool) -> Lap:
+    def _closed(cls, piece: Take, course: RootTrajectory, movers: list[int], velocity: bool) -> CycleMotion:
         """The piece ends with the frame that begins the next lap."""
         held = course.at(np.arange(piece.frames)).undone().of_take(piece, movers)
         turned, moved = {}, {}
@@ -57,9 +57,9 @@ class Lap:
                 moved[index] = loops.closed(tracks.translations(held, index), held.fps, velocity)
         held = tracks.with_tracks(held, turned, moved)
         scales = {c: loops.closed(v[None], held.fps, velocity)[0] for c, v in held.curves.items() if c.kind[0] == "s"}
-        return cls(retimed(held.with_curves(scales), np.arange(float(course.period))), course, movers)
+        return cls(retime(held.with_curves(scales), np.arange(float(course.period))), course, movers)
 
-    def following(self, course: Course) -> Lap:
+    def following(self, course: RootTrajectory) -> CycleMotion:
         return replace(self, course=course)
 
     def played(self, frames: int) -> Take:
@@ -67,32 +67,32 @@ class Lap:
         lap = self.in_place
         check_length(lap, frames)
         within = np.arange(frames) % lap.frames
-        tiled = retimed(replace(lap, keys={}, contacts=None), within.astype(float))
+        tiled = retime(replace(lap, keys={}, contacts=None), within.astype(float))
         resting = {point: rests[within] for point, rests in mask(lap, lap.contacts or ()).items()}
         contacts = sorted(Contact(name, *span, part) for (name, part), on in resting.items() for span in runs(on))
         tiled = replace(tiled, notes=lap.notes, accepted=lap.accepted)
         tiled = replace(tiled, ranges=lap.ranges, contacts=None if lap.contacts is None else tuple(contacts))
         return self.course.at(np.arange(frames)).of_take(tiled, self.movers)
 
-    def belt(self) -> Course | None:
+    def belt(self) -> RootTrajectory | None:
         """For a walk on a treadmill, or one that was already put in place: the travel that its feet imply."""
         if self.course.centimetres or not (found := bodies(self.in_place)):
             return None
         velocity = belt_velocity(self.in_place, found[0])
         return replace(self.course, stride=-velocity[:, None] * self.course.period) if velocity.any() else None
 
-    def planted(self) -> Lap:
+    def planted(self) -> CycleMotion:
         """The middle of three locked laps, so that a contact across the seam has one place."""
         period = self.course.period
         three = self.played(3 * period)
         contacts = contacts_of(three)
-        held = replace(locked(three, contacts).take, contacts=contacts)
-        middle = retimed(held, np.arange(period, 2 * period + 1.0), self.in_place.timebase)
+        held = replace(lock_feet(three, contacts).take, contacts=contacts)
+        middle = retime(held, np.arange(period, 2 * period + 1.0), self.in_place.timebase)
         middle = self.course.at(np.array([-period])).of_take(middle, self.movers)
         middle = replace(middle, notes=self.in_place.notes, accepted=self.in_place.accepted)
         return self._closed(replace(middle, ranges=self.in_place.ranges), self.course, self.movers, velocity=False)
 
-    def centred(self) -> Lap:
+    def centred(self) -> CycleMotion:
         """From the origin, facing the stage's +Z. Travel that is near an axis or a diagonal is laid along it."""
         space, course, eighth = self.in_place.space, self.course, np.pi / 4
         heading = trajectory.mean_heading(self.in_place)
@@ -100,15 +100,15 @@ class Lap:
             way = float(trajectory.bearings(space, course.stride)[0])
             heading = way - round((way - heading) / eighth) * eighth
         origin, middle = np.zeros((3, 1)), trajectory.hips_path(self.in_place).mean(axis=1, keepdims=True)
-        carry = Carry.between(middle, origin, yaw_turns(space, -heading))
+        carry = GroundTransform.between(middle, origin, yaw_turns(space, -heading))
         stride = quaternions.rotate(carry.turn, course.stride)
         course = replace(course, start=carry.of_points(course.start), stride=stride)
-        return Lap(carry.of_take(self.in_place, self.movers), course, self.movers)
+        return CycleMotion(carry.of_take(self.in_place, self.movers), course, self.movers)
 
 
 def with_next_frame(take: Take) -> Take:
     """Without layers, and one frame longer, as the motion would go on: a loop is closed against that frame."""
-    longer = flattened(retimed(take, np.minimum(np.arange(take.frames + 1.0), take.frames - 1)))
+    longer = flatten(retime(take, np.minimum(np.arange(take.frames + 1.0), take.frames - 1)))
     turned, moved, ends = {}, {}, np.array([take.frames - 2, take.frames - 1])
     for joint in range(len(take.skeleton)):
         before, last = tracks.rotations(longer, joint, ends).T[..., None]

@@ -9,7 +9,7 @@ import numpy as np
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.contacts import contact_points, contacts_of, mask
 from mocap_studio.algorithms.contacts.detection import belt_velocity
-from mocap_studio.algorithms.contacts.foot_lock import locked
+from mocap_studio.algorithms.contacts.foot_lock import lock_feet
 from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Miss
 from mocap_studio.algorithms.root_motion.root_joints import carriers, with_world_pose
 from mocap_studio.maths import Array
@@ -54,14 +54,14 @@ def paced_by_feet(take: Take, mixed: Array) -> Take:
     return with_world_pose(take, joints, Pose(pose.positions - _PATH_SHARE * drift[:, None], pose.rotations))
 
 
-def planted(take: Take, mixed: Array) -> tuple[Take, tuple[Place, ...]]:
+def plant_feet(take: Take, mixed: Array) -> tuple[Take, tuple[Place, ...]]:
     """With the contacts held on the frames of this mask, easing out beyond them; and where they could not be."""
     weights = np.zeros(take.frames)
     for start, end in runs(mixed):
         # An end of the take that was not mixed stays as it is.
         room = min(start or take.frames, take.frames - 1 - end or take.frames) - 1
         weights = np.maximum(weights, falloff(take.frames, (start, end), min(_EASING_SECONDS * take.fps, room)))
-    result = locked(take, weights=weights)
+    result = lock_feet(take, weights=weights)
     places = out_of_reach(result.unreached)
     places += [
         Place(miss.joint, miss.start, miss.end, f"slides {miss.cm:.0f} cm, too far to hold") for miss in result.slides

@@ -1,4 +1,4 @@
-"""Putting one take after another: `conformed`, then `matched`, then `cross_faded` or `inertialized`."""
+"""Putting one take after another: `conform`, then `matched`, then `cross_fade` or `inertialize`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from mocap_studio.algorithms.blend.conforming import conformed, misfits
+from mocap_studio.algorithms.blend.conforming import misfits
 from mocap_studio.algorithms.blend.mixing import mean_rotations, mean_values, mixed_contacts, sliced, with_mixed_joints
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.contacts import Point, contact_points, contacts_of
@@ -19,11 +19,11 @@ from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, euler, quaternions
 from mocap_studio.maths.spans import ease
 from mocap_studio.model import tracks
-from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.pose import Pose, world_pose
 from mocap_studio.model.skeleton import Channel, Skeleton, rotation_kinds
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import check_length, retimed
+from mocap_studio.model.time_map import check_length, retime
 from mocap_studio.model.timebase import Timebase
 
 __all__ = [
@@ -31,10 +31,9 @@ __all__ = [
     "Anchor",
     "Curve",
     "check_joinable",
-    "conformed",
-    "cross_faded",
+    "cross_fade",
     "fade",
-    "inertialized",
+    "inertialize",
     "left_out",
     "matched",
     "misfits",
@@ -62,14 +61,14 @@ def fade(frames: int, curve: Curve | Callable[[Array], Array] = "smooth") -> Arr
 
 
 def played(take: Take, times: Array, timebase: Timebase | None = None) -> Take:
-    """As `retimed` for times that rise, but only the frames that fall between others are interpolated."""
-    nearest = retimed(take, np.round(times), timebase)
+    """As `retime` for times that rise, but only the frames that fall between others are interpolated."""
+    nearest = retime(take, np.round(times), timebase)
     between = np.flatnonzero(np.abs(times - np.round(times)) > 1e-9)
     if not len(between):
         return nearest
     start = max(int(times[between[0]]) - _SPLINE_REACH, 0)
     stop = min(int(times[between[-1]]) + _SPLINE_REACH, take.frames)
-    piece = retimed(sliced(take, start, stop), times[between] - start)
+    piece = retime(sliced(take, start, stop), times[between] - start)
     curves = {channel: np.array(samples) for channel, samples in nearest.curves.items()}
     for channel, samples in curves.items():
         samples[between] = piece.curves[channel]
@@ -77,7 +76,7 @@ def played(take: Take, times: Array, timebase: Timebase | None = None) -> Take:
 
 
 def matched(second: Take, frame: int, first: Take, first_frame: int, on: Anchor = "root") -> Take:
-    """A conformed take, turned and shifted on the floor so that its frame lies on a frame of the first.
+    """A conform take, turned and shifted on the floor so that its frame lies on a frame of the first.
 
     on: "root" matches the bodies as wholes; "foot" then makes a foot coincide, if one is planted in both.
     """
@@ -90,7 +89,7 @@ def matched(second: Take, frame: int, first: Take, first_frame: int, on: Anchor 
             for point in _shared_foot(first, first_frame, second, frame)
         ]
         shift = np.mean(gaps, axis=0) * [[1], [0], [1]] if gaps else shift
-    return moved_on_floor(flattened(second), float(yaws[0]), shift[:, 0])
+    return moved_on_floor(flatten(second), float(yaws[0]), shift[:, 0])
 
 
 def _shared_foot(first: Take, first_frame: int, second: Take, frame: int) -> list[Point]:
@@ -116,8 +115,8 @@ def _laid_on(second: Take, frame: int, first: Take, first_frame: int, window: fl
     return whole if np.cos(whole[0] - facing[0])[0] > np.cos(_MOST_ASKEW) else facing
 
 
-def cross_faded(first: Take, second: Take, overlap: int, curve: Curve | Callable[[Array], Array] = "smooth") -> Take:
-    """One take, in which the last `overlap` frames of the first fade into as many of a conformed second; 0 cuts.
+def cross_fade(first: Take, second: Take, overlap: int, curve: Curve | Callable[[Array], Array] = "smooth") -> Take:
+    """One take, in which the last `overlap` frames of the first fade into as many of a conform second; 0 cuts.
 
     It has no layers or keys, and has the contacts and named ranges of both. Other frames keep their poses.
     """
@@ -125,7 +124,7 @@ def cross_faded(first: Take, second: Take, overlap: int, curve: Curve | Callable
         raise MocapError(f"{first.name} and {second.name} are too short to overlap by {overlap} frames.")
     check_joinable([first, second])
     contacts = [contacts_of(first), contacts_of(second)]
-    first, second, start = flattened(first), flattened(second), first.frames - overlap
+    first, second, start = flatten(first), flatten(second), first.frames - overlap
     shares, middle = fade(overlap, curve), sliced(first, start, first.frames)
     if overlap:
         parts, weights = [middle, sliced(second, 0, overlap)], np.array([1 - shares, shares])
@@ -142,17 +141,17 @@ def cross_faded(first: Take, second: Take, overlap: int, curve: Curve | Callable
     return replace(_respelt(joined, start, first.frames), contacts=carried)
 
 
-def inertialized(first: Take, second: Take, frames: int) -> Take:
+def inertialize(first: Take, second: Take, frames: int) -> Take:
     """A cut, where the first's last frame and the second's first are one moment, and become one frame.
 
     Each take makes up half of the jump in pose and velocity, fading over half of `frames` (after Bollo 2018).
     """
     check_joinable([first, second])
     contacts = [contacts_of(first), contacts_of(second)]
-    first, second = flattened(first), flattened(second)
+    first, second = flatten(first), flatten(second)
     before, after = min(frames // 2, first.frames - 1), min(frames // 2, second.frames - 1)
     if not (before and after):
-        return cross_faded(first, second, 1)
+        return cross_fade(first, second, 1)
     start, joints = first.frames - 1 - before, travellers([first, second])
     ending, opening = _motion(sliced(first, start, first.frames), joints), _motion(sliced(second, 0, after + 1), joints)
     ends = (
@@ -172,7 +171,7 @@ def inertialized(first: Take, second: Take, frames: int) -> Take:
     )
     first = _offset(first, joints, ending, _decay(gaps / 2, (old - new) / 2, before)[..., ::-1], start)
     second = _offset(second, joints, opening, _decay(-gaps / 2, (old - new) / 2, after), 0)
-    return cross_faded(replace(first, contacts=contacts[0]), replace(second, contacts=contacts[1]), 1)
+    return cross_fade(replace(first, contacts=contacts[0]), replace(second, contacts=contacts[1]), 1)
 
 
 def _decay(offset: Array, slope: Array, frames: int) -> Array:

@@ -39,7 +39,7 @@ class Registration(NamedTuple):
         return self.start + len(self.times) - 1
 
 
-def registered(
+def register(
     take: Take, other: Take, span: Span, open_ends: bool, smoothing: float, progress: Progress
 ) -> Registration:
     """Both have one skeleton and rate. Without `open_ends`, the span is matched with the whole of the other take."""

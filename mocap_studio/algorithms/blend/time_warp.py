@@ -14,21 +14,21 @@ from mocap_studio.model import tracks
 from mocap_studio.model.channels import MASKS
 from mocap_studio.model.skeleton import ROTATIONS
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from mocap_studio.progress import Progress, counted, part, silent
 
 PASS_SHARE = 0.4
 """The anti-alias cutoff, as a share of the new rate: the limit of what that rate can hold is 0.5."""
 
 
-def warped(take: Take, sources: Array, progress: Progress = silent) -> Take:
-    """As `retimed`, but low-passed wherever it plays faster than it was captured."""
+def warp_time(take: Take, sources: Array, progress: Progress = silent) -> Take:
+    """As `retime`, but low-passed wherever it plays faster than it was captured."""
     if len(sources) > 1:
         middles = (sources[1:] + sources[:-1]) / 2
         order = np.argsort(middles)
         steps = np.interp(np.arange(take.frames), middles[order], np.abs(np.diff(sources))[order])
         take = anti_aliased(take, steps, part(progress, 0, 0.5))
-    return retimed(take, sources, progress=part(progress, 0.5, 1))
+    return retime(take, sources, progress=part(progress, 0.5, 1))
 
 
 def anti_aliased(take: Take, steps: Array | float, progress: Progress = silent) -> Take:

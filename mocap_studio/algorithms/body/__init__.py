@@ -1,6 +1,6 @@
 """Body roles: which joints are the hips, spine, head and limbs of each actor."""
 
-from mocap_studio.algorithms.body.finding import Reading, bodies, body_of, correction_key, part_joints, readings
+from mocap_studio.algorithms.body.finding import RoleReading, bodies, body_of, correction_key, part_joints, readings
 from mocap_studio.algorithms.body.parts import CENTRE_ROLES, LIMB_ROLES, ROLES, SIDES, Body, Limb
 
 __all__ = [
@@ -10,7 +10,7 @@ __all__ = [
     "SIDES",
     "Body",
     "Limb",
-    "Reading",
+    "RoleReading",
     "bodies",
     "body_of",
     "correction_key",

@@ -17,7 +17,7 @@ _MOST_REMEMBERED = 256
 
 
 @dataclass(frozen=True)
-class Reading:
+class RoleReading:
     """What is known of one actor or prop."""
 
     root: int
@@ -27,10 +27,10 @@ class Reading:
     """Why it has no body, as a clause."""
 
 
-_remembered: dict[Hashable, tuple[Reading, ...]] = {}
+_remembered: dict[Hashable, tuple[RoleReading, ...]] = {}
 
 
-def readings(take: Take) -> tuple[Reading, ...]:
+def readings(take: Take) -> tuple[RoleReading, ...]:
     """One for each root."""
     key = (take.id, take.skeleton, tuple(take.roles.items()))
     if (found := _remembered.get(key)) is None:
@@ -67,16 +67,16 @@ def correction_key(skeleton: Skeleton, root: int, role: str) -> str:
     return role if number == 1 else f"{role}@{number}"
 
 
-def _read(take: Take, measures: Measures, root: int) -> Reading:
+def _read(take: Take, measures: Measures, root: int) -> RoleReading:
     skeleton, roles = take.skeleton, guessed_roles(measures, root)
     own = {skeleton.names[joint]: joint for joint in skeleton.branch(root)}
     corrected = {role: take.roles.get(correction_key(skeleton, root, role)) for role in ROLES}
     chosen = {role: own[name] for role, name in corrected.items() if name in own}
     roles = {role: j for role, j in roles.items() if corrected[role] != "" and j not in chosen.values()} | chosen
     try:
-        return Reading(root, roles, assembled(skeleton, root, roles))
+        return RoleReading(root, roles, assembled(skeleton, root, roles))
     except MocapError as error:
-        return Reading(root, roles, None, str(error))
+        return RoleReading(root, roles, None, str(error))
 
 
 def part_joints(take: Take, part: str, selection: Selection) -> list[int]:

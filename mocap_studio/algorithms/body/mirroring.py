@@ -22,7 +22,7 @@ _PLAIN = np.eye(4)
 """The reflection through a point, and those along X, Y and Z."""
 
 
-def mirrored(take: Take, body: Body, frames: Frames = ALL) -> tuple[Tracks, Tracks]:
+def mirror_motion(take: Take, body: Body, frames: Frames = ALL) -> tuple[Tracks, Tracks]:
     """Euler rotations (4, frames) and translations (3, frames) of what plays, for `layering.posed`.
 
     The mirror stands upright through the origin, across the zero pose. Each bone keeps its own length.

@@ -43,7 +43,7 @@ def without_jumps(angles: Array, order: str, hinge: bool = False, anchor: int | 
         track = track + 360 * (np.round(np.median(turns, axis=1)) if anchor is None else turns[:, anchor])[:, None]
     else:
         _restore_sound_locks(track, angles)
-        track = euler.spelt_like(track, angles, None if anchor is None else np.arange(angles.shape[1]) == anchor)
+        track = euler.nearest_solution(track, angles, None if anchor is None else np.arange(angles.shape[1]) == anchor)
     return np.where(np.abs(track - angles) < 1e-9, angles, track)
 
 
@@ -53,4 +53,4 @@ def _restore_sound_locks(track: Array, angles: Array) -> None:
         around = slice(max(start - 1, 0), end + 2)
         own, steady = angles[:, around], track[:, around]
         if (euler.steps(own) <= euler.steps(steady) + LEAST_JUMP).all():
-            track[:, around] = euler.spelt_like(own, steady, ~euler.in_lock(own))
+            track[:, around] = euler.nearest_solution(own, steady, ~euler.in_lock(own))

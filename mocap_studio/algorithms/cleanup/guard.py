@@ -13,7 +13,7 @@ from mocap_studio.algorithms.cleanup.joint_limits import limit_joints
 from mocap_studio.algorithms.cleanup.roughness import blame
 from mocap_studio.algorithms.cleanup.smoothing import Smoothing, cutoff_for, smooth_in_world
 from mocap_studio.algorithms.measure.harm import Harm, harms, lowest_before
-from mocap_studio.algorithms.measure.shake import context
+from mocap_studio.algorithms.measure.shake import filter_reach
 from mocap_studio.algorithms.motion.breaks import stray_frames
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
@@ -27,7 +27,7 @@ WORSE = "whose repair would have made the body worse"
 _AVOIDED = {"shake": "new shake", "floor": "a dip through the floor", "joint-limit": "a backward bend"}
 
 
-def guarded(before: Motion, repair: Repair, region: Region) -> Repair:
+def guard_repair(before: Motion, repair: Repair, region: Region) -> Repair:
     """Where the result is rougher, or has a new error, it is solved again. Failing that, the input stays there."""
     after, found = repair.motion, _harms(before, repair.motion)
     for number in range(_TRIES):
@@ -57,7 +57,7 @@ def _harms(before: Motion, after: Motion) -> list[Harm]:
     if not (found := harms(before, after)):
         return found
     first, last = (
-        count and count + context(before.fps) for count in map(min, stray_frames(before), stray_frames(after))
+        count and count + filter_reach(before.fps) for count in map(min, stray_frames(before), stray_frames(after))
     )
     return [
         one for one in found if one.kind != "shake" or (one.span[1] >= first and one.span[0] < before.frames - last)

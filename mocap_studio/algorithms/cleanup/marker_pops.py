@@ -15,7 +15,7 @@ from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.channels import VALUE
 from mocap_studio.model.markers import marker_positions
-from mocap_studio.model.segments import full_scale, loose_tracks, measured, stretches
+from mocap_studio.model.segments import full_scale, measured, non_joint_tracks, segments
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
@@ -50,8 +50,8 @@ def find_marker_pops(take: Take, selection: Selection, limits: PopLimits, progre
     """All that touch the selection. A scalar channel may switch on and stay so: its steps are no faults."""
     first, last = selection.span(take)
     alike, around = defaultdict(list), searched_frames((first, last), take.fps, take.frames)
-    for track in loose_tracks(selection.loose_channels(take)):
-        for frames in stretches(measured(take, track[0]), around):
+    for track in non_joint_tracks(selection.non_joint_channels(take)):
+        for frames in segments(measured(take, track[0]), around):
             if frames.start <= last and frames.stop > first:
                 alike[track[0].kind == VALUE, frames.start, frames.stop].append(track)
     work = [(*key, batch) for key, tracks in alike.items() for batch in batches(tracks, key[2] - key[1])]

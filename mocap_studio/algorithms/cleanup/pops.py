@@ -16,7 +16,6 @@ import numpy as np
 
 from mocap_studio.algorithms.cleanup.faults import OUTSIDE, Fault, Left, Repair
 from mocap_studio.algorithms.cleanup.pop_search import faults
-from mocap_studio.algorithms.cleanup.pop_search.faults import Fault
 from mocap_studio.algorithms.cleanup.pop_search.geometry import POSITIONS, ROTATIONS, Geometry
 from mocap_studio.algorithms.cleanup.pop_search.search import USUAL_SECONDS, Criteria
 from mocap_studio.algorithms.motion.motion import Motion
@@ -151,7 +150,7 @@ def _choice(
 
 def faults_in(
     values: Array, geometry: Geometry, criteria: Criteria, shift: int, span: Span
-) -> Iterator[tuple[int, Fault]]:
+) -> Iterator[tuple[int, faults.Fault]]:
     """Those that touch a span, each with its row in tracks (components, tracks, frames) that start on frame `shift`."""
     start, end = max(span[0] - shift, 0), min(span[1] - shift, values.shape[2] - 1)
     for row, found in enumerate(faults.find(values, geometry, criteria, (start, end)) if start <= end else ()):
@@ -159,7 +158,7 @@ def faults_in(
             yield row, fault.shifted(shift)
 
 
-def jumps_of(fault: Fault, frames: int) -> tuple[int, ...]:
+def jumps_of(fault: faults.Fault, frames: int) -> tuple[int, ...]:
     """The frames that a fault jumps to, unless it is a pop with good frames on both sides."""
     if fault.kind == "step":
         return (fault.last,)

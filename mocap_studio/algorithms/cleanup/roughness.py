@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from mocap_studio.algorithms.cleanup.faults import Fault
 from mocap_studio.algorithms.cleanup.smoothing import Smoothing, cutoff_for, ramp_frames
-from mocap_studio.algorithms.measure.shake import context, reversal, shake
+from mocap_studio.algorithms.measure.shake import filter_reach, reversal, shake
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.maths import Array, quaternions, vectors
@@ -58,7 +58,7 @@ class Roughness:
         loud = self.shake > min(TREMBLE_CM, NOISE_CM) / 2
         loud &= self.shake.max(axis=1, keepdims=True) > min(TREMBLE_CM, NOISE_CM)
         for span in runs(closed(np.any(loud, axis=0), fps)):
-            frames = around(span, context(fps))
+            frames = around(span, filter_reach(fps))
             rows = np.flatnonzero(loud[:, frames].any(axis=1))
             undone = reversal(self.motion.skin[..., frames][:, self.rows[rows]], fps) * self.gains[rows]
             rough[rows, frames] = np.minimum(self.shake[rows, frames], _REVERSAL_GAIN * undone)
@@ -150,7 +150,7 @@ def blame(motion: Motion, point: int, span: Span, region: Region) -> tuple[int, 
 
     A joint that shakes only in the world is carried, and one that shakes only in its curves makes up for its parent.
     """
-    line, wide = motion.actor.lineage(motion.actor.skin.joints[point]), around(span, context(motion.fps))
+    line, wide = motion.actor.lineage(motion.actor.skin.joints[point]), around(span, filter_reach(motion.fps))
     inside = around((span[0] - wide.start, span[1] - wide.start), 1)
 
     def level(paths: Array) -> Array:

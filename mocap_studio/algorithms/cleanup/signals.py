@@ -12,7 +12,7 @@ from mocap_studio.maths.signals import filters
 from mocap_studio.model import tracks
 from mocap_studio.model.channels import VALUE
 from mocap_studio.model.markers import joint_seen
-from mocap_studio.model.segments import full_scale, measured, stretches
+from mocap_studio.model.segments import full_scale, measured, segments
 from mocap_studio.model.skeleton import SCALES, TRANSLATIONS, Channel, rotation_kinds
 from mocap_studio.model.take import Take
 
@@ -73,13 +73,13 @@ class Turning(Signal):
         return {channel: samples[self.frames] for channel, samples in curves.items()}
 
 
-def loose_signals(take: Take, track: tuple[Channel, ...], frames: slice) -> list[Signal]:
+def non_joint_signals(take: Take, track: tuple[Channel, ...], frames: slice) -> list[Signal]:
     """Of a marker's selected curves, or a scalar channel."""
     first, kind, scale = take.curves[track[0]], Signal, _DEGREES_PER_CM * take.space.cm_per_unit
     if track[0].kind == VALUE:
         kind, scale = Signal if ((first < 0) | (first > 1)).any() else Weight, 100 / full_scale(first)
     name, kinds, found = track[0].target, [channel.kind for channel in track], []
-    for stretch in stretches(measured(take, track[0]), frames):
+    for stretch in segments(measured(take, track[0]), frames):
         values = np.array([take.curves[channel][stretch] for channel in track])
         if np.ptp(values, axis=1).any():
             found.append(kind(name, kinds, stretch.start, values, scale))
@@ -93,7 +93,7 @@ def scale_signals(take: Take, selected: list[Channel]) -> list[Signal]:
 
 
 def signals_of(take: Take, joint: int, selected: set[Channel], frames: slice) -> list[Signal]:
-    seen = stretches(joint_seen(take, take.skeleton[joint].name), frames)
+    seen = segments(joint_seen(take, take.skeleton[joint].name), frames)
     return [signal for stretch in seen for signal in _joint_signals(take, joint, selected, stretch)]
 
 

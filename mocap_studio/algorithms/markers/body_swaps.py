@@ -28,7 +28,7 @@ def body_swaps(take: Take, progress: Progress) -> tuple[tuple[str, ...], Array, 
     return names, places, find_swaps(places, take.fps, False, progress)
 
 
-def unswapped(take: Take, swaps: Sequence[Swap]) -> Take:
+def unswap_bodies(take: Take, swaps: Sequence[Swap]) -> Take:
     """The base curves change places. The joints below a root go with it, if both hierarchies are built alike."""
     skeleton, curves = take.skeleton, dict[Channel, Array]()
     sources = sources_of(swaps, (len(skeleton.roots), take.frames))

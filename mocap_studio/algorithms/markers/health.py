@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocap_studio.algorithms.markers.residuals import can_ride, riding
+from mocap_studio.algorithms.markers.residuals import has_residuals, marker_offsets
 from mocap_studio.maths import Array
 from mocap_studio.model.channels import POSITIONS
 from mocap_studio.model.markers import marker_filled
@@ -55,7 +55,7 @@ class MarkerHealth:
 
 def marker_health(take: Take, progress: Progress = silent) -> tuple[MarkerHealth, ...]:
     """Of `take.markers`."""
-    joints, table = _residuals(take, progress) if can_ride(take) else (np.full(len(take.markers), -1), np.empty(0))
+    joints, table = _residuals(take, progress) if has_residuals(take) else (np.full(len(take.markers), -1), np.empty(0))
     found = []
     for row, (name, joint) in enumerate(zip(take.markers, joints.tolist())):
         gaps = _spans(np.isnan(take.curves[Channel(name, POSITIONS[0])]))
@@ -69,7 +69,7 @@ def marker_health(take: Take, progress: Progress = silent) -> tuple[MarkerHealth
 
 
 def _residuals(take: Take, progress: Progress) -> tuple[Array, Array]:
-    ridden, table = riding(take), np.empty((len(take.markers), take.frames), np.float32)
+    ridden, table = marker_offsets(take), np.empty((len(take.markers), take.frames), np.float32)
     step = max(_CHUNK_SAMPLES // (len(take.markers) + len(take.skeleton)), 1)
     for start in range(0, take.frames, step):
         progress(start / take.frames)

@@ -14,14 +14,14 @@ from mocap_studio.model.take import Take
 
 _SAMPLED_FRAMES = 200
 _REACH_CM = 55.0
-RIDING_CM = 3.0
+ATTACHED_CM = 3.0
 """A marker without a role that is usually further than this from its place is a prop's."""
 _NEARER_WINS = 0.002
 """Centimetres of drift that a centimetre of distance from the joint counts as."""
 
 
 @dataclass(frozen=True, eq=False)
-class Riding:
+class MarkerOffsets:
     """Of `take.markers`."""
 
     joints: Array
@@ -41,14 +41,14 @@ class Riding:
         return vectors.length(marker_positions(take, frames) - self.expected(take, frames)) * take.space.cm_per_unit
 
 
-def can_ride(take: Take) -> bool:
+def has_residuals(take: Take) -> bool:
     """Whether it has markers and bones, as a solved take does. Stabilized markers have left their bones."""
     if any(step.operation == "stabilize" for step in take.history):
         return False
     return bool(take.markers) and len(take.skeleton.point_joints) > len(take.skeleton.roots)
 
 
-def riding(take: Take) -> Riding:
+def marker_offsets(take: Take) -> MarkerOffsets:
     """For a take that has both a skeleton and markers."""
     frames = np.unique(np.linspace(0, take.frames - 1, _SAMPLED_FRAMES).astype(int))
     pose, points = world_pose(take, frames), marker_positions(take, frames)
@@ -65,6 +65,6 @@ def riding(take: Take) -> Riding:
             joints[row] = np.where(near, drift + _NEARER_WINS * distance, np.inf).argmin()
             offsets[:, row] = usual[:, joints[row]]
             astray = np.median(vectors.length(local[:, joints[row]] - offsets[:, row, None])) * take.space.cm_per_unit
-            if astray > RIDING_CM and worn and take.markers[row] not in worn:
+            if astray > ATTACHED_CM and worn and take.markers[row] not in worn:
                 joints[row], offsets[:, row] = -1, np.nan
-    return Riding(joints, offsets)
+    return MarkerOffsets(joints, offsets)

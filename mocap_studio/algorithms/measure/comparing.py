@@ -10,7 +10,7 @@ from mocap_studio.algorithms.measure.movement import UNSEEN_CM, centimetres, joi
 from mocap_studio.algorithms.space.space_change import in_space
 from mocap_studio.maths import Array
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import aligned, retimed
+from mocap_studio.model.time_map import aligned, retime
 from mocap_studio.progress import Progress, part, silent
 
 _WHOLE = 1e-6
@@ -92,4 +92,4 @@ def _in_step(take: Take, other: Take, sources: Array, progress: Progress) -> Tak
     if not (np.abs(sources - sources.round()) > _WHOLE).any():
         return replace(aligned(other, sources), timebase=take.timebase)
     times = np.interp(frames, known, sources[known]).clip(0, other.frames - 1)
-    return retimed(replace(other, analog=None, events=(), contacts=None), times, take.timebase, progress)
+    return retime(replace(other, analog=None, events=(), contacts=None), times, take.timebase, progress)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from mocap_studio.algorithms.measure.anatomy import bends, heights, hinge_of
-from mocap_studio.algorithms.measure.shake import added_shake, context
+from mocap_studio.algorithms.measure.shake import added_shake, filter_reach
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span, around, closed, running_max, runs, widened
@@ -45,7 +45,7 @@ def added_shakes(before: Motion, after: Motion, least: float) -> Iterator[Harm]:
     changed = np.any(before.differs(after), axis=0)
     actor, skin, fps = before.actor, before.actor.skin, before.fps
     parts, gains = actor.parts[skin.joints[: skin.on_bones]], skin.weights[: skin.on_bones, None] / actor.stature
-    for span in runs(closed(widened(changed, 3 * context(fps)), fps)):
+    for span in runs(closed(widened(changed, 3 * filter_reach(fps)), fps)):
         frames = around(span)
         was, now = (motion.skin[:, : skin.on_bones, frames] for motion in (before, after))
         added = added_shake(was, now, fps) * gains

@@ -59,7 +59,7 @@ def added_shake(before: Array, after: Array, fps: float) -> Array:
     return shake(after, fps) - running_max(shake(before, fps), max(1, round(_NEAR_SECONDS * fps)))
 
 
-def context(fps: float) -> int:
+def filter_reach(fps: float) -> int:
     """The frames on either side that `shake` looks at."""
     return len(_kernel(fps)) // 2 + 1
 

@@ -130,7 +130,7 @@ def _patched(values: Array, patch: Array, frames: Array) -> Array:
     return values
 
 
-def written(take: Take, before: Motion, after: Motion, layer: str | None = None) -> Take:
+def write_motion(take: Take, before: Motion, after: Motion, layer: str | None = None) -> Take:
     """With what differs between the two in its curves; or, for a motion as it plays, on a layer."""
     actor, curves = before.actor, dict[Channel, Array]()
     differs = before.differs(after)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from mocap_studio.algorithms.body import Body, Limb
-from mocap_studio.algorithms.retarget.reference_pose import Reference, Y, Z, foot_points, reference, staged
+from mocap_studio.algorithms.retarget.reference_pose import ReferencePose, Y, Z, foot_points, reference, staged
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.quaternions import inverse, multiply, rotate
 from mocap_studio.maths.signals.corrections import covering
@@ -38,7 +38,7 @@ def with_hand_on_floor(take: Take, body: Body, arm: Limb, floor: float, weights:
     return _tilted(take, arm.end, ways, covering(angles, _SETTLING * take.fps) * weights)
 
 
-def with_unseen_toes_clear(take: Take, body: Body, rest: Reference, ankle_cm: float) -> Take:
+def with_unseen_toes_clear(take: Take, body: Body, rest: ReferencePose, ankle_cm: float) -> Take:
     """Where a foot's joints end before its mesh does, the last of them bends for a tip of the usual length."""
     for leg in body.legs:
         last = leg.end if leg.toe is None else leg.toe

@@ -8,10 +8,10 @@ import numpy as np
 
 from mocap_studio.algorithms.body import Body, Limb
 from mocap_studio.algorithms.contacts import Contact, contact_points, contacts_of
-from mocap_studio.algorithms.contacts.foot_lock import Miss, locked
-from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, solved
+from mocap_studio.algorithms.contacts.foot_lock import Miss, lock_feet
+from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, solve_legs
 from mocap_studio.algorithms.contacts.points import Foot, foot_of, sole_of
-from mocap_studio.algorithms.retarget.reference_pose import Reference, ball_point, foot_points, staged
+from mocap_studio.algorithms.retarget.reference_pose import ReferencePose, ball_point, foot_points, staged
 from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.signals import filters
 from mocap_studio.maths.spans import ease
@@ -27,7 +27,7 @@ _HIPS_SETTLING, _FEET_SETTLING = 0.25, 0.06
 """Seconds."""
 
 
-def standing_heights(take: Take, body: Body, pose: Reference) -> tuple[float, float]:
+def standing_heights(take: Take, body: Body, pose: ReferencePose) -> tuple[float, float]:
     """Of the ankle and the ball above the floor, in centimetres, when the rig stands."""
     leg = body.legs[0]
     points, usual = foot_points(take, leg), sole_of(take, leg).usual_cm * take.space.cm_per_unit
@@ -55,7 +55,7 @@ def _at_its_offsets(rest: Take) -> Take:
     return replace(rest, curves={channel: offsets.get(channel, values) for channel, values in rest.curves.items()})
 
 
-def planted(
+def stand_and_hold_feet(
     take: Take, ours: Body, source: Take, theirs: Body, ball_cm: float, scale: float, stride: float
 ) -> tuple[Take, tuple[Miss, ...]]:
     """take: has its contacts. scale: of the legs. stride: of the travel, and of the heights of steps."""
@@ -81,9 +81,9 @@ def planted(
             if stride != scale:
                 shift = shift + take.space.from_stage(_from_the_hips(source, theirs, other)) * (stride - scale)
             holds.append(Hold(own, foot.ankle + shift, foot.rotations, rests))
-        reached, _ = solved(take, ours, holds, np.ones(take.frames), up * shared)
+        reached, _ = solve_legs(take, ours, holds, np.ones(take.frames), up * shared)
         take = tracks.with_tracks(take, reached.turned, reached.moved)
-    held = locked(take)
+    held = lock_feet(take)
     return held.take, held.unreached
 
 

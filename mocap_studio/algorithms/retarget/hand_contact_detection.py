@@ -35,7 +35,7 @@ _ANY_WAY = np.ones((3, 1))
 
 
 @dataclass(frozen=True, eq=False)
-class Bond:
+class HandContact:
     """Between a hand and one thing, over the whole take."""
 
     factors: tuple[float, ...]
@@ -67,30 +67,30 @@ class Pairing:
         self.floors = [float(np.median(figure.lowest_sole[standing])) for figure in (source, copy)]
         self._palms = [source.palm(arm) for arm, _ in self.arms]
 
-    def bonds(self) -> list[Bond]:
+    def bonds(self) -> list[HandContact]:
         found = [self._hands()] if len(self.arms) == 2 else []
         for hand in range(len(self.arms)):
             floor = self._floor(hand)
             found += [floor, *self._pins(hand, floor), *self._parts(hand, floor)]
         return [bond for bond in found if bond.touches]
 
-    def _hands(self) -> Bond:
+    def _hands(self) -> HandContact:
         gaps = length(self._palms[0] - self._palms[1]) / self.source.usual_cm - 2 * _HAND
         (left, our_left), (right, our_right) = self._wrists(0), self._wrists(1)
         weights, spans = self._approaches(gaps, gaps <= TOUCHING)
         lack = self.size * (left - right) - (our_left - our_right)
-        return Bond((1, -1), lack, weights, tuple((span, "the other hand") for span in spans), _ANY_WAY)
+        return HandContact((1, -1), lack, weights, tuple((span, "the other hand") for span in spans), _ANY_WAY)
 
-    def _floor(self, hand: int) -> Bond:
+    def _floor(self, hand: int) -> HandContact:
         (theirs, ours), palm = self._wrists(hand), self._palms[hand]
         heights = (np.minimum(palm[1], theirs[1]) - self.floors[0]) / self.source.usual_cm
         gaps = np.abs(heights) - _HAND
         weights, spans = self._approaches(gaps, gaps <= TOUCHING)
         lack = UP * (self.size * (theirs[1] - self.floors[0]) - (ours[1] - self.floors[1]))
         touches = tuple((span, "the floor") for span in spans)
-        return Bond(self._only(hand), lack, weights, touches, UP, fixed=True, grounded=True)
+        return HandContact(self._only(hand), lack, weights, touches, UP, fixed=True, grounded=True)
 
-    def _pins(self, hand: int, floor: Bond) -> Iterator[Bond]:
+    def _pins(self, hand: int, floor: HandContact) -> Iterator[HandContact]:
         """A hand that is held in the world moves no more than it did, about its own mean place."""
         (theirs, ours), take, arm = self._wrists(hand), self.source.take, self.arms[hand][0]
         names = {take.skeleton.names[joint] for joint in (arm.end, *arm.digits)}
@@ -105,9 +105,9 @@ class Pairing:
             for first, last in runs(held):
                 lack[:, first : last + 1] -= lack[:, first : last + 1].mean(axis=1, keepdims=True)
             touches = tuple((span, what) for span in runs(held))
-            yield Bond(self._only(hand), lack * axes, held * 1.0, touches, axes, fixed=True)
+            yield HandContact(self._only(hand), lack * axes, held * 1.0, touches, axes, fixed=True)
 
-    def _parts(self, hand: int, floor: Bond) -> Iterator[Bond]:
+    def _parts(self, hand: int, floor: HandContact) -> Iterator[HandContact]:
         """The hand has to rest there, and not just pass by, hang beside it, or lean on the floor near it."""
         (theirs, ours), palm = self._wrists(hand), self._palms[hand]
         parts = list(self._nearest_places(palm))
@@ -123,7 +123,7 @@ class Pairing:
             lack = self.size * (theirs - part.theirs) - (ours - part.ours)
             if part.upwards is not None and spans:
                 lack += self._slide(hand, ours + lack, part.upwards)
-            yield Bond(self._only(hand), lack, weights, tuple((s, part.name_in(s)) for s in spans), _ANY_WAY)
+            yield HandContact(self._only(hand), lack, weights, tuple((s, part.name_in(s)) for s in spans), _ANY_WAY)
 
     def _slide(self, hand: int, goal: Array, way: Array) -> Array:
         """An arm that is too short for its place on the hips or a thigh rests higher up, rather than in the air."""

@@ -11,7 +11,7 @@ from mocap_studio.algorithms.body import Body, body_of, limb_ik
 from mocap_studio.algorithms.retarget.displacement import Constraint, displacement
 from mocap_studio.algorithms.retarget.figure import Figure
 from mocap_studio.algorithms.retarget.floor_clearance import with_hand_on_floor
-from mocap_studio.algorithms.retarget.hand_contact_detection import APART, TOUCHING, UP, Bond, Pairing
+from mocap_studio.algorithms.retarget.hand_contact_detection import APART, TOUCHING, UP, HandContact, Pairing
 from mocap_studio.algorithms.retarget.transfer import without_new_channels
 from mocap_studio.maths import Array, ik
 from mocap_studio.maths.signals.corrections import covering
@@ -75,7 +75,7 @@ def touching(source: Take, take: Take, theirs: Body | None = None, ours: Body | 
     return Touched(take, tuple(sorted(_measured(pairing, bonds, take))) if bonds else ())
 
 
-def _rise(pairing: Pairing, bonds: Sequence[Bond]) -> Array:
+def _rise(pairing: Pairing, bonds: Sequence[HandContact]) -> Array:
     """(frames): the body comes down for arms that are too short for the floor, and stands higher on long ones."""
     copy, grounded = pairing.copy, [bond for bond in bonds if bond.grounded]
     if not grounded:
@@ -100,7 +100,7 @@ def _lifted(pairing: Pairing, heights: Array) -> Array:
     return ease(((heights - pairing.floors[1]) / pairing.copy.usual_cm - TOUCHING) / (2 * APART))
 
 
-def _moves(pairing: Pairing, bonds: Sequence[Bond], rise: Array) -> Array:
+def _moves(pairing: Pairing, bonds: Sequence[HandContact], rise: Array) -> Array:
     """(hands, 3, frames), on top of the body's rise."""
     constraints = [(bond.axes, wanted) for bond in bonds for wanted in _constraints(pairing, bond, rise)]
     moves = np.zeros((len(pairing.arms), 3, len(rise)))
@@ -110,7 +110,7 @@ def _moves(pairing: Pairing, bonds: Sequence[Bond], rise: Array) -> Array:
     return moves
 
 
-def _constraints(pairing: Pairing, bond: Bond, rise: Array) -> Iterator[Constraint]:
+def _constraints(pairing: Pairing, bond: HandContact, rise: Array) -> Iterator[Constraint]:
     if sum(bond.factors):
         lack = bond.lack - UP * rise * bond.fixed
         if bond.axes.all():
@@ -150,7 +150,7 @@ def _reached(pairing: Pairing, moves: Array, rise: Array) -> Take:
     return layer_evaluation.posed(take, turned, moved, int(span.start))
 
 
-def _measured(pairing: Pairing, bonds: Sequence[Bond], take: Take) -> Iterator[Touch]:
+def _measured(pairing: Pairing, bonds: Sequence[HandContact], take: Take) -> Iterator[Touch]:
     """On the finished take, so that what the arms could not reach shows."""
     body, wrists = pairing.copy.body, [arm.end for _, arm in pairing.arms]
     frames = np.flatnonzero(np.any([bond.weights > 0 for bond in bonds], axis=0))

@@ -25,7 +25,7 @@ def with_feet_on_shins(take: Take) -> Take:
     """The same motion in one humanoid hierarchy, without the controls; any other take as it is."""
     if take not in _joined:
         shins = {} if bodies(take) else _shins(take.skeleton)
-        joined = _rehung(layer_evaluation.flattened(take), shins) if len(shins) == len(SIDES) else None
+        joined = _rehung(layer_evaluation.flatten(take), shins) if len(shins) == len(SIDES) else None
         _joined[take] = joined if joined and bodies(joined) else None
     return _joined[take] or take
 

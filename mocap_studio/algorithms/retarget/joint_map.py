@@ -23,7 +23,7 @@ from mocap_studio.model.take import Take
 
 
 @dataclass(frozen=True)
-class Links:
+class JointMap:
     """By joint index, from the rig to the source."""
 
     source_root: int
@@ -44,7 +44,7 @@ def joint_map(source: Take, rig: Take, corrections: Mapping[str, str] | None = N
     corrections: a source joint, `none` or `auto` for any of the rig's joints. actor: as for `actor_root`.
     """
     source, rig = with_feet_on_shins(source), with_feet_on_shins(rig)
-    twins = linked(source, rig, corrections or {}, actor).twins
+    twins = map_joints(source, rig, corrections or {}, actor).twins
     return {rig.skeleton.names[joint]: source.skeleton.names[twins[joint]] for joint in sorted(twins)}
 
 
@@ -67,8 +67,8 @@ def actor_root(take: Take, actor: str = "") -> int:
     raise MocapError(f"{take.name} has no actor named {actor}. Give a prefix, or one of its roots: {known}.")
 
 
-def linked(source: Take, rig: Take, corrections: Mapping[str, str], actor: str = "") -> Links:
-    links = Links(actor_root(source, actor), actor_root(rig))
+def map_joints(source: Take, rig: Take, corrections: Mapping[str, str], actor: str = "") -> JointMap:
+    links = JointMap(actor_root(source, actor), actor_root(rig))
     ours, theirs = body_at(rig, links.rig_root), body_at(source, links.source_root)
     settled: set[int] = set()
     if ours and theirs:
@@ -110,7 +110,7 @@ def _joint(take: Take, root: int, name: str) -> int:
     raise MocapError(f"{take.name} has no joint named {name}.{did_you_mean(name, names)}")
 
 
-def _by_role(links: Links, source: Take, theirs: Body, rig: Take, ours: Body) -> set[int]:
+def _by_role(links: JointMap, source: Take, theirs: Body, rig: Take, ours: Body) -> set[int]:
     """Returns the joints that names must not pair: a Shoulder or a Leg is another bone in another convention."""
     roles = theirs.roles
     links.twins.update({joint: roles[role] for role, joint in ours.roles.items() if role in roles})
@@ -166,7 +166,7 @@ def _shares(places: Array, line: Sequence[int]) -> Array:
     return np.r_[0, (starts[:-1] + lengths[1:] / 2) / (starts[-1] + lengths[-1] / 2), 1]
 
 
-def _by_name(links: Links, source: Take, rig: Take, settled: set[int]) -> None:
+def _by_name(links: JointMap, source: Take, rig: Take, settled: set[int]) -> None:
     """For what has no role, such as a jaw, a tail or a whole animal."""
 
     def key(name: str) -> tuple[str | None, str]:
@@ -185,7 +185,7 @@ def _by_name(links: Links, source: Take, rig: Take, settled: set[int]) -> None:
             links.twins[joint] = twin
 
 
-def past_twist_joints(links: Links, source: Take, theirs: Body, ours: Body) -> Links:
+def past_twist_joints(links: JointMap, source: Take, theirs: Body, ours: Body) -> JointMap:
     """A bone takes the twist of the source's twist joints that drive nothing, so that its elbow or knee is a hinge."""
     twins, used = dict(links.twins), set(links.twins.values())
     for limb in ours.limbs:

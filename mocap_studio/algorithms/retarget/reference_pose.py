@@ -30,7 +30,7 @@ _SQUARE, _NEARLY_LATERAL = np.cos(np.radians([12, 30]))
 
 
 @dataclass(frozen=True, eq=False)
-class Reference:
+class ReferencePose:
     rest: Take
     """One frame: the pose in which joints stay that nothing drives."""
     points: Array
@@ -52,7 +52,7 @@ def staged(take: Take, frames: Frames = ALL, joints: list[int] | None = None) ->
     return Pose(take.space.to_stage(pose.points), turned)
 
 
-def as_modelled(take: Take, top: int) -> Reference:
+def as_modelled(take: Take, top: int) -> ReferencePose:
     """The zero pose from `top` down; what is above it, and other actors, are as on the first frame."""
     zeroed = {take.skeleton.names[joint] for joint in take.skeleton.branch(top)}
     curves = {
@@ -67,7 +67,7 @@ def as_modelled(take: Take, top: int) -> Reference:
     return _of(replace(take, frames=1, curves=curves, keys={}, layers=(), contacts=None, sequence=None))
 
 
-def reference(take: Take, body: Body) -> Reference:
+def reference(take: Take, body: Body) -> ReferencePose:
     """Upright and facing +Z, with straight legs on flat feet, and arms out with the palms down."""
     start = as_modelled(take, body.hips)
     modelled = _is_human(take, start.points, body)
@@ -85,7 +85,7 @@ def reference(take: Take, body: Body) -> Reference:
     return replace(turned(start, body.root, own), modelled=modelled)
 
 
-def turned(start: Reference, root: int, own: dict[int, Array]) -> Reference:
+def turned(start: ReferencePose, root: int, own: dict[int, Array]) -> ReferencePose:
     """With these joints turned in world axes. The others ride on their parents."""
     skeleton, points, rotations = start.rest.skeleton, start.points.copy(), start.rotations.copy()
     turns = {-1: quaternions.identity()}
@@ -116,9 +116,9 @@ def _bone(take: Take, joint: int) -> Array:
     return offset if take.frames > 1 and vectors.length(usual - offset) < 0.25 * vectors.length(offset) else usual
 
 
-def _of(rest: Take) -> Reference:
+def _of(rest: Take) -> ReferencePose:
     pose = staged(rest)
-    return Reference(rest, pose.points[..., 0], pose.rotations[..., 0])
+    return ReferencePose(rest, pose.points[..., 0], pose.rotations[..., 0])
 
 
 def _is_human(take: Take, points: Array, body: Body) -> bool:
@@ -153,7 +153,7 @@ def _usual_pose(take: Take, body: Body, rest: Take) -> Take:
     return replace(rest, curves=curves)
 
 
-def _standing(start: Reference, body: Body, modelled: bool) -> Array:
+def _standing(start: ReferencePose, body: Body, modelled: bool) -> Array:
     """A rig that was modelled square to the axes keeps its posture."""
     matrix = quaternions.to_matrix(inverse(stance(start.points, body)))
     square = modelled and np.abs(matrix).max(axis=0).min() > _SQUARE
@@ -168,7 +168,7 @@ def _squared(stand: Array, rotation: Array) -> Array:
 
 
 def _limb_turns(
-    take: Take, limb: Limb, start: Reference, sampled: Pose, stand: Array, modelled: bool
+    take: Take, limb: Limb, start: ReferencePose, sampled: Pose, stand: Array, modelled: bool
 ) -> dict[int, Array]:
     is_leg, places = limb.kind == "leg", start.points
     way = -Y if is_leg else X if limb.side == "left" else -X
@@ -208,7 +208,7 @@ def _hand(take: Take, arm: Limb, places: Array, turn: Array, way: Array) -> Arra
     return multiply(_roll(rotate(turn, places[:, knuckles[0]] - places[:, knuckles[-1]]), Z, way), turn)
 
 
-def _flat_foot(take: Take, leg: Limb, start: Reference, turn: Array) -> Array:
+def _flat_foot(take: Take, leg: Limb, start: ReferencePose, turn: Array) -> Array:
     """As it stands in the take, and pointing forwards."""
     if (heel := sole_of(take, leg).heel).any():
         turn = multiply(shortest_arc(rotate(multiply(turn, start.rotations[:, leg.end]), heel), -Y), turn)

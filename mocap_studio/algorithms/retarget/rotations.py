@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from mocap_studio.algorithms.retarget.joint_map import Links
-from mocap_studio.algorithms.retarget.reference_pose import Reference, to_stage, turned
+from mocap_studio.algorithms.retarget.joint_map import JointMap
+from mocap_studio.algorithms.retarget.reference_pose import ReferencePose, to_stage, turned
 from mocap_studio.maths import Array, euler, quaternions, vectors
 from mocap_studio.maths.quaternions import between, inverse, multiply, rotate
 from mocap_studio.model import layer_evaluation
@@ -16,7 +16,7 @@ from mocap_studio.model.skeleton import Channel, Joint, rotation_kinds
 from mocap_studio.model.take import Take
 
 
-def aimed(ours: Reference, theirs: Reference, links: Links) -> Reference:
+def aim_bones(ours: ReferencePose, theirs: ReferencePose, links: JointMap) -> ReferencePose:
     """With the bones of `links.aimed` laid on those of their twins."""
     skeleton, other = ours.rest.skeleton, theirs.rest.skeleton
     turns = {-1: quaternions.identity()}
@@ -34,14 +34,16 @@ def aimed(ours: Reference, theirs: Reference, links: Links) -> Reference:
     return turned(ours, links.rig_root, turns)
 
 
-def in_the_same_axes(ours: Reference, theirs: Reference, links: Links) -> Reference:
+def in_the_same_axes(ours: ReferencePose, theirs: ReferencePose, links: JointMap) -> ReferencePose:
     """For two of one rig: rotations are then copied as they are."""
     axes = ours.rotations.copy()
     axes[:, list(links.twins)] = theirs.rotations[:, list(links.twins.values())]
     return replace(ours, rotations=axes)
 
 
-def rotation_curves(rotations: Array, theirs: Reference, ours: Reference, links: Links) -> dict[Channel, Array]:
+def rotation_curves(
+    rotations: Array, theirs: ReferencePose, ours: ReferencePose, links: JointMap
+) -> dict[Channel, Array]:
     """rotations: the source's on the stage, (4, joints, frames). Joints that are not listed stay at rest."""
     rest, curves = ours.rest, dict[Channel, Array]()
 
@@ -93,7 +95,7 @@ def within_channels(joint: Joint, rotations: Array) -> tuple[dict[Channel, Array
     return curves, euler.to_quaternions(angles, joint.order)
 
 
-def likeness(source: Take, rig: Take, links: Links, top: int) -> tuple[bool, bool]:
+def likeness(source: Take, rig: Take, links: JointMap, top: int) -> tuple[bool, bool]:
     """Of two rest poses: whether they are one rig, with the same joints and axes; and also in the same proportions."""
     pairs = [(joint, links.twins.get(joint, -1)) for joint in rig.skeleton.branch(top)]
     if any(twin < 0 for _, twin in pairs) or source.space.up != rig.space.up:

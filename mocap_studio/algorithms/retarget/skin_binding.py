@@ -32,7 +32,7 @@ def world_matrices(take: Take, frame: int) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class SkinBinding:
     joints: Array
     """For each of the model's slots, the take's joint."""
     binds: Array
@@ -45,7 +45,7 @@ class Fit:
         return _to_stage(take) @ (world_matrices(take, frame)[self.joints] @ self.binds)[:, :3]
 
 
-def fit(model: Model, take: Take) -> Fit | None:
+def fit(model: Model, take: Take) -> SkinBinding | None:
     """None if the skeleton is another character's. A joint that the take lacks rides on the one above it."""
     pairs = _paired(model.skeleton, take.skeleton)
     carriers = _carriers(model.skeleton, pairs)
@@ -61,7 +61,9 @@ def fit(model: Model, take: Take) -> Fit | None:
     binds = np.array([frames[joint] for joint in carried]) @ to_carrier @ model.binds
     joints, skeleton = np.array([pairs[joint] for joint in carried]), take.skeleton
     roots = {skeleton.lineage(joint)[0] for joint in set(joints.tolist())}
-    return Fit(joints, binds, np.isin(np.arange(len(skeleton)), [j for root in roots for j in skeleton.branch(root)]))
+    return SkinBinding(
+        joints, binds, np.isin(np.arange(len(skeleton)), [j for root in roots for j in skeleton.branch(root)])
+    )
 
 
 def _to_stage(take: Take) -> Array:

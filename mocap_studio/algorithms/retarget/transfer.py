@@ -15,10 +15,10 @@ from mocap_studio.algorithms.contacts import contacts_of
 from mocap_studio.algorithms.contacts.foot_lock import Miss
 from mocap_studio.algorithms.retarget import rotations
 from mocap_studio.algorithms.retarget.floor_clearance import with_unseen_toes_clear
-from mocap_studio.algorithms.retarget.foot_planting import planted, standing_heights
+from mocap_studio.algorithms.retarget.foot_planting import stand_and_hold_feet, standing_heights
 from mocap_studio.algorithms.retarget.ik_foot_rigs import with_feet_on_shins, with_loose_feet
-from mocap_studio.algorithms.retarget.joint_map import Links, linked, past_twist_joints
-from mocap_studio.algorithms.retarget.reference_pose import Reference, as_modelled, reference, staged
+from mocap_studio.algorithms.retarget.joint_map import JointMap, map_joints, past_twist_joints
+from mocap_studio.algorithms.retarget.reference_pose import ReferencePose, as_modelled, reference, staged
 from mocap_studio.algorithms.retarget.twist_joints import limb_bones
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, vectors
@@ -40,7 +40,7 @@ class Transfer:
     """Where a planted foot is out of reach."""
 
 
-def retargeted(
+def retarget(
     source: Take,
     rig: Take,
     corrections: Mapping[str, str] | None = None,
@@ -51,10 +51,10 @@ def retargeted(
     progress: Progress = silent,
 ) -> Take:
     """With the rig's skeleton, space and character, and all of the source's that belongs to time."""
-    return transferred(source, rig, corrections or {}, actor, scale_travel, plant_feet, progress).take
+    return transfer_motion(source, rig, corrections or {}, actor, scale_travel, plant_feet, progress).take
 
 
-def transferred(
+def transfer_motion(
     source: Take,
     rig: Take,
     corrections: Mapping[str, str],
@@ -63,7 +63,7 @@ def transferred(
     plant_feet: bool = True,
     progress: Progress = silent,
 ) -> Transfer:
-    """`retargeted`, with what there is to tell about it."""
+    """`retarget`, with what there is to tell about it."""
     whole = with_feet_on_shins(rig)
     done = _transferred(with_feet_on_shins(source), whole, corrections, actor, scale_travel, plant_feet, progress)
     return done if whole is rig else replace(done, take=with_loose_feet(done.take, rig))
@@ -78,7 +78,7 @@ def _transferred(
     plant_feet: bool,
     progress: Progress,
 ) -> Transfer:
-    links = linked(source, rig, corrections, actor)
+    links = map_joints(source, rig, corrections, actor)
     theirs, ours = body_at(source, links.source_root), body_at(rig, links.rig_root)
     if not links.twins:
         raise MocapError(_unmapped(source, rig, links))
@@ -96,7 +96,7 @@ def _transferred(
     same_rig, same_shape = rotations.likeness(there.rest, here.rest, links, top)
     progress(0.1)
     pose = staged(source)
-    matched = rotations.in_the_same_axes(here, there, links) if same_rig else rotations.aimed(here, there, links)
+    matched = rotations.in_the_same_axes(here, there, links) if same_rig else rotations.aim_bones(here, there, links)
     progress(0.25)
     take = _dressed(source, here.rest, names, rotations.rotation_curves(pose.rotations, there, matched, links))
     if same_shape:
@@ -114,7 +114,7 @@ def _transferred(
     take, misses = _placed(take, top, anchors[1], path), tuple[Miss, ...]()
     progress(0.6)
     if plant_feet and take.contacts:
-        take, misses = planted(take, pair[1], source, pair[0], ball_cm, scale, stride)
+        take, misses = stand_and_hold_feet(take, pair[1], source, pair[0], ball_cm, scale, stride)
         if rig.media.character:
             take = with_unseen_toes_clear(take, pair[1], here, ankle_cm)
     progress(0.9)
@@ -122,7 +122,7 @@ def _transferred(
     return Transfer(without_new_channels(take, rig.skeleton), names, scale, misses)
 
 
-def _stretching_alike(take: Take, source: Take, rest: Take, links: Links, top: int) -> Take:
+def _stretching_alike(take: Take, source: Take, rest: Take, links: JointMap, top: int) -> Take:
     """On a copy of the source's own rig, bones that are animated stay so. rest: that of the source."""
     moved = {}
     for joint in take.skeleton.branch(top)[1:]:
@@ -133,7 +133,7 @@ def _stretching_alike(take: Take, source: Take, rest: Take, links: Links, top: i
     return tracks.with_tracks(take, moved=moved)
 
 
-def _unmapped(source: Take, rig: Take, links: Links) -> str:
+def _unmapped(source: Take, rig: Take, links: JointMap) -> str:
     for take, root in ((rig, links.rig_root), (source, links.source_root)):
         if body_at(take, root) is None:
             return (
@@ -144,12 +144,12 @@ def _unmapped(source: Take, rig: Take, links: Links) -> str:
     return f"Every joint of {rig.name} is set to none, so there is nothing to move."
 
 
-def _top(rig: Take, links: Links) -> int:
+def _top(rig: Take, links: JointMap) -> int:
     """The highest joint that is driven: it takes its twin's path."""
     return min(links.twins, key=lambda joint: (len(rig.skeleton.lineage(joint)), joint))
 
 
-def _movable(rig: Take, links: Links, top: int) -> Take:
+def _movable(rig: Take, links: JointMap, top: int) -> Take:
     """A rig that was saved without motion may have no channels at all, or none to travel by."""
     joints = list(rig.skeleton.joints)
     if not any(joints[joint].rotates for joint in links.twins):
@@ -161,12 +161,12 @@ def _movable(rig: Take, links: Links, top: int) -> Take:
     return rig.with_skeleton(skeleton, {channel: np.array(rig.samples(channel)) for channel in skeleton.channels})
 
 
-def _leg_cm(pose: Reference, body: Body) -> float:
+def _leg_cm(pose: ReferencePose, body: Body) -> float:
     bones = (np.diff(pose.points[:, [leg.upper, leg.lower, leg.end]]) for leg in body.legs)
     return float(sum(vectors.length(leg).sum() for leg in bones)) / 2 or 1.0
 
 
-def _size_ratio(theirs: Reference, ours: Reference, links: Links) -> float:
+def _size_ratio(theirs: ReferencePose, ours: ReferencePose, links: JointMap) -> float:
     """From the distances between paired joints and the paired joints above them."""
     own = other = 0.0
     for joint, twin in links.twins.items():
@@ -219,7 +219,7 @@ def without_new_channels(take: Take, skeleton: Skeleton) -> Take:
     return take.with_skeleton(skeleton, curves)
 
 
-def with_twist_spread(take: Take, rig: Take, body: Body, links: Links) -> Take:
+def with_twist_spread(take: Take, rig: Take, body: Body, links: JointMap) -> Take:
     """Over the rig's twist joints, on each bone where the source has none for them and the user chose none."""
     rest, bones = twisting.bind_pose(rig, body), []
     for bone in limb_bones(rig, body):

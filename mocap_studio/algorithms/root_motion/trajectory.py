@@ -60,19 +60,19 @@ def headings(take: Take, sigma_frames: float) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Carry:
+class GroundTransform:
     """A rigid move in the world, on each frame or on all: a turn (4, n) about the origin, then a shift (3, n)."""
 
     turn: Array
     shift: Array
 
     @classmethod
-    def between(cls, start: Array, end: Array, turn: Array) -> Carry:
+    def between(cls, start: Array, end: Array, turn: Array) -> GroundTransform:
         """The one with this turn that takes the point `start` to `end`."""
         return cls(turn, end - quaternions.rotate(turn, start))
 
-    def undone(self) -> Carry:
-        return Carry.between(self.shift, np.zeros((3, 1)), quaternions.inverse(self.turn))
+    def undone(self) -> GroundTransform:
+        return GroundTransform.between(self.shift, np.zeros((3, 1)), quaternions.inverse(self.turn))
 
     def of_points(self, points: Array) -> Array:
         return quaternions.rotate(self.turn, points) + self.shift
@@ -85,7 +85,7 @@ class Carry:
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class RootTrajectory:
     """Steady travel along an arc or a line, by which each lap of a loop follows from the one before."""
 
     space: Space
@@ -99,7 +99,7 @@ class Course:
     """The turn in a lap."""
 
     @classmethod
-    def through(cls, space: Space, period: int, start: Array, end: Array, yaw: float) -> Course:
+    def through(cls, space: Space, period: int, start: Array, end: Array, yaw: float) -> RootTrajectory:
         stride = quaternions.rotate(yaw_turns(space, -yaw / 2), end - start) / np.sinc(yaw / (2 * np.pi))
         return cls(space, period, start, stride, yaw)
 
@@ -107,12 +107,12 @@ class Course:
     def centimetres(self) -> float:
         return float(np.linalg.norm(self.stride)) * self.space.cm_per_unit
 
-    def at(self, frames: Array) -> Carry:
+    def at(self, frames: Array) -> GroundTransform:
         """From frame 0 to these frames, which run on through the laps."""
         laps = frames / self.period
         yaws = self.yaw * laps
         chords = quaternions.rotate(yaw_turns(self.space, yaws / 2), self.stride) * laps * np.sinc(yaws / (2 * np.pi))
-        return Carry.between(self.start, self.start + chords, yaw_turns(self.space, yaws))
+        return GroundTransform.between(self.start, self.start + chords, yaw_turns(self.space, yaws))
 
-    def halted(self) -> Course:
+    def halted(self) -> RootTrajectory:
         return replace(self, stride=np.zeros((3, 1)), yaw=0.0)

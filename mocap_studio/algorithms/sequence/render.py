@@ -8,27 +8,26 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from mocap_studio.algorithms.blend.conforming import on_rig_of
+from mocap_studio.algorithms.blend.conforming import conform, on_rig_of
 from mocap_studio.algorithms.blend.joining import (
     check_joinable,
-    conformed,
-    cross_faded,
+    cross_fade,
     fade,
-    inertialized,
+    inertialize,
     matched,
     played,
 )
 from mocap_studio.algorithms.blend.transition import Handover, carry_through
 from mocap_studio.algorithms.contacts import contacts_of
-from mocap_studio.algorithms.contacts.foot_lock import locked
-from mocap_studio.algorithms.sequence.segments import Stint, stints
+from mocap_studio.algorithms.contacts.foot_lock import lock_feet
+from mocap_studio.algorithms.sequence.segments import ClipSegment, stints
 from mocap_studio.algorithms.sequence.timing import Timed, timed
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import ease
-from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.sequence import Clip, Sequence
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import check_length, retimed
+from mocap_studio.model.time_map import check_length, retime
 from mocap_studio.model.timebase import Timebase, exact_rate
 from mocap_studio.progress import Progress, counted, part, silent
 
@@ -49,21 +48,21 @@ _openings: WeakKeyDictionary[Take, _Opening] = WeakKeyDictionary()
 
 def empty_sequence(like: Take) -> Take:
     """It shows one pose of a take until it has a clip."""
-    pose = flattened(retimed(like, np.array([like.frames // 2]), Timebase(like.timebase.rate)))
+    pose = flatten(retime(like, np.array([like.frames // 2]), Timebase(like.timebase.rate)))
     pose = replace(pose, notes=(), accepted=(), status="raw")
     return replace(pose, name="Sequence", ranges=(), history=(), contacts=None, sequence=Sequence(like.fps))
 
 
-def rendered(take: Take, sequence: Sequence, progress: Progress = silent) -> Take:
+def render_sequence(take: Take, sequence: Sequence, progress: Progress = silent) -> Take:
     """The take, with this sequence and its motion. The clip that was added first gives the skeleton."""
     if not sequence.clips:
-        return replace(flattened(retimed(take, np.zeros(1))), sequence=sequence)
+        return replace(flatten(retime(take, np.zeros(1))), sequence=sequence)
     check_joinable(sequence.sources)
     check_length(sequence.clips[0].take, sequence.frames)
     listed = timed(sequence, stints(sequence))
     motion = _joined(take, sequence, listed, part(progress, 0, 0.7))
     if sequence.lock_feet and (weights := _lock_weights(sequence, [own.stint for own in listed])).any():
-        motion = locked(motion, contacts_of(motion), weights, progress=part(progress, 0.7, 1)).take
+        motion = lock_feet(motion, contacts_of(motion), weights, progress=part(progress, 0.7, 1)).take
     last = motion.frames - 1
     return replace(
         motion,
@@ -84,11 +83,11 @@ def clip_motion(sequence: Sequence, clip: Clip, frames: Array) -> Take:
     """On the sequence's skeleton and at its rate. frames: counted from the start of a lap."""
     like = sequence.clips[0].take
     whole = like if clip.take is like else on_rig_of(clip.take, like)
-    source = replace(flattened(whole), contacts=contacts_of(whole), keys={}, ranges=())
+    source = replace(flatten(whole), contacts=contacts_of(whole), keys={}, ranges=())
     timebase = Timebase(exact_rate(sequence.fps))
-    play = played if sequence.step(clip) == 1 else retimed
+    play = played if sequence.step(clip) == 1 else retime
     motion = play(source, sequence.source_frames(clip, frames), timebase)
-    return motion if clip.take is like else conformed(motion, replace(like, timebase=timebase))
+    return motion if clip.take is like else conform(motion, replace(like, timebase=timebase))
 
 
 def _joined(take: Take, sequence: Sequence, listed: list[Timed], progress: Progress) -> Take:
@@ -122,7 +121,7 @@ def _followed_by(motion: Take, sequence: Sequence, old: Timed, new: Timed) -> Ta
     if stint.overlap:
         middle = int(stint.overlap * clip.middle)
         piece = _placed(piece, middle, motion, stint.start + middle, clip)
-        joined = cross_faded(motion, piece, stint.overlap, clip.weights)
+        joined = cross_fade(motion, piece, stint.overlap, clip.weights)
         rates = np.array([_rates(own, np.arange(new.join[0], new.join[1] + 1)) for own in (old, new)])
         handover = Handover(motion, piece, new.join, fade(stint.overlap, clip.weights), rates)
     else:
@@ -130,8 +129,8 @@ def _followed_by(motion: Take, sequence: Sequence, old: Timed, new: Timed) -> Ta
             motion = _held_until(motion, stint.start, round(clip.fade * sequence.fps))
         piece = _placed(_with_lead_in(piece), 0, motion, stint.start - 1, clip)
         if (eased := round(clip.fade * sequence.fps)) < 2:
-            return cross_faded(motion, retimed(piece, np.arange(1, piece.frames)), 0)
-        joined, cut = inertialized(motion, piece, eased), stint.start - 1
+            return cross_fade(motion, retime(piece, np.arange(1, piece.frames)), 0)
+        joined, cut = inertialize(motion, piece, eased), stint.start - 1
         handover = Handover(
             motion, piece, (max(cut - eased // 2, 0), min(cut + eased // 2, joined.frames - 1)), fade(1)
         )
@@ -157,7 +156,7 @@ def _rates(own: Timed, frames: Array) -> Array:
 
 def _with_lead_in(piece: Take) -> Take:
     """With the frame before its first, to lay on the last frame of what comes before: no frame's travel is lost."""
-    longer = retimed(piece, np.maximum(np.arange(-1, piece.frames), 0))
+    longer = retime(piece, np.maximum(np.arange(-1, piece.frames), 0))
     if piece.frames == 1:
         return longer
     return longer.with_curves({c: np.append(2 * own[0] - own[1], own) for c, own in piece.curves.items()})
@@ -167,7 +166,7 @@ def _placed(piece: Take, frame: int, motion: Take, at: int, clip: Clip) -> Take:
     return piece if clip.match == "none" else matched(piece, frame, motion, at, clip.match)
 
 
-def _lock_weights(sequence: Sequence, listed: list[Stint]) -> Array:
+def _lock_weights(sequence: Sequence, listed: list[ClipSegment]) -> Array:
     """Not where a clip stays as captured: the body may have to travel through that blend."""
     frames, weights = np.arange(sequence.frames), np.zeros(sequence.frames)
     for stint in listed[1:]:

@@ -9,7 +9,7 @@ from mocap_studio.model.sequence import Clip, Sequence
 
 
 @dataclass(frozen=True)
-class Stint:
+class ClipSegment:
     """An unbroken run of one lap of a clip."""
 
     clip: Clip
@@ -21,9 +21,9 @@ class Stint:
     """How many of its first frames the stint before it shares. With none it follows a cut or a gap."""
 
 
-def stints(sequence: Sequence) -> list[Stint]:
+def stints(sequence: Sequence) -> list[ClipSegment]:
     """In order of time. No frame is in more than two."""
-    listed: list[Stint] = []
+    listed: list[ClipSegment] = []
     runs = _uncovered(sequence)
     for before, stint in zip(runs[:1] + runs, runs):
         if listed and listed[-1].stop == stint.start:
@@ -35,10 +35,10 @@ def stints(sequence: Sequence) -> list[Stint]:
     return listed
 
 
-def _uncovered(sequence: Sequence) -> list[Stint]:
+def _uncovered(sequence: Sequence) -> list[ClipSegment]:
     """The highest track plays, and on one track the clip that started last."""
     edges = sorted({edge for clip in sequence.clips for edge in range(clip.start, clip.stop + 1, clip.lap)})
-    runs: list[Stint] = []
+    runs: list[ClipSegment] = []
     for start, stop in pairwise(edges):
         if present := [clip for clip in sequence.clips if clip.start <= start < clip.stop]:
             clip = max(present, key=lambda clip: (clip.track, clip.start, clip.number))
@@ -46,18 +46,18 @@ def _uncovered(sequence: Sequence) -> list[Stint]:
             if runs and (runs[-1].clip, runs[-1].origin) == (clip, origin):
                 runs[-1] = replace(runs[-1], stop=stop)
             else:
-                runs.append(Stint(clip, origin, start, stop))
+                runs.append(ClipSegment(clip, origin, start, stop))
     return runs
 
 
-def _continues(sequence: Sequence, old: Stint, new: Stint) -> bool:
+def _continues(sequence: Sequence, old: ClipSegment, new: ClipSegment) -> bool:
     """As the halves of a split clip do."""
     a, b = old.clip, new.clip
     reached = a.offset + (new.origin - old.origin) * a.speed / sequence.fps
     return (a.take, a.speed) == (b.take, b.speed) and abs(reached - b.offset) < 1e-6
 
 
-def _overlapped(sequence: Sequence, old: Stint, a: Clip, new: Stint) -> tuple[Stint, Stint]:
+def _overlapped(sequence: Sequence, old: ClipSegment, a: Clip, new: ClipSegment) -> tuple[ClipSegment, ClipSegment]:
     """Two stints that meet, with the covered one reaching under the other. a: the clip on which `old` ends."""
     b = new.clip
     if a is b:
@@ -71,7 +71,7 @@ def _overlapped(sequence: Sequence, old: Stint, a: Clip, new: Stint) -> tuple[St
     return old, replace(new, start=new.start - frames, overlap=frames)
 
 
-def _reach(sequence: Sequence, stint: Stint) -> int:
+def _reach(sequence: Sequence, stint: ClipSegment) -> int:
     """How many frames from its origin a stint can play: its lap, or all that its source has."""
     clip = stint.clip
     return max(clip.lap, int((clip.take.frames - 1 - sequence.source_span(clip)[0]) / sequence.step(clip)) + 1)

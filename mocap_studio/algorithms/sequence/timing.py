@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_studio.algorithms.blend.gait_phase import IN_STEP, Gait, gait_at
-from mocap_studio.algorithms.sequence.segments import Stint
+from mocap_studio.algorithms.sequence.segments import ClipSegment
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span, ease
 from mocap_studio.model.sequence import Sequence
@@ -25,7 +25,7 @@ _SLOWING = 1.5
 
 @dataclass(frozen=True, eq=False)
 class Timed:
-    stint: Stint
+    stint: ClipSegment
     frames: Array
     """What it plays on each of its frames, counted from the start of its lap."""
     join: Span
@@ -51,7 +51,7 @@ class _Stepping(NamedTuple):
         return (self.gait.frame(phases) - self.first) / self.step
 
 
-def timed(sequence: Sequence, stints: list[Stint]) -> list[Timed]:
+def timed(sequence: Sequence, stints: list[ClipSegment]) -> list[Timed]:
     """A clip's own frames are met again on either side, so nothing else in the sequence moves in time."""
     listed: list[Timed] = []
     for stint, following in zip(stints, [*stints[1:], None]):
@@ -65,15 +65,15 @@ def timed(sequence: Sequence, stints: list[Stint]) -> list[Timed]:
     return listed
 
 
-def _own_frames(stint: Stint) -> Array:
+def _own_frames(stint: ClipSegment) -> Array:
     return np.arange(stint.start, stint.stop) - float(stint.origin)
 
 
-def _overlap(stint: Stint) -> Span:
+def _overlap(stint: ClipSegment) -> Span:
     return stint.start, stint.start + stint.overlap - 1
 
 
-def _stepping(sequence: Sequence, stint: Stint, frame: float) -> _Stepping | None:
+def _stepping(sequence: Sequence, stint: ClipSegment, frame: float) -> _Stepping | None:
     first, step = sequence.source_span(stint.clip)[0], sequence.step(stint.clip)
     gait = gait_at(stint.clip.take, first + (frame - stint.origin) * step)
     return gait and _Stepping(gait, first, step, stint.origin)

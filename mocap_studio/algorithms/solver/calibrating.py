@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from mocap_studio.algorithms.solver.linkage.bundle_adjustment import Shapes, shaped
-from mocap_studio.algorithms.solver.linkage.pose_solver import Problem, searched
+from mocap_studio.algorithms.solver.linkage.bundle_adjustment import Shapes, adjust_bundle
+from mocap_studio.algorithms.solver.linkage.pose_solver import Problem, search_poses
 from mocap_studio.algorithms.solver.proportions import CLUSTER_CM, likely_builds, marker_ways
-from mocap_studio.algorithms.solver.soles import levelled
+from mocap_studio.algorithms.solver.soles import level_soles
 from mocap_studio.algorithms.solver.subject import Performer
 from mocap_studio.algorithms.solver.template_skeleton import LIMBS, NAMES, OFFSETS, TIPS, starts_of
 from mocap_studio.maths import Array
@@ -38,7 +38,7 @@ class Calibration:
         return np.column_stack([self.bones, *(self.markers.get(n, at) for n, at in zip(performer.markers, nominal))])
 
 
-def calibrated(performer: Performer, frames: int, progress: Progress, known: Calibration | None = None) -> Calibration:
+def calibrate(performer: Performer, frames: int, progress: Progress, known: Calibration | None = None) -> Calibration:
     """From about this many frames. What is `known` stays: the bones, and the markers that it has."""
     problem = performer.problem.on(_varied(performer.problem, frames))
     loose = np.array([not known or name not in known.markers for name in performer.markers])
@@ -48,12 +48,12 @@ def calibrated(performer: Performer, frames: int, progress: Progress, known: Cal
         shapes = likely_builds(performer)
     doubt = np.where(loose & ~performer.on_landmark, CLUSTER_CM, _UNFITTED_CM)[:, None]
     rough = replace(problem, shape=shapes.usual, weights=problem.weights / doubt**2, stray=8.0)
-    shape, poses, noise = shaped(problem, shapes, searched(rough, starts_of(problem.tree), LIMBS), progress)
+    shape, poses, noise = adjust_bundle(problem, shapes, search_poses(rough, starts_of(problem.tree), LIMBS), progress)
     tips = known.tips if known else TIPS * np.abs(shape[:, : len(NAMES)]).sum() / np.abs(OFFSETS).sum()
     if not known:
-        shape, tips = levelled(performer, shape, tips)
+        shape, tips = level_soles(performer, shape, tips)
     elif not known.markers:
-        shape = levelled(performer, shape, tips, floor=False)[0]
+        shape = level_soles(performer, shape, tips, floor=False)[0]
     bones, offsets = np.split(shape, [len(NAMES)], axis=1)
     turned, owners = np.ptp(poses[3:], axis=1), problem.tree.owners[3:]
     ranges = {NAMES[joint]: float(turned[owners == joint].max()) for joint in np.unique(owners)}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mocap_studio.algorithms.solver.calibrating import Calibration
-from mocap_studio.algorithms.solver.linkage.tracking import tracked
+from mocap_studio.algorithms.solver.linkage.tracking import track_poses
 from mocap_studio.algorithms.solver.soles import with_bent_toes
 from mocap_studio.algorithms.solver.subject import Performer
 from mocap_studio.algorithms.solver.template_skeleton import LIMBS, PARENTS, in_world, starts_of
@@ -18,7 +18,7 @@ _CHUNK = 4096
 
 
 @dataclass(frozen=True, eq=False)
-class Motion:
+class SolvedMotion:
     hips: Array
     """(3, frames)"""
     rotations: Array
@@ -27,7 +27,7 @@ class Motion:
     """(markers, frames), of the finished pose from the measured markers. NaN only in gaps."""
 
 
-def solved_motion(performer: Performer, calibration: Calibration, limits: bool, progress: Progress) -> Motion:
+def solve_motion(performer: Performer, calibration: Calibration, limits: bool, progress: Progress) -> SolvedMotion:
     problem, noise = performer.problem, calibration.noise
     tree, shape, habits = problem.tree, calibration.shape_for(performer), problem.habits
     if not limits:  # half a turn still bounds them, since beyond it one pose has two spellings
@@ -35,12 +35,12 @@ def solved_motion(performer: Performer, calibration: Calibration, limits: bool, 
     problem = replace(
         problem, shape=shape, habits=habits, weights=problem.weights / noise**2, stray=max(6 * noise, 1.5)
     )
-    poses = tracked(problem, starts_of(tree), LIMBS, performer.fps, progress)
+    poses = track_poses(problem, starts_of(tree), LIMBS, performer.fps, progress)
     (turns, places), rotations = performer.heading, tree.rotations(poses)
     rotations[:, 0] = quaternions.multiply(turns, rotations[:, 0])
     hips = places + quaternions.rotate(turns, poses[:3])
     rotations = with_bent_toes(performer, calibration.bones, calibration.tips, hips, rotations)
-    return Motion(hips, rotations, _residuals(performer, shape, hips, rotations))
+    return SolvedMotion(hips, rotations, _residuals(performer, shape, hips, rotations))
 
 
 def _residuals(performer: Performer, shape: Array, hips: Array, rotations: Array) -> Array:

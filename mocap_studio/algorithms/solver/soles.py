@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from mocap_studio.algorithms.solver.attachment import usual_carriers
-from mocap_studio.algorithms.solver.linkage.pose_solver import searched
+from mocap_studio.algorithms.solver.linkage.pose_solver import search_poses
 from mocap_studio.algorithms.solver.subject import Performer
 from mocap_studio.algorithms.solver.template_skeleton import LIMBS, NAMES, in_world, starts_of
 from mocap_studio.maths import Array, gaps, quaternions, vectors
@@ -30,7 +30,7 @@ _TOE_BEND = np.radians(60)
 _TOE_SECONDS = 0.02
 
 
-def levelled(performer: Performer, shape: Array, tips: Array, floor: bool = True) -> tuple[Array, Array]:
+def level_soles(performer: Performer, shape: Array, tips: Array, floor: bool = True) -> tuple[Array, Array]:
     """The shape and the tips. Markers turn about their ankle or ball, so they fit as well as before.
 
     floor: the toes' bones change too, so that their ends touch the floor.
@@ -43,7 +43,7 @@ def levelled(performer: Performer, shape: Array, tips: Array, floor: bool = True
         if not len(frames):
             continue
         standing = replace(problem.on(frames), weights=problem.weights[:, frames] * 4)
-        placed = problem.tree.placed(problem.shape, searched(standing, starts_of(problem.tree), LIMBS))
+        placed = problem.tree.placed(problem.shape, search_poses(standing, starts_of(problem.tree), LIMBS))
         up = quaternions.rotate(quaternions.inverse(turns[:, frames]), _UP[:, None])
         own_up, toes_up = (
             vectors.unit(np.median(np.einsum("abf,af->bf", placed.turns[:, :, joint], up), axis=1))

@@ -12,7 +12,7 @@ from mocap_studio.algorithms.markers.marker_sets.catalogue import spelling
 from mocap_studio.algorithms.markers.marker_sets.names import split_names
 from mocap_studio.algorithms.solver.attachment import usual_carriers
 from mocap_studio.algorithms.solver.calibrating import Calibration
-from mocap_studio.algorithms.solver.motion import Motion
+from mocap_studio.algorithms.solver.motion import SolvedMotion
 from mocap_studio.algorithms.solver.subject import Performer
 from mocap_studio.algorithms.solver.template_skeleton import BONES, NAMES, PARENTS, TIPS, at_rest
 from mocap_studio.errors import MocapError
@@ -30,7 +30,7 @@ def joint_names(prefix: str) -> list[str]:
     return [f"{prefix}:{name}" if prefix else name for name in NAMES]
 
 
-def skeleton_take(like: Take, prefix: str, calibration: Calibration, motion: Motion) -> Take:
+def skeleton_take(like: Take, prefix: str, calibration: Calibration, motion: SolvedMotion) -> Take:
     """The skeleton alone, with the time and space of `like`."""
     space, offsets = like.space, calibration.bones.copy()
     offsets[:, 0] = _standing(calibration)
@@ -52,7 +52,9 @@ def skeleton_take(like: Take, prefix: str, calibration: Calibration, motion: Mot
 def calibration_take(like: Take, prefix: str, performer: Performer, calibration: Calibration) -> Take:
     """One frame: the T-pose, wearing its markers."""
     hips = _standing(calibration)[:, None]
-    take = skeleton_take(like, prefix, calibration, Motion(hips, quaternions.identity(len(NAMES), 1), np.empty(0)))
+    take = skeleton_take(
+        like, prefix, calibration, SolvedMotion(hips, quaternions.identity(len(NAMES), 1), np.empty(0))
+    )
     points = (
         hips + at_rest(calibration.bones)[:, performer.carriers] + calibration.shape_for(performer)[:, len(NAMES) :]
     )

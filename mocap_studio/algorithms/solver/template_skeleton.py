@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mocap_studio.algorithms.solver.linkage.pose_solver import Habits
+from mocap_studio.algorithms.solver.linkage.pose_solver import PosePrior
 from mocap_studio.algorithms.solver.linkage.tree import Tree
 from mocap_studio.maths import Array, kinematics
 from mocap_studio.model.skeleton import Vector
@@ -113,7 +113,7 @@ def tree_for(carriers: Array) -> Tree:
     return replace(tree, free=tree.free & tree.moves.any(axis=1))
 
 
-def habits_of(tree: Tree) -> Habits:
+def habits_of(tree: Tree) -> PosePrior:
     stiffness = np.diag(tree.of_freedoms(_SPREAD, 1000.0) ** -2.0)
     for first, second, degrees in _BEND_TOGETHER:
         a, b = (np.eye(len(stiffness))[tree.owners == NAMES.index(name)] for name in (first, second))
@@ -121,7 +121,7 @@ def habits_of(tree: Tree) -> Habits:
             stiffness += (a - b).T @ (a - b) / np.radians(degrees) ** 2
     usual = tree.of_freedoms(np.radians([bone.usual for bone in BONES]).T)
     low, high = tree.of_freedoms(_LOW, -np.inf), tree.of_freedoms(_HIGH, np.inf)
-    return Habits(usual[:, None], stiffness, low[:, None], high[:, None])
+    return PosePrior(usual[:, None], stiffness, low[:, None], high[:, None])
 
 
 def starts_of(tree: Tree) -> Array:

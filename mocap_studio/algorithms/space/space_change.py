@@ -50,7 +50,7 @@ def _changed(take: Take, change: _AxisChange) -> Take:
         factor = change.factors[channel.kind]
         curves[Channel(channel.target, change.kinds[channel.kind])] = samples if factor == 1 else samples * factor + 0.0
     skeleton = Skeleton(tuple(map(change.joint, take.skeleton.joints)))
-    curves = {channel: curves[channel] for channel in (*skeleton.channels, *take.loose_curves)}
+    curves = {channel: curves[channel] for channel in (*skeleton.channels, *take.non_joint_curves)}
     layers = tuple(replace(layer, curves=change.keys(layer.curves)) for layer in take.layers)
     converted = replace(take, skeleton=skeleton, curves=curves, layers=layers, keys={})
     converted = with_fixed_points(converted, change.turn @ fixed_points(take) * change.scale)

@@ -13,7 +13,7 @@ from mocap_studio.model.take import Take
 SCALE_WARNING = "the joints' scale was worked into their offsets and positions."
 
 
-def unscaled(take: Take) -> Take:
+def remove_scale(take: Take) -> Take:
     """Of a take without layers. End sites keep the size that they have on the first frame."""
     if not any(joint.scales for joint in take.skeleton.joints):
         return take

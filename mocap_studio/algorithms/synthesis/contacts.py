@@ -8,8 +8,8 @@ import numpy as np
 
 from mocap_studio.algorithms.body import Limb, bodies
 from mocap_studio.algorithms.contacts import Contact, Point, contacts_of, mask
-from mocap_studio.algorithms.contacts.foot_lock import Miss, locked
-from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, solved, written
+from mocap_studio.algorithms.contacts.foot_lock import Miss, lock_feet
+from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, solve_legs, written
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.spans import falloff, runs
 from mocap_studio.model import tracks
@@ -49,7 +49,7 @@ def held_as_sketched(
             shares = inside * np.max([falloff(sketch.frames, span, reach) for span in runs(firm)], axis=0)
             places = now.points[:, 0] + (was.points[:, 0] - now.points[:, 0]) * shares
             hold = Hold(limb, places, quaternions.slerp(now.rotations[:, 0], was.rotations[:, 0], shares), firm)
-            reached, missed = solved(edited, body, [hold], inside.astype(float), lower_hips=False)
+            reached, missed = solve_legs(edited, body, [hold], inside.astype(float), lower_hips=False)
             if limb.toe is not None and limb.toe not in invented:
                 toes = (tracks.rotations(take, limb.toe) for take in (edited, sketch))
                 reached.turned[limb.toe] = quaternions.slerp(next(toes), next(toes), shares)
@@ -57,8 +57,8 @@ def held_as_sketched(
     return edited, tuple(misses)
 
 
-def planted(edited: Take, points: Sequence[Point], rests: Array, weights: Array) -> tuple[Take, tuple[Miss, ...]]:
+def plant_feet(edited: Take, points: Sequence[Point], rests: Array, weights: Array) -> tuple[Take, tuple[Miss, ...]]:
     """With invented feet held still where the mask (points, frames) says that they rest."""
     contacts = [Contact(joint, *span, part) for (joint, part), row in zip(points, rests) for span in runs(row)]
-    lock = locked(edited, contacts, weights, lower_hips=False)
+    lock = lock_feet(edited, contacts, weights, lower_hips=False)
     return lock.take, lock.unreached

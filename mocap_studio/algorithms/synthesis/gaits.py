@@ -7,12 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from mocap_studio.algorithms.blend.cycles import Lap, with_next_frame
+from mocap_studio.algorithms.blend.cycles import CycleMotion, with_next_frame
 from mocap_studio.algorithms.blend.loop_search import LEAST_PERIOD, Loop, best_loops
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.body.t_pose import opens_on_a_pose
 from mocap_studio.algorithms.contacts import Contact, Point, contact_points, contacts_of, mask
-from mocap_studio.algorithms.root_motion.trajectory import Carry
+from mocap_studio.algorithms.root_motion.trajectory import GroundTransform
 from mocap_studio.algorithms.synthesis import harmonics
 from mocap_studio.algorithms.synthesis.joint_limits import bent_forwards
 from mocap_studio.errors import MocapError
@@ -21,7 +21,7 @@ from mocap_studio.maths.spans import Span, runs
 from mocap_studio.model import tracks
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from mocap_studio.progress import Progress, part
 
 _SHORT_SECONDS = 10.0
@@ -36,10 +36,10 @@ _ALIGNING_HARMONICS = 6
 
 @dataclass(frozen=True, eq=False)
 class Gait:
-    lap: Lap
+    lap: CycleMotion
     """In a straight line from the origin, facing the front."""
     loop: Loop
-    home: Carry
+    home: GroundTransform
     """From there back to where it was captured."""
     on_the_spot: bool
 
@@ -60,13 +60,15 @@ class Gait:
 
     @classmethod
     def _of(cls, take: Take, loop: Loop) -> Gait:
-        lap = Lap.cut(take, loop.start, loop.seam)
+        lap = CycleMotion.cut(take, loop.start, loop.seam)
         belt = lap.belt()
         lap = lap.following(belt or replace(lap.course, yaw=0.0))
         centred = lap.centred()
         here, there = (world_pose(own.in_place, slice(1), lap.movers[:1]) for own in (centred, lap))
         turn = quaternions.multiply(there.rotations[:, 0], quaternions.inverse(here.rotations[:, 0]))
-        return cls(centred, loop, Carry.between(here.points[:, 0], there.points[:, 0], turn), belt is not None)
+        return cls(
+            centred, loop, GroundTransform.between(here.points[:, 0], there.points[:, 0], turn), belt is not None
+        )
 
     @property
     def period(self) -> int:
@@ -96,7 +98,7 @@ def lead(ours: Gait, theirs: Gait) -> tuple[float, bool]:
     return harmonics.best_start(first, second), False
 
 
-def mixed(ours: Gait, theirs: Gait, start: float, weight: float, most: int | None) -> Lap:
+def mixed(ours: Gait, theirs: Gait, start: float, weight: float, most: int | None) -> CycleMotion:
     """Where ours was captured. start: from `lead`. most: the harmonics to keep."""
     least = max(_LEAST_PERIOD_SHARE * min(ours.period, theirs.period), LEAST_PERIOD)
     period = round(max(ours.period + weight * (theirs.period - ours.period), least))
@@ -117,13 +119,15 @@ def mixed(ours: Gait, theirs: Gait, start: float, weight: float, most: int | Non
                 turned[joint] = bent_forwards(takes[0], hinges[joint], plain, turned[joint])
         if own.translates or other.translates:
             moved[joint] = mix([tracks.translations(take, joint) for take in takes])
-    timed = retimed(takes[0], np.minimum(np.arange(period) * ours.period / period, ours.period - 1))
+    timed = retime(takes[0], np.minimum(np.arange(period) * ours.period / period, ours.period - 1))
     take = replace(tracks.with_tracks(timed, turned, moved), contacts=_contacts(ours, theirs, start, weight, period))
     stride = _stride(take, ours, theirs, weight)
-    raised = Carry(quaternions.identity(1), take.space.up_vector[:, None] * _sunk(take, ours, theirs, nearest))
+    raised = GroundTransform(
+        quaternions.identity(1), take.space.up_vector[:, None] * _sunk(take, ours, theirs, nearest)
+    )
     take = ours.home.of_take(raised.of_take(take, ours.lap.movers), ours.lap.movers)
     course = replace(ours.lap.course, period=period, stride=quaternions.rotate(ours.home.turn, stride))
-    return Lap(take, course, ours.lap.movers)
+    return CycleMotion(take, course, ours.lap.movers)
 
 
 def _swings(takes: tuple[Take, Take], joint: int) -> tuple[Array, list[Array]]:

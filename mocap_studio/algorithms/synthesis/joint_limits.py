@@ -9,7 +9,7 @@ import numpy as np
 from mocap_studio.algorithms.blend.feet import out_of_reach
 from mocap_studio.algorithms.body import Limb, bodies
 from mocap_studio.algorithms.contacts import contacts_of
-from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, solved, written
+from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, solve_legs, written
 from mocap_studio.algorithms.contacts.points import foot_of, sole_of
 from mocap_studio.maths import Array, ik, quaternions, vectors
 from mocap_studio.maths.signals import filters
@@ -79,7 +79,7 @@ def with_feet_kept(
             if leg.toe is not None and leg.toe in changed:
                 old, new = (layer_evaluation.local_rotations(own, leg.toe) for own in (take, edited))
                 toes[leg.toe] = quaternions.slerp(new, old, planted)
-        reached, misses = solved(edited, body, holds, frames.astype(float), lower_hips=lower_hips)
+        reached, misses = solve_legs(edited, body, holds, frames.astype(float), lower_hips=lower_hips)
         reached.turned.update(toes)
         edited = written(edited, reached, frames, None, "Foot lock")
         places += out_of_reach(misses)

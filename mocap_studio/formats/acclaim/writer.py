@@ -11,7 +11,7 @@ from urllib.parse import quote
 import numpy as np
 
 from mocap_studio.algorithms.space.space_change import in_space
-from mocap_studio.algorithms.space.unscaling import SCALE_WARNING, unscaled
+from mocap_studio.algorithms.space.unscaling import SCALE_WARNING, remove_scale
 from mocap_studio.formats.acclaim.bones import NOTE, ROOT, Bone, unit_cm
 from mocap_studio.formats.acclaim.layout import Layout
 from mocap_studio.formats.base import Output
@@ -28,7 +28,7 @@ _CELLS_AT_ONCE = 20_000
 
 
 def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
-    take = unscaled(takes[0])
+    take = remove_scale(takes[0])
     if take is not takes[0]:
         output.warn(SCALE_WARNING)
     layout = Layout(in_space(take, replace(take.space, up="y")), part(progress, 0, 0.1))

@@ -9,7 +9,7 @@ import numpy as np
 
 from mocap_studio.algorithms.space.space_guess import guess_space, rest_curves
 from mocap_studio.errors import FileError
-from mocap_studio.formats.base import LARGEST_VALUE, Glance, Reading, ReadOptions, Summary
+from mocap_studio.formats.base import LARGEST_VALUE, FilePreview, Reading, ReadOptions, Summary
 from mocap_studio.formats.bvh.header import Header, read_header
 from mocap_studio.formats.text.decoding import open_text
 from mocap_studio.formats.text.numbers import bulk_rows
@@ -99,7 +99,7 @@ def _offset_hint(path: Path, skeleton: Skeleton, curves: dict[Channel, Array]) -
     ]
 
 
-def glance(path: Path) -> Glance | None:
+def glance(path: Path) -> FilePreview | None:
     """From the header and a few rows spread over the file; None where those are not plain, or disagree."""
     with open_text(path) as source:
         header = read_header(source, None)
@@ -119,4 +119,6 @@ def glance(path: Path) -> Glance | None:
         return None
     spread = _take(path, header, len(rows), dict(zip(channels, rows.T)))
     middle = {channel: samples[[len(rows) // 2]] for channel, samples in spread.curves.items()}
-    return Glance(Summary(header.frames, header.rate, len(header.skeleton)), replace(spread, frames=1, curves=middle))
+    return FilePreview(
+        Summary(header.frames, header.rate, len(header.skeleton)), replace(spread, frames=1, curves=middle)
+    )

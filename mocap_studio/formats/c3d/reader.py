@@ -10,7 +10,7 @@ from typing import BinaryIO
 import numpy as np
 
 from mocap_studio.algorithms.space.marker_guess import guess_marker_space
-from mocap_studio.formats.base import LARGEST_VALUE, Glance, Reading, ReadOptions, Summary
+from mocap_studio.formats.base import LARGEST_VALUE, FilePreview, Reading, ReadOptions, Summary
 from mocap_studio.formats.c3d import residuals, segments
 from mocap_studio.formats.c3d.analog import analog_of, plate_corners
 from mocap_studio.formats.c3d.layout import FULL, MATRIX, Layout, read_layout
@@ -44,14 +44,14 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     return Reading((take,), tuple(warnings))
 
 
-def glance(path: Path) -> Glance:
+def glance(path: Path) -> FilePreview:
     with path.open("rb") as stream:
         layout = read_layout(path, stream, None)
         spread = np.linspace(0, layout.frames - 1, _GLANCED_FRAMES).astype(int).tolist()
         take = _take(path, stream, layout, [range(frame, frame + 1) for frame in spread], silent)
     middle = {channel: samples[[_GLANCED_FRAMES // 2]] for channel, samples in take.curves.items()}
     sample = Take(take.name, 1, take.timebase, take.skeleton, middle, take.space)
-    return Glance(replace(Summary.of(take), frames=layout.frames), sample)
+    return FilePreview(replace(Summary.of(take), frames=layout.frames), sample)
 
 
 def _take(path: Path, stream: BinaryIO, layout: Layout, spans: Sequence[range], progress: Progress) -> Take:

@@ -96,7 +96,7 @@ class _World:
 _ORIGIN = _World(np.zeros((3, 1)), quaternions.identity(1), np.eye(3)[..., None], np.ones((3, 1)), np.ones((3, 1)))
 
 
-class Fit:
+class RigFit:
     """Which node each joint drives. Refuses a take on another skeleton."""
 
     def __init__(self, take: Take, nodes: Sequence[RigNode], file: Path, warn: Callable[[str], None]) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from mocap_studio.formats.fbx.nodes import MAX_NESTING, Damaged, Document, Node, Spelt
+from mocap_studio.formats.fbx.nodes import MAX_NESTING, Damaged, FbxFile, Node, Spelt
 from mocap_studio.progress import Progress, silent
 
 _TOKEN = r"""
@@ -19,7 +19,7 @@ _TOKEN = r"""
 _TOKENS_BETWEEN_REPORTS = 4096
 
 
-def parse(text: str, progress: Progress = silent) -> Document:
+def parse(text: str, progress: Progress = silent) -> FbxFile:
     root = node = Node("the file", children=[], place="line 1")
     opened, line, counted_to = [root], 1, 0
     for count, match in enumerate(re.finditer(_TOKEN, text, re.VERBOSE | re.ASCII)):
@@ -45,7 +45,7 @@ def parse(text: str, progress: Progress = silent) -> Document:
     version = int(root.child("FBXHeaderExtension").child("FBXVersion").number())
     if not version:
         raise Damaged("is not an FBX file: it states no FBXVersion.")
-    return Document(version, root, is_text=True)
+    return FbxFile(version, root, is_text=True)
 
 
 def _value(kind: str, word: str) -> object:

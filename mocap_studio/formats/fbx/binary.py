@@ -6,7 +6,7 @@ from struct import Struct, pack
 from struct import error as StructError
 from typing import Any
 
-from mocap_studio.formats.fbx.nodes import ARRAY_TYPES, MAX_NESTING, Damaged, Document, Node, Packed
+from mocap_studio.formats.fbx.nodes import ARRAY_TYPES, MAX_NESTING, Damaged, FbxFile, Node, Packed
 from mocap_studio.progress import Progress, silent
 
 MAGIC = b"Kaydara FBX Binary  \0\x1a"
@@ -24,14 +24,14 @@ def node_header(version: int) -> Struct:
     return Struct("<QQQB" if version >= 7500 else "<IIIB")
 
 
-def parse(data: bytes, progress: Progress = silent) -> Document:
+def parse(data: bytes, progress: Progress = silent) -> FbxFile:
     if len(data) < FIRST_NODE:
         raise Damaged(f"is cut off at byte {len(data)}, in its header.")
     if data[len(MAGIC)]:
         raise Damaged("is a big-endian FBX, which cannot be read.")
     version = _LENGTH.unpack_from(data, len(MAGIC) + 1)[0]
     nodes = _Parser(data, version, progress).nodes(FIRST_NODE, len(data), 0)
-    return Document(version, Node("the file", children=nodes, place="byte 0"))
+    return FbxFile(version, Node("the file", children=nodes, place="byte 0"))
 
 
 class _Parser:
@@ -97,7 +97,7 @@ def footer_id(data: bytes, version: int) -> bytes:
     return found if len(found) == len(_FOOTER_ID) else _FOOTER_ID
 
 
-def serialized(document: Document, footer: bytes = _FOOTER_ID) -> list[bytes]:
+def serialized(document: FbxFile, footer: bytes = _FOOTER_ID) -> list[bytes]:
     """The file, in pieces. Its FileId and CreationTime must suit the footer. OverflowError if it is too large."""
     header, pieces = node_header(document.version), [MAGIC + pack("<BI", 0, document.version)]
     end = _add_block(document.root.children or [], FIRST_NODE, header, pieces) + len(_FOOTER_ID) + 4

@@ -17,7 +17,7 @@ def order_of(model: Item) -> str:
     return ORDERS[number if 0 <= number < len(ORDERS) else 0]
 
 
-class Player:
+class StackEvaluator:
     def __init__(self, stack: Stack, grid: Grid) -> None:
         self.grid = grid
         self.layers = [(layer, curves) for layer, curves in stack.layers if curves and not layer.number("Mute")]

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mocap_studio.formats.fbx.evaluation import Player, Track, order_of
+from mocap_studio.formats.fbx.evaluation import StackEvaluator, Track, order_of
 from mocap_studio.formats.fbx.scene import ORDERS, ROTATION, SCALING, TRANSLATION, Item
 from mocap_studio.maths import Array, euler, quaternions
 from mocap_studio.maths.keys.hermite import Keys
@@ -30,7 +30,7 @@ _NOISE = 1e-5
 """Relative: what baking to single precision leaves on a still curve."""
 
 
-def joint_of(model: Item, name: str, parent: int, player: Player) -> tuple[Joint, dict[Channel, Track]]:
+def joint_of(model: Item, name: str, parent: int, player: StackEvaluator) -> tuple[Joint, dict[Channel, Track]]:
     pre, post = (_fixed_rotation(model, side) for side in ("PreRotation", "PostRotation"))
     scale = model.vector(SCALING)
     joint = Joint(
@@ -71,7 +71,7 @@ def _rests(curves: Iterable[Array], rest: Array) -> bool:
 
 
 def _pivoted(
-    model: Item, joint: Joint, player: Player, places: list[Track], angles: list[Track], sizes: list[Track]
+    model: Item, joint: Joint, player: StackEvaluator, places: list[Track], angles: list[Track], sizes: list[Track]
 ) -> list[Track]:
     pivot, scaling_pivot = model.vector("RotationPivot"), model.vector("ScalingPivot")
     outer, inner = model.vector("RotationOffset") + pivot, model.vector("ScalingOffset") + scaling_pivot - pivot

@@ -14,9 +14,9 @@ from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Output
 from mocap_studio.formats.fbx import binary
 from mocap_studio.formats.fbx.merge_models import ClientModels
-from mocap_studio.formats.fbx.nodes import Damaged, Document, Node, block, leaf
+from mocap_studio.formats.fbx.nodes import Damaged, FbxFile, Node, block, leaf
 from mocap_studio.formats.fbx.objects import Objects, entry, properties, take_node
-from mocap_studio.formats.fbx.scene import Scene
+from mocap_studio.formats.fbx.scene import FbxScene
 from mocap_studio.formats.fbx.settings import settings_of, time_mode
 from mocap_studio.formats.fbx.writer import StackWriter, warn_of_rates
 from mocap_studio.model.building import unique_names
@@ -53,8 +53,8 @@ def write_into(takes: Sequence[Take], client: Path, output: Output, progress: Pr
     output.open().writelines(counted(pieces, part(progress, 0.8, 1)))
 
 
-def _replace_takes(document: Document, takes: Sequence[Take], client: Path, output: Output, progress: Progress) -> None:
-    root, scene = document.root, Scene(document)
+def _replace_takes(document: FbxFile, takes: Sequence[Take], client: Path, output: Output, progress: Progress) -> None:
+    root, scene = document.root, FbxScene(document)
     settings, models, spans = settings_of(root), ClientModels(scene, client), {}
     used = [*scene.items, *(node.number() for node in root.child("Documents").all("Document"))]
     objects = Objects(_free_ids({key for key in used if isinstance(key, int)}))

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from mocap_studio.formats.base import Output
-from mocap_studio.formats.client_file.rig_fitting import Fit, Inheritance, Local, RigNode, check_driven
+from mocap_studio.formats.client_file.rig_fitting import Inheritance, Local, RigFit, RigNode, check_driven
 from mocap_studio.formats.fbx.evaluation import order_of
 from mocap_studio.formats.fbx.node_roles import cast_of, parents_first
 from mocap_studio.formats.fbx.nodes import Node
-from mocap_studio.formats.fbx.scene import END_SITE, ORDERS, PERCENT, ROTATION, SCALING, TRANSLATION, Item, Scene
+from mocap_studio.formats.fbx.scene import END_SITE, ORDERS, PERCENT, ROTATION, SCALING, TRANSLATION, FbxScene, Item
 from mocap_studio.formats.fbx.writer import StackWriter
 from mocap_studio.maths import Array, euler, quaternions
 from mocap_studio.model.channels import VALUE
@@ -26,7 +26,7 @@ _SAME = 1e-6
 
 
 class ClientModels:
-    def __init__(self, scene: Scene, file: Path) -> None:
+    def __init__(self, scene: FbxScene, file: Path) -> None:
         self._scene, self._file, self._models = scene, file, parents_first(scene.all("Model"))
         rows = {model: row for row, model in enumerate(self._models)}
         self._nodes = [_rig_node(model, rows[model.parent] if model.parent else -1) for model in self._models]
@@ -34,7 +34,7 @@ class ClientModels:
     def animate(self, stack: StackWriter, output: Output, progress: Progress) -> None:
         """Every property of every joint is keyed, so that no take shows what another has left behind."""
         take = stack.take
-        fit = Fit(take, self._nodes, self._file, output.warn)
+        fit = RigFit(take, self._nodes, self._file, output.warn)
         for row, local in fit.motion(progress):
             model, joint = self._models[row], take.skeleton[fit.joints[row]].name
             places = local.translation - _pivot_shift(model, local.rotation, local.scale)

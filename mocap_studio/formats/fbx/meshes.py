@@ -12,13 +12,13 @@ import numpy as np
 from mocap_studio.algorithms.retarget.skin_binding import world_matrices
 from mocap_studio.errors import FileError
 from mocap_studio.formats.fbx.curves import Grid
-from mocap_studio.formats.fbx.evaluation import Player
+from mocap_studio.formats.fbx.evaluation import StackEvaluator
 from mocap_studio.formats.fbx.joints import joint_of, with_inherited_scale
 from mocap_studio.formats.fbx.node_roles import cast_of, parents_first
 from mocap_studio.formats.fbx.nodes import Damaged, Node, Packed, Spelt
 from mocap_studio.formats.fbx.old_takes import old_stacks
 from mocap_studio.formats.fbx.reader import document_of
-from mocap_studio.formats.fbx.scene import ORDERS, VISIBILITY, Item, Scene, Stack
+from mocap_studio.formats.fbx.scene import ORDERS, VISIBILITY, FbxScene, Item, Stack
 from mocap_studio.formats.fbx.settings import settings_of
 from mocap_studio.formats.meshes.building import Builder, Material, fans, file_beside, picked, strongest
 from mocap_studio.maths import Array, euler, quaternions
@@ -34,13 +34,13 @@ _COLOUR_INPUTS = ("DiffuseColor", "|baseColor", "|base_color_map", "|TEX_color_m
 
 def read_fbx(path: Path, progress: Progress) -> Model:
     try:
-        return _Reader(path, Scene(document_of(path, part(progress, 0, 0.5)))).model(part(progress, 0.5, 1))
+        return _Reader(path, FbxScene(document_of(path, part(progress, 0, 0.5)))).model(part(progress, 0.5, 1))
     except Damaged as error:
         raise FileError(path, str(error)) from None
 
 
 class _Reader:
-    def __init__(self, path: Path, scene: Scene) -> None:
+    def __init__(self, path: Path, scene: FbxScene) -> None:
         self.path, self.scene, settings = path, scene, settings_of(scene.document.root)
         cast = cast_of(scene, scene.stacks(silent) if scene.document.version >= 7000 else old_stacks(scene, silent))
         models = parents_first(scene.all("Model"))
@@ -129,7 +129,10 @@ class _Reader:
 
 def _at_rest(models: list[Item]) -> Take:
     """With every model as a joint."""
-    player, rows = Player(Stack("", (0, 0), []), Grid(0, 1.0, 1, 30.0)), {m: row for row, m in enumerate(models)}
+    player, rows = (
+        StackEvaluator(Stack("", (0, 0), []), Grid(0, 1.0, 1, 30.0)),
+        {m: row for row, m in enumerate(models)},
+    )
     made = [joint_of(m, str(rows[m]), rows[m.parent] if m.parent else -1, player) for m in models]
     curves = {channel: player.samples(track) for _, own in made for channel, track in own.items()}
     take = Take("", 1, Timebase(exact_rate(30)), Skeleton(tuple(joint for joint, _ in made)), curves)
@@ -169,7 +172,7 @@ def _layer(node: Node, name: str, width: int, by: dict[str, Array]) -> Array | N
     return values[at] if at is not None and at.max() < len(values) else None
 
 
-def _image(path: Path, scene: Scene, texture: Item) -> bytes:
+def _image(path: Path, scene: FbxScene, texture: Item) -> bytes:
     for video, _ in scene.sources(texture, "Video"):
         content = video.node.child("Content").values
         if content and isinstance(content[0], bytes) and content[0]:

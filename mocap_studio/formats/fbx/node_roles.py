@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from mocap_studio.formats.fbx.scene import END_SITE, MARKER, ROTATION, TRANSLATION, Item, Scene, Stack
+from mocap_studio.formats.fbx.scene import END_SITE, MARKER, ROTATION, TRANSLATION, FbxScene, Item, Stack
 from mocap_studio.model import limits
 from mocap_studio.model.building import unique_names
 
@@ -27,7 +27,7 @@ class Cast:
     """The name of each blend shape's channel."""
 
 
-def cast_of(scene: Scene, stacks: Sequence[Stack]) -> Cast:
+def cast_of(scene: FbxScene, stacks: Sequence[Stack]) -> Cast:
     models = parents_first(scene.all("Model"))
     parents = {model.parent for model in models}
     turning, travelling = (_moving(stacks, name) for name in (ROTATION, TRANSLATION))
@@ -58,7 +58,7 @@ def cast_of(scene: Scene, stacks: Sequence[Stack]) -> Cast:
     return Cast(dict(zip(models, unique_names(model.name for model in models))), joints, markers, dict(tips), shapes)
 
 
-def _shape_name(scene: Scene, channel: Item) -> str:
+def _shape_name(scene: FbxScene, channel: Item) -> str:
     """Maya puts the deformer's name and a dot in front, but in Blender's `smile.L` the dot is the shape's own."""
     is_whole = any(shape.name == channel.name for shape, _ in scene.sources(channel, "Geometry"))
     return channel.name if is_whole else channel.name.rpartition(".")[2]

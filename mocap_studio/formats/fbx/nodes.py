@@ -104,7 +104,7 @@ def block(name: str, children: Iterable[Node], codes: str = "", *values: Any) ->
 
 
 @dataclass(frozen=True)
-class Document:
+class FbxFile:
     version: int
     root: Node
     is_text: bool = False

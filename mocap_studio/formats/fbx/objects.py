@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mocap_studio.formats.fbx import binary
-from mocap_studio.formats.fbx.nodes import Document, Node, block, leaf
+from mocap_studio.formats.fbx.nodes import FbxFile, Node, block, leaf
 from mocap_studio.formats.fbx.settings import AXIS_NAMES, time_mode
 from mocap_studio.model.take import Take
 
@@ -55,7 +55,7 @@ class Objects:
         link = leaf("C", "SLLS", "OP", source, target, driven) if driven else leaf("C", "SLL", "OO", source, target)
         self.links.append(link)
 
-    def document(self, first: Take, spans: dict[str, tuple[int, int]]) -> Document:
+    def document(self, first: Take, spans: dict[str, tuple[int, int]]) -> FbxFile:
         """first: the take whose space and rate the file states. spans: of each take, by name."""
         current = next(iter(spans))
         active = properties(entry("SourceObject", "object"), entry("ActiveAnimStackName", "KString", current))
@@ -73,7 +73,7 @@ class Objects:
             block("Connections", self.links),
             block("Takes", [leaf("Current", "S", current), *(take_node(name, span) for name, span in spans.items())]),
         ]
-        return Document(_VERSION, block("", nodes))
+        return FbxFile(_VERSION, block("", nodes))
 
     def _definitions(self) -> Node:
         counts = Counter(["GlobalSettings", *(node.name for node in self.nodes)])

@@ -16,8 +16,8 @@ from mocap_studio.formats.fbx.scene import (
     SCALING,
     TRANSLATION,
     Animation,
+    FbxScene,
     Item,
-    Scene,
     Stack,
     plain_name,
     span_of,
@@ -38,7 +38,7 @@ _TANGENTS = {
 _WEIGHTS = {"n": (), "c": (), "a": (0, 1), "r": (0,), "l": (1,)}
 
 
-def old_stacks(scene: Scene, progress: Progress) -> list[Stack]:
+def old_stacks(scene: FbxScene, progress: Progress) -> list[Stack]:
     found, takes = [], scene.document.root.child("Takes").all("Take")
     for index, take in enumerate(takes):
         animation: Animation = {}

@@ -14,12 +14,12 @@ from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Reading
 from mocap_studio.formats.fbx import ascii, binary
 from mocap_studio.formats.fbx.curves import Grid
-from mocap_studio.formats.fbx.evaluation import Player, Track
+from mocap_studio.formats.fbx.evaluation import StackEvaluator, Track
 from mocap_studio.formats.fbx.joints import joint_of, with_inherited_scale
 from mocap_studio.formats.fbx.node_roles import Cast, cast_of
-from mocap_studio.formats.fbx.nodes import Damaged, Document
+from mocap_studio.formats.fbx.nodes import Damaged, FbxFile
 from mocap_studio.formats.fbx.old_takes import old_stacks
-from mocap_studio.formats.fbx.scene import PERCENT, ROTATION, TRANSLATION, VISIBILITY, Item, Scene, Stack
+from mocap_studio.formats.fbx.scene import PERCENT, ROTATION, TRANSLATION, VISIBILITY, FbxScene, Item, Stack
 from mocap_studio.formats.fbx.settings import Settings, settings_of
 from mocap_studio.formats.fbx.timing import timing
 from mocap_studio.formats.text.decoding import open_text
@@ -40,7 +40,7 @@ _FREE_SAMPLES, _SAMPLES_PER_KEY = 60_000_000, 500
 _BOOKKEEPING = ("lockInfluenceWeights", "filmboxTypeID", "currentUVSet", "MaxHandle")
 
 
-def document_of(path: Path, progress: Progress) -> Document:
+def document_of(path: Path, progress: Progress) -> FbxFile:
     with path.open("rb") as stream:
         is_binary = binary.MAGIC.startswith(stream.read(len(binary.MAGIC)))
     if is_binary:
@@ -63,10 +63,10 @@ def read(path: Path, progress: Progress) -> Reading:
     return Reading(tuple(takes), tuple(f"{path}: {warning}" for warning in dict.fromkeys(warnings)))
 
 
-def _takes(document: Document, warn: Callable[[str], None], progress: Progress) -> list[Take]:
+def _takes(document: FbxFile, warn: Callable[[str], None], progress: Progress) -> list[Take]:
     if document.version not in _VERSIONS:
         raise Damaged(f"is FBX version {document.version}; versions 6 and 7 can be read.")
-    scene, settings, first_part = Scene(document), settings_of(document.root), part(progress, 0, 0.3)
+    scene, settings, first_part = FbxScene(document), settings_of(document.root), part(progress, 0, 0.3)
     stacks = scene.stacks(first_part) if document.version >= 7000 else old_stacks(scene, first_part)
     if not (stacks := [stack for stack in stacks if stack.keyed_curves]):
         warn("has no animation; it opens as one frame.")
@@ -81,7 +81,7 @@ def _takes(document: Document, warn: Callable[[str], None], progress: Progress) 
     for index, (stack, (timebase, grid)) in enumerate(zip(stacks, timings)):
         blank = Take(names[index], grid.frames, timebase, Skeleton(), {}, settings.space)
         share = part(part(progress, 0.3, 1), index / len(stacks), (index + 1) / len(stacks))
-        takes.append(_take(blank, cast, Player(stack, grid), settings, warners[index], share))
+        takes.append(_take(blank, cast, StackEvaluator(stack, grid), settings, warners[index], share))
     if not (takes := [take for take in takes if take.curves]):
         raise Damaged("has no bones, markers or animated channels.")
     return takes
@@ -102,7 +102,7 @@ def _check_size(cast: Cast, stacks: Sequence[Stack], grids: Sequence[Grid]) -> N
 
 
 def _take(
-    blank: Take, cast: Cast, player: Player, settings: Settings, warn: Callable[[str], None], progress: Progress
+    blank: Take, cast: Cast, player: StackEvaluator, settings: Settings, warn: Callable[[str], None], progress: Progress
 ) -> Take:
     models = list(cast.names)
     rows, joints, found = {model: row for row, model in enumerate(models)}, [], dict[Channel, Track]()
@@ -140,7 +140,7 @@ def _only_joints(take: Take, names: set[str]) -> Take:
     return take.with_skeleton(skeleton, {channel: take.curves[channel] for channel in skeleton.channels})
 
 
-def _markers(whole: Take, cast: Cast, player: Player) -> Iterator[tuple[Channel, Track]]:
+def _markers(whole: Take, cast: Cast, player: StackEvaluator) -> Iterator[tuple[Channel, Track]]:
     """whole: with the markers among its joints. A marker is unseen while keys hide it."""
     names = [cast.names[model] for model in cast.markers]
     if not names:
@@ -154,7 +154,7 @@ def _markers(whole: Take, cast: Cast, player: Player) -> Iterator[tuple[Channel,
         yield channel, whole.keys[local] if local in whole.keys and (whole.curves[local] == samples).all() else samples
 
 
-def _scalars(cast: Cast, player: Player) -> dict[Channel, Track]:
+def _scalars(cast: Cast, player: StackEvaluator) -> dict[Channel, Track]:
     """Blend shapes, as weights from 0 to 1, and the numbers that users added. A repeated name gets its owner's."""
     found: list[tuple[Item, str, Track]] = []
     targets = {target: len(curves) for _, layer in player.layers for target, curves in layer.items()}
@@ -177,7 +177,9 @@ def _scalars(cast: Cast, player: Player) -> dict[Channel, Track]:
     return {Channel(name, VALUE): track for name, (_, _, track) in zip(unique_names(names, "Channel"), found)}
 
 
-def _without_echoes(found: list[tuple[Item, str, Track]], cast: Cast, player: Player) -> list[tuple[Item, str, Track]]:
+def _without_echoes(
+    found: list[tuple[Item, str, Track]], cast: Cast, player: StackEvaluator
+) -> list[tuple[Item, str, Track]]:
     """A weight that is both a user property and a blend shape, as in our own files, is one channel."""
     numbers = {name: player.samples(track) for item, name, track in found if item not in cast.shapes}
     return [

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mocap_studio.formats.fbx.curves import Curve, curve_of
-from mocap_studio.formats.fbx.nodes import Document, Node, Packed
+from mocap_studio.formats.fbx.nodes import FbxFile, Node, Packed
 from mocap_studio.maths import Array
 from mocap_studio.progress import Progress, counted
 
@@ -85,8 +85,8 @@ def plain_name(text: str) -> str:
         return raw.decode("cp1252", "replace")
 
 
-class Scene:
-    def __init__(self, document: Document) -> None:
+class FbxScene:
+    def __init__(self, document: FbxFile) -> None:
         self.document, root = document, document.root
         for name in ("Objects", "Connections"):
             if not root.all(name):

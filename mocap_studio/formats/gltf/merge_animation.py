@@ -10,7 +10,7 @@ import numpy as np
 
 from mocap_studio.algorithms.space.space_change import in_space
 from mocap_studio.formats.base import Output
-from mocap_studio.formats.client_file.rig_fitting import Fit, Local, RigNode, check_driven
+from mocap_studio.formats.client_file.rig_fitting import Local, RigFit, RigNode, check_driven
 from mocap_studio.formats.gltf.container import Container, write_container
 from mocap_studio.formats.gltf.items import OUR_EXTRAS, Item, printable
 from mocap_studio.formats.gltf.nodes import Tree, rest_of
@@ -35,7 +35,7 @@ def write_into(takes: Sequence[Take], client: Path, output: Output, progress: Pr
     rig = [_rig_node(tree.nodes[n], n, rows.get(tree.parents[n], -1), n in skinned) for n in order]
     every: list[_Tracks] = []
     for index, take in enumerate(takes):
-        fit = Fit(in_space(take, Space("y", 100.0)), rig, client, output.warn)
+        fit = RigFit(in_space(take, Space("y", 100.0)), rig, client, output.warn)
         every.append(dict(_weight_tracks(take, tree, client, output)))
         for row, local in fit.motion(part(progress, index / len(takes), (index + 1) / len(takes))):
             every[-1] |= _joint_tracks(order[row], local, rig[row].rest)

@@ -16,7 +16,7 @@ from mocap_studio.formats.gltf.container import Container
 from mocap_studio.formats.gltf.items import Item, printable
 from mocap_studio.formats.gltf.joints import joints_of
 from mocap_studio.formats.gltf.nodes import Rig, Tree
-from mocap_studio.formats.gltf.sampling import Track, key_frames, on_frames, read_track, recovered_rate
+from mocap_studio.formats.gltf.sampling import Sampler, key_frames, on_frames, read_track, recovered_rate
 from mocap_studio.maths import Array
 from mocap_studio.model.building import unique_names
 from mocap_studio.model.channels import VALUE
@@ -36,7 +36,7 @@ _LEAST_COST = 30
 @dataclass(frozen=True)
 class _Animation:
     item: Item
-    tracks: dict[tuple[int, str], Track]
+    tracks: dict[tuple[int, str], Sampler]
     """By node and path."""
     times: Array
     """Of all keys."""

@@ -22,7 +22,7 @@ _VALUES_PER_KEY = {"LINEAR": 1, "STEP": 1, "CUBICSPLINE": 3}
 
 
 @dataclass(frozen=True)
-class Track:
+class Sampler:
     times: Array
     values: Array
     """(components, keys, 1), or (components, keys, 3) for arriving slope, value and leaving slope."""
@@ -56,7 +56,7 @@ def unit_rotations(turns: Array) -> Array:
     return vectors.unit(np.concatenate([turns[:1] + ~turns.any(axis=0), turns[1:]]))
 
 
-def read_track(accessors: Accessors, sampler: Item, width: int) -> Track:
+def read_track(accessors: Accessors, sampler: Item, width: int) -> Sampler:
     """width: 4 for rotations, 3 for vectors, or 1 for any number of weights."""
     times, values = accessors.read(sampler, "input", 1)[:, 0], accessors.read(sampler, "output", width)
     interpolation = sampler.get("interpolation", str, "LINEAR")
@@ -69,7 +69,7 @@ def read_track(accessors: Accessors, sampler: Item, width: int) -> Track:
     if len(values) % needed if width == 1 else len(values) != needed:
         raise sampler.error(f"has {len(values)} values for {len(times)} keys.")
     values = values.reshape(len(times), _VALUES_PER_KEY[interpolation], -1).transpose(2, 0, 1)
-    return Track(times, np.roll(values, 1, axis=0) if width == 4 else values, interpolation == "STEP", width == 4)
+    return Sampler(times, np.roll(values, 1, axis=0) if width == 4 else values, interpolation == "STEP", width == 4)
 
 
 def key_frames(times: Array, start: float, fps: float) -> Array:
@@ -84,7 +84,7 @@ def on_frames(times: Array, rate: Fraction) -> bool:
     return bool((frames == frames.round()).all())
 
 
-def recovered_rate(tracks: Sequence[Track], times: Array) -> Fraction | None:
+def recovered_rate(tracks: Sequence[Sampler], times: Array) -> Fraction | None:
     """The steady spacing of the densest track, or else a usual rate that has a frame for all the times."""
     steps = np.diff(np.unique(max((track.times for track in tracks), key=len)))
     if not len(steps):

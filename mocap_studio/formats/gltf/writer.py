@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mocap_studio.algorithms.space.space_change import in_space
-from mocap_studio.algorithms.space.unscaling import SCALE_WARNING, unscaled
+from mocap_studio.algorithms.space.unscaling import SCALE_WARNING, remove_scale
 from mocap_studio.formats.base import Output
 from mocap_studio.formats.gltf.accessors import FLOAT, WIDTHS
 from mocap_studio.formats.gltf.container import write_container
@@ -56,7 +56,7 @@ def _fitted(take: Take, output: Output) -> Take:
     """In metres with Y up, and without a scale that would shear the joints below it in glTF."""
     joints = zip(take.skeleton.joints, take.skeleton.children)
     if any(joint.scales and below and not is_even(_scales(take, joint)) for joint, below in joints):
-        take = unscaled(take)
+        take = remove_scale(take)
         output.warn(SCALE_WARNING)
     return in_space(take, Space("y", 100.0))
 

@@ -28,7 +28,7 @@ _SPREADSHEET_COLUMNS, _SPREADSHEET_ROWS = 16_384, 1_048_576
 
 def write_channels(takes: Sequence[Take], output: Output, progress: Progress) -> None:
     (take,) = takes
-    columns = {_caption(c): take.curves[c] for c in (*take.skeleton.channels, *take.loose_curves)}
+    columns = {_caption(c): take.curves[c] for c in (*take.skeleton.channels, *take.non_joint_curves)}
     _write(take, skeleton_rows(take.skeleton), columns, output, progress)
 
 

@@ -9,9 +9,9 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from mocap_studio.errors import MocapError
-from mocap_studio.formats.base import Glance, Summary
+from mocap_studio.formats.base import FilePreview, Summary
 from mocap_studio.gui.browser.thumbnail import Thumbnail
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.review.rows import counted
 from mocap_studio.gui.review.store import FindingStore
@@ -43,7 +43,7 @@ class TakeList(QAbstractListModel):
         self.ranks: dict[Entry, tuple[int, ...]] | None = None
         """While the worst come first: each take's counts when it was ranked, so that mending it does not move it."""
         self.entries: list[Entry] = []
-        self.lane = Lane(self)
+        self.lane = JobQueue(self)
         self._thumbnails: dict[str, tuple[int, Thumbnail | None]] = {}
         session.entry_changed.connect(self._refresh)
         findings.checked.connect(self._refresh)
@@ -95,14 +95,14 @@ class TakeList(QAbstractListModel):
             source = None if entry.edited else entry.source
             self.lane.submit(
                 "",
-                lambda progress: source.glance() if source else Glance.of(entry.peek(progress)),
+                lambda progress: source.glance() if source else FilePreview.of(entry.peek(progress)),
                 lambda glance: self._glanced(entry, glance),
                 lambda problem: self._unreadable(entry, problem),
             )
         self._thumbnails[entry.id] = (entry.revision, picture)
         return picture
 
-    def _glanced(self, entry: Entry, glance: Glance) -> None:
+    def _glanced(self, entry: Entry, glance: FilePreview) -> None:
         entry.summary = entry.summary or glance.summary
         if entry.take is None:
             self._thumbnails[entry.id] = (-1, Thumbnail.of(glance.sample))

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.contacts import Contact, Point, contact_points, contacts_of
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.maths import Array
 from mocap_studio.model.take import Take
@@ -20,7 +20,7 @@ from mocap_studio.progress import Progress, counted
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class ContactState:
     """The arrays have a column for each contact."""
 
     contacts: tuple[Contact, ...] = ()
@@ -38,7 +38,7 @@ class Survey:
         return self.sides.get(joint, "centre")
 
 
-def _surveyed(marked: Take, posed: Take, progress: Progress) -> Survey:
+def _surveyed(marked: Take, posed: Take, progress: Progress) -> ContactState:
     """marked: the take whose contacts these are. posed: the one that says where."""
     contacts, names = contacts_of(marked), marked.skeleton.names
     limbs = [limb for body in bodies(marked) for limb in body.limbs]
@@ -55,7 +55,7 @@ def _surveyed(marked: Take, posed: Take, progress: Progress) -> Survey:
             heel, toe = (contact_points(posed, (joint, end), middles) for end in ("heel", "toe"))
             toes[:, own] = toe - heel
     feet, to_stage = tuple(names[limb.end] for limb in limbs if limb.kind == "leg"), posed.space.to_stage
-    return Survey(contacts, marked.contacts is not None, feet, sides, spans, to_stage(places), to_stage(toes))
+    return ContactState(contacts, marked.contacts is not None, feet, sides, spans, to_stage(places), to_stage(toes))
 
 
 class ContactStore(QObject):
@@ -63,9 +63,9 @@ class ContactStore(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.session, self.lane = session, Lane(self)
+        self.session, self.lane = session, JobQueue(self)
         self.visible = False
-        self.survey: Survey | None = None
+        self.survey: ContactState | None = None
         """After an edit that keeps the take's length, the old one stays until the new one is in."""
         self._dismissed = False
         self._asked: tuple[Take, Take] | None = None
@@ -101,10 +101,10 @@ class ContactStore(QObject):
         if wanted:
             self.lane.submit("Finding contacts", partial(_surveyed, *wanted), self._show, self._failed)
 
-    def _show(self, survey: Survey | None) -> None:
+    def _show(self, survey: ContactState | None) -> None:
         self.survey = survey
         self.changed.emit()
 
     def _failed(self, problem: str) -> None:
-        self._show(Survey())
+        self._show(ContactState())
         self.session.complain(problem)

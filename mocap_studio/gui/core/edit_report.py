@@ -9,7 +9,7 @@ from mocap_studio.project.entry import Entry
 from mocap_studio.wording import listed
 
 
-class Tally:
+class EditReport:
     """Reports one edit, or a batch of them as one message once the last is in."""
 
     def __init__(self, session: Session, label: str, total: int) -> None:

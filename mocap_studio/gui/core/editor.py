@@ -11,9 +11,9 @@ from PySide6.QtCore import QObject, Signal
 
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.core.contact_store import ContactStore
-from mocap_studio.gui.core.edit_report import Tally
+from mocap_studio.gui.core.edit_report import EditReport
 from mocap_studio.gui.core.jobs import Job
-from mocap_studio.gui.core.session import Overlay, Session
+from mocap_studio.gui.core.session import Preview, Session
 from mocap_studio.gui.core.undoing import Undoing
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -38,13 +38,13 @@ class Outcome:
     before: Take
     result: Result
 
-    def overlay(self) -> Overlay:
+    def overlay(self) -> Preview:
         result = self.result
         if result.kept or result.take is self.before:
-            return Overlay(self.before, kept=result.kept, places=result.places, caption="Preview")
+            return Preview(self.before, kept=result.kept, places=result.places, caption="Preview")
         ghost, on_capture = aligned(self.before, result.source_frames), Scope.LAYER not in self.request.operation.scope
         earlier = {layer.name for layer in self.before.layers}
-        return Overlay(
+        return Preview(
             result.take,
             ghost,
             places=tuple(p for p in result.places if p.timed),
@@ -74,7 +74,7 @@ class Editor(QObject):
         self._dragged: Request | None = None
         self._drag_job: Job | None = None
         self._comparing = False
-        self._runs: dict[Tally, list[Job]] = {}
+        self._runs: dict[EditReport, list[Job]] = {}
         """The edits of several takes that are under way. A finished one is dropped, as its tally holds the takes."""
         undoing = Undoing(session)
         self.undo, self.redo, self.travel_to = undoing.undo, undoing.redo, undoing.travel_to
@@ -95,12 +95,12 @@ class Editor(QObject):
         if operation.group == "Contacts":
             self.contacts.set_visible(True)
 
-        def work(progress: Progress) -> tuple[Outcome, Overlay, float]:
+        def work(progress: Progress) -> tuple[Outcome, Preview, float]:
             started = monotonic()
             outcome = self._outcome(entry, request, progress)
             return outcome, outcome.overlay(), monotonic() - started
 
-        def done(made: tuple[Outcome, Overlay, float]) -> None:
+        def done(made: tuple[Outcome, Preview, float]) -> None:
             if entry is self.session.entry:
                 self._previewed = made[0]
                 self._brisk = (type(operation), made[0].before) if made[2] < BRISK_SECONDS else None
@@ -175,7 +175,7 @@ class Editor(QObject):
     def _show_drag(self, take: Take, result: Result) -> None:
         if take is self.session.take:
             self.session.show("undo", None)
-            self.session.show("drag", Overlay(result.take, take if result.take.frames == take.frames else None))
+            self.session.show("drag", Preview(result.take, take if result.take.frames == take.frames else None))
 
     def _stop_drag_job(self) -> None:
         if self._drag_job is not None:
@@ -202,7 +202,7 @@ class Editor(QObject):
         if not operation.by_hand:
             self.last = request
         entries = list(filter(None, [self.session.entry] if entries is None else entries))
-        tally = Tally(self.session, operation.label, len(entries))
+        tally = EditReport(self.session, operation.label, len(entries))
         if len(entries) > 1:
             self._runs[tally] = []
         action = self.session.document.new_action()
@@ -228,7 +228,7 @@ class Editor(QObject):
         if any(jobs[-1].cancelled for jobs in self._runs.values()):
             self.stop_runs()
 
-    def _submit(self, label: str, entry: Entry, request: Request, action: int, tally: Tally) -> None:
+    def _submit(self, label: str, entry: Entry, request: Request, action: int, tally: EditReport) -> None:
         def done(outcome: Outcome) -> None:
             if entry.take is not outcome.before:
                 self._submit(label, entry, request, action, tally)
@@ -264,7 +264,7 @@ class Editor(QObject):
 
         def done(original: Take) -> None:
             if self._comparing and entry is session.entry:
-                session.show("original", Overlay(aligned(original, take.capture_frames), take, caption="Original"))
+                session.show("original", Preview(aligned(original, take.capture_frames), take, caption="Original"))
 
         if entry.original.take is None:
             session.lane.submit("Loading the original", entry.original.load, done, session.complain)

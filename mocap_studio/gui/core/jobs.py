@@ -16,7 +16,7 @@ from mocap_studio.errors import Cancelled, MocapError
 from mocap_studio.progress import Progress
 from mocap_studio.user.error_log import record, summary
 
-_lanes: WeakSet[Lane] = WeakSet()
+_lanes: WeakSet[JobQueue] = WeakSet()
 
 
 class _Faults(QObject):
@@ -57,7 +57,7 @@ class Job:
         self.share = share
 
 
-class Lane(QObject):
+class JobQueue(QObject):
     """Runs jobs one at a time. Each starts only after the one before has had its callback on the GUI thread."""
 
     busy_changed = Signal()
@@ -128,7 +128,7 @@ class Lane(QObject):
             self._start_next()
 
 
-def stop_all_lanes() -> None:
+def stop_all_queues() -> None:
     """Cancel whatever is still under way, and wait for it to end. Work that must not be lost is finished before."""
     while busy := [lane for lane in _lanes if lane.busy and isValid(lane)]:
         for lane in busy:

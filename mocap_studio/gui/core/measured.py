@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, silent
 
@@ -19,7 +19,7 @@ class Measured(Generic[Value]):
         self,
         measure: Callable[[Take, Progress], Value],
         shape: Callable[[Take], object],
-        lane: Lane | None,
+        lane: JobQueue | None,
         arrived: Callable[[], object],
     ) -> None:
         """Without a lane, it measures at once."""

@@ -9,8 +9,8 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
-from mocap_studio.algorithms.root_motion.trajectory import Course
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.algorithms.root_motion.trajectory import RootTrajectory
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.key_hints import key
 from mocap_studio.gui.core.loading import Loading
 from mocap_studio.maths.spans import Span
@@ -29,7 +29,7 @@ TimeStyle = Literal["frames", "seconds", "timecode"]
 
 
 @dataclass(frozen=True)
-class Overlay:
+class Preview:
     """What is shown in place of the present take: a preview, a drag, or the original."""
 
     shown: Take
@@ -39,7 +39,7 @@ class Overlay:
     caption: str = ""
     on_capture: bool = False
     """It shows a change to the capture's curves, whichever layer is current."""
-    course: Course | None = None
+    course: RootTrajectory | None = None
     """It is a loop, whose laps follow each other along this."""
     new_layer: str | None = None
     """The layer that it adds, whose curves are then the ones to see."""
@@ -71,7 +71,7 @@ class Session(QObject):
         super().__init__(parent)
         self.document = Document()
         self.document.observers.append(self._observe)
-        self.lane = Lane(self)
+        self.lane = JobQueue(self)
         """Loading and editing, in the order in which the user asked for them."""
         self.shot_measures = Measures()
         """Of the takes in the shot list. They decide which take is a shot's best."""
@@ -84,7 +84,7 @@ class Session(QObject):
         """False where the camera stands still, and would lose a body that never came back."""
         self._marks: tuple[Finding, ...] = ()
         self._chosen: list[Entry] = []
-        self._overlays: dict[str, Overlay] = {}
+        self._overlays: dict[str, Preview] = {}
         self._compared: tuple[Take, str] | None = None
         self._loading = Loading(self)
         self._between = 0.0
@@ -134,7 +134,7 @@ class Session(QObject):
         self.choose([entry])
 
     @property
-    def overlay(self) -> Overlay | None:
+    def overlay(self) -> Preview | None:
         """The one that was put up last."""
         return next(reversed(self._overlays.values()), None)
 
@@ -172,10 +172,10 @@ class Session(QObject):
             self.shown_changed.emit()
 
     @property
-    def course(self) -> Course | None:
+    def course(self) -> RootTrajectory | None:
         return self.overlay.course if self.overlay else None
 
-    def show(self, purpose: str, overlay: Overlay | None) -> None:
+    def show(self, purpose: str, overlay: Preview | None) -> None:
         """Put up an overlay, or with None take this purpose's down."""
         playhead, self.walked = self.playhead, 0
         if overlay is not None:
@@ -198,7 +198,7 @@ class Session(QObject):
             self.marks_changed.emit()
 
     @property
-    def vacancy(self) -> str:
+    def empty_text(self) -> str:
         """What an empty view should say."""
         if self.entry is None:
             return f"Drop takes or a folder here, or press {key('Ctrl+O')}."
@@ -272,7 +272,7 @@ class Session(QObject):
         return re.sub(rf"(?<!\w){re.escape(prefix)}(?=\S)", "", text) if prefix else text
 
     def go_to(self, place: Place) -> None:
-        if self.take and (place.joint in self.take.skeleton.indices or place.joint in self.take.loose_names):
+        if self.take and (place.joint in self.take.skeleton.indices or place.joint in self.take.non_joint_names):
             self.visiting = True
             self.document.select(replace(self.selection, joints=(place.joint,), channels=()))
         if place.timed:

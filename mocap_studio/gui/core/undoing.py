@@ -8,7 +8,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from mocap_studio.gui.core.session import Overlay, Session
+from mocap_studio.gui.core.session import Preview, Session
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.segments import census
 from mocap_studio.progress import Progress
@@ -103,7 +103,7 @@ class Undoing(QObject):
             where = where or f" ({str(place).removesuffix(': restored')})"
             if not span[0] <= session.playhead <= span[1]:
                 session.set_playhead(sum(span) // 2)
-            session.show("undo", Overlay(after, before))
+            session.show("undo", Preview(after, before))
             self._undo_ghost.start()
         session.say(f"{word} {step.label}{where}.")
 

@@ -102,7 +102,7 @@ class Plot(QWidget):
                 painter.fillRect(self.rect(), colour("canvas"))
                 painter.setPen(colour("muted"))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.rect().adjusted(20, 0, -20, 0), flags, self.session.vacancy)
+                painter.drawText(self.rect().adjusted(20, 0, -20, 0), flags, self.session.empty_text)
                 return
             if (earlier := self._picture.meanwhile()) is not None:
                 painter.fillRect(self.rect(), colour("panel"))
@@ -161,7 +161,7 @@ class Plot(QWidget):
         take = self.session.shown
         if self.content.stand_in and take and not len(take.skeleton):
             return f"Showing {self.content.traces[0].group}. Select others to see their curves."
-        if take and len(take.loose_names.intersection(self.session.selection.joints)) > MOST_SHOWN:
+        if take and len(take.non_joint_names.intersection(self.session.selection.joints)) > MOST_SHOWN:
             return f"Showing the last {MOST_SHOWN} of the selected markers and channels."
         return "Showing the root. Select a joint to see its curves." if self.content.stand_in else ""
 

@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 )
 
 from mocap_studio.errors import MocapError
-from mocap_studio.gui.core.jobs import Job, Lane
+from mocap_studio.gui.core.jobs import Job, JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.export.export_form import first_folder, typed_folder
 from mocap_studio.gui.export.spec_form import SpecForm
@@ -52,7 +52,7 @@ def _first_delivery(session: Session) -> Path:
 
 class DeliverDialog(QDialog):
     def __init__(
-        self, parent: QWidget, session: Session, lane: Lane, preferences: Preferences, scope: str = ""
+        self, parent: QWidget, session: Session, lane: JobQueue, preferences: Preferences, scope: str = ""
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Deliver")

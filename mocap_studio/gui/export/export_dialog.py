@@ -18,12 +18,12 @@ from PySide6.QtWidgets import (
 )
 
 from mocap_studio.errors import MocapError
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.export.export_form import ExportForm
 from mocap_studio.gui.widgets.basic import box, label, plain_tip, set_tone
 from mocap_studio.gui.widgets.theme import colour
-from mocap_studio.pipeline.export.plan import Output, Plan, Planner
+from mocap_studio.pipeline.export.plan import Plan, PlannedFile, Planner
 from mocap_studio.wording import plural
 
 _MOST_NOTES = 4
@@ -37,7 +37,7 @@ class ExportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export")
         self.planner = Planner(session.document)
-        self.lane = Lane(self)
+        self.lane = JobQueue(self)
         self.plan: Plan | None = None
         self._entered, self._unapplied = False, list(filter(None, [session.unapplied]))
         self.form = ExportForm(session, last)
@@ -120,7 +120,7 @@ class ExportDialog(QDialog):
         set_tone(self.notes, tone)
 
 
-def _output_row(output: Output) -> QTreeWidgetItem:
+def _output_row(output: PlannedFile) -> QTreeWidgetItem:
     frames = "All" if output.span is None else f"{output.span[0]}–{output.span[1]}"
     frames = f"{frames} of {output.entry.name}" if output.entry.name not in output.path.name else frames
     if output.conflict:

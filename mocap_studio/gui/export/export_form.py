@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from mocap_studio.algorithms.markers.residuals import can_ride
+from mocap_studio.algorithms.markers.residuals import has_residuals
 from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
 from mocap_studio.gui.core.session import Session
@@ -211,7 +211,7 @@ def _suitable(format: Any, session: Session) -> Any:
     last = [known for known in able if known.name == format]
     own = [known for known in able if source and source.path.suffix.lower() in known.extensions]
     worn = [known for known in able if take.media.character.lower().endswith(known.extensions)]
-    if own and "skeleton" not in own[0].holds and can_ride(take):  # the markers' own format would lose the solve
+    if own and "skeleton" not in own[0].holds and has_residuals(take):  # the markers' own format would lose the solve
         own = [known for known in able if {"skeleton", "markers"} <= known.holds]
     others = sorted(able, key=lambda known: 0 if len(take.skeleton) else len(registry.losses(take, known)))
     return next((known.name for known in (*last, *worn, *own, *others)), format)

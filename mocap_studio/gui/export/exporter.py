@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from mocap_studio.gui.core.jobs import Job, Lane
+from mocap_studio.gui.core.jobs import Job, JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.export.export_dialog import ExportDialog
 from mocap_studio.gui.files.prompts import alert, wait_for
@@ -19,7 +19,7 @@ _SHOWN = 3
 
 
 class Exporter(QObject):
-    def __init__(self, window: QWidget, session: Session, lane: Lane, preferences: Preferences) -> None:
+    def __init__(self, window: QWidget, session: Session, lane: JobQueue, preferences: Preferences) -> None:
         super().__init__(lane)
         self.window, self.session, self.lane, self.preferences = window, session, lane, preferences
         self.dialog: ExportDialog | None = None

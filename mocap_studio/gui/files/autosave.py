@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.project.file.archive import ProjectFile
 from mocap_studio.project.file.manifest import Snapshot
@@ -17,13 +17,13 @@ DELAY_MS = 1500
 RETRY_MS = 5000
 
 
-class Safety(QObject):
+class Autosave(QObject):
     """Owns what the session's document has on disk: its recovery, and its project if it has one."""
 
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
         self.session = session
-        self.lane = Lane(self)
+        self.lane = JobQueue(self)
         """Its own, so that a long export never delays it."""
         self.recovery = Recovery()
         self.project: ProjectFile | None = None

@@ -11,11 +11,11 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from mocap_studio.formats.base import ReadOptions
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.export.deliver_dialog import DeliverDialog
 from mocap_studio.gui.export.exporter import Exporter
-from mocap_studio.gui.files.autosave import Safety
+from mocap_studio.gui.files.autosave import Autosave
 from mocap_studio.gui.files.opener import Opener
 from mocap_studio.gui.files.prompts import alert, wait_for
 from mocap_studio.gui.files.recent import RecentMenu
@@ -30,12 +30,12 @@ class FileCommands(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self.window, self.session = window, session
-        self.lane = Lane(self)
+        self.lane = JobQueue(self)
         """Opening, saving and exporting, one after the other."""
         self.preferences = preferences = Preferences()
         self.recent_menu = RecentMenu(window, preferences, self.open_paths)
-        self.safety = Safety(self, session)
-        self.saver = Saver(window, self.safety, self.lane, self.recent_menu)
+        self.autosave = Autosave(self, session)
+        self.saver = Saver(window, self.autosave, self.lane, self.recent_menu)
         self.opener = Opener(self.saver)
         self.exporter = Exporter(window, session, self.lane, preferences)
         self.recovery_banner = self.opener.banner
@@ -80,7 +80,7 @@ class FileCommands(QObject):
         self.session.lane.cancel_all()
         self.session.lane.finish()
         self.lane.finish()
-        self.safety.close(keep=self.saver.at_risk)
+        self.autosave.close(keep=self.saver.at_risk)
         self.recovery_banner.let_go()
 
     def relink(self, entry: Entry, path: Path) -> None:

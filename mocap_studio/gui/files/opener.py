@@ -27,14 +27,14 @@ Opened = tuple[Document, ProjectFile | None]
 class Opener(QObject):
     def __init__(self, saver: Saver) -> None:
         super().__init__(saver)
-        self.saver, self.session, self.safety = saver, saver.session, saver.safety
+        self.saver, self.session, self.autosave = saver, saver.session, saver.autosave
         self.window, self.lane, self.recent = saver.window, saver.lane, saver.recent
         self.banner = RecoveryBanner(self.window)
         self.banner.restore_requested.connect(self.restore)
         self.banner.discard_requested.connect(self._discard)
         # A second click must not reach work that is being restored.
         self.lane.busy_changed.connect(lambda: self.banner.setEnabled(not self.lane.busy))
-        self.safety.lane.submit("Recovery", lambda progress: leftovers(), self.banner.offer, self.session.complain)
+        self.autosave.lane.submit("Recovery", lambda progress: leftovers(), self.banner.offer, self.session.complain)
 
     def new(self) -> None:
         if self.saver.may_close():
@@ -61,7 +61,7 @@ class Opener(QObject):
 
     def restore(self, leftover: Leftover) -> None:
         def installed() -> str:
-            self.safety.recovery = leftover.recovery
+            self.autosave.recovery = leftover.recovery
             self.banner.withdraw(leftover)
             return f"Restored the unsaved work on {leftover.title}."
 
@@ -69,12 +69,12 @@ class Opener(QObject):
 
     def _discard(self, leftover: Leftover) -> None:
         self.banner.withdraw(leftover)
-        self.safety.lane.submit(
+        self.autosave.lane.submit(
             "Recovery", lambda _: leftover.recovery.discard(), lambda _: None, self.session.complain
         )
 
     def _open_project(self, path: Path, refused: Sequence[Path]) -> bool:
-        own = self.safety.project
+        own = self.autosave.project
         if own and identity(own.path) == identity(path) and own.stamp == stamp_of(path):
             self.session.say(f"{path.name} is already open.")
             return True
@@ -102,7 +102,7 @@ class Opener(QObject):
                 QTimer.singleShot(0, self, lambda: self._replace_document(label, read, installed))
                 return
             self.session.set_document(document)
-            self.safety.use_project(project)
+            self.autosave.use_project(project)
             notes = [] if project is None or project.claim() else ["It is also open in another window."]
             if missing:
                 notes.append(f"No source file was found for {missing} of its takes: use File › Relink.")

@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMessageBox, QProgressDialog, QWidget
 
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.widgets.basic import label
 
 Button = QMessageBox.StandardButton
@@ -46,7 +46,7 @@ def ask_to_save(window: QWidget, name: str) -> Button:
     return answer
 
 
-def wait_for(window: QWidget, *lanes: Lane) -> bool:
+def wait_for(window: QWidget, *lanes: JobQueue) -> bool:
     """Until they are idle, with the window still drawn. False if the user would rather go on working."""
     if not any(lane.busy for lane in lanes):
         return True

@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from mocap_studio.formats.naming import safe_name
-from mocap_studio.gui.core.jobs import Job, Lane
-from mocap_studio.gui.files.autosave import Safety
+from mocap_studio.gui.core.jobs import Job, JobQueue
+from mocap_studio.gui.files.autosave import Autosave
 from mocap_studio.gui.files.prompts import Button, alert, ask_to_save, wait_for
 from mocap_studio.gui.files.recent import RecentMenu
 from mocap_studio.progress import Progress
@@ -23,10 +23,10 @@ Outcome = tuple[str, ...] | Conflict
 
 
 class Saver(QObject):
-    def __init__(self, window: QWidget, safety: Safety, lane: Lane, recent: RecentMenu) -> None:
-        super().__init__(safety)
-        self.window, self.safety, self.lane, self.recent = window, safety, lane, recent
-        self.session = safety.session
+    def __init__(self, window: QWidget, autosave: Autosave, lane: JobQueue, recent: RecentMenu) -> None:
+        super().__init__(autosave)
+        self.window, self.autosave, self.lane, self.recent = window, autosave, lane, recent
+        self.session = autosave.session
         self._discarded: tuple[Document, State] | None = None
         self._wanted: tuple[ProjectFile, bool] | None = None
         self._target: ProjectFile | None = None
@@ -57,7 +57,7 @@ class Saver(QObject):
         return False
 
     def save(self) -> None:
-        project = self._target if self._job else self.safety.project
+        project = self._target if self._job else self.autosave.project
         if project is None:
             self.save_as()
         else:
@@ -76,7 +76,7 @@ class Saver(QObject):
     def save_to(self, path: Path) -> None:
         """The user has agreed to replace what is at exactly this path."""
         named = path if path.suffix.lower() == EXTENSION else path.with_name(path.name + EXTENSION)
-        project = self.safety.project
+        project = self.autosave.project
         if project is None or identity(project.path) != identity(named):
             project = ProjectFile(named, stamp_of(named) if named == path else None)
         self._request(project)
@@ -113,7 +113,7 @@ class Saver(QObject):
         self._job = self.lane.submit(f"Saving {project.path.name}", work, done, self._failed)
 
     def _end(self) -> None:
-        if self._target is not None and self._target is not self.safety.project:
+        if self._target is not None and self._target is not self.autosave.project:
             self._target.close()
         self._job = self._target = None
 
@@ -124,7 +124,7 @@ class Saver(QObject):
             text = f"{outcome}\n\nIf you overwrite it, the version on disk is kept as {project.path.name}.bak."
             alert(self.window, "The project was not saved.", text, offers)
         elif document is self.session.document:
-            self.safety.use_project(project)
+            self.autosave.use_project(project)
             document.mark_saved(project.path, state)
             self.session.say(" ".join([f"Saved {project.path.name}.", *outcome]), "warning" if outcome else "info")
         self._end()

@@ -10,7 +10,7 @@ from pathlib import Path
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
 from mocap_studio.errors import MocapError
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.library.description_form import Change
 from mocap_studio.gui.library.indexing import Indexed, index_apart
@@ -21,7 +21,7 @@ from mocap_studio.wording import plural
 START_MS, QUIET_MS, RESCAN_MS, _NEWS_MS = 3_000, 1_500, 120_000, 2_000
 
 
-class Keeper(QObject):
+class LibraryController(QObject):
     changed = Signal()
     """The folders, the problems or the index may be different now."""
 
@@ -30,7 +30,7 @@ class Keeper(QObject):
         self.session, self.library = session, library
         self.folders: list[Path] = []
         self.problems: Sequence[str] = ()
-        self.indexing, self.writing = Lane(self), Lane(self)
+        self.indexing, self.writing = JobQueue(self), JobQueue(self)
         self._closed = self._again = False
         self._files_changed = threading.Event()
         self._soon = QTimer(self, singleShot=True)

@@ -7,7 +7,7 @@ from itertools import count
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.library.results import Found, in_order
 from mocap_studio.library import Library
 from mocap_studio.maths.spans import Span
@@ -32,7 +32,7 @@ class Finder(QObject):
 
     def __init__(self, parent: QObject, library: Library) -> None:
         super().__init__(parent)
-        self.library, self.lane = library, Lane(self)
+        self.library, self.lane = library, JobQueue(self)
         self.question = Question()
         self.total = 0
         self._answered: Question | None = None

@@ -7,7 +7,7 @@ from functools import partial
 
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.base import ReadOptions
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.library.results import Found
 from mocap_studio.library import Library, Record
@@ -24,7 +24,7 @@ Opened = list[tuple[Found, Entry]]
 
 
 class ResultOpener:
-    def __init__(self, session: Session, lane: Lane, library: Library) -> None:
+    def __init__(self, session: Session, lane: JobQueue, library: Library) -> None:
         self.session, self.lane, self.library = session, lane, library
         self._copies: dict[str, str] = {}
         """The id of the entry for each record that was copied out of another project."""

@@ -20,9 +20,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.session import Session
-from mocap_studio.gui.library.controller import Keeper
+from mocap_studio.gui.library.controller import LibraryController
 from mocap_studio.gui.library.description_form import DescriptionForm
 from mocap_studio.gui.library.finder import Finder
 from mocap_studio.gui.library.opening import ResultOpener
@@ -43,13 +43,13 @@ _INVITATION = (
 class LibraryPanel(QWidget):
     wanted = Signal()
 
-    def __init__(self, session: Session, file_lane: Lane) -> None:
+    def __init__(self, session: Session, file_lane: JobQueue) -> None:
         super().__init__()
         self.session, library = session, Library()
-        self.keeper, self.finder = Keeper(self, session, library), Finder(self, library)
+        self.controller, self.finder = LibraryController(self, session, library), Finder(self, library)
         self.opener = ResultOpener(session, file_lane, library)
         self.table, self.preview = ResultTable(), Preview(library)
-        self.search, self.state = SearchBox(self.table), StateLine(self.keeper, self.finder)
+        self.search, self.state = SearchBox(self.table), StateLine(self.controller, self.finder)
         self.folders = QMenu("Folders", self)
         self.in_front = self._opens_answer = False
 
@@ -77,7 +77,7 @@ class LibraryPanel(QWidget):
         self.folders.aboutToShow.connect(self._list_folders)
         self.finder.answered.connect(self._show_rows)
         self.finder.refused.connect(self._show_refusal)
-        self.keeper.changed.connect(self._catch_up)
+        self.controller.changed.connect(self._catch_up)
         session.current_changed.connect(self._enable)
         self.setAcceptDrops(True)
         self._catch_up()
@@ -87,7 +87,7 @@ class LibraryPanel(QWidget):
         self.in_front = in_front
         self._show_preview()
         if in_front:
-            self.keeper.notice_folders()
+            self.controller.notice_folders()
             self._catch_up()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -95,7 +95,7 @@ class LibraryPanel(QWidget):
         event.setAccepted(bool(_folders_in(event)))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.keeper.add(_folders_in(event))
+        self.controller.add(_folders_in(event))
 
     def _lay_out(self) -> None:
         self.first_folder = QPushButton("Add a folder…")
@@ -118,17 +118,17 @@ class LibraryPanel(QWidget):
         self.setTabOrder(self.search, self.table)
 
     def _catch_up(self) -> None:
-        keeper = self.keeper
-        self.pages.setCurrentWidget(self._full if keeper.folders else self._empty)
-        self.invitation.setText("\n".join([*keeper.problems[:1], _INVITATION]))
+        controller = self.controller
+        self.pages.setCurrentWidget(self._full if controller.folders else self._empty)
+        self.invitation.setText("\n".join([*controller.problems[:1], _INVITATION]))
         self._enable()
         self._show_preview()
-        searched_by_example = self.finder.question.example and keeper.indexing.busy  # too slow to repeat all along
-        if keeper.folders and self.in_front and not searched_by_example:
+        searched_by_example = self.finder.question.example and controller.indexing.busy  # too slow to repeat all along
+        if controller.folders and self.in_front and not searched_by_example:
             self.finder.again()
 
     def _show_preview(self) -> None:
-        self.preview.play(self.table.in_view if self.in_front and self.keeper.folders else None)
+        self.preview.play(self.table.in_view if self.in_front and self.controller.folders else None)
 
     def _enable(self) -> None:
         self.like_command.setEnabled(self.session.take is not None)
@@ -136,15 +136,15 @@ class LibraryPanel(QWidget):
 
     def _start_search(self) -> None:
         self.wanted.emit()
-        self.keeper.notice_folders()
-        (self.search if self.keeper.folders else self.first_folder).setFocus()
+        self.controller.notice_folders()
+        (self.search if self.controller.folders else self.first_folder).setFocus()
         self.search.selectAll()
 
     def _find_like(self) -> None:
         if take := self.session.take:
             span = self.session.selection.span(take)
             self._start_search()
-            if self.keeper.folders:
+            if self.controller.folders:
                 self.search.clear()
                 self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
                 self.search.has_example = True
@@ -159,8 +159,8 @@ class LibraryPanel(QWidget):
 
     def _show_rows(self, rows: Sequence[Found], same_question: bool) -> None:
         self.table.show_rows(rows, same_question)
-        self.keeper.pace_news(len(rows))
-        if self.keeper.indexing.busy:
+        self.controller.pace_news(len(rows))
+        if self.controller.indexing.busy:
             self.nothing.setText("No take fits so far. The library is still being indexed.")
         elif self.search.text().strip() or self.finder.question.example:
             self.nothing.setText("No take fits. Try fewer words or fields.")
@@ -193,7 +193,7 @@ class LibraryPanel(QWidget):
         if records := [found.record for found in self.table.chosen]:
             form = DescriptionForm(self, records)
             form.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            form.described.connect(partial(self.keeper.describe, records))
+            form.described.connect(partial(self.controller.describe, records))
             form.open()
 
     def _show_menu(self, point: QPoint) -> None:
@@ -207,16 +207,16 @@ class LibraryPanel(QWidget):
     def _choose_folder(self) -> None:
         if name := QFileDialog.getExistingDirectory(self, "Add a folder to the library"):
             self.wanted.emit()
-            self.keeper.add([Path(name)])
+            self.controller.add([Path(name)])
 
     def _list_folders(self) -> None:
         self.folders.clear()
         self.folders.addAction("Add a folder…", self._choose_folder)
-        self.folders.addAction("Look for changes now", self.keeper.refresh)
+        self.folders.addAction("Look for changes now", self.controller.refresh)
         self.folders.addSeparator()
-        for folder in self.keeper.folders:
+        for folder in self.controller.folders:
             text = plain_menu_text(f"Remove {folder} from the library")
-            self.folders.addAction(text, partial(self.keeper.remove, folder))
+            self.folders.addAction(text, partial(self.controller.remove, folder))
 
 
 def _button(offer: QMenu | Command) -> QToolButton:

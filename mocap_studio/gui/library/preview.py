@@ -12,7 +12,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.library.results import Found
 from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.library import Library, Sketch, sketch
@@ -84,7 +84,7 @@ class Film:
 class Preview(QWidget):
     def __init__(self, library: Library) -> None:
         super().__init__()
-        self.library, self.lane = library, Lane(self)
+        self.library, self.lane = library, JobQueue(self)
         self.found: Found | None = None
         self._films: OrderedDict[Found, Film | str] = OrderedDict()
         """Or why there is none."""

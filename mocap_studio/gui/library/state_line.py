@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
 
 from mocap_studio.gui.files.prompts import alert
-from mocap_studio.gui.library.controller import Keeper
+from mocap_studio.gui.library.controller import LibraryController
 from mocap_studio.gui.library.finder import Finder
 from mocap_studio.gui.widgets.basic import box, label, plain_tip, set_tone
 from mocap_studio.gui.widgets.elided_label import ElidedLabel
@@ -16,9 +16,9 @@ _POLL_MS, _PROBLEMS_SHOWN = 250, 5
 
 
 class StateLine(QWidget):
-    def __init__(self, keeper: Keeper, finder: Finder) -> None:
+    def __init__(self, controller: LibraryController, finder: Finder) -> None:
         super().__init__()
-        self.keeper, self.finder = keeper, finder
+        self.controller, self.finder = controller, finder
         self.words, self.job, self.bar = ElidedLabel(), label(tone="muted"), QProgressBar(textVisible=False)
         self.bar.setFixedWidth(80)
         self.all_takes, self.problems = QPushButton("Show all takes"), QPushButton()
@@ -29,13 +29,13 @@ class StateLine(QWidget):
         row.setStretch(0, 1)
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self._show_work)
-        self._lanes = (keeper.writing, finder.lane, keeper.indexing)
+        self._lanes = (controller.writing, finder.lane, controller.indexing)
         for lane in self._lanes:
             lane.busy_changed.connect(self._follow_work)
         self.problems.clicked.connect(self._list_problems)
         finder.answered.connect(self._show_count)
         finder.refused.connect(lambda reason: self._say(reason, "warning"))
-        keeper.changed.connect(self._show_problems)
+        controller.changed.connect(self._show_problems)
         self.all_takes.hide()
         self._show_problems()
         self._show_work()
@@ -68,11 +68,11 @@ class StateLine(QWidget):
             self._poll.stop()
 
     def _show_problems(self) -> None:
-        count = len(self.keeper.problems)
+        count = len(self.controller.problems)
         self.problems.setText(plural(count, "problem", commas=True))
         self.problems.setVisible(count > 0)
 
     def _list_problems(self) -> None:
-        problems = self.keeper.problems
+        problems = self.controller.problems
         whole = "\n".join(problems) if len(problems) > _PROBLEMS_SHOWN else ""
         alert(self, "Some of the library could not be read.", "\n\n".join(problems[:_PROBLEMS_SHOWN]), details=whole)

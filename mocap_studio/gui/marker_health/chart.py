@@ -41,7 +41,7 @@ class Chart(QWidget):
         self.rows: list[Row] = []
         self.mode: Mode = "gaps"
         self.compact = True
-        self.vacancy = ""
+        self.empty_text = ""
         self.scroll_bar = QScrollBar(Qt.Orientation.Vertical)
         self.scroll_bar.hide()
         self._fitted = Layout.fitted(0, 1, 1, 100, 100, True)
@@ -65,8 +65,8 @@ class Chart(QWidget):
         view = self.navigator.view
         return replace(self._fitted, first=view.first, last=view.last, scroll=self.scroll_bar.value())
 
-    def present(self, rows: list[Row], vacancy: str) -> None:
-        self.rows, self.vacancy, self._hovered = rows, vacancy, None
+    def present(self, rows: list[Row], empty_text: str) -> None:
+        self.rows, self.empty_text, self._hovered = rows, empty_text, None
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -117,7 +117,7 @@ class Chart(QWidget):
             else:
                 painter.fillRect(self.rect(), colour("canvas"))
                 painter.setPen(colour("muted"))
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.vacancy)
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.empty_text)
 
     def _paint_marks(self, painter: QPainter, layout: Layout) -> None:
         area, chosen, frame = layout.area, set(self.session.selection.joints), self.session.playhead

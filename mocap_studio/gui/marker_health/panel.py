@@ -9,8 +9,8 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from mocap_studio.algorithms.markers.health import marker_health
-from mocap_studio.algorithms.markers.residuals import can_ride
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.algorithms.markers.residuals import has_residuals
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.measured import Measured
 from mocap_studio.gui.curves.navigation import Navigator
 from mocap_studio.gui.marker_health.chart import Chart
@@ -36,7 +36,7 @@ class HealthPanel(QWidget):
     def __init__(self, navigator: Navigator) -> None:
         super().__init__()
         self.session = session = navigator.session
-        self.lane, self.chart = Lane(), Chart(navigator)
+        self.lane, self.chart = JobQueue(), Chart(navigator)
         self._health = Measured(marker_health, lambda take: (take.markers, take.frames), self.lane, self.refresh)
         self._met: WeakSet[Entry] = WeakSet()
         self._order: dict[str, int] = {}
@@ -73,7 +73,7 @@ class HealthPanel(QWidget):
         self._order, entry, take = {}, self.session.entry, self.session.take
         if entry is None or take is None:
             return
-        if take.markers and not can_ride(take) and entry not in self._met:
+        if take.markers and not has_residuals(take) and entry not in self._met:
             self._met.add(entry)
             self.wanted.emit(True)
         elif not take.markers and self._in_front:
@@ -87,14 +87,14 @@ class HealthPanel(QWidget):
         if not self._in_front:
             return
         take, chart = self.session.shown, self.chart
-        solved = take is not None and can_ride(take)
+        solved = take is not None and has_residuals(take)
         self.modes["residuals"].setEnabled(solved)
         if not solved:
             self.modes["gaps"].setChecked(True)
         mode: Mode = "residuals" if self.modes["residuals"].isChecked() else "gaps"
         chart.mode, chart.compact = mode, self.fit.isChecked()
         if take is None or not take.markers:
-            chart.present([], "This take has no markers." if take else self.session.vacancy)
+            chart.present([], "This take has no markers." if take else self.session.empty_text)
         else:
             rows = self._sorted(rows_of(self.session, self._health.of(take) or ()), mode)
             chart.present(rows, self._health.problem or "Measuring…")

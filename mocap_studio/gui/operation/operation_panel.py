@@ -209,7 +209,7 @@ class OperationPanel(QWidget):
         span = request.selection.span(take) if take and request and request.selection.has_range else None
         self.range.set_texts(*((frames_text(*span), f"{span[0]}–{span[1]}") if span else ("", "")))
         if take is None:
-            self.report.show_text(self.session.vacancy, "muted")
+            self.report.show_text(self.session.empty_text, "muted")
         elif request is not None and (take, request) != self._previewing:
             self._previewing = (take, request)
             self.title.setToolTip(plain_tip(f"--do '{to_text(request.operation, request.selection)}'"))

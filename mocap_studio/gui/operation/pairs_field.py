@@ -191,7 +191,7 @@ class PairsField(Field):
         if self._described.figures:
             self.figures.mark(names[-1])
         elif take := self.session.take:
-            self.session.select_joints(n for n in names if n in take.loose_names or n in take.skeleton.indices)
+            self.session.select_joints(n for n in names if n in take.non_joint_names or n in take.skeleton.indices)
 
     def _select_row(self, name: str) -> None:
         if name in self._names:

@@ -90,7 +90,7 @@ class ScopeForm(QWidget):
             self._chosen = selection_for(self.scope, self.session)
         chosen = _listing(self._chosen.joints, "joint")
         everything, title = "All joints", "Joints"
-        if take and take.loose_names:
+        if take and take.non_joint_names:
             chosen = census(take, self._chosen.joints) if len(self._chosen.joints) > 2 else chosen
             if Scope.MARKERS in self.scope and (take.markers or take.scalars):
                 everything, title = (

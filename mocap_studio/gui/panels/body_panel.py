@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from mocap_studio.algorithms.body import CENTRE_ROLES, LIMB_ROLES, SIDES, Reading, correction_key, readings
+from mocap_studio.algorithms.body import CENTRE_ROLES, LIMB_ROLES, SIDES, RoleReading, correction_key, readings
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.widgets.basic import Command, box, label, plain_tip
@@ -72,7 +72,7 @@ class BodyPanel(QWidget):
         session.selection_changed.connect(self._show)
         self._show()
 
-    def _reading(self) -> Reading | None:
+    def _reading(self) -> RoleReading | None:
         """Of the selected joint's actor, or else of the first humanoid."""
         if (take := self.session.take) is None:
             return None

@@ -22,7 +22,7 @@ def _caption(step: Step, take: Take) -> str:
     parts = [step.label]
     if joints:
         parts.append(
-            joints[0] if len(joints) == 1 else census(take, joints) if take.loose_names else f"{len(joints)} joints"
+            joints[0] if len(joints) == 1 else census(take, joints) if take.non_joint_names else f"{len(joints)} joints"
         )
     if start is not None or end is not None:
         parts.append(str(start) if start == end else f"{start or 0}–{'end' if end is None else end}")

@@ -85,7 +85,7 @@ class PosePanel(QWidget):
 
     def _save(self, part: str) -> None:
         if (take := self.session.shown) is None:
-            self.session.say(self.session.vacancy)
+            self.session.say(self.session.empty_text)
             return
         taken, frame = {name.casefold() for name in pose_library.names()}, self.session.playhead
         name = next(name for n in count(1) if (name := f"{_PARTS[part]} {n}").casefold() not in taken)

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.maths import Array
 from mocap_studio.media.video import VideoReader
@@ -22,7 +22,7 @@ class Feed(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.session, self.lane = session, Lane(self)
+        self.session, self.lane = session, JobQueue(self)
         self.image: QImage | None = None
         self.problem = ""
         self._watched = False

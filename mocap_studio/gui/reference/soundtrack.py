@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QObject, QRectF, Signal
 from PySide6.QtGui import QPainter
 
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.reference.speaker import Speaker
 from mocap_studio.gui.timeline.transport import Transport
 from mocap_studio.gui.widgets.theme import colour
@@ -37,7 +37,7 @@ class Soundtrack(QObject):
     def __init__(self, transport: Transport) -> None:
         super().__init__(transport)
         self.session, self._playback, self._ruler = transport.session, transport.playback, transport.ruler
-        self.lane, self.speaker = Lane(self), Speaker()
+        self.lane, self.speaker = JobQueue(self), Speaker()
         self.problem, self._muted = "", False
         self._asked: object = None
         self._loaded: _Loaded | None = None

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFileDialog,
 
 from mocap_studio.errors import MocapError
 from mocap_studio.formats import naming
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.files.prompts import wait_for
 from mocap_studio.gui.render.preview import SIZES, Preview
@@ -29,7 +29,7 @@ class RenderDialog(QDialog):
 
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
-        self.session, self.lane, self._window = session, Lane(self), window
+        self.session, self.lane, self._window = session, JobQueue(self), window
         self.command = Command(window, "Render preview…", self.open, tip="Make an MP4, a GIF or a contact sheet")
         self._folder: Path | None = None
         self.setWindowTitle("Render preview")

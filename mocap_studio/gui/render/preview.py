@@ -15,7 +15,7 @@ from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.gui.render.stills import Stills
 from mocap_studio.gui.viewport.camera.controller import Angle
-from mocap_studio.gui.viewport.scene.character_cache import Wardrobe
+from mocap_studio.gui.viewport.scene.character_cache import CharacterCache
 from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.maths import Array
 from mocap_studio.media.containers import require_av
@@ -59,10 +59,10 @@ class Preview:
         written = self._write(take, progress)
         if not (take.media.character or take.media.scenery):
             return written
-        wardrobe = Wardrobe(None, lambda: None, lambda problem: None)
-        wardrobe.character(take, 0)
-        wardrobe.scenery(take)
-        return " ".join([written, *wardrobe.problems])
+        characters = CharacterCache(None, lambda: None, lambda problem: None)
+        characters.character(take, 0)
+        characters.scenery(take)
+        return " ".join([written, *characters.problems])
 
     def _write(self, take: Take, progress: Progress) -> str:
         for kind in ("video", "sound"):

@@ -10,12 +10,12 @@ from PySide6.QtGui import QFontDatabase, QImage, QPainter, QPen
 
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.viewport.camera.camera import Camera
-from mocap_studio.gui.viewport.camera.controller import Angle, Director
+from mocap_studio.gui.viewport.camera.controller import Angle, CameraController
 from mocap_studio.gui.viewport.overlays import marks, weights
 from mocap_studio.gui.viewport.render import painter_renderer
 from mocap_studio.gui.viewport.scene.composer import Composer
 from mocap_studio.gui.viewport.scene.floor import shadows_of
-from mocap_studio.gui.viewport.scene.scene import Aids, Scene
+from mocap_studio.gui.viewport.scene.scene import OverlayOptions, Scene
 from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.model.take import Take
 from mocap_studio.project.entry import Entry
@@ -35,7 +35,7 @@ class Stills:
         self._take, self._session = take, Session()
         self._session.document.add([Entry.holding(take)])
         self._composer = Composer(self._session)
-        self._director = director = Director(_Unattended(self._session), self._composer)
+        self._director = director = CameraController(_Unattended(self._session), self._composer)
         self._strip = max(height // 18, 18)
         director.resize(width, height - self._strip)
         director.angle = view
@@ -45,14 +45,14 @@ class Stills:
     def at(self, frame: int) -> QImage:
         self._session.set_playhead(frame)
         self._director.keep_up()
-        scene, camera = self._composer.compose(Aids(), None), self._director.camera
+        scene, camera = self._composer.compose(OverlayOptions(), None), self._director.camera
         image = QImage(camera.width, camera.height + self._strip, QImage.Format.Format_RGB32)
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter_renderer.ground(painter, camera)
             _shadow(painter, scene, camera)
             painter_renderer.bodies(painter, scene, camera)
-            marks.draw(painter, scene, camera, Aids())
+            marks.draw(painter, scene, camera, OverlayOptions())
             if self._take.scalars and not (scene.figure or scene.markers):
                 weights.draw(painter, weights.bars(self._take, frame, (), camera), ())
             self._burn_in(painter, QRect(0, camera.height, camera.width, self._strip), frame)

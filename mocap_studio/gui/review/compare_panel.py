@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from mocap_studio.algorithms.measure.comparing import Comparison, compare
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.review.compare_sides import Side, other_takes, stages_of
 from mocap_studio.gui.review.distance_plot import DistancePlot
@@ -19,7 +19,7 @@ from mocap_studio.progress import Progress, part
 class ComparePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.lane = session, Lane(self)
+        self.session, self.lane = session, JobQueue(self)
         self.choice, self.summary, self.plot = QComboBox(), label(wrap=True), DistancePlot(session)
         self.furthest = QPushButton("Go to the greatest")
         self._sides: dict[str, Side] = {}

@@ -71,7 +71,7 @@ class DistancePlot(QWidget):
             painter.fillRect(self.rect(), colour("canvas"))
             if self.comparison is None:
                 painter.setPen(colour("muted"))
-                text = _HINT if self.session.take else self.session.vacancy
+                text = _HINT if self.session.take else self.session.empty_text
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
             elif self.area.width() >= 1:
                 top, bars = self._laid_out(self.comparison.distances)

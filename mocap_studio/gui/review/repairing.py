@@ -78,6 +78,6 @@ class Repairing(QObject):
 
 def _exact(selection: Selection, take: Take) -> Selection:
     """As the window spells a selection: markers among the joints, and each channel with its joint."""
-    channels = (*selection.channel_list(take), *selection.loose_channels(take)) if selection.channels else ()
+    channels = (*selection.channel_list(take), *selection.non_joint_channels(take)) if selection.channels else ()
     joints = (*selection.joints, *selection.markers)
     return replace(selection, joints=joints, channels=tuple(map(str, channels)), markers=())

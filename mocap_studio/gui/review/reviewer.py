@@ -77,7 +77,7 @@ class Reviewer(QObject):
         entry, rows = self.session.entry, self.panel.rows
         onwards = f"and {key('PgDown')} goes on."
         if entry is None or self.session.take is None:
-            self.session.say(self.session.vacancy)
+            self.session.say(self.session.empty_text)
         elif self.panel.step(way) and (row := self.panel.current):
             self.window.transport.playback.stop()
             self.session.say(f"{rows.index(row) + 1} of {len(rows)}: {row.text}")

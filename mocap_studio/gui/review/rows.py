@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from mocap_studio.model.annotations import Accepted, Note, Place
+from mocap_studio.model.annotations import AcceptedFinding, Note, Place
 from mocap_studio.model.take import Take, acceptance_of
 from mocap_studio.review.findings import SEVERITIES, Finding
 from mocap_studio.wording import plural
@@ -28,7 +28,7 @@ _RANKS = dict(zip(SEVERITIES, (_ERROR, _WARNING, _MINOR)))
 @dataclass(frozen=True)
 class Row:
     about: Finding | Note
-    accepted: Accepted | None = None
+    accepted: AcceptedFinding | None = None
 
     @property
     def finding(self) -> Finding | None:

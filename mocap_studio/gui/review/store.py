@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from mocap_studio.gui.core.jobs import Job, Lane
+from mocap_studio.gui.core.jobs import Job, JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.model.take import Take, is_accepted, same_motion
 from mocap_studio.progress import Progress
@@ -48,7 +48,7 @@ class FindingStore(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.session, self.lane = session, Lane(self)
+        self.session, self.lane = session, JobQueue(self)
         self.user_is_busy: Callable[[], bool] = lambda: session.lane.busy
         """Asked from the worker: other takes, and a long current one, wait while it is true."""
         self._known: dict[Entry, Checked] = {}

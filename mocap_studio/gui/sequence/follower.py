@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from PySide6.QtCore import QObject
 
-from mocap_studio.algorithms.sequence.render import rendered
+from mocap_studio.algorithms.sequence.render import render_sequence
 from mocap_studio.algorithms.sequence.sources import following
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.core.jobs import Job
@@ -85,4 +85,4 @@ def _followed(entry: Entry, entries: list[Entry], progress: Progress) -> tuple[T
             with suppress(MocapError):
                 present[source] = found.load()
     sequence = following(take.sequence, present)
-    return take, take if sequence == take.sequence else rendered(take, sequence, progress)
+    return take, take if sequence == take.sequence else render_sequence(take, sequence, progress)

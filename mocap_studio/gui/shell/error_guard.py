@@ -36,7 +36,7 @@ class ErrorGuard(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self.window = window
-        self.apology = Apology(window, window.menus.help.show_log)
+        self.apology = ErrorDialog(window, window.menus.help.show_log)
         self._last_seen: dict[str, float] = {}
         for signal, slot in (
             (faults.logged, self._write_recovery),
@@ -68,9 +68,9 @@ class ErrorGuard(QObject):
         traceback.clear_frames(trace)
 
     def _write_recovery(self) -> None:
-        safety = self.window.files.safety
-        safety.lane.finish()
-        safety.write()
+        autosave = self.window.files.autosave
+        autosave.lane.finish()
+        autosave.write()
 
     def _back_out(self) -> None:
         self.window.transport.playback.stop()
@@ -96,7 +96,7 @@ def explain_failed_start(error: Exception) -> None:
     message.exec()
 
 
-class Apology(QDialog):
+class ErrorDialog(QDialog):
     """Not modal, and there is only one, so that errors can never lock the user out of saving."""
 
     def __init__(self, window: MainWindow, show_log: Callable[[], None]) -> None:

@@ -20,7 +20,7 @@ from mocap_studio.gui.batch.commands import RecipeCommands
 from mocap_studio.gui.browser.joint_tree import JointTree
 from mocap_studio.gui.browser.take_browser import TakeBrowser
 from mocap_studio.gui.core.editor import Editor
-from mocap_studio.gui.core.jobs import stop_all_lanes
+from mocap_studio.gui.core.jobs import stop_all_queues
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.curves.panel import CurvePanel
 from mocap_studio.gui.files import FileCommands
@@ -216,7 +216,7 @@ class MainWindow(QMainWindow):
         self.findings.close()
         self.docks.remember()
         self.reference.shut_down()
-        self.library.keeper.close()
+        self.library.controller.close()
         self.recipes.close()
         self.files.close()
-        stop_all_lanes()
+        stop_all_queues()

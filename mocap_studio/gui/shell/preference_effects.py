@@ -56,9 +56,9 @@ def _resources(settings: Settings, window: MainWindow) -> None:
     def limit_undo(_: object = None) -> None:
         window.session.document.undo_bytes = round(settings["undo memory"] * GIGABYTE)
 
-    safety = window.files.safety
+    autosave = window.files.autosave
     settings.follow("check in background", window.findings.set_checking_all)
-    settings.follow("recovery delay", lambda seconds: safety.set_delay(round(seconds * 1000)))
-    settings.follow("take memory", lambda size: setattr(safety, "budget", round(size * GIGABYTE)))
+    settings.follow("recovery delay", lambda seconds: autosave.set_delay(round(seconds * 1000)))
+    settings.follow("take memory", lambda size: setattr(autosave, "budget", round(size * GIGABYTE)))
     settings.follow("undo memory", limit_undo)
     window.session.document_replaced.connect(limit_undo)

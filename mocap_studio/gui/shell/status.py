@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QStatusBar, QToolButton, QWidget
 
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.widgets.basic import Command, box, label, plain_tip, set_tone
 from mocap_studio.gui.widgets.elided_label import ElidedLabel
@@ -21,7 +21,7 @@ MOST_CHARACTERS = 700
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, session: Session, lanes: Sequence[Lane], change_space: QAction) -> None:
+    def __init__(self, session: Session, lanes: Sequence[JobQueue], change_space: QAction) -> None:
         super().__init__()
         self.session, self.lanes = session, lanes
         self.setSizeGripEnabled(False)

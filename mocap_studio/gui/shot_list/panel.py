@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
 
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.shot_list.model import ShotModel
 from mocap_studio.gui.shot_list.settings import SettingsDialog
@@ -40,9 +40,9 @@ class ShotPanel(QWidget):
     take_shown = Signal()
     delivery_wanted = Signal()
 
-    def __init__(self, session: Session, file_lane: Lane) -> None:
+    def __init__(self, session: Session, file_lane: JobQueue) -> None:
         super().__init__()
-        self.session, self.lane = session, Lane(self)
+        self.session, self.lane = session, JobQueue(self)
         self.transfers = Transfers(self, session, file_lane)
         self.model = ShotModel(session)
         self.table = ShotTable(self.model)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.shot_list import paper
 from mocap_studio.progress import Progress
@@ -24,7 +24,7 @@ _SHOWN = 2
 
 
 class Transfers:
-    def __init__(self, parent: QWidget, session: Session, lane: Lane) -> None:
+    def __init__(self, parent: QWidget, session: Session, lane: JobQueue) -> None:
         self.parent, self.session, self.lane = parent, session, lane
         self._folder: Path | None = None
 

@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QMenu, QWidget
 
 from mocap_studio.algorithms.contacts import Contact, Point
-from mocap_studio.gui.core.contact_store import Survey
+from mocap_studio.gui.core.contact_store import ContactState
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.timeline.contact_rows import ROW_HEIGHT, Strip, paint_bars, paint_label, strips_of
 from mocap_studio.gui.timeline.ruler import GRIP, MARGIN, Ruler
@@ -79,8 +79,8 @@ class ContactBars(QWidget):
         self.session.playhead_changed.connect(lambda: self.update())
 
     @property
-    def _survey(self) -> Survey:
-        return self.store.survey or Survey()
+    def _survey(self) -> ContactState:
+        return self.store.survey or ContactState()
 
     def _take_in(self) -> None:
         self.toggle.setChecked(self.store.visible)

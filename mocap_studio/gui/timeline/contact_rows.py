@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from mocap_studio.algorithms.contacts import Point
-from mocap_studio.gui.core.contact_store import Survey
+from mocap_studio.gui.core.contact_store import ContactState
 from mocap_studio.gui.widgets.theme import colour
 
 ROW_HEIGHT, _GAP = 18, 2
@@ -25,7 +25,7 @@ class Strip:
     height: float
 
 
-def strips_of(survey: Survey) -> dict[Point, Strip]:
+def strips_of(survey: ContactState) -> dict[Point, Strip]:
     """Many rows get slimmer, rather than crowding out the viewport."""
     feet = dict.fromkeys([*survey.feet, *(c.joint for c in survey.contacts if c.part != "joint")])
     rows: list[list[Point]] = [[(foot, "heel"), (foot, "toe")] for foot in feet]

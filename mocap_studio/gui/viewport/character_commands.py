@@ -20,7 +20,7 @@ _LOOKS = {
 }
 
 
-class Dressing:
+class CharacterCommands:
     def __init__(self, view: View, editor: Editor) -> None:
         self._view, self._editor = view, editor
         self.looks = choices(view, _LOOKS, view.aids.character, partial(view.set_aid, "character"))

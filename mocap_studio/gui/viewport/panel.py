@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QVBoxLayout, QWidge
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.key_hints import KeyHint, key
 from mocap_studio.gui.core.session import Session
-from mocap_studio.gui.viewport.character_commands import Dressing
+from mocap_studio.gui.viewport.character_commands import CharacterCommands
 from mocap_studio.gui.viewport.tools.keying_switch import KeyingSwitch
 from mocap_studio.gui.viewport.view import View
 from mocap_studio.gui.widgets.basic import Command, box, choices, fill, label, toolbar
@@ -58,7 +58,7 @@ class ViewportPanel(QWidget):
         self.arrangements = choices(self, _ARRANGEMENTS, "alone", view.company.arrange)
         tip = "Show the selected takes: alone, together, side by side"
         self.several = Command(self, "Next way to show takes", self._rearrange, "Shift+V", "account-multiple", tip=tip)
-        self.dressing = Dressing(view, editor)
+        self.dressing = CharacterCommands(view, editor)
         self.menu_entries: list[QAction | QMenu | None] = [
             *self.modes.values(),
             self.local,

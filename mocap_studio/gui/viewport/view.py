@@ -21,17 +21,17 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from mocap_studio.gui.core.editor import Editor
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.viewport.camera.camera import Camera
-from mocap_studio.gui.viewport.camera.controller import Angle, Director
+from mocap_studio.gui.viewport.camera.controller import Angle, CameraController
 from mocap_studio.gui.viewport.overlays import footprints, hud, marks, weights
 from mocap_studio.gui.viewport.render import painter_renderer
 from mocap_studio.gui.viewport.render.surface import Surface
 from mocap_studio.gui.viewport.scene.cloud import has_body
 from mocap_studio.gui.viewport.scene.composer import Composer
-from mocap_studio.gui.viewport.scene.other_takes import Company
-from mocap_studio.gui.viewport.scene.scene import Aids, Scene
+from mocap_studio.gui.viewport.scene.other_takes import OtherTakes
+from mocap_studio.gui.viewport.scene.scene import OverlayOptions, Scene
 from mocap_studio.gui.viewport.tools.posing import Posing
 from mocap_studio.gui.viewport.tools.tools import Navigation, Selecting, Tool
 from mocap_studio.gui.viewport.tools.trail_dragging import TrailDragging
@@ -48,11 +48,11 @@ class View(QWidget):
 
     def __init__(self, session: Session, editor: Editor) -> None:
         super().__init__()
-        self.session, self.aids, self.surface = session, Aids(), Surface(self)
-        self.lane = Lane()
+        self.session, self.aids, self.surface = session, OverlayOptions(), Surface(self)
+        self.lane = JobQueue()
         self._composer = Composer(session, self.lane, self._refresh)
-        self.company, self._contacts = Company(session), editor.contacts
-        self._director = Director(editor, self._composer)
+        self.company, self._contacts = OtherTakes(session), editor.contacts
+        self._director = CameraController(editor, self._composer)
         self.navigation = Navigation(self)
         self.posing = Posing(self, editor)
         self.tools: list[Tool] = [self.navigation, self.posing, TrailDragging(self, editor), Selecting(self)]
@@ -128,7 +128,7 @@ class View(QWidget):
 
     # The camera
 
-    def _directed(self) -> Director:
+    def _directed(self) -> CameraController:
         """For a move of the camera, which is then drawn."""
         if self._caught_up().companions and self.company.arrangement == "beside":
             self._scene = None  # The row turns with the camera, so that nobody hides another.
@@ -200,7 +200,7 @@ class View(QWidget):
     def _paint_hud(self, painter: QPainter, scene: Scene, camera: Camera) -> None:
         take = self.session.shown
         if take is None:
-            hud.message(painter, camera, self.session.vacancy)
+            hud.message(painter, camera, self.session.empty_text)
             return
         if scene.figure or scene.markers:
             hud.axis_gizmo(painter, camera, scene.space)

@@ -22,7 +22,7 @@ _BASIS = np.array([[1, 0, -3, 2], [0, 1, -2, 1], [0, 0, 3, -2], [0, 0, -1, 1]], 
 
 
 @dataclass(frozen=True)
-class Fit:
+class HermiteFit:
     keyed: Array
     """A mask (curves, frames)."""
     values: Array
@@ -42,7 +42,7 @@ def batches(curves: int, frames: int) -> Iterator[slice]:
     return (slice(first, first + size) for first in range(0, curves, size))
 
 
-def least_squares(samples: Array, keyed: Array, pinned: Array) -> Fit:
+def least_squares(samples: Array, keyed: Array, pinned: Array) -> HermiteFit:
     """For samples (curves, frames) and a mask of keys for each or all of them.
 
     pinned: a mask (frames) of the keys that keep their samples exactly, the first and last frames among them.
@@ -71,7 +71,7 @@ def least_squares(samples: Array, keyed: Array, pinned: Array) -> Fit:
     for power in powers[2::-1]:
         fitted *= shares
         fitted += np.repeat(power, lengths)
-    return Fit(keyed, values, slopes, fitted.reshape(samples.shape))
+    return HermiteFit(keyed, values, slopes, fitted.reshape(samples.shape))
 
 
 def _normal_equations(flat: Array, starts: Array, lengths: Array, shares: Array) -> tuple[Array, Array]:

@@ -65,7 +65,7 @@ def only_roots(take: Take, joints: Collection[str], loose: Collection[str]) -> T
     kept = [index for index, name in enumerate(take.skeleton.names) if name in joints]
     places = {-1: -1} | {index: place for place, index in enumerate(kept)}
     skeleton = Skeleton(tuple(replace(take.skeleton[i], parent=places[take.skeleton.parents[i]]) for i in kept))
-    free = {channel for channel in take.loose_curves if channel.kind != SEEN}
+    free = {channel for channel in take.non_joint_curves if channel.kind != SEEN}
     curves = {c: samples for c, samples in take.curves.items() if c.target in (loose if c in free else joints)}
     layers = (
         replace(
@@ -154,5 +154,5 @@ class Extract(Operation):
             return actors
         joints = tuple(take.skeleton.names[index] for index in selection.joint_indices(take))
         if self.what == "selection" or not joints:
-            return {"selection": _Part(joints, tuple(channel.target for channel in selection.loose_channels(take)))}
+            return {"selection": _Part(joints, tuple(channel.target for channel in selection.non_joint_channels(take)))}
         return {name: actor for name, actor in _actors(take).items() if not set(actor.joints).isdisjoint(joints)}

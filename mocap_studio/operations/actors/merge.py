@@ -16,7 +16,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import check_length
 from mocap_studio.model.timebase import NTSC_RATES, Timebase, rate_text
 from mocap_studio.operations.actors.time_alignment import Placed
-from mocap_studio.operations.actors.uniting import contents, united, without_clashes
+from mocap_studio.operations.actors.uniting import contents, unite, without_clashes
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.other_take import OtherTake, needed
 from mocap_studio.operations.core.parameters import parameter
@@ -100,7 +100,7 @@ class Merge(Operation):
         for index, placed in enumerate(added):
             framed = placed.framed(first, last, timebase, part(progress, index / len(added), (index + 1) / len(added)))
             other, prefix = without_clashes(in_space(framed, space), merged)
-            merged = united(merged, other)
+            merged = unite(merged, other)
             told.append(_told(placed, merged, first, prefix))
             if baked := len(placed.take.keys) - len(framed.keys):
                 warnings.append(f"{baked} keyed curves of {other.name} were baked to samples.")

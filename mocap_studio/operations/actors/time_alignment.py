@@ -11,7 +11,7 @@ import numpy as np
 from mocap_studio.algorithms.blend.time_warp import anti_aliased
 from mocap_studio.model.channels import MASKS
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.progress import Progress, part
 
@@ -48,7 +48,7 @@ class Placed:
         if self.step != 1 or self.begins != start or end - start + 1 != take.frames:
             sources = np.minimum((np.arange(start, end + 1) - float(self.begins)) * float(self.step), take.frames - 1)
             filtered = anti_aliased(take, float(self.step), part(progress, 0, 0.5))
-            take = retimed(filtered, sources, timebase, part(progress, 0.5, 1))
+            take = retime(filtered, sources, timebase, part(progress, 0.5, 1))
         return replace(_padded(take, start - first, last - end), timebase=timebase)
 
 
@@ -56,10 +56,10 @@ def _padded(take: Take, before: int, after: int) -> Take:
     """Joints hold their first and last pose; what was not recorded is a gap, and analog data is zero."""
     if not (before or after):
         return take
-    held = retimed(replace(take, analog=None), np.pad(np.arange(float(take.frames)), (before, after), "edge"))
+    held = retime(replace(take, analog=None), np.pad(np.arange(float(take.frames)), (before, after), "edge"))
     unseen = {
         channel: np.pad(samples, (before, after), constant_values=0 if channel.kind in MASKS else np.nan)
-        for channel, samples in take.loose_curves.items()
+        for channel, samples in take.non_joint_curves.items()
         if channel not in held.keys
     }
     captured = np.arange(float(take.frames)) if take.capture_frames is None else take.capture_frames

@@ -46,7 +46,7 @@ def without_clashes(other: Take, take: Take) -> tuple[Take, str]:
     return renamed(other, {name: prefix + name for name in names}), prefix
 
 
-def united(take: Take, other: Take) -> Take:
+def unite(take: Take, other: Take) -> Take:
     """No name of a joint, marker or scalar channel may be in both."""
     shift = len(take.skeleton)
     added = (replace(joint, parent=joint.parent + shift * (joint.parent >= 0)) for joint in other.skeleton.joints)

@@ -7,9 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from mocap_studio.algorithms.blend.conforming import conformed, retargeting_warnings
-from mocap_studio.algorithms.blend.registration import SMOOTHING, registered
-from mocap_studio.algorithms.blend.time_warp import warped
+from mocap_studio.algorithms.blend.conforming import conform, retargeting_warnings
+from mocap_studio.algorithms.blend.registration import SMOOTHING, register
+from mocap_studio.algorithms.blend.time_warp import warp_time
 from mocap_studio.algorithms.measure.pose_distance import FAR_APART
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -42,9 +42,9 @@ class Align(Operation):
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         other = needed(self.to, "to")
-        model = conformed(other, take)
+        model = conform(other, take)
         span, open_ends = (0, model.frames - 1), self.ends == "open"
-        found = registered(model, take, span, open_ends, self.smoothing, part(progress, 0, 0.6))
+        found = register(model, take, span, open_ends, self.smoothing, part(progress, 0, 0.6))
         if len(found.times) == take.frames and np.abs(found.times - np.arange(take.frames)).max() < 1e-6:
             return Result(take, f"The take already has the timing of {other.name}.")
         speeds = np.diff(found.times) if len(found.times) > 1 else np.ones(1)
@@ -54,6 +54,6 @@ class Align(Operation):
             f" of {other.name}. The poses are {found.distance:.1f} cm apart."
         )
         unlike = (f"The take is not much like {other.name}, so the timing may mean little.",)
-        result = warped(take, found.times, part(progress, 0.6, 1))
+        result = warp_time(take, found.times, part(progress, 0.6, 1))
         warnings = retargeting_warnings(other, take) + (unlike if found.distance > FAR_APART else ())
         return Result(result, summary, warnings, source_frames=found.times)

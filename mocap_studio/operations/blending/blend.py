@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mocap_studio.algorithms.blend.conforming import conformed
-from mocap_studio.algorithms.blend.feet import paced_by_feet, planted
+from mocap_studio.algorithms.blend.conforming import conform
+from mocap_studio.algorithms.blend.feet import paced_by_feet, plant_feet
 from mocap_studio.algorithms.blend.joining import left_out
 from mocap_studio.algorithms.blend.mixing import mixed_contacts, with_mixed_joints
-from mocap_studio.algorithms.blend.registration import SMOOTHING, Registration, registered
+from mocap_studio.algorithms.blend.registration import SMOOTHING, Registration, register
 from mocap_studio.algorithms.blend.root_paths import with_mixed_path
 from mocap_studio.algorithms.blend.schedule import NO_WEIGHT, Schedule, on_mixed_timing, on_own_timing
 from mocap_studio.algorithms.body import bodies
@@ -24,7 +24,7 @@ from mocap_studio.maths.spans import Span
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from mocap_studio.operations.blending.inputs import flat_with_contacts, input_warnings
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.keyed_values import parse_keys
@@ -74,7 +74,7 @@ class Blend(Operation):
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         others = [needed(other, "with") for other in self.with_ or [None]]
         shares = self._shares(take, selection)
-        takes = [flat_with_contacts(own) for own in (take, *(conformed(other, take) for other in others))]
+        takes = [flat_with_contacts(own) for own in (take, *(conform(other, take) for other in others))]
         mixed_in = np.flatnonzero(shares.sum(axis=0) > NO_WEIGHT)
         if not len(mixed_in):
             return Result(take, "The weight is 0, so the take stays as it is.")
@@ -134,7 +134,7 @@ class Blend(Operation):
 
     def _registered(self, take: Take, other: Take, span: Span, progress: Progress) -> Registration:
         if self.align:
-            return registered(take, other, span, True, SMOOTHING, progress)
+            return register(take, other, span, True, SMOOTHING, progress)
         frames = np.arange(max(self.offset, 0), min(take.frames, other.frames + self.offset))
         if not len(frames):
             raise MocapError(f"With offset={self.offset}, {other.name} has no frames in common with {take.name}.")
@@ -143,7 +143,7 @@ class Blend(Operation):
     def _mixed(self, takes: Sequence[Take], schedule: Schedule, joints: Sequence[int], progress: Progress) -> Take:
         first, (sources, weights) = takes[0], schedule
         whole = len(joints) == len(first.skeleton)
-        parts = [retimed(own, times) for own, times in counted(list(zip(takes, sources)), part(progress, 0, 0.4))]
+        parts = [retime(own, times) for own, times in counted(list(zip(takes, sources)), part(progress, 0, 0.4))]
         mixed = with_mixed_joints(parts[0] if whole else first, parts, weights, joints, part(progress, 0.4, 0.9))
         if whole:
             mixed = with_mixed_path(
@@ -158,9 +158,9 @@ class Blend(Operation):
         if not self.lock_feet or legs.isdisjoint(joints):
             return mixed, ()
         if len(joints) < len(mixed.skeleton):
-            return planted(mixed, weights[0] < 1 - NO_WEIGHT)
+            return plant_feet(mixed, weights[0] < 1 - NO_WEIGHT)
         several = weights.max(axis=0) < 1 - NO_WEIGHT
-        return planted(paced_by_feet(mixed, several), several)
+        return plant_feet(paced_by_feet(mixed, several), several)
 
 
 def _frames_used(take: Take, times: Array) -> str:

@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from mocap_studio.algorithms.blend.conforming import misfits
 from mocap_studio.algorithms.contacts import contacts_of
-from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.take import Take
 
 
 def flat_with_contacts(take: Take) -> Take:
     """Stored contacts follow the take through cuts and warps, where detection would see them differently."""
-    return replace(flattened(take), contacts=contacts_of(take))
+    return replace(flatten(take), contacts=contacts_of(take))
 
 
 def input_warnings(take: Take, others: Sequence[Take]) -> tuple[str, ...]:

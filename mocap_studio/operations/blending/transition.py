@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 from mocap_studio.algorithms.blend import joining
-from mocap_studio.algorithms.blend.feet import planted, stances
+from mocap_studio.algorithms.blend.conforming import conform
+from mocap_studio.algorithms.blend.feet import plant_feet, stances
 from mocap_studio.algorithms.blend.gait_phase import IN_STEP, gait_at
 from mocap_studio.algorithms.blend.joining import Anchor, Curve
 from mocap_studio.algorithms.blend.matching_frames import Moment, best_moments, tempo
@@ -20,7 +21,7 @@ from mocap_studio.maths.spans import Span, falloff
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from mocap_studio.operations.blending.inputs import flat_with_contacts, input_warnings
 from mocap_studio.operations.core.base import Alternative, Operation, Result, Scope
 from mocap_studio.operations.core.other_take import OtherTake, needed
@@ -75,7 +76,7 @@ class Transition(Operation):
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         other = needed(self.to, "to")
-        first, second = flat_with_contacts(take), flat_with_contacts(joining.conformed(other, take))
+        first, second = flat_with_contacts(take), flat_with_contacts(conform(other, take))
         progress(0.3)
         duration = self.duration
         if duration is None:
@@ -94,7 +95,7 @@ class Transition(Operation):
         progress(0.8)
         missed: tuple[Place, ...] = ()
         if self.lock_feet and end > start:
-            joined, missed = planted(joined, falloff(joined.frames, (start, end), 0) > 0)
+            joined, missed = plant_feet(joined, falloff(joined.frames, (start, end), 0) > 0)
 
         def at(moment: Moment) -> Transition:
             return replace(
@@ -143,8 +144,8 @@ class Transition(Operation):
         leave, enter, _ = moment
         if self.method == "inertialize":
             sources = np.arange(leave + 1.0)
-            ending, opening = retimed(first, sources), retimed(second, np.arange(enter, second.frames))
-            joined = joining.inertialized(ending, opening, 2 * half)
+            ending, opening = retime(first, sources), retime(second, np.arange(enter, second.frames))
+            joined = joining.inertialize(ending, opening, 2 * half)
             span = max(leave - half, 0), min(leave + half, joined.frames - 1)
             return joined, sources, Handover(ending, opening, span, joining.fade(1))
         pace = tempo(first, second, leave, enter) if self.in_step else 1.0
@@ -155,7 +156,7 @@ class Transition(Operation):
         ending, opening = joining.played(first, sources), joining.played(second, rest)
         rates = np.gradient([ours, theirs], axis=1) if len(ours) > 1 else None
         handover = Handover(ending, opening, (start, len(sources) - 1), joining.fade(len(ours), self.curve), rates)
-        return joining.cross_faded(ending, opening, len(ours), self.curve), sources, handover
+        return joining.cross_fade(ending, opening, len(ours), self.curve), sources, handover
 
     def _fade_times(self, first: Take, second: Take, moment: Moment, half: int, pace: float) -> tuple[Array, Array]:
         """Each take has its own speed where it has all the weight. The fade is as long as both have frames for."""

@@ -141,7 +141,7 @@ class AutoClean(Operation):
         In this order no fault passes for another: a swap or freeze ends in a jump, and a jump would be blurred as
         jitter. Markers lose their spikes before a fill can follow one, and are filtered across the fills' seams.
         """
-        loose = dict.fromkeys(channel.target for channel in selection.loose_channels(take))
+        loose = dict.fromkeys(channel.target for channel in selection.non_joint_channels(take))
         chosen = tuple(take.skeleton.names[joint] for joint in selection.joint_indices(take))
 
         def only(names: tuple[str, ...]) -> Selection | None:

@@ -80,7 +80,7 @@ class MendFreezes(Mending):
 
     def _mend_markers(self, outcome: Outcome, selection: Selection, progress: Progress) -> None:
         take, (first, last) = outcome.take, selection.span(outcome.take)
-        markers = sorted({c.target for c in selection.loose_channels(take) if c.kind in POSITIONS})
+        markers = sorted({c.target for c in selection.non_joint_channels(take) if c.kind in POSITIONS})
         every = marker_freezes(take) if markers else []
         touched = [span for span in every if span[0] <= last and span[1] >= first]
         wanted, curves = (

@@ -10,16 +10,16 @@ import numpy as np
 
 from mocap_studio.algorithms.cleanup.cutoffs import Pass
 from mocap_studio.algorithms.cleanup.jitter import LEAST_DEGREES, RINGING_FRAMES, mend_jitter
-from mocap_studio.algorithms.cleanup.signals import Signal, loose_signals, scale_signals
+from mocap_studio.algorithms.cleanup.signals import Signal, non_joint_signals, scale_signals
 from mocap_studio.maths import Array
 from mocap_studio.maths.signals import noise
 from mocap_studio.maths.spans import Span, around
 from mocap_studio.model.annotations import Place
-from mocap_studio.model.segments import loose_tracks
+from mocap_studio.model.segments import non_joint_tracks
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.cleanup.freezes import marker_freezes
-from mocap_studio.operations.cleanup.smooth import smoothed
+from mocap_studio.operations.cleanup.smooth import smooth_signals
 from mocap_studio.operations.core.base import Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.core.repairing import Mended, Mending, Outcome, repair_body
@@ -87,7 +87,7 @@ def _filtered(take: Take, selection: Selection, found: list[tuple[Signal, Jitter
         passes.setdefault(signal, []).append(Pass(cutoff, jitter.span))
     weights = np.zeros(take.frames)
     weights[selection.frames(take)] = 1
-    return smoothed(take, list(passes.items()), weights, "butterworth", progress)
+    return smooth_signals(take, list(passes.items()), weights, "butterworth", progress)
 
 
 def _search(
@@ -96,9 +96,11 @@ def _search(
     """Each with its signal and cutoff. Whole curves are measured, as a short range may hold nothing but jitter."""
     (first, last), found = selection.span(take), []
     tracks = [
-        track for track in loose_tracks(selection.loose_channels(take)) if names is None or track[0].target in names
+        track
+        for track in non_joint_tracks(selection.non_joint_channels(take))
+        if names is None or track[0].target in names
     ]
-    signals = [signal for track in tracks for signal in loose_signals(take, track, slice(0, None))]
+    signals = [signal for track in tracks for signal in non_joint_signals(take, track, slice(0, None))]
     signals += scale_signals(take, selection.channel_list(take))
     frozen = np.zeros(take.frames, bool)
     for span in marker_freezes(take):

@@ -19,7 +19,7 @@ from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.spans import Span
 from mocap_studio.model import tracks
 from mocap_studio.model.markers import joint_seen
-from mocap_studio.model.segments import stretches
+from mocap_studio.model.segments import segments
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import TRANSLATIONS, Channel, rotation_kinds
 from mocap_studio.model.take import Take
@@ -29,7 +29,7 @@ _CUT_DEGREES = 1.0
 
 
 @dataclass(frozen=True)
-class Finding:
+class Pop:
     joint: int
     """-1 for a marker or scalar channel."""
     turns: bool
@@ -49,7 +49,7 @@ class Finding:
 
 def find_pops(
     take: Take, selection: Selection = Selection(), limits: PopLimits = PopLimits(), progress: Progress = silent
-) -> list[Finding]:
+) -> list[Pop]:
     """All that touch the selection. Those of one track are in the order in which to mend them."""
     span, chosen, findings = selection.span(take), set(selection.channel_list(take)), []
     for turns, joints, frames in counted(list(_chunks(take, chosen, searched_frames(take, span))), progress):
@@ -57,7 +57,7 @@ def find_pops(
         geometry, criteria = ROTATIONS if turns else POSITIONS, criteria_of(take, limits, turns)
         for row, fault in faults_in(values, geometry, criteria, frames.start, span):
             size = degrees(fault.size) if turns else fault.size * take.space.cm_per_unit
-            findings.append(Finding(joints[row], turns, fault, size))
+            findings.append(Pop(joints[row], turns, fault, size))
     return _with_cuts(take, findings)
 
 
@@ -86,7 +86,7 @@ def _chunks(take: Take, chosen: set[Channel], frames: slice) -> Iterator[tuple[b
         alike = defaultdict(list)
         for joint, name in enumerate(take.skeleton.names):
             if chosen_axes(take, joint, turns, moving).any():
-                for stretch in stretches(joint_seen(take, name), frames):
+                for stretch in segments(joint_seen(take, name), frames):
                     alike[stretch.start, stretch.stop].append(joint)
         for (start, stop), joints in alike.items():
             yield from ((turns, batch, slice(start, stop)) for batch in batches(joints, stop - start))
@@ -98,7 +98,7 @@ def _track(take: Take, joint: int, turns: bool, chosen: set[Channel], frames: sl
     return tracks.translations(take, joint, frames) * chosen_axes(take, joint, turns, chosen)
 
 
-def _with_cuts(take: Take, findings: list[Finding]) -> list[Finding]:
+def _with_cuts(take: Take, findings: list[Pop]) -> list[Pop]:
     """Each actor's whole body is consulted, whatever is selected. A body that jumps and jumps back was not cut."""
     jumps = [jumps_of(finding.fault, take.frames) for finding in findings]
     frames = np.array(sorted({frame for edges in jumps for frame in edges}), int)

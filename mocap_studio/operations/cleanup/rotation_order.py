@@ -96,7 +96,7 @@ def clearances(take: Take, joint: int) -> Array:
 
 
 def _best(clearances: Array, current: str) -> str:
-    """From (joints, orders): the order that falls least short of safety, and then the furthest from lock."""
+    """From (joints, orders): the order that falls least short of autosave, and then the furthest from lock."""
     shortfalls = (np.maximum(_SAFE_DEGREES - clearances, 0) ** 2).sum(axis=0)
     if shortfalls[euler.ORDERS.index(current)] == shortfalls.min():
         return current
@@ -112,7 +112,7 @@ def _reordered(take: Take, index: int, order: str) -> tuple[Joint, dict[Channel,
     listing = iter(kinds)
     channels = tuple(next(listing) if kind in ROTATIONS else kind for kind in joint.with_channels(kinds).channels)
     plain = euler.from_quaternions(tracks.rotations(take, index), order)
-    angles = euler.spelt_like(euler.continuous(plain, order), plain)
+    angles = euler.nearest_solution(euler.continuous(plain, order), plain)
     curves = {Channel(joint.name, kind): row.copy() for kind, row in zip(kinds, angles)}
     return replace(joint, order=order, channels=channels), curves
 

@@ -9,14 +9,14 @@ import numpy as np
 
 from mocap_studio.algorithms.body.t_pose import opens_on_a_pose
 from mocap_studio.algorithms.cleanup.cutoffs import Pass, automatic_passes
-from mocap_studio.algorithms.cleanup.signals import Signal, loose_signals, signals_of
+from mocap_studio.algorithms.cleanup.signals import Signal, non_joint_signals, signals_of
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.maths.signals import filters, noise
 from mocap_studio.maths.signals.filters import Method
 from mocap_studio.maths.spans import Span, falloff
 from mocap_studio.model.annotations import Place
-from mocap_studio.model.segments import census, loose_tracks
+from mocap_studio.model.segments import census, non_joint_tracks
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
@@ -78,7 +78,7 @@ class Smooth(Operation):
         if signals and not work:
             return self._without_noise(take)
         weights = self.strength * selection.weights(take)
-        edited = smoothed(take, work, weights, self.method, part(progress, 0.3, 1))
+        edited = smooth_signals(take, work, weights, self.method, part(progress, 0.3, 1))
         if edited is take:
             return Result(take, "Nothing changed." if signals else "The selected curves do not move.")
         note = " Frame 0 is a pose apart from the motion, and was left." if posed and not selection.start else ""
@@ -99,7 +99,7 @@ class Smooth(Operation):
         return Alternative(f"Smooth at {cutoff:g} Hz", replace(self, cutoff=cutoff))
 
 
-def smoothed(
+def smooth_signals(
     take: Take, work: list[tuple[Signal, list[Pass]]], weights: Array, method: Method, progress: Progress
 ) -> Take:
     """With each signal put through its passes, as far as the weights of the frames say."""
@@ -133,8 +133,8 @@ def selected_signals(take: Take, selection: Selection, frames: slice, progress: 
     selected, signals, (start, end) = set(selection.channel_list(take)), [], selection.span(take)
     for joint in counted(selection.joint_indices(take), part(progress, 0, 0.5)):
         signals += signals_of(take, joint, selected, frames)
-    for track in counted(loose_tracks(selection.loose_channels(take)), part(progress, 0.5, 1)):
-        signals += loose_signals(take, track, frames)
+    for track in counted(non_joint_tracks(selection.non_joint_channels(take)), part(progress, 0.5, 1)):
+        signals += non_joint_signals(take, track, frames)
     return [signal for signal in signals if signal.start <= end and signal.frames.stop > start]
 
 

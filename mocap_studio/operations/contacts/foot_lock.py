@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from mocap_studio.algorithms.body import bodies, body_of
 from mocap_studio.algorithms.cleanup.euler_jumps import find_jumps, without_jumps
 from mocap_studio.algorithms.contacts import Contact, contacts_of, mask
-from mocap_studio.algorithms.contacts.foot_lock import Locked, Miss, locked
+from mocap_studio.algorithms.contacts.foot_lock import FootLockResult, Miss, lock_feet
 from mocap_studio.algorithms.measure.slides import Slide, skids
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span, runs
@@ -76,7 +76,7 @@ class FootLock(Operation):
             left.extend(outcome.warnings)
             return outcome.take
 
-        lock = locked(
+        lock = lock_feet(
             take,
             chosen,
             selection.weights(take),
@@ -153,7 +153,7 @@ def _chosen(take: Take, contacts: Iterable[Contact], selection: Selection) -> tu
     return chosen, sorted({contact.joint for contact in chosen} - members)
 
 
-def _summary(lock: Locked) -> str:
+def _summary(lock: FootLockResult) -> str:
     left = f" Left {plural(len(lock.slides), 'long slide')} alone." if lock.slides else ""
     if not lock.held:
         return left.strip() or "The selected joints have no contacts on these frames."

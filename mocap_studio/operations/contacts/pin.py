@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocap_studio.algorithms.body import Limb, body_of
-from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, Miss, solved, written
+from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, Miss, solve_legs, written
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model.pose import world_pose
@@ -61,7 +61,7 @@ class Pin(Operation):
             hold = Hold(limb, now + (places - now) * weights, facing, weights > 0)
             # Hips that moved would carry off a joint of the same body.
             lower = self.hips and not (self.to and _root(take, take.skeleton.index(self.to)) == _root(take, limb.end))
-            reached, missed = solved(pinned, body_of(take, limb.end), [hold], weights, lower_hips=lower)
+            reached, missed = solve_legs(pinned, body_of(take, limb.end), [hold], weights, lower_hips=lower)
             pinned, misses = written(pinned, reached, weights, selection.layer, "Pin"), misses + missed
             full = np.flatnonzero(weights == weights.max())
             after = world_pose(pinned, full, [limb.end]).points[:, 0]

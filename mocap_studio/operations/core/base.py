@@ -8,7 +8,7 @@ from enum import Flag, auto
 from typing import ClassVar
 
 from mocap_studio.algorithms.measure.movement import Movement
-from mocap_studio.algorithms.root_motion.trajectory import Course
+from mocap_studio.algorithms.root_motion.trajectory import RootTrajectory
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.annotations import Place
@@ -58,7 +58,7 @@ class Result:
     """Where the result is plain cuts of the input: their spans. The preview then shows them on the input."""
     resolved: Operation | None = None
     """The operation with its automatic choices filled in, for the history."""
-    course: Course | None = None
+    course: RootTrajectory | None = None
     """Where the take is a loop: how each lap follows from the one before. Its preview then plays endlessly."""
     movement: Movement | None = None
     """Filled in by `run`."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mocap_studio.model.layer_evaluation import flattened, relayered
+from mocap_studio.model.layer_evaluation import flatten, relayered
 from mocap_studio.model.pose import spread_frames, world_pose
 from mocap_studio.model.take import Take
 
@@ -26,7 +26,7 @@ def with_layers(take: Take, edit: Edit, tidy: Edit = lambda take: take) -> tuple
 
     edit: as for `relayered`. tidy: gets the take with its carried layers.
     """
-    flat = edit(flattened(take))
+    flat = edit(flatten(take))
     if not take.layers:
         return flat, ()
     layered, frames = tidy(relayered(take, edit)), spread_frames(take, _CHECKED_FRAMES)

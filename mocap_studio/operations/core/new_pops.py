@@ -8,7 +8,7 @@ import numpy as np
 
 from mocap_studio.algorithms.measure.harm import added_shakes
 from mocap_studio.algorithms.measure.movement import centimetres
-from mocap_studio.algorithms.measure.shake import context, shake
+from mocap_studio.algorithms.measure.shake import filter_reach, shake
 from mocap_studio.algorithms.motion.actor import actors_of
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.passages import passages
@@ -38,7 +38,7 @@ def new_pops(before: Take, after: Take, changed: Array, progress: Progress) -> t
 
 
 def _in_chunk(before: Take, after: Take, first: int, last: int) -> Iterator[tuple[float, Place]]:
-    margin = 4 * context(before.fps)
+    margin = 4 * filter_reach(before.fps)
     frames = slice(max(first - margin, 0), min(last + margin + 1, before.frames))
     for actor in actors_of(before):
         whole, edited = (Motion.of(take, actor, frames, played=True) for take in (before, after))

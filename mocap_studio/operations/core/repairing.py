@@ -11,10 +11,10 @@ from typing import ClassVar
 import numpy as np
 
 from mocap_studio.algorithms.cleanup.faults import Fault, Repair
-from mocap_studio.algorithms.cleanup.guard import guarded
+from mocap_studio.algorithms.cleanup.guard import guard_repair
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.motion.cache import motion_of
-from mocap_studio.algorithms.motion.motion import Motion, written
+from mocap_studio.algorithms.motion.motion import Motion, write_motion
 from mocap_studio.algorithms.motion.passages import motions, passages
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.model import layer_evaluation
@@ -75,7 +75,7 @@ class Outcome:
 class Mending(Operation):
     """A repair that finds its own faults."""
 
-    guarded = True
+    guard_repair = True
     nothing: ClassVar[str]
     """What it says where it finds none."""
 
@@ -98,11 +98,11 @@ def repair_body(
     for whole in counted(list(motions(take, selection, on_layer)), progress):
         for motion, region, cut in passages(take, whole, selection, across_cuts, still=bool(layer)):
             outcome.cuts |= {motion.start} if cut and first <= motion.start <= last else set()
-            repair = guarded(motion, method(motion, region), region)
+            repair = guard_repair(motion, method(motion, region), region)
             progress(0)
             if repair.motion is not motion:
                 edited, name = _with_layer(outcome.take, layer) if on_layer else (outcome.take, None)
-                outcome.take = written(edited, motion, repair.motion, name)
+                outcome.take = write_motion(edited, motion, repair.motion, name)
             outcome.mended += described(motion, repair.mended)
             for fault, reason in repair.left:
                 outcome.left[reason] += described(motion, [fault])
@@ -122,9 +122,9 @@ def under_guard(before: Take, after: Take, selection: Selection) -> Outcome:
             turned = np.any(motion.rotations != result.rotations, axis=(0, 2))
             moved = np.any(motion.translations != result.translations, axis=2)
             region = replace(region, turns=region.turns & turned, moves=region.moves & moved)
-            repair = guarded(motion, Repair(result), region)
+            repair = guard_repair(motion, Repair(result), region)
             outcome.take = (
-                outcome.take if repair.motion is result else written(outcome.take, result, repair.motion, layer)
+                outcome.take if repair.motion is result else write_motion(outcome.take, result, repair.motion, layer)
             )
             for fault, reason in repair.left:
                 outcome.left[reason] += described(motion, [fault])

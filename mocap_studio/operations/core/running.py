@@ -21,7 +21,7 @@ def _check_targets(operation: Operation, take: Take, selection: Selection) -> No
     if Scope.JOINTS not in operation.scope:
         return
     named = set(selection.joints)
-    only_loose = bool(named) and named <= take.loose_names - take.skeleton.indices.keys()
+    only_loose = bool(named) and named <= take.non_joint_names - take.skeleton.indices.keys()
     if only_loose and named.isdisjoint((*take.markers, *take.scalars)):
         raise MocapError("Analog channels are kept as they were recorded. They can be looked at, but not edited.")
     if Scope.MARKERS in operation.scope:

@@ -12,7 +12,7 @@ from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.spans import Span
 from mocap_studio.model import tracks
 from mocap_studio.model.channels import FILLED, POSITIONS
-from mocap_studio.model.segments import measured, stretches
+from mocap_studio.model.segments import measured, segments
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel
 from mocap_studio.model.take import Take
@@ -39,7 +39,7 @@ def chosen_channels(take: Take, selection: Selection) -> list[Channel]:
 
 def edited_channels(take: Take, selection: Selection) -> list[Channel]:
     """Those of markers and scalar channels too."""
-    loose = selection.loose_channels(take)
+    loose = selection.non_joint_channels(take)
     return selection.channel_list(take) + loose if loose else chosen_channels(take, selection)
 
 
@@ -71,7 +71,7 @@ class Rewrites(NamedTuple):
 
 def between_gaps(span: Span, context: int, known: Array) -> list[tuple[slice, Span]]:
     """`Pieces` that leave the gaps alone."""
-    found = stretches(known, slice(max(span[0] - context, 0), span[1] + context + 1))
+    found = segments(known, slice(max(span[0] - context, 0), span[1] + context + 1))
     pieces = ((window, (max(span[0], window.start), min(span[1], window.stop - 1))) for window in found)
     return [(window, (first, last)) for window, (first, last) in pieces if first <= last]
 

@@ -10,7 +10,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, euler, gaps, interpolation
 from mocap_studio.maths.signals import curve_edits
 from mocap_studio.model import tracks
-from mocap_studio.model.channels import LOOSE_KINDS, MASKS, POSITIONS
+from mocap_studio.model.channels import MASKS, NON_JOINT_KINDS, POSITIONS
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel, rotation_kinds
 from mocap_studio.model.take import Take
@@ -52,7 +52,7 @@ class Paste(Operation):
         times = np.arange(min(count, take.frames - self.at)) * step
         whole, curves = set(whole_rotations(rows)), dict[Channel, Array]()
         for channel in counted(list(rows), progress):
-            if channel.kind in LOOSE_KINDS:
+            if channel.kind in NON_JOINT_KINDS:
                 curves[channel] = self._loose(take, channel, rows[channel], times)
                 continue
             joint, kinds = take.skeleton.index(channel.target), [channel.kind]
@@ -83,7 +83,7 @@ class Paste(Operation):
             raise MocapError(f"orders needs one of {', '.join(euler.ORDERS)} for each curve.")
         take.check_frame(self.at)
         values, size = np.array(self.values), len(self.values) // len(channels)
-        if any(place >= len(values) or channels[place // size].kind not in LOOSE_KINDS for place in self.unseen):
+        if any(place >= len(values) or channels[place // size].kind not in NON_JOINT_KINDS for place in self.unseen):
             raise MocapError("unseen must list places in values, and only of markers and scalar channels.")
         values[list(self.unseen)] = np.nan
         return dict(zip(channels, values.reshape(len(channels), -1)))

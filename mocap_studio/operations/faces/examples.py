@@ -26,7 +26,7 @@ class Examples:
     skull: list[int]
     neutral: Array
     """(3, markers, 1) centimetres."""
-    blend_shapes: Array
+    shapes: Array
     """(3, markers, names): how far each pose is from the neutral."""
     warnings: list[str]
 

@@ -24,7 +24,7 @@ def chosen_markers(take: Take, selection: Selection) -> list[str]:
     """All of them, if the selection names none."""
     if not take.markers:
         raise MocapError(f"This works on the markers of a face, and {take.name} has no markers.")
-    chosen = {channel.target for channel in selection.loose_channels(take)}
+    chosen = {channel.target for channel in selection.non_joint_channels(take)}
     return [name for name in take.markers if name in chosen] or list(take.markers)
 
 

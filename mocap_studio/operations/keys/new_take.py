@@ -10,13 +10,13 @@ import numpy as np
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.errors import MocapError
 from mocap_studio.maths.keys.hermite import Keys
-from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.media import Media
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel, Skeleton
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from mocap_studio.model.timebase import Timebase, exact_rate, rate_text
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.other_take import OtherTake
@@ -34,7 +34,7 @@ def is_keyed_from_nothing(take: Take) -> bool:
 
 def _in_pose(take: Take, pose: Literal["t", "rest", "current"], frame: int = 0) -> Take:
     """A short take without layers, whose first frame is that pose."""
-    still = flattened(retimed(take, np.array([frame])))
+    still = flatten(retime(take, np.array([frame])))
     return still if pose == "current" else AddTPose(pose).apply(still, Selection(), silent).take
 
 

@@ -116,7 +116,7 @@ def _continuous(take: Take, channels: Sequence[Channel], span: Span, progress: P
         order, angles = take.skeleton[joint].order, tracks.angles(take, joint, frames)
         if np.abs(np.diff(angles)).max(initial=0) > 45:
             joined = np.arange(angles.shape[1]) == (0 if span[0] else -1)
-            angles = euler.spelt_like(euler.continuous(angles, order), angles, joined)
+            angles = euler.nearest_solution(euler.continuous(angles, order), angles, joined)
         respelt.update(zip((Channel(name, kind) for kind in rotation_kinds(order)), angles))
     for channel in channels:
         if channel not in respelt:

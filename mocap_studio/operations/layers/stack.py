@@ -134,7 +134,7 @@ class MergeLayer(Operation):
         wanted = replace(take, layers=take.layers[: place + 1])
         if place == 0:
             return Result(
-                replace(layer_evaluation.flattened(wanted), layers=above), f"Merged {layer.name} into the capture."
+                replace(layer_evaluation.flatten(wanted), layers=above), f"Merged {layer.name} into the capture."
             )
         channels = {c for own in pair for c in own.curves if c.target in own.joints}
         turning, moving = (sorted(take.skeleton.index(c.target) for c in channels if c.kind == k) for k in ("rx", "tx"))
@@ -164,4 +164,4 @@ class Flatten(Operation):
         summary = (
             f"Flattened {len(take.playing)} of {len(take.layers)} layers." if take.layers else "There are no layers."
         )
-        return Result(layer_evaluation.flattened(take), summary, silent)
+        return Result(layer_evaluation.flatten(take), summary, silent)

@@ -9,12 +9,12 @@ from typing import Literal
 
 import numpy as np
 
-from mocap_studio.algorithms.blend.cycles import Lap, with_next_frame
+from mocap_studio.algorithms.blend.cycles import CycleMotion, with_next_frame
 from mocap_studio.algorithms.blend.loop_search import LEAST_PERIOD, Loop, best_loops, measured
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.measure.pose_distance import FAR_APART, is_worth_offering
-from mocap_studio.algorithms.root_motion.trajectory import Course
+from mocap_studio.algorithms.root_motion.trajectory import RootTrajectory
 from mocap_studio.errors import MocapError
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -69,7 +69,7 @@ class Cycle(Operation):
         source = with_next_frame(take) if whole or self.last == take.frames - 1 else take
         loop, *others = self._loops(source, selection, part(progress, 0, 0.5))
         others = [other for other in others if is_worth_offering(other.gap, loop.gap)]
-        lap = Lap.cut(source, loop.start, loop.seam)
+        lap = CycleMotion.cut(source, loop.start, loop.seam)
         belt = lap.belt()
         lap = lap.following(belt or (lap.course if self.travel == "keep" else replace(lap.course, yaw=0.0)))
         progress(0.6)
@@ -116,7 +116,7 @@ class Cycle(Operation):
         if last + 1 - first < LEAST_PERIOD:
             raise MocapError(f"A loop needs at least {LEAST_PERIOD} frames.")
 
-    def _summary(self, take: Take, loop: Loop, walked: Course, played: Course) -> str:
+    def _summary(self, take: Take, loop: Loop, walked: RootTrajectory, played: RootTrajectory) -> str:
         seconds, turn = walked.period / take.fps, round(np.degrees(walked.yaw))
         laps = f", {self.repeats} times" * (self.repeats > 1) + ", with a closing frame" * self.closing_frame
         made = f"Looped frames {loop.start}–{loop.seam - 1} ({seconds:.2f} s){laps}"

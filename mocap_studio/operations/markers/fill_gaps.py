@@ -17,7 +17,7 @@ from mocap_studio.model.channels import POSITIONS
 from mocap_studio.model.markers import marker_filled, marker_positions, with_markers
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from mocap_studio.operations.core.base import Alternative, Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.markers.naming import existing
@@ -155,7 +155,7 @@ class FillGaps(Operation):
 def chosen_rows(take: Take, selection: Selection) -> list[int]:
     if not take.markers:
         raise MocapError(f"{take.name} has no markers.")
-    chosen = {channel.target for channel in selection.loose_channels(take) if channel.kind in POSITIONS}
+    chosen = {channel.target for channel in selection.non_joint_channels(take) if channel.kind in POSITIONS}
     if not chosen:
         raise MocapError("No marker is selected. Select some, or nothing for all of them.")
     return [row for row, name in enumerate(take.markers) if name in chosen]
@@ -175,7 +175,7 @@ def _without_lost_ends(before: Take, result: Result, selection: Selection) -> Re
     sources = np.arange(first, last + 1)
     trimmed = f"Trimmed off {plural(take.frames - len(sources), 'frame')} that could not be filled."
     return Result(
-        retimed(take, sources),
+        retime(take, sources),
         trimmed if take is before else f"{result.summary} {trimmed}",
         result.warnings,
         alternatives=result.alternatives,

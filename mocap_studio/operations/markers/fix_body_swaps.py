@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from mocap_studio.algorithms.markers.body_swaps import body_swaps, unswapped
+from mocap_studio.algorithms.markers.body_swaps import body_swaps, unswap_bodies
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation, Result, Scope
@@ -39,4 +39,4 @@ class FixBodySwaps(Operation):
         involved = len({label for swap in whole for label in swap.labels})
         summary = f"Undid {plural(len(whole), 'swap')} among {involved} bodies."
         places = tuple(swap_place(swap, names, points) for swap in whole)
-        return Result(unswapped(take, whole), summary, tuple(warnings), places)
+        return Result(unswap_bodies(take, whole), summary, tuple(warnings), places)

@@ -88,7 +88,7 @@ class FixSwaps(Operation):
             raise MocapError(f"{take.name} has no markers.")
         if self.trusted is not None:
             take.check_frame(self.trusted, "trusted")
-        chosen = {channel.target for channel in selection.loose_channels(take)}
+        chosen = {channel.target for channel in selection.non_joint_channels(take)}
         if chosen.isdisjoint(take.markers):
             raise MocapError("No marker is selected. Select some, or nothing for all of them.")
         names, points, swaps = marker_swaps(take, progress, self.trusted)

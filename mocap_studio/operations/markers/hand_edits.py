@@ -83,7 +83,7 @@ class CutMarkers(Operation):
             return Result(take, f"There are no samples to cut on frames {start}–{end}.")
         edited, places = with_markers(take, names, np.where(inside, np.nan, positions), filled), []
         for row in np.flatnonzero(inside.any(axis=1) & self.split):
-            fragment = fragment_name(edited.loose_names)
+            fragment = fragment_name(edited.non_joint_names)
             edited = with_markers(edited, [fragment], np.where(inside[row], positions[:, [row]], np.nan), filled[[row]])
             places.append(Place(fragment, start, end, f"split off {names[row]}"))
         samples = plural(int(inside.sum()), "sample", commas=True)

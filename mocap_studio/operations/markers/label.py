@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from mocap_studio.algorithms.markers.labelling.propagation import labelled
-from mocap_studio.algorithms.markers.labelling.tracklets import Piece, pieces_of
+from mocap_studio.algorithms.markers.labelling.propagation import propagate_labels
+from mocap_studio.algorithms.markers.labelling.tracklets import Tracklet, pieces_of
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, vectors
 from mocap_studio.model.annotations import Place
@@ -93,7 +93,7 @@ class Label(Operation):
         if len(names) > _MOST_LABELS:
             raise MocapError(f"There are {len(names):,} labels, and at most {_MOST_LABELS} can be carried.")
         pieces = pieces_of((take.space.to_stage(marker_positions(take, names=[n])[:, 0]) for n in tracks), take.fps)
-        found = labelled(given, pieces, known, take.fps, progress)
+        found = propagate_labels(given, pieces, known, take.fps, progress)
 
         positions, filled = np.full(given.shape, np.nan), np.zeros(given.shape[1:], bool)
         own = [name for name in names if name in take.markers]
@@ -107,7 +107,7 @@ class Label(Operation):
         # Where little has a label, fitting none says nothing about a fragment.
         shown = covered.sum(axis=0)
         judged = shown >= max(3, shown.max() / 2, len(names) / 4)
-        left, ghosts = list[tuple[Piece, int]](), list[Piece]()
+        left, ghosts = list[tuple[Tracklet, int]](), list[Tracklet]()
         for piece, label, guess in zip(pieces, found.labels, found.guesses):
             if label < 0 and guess < 0 and judged[piece.frames].all() and self._drops(piece, take, positions):
                 ghosts.append(piece)
@@ -141,7 +141,7 @@ class Label(Operation):
             warnings.append(f"Not found: {', '.join(missing[:8])}{' and more' * (len(missing) > 8)}.")
         return Result(edited, summary, tuple(warnings), tuple(places))
 
-    def _drops(self, piece: Piece, take: Take, positions: Array) -> bool:
+    def _drops(self, piece: Tracklet, take: Take, positions: Array) -> bool:
         seconds = (piece.stop - piece.start) / take.fps
         still = seconds >= _STILL_SECONDS and np.ptp(piece.points, axis=1).max() < _STILL_CM
         if still:  # so is a planted foot, but that stays by the body and has a label free for it
@@ -150,7 +150,7 @@ class Label(Operation):
         return self.ghosts == "drop-all" or (self.ghosts == "drop" and (bool(still) or seconds <= _FLICKER_SECONDS))
 
 
-def _with_only(take: Take, tracks: list[str], pieces: list[Piece]) -> Take:
+def _with_only(take: Take, tracks: list[str], pieces: list[Tracklet]) -> Take:
     """With the tracks cut down to these pieces."""
     numbers = sorted({piece.track for piece in pieces})
     names, kept = [tracks[number] for number in numbers], np.zeros((len(numbers), take.frames), bool)

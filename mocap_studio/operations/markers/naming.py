@@ -13,7 +13,7 @@ def picked(take: Take, selection: Selection, wanted: str, least: int = 1, most: 
         raise MocapError(f"{take.name} has no markers.")
     names: dict[str, None] = {}
     for pattern in (*(name for name in selection.joints if name not in take.skeleton.indices), *selection.markers):
-        matches = Selection(markers=(pattern,)).loose_channels(take)
+        matches = Selection(markers=(pattern,)).non_joint_channels(take)
         names |= dict.fromkeys(channel.target for channel in matches if channel.target in take.markers)
     if not least <= len(names) <= (most or len(names)):
         now = {0: "None is", 1: "One is"}.get(len(names), f"{len(names)} are")
@@ -31,6 +31,6 @@ def new_name(take: Take, name: str, advice: str = "") -> str:
     name = name.strip()
     if not name or not name.isprintable():
         raise MocapError("Give a name of printable text.")
-    if name in take.loose_names or name in take.skeleton.indices:
+    if name in take.non_joint_names or name in take.skeleton.indices:
         raise MocapError(f"{take.name} already has something named {name}. {advice}".strip())
     return name

@@ -28,7 +28,7 @@ _ON_A_LINE = "The markers lie on one line, or three are never seen together, so 
 
 
 def _named(take: Take, given: str, stem: str) -> str:
-    taken = take.loose_names | set(take.skeleton.names)
+    taken = take.non_joint_names | set(take.skeleton.names)
     return new_name(take, given or next(name for n in count(1) if (name := f"{stem}{n if n > 1 else ''}") not in taken))
 
 

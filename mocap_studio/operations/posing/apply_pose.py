@@ -8,7 +8,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from mocap_studio.algorithms.body import Body, body_of, limb_ik, part_joints
-from mocap_studio.algorithms.body.mirroring import lateral_axis, mirrored
+from mocap_studio.algorithms.body.mirroring import lateral_axis, mirror_motion
 from mocap_studio.algorithms.body.pose_matching import body_at, carried, is_same_rig, matches
 from mocap_studio.algorithms.body.saved_pose import SavedPose, read_pose
 from mocap_studio.errors import MocapError
@@ -94,7 +94,7 @@ def _grounding(before: Take, after: Take, body: Body, frames: slice) -> dict[int
 def _mirrored(saved: SavedPose) -> SavedPose:
     if (body := body_at(saved.take, 0)) is None:
         raise MocapError("This pose is not of a humanoid, so it has no left and right to swap.")
-    take = tracks.with_tracks(saved.take, *mirrored(saved.take, body))
+    take = tracks.with_tracks(saved.take, *mirror_motion(saved.take, body))
     return SavedPose(take, frozenset(map(body.opposite, saved.joints)))
 
 

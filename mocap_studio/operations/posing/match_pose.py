@@ -22,7 +22,7 @@ from mocap_studio.model.annotations import Place
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.core.parameters import parameter
@@ -73,12 +73,12 @@ class MatchPose(Operation):
             progress(done / len(sides))
             # Each end is worked on as a start: the last frames are taken backwards.
             frames = np.arange(reach + 1) if side == "start" else take.frames - 1 - np.arange(reach + 1)
-            piece = layer_evaluation.flattened(retimed(known, frames.astype(float)))
-            goal = ApplyPose(data=text, grounded=False).apply(retimed(piece, np.zeros(1)), Selection(), silent)
+            piece = layer_evaluation.flatten(retime(known, frames.astype(float)))
+            goal = ApplyPose(data=text, grounded=False).apply(retime(piece, np.zeros(1)), Selection(), silent)
             near = round(_FLOOR_SECONDS * take.fps)
             floor = floor_height(take, (max(frames[0] - near, 0), min(frames[0] + near, take.frames - 1)))
             faded = _faded(
-                piece, _stood(layer_evaluation.flattened(goal.take), text, floor + lift / take.space.cm_per_unit)
+                piece, _stood(layer_evaluation.flatten(goal.take), text, floor + lift / take.space.cm_per_unit)
             )
             if self.keep_feet and (found := bodies(take)):
                 faded, steps = with_footing(piece, faded, found[0])

@@ -9,19 +9,19 @@ from typing import Literal
 import numpy as np
 
 from mocap_studio.algorithms.body import Body, bodies, body_of
-from mocap_studio.algorithms.body.mirroring import mirrored
+from mocap_studio.algorithms.body.mirroring import mirror_motion
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.root_motion import trajectory
 from mocap_studio.algorithms.root_motion.root_joints import carriers, yaw_turns
-from mocap_studio.algorithms.root_motion.trajectory import Carry
+from mocap_studio.algorithms.root_motion.trajectory import GroundTransform
 from mocap_studio.maths import vectors
 from mocap_studio.model import tracks
-from mocap_studio.model.layer_evaluation import flattened
+from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.layer_transfer import with_layers
 from mocap_studio.operations.core.parameters import parameter
@@ -52,7 +52,7 @@ class Mirror(Operation):
         found, skeleton = bodies(take) or (body_of(take),), take.skeleton
         actors = {joint: body for body in found for joint in skeleton.branch(body.root)}
         twins = {skeleton.names[joint]: skeleton.names[body.opposite(joint)] for joint, body in actors.items()}
-        movers = [joint for joint in carriers(flattened(take)) if joint in actors]
+        movers = [joint for joint in carriers(flatten(take)) if joint in actors]
         back = _way_back(take, found) if self.across == "body" else None
 
         def edit(bare: Take) -> Take:
@@ -75,17 +75,17 @@ class Mirror(Operation):
 
 def _swapped(take: Take, found: tuple[Body, ...]) -> Take:
     for body in found:
-        take = tracks.with_tracks(take, *mirrored(take, body))
+        take = tracks.with_tracks(take, *mirror_motion(take, body))
     return take
 
 
-def _way_back(take: Take, found: tuple[Body, ...]) -> Carry:
+def _way_back(take: Take, found: tuple[Body, ...]) -> GroundTransform:
     """From where the mirror image starts to where the take does."""
     opening = np.arange(min(round(_OPENING_SECONDS * take.fps) + 1, take.frames))
-    own = flattened(retimed(take, opening.astype(float)))
+    own = flatten(retime(take, opening.astype(float)))
     image = _swapped(own, found)
     turn = yaw_turns(take.space, trajectory.mean_heading(own) - trajectory.mean_heading(image))
-    return Carry.between(trajectory.hips_path(image, slice(1)), trajectory.hips_path(own, slice(1)), turn)
+    return GroundTransform.between(trajectory.hips_path(image, slice(1)), trajectory.hips_path(own, slice(1)), turn)
 
 
 def _with_swapped_layers(before: Take, twins: dict[str, str], after: Take) -> Take:

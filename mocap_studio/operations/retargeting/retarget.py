@@ -8,7 +8,7 @@ from typing import Literal
 from mocap_studio.algorithms.blend.feet import out_of_reach
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.body.pose_matching import body_at
-from mocap_studio.algorithms.retarget import Transfer, actor_root, transferred
+from mocap_studio.algorithms.retarget import Transfer, actor_root, transfer_motion
 from mocap_studio.algorithms.retarget.ik_foot_rigs import with_feet_on_shins
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -53,7 +53,7 @@ class Retarget(Operation):
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         rig, corrections = needed(self.onto, "onto"), parse_pairs(self.names, "names")
-        done = transferred(take, rig, corrections, self.actor, self.travel == "scaled", self.feet, progress)
+        done = transfer_motion(take, rig, corrections, self.actor, self.travel == "scaled", self.feet, progress)
         summary = (
             f"Drove {len(done.names)} of the {len(rig.skeleton)} joints of {rig.name}, "
             f"which is {done.scale:.2f} times the size."

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from mocap_studio.errors import MocapError
-from mocap_studio.model.annotations import Accepted, Note, Status
+from mocap_studio.model.annotations import AcceptedFinding, Note, Status
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation, Result, Scope
@@ -63,12 +63,12 @@ class _OnFault(_Verdict):
     kind: str = parameter("", "The finding's kind, such as pop.")
     target: str = parameter("", "The finding's joint or marker.")
 
-    def fault(self, take: Take, selection: Selection) -> Accepted:
+    def fault(self, take: Take, selection: Selection) -> AcceptedFinding:
         if not self.kind:
             raise MocapError(f"{self.name} needs the finding's kind and target, as `mocap-studio check` lists them.")
-        return Accepted(self.kind, self.target, *selection.span(take))
+        return AcceptedFinding(self.kind, self.target, *selection.span(take))
 
-    def describe(self, fault: Accepted) -> str:
+    def describe(self, fault: AcceptedFinding) -> str:
         return f"{fault.kind} of {fault.target or 'the take'} on {frames_text(fault.start, fault.end)}"
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocap_studio.algorithms.sequence.render import rendered
+from mocap_studio.algorithms.sequence.render import render_sequence
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.sequence import Sequence
 from mocap_studio.model.take import Take, sequence_of
@@ -45,7 +45,7 @@ class SequenceEdit(Operation):
         sequence = self.edited(sequence_of(take))
         if sequence == take.sequence:
             return Result(take, "Nothing changed.")
-        result = rendered(take, sequence, progress)
+        result = render_sequence(take, sequence, progress)
         frames = np.arange(result.frames, dtype=float)
         frames[take.frames if take.sequence is None or take.sequence.clips else 0 :] = np.nan
         warnings = self.warnings(sequence)

@@ -18,7 +18,7 @@ from mocap_studio.model import layer_evaluation
 from mocap_studio.model.pose import pose_at
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from mocap_studio.operations.core.base import Alternative, Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress
@@ -48,7 +48,7 @@ class AddTPose(Operation):
         if not len(take.skeleton):
             raise MocapError(f"{self.label} works on joints, and {take.name} has none.")
         skeleton, sources = take.skeleton, np.r_[0, : take.frames]
-        longer = retimed(take, sources, take.timebase.from_frame(-1))
+        longer = retime(take, sources, take.timebase.from_frame(-1))
         silent = Keys.of(0, 0, Tangent.STEPPED)
         layers = [replace(x, weight=x.weight.inserted([1]).with_keys(silent)) for x in longer.layers]
         turned = {joint: quaternions.identity(1) for joint in range(len(skeleton))}
@@ -94,4 +94,4 @@ class RemoveTPose(Operation):
             raise MocapError(f"{take.name} has no other frame.")
         sources = np.arange(1, take.frames)
         kept = ((1, take.frames - 1),)
-        return Result(retimed(take, sources), "The first frame is removed.", source_frames=sources, kept=kept)
+        return Result(retime(take, sources), "The first frame is removed.", source_frames=sources, kept=kept)

@@ -7,13 +7,13 @@ from functools import reduce
 
 import numpy as np
 
-from mocap_studio.algorithms.solver.calibrating import Calibration, calibrated
+from mocap_studio.algorithms.solver.calibrating import Calibration, calibrate
 from mocap_studio.algorithms.solver.takes import calibration_take
 from mocap_studio.algorithms.solver.template_skeleton import NAMES, sideless
 from mocap_studio.maths import vectors
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.actors.uniting import united
+from mocap_studio.operations.actors.uniting import unite
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.solving.subjects import performers, prefix_of
@@ -49,7 +49,7 @@ class Calibrate(Operation):
         cast, warnings = performers(take, self.actor)
         poses, told = [], []
         for index, performer in enumerate(cast):
-            found = calibrated(performer, _FRAMES, part(progress, index / len(cast), (index + 1) / len(cast)))
+            found = calibrate(performer, _FRAMES, part(progress, index / len(cast), (index + 1) / len(cast)))
             prefix = prefix_of(take, performer)
             poses.append(calibration_take(take, prefix, performer, found))
             told.append(f"Calibrated{' ' * bool(prefix)}{prefix}: {_measures(found)}.")
@@ -58,7 +58,7 @@ class Calibrate(Operation):
                     f"These turn by under 30°, so their centres are mostly from anatomy: {listed(still, 8)}."
                 )
         first = np.zeros(1) if take.capture_frames is None else take.capture_frames[:1]
-        piece = replace(reduce(united, poses), name=f"{take.name}_calibration", capture_frames=first)
+        piece = replace(reduce(unite, poses), name=f"{take.name}_calibration", capture_frames=first)
         return Result(take, " ".join(told), tuple(warnings), pieces=(piece,))
 
 

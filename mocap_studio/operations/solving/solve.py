@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from mocap_studio.algorithms.markers.marker_sets import subjects
-from mocap_studio.algorithms.solver.calibrating import Calibration, calibrated
-from mocap_studio.algorithms.solver.motion import solved_motion
+from mocap_studio.algorithms.solver.calibrating import Calibration, calibrate
+from mocap_studio.algorithms.solver.motion import solve_motion
 from mocap_studio.algorithms.solver.subject import Performer
 from mocap_studio.algorithms.solver.takes import calibration_in, joint_names, skeleton_take
 from mocap_studio.model.selection import Selection
@@ -55,10 +55,10 @@ class Solve(Operation):
         solved, told, places = take, [], []
         for index, performer in enumerate(cast):
             own, prefix = part(progress, index / len(cast), (index + 1) / len(cast)), prefix_of(take, performer)
-            calibration = calibrated(
+            calibration = calibrate(
                 performer, _CALIBRATION_FRAMES, part(own, 0, 0.3), self._known(take, source, performer)
             )
-            motion = solved_motion(performer, calibration, self.limits, part(own, 0.3, 1))
+            motion = solve_motion(performer, calibration, self.limits, part(own, 0.3, 1))
             solved = with_actor(solved, skeleton_take(take, prefix, calibration, motion))
             verb = "Solved again" if joint_names(prefix)[0] in take.skeleton.indices else "Solved"
             told.append(f"{verb}{' ' * bool(prefix)}{prefix}: {fit_summary(performer, motion.residuals)}")

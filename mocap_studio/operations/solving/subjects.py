@@ -12,7 +12,7 @@ from mocap_studio.algorithms.solver.template_skeleton import HEIGHT_CM
 from mocap_studio.errors import MocapError, did_you_mean
 from mocap_studio.model.take import Take
 from mocap_studio.operations.actors.extract import only_roots
-from mocap_studio.operations.actors.uniting import united
+from mocap_studio.operations.actors.uniting import unite
 from mocap_studio.wording import listed
 
 _USUAL_SIZES = (0.55, 1.35)
@@ -63,7 +63,7 @@ def with_actor(take: Take, actor: Take) -> Take:
     skeleton = take.skeleton
     clashing = {skeleton.lineage(skeleton.index(name))[0] for name in actor.skeleton.names if name in skeleton.indices}
     kept = {skeleton.names[joint] for root in skeleton.roots if root not in clashing for joint in skeleton.branch(root)}
-    rest = only_roots(take, kept, take.loose_names) if clashing else take
-    both = united(replace(rest, contacts=None), actor)
+    rest = only_roots(take, kept, take.non_joint_names) if clashing else take
+    both = unite(replace(rest, contacts=None), actor)
     contacts = (*rest.contacts, *contacts_of(actor)) if rest.contacts else None
     return replace(both, contacts=contacts and tuple(sorted(contacts)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocap_studio.algorithms.blend.conforming import conformed
+from mocap_studio.algorithms.blend.conforming import conform
 from mocap_studio.algorithms.blend.joining import left_out
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.measure.movement import centimetres
@@ -62,7 +62,7 @@ class FourierBlend(Operation):
         if not take.skeleton.joints:
             raise MocapError(f"{take.name} has no body to blend.")
         ours = Gait.found(take, selection.span(take) if selection.has_range else None, part(progress, 0, 0.35))
-        theirs = Gait.found(conformed(other, take), None, part(progress, 0.35, 0.7))
+        theirs = Gait.found(conform(other, take), None, part(progress, 0.35, 0.7))
         start, by_foot = lead(ours, theirs)
         lap = mixed(ours, theirs, start, self.weight, self.harmonics)
         progress(0.85)

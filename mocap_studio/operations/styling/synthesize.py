@@ -11,7 +11,7 @@ from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.contacts.foot_lock import Miss
 from mocap_studio.algorithms.root_motion.root_joints import hips_joints
 from mocap_studio.algorithms.synthesis.consensus import agreed
-from mocap_studio.algorithms.synthesis.contacts import foot_points, held_as_sketched, planted, resting
+from mocap_studio.algorithms.synthesis.contacts import foot_points, held_as_sketched, plant_feet, resting
 from mocap_studio.algorithms.synthesis.fragment_paths import Path, joined, lead_from
 from mocap_studio.algorithms.synthesis.fragments import local_mean
 from mocap_studio.algorithms.synthesis.library import Library
@@ -162,4 +162,4 @@ def _with_feet_planted(
         rests[:, run.cuts[0] + sketch.first : run.cuts[-1] + sketch.first + 1] = theirs[
             :, run.times.round().astype(int)
         ]
-    return planted(edited, points, rests, weights)
+    return plant_feet(edited, points, rests, weights)

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from mocap_studio.algorithms.blend.conforming import conformed
+from mocap_studio.algorithms.blend.conforming import conform
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.body.t_pose import opens_on_a_pose
 from mocap_studio.algorithms.contacts.foot_lock import Miss
@@ -85,7 +85,7 @@ class Borrowing(Operation):
         sources = []
         for other in self.source or [None]:
             given = other.load() if other else sketch.take
-            take = conformed(given, sketch.take) if other else given
+            take = conform(given, sketch.take) if other else given
             signals = Signals(take, first_frame(take), sketch) if other else sketch
             usable = np.ones(take.frames, bool)
             if lost and _is_same(take, sketch.take):
@@ -156,7 +156,7 @@ def first_frame(take: Take) -> int:
 
 
 def sketch_of(take: Take) -> Signals:
-    flat = layer_evaluation.flattened(take)
+    flat = layer_evaluation.flatten(take)
     return Signals(flat, first_frame(flat))
 
 

@@ -11,7 +11,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take, new_id
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress, counted
@@ -21,7 +21,7 @@ MAX_PIECES = 1000
 
 def piece(take: Take, span: Span, name: str) -> Take:
     """A range as a take of its own."""
-    return replace(retimed(take, np.arange(span[0], span[1] + 1)), name=name, id=new_id())
+    return replace(retime(take, np.arange(span[0], span[1] + 1)), name=name, id=new_id())
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Trim(Operation):
         if (start, end) == (0, take.frames - 1):
             return Result(take, "The range is the whole take, so there is nothing to trim.")
         sources = np.arange(start, end + 1)
-        trimmed = retimed(take, sources)
+        trimmed = retime(take, sources)
         summary = f"Frames {start} to {end} are kept: {trimmed.frames} of {take.frames}, {trimmed.duration:.2f} s."
         return Result(trimmed, summary, source_frames=sources, kept=((start, end),))
 

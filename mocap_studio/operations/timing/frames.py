@@ -10,7 +10,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import check_length, retimed
+from mocap_studio.model.time_map import check_length, retime
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.curves.bridge import Bridge
@@ -40,7 +40,7 @@ class Hold(Operation):
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         sources = _with_repeats(take, self.at, self.frames)
         summary = f"Frame {self.at} is held for {self.frames} more frames, {self.frames / take.fps:.2f} s."
-        return Result(retimed(take, sources), summary, source_frames=sources)
+        return Result(retime(take, sources), summary, source_frames=sources)
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class InsertFrames(Operation):
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         sources = _with_repeats(take, self.at, self.frames)
         new = Selection(start=self.at + 1, end=self.at + self.frames, feather=0)
-        bridged = Bridge().apply(retimed(take, sources), new, progress).take
+        bridged = Bridge().apply(retime(take, sources), new, progress).take
         compared = sources.astype(float)
         compared[new.frames(bridged)] = np.nan
         return Result(bridged, f"{self.frames} new frames follow frame {self.at}.", source_frames=compared)
@@ -83,7 +83,7 @@ class DeleteFrames(Operation):
         sources = np.r_[:start, end + 1 : take.frames]
         if not len(sources):
             raise MocapError("That would delete every frame. Set a range first.")
-        shorter = retimed(take, sources)
+        shorter = retime(take, sources)
         if start > 0 and end < take.frames - 1:
             shorter = eased_join(shorter, start, take, start, selection.feather, self.close_gap)
         return Result(shorter, f"Frames {start} to {end} are removed; {len(sources)} are left.", source_frames=sources)
@@ -104,7 +104,7 @@ class Reverse(Operation):
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         start, end = selection.span(take)
         sources = np.r_[:start, np.arange(end, start - 1, -1), end + 1 : take.frames]
-        backwards = retimed(take, sources)
+        backwards = retime(take, sources)
         for seam in (start, end + 1) if selection.feather else ():
             if 0 < seam < take.frames:
                 backwards = eased_join(backwards, seam, backwards, seam - 1, selection.feather, carry_travel=True)

@@ -10,7 +10,7 @@ import numpy as np
 from mocap_studio.algorithms.blend.time_warp import anti_aliased
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import check_length, retimed
+from mocap_studio.model.time_map import check_length, retime
 from mocap_studio.model.timebase import exact_rate, rate_text
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
@@ -46,7 +46,7 @@ class Resample(Operation):
         check_length(take, frames)
         sources = np.minimum(np.arange(frames) * float(step), take.frames - 1)
         filtered = anti_aliased(take, float(step), part(progress, 0, 0.5)) if self.anti_alias else take
-        resampled = retimed(filtered, sources, take.timebase.at_rate(rate), part(progress, 0.5, 1))
+        resampled = retime(filtered, sources, take.timebase.at_rate(rate), part(progress, 0.5, 1))
         summary = f"{take.frames} frames at {rate_text(take.timebase.rate)} fps become {frames} at {rate_text(rate)}."
         return Result(resampled, summary, source_frames=sources)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocap_studio.algorithms.blend.time_warp import warped
+from mocap_studio.algorithms.blend.time_warp import warp_time
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import ease, runs
@@ -28,7 +28,7 @@ def _played(take: Take, sources: Array, progress: Progress) -> Result:
     speeds = np.diff(sources)
     if np.abs(speeds - 1).max(initial=0) < 1e-9:
         return Result(take, "The timing stays as it is.")
-    after = warped(take, sources, progress)
+    after = warp_time(take, sources, progress)
     pace = " to ".join(dict.fromkeys(f"{speed:.3g}×" for speed in (speeds.min(), speeds.max())))
     summary = f"{take.frames} frames become {after.frames}, {after.duration:.2f} s, at {pace} speed."
     places = tuple(

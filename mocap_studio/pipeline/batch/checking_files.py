@@ -16,11 +16,11 @@ from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.model.take import Take
-from mocap_studio.pipeline.delivery.resolved_spec import Terms
+from mocap_studio.pipeline.delivery.resolved_spec import ResolvedSpec
 from mocap_studio.project.file.archive import is_project
 from mocap_studio.project.storage import read_takes
 from mocap_studio.review.conformance import Check, compared
-from mocap_studio.review.validation import Verdict, judged
+from mocap_studio.review.validation import ValidationResult, validate
 from mocap_studio.user.error_log import record
 
 _FEW_FILES = 4
@@ -30,14 +30,14 @@ _FEW_FILES = 4
 @dataclass(frozen=True)
 class CheckedFile:
     path: Path
-    verdicts: tuple[Verdict, ...] = ()
+    verdicts: tuple[ValidationResult, ...] = ()
     warnings: tuple[str, ...] = ()
     problem: str = ""
     """Why it could not be checked."""
 
 
-def checked_files(
-    files: Sequence[Path], options: ReadOptions, terms: Terms, illustrated: bool
+def check_files(
+    files: Sequence[Path], options: ReadOptions, terms: ResolvedSpec, illustrated: bool
 ) -> Iterator[CheckedFile]:
     """In the order given."""
     work, done = partial(_checked, options=options, terms=terms, illustrated=illustrated), 0
@@ -57,7 +57,7 @@ def checked_files(
         pool.shutdown(cancel_futures=True)
 
 
-def _checked(path: Path, options: ReadOptions, terms: Terms, illustrated: bool) -> CheckedFile:
+def _checked(path: Path, options: ReadOptions, terms: ResolvedSpec, illustrated: bool) -> CheckedFile:
     try:
         reading = read_takes(path, options)
         verdicts = tuple(_verdict(take, path, terms, illustrated) for take in reading.takes)
@@ -69,7 +69,7 @@ def _checked(path: Path, options: ReadOptions, terms: Terms, illustrated: bool) 
         return CheckedFile(path, problem=f"{path}: something went wrong ({type(error).__name__}: {error}).")
 
 
-def _verdict(take: Take, path: Path, terms: Terms, illustrated: bool) -> Verdict:
+def _verdict(take: Take, path: Path, terms: ResolvedSpec, illustrated: bool) -> ValidationResult:
     """A project's takes are not converted yet, so only their faults and status count."""
     spec, checks = terms.spec, list[Check]()
     if is_project(path):
@@ -79,4 +79,4 @@ def _verdict(take: Take, path: Path, terms: Terms, illustrated: bool) -> Verdict
         take = terms.seen(take, format)
         checks += terms.checks(take, path, format)
         checks += [Check("Handles", None, "the file does not say where the action is")] * bool(spec.handles)
-    return replace(judged(take, spec, illustrated), files=(path.name,), checks=tuple(checks))
+    return replace(validate(take, spec, illustrated), files=(path.name,), checks=tuple(checks))

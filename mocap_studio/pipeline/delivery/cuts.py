@@ -11,7 +11,7 @@ import numpy as np
 from mocap_studio.errors import MocapError
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import retimed
+from mocap_studio.model.time_map import retime
 from mocap_studio.operations.core.running import attempt
 from mocap_studio.operations.skeleton.renaming import renamed
 from mocap_studio.operations.skeleton.t_pose_frame import AddTPose, RemoveTPose
@@ -42,11 +42,11 @@ def cuts(take: Take, spec: Spec) -> Iterator[Cut]:
         text = f"{head / take.fps:.2f} s before the action and {tail / take.fps:.2f} s after"
         enough = min(head, tail) == frames
         check = Check("Handles", enough, text if enough else f"{text}, not {spec.handles:g} s")
-        clip = retimed(take, np.arange(named.start - head, named.end + tail + 1, dtype=float))
+        clip = retime(take, np.arange(named.start - head, named.end + tail + 1, dtype=float))
         yield Cut(replace(clip, name=f"{take.name}_{named.name}", ranges=()), named.name, (check,))
 
 
-def finished(take: Take, spec: Spec, progress: Progress) -> Take:
+def finish_cut(take: Take, spec: Spec, progress: Progress) -> Take:
     """The T-pose comes last, or resampling would smear it."""
     names = {old: new for old, new in spec.rename.items() if old in take.skeleton.indices}
     if len({names.get(name, name) for name in take.skeleton.names}) < len(take.skeleton):

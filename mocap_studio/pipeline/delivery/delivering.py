@@ -14,9 +14,9 @@ from mocap_studio.formats.base import Format, ReadOptions
 from mocap_studio.formats.client_file import copies
 from mocap_studio.model.take import Take
 from mocap_studio.operations.skeleton.renaming import renamed
-from mocap_studio.pipeline.delivery.cuts import Cut, cuts, finished
+from mocap_studio.pipeline.delivery.cuts import Cut, cuts, finish_cut
 from mocap_studio.pipeline.delivery.folder import REPORT, DeliveryFolder
-from mocap_studio.pipeline.delivery.resolved_spec import Terms
+from mocap_studio.pipeline.delivery.resolved_spec import ResolvedSpec
 from mocap_studio.pipeline.export.plan import ExportSettings, output_path
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.project.entry import Entry
@@ -25,7 +25,7 @@ from mocap_studio.review.conformance import Check, compared, some
 from mocap_studio.review.read_back import counterparts, fidelity
 from mocap_studio.review.report import tally, write_report
 from mocap_studio.review.spec import Spec
-from mocap_studio.review.validation import Verdict, before_and_after, judged
+from mocap_studio.review.validation import ValidationResult, before_and_after, validate
 from mocap_studio.shots.file_names import ShotNames
 from mocap_studio.user.error_log import record
 
@@ -53,7 +53,7 @@ class Delivery:
     ) -> None:
         """sources: files that must not be replaced, besides those of these takes."""
         self.spec, self.folder, self.report = spec, folder, folder / REPORT
-        self.verdicts: list[Verdict] = []
+        self.verdicts: list[ValidationResult] = []
         self.problems: list[str] = []
         """What fails the delivery as a whole."""
         self.warnings: list[str] = []
@@ -74,7 +74,7 @@ class Delivery:
 
     def run(self, progress: Progress = silent) -> None:
         """If it is stopped, the manifest and report still tell what the folder holds, and that it is incomplete."""
-        self._terms = Terms.of(self.spec)
+        self._terms = ResolvedSpec.of(self.spec)
         if not self._terms.spec.format:
             raise MocapError("The spec needs a format or a preset.")
         if not self._entries:
@@ -102,13 +102,13 @@ class Delivery:
             raise
         except MocapError as error:
             problem = FileError(error.path.name, error.cause, error.line) if isinstance(error, FileError) else error
-            self.verdicts.append(Verdict.of_problem(entry.name, str(problem)))
+            self.verdicts.append(ValidationResult.of_problem(entry.name, str(problem)))
         except Exception as error:  # a plugin's fault, or no memory for this one take
             record(error)
             problem_text = f"Something went wrong ({type(error).__name__}: {error})."
-            self.verdicts.append(Verdict.of_problem(entry.name, problem_text))
+            self.verdicts.append(ValidationResult.of_problem(entry.name, problem_text))
 
-    def _deliver(self, entry: Entry, progress: Progress) -> Iterator[Verdict]:
+    def _deliver(self, entry: Entry, progress: Progress) -> Iterator[ValidationResult]:
         progress(0)
         take = entry.peek(part(progress, 0, 0.1))
         original = replace(entry.original.peek(part(progress, 0.1, 0.1)), name=take.name) if entry.edited else take
@@ -127,8 +127,8 @@ class Delivery:
                 before=before_and_after(original, cut.take, part(share, 0.8, 1)) if entry.edited else None,
             )
 
-    def _deliver_cut(self, cut: Cut, name: str, stages: dict[str, _Written], progress: Progress) -> Verdict:
-        meant = finished(cut.take, self._terms.spec, part(progress, 0, 0.1))
+    def _deliver_cut(self, cut: Cut, name: str, stages: dict[str, _Written], progress: Progress) -> ValidationResult:
+        meant = finish_cut(cut.take, self._terms.spec, part(progress, 0, 0.1))
         cleaned = self._write(meant, "cleaned", name, cut.clip, part(progress, 0.1, 0.5))
         if "markers" in self.spec.stages:
             stages = stages | {"markers": self._write(meant, "markers", name, cut.clip, part(progress, 0.5, 0.6))}
@@ -137,7 +137,7 @@ class Delivery:
         checks += [replace(c, subject=f"{c.subject} ({stage})") for stage, one in stages.items() for c in one.checks]
         every = [cleaned, *stages.values()]
         return replace(
-            judged(
+            validate(
                 _annotated(cleaned.read, meant, cut.take), self.spec, progress=part(progress, 0.6, 1), edited=cut.take
             ),
             files=tuple(file for one in every for file in one.files),

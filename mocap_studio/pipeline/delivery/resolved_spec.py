@@ -20,14 +20,14 @@ from mocap_studio.review.spec import Spec
 
 
 @dataclass(frozen=True)
-class Terms:
+class ResolvedSpec:
     spec: Spec
     """With the preset's format, rate, units and up axis where it had none."""
     conversion: Conversion
     skeleton: Skeleton | None
 
     @classmethod
-    def of(cls, spec: Spec) -> Terms:
+    def of(cls, spec: Spec) -> ResolvedSpec:
         preset = preset_named(spec.preset) if spec.preset else Preset("", Conversion())
         if spec.into:
             own = "".join(copies.own_format(client).name for client in copies.named_files(spec.into))

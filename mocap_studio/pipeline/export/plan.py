@@ -41,7 +41,7 @@ class ExportSettings:
 
 
 @dataclass(frozen=True)
-class Output:
+class PlannedFile:
     entry: Entry
     path: Path
     span: Span | None = None
@@ -59,15 +59,15 @@ class Output:
 @dataclass(frozen=True)
 class Plan:
     settings: ExportSettings
-    outputs: tuple[Output, ...]
+    outputs: tuple[PlannedFile, ...]
     skipped: tuple[tuple[str, str], ...]
     """The name of each take that gives no file, and why."""
     notes: tuple[str, ...]
     """What the format drops, and what the conversion rests on."""
 
     @property
-    def files(self) -> dict[Path, list[Output]]:
-        files: dict[Path, list[Output]] = {}
+    def files(self) -> dict[Path, list[PlannedFile]]:
+        files: dict[Path, list[PlannedFile]] = {}
         for output in self.outputs:
             files.setdefault(output.path, []).append(output)
         return files
@@ -100,7 +100,7 @@ class Planner:
         if settings.into:
             copies.writing_into(settings.format, settings.into)
         self._shots.check(settings.pattern)
-        outputs: list[Output] = []
+        outputs: list[PlannedFile] = []
         characters = {_key(file) for file in copies.named_files(settings.into)}
         skipped, notes, guesses = [], list[str](), list[str]()
         for entry in counted([self._entries[entry] for entry in entries], progress):
@@ -120,7 +120,7 @@ class Planner:
             for clip, span in cuts:
                 path = output_path(named, entry.name, clip, len(outputs) + 1)
                 beside = settings.format.writes_beside(take, path) if settings.format.writes_beside else ()
-                outputs.append(Output(entry, path, span, clip, beside=tuple(beside), client=client))
+                outputs.append(PlannedFile(entry, path, span, clip, beside=tuple(beside), client=client))
         if self._protected is None:
             self._protected = {_key(file) for source in self._sources for file in registry.files_read(*source)}
         checked = _checked(
@@ -142,7 +142,7 @@ class Planner:
                 take = replace(glance.sample, frames=glance.summary.frames)
             else:
                 take = slot.peek(progress)
-            stubs = {channel: samples.min(keepdims=True) for channel, samples in take.loose_curves.items()}
+            stubs = {channel: samples.min(keepdims=True) for channel, samples in take.non_joint_curves.items()}
             stubs |= {channel: take.curves[channel].max(keepdims=True) for channel in stubs if channel.kind == FILLED}
             analog = take.analog and replace(take.analog, values=take.analog.values[:, :1].copy())
             self._outlines[slot] = replace(take, curves=stubs, analog=analog)
@@ -215,7 +215,9 @@ def _key(path: Path) -> str:
     return identity(path).casefold()
 
 
-def _checked(outputs: list[Output], protected: set[str], characters: set[str], shared: bool) -> tuple[Output, ...]:
+def _checked(
+    outputs: list[PlannedFile], protected: set[str], characters: set[str], shared: bool
+) -> tuple[PlannedFile, ...]:
     """shared: the takes are meant to go into one file."""
     keys = {path: _key(path) for output in outputs for path in (output.path, *output.beside)}
     uses = Counter(keys[path] for output in outputs for path in (output.path, *output.beside))
@@ -223,7 +225,7 @@ def _checked(outputs: list[Output], protected: set[str], characters: set[str], s
     for output in outputs:
         clients[output.path].add(output.client)
 
-    def conflict(output: Output) -> str:
+    def conflict(output: PlannedFile) -> str:
         for path in (output.path, *output.beside):
             which = "" if path == output.path else f"comes with {path.name}, which "
             if keys[path] in protected:

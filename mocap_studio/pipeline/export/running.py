@@ -11,8 +11,8 @@ from mocap_studio.errors import Cancelled, FileError, MocapError
 from mocap_studio.formats import registry
 from mocap_studio.formats.atomic import make_folder
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import retimed
-from mocap_studio.pipeline.export.plan import Output, Plan, format_of
+from mocap_studio.model.time_map import retime
+from mocap_studio.pipeline.export.plan import Plan, PlannedFile, format_of
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.project.entry import Entry
 from mocap_studio.project.source import stamp_of
@@ -60,7 +60,7 @@ class Export:
         left_out = f" {skipped} {'take was' if skipped == 1 else 'takes were'} left out." if skipped else ""
         return f"Exported {what} to {self.plan.settings.folder}.{left_out}"
 
-    def _write(self, group: list[Output], progress: Progress) -> None:
+    def _write(self, group: list[PlannedFile], progress: Progress) -> None:
         output, format = group[0], format_of(self.plan.settings, group[0].client)
         takes = [self._prepared(one, part(progress, 0, 0.5)) for one in group]
         if not output.replaces and stamp_of(output.path) is not None:
@@ -70,14 +70,14 @@ class Export:
         self.warnings += [warning for warning in warnings if warning not in foretold]
         self.written.append(output.path)
 
-    def _prepared(self, output: Output, progress: Progress) -> Take:
+    def _prepared(self, output: PlannedFile, progress: Progress) -> Take:
         entry, settings = output.entry, self.plan.settings
         if self._read is None or self._read[0] is not entry:
             self._read = entry, entry.peek(part(progress, 0, 0.6))
             self.warnings += entry.source.warnings if entry.source else ()
         take = self._read[1]
         if output.span is not None:
-            take = retimed(take, np.arange(output.span[0], min(output.span[1] + 1, take.frames), dtype=float))
+            take = retime(take, np.arange(output.span[0], min(output.span[1] + 1, take.frames), dtype=float))
         take = replace(take, name=f"{take.name}_{output.clip}") if output.clip else take
         conversion = settings.conversion.for_a_copy() if output.client else settings.conversion
         return conversion.applied(take, part(progress, 0.6, 1), format=settings.format)

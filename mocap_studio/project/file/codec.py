@@ -9,7 +9,7 @@ from typing import get_args
 
 from mocap_studio.maths import Array
 from mocap_studio.model.annotations import Event, Note
-from mocap_studio.model.channels import LOOSE_KINDS, POSITIONS
+from mocap_studio.model.channels import NON_JOINT_KINDS, POSITIONS
 from mocap_studio.model.limits import MAX_FRAMES
 from mocap_studio.model.sequence import MAX_REPEATS, MAX_TRACKS, MIDDLES, SPEEDS, Clip, Curve, Match, Sequence
 from mocap_studio.model.skeleton import Channel
@@ -70,7 +70,7 @@ def decode(data: Json, get: Callable[[str], Array]) -> Take:
     keys = {Channel.parse(text): parts.decode_keys(get(name)) for text, name in data["keys"].items()}
     stored = {Channel.parse(text): name for text, name in data["curves"].items()}
     curves = {c: keys[c].sampled(frames) if c in keys else samples(name) for c, name in stored.items()}
-    posing = {channel for channel in curves if channel.kind not in LOOSE_KINDS}
+    posing = {channel for channel in curves if channel.kind not in NON_JOINT_KINDS}
     require(keys.keys() <= curves.keys() and posing == set(skeleton.channels), "the curves are not those of the joints")
     markers = {Channel(c.target, kind) for c in curves if c.kind in POSITIONS for kind in POSITIONS}
     require(markers <= curves.keys(), "a marker lacks a coordinate")

@@ -12,10 +12,10 @@ from mocap_studio.errors import FileError
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.model.take import new_id
 from mocap_studio.project.file.members import Packer
-from mocap_studio.project.file.store import Archive, Shelf, Stored, reading
+from mocap_studio.project.file.store import Archive, Stored, TakeStore, reading
 
 
-class Packs(Shelf):
+class Packs(TakeStore):
     """One thread writes; any may read."""
 
     def __init__(self, folder: Path) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from mocap_studio.maths import Array
 from mocap_studio.maths.euler import ORDERS
 from mocap_studio.maths.keys.hermite import Keys, Tangent
-from mocap_studio.model.annotations import STATUSES, Accepted, NamedRange, Status
+from mocap_studio.model.annotations import STATUSES, AcceptedFinding, NamedRange, Status
 from mocap_studio.model.channels import Analog
 from mocap_studio.model.contact import PARTS, Contact
 from mocap_studio.model.layers import Layer
@@ -119,8 +119,8 @@ def decode_range(data: Json) -> NamedRange:
     return NamedRange(typed(data["name"], str), typed(data["start"], int), typed(data["end"], int))
 
 
-def decode_accepted(kind: Any, target: Any, start: Any, end: Any, note: Any) -> Accepted:
-    return Accepted(typed(kind, str), typed(target, str), typed(start, int), typed(end, int), typed(note, str))
+def decode_accepted(kind: Any, target: Any, start: Any, end: Any, note: Any) -> AcceptedFinding:
+    return AcceptedFinding(typed(kind, str), typed(target, str), typed(start, int), typed(end, int), typed(note, str))
 
 
 def decode_status(data: Json) -> Status:

@@ -39,7 +39,7 @@ def reading(path: Path) -> Iterator[None]:
         raise FileError(path, f"is damaged, or is not a Mocap Studio project ({error}).") from error
 
 
-class Shelf(ABC):
+class TakeStore(ABC):
     def __init__(self, path: Path) -> None:
         self.path = path
         self._arrays: WeakValueDictionary[str, Array] = WeakValueDictionary()
@@ -78,14 +78,14 @@ class Shelf(ABC):
 class Stored:
     """The `fetch` of a slot whose take is on a shelf."""
 
-    shelf: Shelf
+    shelf: TakeStore
     name: str
 
     def __call__(self, progress: Progress) -> Take:
         return self.shelf.take(self.name, progress)
 
 
-class Archive(Shelf):
+class Archive(TakeStore):
     """A zip. It stays open, and so stays readable when the file is moved, removed or replaced."""
 
     def __init__(self, path: Path) -> None:

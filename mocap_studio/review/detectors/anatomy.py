@@ -10,32 +10,32 @@ from mocap_studio.algorithms.cleanup import bone_lengths
 from mocap_studio.algorithms.cleanup.joint_limits import backward_bends
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.operations.cleanup.anatomy import FixBoneLengths, LimitJoints
-from mocap_studio.review.detectors.context import Survey, severity_on
+from mocap_studio.review.detectors.context import DetectionContext, severity_on
 from mocap_studio.review.findings import Finding
 
 _BEND_WARNING_CM, _BEND_ERROR_CM = 7.0, 18.0
 _STRETCH_WARNING_CM, _STRETCH_ERROR_CM = 2.0, 6.0
 
 
-def joint_limits(survey: Survey) -> Iterator[Finding]:
-    for motion, limb in ((one, limb) for one in survey.bodies for limb in one.actor.limbs):
+def joint_limits(context: DetectionContext) -> Iterator[Finding]:
+    for motion, limb in ((one, limb) for one in context.bodies for limb in one.actor.limbs):
         actor, name = motion.actor, motion.actor.names[limb.lower]
-        for fault in backward_bends(motion, limb, ~(survey.claimed[name] | survey.claimed[actor.names[limb.upper]])):
+        for fault in backward_bends(motion, limb, ~(context.claimed[name] | context.claimed[actor.names[limb.upper]])):
             shown = actor.lengths[limb.end] * np.sin(np.radians(min(fault.size, 90)))
             severity = severity_on(actor, limb.lower, shown, _BEND_WARNING_CM, _BEND_ERROR_CM)
             message = f"The {limb.side} {'knee' if limb.kind == 'leg' else 'elbow'} bends {fault.size:.0f}° backwards."
-            repair = LimitJoints(), survey.selection([actor.names[limb.upper]], fault.changed)
+            repair = LimitJoints(), context.selection([actor.names[limb.upper]], fault.changed)
             yield Finding("joint-limit", name, *fault.span, fault.size, "°", severity, message, repair)
-            survey.claim([name], fault.span)
+            context.claim([name], fault.span)
 
 
-def stretches(survey: Survey) -> Iterator[Finding]:
-    for motion in survey.bodies:
+def stretches(context: DetectionContext) -> Iterator[Finding]:
+    for motion in context.bodies:
         actor = motion.actor
-        for fault in bone_lengths.stretches(motion, ~np.array([survey.claimed[name] for name in actor.names])):
+        for fault in bone_lengths.stretches(motion, ~np.array([context.claimed[name] for name in actor.names])):
             name, usual = actor.names[fault.joint], actor.lengths[fault.joint]
             severity = severity_on(actor, fault.joint, fault.size, _STRETCH_WARNING_CM, _STRETCH_ERROR_CM)
             bone = f"The bone from {actor.names[actor.parents[fault.joint]]} to {name}"
             message = f"{bone} is {centimetres(fault.size)} off its usual length of {centimetres(usual)}."
-            repair = FixBoneLengths(), survey.selection([name], fault.changed)
+            repair = FixBoneLengths(), context.selection([name], fault.changed)
             yield Finding("stretch", name, *fault.span, fault.size, "cm", severity, message, repair)

@@ -41,7 +41,7 @@ def inside(span: Span) -> slice:
     return slice(max(span[0], 0), span[1] + 1)
 
 
-class Survey:
+class DetectionContext:
     """Detectors run from cause to effect. Each claims the frames that it explains, and later ones pass those by."""
 
     def __init__(self, take: Take) -> None:

@@ -8,17 +8,17 @@ from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.measure import slides as measure
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.operations.contacts.foot_lock import lock_for
-from mocap_studio.review.detectors.context import Survey, graded
+from mocap_studio.review.detectors.context import DetectionContext, graded
 from mocap_studio.review.findings import Finding
 
 _ERROR_CM = 10.0
 
 
-def slides(survey: Survey) -> Iterator[Finding]:
-    take = survey.take
+def slides(context: DetectionContext) -> Iterator[Finding]:
+    take = context.take
     for body, leg in ((one, leg) for one in bodies(take) for leg in one.legs):
-        survey.progress(0)
-        for slide in measure.slides(take, body, leg, survey.sound(leg.end)):
+        context.progress(0)
+        for slide in measure.slides(take, body, leg, context.sound(leg.end)):
             severity = graded(slide.shown, measure.VISIBLE_SLIDE_CM, _ERROR_CM)
             message = f"{slide.joint} slides {centimetres(slide.size)} while it is planted."
             repair = lock_for(take, slide)

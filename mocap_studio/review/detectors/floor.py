@@ -12,41 +12,41 @@ from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.maths import Array
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.cleanup.floor import ClearFloor
-from mocap_studio.review.detectors.context import Survey, severity_on
+from mocap_studio.review.detectors.context import DetectionContext, severity_on
 from mocap_studio.review.findings import Finding
 
 _WARNING_CM, _ERROR_CM = 3.0, 10.0
 
 
-def floor(survey: Survey) -> Iterator[Finding]:
-    for motion in survey.bodies:
+def floor(context: DetectionContext) -> Iterator[Finding]:
+    for motion in context.bodies:
         actor = motion.actor
-        sound = np.array([survey.sound(joint) for joint in actor.joints])
+        sound = np.array([context.sound(joint) for joint in actor.joints])
         # Where a fault hides the feet, the next lowest point says nothing of floating.
         if (known := np.all([sound[limb.end] for limb in actor.limbs if limb.kind == "leg"], axis=0)).any():
             level = offset(motion)
-            yield from _off_the_floor(survey, motion, level, known)
-            yield from _dips(survey, motion, min(level, 0), sound)
+            yield from _off_the_floor(context, motion, level, known)
+            yield from _dips(context, motion, min(level, 0), sound)
 
 
-def _off_the_floor(survey: Survey, motion: Motion, level: float, known: Array) -> Iterator[Finding]:
+def _off_the_floor(context: DetectionContext, motion: Motion, level: float, known: Array) -> Iterator[Finding]:
     actor, name = motion.actor, motion.actor.names[motion.actor.hips]
     if level:
         shown = -level if level < 0 else level - sole_height(motion)
         severity = severity_on(actor, actor.hips, shown, _WARNING_CM, _ERROR_CM)
         message = f"The body stands {centimetres(abs(level))} {'below' if level < 0 else 'above'} the floor."
-        repair = ClearFloor(lift=False), Selection((name,) * (len(survey.captured) > 1))
+        repair = ClearFloor(lift=False), Selection((name,) * (len(context.captured) > 1))
         yield Finding("floor", name, 0, motion.frames - 1, abs(level), "cm", severity, message, repair)
     for fault in floats(motion, level, known):
         seconds = (fault.span[1] - fault.span[0]) / motion.fps
         message = (
             f"The body is {fault.size:.0f} cm off the floor for {seconds:.1f} s. It floats, unless it is on a prop."
         )
-        repair = ClearFloor(stand=False, lift=False, floating=True), survey.selection(actor.names, fault.changed)
+        repair = ClearFloor(stand=False, lift=False, floating=True), context.selection(actor.names, fault.changed)
         yield Finding("floor", name, *fault.span, fault.size, "cm", "note", message, repair)
 
 
-def _dips(survey: Survey, motion: Motion, level: float, sound: Array) -> Iterator[Finding]:
+def _dips(context: DetectionContext, motion: Motion, level: float, sound: Array) -> Iterator[Finding]:
     actor, where = motion.actor, "lower than the body stands" if level else "through the floor"
     for fault in dips(motion, level, sound):
         limb = actor.limb_of(fault.joint)
@@ -55,6 +55,6 @@ def _dips(survey: Survey, motion: Motion, level: float, sound: Array) -> Iterato
         message = f"{name} goes {centimetres(fault.size)} {where}."
         repair = (
             ClearFloor(stand=False),
-            survey.selection(actor.names if len(survey.captured) > 1 else (), fault.changed),
+            context.selection(actor.names if len(context.captured) > 1 else (), fault.changed),
         )
         yield Finding("floor", name, *fault.span, fault.size, "cm", severity, message, repair)

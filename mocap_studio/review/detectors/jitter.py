@@ -10,12 +10,12 @@ import numpy as np
 from mocap_studio.algorithms.cleanup.faults import Fault
 from mocap_studio.algorithms.cleanup.jitter import DEGREES_PER_CM, find_jitter
 from mocap_studio.algorithms.measure.movement import centimetres
-from mocap_studio.algorithms.measure.shake import context, shake
+from mocap_studio.algorithms.measure.shake import filter_reach, shake
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.maths.spans import Span, around
 from mocap_studio.operations.cleanup.jitter import MendJitter, find_marker_jitter
 from mocap_studio.review.detectors.causes import by_cause, so_do_others
-from mocap_studio.review.detectors.context import Survey, graded, in_take, inside, severity_on
+from mocap_studio.review.detectors.context import DetectionContext, graded, in_take, inside, severity_on
 from mocap_studio.review.findings import Finding
 
 _WARNING_CM, _ERROR_CM, _MARKER_WARNING_CM = 0.2, 2.0, 0.3
@@ -24,17 +24,17 @@ _KEENER = MendJitter(least_angle=0.4)
 """So that a fault which only just counts in the whole take is found again in a part of it."""
 
 
-def jitter(survey: Survey) -> Iterator[Finding]:
-    for passage, roughness in enumerate(survey.roughness):
+def jitter(context: DetectionContext) -> Iterator[Finding]:
+    for passage, roughness in enumerate(context.roughness):
         motion = roughness.motion
         found = [spot.fault for spot in find_jitter(roughness)]
-        found = [fault for fault in found if not survey.is_explained(motion, fault.joint, fault.span)]
+        found = [fault for fault in found if not context.is_explained(motion, fault.joint, fault.span)]
         if noise := [fault for fault in found if fault.kind == "noise"]:
-            yield _of_body(survey, passage, noise)
+            yield _of_body(context, passage, noise)
         found = [fault for fault in found if not any(_holds(motion, one, fault) for one in noise)]
-        for group in by_cause(survey, found, partial(_place, motion), _SAME_FAULT_SECONDS):
-            yield _of_body(survey, passage, group)
-    yield from _of_markers(survey)
+        for group in by_cause(context, found, partial(_place, motion), _SAME_FAULT_SECONDS):
+            yield _of_body(context, passage, group)
+    yield from _of_markers(context)
 
 
 def _place(motion: Motion, fault: Fault) -> tuple[str, Span]:
@@ -48,7 +48,7 @@ def _holds(motion: Motion, noise: Fault, fault: Fault) -> bool:
 
 def _shake(motion: Motion, fault: Fault) -> float:
     """Centimetres, RMS, of the point that shakes most. Those of fingers count only for their own faults."""
-    actor, wide = motion.actor, around(fault.span, context(motion.fps))
+    actor, wide = motion.actor, around(fault.span, filter_reach(motion.fps))
     rows = actor.carries[fault.joint, actor.skin.joints] & (actor.skin.weights >= actor.weights[fault.joint])
     shakes = shake(motion.skin[:, rows, wide], motion.fps)[
         :, fault.span[0] - wide.start : fault.span[1] + 1 - wide.start
@@ -64,8 +64,8 @@ def _blame(motion: Motion, fault: Fault) -> tuple[bool, float]:
     return False, _shake(motion, fault) * actor.weights[fault.joint] - 1e-6 * fault.joint
 
 
-def _of_body(survey: Survey, passage: int, group: list[Fault]) -> Finding:
-    motion = survey.roughness[passage].motion
+def _of_body(context: DetectionContext, passage: int, group: list[Fault]) -> Finding:
+    motion = context.roughness[passage].motion
     actor = motion.actor
     worst = max(group, key=partial(_blame, motion))
     span = in_take(motion, (min(fault.span[0] for fault in group), max(fault.span[1] for fault in group)))
@@ -79,17 +79,17 @@ def _of_body(survey: Survey, passage: int, group: list[Fault]) -> Finding:
     ringing = round(_RINGING_SECONDS * motion.fps)
     for fault in group:
         first, last = in_take(motion, fault.span)
-        survey.shaken(survey.branch(actor.joints[fault.joint]), (first - ringing, last + ringing), size)
-    repair = survey.repair_of(passage, _KEENER, group)
+        context.shaken(context.branch(actor.joints[fault.joint]), (first - ringing, last + ringing), size)
+    repair = context.repair_of(passage, _KEENER, group)
     severity = severity_on(actor, worst.joint, size, _WARNING_CM, _ERROR_CM)
     return Finding("jitter", name, *span, size, "cm", severity, message, repair)
 
 
-def _of_markers(survey: Survey) -> Iterator[Finding]:
-    found = [one for one in find_marker_jitter(survey.take) if one.joint in survey.take.markers]
-    ringing = round(_RINGING_SECONDS * survey.take.fps)
-    for name, span, degrees in [one for one in found if survey.claimed[one.joint][inside(one.span)].mean() < 0.5]:
-        size, repair = degrees / DEGREES_PER_CM, (MendJitter(), survey.selection([name], span, 2 * _RINGING_SECONDS))
+def _of_markers(context: DetectionContext) -> Iterator[Finding]:
+    found = [one for one in find_marker_jitter(context.take) if one.joint in context.take.markers]
+    ringing = round(_RINGING_SECONDS * context.take.fps)
+    for name, span, degrees in [one for one in found if context.claimed[one.joint][inside(one.span)].mean() < 0.5]:
+        size, repair = degrees / DEGREES_PER_CM, (MendJitter(), context.selection([name], span, 2 * _RINGING_SECONDS))
         severity, message = graded(size, _MARKER_WARNING_CM, _ERROR_CM), f"{name} trembles by {centimetres(size)}."
         yield Finding("jitter", name, *span, size, "cm", severity, message, repair)
-        survey.claim([name], (span[0] - ringing, span[1] + ringing))
+        context.claim([name], (span[0] - ringing, span[1] + ringing))

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from mocap_studio.algorithms.markers.residuals import RIDING_CM, can_ride, riding
+from mocap_studio.algorithms.markers.residuals import ATTACHED_CM, has_residuals, marker_offsets
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.solver.stray_markers import stray_markers
 from mocap_studio.maths import Array, vectors
@@ -21,7 +21,7 @@ from mocap_studio.operations.markers.fix_swaps import labelled, mislabelled
 from mocap_studio.operations.markers.hand_edits import CutMarkers, DeleteMarkers
 from mocap_studio.operations.markers.label import Label
 from mocap_studio.operations.markers.mend_strays import MendStrays
-from mocap_studio.review.detectors.context import Survey, graded, inside
+from mocap_studio.review.detectors.context import DetectionContext, graded, inside
 from mocap_studio.review.findings import Finding, Severity
 
 _LONG_FILL, _BRIEFEST, _FLICKER = 0.5, 0.05, 0.25
@@ -34,9 +34,9 @@ _LOCKING, _POSING_GROUPS = (
 _RESIDUAL_WARNING_CM, _RESIDUAL_ERROR_CM, _TIMES_USUAL = 5.0, 15.0, 4.0
 
 
-def ghosts(survey: Survey) -> Iterator[Finding]:
+def ghosts(context: DetectionContext) -> Iterator[Finding]:
     """A take may hold hundreds, so they make one finding of each sort."""
-    take, known = survey.take, labelled(survey.take)
+    take, known = context.take, labelled(context.take)
     names = np.array([name for name in take.markers if name not in known])
     if not len(names):
         return
@@ -60,26 +60,26 @@ def ghosts(survey: Survey) -> Iterator[Finding]:
             deletion = DeleteMarkers(), Selection(tuple(names[rows].tolist()))
             repair = (Label(), Selection()) if rows is useful and (~lost).sum(axis=0).max() >= 3 else deletion
             yield Finding("ghost", str(names[longest]), first, last, 0.0, "cm", severity, message, repair)
-    survey.claim(names.tolist(), (0, take.frames - 1))
+    context.claim(names.tolist(), (0, take.frames - 1))
 
 
-def strays(survey: Survey) -> Iterator[Finding]:
-    take = survey.take
-    for stray in stray_markers(take, survey.progress, mislabelled(labelled(take), survey.swaps)):
+def strays(context: DetectionContext) -> Iterator[Finding]:
+    take = context.take
+    for stray in stray_markers(take, context.progress, mislabelled(labelled(take), context.swaps)):
         name, span, size = stray.name, stray.span, stray.distance
-        survey.claim([name], span)
+        context.claim([name], span)
         seconds = (span[1] - span[0] + 1) / take.fps
         message = f"{name} is up to {centimetres(size)} from its place among its neighbours, for {seconds:.2f} s."
-        repair = MendStrays(), survey.selection([name], span)
+        repair = MendStrays(), context.selection([name], span)
         yield Finding("residual", name, *span, size, "cm", graded(size, 0, _RESIDUAL_ERROR_CM), message, repair)
 
 
-def fills(survey: Survey) -> Iterator[Finding]:
+def fills(context: DetectionContext) -> Iterator[Finding]:
     """Markers that are filled on just the same frames make one finding. Its size is the length of the invented path.
 
     It asks for a look, and has no repair: filling again gives the same path. One that is visibly wrong is a stray.
     """
-    take, together = survey.take, defaultdict(list)
+    take, together = context.take, defaultdict(list)
     for name, filled in zip(take.markers, marker_filled(take)):
         for first, last in runs(filled):
             if last - first + 1 > _LONG_FILL * take.fps:
@@ -94,20 +94,20 @@ def fills(survey: Survey) -> Iterator[Finding]:
         yield Finding("fill", name, *span, size, "cm", "warning", message)
 
 
-def residuals(survey: Survey) -> Iterator[Finding]:
+def residuals(context: DetectionContext) -> Iterator[Finding]:
     """Only of markers that otherwise ride on a bone: a prop's do not."""
-    take = survey.take
-    if not can_ride(take) or _posed_since_the_solve(take):
+    take = context.take
+    if not has_residuals(take) or _posed_since_the_solve(take):
         return
-    ride = riding(take)
+    ride = marker_offsets(take)
     for name, joint, off in zip(take.markers, ride.joints, ride.residuals(take)):
-        if np.isnan(off).all() or (usual := np.nanmedian(off)) > RIDING_CM:
+        if np.isnan(off).all() or (usual := np.nanmedian(off)) > ATTACHED_CM:
             continue
-        off = np.where(survey.claimed[name] | ~survey.sound(joint), np.nan, off)
+        off = np.where(context.claimed[name] | ~context.sound(joint), np.nan, off)
         for span in _stretches(off, max(_RESIDUAL_WARNING_CM, _TIMES_USUAL * usual), take.fps):
             size = float(np.nanmax(off[inside(span)]))
-            message = f"{name} is up to {centimetres(size)} from its place on {survey.names[joint]}."
-            repair = CutMarkers(), survey.selection([name], span)
+            message = f"{name} is up to {centimetres(size)} from its place on {context.names[joint]}."
+            repair = CutMarkers(), context.selection([name], span)
             yield Finding("residual", name, *span, size, "cm", graded(size, 0, _RESIDUAL_ERROR_CM), message, repair)
 
 

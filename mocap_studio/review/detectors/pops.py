@@ -20,7 +20,7 @@ from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.curves.bridge import Bridge
 from mocap_studio.operations.timing.cuts import Split
 from mocap_studio.review.detectors.causes import by_cause, part_of, so_do_others
-from mocap_studio.review.detectors.context import Survey, graded, in_take, inside, severity_on
+from mocap_studio.review.detectors.context import DetectionContext, graded, in_take, inside, severity_on
 from mocap_studio.review.findings import SEVERITIES, Finding, Severity
 
 WARNING_CM, ERROR_CM = 0.25, 5.0
@@ -44,34 +44,34 @@ class _Pop(NamedTuple):
     severity: Severity
 
 
-def pops(survey: Survey) -> Iterator[Finding]:
-    for passage, (repair, roughness) in enumerate(zip(survey.put_back, survey.roughness)):
-        motion = survey.passages[passage].motion
+def pops(context: DetectionContext) -> Iterator[Finding]:
+    for passage, (repair, roughness) in enumerate(zip(context.put_back, context.roughness)):
+        motion = context.passages[passage].motion
         found = [_put_back(motion, repair.motion, fault) for fault in repair.mended]
         found += [_spike(motion, spot.fault) for spot in spikes(roughness)]
-        found = [pop for pop in found if not _explained(survey, motion, pop)]
-        for group in _grouped(survey, found):
-            yield _finding(survey, passage, group)
+        found = [pop for pop in found if not _explained(context, motion, pop)]
+        for group in _grouped(context, found):
+            yield _finding(context, passage, group)
         for pop in found:
-            survey.claim([pop.name], in_take(motion, pop.fault.span))
+            context.claim([pop.name], in_take(motion, pop.fault.span))
 
 
-def cuts(survey: Survey) -> Iterator[Finding]:
+def cuts(context: DetectionContext) -> Iterator[Finding]:
     """Despike leaves these. A small one is a stumble of the tracking, and can be bridged."""
-    for motion in (passage.motion for passage in survey.passages if passage.cut):
+    for motion in (passage.motion for passage in context.passages if passage.cut):
         actor, span = motion.actor, (motion.start - 1, motion.start)
-        if survey.claimed[name := actor.names[actor.hips]][inside(span)].any():
+        if context.claimed[name := actor.names[actor.hips]][inside(span)].any():
             continue
-        whole = next(one for one in survey.captured if one.actor is actor)
+        whole = next(one for one in context.captured if one.actor is actor)
         size = float(vectors.length(np.diff(whole.skin[..., inside(span)])).max())
         message = f"Much of the body jumps at once, by up to {centimetres(size)}, as at a cut."
         repair: tuple[Operation, Selection] = Split(at=(span[1],)), Selection()
         if size <= LONGEST_BRIDGE_CM * actor.stature:
-            repair = Bridge(), survey.selection(actor.names, span, CUT_SECONDS)
+            repair = Bridge(), context.selection(actor.names, span, CUT_SECONDS)
         yield Finding(
             "pop", name, *span, size, "cm", graded(size / actor.stature, WARNING_CM, ERROR_CM), message, repair
         )
-        survey.claim(actor.names, span)
+        context.claim(actor.names, span)
 
 
 def _put_back(before: Motion, after: Motion, fault: Fault) -> _Pop:
@@ -90,27 +90,27 @@ def _spike(motion: Motion, fault: Fault) -> _Pop:
     return _Pop(motion.actor.names[fault.joint], fault, fault.size, severity)
 
 
-def _explained(survey: Survey, motion: Motion, pop: _Pop) -> bool:
+def _explained(context: DetectionContext, motion: Motion, pop: _Pop) -> bool:
     first, last = in_take(motion, pop.fault.span)
-    if pop.shown < _ABOVE_JITTER * survey.shakes[pop.name][[first, last]].max():
+    if pop.shown < _ABOVE_JITTER * context.shakes[pop.name][[first, last]].max():
         return True
-    return any(survey.explains(pop.name, (edge, edge)) for edge in (first, last))
+    return any(context.explains(pop.name, (edge, edge)) for edge in (first, last))
 
 
-def _grouped(survey: Survey, found: list[_Pop]) -> list[list[_Pop]]:
+def _grouped(context: DetectionContext, found: list[_Pop]) -> list[list[_Pop]]:
     at_once, whole, single = defaultdict(list), [], []
     for pop in found:
         at_once[pop.fault.span].append(pop)
     for members in at_once.values():
-        if len({part_of(survey, pop.name) for pop in members}) >= WHOLE_BODY:
+        if len({part_of(context, pop.name) for pop in members}) >= WHOLE_BODY:
             whole.append(members)
         else:
             single += members
-    return whole + by_cause(survey, single, lambda pop: (pop.name, pop.fault.span), BURST_SECONDS)
+    return whole + by_cause(context, single, lambda pop: (pop.name, pop.fault.span), BURST_SECONDS)
 
 
-def _finding(survey: Survey, passage: int, group: list[_Pop]) -> Finding:
-    motion = survey.passages[passage].motion
+def _finding(context: DetectionContext, passage: int, group: list[_Pop]) -> Finding:
+    motion = context.passages[passage].motion
     name, fault, shown, severity = min(group, key=lambda pop: (SEVERITIES.index(pop.severity), -pop.shown))
     names = dict.fromkeys(pop.name for pop in group)
     amount = (
@@ -119,5 +119,5 @@ def _finding(survey: Survey, passage: int, group: list[_Pop]) -> Finding:
     first, last = min(pop.fault.span[0] for pop in group), max(pop.fault.span[1] for pop in group)
     message = f"{name} {VERBS[fault.kind]} by {amount}.{so_do_others(names, name)}"
     lone = any(pop.fault.kind == "step" for pop in group)  # a keener search might pair it with a faint one far away
-    repair = survey.repair_of(passage, Despike() if lone else _KEENER, [pop.fault for pop in group])
+    repair = context.repair_of(passage, Despike() if lone else _KEENER, [pop.fault for pop in group])
     return Finding("pop", name, *in_take(motion, (first, last)), shown, "cm", severity, message, repair)

@@ -7,7 +7,7 @@ from mocap_studio.algorithms.body import body_of
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
 from mocap_studio.formats.fbx import ascii, binary
-from mocap_studio.formats.fbx.nodes import Document
+from mocap_studio.formats.fbx.nodes import FbxFile
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import Channel
 from tests.builders import CORPUS, keyed_and_layered, needs_corpus, swaying_take, with_recordings
@@ -144,7 +144,7 @@ def test_version_6_in_ascii_and_in_binary(path):
             typed(child)
         return node
 
-    path.write_bytes(b"".join(binary.serialized(Document(6100, typed(ascii.parse(OLD_FILE).root)))))
+    path.write_bytes(b"".join(binary.serialized(FbxFile(6100, typed(ascii.parse(OLD_FILE).root)))))
     assert np.array_equal(staged(registry.read(path).takes[0]), staged(take))
 
 

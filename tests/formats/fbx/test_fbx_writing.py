@@ -8,7 +8,7 @@ from mocap_studio.algorithms.space.space_change import in_space
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
 from mocap_studio.formats.fbx import binary
-from mocap_studio.formats.fbx.scene import Scene
+from mocap_studio.formats.fbx.scene import FbxScene
 from mocap_studio.maths import quaternions
 from mocap_studio.maths.keys.hermite import Keys, Tangent
 from mocap_studio.model.pose import world_pose
@@ -126,7 +126,7 @@ def test_takes_of_other_skeletons_are_refused(path):
 
 def test_a_rig_goes_back_with_its_rest_pose(path):
     returned(registry.read(swinging_chain(lambda i, r: {"turned": (10, 20, i)})[0].saved(path)).takes[0], path)
-    models = Scene(binary.parse(path.read_bytes())).all("Model")
+    models = FbxScene(binary.parse(path.read_bytes())).all("Model")
     assert [model.vector("Lcl Rotation").tolist() for model in models] == [[10, 20, index] for index in range(4)]
 
 

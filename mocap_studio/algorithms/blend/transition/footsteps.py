@@ -14,7 +14,7 @@ from mocap_studio.algorithms.blend.transition.sides import Handover
 from mocap_studio.algorithms.body import Body, Limb, bodies
 from mocap_studio.algorithms.contacts import Contact, contacts_of, mask
 from mocap_studio.algorithms.contacts.detection import belt_velocity
-from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, solved, written
+from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, solve_legs, written
 from mocap_studio.algorithms.contacts.points import Foot, ankle_and_toe, foot_of, limb_pose, sole_of
 from mocap_studio.algorithms.root_motion.root_joints import yaw_turns
 from mocap_studio.maths import Array, quaternions
@@ -91,7 +91,7 @@ def with_footsteps(joined: Take, handover: Handover, footsteps: Footsteps) -> Ta
     for path in paths:
         free[path.free[0] : path.free[1] + 1] = True
     piece, say = footsteps.piece, _say(changed, free, joined.fps)
-    stepped = written(piece, solved(piece, body, [path.hold for path in paths], say)[0], say, None, "")
+    stepped = written(piece, solve_legs(piece, body, [path.hold for path in paths], say)[0], say, None, "")
     if adds_a_pop(stepped, piece, handover, body, frames):
         return joined
     curves = {

@@ -46,7 +46,7 @@ class Window:
 
 
 @dataclass(frozen=True)
-class Fit:
+class FaultFit:
     amounts: Array
     """(3, windows, terms): how far off each frame of a pop is, or the size of each jump."""
     errors: Array
@@ -91,21 +91,21 @@ def _model(window: Window, fps: float, order: int) -> _Model:
     return _Model(whiten.T, solve.T, terms.T, np.linalg.norm(solve, axis=1), rivals, 1 / (gain**3 + _NOISE_GAIN))
 
 
-def fit(samples: Array, window: Window, fps: float, jerk: Array) -> Fit:
+def fit(samples: Array, window: Window, fps: float, jerk: Array) -> FaultFit:
     """samples: (3, windows, frames). jerk: the usual size of the third differences around each window, above 0."""
     plain = _fit(samples, _model(window, fps, _PLAIN), jerk)
     if window.shape is Shape.STEP or 2 * min(window.before, window.after) < _SWIFT_FRAMES:
         return plain
     swift = _fit(samples, _model(window, fps, _SWIFT), jerk)
     better = np.asarray((_SWIFT_GAIN * swift.errors < plain.errors).all(axis=1))
-    return Fit(
+    return FaultFit(
         np.where(better[:, None], swift.amounts, plain.amounts),
         np.where(better[:, None], swift.errors, plain.errors),
         np.where(better, swift.score, plain.score),
     )
 
 
-def _fit(samples: Array, model: _Model, jerk: Array) -> Fit:
+def _fit(samples: Array, model: _Model, jerk: Array) -> FaultFit:
     terms, count = len(model.spread), samples.shape[1]
     white = samples.reshape(3 * count, -1) @ model.whiten
     amounts = white @ model.solve
@@ -115,4 +115,4 @@ def _fit(samples: Array, model: _Model, jerk: Array) -> Fit:
     noise = np.maximum(misfit / (white.shape[1] - terms), model.noise_per_jerk * jerk**2)
     gain = np.maximum(total.sum(axis=1) - rival.max(axis=1) - misfit, 0)
     errors = np.sqrt(noise)[:, None] * model.spread
-    return Fit(amounts.reshape(3, count, terms), errors, np.sqrt(gain / (terms * noise)))
+    return FaultFit(amounts.reshape(3, count, terms), errors, np.sqrt(gain / (terms * noise)))

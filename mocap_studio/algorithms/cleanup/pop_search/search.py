@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from mocap_studio.algorithms.cleanup.pop_search.fits import Fit, Shape, Window, fit
+from mocap_studio.algorithms.cleanup.pop_search.fits import FaultFit, Shape, Window, fit
 from mocap_studio.algorithms.cleanup.pop_search.geometry import Geometry
 from mocap_studio.maths import Array
 from mocap_studio.maths.vectors import length
@@ -50,7 +50,7 @@ class Suspect:
     """The first faulty frame, or the first after a step."""
     window: Window
     amounts: Array
-    """(3, terms), as in `Fit`."""
+    """(3, terms), as in `FaultFit`."""
     score: float
 
 
@@ -130,7 +130,7 @@ class Search:
             for i in np.flatnonzero(self._plausible(window, samples, fitted))
         ]
 
-    def _plausible(self, window: Window, samples: Array, fitted: Fit) -> Array:
+    def _plausible(self, window: Window, samples: Array, fitted: FaultFit) -> Array:
         sizes, least, threshold = length(fitted.amounts), self.criteria.least, self.criteria.threshold
         largest = sizes.max(axis=1)
         if window.shape is Shape.STEP:

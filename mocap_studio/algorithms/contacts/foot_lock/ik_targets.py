@@ -25,7 +25,7 @@ _PIVOT = np.radians(12)
 _GRAZE_CM, _GIVE_CM, _HEEL_DOUBT_CM, _SHORTEST_SOLE_CM = 0.3, 0.5, 1.5, 4.0
 
 
-class Track(NamedTuple):
+class ContactTrack(NamedTuple):
     """A point that moves with the foot or hand."""
 
     places: Array
@@ -48,20 +48,28 @@ class Ground:
         return replace(self, belt=np.zeros_like(self.belt))
 
 
-def held_foot(ankle: Array, toe: Track, heel: Track, others: list[Track], ground: Ground) -> tuple[Array, Array]:
+def held_foot(
+    ankle: Array, toe: ContactTrack, heel: ContactTrack, others: list[ContactTrack], ground: Ground
+) -> tuple[Array, Array]:
     """The ankle's new places, and the turn (4, frames) in world axes that keeps a flat foot from twisting."""
     flat, on_heel = _flat_and_heel_pivots(toe, heel, ground)
     turn = _steadying(toe.places - heel.places, flat, ground)
     toe, heel, *others = (
-        Track(ankle + quaternions.rotate(turn, track.places - ankle), track.resting) for track in (toe, heel, *others)
+        ContactTrack(ankle + quaternions.rotate(turn, track.places - ankle), track.resting)
+        for track in (toe, heel, *others)
     )
     # The heel is an estimate, so it may sink a little.
     lowest = np.minimum(toe.places[ground.up], heel.places[ground.up] + _HEEL_DOUBT_CM * ground.usual_cm)
-    tracks = [_rolling(toe, heel, flat, on_heel, ground), *(Track(t.places + ground.belt, t.resting) for t in others)]
+    tracks = [
+        _rolling(toe, heel, flat, on_heel, ground),
+        *(ContactTrack(t.places + ground.belt, t.resting) for t in others),
+    ]
     return ankle + holding_shift(tracks, ground, ground.floor - lowest, toe.places[ground.up]), turn
 
 
-def holding_shift(tracks: list[Track], ground: Ground, sunk: Array | None = None, swing: Array | None = None) -> Array:
+def holding_shift(
+    tracks: list[ContactTrack], ground: Ground, sunk: Array | None = None, swing: Array | None = None
+) -> Array:
     """(3, frames) that stills the first track that rests on each frame, and fades away between stances.
 
     sunk: the least rise on each frame. swing: the heights of a point that must clear the ground between stances.
@@ -88,7 +96,7 @@ def holding_shift(tracks: list[Track], ground: Ground, sunk: Array | None = None
     return eased
 
 
-def _undone_slide(tracks: list[Track], planted: Array, ground: Ground) -> Array:
+def _undone_slide(tracks: list[ContactTrack], planted: Array, ground: Ground) -> Array:
     """(3, frames): the sum, from the first frame on, of the steps that cancel those of the resting tracks."""
     steps = np.zeros_like(ground.belt)
     for places, resting in reversed(tracks):
@@ -117,7 +125,7 @@ def _settled(planted: Array, fps: float) -> Array:
     return level
 
 
-def _rolling(toe: Track, heel: Track, flat: Array, on_heel: Array, ground: Ground) -> Track:
+def _rolling(toe: ContactTrack, heel: ContactTrack, flat: Array, on_heel: Array, ground: Ground) -> ContactTrack:
     """One point that moves as the heel while the foot stands on that, and then, with no jolt, as the toe."""
     handover = _HANDOVER * ground.fps
     to_toe = np.minimum(corrections.distance_to(toe.resting & ~heel.resting), len(flat) + handover)
@@ -127,7 +135,7 @@ def _rolling(toe: Track, heel: Track, flat: Array, on_heel: Array, ground: Groun
     share[np.ix_(np.arange(3) != ground.up, flat)] = 0
     share = np.where(toe.resting[:-1] & toe.resting[1:], share[:, 1:] * heel.resting[1:], heel.resting[1:])
     steps = share * np.diff(heel.places) + (1 - share) * np.diff(toe.places)
-    return Track(np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1), toe.resting | heel.resting)
+    return ContactTrack(np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1), toe.resting | heel.resting)
 
 
 def _lowest_shift(heights: Array, rise: Array, planted: Array, ground: Ground) -> Array:
@@ -155,7 +163,7 @@ def _say(weights: Array) -> Array:
     return 1e-9 + 1e-4 * weights + weights * (1 - weights) + edge
 
 
-def _flat_and_heel_pivots(toe: Track, heel: Track, ground: Ground) -> tuple[Array, Array]:
+def _flat_and_heel_pivots(toe: ContactTrack, heel: ContactTrack, ground: Ground) -> tuple[Array, Array]:
     """The frames on which both rest and the foot should not turn, and those on which it turns about its heel."""
     flat, on_heel = toe.resting & heel.resting, np.zeros_like(toe.resting)
     for first, last in runs(flat):

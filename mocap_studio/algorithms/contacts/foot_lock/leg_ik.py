@@ -43,7 +43,7 @@ class Miss(NamedTuple):
     cm: float
 
 
-def solved(
+def solve_legs(
     take: Take, body: Body, holds: list[Hold], weights: Array, shift: Array | None = None, lower_hips: bool = True
 ) -> tuple[Reached, list[Miss]]:
     """shift: (3, frames) of the hips, before they are lowered. Legs without a hold keep their feet where they are."""
@@ -64,8 +64,8 @@ def solved(
     return reached, misses
 
 
-def swayed(take: Take, body: Body, holds: list[Hold]) -> Array:
-    """A shift of the hips for `solved`, which lets knees that are near straight keep their bend."""
+def adjust_hips(take: Take, body: Body, holds: list[Hold]) -> Array:
+    """A shift of the hips for `solve_legs`, which lets knees that are near straight keep their bend."""
     goals = {hold.limb: hold.positions for hold in holds}
     joints = {leg: _joints(take, leg) for leg in body.legs}
     return sway([(own, goals.get(leg, own[2]) - own[2]) for leg, own in joints.items()], take.fps)

@@ -11,8 +11,8 @@ from mocap_studio.algorithms.body import Body, Limb, bodies
 from mocap_studio.algorithms.body.t_pose import opens_on_a_pose
 from mocap_studio.algorithms.contacts import Contact, Point, contact_points, contacts_of, mask
 from mocap_studio.algorithms.contacts.detection import belt_velocity
-from mocap_studio.algorithms.contacts.foot_lock.ik_targets import Ground, Track, held_foot, holding_shift
-from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, Miss, solved, swayed, toes_above, written
+from mocap_studio.algorithms.contacts.foot_lock.ik_targets import ContactTrack, Ground, held_foot, holding_shift
+from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, Miss, adjust_hips, solve_legs, toes_above, written
 from mocap_studio.algorithms.contacts.points import ankle_and_toe, foot_of, limb_ending_in, sole_of
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model.pose import world_pose
@@ -25,7 +25,7 @@ _ON_THE_STAGE_CM = -2.0
 
 
 @dataclass(frozen=True, eq=False)
-class Locked:
+class FootLockResult:
     take: Take
     slide_before_cm: float = 0.0
     """The mean, over the held contacts, of the furthest that each gets from where it began."""
@@ -38,7 +38,7 @@ class Locked:
     """Those so long that they look intended, and were left."""
 
 
-def locked(
+def lock_feet(
     take: Take,
     contacts: Iterable[Contact] | None = None,
     weights: Array | None = None,
@@ -50,7 +50,7 @@ def locked(
     lower_hips: bool = True,
     sway_hips: bool = False,
     guard: Callable[[Take, Take], Take] = lambda _, after: after,
-) -> Locked:
+) -> FootLockResult:
     """With the contacts held still; by default the take's own. Those of props are ignored.
 
     weights: 0 to 1 for each frame; frames with none stay bit for bit. layer: takes the change; where layers play,
@@ -78,7 +78,7 @@ def locked(
         slides += [Miss(contact.joint, contact.start, contact.end, cm) for contact, cm in meant.items()]
         if not (own := [contact for contact in own if contact not in meant]):
             continue
-        tracks = {point: Track(places[point], resting) for point, resting in mask(take, own).items()}
+        tracks = {point: ContactTrack(places[point], resting) for point, resting in mask(take, own).items()}
         ground = replace(ground, floor=_floor(take, tracks, ground, floor_cm))
         edited, missed = _locked_body(result, body, tracks, ground, layer, lower_hips, sway_hips, report)
         result = guard(result, edited)
@@ -89,13 +89,15 @@ def locked(
         after += [_slide(c, now[c.point], ground, full) for c in measured]
         held, misses = held + own, misses + missed
     was, left = (np.array(sizes or [0.0]) * take.space.cm_per_unit for sizes in (before, after))
-    return Locked(result, was.mean(), left.mean(), tuple(misses), was.max(), left.max(), tuple(held), tuple(slides))
+    return FootLockResult(
+        result, was.mean(), left.mean(), tuple(misses), was.max(), left.max(), tuple(held), tuple(slides)
+    )
 
 
 def _locked_body(
     take: Take,
     body: Body,
-    tracks: Mapping[Point, Track],
+    tracks: Mapping[Point, ContactTrack],
     ground: Ground,
     layer: str | None,
     lower_hips: bool,
@@ -113,15 +115,15 @@ def _locked_body(
             holds.append(_hold(take, limb, own, ground))
         progress(0.4)
     if sway_hips and shift is None:
-        shift = swayed(take, body, holds) * ground.weights
-    reached, misses = solved(take, body, holds, ground.weights, shift, lower_hips)
+        shift = adjust_hips(take, body, holds) * ground.weights
+    reached, misses = solve_legs(take, body, holds, ground.weights, shift, lower_hips)
     progress(0.7)
     for hold in holds if np.isfinite(ground.floor) else ():
         reached.turned.update(toes_above(take, hold, ground.floor, ground.weights))
     return written(take, reached, ground.weights, layer, "Foot lock"), misses
 
 
-def _hold(take: Take, limb: Limb, tracks: Mapping[Point, Track], ground: Ground) -> Hold:
+def _hold(take: Take, limb: Limb, tracks: Mapping[Point, ContactTrack], ground: Ground) -> Hold:
     firm = np.any([track.resting for track in tracks.values()], axis=0)
     if limb.kind == "arm":
         pose = world_pose(take, joints=[limb.end])
@@ -129,7 +131,10 @@ def _hold(take: Take, limb: Limb, tracks: Mapping[Point, Track], ground: Ground)
             limb, pose.points[:, 0] + holding_shift([*tracks.values()], ground.fixed), pose.rotations[:, 0], firm
         )
     foot, name, never = foot_of(take, limb), take.skeleton.names[limb.end], np.zeros(take.frames, bool)
-    toe, heel = tracks.get((name, "toe"), Track(foot.toe, never)), tracks.get((name, "heel"), Track(foot.heel, never))
+    toe, heel = (
+        tracks.get((name, "toe"), ContactTrack(foot.toe, never)),
+        tracks.get((name, "heel"), ContactTrack(foot.heel, never)),
+    )
     others = [track for track in tracks.values() if track is not toe and track is not heel]
     positions, turn = held_foot(foot.ankle, toe, heel, others, ground)
     return Hold(limb, positions, quaternions.multiply(turn, foot.rotations), firm)
@@ -173,7 +178,7 @@ def _meant_slides(
     return meant
 
 
-def _floor(take: Take, tracks: Mapping[Point, Track], ground: Ground, floor_cm: float | None) -> float:
+def _floor(take: Take, tracks: Mapping[Point, ContactTrack], ground: Ground, floor_cm: float | None) -> float:
     if floor_cm is not None:
         return floor_cm / take.space.cm_per_unit
     heights = [track.places[ground.up, track.resting] for point, track in tracks.items() if point[1] != "joint"]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocap_studio.algorithms.markers.gap_fill.gaps import Hole, length
-from mocap_studio.algorithms.markers.gap_fill.methods import Guess, Scene
+from mocap_studio.algorithms.markers.gap_fill.gaps import Gap, length
+from mocap_studio.algorithms.markers.gap_fill.methods import Guess, MarkerCloud
 from mocap_studio.maths import Array
 
 _GROWTH = {"spline": 2.0, "pattern": 1.0, "rigid": 0.4, "model": 0.3}
@@ -25,7 +25,7 @@ class Blend(NamedTuple):
     """For each guess."""
 
 
-def blended(scene: Scene, holes: list[Hole], tried: list[Guess]) -> Blend:
+def blend_guesses(scene: MarkerCloud, holes: list[Gap], tried: list[Guess]) -> Blend:
     """holes: the gap, then its trials."""
     fills = np.array([guess.fills[0] for guess in tried])
     if len(holes) == 1:

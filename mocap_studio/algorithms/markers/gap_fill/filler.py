@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_studio.algorithms.markers.gap_fill import regression
-from mocap_studio.algorithms.markers.gap_fill.blending import blended
+from mocap_studio.algorithms.markers.gap_fill.blending import blend_guesses
 from mocap_studio.algorithms.markers.gap_fill.donors import looseness
-from mocap_studio.algorithms.markers.gap_fill.gaps import Hole, length, real_hole, trial_holes
-from mocap_studio.algorithms.markers.gap_fill.methods import Method, Scene, learnt_guesses, plain_guesses
+from mocap_studio.algorithms.markers.gap_fill.gaps import Gap, length, real_hole, trial_holes
+from mocap_studio.algorithms.markers.gap_fill.methods import MarkerCloud, Method, learnt_guesses, plain_guesses
 from mocap_studio.maths import Array, gaps
 from mocap_studio.maths.spans import Span, runs
 
@@ -97,10 +97,10 @@ class Filler:
         holes = [hole, *(trial_holes(hole, donors.usable, self.fps) if testable else ())]
         scene = self._scene(marker, donors, holes)
         tried = list(plain_guesses(scene, holes, method))
-        blend = blended(scene, holes, tried) if tried else None
+        blend = blend_guesses(scene, holes, tried) if tried else None
         if method in ("auto", "model") and (blend is None or _GOOD_ENOUGH_CM < blend.error < np.inf):
             tried += learnt_guesses(scene, holes)
-            blend = blended(scene, holes, tried) if tried else None
+            blend = blend_guesses(scene, holes, tried) if tried else None
         if blend is None:
             return None
         shares = {guess.method: blend.shares[[g.method == guess.method for g in tried]].sum() for guess in tried}
@@ -136,7 +136,7 @@ class Filler:
             self._loans[donor, gap] = self._filled(donor, gap, "auto", (), _LENT_SHARE * length(gap))
         return self._loans[donor, gap]
 
-    def _scene(self, marker: int, donors: _Donors, holes: list[Hole]) -> Scene:
+    def _scene(self, marker: int, donors: _Donors, holes: list[Gap]) -> MarkerCloud:
         lessons = regression.candidate_frames(donors.usable, holes[0], self.fps)
         frames = np.unique(np.concatenate([lessons, *(h.wanted for h in holes), *(h.edges for h in holes)]))
         rows = [marker, *donors.markers]
@@ -147,7 +147,7 @@ class Filler:
         step, path = max(1, round(_JOLT_SECONDS * self.fps)), self.points[:, rows[:2][-1]]
         before, now, after = (path.take(frames + shift, axis=1, mode="clip") for shift in (-step, 0, step))
         jolts = np.where((frames >= step) & (frames < path.shape[1] - step), before + after - 2 * now, np.nan)
-        return Scene(
+        return MarkerCloud(
             gap=holes[0],
             frames=frames,
             marker=near[:, 0],

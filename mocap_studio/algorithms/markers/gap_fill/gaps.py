@@ -14,7 +14,7 @@ _TRIALS = 8
 _SCORED_FRAMES = 10
 
 
-class Hole(NamedTuple):
+class Gap(NamedTuple):
     span: Span
     wanted: Array
     """The frames in it to work out."""
@@ -26,14 +26,14 @@ def length(span: Span) -> int:
     return span[1] - span[0] + 1
 
 
-def real_hole(span: Span, usable: Array, seen: Array, fps: float) -> Hole:
+def real_hole(span: Span, usable: Array, seen: Array, fps: float) -> Gap:
     """The frame on either side is an edge whenever the marker was seen on it, so that the fill meets it."""
     known, around = usable.copy(), slice(max(span[0] - 1, 0), span[1] + 2)
     known[around] = seen[around]
-    return Hole(span, np.arange(span[0], span[1] + 1), _edges(span, known, fps, (True, True)))
+    return Gap(span, np.arange(span[0], span[1] + 1), _edges(span, known, fps, (True, True)))
 
 
-def trial_holes(gap: Hole, usable: Array, fps: float) -> list[Hole]:
+def trial_holes(gap: Gap, usable: Array, fps: float) -> list[Gap]:
     """The nearest stretches as long as the gap and open on the same sides, or failing that shorter ones."""
     first, last = gap.span
     sides = bool((gap.edges < first).any()), bool((gap.edges > last).any())
@@ -42,12 +42,12 @@ def trial_holes(gap: Hole, usable: Array, fps: float) -> list[Hole]:
         starts = np.arange(1, len(usable) - size)
         ends = starts + size
         starts = starts[usable[starts - 1] & usable[ends] & (counts[ends] - counts[starts] >= 0.7 * size)]
-        starts, holes = starts[np.argsort(np.abs(starts - first), kind="stable")], list[Hole]()
+        starts, holes = starts[np.argsort(np.abs(starts - first), kind="stable")], list[Gap]()
         while len(starts) and len(holes) < _TRIALS:
             span = int(starts[0]), int(starts[0]) + size - 1
             inside = span[0] + np.flatnonzero(usable[span[0] : span[1] + 1])
             step = -(-len(inside) // _SCORED_FRAMES)
-            holes.append(Hole(span, inside[step // 2 :: step], _edges(span, usable, fps, sides)))
+            holes.append(Gap(span, inside[step // 2 :: step], _edges(span, usable, fps, sides)))
             starts = starts[np.abs(starts - span[0]) >= max(size / 2, 0.05 * fps)]
         if size == 1 or (len(holes) >= 3 and size <= 0.6 * counts[-1]):
             return holes

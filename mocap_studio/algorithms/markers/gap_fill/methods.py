@@ -10,7 +10,7 @@ import numpy as np
 
 from mocap_studio.algorithms.markers.gap_fill import kriging, regression
 from mocap_studio.algorithms.markers.gap_fill.donors import Axes, triads
-from mocap_studio.algorithms.markers.gap_fill.gaps import Hole
+from mocap_studio.algorithms.markers.gap_fill.gaps import Gap
 from mocap_studio.maths import Array
 
 Method = Literal["auto", "spline", "rigid", "pattern", "model"]
@@ -20,10 +20,10 @@ _JOLT_CM, _TILT_CM = 1.5, 5.0
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class MarkerCloud:
     """What one gap is filled from, on the few frames that matter: its columns."""
 
-    gap: Hole
+    gap: Gap
     frames: Array
     marker: Array
     """(3, columns)"""
@@ -49,7 +49,7 @@ class Guess(NamedTuple):
     """For each hole, (3, wanted frames)."""
 
 
-def plain_guesses(scene: Scene, holes: list[Hole], method: Method) -> Iterator[Guess]:
+def plain_guesses(scene: MarkerCloud, holes: list[Gap], method: Method) -> Iterator[Guess]:
     """Every fill that the method, or with `auto` any method, can make without learning."""
     count, edges, (first, last) = scene.donors.shape[1], scene.gap.edges, scene.gap.span
     if method in ("auto", "spline") and edges[0] < first and edges[-1] > last:
@@ -65,7 +65,7 @@ def plain_guesses(scene: Scene, holes: list[Hole], method: Method) -> Iterator[G
             yield Guess("rigid", three, _followed(scene, holes, axes, "drift"))
 
 
-def learnt_guesses(scene: Scene, holes: list[Hole]) -> Iterator[Guess]:
+def learnt_guesses(scene: MarkerCloud, holes: list[Gap]) -> Iterator[Guess]:
     """Models in two different sets of axes, since each is blind to something."""
     if scene.donors.shape[1] and len(scene.lessons) >= regression.LEAST_FRAMES:
         bodies = triads(scene.donors, _TRIADS) or [((0,), Axes(scene.donors[:, 0]))]
@@ -73,7 +73,7 @@ def learnt_guesses(scene: Scene, holes: list[Hole]) -> Iterator[Guess]:
             yield Guess("model", three, _learnt(scene, holes, axes))
 
 
-def _followed(scene: Scene, holes: list[Hole], axes: Axes, seam: kriging.Seam) -> list[Array]:
+def _followed(scene: MarkerCloud, holes: list[Gap], axes: Axes, seam: kriging.Seam) -> list[Array]:
     local = axes.local(scene.marker)
     return [
         axes.world(
@@ -84,7 +84,7 @@ def _followed(scene: Scene, holes: list[Hole], axes: Axes, seam: kriging.Seam) -
     ]
 
 
-def _learnt(scene: Scene, holes: list[Hole], axes: Axes) -> list[Array]:
+def _learnt(scene: MarkerCloud, holes: list[Gap], axes: Axes) -> list[Array]:
     local, fills = axes.local(scene.marker), []
     clues, loose = axes.local(scene.donors), scene.loose
     if axes.turns is not None:

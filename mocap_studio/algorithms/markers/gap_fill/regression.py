@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mocap_studio.algorithms.markers.gap_fill.gaps import Hole
+from mocap_studio.algorithms.markers.gap_fill.gaps import Gap
 from mocap_studio.algorithms.markers.gap_fill.kriging import matern
 from mocap_studio.maths import Array
 
@@ -21,7 +21,7 @@ _DRIFT, _DRIFT_SECONDS, _NOISE = 0.01, 0.15, 0.003
 class Model:
     """For one gap. Columns are those of `frames`."""
 
-    def __init__(self, clues: Array, loose: Array, frames: Array, measured: Array, gap: Hole, fps: float) -> None:
+    def __init__(self, clues: Array, loose: Array, frames: Array, measured: Array, gap: Gap, fps: float) -> None:
         """clues: (3, n, columns) in moving axes; the looser, the less heeded. measured: columns to learn from."""
         from scipy.linalg import lapack
 
@@ -36,7 +36,7 @@ class Model:
         half = lapack.dpotri(lapack.dpotrf(covariance, lower=1)[0], lower=1)[0]
         self.precision = half + np.tril(half, -1).T
 
-    def predicted(self, marker: Array, hole: Hole, columns: Array) -> Array:
+    def predicted(self, marker: Array, hole: Gap, columns: Array) -> Array:
         """The marker (3, columns), as if its samples in the hole had never been seen."""
         times = self.frames[self.lessons]
         hidden = (times >= hole.span[0]) & (times <= hole.span[1])
@@ -56,7 +56,7 @@ class Model:
         return np.asarray(1 + alike + matern(unlike) + _DRIFT * matern(apart))
 
 
-def candidate_frames(usable: Array, gap: Hole, fps: float) -> Array:
+def candidate_frames(usable: Array, gap: Gap, fps: float) -> Array:
     """The frames that a model may choose to learn from."""
     known = np.flatnonzero(usable)
     spaced = known[:: max(1, min(round(_STEP_SECONDS * fps), len(known) // _NEAR))]
@@ -64,7 +64,7 @@ def candidate_frames(usable: Array, gap: Hole, fps: float) -> Array:
     return np.union1d(near, spaced[:: max(1, len(spaced) // _SEARCHED)])
 
 
-def _lessons(poses: Array, frames: Array, measured: Array, gap: Hole) -> Array:
+def _lessons(poses: Array, frames: Array, measured: Array, gap: Gap) -> Array:
     by_time = measured[np.argsort(_distance(frames[measured], gap), kind="stable")]
     near, far = by_time[:_NEAR], by_time[_NEAR:]
     if len(far) > _ALIKE:
@@ -75,5 +75,5 @@ def _lessons(poses: Array, frames: Array, measured: Array, gap: Hole) -> Array:
     return np.concatenate([near, far])
 
 
-def _distance(frames: Array, gap: Hole) -> Array:
+def _distance(frames: Array, gap: Gap) -> Array:
     return np.maximum(gap.span[0] - frames, frames - gap.span[1])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from mocap_studio.algorithms.markers.labelling.template import NEIGHBOURS, UNKNOWN_CM, Template, evidence, spread_out
-from mocap_studio.algorithms.markers.labelling.tracklets import Piece
+from mocap_studio.algorithms.markers.labelling.tracklets import Tracklet
 from mocap_studio.maths import Array, rigid, vectors
 
 _SAMPLES = 8
@@ -27,8 +27,8 @@ def _lying_odds(off: Array, within: Array) -> Array:
     return np.where(within < _CHANCE_CM, np.nan_to_num(odds), 0)
 
 
-class Board:
-    def __init__(self, given: Array, pieces: list[Piece], template: Template, fps: float) -> None:
+class Assignment:
+    def __init__(self, given: Array, pieces: list[Tracklet], template: Template, fps: float) -> None:
         self.points, self.pieces, self.template, self.fps = given.copy(), pieces, template, fps
         self.seen = np.isfinite(given[0])
         self.labels = np.full(len(pieces), -1)
@@ -101,7 +101,7 @@ class Board:
         rides = np.isfinite(carried[0]) & (within < flown_within)
         return np.where(rides, carried, flown), np.where(rides, within, flown_within)
 
-    def _leading_back(self, piece: Piece, labels: Array, last: Array) -> Array:
+    def _leading_back(self, piece: Tracklet, labels: Array, last: Array) -> Array:
         """The odds from the piece's own course, flown on to where each label was last seen."""
         if piece.points.shape[1] < 2:
             return np.zeros(len(labels))

@@ -36,7 +36,7 @@ def _shape_misses(template: Template, points: Array) -> Array:
     return np.log1p(np.nan_to_num(misses, nan=5) ** 2 / 4).mean(axis=0).reshape(-1, poses.shape[2]).min(axis=1)
 
 
-def matched(template: Template, cloud: Array, fixed: Array) -> list[tuple[Array, float]]:
+def match_template(template: Template, cloud: Array, fixed: Array) -> list[tuple[Array, float]]:
     """The best few readings: for each label its point of the cloud (3, points) or -1, and the evidence for all.
 
     fixed: likewise, for the labels that are known already. This is graduated assignment on the distances between

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocap_studio.algorithms.markers.labelling.assignment import Board
-from mocap_studio.algorithms.markers.labelling.matching import matched
+from mocap_studio.algorithms.markers.labelling.assignment import Assignment
+from mocap_studio.algorithms.markers.labelling.matching import match_template
 from mocap_studio.algorithms.markers.labelling.template import Template, learnt, spread_out
-from mocap_studio.algorithms.markers.labelling.tracklets import Piece
+from mocap_studio.algorithms.markers.labelling.tracklets import Tracklet
 from mocap_studio.maths import Array
 from mocap_studio.progress import Progress
 
@@ -34,7 +34,7 @@ class Labelling:
     """Centimetres by which neighbours are typically further apart or nearer than in the other take."""
 
 
-def _settle(board: Board, numbers: Array, frame: int, way: int) -> None:
+def _settle(board: Assignment, numbers: Array, frame: int, way: int) -> None:
     """Labels those pieces whose label the best assignment could not do as well without."""
     from scipy.optimize import linear_sum_assignment
 
@@ -52,7 +52,7 @@ def _settle(board: Board, numbers: Array, frame: int, way: int) -> None:
         numbers = np.delete(numbers, sure) if sure else numbers[:0]
 
 
-def _sweep(board: Board, first: int, way: int, progress: Progress, done: float) -> None:
+def _sweep(board: Assignment, first: int, way: int, progress: Progress, done: float) -> None:
     """From this frame to one end. A piece is tried where the sweep meets it, and now and then after."""
     frames, retry = board.seen.shape[1], max(1, round(_RETRY_SECONDS * board.fps))
     met = board.starts if way > 0 else board.stops - 1
@@ -73,12 +73,12 @@ class _Match(NamedTuple):
     """(3, labels), with NaN for those not matched."""
 
 
-def _tried(board: Board, frame: int) -> _Match:
+def _tried(board: Assignment, frame: int) -> _Match:
     numbers, known = board.loose_at(frame), board.seen[:, frame]
     loose = [board.pieces[number].points[:, frame - board.starts[number]] for number in numbers]
     cloud = np.column_stack([*loose, board.points[:, known, frame]])
     readings = []
-    for choice, odds in matched(board.template, cloud, np.where(known, len(numbers) + known.cumsum() - 1, -1)):
+    for choice, odds in match_template(board.template, cloud, np.where(known, len(numbers) + known.cumsum() - 1, -1)):
         pieces = np.append(numbers, np.full(known.sum() + 1, -1))[choice]
         placed = _place(board, pieces)
         # Feet that pass each other look alike on one frame, but not for the life of their pieces.
@@ -91,7 +91,7 @@ def _tried(board: Board, frame: int) -> _Match:
     return max(readings, key=lambda reading: reading.evidence)
 
 
-def _place(board: Board, pieces: Array) -> Array:
+def _place(board: Assignment, pieces: Array) -> Array:
     """Gives each label its piece, if it has room. Returns the pieces placed."""
     for label, number in enumerate(pieces):
         if number >= 0 and board.free_for(number)[label]:
@@ -99,7 +99,7 @@ def _place(board: Board, pieces: Array) -> Array:
     return pieces[(pieces >= 0) & (board.labels[pieces] >= 0)]
 
 
-def _seed(board: Board, untried: Array) -> int | None:
+def _seed(board: Assignment, untried: Array) -> int | None:
     """Labels the frame that is best told by the template alone, among those where most is unlabelled."""
     loose = np.zeros(len(untried), int)
     for number in np.flatnonzero(board.labels < 0):
@@ -123,21 +123,23 @@ def _seed(board: Board, untried: Array) -> int | None:
     return best.frame
 
 
-def _lift_misfits(board: Board) -> None:
+def _lift_misfits(board: Assignment) -> None:
     """Takes back the labels that the neighbours, now known on all sides, speak against."""
     labelled = np.flatnonzero(board.labels >= 0).tolist()
     for number in [n for n in labelled if board.shape_odds(n, board.labels[[n]])[0] < 0]:
         board.lift(number)
 
 
-def labelled(given: Array, pieces: list[Piece], other: Array | None, fps: float, progress: Progress) -> Labelling:
+def propagate_labels(
+    given: Array, pieces: list[Tracklet], other: Array | None, fps: float, progress: Progress
+) -> Labelling:
     """given: the take's labelled points (3, labels, frames). other: the same labels in another take."""
     borrowed = None if other is None else learnt(other).loosened()
 
     def template(points: Array) -> Template:
         return learnt(points) if borrowed is None else learnt(points).joined(borrowed)
 
-    board, untried = Board(given, pieces, template(given), fps), np.ones(given.shape[2], bool)
+    board, untried = Assignment(given, pieces, template(given), fps), np.ones(given.shape[2], bool)
 
     def grow(first: int, done: float) -> None:
         for way in (1, -1):

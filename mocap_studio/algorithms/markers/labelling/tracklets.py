@@ -16,7 +16,7 @@ _APPROACH_SECONDS = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class Tracklet:
     """An unbroken stretch of one trajectory."""
 
     track: int
@@ -32,10 +32,10 @@ class Piece:
     def frames(self) -> slice:
         return slice(self.start, self.stop)
 
-    def cut(self, places: Iterable[int]) -> list[Piece]:
+    def cut(self, places: Iterable[int]) -> list[Tracklet]:
         """places: counted from its own start."""
         edges = sorted({0, *places, self.points.shape[1]})
-        return [Piece(self.track, self.start + a, self.points[:, a:b]) for a, b in pairwise(edges)]
+        return [Tracklet(self.track, self.start + a, self.points[:, a:b]) for a, b in pairwise(edges)]
 
 
 def _jumps(points: Array, fps: float) -> list[int]:
@@ -49,7 +49,7 @@ def _jumps(points: Array, fps: float) -> list[int]:
     return list(np.flatnonzero(odd) + 1)
 
 
-def _near_passes(pieces: list[Piece], fps: float) -> list[set[int]]:
+def _near_passes(pieces: list[Tracklet], fps: float) -> list[set[int]]:
     """For each piece, the places where another comes close and leaves again."""
     from scipy.spatial import KDTree
 
@@ -69,12 +69,12 @@ def _near_passes(pieces: list[Piece], fps: float) -> list[set[int]]:
     return cuts
 
 
-def pieces_of(tracks: Iterable[Array], fps: float) -> list[Piece]:
+def pieces_of(tracks: Iterable[Array], fps: float) -> list[Tracklet]:
     """tracks: each (3, frames), with NaN in gaps."""
-    pieces: list[Piece] = []
+    pieces: list[Tracklet] = []
     for number, track in enumerate(tracks):
         for start, end in runs(np.isfinite(track[0])):
-            whole = Piece(number, start, track[:, start : end + 1].copy())
+            whole = Tracklet(number, start, track[:, start : end + 1].copy())
             pieces += whole.cut(_jumps(whole.points, fps))
     return [
         part for piece, cuts in zip(pieces, _near_passes(pieces, fps) if pieces else ()) for part in piece.cut(cuts)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mocap_studio.algorithms.solver.linkage.pose_solver import Problem, fitted
+from mocap_studio.algorithms.solver.linkage.pose_solver import Problem, fit_poses
 from mocap_studio.maths import Array, vectors
 from mocap_studio.progress import Progress
 
@@ -39,7 +39,7 @@ class Shapes:
         return Shapes(self.usual, self.ways @ directions[:, variances > 1e-8])
 
 
-def shaped(problem: Problem, shapes: Shapes, poses: Array, progress: Progress) -> tuple[Array, Array, float]:
+def adjust_bundle(problem: Problem, shapes: Shapes, poses: Array, progress: Progress) -> tuple[Array, Array, float]:
     """The shape, the poses, and the noise on each axis of a marker of weight 1. The problem's weights are relative."""
     shapes, trust, noise = shapes.compact(), problem.weights, 2.0
     amounts = np.zeros(shapes.ways.shape[2])
@@ -49,12 +49,12 @@ def shaped(problem: Problem, shapes: Shapes, poses: Array, progress: Progress) -
         share = min(1.0, float(np.clip(most * (_CAMERA_NOISE_CM / noise) ** 3, fewest, most)) / poses.shape[1])
         problem = replace(problem, shape=shapes.at(amounts), weights=trust / noise**2)
         problem = replace(problem, stray=max(4 * noise, 1.0), forgiving=round_ > 2)
-        poses, costs = fitted(problem, poses, 4)
+        poses, costs = fit_poses(problem, poses, 4)
         change, follow = _step(problem, shapes, amounts, poses, share)
         for length in (1.0, 0.4, 0.1):
             new = amounts + length * change
             tried = replace(problem, shape=shapes.at(new))
-            moved, after = fitted(tried, poses + length * follow, 2)
+            moved, after = fit_poses(tried, poses + length * follow, 2)
             if share * after.sum() + new @ new <= share * costs.sum() + amounts @ amounts:
                 break
         shift = np.abs(tried.shape - problem.shape).max()

@@ -17,7 +17,7 @@ _SETTLED = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Habits:
+class PosePrior:
     """What poses are likely before any marker is seen."""
 
     usual: Array
@@ -33,7 +33,7 @@ class Habits:
 class Problem:
     tree: Tree
     shape: Array
-    habits: Habits
+    habits: PosePrior
     points: Array
     """(3, markers, frames), finite."""
     weights: Array
@@ -94,7 +94,7 @@ class Problem:
         return poses - np.clip(poses, self.habits.low, self.habits.high)
 
 
-def fitted(problem: Problem, start: Array, steps: int) -> tuple[Array, Array]:
+def fit_poses(problem: Problem, start: Array, steps: int) -> tuple[Array, Array]:
     """The poses that are best near `start`, and the cost of each."""
     batches = [slice(first, first + _BATCH) for first in range(0, start.shape[1], _BATCH)]
     poses, costs = zip(*(_fitted_batch(problem.on(batch), start[:, batch].copy(), steps) for batch in batches))
@@ -126,11 +126,11 @@ def _fitted_batch(problem: Problem, poses: Array, steps: int) -> tuple[Array, Ar
     return poses, costs
 
 
-def searched(problem: Problem, starts: Array, limbs: Array, steps: int = 12) -> Array:
+def search_poses(problem: Problem, starts: Array, limbs: Array, steps: int = 12) -> Array:
     """Poses from nothing: all `starts` (freedoms, n) are tried, and each of the joints `limbs` keeps its best."""
     tree, frames, count = problem.tree, problem.points.shape[2], starts.shape[1]
     repeated = problem.on(np.tile(np.arange(frames), count))
-    tried, costs = fitted(repeated, np.repeat(starts, frames, axis=1), steps)
+    tried, costs = fit_poses(repeated, np.repeat(starts, frames, axis=1), steps)
     of_markers, of_angles = repeated.marker_costs(tree.placed(problem.shape, tried))[0], repeated.pose_costs(tried)
 
     def best(costs: Array) -> Array:
@@ -140,4 +140,4 @@ def searched(problem: Problem, starts: Array, limbs: Array, steps: int = 12) -> 
     for limb in limbs:
         own = tree.below[limb, tree.owners]
         poses[own] = best(of_markers[tree.moves[limb]].sum(axis=0) + of_angles[own].sum(axis=0))[own]
-    return fitted(problem, poses, steps)[0]
+    return fit_poses(problem, poses, steps)[0]

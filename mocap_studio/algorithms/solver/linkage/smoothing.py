@@ -73,7 +73,7 @@ def _reaches(problem: Problem) -> Array:
     return reaches
 
 
-def smoothed(problem: Problem, smoothness: Smoothness, start: Array, steps: int, progress: Progress) -> Array:
+def smooth_poses(problem: Problem, smoothness: Smoothness, start: Array, steps: int, progress: Progress) -> Array:
     """The motion that is best near `start`. Every frame takes every step, so that none lags its neighbours."""
     poses, frames = start.copy(), start.shape[1]
     for first in counted(range(0, max(frames - _OVERLAP, 1), _WINDOW - _OVERLAP), progress):

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from mocap_studio.algorithms.solver.linkage.pose_solver import Problem, fitted, searched
-from mocap_studio.algorithms.solver.linkage.smoothing import Smoothness, smoothed
+from mocap_studio.algorithms.solver.linkage.pose_solver import Problem, fit_poses, search_poses
+from mocap_studio.algorithms.solver.linkage.smoothing import Smoothness, smooth_poses
 from mocap_studio.maths import Array, gaps, vectors
 from mocap_studio.maths.signals import filters
 from mocap_studio.maths.spans import closed, ease
@@ -26,7 +26,7 @@ _HIDDEN = 4.0
 _UNSURE_RADIANS = np.radians(5)
 
 
-def tracked(problem: Problem, starts: Array, limbs: Array, fps: float, progress: Progress) -> Array:
+def track_poses(problem: Problem, starts: Array, limbs: Array, fps: float, progress: Progress) -> Array:
     """Key frames are solved from nothing. Their curves then guide all frames, and carry what the markers leave open."""
     frames = problem.points.shape[2]
     keys = _key_frames(problem.weights, max(1, round(fps / _KEYS_A_SECOND)))
@@ -45,7 +45,7 @@ def tracked(problem: Problem, starts: Array, limbs: Array, fps: float, progress:
             for mask in (lost, hidden)
         )
         agreeing = replace(sparse, habits=replace(habits, usual=poses), weights=sparse.weights * ~strays).on(partly)
-        poses[:, partly] = fitted(agreeing, start[:, partly], 8)[0]
+        poses[:, partly] = fit_poses(agreeing, start[:, partly], 8)[0]
     poses = np.array([np.interp(np.arange(frames), keys, row) for row in poses])
     problem = replace(problem, weights=problem.weights * _faded(problem.weights > 0, _FADE_SECONDS * fps))
     near_stray = np.array([np.interp(np.arange(frames), keys, row) > 0 for row in strays])
@@ -54,7 +54,7 @@ def tracked(problem: Problem, starts: Array, limbs: Array, fps: float, progress:
     for stage, problem in enumerate(stages):
         guide = filters.low_pass(poses, fps, _GUIDE_HZ, "gaussian") if frames > 4 else poses.copy()
         guided = replace(problem, habits=replace(habits, usual=guide))
-        poses = smoothed(guided, smoothness, poses, _STEPS, part(progress, 0.5 + stage / 4, 0.75 + stage / 4))
+        poses = smooth_poses(guided, smoothness, poses, _STEPS, part(progress, 0.5 + stage / 4, 0.75 + stage / 4))
     return poses
 
 
@@ -74,13 +74,13 @@ def _marched(problem: Problem, starts: Array, limbs: Array, progress: Progress) 
     anchors = np.unique([*range(0, count, _KEYS_AN_ANCHOR), count - 1])
     poses, costs = np.zeros((len(starts), count)), np.full(count, np.inf)
     for chunk in counted(np.array_split(anchors, len(anchors) // 192 + 1), part(progress, 0, 0.4)):
-        poses[:, chunk], costs[chunk] = fitted(problem.on(chunk), searched(problem.on(chunk), starts, limbs), 1)
+        poses[:, chunk], costs[chunk] = fit_poses(problem.on(chunk), search_poses(problem.on(chunk), starts, limbs), 1)
     moves = [(way, step) for way in (1, -1) for step in range(1, _KEYS_AN_ANCHOR + 1)]
     for way, step in counted(moves, part(progress, 0.4, 1)):
         keys = anchors + way * step
         keys = keys[(keys >= 0) & (keys < count)]
         if len(keys):
-            tried, new = fitted(problem.on(keys), poses[:, keys - way], 5)
+            tried, new = fit_poses(problem.on(keys), poses[:, keys - way], 5)
             better = new < costs[keys]
             poses[:, keys[better]], costs[keys[better]] = tried[:, better], new[better]
     return poses
@@ -91,12 +91,12 @@ def _freed(problem: Problem, poses: Array) -> tuple[Array, Array]:
     suspects = np.flatnonzero(_strays(problem, poses).any(axis=0))
     if len(suspects):
         problem, poses = replace(problem, forgiving=True), poses.copy()
-        poses[:, suspects], costs = fitted(problem.on(suspects), poses[:, suspects], 6)
+        poses[:, suspects], costs = fit_poses(problem.on(suspects), poses[:, suspects], 6)
         for way in (1, -1):
             due = np.arange(len(suspects))
             for _ in range(2 * _KEYS_AN_ANCHOR):
                 keys = suspects[due]
-                tried, new = fitted(problem.on(keys), poses[:, np.clip(keys - way, 0, poses.shape[1] - 1)], 6)
+                tried, new = fit_poses(problem.on(keys), poses[:, np.clip(keys - way, 0, poses.shape[1] - 1)], 6)
                 better = new < costs[due] - 1
                 poses[:, keys[better]], costs[due[better]] = tried[:, better], new[better]
                 if not len(due := np.flatnonzero(np.isin(suspects, keys[better] + way))):

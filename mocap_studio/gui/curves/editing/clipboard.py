@@ -19,14 +19,14 @@ MOST_SAMPLES = 250_000
 
 
 @dataclass(frozen=True)
-class Clip:
+class CopiedSamples:
     rows: dict[Channel, Array]
     orders: dict[str, str]
     rate: float
     unit: float
 
     @classmethod
-    def of(cls, take: Take, channels: Sequence[Channel], span: Span) -> Clip:
+    def of(cls, take: Take, channels: Sequence[Channel], span: Span) -> CopiedSamples:
         count = len(channels) * (span[1] - span[0] + 1)
         if count > MOST_SAMPLES:
             raise MocapError(f"That is {count:,} samples, and a copy holds {MOST_SAMPLES:,}. Select a shorter range.")

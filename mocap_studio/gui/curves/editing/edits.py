@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.core.editor import Editor
-from mocap_studio.gui.curves.editing.clipboard import Clip
+from mocap_studio.gui.curves.editing.clipboard import CopiedSamples
 from mocap_studio.gui.curves.editing.key_clipboard import KeyClip
 from mocap_studio.gui.curves.traces.content import Content
 from mocap_studio.gui.curves.traces.layer_traces import NO_SAMPLES
@@ -52,7 +52,7 @@ def _channels(traces: list[Trace]) -> list[Channel]:
 class Edits:
     def __init__(self, content: Content, editor: Editor) -> None:
         self.content, self.editor, self.session = content, editor, editor.session
-        self.clip: Clip | KeyClip | None = None
+        self.clip: CopiedSamples | KeyClip | None = None
 
     @property
     def typing_targets(self) -> list[Trace]:
@@ -112,7 +112,7 @@ class Edits:
                 self.session.say(f"Copied {plural(len(self.clip), 'key', commas=True)}.")
         elif take is not None and channels:
             with self._explained():
-                self.clip, (start, end) = Clip.of(take, channels, self.span), self.span
+                self.clip, (start, end) = CopiedSamples.of(take, channels, self.span), self.span
                 what = str(channels[0]) if len(channels) == 1 else f"{len(channels)} curves"
                 self.session.say(f"Copied {what}, " + (f"frames {start}–{end}." if end > start else f"frame {end}."))
 

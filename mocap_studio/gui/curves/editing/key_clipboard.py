@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocap_studio.errors import MocapError
-from mocap_studio.gui.curves.editing.clipboard import MOST_SAMPLES, Clip
+from mocap_studio.gui.curves.editing.clipboard import MOST_SAMPLES, CopiedSamples
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
@@ -19,7 +19,7 @@ from mocap_studio.operations.keys.addressing import chosen_keys
 
 @dataclass(frozen=True)
 class KeyClip:
-    clip: Clip
+    clip: CopiedSamples
     """Its rows are tables of keys, as `PasteKeys` lists them."""
 
     @classmethod
@@ -31,7 +31,7 @@ class KeyClip:
         for channel, table in tables.items():
             table[:, 0] -= round(first)
             table[:, 1:4] *= unit_size(take, channel)
-        return cls(Clip(tables, {channel.target: "" for channel in tables}, take.fps, 1.0))
+        return cls(CopiedSamples(tables, {channel.target: "" for channel in tables}, take.fps, 1.0))
 
     def __len__(self) -> int:
         return sum(map(len, self.clip.rows.values()))

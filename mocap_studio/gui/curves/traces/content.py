@@ -121,7 +121,7 @@ class Content(QObject):
     def refresh(self, anew: bool = False) -> None:
         take, selection = self.session.shown, self.session.selection
         self.stand_in = not selection.joints
-        source = take and (take.skeleton, selection.joints or _hips(take), take.loose_names)
+        source = take and (take.skeleton, selection.joints or _hips(take), take.non_joint_names)
         layer = self.session.layer
         layered = layer and (layer.name, tuple(layer.curves), selection.joints)
         if (source, layered) != self._source:

@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from mocap_studio.algorithms.measure.paths import frames_that_differ, stage_paths
-from mocap_studio.gui.core.jobs import Job, Lane
+from mocap_studio.gui.core.jobs import Job, JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.maths import Array, vectors
 from mocap_studio.model.pose import spread_frames
@@ -42,7 +42,7 @@ class PathStore(QObject):
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
-        self.session, self.lane = session, Lane(session)
+        self.session, self.lane = session, JobQueue(session)
         self._names: tuple[str, ...] = ()
         self._readings: list[_Reading] = []
         """The one used last comes first."""

@@ -56,7 +56,7 @@ _peaks = lru_cache(maxsize=2)(_Peaks)
 def recorded_traces(take: Take, names: Sequence[str]) -> list[Trace]:
     """Of those that were selected last."""
     units, traces = dict(zip(take.analog.names, take.analog.units)) if take.analog else {}, list[Trace]()
-    for number, name in enumerate([name for name in names if name in take.loose_names][-MOST_SHOWN:]):
+    for number, name in enumerate([name for name in names if name in take.non_joint_names][-MOST_SHOWN:]):
         tone = _TONES[number % len(_TONES)]
         traces += [ChannelTrace.of(c) for kind in POSITIONS if (c := Channel(name, kind)) in take.curves]
         if (channel := Channel(name, VALUE)) in take.curves:

@@ -15,7 +15,7 @@ from mocap_studio.gui.viewport.scene import loop_offset
 from mocap_studio.gui.viewport.scene.cloud import cloud_of, gathered, has_body
 from mocap_studio.gui.viewport.scene.composer import Composer
 from mocap_studio.gui.viewport.scene.figure import Figure, figures
-from mocap_studio.gui.viewport.scene.skinned_mesh import Outfit
+from mocap_studio.gui.viewport.scene.skinned_mesh import SkinnedMesh
 from mocap_studio.maths import Array
 from mocap_studio.model.pose import spread_frames
 from mocap_studio.model.take import Take
@@ -35,7 +35,7 @@ class Editing(Protocol):
     def dragging(self) -> bool: ...
 
 
-class Director:
+class CameraController:
     def __init__(self, editor: Editing, composer: Composer) -> None:
         self._editor, self._session, self._composer = editor, editor.session, composer
         self.camera = Camera()
@@ -43,7 +43,7 @@ class Director:
         self._following = True
         self._anchor: Array | None = None
         self._by_body = False
-        self._outfit: Outfit | None = None
+        self._outfit: SkinnedMesh | None = None
         self._frame = -1
         self._strayed: Array | None = None
         """How far the camera went to frame a pop of the root; it comes back on any other frame."""
@@ -104,7 +104,7 @@ class Director:
                 self.camera, self._strayed = self.camera.moved(-self._strayed), None
             self._anchor, self._frame = anchor, session.playhead
         anatomy = self._composer.anatomy(take)
-        outfit, before = self._composer.wardrobe.worn(shown), self._outfit
+        outfit, before = self._composer.characters.worn(shown), self._outfit
         self._outfit = outfit
         if self._needs_framing(take, anatomy.height) or (outfit is not before and self._fitted is not None):
             self._introduce(shown)
@@ -218,7 +218,7 @@ class Director:
     def _skin(self) -> list[Array]:
         """Points (3, n) of the character, if there is one: a head or a hat may reach far beyond the joints."""
         take = loop_offset.staged(self._session)[0]
-        worn = take and self._composer.wardrobe.character(take, self._session.playhead)
+        worn = take and self._composer.characters.character(take, self._session.playhead)
         return [worn[0].outline] if worn else []
 
     def _figure(self) -> Figure | None:

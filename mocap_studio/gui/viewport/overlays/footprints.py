@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from mocap_studio.gui.core.contact_store import Survey
+from mocap_studio.gui.core.contact_store import ContactState
 from mocap_studio.gui.viewport.camera.camera import Camera
 from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.maths import Array, vectors
@@ -18,7 +18,7 @@ _SHAPES = {"heel": (0.0, 0.024, 0.019), "toe": (0.004, 0.04, 0.026), "joint": (0
 _ROUND = np.linspace(0, 2 * np.pi, 14, endpoint=False)
 
 
-def draw(painter: QPainter, survey: Survey, camera: Camera, frame: int, fps: float, height: float) -> None:
+def draw(painter: QPainter, survey: ContactState, camera: Camera, frame: int, fps: float, height: float) -> None:
     """Those in force are bright and outlined; the others fade with time."""
     away = np.maximum(survey.spans[0] - frame, frame - survey.spans[1]).clip(0) / (_SECONDS * fps)
     near = np.flatnonzero(away < 1)
@@ -34,7 +34,7 @@ def draw(painter: QPainter, survey: Survey, camera: Camera, frame: int, fps: flo
             painter.drawConvexPolygon([QPointF(*corner) for corner in outline.tolist()])
 
 
-def _outlines(survey: Survey, columns: Array, height: float) -> Array:
+def _outlines(survey: ContactState, columns: Array, height: float) -> Array:
     """(3, marks, corners), level. A mark on a step or a wall stays up there."""
     places, ahead = survey.places[:, columns], survey.toes[:, columns] * [[1], [0], [1]]
     places[1] *= np.abs(places[1]) > _ON_THE_FLOOR * height

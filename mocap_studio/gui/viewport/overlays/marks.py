@@ -14,7 +14,7 @@ from mocap_studio.gui.viewport.camera.camera import Camera
 from mocap_studio.gui.viewport.overlays import marker_marks
 from mocap_studio.gui.viewport.render.strokes import dots, lines, rings
 from mocap_studio.gui.viewport.scene.figure import Figure
-from mocap_studio.gui.viewport.scene.scene import Aids, Scene, Trail
+from mocap_studio.gui.viewport.scene.scene import OverlayOptions, Scene, Trail
 from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.maths import Array
 
@@ -35,7 +35,7 @@ class _Label(NamedTuple):
     hovered: bool
 
 
-def draw(painter: QPainter, scene: Scene, camera: Camera, aids: Aids) -> None:
+def draw(painter: QPainter, scene: Scene, camera: Camera, aids: OverlayOptions) -> None:
     if scene.markers is not None:
         marker_marks.draw(painter, scene.markers, camera, on_body=len(scene.solid.bones) > 0)
     for trail in (*scene.trails, *scene.marker_trails):

@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage, QPainter
 
 from mocap_studio.gui.viewport.camera.camera import Camera
 from mocap_studio.gui.viewport.scene.colouring import rgba
-from mocap_studio.gui.viewport.scene.skinned_mesh import SUNK_CM, Piece, Posed
+from mocap_studio.gui.viewport.scene.skinned_mesh import SUNK_CM, MeshPart, Posed
 from mocap_studio.maths import Array
 
 _LARGEST_DOUBLED = 300_000
@@ -41,7 +41,7 @@ class _Canvas:
         self.camera, self.pixels = camera, np.zeros((camera.width * camera.height, 4), np.uint8)
         self._depths = np.full(len(self.pixels), np.inf)
 
-    def add(self, piece: Piece, posed: Posed) -> None:
+    def add(self, piece: MeshPart, posed: Posed) -> None:
         mesh, camera = piece.mesh, self.camera
         places, normals = (mesh.positions, mesh.normals) if posed.is_set else mesh.skinned(posed.matrices)
         to_clip = camera.projection @ camera.view
@@ -79,7 +79,7 @@ class _Canvas:
             for spans, columns in _runs(lefts, np.where(slopes < 0, crossings, width).min(axis=1), width):
                 yield owners[spans], columns, rows[spans]
 
-    def _paint(self, at: Array, values: Array, piece: Piece, posed: Posed) -> None:
+    def _paint(self, at: Array, values: Array, piece: MeshPart, posed: Posed) -> None:
         colours = values[:, :3].clip(0, 1)
         if piece.pixels is None:
             colours *= 255

@@ -9,7 +9,7 @@ from OpenGL import GL
 
 from mocap_studio.gui.viewport.render.gl_objects import attach, program, upload
 from mocap_studio.gui.viewport.scene.colouring import rgba
-from mocap_studio.gui.viewport.scene.skinned_mesh import SUNK_CM, Piece, Posed
+from mocap_studio.gui.viewport.scene.skinned_mesh import SUNK_CM, MeshPart, Posed
 from mocap_studio.model.mesh import MAX_INFLUENCES
 
 _SLOTS_A_ROW = 256
@@ -17,7 +17,7 @@ _SLOTS_A_ROW = 256
 
 
 class _Uploaded:
-    def __init__(self, piece: Piece) -> None:
+    def __init__(self, piece: MeshPart) -> None:
         mesh, self._layout, self._count = piece.mesh, GL.glGenVertexArrays(1), piece.mesh.triangles.size
         GL.glBindVertexArray(self._layout)
         self._buffers = [attach((3, 3, 2, 3, 4, 4, 4, 4), 0, divisor=0), GL.glGenBuffers(1)]
@@ -50,7 +50,7 @@ class Skins:
     def __init__(self) -> None:
         self._shaders = {False: program("skin"), True: program("skin", defined="TEXTURED")}
         self._matrices = GL.glGenTextures(1)
-        self._uploaded: dict[Piece, _Uploaded] = {}
+        self._uploaded: dict[MeshPart, _Uploaded] = {}
 
     def draw(self, shown: Sequence[Posed]) -> None:
         for piece in self._uploaded.keys() - {piece for posed in shown for piece in posed.outfit.pieces}:

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mocap_studio.algorithms.retarget.skin_binding import Fit, fit
+from mocap_studio.algorithms.retarget.skin_binding import SkinBinding, fit
 from mocap_studio.errors import MocapError
-from mocap_studio.gui.core.jobs import Lane
-from mocap_studio.gui.viewport.scene.skinned_mesh import Outfit, Posed, outfit_of
+from mocap_studio.gui.core.jobs import JobQueue
+from mocap_studio.gui.viewport.scene.skinned_mesh import Posed, SkinnedMesh, outfit_of
 from mocap_studio.maths import Array
 from mocap_studio.model.take import Take
 
@@ -19,13 +19,13 @@ _File = tuple[str, bool]
 """Its path, and whether it is wanted as a set."""
 
 
-class Wardrobe:
-    def __init__(self, lane: Lane | None, arrived: Callable[[], None], warn: Callable[[str], None]) -> None:
+class CharacterCache:
+    def __init__(self, lane: JobQueue | None, arrived: Callable[[], None], warn: Callable[[str], None]) -> None:
         """With a lane, meshes are left out until it has read them. Each warning is given once."""
         self._lane, self._arrived, self._warn = lane, arrived, warn
-        self._outfits: dict[_File, Outfit] = {}
+        self._outfits: dict[_File, SkinnedMesh] = {}
         self._asked: set[_File] = set()
-        self._fitted: tuple[object, Fit | None] = (None, None)
+        self._fitted: tuple[object, SkinBinding | None] = (None, None)
         self._media: tuple[str, tuple[str, ...]] | None = None
         self.problems: list[str] = []
 
@@ -33,7 +33,7 @@ class Wardrobe:
         """For files that have changed or come back."""
         self._media = None
 
-    def worn(self, take: Take) -> Outfit | None:
+    def worn(self, take: Take) -> SkinnedMesh | None:
         self._follow(take)
         return self._outfit((take.media.character, False)) if take.media.character else None
 
@@ -60,7 +60,7 @@ class Wardrobe:
             self._media, self._asked = named, set()
             self._outfits = {file: o for file, o in self._outfits.items() if file[0] in (named[0], *named[1])}
 
-    def _outfit(self, file: _File) -> Outfit | None:
+    def _outfit(self, file: _File) -> SkinnedMesh | None:
         if file not in self._asked:
             self._asked.add(file)
             if self._lane:
@@ -72,7 +72,7 @@ class Wardrobe:
                     self._fail(file, str(error))
         return self._outfits.get(file)
 
-    def _keep(self, file: _File, outfit: Outfit) -> None:
+    def _keep(self, file: _File, outfit: SkinnedMesh) -> None:
         self._outfits[file] = outfit
         self._arrived()
 

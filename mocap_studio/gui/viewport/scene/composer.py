@@ -8,17 +8,17 @@ from dataclasses import replace
 import numpy as np
 
 from mocap_studio.algorithms.markers.links import marker_links
-from mocap_studio.algorithms.markers.residuals import can_ride, riding
-from mocap_studio.gui.core.jobs import Lane
+from mocap_studio.algorithms.markers.residuals import has_residuals, marker_offsets
+from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.measured import Measured
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.viewport.scene.bone_shapes import Anatomy
-from mocap_studio.gui.viewport.scene.character_cache import Wardrobe
+from mocap_studio.gui.viewport.scene.character_cache import CharacterCache
 from mocap_studio.gui.viewport.scene.cloud import Markers, ball_radius, cloud_of, has_body
 from mocap_studio.gui.viewport.scene.colouring import marker_balls, painted, rgba, slimmed, tinted
 from mocap_studio.gui.viewport.scene.figure import Figure, Solids, figures
 from mocap_studio.gui.viewport.scene.loop_offset import staged
-from mocap_studio.gui.viewport.scene.scene import Aids, Scene, Trail
+from mocap_studio.gui.viewport.scene.scene import OverlayOptions, Scene, Trail
 from mocap_studio.maths import Array
 from mocap_studio.model.markers import joint_seen
 from mocap_studio.model.pose import world_pose
@@ -35,19 +35,21 @@ _KEPT_ANATOMIES = 4
 class Composer:
     """Makes scenes from the session, posing only the frames that they show."""
 
-    def __init__(self, session: Session, lane: Lane | None = None, measured: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self, session: Session, lane: JobQueue | None = None, measured: Callable[[], None] = lambda: None
+    ) -> None:
         """With a lane, links and residuals are left out until it has measured them."""
         self._session = session
         self._links = Measured(lambda take, _: marker_links(take), _link_shape, lane, measured)
-        self._riding = Measured(lambda take, _: riding(take), _riding_shape, lane, measured)
-        self.wardrobe = Wardrobe(lane, measured, lambda problem: session.say(problem, "warning"))
+        self._riding = Measured(lambda take, _: marker_offsets(take), _riding_shape, lane, measured)
+        self.characters = CharacterCache(lane, measured, lambda problem: session.say(problem, "warning"))
         self._anatomies: list[Anatomy] = []
         self._ghost: tuple[Take, int, Figure] | None = None
         self._sizes: dict[object, float] = {}
 
     def forget(self) -> None:
         self._anatomies, self._ghost, self._sizes = [], None, {}
-        self.wardrobe.look_again()
+        self.characters.look_again()
         self._links.forget()
         self._riding.forget()
 
@@ -66,16 +68,18 @@ class Composer:
             self._anatomies = [known, *self._anatomies][:_KEPT_ANATOMIES]
         return known
 
-    def compose(self, aids: Aids, hovered: str | None) -> Scene:
+    def compose(self, aids: OverlayOptions, hovered: str | None) -> Scene:
         (take, ghost), frame = staged(self._session), self._session.playhead
         if take is None:
             return Scene()
         scene = self._of_joints(take, ghost, frame, aids, hovered) if len(take.skeleton) else Scene(frame=frame)
-        scenery = self.wardrobe.scenery(take) if aids.scenery else []
+        scenery = self.characters.scenery(take) if aids.scenery else []
         scene = replace(scene, space=take.space, meshes=[*scene.meshes, *scenery])
         return self._with_markers(scene, take, ghost, aids, hovered) if take.markers else scene
 
-    def _with_markers(self, scene: Scene, take: Take, ghost: Take | None, aids: Aids, hovered: str | None) -> Scene:
+    def _with_markers(
+        self, scene: Scene, take: Take, ghost: Take | None, aids: OverlayOptions, hovered: str | None
+    ) -> Scene:
         cloud, frame = cloud_of(take), scene.frame
         indices = cloud.roster.indices
         selected = [indices[name] for name in self._session.selection.joints if name in indices]
@@ -103,13 +107,13 @@ class Composer:
         solid = Solids.joined([scene.solid, *map(Solids.of_balls, balls)])
         return replace(scene, solid=solid, markers=markers, marker_trails=trails)
 
-    def _fitted(self, markers: Markers, take: Take, frame: int, aids: Aids) -> Markers:
+    def _fitted(self, markers: Markers, take: Take, frame: int, aids: OverlayOptions) -> Markers:
         """Previews and drags go by what was measured on the committed take, where that fits them."""
         committed = self._session.take or take
         if aids.links:
             fits = _link_shape(committed) == _link_shape(take)
             markers = replace(markers, links=self._links.of(committed if fits else take))
-        if aids.residuals and can_ride(take):
+        if aids.residuals and has_residuals(take):
             fits = _riding_shape(committed) == _riding_shape(take)
             if ridden := self._riding.of(committed if fits else take):
                 markers = replace(
@@ -117,7 +121,9 @@ class Composer:
                 )
         return markers
 
-    def _of_joints(self, take: Take, ghost: Take | None, frame: int, aids: Aids, hovered: str | None) -> Scene:
+    def _of_joints(
+        self, take: Take, ghost: Take | None, frame: int, aids: OverlayOptions, hovered: str | None
+    ) -> Scene:
         indices, steps = take.skeleton.indices, _onion_frames(take, frame, aids)
         selected = [indices[name] for name in self._session.selection.joints if name in indices]
         under_pointer = indices.get(hovered or "")
@@ -128,7 +134,7 @@ class Composer:
         names = [take.skeleton.names[joint] for joint in selected[-MOST_TRAILS:]] if aids.trails else []
         trails = self._trails(take, names, frame, "selected")
         faulty = [indices[name] for name in self._faulty(frame) if name in indices]
-        worn = None if aids.character == "skeleton" else self.wardrobe.character(take, frame)
+        worn = None if aids.character == "skeleton" else self.characters.character(take, frame)
         hidden = worn[1] if worn and aids.character == "mesh" else None
         solid = painted(figure, selected, under_pointer, faulty, hidden)
         solid = slimmed(solid) if worn else solid
@@ -190,7 +196,7 @@ def _trail_frames(take: Take, frame: int) -> Array:
     return np.arange(max(frame - reach, 0), min(frame + reach + 1, take.frames))
 
 
-def _onion_frames(take: Take, frame: int, aids: Aids) -> dict[int, int]:
+def _onion_frames(take: Take, frame: int, aids: OverlayOptions) -> dict[int, int]:
     spacing = max(round(ONION_SECONDS * take.fps), 1)
     frames = {step: frame + step * spacing for step in _ONION_OPACITY if aids.onion_skins}
     return {step: skin for step, skin in frames.items() if 0 <= skin < take.frames}

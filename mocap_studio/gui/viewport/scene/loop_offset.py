@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from mocap_studio.algorithms.root_motion.root_joints import carriers
-from mocap_studio.algorithms.root_motion.trajectory import Course, hips_of
+from mocap_studio.algorithms.root_motion.trajectory import RootTrajectory, hips_of
 from mocap_studio.gui.core.session import Session
 from mocap_studio.maths import Array
 from mocap_studio.model.markers import marker_positions, with_markers
@@ -34,7 +34,7 @@ def anchor(session: Session) -> Array | None:
 
 
 @lru_cache(maxsize=1)
-def _further(take: Take, course: Course, frames: int) -> Take:
+def _further(take: Take, course: RootTrajectory, frames: int) -> Take:
     carry, markers = course.at(np.array([frames])), marker_positions(take)
     carried = carry.of_points(markers.reshape(3, -1)).reshape(markers.shape)
     return with_markers(carry.of_take(take, carriers(take)), take.markers, carried)

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor
 
 from mocap_studio.errors import MocapError
-from mocap_studio.gui.core.jobs import Job, Lane
+from mocap_studio.gui.core.jobs import Job, JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.viewport.camera import follow
 from mocap_studio.gui.viewport.scene.bone_shapes import Anatomy
@@ -34,7 +34,7 @@ _GROUND = np.array([1, 0, 1])
 
 
 @dataclass(frozen=True, eq=False)
-class Companion:
+class SecondaryTake:
     name: str
     figure: Figure
     tint: QColor
@@ -67,14 +67,14 @@ class _Performer:
         return self._block[frame]
 
 
-class Company(QObject):
+class OtherTakes(QObject):
     changed = Signal()
     regrouped = Signal()
     """Other takes show, or they stand elsewhere."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.session, self.lane = session, Lane(self)
+        self.session, self.lane = session, JobQueue(self)
         self.arrangement: Arrangement = "alone"
         self._wanted: dict[Entry, tuple[int, Job]] = {}
         self._ready: dict[Entry, _Performer] = {}
@@ -115,7 +115,7 @@ class Company(QObject):
         work = partial(_Performer, entry)
         return entry.revision, self.lane.submit(f"Loading {entry.name}", work, arrived, self.session.complain)
 
-    def companions(self, take: Take, anatomy: Anatomy, frame: int, across: Array) -> list[Companion]:
+    def companions(self, take: Take, anatomy: Anatomy, frame: int, across: Array) -> list[SecondaryTake]:
         """At the same second as this frame of the current take. across: the direction of a row."""
         beside = self.arrangement == "beside" and bool(self._ready)
         centre = follow.anchor(take, anatomy, frame) if beside else np.zeros(3)
@@ -129,7 +129,7 @@ class Company(QObject):
                     place = centre + across * spacing * (number // 2 + 1) * (-1) ** number
                     shift = (place - performer.path[:, own_frame]) * _GROUND
                     figure = replace(figure, points=figure.points + shift[:, None])
-                found.append(Companion(entry.name, figure, QColor.fromHsv(_HUES[number], 125, 225)))
+                found.append(SecondaryTake(entry.name, figure, QColor.fromHsv(_HUES[number], 125, 225)))
         return found
 
     def paths(self) -> list[Array]:

@@ -8,14 +8,14 @@ from typing import Literal
 
 from mocap_studio.gui.viewport.scene.cloud import Markers
 from mocap_studio.gui.viewport.scene.figure import Figure, Solids
-from mocap_studio.gui.viewport.scene.other_takes import Companion
+from mocap_studio.gui.viewport.scene.other_takes import SecondaryTake
 from mocap_studio.gui.viewport.scene.skinned_mesh import Posed
 from mocap_studio.maths import Array
 from mocap_studio.model.space import Space
 
 
 @dataclass(frozen=True)
-class Aids:
+class OverlayOptions:
     trails: bool = False
     onion_skins: bool = False
     local_axes: bool = False
@@ -49,7 +49,7 @@ class Scene:
     solid: Solids = field(default_factory=lambda: Solids.joined([]))
     translucent: Solids = field(default_factory=lambda: Solids.joined([]))
     trails: Sequence[Trail] = ()
-    companions: Sequence[Companion] = ()
+    companions: Sequence[SecondaryTake] = ()
     space: Space = field(default_factory=Space)
     markers: Markers | None = None
     marker_trails: Sequence[Trail] = ()
@@ -59,7 +59,7 @@ class Scene:
     def is_dressed(self) -> bool:
         return any(not posed.is_set for posed in self.meshes)
 
-    def joined_by(self, companions: Sequence[Companion]) -> Scene:
+    def joined_by(self, companions: Sequence[SecondaryTake]) -> Scene:
         if not companions:
             return self
         solid = Solids.joined([self.solid, *(companion.solids for companion in companions)])

@@ -24,7 +24,7 @@ _OUTLINE_POINTS = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class MeshPart:
     """All meshes that share an image, as one."""
 
     mesh: Mesh
@@ -33,16 +33,16 @@ class Piece:
 
 
 @dataclass(frozen=True, eq=False)
-class Outfit:
+class SkinnedMesh:
     model: Model
-    pieces: tuple[Piece, ...]
+    pieces: tuple[MeshPart, ...]
     boxes: Array
     """As `Model.boxes`."""
 
 
 @dataclass(frozen=True, eq=False)
 class Posed:
-    outfit: Outfit
+    outfit: SkinnedMesh
     matrices: Array
     """(slots, 3, 4): to the stage."""
     is_set: bool = False
@@ -60,7 +60,7 @@ class Posed:
         return np.vstack([m.skinned(self.matrices, len(m.positions) // _OUTLINE_POINTS + 1)[0] for m in meshes]).T
 
 
-def outfit_of(path: str, is_set: bool) -> Outfit:
+def outfit_of(path: str, is_set: bool) -> SkinnedMesh:
     """Slow, unless the file is as it was when last read."""
     try:
         facts = Path(path).stat()
@@ -70,13 +70,13 @@ def outfit_of(path: str, is_set: bool) -> Outfit:
 
 
 @lru_cache(maxsize=_KEPT_FILES)
-def _outfit(path: str, is_set: bool, version: object) -> Outfit:
+def _outfit(path: str, is_set: bool, version: object) -> SkinnedMesh:
     model, by_image = read_model(Path(path)), defaultdict[bytes, list[Mesh]](list)
     for mesh in [_standing(mesh, model) for mesh in model.meshes] if is_set else model.worn:
         by_image[mesh.image].append(mesh)
-    pieces = tuple(Piece(_joined(meshes), _pixels(image)) for image, meshes in by_image.items())
+    pieces = tuple(MeshPart(_joined(meshes), _pixels(image)) for image, meshes in by_image.items())
     drawn = replace(model, meshes=tuple(piece.mesh for piece in pieces))
-    return Outfit(model, pieces, drawn.boxes[:1] if is_set else drawn.boxes)
+    return SkinnedMesh(model, pieces, drawn.boxes[:1] if is_set else drawn.boxes)
 
 
 def _standing(mesh: Mesh, model: Model) -> Mesh:
