@@ -50,7 +50,7 @@ def linux_archive(work: Path, stem: Path) -> Path:
     entry = (HERE / "linux" / "mocap-studio.desktop").read_text()
     (share / "mocap-studio.desktop").write_text(entry + file_types.desktop_line())
     (share / "mocap-studio.xml").write_text(file_types.mime_package())
-    shutil.copy(ROOT / "mocap_studio" / "resources" / "icon.svg", share / "mocap-studio.svg")
+    shutil.copy(ROOT / "resources" / "icon.svg", share / "mocap-studio.svg")
     shutil.copy(work / "mocap-studio" / "icon.png", share / "mocap-studio.png")
     shutil.copy(HERE / "linux" / "install.sh", application)
     (application / "licenses").symlink_to("_internal/licenses")

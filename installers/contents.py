@@ -42,7 +42,10 @@ def modules(package: str) -> list[str]:
 
 
 def resources(package: str) -> list[tuple[str, str]]:
-    return [(str(path), str(place.parent)) for path, place in _files(package) if path.suffix != ".py"]
+    from mocap_studio.installation import RESOURCES
+
+    files = (path for path in RESOURCES.rglob("*") if path.is_file())
+    return [(str(path), str(Path(package, "resources", path.parent.relative_to(RESOURCES)))) for path in files]
 
 
 def standard_library() -> list[str]:

@@ -1,6 +1,14 @@
-"""What differs between an installation by pip and the self-contained application, which has no `python`."""
+"""What differs between a checkout, an installation by pip, and the self-contained application."""
 
 import sys
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+_SHIPPED = _PACKAGE / "resources"
+RESOURCES, MANUAL = (
+    (_SHIPPED, _SHIPPED / "manual") if _SHIPPED.is_dir() else (_PACKAGE.parent / "resources", _PACKAGE.parent / "docs")
+)
+"""A wheel holds them inside the package, and a checkout beside it."""
 
 
 def is_frozen() -> bool:

@@ -34,6 +34,7 @@ def test_the_wheel_holds_every_module_and_resource(tmp_path):
     files = (path for path in (ROOT / "mocap_studio").rglob("*") if path.is_file() and "__pycache__" not in path.parts)
     wanted = {path.relative_to(ROOT).as_posix() for path in files}
     wanted |= {f"mocap_studio/resources/manual/{page.relative_to(ROOT / 'docs')}" for page in ROOT.glob("docs/**/*.*")}
+    wanted |= {f"mocap_studio/{path.relative_to(ROOT)}" for path in ROOT.glob("resources/**/*.*")}
     with ZipFile(wheel) as archive:
         assert "mocap_studio/resources/icon.svg" in wanted
         assert wanted - set(archive.namelist()) == set()

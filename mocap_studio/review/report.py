@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from importlib.metadata import version
-from importlib.resources import files
 from pathlib import Path
 
 from mocap_studio.formats.atomic import atomic_write
+from mocap_studio.installation import RESOURCES
 from mocap_studio.review.findings import KINDS
 from mocap_studio.review.spec import USUAL_LIMIT, Spec
 from mocap_studio.review.validation import ValidationResult, frames_text
@@ -32,7 +32,7 @@ def write_report(
     from jinja2 import Environment, StrictUndefined
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    template = environment.from_string((files("mocap_studio") / "resources" / "report.html").read_text("utf-8"))
+    template = environment.from_string((RESOURCES / "report.html").read_text("utf-8"))
     pieces = template.generate(
         title=f"{title}: {spec.name}" if spec.name else title,
         made=f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}, Mocap Studio {version('mocap-studio')}",

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import date
-from importlib.resources import files
 from pathlib import Path
 
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.atomic import atomic_write
+from mocap_studio.installation import RESOURCES
 from mocap_studio.project.shot_list import patterns, quantities
 from mocap_studio.shots.board import Board, Row
 from mocap_studio.shots.schedule import schedule_shots
@@ -29,7 +29,7 @@ def schedule_html(board: Board, rows: Sequence[Row], title: str) -> str:
     blocks = [block for day in days for block in day]
     setups = list(dict.fromkeys(patterns.key(block.strips[0].row.shot.stage_setup) for block in blocks))
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    template = environment.from_string((files("mocap_studio") / "resources" / "schedule.html").read_text("utf-8"))
+    template = environment.from_string((RESOURCES / "schedule.html").read_text("utf-8"))
     return template.render(
         title=f"Capture schedule: {title}" if title else "Capture schedule",
         made=date.today().isoformat(),

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from importlib.resources import files
-
 from flask import Flask, Response, jsonify, render_template
 from werkzeug.exceptions import HTTPException, InternalServerError
 
+from mocap_studio.installation import RESOURCES
 from mocap_studio.library import Library
 from mocap_studio.web.access import guard
 from mocap_studio.web.api import api
@@ -25,7 +24,7 @@ _HEADERS = {
 
 def application(library: Library, host: str = "127.0.0.1", token: str = "") -> Flask:
     """host: the address that it will be served on, which decides who is answered."""
-    pages = files("mocap_studio") / "resources" / "web"
+    pages = RESOURCES / "web"
     app = Flask(__name__, static_folder=str(pages / "static"), template_folder=str(pages))
     app.debug = False  # whatever FLASK_DEBUG says
     guard(app, host, token)

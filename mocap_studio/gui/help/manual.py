@@ -10,19 +10,12 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
-import mocap_studio
+from mocap_studio.installation import MANUAL
 
 HOME = "index.md"
 _LINK = re.compile(r"!?\[([^\]]*)\]\(([^)]*)\)")
 _HEADING = re.compile(r"#{1,6} +(.*)")
 _EXCERPT = 90
-
-
-def manual_folder() -> Path:
-    """A wheel holds a copy of docs/."""
-    package = Path(mocap_studio.__file__).parent
-    shipped = package / "resources" / "manual"
-    return shipped if shipped.is_dir() else package.parent / "docs"
 
 
 @dataclass(frozen=True)
@@ -47,7 +40,7 @@ class Manual:
     def __init__(self, folder: Path | None = None) -> None:
         from markdown_it import MarkdownIt
 
-        self.folder = folder or manual_folder()
+        self.folder = folder or MANUAL
         self.pages = {
             path.relative_to(self.folder).as_posix(): path.read_text(encoding="utf-8")
             for path in sorted(self.folder.rglob("*.md"))

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from importlib.resources import files
-
 from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
+
+from mocap_studio.installation import RESOURCES
 
 
 class DesktopApplication(QApplication):
@@ -18,7 +18,7 @@ class DesktopApplication(QApplication):
         super().__init__(["mocap-studio"])
         self.setApplicationName("Mocap Studio")
         self.setDesktopFileName("mocap-studio")
-        self.setWindowIcon(QIcon(str(files("mocap_studio") / "resources" / "icon.svg")))
+        self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
 
     def event(self, event: QEvent) -> bool:
         if not (isinstance(event, QFileOpenEvent) and event.file()):

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass
-from importlib.resources import files
 from string import Template
 
 import qtawesome
 from PySide6.QtCore import QDir, QObject, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
+
+from mocap_studio.installation import RESOURCES
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class _Theme(QObject):
         self._system_font = self._system_font or application.font()
         application.setFont(scaled(self._system_font, text_scale))
         application.setPalette(_palette(colours))
-        resources = files("mocap_studio") / "resources"
+        resources = RESOURCES
         QDir.setSearchPaths("resources", [str(resources)])
         sheet = (resources / "theme.qss").read_text(encoding="utf-8")
         application.setStyleSheet(Template(sheet).substitute(asdict(colours), title_size=f"{11 * text_scale:.1f}pt"))

@@ -6,8 +6,6 @@ import json
 import re
 import tomllib
 from dataclasses import dataclass, fields
-from importlib.resources import files
-from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from mocap_studio.errors import FileError, MocapError, did_you_mean
@@ -15,6 +13,7 @@ from mocap_studio.formats.atomic import atomic_write, make_folder
 from mocap_studio.formats.base import Format
 from mocap_studio.formats.naming import safe_name
 from mocap_studio.formats.text.decoding import decoded
+from mocap_studio.installation import RESOURCES
 from mocap_studio.pipeline.export.conversion import Conversion
 from mocap_studio.user.folder import user_folder
 
@@ -41,7 +40,7 @@ class Preset:
 def presets() -> tuple[list[Preset], list[str]]:
     """All that can be read, by name, and what is wrong with the others. The user's own replace those of their name."""
     found, problems = {}, []
-    for folder in (files("mocap_studio") / "resources" / "presets", _own_folder()):
+    for folder in (RESOURCES / "presets", _own_folder()):
         for file in sorted(folder.iterdir(), key=str) if folder.is_dir() else ():
             if file.name.endswith(".toml") and not file.name.startswith("."):
                 try:
@@ -85,7 +84,7 @@ def _key(name: str) -> str:
     return re.sub(r"[\s_-]", "", name.casefold())
 
 
-def _read(file: Traversable) -> Preset:
+def _read(file: Path) -> Preset:
     try:
         values = tomllib.loads(decoded(file.read_bytes()))
         for key in values.keys() - {*_OWN_KEYS, *_CONVERSION_KEYS}:

@@ -11,10 +11,10 @@ import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from mocap_studio.algorithms.markers.marker_sets.landmarks import landmarks
+from mocap_studio.installation import RESOURCES
 
 _FIRST = ("cmu.toml", "plug_in_gait.toml", "optitrack.toml", "qualisys.toml", "opensim.toml")
 """Where a few names fit several sets equally, the commonest set wins."""
@@ -42,7 +42,7 @@ def spelling(name: str) -> str:
 
 @cache
 def marker_sets() -> tuple[MarkerSet, ...]:
-    found = {file.name: file for file in (files("mocap_studio") / "resources" / "marker_sets").iterdir()}
+    found = {file.name: file for file in (RESOURCES / "marker_sets").iterdir()}
     names = dict.fromkeys([*_FIRST, *sorted(name for name in found if name.endswith(".toml"))])
     return tuple(_marker_set(tomllib.loads(found[name].read_text("utf-8"))) for name in names)
 

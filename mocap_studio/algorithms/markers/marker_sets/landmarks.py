@@ -6,8 +6,8 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 
+from mocap_studio.installation import RESOURCES
 from mocap_studio.model.skeleton import Vector
 
 _CENTRE = {"pelvis": "Hips", "spine": "Spine1", "chest": "Spine2", "head": "Head"}
@@ -38,7 +38,7 @@ class Landmark:
 @cache
 def landmarks() -> Mapping[str, Landmark]:
     """By role, such as `left-outer-knee` or `left-thigh`."""
-    table = tomllib.loads((files("mocap_studio") / "resources" / "landmarks.toml").read_text("utf-8"))
+    table = tomllib.loads((RESOURCES / "landmarks.toml").read_text("utf-8"))
     found = {role: Landmark(row["segment"], tuple(row["at"])) for role, row in table["centre"].items()}
     for side, sign in _SIDES:
         for role, row in table["sides"].items():

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from ctypes import c_void_p
-from importlib.resources import files
 
 import numpy as np
 from OpenGL import GL
@@ -11,6 +10,7 @@ from OpenGL import GL
 # The wrapped form asks GLX or EGL for the context, and fails where Qt chose the other one.
 from OpenGL.raw.GL.VERSION.GL_2_0 import glVertexAttribPointer
 
+from mocap_studio.installation import RESOURCES
 from mocap_studio.maths import Array
 
 _FLOAT_BYTES = 4
@@ -18,7 +18,7 @@ _FLOAT_BYTES = 4
 
 def program(*parts: str, defined: str = "PLAIN") -> int:
     """Each file holds both stages, and follows `common.glsl`."""
-    folder = files("mocap_studio") / "resources" / "shaders"
+    folder = RESOURCES / "shaders"
     source = "".join((folder / f"{part}.glsl").read_text(encoding="utf-8") for part in ("common", *parts))
     name = parts[-1]
     made = GL.glCreateProgram()
