@@ -19,7 +19,7 @@ from mocap_studio.installation import install_advice, own_command
 ROOT = Path(__file__).parents[1]
 ASKED_TO_OPEN = """
 from PySide6.QtGui import QFileOpenEvent
-from mocap_studio.gui.desktop import DesktopApplication
+from mocap_studio.gui.shell.desktop import DesktopApplication
 application = DesktopApplication()
 application.asked_to_open.connect(print)
 for name in ("/a.bvh", "/b.c3d"):

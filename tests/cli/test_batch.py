@@ -20,7 +20,7 @@ PLUGIN = """
 import os, time
 from dataclasses import dataclass
 from pathlib import Path
-from mocap_studio.operations.base import Operation, Result
+from mocap_studio.operations.core.base import Operation, Result
 
 @dataclass(frozen=True)
 class Hang(Operation):

@@ -20,7 +20,7 @@ IN_A_PROCESS = [sys.executable, "-m", "mocap_studio"]
 HEAVY = {"av", "dask", "flask", "markdown", "openpyxl", "pxr", "scipy", "waitress"}
 FIRST_WINDOW = """
 import os
-from mocap_studio.gui.application import MainWindow, formats, start_application
+from mocap_studio.gui.shell.application import MainWindow, formats, start_application
 application, window = start_application(), MainWindow()
 window.show()
 formats()

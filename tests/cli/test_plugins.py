@@ -17,11 +17,11 @@ from tests.builders import oracle_points, swaying_take
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text(encoding="utf-8")
 IN_THE_WINDOW = """
-from mocap_studio.gui.application import start_application
+from mocap_studio.gui.shell.application import start_application
 application = start_application()
-from mocap_studio.gui.files.export_form import ExportForm
-from mocap_studio.gui.main_window import MainWindow
-from mocap_studio.gui.palette import commands_in
+from mocap_studio.gui.export.export_form import ExportForm
+from mocap_studio.gui.shell.main_window import MainWindow
+from mocap_studio.gui.shell.palette import commands_in
 window = MainWindow()
 print([path for path, action in commands_in(window.menuBar()) if action.text() == "Calm"])
 form = ExportForm(window.session, {})

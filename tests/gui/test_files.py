@@ -18,7 +18,7 @@ DOOMED = """
 import sys
 from PySide6.QtWidgets import QApplication, QWidget
 from mocap_studio.gui.files import FileCommands
-from mocap_studio.gui.session import Session
+from mocap_studio.gui.core.session import Session
 from tests.projects import nudge
 
 application, window, session = QApplication([]), QWidget(), Session()

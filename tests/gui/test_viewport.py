@@ -286,8 +286,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 application = QApplication([])
-from mocap_studio.gui.editor import Editor
-from mocap_studio.gui.session import Session
+from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.session import Session
 from tests.gui.test_viewport import *
 session = Session()
 panel = ViewportPanel(session, Editor(session))
