@@ -36,7 +36,7 @@ def rates(window: MainWindow, take: Take) -> dict[str, float]:
     found["dragging"] = frame_rate(lambda n: QTest.mouseMove(plot, start + QPoint(0, n % 60 + 5)))
     assert window.editor.dragging
     QTest.mouseRelease(plot, LEFT, NO_KEYS, start)
-    session.lane.finish()
+    session.queue.finish()
     return found
 
 

@@ -41,11 +41,11 @@ def frame_rate(step: Callable[[int], object]) -> float:
 def longest_block(window: MainWindow, start: Callable[[], object]) -> float:
     """Milliseconds: the longest that the event loop stood still, from `start` until all work is done."""
     loop, pulse, beats = QEventLoop(), QTimer(interval=2), [time.perf_counter()]
-    lanes = (window.session.lane, window.files.lane, window.files.autosave.lane, window.findings.lane)
+    queues = (window.session.queue, window.files.queue, window.files.autosave.queue, window.findings.queue)
 
     def beat() -> None:
         beats.append(time.perf_counter())
-        if len(beats) > 20 and not any(lane.busy for lane in lanes):
+        if len(beats) > 20 and not any(queue.busy for queue in queues):
             loop.quit()
 
     pulse.timeout.connect(beat)
@@ -58,8 +58,8 @@ def longest_block(window: MainWindow, start: Callable[[], object]) -> float:
 
 def on_curve(window: MainWindow, frame: int) -> QPoint:
     view = window.curves.plot.view
-    trace, lane = next(iter(view.lanes().items()))
-    return QPoint(round(view.x(frame)), round(lane.y(view.content.series[trace.key].at(frame))))
+    trace, queue = next(iter(view.queues().items()))
+    return QPoint(round(view.x(frame)), round(queue.y(view.content.series[trace.key].at(frame))))
 
 
 def rates(window: MainWindow) -> dict[str, float]:
@@ -77,7 +77,7 @@ def rates(window: MainWindow) -> dict[str, float]:
         found[name] = frame_rate(lambda n, w=widget, s=start, d=step: QTest.mouseMove(w, s + d * (n % 60 + 5)))
         assert widget is ruler or window.editor.dragging
         QTest.mouseRelease(widget, LEFT, NO_KEYS, start)
-        window.session.lane.finish()
+        window.session.queue.finish()
     return found
 
 
@@ -105,17 +105,17 @@ def posing_rates(window: MainWindow) -> dict[str, float]:
 
 
 def megabytes_of_hand_edits(window: MainWindow, count: int) -> float:
-    window.findings.lane.finish()
+    window.findings.queue.finish()
     before, steps, plot = resident_megabytes(), len(window.session.take.history), window.curves.plot
     for number in range(count):
         grip = on_curve(window, 1000 + 340 * number)
         QTest.mousePress(plot, LEFT, NO_KEYS, grip)
         QTest.mouseMove(plot, grip + QPoint(0, 6))
         QTest.mouseRelease(plot, LEFT, NO_KEYS, grip)
-        window.session.lane.finish()
+        window.session.queue.finish()
         QApplication.processEvents()
     assert len(window.session.take.history) == steps + count
-    window.findings.lane.finish()
+    window.findings.queue.finish()
     return resident_megabytes() - before
 
 

@@ -14,11 +14,11 @@ def themed(qapp):
 
 @pytest.fixture
 def session(qtbot):
-    """Empty. `session.document.add([Entry.holding(take)])` opens a take, and `session.lane.finish()` awaits edits."""
+    """Empty. `session.document.add([Entry.holding(take)])` opens a take, and `session.queue.finish()` awaits edits."""
     made = Session()
     yield made
-    made.lane.cancel_all()
-    made.lane.finish()
+    made.queue.cancel_all()
+    made.queue.finish()
 
 
 @pytest.fixture

@@ -26,19 +26,23 @@ class Driver:
 
     def settle(self):
         """Until no work is left."""
-        lanes = (self.session.lane, self.window.files.lane, self.window.browser.takes.lane)
-        lanes += (self.window.editor.contacts.lane, self.window.viewport.view.company.lane)
-        lanes += (self.window.reference.feed.lane, self.window.reference.soundtrack.lane, self.window.rendering.lane)
-        lanes += (self.window.viewport.view.lane, self.window.health.lane)
+        queues = (self.session.queue, self.window.files.queue, self.window.browser.takes.queue)
+        queues += (self.window.editor.contacts.queue, self.window.viewport.view.other_takes.queue)
+        queues += (
+            self.window.reference.feed.queue,
+            self.window.reference.soundtrack.queue,
+            self.window.rendering.queue,
+        )
+        queues += (self.window.viewport.view.queue, self.window.health.queue)
         while True:
             for _ in range(3):
                 QApplication.processEvents()
-            if not (self.window.findings.searching or any(lane.busy for lane in lanes)):
+            if not (self.window.findings.searching or any(queue.busy for queue in queues)):
                 return
-            for lane in lanes:
-                lane.finish()
+            for queue in queues:
+                queue.finish()
             if self.window.findings.searching:  # the other takes' searches wait for the user, so are not awaited
-                self.window.findings.lane.finish()
+                self.window.findings.queue.finish()
 
     def _focused(self):
         popup = QApplication.activePopupWidget() or QApplication.activeModalWidget()

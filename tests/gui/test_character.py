@@ -20,7 +20,7 @@ from tests.gui.test_viewport import WALK, panel, pixels, place_of  # noqa: F401
 
 @pytest.fixture
 def dressing(panel):  # noqa: F811
-    return panel.dressing
+    return panel.character_commands
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def where(picture, channel):
 
 def settled(view):
     view.grab()
-    view.lane.finish()
+    view.queue.finish()
     return pixels(view)
 
 
@@ -101,7 +101,7 @@ def test_a_set_is_attached_hidden_and_detached_by_the_menu(view, dressing, tmp_p
 
 def test_a_missing_file_is_told_once_and_the_skeleton_shows(view):
     said = []
-    view.session.said.connect(lambda text, level: said.append(text))
+    view.session.message.connect(lambda text, level: said.append(text))
     for name in "ab":
         show(view, replace(WALK, media=Media(character="gone.fbx"), id=name))
     assert said == ["The character is not shown. gone.fbx: there is no such file."]

@@ -20,7 +20,7 @@ def panel(user):
 
 def settle(user):
     user.settle()
-    user.window.compare.lane.finish()
+    user.window.compare.queue.finish()
     user.settle()
 
 
@@ -77,7 +77,7 @@ def test_a_step_stays_the_other_side_through_edits_and_undo(user, panel):
     assert user.session.ghost.frames == user.take.frames == 200
     user.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
     choose(user, "Step 2: Auto clean")
-    user.qtbot.waitUntil(lambda: user.session.overlay is None)
+    user.qtbot.waitUntil(lambda: user.session.preview is None)
     assert_same_motion(user.session.ghost, cleaned)
 
 

@@ -41,7 +41,7 @@ def test_the_key_shows_detected_contacts_without_editing_or_waiting(user, monkey
     assert not bars.isVisible()
     user.press("Shift+C")
     assert bars.isVisible()
-    assert bars.store.survey.contacts == detect(WALK)
+    assert bars.store.state.contacts == detect(WALK)
     assert user.take.contacts is None
     assert threading.get_ident() not in threads
     step = detect(WALK)[1]
@@ -71,7 +71,7 @@ def test_dragging_a_bar_or_an_end_is_one_step(user, bars, grabbed, dropped, span
     moved, hand = user.take.contacts
     assert ((moved.start, moved.end), hand) == (pytest.approx(span, abs=1), HAND)
     user.press("Ctrl+Z")
-    assert bars.store.survey.contacts == (HEEL, HAND)
+    assert bars.store.state.contacts == (HEEL, HAND)
 
 
 def test_drawing_and_deleting(user, bars):
@@ -107,7 +107,7 @@ def test_the_foot_lock_preview_shows_the_bars_and_follows_them(user):
     user.command("Lock feet")
     free = slide_after_the_step()
     user.drag(bars, on(bars, step.point, step.end), on(bars, step.point, step.end + 8))
-    assert user.session.overlay.caption == "Preview"
+    assert user.session.preview.caption == "Preview"
     assert [done.operation for done in user.take.history] == ["move-contact"]
     assert slide_after_the_step() < free / 100
 
@@ -118,11 +118,11 @@ def test_a_mark_lies_under_the_foot_and_is_brighter_while_in_force(user):
 
     def strength(frame):
         user.go_to(frame)
-        x, y, _ = view.camera.project(store.survey.places[:, 0] * [1, 0, 1]).astype(int)
-        survey, marked = store.survey, pixels(view)
-        store.survey = None
+        x, y, _ = view.camera.project(store.state.places[:, 0] * [1, 0, 1]).astype(int)
+        state, marked = store.state, pixels(view)
+        store.state = None
         change = abs(marked - pixels(view))
-        store.survey = survey
+        store.state = state
         return change[y - 20 : y + 20, x - 20 : x + 20].sum()
 
     assert strength(step.end) > strength(step.end + 5) > 0

@@ -41,7 +41,7 @@ class Driver:
 
     def at(self, channel, frame):
         value = self.panel.content.series[str(channel)].at(frame)
-        return QPoint(round(self.view.x(frame)), round(self.lane(channel).y(value)))
+        return QPoint(round(self.view.x(frame)), round(self.queue(channel).y(value)))
 
     def drag(self, start, end, button=LEFT, keys=NONE, release=True):
         QTest.mousePress(self.plot, button, keys, start)
@@ -53,7 +53,7 @@ class Driver:
 
     def release(self, point, button=LEFT):
         QTest.mouseRelease(self.plot, button, NONE, point)
-        self.session.lane.finish()
+        self.session.queue.finish()
 
     def wheel(self, point, notches, keys=NONE):
         place, turn = QPointF(point), QPoint(0, 120 * notches)
@@ -62,7 +62,7 @@ class Driver:
 
     def key(self, key, keys=NONE):
         QTest.keyClick(QApplication.focusWidget(), key, keys)
-        self.session.lane.finish()
+        self.session.queue.finish()
 
     def pixels_near(self, point, tone, reach=2):
         image, wanted = self.plot.grab().toImage(), np.array(colour(tone).getRgb())
@@ -101,14 +101,14 @@ def test_the_toolbar_fits_and_the_axes_have_their_colours(user):
 def test_a_dragged_sample_follows_the_mouse_and_is_one_step(user, session, editor, layout):
     take = user.open(replace(popped(SWAY, TY, 100, 90), space=Space(cm_per_unit=2.54)), "Joint0")
     user.panel.layout_commands[layout].trigger()
-    start, zoom = user.at(TY, 100), (user.view.first, user.lane(TY))
+    start, zoom = user.at(TY, 100), (user.view.first, user.queue(TY))
     user.drag(start, start + QPoint(0, 12), release=False)
     assert session.take is take and session.ghost is take and session.playhead == 100
     assert user.at(TY, 100).y() == pytest.approx(start.y() + 12, abs=1)
     user.release(start + QPoint(0, 12))
     assert [step.operation for step in session.take.history] == ["offset"]
     assert np.flatnonzero(session.take.curves[TY] != take.curves[TY]).tolist() == list(range(88, 113))
-    assert (user.view.first, user.lane(TY)) == zoom
+    assert (user.view.first, user.queue(TY)) == zoom
     editor.undo()
     assert_same_motion(session.take, take)
 
@@ -128,7 +128,7 @@ def test_a_cancelled_drag_ends_quietly(user, session, editor):
     editor.cancel_drag()
     QTest.mouseMove(user.plot, start + QPoint(0, 30))
     user.release(start)
-    assert not session.shown.history and session.overlay is None and not editor.dragging
+    assert not session.shown.history and session.preview is None and not editor.dragging
 
 
 def test_changing_take_in_a_drag_edits_neither(user, session):
@@ -289,7 +289,7 @@ def test_random_use_never_fails_and_undoes_to_the_original(user, session, editor
     for _ in range(60):
         start, end = (QPoint(*map(int, random.integers(1, (700, 260)))) for _ in range(2))
         commands[random.integers(len(commands))].trigger()
-        session.lane.finish()
+        session.queue.finish()
         user.wheel(start, int(random.integers(-9, 12)), (NONE, SHIFT, CONTROL)[random.integers(3)])
         user.drag(
             start, end, (LEFT, LEFT, MIDDLE)[random.integers(3)], (NONE, NONE, SHIFT, CONTROL)[random.integers(4)]

@@ -93,7 +93,7 @@ def test_a_spec_is_loaded_and_saved_whole(dialog, tmp_path, monkeypatch):
 
 def test_escape_cancels_the_delivery_and_keeps_the_dialog(user, dialog, tmp_path):
     gate = threading.Event()
-    user.window.files.lane.submit("", lambda _: gate.wait(), lambda _: None, pytest.fail)
+    user.window.files.queue.submit("", lambda _: gate.wait(), lambda _: None, pytest.fail)
     QTest.keyClick(dialog.folder, Qt.Key.Key_Return)
     running = dialog.bar.isVisible()
     QTest.keyClick(dialog, Qt.Key.Key_Escape)

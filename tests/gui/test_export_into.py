@@ -22,14 +22,14 @@ def dialog(qtbot, tmp_path):
     entry = Entry.holding(replace(performed(ms.load(client)), media=Media(character=str(client))))
     session.set_document(Document([entry]))
     session.choose([entry])
-    session.lane.finish()
+    session.queue.finish()
     made = ExportDialog(window, session, {"folder": str(tmp_path)})
     yield made
     made.reject()
 
 
 def planned(dialog):
-    dialog.lane.finish()
+    dialog.queue.finish()
     return dialog.plan
 
 

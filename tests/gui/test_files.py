@@ -24,7 +24,7 @@ from tests.projects import nudge
 application, window, session = QApplication([]), QWidget(), Session()
 files = FileCommands(window, session)
 files.open_paths(sys.argv[1:])
-files.lane.finish()
+files.queue.finish()
 for amount in (0.1, 1 / 3):
     nudge(session.document, session.entry, amount)
 application.exec()
@@ -41,8 +41,8 @@ def start(qtbot, monkeypatch):
         window, session = QWidget(), Session()
         qtbot.addWidget(window)
         files = FileCommands(window, session)
-        files.said = []
-        session.said.connect(lambda text, level: files.said.append((level, text)))
+        files.message = []
+        session.message.connect(lambda text, level: files.message.append((level, text)))
         window.show()
         started.append(files)
         return settled(files)
@@ -63,10 +63,10 @@ def files(start, tmp_path, monkeypatch):
 
 
 def settled(files):
-    lanes = (files.lane, files.session.lane, files.autosave.lane)
-    while any(lane.busy for lane in lanes):
-        for lane in lanes:
-            lane.finish()
+    queues = (files.queue, files.session.queue, files.autosave.queue)
+    while any(queue.busy for queue in queues):
+        for queue in queues:
+            queue.finish()
     return files
 
 
@@ -90,7 +90,7 @@ def answered(caption, action):
 
 def export_dialog(files):
     files.export_command.trigger()
-    files.exporter.dialog.lane.finish()
+    files.exporter.dialog.queue.finish()
     return files.exporter.dialog
 
 
@@ -137,7 +137,7 @@ def test_a_failing_recovery_is_told_once_and_resumes(qtbot, files):
             edit(files)
             files.autosave.write()
             settled(files)
-    assert sum("not protected" in text for _, text in files.said) == 1
+    assert sum("not protected" in text for _, text in files.message) == 1
     qtbot.waitUntil(files.autosave.recovery.listing.exists)
 
 
@@ -180,9 +180,9 @@ def test_closing_asks_and_a_failed_save_keeps_the_window(files, start, tmp_path)
 
 
 def test_a_save_waits_for_a_running_edit_and_misses_no_later_one(files, tmp_path):
-    files.session.lane.submit("Slow", lambda progress: None, lambda _: edit(files), files.session.complain)
+    files.session.queue.submit("Slow", lambda progress: None, lambda _: edit(files), files.session.complain)
     files.save_command.trigger()
-    files.session.lane.finish()
+    files.session.queue.finish()
     edit(files)
     assert settled(files).session.document.modified
     assert len(read_takes(tmp_path / "job.mocap").takes[0].history) == 1
@@ -195,8 +195,8 @@ def test_a_save_waits_for_a_running_edit_and_misses_no_later_one(files, tmp_path
 def test_a_cancelled_save_says_so(files):
     edit(files)
     files.save_command.trigger()
-    files.lane.cancel_all()
-    assert "not saved" in settled(files).said[-1][1]
+    files.queue.cancel_all()
+    assert "not saved" in settled(files).message[-1][1]
     files.save_command.trigger()
     assert not settled(files).session.document.modified
 
@@ -206,7 +206,7 @@ def test_a_second_window_is_warned_and_must_confirm_its_save(qtbot, files, start
     settled(files)
     second = start()
     second.open_paths([tmp_path / "job.mocap"])
-    assert any("another window" in text for _, text in settled(second).said)
+    assert any("another window" in text for _, text in settled(second).message)
     take = edit(second)
     second.save_command.trigger()
     settled(second)
@@ -219,7 +219,7 @@ def test_a_damaged_project_leaves_the_open_one(files, tmp_path):
     write_takes([swaying_take()], path := tmp_path / "bad.mocap")
     path.write_bytes(path.read_bytes()[:500])
     files.open_paths([path])
-    assert "bad.mocap: is damaged" in settled(files).said[-1][1]
+    assert "bad.mocap: is damaged" in settled(files).message[-1][1]
     assert len(files.session.document.entries) == 3
 
 
@@ -239,7 +239,7 @@ def test_enter_exports_the_chosen_takes_and_the_settings_are_remembered(qtbot, f
     type_into(qtbot, dialog.form.pattern, "{index:02}_{take}")
     qtbot.keyClick(dialog.form.pattern, Qt.Key.Key_Return)
     qtbot.waitUntil(lambda: files.exporter.dialog is None)
-    assert "Exported 2 files" in settled(files).said[-1][1]
+    assert "Exported 2 files" in settled(files).message[-1][1]
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["01_a.bvh", "02_b.bvh"]
     dialog = export_dialog(files)
     assert [dialog.files.topLevelItem(1).text(column) for column in (0, 2)] == ["02_b.bvh", "Replaces a file"]
@@ -252,9 +252,9 @@ def test_the_dialog_refuses_with_a_reason(qtbot, files, tmp_path, field, words):
     line = dialog.form.folder if field == "folder" else dialog.form.rate.lineEdit()
     type_into(qtbot, line, str(tmp_path / "takes"))
     qtbot.keyClick(line, Qt.Key.Key_Return)
-    dialog.lane.finish()
+    dialog.queue.finish()
     assert words in dialog.notes.text()
-    assert (dialog.isVisible(), dialog.export_button.isEnabled(), files.lane.busy) == (True, False, False)
+    assert (dialog.isVisible(), dialog.export_button.isEnabled(), files.queue.busy) == (True, False, False)
 
 
 def test_an_export_reports_its_failures_and_its_cancellation(files):
@@ -266,5 +266,5 @@ def test_an_export_reports_its_failures_and_its_cancellation(files):
     settled(files)
     assert "Exported 2 of 3 files" in press("OK")
     files.exporter.export(plan)
-    files.lane.cancel_all()
-    assert settled(files).said[-1][1].startswith("Cancelled.")
+    files.queue.cancel_all()
+    assert settled(files).message[-1][1].startswith("Cancelled.")

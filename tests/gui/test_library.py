@@ -48,10 +48,10 @@ def shelf(user, folder, monkeypatch):
 def settled(user):
     panel = user.window.library
     for _ in range(2):
-        for lane in (panel.controller.writing, panel.controller.indexing, panel.finder.lane):
-            lane.finish()
+        for queue in (panel.controller.writing, panel.controller.indexing, panel.finder.queue):
+            queue.finish()
         panel.finder.again()
-        panel.finder.lane.finish()
+        panel.finder.queue.finish()
         user.settle()
     return panel
 

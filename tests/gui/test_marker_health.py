@@ -40,7 +40,7 @@ def test_the_dock_comes_forward_once_for_markers_and_measures_nothing_behind(use
     assert in_front(user, "Health") and len(user.window.health.chart.rows) == 41
     opened(user, swaying_take())
     user.session.document.set_current(entry)
-    assert not user.window.health.lane.busy
+    assert not user.window.health.queue.busy
     user.settle()
     assert in_front(user, "Curves")
 
@@ -54,7 +54,7 @@ def test_a_double_click_selects_a_gap_for_the_next_operation_and_the_chart_follo
     assert (user.session.selection.joints, user.session.span) == (("LTOE",), GAP)
     assert "Gap: 40 to 59 (20 frames" in chart.tip_at(QPointF(point)) and shows(chart, "error").any()
     user.command("Fill gaps")
-    user.qtbot.waitUntil(lambda: user.session.overlay is not None)
+    user.qtbot.waitUntil(lambda: user.session.preview is not None)
     user.settle()
     assert "Filled: 40 to 59" in chart.tip_at(QPointF(point))
     user.press("Escape")
@@ -124,7 +124,7 @@ def test_links_are_drawn_and_a_strained_one_is_red(user, flat):
     user.session.set_playhead(SLIP[0] + 4)
     linked, links = shows(view, "error").sum(), view.scene.markers.links
     user.session.set_playhead(SLIP[0] + 5)
-    assert view.scene.markers.links is links and not view.lane.busy
+    assert view.scene.markers.links is links and not view.queue.busy
     user.command("Marker links")
     assert shows(view, "error").sum() < linked - 15
 

@@ -163,7 +163,7 @@ def test_events_are_named_on_the_timeline(user):
 @pytest.mark.parametrize("make", [marker_take, rigid_take, face_take, never_seen])
 def test_every_view_copes_without_a_body(user, make):
     said = []
-    user.session.said.connect(lambda text, level: said.append((text, level)))
+    user.session.message.connect(lambda text, level: said.append((text, level)))
     opened(user, take := make())
     for dock in user.window.docks.values():
         dock.show()

@@ -75,8 +75,8 @@ def test_a_slider_that_keeps_moving_sees_the_preview_under_way_and_then_the_last
     shown = []
     editor.previewed.connect(lambda result: shown.append(result.take.history[-1].parameters["turn"]))
     editor.preview(*parse("transform turn=1"))
-    session.lane.finish()
+    session.queue.finish()
     for turn in (2, 3, 4):
         editor.preview(*parse(f"transform turn={turn}"))
-    session.lane.finish()
+    session.queue.finish()
     assert shown == [1, 2, 4]

@@ -51,7 +51,7 @@ def test_the_curves_are_the_world_path_and_its_speed(opened, curves):
 def test_a_long_take_is_sketched_and_then_refined(opened, monkeypatch):
     monkeypatch.setattr(path_store, "_QUICK_SAMPLES", 500)
     opened.press("Alt+7")
-    opened.window.curves.paths.store.lane.finish()
+    opened.window.curves.paths.store.queue.finish()
     np.testing.assert_allclose(opened.window.curves.content.series[HEIGHT].samples, hand(opened.take)[1])
 
 
@@ -79,7 +79,7 @@ def test_a_drag_of_many_frames_is_worked_out_in_the_background(opened, curves, m
     QTest.mouseRelease(curves.plot, LEFT, NO_KEYS, start - QPoint(0, 8))
     opened.settle()
     assert steps(opened) == ["move-path"]
-    assert opened.session.overlay is None
+    assert opened.session.preview is None
 
 
 def test_the_keys_for_curves_act_on_the_path(opened, curves):

@@ -98,7 +98,7 @@ def test_the_camera_recovery_and_checking_follow_their_settings(user):
     user.session.document.add([Entry.holding(replace(swaying_take(seed=n), name=str(n))) for n in range(2)])
     user.settle()
     other = next(entry for entry in user.session.document.entries if entry is not user.session.entry)
-    user.window.findings.lane.finish()
+    user.window.findings.queue.finish()
     assert user.window.findings.of(user.session.entry) and not user.window.findings.of(other)
     settings.set("check in background", True)
     user.qtbot.waitUntil(lambda: user.window.findings.of(other) is not None)
@@ -117,7 +117,7 @@ def test_the_camera_recovery_and_checking_follow_their_settings(user):
 
     autosave = user.window.files.autosave
     settings.set("recovery delay", 30)
-    autosave.lane.finish()
+    autosave.queue.finish()
     autosave.write()
     user.session.list_changed.emit()
     assert autosave._timer.remainingTime() > 20_000

@@ -29,7 +29,7 @@ def test_a_history_is_saved_and_applied_to_the_selected_takes(user, recipe):
     user.click_row(user.window.browser.list, 1)
     user.session.choose(entries[1:])
     said = []
-    user.session.said.connect(lambda text, level: said.append(text))
+    user.session.message.connect(lambda text, level: said.append(text))
     user.command("Apply recipe")
     assert "ran on 2 of 3 takes" in said[-1] and "line 4" in said[-1] and not entries[3].take.history
     for entry, take in zip(entries[1:3], takes[1:3]):

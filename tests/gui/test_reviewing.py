@@ -47,7 +47,7 @@ def go_to(user, kind):
 def test_a_folder_is_mended_accepted_and_approved_by_keys_alone(user, tmp_path):
     good, popped, worst = open_shoot(user, tmp_path)
     panel, store, said = user.window.reviewer.panel, user.window.findings, []
-    user.session.said.connect(lambda text, level: said.append(text))
+    user.session.message.connect(lambda text, level: said.append(text))
     assert worst.take is None and store.of(worst).open  # checked, but not kept in memory
 
     user.press("Ctrl+Shift+W")
@@ -63,10 +63,10 @@ def test_a_folder_is_mended_accepted_and_approved_by_keys_alone(user, tmp_path):
     assert user.session.entry is popped
     go_to(user, "pop")
     user.press("Shift+P")
-    user.type("a punch, says the director")
+    user.type("a punch, says the controller")
     user.press("Return", "N")
     assert [(a.kind, a.target, a.note) for a in user.take.accepted] == [
-        ("pop", POP.joint, "a punch, says the director")
+        ("pop", POP.joint, "a punch, says the controller")
     ]
     assert not panel.rows and not user.session.marks and "Page Down" in said[-1]
     user.press("Ctrl+4")

@@ -69,7 +69,7 @@ def queue(user):
         user.settle()
 
     def hold():
-        user.session.lane.submit("", lambda _: gate.wait(), lambda _: None, pytest.fail)
+        user.session.queue.submit("", lambda _: gate.wait(), lambda _: None, pytest.fail)
         return release
 
     yield hold
@@ -129,7 +129,7 @@ def test_an_export_warns_of_a_preview_that_is_not_applied(user, entries):
     user.command("reverse")
     user.press("Ctrl+E")
     dialog = user.window.files.exporter.dialog
-    dialog.lane.finish()
+    dialog.queue.finish()
     assert "not applied" in dialog.notes.text()
     dialog.reject()
 
@@ -147,7 +147,7 @@ def test_an_edited_take_that_is_not_in_memory_is_pictured_as_edited(user, entrie
     user.session.document.add([entry], show=False)
     takes = user.window.browser.takes
     takes.thumbnail(entry)
-    takes.lane.finish()
+    takes.queue.finish()
     assert entry.summary.frames == walk.frames == 30
 
 

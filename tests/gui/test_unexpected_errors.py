@@ -27,9 +27,9 @@ def guard(user, monkeypatch):
         monkeypatch.setattr(owner, hook, getattr(owner, hook))
     user.window.menus.settings.set("recovery delay", 60)
     user.window.open_demo()
-    user.window.files.autosave.lane.finish()
+    user.window.files.autosave.queue.finish()
     user.window.files.autosave.write()
-    user.window.files.autosave.lane.finish()
+    user.window.files.autosave.queue.finish()
     user.window.editor.perform(operations()["transform"](y=3), Selection())
     user.settle()
     made = ErrorGuard(user.window)
@@ -46,7 +46,7 @@ def in_the_event_loop(*actions):
 
 def recovered(user):
     user.settle()
-    user.window.files.autosave.lane.finish()
+    user.window.files.autosave.queue.finish()
     listing = user.window.files.autosave.recovery.listing
     return listing.read_bytes() if listing.exists() else b""
 
@@ -62,8 +62,8 @@ def test_an_error_in_a_slot_is_logged_and_shown_and_costs_no_work(user, guard):
     in_the_event_loop(fail)
     assert recovered(user) != before and user.take is take and user.session.shown is take
     assert not user.window.editor.dragging and not user.window.operation.is_open
-    assert guard.apology.isVisible() and not guard.apology.isModal() and "<b>planted</b>" in guard.apology.cause.text()
-    user.click(guard.apology.log_button)
+    assert guard.dialog.isVisible() and not guard.dialog.isModal() and "<b>planted</b>" in guard.dialog.cause.text()
+    user.click(guard.dialog.log_button)
     shown = user.window.menus.help.log.text.toPlainText()
     assert f"Mocap Studio {version('mocap-studio')}" in shown and "Traceback" in shown and "in fail" in shown
 
@@ -79,16 +79,16 @@ def test_an_error_on_every_paint_is_told_once(user, guard, monkeypatch):
 
     monkeypatch.setattr(error_guard, "QUIET_SECONDS", 1000)
     said, broken = [], Broken(user.window)
-    user.session.said.connect(lambda text, level: said.append(text))
+    user.session.message.connect(lambda text, level: said.append(text))
     broken.show()
     in_the_event_loop(broken.update)
-    user.qtbot.waitUntil(guard.apology.isVisible)
-    guard.apology.accept()
+    user.qtbot.waitUntil(guard.dialog.isVisible)
+    guard.dialog.accept()
     while broken.paints < 10:
         in_the_event_loop(broken.update)
     broken.hide()
     user.settle()
-    assert not guard.apology.isVisible() and not said and error_log().read_text().count("Traceback") == 1
+    assert not guard.dialog.isVisible() and not said and error_log().read_text().count("Traceback") == 1
 
 
 def test_errors_in_threads_and_expected_errors(user, guard):
@@ -99,13 +99,13 @@ def test_errors_in_threads_and_expected_errors(user, guard):
     in_the_event_loop(refuse)
     user.settle()
     assert user.window.notice.text.text() == "No." and not error_log().exists()
-    user.session.lane.submit("", fail, print, problems.append)
-    assert recovered(user) != before and "Error log" in problems[0] and not guard.apology.isVisible()
+    user.session.queue.submit("", fail, print, problems.append)
+    assert recovered(user) != before and "Error log" in problems[0] and not guard.dialog.isVisible()
     thread = threading.Thread(target=fail)
     thread.start()
     thread.join()
     user.settle()
-    assert guard.apology.isVisible() and error_log().read_text().count("Traceback") == 2
+    assert guard.dialog.isVisible() and error_log().read_text().count("Traceback") == 2
 
 
 def test_every_painter_ends_when_painting_fails():

@@ -59,7 +59,7 @@ class RecipeCommands(QObject):
             text = f"Saved {plural(len(take.history), 'step')} as {path.name}."
             self.session.say(" ".join([text, *warnings]), "warning" if warnings else "info")
 
-        self.session.lane.submit(
+        self.session.queue.submit(
             "Saving the recipe", lambda _: recipes.save(take, path, entries, document.path), done, self.session.complain
         )
 
@@ -92,7 +92,7 @@ class _Application:
     def start(self, entries: list[Entry]) -> None:
         for entry in entries:
             work, done, failed = partial(self._replay, entry), partial(self._commit, entry), partial(self._fail, entry)
-            self.session.lane.submit(f"{self.recipe.path.name} on {entry.name}", work, done, failed)
+            self.session.queue.submit(f"{self.recipe.path.name} on {entry.name}", work, done, failed)
 
     def _replay(self, entry: Entry, progress: Progress) -> _Replayed:
         take = entry.load()

@@ -60,13 +60,13 @@ class BatchProcess(QObject):
 
     def _finish(self) -> None:
         self._read()
-        said = bytes(self._process.readAllStandardError().data()).decode(errors="replace").strip().splitlines()
+        lines = bytes(self._process.readAllStandardError().data()).decode(errors="replace").strip().splitlines()
         if self._complete:
             self.ended.emit("")
         elif self._stop_file.exists():
             self.ended.emit("Cancelled. Run it again to go on from here.")
         else:
-            self.ended.emit(said[-1].removeprefix("error: ") if said else "The batch ended early. Run it again.")
+            self.ended.emit(lines[-1].removeprefix("error: ") if lines else "The batch ended early. Run it again.")
 
     def _fail(self, error: QProcess.ProcessError) -> None:
         if error == QProcess.ProcessError.FailedToStart:

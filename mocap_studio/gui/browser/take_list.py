@@ -43,7 +43,7 @@ class TakeList(QAbstractListModel):
         self.ranks: dict[Entry, tuple[int, ...]] | None = None
         """While the worst come first: each take's counts when it was ranked, so that mending it does not move it."""
         self.entries: list[Entry] = []
-        self.lane = JobQueue(self)
+        self.queue = JobQueue(self)
         self._thumbnails: dict[str, tuple[int, Thumbnail | None]] = {}
         session.entry_changed.connect(self._refresh)
         findings.checked.connect(self._refresh)
@@ -93,7 +93,7 @@ class TakeList(QAbstractListModel):
             entry.summary = entry.summary or Summary.of(take)  # an operation may have read it, for another take
         elif revision is None:
             source = None if entry.edited else entry.source
-            self.lane.submit(
+            self.queue.submit(
                 "",
                 lambda progress: source.glance() if source else FilePreview.of(entry.peek(progress)),
                 lambda glance: self._glanced(entry, glance),
@@ -119,7 +119,7 @@ class TakeList(QAbstractListModel):
             self.dataChanged.emit(index, index)
 
     def _forget(self) -> None:
-        self.lane.cancel_all()
+        self.queue.cancel_all()
         self._thumbnails.clear()
         if self.ranks:
             self.ranks.clear()

@@ -38,7 +38,7 @@ class ContactState:
         return self.sides.get(joint, "centre")
 
 
-def _surveyed(marked: Take, posed: Take, progress: Progress) -> ContactState:
+def _find_contacts(marked: Take, posed: Take, progress: Progress) -> ContactState:
     """marked: the take whose contacts these are. posed: the one that says where."""
     contacts, names = contacts_of(marked), marked.skeleton.names
     limbs = [limb for body in bodies(marked) for limb in body.limbs]
@@ -63,9 +63,9 @@ class ContactStore(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.session, self.lane = session, JobQueue(self)
+        self.session, self.queue = session, JobQueue(self)
         self.visible = False
-        self.survey: ContactState | None = None
+        self.state: ContactState | None = None
         """After an edit that keeps the take's length, the old one stays until the new one is in."""
         self._dismissed = False
         self._asked: tuple[Take, Take] | None = None
@@ -80,10 +80,10 @@ class ContactStore(QObject):
 
     def _wanted(self) -> tuple[Take, Take] | None:
         """A drag or a preview that leaves time alone is not searched again."""
-        take, overlay = self.session.take, self.session.overlay
+        take, preview = self.session.take, self.session.preview
         if take is None or not self.visible:
             return None
-        posed = overlay.shown if overlay and overlay.caption else take
+        posed = preview.shown if preview and preview.caption else take
         alike = (posed.frames, posed.skeleton.names) == (take.frames, take.skeleton.names)
         return take if alike and posed.contacts is None else posed, posed
 
@@ -95,14 +95,14 @@ class ContactStore(QObject):
         if wanted == before:
             return
         self._asked = wanted
-        self.lane.cancel_all()
+        self.queue.cancel_all()
         if not (before and wanted and (before[0].id, before[0].frames) == (wanted[0].id, wanted[0].frames)):
             self._show(None)
         if wanted:
-            self.lane.submit("Finding contacts", partial(_surveyed, *wanted), self._show, self._failed)
+            self.queue.submit("Finding contacts", partial(_find_contacts, *wanted), self._show, self._failed)
 
-    def _show(self, survey: ContactState | None) -> None:
-        self.survey = survey
+    def _show(self, state: ContactState | None) -> None:
+        self.state = state
         self.changed.emit()
 
     def _failed(self, problem: str) -> None:

@@ -38,7 +38,7 @@ class Outcome:
     before: Take
     result: Result
 
-    def overlay(self) -> Preview:
+    def preview(self) -> Preview:
         result = self.result
         if result.kept or result.take is self.before:
             return Preview(self.before, kept=result.kept, places=result.places, caption="Preview")
@@ -50,7 +50,7 @@ class Outcome:
             places=tuple(p for p in result.places if p.timed),
             caption="Preview",
             on_capture=on_capture,
-            course=result.course,
+            trajectory=result.course,
             new_layer=next((layer.name for layer in reversed(result.take.layers) if layer.name not in earlier), None),
         )
 
@@ -75,7 +75,7 @@ class Editor(QObject):
         self._drag_job: Job | None = None
         self._comparing = False
         self._runs: dict[EditReport, list[Job]] = {}
-        """The edits of several takes that are under way. A finished one is dropped, as its tally holds the takes."""
+        """The edits of several takes that are under way. A finished one is dropped, as its report holds the takes."""
         undoing = Undoing(session)
         self.undo, self.redo, self.travel_to = undoing.undo, undoing.redo, undoing.travel_to
         undoing.started.connect(self.cancel_drag)
@@ -88,7 +88,7 @@ class Editor(QObject):
     def preview(self, operation: Operation, selection: Selection) -> None:
         """Replaces the last one. A brisk one that is under way may finish, so that a moving slider sees results."""
         entry, request = self.session.entry, Request(operation, selection)
-        spared = self.session.lane.running if self._brisk == (type(operation), self.session.take) else None
+        spared = self.session.queue.running if self._brisk == (type(operation), self.session.take) else None
         self._stop_previews(spared)
         if entry is None:
             return
@@ -98,7 +98,7 @@ class Editor(QObject):
         def work(progress: Progress) -> tuple[Outcome, Preview, float]:
             started = monotonic()
             outcome = self._outcome(entry, request, progress)
-            return outcome, outcome.overlay(), monotonic() - started
+            return outcome, outcome.preview(), monotonic() - started
 
         def done(made: tuple[Outcome, Preview, float]) -> None:
             if entry is self.session.entry:
@@ -111,7 +111,7 @@ class Editor(QObject):
             self.session.show("preview", None)
             self.previewed.emit(problem)
 
-        self._preview_jobs.append(self.session.lane.submit(operation.label, work, done, failed))
+        self._preview_jobs.append(self.session.queue.submit(operation.label, work, done, failed))
 
     def cancel_preview(self) -> None:
         self._stop_previews()
@@ -170,7 +170,7 @@ class Editor(QObject):
             self.session.complain(problem)
 
         work = partial(attempt, request.operation, take, request.selection)
-        self._drag_job = self.session.lane.submit(request.operation.label, work, done, failed)
+        self._drag_job = self.session.queue.submit(request.operation.label, work, done, failed)
 
     def _show_drag(self, take: Take, result: Result) -> None:
         if take is self.session.take:
@@ -202,14 +202,14 @@ class Editor(QObject):
         if not operation.by_hand:
             self.last = request
         entries = list(filter(None, [self.session.entry] if entries is None else entries))
-        tally = EditReport(self.session, operation.label, len(entries))
+        report = EditReport(self.session, operation.label, len(entries))
         if len(entries) > 1:
-            self._runs[tally] = []
+            self._runs[report] = []
         action = self.session.document.new_action()
         # The current take comes first, so that Undo finds the step there even if the rest is stopped.
         for number, entry in enumerate(sorted(entries, key=lambda entry: entry is not self.session.entry), 1):
             label = operation.label if len(entries) == 1 else f"{operation.label}, take {number} of {len(entries)}"
-            self._submit(label, entry, request, action, tally)
+            self._submit(label, entry, request, action, report)
 
     @property
     def is_running_on_several(self) -> bool:
@@ -218,20 +218,20 @@ class Editor(QObject):
     def stop_runs(self) -> None:
         """The takes that are done keep their edit."""
         while self._runs:
-            tally, jobs = self._runs.popitem()
+            report, jobs = self._runs.popitem()
             for job in jobs:
                 job.cancel()
-            tally.report_stop()
+            report.report_stop()
         self.cancel_preview()
 
     def _report_stopped_runs(self) -> None:
         if any(jobs[-1].cancelled for jobs in self._runs.values()):
             self.stop_runs()
 
-    def _submit(self, label: str, entry: Entry, request: Request, action: int, tally: EditReport) -> None:
+    def _submit(self, label: str, entry: Entry, request: Request, action: int, report: EditReport) -> None:
         def done(outcome: Outcome) -> None:
             if entry.take is not outcome.before:
-                self._submit(label, entry, request, action, tally)
+                self._submit(label, entry, request, action, report)
                 return
             self.session.document.commit(entry, outcome.result, action)
             settle(outcome.result)
@@ -244,13 +244,13 @@ class Editor(QObject):
             if self._previewed is not None and self._previewed.request == request and entry is self.session.entry:
                 self._previewed = None
                 self.session.show("preview", None)
-            tally.count(entry, outcome)
-            if tally.is_finished:
-                self._runs.pop(tally, None)
+            report.count(entry, outcome)
+            if report.is_finished:
+                self._runs.pop(report, None)
 
-        job = self.session.lane.submit(label, partial(self._outcome, entry, request), done, settle)
-        if tally in self._runs:
-            self._runs[tally].append(job)
+        job = self.session.queue.submit(label, partial(self._outcome, entry, request), done, settle)
+        if report in self._runs:
+            self._runs[report].append(job)
 
     # The original
 
@@ -267,6 +267,6 @@ class Editor(QObject):
                 session.show("original", Preview(aligned(original, take.capture_frames), take, caption="Original"))
 
         if entry.original.take is None:
-            session.lane.submit("Loading the original", entry.original.load, done, session.complain)
+            session.queue.submit("Loading the original", entry.original.load, done, session.complain)
         else:
             done(entry.original.take)

@@ -16,7 +16,7 @@ from mocap_studio.errors import Cancelled, MocapError
 from mocap_studio.progress import Progress
 from mocap_studio.user.error_log import record, summary
 
-_lanes: WeakSet[JobQueue] = WeakSet()
+_queues: WeakSet[JobQueue] = WeakSet()
 
 
 class _Faults(QObject):
@@ -70,7 +70,7 @@ class JobQueue(QObject):
         self._thread: threading.Thread | None = None
         self._outcome: Callable[[], object] | None = None
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
-        _lanes.add(self)
+        _queues.add(self)
 
     @property
     def busy(self) -> bool:
@@ -130,8 +130,8 @@ class JobQueue(QObject):
 
 def stop_all_queues() -> None:
     """Cancel whatever is still under way, and wait for it to end. Work that must not be lost is finished before."""
-    while busy := [lane for lane in _lanes if lane.busy and isValid(lane)]:
-        for lane in busy:
-            lane.cancel_all()
-        for lane in busy:
-            lane.finish()
+    while busy := [queue for queue in _queues if queue.busy and isValid(queue)]:
+        for queue in busy:
+            queue.cancel_all()
+        for queue in busy:
+            queue.finish()

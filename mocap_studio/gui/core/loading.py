@@ -34,7 +34,7 @@ class Loading:
         if (entry := self.awaited) is not None:
             entry.problem = ""
             outcomes = partial(self._loaded, entry), partial(self._not_loaded, entry)
-            self._job = self.session.lane.submit(f"Loading {entry.name}", entry.load, *outcomes)
+            self._job = self.session.queue.submit(f"Loading {entry.name}", entry.load, *outcomes)
         self._skip_empty_start()
 
     def await_if_unread(self) -> None:
@@ -44,7 +44,7 @@ class Loading:
     def _resume_if_waiting(self) -> None:
         """What the user stopped was the work ahead of it."""
         if self.awaited and self.is_stopped:
-            if self._job is not self.session.lane.running:
+            if self._job is not self.session.queue.running:
                 self.start()
             self.session.shown_changed.emit()
 

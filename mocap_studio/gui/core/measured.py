@@ -19,11 +19,11 @@ class Measured(Generic[Value]):
         self,
         measure: Callable[[Take, Progress], Value],
         shape: Callable[[Take], object],
-        lane: JobQueue | None,
+        queue: JobQueue | None,
         arrived: Callable[[], object],
     ) -> None:
-        """Without a lane, it measures at once."""
-        self._measure, self._shape, self._lane, self._arrived = measure, shape, lane, arrived
+        """Without a queue, it measures at once."""
+        self._measure, self._shape, self._queue, self._arrived = measure, shape, queue, arrived
         self._take: Take | None = None
         self._value: Value | None = None
         self._round = 0
@@ -38,11 +38,11 @@ class Measured(Generic[Value]):
         return take is self._take
 
     def of(self, take: Take) -> Value | None:
-        if take is not self._take and self._lane is None:
+        if take is not self._take and self._queue is None:
             self._take, self._value = take, self._measure(take, silent)
-        elif take is not self._take and self._lane is not None and not self._asked:
+        elif take is not self._take and self._queue is not None and not self._asked:
             self._asked, asked_in = True, self._round
-            self._lane.submit(
+            self._queue.submit(
                 "",
                 lambda progress: self._measure(take, progress) if asked_in == self._round else None,
                 lambda value: self._keep(asked_in, take, value, ""),

@@ -39,7 +39,7 @@ class Preview:
     caption: str = ""
     on_capture: bool = False
     """It shows a change to the capture's curves, whichever layer is current."""
-    course: RootTrajectory | None = None
+    trajectory: RootTrajectory | None = None
     """It is a loop, whose laps follow each other along this."""
     new_layer: str | None = None
     """The layer that it adds, whose curves are then the ones to see."""
@@ -64,14 +64,14 @@ class Session(QObject):
     """Views should bring this `Place` into sight."""
     stopped = Signal()
     """The user has cancelled the work in progress."""
-    said = Signal(str, str)
+    message = Signal(str, str)
     """A message for the user, and its `Level`."""
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.document = Document()
         self.document.observers.append(self._observe)
-        self.lane = JobQueue(self)
+        self.queue = JobQueue(self)
         """Loading and editing, in the order in which the user asked for them."""
         self.shot_measures = Measures()
         """Of the takes in the shot list. They decide which take is a shot's best."""
@@ -84,14 +84,14 @@ class Session(QObject):
         """False where the camera stands still, and would lose a body that never came back."""
         self._marks: tuple[Finding, ...] = ()
         self._chosen: list[Entry] = []
-        self._overlays: dict[str, Preview] = {}
+        self._previews: dict[str, Preview] = {}
         self._compared: tuple[Take, str] | None = None
         self._loading = Loading(self)
         self._between = 0.0
         """The playhead in the take's frames, which a preview at a higher rate puts between two."""
 
     def set_document(self, document: Document) -> None:
-        self.lane.cancel_all()
+        self.queue.cancel_all()
         self.document.observers.remove(self._observe)
         self.document, self._chosen, self.shot_measures = document, [], Measures()
         document.observers.append(self._observe)
@@ -100,7 +100,7 @@ class Session(QObject):
         self._observe(Change.CURRENT, document.current)
 
     def say(self, text: str, level: Level = "info") -> None:
-        self.said.emit(text, level)
+        self.message.emit(text, level)
 
     def complain(self, text: str) -> None:
         self.say(text, "error")
@@ -134,53 +134,53 @@ class Session(QObject):
         self.choose([entry])
 
     @property
-    def overlay(self) -> Preview | None:
+    def preview(self) -> Preview | None:
         """The one that was put up last."""
-        return next(reversed(self._overlays.values()), None)
+        return next(reversed(self._previews.values()), None)
 
     @property
     def unapplied(self) -> str:
         """A warning for whoever writes files while the window shows an edit that they will not hold."""
-        preview = self._overlays.get("preview")
+        preview = self._previews.get("preview")
         differs = preview is not None and preview.shown is not self.take
         return "The operation that you are previewing is not applied yet, so the files will not hold it." * differs
 
     @property
     def shown(self) -> Take | None:
         """The take to draw."""
-        return self.overlay.shown if self.overlay else self.take
+        return self.preview.shown if self.preview else self.take
 
     @property
     def ghost(self) -> Take | None:
         """A take to draw dimmed. It has as many frames as `shown`, but may have another skeleton or space."""
-        if self.overlay:
-            return self.overlay.ghost
+        if self.preview:
+            return self.preview.ghost
         take, other = self.take, self._compared[0] if self._compared else None
         return other if take and other and other.frames == take.frames else None
 
     @property
     def caption(self) -> str:
         """What the viewport should call what it shows."""
-        if self.overlay:
-            return self.overlay.caption
+        if self.preview:
+            return self.preview.caption
         return f"Ghost: {self._compared[1]}" if self._compared and self.ghost else ""
 
     def compare_with(self, other: Take | None, title: str = "") -> None:
-        """The ghost for whenever no overlay is up. Unlike an overlay, it outlasts edits."""
+        """The ghost for whenever no preview is up. Unlike a preview, it outlasts edits."""
         if other or self._compared:
             self._compared = (other, title) if other else None
             self.shown_changed.emit()
 
     @property
-    def course(self) -> RootTrajectory | None:
-        return self.overlay.course if self.overlay else None
+    def trajectory(self) -> RootTrajectory | None:
+        return self.preview.trajectory if self.preview else None
 
-    def show(self, purpose: str, overlay: Preview | None) -> None:
-        """Put up an overlay, or with None take this purpose's down."""
+    def show(self, purpose: str, preview: Preview | None) -> None:
+        """Put up a preview, or with None take this purpose's down."""
         playhead, self.walked = self.playhead, 0
-        if overlay is not None:
-            self._overlays[purpose] = overlay
-        elif self._overlays.pop(purpose, None) is None:
+        if preview is not None:
+            self._previews[purpose] = preview
+        elif self._previews.pop(purpose, None) is None:
             return
         self.shown_changed.emit()
         if self.playhead != playhead:
@@ -228,9 +228,9 @@ class Session(QObject):
     @property
     def layer(self) -> Layer | None:
         """The layer of `shown` whose curves and keys the views should show; None for the capture's."""
-        shown, overlay, name = self.shown, self.overlay, self.selection.layer
-        if overlay and (overlay.new_layer or overlay.on_capture):
-            name = overlay.new_layer
+        shown, preview, name = self.shown, self.preview, self.selection.layer
+        if preview and (preview.new_layer or preview.on_capture):
+            name = preview.new_layer
         return next((layer for layer in shown.layers if layer.name == name), None) if shown else None
 
     def select_range(self, span: Span | None) -> None:
@@ -304,14 +304,14 @@ class Session(QObject):
         else:
             if entry is self.entry:
                 self._loading.await_if_unread()
-                self._overlays.clear()
+                self._previews.clear()
                 self.announce()
             self.entry_changed.emit(entry)
 
     def load_current(self) -> None:
         """Show the current entry, reading it first if need be."""
         self._loading.await_if_unread()
-        self._overlays.clear()
+        self._previews.clear()
         if self.visiting:
             self.visiting = False
             self.document.forget_joints()

@@ -69,20 +69,20 @@ class Undoing(QObject):
 
     def _when_idle(self, action: Callable[[], None]) -> None:
         self.started.emit()
-        if self.session.lane.busy:
-            self.session.lane.submit("", lambda progress: None, lambda _: action(), self.session.complain)
+        if self.session.queue.busy:
+            self.session.queue.submit("", lambda progress: None, lambda _: action(), self.session.complain)
         else:
             action()
 
     def _ask(self, back: bool) -> None:
         """The takes, and their places in the queue, are those of the moment of asking, whatever the user does next."""
-        session, waits = self.session, self.session.lane.busy
+        session, waits = self.session, self.session.queue.busy
         travel = _Travel(back, session.entry, [other for other in session.chosen if other is not session.entry])
         self._when_idle(partial(self._lead, travel))
         for other in travel.others:
             if waits or travel.includes(other):
                 load, follow = partial(travel.load, other), partial(self._follow, travel, other)
-                session.lane.submit("Undo" if back else "Redo", load, follow, session.complain)
+                session.queue.submit("Undo" if back else "Redo", load, follow, session.complain)
 
     def _lead(self, travel: _Travel) -> None:
         session, document, entry, back = self.session, self.session.document, travel.entry, travel.back

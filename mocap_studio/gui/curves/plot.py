@@ -118,12 +118,12 @@ class Plot(QWidget):
     def _paint_marks(self, painter: QPainter) -> None:
         view, content, session = self.view, self.content, self.session
         marks.draw_findings(painter, view)
-        if session.overlay and session.overlay.kept:
-            marks.draw_dropped(painter, view, session.overlay.kept)
+        if session.preview and session.preview.kept:
+            marks.draw_dropped(painter, view, session.preview.kept)
         span = self.gesture.landing if isinstance(self.gesture, KeyGesture) else content.span
         if span:
             marks.draw_range(painter, view, span)
-            previewing = session.overlay is not None and not self.stage.editor.dragging
+            previewing = session.preview is not None and not self.stage.editor.dragging
             sampled = any(trace.key not in content.keys for trace in content.picked)
             if sampled and self._drags and session.shown and not previewing:
                 marks.draw_falloff(painter, view, span, self.tools.falloff * session.shown.fps)

@@ -52,11 +52,11 @@ def _first_delivery(session: Session) -> Path:
 
 class DeliverDialog(QDialog):
     def __init__(
-        self, parent: QWidget, session: Session, lane: JobQueue, preferences: Preferences, scope: str = ""
+        self, parent: QWidget, session: Session, queue: JobQueue, preferences: Preferences, scope: str = ""
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Deliver")
-        self.session, self.lane, self.preferences = session, lane, preferences
+        self.session, self.queue, self.preferences = session, queue, preferences
         self.delivery: Delivery | None = None
         """Once it has run, and its verdicts are shown."""
         self._job: Job | None = None
@@ -123,8 +123,8 @@ class DeliverDialog(QDialog):
         values = {"folder": str(folder), "spec": spec.as_toml()}
         if self.scope.count() > 1:
             values["scope"] = self.scope.currentData()
-        self.lane.submit("", lambda _: self.preferences.set("deliver", values), lambda _: None, self.session.complain)
-        self._job = self.lane.submit("Delivering", delivery.run, partial(self._finished, delivery), self._edit)
+        self.queue.submit("", lambda _: self.preferences.set("deliver", values), lambda _: None, self.session.complain)
+        self._job = self.queue.submit("Delivering", delivery.run, partial(self._finished, delivery), self._edit)
         self._tell("Writing the files, reading them back and checking them…", "muted")
         self._show_state()
         self.close_button.setFocus()

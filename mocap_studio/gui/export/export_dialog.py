@@ -37,7 +37,7 @@ class ExportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export")
         self.planner = Planner(session.document)
-        self.lane = JobQueue(self)
+        self.queue = JobQueue(self)
         self.plan: Plan | None = None
         self._entered, self._unapplied = False, list(filter(None, [session.unapplied]))
         self.form = ExportForm(session, last)
@@ -63,18 +63,18 @@ class ExportDialog(QDialog):
 
     def accept(self) -> None:
         """Enter may come before the list is ready. It then holds only if the list brings no new warning."""
-        self._entered = self.lane.busy and self.plan is None
+        self._entered = self.queue.busy and self.plan is None
         if self.plan is not None and not self.plan.obstacle:
             self.confirmed.emit(self.plan)
             super().accept()
 
     def done(self, result: int) -> None:
-        self.lane.cancel_all()
-        self.lane.finish()
+        self.queue.cancel_all()
+        self.queue.finish()
         super().done(result)
 
     def _replan(self) -> None:
-        self.lane.cancel_all()
+        self.queue.cancel_all()
         self.plan, self._entered = None, False
         try:
             work = partial(self.planner.plan, self.form.entries, self.form.settings())
@@ -84,7 +84,7 @@ class ExportDialog(QDialog):
             self.export_button.setEnabled(True)
             if not self.files.topLevelItemCount():
                 self.files.addTopLevelItem(_row("", "", "Reading the takes…", "muted"))
-            self.lane.submit("Planning", work, self._show, self._refuse)
+            self.queue.submit("Planning", work, self._show, self._refuse)
 
     def _refuse(self, problem: str) -> None:
         self.files.clear()

@@ -19,16 +19,16 @@ _SHOWN = 3
 
 
 class Exporter(QObject):
-    def __init__(self, window: QWidget, session: Session, lane: JobQueue, preferences: Preferences) -> None:
-        super().__init__(lane)
-        self.window, self.session, self.lane, self.preferences = window, session, lane, preferences
+    def __init__(self, window: QWidget, session: Session, queue: JobQueue, preferences: Preferences) -> None:
+        super().__init__(queue)
+        self.window, self.session, self.queue, self.preferences = window, session, queue, preferences
         self.dialog: ExportDialog | None = None
         self._unreported: dict[Job, Export] = {}
-        lane.busy_changed.connect(self._report_cancelled)
+        queue.busy_changed.connect(self._report_cancelled)
 
     def show_dialog(self) -> None:
         """Edits that are still running belong in the export."""
-        if self.dialog is None and wait_for(self.window, self.session.lane):
+        if self.dialog is None and wait_for(self.window, self.session.queue):
             self.dialog = ExportDialog(self.window, self.session, self.preferences.get("export", {}))
             self.dialog.confirmed.connect(partial(self._confirmed, self.dialog))
             self.dialog.finished.connect(self._forget_dialog)
@@ -52,12 +52,12 @@ class Exporter(QObject):
         label = (
             f"Exporting {len(plan.files)} files" if len(plan.files) > 1 else f"Exporting {plan.outputs[0].path.name}"
         )
-        job = self.lane.submit(label, export.run, done, failed)
+        job = self.queue.submit(label, export.run, done, failed)
         self._unreported[job] = export
 
     def _confirmed(self, dialog: ExportDialog, plan: Plan) -> None:
         values = dialog.form.values()
-        self.lane.submit("", lambda _: self.preferences.set("export", values), lambda _: None, self.session.complain)
+        self.queue.submit("", lambda _: self.preferences.set("export", values), lambda _: None, self.session.complain)
         self.export(plan)
 
     def _forget_dialog(self) -> None:
@@ -78,5 +78,5 @@ class Exporter(QObject):
             alert(self.window, export.summary(), "\n\n".join(shown), details="\n".join(remarks) if more else "")
 
     def _report_cancelled(self) -> None:
-        for job in [job for job in self._unreported if job.cancelled and job is not self.lane.running]:
+        for job in [job for job in self._unreported if job.cancelled and job is not self.queue.running]:
             self.session.say(f"Cancelled. {self._unreported.pop(job).summary()}", "warning")

@@ -23,7 +23,7 @@ class Autosave(QObject):
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
         self.session = session
-        self.lane = JobQueue(self)
+        self.queue = JobQueue(self)
         """Its own, so that a long export never delays it."""
         self.recovery = Recovery()
         self.project: ProjectFile | None = None
@@ -50,20 +50,20 @@ class Autosave(QObject):
 
     def write(self) -> None:
         self._timer.stop()
-        if self.lane.busy or self._closed:
+        if self.queue.busy or self._closed:
             self._schedule()
         else:
             work = partial(self.recovery.write, Snapshot.of(self.session.document), self.project)
-            self.lane.submit("Recovery", work, self._written, self._failed)
+            self.queue.submit("Recovery", work, self._written, self._failed)
 
     def close(self, keep: bool) -> None:
         """keep: leave the work to be offered at the next start."""
         if self._closed:
             return
-        self.lane.finish()
+        self.queue.finish()
         if keep:
             self.write()
-            self.lane.finish()
+            self.queue.finish()
             self.recovery.lock.release()
         else:
             self.recovery.discard()
@@ -95,4 +95,4 @@ class Autosave(QObject):
     def _start_afresh(self) -> None:
         old, self.recovery = self.recovery, Recovery()
         self.use_project(None)
-        self.lane.submit("Recovery", lambda progress: old.discard(), lambda _: None, self.session.complain)
+        self.queue.submit("Recovery", lambda progress: old.discard(), lambda _: None, self.session.complain)

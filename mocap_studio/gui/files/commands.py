@@ -30,14 +30,14 @@ class FileCommands(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self.window, self.session = window, session
-        self.lane = JobQueue(self)
+        self.queue = JobQueue(self)
         """Opening, saving and exporting, one after the other."""
         self.preferences = preferences = Preferences()
         self.recent_menu = RecentMenu(window, preferences, self.open_paths)
         self.autosave = Autosave(self, session)
-        self.saver = Saver(window, self.autosave, self.lane, self.recent_menu)
+        self.saver = Saver(window, self.autosave, self.queue, self.recent_menu)
         self.opener = Opener(self.saver)
-        self.exporter = Exporter(window, session, self.lane, preferences)
+        self.exporter = Exporter(window, session, self.queue, preferences)
         self.recovery_banner = self.opener.banner
 
         self.open_command = Command(self, "Open…", self.opener.choose_files, "Ctrl+O", "folder-open-outline")
@@ -77,15 +77,15 @@ class FileCommands(QObject):
     def close(self) -> None:
         """Finishes the workers and clears the recovery, unless it holds work that `may_close` did not settle."""
         self.exporter.close_dialog()
-        self.session.lane.cancel_all()
-        self.session.lane.finish()
-        self.lane.finish()
+        self.session.queue.cancel_all()
+        self.session.queue.finish()
+        self.queue.finish()
         self.autosave.close(keep=self.saver.at_risk)
         self.recovery_banner.let_go()
 
     def relink(self, entry: Entry, path: Path) -> None:
         work = partial(relinking.find_moved, entry, path, list(self.session.document.entries))
-        self.lane.submit("Relinking", work, partial(self._found, entry, path), self.session.complain)
+        self.queue.submit("Relinking", work, partial(self._found, entry, path), self.session.complain)
 
     def use_skeleton(self, path: Path) -> None:
         """For the current take, and every other in its folder that lacks one."""
@@ -100,8 +100,8 @@ class FileCommands(QObject):
 
     def deliver(self, scope: str = "") -> None:
         """Edits that are still running belong in the delivery. scope: which takes, in place of the last choice."""
-        if wait_for(self.window, self.session.lane):
-            dialog = DeliverDialog(self.window, self.session, self.lane, self.preferences, scope)
+        if wait_for(self.window, self.session.queue):
+            dialog = DeliverDialog(self.window, self.session, self.queue, self.preferences, scope)
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             dialog.open()
 

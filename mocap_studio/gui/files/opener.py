@@ -28,13 +28,13 @@ class Opener(QObject):
     def __init__(self, saver: Saver) -> None:
         super().__init__(saver)
         self.saver, self.session, self.autosave = saver, saver.session, saver.autosave
-        self.window, self.lane, self.recent = saver.window, saver.lane, saver.recent
+        self.window, self.queue, self.recent = saver.window, saver.queue, saver.recent
         self.banner = RecoveryBanner(self.window)
         self.banner.restore_requested.connect(self.restore)
         self.banner.discard_requested.connect(self._discard)
         # A second click must not reach work that is being restored.
-        self.lane.busy_changed.connect(lambda: self.banner.setEnabled(not self.lane.busy))
-        self.autosave.lane.submit("Recovery", lambda progress: leftovers(), self.banner.offer, self.session.complain)
+        self.queue.busy_changed.connect(lambda: self.banner.setEnabled(not self.queue.busy))
+        self.autosave.queue.submit("Recovery", lambda progress: leftovers(), self.banner.offer, self.session.complain)
 
     def new(self) -> None:
         if self.saver.may_close():
@@ -57,7 +57,7 @@ class Opener(QObject):
             return
         if others:
             work = partial(self._list, others, options)
-            self.lane.submit("Listing takes", work, self._add, self.session.complain)
+            self.queue.submit("Listing takes", work, self._add, self.session.complain)
 
     def restore(self, leftover: Leftover) -> None:
         def installed() -> str:
@@ -69,7 +69,7 @@ class Opener(QObject):
 
     def _discard(self, leftover: Leftover) -> None:
         self.banner.withdraw(leftover)
-        self.autosave.lane.submit(
+        self.autosave.queue.submit(
             "Recovery", lambda _: leftover.recovery.discard(), lambda _: None, self.session.complain
         )
 
@@ -110,7 +110,7 @@ class Opener(QObject):
 
         if not self.saver.may_close():
             return False
-        self.lane.submit(label, work, done, self.session.complain)
+        self.queue.submit(label, work, done, self.session.complain)
         return True
 
     def _list(self, paths: Sequence[Path], options: ReadOptions, progress: Progress) -> Listing:

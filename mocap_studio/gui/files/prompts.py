@@ -46,16 +46,16 @@ def ask_to_save(window: QWidget, name: str) -> Button:
     return answer
 
 
-def wait_for(window: QWidget, *lanes: JobQueue) -> bool:
+def wait_for(window: QWidget, *queues: JobQueue) -> bool:
     """Until they are idle, with the window still drawn. False if the user would rather go on working."""
-    if not any(lane.busy for lane in lanes):
+    if not any(queue.busy for queue in queues):
         return True
     dialog, caption = QProgressDialog("", "Keep working", 0, 100, window), label()
     dialog.setWindowTitle("Mocap Studio")
     dialog.setLabel(caption)
 
     def follow() -> None:
-        job = next((lane.running for lane in lanes if lane.running), None)
+        job = next((queue.running for queue in queues if queue.running), None)
         if job is None:
             dialog.accept()
         else:
@@ -68,4 +68,4 @@ def wait_for(window: QWidget, *lanes: JobQueue) -> bool:
     dialog.exec()
     timer.stop()
     dialog.deleteLater()
-    return not dialog.wasCanceled() and not any(lane.busy for lane in lanes)
+    return not dialog.wasCanceled() and not any(queue.busy for queue in queues)

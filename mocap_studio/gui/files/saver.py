@@ -23,16 +23,16 @@ Outcome = tuple[str, ...] | Conflict
 
 
 class Saver(QObject):
-    def __init__(self, window: QWidget, autosave: Autosave, lane: JobQueue, recent: RecentMenu) -> None:
+    def __init__(self, window: QWidget, autosave: Autosave, queue: JobQueue, recent: RecentMenu) -> None:
         super().__init__(autosave)
-        self.window, self.autosave, self.lane, self.recent = window, autosave, lane, recent
+        self.window, self.autosave, self.queue, self.recent = window, autosave, queue, recent
         self.session = autosave.session
         self._discarded: tuple[Document, State] | None = None
         self._wanted: tuple[ProjectFile, bool] | None = None
         self._target: ProjectFile | None = None
         self._job: Job | None = None
-        self.session.lane.busy_changed.connect(self._advance)
-        lane.busy_changed.connect(self._advance)
+        self.session.queue.busy_changed.connect(self._advance)
+        queue.busy_changed.connect(self._advance)
         self.session.document_replaced.connect(self._forget_discarded)
 
     @property
@@ -42,7 +42,7 @@ class Saver(QObject):
         return document.modified and self._discarded != (document, document.state())
 
     def may_close(self) -> bool:
-        if not wait_for(self.window, self.session.lane, self.lane):
+        if not wait_for(self.window, self.session.queue, self.queue):
             return False
         document = self.session.document
         if not document.modified:
@@ -53,7 +53,7 @@ class Saver(QObject):
             return True
         if answer == Button.Save:
             self.save()
-            return wait_for(self.window, self.session.lane, self.lane) and not document.modified
+            return wait_for(self.window, self.session.queue, self.queue) and not document.modified
         return False
 
     def save(self) -> None:
@@ -86,16 +86,16 @@ class Saver(QObject):
 
     def _request(self, project: ProjectFile, overwrite: bool = False) -> None:
         self._wanted = (project, overwrite)
-        if self.session.lane.busy:
+        if self.session.queue.busy:
             self.session.say(f"{project.path.name} will be saved once the edit that is running has finished.")
         self._advance()
 
     def _advance(self) -> None:
         """A save waits for the edits that were asked for before it, and for the save before it."""
-        if self._job is not None and self._job.cancelled and self.lane.running is not self._job:
+        if self._job is not None and self._job.cancelled and self.queue.running is not self._job:
             self._end()
             self.session.say("Saving was cancelled: your changes are not saved.", "warning")
-        if self._wanted is None or self._job is not None or self.session.lane.busy:
+        if self._wanted is None or self._job is not None or self.session.queue.busy:
             return
         (project, overwrite), self._wanted = self._wanted, None
         document, snapshot = self.session.document, Snapshot.of(self.session.document)
@@ -110,7 +110,7 @@ class Saver(QObject):
 
         done = partial(self._done, document, snapshot.state, project)
         self._target = project
-        self._job = self.lane.submit(f"Saving {project.path.name}", work, done, self._failed)
+        self._job = self.queue.submit(f"Saving {project.path.name}", work, done, self._failed)
 
     def _end(self) -> None:
         if self._target is not None and self._target is not self.autosave.project:

@@ -32,7 +32,7 @@ class Finder(QObject):
 
     def __init__(self, parent: QObject, library: Library) -> None:
         super().__init__(parent)
-        self.library, self.lane = library, JobQueue(self)
+        self.library, self.queue = library, JobQueue(self)
         self.question = Question()
         self.total = 0
         self._answered: Question | None = None
@@ -47,12 +47,12 @@ class Finder(QObject):
     def ask(self, question: Question) -> None:
         """The first rows come at once, and the rest when typing pauses."""
         self.question = question
-        self.lane.cancel_all()
+        self.queue.cancel_all()
         self._submit(_FIRST_ROWS if question.column < 0 else None)
 
     def again(self) -> None:
         """Because the index has changed."""
-        if self.lane.busy:
+        if self.queue.busy:
             self._stale = True
         else:
             self._submit(None)
@@ -78,7 +78,7 @@ class Finder(QObject):
                 self._rest.start()
             self.answered.emit(rows, same)
 
-        self.lane.submit("Searching", work, done, self.refused.emit)
+        self.queue.submit("Searching", work, done, self.refused.emit)
 
 
 def _found(library: Library, text: str, limit: int | None, progress: Progress) -> list[Found]:

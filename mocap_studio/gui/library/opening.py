@@ -24,14 +24,14 @@ Opened = list[tuple[Found, Entry]]
 
 
 class ResultOpener:
-    def __init__(self, session: Session, lane: JobQueue, library: Library) -> None:
-        self.session, self.lane, self.library = session, lane, library
+    def __init__(self, session: Session, queue: JobQueue, library: Library) -> None:
+        self.session, self.queue, self.library = session, queue, library
         self._copies: dict[str, str] = {}
         """The id of the entry for each record that was copied out of another project."""
 
     def open(self, rows: Sequence[Found]) -> None:
         if rows:
-            self.lane.submit("Opening", partial(self._read, rows), self._show, self.session.complain)
+            self.queue.submit("Opening", partial(self._read, rows), self._show, self.session.complain)
 
     def _read(self, rows: Sequence[Found], progress: Progress) -> tuple[Opened, list[str]]:
         opened: Opened = []

@@ -43,11 +43,11 @@ _INVITATION = (
 class LibraryPanel(QWidget):
     wanted = Signal()
 
-    def __init__(self, session: Session, file_lane: JobQueue) -> None:
+    def __init__(self, session: Session, file_queue: JobQueue) -> None:
         super().__init__()
         self.session, library = session, Library()
         self.controller, self.finder = LibraryController(self, session, library), Finder(self, library)
-        self.opener = ResultOpener(session, file_lane, library)
+        self.opener = ResultOpener(session, file_queue, library)
         self.table, self.preview = ResultTable(), Preview(library)
         self.search, self.state = SearchBox(self.table), StateLine(self.controller, self.finder)
         self.folders = QMenu("Folders", self)
@@ -182,7 +182,7 @@ class LibraryPanel(QWidget):
     def _open_answer(self) -> None:
         """Enter may come before the answer to what was typed."""
         if self.finder.is_behind:
-            self._opens_answer = self.finder.lane.busy
+            self._opens_answer = self.finder.queue.busy
         else:
             self._open()
 

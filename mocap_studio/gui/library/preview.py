@@ -84,7 +84,7 @@ class Film:
 class Preview(QWidget):
     def __init__(self, library: Library) -> None:
         super().__init__()
-        self.library, self.lane = library, JobQueue(self)
+        self.library, self.queue = library, JobQueue(self)
         self.found: Found | None = None
         self._films: OrderedDict[Found, Film | str] = OrderedDict()
         """Or why there is none."""
@@ -104,7 +104,7 @@ class Preview(QWidget):
             if self.found and not self.film:
                 self._films.pop(self.found, None)  # it may be readable next time
             self.found = found
-            self.lane.cancel_all()
+            self.queue.cancel_all()
             self._start()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -150,8 +150,8 @@ class Preview(QWidget):
             drawn = sketch(library.load(found.record, progress), _RATE, span=found.span)
             return Film.of(drawn) or "It has no joints or markers to draw."
 
-        self.lane.cancel_all()
-        self.lane.submit("Previewing", work, partial(self._loaded, found), partial(self._loaded, found))
+        self.queue.cancel_all()
+        self.queue.submit("Previewing", work, partial(self._loaded, found), partial(self._loaded, found))
 
     def _loaded(self, found: Found, film: Film | str) -> None:
         self._films[found] = film

@@ -29,9 +29,9 @@ class StateLine(QWidget):
         row.setStretch(0, 1)
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self._show_work)
-        self._lanes = (controller.writing, finder.lane, controller.indexing)
-        for lane in self._lanes:
-            lane.busy_changed.connect(self._follow_work)
+        self._queues = (controller.writing, finder.queue, controller.indexing)
+        for queue in self._queues:
+            queue.busy_changed.connect(self._follow_work)
         self.problems.clicked.connect(self._list_problems)
         finder.answered.connect(self._show_count)
         finder.refused.connect(lambda reason: self._say(reason, "warning"))
@@ -57,7 +57,7 @@ class StateLine(QWidget):
             self._poll.start()
 
     def _show_work(self) -> None:
-        running = [lane.running for lane in self._lanes if lane.running]
+        running = [queue.running for queue in self._queues if queue.running]
         job = next((job for job in running if job.share > 0), None)
         for widget in (self.job, self.bar):
             widget.setVisible(job is not None)

@@ -36,8 +36,8 @@ class HealthPanel(QWidget):
     def __init__(self, navigator: Navigator) -> None:
         super().__init__()
         self.session = session = navigator.session
-        self.lane, self.chart = JobQueue(), Chart(navigator)
-        self._health = Measured(marker_health, lambda take: (take.markers, take.frames), self.lane, self.refresh)
+        self.queue, self.chart = JobQueue(), Chart(navigator)
+        self._health = Measured(marker_health, lambda take: (take.markers, take.frames), self.queue, self.refresh)
         self._met: WeakSet[Entry] = WeakSet()
         self._order: dict[str, int] = {}
         self._in_front = False

@@ -170,7 +170,7 @@ class OperationPanel(QWidget):
 
     def _is_refused(self, request: Request) -> bool:
         """The form then stays open, to be corrected. Other selected takes might accept it."""
-        settled = self._previewing == (self.session.take, request) and not self.session.lane.busy
+        settled = self._previewing == (self.session.take, request) and not self.session.queue.busy
         return settled and bool(self._refusal) and len(self.session.chosen) == 1
 
     def _with_last_sources(self, operation: Operation) -> Operation:

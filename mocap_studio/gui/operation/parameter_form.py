@@ -116,7 +116,7 @@ class ParameterForm(QWidget):
         field.refresh()
         for entry in self._unread():
             # The preview reads it too, and reports a failure.
-            job = self._session.lane.submit(
+            job = self._session.queue.submit(
                 f"Loading {entry.name}", entry.load, lambda _: field.refresh(), lambda _: None
             )
             self.destroyed.connect(lambda _=None, job=job: job.cancel())

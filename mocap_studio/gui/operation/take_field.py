@@ -58,7 +58,7 @@ class TakeField(Field):
         names = QFileDialog.getOpenFileNames(*asked)[0] if many else [QFileDialog.getOpenFileName(*asked)[0]]
         if paths := [Path(name) for name in names if name]:
             work = partial(list_takes, paths, ReadOptions(), list(self.session.document.entries))
-            job = self.session.lane.submit("Listing takes", work, self._opened, self.session.complain)
+            job = self.session.queue.submit("Listing takes", work, self._opened, self.session.complain)
             self.destroyed.connect(lambda: job.cancel())
 
     def _opened(self, listing: Listing) -> None:
@@ -84,7 +84,7 @@ class TakeField(Field):
         self._show(self.chosen())
         self.changed.emit()
 
-    def _vacancy(self, chosen: bool, row: int) -> str:
+    def _empty_text(self, chosen: bool, row: int) -> str:
         if row and not chosen:
             return "Add a take…"
         needed = self.parameter.suggested and self.parameter.unset in ("none", "auto")
@@ -105,7 +105,7 @@ class TakeField(Field):
         for row, (combo, entry) in enumerate(zip(self.lists, rows)):
             with QSignalBlocker(combo):
                 combo.clear()
-                combo.addItem(self._vacancy(entry is not None, row), "")
+                combo.addItem(self._empty_text(entry is not None, row), "")
                 for listed in self.session.document.entries:
                     combo.addItem(listed.name, listed.id)
                 combo.setCurrentIndex(combo.findData(entry.id if entry else ""))

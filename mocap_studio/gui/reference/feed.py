@@ -22,7 +22,7 @@ class Feed(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.session, self.lane = session, JobQueue(self)
+        self.session, self.queue = session, JobQueue(self)
         self.image: QImage | None = None
         self.problem = ""
         self._watched = False
@@ -40,8 +40,8 @@ class Feed(QObject):
 
     def close(self) -> None:
         self._watched = False
-        self.lane.cancel_all()
-        self.lane.finish()
+        self.queue.cancel_all()
+        self.queue.finish()
         self._let_go()
 
     def _wanted(self) -> Moment | None:
@@ -52,15 +52,15 @@ class Feed(QObject):
     def _catch_up(self) -> None:
         wanted, asked = self._wanted(), self._asked
         if asked and (wanted is None or wanted[0].path != asked[0].path):
-            self.lane.cancel_all()
+            self.queue.cancel_all()
             self._asked = None
             self._show(None)
-        if wanted and wanted != self._asked and (self._asked is None or not self.lane.busy):
+        if wanted and wanted != self._asked and (self._asked is None or not self.queue.busy):
             self._ask(wanted)
 
     def _ask(self, moment: Moment) -> None:
         self._asked = moment
-        self.lane.submit("", partial(self._decode, *moment), self._arrived, partial(self._arrived, None))
+        self.queue.submit("", partial(self._decode, *moment), self._arrived, partial(self._arrived, None))
 
     def _arrived(self, pixels: Array | None, problem: str = "") -> None:
         self._show(pixels, problem)

@@ -37,7 +37,7 @@ class Soundtrack(QObject):
     def __init__(self, transport: Transport) -> None:
         super().__init__(transport)
         self.session, self._playback, self._ruler = transport.session, transport.playback, transport.ruler
-        self.lane, self.speaker = JobQueue(self), Speaker()
+        self.queue, self.speaker = JobQueue(self), Speaker()
         self.problem, self._muted = "", False
         self._asked: object = None
         self._loaded: _Loaded | None = None
@@ -51,8 +51,8 @@ class Soundtrack(QObject):
         self._play()
 
     def close(self) -> None:
-        self.lane.cancel_all()
-        self.lane.finish()
+        self.queue.cancel_all()
+        self.queue.finish()
         self.speaker.close()
 
     def _catch_up(self) -> None:
@@ -60,10 +60,10 @@ class Soundtrack(QObject):
         sound = take.media.sound if take else None
         if (wanted := (sound, take.timebase, take.frames) if take and sound else None) != self._asked:
             self._asked = wanted
-            self.lane.cancel_all()
+            self.queue.cancel_all()
             self._use(None)
             if take and sound:
-                self.lane.submit("", partial(self._load, take, sound), self._use, partial(self._use, None))
+                self.queue.submit("", partial(self._load, take, sound), self._use, partial(self._use, None))
 
     def _load(self, take: Take, sound: Reference, progress: Progress) -> _Loaded:
         samples = sound_under(take, sound, progress)

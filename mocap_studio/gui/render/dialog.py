@@ -29,7 +29,7 @@ class RenderDialog(QDialog):
 
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
-        self.session, self.lane, self._window = session, JobQueue(self), window
+        self.session, self.queue, self._window = session, JobQueue(self), window
         self.command = Command(window, "Render preview…", self.open, tip="Make an MP4, a GIF or a contact sheet")
         self._folder: Path | None = None
         self.setWindowTitle("Render preview")
@@ -65,7 +65,7 @@ class RenderDialog(QDialog):
     def _render(self) -> None:
         """Edits that are still running belong in the preview."""
         session = self.session
-        if not wait_for(self._window, session.lane) or session.entry is None or session.take is None:
+        if not wait_for(self._window, session.queue) or session.entry is None or session.take is None:
             return
         take, source = replace(session.take, name=session.entry.name), session.entry.source
         folder = self._folder or (source.path.parent if source else Path.home())
@@ -84,4 +84,4 @@ class RenderDialog(QDialog):
             session.complain(str(error))
             return
         self._folder = path.parent
-        self.lane.submit(f"Rendering {path.name}", partial(preview.write, take), session.say, session.complain)
+        self.queue.submit(f"Rendering {path.name}", partial(preview.write, take), session.say, session.complain)

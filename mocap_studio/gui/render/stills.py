@@ -35,17 +35,17 @@ class Stills:
         self._take, self._session = take, Session()
         self._session.document.add([Entry.holding(take)])
         self._composer = Composer(self._session)
-        self._director = director = CameraController(_Unattended(self._session), self._composer)
+        self._controller = controller = CameraController(_Unattended(self._session), self._composer)
         self._strip = max(height // 18, 18)
-        director.resize(width, height - self._strip)
-        director.angle = view
-        director.keep_up()
-        director.look(director.camera.zoomed(_ROOM))
+        controller.resize(width, height - self._strip)
+        controller.angle = view
+        controller.keep_up()
+        controller.look(controller.camera.zoomed(_ROOM))
 
     def at(self, frame: int) -> QImage:
         self._session.set_playhead(frame)
-        self._director.keep_up()
-        scene, camera = self._composer.compose(OverlayOptions(), None), self._director.camera
+        self._controller.keep_up()
+        scene, camera = self._composer.compose(OverlayOptions(), None), self._controller.camera
         image = QImage(camera.width, camera.height + self._strip, QImage.Format.Format_RGB32)
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

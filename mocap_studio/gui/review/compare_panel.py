@@ -19,7 +19,7 @@ from mocap_studio.progress import Progress, part
 class ComparePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.lane = session, JobQueue(self)
+        self.session, self.queue = session, JobQueue(self)
         self.choice, self.summary, self.plot = QComboBox(), label(wrap=True), DistancePlot(session)
         self.furthest = QPushButton("Go to the greatest")
         self._sides: dict[str, Side] = {}
@@ -75,7 +75,7 @@ class ComparePanel(QWidget):
         if asked and asked == self._asked:
             return
         self._asked = asked
-        self.lane.cancel_all()
+        self.queue.cancel_all()
         if take is None or side is None:
             self._present(None)
             return
@@ -85,7 +85,7 @@ class ComparePanel(QWidget):
             return compare(take, other, side.timing(take, other), part(progress, 0.4, 1))
 
         self._tell("Comparing…", "muted")
-        self.lane.submit("Comparing", work, lambda found: self._present(found, side.title), self._fail)
+        self.queue.submit("Comparing", work, lambda found: self._present(found, side.title), self._fail)
 
     def _present(self, comparison: Comparison | None, title: str = "") -> None:
         self.plot.present(comparison)

@@ -64,7 +64,7 @@ class Reviewer(QObject):
         self.store.when_ready(partial(self._step, way))
 
     def _user_is_busy(self) -> bool:
-        return self.session.lane.busy or self.editor.dragging or self.window.transport.playback.playing
+        return self.session.queue.busy or self.editor.dragging or self.window.transport.playback.playing
 
     def _ready(self, action: Callable[[], None]) -> Callable[[], None]:
         return partial(self.store.when_ready, action)

@@ -48,8 +48,8 @@ class FindingStore(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.session, self.lane = session, JobQueue(self)
-        self.user_is_busy: Callable[[], bool] = lambda: session.lane.busy
+        self.session, self.queue = session, JobQueue(self)
+        self.user_is_busy: Callable[[], bool] = lambda: session.queue.busy
         """Asked from the worker: other takes, and a long current one, wait while it is true."""
         self._known: dict[Entry, Checked] = {}
         self._job: tuple[Job, Entry, Slot] | None = None
@@ -63,7 +63,7 @@ class FindingStore(QObject):
         session.current_changed.connect(self._check_current)
         session.entry_changed.connect(self._check_current)
         session.list_changed.connect(self._soon.start)
-        session.lane.busy_changed.connect(self._soon.start)
+        session.queue.busy_changed.connect(self._soon.start)
 
     def of(self, entry: Entry | None) -> Checked | None:
         """The last that was found, perhaps before the latest edit."""
@@ -94,14 +94,14 @@ class FindingStore(QObject):
     def close(self) -> None:
         self._closed = True
         self._forget()
-        self.lane.finish()
+        self.queue.finish()
 
     def _run_waiting(self) -> None:
-        while self._waiting and not (self.searching or self.session.lane.busy):
+        while self._waiting and not (self.searching or self.session.queue.busy):
             self._waiting.pop(0)()
 
     def _forget(self) -> None:
-        self.lane.cancel_all()
+        self.queue.cancel_all()
         self._known, self._waiting, self._job, self._latest = {}, [], None, None
 
     def _check_current(self) -> None:
@@ -157,8 +157,8 @@ class FindingStore(QObject):
         def failed(problem: str) -> None:
             done(Checked(slot, _checksum(entry), frames=loaded.frames if loaded else 0, problem=problem))
 
-        self.lane.cancel_all()
-        self._job = self.lane.submit("", work, done, failed), entry, slot
+        self.queue.cancel_all()
+        self._job = self.queue.submit("", work, done, failed), entry, slot
 
     def _record(self, entry: Entry, checked: Checked) -> None:
         self._known[entry] = checked

@@ -72,7 +72,7 @@ class Follower(QObject):
             self.session.say(f"{entry.name} cannot follow its takes, and stays as it was. {problem}", "warning")
 
         label = f"Updating {entry.name}"
-        self._jobs[entry] = self.session.lane.submit(label, lambda p: _followed(entry, entries, p), done, failed)
+        self._jobs[entry] = self.session.queue.submit(label, lambda p: _followed(entry, entries, p), done, failed)
 
 
 def _followed(entry: Entry, entries: list[Entry], progress: Progress) -> tuple[Take, Take]:

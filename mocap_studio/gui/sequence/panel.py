@@ -140,7 +140,7 @@ class SequencePanel(QWidget):
             self.session.document.add([Entry.holding(take)], "New sequence")
             self._add(clips)
 
-        self.session.lane.submit("New sequence", lambda _: empty_sequence(like.load()), done, self.session.complain)
+        self.session.queue.submit("New sequence", lambda _: empty_sequence(like.load()), done, self.session.complain)
 
     def _add_chosen(self) -> None:
         if entries := [entry for entry in self.session.chosen if entry is not self.session.entry]:

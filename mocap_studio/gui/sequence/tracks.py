@@ -60,7 +60,7 @@ class Tracks(QWidget):
         self.setMinimumHeight(80)
         for signal in (session.shown_changed, session.list_changed, session.time_style_changed, theme.changed):
             signal.connect(self.refresh)
-        for signal in (session.lane.busy_changed, session.shown_changed):
+        for signal in (session.queue.busy_changed, session.shown_changed):
             signal.connect(self._drop_draft)
         session.current_changed.connect(self._start_over)
         session.playhead_changed.connect(self._follow)
@@ -84,7 +84,7 @@ class Tracks(QWidget):
         self.changed.emit()
 
     def _drop_draft(self) -> None:
-        if self._draft and not (self.editor.dragging or self.session.lane.busy):
+        if self._draft and not (self.editor.dragging or self.session.queue.busy):
             self._forget_drag()
 
     def _start_over(self) -> None:

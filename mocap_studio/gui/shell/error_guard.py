@@ -36,12 +36,12 @@ class ErrorGuard(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self.window = window
-        self.apology = ErrorDialog(window, window.menus.help.show_log)
+        self.dialog = ErrorDialog(window, window.menus.help.show_log)
         self._last_seen: dict[str, float] = {}
         for signal, slot in (
             (faults.logged, self._write_recovery),
             (self._first, self._write_recovery),
-            (self._first, self.apology.tell),
+            (self._first, self.dialog.tell),
             (self._first, self._back_out),
             (self._again, self._complain),
             (self._raised, self._free_stuck_drag),
@@ -69,7 +69,7 @@ class ErrorGuard(QObject):
 
     def _write_recovery(self) -> None:
         autosave = self.window.files.autosave
-        autosave.lane.finish()
+        autosave.queue.finish()
         autosave.write()
 
     def _back_out(self) -> None:

@@ -75,10 +75,10 @@ class MainWindow(QMainWindow):
         self.poses = PosePanel(session)
         self.recipes = RecipeCommands(self, session, self.preferences)
         self.compare = ComparePanel(session)
-        self.shots = ShotPanel(session, self.files.lane)
+        self.shots = ShotPanel(session, self.files.queue)
         self.reference = ReferencePanel(editor, self.viewport, self.transport)
         self.rendering = RenderDialog(self, session)
-        self.library = LibraryPanel(session, self.files.lane)
+        self.library = LibraryPanel(session, self.files.queue)
         self.operation_pages = QStackedWidget()
         self.docks = Docks(self)
         self._lay_out()
@@ -87,7 +87,7 @@ class MainWindow(QMainWindow):
         for page in (self.start_page, self.operation):
             self.operation_pages.addWidget(page)
         self.status = StatusBar(
-            session, [session.lane, self.files.lane, self.rendering.lane], self.menus.operations["set-space"]
+            session, [session.queue, self.files.queue, self.rendering.queue], self.menus.operations["set-space"]
         )
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
@@ -210,7 +210,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.transport.playback.stop()
-        if not (wait_for(self, self.rendering.lane) and self.files.may_close()):
+        if not (wait_for(self, self.rendering.queue) and self.files.may_close()):
             event.ignore()
             return
         self.findings.close()

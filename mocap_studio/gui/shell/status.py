@@ -21,9 +21,9 @@ MOST_CHARACTERS = 700
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, session: Session, lanes: Sequence[JobQueue], change_space: QAction) -> None:
+    def __init__(self, session: Session, queues: Sequence[JobQueue], change_space: QAction) -> None:
         super().__init__()
-        self.session, self.lanes = session, lanes
+        self.session, self.queues = session, queues
         self.setSizeGripEnabled(False)
         self.message, self.job, self.facts = ElidedLabel(), label(tone="muted"), label(tone="muted")
         self.bar = QProgressBar(textVisible=False)
@@ -40,9 +40,9 @@ class StatusBar(QStatusBar):
         self.work.hide()
         self._poll = QTimer(self, interval=POLL_MS)
         self._poll.timeout.connect(self._show_work)
-        for lane in lanes:
-            lane.busy_changed.connect(self._watch)
-        session.said.connect(self._say)
+        for queue in queues:
+            queue.busy_changed.connect(self._watch)
+        session.message.connect(self._say)
         session.current_changed.connect(self.message.clear)
         session.shown_changed.connect(self._show_facts)
         self._show_facts()
@@ -54,21 +54,21 @@ class StatusBar(QStatusBar):
 
     def _watch(self) -> None:
         """Work that ends before the first poll never shows."""
-        if not any(lane.busy for lane in self.lanes):
+        if not any(queue.busy for queue in self.queues):
             self._poll.stop()
             self.work.hide()
         elif not self._poll.isActive():
             self._poll.start()
 
     def _show_work(self) -> None:
-        if job := next((lane.running for lane in self.lanes if lane.running and lane.running.label), None):
+        if job := next((queue.running for queue in self.queues if queue.running and queue.running.label), None):
             self.job.setText(job.label)
             self.bar.setValue(round(100 * job.share))
         self.work.setVisible(job is not None)
 
     def _stop(self) -> None:
-        if lane := next((lane for lane in self.lanes if lane.running and lane.running.label), None):
-            lane.cancel_all()
+        if queue := next((queue for queue in self.queues if queue.running and queue.running.label), None):
+            queue.cancel_all()
             self.session.say("Stopped.")
             self.session.stopped.emit()
 
@@ -102,7 +102,7 @@ class Notice(QFrame):
         self.hide()
         over.installEventFilter(self)
         session.current_changed.connect(self._forget_warning)
-        session.said.connect(self._say)
+        session.message.connect(self._say)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

@@ -40,10 +40,10 @@ class ShotPanel(QWidget):
     take_shown = Signal()
     delivery_wanted = Signal()
 
-    def __init__(self, session: Session, file_lane: JobQueue) -> None:
+    def __init__(self, session: Session, file_queue: JobQueue) -> None:
         super().__init__()
-        self.session, self.lane = session, JobQueue(self)
-        self.transfers = Transfers(self, session, file_lane)
+        self.session, self.queue = session, JobQueue(self)
+        self.transfers = Transfers(self, session, file_queue)
         self.model = ShotModel(session)
         self.table = ShotTable(self.model)
         self.filter, self.summary, self.strays = QComboBox(), ElidedLabel(), QToolButton()
@@ -127,13 +127,13 @@ class ShotPanel(QWidget):
         self.strays.setVisible(bool(board.rows and board.strays))
         self.strays.setText(f"{len(board.strays)} unmatched")
         self.strays.setToolTip(plain_tip(f"Takes that match no shot by {document.shots.pattern}"))
-        if board.unmeasured and not self.lane.busy:
+        if board.unmeasured and not self.queue.busy:
             self._measure(board)
 
     def _measure(self, board: Board) -> None:
         some = as_they_are(board.unmeasured[: max(_AT_A_TIME, len(board.rows) // 5)])
         work = partial(self._measures.measure, some)
-        self.lane.submit("Checking the shots", work, lambda _: self._update.start(), self.session.complain)
+        self.queue.submit("Checking the shots", work, lambda _: self._update.start(), self.session.complain)
 
     def _refresh_unless_typing(self) -> None:
         """Qt would reset the open cell, and a filter could move another shot under it."""

@@ -24,8 +24,8 @@ _SHOWN = 2
 
 
 class Transfers:
-    def __init__(self, parent: QWidget, session: Session, lane: JobQueue) -> None:
-        self.parent, self.session, self.lane = parent, session, lane
+    def __init__(self, parent: QWidget, session: Session, queue: JobQueue) -> None:
+        self.parent, self.session, self.queue = parent, session, queue
         self._folder: Path | None = None
 
     def choose_import(self) -> None:
@@ -47,7 +47,7 @@ class Transfers:
             self.session.say(" ".join(words), "warning" if notes else "info")
 
         self._folder = path.parent
-        self.lane.submit(f"Reading {path.name}", lambda _: read_shots(path), done, self.session.complain)
+        self.queue.submit(f"Reading {path.name}", lambda _: read_shots(path), done, self.session.complain)
 
     def export(self, measures: Measures) -> None:
         if path := self._ask("Export the shot list", "shots", {".xlsx": "Excel workbook", ".csv": "CSV"}):
@@ -70,18 +70,18 @@ class Transfers:
             sent = "The schedule was sent to the printer."
             self._with_schedule(measures, wanted, sent, lambda html: paper.print_on(printer, html))
 
-    def _with_schedule(self, measures: Measures, wanted: Wanted, said: str, use: Callable[[str], None]) -> None:
+    def _with_schedule(self, measures: Measures, wanted: Wanted, message: str, use: Callable[[str], None]) -> None:
         title = path.stem if (path := self.session.document.path) else ""
-        self._with_board(measures, said, lambda b: use(schedule_html(b, list(filter(wanted, b.rows)), title)))
+        self._with_board(measures, message, lambda b: use(schedule_html(b, list(filter(wanted, b.rows)), title)))
 
-    def _with_board(self, measures: Measures, said: str, use: Callable[[Board], None]) -> None:
+    def _with_board(self, measures: Measures, message: str, use: Callable[[Board], None]) -> None:
         """What leaves the window is measured in full."""
         shots, entries = self.session.document.shots, [replace(entry) for entry in self.session.document.entries]
 
         def work(progress: Progress) -> None:
             use(Board.measured(shots, entries, progress, measures))
 
-        self.lane.submit("Checking the shots", work, lambda _: self.session.say(said), self.session.complain)
+        self.queue.submit("Checking the shots", work, lambda _: self.session.say(message), self.session.complain)
 
     def _start(self) -> Path:
         project = self.session.document.path

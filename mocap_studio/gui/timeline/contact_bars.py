@@ -74,26 +74,26 @@ class ContactBars(QWidget):
         self.setFixedHeight(2 * ROW_HEIGHT)
         self.hide()
         self.store.changed.connect(self._take_in)
-        self.session.said.connect(self._drop_refused)
+        self.session.message.connect(self._drop_refused)
         ruler.redrawn.connect(self._redraw)
         self.session.playhead_changed.connect(lambda: self.update())
 
     @property
-    def _survey(self) -> ContactState:
-        return self.store.survey or ContactState()
+    def _state(self) -> ContactState:
+        return self.store.state or ContactState()
 
     def _take_in(self) -> None:
         self.toggle.setChecked(self.store.visible)
         shown = self.session.shown
         self.setVisible(self.store.visible and (shown is None or len(shown.skeleton) > 0))
-        self.strips = strips_of(self._survey)
-        if self.store.survey is None:
+        self.strips = strips_of(self._state)
+        if self.store.state is None:
             self._grip = None
         else:
             bottom = max((strip.top + strip.height for strip in self.strips.values()), default=ROW_HEIGHT)
             self.setFixedHeight(round(bottom) + 2)
         if self._grip is None:
-            self._draft, self.picked = None, self.picked if self.picked in self._survey.contacts else None
+            self._draft, self.picked = None, self.picked if self.picked in self._state.contacts else None
         self._redraw()
 
     def _drop_refused(self, text: str, level: str) -> None:
@@ -136,21 +136,21 @@ class ContactBars(QWidget):
                 painter.fillRect(QRectF(x - 1, 0, 2, self.height()), colour("playhead"))
 
     def _paint_backdrop(self, painter: QPainter) -> None:
-        survey, track, (first, last) = self._survey, self._track, self.ruler.visible
+        state, track, (first, last) = self._state, self._track, self.ruler.visible
         if not self.strips and self.session.shown is not None:
             painter.setPen(colour("muted"))
             none = "No feet were found. Clean › Add contact serves any joint."
-            painter.drawText(track, Qt.AlignmentFlag.AlignCenter, none if self.store.survey else "Finding contacts…")
+            painter.drawText(track, Qt.AlignmentFlag.AlignCenter, none if self.store.state else "Finding contacts…")
         zero, scale = self.x_of(0), self.x_of(1) - self.x_of(0)
         edges: dict[Point, set[tuple[int, int]]] = defaultdict(set)
-        for contact in survey.contacts:
+        for contact in state.contacts:
             if contact.end >= first and contact.start <= last and not (self._draft and contact == self.picked):
                 start, end = max(contact.start - 0.5, first), min(contact.end + 0.5, last)
                 edges[contact.point].add((round(zero + start * scale), round(zero + end * scale)))
         for point, strip in self.strips.items():
             painter.fillRect(QRectF(track.left(), strip.top, track.width(), strip.height), colour("canvas"))
-            paint_label(painter, strip, survey.tone(point[0]), track.left() - 6)
-            paint_bars(painter, strip, edges[point], survey.tone(point[0]), 1 if survey.stored else 0.5)
+            paint_label(painter, strip, state.tone(point[0]), track.left() - 6)
+            paint_bars(painter, strip, edges[point], state.tone(point[0]), 1 if state.stored else 0.5)
 
     # Input
 
@@ -162,7 +162,7 @@ class ContactBars(QWidget):
         if not (take and shown and strip and on_track) or shown.frames != take.frames:
             return None
         frame = min(max(self._frame_at(x), 0), take.frames - 1)
-        own = (contact for contact in self._survey.contacts if contact.point == strip.point)
+        own = (contact for contact in self._state.contacts if contact.point == strip.point)
         if nearest := min(own, key=lambda contact: max(contact.start - frame, frame - contact.end), default=None):
             left, right = self.x_of(nearest.start - 0.5), self.x_of(nearest.end + 0.5)
             if left - GRIP <= x <= right + GRIP:

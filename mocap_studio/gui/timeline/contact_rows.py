@@ -25,11 +25,11 @@ class Strip:
     height: float
 
 
-def strips_of(survey: ContactState) -> dict[Point, Strip]:
+def strips_of(state: ContactState) -> dict[Point, Strip]:
     """Many rows get slimmer, rather than crowding out the viewport."""
-    feet = dict.fromkeys([*survey.feet, *(c.joint for c in survey.contacts if c.part != "joint")])
+    feet = dict.fromkeys([*state.feet, *(c.joint for c in state.contacts if c.part != "joint")])
     rows: list[list[Point]] = [[(foot, "heel"), (foot, "toe")] for foot in feet]
-    rows += [[point] for point in dict.fromkeys(c.point for c in survey.contacts if c.part == "joint")]
+    rows += [[point] for point in dict.fromkeys(c.point for c in state.contacts if c.part == "joint")]
     pitch = min(ROW_HEIGHT, _MOST_HEIGHT / max(len(rows), 1))
     height = pitch * (1 - _GAP / ROW_HEIGHT)
     return {

@@ -103,7 +103,7 @@ class KeyLane(Lane):
         return int(frames[np.abs(frames - self.axis.frame_at(x)).argmin()])
 
     def grabs(self, x: float) -> bool:
-        editable = self.session.overlay is None or not self.session.overlay.caption
+        editable = self.session.preview is None or not self.session.preview.caption
         return editable and bool(self.height) and abs(self.axis.x_of(self._nearest(x)) - x) <= _REACH
 
     def press(self, x: float) -> None:

@@ -34,8 +34,8 @@ class Playback(QObject):
     def span(self) -> Span:
         """What is played: the range, if it is more than a frame."""
         span, shown = self.session.span, self.session.shown
-        if shown and (course := self.session.course):
-            return 0, shown.frames - shown.frames % course.period - 1  # without a closing frame
+        if shown and (trajectory := self.session.trajectory):
+            return 0, shown.frames - shown.frames % trajectory.period - 1  # without a closing frame
         return span if span and span[0] < span[1] else (0, shown.frames - 1 if shown else 0)
 
     def toggle(self) -> None:
@@ -54,7 +54,7 @@ class Playback(QObject):
 
     def _play_loops(self) -> None:
         """The preview of a loop plays from when it arrives until it goes, unless the user pauses it."""
-        if (showing := self.session.course is not None) != self._showing_a_loop:
+        if (showing := self.session.trajectory is not None) != self._showing_a_loop:
             self._showing_a_loop = showing
             if showing != self.playing:
                 self.toggle()
@@ -74,8 +74,8 @@ class Playback(QObject):
             self._position = self.session.playhead
         self._position = max(self._position + elapsed * shown.fps * self.speed, first)
         if self._position >= last + 1:
-            if self.loop or self.session.course:
-                walking = self.session.course and self.session.walks_on
+            if self.loop or self.session.trajectory:
+                walking = self.session.trajectory and self.session.walks_on
                 self.session.walked = self.session.walked + last + 1 if walking else 0
                 self._position = first + (self._position - first) % (last + 1 - first)
             else:

@@ -143,7 +143,7 @@ class Ruler(QWidget):
         return QRectF(left, top, max(min(self.x_of(span[1]), self.width() + MARGIN) - left, least), height)
 
     def _paint_backdrop(self, painter: QPainter) -> None:
-        shown, overlay = self.session.shown, self.session.overlay
+        shown, preview = self.session.shown, self.session.preview
         if shown is None:
             return
         font = self.font()
@@ -178,10 +178,10 @@ class Ruler(QWidget):
         for note in shown.notes:
             painter.fillRect(self._band((note.start, note.end), HEIGHT - 3, 3), colour("accent"))
             icon("comment-text", "accent").paint(painter, round(self.x_of(note.start)) - 3, HEIGHT - 17, 14, 14)
-        if overlay:
-            self._paint_spans(painter, [(p.start, p.end) for p in overlay.places], SCALE_HEIGHT - 5, "warning")
-        if overlay and overlay.kept:
-            edges = [(0, 0), *sorted(overlay.kept), (shown.frames - 1, shown.frames - 1)]
+        if preview:
+            self._paint_spans(painter, [(p.start, p.end) for p in preview.places], SCALE_HEIGHT - 5, "warning")
+        if preview and preview.kept:
+            edges = [(0, 0), *sorted(preview.kept), (shown.frames - 1, shown.frames - 1)]
             for (_, end), (start, _) in pairwise(edges):
                 if start > end:
                     painter.fillRect(self._band((end, start), 0, self.height()), colour("error", 0.3))

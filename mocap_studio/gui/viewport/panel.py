@@ -55,10 +55,10 @@ class ViewportPanel(QWidget):
         }
         self.modes = choices(self, _MODES, "select", view.posing.set_mode)
         self.local = Command(self, "Pose in local axes", self._use_local, "Shift+L", "axis", checked=False)
-        self.arrangements = choices(self, _ARRANGEMENTS, "alone", view.company.arrange)
+        self.arrangements = choices(self, _ARRANGEMENTS, "alone", view.other_takes.arrange)
         tip = "Show the selected takes: alone, together, side by side"
         self.several = Command(self, "Next way to show takes", self._rearrange, "Shift+V", "account-multiple", tip=tip)
-        self.dressing = CharacterCommands(view, editor)
+        self.character_commands = CharacterCommands(view, editor)
         self.menu_entries: list[QAction | QMenu | None] = [
             *self.modes.values(),
             self.local,
@@ -68,7 +68,7 @@ class ViewportPanel(QWidget):
             self.follow,
             *self.aids.values(),
             *self.marker_aids.values(),
-            self.dressing.menu,
+            self.character_commands.menu,
             None,
             *self.arrangements.values(),
             self.several,
@@ -98,12 +98,12 @@ class ViewportPanel(QWidget):
             bar.addWidget(field)
         framing = Command(self, "Frame", self.frame_selection, icon="crop-free")
         KeyHint(framing, framing.setToolTip, lambda: f"Frame the selection  ({key('F')})")
-        fill(bar, [framing, self.follow, self.several, None, self.dressing.next_look, *self.aids.values()])
+        fill(bar, [framing, self.follow, self.several, None, self.character_commands.next_look, *self.aids.values()])
         return bar
 
     def _rearrange(self) -> None:
         commands = list(self.arrangements.values())
-        following = commands[(list(self.arrangements).index(self.view.company.arrangement) + 1) % len(commands)]
+        following = commands[(list(self.arrangements).index(self.view.other_takes.arrangement) + 1) % len(commands)]
         self.view.session.say(f"{following.text()}.")
         following.setChecked(True)
 

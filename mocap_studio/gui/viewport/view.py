@@ -49,10 +49,10 @@ class View(QWidget):
     def __init__(self, session: Session, editor: Editor) -> None:
         super().__init__()
         self.session, self.aids, self.surface = session, OverlayOptions(), Surface(self)
-        self.lane = JobQueue()
-        self._composer = Composer(session, self.lane, self._refresh)
-        self.company, self._contacts = OtherTakes(session), editor.contacts
-        self._director = CameraController(editor, self._composer)
+        self.queue = JobQueue()
+        self._composer = Composer(session, self.queue, self._refresh)
+        self.other_takes, self._contacts = OtherTakes(session), editor.contacts
+        self._controller = CameraController(editor, self._composer)
         self.navigation = Navigation(self)
         self.posing = Posing(self, editor)
         self.tools: list[Tool] = [self.navigation, self.posing, TrailDragging(self, editor), Selecting(self)]
@@ -75,8 +75,8 @@ class View(QWidget):
         session.current_changed.connect(self._take_changed)
         session.revealed.connect(self._reveal)
         editor.contacts.changed.connect(self.update)
-        self.company.changed.connect(self._refresh)
-        self.company.regrouped.connect(self.frame_all)
+        self.other_takes.changed.connect(self._refresh)
+        self.other_takes.regrouped.connect(self.frame_all)
 
     @property
     def scene(self) -> Scene:
@@ -85,7 +85,7 @@ class View(QWidget):
     @property
     def camera(self) -> Camera:
         self._caught_up()
-        return self._director.camera
+        return self._controller.camera
 
     def bars(self) -> list[weights.Bar]:
         take, session = self.session.shown, self.session
@@ -95,12 +95,12 @@ class View(QWidget):
 
     def _caught_up(self) -> Scene:
         if self._scene is None:
-            self._director.keep_up()
+            self._controller.keep_up()
             self._scene = self._composer.compose(self.aids, self._hovered)
             if (take := self.session.shown) and (figure := self._scene.figure):
-                across = self._director.camera.axes[0]
+                across = self._controller.camera.axes[0]
                 self._scene = self._scene.joined_by(
-                    self.company.companions(take, figure.anatomy, self._scene.frame, across)
+                    self.other_takes.secondary_takes(take, figure.anatomy, self._scene.frame, across)
                 )
         return self._scene
 
@@ -114,7 +114,7 @@ class View(QWidget):
 
     def _take_changed(self) -> None:
         self._composer.forget()
-        self._director.start_afresh()
+        self._controller.start_afresh()
         self._refresh()
 
     def set_aid(self, name: str, shown: Any) -> None:
@@ -128,24 +128,24 @@ class View(QWidget):
 
     # The camera
 
-    def _directed(self) -> CameraController:
+    def _moving_camera(self) -> CameraController:
         """For a move of the camera, which is then drawn."""
-        if self._caught_up().companions and self.company.arrangement == "beside":
+        if self._caught_up().secondary_takes and self.other_takes.arrangement == "beside":
             self._scene = None  # The row turns with the camera, so that nobody hides another.
         self.update()
-        return self._director
+        return self._controller
 
     def look(self, camera: Camera) -> None:
-        angle = self._director.angle
-        self._directed().look(camera)
-        if angle != self._director.angle:
-            self.angle_changed.emit(self._director.angle)
+        angle = self._controller.angle
+        self._moving_camera().look(camera)
+        if angle != self._controller.angle:
+            self.angle_changed.emit(self._controller.angle)
 
     def turn_to(self, angle: Angle) -> None:
-        self._directed().turn_to(angle)
+        self._moving_camera().turn_to(angle)
 
     def set_following(self, following: bool) -> None:
-        self._directed().set_following(following)
+        self._moving_camera().set_following(following)
 
     def frame_selection(self) -> None:
         scene, take = self.scene, self.session.shown
@@ -153,26 +153,26 @@ class View(QWidget):
         markers = markers[:, np.isfinite(markers[0])]
         if markers.size or (scene.selected and take and not has_body(take)):
             joints = [scene.figure.joints[:, list(scene.selected)]] if scene.figure else []
-            self._directed().frame_points(np.hstack([markers, *joints]))
+            self._moving_camera().frame_points(np.hstack([markers, *joints]))
         else:
-            self._directed().frame_joints(list(scene.selected))
+            self._moving_camera().frame_joints(list(scene.selected))
 
     def frame_all(self) -> None:
-        others = [companion.figure.body for companion in self.scene.companions]
-        self._directed().frame_all(others, self.company.paths())
+        others = [secondary.figure.body for secondary in self.scene.secondary_takes]
+        self._moving_camera().frame_all(others, self.other_takes.paths())
 
     def _reveal(self, place: Place) -> None:
         if (markers := self.scene.markers) and place.joint in markers.roster.indices:
             if np.isfinite(point := markers.points[:, [markers.roster.indices[place.joint]]]).all():
-                self._directed().reveal(point)
+                self._moving_camera().reveal(point)
         elif figure := self.scene.figure:
             joint = figure.anatomy.skeleton.indices.get(place.joint, figure.anatomy.hips)
-            self._directed().reveal(figure.joints[:, [joint]])
+            self._moving_camera().reveal(figure.joints[:, [joint]])
 
     # Drawing
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._director.resize(self.width(), self.height())
+        self._controller.resize(self.width(), self.height())
         self._refresh()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -185,11 +185,11 @@ class View(QWidget):
             if picture is None:
                 (self.backdrop or painter_renderer.ground)(painter, camera)
                 painter_renderer.bodies(painter, scene, camera)
-            survey = None if self.session.walked else self._contacts.survey  # Its marks are of the first round.
-            if survey and (take := self.session.shown) and scene.figure:
-                footprints.draw(painter, survey, camera, scene.frame, take.fps, scene.figure.anatomy.height)
+            state = None if self.session.walked else self._contacts.state  # Its marks are of the first round.
+            if state and (take := self.session.shown) and scene.figure:
+                footprints.draw(painter, state, camera, scene.frame, take.fps, scene.figure.anatomy.height)
             marks.draw(painter, scene, camera, self.aids)
-            if scene.companions and self.session.entry:
+            if scene.secondary_takes and self.session.entry:
                 marks.take_names(painter, scene, camera, self.session.entry.name)
             for tool in reversed(self.tools):
                 tool.paint(painter)

@@ -40,8 +40,8 @@ def draw_dropped(painter: QPainter, view: View, kept: tuple[Span, ...]) -> None:
 
 def place_marks(view: View) -> list[QRectF]:
     """A small bar for each place of the preview that concerns a shown joint; one for those that coincide."""
-    overlay, joints = view.content.session.overlay, {"", *(trace.group for trace in view.content.visible)}
-    places = [p for p in (overlay.places if overlay else ()) if p.joint in joints]
+    preview, joints = view.content.session.preview, {"", *(trace.group for trace in view.content.visible)}
+    places = [p for p in (preview.places if preview else ()) if p.joint in joints]
     ends = np.array([(p.start, p.end) for p in places if p.end >= view.first and p.start <= view.last], float)
     pixels = view.x(ends).clip(view.area.left() + 2, view.area.right()).round().tolist()
     return [QRectF(left - 2, RULER + 2, right - left + 5, 4) for left, right in set(map(tuple, pixels))]

@@ -42,7 +42,7 @@ class PathStore(QObject):
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
-        self.session, self.lane = session, JobQueue(session)
+        self.session, self.queue = session, JobQueue(session)
         self._names: tuple[str, ...] = ()
         self._readings: list[_Reading] = []
         """The one used last comes first."""
@@ -50,7 +50,7 @@ class PathStore(QObject):
     def follow(self, names: tuple[str, ...]) -> None:
         """These joints will be asked for."""
         if names != self._names:
-            self.lane.cancel_all()
+            self.queue.cancel_all()
             self._names, self._readings = names, []
 
     def rows(self, take: Take) -> Rows:
@@ -72,9 +72,9 @@ class PathStore(QObject):
         changed, rows = min(exact, key=lambda pair: len(pair[0]), default=(np.arange(take.frames), {}))
         if len(changed) <= quick:
             return _Reading(take, _patched(rows if len(changed) < take.frames else {}, take, joints, changed))
-        reading = _Reading(take, _sketch(take, joints, quick // 4 + 2))
+        reading = _Reading(take, _coarse_rows(take, joints, quick // 4 + 2))
         work = partial(stage_paths, take, joints, ALL)
-        reading.job = self.lane.submit(
+        reading.job = self.queue.submit(
             "World paths", work, partial(self._refine, reading, joints), self.session.complain
         )
         return reading
@@ -99,7 +99,7 @@ def _patched(old: Rows, take: Take, joints: list[int], frames: Array) -> Rows:
     return rows
 
 
-def _sketch(take: Take, joints: list[int], count: int) -> Rows:
+def _coarse_rows(take: Take, joints: list[int], count: int) -> Rows:
     frames, every, rows = spread_frames(take, count), np.arange(take.frames), Rows()
     paths = stage_paths(take, joints, frames)
     speeds = vectors.length(paths - stage_paths(take, joints, np.abs(frames - 1)))

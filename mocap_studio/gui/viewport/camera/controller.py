@@ -43,7 +43,7 @@ class CameraController:
         self._following = True
         self._anchor: Array | None = None
         self._by_body = False
-        self._outfit: SkinnedMesh | None = None
+        self._skinned_mesh: SkinnedMesh | None = None
         self._frame = -1
         self._strayed: Array | None = None
         """How far the camera went to frame a pop of the root; it comes back on any other frame."""
@@ -104,9 +104,9 @@ class CameraController:
                 self.camera, self._strayed = self.camera.moved(-self._strayed), None
             self._anchor, self._frame = anchor, session.playhead
         anatomy = self._composer.anatomy(take)
-        outfit, before = self._composer.characters.worn(shown), self._outfit
-        self._outfit = outfit
-        if self._needs_framing(take, anatomy.height) or (outfit is not before and self._fitted is not None):
+        skinned_mesh, before = self._composer.characters.worn(shown), self._skinned_mesh
+        self._skinned_mesh = skinned_mesh
+        if self._needs_framing(take, anatomy.height) or (skinned_mesh is not before and self._fitted is not None):
             self._introduce(shown)
 
     def _needs_framing(self, take: Take, height: float) -> bool:

@@ -140,7 +140,7 @@ def _names(painter: QPainter, scene: Scene, camera: Camera, all_names: bool) -> 
 def take_names(painter: QPainter, scene: Scene, camera: Camera, own_name: str) -> None:
     """Above each body, in its tint; a name that would cover another goes higher, or failing that lower."""
     metrics, taken = painter.fontMetrics(), list[QRectF]()
-    named = [(other.name, other.figure, other.tint) for other in scene.companions]
+    named = [(other.name, other.figure, other.tint) for other in scene.secondary_takes]
     for name, figure, tint in [(own_name, scene.figure, colour("centre")), *named]:
         if figure is None:
             continue

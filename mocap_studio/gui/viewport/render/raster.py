@@ -25,7 +25,7 @@ def draw(painter: QPainter, shown: Sequence[Posed], camera: Camera) -> None:
     scale = 2 if camera.width * camera.height <= _LARGEST_DOUBLED else 1
     canvas = _Canvas(replace(camera, width=camera.width * scale, height=camera.height * scale))
     for posed in shown:
-        for piece in posed.outfit.pieces:
+        for piece in posed.skinned_mesh.pieces:
             canvas.add(piece, posed)
     image = QImage(
         canvas.pixels.data, canvas.camera.width, canvas.camera.height, QImage.Format.Format_RGBA8888_Premultiplied

@@ -103,7 +103,7 @@ class Renderer:
             self._skins.draw(scene.meshes)
         if any(posed.is_set for posed in scene.meshes):
             self._shade_the_set(casters)
-        if scene.is_dressed:  # What shows of the skeleton shows through.
+        if scene.has_character:  # What shows of the skeleton shows through.
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         GL.glEnable(GL.GL_CULL_FACE)
         for solids in (scene.solid.shown(), scene.translucent):

@@ -53,13 +53,13 @@ class Skins:
         self._uploaded: dict[MeshPart, _Uploaded] = {}
 
     def draw(self, shown: Sequence[Posed]) -> None:
-        for piece in self._uploaded.keys() - {piece for posed in shown for piece in posed.outfit.pieces}:
+        for piece in self._uploaded.keys() - {piece for posed in shown for piece in posed.skinned_mesh.pieces}:
             self._uploaded.pop(piece).delete()
         for posed in shown:
             self._offer(posed)
             # The near walls of a room must not hide the performer.
             (GL.glEnable if posed.is_set else GL.glDisable)(GL.GL_CULL_FACE)
-            for piece in posed.outfit.pieces:
+            for piece in posed.skinned_mesh.pieces:
                 if piece not in self._uploaded:
                     self._uploaded[piece] = _Uploaded(piece)
                 GL.glUseProgram(shader := self._shaders[piece.pixels is not None])

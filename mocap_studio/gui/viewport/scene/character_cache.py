@@ -11,7 +11,7 @@ import numpy as np
 from mocap_studio.algorithms.retarget.skin_binding import SkinBinding, fit
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.core.jobs import JobQueue
-from mocap_studio.gui.viewport.scene.skinned_mesh import Posed, SkinnedMesh, outfit_of
+from mocap_studio.gui.viewport.scene.skinned_mesh import Posed, SkinnedMesh, load_skinned_mesh
 from mocap_studio.maths import Array
 from mocap_studio.model.take import Take
 
@@ -20,10 +20,10 @@ _File = tuple[str, bool]
 
 
 class CharacterCache:
-    def __init__(self, lane: JobQueue | None, arrived: Callable[[], None], warn: Callable[[str], None]) -> None:
-        """With a lane, meshes are left out until it has read them. Each warning is given once."""
-        self._lane, self._arrived, self._warn = lane, arrived, warn
-        self._outfits: dict[_File, SkinnedMesh] = {}
+    def __init__(self, queue: JobQueue | None, arrived: Callable[[], None], warn: Callable[[str], None]) -> None:
+        """With a queue, meshes are left out until it has read them. Each warning is given once."""
+        self._queue, self._arrived, self._warn = queue, arrived, warn
+        self._skinned_meshs: dict[_File, SkinnedMesh] = {}
         self._asked: set[_File] = set()
         self._fitted: tuple[object, SkinBinding | None] = (None, None)
         self._media: tuple[str, tuple[str, ...]] | None = None
@@ -35,50 +35,58 @@ class CharacterCache:
 
     def worn(self, take: Take) -> SkinnedMesh | None:
         self._follow(take)
-        return self._outfit((take.media.character, False)) if take.media.character else None
+        return self._skinned_mesh((take.media.character, False)) if take.media.character else None
 
     def character(self, take: Take, frame: int) -> tuple[Posed, Array] | None:
         """And a mask of the joints that it covers."""
-        if not (outfit := self.worn(take)):
+        if not (skinned_mesh := self.worn(take)):
             return None
-        if self._fitted[0] != (key := (outfit, take.skeleton, take.space)):
-            self._fitted = key, fit(outfit.model, take)
+        if self._fitted[0] != (key := (skinned_mesh, take.skeleton, take.space)):
+            self._fitted = key, fit(skinned_mesh.model, take)
         if fitted := self._fitted[1]:
-            return Posed(outfit, fitted.matrices(take, frame)), fitted.covered
+            return Posed(skinned_mesh, fitted.matrices(take, frame)), fitted.covered
         name = Path(take.media.character).name
-        cause = "has other joints than this take. Retarget the take to it" if outfit.pieces else "has no mesh on joints"
+        cause = (
+            "has other joints than this take. Retarget the take to it"
+            if skinned_mesh.pieces
+            else "has no mesh on joints"
+        )
         self._report(f"The character is not shown: {name} {cause}.")
         return None
 
     def scenery(self, take: Take) -> list[Posed]:
         self._follow(take)
-        outfits = filter(None, (self._outfit((path, True)) for path in take.media.scenery))
-        return [Posed(outfit, np.eye(4)[None, :3], is_set=True) for outfit in outfits]
+        skinned_meshs = filter(None, (self._skinned_mesh((path, True)) for path in take.media.scenery))
+        return [Posed(skinned_mesh, np.eye(4)[None, :3], is_set=True) for skinned_mesh in skinned_meshs]
 
     def _follow(self, take: Take) -> None:
         if self._media != (named := (take.media.character, take.media.scenery)):
             self._media, self._asked = named, set()
-            self._outfits = {file: o for file, o in self._outfits.items() if file[0] in (named[0], *named[1])}
+            self._skinned_meshs = {
+                file: o for file, o in self._skinned_meshs.items() if file[0] in (named[0], *named[1])
+            }
 
-    def _outfit(self, file: _File) -> SkinnedMesh | None:
+    def _skinned_mesh(self, file: _File) -> SkinnedMesh | None:
         if file not in self._asked:
             self._asked.add(file)
-            if self._lane:
-                self._lane.submit("", lambda _: outfit_of(*file), partial(self._keep, file), partial(self._fail, file))
+            if self._queue:
+                self._queue.submit(
+                    "", lambda _: load_skinned_mesh(*file), partial(self._keep, file), partial(self._fail, file)
+                )
             else:
                 try:
-                    self._keep(file, outfit_of(*file))
+                    self._keep(file, load_skinned_mesh(*file))
                 except MocapError as error:
                     self._fail(file, str(error))
-        return self._outfits.get(file)
+        return self._skinned_meshs.get(file)
 
-    def _keep(self, file: _File, outfit: SkinnedMesh) -> None:
-        self._outfits[file] = outfit
+    def _keep(self, file: _File, skinned_mesh: SkinnedMesh) -> None:
+        self._skinned_meshs[file] = skinned_mesh
         self._arrived()
 
     def _fail(self, file: _File, problem: str) -> None:
         self._report(f"The {'set' if file[1] else 'character'} is not shown. {problem}")
-        if self._outfits.pop(file, None):
+        if self._skinned_meshs.pop(file, None):
             self._arrived()
 
     def _report(self, problem: str) -> None:

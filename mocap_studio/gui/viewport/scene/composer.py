@@ -36,13 +36,13 @@ class Composer:
     """Makes scenes from the session, posing only the frames that they show."""
 
     def __init__(
-        self, session: Session, lane: JobQueue | None = None, measured: Callable[[], None] = lambda: None
+        self, session: Session, queue: JobQueue | None = None, measured: Callable[[], None] = lambda: None
     ) -> None:
-        """With a lane, links and residuals are left out until it has measured them."""
+        """With a queue, links and residuals are left out until it has measured them."""
         self._session = session
-        self._links = Measured(lambda take, _: marker_links(take), _link_shape, lane, measured)
-        self._riding = Measured(lambda take, _: marker_offsets(take), _riding_shape, lane, measured)
-        self.characters = CharacterCache(lane, measured, lambda problem: session.say(problem, "warning"))
+        self._links = Measured(lambda take, _: marker_links(take), _link_shape, queue, measured)
+        self._offsets = Measured(lambda take, _: marker_offsets(take), _offset_shape, queue, measured)
+        self.characters = CharacterCache(queue, measured, lambda problem: session.say(problem, "warning"))
         self._anatomies: list[Anatomy] = []
         self._ghost: tuple[Take, int, Figure] | None = None
         self._sizes: dict[object, float] = {}
@@ -51,7 +51,7 @@ class Composer:
         self._anatomies, self._ghost, self._sizes = [], None, {}
         self.characters.look_again()
         self._links.forget()
-        self._riding.forget()
+        self._offsets.forget()
 
     def size(self, take: Take) -> float:
         """The body's height, or else the spread of the markers and rigid bodies."""
@@ -114,10 +114,10 @@ class Composer:
             fits = _link_shape(committed) == _link_shape(take)
             markers = replace(markers, links=self._links.of(committed if fits else take))
         if aids.residuals and has_residuals(take):
-            fits = _riding_shape(committed) == _riding_shape(take)
-            if ridden := self._riding.of(committed if fits else take):
+            fits = _offset_shape(committed) == _offset_shape(take)
+            if offsets := self._offsets.of(committed if fits else take):
                 markers = replace(
-                    markers, expected=take.space.to_stage(ridden.expected(take, np.array([frame]))[..., 0])
+                    markers, expected=take.space.to_stage(offsets.expected(take, np.array([frame]))[..., 0])
                 )
         return markers
 
@@ -187,7 +187,7 @@ def _link_shape(take: Take) -> object:
     return take.markers, take.marker_roles, take.space.cm_per_unit
 
 
-def _riding_shape(take: Take) -> object:
+def _offset_shape(take: Take) -> object:
     return take.markers, take.skeleton, take.space
 
 

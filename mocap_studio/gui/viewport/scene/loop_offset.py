@@ -19,23 +19,23 @@ _LEVEL_FRAMES = 25
 
 def staged(session: Session) -> tuple[Take | None, Take | None]:
     """The take to draw, and its ghost, which stays behind after the first round."""
-    if session.shown is None or session.course is None or not session.walked:
+    if session.shown is None or session.trajectory is None or not session.walked:
         return session.shown, session.ghost
-    return _further(session.shown, session.course, session.walked), None
+    return _further(session.shown, session.trajectory, session.walked), None
 
 
 def anchor(session: Session) -> Array | None:
     """For a following camera: it keeps the loop's own pace, and so never jumps. None if no loop is shown."""
-    take, course = session.shown, session.course
-    if take is None or course is None:
+    take, trajectory = session.shown, session.trajectory
+    if take is None or trajectory is None:
         return None
-    place = course.at(np.array([session.walked + session.playhead])).of_points(course.start)
+    place = trajectory.at(np.array([session.walked + session.playhead])).of_points(trajectory.start)
     return take.space.to_stage(place[:, 0] + take.space.up_vector * _level(take))
 
 
 @lru_cache(maxsize=1)
-def _further(take: Take, course: RootTrajectory, frames: int) -> Take:
-    carry, markers = course.at(np.array([frames])), marker_positions(take)
+def _further(take: Take, trajectory: RootTrajectory, frames: int) -> Take:
+    carry, markers = trajectory.at(np.array([frames])), marker_positions(take)
     carried = carry.of_points(markers.reshape(3, -1)).reshape(markers.shape)
     return with_markers(carry.of_take(take, carriers(take)), take.markers, carried)
 

@@ -74,7 +74,7 @@ class OtherTakes(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.session, self.lane = session, JobQueue(self)
+        self.session, self.queue = session, JobQueue(self)
         self.arrangement: Arrangement = "alone"
         self._wanted: dict[Entry, tuple[int, Job]] = {}
         self._ready: dict[Entry, _Performer] = {}
@@ -113,9 +113,9 @@ class OtherTakes(QObject):
                 self.regrouped.emit()
 
         work = partial(_Performer, entry)
-        return entry.revision, self.lane.submit(f"Loading {entry.name}", work, arrived, self.session.complain)
+        return entry.revision, self.queue.submit(f"Loading {entry.name}", work, arrived, self.session.complain)
 
-    def companions(self, take: Take, anatomy: Anatomy, frame: int, across: Array) -> list[SecondaryTake]:
+    def secondary_takes(self, take: Take, anatomy: Anatomy, frame: int, across: Array) -> list[SecondaryTake]:
         """At the same second as this frame of the current take. across: the direction of a row."""
         beside = self.arrangement == "beside" and bool(self._ready)
         centre = follow.anchor(take, anatomy, frame) if beside else np.zeros(3)

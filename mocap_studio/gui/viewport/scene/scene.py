@@ -49,18 +49,18 @@ class Scene:
     solid: Solids = field(default_factory=lambda: Solids.joined([]))
     translucent: Solids = field(default_factory=lambda: Solids.joined([]))
     trails: Sequence[Trail] = ()
-    companions: Sequence[SecondaryTake] = ()
+    secondary_takes: Sequence[SecondaryTake] = ()
     space: Space = field(default_factory=Space)
     markers: Markers | None = None
     marker_trails: Sequence[Trail] = ()
     meshes: Sequence[Posed] = ()
 
     @property
-    def is_dressed(self) -> bool:
+    def has_character(self) -> bool:
         return any(not posed.is_set for posed in self.meshes)
 
-    def joined_by(self, companions: Sequence[SecondaryTake]) -> Scene:
-        if not companions:
+    def joined_by(self, secondary_takes: Sequence[SecondaryTake]) -> Scene:
+        if not secondary_takes:
             return self
-        solid = Solids.joined([self.solid, *(companion.solids for companion in companions)])
-        return replace(self, solid=solid, companions=companions)
+        solid = Solids.joined([self.solid, *(secondary.solids for secondary in secondary_takes)])
+        return replace(self, solid=solid, secondary_takes=secondary_takes)

@@ -42,7 +42,7 @@ class SkinnedMesh:
 
 @dataclass(frozen=True, eq=False)
 class Posed:
-    outfit: SkinnedMesh
+    skinned_mesh: SkinnedMesh
     matrices: Array
     """(slots, 3, 4): to the stage."""
     is_set: bool = False
@@ -50,27 +50,27 @@ class Posed:
     @property
     def corners(self) -> Array:
         """(3, n): points whose hull holds it."""
-        points = (self.matrices @ self.outfit.boxes).swapaxes(0, 1).reshape(3, -1)
+        points = (self.matrices @ self.skinned_mesh.boxes).swapaxes(0, 1).reshape(3, -1)
         return points[:, np.isfinite(points[0])]
 
     @property
     def outline(self) -> Array:
         """(3, n): a sample of its vertices, for the camera to frame."""
-        meshes = (piece.mesh for piece in self.outfit.pieces)
+        meshes = (piece.mesh for piece in self.skinned_mesh.pieces)
         return np.vstack([m.skinned(self.matrices, len(m.positions) // _OUTLINE_POINTS + 1)[0] for m in meshes]).T
 
 
-def outfit_of(path: str, is_set: bool) -> SkinnedMesh:
+def load_skinned_mesh(path: str, is_set: bool) -> SkinnedMesh:
     """Slow, unless the file is as it was when last read."""
     try:
         facts = Path(path).stat()
     except (OSError, ValueError):
-        return _outfit(path, is_set, None)
-    return _outfit(path, is_set, (facts.st_mtime_ns, facts.st_size))
+        return _load(path, is_set, None)
+    return _load(path, is_set, (facts.st_mtime_ns, facts.st_size))
 
 
 @lru_cache(maxsize=_KEPT_FILES)
-def _outfit(path: str, is_set: bool, version: object) -> SkinnedMesh:
+def _load(path: str, is_set: bool, version: object) -> SkinnedMesh:
     model, by_image = read_model(Path(path)), defaultdict[bytes, list[Mesh]](list)
     for mesh in [_standing(mesh, model) for mesh in model.meshes] if is_set else model.worn:
         by_image[mesh.image].append(mesh)
