@@ -23,13 +23,13 @@ from mocap_studio.project.entry import Entry
 
 
 def rates(window: MainWindow, take: Take) -> dict[str, float]:
-    session, plot = window.session, window.curves.plot
+    session, plot = window.session, window.panels["Curves"].widget.plot
     session.document.add([entry := Entry.holding(take)])
     session.document.set_current(entry)
     session.select_joints([take.skeleton.names[3]])
     found = {"scrubbing": frame_rate(lambda n: session.set_playhead(500 * n))}
     session.select_range((35_800, 36_200))
-    window.curves.frame_selection()
+    window.panels["Curves"].widget.frame_selection()
     session.select_range(None)
     start = on_curve(window, 36_000)
     QTest.mousePress(plot, LEFT, NO_KEYS, start)

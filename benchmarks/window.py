@@ -57,13 +57,13 @@ def longest_block(window: MainWindow, start: Callable[[], object]) -> float:
 
 
 def on_curve(window: MainWindow, frame: int) -> QPoint:
-    view = window.curves.plot.view
+    view = window.panels["Curves"].widget.plot.view
     trace, queue = next(iter(view.queues().items()))
     return QPoint(round(view.x(frame)), round(queue.y(view.content.series[trace.key].at(frame))))
 
 
 def rates(window: MainWindow) -> dict[str, float]:
-    ruler, plot, playback = window.transport.ruler, window.curves.plot, window.transport.playback
+    ruler, plot, playback = window.transport.ruler, window.panels["Curves"].widget.plot, window.transport.playback
     playback.toggle()
     playback.speed = 4  # every tick then lands on a new frame
     found = {"playback": frame_rate(lambda frame: playback.tick())}
@@ -106,7 +106,7 @@ def posing_rates(window: MainWindow) -> dict[str, float]:
 
 def megabytes_of_hand_edits(window: MainWindow, count: int) -> float:
     window.findings.queue.finish()
-    before, steps, plot = resident_megabytes(), len(window.session.take.history), window.curves.plot
+    before, steps, plot = resident_megabytes(), len(window.session.take.history), window.panels["Curves"].widget.plot
     for number in range(count):
         grip = on_curve(window, 1000 + 340 * number)
         QTest.mousePress(plot, LEFT, NO_KEYS, grip)

@@ -21,7 +21,7 @@ from mocap_studio.gui.shell.application import start_application
 application = start_application()
 from mocap_studio.gui.export.export_form import ExportForm
 from mocap_studio.gui.shell.main_window import MainWindow
-from mocap_studio.gui.shell.palette import commands_in
+from mocap_studio.gui.core.commands import commands_in
 window = MainWindow()
 print([path for path, action in commands_in(window.menuBar()) if action.text() == "Calm"])
 form = ExportForm(window.session, {})

@@ -24,16 +24,19 @@ class Driver:
     def take(self):
         return self.session.take
 
+    def panel(self, id):
+        return self.window.panels[id].widget
+
     def settle(self):
         """Until no work is left."""
-        queues = (self.session.queue, self.window.files.queue, self.window.browser.takes.queue)
+        queues = (self.session.queue, self.window.files.queue, self.panel("Takes").takes.queue)
         queues += (self.window.editor.contacts.queue, self.window.viewport.view.other_takes.queue)
         queues += (
-            self.window.reference.feed.queue,
-            self.window.reference.soundtrack.queue,
+            self.panel("Reference").feed.queue,
+            self.panel("Reference").soundtrack.queue,
             self.window.rendering.queue,
         )
-        queues += (self.window.viewport.view.queue, self.window.health.queue)
+        queues += (self.window.viewport.view.queue, self.panel("Health").queue)
         while True:
             for _ in range(3):
                 QApplication.processEvents()
@@ -103,7 +106,7 @@ class Driver:
         return QPoint(round(x), round(y))
 
     def on_curve(self, key, frame):
-        view = self.window.curves.plot.view
+        view = self.panel("Curves").plot.view
         lane = next(lane for trace, lane in view.lanes().items() if trace.key == key)
         return QPoint(round(view.x(frame)), round(lane.y(view.content.series[key].at(frame))))
 

@@ -9,32 +9,32 @@ def test_a_role_is_corrected_and_a_pose_saved_and_applied(user):
     window.open_demo()
     user.settle()
     window.docks["Body"].raise_()
-    table = window.body.table
-    user.click(table.viewport(), table.visualItemRect(window.body.cells["head"]).center())
+    table = window.panels["Body"].widget.table
+    user.click(table.viewport(), table.visualItemRect(window.panels["Body"].widget.cells["head"]).center())
     assert user.session.selection.joints == ("Head",)
     user.select_joint("Neck")
-    user.click(window.body.buttons["Assign"])
+    user.click(window.panels["Body"].widget.buttons["Assign"])
     assert user.take.roles == {"head": "Neck"}
     window.docks["Poses"].raise_()
-    window.poses.savers["body"].trigger()
+    window.panels["Poses"].widget.savers["body"].trigger()
     assert pose_library.names() == ["Body 1"]
     user.go_to(70)
-    user.click_row(window.poses.list, 0)
+    user.click_row(window.panels["Poses"].widget.list, 0)
     assert user.session.shown.layers and not user.take.layers
     user.click(window.operation.apply_button)
     assert user.take.history[-1].parameters["at"] == 70
-    user.click(window.poses.rename_button)
+    user.click(window.panels["Poses"].widget.rename_button)
     user.type("Stride")
     user.press("Return")
     assert pose_library.names() == ["Stride"]
-    user.click(window.poses.delete_button)
+    user.click(window.panels["Poses"].widget.delete_button)
     assert pose_library.names() == []
 
 
 def test_a_poses_picture_has_all_the_pixels_of_a_dense_screen(user, monkeypatch):
     user.session.document.add([Entry.holding(demo_take())])
     user.settle()
-    poses = user.window.poses
+    poses = user.panel("Poses")
     monkeypatch.setattr(poses, "devicePixelRatioF", lambda: 2.0)
     poses.savers["body"].trigger()
     size = poses.list.iconSize()

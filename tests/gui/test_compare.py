@@ -15,17 +15,17 @@ from tests.gui.driver import pixels
 def panel(user):
     user.window.open_demo()
     user.settle()
-    return user.window.compare
+    return user.panel("Compare")
 
 
 def settle(user):
     user.settle()
-    user.window.compare.queue.finish()
+    user.panel("Compare").queue.finish()
     user.settle()
 
 
 def choose(user, title):
-    choice = user.window.compare.choice
+    choice = user.panel("Compare").choice
     user.press("Shift+H")
     user.qtbot.waitUntil(choice.view().isVisible)
     choice.view().setCurrentIndex(choice.model().index(choice.findText(title), 0))

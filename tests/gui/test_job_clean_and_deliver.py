@@ -21,10 +21,10 @@ def test_open_a_folder_mend_trim_export_and_undo_it_all(user, tmp_path):
     mocap_studio.save(clean_walk(seconds=1), shoot / "a_good.bvh")
     mocap_studio.save(demo_take(), shoot / "b_spoilt.bvh")
     source = (shoot / "b_spoilt.bvh").read_bytes()
-    window, viewport, plot = user.window, user.window.viewport.view, user.window.curves.plot
+    window, viewport, plot = user.window, user.window.viewport.view, user.panel("Curves").plot
     window.files.open_paths([shoot])
     user.settle()
-    user.click_row(window.browser.list, 1)
+    user.click_row(window.panels["Takes"].widget.list, 1)
     original = user.take
     assert original.name == "b_spoilt"
     assert min(count_like(pixels(viewport), side) for side in ("left", "right")) > 300
@@ -42,7 +42,7 @@ def test_open_a_folder_mend_trim_export_and_undo_it_all(user, tmp_path):
     user.press("1")
     user.click(viewport, user.on_joint(FLIP.joint))
     assert user.session.selection.joints == (FLIP.joint,) and count_like(pixels(viewport), "selected") > 30
-    window.curves.frame_all()
+    window.panels["Curves"].widget.frame_all()
     user.session.mark(())  # the finding's tint would go with the repair
     flipped, body = pixels(plot), pixels(viewport)
     user.press("E", "Return")

@@ -105,7 +105,7 @@ def test_a_take_that_was_read_unseen_shows_its_length(user, tmp_path):
     mocap_studio.save(clean_walk(seconds=1), tmp_path / "walk.bvh")
     entry = Entry.referring(Source(tmp_path / "walk.bvh"))
     entry.load()
-    user.window.browser.takes.thumbnail(entry)
+    user.panel("Takes").takes.thumbnail(entry)
     assert "120 fr" in details(entry)
 
 

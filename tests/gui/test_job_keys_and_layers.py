@@ -15,7 +15,7 @@ KNEE = Channel("LeftLeg", "rx")
 def drag_a_key_and_its_tangent(user):
     user.session.select_layer(None)
     user.select_joint(KNEE.target)
-    plot, before = user.window.curves.plot, user.take.keys[KNEE]
+    plot, before = user.panel("Curves").plot, user.take.keys[KNEE]
     key = before.values.argmax()
     grip = user.on_curve(str(KNEE), int(before.times[key]))
     user.drag(plot, grip, grip + QPoint(0, 20))
@@ -50,7 +50,7 @@ def test_reduce_edit_keys_pose_on_a_layer_fade_it_and_find_it_all_editable_after
     lift = (hand_height(user.take) - hand_height(keyed))[120]
     assert lift > 5 and user.session.layer is user.take.layers[0] and user.take.keys == keyed.keys
 
-    slider = user.window.layers.weight
+    slider = user.panel("Layers").weight
     user.drag(slider, QPoint(slider.width() - 5, slider.height() // 2), slider.rect().center())
     assert 0.2 * lift < (hand_height(user.take) - hand_height(keyed))[120] < 0.8 * lift
 
@@ -66,6 +66,6 @@ def test_reduce_edit_keys_pose_on_a_layer_fade_it_and_find_it_all_editable_after
     drag_a_key_and_its_tangent(user)
     lift_the_hand(user)
     assert len(user.take.layers) == 1 and hand_height(user.take)[120] > hand_height(saved)[120] + 5
-    user.click_row(user.window.layers.list, 0)
+    user.click_row(user.panel("Layers").list, 0)
     user.command("mute or unmute")
     np.testing.assert_allclose(hand_height(user.take), hand_height(keyed), atol=1e-9)

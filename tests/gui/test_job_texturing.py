@@ -20,10 +20,10 @@ def test_a_sketch_gets_arms_by_a_second_path_and_then_detail(user):
     user.settle()
     user.click(next(button for button in panel.report.findChildren(QPushButton) if button.text() == "Next path"))
     user.settle()
-    previewed = [trace.key for trace in user.window.curves.plot.view.content.traces]
+    previewed = [trace.key for trace in user.panel("Curves").plot.view.content.traces]
     assert user.session.layer.name == "Synthesis"
     user.click(panel.apply_button)
-    assert previewed == [trace.key for trace in user.window.curves.plot.view.content.traces]
+    assert previewed == [trace.key for trace in user.panel("Curves").plot.view.content.traces]
     user.settle()
     assert user.take.history[-1].parameters["path"] == 2
     ours, mean = arm_errors(user.take, TRUTH)
@@ -44,7 +44,7 @@ def test_the_folded_layer_panel_shows_its_list_alone(user):
     user.window.resize(1366, 740)
     user.window.docks["Layers"].raise_()
     user.settle()
-    layers = user.window.layers
+    layers = user.panel("Layers")
     user.command("synthesize")
     user.settle()
     assert layers.height() < 60 and layers.list.isVisible() and not layers.weight.isVisible()

@@ -39,11 +39,11 @@ def on(user, frame):
 
 
 def selected(user):
-    return key_picking.selected_keys(user.window.curves.plot.view, user.session.span)
+    return key_picking.selected_keys(user.panel("Curves").plot.view, user.session.span)
 
 
 def test_a_key_and_its_tangent_are_dragged(user, keys):
-    plot = user.window.curves.plot
+    plot = user.panel("Curves").plot
     user.drag(plot, on(user, 40), QPoint(on(user, 50).x(), on(user, 40).y() + 10))
     assert keys().times.tolist() == [10, 50, 70, 100]
     assert keys().values[1] < 20
@@ -55,7 +55,7 @@ def test_a_key_and_its_tangent_are_dragged(user, keys):
 
 
 def test_a_box_selects_keys_and_its_grip_scales_them(user, keys):
-    plot = user.window.curves.plot
+    plot = user.panel("Curves").plot
     user.drag(plot, on(user, 40) - QPoint(20, 9), on(user, 70) + QPoint(20, 9))
     assert user.session.span == (40, 70)
     grip = key_picking.grips(selected(user))["right"].toPoint()
@@ -64,7 +64,7 @@ def test_a_box_selects_keys_and_its_grip_scales_them(user, keys):
 
 
 def test_insert_type_shape_copy_paste_and_delete(user, keys):
-    plot, before = user.window.curves.plot, keys().sampled(120)
+    plot, before = user.panel("Curves").plot, keys().sampled(120)
     user.click(plot, on(user, 25))
     QTest.mouseDClick(plot, LEFT, NO_KEYS, on(user, 25))
     user.settle()
@@ -92,7 +92,7 @@ def test_the_timeline_steps_through_keys_and_retimes_them(user, keys):
 
 
 def test_shift_locks_a_drag_to_one_axis(user, keys):
-    plot, start, shift = user.window.curves.plot, on(user, 40), Qt.KeyboardModifier.ShiftModifier
+    plot, start, shift = user.panel("Curves").plot, on(user, 40), Qt.KeyboardModifier.ShiftModifier
     QTest.mousePress(plot, LEFT, shift, start)
     place = (start + QPoint(40, 9)).toPointF()
     QApplication.sendEvent(plot, QMouseEvent(QEvent.Type.MouseMove, place, place, Qt.MouseButton.NoButton, LEFT, shift))
@@ -104,7 +104,7 @@ def test_shift_locks_a_drag_to_one_axis(user, keys):
 
 def test_work_on_the_capture_ignores_a_selected_weight(user, keys):
     user.session.select_layer("Fix")
-    user.window.curves.content.pick(user.window.curves.content.traces[:1], None)
+    user.panel("Curves").content.pick(user.panel("Curves").content.traces[:1], None)
     assert user.session.selection.channels == ("weight",)
     user.window.operation.start(Offset(amount=3))
     user.press("Return")
@@ -112,7 +112,7 @@ def test_work_on_the_capture_ignores_a_selected_weight(user, keys):
 
 
 def test_selected_keys_may_lie_out_of_sight(user, keys):
-    plot = user.window.curves.plot
+    plot = user.panel("Curves").plot
     user.click(plot, on(user, 40))
     plot.view.show_time(150, 200)
     plot.redraw()

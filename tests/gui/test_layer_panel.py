@@ -12,7 +12,7 @@ def panel(user):
     user.session.document.add([Entry.holding(keyed_and_layered(swaying_take()))])
     user.window.docks["Layers"].raise_()
     user.settle()
-    return user.window.layers
+    return user.panel("Layers")
 
 
 def click_cell(user, panel, row, column):

@@ -46,7 +46,7 @@ def shelf(user, folder, monkeypatch):
 
 
 def settled(user):
-    panel = user.window.library
+    panel = user.panel("Library")
     for _ in range(2):
         for queue in (panel.controller.writing, panel.controller.indexing, panel.finder.queue):
             queue.finish()
@@ -61,13 +61,13 @@ def names(panel):
 
 
 def rescan(user):
-    user.window.library.controller.refresh()
+    user.panel("Library").controller.refresh()
     settled(user)
 
 
 def test_nothing_runs_without_a_library(user, private_user_folder):
     user.press("Ctrl+Shift+F")
-    panel = user.window.library
+    panel = user.panel("Library")
     assert panel.first_folder.hasFocus() and "drop them here" in panel.invitation.text()
     assert not panel.controller.indexing.busy and not list(private_user_folder.glob("library*"))
 
@@ -75,7 +75,7 @@ def test_nothing_runs_without_a_library(user, private_user_folder):
 def test_a_dropped_folder_is_indexed_watched_and_can_be_removed(user, folder, qtbot, monkeypatch):
     monkeypatch.setattr(controller, "QUIET_MS", 10)
     user.press("Ctrl+Shift+F")
-    panel, data = user.window.library, QMimeData()
+    panel, data = user.panel("Library"), QMimeData()
     data.setUrls([QUrl.fromLocalFile(folder)])
     copy = Qt.DropAction.CopyAction
     QApplication.sendEvent(panel, QDragEnterEvent(QPointF(9, 9), copy, data, LEFT, NO_KEYS))

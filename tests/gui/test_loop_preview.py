@@ -35,7 +35,7 @@ def test_the_preview_of_a_loop_walks_on_until_it_is_applied(user):
 
 
 def test_a_library_pose_is_matched_from_its_panel(user):
-    poses = user.window.poses
+    poses = user.panel("Poses")
     user.go_to(40)
     poses.savers["body"].trigger()
     wanted = user.take.curves["LeftLeg", "rx"][40]

@@ -110,7 +110,7 @@ def test_a_long_report_in_the_status_bar_keeps_both_its_ends(laptop):
 
 
 def test_the_contact_bars_hide_no_current_take_and_leave_markers_the_room(laptop):
-    document, takes = laptop.session.document, laptop.window.browser.list
+    document, takes = laptop.session.document, laptop.panel("Takes").list
     document.add([Entry.holding(swaying_take(10)) for _ in range(7)], show=False)
     document.add([Entry.holding(laptop.take)])
     laptop.settle()

@@ -4,7 +4,7 @@ import re
 
 from PySide6.QtGui import QAction, QKeySequence
 
-from mocap_studio.gui.shell.palette import plain_text
+from mocap_studio.gui.core.commands import plain_text
 from tests.manual import pages
 
 PATH = re.compile(r"\*\*([^*]+›[^*]+)\*\*(?: \(((?:\w+\+)*\S)\))?")

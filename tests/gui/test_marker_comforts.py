@@ -47,7 +47,7 @@ def test_findings_name_the_subject_only_where_there_are_several(user):
 
 def test_ctrl_click_adds_to_what_an_earlier_search_selected(user):
     opened(user, marked_walk())
-    joints = user.window.joints
+    joints = user.panel("Joints")
     user.session.select_joints(["LTOE"])
     joints.search.setText("RKNE")
     point = joints.tree.visualItemRect(joints.items[joints.names.index("RKNE")]).center()

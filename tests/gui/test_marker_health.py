@@ -37,17 +37,17 @@ def test_the_dock_comes_forward_once_for_markers_and_measures_nothing_behind(use
     assert in_front(user, "Curves")
     opened(user, marked_walk())
     entry = user.session.entry
-    assert in_front(user, "Health") and len(user.window.health.chart.rows) == 41
+    assert in_front(user, "Health") and len(user.panel("Health").chart.rows) == 41
     opened(user, swaying_take())
     user.session.document.set_current(entry)
-    assert not user.window.health.queue.busy
+    assert not user.panel("Health").queue.busy
     user.settle()
     assert in_front(user, "Curves")
 
 
 def test_a_double_click_selects_a_gap_for_the_next_operation_and_the_chart_follows_its_preview(user):
     opened(user, marked_walk())
-    chart = user.window.health.chart
+    chart = user.panel("Health").chart
     user.click(chart, on(chart, "LWRA", 110))
     assert (user.session.selection.joints, user.session.playhead, user.session.span) == (("LWRA",), 110, None)
     QTest.mouseDClick(chart, LEFT, pos=(point := on(chart, "LTOE", 50)))
@@ -65,7 +65,7 @@ def test_a_gap_of_one_frame_in_a_long_take_is_seen_and_hit(user):
     positions = np.zeros((3, 2, 72_000))
     positions[:, 1, 50_001] = np.nan
     opened(user, replace(marked_walk(), frames=72_000, curves=marker_curves(["A", "<b>"], positions)))
-    chart = user.window.health.chart
+    chart = user.panel("Health").chart
     point = on(chart, "<b>", 50_001)
     assert shows(chart, "error")[point.y(), point.x() - 2 : point.x() + 3].sum() == 2
     assert [row.figure("gaps") for row in chart.rows] == ["100%", "99%"]
@@ -75,7 +75,7 @@ def test_a_gap_of_one_frame_in_a_long_take_is_seen_and_hit(user):
     QApplication.sendEvent(
         chart, QWheelEvent(*ends, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False)
     )
-    curves = user.window.curves.plot.view
+    curves = user.panel("Curves").plot.view
     assert curves.last - curves.first < 30_000 and abs(on(chart, "<b>", 50_001).x() - point.x()) <= 2
 
 
@@ -83,7 +83,7 @@ def test_a_swap_is_charted_on_both_markers_and_sorts_first(user):
     positions = marker_positions(marked_walk(), names=["LELB", "RELB"])
     positions[:, :, 180:220] = positions[:, ::-1, 180:220]
     opened(user, with_markers(marked_walk(), ["LELB", "RELB"], positions))
-    health = user.window.health
+    health = user.panel("Health")
     health.worst_first.trigger()
     assert [row.name for row in health.chart.rows[:4]] == ["LELB", "RELB", "LTOE", "LWRA"]
     assert "Suspected swap: 180 to 219" in health.chart.tip_at(QPointF(on(health.chart, "RELB", 200)))
@@ -99,7 +99,7 @@ def test_rows_fit_a_low_dock_or_scroll_and_each_can_be_pointed_at(count, scrolls
 
 def test_residuals_show_in_the_chart_and_the_viewport(user):
     view = opened(user, solved_walk())
-    health, knee = user.window.health, solved_walk().markers.index("RKNE")
+    health, knee = user.panel("Health"), solved_walk().markers.index("RKNE")
     assert in_front(user, "Curves")
     user.window.docks["Health"].raise_()
     user.settle()
@@ -131,8 +131,8 @@ def test_links_are_drawn_and_a_strained_one_is_red(user, flat):
 
 def test_filled_samples_look_different_in_every_view(user):
     view = opened(user, marked_walk())
-    plot = user.window.curves.plot
-    assert shows(user.window.health.chart, "filled").any() and row_of(user, "LWRA").text(1) == "1 filled"
+    plot = user.panel("Curves").plot
+    assert shows(user.panel("Health").chart, "filled").any() and row_of(user, "LWRA").text(1) == "1 filled"
     user.window.docks["Curves"].raise_()
     user.settle()
     assert not shows(view, "filled").any() and not shows(plot, "filled").any()

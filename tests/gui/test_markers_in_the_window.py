@@ -63,7 +63,7 @@ def coloured(widget):
 
 
 def row_of(user, name):
-    return user.window.joints.tree.findItems(name, Qt.MatchFlag.MatchStartsWith | Qt.MatchFlag.MatchRecursive)[0]
+    return user.panel("Joints").tree.findItems(name, Qt.MatchFlag.MatchStartsWith | Qt.MatchFlag.MatchRecursive)[0]
 
 
 @pytest.mark.parametrize("take", [marker_take(), with_recordings(swaying_take())], ids=["alone", "on a body"])
@@ -100,7 +100,7 @@ def test_a_trail_breaks_at_a_gap(user):
 def test_a_gap_is_drawn_as_one_and_a_double_click_and_delete_fill_it(user, take, name):
     opened(user, take)
     user.select_joint(name)
-    plot = user.window.curves.plot
+    plot = user.panel("Curves").plot
     ink, (inside, outside) = coloured(plot), (round(plot.view.x(frame)) for frame in (90, 60))
     assert ink[30:-6, outside].any() and not ink[30:-6, inside].any() and ink[-3, inside]
     assert row_of(user, name).text(1) == "1 gap"
@@ -115,7 +115,7 @@ def test_a_gap_is_drawn_as_one_and_a_double_click_and_delete_fill_it(user, take,
 
 def test_a_marker_sample_is_dragged_and_copied_beside_a_gap(user):
     opened(user, take := marker_take())
-    plot = user.window.curves.plot
+    plot = user.panel("Curves").plot
     user.drag(plot, start := user.on_curve("LASI.px", 79), start - QPoint(0, 20))
     assert user.take.curves[X][79] > take.curves[X][79] and np.isnan(user.take.curves[X]).sum() == 20
     user.session.select_range((75, 85))
@@ -138,17 +138,17 @@ def test_a_face_shows_bars_that_select(user):
     user.go_to(239)
     assert [(bar.name, bar.share) for bar in view.bars()] == [("JawOpen", 1), ("Blink", 0.2)]
     user.click(view, view.bars()[1].box.center().toPoint())
-    assert [trace.key for trace in user.window.curves.content.traces] == ["Blink.value"]
+    assert [trace.key for trace in user.panel("Curves").content.traces] == ["Blink.value"]
 
 
 def test_the_tree_groups_and_finds(user):
     opened(user, with_recordings(swaying_take()))
-    tree, heading = user.window.joints.tree, row_of(user, "Markers (2)")
+    tree, heading = user.panel("Joints").tree, row_of(user, "Markers (2)")
     tree.scrollToItem(heading)
     user.click(tree.viewport(), tree.visualItemRect(heading).center())
     assert user.session.selection.joints == ("LASI", "Actor:RTOE")
     user.select_joint("fz")
-    assert heading.isHidden() and [trace.unit for trace in user.window.curves.content.traces] == ["N"]
+    assert heading.isHidden() and [trace.unit for trace in user.panel("Curves").content.traces] == ["N"]
 
 
 def test_events_are_named_on_the_timeline(user):

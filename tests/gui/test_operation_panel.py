@@ -51,7 +51,7 @@ def test_a_resampled_preview_shows_the_same_moment(user, panel, rate, frame):
 
 def test_the_playhead_tag_is_whole_on_the_last_frame(user, panel):
     user.select_joint("LeftUpLeg")
-    plot = user.window.curves.plot
+    plot = user.panel("Curves").plot
     assert marks.playhead_tag(plot.view, 80, user.take.frames - 1).right() <= plot.width()
 
 

@@ -59,5 +59,5 @@ def test_they_follow_edits_and_the_selection_up_to_eight(user):
     user.command("Reverse")
     user.press("Return")
     assert np.linalg.norm(hips(view.scene.secondary_takes[0].figure) - before) > 100
-    user.click_row(user.window.browser.list, 2)
+    user.click_row(user.panel("Takes").list, 2)
     assert not view.scene.secondary_takes

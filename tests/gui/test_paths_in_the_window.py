@@ -36,7 +36,7 @@ def opened(user):
 @pytest.fixture
 def curves(opened):
     opened.press("Alt+7", "Alt+2")
-    return opened.window.curves
+    return opened.panel("Curves")
 
 
 def test_the_curves_are_the_world_path_and_its_speed(opened, curves):
@@ -51,8 +51,8 @@ def test_the_curves_are_the_world_path_and_its_speed(opened, curves):
 def test_a_long_take_is_sketched_and_then_refined(opened, monkeypatch):
     monkeypatch.setattr(path_store, "_QUICK_SAMPLES", 500)
     opened.press("Alt+7")
-    opened.window.curves.paths.store.queue.finish()
-    np.testing.assert_allclose(opened.window.curves.content.series[HEIGHT].samples, hand(opened.take)[1])
+    opened.panel("Curves").paths.store.queue.finish()
+    np.testing.assert_allclose(opened.panel("Curves").content.series[HEIGHT].samples, hand(opened.take)[1])
 
 
 @pytest.mark.parametrize("layer", [None, "Fix"])

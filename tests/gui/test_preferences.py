@@ -59,27 +59,27 @@ def record(user, page, command, keys):
 def test_settings_take_effect_at_once_and_in_the_next_run(user, next_run):
     user.press("Ctrl+,")
     dialog = user.window.menus.preferences_window
-    fields, height = dialog.general.fields, user.window.joints.tree.fontMetrics().height()
+    fields, height = dialog.general.fields, user.panel("Joints").tree.fontMetrics().height()
     assert dialog.isVisible() and not dialog.isModal()
     user.window.viewport.aids["names"].trigger()
     assert fields["show names"].isChecked()
-    user.window.browser.worst_first.trigger()
+    user.panel("Takes").worst_first.trigger()
     fields["time"].setCurrentText("Timecode")
     fields["loop"].click()
     fields["undo memory"].setValue(0.5)
     fields["take memory"].setValue(4)
     fields["theme"].setCurrentText("Light")
     fields["text size"].setValue(130)
-    assert theme.colours is LIGHT and user.window.joints.tree.fontMetrics().height() > 1.15 * height
+    assert theme.colours is LIGHT and user.panel("Joints").tree.fontMetrics().height() > 1.15 * height
     user.session.set_document(Document())
     for window in (user.window, next_run()):
         assert window.session.time_style == "timecode" and not window.transport.playback.loop
         assert window.viewport.view.aids.names and window.viewport.aids["names"].isChecked()
-        assert window.browser.takes.ranks is not None
+        assert window.panels["Takes"].widget.takes.ranks is not None
         assert (window.session.document.undo_bytes, window.files.autosave.budget) == (1 << 29, 4 << 30)
     user.click(dialog.general.reset_button)
     assert all(stored(Preferences(), name) == setting.default for name, setting in SETTINGS.items())
-    assert user.window.joints.tree.fontMetrics().height() == height and user.window.transport.playback.loop
+    assert user.panel("Joints").tree.fontMetrics().height() == height and user.window.transport.playback.loop
 
 
 @pytest.mark.parametrize("colours", [DARK, LIGHT])
@@ -196,7 +196,7 @@ def test_stored_keys_win_over_defaults_and_nonsense_is_passed_over(next_run):
 def test_the_tables_of_takes_and_shots_grow_with_the_text(user):
     user.window.docks.bring_up("Shots")
     user.settle()
-    tables = user.window.library.table, user.window.shots.table
+    tables = user.panel("Library").table, user.panel("Shots").table
     before = [(table.verticalHeader().defaultSectionSize(), table.columnWidth(0)) for table in tables]
     theme.use(DARK, 1.5)
     user.settle()

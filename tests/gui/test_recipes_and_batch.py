@@ -26,7 +26,7 @@ def test_a_history_is_saved_and_applied_to_the_selected_takes(user, recipe):
     user.settle()
     user.command("Save history as recipe")
     assert recipe.read_text().endswith("trim start=100\nsmooth cutoff=2\n")
-    user.click_row(user.window.browser.list, 1)
+    user.click_row(user.panel("Takes").list, 1)
     user.session.choose(entries[1:])
     said = []
     user.session.message.connect(lambda text, level: said.append(text))

@@ -50,12 +50,12 @@ def attach(user, monkeypatch, device):
 
 
 def shown_number(user):
-    image = pixels(user.window.reference.picture)
+    image = pixels(user.panel("Reference").picture)
     return frame_number(image[len(image) // 2, image.shape[1] // 2])
 
 
 def test_the_panel_follows_the_playhead_the_offset_and_undo(user, attach, tmp_path):
-    panel = user.window.reference
+    panel = user.panel("Reference")
     assert not panel.isVisible()
     attach("video", write_video(tmp_path / "a.mp4"))
     user.go_to(120)
@@ -91,7 +91,7 @@ def test_the_playhead_does_not_wait_for_the_decoder(user, attach, tmp_path, monk
 def test_missing_files_are_named(user, attach, tmp_path):
     attach("video", write_video(tmp_path / "a.mp4"))
     attach("sound", write_clap(tmp_path / "a.wav"))
-    take, panel = user.take, user.window.reference
+    take, panel = user.take, user.panel("Reference")
     user.press("Ctrl+Z", "Ctrl+Z")
     panel.feed.close()
     panel.feed.watch(True)
@@ -158,4 +158,4 @@ def test_without_a_sound_device_playback_goes_on(user, attach, tmp_path, monkeyp
     attach("sound", write_clap(tmp_path / "a.wav"))
     user.press("Space")
     user.qtbot.waitUntil(lambda: user.session.playhead > 0)
-    assert "no sound device" in user.window.reference.note.text()
+    assert "no sound device" in user.panel("Reference").note.text()

@@ -51,7 +51,7 @@ def test_a_folder_is_mended_accepted_and_approved_by_keys_alone(user, tmp_path):
     assert worst.take is None and store.of(worst).open  # checked, but not kept in memory
 
     user.press("Ctrl+Shift+W")
-    assert user.window.browser.takes.entries == [worst, popped, good] and user.session.entry is worst
+    assert user.panel("Takes").takes.entries == [worst, popped, good] and user.session.entry is worst
     for kind in ("pop", "flip", "jitter"):
         finding = go_to(user, kind)
         assert (user.session.playhead, user.session.selection.joints) == (finding.start, (finding.target,))
@@ -108,7 +108,12 @@ def test_stepping_follows_the_sorting_and_stops_once_at_the_end(user, panel):
 def test_findings_are_marked_in_every_view_until_accepted_and_can_be_reopened(user, panel):
     go_to(user, "flip")
     assert user.session.selection.joints == (FLIP.joint,)
-    views = (user.window.viewport.view, user.window.curves.plot, user.window.transport.ruler, user.window.browser.list)
+    views = (
+        user.window.viewport.view,
+        user.panel("Curves").plot,
+        user.window.transport.ruler,
+        user.panel("Takes").list,
+    )
     marked = [pixels(view) for view in views]
     user.press("Shift+P", "Return")
     assert not any(np.array_equal(before, pixels(view)) for before, view in zip(marked, views))

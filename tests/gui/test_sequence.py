@@ -23,7 +23,7 @@ CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModi
 
 def drag_in(user, row, point=None):
     """By default to the far end of track 1."""
-    takes, tracks = user.window.browser.list, user.window.sequence.tracks
+    takes, tracks = user.panel("Takes").list, user.panel("Sequence").tracks
     start = takes.visualRect(takes.model().index(row, 0)).center()
     QTest.mousePress(takes.viewport(), LEFT, NO_KEYS, start)
     QTest.mouseMove(takes.viewport(), start + QPoint(300, 0))
@@ -39,7 +39,7 @@ def clip(user, number):
 
 
 def drag_clip(user, number, part, frames, keys=NO_KEYS, release=True):
-    tracks = user.window.sequence.tracks
+    tracks = user.panel("Sequence").tracks
     box = tracks.view.box(clip(user, number))
     x = {"head": box.left() + 1, "body": box.center().x(), "tail": box.right() - 1}[part]
     start = QPoint(round(x), round(box.top() + 8))
@@ -63,7 +63,7 @@ def cut(user):
 
 def test_three_dragged_takes_export_as_one_shot_without_a_seam(cut, tmp_path):
     assert [c.take.name for c in cut.take.sequence.on_track(1)] == ["a", "b", "c"]
-    assert cut.window.sequence.tracks.isVisible() and cut.session.entry.is_sequence
+    assert cut.panel("Sequence").tracks.isVisible() and cut.session.entry.is_sequence
     cut.export_to(tmp_path / "out")
     (path,) = (tmp_path / "out").glob("Sequence*")
     (written,) = read_takes(path).takes
@@ -72,7 +72,7 @@ def test_three_dragged_takes_export_as_one_shot_without_a_seam(cut, tmp_path):
 
 
 def test_each_drag_is_one_step(cut):
-    before, tracks = cut.take, cut.window.sequence.tracks
+    before, tracks = cut.take, cut.panel("Sequence").tracks
     last = clip(cut, 3)
     drag_clip(cut, 3, "tail", -60)
     assert clip(cut, 3).lap == pytest.approx(last.lap - 60, abs=2)
@@ -94,7 +94,7 @@ def test_each_drag_is_one_step(cut):
 
 
 def test_escape_takes_a_drag_back(cut):
-    before, tracks = cut.take, cut.window.sequence.tracks
+    before, tracks = cut.take, cut.panel("Sequence").tracks
     drag_clip(cut, 3, "body", 80, release=False)
     assert tracks.sequence.frames == cut.session.shown.frames > before.frames
     cut.press("Esc")
@@ -104,11 +104,11 @@ def test_escape_takes_a_drag_back(cut):
 
 
 def test_split_delete_form_upper_track_and_bake(cut):
-    tracks, sequence = cut.window.sequence.tracks, cut.session.entry
+    tracks, sequence = cut.panel("Sequence").tracks, cut.session.entry
     cut.go_to(clip(cut, 3).start + 90)
     cut.press("Ctrl+T")
     cut.click(tracks, tracks.view.box(clip(cut, 4)).center().toPoint())
-    cut.fill(cut.window.sequence.form.speed, "150")
+    cut.fill(cut.panel("Sequence").form.speed, "150")
     cut.press("Tab")
     assert clip(cut, 4).speed == 1.5
     cut.click(tracks, tracks.view.box(clip(cut, 4)).center().toPoint())
@@ -138,7 +138,7 @@ def test_it_follows_its_takes_undoes_and_is_editable_after_reopening(cut, tmp_pa
     cut.settle()
     assert clip(cut, 2).take.name == "middle"
     document.remove([document.entries[2]])
-    assert "Not in the project: c." in cut.window.sequence.absent.text()
+    assert "Not in the project: c." in cut.panel("Sequence").absent.text()
     save(document, ProjectFile(tmp_path / "shot.mocap"))
     saved = entry.take
     cut.window.files.open_paths([tmp_path / "shot.mocap"])
@@ -163,8 +163,8 @@ def test_new_sequence_is_empty_or_holds_the_selected_takes(user):
     user.session.document.add([Entry.holding(take) for take in walks().values()])
     user.press("Ctrl+Shift+N")
     assert user.take.sequence.clips == ()
-    user.click_row(user.window.browser.list, 0)
-    assert user.take.name == "a" and user.window.curves.visibleRegion().rectCount()
-    user.click_row(user.window.browser.list, 1, CTRL)
+    user.click_row(user.panel("Takes").list, 0)
+    assert user.take.name == "a" and user.panel("Curves").visibleRegion().rectCount()
+    user.click_row(user.panel("Takes").list, 1, CTRL)
     user.press("Ctrl+Shift+N")
     assert [c.take.name for c in user.take.sequence.clips] == ["a", "b"]

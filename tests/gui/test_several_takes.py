@@ -29,9 +29,9 @@ def said(user):
 
 
 def test_the_browser_shows_any_choice_of_takes(user, entries):
-    rows = user.window.browser.list.selectionModel()
+    rows = user.panel("Takes").list.selectionModel()
     user.session.choose(entries)
-    assert len(rows.selectedIndexes()) == 3 and "3 selected" in user.window.browser.count.text()
+    assert len(rows.selectedIndexes()) == 3 and "3 selected" in user.panel("Takes").count.text()
     user.session.go_to_take(entries[0])
     assert len(rows.selectedIndexes()) == 1 and user.session.chosen == entries[:1]
 
@@ -119,8 +119,8 @@ def test_escape_stops_a_run_and_undo_takes_back_what_was_done(user, entries):
 
 
 def test_select_all_in_the_list_selects_the_takes(user, entries):
-    user.click_row(user.window.browser.list, 0)
-    user.window.browser.list.setFocus()
+    user.click_row(user.panel("Takes").list, 0)
+    user.panel("Takes").list.setFocus()
     user.press("Ctrl+A")
     assert user.session.chosen == entries and not user.session.selection.joints
 
@@ -145,7 +145,7 @@ def test_an_edited_take_that_is_not_in_memory_is_pictured_as_edited(user, entrie
     entry, walk = Entry.referring(Source(path)), clean_walk(1, 30)
     entry.present = Slot(fetch=lambda _: walk)
     user.session.document.add([entry], show=False)
-    takes = user.window.browser.takes
+    takes = user.panel("Takes").takes
     takes.thumbnail(entry)
     takes.queue.finish()
     assert entry.summary.frames == walk.frames == 30

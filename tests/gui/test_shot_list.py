@@ -22,7 +22,7 @@ def panel(user):
     takes = [replace(swaying_take(seed=n), name=name, status=statuses[name]) for n, name in enumerate(statuses)]
     user.session.document.add([Entry.holding(take) for take in takes])
     user.settle()
-    return user.window.shots
+    return user.panel("Shots")
 
 
 def cell(panel, row, key):

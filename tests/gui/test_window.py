@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 
 import mocap_studio
 from mocap_studio.demo.faulty_walk import clean_walk
-from mocap_studio.gui.shell.palette import commands_in
+from mocap_studio.gui.core.commands import commands_in
 from mocap_studio.gui.timeline.playback import Playback
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.operations.core.registry import operations
@@ -59,7 +59,7 @@ def test_a_typed_parameter_previews_at_once_and_enter_applies_what_is_shown(user
     user.press("Return", "R")
     np.testing.assert_allclose(user.take.curves[HEIGHT], before.curves[HEIGHT] + 25)
     user.window.docks["History"].raise_()
-    user.click_row(user.window.history, 0)
+    user.click_row(user.panel("History"), 0)
     assert_same_motion(user.take, before)
 
 
@@ -74,7 +74,7 @@ def test_a_held_key_shows_the_original_in_the_trimmed_takes_time(user, three):
 
 
 def test_an_operation_runs_on_all_selected_takes_and_each_keeps_its_own_history(user, three):
-    takes = user.window.browser.list
+    takes = user.panel("Takes").list
     user.click_row(takes, 2, Qt.KeyboardModifier.ControlModifier)
     user.command("reverse")
     assert user.window.operation.apply_button.text() == "Apply to 2 takes"
@@ -87,7 +87,7 @@ def test_an_operation_runs_on_all_selected_takes_and_each_keeps_its_own_history(
 
 
 def test_takes_are_filtered_renamed_duplicated_and_removed(user, three):
-    browser = user.window.browser
+    browser = user.panel("Takes")
     user.fill(browser.filter, "BACK")
     user.click_row(browser.list, 0)
     assert browser.takes.entries == [three[2]] == [user.session.entry]
@@ -168,7 +168,7 @@ def recall(user, button, name):
 
 def test_presets_and_joint_sets_are_saved_and_recalled(user, three):
     user.select_joint("joint3")
-    save_as(user, user.window.joints.sets, "tip")
+    save_as(user, user.panel("Joints").sets, "tip")
     user.press("Alt+A", "G")
     panel = user.window.operation
     user.fill(panel.form.fields["turn"].spin, "90")
@@ -176,5 +176,5 @@ def test_presets_and_joint_sets_are_saved_and_recalled(user, three):
     user.press("Esc", "G")
     assert panel.form.operation().turn == 0
     recall(user, panel.presets, "quarter")
-    recall(user, user.window.joints.sets, "tip")
+    recall(user, user.panel("Joints").sets, "tip")
     assert (panel.form.operation().turn, user.session.selection.joints) == (90, ("Joint3",))

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.batch.dialog import RECIPE_FILTER, BatchDialog
+from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.core.session import Session
-from mocap_studio.gui.widgets.basic import Command
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Result
 from mocap_studio.pipeline.recipes import recipe as recipes

@@ -17,9 +17,12 @@ from PySide6.QtWidgets import (
 )
 
 from mocap_studio.gui.browser.recordings import GapNotes, Groups, add_group, groups_of
+from mocap_studio.gui.core.commands import Command
+from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.key_hints import KeyHint, key
+from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
 from mocap_studio.gui.core.session import Session
-from mocap_studio.gui.widgets.basic import Command, box, plain_tip
+from mocap_studio.gui.widgets.basic import box, plain_tip
 from mocap_studio.gui.widgets.saved_menu import SavedButton
 from mocap_studio.gui.widgets.theme import colour, theme
 from mocap_studio.maths.spans import runs
@@ -202,3 +205,11 @@ class JointTree(QWidget):
             self.session.say(
                 f"This take lacks {len(missing)} of the set's joints: {', '.join(missing[:5])}.", "warning"
             )
+
+
+def _create(session: Session, editor: Editor, shell: Shell) -> PanelContents:
+    tree = JointTree(session, shell.preferences)
+    return PanelContents(tree, {"Edit": [None, *tree.menu_entries]})
+
+
+JOINTS = Panel("Joints", "Joints", Area.BOTTOM_LEFT, _create)

@@ -7,9 +7,12 @@ from PySide6.QtWidgets import QAbstractItemView, QHBoxLayout, QLineEdit, QVBoxLa
 
 from mocap_studio.gui.browser.drag_list import DragList
 from mocap_studio.gui.browser.take_list import TakeList, TakeRow
+from mocap_studio.gui.core.commands import Command
+from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
 from mocap_studio.gui.core.session import Session
-from mocap_studio.gui.review.store import FindingStore
-from mocap_studio.gui.widgets.basic import Command, box, label, toolbar
+from mocap_studio.gui.review.store import WORST_FIRST, FindingStore
+from mocap_studio.gui.widgets.basic import box, label, toolbar
 from mocap_studio.wording import plural
 
 
@@ -29,6 +32,7 @@ class TakeBrowser(QWidget):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.count = label(tone="muted", wrap=True)
         self.worst_first = Command(self, "Worst takes first", self._rank, "Ctrl+Shift+W", "sort-descending", False)
+        self.worst_first.setObjectName(WORST_FIRST)
         heading = box(QHBoxLayout(), self.filter, toolbar([self.worst_first]), spacing=0)
         box(QVBoxLayout(self), heading, self.list, self.count, margin=4, spacing=4)
 
@@ -133,3 +137,11 @@ class TakeBrowser(QWidget):
         self.session.document.remove(chosen)
         what = chosen[0].name if len(chosen) == 1 else f"{len(chosen)} takes"
         self.session.say(f"Removed {what} from the project. No file was deleted, and Undo brings it back.")
+
+
+def _create(session: Session, editor: Editor, shell: Shell) -> PanelContents:
+    browser = TakeBrowser(session, shell.find(FindingStore))
+    return PanelContents(browser, {"Take": browser.menu_entries})
+
+
+TAKES = Panel("Takes", "Takes", Area.LEFT, _create)

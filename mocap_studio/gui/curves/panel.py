@@ -9,7 +9,9 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QToolBar, QToolButton, QVBoxLayout, QWidget
 
+from mocap_studio.gui.core.commands import Command, choices
 from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.curves.drawing.legend import Legend
 from mocap_studio.gui.curves.editing.edits import Edits
@@ -18,7 +20,7 @@ from mocap_studio.gui.curves.plot import Plot
 from mocap_studio.gui.curves.tools import Tools
 from mocap_studio.gui.curves.traces.content import Content
 from mocap_studio.gui.curves.traces.path_mode import PathMode
-from mocap_studio.gui.widgets.basic import Command, box, choices, fill, label, menu, toolbar
+from mocap_studio.gui.widgets.basic import box, fill, label, menu, toolbar
 from mocap_studio.operations.keys.editing import TangentName
 
 _TOOLS = {
@@ -167,3 +169,11 @@ def _titled(bar: QToolBar, title: str, field: QWidget) -> QAction:
     row.setContentsMargins(6, 0, 4, 0)
     holder.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     return bar.addWidget(holder)
+
+
+def _create(session: Session, editor: Editor, shell: Shell) -> PanelContents:
+    panel = CurvePanel(session, editor)
+    return PanelContents(panel, {"Curves": [None, *panel.menu_entries], "Keys": [None, *panel.key_entries]})
+
+
+CURVES = Panel("Curves", "Curves", Area.BOTTOM, _create)

@@ -23,10 +23,10 @@ from PySide6.QtWidgets import (
 from mocap_studio.algorithms.markers.residuals import has_residuals
 from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
+from mocap_studio.gui.core.prompts import alert
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.export.export_character import CharacterChoice
 from mocap_studio.gui.export.take_choice import TakeChoice
-from mocap_studio.gui.files.prompts import alert
 from mocap_studio.gui.widgets.basic import box, label
 from mocap_studio.maths.euler import ORDERS
 from mocap_studio.model.space import CM_PER_UNIT

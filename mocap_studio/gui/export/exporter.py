@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from mocap_studio.gui.core.jobs import Job, JobQueue
+from mocap_studio.gui.core.prompts import alert, wait_for
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.export.export_dialog import ExportDialog
-from mocap_studio.gui.files.prompts import alert, wait_for
 from mocap_studio.pipeline.export.plan import Plan
 from mocap_studio.pipeline.export.running import Export
 from mocap_studio.user.preferences import Preferences

@@ -1,5 +1,1 @@
 """The File menu: opening, saving, recovery and export."""
-
-from mocap_studio.gui.files.commands import FileCommands
-
-__all__ = ["FileCommands"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QWidget
 
-from mocap_studio.gui.files.prompts import alert
+from mocap_studio.gui.core.prompts import alert
 from mocap_studio.gui.widgets.basic import box, label
 from mocap_studio.project.file.recovery import Leftover
 

@@ -11,16 +11,16 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from mocap_studio.formats.base import ReadOptions
+from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.core.jobs import JobQueue
+from mocap_studio.gui.core.prompts import alert, wait_for
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.export.deliver_dialog import DeliverDialog
 from mocap_studio.gui.export.exporter import Exporter
 from mocap_studio.gui.files.autosave import Autosave
 from mocap_studio.gui.files.opener import Opener
-from mocap_studio.gui.files.prompts import alert, wait_for
 from mocap_studio.gui.files.recent import RecentMenu
 from mocap_studio.gui.files.saver import Saver
-from mocap_studio.gui.widgets.basic import Command
 from mocap_studio.project import relinking
 from mocap_studio.project.entry import Entry
 from mocap_studio.user.preferences import Preferences

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from mocap_studio.formats.naming import safe_name
 from mocap_studio.gui.core.jobs import Job, JobQueue
+from mocap_studio.gui.core.prompts import Button, alert, ask_to_save, wait_for
 from mocap_studio.gui.files.autosave import Autosave
-from mocap_studio.gui.files.prompts import Button, alert, ask_to_save, wait_for
 from mocap_studio.gui.files.recent import RecentMenu
 from mocap_studio.progress import Progress
 from mocap_studio.project.document import Document, State

@@ -2,37 +2,32 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 from importlib.metadata import version
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QMessageBox, QWidget
 
+from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.help.key_sheet import KeySheet
 from mocap_studio.gui.help.log_view import LogView
 from mocap_studio.gui.help.manual import HOME, Manual
 from mocap_studio.gui.help.viewer import ManualViewer
-from mocap_studio.gui.widgets.basic import Command, bring_up
-
-if TYPE_CHECKING:
-    from mocap_studio.gui.shell.main_window import MainWindow
+from mocap_studio.gui.operation.operation_panel import OperationPanel
+from mocap_studio.gui.widgets.basic import bring_up
 
 
 class HelpCommands(QObject):
-    def __init__(self, window: MainWindow, find: Command) -> None:
+    def __init__(self, window: QWidget, operation: OperationPanel, make_sheet: Callable[[], KeySheet]) -> None:
         super().__init__(window)
-        self.window = window
-        self.menu_entries = [
+        self.window, self._operation, self._make_sheet = window, operation, make_sheet
+        self.guides = [
             Command(self, "Manual", self.show_manual, "F1", "help-circle-outline"),
             Command(self, "Tutorial", lambda: self.show_page("tutorial.md")),
             Command(self, "Sheet of keys", lambda: bring_up(self.sheet), "Ctrl+/", "keyboard-outline"),
-            find,
-            None,
-            Command(self, "Open the demo take", window.open_demo),
-            Command(self, "Error log", self.show_log),
-            Command(self, "About", self._about),
         ]
+        self.support = [Command(self, "Error log", self.show_log), Command(self, "About", self._about)]
 
     @cached_property
     def viewer(self) -> ManualViewer:
@@ -40,7 +35,7 @@ class HelpCommands(QObject):
 
     @cached_property
     def sheet(self) -> KeySheet:
-        return KeySheet(self.window, self.window.menus.keymap, self.window.menus.show_shortcuts)
+        return self._make_sheet()
 
     @cached_property
     def log(self) -> LogView:
@@ -48,7 +43,7 @@ class HelpCommands(QObject):
 
     def show_manual(self) -> None:
         """At the entry of the open operation, or else where it was left."""
-        if (form := self.window.operation.form) is None:
+        if (form := self._operation.form) is None:
             self.show_page("" if self.viewer.view.address else HOME)
         elif f"\n### {form.declaration.name}\n" in self.viewer.manual.pages.get("operations.md", ""):
             self.show_page(f"operations.md#{form.declaration.name}")
@@ -57,7 +52,7 @@ class HelpCommands(QObject):
 
     def show_page(self, address: str) -> None:
         if not self.viewer.manual.pages:
-            self.window.session.complain(f"The manual is missing from {self.viewer.manual.folder}.")
+            self._operation.session.complain(f"The manual is missing from {self.viewer.manual.folder}.")
             return
         bring_up(self.viewer)
         self.viewer.view.go(address)

@@ -15,9 +15,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.help.manual import HOME, Manual
 from mocap_studio.gui.help.page_view import PageView
-from mocap_studio.gui.widgets.basic import Command, box, fit_screen, label, toolbar
+from mocap_studio.gui.widgets.basic import box, fit_screen, label, toolbar
 
 _ADDRESS = Qt.ItemDataRole.UserRole
 _MOST_RESULTS = 60

@@ -20,7 +20,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from mocap_studio.gui.core.commands import Command
+from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.jobs import JobQueue
+from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.library.controller import LibraryController
 from mocap_studio.gui.library.description_form import DescriptionForm
@@ -31,7 +34,7 @@ from mocap_studio.gui.library.results import Found
 from mocap_studio.gui.library.search_box import SearchBox
 from mocap_studio.gui.library.state_line import StateLine
 from mocap_studio.gui.library.table import ResultTable
-from mocap_studio.gui.widgets.basic import Command, box, fill, label, menu, plain_menu_text
+from mocap_studio.gui.widgets.basic import box, fill, label, menu, plain_menu_text
 from mocap_studio.library import Library
 
 _INVITATION = (
@@ -233,3 +236,12 @@ def _button(offer: QMenu | Command) -> QToolButton:
 def _folders_in(event: QDropEvent) -> list[Path]:
     paths = (Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
     return [path for path in paths if path.is_dir()]
+
+
+def _create(session: Session, editor: Editor, shell: Shell) -> PanelContents:
+    panel = LibraryPanel(session, shell.file_queue)
+    panel.wanted.connect(lambda: shell.bring_up(LIBRARY.id))
+    return PanelContents(panel, {"File": [None, *panel.menu_entries]}, panel.set_in_front, panel.controller.close)
+
+
+LIBRARY = Panel("Library", "Library", Area.BOTTOM, _create)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
 
-from mocap_studio.gui.files.prompts import alert
+from mocap_studio.gui.core.prompts import alert
 from mocap_studio.gui.library.controller import LibraryController
 from mocap_studio.gui.library.finder import Finder
 from mocap_studio.gui.widgets.basic import box, label, plain_tip, set_tone

@@ -10,13 +10,18 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from mocap_studio.algorithms.markers.health import marker_health
 from mocap_studio.algorithms.markers.residuals import has_residuals
+from mocap_studio.gui.core.commands import Command, choices
+from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.measured import Measured
+from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
+from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.curves.navigation import Navigator
+from mocap_studio.gui.curves.panel import CURVES, CurvePanel
 from mocap_studio.gui.marker_health.chart import Chart
 from mocap_studio.gui.marker_health.picture import draw_bar
 from mocap_studio.gui.marker_health.rows import Mode, Row, rows_of
-from mocap_studio.gui.widgets.basic import Command, box, choices, toolbar
+from mocap_studio.gui.widgets.basic import box, toolbar
 from mocap_studio.gui.widgets.marker_style import RESIDUAL_STEPS_CM, RESIDUAL_TONES
 from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.project.entry import Entry
@@ -126,3 +131,16 @@ class _Legend(QWidget):
                     painter.drawText(QRectF(left, 0, right, self.height()), Qt.AlignmentFlag.AlignVCenter, text)
                     draw_bar(painter, QRectF(left - 26, middle - 4, 20, 8), kind)
                 right = left - 40
+
+
+def _create(session: Session, editor: Editor, shell: Shell) -> PanelContents:
+    def come_forward(wanted: bool) -> None:
+        if not shell.is_in_front("Library"):  # takes can be opened from there one after another
+            shell.raise_panel(HEALTH.id if wanted else CURVES.id)
+
+    panel = HealthPanel(shell.find(CurvePanel).plot.navigator)
+    panel.wanted.connect(come_forward)
+    return PanelContents(panel, set_in_front=panel.set_in_front)
+
+
+HEALTH = Panel("Health", "Health", Area.BOTTOM, _create)

@@ -7,9 +7,10 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
+from mocap_studio.gui.core.commands import Command, choices
 from mocap_studio.gui.operation.figure_canvas import FigureCanvas
 from mocap_studio.gui.operation.stick_figure import StickFigure
-from mocap_studio.gui.widgets.basic import Command, box, choices, label
+from mocap_studio.gui.widgets.basic import box, label
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.pairs import PairTable
 

@@ -7,10 +7,11 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QToolButton, QWidget
 
+from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.operation.fields import NumberBox
 from mocap_studio.gui.operation.parameter_form import form_layout, row_title
-from mocap_studio.gui.widgets.basic import Command, box, label
+from mocap_studio.gui.widgets.basic import box, label
 from mocap_studio.model.segments import census
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel

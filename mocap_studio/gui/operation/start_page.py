@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QToolButton, QVB
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.key_hints import KeyHint, key, key_changes, key_text
 from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.operation.quick_operations import QuickOperations
 from mocap_studio.gui.operation.report import Report
-from mocap_studio.gui.shell.quick_operations import QuickOperations
 from mocap_studio.gui.widgets.basic import box, label, scrolling
 from mocap_studio.operations.core.base import Result
 from mocap_studio.project.entry import Entry

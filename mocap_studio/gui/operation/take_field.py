@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QHBoxLayout, QSizePolicy, 
 
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
+from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.operation.fields import Field
-from mocap_studio.gui.widgets.basic import Command, box
+from mocap_studio.gui.widgets.basic import box
 from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.core.parameters import Parameter
 from mocap_studio.project.entry import Entry

@@ -16,9 +16,11 @@ from PySide6.QtWidgets import (
 )
 
 from mocap_studio.algorithms.body import CENTRE_ROLES, LIMB_ROLES, SIDES, RoleReading, correction_key, readings
+from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
 from mocap_studio.gui.core.session import Session
-from mocap_studio.gui.widgets.basic import Command, box, label, plain_tip
+from mocap_studio.gui.widgets.basic import box, label, plain_tip
 from mocap_studio.model.names import side_of
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.skeleton.roles import SetRole
@@ -105,3 +107,10 @@ class BodyPanel(QWidget):
             self.session.say("Click a role first. To assign it, then select its joint.")
         else:
             self.editor.perform(SetRole(role, to, joints[-1] if joints else ""), Selection())  # type: ignore[arg-type]
+
+
+def _create(session: Session, editor: Editor, shell: Shell) -> PanelContents:
+    return PanelContents(BodyPanel(session, editor))
+
+
+BODY = Panel("Body", "Body", Area.LEFT, _create)

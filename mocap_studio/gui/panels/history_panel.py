@@ -8,9 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem
 
 from mocap_studio.errors import MocapError
+from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
 from mocap_studio.gui.core.session import Session
-from mocap_studio.gui.widgets.basic import Command, plain_tip
+from mocap_studio.gui.widgets.basic import plain_tip
 from mocap_studio.gui.widgets.theme import colour, theme
 from mocap_studio.model.segments import census
 from mocap_studio.model.take import Step, Take
@@ -67,3 +69,11 @@ class HistoryPanel(QListWidget):
         else:
             QApplication.clipboard().setText(" ".join(f"--do {shlex.quote(step)}" for step in steps))
             self.session.say(f"Copied {len(steps)} steps, for `mocap-studio apply`.")
+
+
+def _create(session: Session, editor: Editor, shell: Shell) -> PanelContents:
+    panel = HistoryPanel(session, editor)
+    return PanelContents(panel, {"Edit": [None, panel.copy_command]})
+
+
+HISTORY = Panel("History", "History", Area.BOTTOM_RIGHT, _create)

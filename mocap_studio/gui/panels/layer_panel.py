@@ -9,9 +9,11 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QSlider, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
+from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
 from mocap_studio.gui.core.session import Session
-from mocap_studio.gui.widgets.basic import Command, box, label, plain_tip, toolbar
+from mocap_studio.gui.widgets.basic import box, label, plain_tip, toolbar
 from mocap_studio.gui.widgets.theme import colour, icon, theme
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.selection import Selection
@@ -208,3 +210,12 @@ class LayerPanel(QWidget):
             self.editor.drag(self._weight_operation(), Selection(layer=self.session.selection.layer))
         else:
             self._edit(self._weight_operation())
+
+
+def _create(session: Session, editor: Editor, shell: Shell) -> PanelContents:
+    panel = LayerPanel(session, editor)
+    panel.layer_chosen.connect(lambda: shell.raise_panel(LAYERS.id))
+    return PanelContents(panel, {"Layers": [None, *panel.menu_entries]})
+
+
+LAYERS = Panel("Layers", "Layers", Area.BOTTOM_RIGHT, _create)

@@ -14,8 +14,11 @@ from mocap_studio.algorithms.body import part_joints
 from mocap_studio.algorithms.body.saved_pose import pose_text, read_pose
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.browser.thumbnail import Thumbnail
+from mocap_studio.gui.core.commands import Command
+from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
 from mocap_studio.gui.core.session import Session
-from mocap_studio.gui.widgets.basic import Command, box, label, menu
+from mocap_studio.gui.widgets.basic import box, label, menu
 from mocap_studio.operations.posing.apply_pose import ApplyPose
 from mocap_studio.operations.posing.match_pose import MatchPose
 from mocap_studio.user import pose_library
@@ -116,3 +119,12 @@ def _picture(text: str, ratio: float) -> QIcon:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         Thumbnail.of(read_pose(text).take).paint(painter, QRectF(2, 2, _SIZE - 4, _SIZE - 4))
     return QIcon(picture)
+
+
+def _create(session: Session, editor: Editor, shell: Shell) -> PanelContents:
+    panel = PosePanel(session)
+    panel.chosen.connect(shell.start_operation)
+    return PanelContents(panel)
+
+
+POSES = Panel("Poses", "Poses", Area.LEFT, _create)

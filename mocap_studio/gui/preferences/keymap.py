@@ -10,9 +10,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDockWidget, QMainWindow
 
+from mocap_studio.gui.core.commands import Command, commands_in, plain_text
 from mocap_studio.gui.core.key_hints import key_changes, key_text
-from mocap_studio.gui.shell.palette import commands_in, plain_text
-from mocap_studio.gui.widgets.basic import Command
 from mocap_studio.user.preferences import Preferences
 
 Keys = tuple[str, ...]

@@ -9,13 +9,16 @@ from PySide6.QtCore import QEvent, QRectF, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
+from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
+from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.reference.backdrop import Backdrop, draw_centred
 from mocap_studio.gui.reference.feed import Feed
 from mocap_studio.gui.reference.soundtrack import Soundtrack
 from mocap_studio.gui.timeline.transport import Transport
 from mocap_studio.gui.viewport.panel import ViewportPanel
-from mocap_studio.gui.widgets.basic import Command, box, label, plain_tip, toolbar
+from mocap_studio.gui.widgets.basic import box, label, plain_tip, toolbar
 from mocap_studio.gui.widgets.spin_box import SpinBox
 from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.media.video import IMAGE_SUFFIXES
@@ -164,3 +167,12 @@ class ReferencePanel(QWidget):
         if has_video and not self._introduced:
             self._introduced = True
             self.wanted.emit()
+
+
+def _create(session: Session, editor: Editor, shell: Shell) -> PanelContents:
+    panel = ReferencePanel(editor, shell.find(ViewportPanel), shell.find(Transport))
+    panel.wanted.connect(lambda: shell.show_panel(REFERENCE.id))
+    return PanelContents(panel, {"Play": [None, *panel.menu_entries]}, close=panel.shut_down)
+
+
+REFERENCE = Panel("Reference", "Reference", Area.BESIDE_LEFT, _create)

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFileDialog,
 
 from mocap_studio.errors import MocapError
 from mocap_studio.formats import naming
+from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.core.jobs import JobQueue
+from mocap_studio.gui.core.prompts import wait_for
 from mocap_studio.gui.core.session import Session
-from mocap_studio.gui.files.prompts import wait_for
 from mocap_studio.gui.render.preview import SIZES, Preview
 from mocap_studio.gui.viewport.camera.controller import Angle
-from mocap_studio.gui.widgets.basic import Command
 
 _KINDS = {".mp4": "MP4 video", ".gif": "GIF animation", ".png": "PNG contact sheet"}
 _SIZES = ((640, 360), (1280, 720), (1920, 1080), (1080, 1080), (3840, 2160))

@@ -6,7 +6,10 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from mocap_studio.algorithms.measure.comparing import Comparison, compare
+from mocap_studio.gui.core.commands import Command
+from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.jobs import JobQueue
+from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.review.compare_sides import Side, other_takes, stages_of
 from mocap_studio.gui.review.distance_plot import DistancePlot
@@ -104,3 +107,15 @@ class ComparePanel(QWidget):
     def _go_to_furthest(self) -> None:
         if (found := self.plot.comparison) and (frame := found.furthest) is not None:
             self.session.go_to(Place(found.points[frame], frame, frame, "differs most"))
+
+
+def _create(session: Session, editor: Editor, shell: Shell) -> PanelContents:
+    def offer_choice() -> None:
+        shell.bring_up(COMPARE.id)
+        panel.choice.showPopup()
+
+    panel = ComparePanel(session)
+    return PanelContents(panel, {"View": [Command(panel, "Compare with…", offer_choice, "Shift+H")]})
+
+
+COMPARE = Panel("Compare", "Compare", Area.BOTTOM, _create)

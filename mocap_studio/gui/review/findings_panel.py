@@ -15,11 +15,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.core.key_hints import key, key_changes
 from mocap_studio.gui.review.prompt import Prompt
 from mocap_studio.gui.review.rows import COLUMNS, Row, counted, rows_of
 from mocap_studio.gui.review.store import FindingStore
-from mocap_studio.gui.widgets.basic import Command, box, label, plain_tip
+from mocap_studio.gui.widgets.basic import box, label, plain_tip
 from mocap_studio.gui.widgets.elided_label import ElidedLabel
 from mocap_studio.gui.widgets.theme import colour, icon, theme
 

@@ -4,30 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QToolButton
 
+from mocap_studio.gui.core.commands import Command
+from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.key_hints import key
+from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
+from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.operation.operation_panel import OperationPanel
 from mocap_studio.gui.review.findings_panel import FindingsPanel
 from mocap_studio.gui.review.repairing import Repairing
-from mocap_studio.gui.review.store import FindingStore
-from mocap_studio.gui.widgets.basic import Command, menu, toolbar
+from mocap_studio.gui.review.store import WORST_FIRST, FindingStore
+from mocap_studio.gui.timeline.transport import Transport
+from mocap_studio.gui.widgets.basic import menu, toolbar
 from mocap_studio.model.annotations import STATUSES, Note, Status
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.reviewing.annotations import Accept, AddNote, RemoveNote, SetStatus, Unaccept
 from mocap_studio.wording import frames_text
 
-if TYPE_CHECKING:
-    from mocap_studio.gui.shell.main_window import MainWindow
-
 
 class Reviewer(QObject):
-    def __init__(self, window: MainWindow, store: FindingStore) -> None:
-        super().__init__(window)
-        self.window, self.store, self.session, self.editor = window, store, window.session, window.editor
-        self.panel, self.repairing = FindingsPanel(store), Repairing(window.operation)
+    def __init__(self, panel: FindingsPanel, editor: Editor, shell: Shell) -> None:
+        super().__init__(panel)
+        self.panel, self.session, self.editor, self._shell = panel, editor.session, editor, shell
+        self.store = store = shell.find(FindingStore)
+        self._playback, self._operation = shell.find(Transport).playback, shell.find(OperationPanel)
+        self.repairing = Repairing(self._operation)
         repair = Command(self, "Preview the repair", self._ready(self._repair), "P", "auto-fix")
         self.accept = Command(self, "Accept the finding", self._ready(self._accept), "Shift+P", "check")
         note = Command(self, "Write a note", self._note, "Shift+M", "comment-plus-outline")
@@ -38,9 +42,9 @@ class Reviewer(QObject):
         ]
         self._need_a_take = [repair, self.accept, note, *statuses]
         self.menu_entries = [
-            Command(self, "Next finding or listed place", lambda: window.step_place(1), "N"),
-            Command(self, "Previous finding or listed place", lambda: window.step_place(-1), "Shift+N"),
-            *(repair, self.accept, self.panel.show_all, window.browser.worst_first, None),
+            Command(self, "Next finding or listed place", lambda: self.step(1), "N"),
+            Command(self, "Previous finding or listed place", lambda: self.step(-1), "Shift+N"),
+            *(repair, self.accept, self.panel.show_all, shell.find(Command, WORST_FIRST), None),
             *(note, self.remove_note, None, *statuses),
         ]
         self.status = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -56,15 +60,20 @@ class Reviewer(QObject):
         self.panel.list.itemDoubleClicked.connect(lambda: (repair if self._finding_is_current else note).trigger())
         self.panel.leaving.connect(self.repairing.cancel)
         self.panel.changed.connect(self._enable)
-        self.panel.prompt.closed.connect(window.viewport.view.setFocus)
+        self.panel.prompt.closed.connect(shell.focus_viewport)
         store.user_is_busy = self._user_is_busy
         self._enable()
 
     def step(self, way: int) -> None:
-        self.store.when_ready(partial(self._step, way))
+        """Through the places that the open operation lists, or else through the findings."""
+        places = self._operation.report.places
+        if places.isVisible() and not self.repairing.is_open:
+            places.step(way)
+        else:
+            self.store.when_ready(partial(self._step, way))
 
     def _user_is_busy(self) -> bool:
-        return self.session.queue.busy or self.editor.dragging or self.window.transport.playback.playing
+        return self.session.queue.busy or self.editor.dragging or self._playback.playing
 
     def _ready(self, action: Callable[[], None]) -> Callable[[], None]:
         return partial(self.store.when_ready, action)
@@ -79,7 +88,7 @@ class Reviewer(QObject):
         if entry is None or self.session.take is None:
             self.session.say(self.session.empty_text)
         elif self.panel.step(way) and (row := self.panel.current):
-            self.window.transport.playback.stop()
+            self._playback.stop()
             self.session.say(f"{rows.index(row) + 1} of {len(rows)}: {row.text}")
         elif (known := self.store.of(entry)) and known.problem:
             self.session.complain(known.problem)
@@ -138,8 +147,7 @@ class Reviewer(QObject):
             self.editor.perform(RemoveNote(note.text), Selection(start=note.start, end=note.end))
 
     def _ask(self, question: str, answered: Callable[[str], None], text: str = "") -> None:
-        self.window.docks["Findings"].show()
-        self.window.docks["Findings"].raise_()
+        self._shell.bring_up(FINDINGS.id)
         self.panel.prompt.ask(question, answered, text)
 
     def _set_status(self, status: Status) -> None:
@@ -154,3 +162,11 @@ class Reviewer(QObject):
         self.remove_note.setEnabled(row is not None and row.finding is None)
         self.status.setText(f"{take.status.capitalize()} ▾" if take else "")
         self.status.setVisible(take is not None)
+
+
+def _create(session: Session, editor: Editor, shell: Shell) -> PanelContents:
+    reviewer = Reviewer(FindingsPanel(shell.find(FindingStore)), editor, shell)
+    return PanelContents(reviewer.panel, {"Review": [*reviewer.menu_entries, None]})
+
+
+FINDINGS = Panel("Findings", "Findings", Area.BOTTOM_RIGHT, _create)

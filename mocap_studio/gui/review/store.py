@@ -16,6 +16,8 @@ from mocap_studio.project.entry import Entry, Slot
 from mocap_studio.review.checking import findings_of
 from mocap_studio.review.findings import SEVERITIES, Finding
 
+WORST_FIRST = "worst-first"
+"""The object name of the command that sorts the takes by their findings."""
 _PAUSE_SECONDS = 0.03
 _QUIET_SECONDS = 0.7
 _LONG_SAMPLES = 2_000_000

@@ -9,12 +9,15 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from mocap_studio.algorithms.sequence.render import empty_sequence
+from mocap_studio.gui.browser.take_browser import TakeBrowser
+from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.sequence.clip_form import ClipForm
 from mocap_studio.gui.sequence.follower import Follower, entry_of, missing
 from mocap_studio.gui.sequence.tracks import Tracks
-from mocap_studio.gui.widgets.basic import Command, box, label, toolbar
+from mocap_studio.gui.widgets.basic import box, label, toolbar
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation
@@ -193,3 +196,14 @@ class SequencePanel(QWidget):
         if last is not None and frame >= last.stop - last.lap / 4:
             return None, track
         return frame + view.snap([frame], self.tracks.targets())[0], track
+
+
+def _create(session: Session, editor: Editor, shell: Shell) -> PanelContents:
+    panel, takes = SequencePanel(session, editor), shell.find(TakeBrowser).list
+    panel.wanted.connect(lambda wanted: shell.bring_up(SEQUENCE.id) if wanted else shell.raise_panel("Curves"))
+    takes.dragged.connect(panel.hover)
+    takes.dropped.connect(panel.drop)
+    return PanelContents(panel, {"Take": [None, *panel.menu_entries]})
+
+
+SEQUENCE = Panel("Sequence", "Sequence", Area.BOTTOM, _create)

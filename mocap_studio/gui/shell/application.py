@@ -14,7 +14,7 @@ from pathlib import Path
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.formats.registry import formats
-from mocap_studio.gui.files.prompts import alert
+from mocap_studio.gui.core.prompts import alert
 from mocap_studio.gui.preferences.settings import stored
 from mocap_studio.gui.shell.desktop import DesktopApplication
 from mocap_studio.gui.shell.error_guard import ErrorGuard, explain_failed_start

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabBar, QWidget
@@ -12,20 +10,22 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabBar, QWidget
 class DockTabs(QObject):
     """What the title bar did is in the tab's context menu."""
 
-    def __init__(self, window: QMainWindow, docks: Mapping[str, QDockWidget]) -> None:
+    def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
-        self._window, self._docks = window, docks
-        self._blanks = {title: QWidget(dock, visible=False) for title, dock in docks.items()}
+        self._window = window
+        self._blanks: dict[QDockWidget, QWidget] = {}
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self.refresh)
-        for dock in docks.values():
-            for signal in (dock.topLevelChanged, dock.dockLocationChanged, dock.toggleViewAction().toggled):
-                signal.connect(lambda _: self._soon.start())
+
+    def add(self, dock: QDockWidget) -> None:
+        self._blanks[dock] = QWidget(dock, visible=False)
+        for signal in (dock.topLevelChanged, dock.dockLocationChanged, dock.toggleViewAction().toggled):
+            signal.connect(lambda _: self._soon.start())
 
     def refresh(self) -> None:
-        for title, dock in self._docks.items():
+        for dock in self._blanks:
             beside = () if dock.isFloating() else self._window.tabifiedDockWidgets(dock)
-            blank = self._blanks[title] if any(not other.isHidden() for other in beside) else None
+            blank = self._blanks[dock] if any(not other.isHidden() for other in beside) else None
             if dock.titleBarWidget() is not blank:
                 dock.setTitleBarWidget(blank)  # type: ignore[arg-type]
         for bar in self._window.findChildren(QTabBar):
@@ -36,7 +36,8 @@ class DockTabs(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not (isinstance(event, QContextMenuEvent) and isinstance(watched, QTabBar)):
             return False
-        if (dock := self._docks.get(watched.tabText(watched.tabAt(event.pos())))) is None:
+        title = watched.tabText(watched.tabAt(event.pos()))
+        if (dock := next((dock for dock in self._blanks if dock.windowTitle() == title), None)) is None:
             return False
         offers = QMenu(self._window)
         offers.addAction("Float, to drag elsewhere", lambda: self._float(dock))

@@ -8,18 +8,15 @@ import traceback
 from collections.abc import Callable
 from time import monotonic
 from types import TracebackType
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QMessageBox, QPushButton, QVBoxLayout
 
 from mocap_studio.errors import Cancelled, MocapError
 from mocap_studio.gui.core.jobs import faults, plain_words
+from mocap_studio.gui.shell.main_window import MainWindow
 from mocap_studio.gui.widgets.basic import box, label
 from mocap_studio.user.error_log import record, signature, summary
-
-if TYPE_CHECKING:
-    from mocap_studio.gui.shell.main_window import MainWindow
 
 _UNATTENDED_MS = 30_000
 QUIET_SECONDS = 3.0

@@ -3,28 +3,32 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial
-from inspect import getdoc
-from typing import TYPE_CHECKING
+from itertools import groupby
+from math import inf
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolButton, QWidget
 
-from mocap_studio.gui.core.held_key import HeldCommand
+from mocap_studio.gui.core.commands import Command, choices
+from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.panel import Shell
+from mocap_studio.gui.files.commands import FileCommands
 from mocap_studio.gui.help.commands import HelpCommands
+from mocap_studio.gui.help.key_sheet import KeySheet
+from mocap_studio.gui.operation.pages import OperationPages
 from mocap_studio.gui.preferences.keymap import Keymap
 from mocap_studio.gui.preferences.settings import SETTINGS, Settings
 from mocap_studio.gui.preferences.window import PreferencesWindow
 from mocap_studio.gui.shell.palette import Palette
 from mocap_studio.gui.shell.preference_effects import put_into_effect
-from mocap_studio.gui.shell.quick_operations import QuickOperations
-from mocap_studio.gui.widgets.basic import Command, Entries, bring_up, choices, menu, toolbar
+from mocap_studio.gui.widgets.basic import Entries, bring_up, menu, toolbar
+from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.core.registry import operations
 
-if TYPE_CHECKING:
-    from mocap_studio.gui.shell.main_window import MainWindow
-
+MenuEntries = list[QAction | QMenu | None]
 _MENUS = {
     "Take": ("Place",),
     "Review": (),
@@ -38,78 +42,56 @@ _MENUS = {
 }
 """The groups of operations that have a menu, and the groups that join each."""
 _SUBMENUS = ("Keys", "Layers")
-_MARKER_SECTIONS = (
-    ("label", "fix-swaps", "mend-strays", "fill-gaps"),
-    ("swap-markers", "cut-markers", "rename-marker", "merge-markers", "delete-markers"),
-    ("rigid-body", "fix-body-swaps", "virtual-marker"),
-    ("map-markers", "calibrate", "solve"),
-)
-"""In the order of the work."""
+_OPERATIONS_LAST = ("Review",)
 
 
 class Menus(QObject):
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(
+        self,
+        window: QMainWindow,
+        editor: Editor,
+        shell: Shell,
+        entries: Mapping[str, MenuEntries],
+        escape: Callable[[], None],
+    ) -> None:
+        """entries: what the window and its panels offer, by the title of the menu."""
         super().__init__(window)
-        self.window = window
-        editor, panel, files = window.editor, window.operation, window.files
-        self.settings = Settings(self, window.preferences)
-        self.operations: dict[str, Command] = {}
-        groups = self._operation_groups()
-        self.quick_operations = QuickOperations(self, window.session, self.operations)
+        pages, files = shell.find(OperationPages), shell.find(FileCommands)
+        self.window, self._session, self._panel = window, editor.session, pages.panel
+        self.settings = Settings(self, shell.preferences)
+        self.operations, self.quick_operations = pages.commands, pages.quick_operations
         self.palette = Palette(window)
         self.undo = Command(self, "Undo", editor.undo, "Ctrl+Z", "undo")
         self.redo = Command(self, "Redo", editor.redo, ["Ctrl+Shift+Z", "Ctrl+Y"], "redo")
-        self.repeat = Command(self, "Repeat last operation", panel.repeat, "R", "repeat-once")
-        self.apply = Command(self, "Apply operation", panel.apply, ["Return", "Enter"])
-        original = HeldCommand(self, "Show original (hold)", editor.compare, "H", "compare")
+        self.repeat = Command(self, "Repeat last operation", self._panel.repeat, "R", "repeat-once")
+        self.apply = Command(self, "Apply operation", self._panel.apply, ["Return", "Enter"])
+        cancel = Command(self, "Cancel", escape, "Esc")
         find = Command(self, "Find a command", self.palette.open, "Ctrl+K", "magnify")
-        self.help = HelpCommands(window, find)
+        self.help = HelpCommands(window, self._panel, lambda: KeySheet(window, self.keymap, self.show_shortcuts))
 
-        edit = [self.undo, self.redo, None, self.apply, Command(self, "Cancel", window.escape, "Esc"), self.repeat]
-        edit += [None, *window.joints.menu_entries, None, window.history.copy_command]
-        edit += [*window.recipes.menu_entries, None, *self._preference_commands()]
-        layout = [dock.toggleViewAction() for dock in window.docks.values()]
-        view: Entries = [
-            Command(self, "Frame selection", lambda: window.frame(everything=False), "F"),
-            Command(self, "Frame all", lambda: window.frame(everything=True), ["A", "Home"]),
-            Command(self, "Compare with…", window.show_compare, "Shift+H"),
-            *(original, window.transport.contacts.toggle, None, *window.viewport.menu_entries, None),
-            menu(window, "Panels", [*layout, None, Command(self, "Reset layout", window.docks.reset)]),
-            menu(window, "Theme", self._themes()),
-        ]
-        groups["Markers"] = self._in_sections(groups["Markers"], _MARKER_SECTIONS)
-        groups["Curves"] += [None, *window.curves.menu_entries]
-        groups["Keys"] += [None, *window.curves.key_entries]
-        groups["Layers"] += [None, *window.layers.menu_entries]
-        groups["Take"] += [*window.browser.menu_entries, None, *window.sequence.menu_entries]
-        groups["Review"][:0] = [*window.reviewer.menu_entries, None]
+        groups = self._operation_groups()
+        for title, own in entries.items():
+            groups[title] = own + groups[title] if title in _OPERATIONS_LAST else groups[title] + own
+        file, edit, play, view, help = (groups.pop(title, []) for title in ("File", "Edit", "Play", "View", "Help"))
+        undoing = [self.undo, self.redo, None, self.apply, cancel, self.repeat]
         contents: dict[str, Entries] = {
-            "File": [
-                *files.menu_entries,
-                window.rendering.command,
-                window.recipes.batch_command,
-                menu(window, "Shot list", window.shots.menu_entries),
-                None,
-                *window.library.menu_entries,
-                None,
-                Command(self, "Quit", window.close, "Ctrl+Q"),
-            ],
-            "Edit": edit,
+            "File": [*file, None, Command(self, "Quit", window.close, "Ctrl+Q")],
+            "Edit": [*undoing, *edit, None, *self._preference_commands()],
             **self._in_order_of_work(groups),
-            "Play": [*window.transport.menu_entries, None, *window.reference.menu_entries],
-            "View": view,
-            "Help": self.help.menu_entries,
+            "Play": play,
+            "View": [*view, menu(window, "Theme", self._themes())],
+            "Help": [*self.help.guides, find, None, *help, *self.help.support],
         }
-        for title, entries in contents.items():
-            window.menuBar().addMenu(menu(window, title, entries))
+        for title, listed in contents.items():
+            window.menuBar().addMenu(menu(window, title, listed))
 
         file_buttons = [files.open_command, files.save_command, files.export_command]
         self._add_toolbar([*file_buttons, None, self.undo, self.redo, self.repeat, None], find)
-        for signal in (window.session.shown_changed, window.session.list_changed, panel.open_changed):
+        for signal in (self._session.shown_changed, self._session.list_changed, self._panel.open_changed):
             signal.connect(self._enable)
         self._enable()
-        self.keymap = Keymap(window, window.preferences)
-        put_into_effect(self.settings, window)
+        self.keymap = Keymap(window, shell.preferences)
+        put_into_effect(self.settings, self._session, shell)
 
     @cached_property
     def preferences_window(self) -> PreferencesWindow:
@@ -124,23 +106,19 @@ class Menus(QObject):
         general.setMenuRole(QAction.MenuRole.PreferencesRole)
         return [Command(self, "Shortcuts…", self.show_shortcuts), general]
 
-    def _operation_groups(self) -> dict[str, list[QAction | QMenu | None]]:
-        groups: dict[str, list[QAction | QMenu | None]] = defaultdict(list)
-        for name, declaration in operations().items():
-            if not declaration.by_hand:
-                summary = (getdoc(declaration) or "").partition("\n")[0]
-                open_panel = partial(self.window.operation.open, declaration)
-                command = Command(
-                    self, declaration.label, open_panel, declaration.shortcut, declaration.icon, tip=summary
-                )
-                command.id = f"operation.{name}"
-                command.setObjectName(name)
-                command.setStatusTip(summary)
-                self.operations[name] = command
-                groups[declaration.group].append(command)
+    def _operation_groups(self) -> dict[str, MenuEntries]:
+        """Operations that declare no section come last, in the registry's order."""
+        kinds: dict[str, list[type[Operation]]] = defaultdict(list)
+        for name in self.operations:
+            kinds[operations()[name].group].append(operations()[name])
+        groups: dict[str, MenuEntries] = defaultdict(list)
+        for group, own in kinds.items():
+            for _, section in groupby(sorted(own, key=_place_in_menu), lambda kind: _place_in_menu(kind)[0]):
+                groups[group] += [None, *(self.operations[kind.name] for kind in section)]
+            del groups[group][0]
         return groups
 
-    def _in_order_of_work(self, groups: dict[str, list[QAction | QMenu | None]]) -> dict[str, Entries]:
+    def _in_order_of_work(self, groups: dict[str, MenuEntries]) -> dict[str, Entries]:
         """A group of a plugin's own gets a menu after these."""
         contents: dict[str, Entries] = {}
         for title, joined in _MENUS.items():
@@ -150,13 +128,6 @@ class Menus(QObject):
                 entries += [None, *([menu(self.window, group, inner)] if group in _SUBMENUS else inner)]
             contents[title] = entries
         return {**contents, **groups}
-
-    def _in_sections(
-        self, entries: list[QAction | QMenu | None], sections: tuple[tuple[str, ...], ...]
-    ) -> list[QAction | QMenu | None]:
-        """Those that no section names come last."""
-        placed = [entry for names in sections for entry in (*(self.operations[name] for name in names), None)]
-        return [*placed, *(entry for entry in entries if entry not in placed)]
 
     def _add_toolbar(self, entries: list[Command | None], find: Command) -> None:
         bar = toolbar(entries)
@@ -188,5 +159,9 @@ class Menus(QObject):
 
     def _enable(self) -> None:
         for command in (*self.operations.values(), self.repeat):
-            command.setEnabled(self.window.session.entry is not None)
-        self.apply.setEnabled(self.window.operation.is_open)
+            command.setEnabled(self._session.entry is not None)
+        self.apply.setEnabled(self._panel.is_open)
+
+
+def _place_in_menu(kind: type[Operation]) -> tuple[float, int]:
+    return kind.menu_section or (inf, 0)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import (
@@ -11,29 +9,15 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
     QMainWindow,
-    QMenu,
-    QMenuBar,
     QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
 )
 
+from mocap_studio.gui.core.commands import commands_in, plain_text
 from mocap_studio.gui.core.key_hints import key_text
 from mocap_studio.gui.widgets.basic import box
 from mocap_studio.gui.widgets.theme import colour
-
-
-def plain_text(text: str) -> str:
-    return "&".join(part.replace("&", "") for part in text.split("&&"))
-
-
-def commands_in(menu: QMenu | QMenuBar, path: str = "") -> Iterator[tuple[str, QAction]]:
-    """Each command, with the menus that lead to it."""
-    for action in menu.actions():
-        if isinstance(inner := action.menu(), QMenu):
-            yield from commands_in(inner, " › ".join(filter(None, [path, plain_text(action.text())])))
-        elif action.text():
-            yield path, action
 
 
 class Palette(QFrame):

@@ -8,9 +8,10 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QStatusBar, QToolButton, QWidget
 
+from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.session import Session
-from mocap_studio.gui.widgets.basic import Command, box, label, plain_tip, set_tone
+from mocap_studio.gui.widgets.basic import box, label, plain_tip, set_tone
 from mocap_studio.gui.widgets.elided_label import ElidedLabel
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import rate_text

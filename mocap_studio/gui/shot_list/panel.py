@@ -8,13 +8,17 @@ from functools import partial
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
 
+from mocap_studio.gui.core.commands import Command
+from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.jobs import JobQueue
+from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
 from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.files.commands import FileCommands
 from mocap_studio.gui.shot_list.model import ShotModel
 from mocap_studio.gui.shot_list.settings import SettingsDialog
 from mocap_studio.gui.shot_list.table import ShotTable
 from mocap_studio.gui.shot_list.transfers import Transfers, Wanted
-from mocap_studio.gui.widgets.basic import Command, box, fill, menu, plain_menu_text, plain_tip, toolbar
+from mocap_studio.gui.widgets.basic import box, fill, menu, plain_menu_text, plain_tip, toolbar
 from mocap_studio.gui.widgets.elided_label import ElidedLabel
 from mocap_studio.gui.widgets.theme import theme
 from mocap_studio.project.entry import Entry
@@ -198,3 +202,14 @@ class ShotPanel(QWidget):
             self.delivery_wanted.emit()
         else:
             self.session.say("No shot has an approved take yet.", "warning")
+
+
+def _create(session: Session, editor: Editor, shell: Shell) -> PanelContents:
+    panel = ShotPanel(session, shell.file_queue)
+    panel.wanted.connect(lambda: shell.bring_up(SHOTS.id))
+    panel.take_shown.connect(shell.focus_viewport)
+    panel.delivery_wanted.connect(lambda: shell.find(FileCommands).deliver("shots"))
+    return PanelContents(panel, {"File": [menu(panel, "Shot list", panel.menu_entries)]}, panel.set_in_front)
+
+
+SHOTS = Panel("Shots", "Shots", Area.BOTTOM, _create)

@@ -20,11 +20,11 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QMenu, QWidget
 
 from mocap_studio.algorithms.contacts import Contact, Point
+from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.core.contact_store import ContactState
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.timeline.contact_rows import ROW_HEIGHT, Strip, paint_bars, paint_label, strips_of
 from mocap_studio.gui.timeline.ruler import GRIP, MARGIN, Ruler
-from mocap_studio.gui.widgets.basic import Command
 from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.contacts.editing import AddContact, MoveContact, RemoveContacts

@@ -7,13 +7,14 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QToolButton, QVBoxLayout, QWidget
 
+from mocap_studio.gui.core.commands import Command, choices
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.key_hints import KeyHint, key
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.timeline.contact_bars import ContactBars
 from mocap_studio.gui.timeline.playback import Playback
 from mocap_studio.gui.timeline.ruler import Ruler
-from mocap_studio.gui.widgets.basic import Command, box, choices, menu, toolbar
+from mocap_studio.gui.widgets.basic import box, menu, toolbar
 from mocap_studio.gui.widgets.theme import fixed_font, theme
 from mocap_studio.model.take import Take
 

@@ -7,9 +7,10 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QMenu
 
+from mocap_studio.gui.core.commands import Command, choices
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.viewport.view import View
-from mocap_studio.gui.widgets.basic import Command, choices, menu
+from mocap_studio.gui.widgets.basic import menu
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.media import AttachCharacter, AttachSet, DetachMedia
 

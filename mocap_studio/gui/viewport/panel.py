@@ -8,13 +8,14 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QVBoxLayout, QWidget
 
+from mocap_studio.gui.core.commands import Command, choices
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.key_hints import KeyHint, key
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.viewport.character_commands import CharacterCommands
 from mocap_studio.gui.viewport.tools.keying_switch import KeyingSwitch
 from mocap_studio.gui.viewport.view import View
-from mocap_studio.gui.widgets.basic import Command, box, choices, fill, label, toolbar
+from mocap_studio.gui.widgets.basic import box, fill, label, toolbar
 from mocap_studio.gui.widgets.spin_box import SpinBox
 
 _ANGLES = {"perspective": "5", "front": "1", "side": "3", "top": "7"}

@@ -8,7 +8,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton, QWidgetAction
 
-from mocap_studio.gui.widgets.basic import Command, plain_menu_text
+from mocap_studio.gui.core.commands import Command
+from mocap_studio.gui.widgets.basic import plain_menu_text
 from mocap_studio.user.preferences import Preferences
 
 

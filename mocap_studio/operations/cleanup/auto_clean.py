@@ -55,6 +55,7 @@ class AutoClean(Operation):
     icon = "auto-fix"
     sweeping = True
     guarded = True
+    marker_toolbar = (1, icon)
 
     flips: bool = parameter(True, "Remove gimbal flips and 360° wraps.", label="Mend flips")
     freezes: bool = parameter(True, "Redraw dropped frames.", label="Mend freezes")

@@ -43,6 +43,7 @@ class Despike(Mending):
     scope = Scope.JOINTS | Scope.MARKERS | Scope.CHANNELS | Scope.RANGE
     shortcut = "D"
     icon = "pulse"
+    marker_toolbar = (5, icon)
 
     sensitivity: float = parameter(
         PopLimits.sensitivity,

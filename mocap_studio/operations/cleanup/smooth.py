@@ -45,6 +45,7 @@ class Smooth(Operation):
     scope = Scope.ALL | Scope.MARKERS
     shortcut = "S"
     icon = "sine-wave"
+    marker_toolbar = (6, icon)
 
     cutoff: float | None = parameter(
         None,

@@ -84,10 +84,14 @@ class Operation(ABC):
     """In menus."""
     group: ClassVar[str]
     """The menu that lists it."""
+    menu_section: ClassVar[tuple[int, int] | None] = None
+    """The section of that menu, and the place in the section. Without one, it is listed last."""
     scope: ClassVar[Scope] = Scope.ALL
     shortcut: ClassVar[str] = ""
     icon: ClassVar[str] = ""
     """A Material Design Icons name. An operation that has one is on the toolbar."""
+    marker_toolbar: ClassVar[tuple[int, str] | None] = None
+    """Its place and icon on the toolbar of a take of markers alone."""
     bakes: ClassVar[bool] = False
     """Baking keyed curves is its purpose, so that needs no warning."""
     immediate: ClassVar[bool] = False

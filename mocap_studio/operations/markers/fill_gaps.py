@@ -47,6 +47,8 @@ class FillGaps(Operation):
     label = "Fill gaps"
     group = "Markers"
     scope = Scope.MARKERS | Scope.RANGE
+    menu_section = (1, 4)
+    marker_toolbar = (4, "dots-horizontal")
 
     method: Method = parameter(
         "auto",

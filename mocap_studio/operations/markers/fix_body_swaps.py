@@ -26,6 +26,7 @@ class FixBodySwaps(Operation):
     group = "Markers"
     scope = Scope.JOINTS | Scope.RANGE
     sweeping = True
+    menu_section = (3, 2)
 
     def is_quick(self, take: Take, selection: Selection) -> bool:
         return False

@@ -71,6 +71,8 @@ class FixSwaps(Operation):
     group = "Markers"
     scope = Scope.MARKERS | Scope.RANGE
     sweeping = True
+    menu_section = (1, 2)
+    marker_toolbar = (3, "swap-horizontal")
 
     trusted: int | None = parameter(
         None,

@@ -44,6 +44,7 @@ class SwapMarkers(Operation):
     group = "Markers"
     scope = Scope.JOINTS | Scope.MARKERS | Scope.RANGE
     shortcut = "Shift+S"
+    menu_section = (2, 1)
 
     at: int = parameter(0, "With no range, the first frame to swap.", low=0, playhead=True, label="From")
 
@@ -69,6 +70,7 @@ class CutMarkers(Operation):
     group = "Markers"
     scope = Scope.JOINTS | Scope.MARKERS | Scope.RANGE
     shortcut = "Shift+U"
+    menu_section = (2, 2)
 
     split: bool = parameter(False, "Keep the samples as a new unlabelled fragment.", label="Split off")
     at: int = parameter(0, "With no range, the first frame to cut.", low=0, playhead=True, label="From")
@@ -102,6 +104,7 @@ class RenameMarker(Operation):
     scope = Scope.JOINTS | Scope.MARKERS
     shortcut = "Shift+R"
     remembered = False
+    menu_section = (2, 3)
 
     to: str = parameter("", "The new name.")
 
@@ -139,6 +142,7 @@ class MergeMarkers(Operation):
     scope = Scope.JOINTS | Scope.MARKERS | Scope.RANGE
     shortcut = "Shift+J"
     remembered = False
+    menu_section = (2, 4)
 
     into: str = parameter("", "The marker that stays. By default the labelled one, or the first.", marker=True)
     overlap: Literal["refuse", "keep", "replace"] = parameter(
@@ -194,6 +198,7 @@ class DeleteMarkers(Operation):
     group = "Markers"
     scope = Scope.JOINTS | Scope.MARKERS
     remembered = False
+    menu_section = (2, 5)
 
     which: Literal["selected", "unlabelled", "empty"] = parameter("selected", "The markers to delete.")
 

@@ -63,6 +63,8 @@ class Label(Operation):
     label = "Label markers"
     group = "Markers"
     scope = Scope.NONE
+    menu_section = (1, 1)
+    marker_toolbar = (2, "tag-outline")
 
     from_: OtherTake | None = parameter(
         None, "A labelled take of the same markers.", unset="this take", suggested=False

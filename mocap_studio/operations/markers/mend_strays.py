@@ -35,6 +35,7 @@ class MendStrays(Operation):
     group = "Markers"
     scope = Scope.MARKERS | Scope.RANGE
     sweeping = True
+    menu_section = (1, 3)
 
     def is_quick(self, take: Take, selection: Selection) -> bool:
         return False

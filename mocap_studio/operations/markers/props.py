@@ -75,6 +75,7 @@ class RigidBody(Operation):
     group = "Markers"
     scope = Scope.JOINTS | Scope.MARKERS
     remembered = False
+    menu_section = (3, 1)
 
     called: str = parameter("", "The segment's name. By default Prop, with a number if that is taken.", label="Name")
     pivot: str = parameter("", "The marker at the segment's origin.", marker=True, unset="centre")
@@ -131,6 +132,7 @@ class VirtualMarker(Operation):
     group = "Markers"
     scope = Scope.JOINTS | Scope.MARKERS
     remembered = False
+    menu_section = (3, 3)
 
     method: Literal["mean", "offset", "carry"] = parameter("mean", "How the marker follows from the selected ones.")
     called: str = parameter("", "Its name. By default Virtual.", label="Name", when=("method", ("mean", "offset")))

@@ -39,6 +39,7 @@ class Calibrate(Operation):
     group = "Markers"
     scope = Scope.NONE
     remembered = False
+    menu_section = (4, 2)
 
     actor: str = parameter("", "Only this performer: the prefix of their markers.")
 

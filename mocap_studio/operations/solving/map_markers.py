@@ -35,6 +35,8 @@ class MapMarkers(Operation):
     group = "Markers"
     scope = Scope.NONE
     remembered = False
+    menu_section = (4, 1)
+    marker_toolbar = (8, "map-marker-outline")
 
     guess: bool = parameter(
         False, "Give the markers that are still unknown the roles suggested for them.", label="Accept all suggestions"

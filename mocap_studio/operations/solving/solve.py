@@ -36,6 +36,8 @@ class Solve(Operation):
     group = "Markers"
     scope = Scope.NONE
     remembered = False
+    menu_section = (4, 3)
+    marker_toolbar = (9, "human")
 
     calibration: OtherTake | None = parameter(
         None, "A take made by calibrate, or a solved take, whose skeleton is used.", unset="none", suggested=False

@@ -37,6 +37,7 @@ class Trim(Operation):
     scope = Scope.RANGE
     shortcut = "C"
     icon = "content-cut"
+    marker_toolbar = (7, icon)
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         start, end = selection.span(take)

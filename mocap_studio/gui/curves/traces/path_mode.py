@@ -7,10 +7,10 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
+from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.curves.traces.content import Content
 from mocap_studio.gui.curves.traces.path_store import PathStore
 from mocap_studio.gui.curves.traces.path_traces import COUNTERPARTS, aimed_at, path_traces
-from mocap_studio.gui.widgets.basic import Command
 from mocap_studio.operations.core.base import Operation
 
 _TIP = "World path: where the selected joints are, and how fast they go"

@@ -6,22 +6,9 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QObject, Signal
 
+from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.core.session import Session
-from mocap_studio.gui.widgets.basic import Command
 from mocap_studio.operations.core.registry import operations
-
-_FOR_MARKERS = {
-    "auto-clean": "",
-    "label": "tag-outline",
-    "fix-swaps": "swap-horizontal",
-    "fill-gaps": "dots-horizontal",
-    "despike": "",
-    "smooth": "",
-    "trim": "",
-    "map-markers": "map-marker-outline",
-    "solve": "human",
-}
-"""In the order of the work, with icons for those that have none of their own."""
 
 
 class QuickOperations(QObject):
@@ -31,9 +18,10 @@ class QuickOperations(QObject):
         super().__init__(parent)
         self.session = session
         self._for_joints = [command for name, command in commands.items() if operations()[name].icon]
-        self._for_markers = [commands[name] for name in _FOR_MARKERS]
-        for name, icon in _FOR_MARKERS.items():
-            if icon:
+        places = sorted((place, name) for name in commands if (place := operations()[name].marker_toolbar))
+        self._for_markers = [commands[name] for _, name in places]
+        for (_, icon), name in places:
+            if not operations()[name].icon:
                 commands[name].set_icon(icon)
                 commands[name].setIconVisibleInMenu(False)
         self.markers_alone = False
