@@ -61,7 +61,7 @@ def test_settings_take_effect_at_once_and_in_the_next_run(user, next_run):
     dialog = user.window.menus.preferences_window
     fields, height = dialog.general.fields, user.panel("Joints").tree.fontMetrics().height()
     assert dialog.isVisible() and not dialog.isModal()
-    user.window.viewport.aids["names"].trigger()
+    user.window.viewport.overlays["names"].trigger()
     assert fields["show names"].isChecked()
     user.panel("Takes").worst_first.trigger()
     fields["time"].setCurrentText("Timecode")
@@ -74,7 +74,7 @@ def test_settings_take_effect_at_once_and_in_the_next_run(user, next_run):
     user.session.set_document(Document())
     for window in (user.window, next_run()):
         assert window.session.time_style == "timecode" and not window.transport.playback.loop
-        assert window.viewport.view.aids.names and window.viewport.aids["names"].isChecked()
+        assert "names" in window.viewport.view.options.shown and window.viewport.overlays["names"].isChecked()
         assert window.panels["Takes"].widget.takes.ranks is not None
         assert (window.session.document.undo_bytes, window.files.autosave.budget) == (1 << 29, 4 << 30)
     user.click(dialog.general.reset_button)

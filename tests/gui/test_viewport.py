@@ -82,7 +82,7 @@ def test_sides_and_the_selection_are_drawn_in_their_colours(panel, session, colo
 @pytest.mark.parametrize("zoom", [0.2, 1, 4, 40])
 def test_drawing_only_what_is_covered_loses_nothing(panel, monkeypatch, zoom):
     view = panel.view
-    panel.aids["onion_skins"].trigger()
+    panel.overlays["onion_skins"].trigger()
     view.look(view.camera.orbited(40, 25).zoomed(zoom))
     thrifty = pixels(view)
     monkeypatch.setattr(coverage, "strips", lambda *_: np.array([[[0], [0]], [[view.width()], [view.height()]]]))
@@ -219,7 +219,7 @@ def test_a_still_camera_frames_the_whole_path_and_goes_to_revealed_places(panel,
 def test_a_preview_keeps_the_camera_and_shows_the_ghost_and_its_trail(panel, session):
     view = panel.view
     session.go_to(POP)
-    panel.aids["trails"].trigger()
+    panel.overlays["trails"].trigger()
     view.look(view.camera.orbited(60, 0))
     before, popped = view.camera, place_of(view, "RightForeArm", "RightHand")
     session.show("preview", Preview(clean_walk()))
@@ -234,13 +234,13 @@ def test_a_preview_keeps_the_camera_and_shows_the_ghost_and_its_trail(panel, ses
     assert np.allclose(trail.points.T, oracle_points(WALK)[trail.frames, WALK.skeleton.index("RightForeArm")])
 
 
-@pytest.mark.parametrize("aid", ["trails", "onion_skins", "local_axes", "names"])
-def test_each_aid_comes_and_goes(panel, session, aid):
+@pytest.mark.parametrize("overlay", ["trails", "onion_skins", "local_axes", "names"])
+def test_each_overlay_comes_and_goes(panel, session, overlay):
     session.select_joints(["LeftHand"])
     plain = pixels(panel.view)
-    panel.aids[aid].trigger()
+    panel.overlays[overlay].trigger()
     assert (pixels(panel.view) != plain).any(axis=2).sum() > 60
-    panel.aids[aid].trigger()
+    panel.overlays[overlay].trigger()
     assert np.abs(pixels(panel.view) - plain).mean() < 0.01
 
 
@@ -249,7 +249,7 @@ def test_a_take_with_no_body_is_drawn_and_can_be_worked_in(qtbot, panel, session
     skeleton = Skeleton(joints)
     curves = {Channel("Prop", "tx"): np.zeros(1)} if joints else {}
     session.document.add([Entry.holding(replace(WALK, frames=1, skeleton=skeleton, curves=curves, id="bare"))])
-    for command in (*panel.aids.values(), panel.angles["top"]):
+    for command in (*panel.overlays.values(), panel.angles["top"]):
         command.trigger()
     panel.frame_all()
     qtbot.mouseClick(panel.view, LEFT)

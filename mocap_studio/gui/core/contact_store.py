@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -13,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.contacts import Contact, Point, contact_points, contacts_of
 from mocap_studio.gui.core.jobs import JobQueue
+from mocap_studio.gui.core.measured import Measured
 from mocap_studio.gui.core.session import Session
 from mocap_studio.maths import Array
 from mocap_studio.model.take import Take
@@ -38,8 +38,12 @@ class ContactState:
         return self.sides.get(joint, "centre")
 
 
-def _find_contacts(marked: Take, posed: Take, progress: Progress) -> ContactState:
-    """marked: the take whose contacts these are. posed: the one that says where."""
+_NO_CONTACTS = ContactState()
+
+
+def _find_contacts(takes: tuple[Take, Take], progress: Progress) -> ContactState:
+    """takes: the one whose contacts these are, and the one that says where."""
+    marked, posed = takes
     contacts, names = contacts_of(marked), marked.skeleton.names
     limbs = [limb for body in bodies(marked) for limb in body.limbs]
     sides = {names[joint]: limb.side for limb in limbs for joint in marked.skeleton.branch(limb.upper)}
@@ -68,7 +72,7 @@ class ContactStore(QObject):
         self.state: ContactState | None = None
         """After an edit that keeps the take's length, the old one stays until the new one is in."""
         self._dismissed = False
-        self._asked: tuple[Take, Take] | None = None
+        self._found = Measured(_find_contacts, lambda takes: (takes[0].id, takes[0].frames), self.queue, self._arrived)
         session.shown_changed.connect(self._follow)
 
     def set_visible(self, visible: bool) -> None:
@@ -91,20 +95,16 @@ class ContactStore(QObject):
         shown = self.session.shown
         if shown is not None and shown.contacts is not None and not self._dismissed:
             self.set_visible(True)
-        before, wanted = self._asked, self._wanted()
-        if wanted == before:
-            return
-        self._asked = wanted
-        self.queue.cancel_all()
-        if not (before and wanted and (before[0].id, before[0].frames) == (wanted[0].id, wanted[0].frames)):
-            self._show(None)
-        if wanted:
-            self.queue.submit("Finding contacts", partial(_find_contacts, *wanted), self._show, self._failed)
+        if (wanted := self._wanted()) is None:
+            self._found.forget()
+        state = self._found.of(wanted, interrupt=True) if wanted else None
+        if self._found.problem and self._found.is_of(wanted):
+            state = _NO_CONTACTS
+        if state is not self.state:
+            self.state = state
+            self.changed.emit()
 
-    def _show(self, state: ContactState | None) -> None:
-        self.state = state
-        self.changed.emit()
-
-    def _failed(self, problem: str) -> None:
-        self._show(ContactState())
-        self.session.complain(problem)
+    def _arrived(self) -> None:
+        self._follow()
+        if self._found.problem:
+            self.session.complain(self._found.problem)

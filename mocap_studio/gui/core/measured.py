@@ -1,57 +1,67 @@
-"""Something measured on a take in the background, and kept until the take changes."""
+"""Something measured in the background, and kept until what it was measured on changes."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Generic, TypeVar
 
-from mocap_studio.gui.core.jobs import JobQueue
-from mocap_studio.model.take import Take
+from mocap_studio.gui.core.jobs import Job, JobQueue
 from mocap_studio.progress import Progress, silent
 
+Subject = TypeVar("Subject")
 Value = TypeVar("Value")
 
 
-class Measured(Generic[Value]):
-    """While a take is being measured, the last value of a take of the same `shape` stands in, so nothing flickers."""
+class Measured(Generic[Subject, Value]):
+    """While a subject is being measured, the last value of one of the same `shape` stands in, so nothing flickers.
+
+    A subject is a take, or a tuple of takes and whatever else the value depends on.
+    """
 
     def __init__(
         self,
-        measure: Callable[[Take, Progress], Value],
-        shape: Callable[[Take], object],
+        measure: Callable[[Subject, Progress], Value],
+        shape: Callable[[Subject], object],
         queue: JobQueue | None,
         arrived: Callable[[], object],
     ) -> None:
         """Without a queue, it measures at once."""
         self._measure, self._shape, self._queue, self._arrived = measure, shape, queue, arrived
-        self._take: Take | None = None
+        self._subject: Subject | None = None
         self._value: Value | None = None
-        self._round = 0
-        self._asked = False
+        self._asked: tuple[Subject, Job] | None = None
         self.problem = ""
 
     def forget(self) -> None:
-        self._take, self._value, self._asked, self.problem = None, None, False, ""
-        self._round += 1
+        self._cancel()
+        self._subject, self._value, self.problem = None, None, ""
 
-    def is_of(self, take: Take | None) -> bool:
-        return take is self._take
+    def is_of(self, subject: Subject | None) -> bool:
+        return subject == self._subject
 
-    def of(self, take: Take) -> Value | None:
-        if take is not self._take and self._queue is None:
-            self._take, self._value = take, self._measure(take, silent)
-        elif take is not self._take and self._queue is not None and not self._asked:
-            self._asked, asked_in = True, self._round
-            self._queue.submit(
-                "",
-                lambda progress: self._measure(take, progress) if asked_in == self._round else None,
-                lambda value: self._keep(asked_in, take, value, ""),
-                lambda problem: self._keep(asked_in, take, None, problem),
-            )
-        fits = self._take is take or (self._take is not None and self._shape(self._take) == self._shape(take))
+    def of(self, subject: Subject, interrupt: bool = False) -> Value | None:
+        """Work on another subject is let finish, so that values keep coming during a drag, unless `interrupt`."""
+        if interrupt and self._asked and self._asked[0] != subject:
+            self._cancel()
+        if not (self.is_of(subject) or self._asked):
+            self._start(subject)
+        known = self._subject
+        fits = known is not None and (known == subject or self._shape(known) == self._shape(subject))
         return self._value if fits else None
 
-    def _keep(self, asked_in: int, take: Take, value: Value | None, problem: str) -> None:
-        if asked_in == self._round:
-            self._take, self._value, self._asked, self.problem = take, value, False, problem
-            self._arrived()
+    def _start(self, subject: Subject) -> None:
+        if self._queue is None:
+            self._subject, self._value = subject, self._measure(subject, silent)
+        else:
+            keep = partial(self._keep, subject)
+            self._asked = subject, self._queue.submit("", partial(self._measure, subject), keep, partial(keep, None))
+
+    def _cancel(self) -> None:
+        if self._asked:
+            self._asked[1].cancel()
+        self._asked = None
+
+    def _keep(self, subject: Subject, value: Value | None, problem: str = "") -> None:
+        self._subject, self._value, self._asked, self.problem = subject, value, None, problem
+        self._arrived()

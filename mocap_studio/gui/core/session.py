@@ -5,18 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
 from mocap_studio.algorithms.root_motion.trajectory import RootTrajectory
-from mocap_studio.gui.core.jobs import JobQueue
+from mocap_studio.formats.base import Summary
+from mocap_studio.gui.core.jobs import Job, JobQueue
 from mocap_studio.gui.core.key_hints import key
-from mocap_studio.gui.core.loading import Loading
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.marker_labels import shared_prefix
+from mocap_studio.model.markers import first_frame_in_view
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.project.document import Change, Document
@@ -86,7 +88,7 @@ class Session(QObject):
         self._chosen: list[Entry] = []
         self._previews: dict[str, Preview] = {}
         self._compared: tuple[Take, str] | None = None
-        self._loading = Loading(self)
+        self._loading = _Loading(self)
         self._between = 0.0
         """The playhead in the take's frames, which a preview at a higher rate puts between two."""
 
@@ -323,3 +325,61 @@ class Session(QObject):
         self.shown_changed.emit()
         self.selection_changed.emit()
         self.playhead_changed.emit(self.playhead)
+
+
+class _Loading:
+    """Reads the current take in the background, and tells the session's views when it is there."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.awaited: Entry | None = None
+        """A worker may finish reading it at any moment, but the views see its take only once they are told."""
+        self._job: Job | None = None
+        session.stopped.connect(self._resume_if_waiting)
+
+    @property
+    def is_stopped(self) -> bool:
+        return self._job is not None and self._job.cancelled
+
+    def start(self) -> None:
+        """For the current entry, in place of any earlier one."""
+        if self._job is not None:
+            self._job.cancel()
+        if (entry := self.awaited) is not None:
+            entry.problem = ""
+            outcomes = partial(self._loaded, entry), partial(self._not_loaded, entry)
+            self._job = self.session.queue.submit(f"Loading {entry.name}", entry.load, *outcomes)
+        self._skip_empty_start()
+
+    def await_if_unread(self) -> None:
+        entry = self.session.entry
+        self.awaited = entry if entry and entry.take is None else None
+
+    def _resume_if_waiting(self) -> None:
+        """What the user stopped was the work ahead of it."""
+        if self.awaited and self.is_stopped:
+            if self._job is not self.session.queue.running:
+                self.start()
+            self.session.shown_changed.emit()
+
+    def _skip_empty_start(self) -> None:
+        """Recording often begins before the performer enters the stage."""
+        entry, take = self.session.entry, self.session.take
+        if entry and take and not len(take.skeleton) and entry.playhead == 0:
+            entry.playhead = first_frame_in_view(take)
+
+    def _loaded(self, entry: Entry, take: Take) -> None:
+        session, entry.summary, self.awaited = self.session, Summary.of(take), None
+        self._skip_empty_start()
+        session.entry_changed.emit(entry)
+        session.current_changed.emit()
+        session.announce()
+        if entry.source and entry.source.warnings:
+            path = entry.source.path
+            session.say(" ".join(entry.source.warnings).replace(str(path), path.name), "warning")
+
+    def _not_loaded(self, entry: Entry, problem: str) -> None:
+        entry.problem = problem
+        self.session.entry_changed.emit(entry)
+        self.session.shown_changed.emit()
+        self.session.complain(problem)

@@ -8,6 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject
 
+from mocap_studio.gui.viewport.overlays.registry import OVERLAYS
 from mocap_studio.user.preferences import Preferences
 
 
@@ -64,14 +65,7 @@ SECTIONS = {
         Setting("invert zoom", "Invert the wheel's zoom", False),
         Setting("follow", "Follow the body", True),
     ),
-    "Show in the viewport": (
-        Setting("show trails", "Trails", False),
-        Setting("show onion skins", "Onion skins", False),
-        Setting("show local axes", "Local axes", False),
-        Setting("show names", "Joint and marker names", False),
-        Setting("show links", "Marker links", True),
-        Setting("show residuals", "Marker residuals", True),
-    ),
+    "Show in the viewport": tuple(Setting(overlay.setting, overlay.label, overlay.default) for overlay in OVERLAYS),
 }
 # fmt: on
 SETTINGS = {setting.key: setting for section in SECTIONS.values() for setting in section}

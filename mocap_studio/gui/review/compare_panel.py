@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
+
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
@@ -9,6 +11,7 @@ from mocap_studio.algorithms.measure.comparing import Comparison, compare
 from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.jobs import JobQueue
+from mocap_studio.gui.core.measured import Measured
 from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.review.compare_sides import Side, other_takes, stages_of
@@ -17,6 +20,19 @@ from mocap_studio.gui.widgets.basic import box, label, set_tone
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, part
+
+
+@dataclass(frozen=True)
+class _Pair:
+    take: Take
+    side: Side = field(compare=False)
+    version: tuple[str, str, int]
+    """Sides are made anew with each listing; this tells whether one has changed."""
+
+
+def _compare(pair: _Pair, progress: Progress) -> Comparison:
+    other = pair.side.load(part(progress, 0, 0.4))
+    return compare(pair.take, other, pair.side.timing(pair.take, other), part(progress, 0.4, 1))
 
 
 class ComparePanel(QWidget):
@@ -28,7 +44,7 @@ class ComparePanel(QWidget):
         self._sides: dict[str, Side] = {}
         self._key = ""
         """The user's choice. It outlasts a change of take, so the originals of many can be seen in turn."""
-        self._asked: tuple[Take, str, str, int] | None = None
+        self._measured = Measured(_compare, lambda pair: pair.side.key, self.queue, self._relist)
         self.choice.setFixedWidth(200)
         self.choice.setMaxVisibleItems(20)
         self.choice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -49,7 +65,7 @@ class ComparePanel(QWidget):
         self._start_anew()
 
     def _start_anew(self) -> None:
-        self._asked = None
+        self._measured.forget()
         self._present(None)
         self._relist()
 
@@ -62,7 +78,7 @@ class ComparePanel(QWidget):
         self._sides = sides
         self.choice.setCurrentIndex(max(self.choice.findData(self._key), 0))
         self.choice.setEnabled(bool(sides))
-        self._compare(take, sides.get(self._key))
+        self._follow(take, sides.get(self._key))
 
     def _list(self, groups: list[list[Side]]) -> None:
         with QSignalBlocker(self.choice):
@@ -73,32 +89,28 @@ class ComparePanel(QWidget):
                 for side in group:
                     self.choice.addItem(side.title, side.key)
 
-    def _compare(self, take: Take | None, side: Side | None) -> None:
-        asked = (take, side.key, side.title, side.revision) if take and side else None
-        if asked and asked == self._asked:
-            return
-        self._asked = asked
-        self.queue.cancel_all()
+    def _follow(self, take: Take | None, side: Side | None) -> None:
         if take is None or side is None:
+            self._measured.forget()
             self._present(None)
             return
-
-        def work(progress: Progress) -> Comparison:
-            other = side.load(part(progress, 0, 0.4))
-            return compare(take, other, side.timing(take, other), part(progress, 0.4, 1))
-
-        self._tell("Comparing…", "muted")
-        self.queue.submit("Comparing", work, lambda found: self._present(found, side.title), self._fail)
+        pair = _Pair(take, side, (side.key, side.title, side.revision))
+        comparison = self._measured.of(pair, interrupt=True)
+        if not self._measured.is_of(pair):
+            self._tell("Comparing…", "muted")
+        elif self._measured.problem:
+            self._present(None)
+            self._tell(self._measured.problem, "error")
+        elif comparison is self.plot.comparison:
+            self._tell(str(comparison))
+        else:
+            self._present(comparison, side.title)
 
     def _present(self, comparison: Comparison | None, title: str = "") -> None:
         self.plot.present(comparison)
         self.furthest.setEnabled(comparison is not None and comparison.furthest is not None)
         self._tell(str(comparison or ""))
         self.session.compare_with(comparison.other if comparison else None, title)
-
-    def _fail(self, problem: str) -> None:
-        self._present(None)
-        self._tell(problem, "error")
 
     def _tell(self, text: str, tone: str = "") -> None:
         self.summary.setText(text)

@@ -61,7 +61,7 @@ class MainWindow(QMainWindow):
         self._lay_out()
 
         self.docks = Docks(self, self.preferences)
-        shell = WindowShell(self, self.docks, self.preferences, self.files.queue)
+        shell = WindowShell(self, self.docks, self.viewport.view, self.preferences, self.files.queue)
         self.panels: dict[str, PanelContents] = {}
         for panel in PANELS:
             contents = self.panels[panel.id] = panel.create(session, editor, shell)

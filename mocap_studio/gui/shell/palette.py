@@ -1,10 +1,11 @@
-"""Ctrl+K: find any command by name."""
+"""Ctrl+K: find any command by its name, or by what another program calls it."""
 
 from __future__ import annotations
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import (
+    QDockWidget,
     QFrame,
     QHeaderView,
     QLineEdit,
@@ -16,8 +17,20 @@ from PySide6.QtWidgets import (
 
 from mocap_studio.gui.core.commands import commands_in, plain_text
 from mocap_studio.gui.core.key_hints import key_text
+from mocap_studio.gui.help.glossary import synonyms
 from mocap_studio.gui.widgets.basic import box
 from mocap_studio.gui.widgets.theme import colour
+
+
+def _rank(typed: str, label: str, terms: list[str]) -> tuple[int, int]:
+    """Lowest first. Another program's term, typed in full, yields only to a label that starts with it."""
+    if label.startswith(typed):
+        return 0, 0
+    if typed in terms:
+        return 1, 0
+    if typed in label:
+        return 2, len(label)  # the more of a name was typed, the likelier it is meant
+    return (3 if any(term.startswith(typed) for term in terms) else 4), 0
 
 
 class Palette(QFrame):
@@ -60,10 +73,9 @@ class Palette(QFrame):
         for path, action in commands_in(self.owner.menuBar()):
             text = plain_text(action.text())
             known_as = f"{text} {action.objectName()} {path} {action.statusTip()}".casefold()
-            if action.isEnabled() and all(word in known_as for word in typed.split()):
-                at = text.casefold().find(typed)
-                rank = (at != 0, at < 0, len(text) * (at > 0))  # the more of a name was typed, the likelier it is meant
-                matches.append((rank, text, path, action))
+            terms = [term.casefold() for term in synonyms(text)]
+            if action.isEnabled() and any(all(word in name for word in typed.split()) for name in (known_as, *terms)):
+                matches.append((_rank(typed, text.casefold(), terms), text, path, action))
         matches.sort(key=lambda match: match[0])
         self.found = [action for *_, action in matches]
         self.list.clear()
@@ -75,5 +87,11 @@ class Palette(QFrame):
     def _run(self) -> None:
         row = self.list.currentIndex().row()
         self.close()
-        if row >= 0:
-            self.found[row].trigger()
+        if row < 0:
+            return
+        action = self.found[row]
+        if isinstance(dock := action.parent(), QDockWidget):  # its own action would close a panel that is open
+            dock.show()
+            dock.raise_()
+        else:
+            action.trigger()

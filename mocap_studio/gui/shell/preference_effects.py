@@ -11,6 +11,7 @@ from mocap_studio.gui.files.commands import FileCommands
 from mocap_studio.gui.preferences.settings import Settings
 from mocap_studio.gui.review.store import WORST_FIRST, FindingStore
 from mocap_studio.gui.timeline.transport import Transport
+from mocap_studio.gui.viewport.overlays.registry import OVERLAYS
 from mocap_studio.gui.viewport.panel import ViewportPanel
 from mocap_studio.gui.widgets.theme import THEMES, theme
 
@@ -39,13 +40,13 @@ def _appearance(settings: Settings, session: Session) -> None:
 def _switches(settings: Settings, shell: Shell) -> None:
     """These are commands too, and are remembered however the user switches them."""
     viewport = shell.find(ViewportPanel)
-    aids = {f"show {name.replace('_', ' ')}": aid for name, aid in (viewport.aids | viewport.marker_aids).items()}
+    overlays = {overlay.setting: viewport.overlays[overlay.id] for overlay in OVERLAYS}
     others = {
         "follow": viewport.follow,
         "loop": shell.find(Transport).loop,
         "worst first": shell.find(Command, WORST_FIRST),
     }
-    for key, command in (aids | others).items():
+    for key, command in (overlays | others).items():
         settings.follow(key, command.setChecked)
         command.triggered[bool].connect(partial(settings.set, key))  # type: ignore[index]
 

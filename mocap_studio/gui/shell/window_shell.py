@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.panel import Part
 from mocap_studio.gui.operation.operation_panel import OperationPanel
 from mocap_studio.gui.shell.docks import Docks
-from mocap_studio.gui.viewport.panel import ViewportPanel
 from mocap_studio.operations.core.base import Operation
 from mocap_studio.user.preferences import Preferences
 
@@ -21,6 +20,7 @@ class WindowShell:
 
     _window: QMainWindow
     _docks: Docks
+    _viewport: QWidget
     preferences: Preferences
     file_queue: JobQueue
 
@@ -43,7 +43,7 @@ class WindowShell:
         return self._docks.in_front.get(id, False)
 
     def focus_viewport(self) -> None:
-        self.find(ViewportPanel).view.setFocus()
+        self._viewport.setFocus()
 
     def start_operation(self, operation: Operation) -> None:
         self.find(OperationPanel).start(operation)

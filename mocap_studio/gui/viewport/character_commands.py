@@ -24,12 +24,12 @@ _LOOKS = {
 class CharacterCommands:
     def __init__(self, view: View, editor: Editor) -> None:
         self._view, self._editor = view, editor
-        self.looks = choices(view, _LOOKS, view.aids.character, partial(view.set_aid, "character"))
+        self.looks = choices(view, _LOOKS, view.options.character, partial(view.set_option, "character"))
         tip = "Show the character: as mesh, mesh and skeleton, or skeleton"
         self.next_look = Command(
             view, "Next way to show the character", self._change_look, "Shift+D", "tshirt-crew", tip=tip
         )
-        self.scenery = Command(view, "Show set", partial(view.set_aid, "scenery"), checked=True)
+        self.scenery = Command(view, "Show set", partial(view.set_option, "scenery"), checked=True)
         self.attach_character = Command(view, "Attach character…", partial(self._attach, AttachCharacter))
         self.attach_set = Command(view, "Attach set…", partial(self._attach, AttachSet))
         self.detach_character = Command(
@@ -58,7 +58,7 @@ class CharacterCommands:
 
     def _change_look(self) -> None:
         commands = list(self.looks.values())
-        following = commands[(list(self.looks).index(self._view.aids.character) + 1) % len(commands)]
+        following = commands[(list(self.looks).index(self._view.options.character) + 1) % len(commands)]
         self._view.session.say(f"{following.text()}.")
         following.setChecked(True)
 

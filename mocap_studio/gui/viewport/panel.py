@@ -13,6 +13,8 @@ from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.key_hints import KeyHint, key
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.viewport.character_commands import CharacterCommands
+from mocap_studio.gui.viewport.overlays.base import ViewportOverlay
+from mocap_studio.gui.viewport.overlays.registry import OVERLAYS
 from mocap_studio.gui.viewport.tools.keying_switch import KeyingSwitch
 from mocap_studio.gui.viewport.view import View
 from mocap_studio.gui.widgets.basic import box, fill, label, toolbar
@@ -29,13 +31,6 @@ _ARRANGEMENTS = {
     "together": ("Selected takes together", "", ""),
     "beside": ("Selected takes side by side", "", ""),
 }
-_AIDS = {
-    "trails": ("Trails", "T", "chart-timeline-variant", "Trails of the selected joints and markers"),
-    "onion_skins": ("Onion skins", "Shift+T", "animation-outline", "Onion skins: earlier poses blue, later green"),
-    "local_axes": ("Local axes", "X", "axis-arrow", "Local axes of the selected joints, or of all"),
-    "names": ("Joint and marker names", "Shift+X", "tag-text-outline", "Names of joints and markers"),
-}
-_MARKER_AIDS = {"links": "Marker links", "residuals": "Marker residuals"}
 
 
 class ViewportPanel(QWidget):
@@ -47,13 +42,7 @@ class ViewportPanel(QWidget):
         for angle, command in self.angles.items():
             command.setIconText(angle.title())
         self.follow = Command(self, "Follow the body", view.set_following, "W", "camera-control", checked=True)
-        self.aids = {
-            name: Command(self, text, partial(view.set_aid, name), keys, icon, checked=False, tip=tip)
-            for name, (text, keys, icon, tip) in _AIDS.items()
-        }
-        self.marker_aids = {
-            name: Command(self, text, partial(view.set_aid, name), checked=True) for name, text in _MARKER_AIDS.items()
-        }
+        self.overlays = {overlay.id: self._overlay_command(overlay) for overlay in OVERLAYS}
         self.modes = choices(self, _MODES, "select", view.posing.set_mode)
         self.local = Command(self, "Pose in local axes", self._use_local, "Shift+L", "axis", checked=False)
         self.arrangements = choices(self, _ARRANGEMENTS, "alone", view.other_takes.arrange)
@@ -67,8 +56,7 @@ class ViewportPanel(QWidget):
             *self.angles.values(),
             None,
             self.follow,
-            *self.aids.values(),
-            *self.marker_aids.values(),
+            *self.overlays.values(),
             self.character_commands.menu,
             None,
             *self.arrangements.values(),
@@ -91,6 +79,10 @@ class ViewportPanel(QWidget):
     def frame_all(self) -> None:
         self.view.frame_all()
 
+    def _overlay_command(self, overlay: ViewportOverlay) -> Command:
+        show = partial(self.view.show_overlay, overlay.id)
+        return Command(self, overlay.label, show, overlay.shortcut, overlay.icon, overlay.default, overlay.tip)
+
     def _toolbar(self) -> QWidget:
         bar, gap = toolbar(self.angles.values()), QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
@@ -99,7 +91,8 @@ class ViewportPanel(QWidget):
             bar.addWidget(field)
         framing = Command(self, "Frame", self.frame_selection, icon="crop-free")
         KeyHint(framing, framing.setToolTip, lambda: f"Frame the selection  ({key('F')})")
-        fill(bar, [framing, self.follow, self.several, None, self.character_commands.next_look, *self.aids.values()])
+        fill(bar, [framing, self.follow, self.several, None, self.character_commands.next_look])
+        fill(bar, [self.overlays[overlay.id] for overlay in OVERLAYS if overlay.icon])
         return bar
 
     def _rearrange(self) -> None:

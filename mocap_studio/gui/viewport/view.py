@@ -26,12 +26,13 @@ from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.viewport.camera.camera import Camera
 from mocap_studio.gui.viewport.camera.controller import Angle, CameraController
 from mocap_studio.gui.viewport.overlays import footprints, hud, marks, weights
+from mocap_studio.gui.viewport.overlays.registry import default_options, draw_overlays
 from mocap_studio.gui.viewport.render import painter_renderer
 from mocap_studio.gui.viewport.render.surface import Surface
 from mocap_studio.gui.viewport.scene.cloud import has_body
 from mocap_studio.gui.viewport.scene.composer import Composer
 from mocap_studio.gui.viewport.scene.other_takes import OtherTakes
-from mocap_studio.gui.viewport.scene.scene import OverlayOptions, Scene
+from mocap_studio.gui.viewport.scene.scene import Scene
 from mocap_studio.gui.viewport.tools.posing import Posing
 from mocap_studio.gui.viewport.tools.tools import Navigation, Selecting, Tool
 from mocap_studio.gui.viewport.tools.trail_dragging import TrailDragging
@@ -48,7 +49,7 @@ class View(QWidget):
 
     def __init__(self, session: Session, editor: Editor) -> None:
         super().__init__()
-        self.session, self.aids, self.surface = session, OverlayOptions(), Surface(self)
+        self.session, self.options, self.surface = session, default_options(), Surface(self)
         self.queue = JobQueue()
         self._composer = Composer(session, self.queue, self._refresh)
         self.other_takes, self._contacts = OtherTakes(session), editor.contacts
@@ -96,7 +97,7 @@ class View(QWidget):
     def _caught_up(self) -> Scene:
         if self._scene is None:
             self._controller.keep_up()
-            self._scene = self._composer.compose(self.aids, self._hovered)
+            self._scene = self._composer.compose(self.options, self._hovered)
             if (take := self.session.shown) and (figure := self._scene.figure):
                 across = self._controller.camera.axes[0]
                 self._scene = self._scene.joined_by(
@@ -117,9 +118,15 @@ class View(QWidget):
         self._controller.start_afresh()
         self._refresh()
 
-    def set_aid(self, name: str, shown: Any) -> None:
-        self.aids = replace(self.aids, **{name: shown})
+    def set_option(self, name: str, value: Any) -> None:
+        self.options = replace(self.options, **{name: value})
         self._refresh()
+
+    def show_overlay(self, id: str, on: bool) -> None:
+        self.set_option("shown", self.options.shown | {id} if on else self.options.shown - {id})
+
+    def begin_posing(self) -> None:
+        self.posing_started.emit()
 
     def set_hovered(self, name: str | None) -> None:
         if name != self._hovered:
@@ -188,7 +195,7 @@ class View(QWidget):
             state = None if self.session.walked else self._contacts.state  # Its marks are of the first round.
             if state and (take := self.session.shown) and scene.figure:
                 footprints.draw(painter, state, camera, scene.frame, take.fps, scene.figure.anatomy.height)
-            marks.draw(painter, scene, camera, self.aids)
+            draw_overlays(painter, scene, camera, self.options)
             if scene.secondary_takes and self.session.entry:
                 marks.take_names(painter, scene, camera, self.session.entry.name)
             for tool in reversed(self.tools):

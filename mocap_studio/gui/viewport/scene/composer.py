@@ -68,17 +68,17 @@ class Composer:
             self._anatomies = [known, *self._anatomies][:_KEPT_ANATOMIES]
         return known
 
-    def compose(self, aids: OverlayOptions, hovered: str | None) -> Scene:
+    def compose(self, options: OverlayOptions, hovered: str | None) -> Scene:
         (take, ghost), frame = staged(self._session), self._session.playhead
         if take is None:
             return Scene()
-        scene = self._of_joints(take, ghost, frame, aids, hovered) if len(take.skeleton) else Scene(frame=frame)
-        scenery = self.characters.scenery(take) if aids.scenery else []
+        scene = self._of_joints(take, ghost, frame, options, hovered) if len(take.skeleton) else Scene(frame=frame)
+        scenery = self.characters.scenery(take) if options.scenery else []
         scene = replace(scene, space=take.space, meshes=[*scene.meshes, *scenery])
-        return self._with_markers(scene, take, ghost, aids, hovered) if take.markers else scene
+        return self._with_markers(scene, take, ghost, options, hovered) if take.markers else scene
 
     def _with_markers(
-        self, scene: Scene, take: Take, ghost: Take | None, aids: OverlayOptions, hovered: str | None
+        self, scene: Scene, take: Take, ghost: Take | None, options: OverlayOptions, hovered: str | None
     ) -> Scene:
         cloud, frame = cloud_of(take), scene.frame
         indices = cloud.roster.indices
@@ -87,8 +87,11 @@ class Composer:
         markers = Markers(
             cloud.roster, cloud.at(frame), radius, selected, indices.get(hovered or ""), cloud.filled_at(frame)
         )
-        balls, trailed = [marker_balls(markers, self._faulty(frame))], selected[-MOST_TRAILS:] if aids.trails else []
-        for step, skin in _onion_frames(take, frame, aids).items():
+        balls, trailed = (
+            [marker_balls(markers, self._faulty(frame))],
+            selected[-MOST_TRAILS:] if "trails" in options.shown else [],
+        )
+        for step, skin in _onion_frames(take, frame, options).items():
             tint = rgba("sky") + (rgba("accent" if step < 0 else "good") - rgba("sky")) * 2 * _ONION_OPACITY[step]
             balls.append(replace(markers, points=cloud.at(skin)).balls(tint, 0.6))
         frames = _trail_frames(take, frame)
@@ -103,17 +106,17 @@ class Composer:
             trails[:0] = [
                 Trail(m, frames, old.paths([rows[m]], frames)[:, 0], "ghost") for m in trailed if rows[m] >= 0
             ]
-        markers = self._fitted(markers, take, frame, aids)
+        markers = self._fitted(markers, take, frame, options)
         solid = Solids.joined([scene.solid, *map(Solids.of_balls, balls)])
         return replace(scene, solid=solid, markers=markers, marker_trails=trails)
 
-    def _fitted(self, markers: Markers, take: Take, frame: int, aids: OverlayOptions) -> Markers:
+    def _fitted(self, markers: Markers, take: Take, frame: int, options: OverlayOptions) -> Markers:
         """Previews and drags go by what was measured on the committed take, where that fits them."""
         committed = self._session.take or take
-        if aids.links:
+        if "links" in options.shown:
             fits = _link_shape(committed) == _link_shape(take)
             markers = replace(markers, links=self._links.of(committed if fits else take))
-        if aids.residuals and has_residuals(take):
+        if "residuals" in options.shown and has_residuals(take):
             fits = _offset_shape(committed) == _offset_shape(take)
             if offsets := self._offsets.of(committed if fits else take):
                 markers = replace(
@@ -122,20 +125,20 @@ class Composer:
         return markers
 
     def _of_joints(
-        self, take: Take, ghost: Take | None, frame: int, aids: OverlayOptions, hovered: str | None
+        self, take: Take, ghost: Take | None, frame: int, options: OverlayOptions, hovered: str | None
     ) -> Scene:
-        indices, steps = take.skeleton.indices, _onion_frames(take, frame, aids)
+        indices, steps = take.skeleton.indices, _onion_frames(take, frame, options)
         selected = [indices[name] for name in self._session.selection.joints if name in indices]
         under_pointer = indices.get(hovered or "")
         figure, *skins = figures(take, self.anatomy(take), [frame, *steps.values()])
         faint = [
             tinted(skin, "accent" if step < 0 else "good", _ONION_OPACITY[step]) for step, skin in zip(steps, skins)
         ]
-        names = [take.skeleton.names[joint] for joint in selected[-MOST_TRAILS:]] if aids.trails else []
+        names = [take.skeleton.names[joint] for joint in selected[-MOST_TRAILS:]] if "trails" in options.shown else []
         trails = self._trails(take, names, frame, "selected")
         faulty = [indices[name] for name in self._faulty(frame) if name in indices]
-        worn = None if aids.character == "skeleton" else self.characters.character(take, frame)
-        hidden = worn[1] if worn and aids.character == "mesh" else None
+        worn = None if options.character == "skeleton" else self.characters.character(take, frame)
+        hidden = worn[1] if worn and options.character == "mesh" else None
         solid = painted(figure, selected, under_pointer, faulty, hidden)
         solid = slimmed(solid) if worn else solid
         if ghost is not None and len(ghost.skeleton):
@@ -196,7 +199,7 @@ def _trail_frames(take: Take, frame: int) -> Array:
     return np.arange(max(frame - reach, 0), min(frame + reach + 1, take.frames))
 
 
-def _onion_frames(take: Take, frame: int, aids: OverlayOptions) -> dict[int, int]:
+def _onion_frames(take: Take, frame: int, options: OverlayOptions) -> dict[int, int]:
     spacing = max(round(ONION_SECONDS * take.fps), 1)
-    frames = {step: frame + step * spacing for step in _ONION_OPACITY if aids.onion_skins}
+    frames = {step: frame + step * spacing for step in _ONION_OPACITY if "onion_skins" in options.shown}
     return {step: skin for step, skin in frames.items() if 0 <= skin < take.frames}

@@ -16,12 +16,8 @@ from mocap_studio.model.space import Space
 
 @dataclass(frozen=True)
 class OverlayOptions:
-    trails: bool = False
-    onion_skins: bool = False
-    local_axes: bool = False
-    names: bool = False
-    links: bool = True
-    residuals: bool = True
+    shown: frozenset[str] = frozenset()
+    """The ids of the overlays that are on."""
     character: Literal["mesh", "x-ray", "skeleton"] = "mesh"
     scenery: bool = True
 

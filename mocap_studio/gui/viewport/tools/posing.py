@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -16,17 +16,14 @@ from mocap_studio.gui.viewport.overlays import marks
 from mocap_studio.gui.viewport.scene.figure import Figure
 from mocap_studio.gui.viewport.tools import gizmos
 from mocap_studio.gui.viewport.tools.gizmos import Handle
-from mocap_studio.gui.viewport.tools.tools import Tool
+from mocap_studio.gui.viewport.tools.tools import Tool, Viewport
 from mocap_studio.maths import Array, vectors
 from mocap_studio.model.take import Take
 from mocap_studio.operations.posing.adjusting import Adjustment, MoveJoint, Reach, Swivel, TurnJoint
 
-if TYPE_CHECKING:
-    from mocap_studio.gui.viewport.view import View
-
 
 class Posing(Tool):
-    def __init__(self, view: View, editor: Editor) -> None:
+    def __init__(self, view: Viewport, editor: Editor) -> None:
         super().__init__(view)
         self._editor, self._session = editor, editor.session
         self.mode = "select"
@@ -120,7 +117,7 @@ class Posing(Tool):
             session.say(f"{take.skeleton.names[limb.end]} is {'pinned' if self._pinned(limb) else 'free'}.")
             self.view.update()
             return True
-        self.view.posing_started.emit()
+        self.view.begin_posing()
         self.held, self._take, self._frame, self._angle = handle, take, session.playhead, 0.0
         self._lit, self._basis = (handle.kind, handle.joint, handle.tone), self._axes(figure, handle.joint)
         self._start = self._last = np.array([event.position().x(), event.position().y()])

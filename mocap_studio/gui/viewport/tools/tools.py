@@ -4,29 +4,52 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from math import exp
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QInputDevice, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.viewport.camera.camera import Camera
 from mocap_studio.gui.viewport.overlays import weights
+from mocap_studio.gui.viewport.scene.scene import Scene
 from mocap_studio.gui.viewport.tools import picking
 from mocap_studio.gui.widgets.theme import colour
-
-if TYPE_CHECKING:
-    from mocap_studio.gui.viewport.view import View
 
 _Button, _Key = Qt.MouseButton, Qt.KeyboardModifier
 _ZOOM_PER_PIXEL = 0.006
 _ZOOM_PER_WHEEL_UNIT = 0.0013
 
 
+class Viewport(Protocol):
+    """The view as its tools see it."""
+
+    session: Session
+
+    @property
+    def scene(self) -> Scene: ...
+
+    @property
+    def camera(self) -> Camera: ...
+
+    def bars(self) -> list[weights.Bar]: ...
+
+    def look(self, camera: Camera) -> None: ...
+
+    def set_hovered(self, name: str | None) -> None: ...
+
+    def begin_posing(self) -> None: ...
+
+    def width(self) -> int: ...
+
+    def update(self) -> None: ...
+
+
 class Tool:
     """`View.tools` are offered each press in turn. The first to take it gets the rest of the gesture."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: Viewport) -> None:
         self.view = view
 
     def press(self, event: QMouseEvent) -> bool:
@@ -98,7 +121,7 @@ class Navigation(Tool):
 class Selecting(Tool):
     """A click picks one, a double click its branch or subject, and a drag all in a box. Shift adds; Ctrl toggles."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: Viewport) -> None:
         super().__init__(view)
         self._box: QRectF | None = None
         self._before: tuple[str, ...] = ()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -12,16 +11,13 @@ from PySide6.QtWidgets import QApplication
 
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.viewport.overlays import marks
-from mocap_studio.gui.viewport.tools.tools import Tool
+from mocap_studio.gui.viewport.tools.tools import Tool, Viewport
 from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span, falloff
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.paths.following import has_path_to_edit
 from mocap_studio.operations.paths.moving import MovePath
-
-if TYPE_CHECKING:
-    from mocap_studio.gui.viewport.view import View
 
 _GRAB_PIXELS = 6
 _FALLOFF_LIMITS, _FALLOFF_A_NOTCH = (0.02, 10.0), 1.2
@@ -39,7 +35,7 @@ class _Dot:
 class TrailDragging(Tool):
     """A drag moves the dot in the plane of the view; a click goes to its frame."""
 
-    def __init__(self, view: View, editor: Editor) -> None:
+    def __init__(self, view: Viewport, editor: Editor) -> None:
         super().__init__(view)
         self.editor, self.falloff = editor, MovePath.falloff
         self._dot: _Dot | None = None
