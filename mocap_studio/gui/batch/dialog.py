@@ -119,9 +119,11 @@ class BatchDialog(QDialog):
         self.preferences.set("recipe", recipe)
         self.preferences.set("batch", {"inputs": "\n".join(inputs), "folder": folder, "scheduler": scheduler})
         output, *paths = (str(Path(text.strip('"')).expanduser()) for text in (folder, recipe, *inputs))
-        flags = [f"--output={output}"] + [f"--scheduler={scheduler}"] * bool(scheduler)
-        flags += [f"--format={self.format.currentText()}"] * (self.format.currentIndex() > 0)
-        flags += ["--overwrite"] * self.overwrite.isChecked()
+        flags = [f"--output={output}"] + ([f"--scheduler={scheduler}"] if scheduler else [])
+        if self.format.currentIndex() > 0:
+            flags.append(f"--format={self.format.currentText()}")
+        if self.overwrite.isChecked():
+            flags.append("--overwrite")
         self.table.clear()
         self.progress.setRange(0, 0)
         self._say("Starting…")

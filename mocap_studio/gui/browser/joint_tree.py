@@ -21,9 +21,9 @@ from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.key_hints import KeyHint, key
 from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
+from mocap_studio.gui.core.saved_menu import SavedButton
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.widgets.basic import box, plain_tip
-from mocap_studio.gui.widgets.saved_menu import SavedButton
 from mocap_studio.gui.widgets.theme import colour, theme
 from mocap_studio.maths.spans import runs
 from mocap_studio.model.names import side_of

@@ -67,8 +67,9 @@ class GapNotes:
         if unseen or computed:
             gaps, fills = _count(lost), _count(filled)
             text = "unseen" if unseen == len(lost) else plural(gaps, "gap") if gaps else f"{fills} filled"
-            tips = [f"Unseen on {unseen} of {len(lost)} frames"] * bool(unseen)
-            tips += [f"Filled on {computed} of {len(lost)} frames"] * bool(computed)
+            tips = [f"Unseen on {unseen} of {len(lost)} frames"] if unseen else []
+            if computed:
+                tips.append(f"Filled on {computed} of {len(lost)} frames")
             item.setText(1, text)
             item.setToolTip(1, plain_tip("\n".join(tips)))
             item.setForeground(1, colour("warning" if unseen else "filled"))

@@ -115,8 +115,11 @@ class TakeBrowser(QWidget):
     def _show_count(self) -> None:
         entries, listed, chosen = self.session.document.entries, len(self.takes.entries), len(self.session.chosen)
         edited = sum(entry.edited for entry in entries)
-        parts = [f"{listed} of " * (listed < len(entries)) + plural(len(entries), "take")]
-        parts += [f"{edited} edited"] * bool(edited) + [f"{chosen} selected"] * (chosen > 1)
+        parts = [(f"{listed} of " if listed < len(entries) else "") + plural(len(entries), "take")]
+        if edited:
+            parts.append(f"{edited} edited")
+        if chosen > 1:
+            parts.append(f"{chosen} selected")
         self.count.setText(" · ".join(parts) if entries else "No takes yet. Drop files or a folder here.")
         for command in self.edits:
             command.setEnabled(bool(entries))

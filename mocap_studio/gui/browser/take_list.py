@@ -74,7 +74,7 @@ class TakeList(QAbstractListModel):
         if role == Qt.ItemDataRole.ToolTipRole:
             source = str(entry.source.path) if entry.source else ""
             found = counted(known.counts) if (known := self.findings.of(entry)) else ""
-            lines = [entry.name, entry.problem or source, found, "Edited" * entry.edited]
+            lines = [entry.name, entry.problem or source, found, "Edited" if entry.edited else ""]
             return plain_tip("\n".join(filter(None, lines)))
         return entry.name if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole) else None
 

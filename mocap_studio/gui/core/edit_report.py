@@ -32,7 +32,8 @@ class EditReport:
     def report_stop(self) -> None:
         done = len(self.results)
         self._say(
-            f"{self.label} was stopped after {done} of {self.total} takes." + " Undo takes those back." * bool(done)
+            f"{self.label} was stopped after {done} of {self.total} takes."
+            + (" Undo takes those back." if done else "")
         )
 
     def _say(self, summary: str) -> None:

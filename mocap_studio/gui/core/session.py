@@ -145,7 +145,11 @@ class Session(QObject):
         """A warning for whoever writes files while the window shows an edit that they will not hold."""
         preview = self._previews.get("preview")
         differs = preview is not None and preview.shown is not self.take
-        return "The operation that you are previewing is not applied yet, so the files will not hold it." * differs
+        return (
+            "The operation that you are previewing is not applied yet, so the files will not hold it."
+            if differs
+            else ""
+        )
 
     @property
     def shown(self) -> Take | None:

@@ -96,7 +96,7 @@ class Undoing(QObject):
         travel.action, before = action, entry.load()
         step, after = self._step(travel, entry), entry.load()
         others, span = sum(map(travel.includes, travel.others)), step.patch.span
-        where = f" in {others + 1} takes" if others else f" in {entry.name}" * (entry is not session.entry)
+        where = f" in {others + 1} takes" if others else (f" in {entry.name}" if entry is not session.entry else "")
         if span is not None and before.frames == after.frames and entry is session.entry:
             names = list(dict.fromkeys(channel.target for channel in step.patch.pieces))
             place = Place(names[0] if len(names) == 1 else census(after, names), *span, "restored")

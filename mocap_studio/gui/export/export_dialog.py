@@ -126,7 +126,7 @@ def _output_row(output: PlannedFile) -> QTreeWidgetItem:
     if output.conflict:
         return _row(output.path.name, frames, f"It {output.conflict}", "error")
     if beside := [path.name for path in output.replaces_beside]:
-        names = [output.path.name] * output.replaces + beside
+        names = ([output.path.name] if output.replaces else []) + beside
         return _row(output.path.name, frames, f"Replaces {', '.join(names)}", "warning")
     if output.replaces:
         return _row(output.path.name, frames, "Replaces a file", "warning")

@@ -146,7 +146,7 @@ class ExportForm(QWidget):
         conversion = preset.conversion
         with QSignalBlocker(self):
             self.rate.setCurrentText(f"{conversion.fps:g}" if conversion.fps else KEEP)
-            values = (conversion.units, conversion.up, conversion.order, "bake" * conversion.bake_keys)
+            values = (conversion.units, conversion.up, conversion.order, "bake" if conversion.bake_keys else "")
             for combo, value in zip((self.units, self.up, self.order, self.keys), values):
                 combo.setCurrentIndex(max(0, combo.findData(value or "", flags=Qt.MatchFlag.MatchFixedString)))
             with suppress(MocapError):  # it names none, or a plugin's that is absent

@@ -44,11 +44,11 @@ class DescriptionForm(QDialog):
             line.setText(self._before[name])
             line.setPlaceholderText(_VARIOUS if name in various else _HINTS.get(name, ""))
             form.addRow(name.capitalize(), line)
-        for status in [""] * ("status" in various) + list(STATUSES):
+        for status in ([""] if "status" in various else []) + list(STATUSES):
             self.status.addItem(status or _VARIOUS, status)
         self.status.setCurrentIndex(self.status.findData(self._before["status"]))
         form.addRow("Status", self.status)
-        lists = " Tags and props that only some of them have are not shown, and stay." * bool(various & set(LISTS))
+        lists = " Tags and props that only some of them have are not shown, and stay." if various & set(LISTS) else ""
         self.note = label(
             f"It is stored in a small file beside {'each' if several else 'the'} take.{lists}"
             " The status is the file's: once in a project, a take has its own.",

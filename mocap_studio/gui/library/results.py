@@ -45,7 +45,7 @@ def _about(found: Found) -> str:
 
 def _length(found: Found) -> str:
     minutes, seconds = divmod(round(found.record.seconds), 60)
-    return f"{minutes}:{seconds:02}" if minutes else f"{found.record.seconds:.1f} s" * bool(found.record.frames)
+    return f"{minutes}:{seconds:02}" if minutes else (f"{found.record.seconds:.1f} s" if found.record.frames else "")
 
 
 def _cast(found: Found) -> str:
@@ -63,8 +63,8 @@ COLUMNS = (
     Column("Description", "Description", _about),
     Column("Performer", "Anna as Knight", _cast),
     Column("Length", "Length", _length, lambda f: f.record.seconds),
-    Column("Rate", "59.94", lambda f: f"{round(f.record.fps, 2):g}" * bool(f.record.fps), lambda f: f.record.fps),
-    Column("Findings", "Findings", lambda f: str(_findings(f)) * (_findings(f) >= 0), _findings),
+    Column("Rate", "59.94", lambda f: f"{round(f.record.fps, 2):g}" if f.record.fps else "", lambda f: f.record.fps),
+    Column("Findings", "Findings", lambda f: str(_findings(f)) if _findings(f) >= 0 else "", _findings),
     Column("Status", "approved", lambda f: f.record.status),
     Column("Format", "Format", lambda f: f.record.format),
     Column("Date", "2026-00-00", lambda f: f.record.date),

@@ -141,7 +141,7 @@ class ResultTable(QTableView):
     def _choose(self, ids: set[str], current: str) -> None:
         """The first row, if none of these is left."""
         rows, index = self.results.rows, self.results.index
-        numbers = [number for number, found in enumerate(rows) if found.record.id in ids] or [0] * bool(rows)
+        numbers = [number for number, found in enumerate(rows) if found.record.id in ids] or ([0] if rows else [])
         selection = QItemSelection()
         for _, pairs in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
             run = [number for _, number in pairs]

@@ -63,7 +63,7 @@ def _name(painter: QPainter, box: QRectF, row: Row, mode: Mode, with_figure: boo
     tone = "warning" if len(row.swaps) else "error" if health.missing else "filled" if health.filled else "muted"
     if mode == "residuals":
         tone = ("muted", *RESIDUAL_TONES[1:])[int(residual_grades(np.array(health.rms or 0)))]
-    figure = row.figure(mode) * with_figure
+    figure = row.figure(mode) if with_figure else ""
     painter.setPen(colour(tone))
     painter.drawText(box, Qt.AlignmentFlag.AlignRight | _MIDDLE, figure)
     painter.setPen(colour("text" if figure and tone != "muted" else tone))

@@ -57,7 +57,7 @@ class Choice(Field):
         super().__init__(parameter)
         self.combo = QComboBox()
         self.combo.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for choice in [parameter.unset] * parameter.optional + list(parameter.choices):
+        for choice in ([parameter.unset] if parameter.optional else []) + list(parameter.choices):
             shown = choice.capitalize() if len(choice) > LONGEST_SYMBOL else SPELLED_OUT.get(choice, choice)
             self.combo.addItem(shown, choice)
         self.combo.currentIndexChanged.connect(self.changed)
@@ -118,7 +118,7 @@ class Number(Field):
         self.slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.unset = QCheckBox(parameter.unset.capitalize())
         self.unset.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        shown = [self.spin, self.slider if self.ends else None] + [self.unset] * parameter.optional
+        shown = [self.spin, self.slider if self.ends else None] + ([self.unset] if parameter.optional else [])
         box(QHBoxLayout(self), *shown, spacing=5)
         self.setFocusProxy(self.spin)
         if self.ends:

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication, QHBoxLayout, QPushButton, QVBoxLayou
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.core.editor import Editor, Request
 from mocap_studio.gui.core.key_hints import KeyHint, key
+from mocap_studio.gui.core.saved_menu import SavedButton
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.operation.fields import Text
 from mocap_studio.gui.operation.form_and_report import FormAndReport
@@ -23,7 +24,6 @@ from mocap_studio.gui.operation.report import Report
 from mocap_studio.gui.operation.scope_form import ScopeForm, selection_for
 from mocap_studio.gui.widgets.basic import box, label, plain_tip
 from mocap_studio.gui.widgets.elided_label import ElidedLabel
-from mocap_studio.gui.widgets.saved_menu import SavedButton
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation, Result

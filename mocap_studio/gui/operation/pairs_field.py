@@ -124,7 +124,7 @@ class PairsField(Field):
         self.figures.show_pairs(self._described)
         self.table.setVisible(bool(self._described.rows))
         rows = {row.name: row for row in self._described.rows}
-        misfit = "If the choices are for other joints, Reset drops them." * bool(self._pairs)
+        misfit = "If the choices are for other joints, Reset drops them." if self._pairs else ""
         self.caption.setText(self._described.caption or misfit)
         self.save_button.setEnabled(bool(self._described.portable))
         self.table.setHorizontalHeaderLabels(self._described.headings)

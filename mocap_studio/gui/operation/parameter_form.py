@@ -141,7 +141,8 @@ class ParameterForm(QWidget):
             if matters and (when := field.parameter.when) is not None:
                 deciding = self.fields[when[0]]
                 matters = deciding.parameter.checked(deciding.value()) in when[1]
-            shown += [field] * matters
+            if matters:
+                shown.append(field)
             if self._grid is None:
                 self._rows.setRowVisible(field, matters)
             else:

@@ -144,7 +144,9 @@ class FindingsPanel(QWidget):
 
     def _label_columns(self) -> None:
         arrow = " ▴" if self._reversed == (self._column == _SIZE) else " ▾"
-        self.list.setHeaderLabels([title and title + arrow * (n == self._column) for n, title in enumerate(COLUMNS)])
+        self.list.setHeaderLabels(
+            [title and title + (arrow if n == self._column else "") for n, title in enumerate(COLUMNS)]
+        )
 
     def _refill(self) -> None:
         take, known = self.session.take, self.store.of(self.session.entry)
@@ -155,7 +157,7 @@ class FindingsPanel(QWidget):
             self.summary.setText("Checking…" if take else "")
         else:
             found = "Could not be checked" if known.problem else counted(known.counts) or "No faults"
-            self.summary.set_texts(found + f" (+{len(every) - len(rows)})" * (len(every) > len(rows)), found)
+            self.summary.set_texts(found + (f" (+{len(every) - len(rows)})" if len(every) > len(rows) else ""), found)
         self.summary.setToolTip(f"{len(every) - len(rows)} minor or accepted findings are folded away.")
         if rows != self.rows:
             self.rows = rows

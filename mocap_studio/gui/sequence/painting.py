@@ -77,12 +77,16 @@ def _paint_clip(painter: QPainter, layout: Layout, sequence: Sequence, clip: Cli
         painter.fillRect(QRectF(layout.x(clip.start + lap * clip.lap), box.top(), 1, box.height()), colour(tint))
     free = free.intersected(QRectF(HEADER, 0, layout.width - HEADER, layout.height)) if free.width() > 0 else QRectF()
     _paint_poses(painter, layout, sequence, clip, free.adjusted(0, TITLE + 3, 0, -3))
-    facts = (
-        [clip.take.name] + [f"{clip.speed:.0%}"] * (clip.speed != 1) + [f"{clip.repeats} times"] * (clip.repeats > 1)
-    )
+    facts = [clip.take.name]
+    if clip.speed != 1:
+        facts.append(f"{clip.speed:.0%}")
+    if clip.repeats > 1:
+        facts.append(f"{clip.repeats} times")
     title = painter.fontMetrics().elidedText(" · ".join(facts), Qt.TextElideMode.ElideLeft, int(free.width()) - 26)
     painter.setPen(colour("text"))
-    painter.drawText(QPointF(free.left() + 6, box.top() + TITLE - 4), f"{clip.number}  {title}" * (free.width() > 16))
+    painter.drawText(
+        QPointF(free.left() + 6, box.top() + TITLE - 4), f"{clip.number}  {title}" if free.width() > 16 else ""
+    )
     painter.restore()
     painter.strokePath(outline, QPen(colour("error" if sequence.overruns(clip) else tint), 1))
 
@@ -113,7 +117,7 @@ def _paint_unseen(painter: QPainter, layout: Layout, sequence: Sequence) -> None
             area = layout.band(start, stop, 1)
             painter.fillRect(area, QBrush(colour("border"), Qt.BrushStyle.BDiagPattern))
             painter.setPen(colour("muted"))
-            painter.drawText(area, _CENTRED, "Holds" * (area.width() > 44))
+            painter.drawText(area, _CENTRED, "Holds" if area.width() > 44 else "")
 
 
 def _paint_transition(painter: QPainter, clip: Clip, area: QRectF) -> None:

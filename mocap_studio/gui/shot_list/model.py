@@ -138,7 +138,7 @@ class ShotModel(QAbstractTableModel):
 
     def _text(self, row: Row, column: Column) -> str:
         if column.key == "take":
-            return "".join(take.name for take in row.takes[:1]) + f" +{len(row.takes) - 1}" * bool(row.takes[1:])
+            return "".join(take.name for take in row.takes[:1]) + (f" +{len(row.takes) - 1}" if row.takes[1:] else "")
         if column.key == "checks":
             return ", ".join(problem.brief for problem in row.problems) or self._passed(row)
         if column.key == "other":
@@ -158,6 +158,6 @@ class ShotModel(QAbstractTableModel):
         assert self.board is not None
         lacks = [self.board.shortfall(row, take) for take in row.takes]
         return [
-            f"{take.name}: {self.board.status_of(take)}" + f", {lack:.2f} s too short" * bool(lack)
+            f"{take.name}: {self.board.status_of(take)}" + (f", {lack:.2f} s too short" if lack else "")
             for take, lack in zip(row.takes, lacks)
         ]

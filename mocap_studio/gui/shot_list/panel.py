@@ -126,7 +126,7 @@ class ShotPanel(QWidget):
         self.model.show(board, self._wanted)
         text = board.summary() if board.rows else "Import a CSV or XLSX file, or type the shots below."
         brief = ", ".join(f"{count} {state}" for state, count in board.counts.items() if count)
-        self.summary.set_texts("Checking… " * bool(board.unmeasured) + text, brief or text)
+        self.summary.set_texts(("Checking… " if board.unmeasured else "") + text, brief or text)
         self.summary.setToolTip(plain_tip(text))
         self.strays.setVisible(bool(board.rows and board.strays))
         self.strays.setText(f"{len(board.strays)} unmatched")

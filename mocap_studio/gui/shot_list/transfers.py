@@ -40,10 +40,12 @@ class Transfers:
             notes = [warning.removeprefix(f"{path.name}: ") for warning in imported.warnings]
             notes = [note[0].upper() + note[1:] for note in notes]
             words = [f"Imported {plural(len(imported.shots), 'shot')} from {path.name}."]
-            words += ["They replace the earlier list, which Undo brings back."] * bool(document.shots.shots)
-            words += notes[:_SHOWN] + [f"And {len(notes) - _SHOWN} more."] * bool(notes[_SHOWN:])
+            if document.shots.shots:
+                words.append("They replace the earlier list, which Undo brings back.")
+            words += notes[:_SHOWN] + ([f"And {len(notes) - _SHOWN} more."] if notes[_SHOWN:] else [])
             document.set_shots(shots := replace(document.shots, shots=imported.shots), "Import shots")
-            words += [f"Frames count at {shots.fps:g} fps, as in the list's settings."] * shots.relies_on_fps
+            if shots.relies_on_fps:
+                words.append(f"Frames count at {shots.fps:g} fps, as in the list's settings.")
             self.session.say(" ".join(words), "warning" if notes else "info")
 
         self._folder = path.parent

@@ -117,10 +117,10 @@ def draw_readout(painter: QPainter, view: View, hit: Hit, extra: str = "") -> No
     painter.setPen(QPen(colour("text"), 1.4))
     painter.setBrush(hit.trace.colour())
     painter.drawEllipse(point, 4, 4)
-    when = "frame " * (content.session.time_style == "frames") + content.session.time_text(hit.frame)
+    when = ("frame " if content.session.time_style == "frames" else "") + content.session.time_text(hit.frame)
     parts = [f"{hit.trace.group} {hit.trace.label}", when, content.text(hit.trace, value), extra]
     fills = content.series[hit.trace.key].fills
-    parts.append("filled" * bool(((fills[:, 0] <= hit.frame) & (hit.frame <= fills[:, 1])).any()))
+    parts.append("filled" if ((fills[:, 0] <= hit.frame) & (hit.frame <= fills[:, 1])).any() else "")
     text = "  ·  ".join(filter(None, parts))
     width = painter.fontMetrics().horizontalAdvance(text) + 14
     left = max(area.left(), min(point.x() + 12, area.right() - width - 2))

@@ -52,7 +52,7 @@ class CopiedSamples:
     def sources(self, shown: Sequence[Channel], picked: Sequence[Channel]) -> dict[Channel, Channel]:
         if sources := self._sources(shown, picked):
             return sources
-        held = ", ".join(map(str, list(self.rows)[:3])) + "…" * (len(self.rows) > 3)
+        held = ", ".join(map(str, list(self.rows)[:3])) + ("…" if len(self.rows) > 3 else "")
         raise MocapError(f"None of the curves shown matches what was copied ({held}).")
 
     def _sources(self, shown: Sequence[Channel], picked: Sequence[Channel]) -> dict[Channel, Channel]:

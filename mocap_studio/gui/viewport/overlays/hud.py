@@ -53,9 +53,9 @@ def floor_note(painter: QPainter, camera: Camera, figure: Figure) -> None:
 
 def unseen_note(painter: QPainter, camera: Camera, markers: Markers) -> None:
     unseen, filled = int(np.isnan(markers.points[0]).sum()), len(markers.filled)
-    parts = [f"{unseen} of {markers.points.shape[1]} markers unseen"] * (unseen > 0) + [f"{filled} filled"] * (
-        filled > 0
-    )
+    parts = [f"{unseen} of {markers.points.shape[1]} markers unseen"] if unseen else []
+    if filled:
+        parts.append(f"{filled} filled")
     _note(painter, camera, ", ".join(parts))
 
 
