@@ -53,9 +53,9 @@ def test_the_original_is_the_ghost_and_a_click_goes_to_the_difference(user, pane
     assert_same_motion(user.session.ghost, original)
     assert (pixels(user.window.viewport.view) != plain).any() and user.session.caption == "Ghost: Original"
     assert np.flatnonzero(panel.plot.comparison.distances > 0.01).tolist() == list(range(POP.start, POP.end + 1))
-    user.click(panel.plot, QPoint(round(panel.plot.x_of(400)), 40))
+    user.click(panel.plot, QPoint(round(panel.plot.axis.x(400)), 40))
     assert abs(user.session.playhead - 400) <= 1
-    for widget, point in ((panel.plot, QPoint(round(panel.plot.x_of(POP.start)), 40)), (panel.furthest, None)):
+    for widget, point in ((panel.plot, QPoint(round(panel.plot.axis.x(POP.start)), 40)), (panel.furthest, None)):
         user.session.set_playhead(0)
         user.click(widget, point)
         assert POP.start <= user.session.playhead <= POP.end and user.session.selection.joints[0].startswith("Right")

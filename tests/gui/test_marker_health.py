@@ -25,7 +25,7 @@ def shows(widget, tone):
 
 def on(chart, name, frame):
     row = [row.name for row in chart.rows].index(name)
-    return QPoint(round(chart.places.x(frame)), int(chart.places.strip(row).center().y()))
+    return QPoint(round(chart.places.axis.x(frame)), int(chart.places.strip(row).center().y()))
 
 
 def in_front(user, title):
@@ -105,8 +105,10 @@ def test_residuals_show_in_the_chart_and_the_viewport(user):
     user.settle()
     for command in (health.modes["residuals"], health.worst_first):
         command.trigger()
-    red = np.flatnonzero(shows(health.chart, "error")[on(health.chart, "RKNE", 0).y(), int(health.chart.places.x(0)) :])
-    ends = [health.chart.places.frame(x + int(health.chart.places.x(0))) for x in red[[0, -1]]]
+    red = np.flatnonzero(
+        shows(health.chart, "error")[on(health.chart, "RKNE", 0).y(), int(health.chart.places.axis.x(0)) :]
+    )
+    ends = [health.chart.places.axis.frame(x + int(health.chart.places.axis.x(0))) for x in red[[0, -1]]]
     assert health.chart.rows[0].name == "RKNE" and ends == pytest.approx(SLIP, abs=1.2)
     user.click(health.chart, on(health.chart, "RKNE", 155))
     markers = view.scene.markers

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from math import ceil, floor, log10
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from mocap_studio.gui.curves.traces.traces import Trace
 from mocap_studio.gui.curves.view import GUTTER, NAMES, RULER, Lane, View
-from mocap_studio.gui.timeview.time_axis import time_ticks
+from mocap_studio.gui.timeview.painting import draw_ruler
 from mocap_studio.gui.widgets.theme import colour
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -31,7 +31,8 @@ def draw_axes(painter: QPainter, view: View, lanes: dict[Trace, Lane]) -> None:
     area = view.area
     painter.fillRect(area, colour("window", 0.7))
     painter.fillRect(view.strip(0, view.frames - 1), colour("canvas"))
-    _ruler(painter, view)
+    lines = [(area.top(), area.bottom(), "grid"), (RULER - 4, RULER, "muted")]
+    draw_ruler(painter, view.session, view.axis, RULER - 8, lines, centred=True, right=area.right())
     painter.save()
     painter.setClipRect(QRectF(0, area.top(), area.right() + NAMES, area.height()))
     if view.layout == "stacked":
@@ -45,19 +46,6 @@ def draw_axes(painter: QPainter, view: View, lanes: dict[Trace, Lane]) -> None:
     painter.restore()
     painter.setPen(colour("border"))
     painter.drawLine(QLineF(0, RULER - 1, area.right() + NAMES, RULER - 1))
-
-
-def _ruler(painter: QPainter, view: View) -> None:
-    area, grid, muted = view.area, colour("grid"), colour("muted")
-    for frame, text in time_ticks(view.content.session, view.first, view.last, area.width()):
-        x = round(view.x(float(frame)))
-        painter.setPen(grid)
-        painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
-        painter.setPen(muted)
-        painter.drawLine(QLineF(x, RULER - 4, x, RULER - 1))
-        half = painter.fontMetrics().horizontalAdvance(text) / 2
-        if x + half < area.right():
-            painter.drawText(QPointF(x - half, RULER - 8), text)
 
 
 def _scale(painter: QPainter, view: View, lane: Lane, unit: str, right: bool = False, spacing: float = 26) -> None:

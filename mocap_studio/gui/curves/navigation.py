@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QObject, Signal
 
 from mocap_studio.gui.core.editor import Editor
-from mocap_studio.gui.curves.view import LEAST_LANE, Layout, View
+from mocap_studio.gui.curves.view import Layout, View
+from mocap_studio.gui.timeview.view import TimeView
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.annotations import Place
-
-_ZOOM_A_NOTCH, _PIXELS_A_NOTCH = 0.8, 60
 
 
 class Navigator(QObject):
@@ -53,20 +51,6 @@ class Navigator(QObject):
         self.view.make_room()
         self.moved.emit()
 
-    def turn_wheel(self, event: QWheelEvent) -> None:
-        view, point, keys = self.view, event.position(), event.modifiers()
-        across, notches = event.angleDelta().x() / 120, event.angleDelta().y() / 120
-        on_scale = not view.area.left() <= point.x() <= view.area.right()
-        if Qt.KeyboardModifier.ControlModifier in keys or (on_scale and not view.overflow):
-            view.move_values(point, _ZOOM_A_NOTCH**notches)
-        elif on_scale:
-            view.scroll_by(-notches * LEAST_LANE)
-        elif Qt.KeyboardModifier.ShiftModifier in keys or abs(across) > abs(notches):
-            view.pan_time((across or notches) * _PIXELS_A_NOTCH)
-        else:
-            view.zoom_time(_ZOOM_A_NOTCH**notches, point.x())
-        self.settle()
-
     def _show(self, span: Span, least_margin: float) -> None:
         margin = max((span[1] - span[0]) * 0.25, least_margin)
         self.view.show_time(max(span[0] - margin, -1), min(span[1] + margin, self.view.frames))
@@ -99,9 +83,26 @@ class Navigator(QObject):
 
     def _follow_playhead(self, frame: int) -> None:
         view, before, self._playhead = self.view, self._playhead, frame
-        if self.paging and frame != before and not view.first <= frame <= view.last:
-            width = view.last - view.first
-            stepped_back = 0 < view.first - frame < width / 10
-            first = frame - width * (0.9 if stepped_back else 0.1)
-            view.show_time(first, first + width)
+        if self.paging and frame != before and not view.axis.shows(frame):
+            stepped_back = 0 < view.first - frame < view.axis.length / 10
+            view.show_time(*view.axis.paged(frame, 0.9 if stepped_back else 0.1))
             self.settle()
+
+
+class NavigatedView(TimeView):
+    """A view of the navigator's stretch of time. All such views pan and zoom together."""
+
+    navigator: Navigator
+
+    @property
+    def pixels_a_notch(self) -> float:
+        return 60
+
+    def show_time(self, first: float, last: float) -> None:
+        self.navigator.view.show_time(first, last)
+        self.navigator.settle()
+
+    def zoom_time(self, factor: float, x: float) -> None:
+        view = self.navigator.view
+        view.zoom_time(factor, view.x(self.axis.frame(x)))
+        self.navigator.settle()

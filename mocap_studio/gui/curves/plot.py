@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication
 
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.key_hints import key
@@ -16,13 +16,17 @@ from mocap_studio.gui.curves.editing.editing_gestures import BrushStroke, DragSa
 from mocap_studio.gui.curves.editing.key_gestures import KeyGesture, key_gesture
 from mocap_studio.gui.curves.editing.key_picking import key_at, keys_in_sight
 from mocap_studio.gui.curves.editing.picking import Hit, gap_at, nearest
-from mocap_studio.gui.curves.gestures import Gesture, Pan, Scrub, SelectBox, SelectRange, Stage, Zoom
-from mocap_studio.gui.curves.navigation import Navigator
+from mocap_studio.gui.curves.gestures import PanBothWays, SelectBox, Stage, Zoom
+from mocap_studio.gui.curves.navigation import NavigatedView, Navigator
 from mocap_studio.gui.curves.tools import Tools
 from mocap_studio.gui.curves.traces.content import Content
 from mocap_studio.gui.curves.traces.layer_traces import NO_SAMPLES
 from mocap_studio.gui.curves.traces.recorded_traces import MOST_SHOWN
-from mocap_studio.gui.curves.view import RULER, View
+from mocap_studio.gui.curves.view import LEAST_LANE, RULER, View
+from mocap_studio.gui.timeview.gestures import Gesture, Pan, Scrub, SelectRange
+from mocap_studio.gui.timeview.painting import draw_tagged_playhead, playhead_tag
+from mocap_studio.gui.timeview.time_axis import TimeAxis
+from mocap_studio.gui.timeview.view import ZOOM_A_NOTCH
 from mocap_studio.gui.widgets.theme import colour, scaled, theme
 from mocap_studio.operations.keys.adding import InsertKeys
 
@@ -30,24 +34,21 @@ Button = Qt.MouseButton
 Key = Qt.KeyboardModifier
 
 
-class Plot(QWidget):
+class Plot(NavigatedView):
     menu_wanted = Signal(QPoint)
 
     def __init__(self, content: Content, editor: Editor, tools: Tools) -> None:
-        super().__init__()
-        self.content, self.session, self.tools = content, content.session, tools
+        super().__init__(content.session)
+        self.content, self.tools = content, tools
         self.view = View(content)
         self.navigator = Navigator(self.view, editor, self)
         self.stage = Stage(self.view, editor, tools)
-        self.gesture: Gesture | None = None
         self.hit: Hit | None = None
         self._picture = Picture(self.view, self)
-        self._button = Button.NoButton
         self._pointer: QPointF | None = None
         self._playhead_rect = QRect()
         self._places: list[QRectF] = []
         self._gaps: list[QRectF] = []
-        self.setMouseTracking(True)
         self.setMinimumSize(240, 90)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
@@ -64,9 +65,13 @@ class Plot(QWidget):
         self.session.playhead_changed.connect(self._move_playhead)
         self.session.current_changed.connect(self._abandon_gesture)
 
+    @property
+    def axis(self) -> TimeAxis:
+        return self.view.axis
+
     def redraw(self) -> None:
         if self.gesture is not None and self.gesture.cancelled:
-            self._end_gesture()
+            self.end_gesture()
         self._picture.stale = True
         self.update()
 
@@ -87,11 +92,14 @@ class Plot(QWidget):
         self.update(self._playhead_rect)
         self.update(self._playhead_place())
 
+    @property
+    def _tag_room(self) -> QRectF:
+        return QRectF(0, 3, self.view.area.right(), RULER - 6)
+
     def _playhead_place(self) -> QRect:
-        frame = self.session.playhead
-        if not self.view.first <= frame <= self.view.last:
+        if not self.axis.shows(self.session.playhead):
             return QRect()
-        tag = marks.playhead_tag(self.view, self.fontMetrics().horizontalAdvance(self.session.time_text(frame)), frame)
+        tag = playhead_tag(self.session, self.axis, self.fontMetrics(), self._tag_room)
         return QRect(int(tag.left()) - 2, 0, int(tag.width()) + 5, self.height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -137,7 +145,7 @@ class Plot(QWidget):
             draw_lines(painter, view, [Line(content.series[trace.key], lane, trace.colour().rgba(), trace.pale)])
         if hint := self._hint():
             marks.draw_hint(painter, view, hint)
-        marks.draw_playhead(painter, view, session.playhead, session.time_text(session.playhead))
+        draw_tagged_playhead(painter, session, view.axis, self._tag_room, view.area.bottom())
         self._playhead_rect = self._playhead_place()
 
     def _paint_pointer(self, painter: QPainter) -> None:
@@ -176,22 +184,24 @@ class Plot(QWidget):
     def _drags(self) -> bool:
         return self.tools.tool == "select" and not self.content.derivative and self._editable
 
-    def _gesture_for(self, point: QPointF, button: Button, keys: Key) -> Gesture | None:
+    def gesture_for(self, point: QPointF, button: Button, keys: Key) -> Gesture | None:
+        if self.session.shown is None:
+            return None
         stage, alt, control = self.stage, Key.AltModifier in keys, Key.ControlModifier in keys
         if (alt and button == Button.RightButton) or (control and button == Button.MiddleButton):
             return Zoom(stage, point)
         if alt or button == Button.MiddleButton:
-            return Pan(stage, point)
+            return PanBothWays(self.view, point)
         if button != Button.LeftButton:
             return None
         if self._drags and self.view.area.contains(point) and (on_key := key_gesture(stage, point, keys)):
             return on_key
         if Key.ShiftModifier in keys and self._editable:
-            return SelectRange(stage, point, self._far_end(point))
+            return SelectRange(self.view, point, self._far_end(point))
         if point.y() < RULER or not self._editable:
-            return Scrub(stage, point)
+            return Scrub(self.view, point)
         if not self.view.area.contains(point):
-            return Pan(stage, point)
+            return PanBothWays(self.view, point)
         if self.tools.tool == "brush" and not control:
             if self.session.layer is None:
                 return BrushStroke(stage, point)
@@ -213,16 +223,8 @@ class Plot(QWidget):
         return None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.gesture is not None or self.session.shown is None:
-            return
-        self.gesture = self._gesture_for(event.position(), event.button(), event.modifiers())
-        if self.gesture is not None:
-            self._button, self.hit, self._pointer = event.button(), None, None
-            self.navigator.paging = False
-            self.setCursor(self.gesture.cursor)
-            self.gesture.begin()
-            self.update()
-        elif event.button() == Button.RightButton:
+        super().mousePressEvent(event)
+        if self.gesture is None and self.session.shown is not None and event.button() == Button.RightButton:
             self.menu_wanted.emit(event.globalPosition().toPoint())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -238,39 +240,32 @@ class Plot(QWidget):
         self.content.pick([hit.trace], (hit.frame, hit.frame))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        gesture = self.gesture
-        if gesture is None:
-            self._hover(None if event.buttons() else event.position())
-        elif gesture.cancelled:
-            self._end_gesture()
-        else:
-            gesture.modifiers = event.modifiers()
-            gesture.move_to(event.position())
-            if gesture.navigates:
-                self.redraw()
-            elif not isinstance(gesture, Scrub):
-                self.update()
+        super().mouseMoveEvent(event)
+        if self.gesture is not None and self.gesture.navigates:
+            self.redraw()
+        elif self.gesture is not None and not isinstance(self.gesture, Scrub):
+            self.update()
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        gesture = self.gesture
-        if gesture is not None and event.button() == self._button:
-            self._end_gesture()
-            if not gesture.cancelled:
-                gesture.finish()
-            if gesture.navigates:
-                self.navigator.settle()
-
-    def _end_gesture(self) -> None:
-        self.gesture, self.navigator.paging = None, True
-        self.unsetCursor()
+    def begin_gesture(self, gesture: Gesture) -> None:
+        self.hit, self._pointer, self.navigator.paging = None, None, False
+        self.setCursor(gesture.cursor)
+        super().begin_gesture(gesture)
         self.update()
+
+    def end_gesture(self) -> None:
+        navigated = self.gesture is not None and self.gesture.navigates
+        super().end_gesture()
+        self.navigator.paging = True
+        self.unsetCursor()
+        if navigated:
+            self.navigator.settle()
 
     def _abandon_gesture(self) -> None:
         if isinstance(self.gesture, Edit):
             self.stage.editor.cancel_drag()
-        self._end_gesture()
+        self.end_gesture()
 
-    def _hover(self, point: QPointF | None) -> None:
+    def hover(self, point: QPointF | None) -> None:
         point = point if point is not None and self.session.shown and self.view.area.contains(point) else None
         brushing = self.tools.tool == "brush"
         hit = None if point is None or brushing else nearest(self.view, point)
@@ -284,13 +279,19 @@ class Plot(QWidget):
         on_key = key_gesture(self.stage, point, Key.NoModifier) if point is not None and self._drags else None
         self.setCursor(on_key.cursor if on_key else cursor)
 
-    def leaveEvent(self, event: QEvent) -> None:
-        if self.gesture is None:
-            self._hover(None)
-
     def wheelEvent(self, event: QWheelEvent) -> None:
+        view, point, notches = self.view, event.position(), event.angleDelta().y() / 120
         if self.gesture is not None:
-            self.gesture.turn_wheel(event.angleDelta().y() / 120)
-        elif self.session.shown is not None:
-            self.hit = None
-            self.navigator.turn_wheel(event)
+            self.gesture.turn_wheel(notches)
+            return
+        if self.session.shown is None:
+            return
+        self.hit, on_scale = None, not view.area.left() <= point.x() <= view.area.right()
+        if Key.ControlModifier in event.modifiers() or (on_scale and not view.overflow):
+            view.move_values(point, ZOOM_A_NOTCH**notches)
+            self.navigator.settle()
+        elif on_scale:
+            view.scroll_by(-notches * LEAST_LANE)
+            self.navigator.settle()
+        else:
+            super().wheelEvent(event)

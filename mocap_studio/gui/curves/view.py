@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from math import ceil, floor
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -12,11 +12,11 @@ from PySide6.QtCore import QPointF, QRectF
 from mocap_studio.gui.curves.traces.content import Content
 from mocap_studio.gui.curves.traces.series import Series
 from mocap_studio.gui.curves.traces.traces import Trace
+from mocap_studio.gui.timeview.time_axis import Numbers, TimeAxis
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span
 
 Layout = Literal["overlaid", "stacked", "normalised"]
-Numbers = TypeVar("Numbers", float, Array)
 Limits = tuple[float, float]
 GUTTER, NAMES, RULER, LEAST_LANE = 54, 104, 22, 30
 _FEWEST_FRAMES, _LEAST_SPREAD, _MARGIN = 6, 0.5, 0.1
@@ -44,7 +44,7 @@ class Lane:
 
 class View:
     def __init__(self, content: Content) -> None:
-        self.content = content
+        self.content, self.session = content, content.session
         self.layout: Layout = "overlaid"
         self.area = QRectF(GUTTER, RULER, 600, 200)
         self.pixel_ratio = 1.0
@@ -63,8 +63,12 @@ class View:
     # Time
 
     @property
+    def axis(self) -> TimeAxis:
+        return TimeAxis(self.first, self.last, self.area.left(), self.area.width())
+
+    @property
     def frames_per_pixel(self) -> float:
-        return (self.last - self.first) / self.area.width()
+        return self.axis.frames_per_pixel
 
     @property
     def step(self) -> float:
@@ -84,10 +88,10 @@ class View:
         return max(0, min(round(frame), self.frames - 1))
 
     def x(self, frame: Numbers) -> Numbers:
-        return self.area.left() + (frame - self.first) / self.frames_per_pixel
+        return self.axis.x(frame)
 
     def frame(self, x: float) -> float:
-        return self.first + (x - self.area.left()) * self.frames_per_pixel
+        return self.axis.frame(x)
 
     def strip(self, first: float, last: float) -> QRectF:
         """The part of the plot that these frames cover, never too thin to see."""
@@ -104,13 +108,7 @@ class View:
         self.show_time(-0.012 * self.frames, 1.012 * self.frames - 1)
 
     def zoom_time(self, factor: float, x: float) -> None:
-        pivot, width = self.frame(x), self.last - self.first
-        factor = min(max(factor, _FEWEST_FRAMES / width), max(self.frames * 1.5 / width, 1))
-        self.show_time(pivot + (self.first - pivot) * factor, pivot + (self.last - pivot) * factor)
-
-    def pan_time(self, pixels: float) -> None:
-        shift = pixels * self.frames_per_pixel
-        self.show_time(self.first - shift, self.last - shift)
+        self.show_time(*self.axis.zoomed(factor, x, _FEWEST_FRAMES, self.frames * 1.5))
 
     # Values
 

@@ -12,16 +12,18 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPaintEvent,
-    QPixmap,
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QScrollBar, QToolTip, QWidget
+from PySide6.QtWidgets import QScrollBar, QToolTip
 
-from mocap_studio.gui.curves.navigation import Navigator
+from mocap_studio.gui.curves.navigation import NavigatedView, Navigator
 from mocap_studio.gui.marker_health.layout import RULER, Layout
 from mocap_studio.gui.marker_health.picture import draw_chart
 from mocap_studio.gui.marker_health.rows import Kind, Mode, Row
+from mocap_studio.gui.timeview.gestures import Gesture, Pan, Scrub, SelectRange
+from mocap_studio.gui.timeview.painting import draw_tagged_playhead
+from mocap_studio.gui.timeview.time_axis import TimeAxis
 from mocap_studio.gui.widgets.basic import plain_tip
 from mocap_studio.gui.widgets.theme import colour, theme
 from mocap_studio.maths.spans import Span
@@ -29,15 +31,14 @@ from mocap_studio.wording import plural
 
 Button = Qt.MouseButton
 Key = Qt.KeyboardModifier
-_SNAP_PIXELS, _DRAG_PIXELS, _WIDEST_NAME = 3, 4, 150
-_ZOOM_A_NOTCH, _PIXELS_A_NOTCH = 0.8, 60
+_SNAP_PIXELS, _WIDEST_NAME = 3, 150
 _WORDS = {"gap": "Gap", "filled": "Filled", "swap": "Suspected swap"}
 
 
-class Chart(QWidget):
+class Chart(NavigatedView):
     def __init__(self, navigator: Navigator) -> None:
-        super().__init__()
-        self.navigator, self.session = navigator, navigator.session
+        super().__init__(navigator.session)
+        self.navigator = navigator
         self.rows: list[Row] = []
         self.mode: Mode = "gaps"
         self.compact = True
@@ -45,18 +46,14 @@ class Chart(QWidget):
         self.scroll_bar = QScrollBar(Qt.Orientation.Vertical)
         self.scroll_bar.hide()
         self._fitted = Layout.fitted(0, 1, 1, 100, 100, True)
-        self._picture: QPixmap | None = None
         self._hovered: int | None = None
-        self._pressed: QPointF | None = None
-        self._dragged: QPointF | None = None
         self._font = self.font()
         self._font.setPixelSize(10)
-        self.setMouseTracking(True)
         self.setMinimumSize(240, 60)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAccessibleName("Marker health")
         for signal in (navigator.moved, theme.changed, self.session.time_style_changed, self.scroll_bar.valueChanged):
-            signal.connect(self._redraw)
+            signal.connect(self.redraw)
         self.session.playhead_changed.connect(self._repaint)
         self.session.selection_changed.connect(self._follow_selection)
 
@@ -64,6 +61,10 @@ class Chart(QWidget):
     def places(self) -> Layout:
         view = self.navigator.view
         return replace(self._fitted, first=view.first, last=view.last, scroll=self.scroll_bar.value())
+
+    @property
+    def axis(self) -> TimeAxis:
+        return self.places.axis
 
     def present(self, rows: list[Row], empty_text: str) -> None:
         self.rows, self.empty_text, self._hovered = rows, empty_text, None
@@ -79,11 +80,7 @@ class Chart(QWidget):
         self.scroll_bar.setPageStep(int(fitted.area.height()))
         self.scroll_bar.setSingleStep(int(fitted.line))
         self.scroll_bar.setVisible(fitted.overflow > 0)
-        self._redraw()
-
-    def _redraw(self) -> None:
-        self._picture = None
-        self.update()
+        self.redraw()
 
     def _repaint(self) -> None:
         self.update()
@@ -101,26 +98,22 @@ class Chart(QWidget):
     # Painting
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        layout, ratio = self.places, self.devicePixelRatioF()
-        if self.rows and (self._picture is None or self._picture.devicePixelRatio() != ratio):
-            self._picture = QPixmap(self.size() * ratio)
-            self._picture.setDevicePixelRatio(ratio)
-            self._picture.fill(colour("panel"))
-            with QPainter(self._picture) as painter:
-                painter.setFont(self._font)
-                draw_chart(painter, self.session, layout, self.rows, self.mode)
         with QPainter(self) as painter:
-            if self.rows and self._picture is not None:
-                painter.drawPixmap(0, 0, self._picture)
+            if self.rows:
+                painter.drawPixmap(0, 0, self.backdrop(self._paint_rows, "panel"))
                 painter.setFont(self._font)
-                self._paint_marks(painter, layout)
+                self._paint_marks(painter, self.places)
             else:
                 painter.fillRect(self.rect(), colour("canvas"))
                 painter.setPen(colour("muted"))
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.empty_text)
 
+    def _paint_rows(self, painter: QPainter) -> None:
+        painter.setFont(self._font)
+        draw_chart(painter, self.session, self.places, self.rows, self.mode)
+
     def _paint_marks(self, painter: QPainter, layout: Layout) -> None:
-        area, chosen, frame = layout.area, set(self.session.selection.joints), self.session.playhead
+        area, chosen = layout.area, set(self.session.selection.joints)
         painter.setClipRect(QRectF(0, RULER, self.width(), area.height()))
         for index in layout.in_sight:
             if self.rows[index].name in chosen or index == self._hovered:
@@ -129,17 +122,11 @@ class Chart(QWidget):
                 painter.fillRect(layout.strip(index), tint)
         painter.setClipRect(QRectF(area.left(), 0, area.width(), self.height()))
         if span := self.session.span:
-            left, right = layout.x(np.array(span) + np.array([-0.5, 0.5])).clip(0, self.width()).tolist()
+            left, right = layout.axis.x(np.array(span) + np.array([-0.5, 0.5])).clip(0, self.width()).tolist()
             painter.fillRect(QRectF(left, RULER, max(right - left, 1), area.height()), colour("accent", 0.14))
             painter.fillRect(QRectF(left, RULER - 3, max(right - left, 1), 3), colour("accent"))
-        if layout.first <= frame <= layout.last:
-            x, text = round(layout.x(float(frame))), self.session.time_text(frame)
-            width = painter.fontMetrics().horizontalAdvance(text) + 10
-            tag = QRectF(max(min(x - width // 2, area.right() - width), area.left()), 1, width, RULER - 5)
-            painter.fillRect(QRectF(x, 1, 1, self.height()), colour("playhead", 0.7))
-            painter.fillRect(tag, colour("playhead"))
-            painter.setPen(colour("canvas"))
-            painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
+        room = QRectF(area.left(), 1, area.width(), RULER - 5)
+        draw_tagged_playhead(painter, self.session, layout.axis, room, self.height())
 
     # The mouse
 
@@ -149,7 +136,7 @@ class Chart(QWidget):
         row = None if (index := layout.row_at(point)) is None else self.rows[index]
         if point.x() < layout.area.left() or not self.rows:
             return row, None, None
-        exact, reach = layout.frame(point.x()), _SNAP_PIXELS * layout.frames_per_pixel
+        exact, reach = layout.axis.frame(point.x()), _SNAP_PIXELS * layout.axis.frames_per_pixel
         first, frame, last = (min(max(round(exact + n * reach), 0), self.rows[0].health.frames - 1) for n in (-1, 0, 1))
         if row and self.mode == "residuals" and row.health.residuals is not None:
             if (near := np.nan_to_num(row.health.residuals[first : last + 1])).any():
@@ -158,12 +145,20 @@ class Chart(QWidget):
         stretch = row.stretch_near(exact, reach) if row else None
         return row, min(max(frame, stretch[1][0]), stretch[1][1]) if stretch else frame, stretch
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed, self._dragged = event.position(), None
-        if event.button() != Button.LeftButton or event.modifiers() & (Key.AltModifier | Key.ShiftModifier):
-            return
-        (row, frame, _), names = self._under(event.position()), self.session.selection.joints
-        if row and Key.ControlModifier in event.modifiers():
+    def gesture_for(self, point: QPointF, button: Button, keys: Key) -> Gesture | None:
+        if button == Button.LeftButton and not keys & (Key.AltModifier | Key.ShiftModifier):
+            self._click(point, keys)
+        if point.x() < self.places.area.left():
+            return None
+        if button == Button.MiddleButton or Key.AltModifier in keys:
+            return Pan(self, point)
+        if Key.ShiftModifier in keys and self._editable:
+            return SelectRange(self, point)
+        return Scrub(self, point, snapped=True) if button == Button.LeftButton else None
+
+    def _click(self, point: QPointF, keys: Key) -> None:
+        (row, frame, _), names = self._under(point), self.session.selection.joints
+        if row and Key.ControlModifier in keys:
             self.session.select_joints([n for n in names if n != row.name] if row.name in names else [*names, row.name])
             return
         if row:
@@ -183,44 +178,17 @@ class Chart(QWidget):
         take, shown = self.session.take, self.session.shown
         return bool(take and shown and take.frames == shown.frames)
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        point, layout, start = event.position(), self.places, self._pressed
-        if not event.buttons() or start is None:
-            if (row := layout.row_at(point)) != self._hovered:
-                self._hovered = row
-                self.update()
-            return
-        if start.x() < layout.area.left() or (self._dragged is None and abs(point.x() - start.x()) < _DRAG_PIXELS):
-            return
-        before, self._dragged = self._dragged or start, point
-        frame = round(min(max(layout.frame(point.x()), layout.first + 0.5), layout.last - 0.5))
-        if event.buttons() & Button.MiddleButton or Key.AltModifier in event.modifiers():
-            self._pan(point.x() - before.x())
-        elif Key.ShiftModifier in event.modifiers() and self._editable:
-            self.session.select_range((round(layout.frame(start.x())), frame))
-        elif event.buttons() & Button.LeftButton:
-            self.session.set_playhead(frame)
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self._hovered = None
-        self.update()
+    def hover(self, point: QPointF | None) -> None:
+        if (row := None if point is None else self.places.row_at(point)) != self._hovered:
+            self._hovered = row
+            self.update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        layout, x, view = self.places, event.position().x(), self.navigator.view
-        across, notches = event.angleDelta().x() / 120, event.angleDelta().y() / 120
-        if x < layout.area.left() or Key.ControlModifier in event.modifiers():
-            self.scroll_bar.setValue(round(layout.scroll - notches * 3 * layout.line))
-        elif Key.ShiftModifier in event.modifiers() or abs(across) > abs(notches):
-            self._pan((across or notches) * _PIXELS_A_NOTCH)
-        elif self.rows:
-            view.zoom_time(_ZOOM_A_NOTCH**notches, view.x(layout.frame(x)))
-            self.navigator.settle()
-
-    def _pan(self, pixels: float) -> None:
         layout = self.places
-        shift = pixels * layout.frames_per_pixel
-        self.navigator.view.show_time(layout.first - shift, layout.last - shift)
-        self.navigator.settle()
+        if event.position().x() < layout.area.left() or Key.ControlModifier in event.modifiers():
+            self.scroll_bar.setValue(round(layout.scroll - event.angleDelta().y() / 120 * 3 * layout.line))
+        elif self.rows:
+            super().wheelEvent(event)
 
     def tip_at(self, point: QPointF) -> str:
         row, frame, stretch = self._under(point)

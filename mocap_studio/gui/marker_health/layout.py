@@ -7,7 +7,7 @@ from math import ceil
 
 from PySide6.QtCore import QPointF, QRectF
 
-from mocap_studio.gui.curves.view import Numbers
+from mocap_studio.gui.timeview.time_axis import TimeAxis
 
 RULER = 18
 _LEAST_LINE, _FULL_LINE, _TALLEST_LINE = 11, 14, 22
@@ -55,14 +55,8 @@ class Layout:
         return range(int(self.scroll / pitch), min(ceil((self.scroll + self.area.height()) / pitch), self.count))
 
     @property
-    def frames_per_pixel(self) -> float:
-        return (self.last - self.first) / self.area.width()
-
-    def x(self, frame: Numbers) -> Numbers:
-        return self.area.left() + (frame - self.first) / self.frames_per_pixel
-
-    def frame(self, x: float) -> float:
-        return self.first + (x - self.area.left()) * self.frames_per_pixel
+    def axis(self) -> TimeAxis:
+        return TimeAxis(self.first, self.last, self.area.left(), self.area.width())
 
     def strip(self, row: int) -> QRectF:
         top, bottom = (round(RULER + n * self.line / self.abreast) - self.scroll for n in (row, row + 1))

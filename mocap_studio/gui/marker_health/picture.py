@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from math import ceil
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.marker_health.layout import RULER, Layout
 from mocap_studio.gui.marker_health.rows import Mode, Row
-from mocap_studio.gui.timeview.time_axis import time_ticks
+from mocap_studio.gui.timeview.painting import draw_ruler
 from mocap_studio.gui.widgets.marker_style import RESIDUAL_TONES, draw_filled_bar, residual_grades
 from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.maths import Array
@@ -29,10 +29,7 @@ def draw_chart(painter: QPainter, session: Session, layout: Layout, rows: Sequen
     painter.setPen(colour("muted"))
     title = "Frames seen" if mode == "gaps" else "RMS in cm"
     painter.drawText(QRectF(5, 0, area.left(), RULER), _MIDDLE, title if layout.figures else "Markers")
-    for frame, text in time_ticks(session, layout.first, layout.last, area.width()):
-        x = round(layout.x(float(frame)))
-        painter.fillRect(QRectF(x, RULER - 4, 1, area.height() + 4), colour("border"))
-        painter.drawText(QPointF(x - painter.fontMetrics().horizontalAdvance(text) / 2, RULER - 6), text)
+    draw_ruler(painter, session, layout.axis, RULER - 6, [(RULER - 4, area.bottom(), "border")], centred=True)
     painter.setClipRect(QRectF(0, RULER, area.right(), area.height()))
     for index in layout.in_sight:
         if index % (2 * layout.abreast) == 0:
@@ -84,14 +81,14 @@ def _row(painter: QPainter, layout: Layout, strip: QRectF, row: Row, mode: Mode)
     wide = strip.adjusted(-_LEAST_BAR, 0, _LEAST_BAR, 0)  # so that a bar which runs out of sight shows no end
     for kind, spans in kinds.items():
         spans = spans[(spans[:, 1] + 0.5 >= layout.first) & (spans[:, 0] - 0.5 <= layout.last)]
-        left, right = layout.x(spans + np.array([-0.5, 0.5])).T - wide.left()
+        left, right = layout.axis.x(spans + np.array([-0.5, 0.5])).T - wide.left()
         for first, last in covered(left, np.maximum(right, left + _LEAST_BAR), int(wide.width())) if len(left) else ():
             draw_bar(painter, QRectF(wide.left() + first, strip.top(), last - first + 1, strip.height()), kind)
 
 
 def _residuals(painter: QPainter, layout: Layout, strip: QRectF, residuals: Array) -> None:
     """Each column of pixels shows its worst frame."""
-    edges = np.floor(layout.first + 0.5 + np.arange(ceil(strip.width()) + 1) * layout.frames_per_pixel).astype(int)
+    edges = np.floor(layout.first + 0.5 + np.arange(ceil(strip.width()) + 1) * layout.axis.frames_per_pixel).astype(int)
     inside = (edges[1:] >= 0) & (edges[:-1] < len(residuals))
     stop = min(max(edges[-1], 0) + 1, len(residuals))
     worst = np.fmax.reduceat(residuals[:stop], edges[:-1].clip(0, stop - 1))

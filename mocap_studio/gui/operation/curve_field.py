@@ -5,13 +5,16 @@ from __future__ import annotations
 from contextlib import suppress
 
 import numpy as np
-from PySide6.QtCore import QPointF, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSlider, QVBoxLayout, QWidget
+import pyqtgraph as pg
+from PySide6.QtCore import QMargins, QPointF, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSlider, QVBoxLayout
 
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.operation.fields import Field
+from mocap_studio.gui.timeview.gestures import Gesture
+from mocap_studio.gui.timeview.small_plot import SmallPlot
 from mocap_studio.gui.widgets.basic import box
 from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.maths.keys.hermite import Keys
@@ -22,71 +25,75 @@ EDGE = 6
 STEPS = 200
 
 
-class Graph(QWidget):
+class Graph(SmallPlot):
     edited = Signal(object)
+    playhead_opacity = 0.5
 
     def __init__(self, ends: tuple[float, float], session: Session) -> None:
-        super().__init__()
-        self.ends, self.session, self.keys = ends, session, Keys.constant(0)
+        super().__init__(session, QMargins(EDGE, EDGE, EDGE, EDGE))
+        self.ends, self.keys = ends, Keys.constant(0)
         self._low, self._high = ends
-        self._others: Keys | None = None
+        self._curve, self._points = pg.PlotCurveItem(antialias=True), pg.ScatterPlotItem(size=7.5, pen=None)
+        self.box.addItem(self._curve)
+        self.box.addItem(self._points)
         self.setFixedHeight(64)
         self.setToolTip("Click to add a point, drag to move it, and right-click to delete it.")
-        session.playhead_changed.connect(self._redraw)
-        session.current_changed.connect(self._redraw)
-
-    def _redraw(self) -> None:
-        self.update()
 
     @property
-    def _last(self) -> int:
-        return max(self.session.take.frames - 1, 1) if self.session.take else 1
+    def frames(self) -> tuple[float, float]:
+        return 0, max(self.session.take.frames - 1, 1) if self.session.take else 1
 
     def show_keys(self, keys: Keys) -> None:
         self.keys = keys
-        if self._others is None:
+        if self.gesture is None:
             self._low, self._high = min(self.ends[0], keys.values.min()), max(self.ends[1], keys.values.max())
-        self.update()
+        self.redraw()
 
     def point(self, frame: float, value: float) -> QPointF:
-        across, down = frame / self._last, (self._high - value) / (self._high - self._low)
-        return QPointF(EDGE + across * (self.width() - 2 * EDGE), EDGE + down * (self.height() - 2 * EDGE))
+        down = (self._high - value) / (self._high - self._low)
+        return QPointF(self.axis.x(frame), EDGE + down * self.area.height())
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(self.rect(), colour("canvas"))
-            painter.setPen(colour("playhead", 0.5))
-            painter.drawLine(*(self.point(self.session.playhead, value) for value in (self._low, self._high)))
-            painter.setPen(QPen(colour("accent"), 1.5))
-            frames = np.linspace(0, self._last, STEPS)
-            painter.drawPolyline(list(map(self.point, frames, self.keys.at(frames))))
-            painter.setBrush(colour("accent"))
-            for point in map(self.point, self.keys.times, self.keys.values):
-                painter.drawEllipse(point, 3, 3)
+    def key_at(self, point: QPointF) -> Keys:
+        frame = np.clip(self.axis.frame(point.x()), *self.frames)
+        down = np.clip((point.y() - EDGE) / self.area.height(), 0, 1)
+        return Keys.of(round(frame), round(self._high - down * (self._high - self._low), 2))
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        keys = self.keys
-        gaps = np.array([(p - event.position()).manhattanLength() for p in map(self.point, keys.times, keys.values)])
-        kept = (np.arange(len(keys)) != gaps.argmin()) | (gaps > 2 * EDGE)
-        if event.button() == Qt.MouseButton.RightButton and kept.any():
-            self.edited.emit(keys.only(kept))
-        elif event.button() == Qt.MouseButton.LeftButton:
-            self._others = Keys(*(column[kept] for column in keys.columns))
-            if kept.all():
-                if len(keys) == 1:
-                    self._others = Keys.of([0, self._last], keys.values[0])
-                self.mouseMoveEvent(event)
+    def plot(self) -> tuple[float, float]:
+        frames = np.linspace(*self.frames, STEPS)
+        self._curve.setData(frames, self.keys.at(frames), pen=pg.mkPen(colour("accent"), width=1.5))
+        self._points.setData(self.keys.times, self.keys.values, brush=colour("accent"))
+        return self._low, self._high
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._others is not None:
-            across = np.clip((event.position().x() - EDGE) / (self.width() - 2 * EDGE), 0, 1)
-            down = np.clip((event.position().y() - EDGE) / (self.height() - 2 * EDGE), 0, 1)
-            value = round(self._high - down * (self._high - self._low), 2)
-            self.edited.emit(self._others.with_keys(Keys.of(round(across * self._last), value)))
+    def gesture_for(self, point: QPointF, button: Qt.MouseButton, keys: Qt.KeyboardModifier) -> Gesture | None:
+        own = self.keys
+        gaps = np.array([(p - point).manhattanLength() for p in map(self.point, own.times, own.values)])
+        kept = (np.arange(len(own)) != gaps.argmin()) | (gaps > 2 * EDGE)
+        if button == Qt.MouseButton.RightButton and kept.any():
+            self.edited.emit(own.only(kept))
+        if button != Qt.MouseButton.LeftButton:
+            return None
+        others = Keys(*(column[kept] for column in own.columns))
+        if kept.all() and len(own) == 1:
+            others = Keys.of(list(self.frames), own.values[0])
+        return _DragKey(self, point, others, is_new=bool(kept.all()))
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._others = None
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """It always shows the whole take, and the wheel scrolls the form."""
+        event.ignore()
+
+
+class _DragKey(Gesture[Graph]):
+    click_pixels = 0
+
+    def __init__(self, view: Graph, start: QPointF, others: Keys, is_new: bool) -> None:
+        super().__init__(view, start)
+        self._others, self.travelled = others, is_new
+
+    def begin(self) -> None:
+        self.move_to(self.start)
+
+    def moved(self, by: QPointF) -> None:
+        self.view.edited.emit(self._others.with_keys(self.view.key_at(self.point)))
 
 
 class CurveField(Field):

@@ -95,7 +95,7 @@ class Soundtrack(QObject):
         if shown is None or loaded is None:
             return
         columns = np.arange(max(int(band.left()), 0), min(int(band.right()), ruler.width()) + 1)
-        frames = (columns - ruler.x_of(0)) / (ruler.x_of(1) - ruler.x_of(0))
+        frames = ruler.axis.frame(columns)
         bins = np.floor((float(shown.timebase.start) - loaded.start + frames / shown.fps) * RATE / _BIN).astype(int)
         inside = (bins >= 0) & (bins < len(loaded.peaks))
         if inside.any():

@@ -83,8 +83,8 @@ class Preview:
                 write_gif(stream, film, progress)
             else:
                 write_mp4(stream, film, sound, part(progress, 0.02, 1))
-        sound = ", with sound" if heard else ""
-        return f"Wrote {self.path}: {film.count} frames at {rate_text(film.rate)} fps{sound}."
+        with_sound = ", with sound" if heard else ""
+        return f"Wrote {self.path}: {film.count} frames at {rate_text(film.rate)} fps{with_sound}."
 
     def _film(self, take: Take, width: int, height: int) -> Film:
         """By default every so-many-th frame, so that the motion does not judder."""

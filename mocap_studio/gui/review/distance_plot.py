@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+import pyqtgraph as pg
+from PySide6.QtCore import QMargins, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
 
 from mocap_studio.algorithms.measure.comparing import Comparison
 from mocap_studio.algorithms.measure.movement import UNSEEN_CM, centimetres
 from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.timeview.gestures import Gesture, Pan, Scrub
+from mocap_studio.gui.timeview.small_plot import SmallPlot
 from mocap_studio.gui.timeview.time_axis import time_ticks
-from mocap_studio.gui.widgets.theme import colour, theme
+from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.maths import Array
 from mocap_studio.model.annotations import Place
 
@@ -21,102 +23,106 @@ _SNAP_PIXELS = 3
 _HINT = "Choose the original, a step or another take, to see it as a ghost in the viewport and the curves."
 
 
-class DistancePlot(QWidget):
+class DistancePlot(SmallPlot):
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.session = session
+        super().__init__(session, QMargins(_LEFT, _TOP, _RIGHT, _BOTTOM))
         self.comparison: Comparison | None = None
-        self._bars: tuple[QRectF, float, list[QLineF]] | None = None
+        self._zoom: tuple[float, float] | None = None
+        self._bars, self._readout = pg.PlotCurveItem(connect="pairs"), pg.TextItem()
+        self._scales = {side: pg.AxisItem(side, linkView=self.box, maxTickLength=0) for side in ("left", "bottom")}
+        self.box.addItem(self._bars)
+        for item in (*self._scales.values(), self._readout):
+            self.canvas.addItem(item)
+        for scale in self._scales.values():
+            scale.setGrid(255)
+            scale.setZValue(self.box.zValue() - 1)
+            scale.setStyle(hideOverlappingLabels=False)
+        self._scales["left"].setWidth(_LEFT)
+        self._scales["bottom"].setHeight(_BOTTOM)
+        self.canvas.hide()
         self.setMinimumHeight(_TOP + _BOTTOM + 20)
-        for signal in (session.playhead_changed, session.time_style_changed, theme.changed):
-            signal.connect(self._redraw)
-
-    def _redraw(self) -> None:
-        self.update()
 
     def present(self, comparison: Comparison | None) -> None:
-        self.comparison, self._bars = comparison, None
-        self.update()
+        if not (comparison and self.comparison and len(comparison.distances) == len(self.comparison.distances)):
+            self._zoom = None
+        self.comparison = comparison
+        self.canvas.setVisible(comparison is not None)
+        self.redraw()
 
     @property
-    def area(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(_LEFT, _TOP, -_RIGHT, -_BOTTOM)
+    def _count(self) -> int:
+        return len(self.comparison.distances) if self.comparison else 1
 
-    def x_of(self, frame: float) -> float:
-        frames = len(self.comparison.distances) if self.comparison else 1
-        return self.area.left() + (frame + 0.5) / frames * self.area.width()
+    @property
+    def frames(self) -> tuple[float, float]:
+        return self._zoom or (-0.5, self._count - 0.5)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        """To the joint too, and to a peak that is under the pointer, however narrow."""
-        if self.comparison is None or event.button() != Qt.MouseButton.LeftButton:
-            return
-        distances, x = self.comparison.distances, event.position().x()
-        first, frame, last = (self._frame_at(x + pixels, len(distances)) for pixels in (-_SNAP_PIXELS, 0, _SNAP_PIXELS))
-        near = np.nan_to_num(distances[first : last + 1])
-        if near.max() >= UNSEEN_CM:
+    def show_time(self, first: float, last: float) -> None:
+        length = last - first
+        first = min(max(first, -0.5), self._count - 0.5 - length)
+        self._zoom = (first, first + length) if length < self._count else None
+        self.redraw()
+
+    def gesture_for(self, point: QPointF, button: Qt.MouseButton, keys: Qt.KeyboardModifier) -> Gesture | None:
+        """A click goes to the joint too, and to a peak that is under the pointer, however narrow."""
+        if button == Qt.MouseButton.MiddleButton:
+            return Pan(self, point)
+        if self.comparison is None or button != Qt.MouseButton.LeftButton:
+            return None
+        ends = (round(self.axis.frame(point.x() + pixels)) for pixels in (-_SNAP_PIXELS, _SNAP_PIXELS))
+        first, last = (min(max(frame, 0), self._count - 1) for frame in ends)
+        near = np.nan_to_num(self.comparison.distances[first : last + 1])
+        if snapped := bool(near.max() >= UNSEEN_CM):
             frame = first + int(near.argmax())
             self.session.go_to(Place(self.comparison.points[frame], frame, frame, "differs"))
-        else:
-            self.session.set_playhead(frame)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.comparison is not None and event.buttons() & Qt.MouseButton.LeftButton:
-            self.session.set_playhead(self._frame_at(event.position().x(), len(self.comparison.distances)))
-
-    def _frame_at(self, x: float, frames: int) -> int:
-        return min(max(int((x - self.area.left()) / max(self.area.width(), 1) * frames), 0), frames - 1)
+        return Scrub(self, point, snapped=snapped)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), colour("canvas"))
-            if self.comparison is None:
+        if self.comparison is None:
+            with QPainter(self) as painter:
+                painter.fillRect(self.rect(), colour("canvas"))
                 painter.setPen(colour("muted"))
                 text = _HINT if self.session.take else self.session.empty_text
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
-            elif self.area.width() >= 1:
-                top, bars = self._laid_out(self.comparison.distances)
-                self._draw_axes(painter, top, len(self.comparison.distances))
-                painter.setPen(colour("accent", 0.8))
-                painter.drawLines(bars)
-                self._draw_playhead(painter, self.comparison)
 
-    def _laid_out(self, distances: Array) -> tuple[float, list[QLineF]]:
-        """The top of the scale, and for each column of pixels a line up to its greatest distance."""
-        area = self.area
-        if self._bars is None or self._bars[0] != area:
-            most = max(float(np.nan_to_num(distances).max()), _LEAST_TOP_CM)
-            decade = 10 ** np.floor(np.log10(most))
-            top = next(float(n * decade) for n in (1, 2, 3, 4, 6, 8, 10) if n * decade >= most * 0.999)
-            columns = int(area.width())
-            peaks = np.fmax.reduceat(distances, np.arange(columns) * len(distances) // columns)
-            ends = enumerate((area.bottom() - peaks / top * area.height()).tolist(), int(area.left()))
-            self._bars = area, top, [QLineF(x, area.bottom(), x, y) for x, y in ends if not np.isnan(y)]
-        return self._bars[1:]
+    def plot(self) -> tuple[float, float]:
+        """For each column of pixels, a line up to its greatest distance."""
+        if self.comparison is None:
+            return 0, 1
+        distances, axis, area = self.comparison.distances, self.axis, self.area
+        edges = axis.first + np.arange(int(axis.width) + 1) * axis.frames_per_pixel
+        frames = (edges + 0.5).astype(int).clip(0, self._count - 1)
+        peaks = np.fmax.reduceat(distances[: frames[-1] + 1], frames[:-1])
+        seen = ~np.isnan(peaks)
+        heights = np.column_stack([np.zeros(seen.sum()), peaks[seen]]).ravel()
+        middles = edges[:-1][seen] + axis.frames_per_pixel / 2
+        self._bars.setData(middles.repeat(2), heights, pen=colour("accent", 0.8), connect="pairs")
+        top = _round_top(distances)
+        self._scales["left"].setGeometry(QRectF(0, area.top(), _LEFT, area.height()))
+        self._scales["left"].setTicks([[(share * top, f"{share * top:g} cm") for share in (0, 0.5, 1)]])
+        self._scales["bottom"].setGeometry(QRectF(area.left(), area.bottom(), area.width(), _BOTTOM))
+        self._scales["bottom"].setTicks([time_ticks(self.session, axis)])
+        for scale in self._scales.values():
+            scale.setPen(colour("grid"))
+            scale.setTextPen(colour("muted"))
+        return 0, top
 
-    def _draw_axes(self, painter: QPainter, top: float, frames: int) -> None:
-        area, align = self.area, Qt.AlignmentFlag
-        for share in (0, 0.5, 1):
-            y = area.bottom() - share * area.height()
-            painter.setPen(colour("grid"))
-            painter.drawLine(QLineF(area.left(), y, area.right(), y))
-            painter.setPen(colour("muted"))
-            painter.drawText(
-                QRectF(0, y - 9, _LEFT - 6, 18), align.AlignRight | align.AlignVCenter, f"{share * top:g} cm"
-            )
-        for frame, text in time_ticks(self.session, 0, frames - 1, area.width()):
-            x = self.x_of(frame)
-            painter.setPen(colour("grid"))
-            painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
-            painter.setPen(colour("muted"))
-            painter.drawText(QRectF(x - 55, area.bottom(), 110, _BOTTOM), align.AlignCenter, text)
-
-    def _draw_playhead(self, painter: QPainter, comparison: Comparison) -> None:
-        area, frame = self.area, min(self.session.playhead, len(comparison.distances) - 1)
-        x, distance = self.x_of(frame), comparison.distances[frame]
+    def move_playhead(self) -> None:
+        super().move_playhead()
+        if self.comparison is None:
+            return
+        frame = min(self.session.playhead, self._count - 1)
+        x, distance = self.axis.x(float(frame)), self.comparison.distances[frame]
         text = "nothing to compare" if np.isnan(distance) else "the same"
         if distance >= UNSEEN_CM:
-            text = f"{centimetres(distance)} at {comparison.points[frame]}"
-        painter.setPen(colour("playhead"))
-        painter.drawLine(QLineF(x, 4, x, area.bottom()))
-        width = painter.fontMetrics().horizontalAdvance(text)
-        painter.drawText(QPointF(x + 6 if x + 6 + width < self.width() else x - 6 - width, _TOP - 6), text)
+            text = f"{centimetres(distance)} at {self.comparison.points[frame]}"
+        self._readout.setText(text, colour("playhead"))
+        self._readout.setVisible(self.axis.shows(frame))
+        width = self._readout.boundingRect().width()
+        self._readout.setPos(x + 2 if x + width < self.width() else x - 2 - width, 0)
+
+
+def _round_top(distances: Array) -> float:
+    most = max(float(np.nan_to_num(distances).max()), _LEAST_TOP_CM)
+    decade = 10 ** np.floor(np.log10(most))
+    return next(float(n * decade) for n in (1, 2, 3, 4, 6, 8, 10) if n * decade >= most * 0.999)

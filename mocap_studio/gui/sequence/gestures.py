@@ -16,7 +16,7 @@ Keys = Qt.KeyboardModifier
 
 
 @dataclass
-class Gesture:
+class ClipDrag:
     sequence: Sequence
     """As it was at the press."""
     clip: Clip

@@ -8,6 +8,7 @@ from typing import Literal
 
 from PySide6.QtCore import QPointF, QRectF
 
+from mocap_studio.gui.timeview.time_axis import TimeAxis
 from mocap_studio.model.sequence import MAX_TRACKS, Clip, Sequence
 
 HEADER = 64
@@ -20,19 +21,21 @@ Part = Literal["body", "head", "tail", "curve"]
 
 @dataclass(frozen=True)
 class Layout:
-    first: float
-    """The frame at the left edge."""
-    scale: float
-    """Pixels for a frame."""
+    axis: TimeAxis
     tracks: int
     width: int
     height: int
 
+    @property
+    def scale(self) -> float:
+        """Pixels for a frame."""
+        return 1 / self.axis.frames_per_pixel
+
     def x(self, frame: float) -> float:
-        return HEADER + GRIP + (frame - self.first) * self.scale
+        return self.axis.x(frame)
 
     def frame(self, x: float) -> int:
-        return round(self.first + (x - HEADER - GRIP) / self.scale)
+        return round(self.axis.frame(x))
 
     def row(self, track: int) -> QRectF:
         """Track 1 is at the bottom, and is the tallest."""

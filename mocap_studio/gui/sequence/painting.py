@@ -8,11 +8,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QBrush, QPainter, QPainterPath, QPen
 
 from mocap_studio.algorithms.sequence.segments import stints
 from mocap_studio.gui.browser.thumbnail import Thumbnail
+from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.sequence.layout import HEADER, RULER, TITLE, Layout, handle
+from mocap_studio.gui.timeview.painting import draw_ruler
 from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.model.sequence import Clip, Sequence
 from mocap_studio.model.take import Take
@@ -22,14 +24,13 @@ _CENTRED = Qt.AlignmentFlag.AlignCenter
 _pictures: WeakKeyDictionary[Take, dict[int, Thumbnail]] = WeakKeyDictionary()
 
 
-def paint_tracks(painter: QPainter, layout: Layout, ticks: list[tuple[int, str]]) -> None:
+def paint_tracks(painter: QPainter, layout: Layout, session: Session | None) -> None:
+    """Without a session, the ruler is blank."""
     painter.fillRect(QRectF(0, 0, layout.width, RULER), colour("panel"))
-    for frame, text in ticks:
-        x = round(layout.x(frame))
-        painter.fillRect(QRectF(x, RULER, 1, layout.height), colour("grid"))
-        painter.fillRect(QRectF(x, RULER - 7, 1, 7), colour("muted"))
-        painter.setPen(colour("muted"))
-        painter.drawText(QPointF(x + 4, RULER - 7), text)
+    if session is not None:
+        draw_ruler(
+            painter, session, layout.axis, RULER - 7, [(RULER, layout.height, "grid"), (RULER - 7, RULER, "muted")]
+        )
     painter.fillRect(QRectF(0, 0, HEADER, layout.height), colour("panel"))
     painter.fillRect(QRectF(HEADER - 1, 0, 1, layout.height), colour("border"))
     for track in range(1, layout.tracks + 1):
@@ -141,10 +142,3 @@ def paint_drop(painter: QPainter, area: QRectF, text: str) -> None:
     painter.drawRoundedRect(area, 4, 4)
     painter.setPen(colour("text"))
     painter.drawText(area.topLeft() + QPointF(8, TITLE - 2), text)
-
-
-def paint_marker(painter: QPainter, x: float, height: int, tint: QColor) -> None:
-    painter.fillRect(QRectF(round(x) - 1, 0, 2, height), tint)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(tint)
-    painter.drawPolygon([QPointF(round(x) - 6, 0), QPointF(round(x) + 6, 0), QPointF(round(x), 8)])

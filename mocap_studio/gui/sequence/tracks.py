@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap, QWheelEvent
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.sequence import painting
 from mocap_studio.gui.sequence.follower import missing
-from mocap_studio.gui.sequence.gestures import Gesture
-from mocap_studio.gui.sequence.layout import HEADER, RULER, Layout
-from mocap_studio.gui.timeview.time_axis import time_ticks
-from mocap_studio.gui.widgets.theme import colour, theme
+from mocap_studio.gui.sequence.gestures import ClipDrag
+from mocap_studio.gui.sequence.layout import GRIP, HEADER, RULER, Layout
+from mocap_studio.gui.timeview.gestures import Gesture, Pan, Scrub
+from mocap_studio.gui.timeview.painting import draw_playhead
+from mocap_studio.gui.timeview.time_axis import TimeAxis
+from mocap_studio.gui.timeview.view import FEWEST_FRAMES, TimeView
+from mocap_studio.gui.widgets.theme import theme
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.sequence import MAX_TRACKS, Clip, Sequence
 
@@ -34,7 +36,7 @@ ROOM = 1.25
 """The view is this much longer than the sequence, to have somewhere to drop the next take."""
 
 
-class Tracks(QWidget):
+class Tracks(TimeView):
     changed = Signal()
     """The clips, or which is selected."""
     hinted = Signal(str)
@@ -42,20 +44,15 @@ class Tracks(QWidget):
     """The selected clip was double-clicked."""
 
     def __init__(self, session: Session, editor: Editor) -> None:
-        super().__init__()
-        self.session, self.editor = session, editor
+        super().__init__(session)
+        self.editor = editor
         self.snapping = True
         self.selected: int | None = None
         self.drop: tuple[QRectF, str] | None = None
         self._zoom: tuple[float, float] | None = None
-        self._gesture: Gesture | None = None
         self._held: Layout | None = None
         """The view stands still during a drag."""
         self._draft: Sequence | None = None
-        self._panned: float | None = None
-        self._scrubbing = False
-        self._backdrop: QPixmap | None = None
-        self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setMinimumHeight(80)
         for signal in (session.shown_changed, session.list_changed, session.time_style_changed, theme.changed):
@@ -79,8 +76,7 @@ class Tracks(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        self._backdrop = None
-        self.update()
+        self.redraw()
         self.changed.emit()
 
     def _drop_draft(self) -> None:
@@ -88,7 +84,7 @@ class Tracks(QWidget):
             self._forget_drag()
 
     def _start_over(self) -> None:
-        self._draft = self._gesture = self._held = self._zoom = None
+        self._draft = self.gesture = self._held = self._zoom = None
         self.select(None)
 
     # The view
@@ -97,9 +93,14 @@ class Tracks(QWidget):
     def view(self) -> Layout:
         sequence = self.sequence
         clips = sequence.clips if sequence else ()
-        first, frames = self._zoom or (0, max(sequence.frames * ROOM, 10) if sequence and clips else 1200)
+        first, last = self._zoom or (0, max(sequence.frames * ROOM, 10) if sequence and clips else 1200)
         tracks = min(max((clip.track for clip in clips), default=1) + 1, MAX_TRACKS)
-        return self._held or Layout(first, max(self.width() - HEADER, 1) / frames, tracks, self.width(), self.height())
+        axis = TimeAxis(first, last, HEADER + GRIP, max(self.width() - HEADER, 1))
+        return self._held or Layout(axis, tracks, self.width(), self.height())
+
+    @property
+    def axis(self) -> TimeAxis:
+        return self.view.axis
 
     def frame_all(self) -> None:
         self._zoom = None
@@ -107,19 +108,21 @@ class Tracks(QWidget):
 
     def frame_selection(self) -> None:
         if clip := self.clip:
-            self._show(clip.start - 0.2 * (clip.stop - clip.start), 1.4 * (clip.stop - clip.start))
+            margin = 0.2 * (clip.stop - clip.start)
+            self.show_time(clip.start - margin, clip.stop + margin)
         else:
             self.frame_all()
 
-    def _show(self, first: float, frames: float) -> None:
+    def show_time(self, first: float, last: float) -> None:
         if self.sequence and self._held is None:
             whole = self.sequence.frames
-            self._zoom = (min(max(first, 0), whole), min(max(frames, 10), 8 * whole + 10))
+            first, length = min(max(first, 0), whole), min(max(last - first, FEWEST_FRAMES), 8 * whole + FEWEST_FRAMES)
+            self._zoom = (first, first + length)
             self.refresh()
 
     def _follow(self, frame: int) -> None:
-        if self._zoom and not self._scrubbing and not 0 <= frame - self._zoom[0] <= self._zoom[1]:
-            self._show(frame - 0.1 * self._zoom[1], self._zoom[1])
+        if self._zoom and not isinstance(self.gesture, Scrub) and not self.axis.shows(frame):
+            self.show_time(*self.axis.paged(frame))
         self.update()
 
     def targets(self, besides: Clip | None = None) -> list[int]:
@@ -131,107 +134,97 @@ class Tracks(QWidget):
     # Painting
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        ratio, view = self.devicePixelRatioF(), self.view
-        if self._backdrop is None or self._backdrop.size() != self.size() * ratio:
-            self._backdrop = QPixmap(self.size() * ratio)
-            self._backdrop.setDevicePixelRatio(ratio)
-            self._backdrop.fill(colour("canvas"))
-            with QPainter(self._backdrop) as painter:
-                self._paint_backdrop(painter, view)
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._backdrop)
+            painter.drawPixmap(0, 0, self.backdrop(self._paint_backdrop))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setClipRect(HEADER, 0, self.width(), self.height())
             if self.drop:
                 painting.paint_drop(painter, *self.drop)
             if self.sequence and self.sequence.clips:
-                painting.paint_marker(painter, view.x(self.session.playhead), self.height(), colour("playhead"))
-            if self._gesture and self._gesture.snapped is not None:
-                painting.paint_marker(painter, view.x(self._gesture.snapped), self.height(), colour("selected"))
+                draw_playhead(painter, self.view.x(self.session.playhead), self.height())
+            if self.gesture:
+                self.gesture.paint(painter)
 
-    def _paint_backdrop(self, painter: QPainter, view: Layout) -> None:
-        sequence, font = self.sequence, self.font()
+    def _paint_backdrop(self, painter: QPainter) -> None:
+        sequence, font, view = self.sequence, self.font(), self.view
         font.setPointSizeF(font.pointSizeF() * 0.9)
         painter.setFont(font)
         if not (sequence and sequence.clips):
-            painting.paint_tracks(painter, view, [])
+            painting.paint_tracks(painter, view, None)
             painter.setFont(self.font())
             painter.drawText(view.row(1).adjusted(HEADER, 0, 0, 0), Qt.AlignmentFlag.AlignCenter, _EMPTY)
             return
-        ticks = time_ticks(self.session, view.first, view.frame(self.width()), self.width() - HEADER)
-        painting.paint_tracks(painter, view, ticks)
+        painting.paint_tracks(painter, view, self.session)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(HEADER, 0, self.width(), self.height())
         painting.paint_clips(painter, view, sequence, self.selected, missing(sequence, self.session.document.entries))
 
     # The mouse
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        point, sequence = event.position(), self.sequence
-        if event.button() == Qt.MouseButton.MiddleButton:
-            self._panned = point.x()
-        elif sequence and point.x() >= HEADER and not self.editor.dragging:
-            hit = self.view.hit(sequence, point) if point.y() > RULER else None
-            if point.y() > RULER:
-                self.select(hit[0].number if hit else None)
-            if event.button() == Qt.MouseButton.LeftButton and hit:
-                self._gesture = Gesture(sequence, *hit, event.modifiers(), point, self.targets(hit[0]))
-            elif event.button() == Qt.MouseButton.LeftButton:
-                self._scrubbing = True
-                self.session.set_playhead(self.view.frame(point.x()))
+    def gesture_for(self, point: QPointF, button: Qt.MouseButton, keys: Qt.KeyboardModifier) -> Gesture | None:
+        sequence = self.sequence
+        if button == Qt.MouseButton.MiddleButton:
+            return Pan(self, point)
+        if not sequence or point.x() < HEADER or self.editor.dragging:
+            return None
+        hit = self.view.hit(sequence, point) if point.y() > RULER else None
+        if point.y() > RULER:
+            self.select(hit[0].number if hit else None)
+        if button != Qt.MouseButton.LeftButton:
+            return None
+        if hit:
+            return _DragClip(self, ClipDrag(sequence, *hit, keys, point, self.targets(hit[0])))
+        return Scrub(self, point, confined=False)
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        point, view = event.position(), self.view
-        if self._panned is not None:
-            self._show(view.first + (self._panned - point.x()) / view.scale, (self.width() - HEADER) / view.scale)
-            self._panned = point.x()
-        elif self._scrubbing:
-            self.session.set_playhead(view.frame(point.x()))
-        elif self._gesture:
-            self._drag(self._gesture, point)
-        else:
-            hit = view.hit(self.sequence, point) if self.sequence and point.y() > RULER else None
+    def hover(self, point: QPointF | None) -> None:
+        if point is not None:
+            hit = self.view.hit(self.sequence, point) if self.sequence and point.y() > RULER else None
             self.setCursor(_CURSORS.get(hit[1], Cursor.SplitHCursor) if hit else Cursor.ArrowCursor)
             self.hinted.emit(_HINTS[hit[1] if hit else ""])
 
-    def _drag(self, gesture: Gesture, point: QPointF) -> None:
-        if self._held is None and (point - gesture.origin).manhattanLength() < QApplication.startDragDistance() / 3:
-            return
+    def drag_clip(self, drag: ClipDrag, point: QPointF) -> None:
         if self._held is not None and not self.editor.dragging:
             self._forget_drag()
             return
         self._held = self.view
         try:
-            edit = gesture.edit(self._held, point)
-            self._draft = edit.draft(gesture.sequence)
+            edit = drag.edit(self._held, point)
+            self._draft = edit.draft(drag.sequence)
         except MocapError as error:
             self.hinted.emit(str(error))
             return
         self.editor.drag(edit, Selection())
         self.refresh()
 
-    def _forget_drag(self) -> None:
-        self._draft = self._gesture = self._held = None
-        self.refresh()
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        dragged = self._gesture is not None and self._held is not None
-        self._gesture = self._held = self._panned = None
-        self._scrubbing = False
-        if dragged:
+    def release_clip(self) -> None:
+        held, self._held = self._held, None
+        if held is not None:
             self.editor.finish_drag()
         self._drop_draft()
+        self.refresh()
+
+    def _forget_drag(self) -> None:
+        self._draft = self._held = None
+        if isinstance(self.gesture, _DragClip):
+            self.end_gesture()
         self.refresh()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.clip and event.position().y() > RULER:
             self.opened.emit()
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        view, turn = self.view, event.angleDelta()
-        frames, under = (self.width() - HEADER) / view.scale, view.frame(event.position().x())
-        if turn.x() or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self._show(view.first - (turn.x() or turn.y()) / 1200 * frames, frames)
-        else:
-            factor = 0.8 ** (turn.y() / 120)
-            self._show(under - (under - view.first) * factor, frames * factor)
+
+class _DragClip(Gesture[Tracks]):
+    def __init__(self, view: Tracks, drag: ClipDrag) -> None:
+        super().__init__(view, drag.origin)
+        self._drag = drag
+
+    def moved(self, by: QPointF) -> None:
+        self.view.drag_clip(self._drag, self.point)
+
+    def finish(self) -> None:
+        self.view.release_clip()
+
+    def paint(self, painter: QPainter) -> None:
+        if self._drag.snapped is not None:
+            draw_playhead(painter, self.view.axis.x(self._drag.snapped), self.view.height(), "selected")

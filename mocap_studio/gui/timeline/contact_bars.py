@@ -230,7 +230,7 @@ class ContactBars(QWidget):
             self._pick(None)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.ruler.turn_wheel(self._frame_at(event.position().x()), event)
+        self.ruler.turn_wheel(event.position().x() + self.x() - self.ruler.x(), event)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape and self._grip is not None:

@@ -10,21 +10,21 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QHelpEvent,
-    QMouseEvent,
     QPainter,
     QPaintEvent,
     QPen,
-    QPixmap,
     QResizeEvent,
-    QWheelEvent,
 )
-from PySide6.QtWidgets import QMenu, QSizePolicy, QToolTip, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolTip
 
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.timeline.key_lane import KeyLane
+from mocap_studio.gui.timeview.gestures import Gesture, Pan, Scrub, SelectRange
 from mocap_studio.gui.timeview.lanes import Lane
-from mocap_studio.gui.timeview.time_axis import time_ticks
+from mocap_studio.gui.timeview.painting import draw_playhead, draw_ruler
+from mocap_studio.gui.timeview.time_axis import TimeAxis
+from mocap_studio.gui.timeview.view import FEWEST_FRAMES, TimeView
 from mocap_studio.gui.widgets.basic import plain_menu_text, plain_tip
 from mocap_studio.gui.widgets.theme import colour, icon, theme
 from mocap_studio.maths.spans import Span, covered
@@ -40,27 +40,23 @@ HEIGHT = 50
 GRIP = 5
 
 
-class Ruler(QWidget):
+class Ruler(TimeView):
     """A scale, where a drag scrubs, above a lane, where a drag sets the range."""
 
     redrawn = Signal()
 
     def __init__(self, session: Session, editor: Editor) -> None:
-        super().__init__()
-        self.session, self.editor = session, editor
+        super().__init__(session)
+        self.editor = editor
         self._zoom: tuple[float, float] | None = None
-        self._drag: Callable[[int], None] | None = None
-        self._backdrop: QPixmap | None = None
         self.keys = KeyLane(self, editor)
         self.lanes: list[Lane] = [self.keys]
         self.underlays: list[Callable[[QPainter, QRectF], None]] = []
         """Each paints in the band of the range, beneath all else."""
-        self._held: Lane | None = None
         self._range_top = SCALE_HEIGHT
         self.setFixedHeight(HEIGHT)
         self.setMinimumWidth(200)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setToolTip("Drag on the scale to scrub, and below it or with Shift to set the range. The wheel zooms.")
         for signal in (session.shown_changed, session.selection_changed, session.time_style_changed, theme.changed):
@@ -76,13 +72,15 @@ class Ruler(QWidget):
         last = max(self.session.shown.frames - 1, 1) if self.session.shown else 1
         return self._zoom if self._zoom and self._zoom[1] <= last else (0, last)
 
+    @property
+    def axis(self) -> TimeAxis:
+        return TimeAxis(*self.visible, MARGIN, self.width() - 2 * MARGIN)
+
     def x_of(self, frame: float) -> float:
-        first, last = self.visible
-        return MARGIN + (frame - first) / (last - first) * (self.width() - 2 * MARGIN)
+        return self.axis.x(frame)
 
     def frame_at(self, x: float) -> int:
-        first, last = self.visible
-        return round(first + (x - MARGIN) / (self.width() - 2 * MARGIN) * (last - first))
+        return round(self.axis.frame(x))
 
     def frame_all(self) -> None:
         self._zoom = None
@@ -90,45 +88,32 @@ class Ruler(QWidget):
 
     def frame_selection(self) -> None:
         if span := self.session.span:
-            self._show(span[0] - 0.1 * (span[1] - span[0]), max(1.2 * (span[1] - span[0]), 10))
+            first = span[0] - 0.1 * (span[1] - span[0])
+            self.show_time(first, first + max(1.2 * (span[1] - span[0]), FEWEST_FRAMES))
 
-    def _show(self, first: float, length: float) -> None:
-        last = self.session.shown.frames - 1 if self.session.shown else 0
-        first = min(max(first, 0), last - length)
-        self._zoom = (first, min(first + length, last)) if length < last else None
+    def show_time(self, first: float, last: float) -> None:
+        end, length = self.session.shown.frames - 1 if self.session.shown else 0, last - first
+        first = min(max(first, 0), end - length)
+        self._zoom = (first, min(first + length, end)) if length < end else None
         self.redraw()
 
     def _follow(self, frame: int) -> None:
-        first, last = self.visible
-        if not first <= frame <= last:
-            self._show(frame - 0.1 * (last - first), last - first)
+        if not self.axis.shows(frame):
+            self.show_time(*self.axis.paged(frame))
         self.update()
 
     # Painting
 
     def redraw(self) -> None:
-        self._backdrop = None
+        super().redraw()
         self._range_top = SCALE_HEIGHT + sum(lane.height for lane in self.lanes)
-        self.update()
         self.redrawn.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        ratio = self.devicePixelRatioF()
-        if self._backdrop is None or self._backdrop.size() != self.size() * ratio:
-            self._backdrop = QPixmap(self.size() * ratio)
-            self._backdrop.setDevicePixelRatio(ratio)
-            self._backdrop.fill(colour("canvas"))
-            with QPainter(self._backdrop) as painter:
-                self._paint_backdrop(painter)
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._backdrop)
+            painter.drawPixmap(0, 0, self.backdrop(self._paint_backdrop))
             if self.session.shown is not None:
-                x = round(self.x_of(self.session.playhead))
-                painter.fillRect(QRectF(x - 1, 0, 2, self.height()), colour("playhead"))
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(colour("playhead"))
-                painter.drawPolygon([QPointF(x - 6, 0), QPointF(x + 6, 0), QPointF(x, 8)])
+                draw_playhead(painter, self.x_of(self.session.playhead), self.height())
 
     def _rows(self) -> Iterator[tuple[Lane, int, int]]:
         """Each lane that shows, with its top and bottom."""
@@ -156,12 +141,9 @@ class Ruler(QWidget):
             painter.fillRect(self._band(span, 0, self.height()), colour("accent", 0.22))
             for frame in span:
                 painter.fillRect(QRectF(self.x_of(frame) - 2, self._range_top, 4, HEIGHT), colour("accent"))
-        for frame, text in time_ticks(self.session, *self.visible, self.width() - 2 * MARGIN):
-            x = round(self.x_of(frame))
-            painter.fillRect(QRectF(x, 8, 1, SCALE_HEIGHT - 8), colour("border"))
-            painter.setPen(colour("muted"))
-            if x + 4 + painter.fontMetrics().horizontalAdvance(text) < self.width():
-                painter.drawText(QPointF(x + 4, SCALE_HEIGHT - 7), text)
+        draw_ruler(
+            painter, self.session, self.axis, SCALE_HEIGHT - 7, [(8, SCALE_HEIGHT, "border")], right=self.width()
+        )
         for lane, top, _ in self._rows():
             painter.save()
             painter.translate(0, top)
@@ -188,8 +170,8 @@ class Ruler(QWidget):
 
     def _paint_spans(self, painter: QPainter, spans: list[Span], top: float, tone: str) -> None:
         """Merged by pixel: a long take has thousands, and they are drawn again on every move of a drag."""
-        (first, last), width, shade = self.visible, self.width(), colour(tone)
-        left, right = MARGIN + (np.array(spans).reshape(-1, 2).T - first) / (last - first) * (width - 2 * MARGIN)
+        width, shade = self.width(), colour(tone)
+        left, right = self.axis.x(np.array(spans).reshape(-1, 2).T)
         for start, end in covered(left, np.maximum(right, left + 5), width):
             painter.fillRect(QRectF(start, top, end - start + 1, 5), shade)
 
@@ -238,54 +220,26 @@ class Ruler(QWidget):
             return None
         return next((span[1 - end] for end in (1, 0) if abs(self.x_of(span[end]) - point.x()) <= GRIP), None)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        session, point = self.session, event.position()
-        frame = self.frame_at(point.x())
-        if event.button() == Qt.MouseButton.MiddleButton:
-            self._drag = lambda now: self._show(self.visible[0] + frame - now, self.visible[1] - self.visible[0])
-        elif event.button() != Qt.MouseButton.LeftButton:
-            return
-        elif not event.modifiers() and (lane := self._grabbing(point)):
-            self._held, self._drag = lane, lane.drag_to
-            lane.press(point.x())
-        elif point.y() < self._range_top and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self._drag = session.set_playhead
-            self._drag(frame)
-        else:
-            anchor = self._far_end(point)
-            if anchor is None:
-                named, anchor = self._named_at(point), frame
-                session.select_range((named.start, named.end) if named else None)
+    def gesture_for(self, point: QPointF, button: Qt.MouseButton, keys: Qt.KeyboardModifier) -> Gesture | None:
+        if button == Qt.MouseButton.MiddleButton:
+            return Pan(self, point)
+        if button != Qt.MouseButton.LeftButton:
+            return None
+        if not keys and (lane := self._grabbing(point)):
+            return _DragInLane(self, point, lane)
+        if point.y() < self._range_top and Qt.KeyboardModifier.ShiftModifier not in keys:
+            return Scrub(self, point, confined=False)
+        if (anchor := self._far_end(point)) is None:
+            named = self._named_at(point)
+            self.session.select_range((named.start, named.end) if named else None)
+        return _StretchRange(self, point, anchor)
 
-            def stretch(now: int, anchor: int = anchor) -> None:
-                session.select_range((anchor, now))
-                session.set_playhead(now)
-
-            self._drag = stretch
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._drag is not None:
-            self._drag(self.frame_at(event.position().x()))
-        else:
-            on_grip = self._far_end(event.position()) is not None or self._grabbing(event.position())
-            self.setCursor(Qt.CursorShape.SizeHorCursor if on_grip else Qt.CursorShape.ArrowCursor)
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        held, self._held, self._drag = self._held, None, None
-        if held is not None:
-            held.release()
+    def hover(self, point: QPointF | None) -> None:
+        on_grip = point is not None and (self._far_end(point) is not None or self._grabbing(point))
+        self.setCursor(Qt.CursorShape.SizeHorCursor if on_grip else Qt.CursorShape.ArrowCursor)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.redraw()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self.turn_wheel(self.frame_at(event.position().x()), event)
-
-    def turn_wheel(self, under: int, event: QWheelEvent) -> None:
-        first, last = self.visible
-        length = max((last - first) * 0.8 ** (event.angleDelta().y() / 120), 10)
-        slide = -event.angleDelta().x() / 1200 * length
-        self._show(under - (under - first) * length / (last - first) + slide, length)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if named := self._named_at(QPointF(event.pos())):
@@ -294,3 +248,30 @@ class Ruler(QWidget):
             text = f"Remove the name {plain_menu_text(named.name)}"
             menu.addAction(text, lambda: self.editor.perform(RemoveRange(named.name), Selection()))
             menu.popup(event.globalPos())
+
+
+class _StretchRange(SelectRange[Ruler]):
+    """The playhead goes with the end that is dragged."""
+
+    click_pixels = 0
+
+    def moved(self, by: QPointF) -> None:
+        super().moved(by)
+        self.session.set_playhead(self.pointer_frame)
+
+
+class _DragInLane(Gesture[Ruler]):
+    click_pixels = 0
+
+    def __init__(self, view: Ruler, start: QPointF, lane: Lane) -> None:
+        super().__init__(view, start)
+        self._lane = lane
+
+    def begin(self) -> None:
+        self._lane.press(self.start.x())
+
+    def moved(self, by: QPointF) -> None:
+        self._lane.drag_to(self.pointer_frame)
+
+    def finish(self) -> None:
+        self._lane.release()

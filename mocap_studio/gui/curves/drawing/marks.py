@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter, QPen
 
 from mocap_studio.gui.curves.editing.picking import Hit
 from mocap_studio.gui.curves.view import RULER, View
+from mocap_studio.gui.timeview.painting import draw_plate
 from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span, covered, ease
@@ -90,20 +91,6 @@ def draw_falloff(painter: QPainter, view: View, span: Span, reach: float) -> Non
     painter.restore()
 
 
-def playhead_tag(view: View, text_width: float, frame: int) -> QRectF:
-    width = text_width + 11
-    left = min(round(view.x(float(frame))) - text_width / 2 - 5, view.area.right() - width)
-    return QRectF(left, 3, width, RULER - 6)
-
-
-def draw_playhead(painter: QPainter, view: View, frame: int, text: str) -> None:
-    if view.first <= frame <= view.last:
-        tag = playhead_tag(view, painter.fontMetrics().horizontalAdvance(text), frame)
-        line = QRectF(round(view.x(float(frame))), tag.bottom(), 1, view.area.bottom() - tag.bottom())
-        painter.fillRect(line, colour("playhead", 0.8))
-        _plate(painter, tag, text, "playhead", "canvas")
-
-
 def draw_readout(painter: QPainter, view: View, hit: Hit, extra: str = "") -> None:
     """A ring round a sample, with its name, time and value."""
     content, lane = view.content, view.lanes().get(hit.trace)
@@ -125,20 +112,11 @@ def draw_readout(painter: QPainter, view: View, hit: Hit, extra: str = "") -> No
     width = painter.fontMetrics().horizontalAdvance(text) + 14
     left = max(area.left(), min(point.x() + 12, area.right() - width - 2))
     top = point.y() - 32 if point.y() - 34 > area.top() else point.y() + 14
-    _plate(painter, QRectF(round(left), round(top), width, 20), text, "raised", "text")
+    draw_plate(painter, QRectF(round(left), round(top), width, 20), text, "raised", "text")
 
 
 def draw_hint(painter: QPainter, view: View, text: str) -> None:
     width = painter.fontMetrics().horizontalAdvance(text) + 16
-    _plate(painter, QRectF(view.area.right() - width - 8, view.area.bottom() - 26, width, 20), text, "raised", "muted")
-
-
-def _plate(painter: QPainter, place: QRectF, text: str, ground: str, ink: str) -> None:
-    painter.save()
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour(ground, 0.96))
-    painter.drawRoundedRect(place, 3, 3)
-    painter.setPen(colour(ink))
-    painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
-    painter.restore()
+    draw_plate(
+        painter, QRectF(view.area.right() - width - 8, view.area.bottom() - 26, width, 20), text, "raised", "muted"
+    )

@@ -10,7 +10,7 @@ from PySide6.QtGui import QLinearGradient, QPainter
 from mocap_studio.gui.core.editor import Request
 from mocap_studio.gui.curves.drawing.marks import draw_readout
 from mocap_studio.gui.curves.editing.picking import Hit, nearest
-from mocap_studio.gui.curves.gestures import Gesture, Stage
+from mocap_studio.gui.curves.gestures import CurveGesture, Stage
 from mocap_studio.gui.curves.view import View
 from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.maths.signals.curve_edits import DABS_PER_RADIUS
@@ -18,7 +18,7 @@ from mocap_studio.operations.curves.brush import LARGEST_RADIUS, Brush
 from mocap_studio.operations.curves.values import LARGEST
 
 
-class Edit(Gesture):
+class Edit(CurveGesture):
     _shown = False
 
     @property

@@ -12,7 +12,7 @@ from mocap_studio.gui.curves.editing import key_picking
 from mocap_studio.gui.curves.editing.editing_gestures import Edit
 from mocap_studio.gui.curves.editing.key_picking import Handle, Points
 from mocap_studio.gui.curves.editing.picking import Hit
-from mocap_studio.gui.curves.gestures import Gesture, Stage
+from mocap_studio.gui.curves.gestures import CurveGesture, Stage
 from mocap_studio.gui.curves.traces.traces import Trace
 from mocap_studio.maths.keys.hermite import Tangent
 from mocap_studio.maths.spans import Span
@@ -136,7 +136,7 @@ class ScaleBox(KeyGesture):
             self.change(ScaleKeys(time=min(max((wanted - fixed) / (loose - fixed), 0.001), 1e3), about_frame=fixed))
 
 
-def key_gesture(stage: Stage, point: QPointF, modifiers: Key) -> Gesture | None:
+def key_gesture(stage: Stage, point: QPointF, modifiers: Key) -> CurveGesture | None:
     """For a press on a key, a tangent handle or a grip. Ctrl on a key is left to add it to the selection."""
     view = stage.view
     selected, key = key_picking.selected_keys(view, view.content.span), key_picking.key_at(view, point)
