@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
 from mocap_studio.gui.core.session import Session
-from mocap_studio.gui.files import FileCommands, autosave
+from mocap_studio.gui.files import autosave
+from mocap_studio.gui.files.commands import FileCommands
 from mocap_studio.project.entry import Entry
 from mocap_studio.project.file.recovery import leftovers, recovery_root
 from mocap_studio.project.storage import read_takes, write_takes

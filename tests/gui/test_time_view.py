@@ -26,6 +26,9 @@ def view(request, user, tmp_path):
     user.window.docks.bring_up(name)
     if name == "Sequence":
         panel.new.trigger()
+        user.settle()
+        user.session.choose(user.session.document.entries)
+        panel.add.trigger()
     elif name == "Compare":
         panel.choice.setCurrentIndex(2)
         panel.choice.activated.emit(2)

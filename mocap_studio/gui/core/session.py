@@ -144,12 +144,9 @@ class Session(QObject):
     def unapplied(self) -> str:
         """A warning for whoever writes files while the window shows an edit that they will not hold."""
         preview = self._previews.get("preview")
-        differs = preview is not None and preview.shown is not self.take
-        return (
-            "The operation that you are previewing is not applied yet, so the files will not hold it."
-            if differs
-            else ""
-        )
+        if preview is None or preview.shown is self.take:
+            return ""
+        return "The operation that you are previewing is not applied yet, so the files will not hold it."
 
     @property
     def shown(self) -> Take | None:

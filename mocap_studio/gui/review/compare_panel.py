@@ -2,24 +2,67 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
-from mocap_studio.algorithms.measure.comparing import Comparison, compare
+from mocap_studio.algorithms.measure.comparing import Comparison, by_capture, by_time, compare
 from mocap_studio.gui.core.commands import Command
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.measured import Measured
 from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
 from mocap_studio.gui.core.session import Session
-from mocap_studio.gui.review.compare_sides import Side, other_takes, stages_of
 from mocap_studio.gui.review.distance_plot import DistancePlot
 from mocap_studio.gui.widgets.basic import box, label, set_tone
+from mocap_studio.maths import Array
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, part
+from mocap_studio.project.entry import Entry, Fetch
+from mocap_studio.project.undo import UndoStep
+
+
+@dataclass(frozen=True)
+class Side:
+    key: str
+    """Stays the same through edits, undo and renaming."""
+    title: str
+    load: Fetch
+    """For a worker."""
+    timing: Callable[[Take, Take], Array] = by_capture
+    revision: int = 0
+    """Of another take, which may be edited meanwhile."""
+
+
+def stages_of(entry: Entry, take: Take) -> list[Side]:
+    """The original, and the take after each step that undo or redo can reach."""
+    done, undone = tuple(entry.undo.done), tuple(entry.undo.undone)
+    earlier = [done[index:] for index in range(len(done))]
+    later = [undone[index:] for index in reversed(range(len(undone)))]
+    sides = [Side("original", "Original", entry.original.load)]
+    for steps in (*earlier, (), *later):
+        history, revision = (
+            (steps[0].patch.shell.history, steps[0].revision) if steps else (take.history, entry.revision)
+        )
+        if len(history) > entry.original_steps:
+            title = f"Step {len(history)}: {history[-1].label}"
+            sides.append(Side(f"{entry.id}:{revision}", title, partial(_travelled, take, steps)))
+    return sides
+
+
+def other_takes(entry: Entry, entries: Sequence[Entry]) -> list[Side]:
+    return [Side(other.id, other.name, other.load, by_time, other.revision) for other in entries if other is not entry]
+
+
+def _travelled(take: Take, steps: Sequence[UndoStep], progress: Progress) -> Take:
+    for count, step in enumerate(reversed(steps)):
+        progress(count / len(steps))
+        take = step.patch.applied(take)
+    return take
 
 
 @dataclass(frozen=True)

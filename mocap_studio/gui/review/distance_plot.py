@@ -29,14 +29,13 @@ class DistancePlot(SmallPlot):
         self.comparison: Comparison | None = None
         self._zoom: tuple[float, float] | None = None
         self._bars, self._readout = pg.PlotCurveItem(connect="pairs"), pg.TextItem()
-        self._scales = {side: pg.AxisItem(side, linkView=self.box, maxTickLength=0) for side in ("left", "bottom")}
+        self._scales = {side: pg.AxisItem(side, linkView=self.box) for side in ("left", "bottom")}
         self.box.addItem(self._bars)
         for item in (*self._scales.values(), self._readout):
             self.canvas.addItem(item)
         for scale in self._scales.values():
-            scale.setGrid(255)
             scale.setZValue(self.box.zValue() - 1)
-            scale.setStyle(hideOverlappingLabels=False)
+            scale.setStyle(hideOverlappingLabels=False, tickAlpha=255)
         self._scales["left"].setWidth(_LEFT)
         self._scales["bottom"].setHeight(_BOTTOM)
         self.canvas.hide()
@@ -94,15 +93,17 @@ class DistancePlot(SmallPlot):
         frames = (edges + 0.5).astype(int).clip(0, self._count - 1)
         peaks = np.fmax.reduceat(distances[: frames[-1] + 1], frames[:-1])
         seen = ~np.isnan(peaks)
-        heights = np.column_stack([np.zeros(seen.sum()), peaks[seen]]).ravel()
+        top = _round_top(distances)
+        floor = np.full(seen.sum(), -top / max(area.height(), 1))  # a pixel lower, so that no distance shows too
+        heights = np.column_stack([floor, peaks[seen]]).ravel()
         middles = edges[:-1][seen] + axis.frames_per_pixel / 2
         self._bars.setData(middles.repeat(2), heights, pen=colour("accent", 0.8), connect="pairs")
-        top = _round_top(distances)
         self._scales["left"].setGeometry(QRectF(0, area.top(), _LEFT, area.height()))
         self._scales["left"].setTicks([[(share * top, f"{share * top:g} cm") for share in (0, 0.5, 1)]])
         self._scales["bottom"].setGeometry(QRectF(area.left(), area.bottom(), area.width(), _BOTTOM))
         self._scales["bottom"].setTicks([time_ticks(self.session, axis)])
-        for scale in self._scales.values():
+        for scale, length in zip(self._scales.values(), (area.width(), area.height())):
+            scale.setStyle(tickLength=-int(length))  # as grid lines: `setGrid` would drop the labels at the ends
             scale.setPen(colour("grid"))
             scale.setTextPen(colour("muted"))
         return 0, top

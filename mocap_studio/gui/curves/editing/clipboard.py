@@ -1,4 +1,4 @@
-"""Copied samples, and where a paste puts them."""
+"""Copied samples or keys, and where a paste puts them."""
 
 from __future__ import annotations
 
@@ -10,9 +10,13 @@ import numpy as np
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span
+from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
+from mocap_studio.operations.curves.common import unit_size
 from mocap_studio.operations.curves.paste import Paste
+from mocap_studio.operations.keys.adding import PasteKeys
+from mocap_studio.operations.keys.addressing import chosen_keys
 
 MOST_SAMPLES = 250_000
 """A paste keeps its values in the take's history."""
@@ -67,3 +71,31 @@ class CopiedSamples:
         origin = dict(zip(joints, origins)) if len(joints) == len(origins) else {}
         pairs = ((channel, Channel(origin.get(channel.target, ""), channel.kind)) for channel in shown)
         return {channel: source for channel, source in pairs if source in self.rows}
+
+
+@dataclass(frozen=True)
+class KeyClip:
+    clip: CopiedSamples
+    """Its rows are tables of keys, as `PasteKeys` lists them."""
+
+    @classmethod
+    def of(cls, take: Take, selection: Selection) -> KeyClip:
+        tables = {c: np.column_stack(keys.columns)[mask] for c, (keys, mask) in chosen_keys(take, selection).items()}
+        if sum(table.size for table in tables.values()) > MOST_SAMPLES:
+            raise MocapError(f"A copy holds {MOST_SAMPLES // 5:,} keys. Select a shorter range.")
+        first = min(table[0, 0] for table in tables.values())
+        for channel, table in tables.items():
+            table[:, 0] -= round(first)
+            table[:, 1:4] *= unit_size(take, channel)
+        return cls(CopiedSamples(tables, {channel.target: "" for channel in tables}, take.fps, 1.0))
+
+    def __len__(self) -> int:
+        return sum(map(len, self.clip.rows.values()))
+
+    def paste(
+        self, shown: Sequence[Channel], picked: Sequence[Channel], frame: int, join: bool, fps: float
+    ) -> PasteKeys:
+        sources, slower = self.clip.sources(shown, picked), fps / self.clip.rate
+        tables = [self.clip.rows[source] * [slower, 1, 1 / slower, 1 / slower, 1] for source in sources.values()]
+        numbers = tuple(np.concatenate(tables).ravel().tolist())
+        return PasteKeys(tuple(map(str, sources)), tuple(map(len, tables)), numbers, frame, join)

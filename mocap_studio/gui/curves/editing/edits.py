@@ -7,8 +7,7 @@ from contextlib import contextmanager
 
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.core.editor import Editor
-from mocap_studio.gui.curves.editing.clipboard import CopiedSamples
-from mocap_studio.gui.curves.editing.key_clipboard import KeyClip
+from mocap_studio.gui.curves.editing.clipboard import CopiedSamples, KeyClip
 from mocap_studio.gui.curves.traces.content import Content
 from mocap_studio.gui.curves.traces.layer_traces import NO_SAMPLES
 from mocap_studio.gui.curves.traces.traces import ChannelTrace, Trace

@@ -7,7 +7,6 @@ from math import ceil
 
 import numpy as np
 
-from mocap_studio.gui.timeview.envelopes import differences, envelope
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import runs
 
@@ -58,3 +57,23 @@ class Series:
         if self._whole[0] != step:
             self._whole = (step, envelope(self._raw, step, 0, count) * self.factor)
         return self._whole[1][:, first:stop]
+
+
+def envelope(signal: Array, step: float, first: int, stop: int) -> Array:
+    """(2, columns): lows and highs of columns `first` up to `stop`, each `step` >= 1 frames wide, from frame 0.
+
+    A column is NaN only if all its samples are.
+    """
+    edges = np.ceil(np.arange(first, stop + 1) * step).astype(int)
+    piece, starts = signal[edges[0] : edges[-1]], edges[:-1][edges[:-1] < len(signal)] - edges[0]
+    if not len(starts):
+        return np.empty((2, 0))
+    return np.array([np.fmin.reduceat(piece, starts), np.fmax.reduceat(piece, starts)])
+
+
+def differences(signal: Array, order: int) -> Array:
+    """First or second differences, one for each frame. Unlike central ones, they show jitter from frame to frame."""
+    if len(signal) <= order:
+        return np.zeros(len(signal))
+    inner = np.diff(signal, order)
+    return np.concatenate([inner[:1], inner, inner[-1:]])[: len(signal)]

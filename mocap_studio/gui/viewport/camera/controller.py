@@ -104,7 +104,7 @@ class CameraController:
                 self.camera, self._strayed = self.camera.moved(-self._strayed), None
             self._anchor, self._frame = anchor, session.playhead
         anatomy = self._composer.anatomy(take)
-        skinned_mesh, before = self._composer.characters.worn(shown), self._skinned_mesh
+        skinned_mesh, before = self._composer.characters.character_mesh(shown), self._skinned_mesh
         self._skinned_mesh = skinned_mesh
         if self._needs_framing(take, anatomy.height) or (skinned_mesh is not before and self._fitted is not None):
             self._introduce(shown)
@@ -218,8 +218,8 @@ class CameraController:
     def _skin(self) -> list[Array]:
         """Points (3, n) of the character, if there is one: a head or a hat may reach far beyond the joints."""
         take = loop_offset.staged(self._session)[0]
-        worn = take and self._composer.characters.character(take, self._session.playhead)
-        return [worn[0].outline] if worn else []
+        character = take and self._composer.characters.character(take, self._session.playhead)
+        return [character[0].outline] if character else []
 
     def _figure(self) -> Figure | None:
         take = loop_offset.staged(self._session)[0]

@@ -33,13 +33,13 @@ class CharacterCache:
         """For files that have changed or come back."""
         self._media = None
 
-    def worn(self, take: Take) -> SkinnedMesh | None:
+    def character_mesh(self, take: Take) -> SkinnedMesh | None:
         self._follow(take)
         return self._skinned_mesh((take.media.character, False)) if take.media.character else None
 
     def character(self, take: Take, frame: int) -> tuple[Posed, Array] | None:
         """And a mask of the joints that it covers."""
-        if not (skinned_mesh := self.worn(take)):
+        if not (skinned_mesh := self.character_mesh(take)):
             return None
         if self._fitted[0] != (key := (skinned_mesh, take.skeleton, take.space)):
             self._fitted = key, fit(skinned_mesh.model, take)

@@ -137,10 +137,10 @@ class Composer:
         names = [take.skeleton.names[joint] for joint in selected[-MOST_TRAILS:]] if "trails" in options.shown else []
         trails = self._trails(take, names, frame, "selected")
         faulty = [indices[name] for name in self._faulty(frame) if name in indices]
-        worn = None if options.character == "skeleton" else self.characters.character(take, frame)
-        hidden = worn[1] if worn and options.character == "mesh" else None
+        character = None if options.character == "skeleton" else self.characters.character(take, frame)
+        hidden = character[1] if character and options.character == "mesh" else None
         solid = painted(figure, selected, under_pointer, faulty, hidden)
-        solid = slimmed(solid) if worn else solid
+        solid = slimmed(solid) if character else solid
         if ghost is not None and len(ghost.skeleton):
             faint.insert(0, tinted(self._ghost_figure(ghost, frame), "ghost", 0.62).apart_from(solid))
             old = self._trails(ghost, names, frame, "ghost")
@@ -153,7 +153,7 @@ class Composer:
             solid,
             Solids.joined(faint),
             trails,
-            meshes=[worn[0]] if worn else [],
+            meshes=[character[0]] if character else [],
         )
 
     def _faulty(self, frame: int) -> list[str]:
