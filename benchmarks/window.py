@@ -58,8 +58,8 @@ def longest_block(window: MainWindow, start: Callable[[], object]) -> float:
 
 def on_curve(window: MainWindow, frame: int) -> QPoint:
     view = window.panels["Curves"].widget.plot.view
-    trace, queue = next(iter(view.queues().items()))
-    return QPoint(round(view.x(frame)), round(queue.y(view.content.series[trace.key].at(frame))))
+    trace, lane = next(iter(view.lanes().items()))
+    return QPoint(round(view.x(frame)), round(lane.y(view.content.series[trace.key].at(frame))))
 
 
 def rates(window: MainWindow) -> dict[str, float]:

@@ -41,7 +41,7 @@ class Driver:
 
     def at(self, channel, frame):
         value = self.panel.content.series[str(channel)].at(frame)
-        return QPoint(round(self.view.x(frame)), round(self.queue(channel).y(value)))
+        return QPoint(round(self.view.x(frame)), round(self.lane(channel).y(value)))
 
     def drag(self, start, end, button=LEFT, keys=NONE, release=True):
         QTest.mousePress(self.plot, button, keys, start)
@@ -101,14 +101,14 @@ def test_the_toolbar_fits_and_the_axes_have_their_colours(user):
 def test_a_dragged_sample_follows_the_mouse_and_is_one_step(user, session, editor, layout):
     take = user.open(replace(popped(SWAY, TY, 100, 90), space=Space(cm_per_unit=2.54)), "Joint0")
     user.panel.layout_commands[layout].trigger()
-    start, zoom = user.at(TY, 100), (user.view.first, user.queue(TY))
+    start, zoom = user.at(TY, 100), (user.view.first, user.lane(TY))
     user.drag(start, start + QPoint(0, 12), release=False)
     assert session.take is take and session.ghost is take and session.playhead == 100
     assert user.at(TY, 100).y() == pytest.approx(start.y() + 12, abs=1)
     user.release(start + QPoint(0, 12))
     assert [step.operation for step in session.take.history] == ["offset"]
     assert np.flatnonzero(session.take.curves[TY] != take.curves[TY]).tolist() == list(range(88, 113))
-    assert (user.view.first, user.queue(TY)) == zoom
+    assert (user.view.first, user.lane(TY)) == zoom
     editor.undo()
     assert_same_motion(session.take, take)
 

@@ -18,7 +18,7 @@ from tests.projects import disk_full_after, nudge, nudged, write_captures
 DOOMED = """
 import sys
 from PySide6.QtWidgets import QApplication, QWidget
-from mocap_studio.gui.files import FileCommands
+from mocap_studio.gui.files.commands import FileCommands
 from mocap_studio.gui.core.session import Session
 from tests.projects import nudge
 

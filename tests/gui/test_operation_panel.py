@@ -1,7 +1,6 @@
 import pytest
 
 from mocap_studio.demo.faulty_walk import clean_walk
-from mocap_studio.gui.curves.drawing import marks
 from mocap_studio.operations.core.steps import parse
 from mocap_studio.project.entry import Entry
 
@@ -52,7 +51,9 @@ def test_a_resampled_preview_shows_the_same_moment(user, panel, rate, frame):
 def test_the_playhead_tag_is_whole_on_the_last_frame(user, panel):
     user.select_joint("LeftUpLeg")
     plot = user.panel("Curves").plot
-    assert marks.playhead_tag(plot.view, 80, user.take.frames - 1).right() <= plot.width()
+    user.session.set_time_style("timecode")
+    user.session.set_playhead(user.take.frames - 1)
+    assert plot.width() - 80 < plot.playhead_place.center().x() < plot.playhead_place.right() <= plot.width() + 2
 
 
 def test_an_operations_key_keeps_its_open_settings(user, panel):

@@ -67,7 +67,7 @@ def test_a_map_is_corrected_on_the_figures_applied_undone_and_reused_in_a_recipe
     user.window.activateWindow()
     user.qtbot.waitUntil(user.window.isActiveWindow)
     np.testing.assert_allclose(staged(user.take), corrected)
-    assert user.session.selection.joints == ("Hero_LeftHand",) and user.panel("Curves").plot.view.queues()
+    assert user.session.selection.joints == ("Hero_LeftHand",) and user.panel("Curves").plot.view.lanes()
     user.press("Ctrl+Z")
     assert user.take.skeleton == walk.skeleton and user.session.selection.joints == ("LeftHand",)
 

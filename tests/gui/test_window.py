@@ -120,13 +120,13 @@ def test_the_timeline_scrubs_sets_the_range_and_recalls_a_named_one(user, three)
     ruler = user.window.transport.ruler
     user.drag(ruler, user.on_ruler(10), user.on_ruler(77))
     assert (user.session.playhead, user.session.span) == (77, None)
-    user.drag(ruler, user.on_ruler(150, queue=True), user.on_ruler(100, queue=True))
-    user.drag(ruler, user.on_ruler(150, queue=True), user.on_ruler(170, queue=True))
+    user.drag(ruler, user.on_ruler(150, lane=True), user.on_ruler(100, lane=True))
+    user.drag(ruler, user.on_ruler(150, lane=True), user.on_ruler(170, lane=True))
     user.press("M")
     user.type("swing")
     user.press("Return", "U")
     assert user.session.span is None and user.take.ranges[0].name == "swing"
-    user.click(ruler, user.on_ruler(120, queue=True))
+    user.click(ruler, user.on_ruler(120, lane=True))
     assert user.session.span == (100, 170)
 
 

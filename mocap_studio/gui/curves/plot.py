@@ -90,13 +90,15 @@ class Plot(NavigatedView):
 
     def _move_playhead(self, frame: int) -> None:
         self.update(self._playhead_rect)
-        self.update(self._playhead_place())
+        self.update(self.playhead_place)
 
     @property
     def _tag_room(self) -> QRectF:
         return QRectF(0, 3, self.view.area.right(), RULER - 6)
 
-    def _playhead_place(self) -> QRect:
+    @property
+    def playhead_place(self) -> QRect:
+        """What to paint again when the playhead moves: its tag, and two pixels more on each side."""
         if not self.axis.shows(self.session.playhead):
             return QRect()
         tag = playhead_tag(self.session, self.axis, self.fontMetrics(), self._tag_room)
@@ -146,7 +148,7 @@ class Plot(NavigatedView):
         if hint := self._hint():
             marks.draw_hint(painter, view, hint)
         draw_tagged_playhead(painter, session, view.axis, self._tag_room, view.area.bottom())
-        self._playhead_rect = self._playhead_place()
+        self._playhead_rect = self.playhead_place
 
     def _paint_pointer(self, painter: QPainter) -> None:
         if self.gesture is not None:
