@@ -1,4 +1,7 @@
-"""A claim that the system gives up when its process ends, however that happens."""
+"""A claim that the system gives up when its process ends, however that happens.
+
+The filelock package leaves its files behind, and these lie beside users' projects.
+"""
 
 from __future__ import annotations
 

@@ -14,7 +14,7 @@ from mocap_studio.formats.acclaim.amc import Motion, read_amc
 from mocap_studio.formats.acclaim.asf import Asf, read_asf
 from mocap_studio.formats.acclaim.bones import EXTRAS, ROOT, Bone
 from mocap_studio.formats.base import MissingSkeleton, Reading, ReadOptions
-from mocap_studio.formats.text.decoding import decoded_start
+from mocap_studio.formats.text.decoding import decoded
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model.building import unique_names
 from mocap_studio.model.pose import zero_pose
@@ -32,7 +32,7 @@ _BODY_BONES, _BODY_CM = 15, (50, 400)
 
 
 def sniff(start: bytes) -> bool:
-    text = decoded_start(start)
+    text = decoded(start)
     return text.lstrip().startswith(("#", ":")) and bool(_SKELETON.search(text) or _MOTION.search(text))
 
 
@@ -62,7 +62,7 @@ def reads_beside(path: Path, options: ReadOptions) -> list[Path]:
 
 def _is_skeleton(path: Path) -> bool:
     with path.open("rb") as stream:
-        text = decoded_start(stream.read(1 << 14))
+        text = decoded(stream.read(1 << 14))
     return bool(_SKELETON.search(text)) or (path.suffix.lower() == ".asf" and not _MOTION.search(text))
 
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import LARGEST_VALUE, RATE_LIMITS
-from mocap_studio.formats.text.decoding import TextSource, decoded_start
+from mocap_studio.formats.text.decoding import TextSource, decoded
 from mocap_studio.formats.text.frame_time import rate_of
 from mocap_studio.formats.text.numbers import number, plainly_spelt, separated
 from mocap_studio.model.limits import MAX_DEPTH, MAX_JOINTS
@@ -28,7 +28,7 @@ _TITLE_LINES = 1000
 
 
 def sniff(start: bytes) -> bool:
-    return bool(_START.search(decoded_start(start)))
+    return bool(_START.search(decoded(start)))
 
 
 @dataclass(frozen=True)

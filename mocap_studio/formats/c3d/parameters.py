@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from mocap_studio.formats.text.decoding import decoded
 from mocap_studio.maths import Array
 
 TEXT, BYTE, INTEGER, FLOAT = -1, 1, 2, 4
@@ -18,12 +19,8 @@ LONGEST = 255
 """A dimension is one byte. A longer list goes on in NAME2, NAME3 and so on."""
 
 
-def decoded(raw: bytes) -> str:
-    raw = raw.partition(b"\0")[0].strip()
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        return raw.decode("latin-1")
+def text_of(raw: bytes) -> str:
+    return decoded(raw.partition(b"\0")[0].strip())
 
 
 def encoded(text: str) -> bytes:
@@ -47,7 +44,7 @@ class Parameter:
         width = self.shape[0] if self.shape else 1
         if not width:
             return [""] * min(prod(self.shape[1:]), LONGEST)
-        return [decoded(self.data[start : start + width]) for start in range(0, len(self.data), width)]
+        return [text_of(self.data[start : start + width]) for start in range(0, len(self.data), width)]
 
     @property
     def numbers(self) -> Array:

@@ -11,8 +11,8 @@ from mocap_studio.formats.c3d.parameters import (
     TEXT,
     Parameter,
     Parameters,
-    decoded,
     encoded,
+    text_of,
 )
 from mocap_studio.formats.c3d.processors import BLOCK, Processor, padded
 
@@ -60,7 +60,7 @@ def _signed(byte: int) -> int:
 
 
 def _description(section: bytes, place: int) -> str:
-    return decoded(section[place + 1 : place + 1 + section[place]]) if place < len(section) else ""
+    return text_of(section[place + 1 : place + 1 + section[place]]) if place < len(section) else ""
 
 
 def _parameter(section: bytes, place: int, processor: Processor, locked: bool) -> tuple[Parameter, int]:

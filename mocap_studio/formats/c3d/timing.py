@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from mocap_studio.formats.c3d.layout import Layout
-from mocap_studio.formats.c3d.parameters import FLOAT, INTEGER, TEXT, Parameters, decoded
+from mocap_studio.formats.c3d.parameters import FLOAT, INTEGER, TEXT, Parameters, text_of
 from mocap_studio.model.annotations import Event
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import NTSC_RATES, Timebase, exact_rate
@@ -62,7 +62,7 @@ def _header_events(layout: Layout) -> list[tuple[str, str, float]]:
     header = layout.header
     count = int(layout.processor.integers(header[300:302])[0])
     times = layout.processor.floats(header[304 : 304 + 4 * count]).tolist() if 0 < count <= _HEADER_EVENTS else []
-    return [(decoded(header[396 + 4 * n : 400 + 4 * n]), "", time) for n, time in enumerate(times) if np.isfinite(time)]
+    return [(text_of(header[396 + 4 * n : 400 + 4 * n]), "", time) for n, time in enumerate(times) if np.isfinite(time)]
 
 
 def put_timecode(timebase: Timebase, first_frame: int, parameters: Parameters) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mocap_studio.formats.base import Format, Output, Reading, ReadOptions
-from mocap_studio.formats.text.decoding import decoded_start
+from mocap_studio.formats.text.decoding import decoded
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress
 
@@ -18,7 +18,7 @@ from mocap_studio.progress import Progress
 def _sniff(start: bytes) -> bool:
     if start.startswith(b"Kaydara FBX Binary"):
         return True
-    lines = (line.strip() for line in decoded_start(start).splitlines())
+    lines = (line.strip() for line in decoded(start).splitlines())
     return next((line for line in lines if line and not line.startswith(";")), "").startswith("FBXHeaderExtension")
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from mocap_studio.formats.fbx.curves import Curve, curve_of
 from mocap_studio.formats.fbx.nodes import FbxFile, Node, Packed
+from mocap_studio.formats.text.decoding import decoded
 from mocap_studio.maths import Array
 from mocap_studio.progress import Progress, counted
 
@@ -78,11 +79,7 @@ def properties_of(node: Node) -> dict[str, Node]:
 def plain_name(text: str) -> str:
     """Without the class, which binary files put after the name and ASCII files before it."""
     name = text.partition("\0\1")[0] if "\0\1" in text else text.split("::", 1)[-1]
-    raw = name.encode("utf-8", "surrogateescape")
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", "replace")
+    return decoded(name.encode("utf-8", "surrogateescape"))
 
 
 class FbxScene:

@@ -15,7 +15,7 @@ from urllib.parse import quote, unquote
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Output
 from mocap_studio.formats.gltf.items import Item, printable
-from mocap_studio.formats.text.decoding import decoded_start, encoding_of
+from mocap_studio.formats.text.decoding import decoded
 
 _HEADER, _CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
 _MAGIC, _JSON, _BINARY = b"glTF", b"JSON", b"BIN\0"
@@ -24,7 +24,7 @@ _NOT_RELATIVE = re.compile(r"[a-z][a-z0-9+.-]*:|/", re.IGNORECASE)
 
 
 def sniff(start: bytes) -> bool:
-    text = decoded_start(start).lstrip()
+    text = decoded(start).lstrip()
     return start.startswith(_MAGIC) or (text.startswith("{") and bool(_TELLING_KEY.search(text)))
 
 
@@ -117,9 +117,7 @@ def _number(word: str) -> float:
 
 def _parsed(path: Path, text: bytes) -> dict[str, Any]:
     try:
-        values = json.loads(
-            text.decode(encoding_of(text), "replace").rstrip("\0\x1a"), strict=False, parse_float=_number
-        )
+        values = json.loads(decoded(text), strict=False, parse_float=_number)
     except json.JSONDecodeError as error:
         raise FileError(path, f"its JSON is broken or cut off at column {error.colno}.", error.lineno) from None
     except (RecursionError, ValueError):

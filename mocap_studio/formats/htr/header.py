@@ -13,7 +13,7 @@ import numpy as np
 from mocap_studio.errors import FileError
 from mocap_studio.formats import segments
 from mocap_studio.formats.base import ReadOptions
-from mocap_studio.formats.text.decoding import decoded_start
+from mocap_studio.formats.text.decoding import decoded
 from mocap_studio.formats.text.sections import Sections
 from mocap_studio.maths import AXES, euler
 from mocap_studio.model import limits
@@ -53,7 +53,7 @@ class Header:
 
 
 def sniff(start: bytes) -> bool:
-    text = decoded_start(start).lower()
+    text = decoded(start).lower()
     return "[header]" in text and bool(re.search(r'filetype\s+"?htr|\[segmentnames&hierarchy\]', text))
 
 

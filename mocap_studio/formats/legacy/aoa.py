@@ -13,7 +13,7 @@ from mocap_studio.algorithms.space.marker_guess import guess_marker_space
 from mocap_studio.errors import FileError
 from mocap_studio.formats import segments
 from mocap_studio.formats.base import Format, Output, Reading, ReadOptions
-from mocap_studio.formats.text.decoding import decoded_start
+from mocap_studio.formats.text.decoding import decoded
 from mocap_studio.formats.text.digits import table_text
 from mocap_studio.formats.text.numbers import plainly_spelt, separated
 from mocap_studio.formats.text.sections import Sections, chosen_rate, open_sections, rate_word
@@ -40,7 +40,7 @@ def _fields(line: str) -> dict[str, float]:
 
 
 def sniff(start: bytes) -> bool:
-    return any(map(_fields, decoded_start(start).splitlines()[:20]))
+    return any(map(_fields, decoded(start).splitlines()[:20]))
 
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:

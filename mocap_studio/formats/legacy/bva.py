@@ -12,7 +12,7 @@ import numpy as np
 from mocap_studio.errors import FileError
 from mocap_studio.formats import segments
 from mocap_studio.formats.base import RATE_LIMITS, Format, Output, Reading, ReadOptions
-from mocap_studio.formats.text.decoding import decoded_start
+from mocap_studio.formats.text.decoding import decoded
 from mocap_studio.formats.text.digits import table_text
 from mocap_studio.formats.text.frame_time import frame_time_of, rate_of
 from mocap_studio.formats.text.numbers import number, plainly_spelt
@@ -41,7 +41,7 @@ class _Block:
 
 
 def sniff(start: bytes) -> bool:
-    return bool(_START.search(decoded_start(start)))
+    return bool(_START.search(decoded(start)))
 
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:

@@ -10,7 +10,7 @@ from mocap_studio.algorithms.space.marker_guess import guess_marker_space
 from mocap_studio.algorithms.space.space_change import in_space
 from mocap_studio.formats.base import Format, Output, Reading, ReadOptions
 from mocap_studio.formats.marker_export import exported_names
-from mocap_studio.formats.text.decoding import TextSource, decoded_start, open_text
+from mocap_studio.formats.text.decoding import TextSource, decoded, open_text
 from mocap_studio.formats.text.marker_rows import header_number, marker_names, marker_rows, row_texts, stated_rate
 from mocap_studio.formats.text.table import read_table
 from mocap_studio.model.markers import marker_curves, points_for_export
@@ -28,7 +28,7 @@ _DROPOUT = re.compile("DROPOUT", re.IGNORECASE)
 
 
 def sniff(start: bytes) -> bool:
-    text = decoded_start(start)
+    text = decoded(start)
     return text.lstrip().startswith("$") and len({word.lower() for word in _KEYWORD.findall(text)}) > 1
 
 

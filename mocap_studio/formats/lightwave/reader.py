@@ -16,7 +16,7 @@ from mocap_studio.formats.base import LARGEST_VALUE, RATE_LIMITS, Reading, ReadO
 from mocap_studio.formats.lightwave.envelopes import LINEAR, Envelope
 from mocap_studio.formats.lightwave.handedness import ORDER, SPACE, other_handed
 from mocap_studio.formats.lightwave.keys import read_version_1, read_version_3
-from mocap_studio.formats.text.decoding import decoded_start
+from mocap_studio.formats.text.decoding import decoded
 from mocap_studio.formats.text.numbers import number
 from mocap_studio.formats.text.sections import USUAL_RATE, Sections, chosen_rate, open_sections
 from mocap_studio.maths import Array
@@ -30,11 +30,11 @@ _OPENSIM = re.compile(rb"^\s*endheader\b", re.IGNORECASE | re.MULTILINE)
 
 
 def sniff_keys(version: int, start: bytes) -> bool:
-    return decoded_start(start).upper().split()[:2] == ["LWMO", str(version)]
+    return decoded(start).upper().split()[:2] == ["LWMO", str(version)]
 
 
 def sniff_dump(start: bytes) -> bool:
-    rows = [words for line in decoded_start(start).splitlines()[:10] if (words := line.split())]
+    rows = [words for line in decoded(start).splitlines()[:10] if (words := line.split())]
     return bool(rows) and all(len(row) == 9 and None not in map(number, row) for row in rows)
 
 

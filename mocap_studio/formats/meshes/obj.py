@@ -9,7 +9,7 @@ import numpy as np
 
 from mocap_studio.errors import FileError
 from mocap_studio.formats.meshes.building import Builder, Material, fans, file_beside, picked
-from mocap_studio.formats.text.decoding import encoding_of, open_text
+from mocap_studio.formats.text.decoding import decoded, open_text
 from mocap_studio.model.mesh import Model
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.progress import Progress, counted
@@ -59,7 +59,7 @@ def _corner(word: str, counts: list[int]) -> list[int]:
 
 def _materials(path: Path, data: bytes) -> dict[str, Material]:
     found, images, name = dict[str, Material](), dict[str, bytes](), ""
-    for line in data.decode(encoding_of(data), "replace").splitlines():
+    for line in decoded(data).splitlines():
         key, *words = line.split() or [""]
         if key == "newmtl":
             name = " ".join(words)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 
 from mocap_studio.formats.text import numbers
-from mocap_studio.formats.text.decoding import decoded_start
+from mocap_studio.formats.text.decoding import decoded
 
 HEAD_ROWS = 30
 """How far down a header is looked for; titles and notes may stand above it."""
@@ -41,7 +41,7 @@ def trimmed(cells: Iterable[str]) -> list[str]:
 
 def first_rows(start: bytes) -> list[list[str]]:
     """For a sniffer: the first rows that hold anything, in lower case."""
-    text = decoded_start(start).lower()
+    text = decoded(start).lower()
     separator = separator_of(text)
     lines = [line for line in text.splitlines() if line.strip(separator + " ")][:HEAD_ROWS]
     return [row for line in lines if (row := trimmed(next(csv.reader([line], delimiter=separator))))]

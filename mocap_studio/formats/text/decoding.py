@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,57 +9,32 @@ from pathlib import Path
 
 from mocap_studio.errors import FileError
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "latin-1")
 _BLOCK = 1 << 18
 """Characters parsed at once: a few milliseconds, so that other threads get their turn."""
 _LONGEST_LINE = 1 << 22
+_SAMPLE_BYTES = 1 << 16
 
 
-def encoding_of(start: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    if len(start) >= 8 and any(start[:8]):
-        if not any(start[1:8:2]):
-            return "utf-16-le"
-        if not any(start[0:8:2]):
-            return "utf-16-be"
-    return "utf-8-sig"
+def encoding_of(content: bytes) -> str:
+    import chardet
 
-
-def decoded_start(start: bytes) -> str:
-    """A file's first bytes as text, for a sniffer."""
-    return start.decode(encoding_of(start), "replace")
+    return chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)["encoding"] or "latin-1"
 
 
 def decoded(content: bytes) -> str:
-    """All of a small file, with lines that end in LF."""
-    encoding = encoding_of(content)
-    text = _repaired(content.decode(encoding, _on_bad_bytes(encoding)))
-    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a\0")
+    """A name, a small file or the start of one, with lines that end in LF."""
+    return io.TextIOWrapper(io.BytesIO(content), encoding_of(content), "replace").read().rstrip("\x1a\0")
 
 
-def _on_bad_bytes(encoding: str) -> str:
-    """UTF-8 keeps them, for `_repaired`."""
-    return "surrogateescape" if encoding == "utf-8-sig" else "replace"
-
-
-def _repaired(text: str) -> str:
-    """Text that was not UTF-8 after all, read as Windows-1252, or else as Latin-1."""
-    if text.isascii():
-        return text
-    raw = text.encode("utf-8", "surrogateescape")
-    for encoding in ("utf-8", "cp1252"):
-        try:
-            return raw.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return raw.decode("latin-1")
+def _sample(raw: io.BufferedReader) -> bytes:
+    """A large file's first block, and the first other that has more than numbers to judge by."""
+    sample = raw.read(_SAMPLE_BYTES)
+    if sample.isascii():
+        sample += next((block for block in iter(lambda: raw.read(_SAMPLE_BYTES), b"") if not block.isascii()), b"")
+    sample += raw.read(4)  # the rest of a character that the block cut in two
+    raw.seek(0)
+    return sample
 
 
 class TextSource:
@@ -68,8 +42,7 @@ class TextSource:
 
     def __init__(self, path: Path, raw: io.BufferedReader) -> None:
         self.path, self._raw, self._size = path, raw, path.stat().st_size
-        encoding = encoding_of(raw.peek(8))
-        self._text = io.TextIOWrapper(raw, encoding, _on_bad_bytes(encoding))
+        self._text = io.TextIOWrapper(raw, encoding_of(_sample(raw)), "replace")
         self.line = 0
         """The number of the last line handed out singly."""
 
@@ -81,12 +54,12 @@ class TextSource:
         """Empty at the end of the file."""
         text = self._rest_of_line()
         self.line += bool(text)
-        return _repaired(text)
+        return text
 
     def blocks(self) -> Iterator[str]:
         """All the rest, cut at line ends."""
         while block := self._text.read(_BLOCK):
-            yield _repaired(block + self._rest_of_line())
+            yield block + self._rest_of_line()
 
     def error(self, cause: str) -> FileError:
         return FileError(self.path, cause, self.line)

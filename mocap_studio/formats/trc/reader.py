@@ -12,7 +12,7 @@ import numpy as np
 from mocap_studio.algorithms.space.marker_guess import guess_marker_space
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Reading, ReadOptions
-from mocap_studio.formats.text.decoding import TextSource, decoded_start, open_text
+from mocap_studio.formats.text.decoding import TextSource, decoded, open_text
 from mocap_studio.formats.text.marker_rows import header_number, marker_names, marker_rows, stated_rate
 from mocap_studio.formats.text.table import read_table
 from mocap_studio.model.markers import marker_curves
@@ -43,7 +43,7 @@ class _Header:
 
 
 def sniff(start: bytes) -> bool:
-    return bool(_START.search(decoded_start(start[:2048])))
+    return bool(_START.search(decoded(start[:2048])))
 
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:

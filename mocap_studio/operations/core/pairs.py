@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
+
+import tomli_w
 
 from mocap_studio.errors import MocapError
 from mocap_studio.model.take import Take
@@ -64,5 +65,4 @@ def pair_items(pairs: Mapping[str, str]) -> tuple[str, ...]:
 
 def pairs_text(pairs: Mapping[str, str]) -> str:
     """The file's form, which is TOML."""
-    rows = (" = ".join(json.dumps(name, ensure_ascii=False) for name in pair) for pair in pairs.items())
-    return "\n".join(["[names]", *rows, ""])
+    return tomli_w.dumps({"names": dict(pairs)})

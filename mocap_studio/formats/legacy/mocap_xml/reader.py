@@ -13,7 +13,7 @@ from mocap_studio.errors import FileError
 from mocap_studio.formats import segments
 from mocap_studio.formats.base import LARGEST_VALUE, Reading, ReadOptions
 from mocap_studio.formats.legacy.bva import ORDER
-from mocap_studio.formats.text.decoding import decoded_start
+from mocap_studio.formats.text.decoding import decoded
 from mocap_studio.formats.text.numbers import number
 from mocap_studio.formats.text.sections import chosen_rate
 from mocap_studio.maths import Array
@@ -29,7 +29,7 @@ _DEEPEST = 32
 
 
 def sniff(start: bytes) -> bool:
-    text = decoded_start(start).lstrip()
+    text = decoded(start).lstrip()
     root = _FIRST_ELEMENT.search(text) if text.startswith("<") else None
     return root is not None and root[1].lower() == "mocap"
 
