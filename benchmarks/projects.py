@@ -14,7 +14,7 @@ from mocap_studio.project.document import Document
 from mocap_studio.project.entry import Entry, Slot
 from mocap_studio.project.file.manifest import Snapshot
 from mocap_studio.project.file.recovery import Recovery
-from mocap_studio.project.storage import read_takes, write_takes
+from mocap_studio.project.storage import read_takes, write_project
 
 
 def compare(name: str, ours: Callable[[], object], theirs: Callable[[], object]) -> None:
@@ -32,7 +32,7 @@ def main(folder: Path) -> None:
     def write_peer() -> None:
         np.savez(peer, *take.curves.values())
 
-    compare("saving", lambda: write_takes([take], project), write_peer)
+    compare("saving", lambda: write_project([take], project), write_peer)
     compare("opening", lambda: read_takes(project), lambda: dict(np.load(peer)))
     entry, recovery, channel = Entry.holding(long_take()), Recovery(folder / "recovery"), next(iter(take.curves))
     document = Document([entry])

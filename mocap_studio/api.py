@@ -12,19 +12,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mocap_studio.algorithms.contacts import contacts_of
 from mocap_studio.errors import FileError as FileError
 from mocap_studio.errors import MocapError as MocapError
-from mocap_studio.formats import registry
 from mocap_studio.formats.base import Format as Format
 from mocap_studio.formats.base import Reading as Reading
 from mocap_studio.formats.base import ReadOptions
-from mocap_studio.formats.client_file import copies
 from mocap_studio.maths import Array
+from mocap_studio.maths.euler import ORDERS
+from mocap_studio.model.annotations import Event as Event
+from mocap_studio.model.channels import VALUE
+from mocap_studio.model.contact import PARTS
+from mocap_studio.model.contact import Contact as Contact
 from mocap_studio.model.markers import marker_curves, points_for_export
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection as Selection
+from mocap_studio.model.skeleton import KINDS, Skeleton
 from mocap_studio.model.skeleton import Channel as Channel
-from mocap_studio.model.skeleton import Skeleton
+from mocap_studio.model.skeleton import Joint as Joint
 from mocap_studio.model.space import Space, UpAxis
 from mocap_studio.model.take import Take as Take
 from mocap_studio.model.take import is_accepted
@@ -36,13 +41,14 @@ from mocap_studio.operations.core.base import Scope as Scope
 from mocap_studio.operations.core.parameters import by_key
 from mocap_studio.operations.core.parameters import parameter as parameter
 from mocap_studio.operations.core.running import run
-from mocap_studio.pipeline.export.conversion import Conversion
-from mocap_studio.pipeline.export.presets import Preset, preset_named
+from mocap_studio.pipeline.export.output import OutputSettings, format_wanted, write_output
 from mocap_studio.pipeline.recipes.inputs import chosen, unit_size
 from mocap_studio.pipeline.recipes.references import resolved_step, with_files
-from mocap_studio.project.file.archive import is_project
-from mocap_studio.project.storage import read_takes, write_takes
+from mocap_studio.project.storage import read_takes
 from mocap_studio.review.checking import findings_of
+from mocap_studio.review.detectors.base import Detector as Detector
+from mocap_studio.review.detectors.base import detector as detector
+from mocap_studio.review.detectors.context import DetectionContext as DetectionContext
 from mocap_studio.review.findings import Finding as Finding
 
 
@@ -112,21 +118,14 @@ def save(
     into: a binary FBX or a glTF file, or "character" for the take's own. The output is then a copy of
     that file, with the takes in place of its animation.
     """
-    application = preset_named(preset) if preset else Preset("", Conversion())
-    conversion = application.conversion.overruled(fps=fps, units=units, up=up)
-    target = (
-        registry.format_named(format) if format else None if is_project(Path(path)) else registry.format_for(Path(path))
-    )
-    if into:
-        target = copies.writing_into(
-            target, copies.located(into) if isinstance(into, str) else str(Path(into).absolute())
-        )
+    client = into if isinstance(into, str | None) else str(Path(into).absolute())
+    values = {"preset": preset, "into": client, "fps": fps, "units": units, "up": up}
+    settings = OutputSettings.of(format_wanted(Path(path), format), values)
     takes = [take] if isinstance(take, Take) else take
     if not isinstance(takes, Sequence) or not all(isinstance(one, Take) for one in takes):
         raise TypeError(f"save needs a Take, not {type(take).__name__}. A Result has its take in .take.")
-    _warn(application.notes(target))
-    converted = [conversion.applied(one, recorded=target is None, format=target) for one in takes]
-    _warn(write_takes(converted, Path(path), format=target))
+    _warn(settings.notes)
+    _warn(write_output(takes, Path(path), settings).warnings)
 
 
 def apply(take: Take, operation: str | Operation, /, **parameters: Any) -> Result:
@@ -146,6 +145,11 @@ def apply(take: Take, operation: str | Operation, /, **parameters: Any) -> Resul
     result = run(declared, take, selection)
     _warn(result.warnings)
     return result
+
+
+def step(text: str) -> tuple[Operation, Selection]:
+    """The operation and selection of a step such as "smooth cutoff=6 joints=Head"."""
+    return steps.parse(text)
 
 
 def _with_parameters(operation: Operation, parameters: dict[str, Any]) -> tuple[Operation, Selection]:
@@ -184,11 +188,76 @@ def from_markers(
     arrays = [np.asarray(path, float) for path in paths.values()]
     if len({array.shape for array in arrays}) != 1 or arrays[0].shape[1:] != (3,) or not len(arrays[0]):
         raise MocapError(f"{name}: every marker needs the same number of frames, of three numbers each.")
-    options = ReadOptions(unit_size(units), up, fps)
-    curves = marker_curves(paths, np.array(arrays).transpose(2, 0, 1))
-    return Take(
-        name, len(arrays[0]), Timebase(exact_rate(fps)), Skeleton(), curves, Space(up, options.cm_per_unit or 1)
-    )
+    return _new_take(name, fps, Skeleton(), marker_curves(paths, np.array(arrays).transpose(2, 0, 1)), units, up)
+
+
+def from_joints(
+    name: str,
+    fps: float,
+    joints: Sequence[Joint],
+    curves: Mapping[Channel, ArrayLike],
+    *,
+    units: str | float = "cm",
+    up: UpAxis = "y",
+) -> Take:
+    """A take of a skeleton. joints: parents first. Each gets the channels that `curves` has for it."""
+    arrays = {channel: np.array(samples, float) for channel, samples in curves.items()}
+    if len({array.shape for array in arrays.values()}) != 1 or any(a.ndim != 1 or not a.size for a in arrays.values()):
+        raise MocapError(f"{name}: it needs curves, each with the same number of frames.")
+    names = [joint.name for joint in joints]
+    for index, joint in enumerate(joints):
+        if names.index(joint.name) != index or not -1 <= joint.parent < index or joint.order not in ORDERS:
+            raise MocapError(f"{name}: {joint.name} needs a name of its own, an earlier parent, and an order like ZXY.")
+    for channel, samples in arrays.items():
+        if channel.target not in names or channel.kind not in KINDS or not np.isfinite(samples).all():
+            raise MocapError(f"{name}: {channel} must be a channel of one of its joints, with a number on every frame.")
+    kinds = {one: [channel.kind for channel in arrays if channel.target == one] for one in names}
+    skeleton = Skeleton(tuple(replace(joint, channels=()).with_channels(kinds[joint.name]) for joint in joints))
+    frames = len(next(iter(arrays.values())))
+    for channel in (channel for channel in skeleton.channels if channel not in arrays):
+        arrays[channel] = np.full(frames, skeleton[skeleton.index(channel.target)].rest_value(channel.kind))
+    return _new_take(name, fps, skeleton, {channel: arrays[channel] for channel in skeleton.channels}, units, up)
+
+
+def with_scalar(take: Take, name: str, values: ArrayLike) -> Take:
+    """With a scalar channel added or replaced: a number on each frame, or NaN where there is none."""
+    samples = np.array(values, float)
+    if samples.shape != (take.frames,) or np.isinf(samples).any():
+        raise MocapError(f"{take.name}: {name} needs {take.frames} numbers, one for each frame.")
+    if not name.strip() or (name not in take.scalars and name in {*take.skeleton.names, *take.non_joint_names}):
+        raise MocapError(f"{take.name}: a scalar channel needs a name of its own, and {name!r} is none.")
+    keys = {channel: own for channel, own in take.keys.items() if channel != Channel(name, VALUE)}
+    return replace(take, curves={**take.curves, Channel(name, VALUE): samples}, keys=keys)
+
+
+def contacts(take: Take) -> list[Contact]:
+    """The take's own, or else those that are detected."""
+    return list(contacts_of(take))
+
+
+def with_contacts(take: Take, contacts: Iterable[Contact] | None) -> Take:
+    """With these in place of its contacts. With None they are detected again."""
+    given = None if contacts is None else tuple(sorted(contacts))
+    for contact in given or ():
+        take.skeleton.index(contact.joint)
+        if contact.part not in PARTS or not 0 <= contact.start <= contact.end < take.frames:
+            raise MocapError(f"{take.name}: {contact} needs frames of the take, and a part of {', '.join(PARTS)}.")
+    return replace(take, contacts=given)
+
+
+def with_events(take: Take, events: Iterable[Event]) -> Take:
+    """With these in place of `take.events`."""
+    given = tuple(sorted(events, key=lambda event: event.frame))
+    for event in (event for event in given if not 0 <= event.frame < take.frames):
+        raise MocapError(f"{take.name}: {event} lies outside its frames, 0 to {take.frames - 1}.")
+    return replace(take, events=given)
+
+
+def _new_take(
+    name: str, fps: float, skeleton: Skeleton, curves: Mapping[Channel, Array], units: str | float, up: UpAxis
+) -> Take:
+    space = Space(up, ReadOptions(unit_size(units), up, fps).cm_per_unit or 1)
+    return Take(name, len(next(iter(curves.values()))), Timebase(exact_rate(fps)), skeleton, curves, space)
 
 
 def _warn_of(message: str) -> None:

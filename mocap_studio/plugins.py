@@ -1,4 +1,4 @@
-"""Finds formats and operations through entry points; the built-in ones come the same way."""
+"""Finds formats, operations and detectors through entry points."""
 
 from __future__ import annotations
 

@@ -12,22 +12,18 @@ from typing import Any
 from mocap_studio.cli import console, outputs
 from mocap_studio.cli.reading import read_input, read_options
 from mocap_studio.errors import FileError, MocapError
-from mocap_studio.formats.base import Format
-from mocap_studio.formats.client_file import copies
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import rate_text
 from mocap_studio.operations.core import running, steps
 from mocap_studio.operations.core.base import Operation, Result
 from mocap_studio.operations.core.steps import split
-from mocap_studio.pipeline.export.conversion import Conversion
+from mocap_studio.pipeline.export.output import OutputSettings, write_output
 from mocap_studio.pipeline.recipes import recipe as recipes
 from mocap_studio.pipeline.recipes.inputs import captures
 from mocap_studio.pipeline.recipes.references import resolved_step
-from mocap_studio.progress import part
 from mocap_studio.project.file.archive import ProjectFile, is_project
 from mocap_studio.project.shot_list.shots import ShotList
-from mocap_studio.project.storage import write_takes
 from mocap_studio.wording import plural
 
 _LISTED_PLACES = 20
@@ -92,12 +88,9 @@ def run(arguments: Namespace) -> int:
     saved = recipes.read(arguments.recipe) if arguments.recipe else recipes.Recipe(Path(), ())
     recipe = saved.resolved(options, lambda text: console.warn([text]))
     recipe += [resolved_step(*split(text), options, lambda text: console.warn([text])) for text in arguments.steps]
-    settings = saved.overruled(vars(arguments))
-    preset = recipes.preset_of(settings)
-    conversion = preset.conversion
-    format = outputs.format_wanted(arguments.output, arguments.format)
-    if settings.get("into"):
-        format = copies.writing_into(format, copies.located(settings["into"]))
+    settings = OutputSettings.of(
+        outputs.checked_format(arguments.output, arguments.format), saved.overruled(vars(arguments))
+    )
     if arguments.take and is_project(arguments.input) and outputs.same_file(arguments.input, Path(arguments.output)):
         raise FileError(arguments.input, "would lose its other takes. Write to another file, or leave out --take.")
     reading = read_input(arguments)
@@ -107,12 +100,10 @@ def run(arguments: Namespace) -> int:
     for operation, selection in recipe:
         takes = [new for take in takes for new in _edited(take, operation, selection, report, len(takes) > 1)]
     shots = ProjectFile(arguments.input).open().shots if is_project(arguments.input) else None
-    for path, group in outputs.planned(arguments.output, takes, arguments.input, format).items():
-        _write(path, group, conversion, format, [originals.get(take.id, take) for take in group], shots, report)
+    for path, group in outputs.planned(arguments.output, takes, arguments.input, settings.format).items():
+        _write(path, group, settings, [originals.get(take.id, take) for take in group], shots, report)
     report.add_follow_ups()
-    report.warn(preset.notes(format))
-    if settings.get("into") and settings.keys() & {"units", "up", "order"}:
-        report.warn(["A copy keeps the units, up axis and rotation orders of the character's file."])
+    report.warn(settings.notes)
     if arguments.json:
         console.print_json({"steps": report.steps, "outputs": report.outputs, "warnings": report.warnings})
     else:
@@ -134,18 +125,16 @@ def _edited(take: Take, operation: Operation, selection: Selection, report: _Rep
 def _write(
     path: Path,
     takes: list[Take],
-    conversion: Conversion,
-    format: Format | None,
+    settings: OutputSettings,
     originals: list[Take],
     shots: ShotList | None,
     report: _Report,
 ) -> None:
     for take in takes:
-        if take.space.guessed and (conversion.units or conversion.up):
+        if settings.rests_on_a_guess(take):
             console.tell(f"note: {take.name} was read as {take.space}; --in-units and --in-up overrule that.")
     with console.progress_line(f"Writing {path.name}") as progress:
-        converted = [conversion.applied(take, part(progress, 0, 0.3), format is None, format) for take in takes]
-        warnings = write_takes(converted, path, part(progress, 0.3, 1), originals, format, shots)
-    report.warn(warnings)
-    for take in converted:
+        written = write_output(takes, path, settings, progress, originals=originals, shots=shots)
+    report.warn(written.warnings)
+    for take in written.takes:
         report.add_output(path, take)

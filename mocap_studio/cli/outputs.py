@@ -7,20 +7,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mocap_studio.errors import FileError, MocapError
-from mocap_studio.formats import naming, registry
+from mocap_studio.formats import naming
 from mocap_studio.formats.base import Format
 from mocap_studio.model.take import Take
+from mocap_studio.pipeline.export.output import format_wanted
 from mocap_studio.project.file.archive import is_project
 
 
-def format_wanted(pattern: str, name: str | None) -> Format | None:
+def checked_format(pattern: str, name: str | None) -> Format | None:
     """None for a project. Refuses what is bound to fail, before any work is done."""
     example = Path(naming.filled(pattern, "take", 1))
     if os.path.isdir(pattern):  # noqa: PTH112  (never raises)
         raise FileError(pattern, f"is a folder. Name a file in it, such as {Path(pattern) / '{take}.bvh'}")
-    if is_project(example):
-        return None
-    return registry.format_named(name) if name else registry.format_for(example)
+    return format_wanted(example, None if is_project(example) else name)
 
 
 def planned(pattern: str, takes: Sequence[Take], source: Path, format: Format | None) -> dict[Path, list[Take]]:

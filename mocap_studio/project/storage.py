@@ -1,4 +1,4 @@
-"""Takes in and out of any file: a project, or a format of the registry."""
+"""Takes from any file, and into a project file, without a window."""
 
 from __future__ import annotations
 
@@ -10,13 +10,13 @@ import numpy as np
 
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
-from mocap_studio.formats.base import Format, Reading, ReadOptions, Summary
+from mocap_studio.formats.base import Reading, ReadOptions, Summary
 from mocap_studio.model.names import free_name
 from mocap_studio.model.take import Take, new_id
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.project.document import Document
 from mocap_studio.project.entry import Entry, Slot
-from mocap_studio.project.file.archive import EXTENSION, ProjectFile, is_project
+from mocap_studio.project.file.archive import ProjectFile, is_project
 from mocap_studio.project.file.manifest import Snapshot
 from mocap_studio.project.shot_list.shots import ShotList
 from mocap_studio.project.source import stamp_of
@@ -36,17 +36,14 @@ def read_takes(path: Path, options: ReadOptions = ReadOptions(), progress: Progr
     return Reading(takes, tuple(warning for entry in entries if entry.source for warning in entry.source.warnings))
 
 
-def write_takes(
+def write_project(
     takes: Sequence[Take],
     path: Path,
     progress: Progress = silent,
     originals: Sequence[Take] | None = None,
-    format: Format | None = None,
     shots: ShotList | None = None,
 ) -> tuple[str, ...]:
-    """All or nothing. Returns warnings. originals: for each take the capture that it came from, kept by a project."""
-    if format is not None or path.suffix.lower() != EXTENSION:
-        return registry.write(takes, path, progress, format)
+    """All or nothing. Returns warnings. originals: for each take the capture that it came from."""
     entries, names, ids = [], set[str](), set[str]()
     for take, original in zip(takes, originals or takes, strict=True):
         entry = _entry(take, original)

@@ -6,63 +6,52 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from mocap_studio.errors import Cancelled, MocapError
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, part, silent
-from mocap_studio.review.detectors import (
-    anatomy,
-    euler_flips,
-    feet,
-    floor,
-    freezes,
-    jitter,
-    marker_pops,
-    markers,
-    pops,
-    stray_poses,
-    tracking,
-)
+from mocap_studio.review.detectors.base import Detector
 from mocap_studio.review.detectors.context import DetectionContext
+from mocap_studio.review.detectors.registry import BUILT_IN, detectors
 from mocap_studio.review.findings import SEVERITIES, Finding
 
-_DETECTORS = (
-    stray_poses.stray_poses,
-    markers.ghosts,
-    tracking.swaps,
-    tracking.gaps,
-    markers.strays,
-    freezes.freezes,
-    jitter.jitter,
-    pops.pops,
-    pops.cuts,
-    marker_pops.marker_pops,
-    markers.fills,
-    markers.residuals,
-    euler_flips.spelling,
-    anatomy.joint_limits,
-    anatomy.stretches,
-    feet.slides,
-    floor.floor,
-)
-"""Causes come before what they would also look like."""
-_MOST_NOTES, _MOST_SPELLING = 2, 3
+_MOST_NOTES, _MOST_FLIPS = 2, 3
 """Of one kind on one joint; more are summed up in one. One repair mends all of a joint's flips, or its gimbal locks."""
 
 
 def findings_of(take: Take, progress: Progress = silent) -> tuple[Finding, ...]:
     """Worst first, with those that the user has accepted."""
     context, found = DetectionContext(take), list[Finding]()
-    for number, detector in enumerate(_DETECTORS):
-        context.progress = part(progress, number / len(_DETECTORS), (number + 1) / len(_DETECTORS))
+    for number, detector in enumerate(detectors()):
+        context.progress = part(progress, number / len(detectors()), (number + 1) / len(detectors()))
         context.progress(0)
-        found += detector(context)
+        found += detector.find(context) if detector in BUILT_IN else _of_plugin(detector, context)
     return tuple(sorted(_shortened(found), key=lambda one: (SEVERITIES.index(one.severity), one.start)))
+
+
+def _of_plugin(detector: Detector, context: DetectionContext) -> list[Finding]:
+    """A check that fails must not pass for one that found nothing."""
+    try:
+        found = list(detector.find(context))
+        for one in found:
+            if one.kind not in detector.kinds or one.severity not in SEVERITIES:
+                raise ValueError(f"it gave a {one.severity} of kind {one.kind}")
+            if not 0 <= one.start <= one.end < context.take.frames:
+                raise ValueError(f"frames {one.start} to {one.end} are not in the take")
+    except Cancelled:
+        raise
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise MocapError(
+            f"A plugin's check for {detector.kinds[0]} failed on {context.take.name} ({cause})."
+        ) from error
+    return found
 
 
 def _shortened(found: list[Finding]) -> Iterator[Finding]:
     alike = defaultdict(list)
     for finding in found:
         if finding.kind in ("flip", "gimbal"):
-            alike[finding.kind, finding.target, finding.unit, _MOST_SPELLING].append(finding)
+            alike[finding.kind, finding.target, finding.unit, _MOST_FLIPS].append(finding)
         elif finding.severity == "note":
             alike[finding.kind, finding.target, finding.unit, _MOST_NOTES].append(finding)
         else:

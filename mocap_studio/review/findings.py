@@ -10,23 +10,6 @@ from mocap_studio.operations.core.base import Operation
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
-KINDS = (
-    "pop",
-    "flip",
-    "gimbal",
-    "jitter",
-    "freeze",
-    "foot-slide",
-    "floor",
-    "joint-limit",
-    "stretch",
-    "stray-pose",
-    "gap",
-    "swap",
-    "ghost",
-    "fill",
-    "residual",
-)
 
 
 @dataclass(frozen=True)

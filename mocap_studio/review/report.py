@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.installation import RESOURCES
-from mocap_studio.review.findings import KINDS
+from mocap_studio.review.detectors.registry import kinds
 from mocap_studio.review.spec import USUAL_LIMIT, Spec
 from mocap_studio.review.validation import ValidationResult, frames_text
 
@@ -43,7 +43,7 @@ def write_report(
         checksums=checksums,
         problems=problems,
         warnings=warnings,
-        kinds=KINDS,
+        kinds=kinds(),
         frames_text=frames_text,
     )
     with atomic_write(path) as stream:

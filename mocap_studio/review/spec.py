@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import os
 import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
+
+import tomli_w
 
 from mocap_studio.errors import FileError, MocapError, did_you_mean
 from mocap_studio.formats import naming
@@ -17,7 +18,8 @@ from mocap_studio.formats.client_file import copies
 from mocap_studio.formats.text.decoding import decoded
 from mocap_studio.maths.euler import ORDERS
 from mocap_studio.model.space import CM_PER_UNIT
-from mocap_studio.review.findings import KINDS, Finding
+from mocap_studio.review.detectors.registry import kinds
+from mocap_studio.review.findings import Finding
 
 STAGES = ("cleaned", "original", "markers")
 T_POSES = ("keep", "add", "remove")
@@ -84,7 +86,7 @@ class Spec:
                 raise MocapError(f"rename.{old} must be the joint's new name, in quotes.")
         _need("limits", self.limits, Mapping, "a table, [limits]")
         for kind, limit in self.limits.items():
-            _one_of("A kind of finding", kind, KINDS)
+            _one_of("A kind of finding", kind, kinds())
             if isinstance(limit, str):
                 _one_of(f"limits.{kind}", limit, ("a size", *ALLOWED) if limit not in ALLOWED else ALLOWED)
             if limit not in tuple(ALLOWED):
@@ -97,12 +99,7 @@ class Spec:
     def as_toml(self) -> str:
         """Only what differs from the defaults."""
         usual = vars(Spec())
-        own = {key: value for key, value in vars(self).items() if value != usual[key]}
-        lines = [f"{key} = {_toml(value)}" for key, value in own.items() if not isinstance(value, Mapping)]
-        for key, table in own.items():
-            if isinstance(table, Mapping):
-                lines += ["", f"[{key}]", *(f"{_toml(name)} = {_toml(value)}" for name, value in table.items())]
-        return "".join(f"{line}\n" for line in lines)
+        return tomli_w.dumps({key: value for key, value in vars(self).items() if value != usual[key]})
 
 
 def parse_spec(text: str, folder: Path = Path()) -> Spec:
@@ -143,10 +140,6 @@ def save_spec(spec: Spec, path: Path) -> None:
     skeleton, into = (file.removeprefix(f"{path.absolute().parent}{os.sep}") for file in (spec.skeleton, spec.into))
     with atomic_write(path) as stream:
         stream.write(replace(spec, skeleton=skeleton, into=into).as_toml().encode("utf-8", "replace"))
-
-
-def _toml(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
 
 
 def _need(key: str, value: object, kind: type, words: str) -> None:

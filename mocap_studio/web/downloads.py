@@ -16,6 +16,7 @@ from mocap_studio.formats.base import Format
 from mocap_studio.model.media import Media
 from mocap_studio.model.take import Take
 from mocap_studio.pipeline.export.conversion import Conversion
+from mocap_studio.pipeline.export.output import OutputSettings, write_output
 from mocap_studio.pipeline.export.presets import Preset, presets
 from mocap_studio.web.messages import without_paths
 
@@ -60,20 +61,19 @@ def order(format_name: str, extension: str, preset_name: str) -> Order:
 
 def converted(take: Take, order: Order) -> Download:
     """Several files come as one zip."""
-    format, conversion = order.format, order.preset.conversion
-    guessed = take.space.guessed and (conversion.units or conversion.up)
-    notes = [f"The conversion starts from {take.space}."] if guessed else []
-    take = conversion.applied(replace(take, media=Media()), format=format)  # no writer gets to a character or a video
+    settings = OutputSettings(order.format, order.preset)
+    notes = [f"The conversion starts from {take.space}."] if settings.rests_on_a_guess(take) else []
+    take = replace(take, media=Media())  # no writer gets to a character or a video
     with TemporaryDirectory(prefix="mocap-studio-") as folder:
         path = Path(folder, naming.safe_name(take.name) + order.extension)
         try:
-            warnings = registry.write(take, path, format=format)
+            warnings = write_output([take], path, settings).warnings
         except MocapError as error:
             raise MocapError(without_paths(str(error).removeprefix(f"{path}: "), [path])) from error
         files = sorted(Path(folder).iterdir())
         name, content = path.name if len(files) == 1 else f"{path.stem}.zip", _packed(files)
     notes += [without_paths(warning.removeprefix(f"{path}: "), [path]) for warning in warnings]
-    return Download(name, content, (*(note[0].upper() + note[1:] for note in notes), *order.preset.notes(format)))
+    return Download(name, content, (*(note[0].upper() + note[1:] for note in notes), *settings.notes))
 
 
 def _packed(files: list[Path]) -> IO[bytes]:

@@ -15,7 +15,7 @@ from mocap_studio.model.annotations import AcceptedFinding, NamedRange, Note
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.pipeline.delivery.delivering import Delivery
 from mocap_studio.project.entry import Entry
-from mocap_studio.project.storage import write_takes
+from mocap_studio.project.storage import write_project
 from mocap_studio.review.spec import Spec
 from tests.builders import do, oracle_points
 
@@ -113,7 +113,7 @@ def test_accepted_faults_pass_and_the_report_keeps_text_as_text(command):
     accepted = tuple(
         AcceptedFinding(f.kind, f.target, f.start, f.end, "<i>meant</i>") for f in mocap_studio.check(take)
     )
-    write_takes([replace(take, accepted=accepted, notes=(Note(2, 2, "<u>"),))], Path("p.mocap"), originals=[original])
+    write_project([replace(take, accepted=accepted, notes=(Note(2, 2, "<u>"),))], Path("p.mocap"), originals=[original])
     (verdict,) = command("deliver spec.toml p.mocap -o out", spec=spec)["takes"]
     assert "arm_r" in [fault["target"] for fault in verdict["accepted"]]
     report = Path("out/report.html").read_text("utf-8")

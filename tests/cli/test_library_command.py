@@ -4,8 +4,8 @@ import pytest
 
 from mocap_studio.cli import main
 from mocap_studio.demo.walk import clean_walk
+from mocap_studio.formats import registry
 from mocap_studio.library import Library
-from mocap_studio.project.storage import write_takes
 from tests.builders import swaying_take
 
 
@@ -19,8 +19,8 @@ def ask(tmp_path, capsys, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "share").mkdir()
-    write_takes([clean_walk(2, 30)], tmp_path / "share" / "walk.bvh")
-    write_takes([swaying_take(20)], tmp_path / "share" / "sway.bvh")
+    registry.write([clean_walk(2, 30)], tmp_path / "share" / "walk.bvh")
+    registry.write([swaying_take(20)], tmp_path / "share" / "sway.bvh")
     assert "2 takes" in ask("add", "share")
     return ask
 

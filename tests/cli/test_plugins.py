@@ -76,3 +76,21 @@ def test_its_operation_and_format_work_from_the_command_line_beside_a_faulty_plu
 
 def test_they_appear_in_the_menus_and_the_export_dialog(python):
     assert python("-c", IN_THE_WINDOW).stdout.split() == ["['Clean']", "True"]
+
+
+def test_its_check_is_listed_repaired_and_limited_by_a_spec(python, tmp_path):
+    mocap_studio.save(mocap_studio.apply(swaying_take(frames=30), "transform x=2000").take, tmp_path / "far.bvh")
+    script = """
+import sys
+import mocap_studio as ms
+from mocap_studio.cli import main
+folder = sys.argv[1]
+take = ms.load(folder + "/far.bvh", units="cm")
+(finding,) = (one for one in ms.check(take) if one.kind == "off-stage")
+print(ms.check(ms.apply(take, finding.repair[0]).take), file=sys.stderr)
+for limit in (500, 5000):
+    open(folder + "/spec.toml", "w").write(f"[limits]\\noff-stage = {limit}")
+    code = main(["check", folder + "/far.bvh", "--in-units", "cm", "--spec", folder + "/spec.toml"])
+    print("exit", code, file=sys.stderr)
+"""
+    assert python("-c", script, tmp_path).stderr.splitlines()[-3:] == ["[]", "exit 1", "exit 0"]

@@ -58,3 +58,38 @@ def test_the_manual_runs(tmp_path, monkeypatch):
         exec(example, names)
     assert ms.load("walk_clean.bvh").fps == 30
     assert names["raised"].movement.distance == pytest.approx(5)
+
+
+def crane():
+    joints = [ms.Joint("Base", -1), ms.Joint("Arm", 0, (0, 30, 0), order="XYZ"), ms.Joint("Hook", 1, (20, 0, 0))]
+    return ms.from_joints("crane", 30, joints, {ms.Channel("Arm", "rz"): range(91), ms.Channel("Base", "tx"): [5] * 91})
+
+
+def test_a_take_is_built_from_public_names_and_comes_back_whole(tmp_path):
+    take = ms.with_scalar(crane(), "load", np.linspace(0, 1, 91))
+    take = ms.with_contacts(ms.with_events(take, [ms.Event("Lift", 20.5)]), [ms.Contact("Base", 0, 59)])
+    ms.save(take, tmp_path / "crane.mocap")
+    back = ms.load(tmp_path / "crane.mocap")
+    assert ms.world_positions(back, "Hook")[[0, 90]] == pytest.approx(np.array([[25, 30, 0], [5, 50, 0]]))
+    assert back.curves[ms.Channel("load", "value")][45] == 0.5
+    assert (back.events, ms.contacts(back)) == ((ms.Event("Lift", 20.5),), [ms.Contact("Base", 0, 59)])
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda: ms.from_joints("a", 30, [ms.Joint("A", 0)], {ms.Channel("A", "rx"): [0]}),
+        lambda: ms.from_joints("a", 30, [ms.Joint("A", -1)] * 2, {ms.Channel("A", "rx"): [0]}),
+        lambda: ms.from_joints("a", 30, [ms.Joint("A", -1)], {ms.Channel("B", "rx"): [0]}),
+        lambda: ms.from_joints("a", 30, [ms.Joint("A", -1)], {ms.Channel("A", "rx"): [np.nan]}),
+        lambda: ms.from_joints("a", 30, [ms.Joint("A", -1)], {}),
+        lambda: ms.with_scalar(crane(), "load", [1, 2]),
+        lambda: ms.with_scalar(crane(), "Arm", np.zeros(91)),
+        lambda: ms.with_contacts(crane(), [ms.Contact("Leg", 0, 5)]),
+        lambda: ms.with_contacts(crane(), [ms.Contact("Arm", 5, 91)]),
+        lambda: ms.with_events(crane(), [ms.Event("Late", 91)]),
+    ],
+)
+def test_what_cannot_be_part_of_a_take_is_refused(build):
+    with pytest.raises(ms.MocapError):
+        build()

@@ -10,7 +10,7 @@ from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.files import FileCommands, autosave
 from mocap_studio.project.entry import Entry
 from mocap_studio.project.file.recovery import leftovers, recovery_root
-from mocap_studio.project.storage import read_takes, write_takes
+from mocap_studio.project.storage import read_takes, write_project
 from tests.builders import assert_same_motion, swaying_take
 from tests.projects import disk_full_after, nudge, nudged, write_captures
 
@@ -216,7 +216,7 @@ def test_a_second_window_is_warned_and_must_confirm_its_save(qtbot, files, start
 
 
 def test_a_damaged_project_leaves_the_open_one(files, tmp_path):
-    write_takes([swaying_take()], path := tmp_path / "bad.mocap")
+    write_project([swaying_take()], path := tmp_path / "bad.mocap")
     path.write_bytes(path.read_bytes()[:500])
     files.open_paths([path])
     assert "bad.mocap: is damaged" in settled(files).said[-1][1]

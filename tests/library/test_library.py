@@ -10,8 +10,9 @@ import pytest
 
 from mocap_studio.demo.faulty_walk import demo_take
 from mocap_studio.errors import Cancelled, MocapError
+from mocap_studio.formats import registry
 from mocap_studio.library import FIELDS, Library, QueryError, refreshing
-from mocap_studio.project.storage import write_takes
+from mocap_studio.project.storage import write_project
 from mocap_studio.review.checking import findings_of
 from tests.builders import assert_same_motion, swaying_take
 
@@ -22,7 +23,7 @@ SAMPLE = Path(__file__).parents[1] / "samples" / "about1.json"
 def share(tmp_path):
     (share := tmp_path / "share" / "Día 2").mkdir(parents=True)
     for name, frames, fps in (("walk_fast_01", 61, 30), ("WalkSlow12", 61, 120), ("剣の戦い", 181, 29.97)):
-        write_takes([swaying_take(frames, fps, joints=2)], share / f"{name}.bvh")
+        registry.write([swaying_take(frames, fps, joints=2)], share / f"{name}.bvh")
     shutil.copy(SAMPLE, share / "walk_fast_01.bvh.about.json")
     os.utime(share / "WalkSlow12.bvh", (1e9, 1e9))
     os.utime(share / "剣の戦い.bvh", (1e9, 1e9))
@@ -143,7 +144,7 @@ def test_a_read_only_description_is_refused_and_kept(library, monkeypatch):
 def test_a_refresh_reads_only_what_changed(library, share, monkeypatch):
     read, real = [], refreshing.contents
     monkeypatch.setattr(refreshing, "contents", lambda path, progress: read.append(path.stem) or real(path, progress))
-    write_takes([swaying_take(9, 60, joints=2)], share / f"{SLOW}.bvh")
+    registry.write([swaying_take(9, 60, joints=2)], share / f"{SLOW}.bvh")
     (share / f"{FAST}.bvh.about.json").unlink()
     (share / f"{SWORD}.bvh").unlink()
     done = library.refresh()
@@ -208,7 +209,7 @@ def test_nested_folders_list_a_take_once(library, share):
 def test_each_take_of_a_project_has_its_own_record(library, share):
     first = replace(swaying_take(20), name="first")
     second = replace(swaying_take(30, seed=1), name="second", status="in work")
-    write_takes([first, second], share / "day.mocap")
+    write_project([first, second], share / "day.mocap")
     shutil.copy(SAMPLE, share / "day.mocap.about.json")
     library.refresh()
     one, two = library.search("format:mocap")
@@ -216,14 +217,14 @@ def test_each_take_of_a_project_has_its_own_record(library, share):
     assert (two.performer, two.status, two.tags, two.character) == ("", "in work", ("alternative",), "Knight")
     library.describe(one, character="Queen")
     assert names(library, "queen") == {"day / first"}
-    write_takes([second, first], share / "day.mocap")
+    write_project([second, first], share / "day.mocap")
     assert_same_motion(library.load(two), second)
     library.refresh()
     assert library.record(two.id) == two
 
 
 def test_findings_are_counted(library, share):
-    write_takes([demo_take()], share / "demo.mocap")
+    write_project([demo_take()], share / "demo.mocap")
     library.refresh()
     faults = sum(found.severity != "note" for found in findings_of(demo_take()))
     assert faults and library.count(f"demo findings:{faults}") == 1 and not library.count("demo findings:0")

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from mocap_studio.errors import MocapError
+from mocap_studio.formats import registry
 from mocap_studio.library import Library, matching, sketch
 from mocap_studio.model.space import Space
 from mocap_studio.model.time_map import retime
-from mocap_studio.project.storage import write_takes
 from tests.builders import do, oracle_points, swaying_take
 from tests.gestures import WALK, clapping, reshaped, resting_at
 from tests.marked_walk import marked_walk
@@ -18,7 +18,7 @@ from tests.marked_walk import marked_walk
 def library(tmp_path_factory):
     share = tmp_path_factory.mktemp("share")
     for name, take in {"walk": WALK, "clap": clapping(), "reach": resting_at((20, 170, 20))}.items():
-        write_takes([take], share / f"{name}.bvh")
+        registry.write([take], share / f"{name}.bvh")
     library = Library(share / "index.sqlite")
     library.add(share)
     library.refresh()

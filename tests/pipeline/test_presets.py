@@ -75,7 +75,7 @@ def test_a_saved_preset_comes_back_and_a_faulty_one_is_named(private_user_folder
 def test_markers_get_a_programs_axes_in_formats_that_state_none(name, file, tmp_path):
     axes, unit, _, fps = EXPECTED[name]
     take, source = marker_take(frames=241), tmp_path / "in.mocap"
-    storage.write_takes([take], source)
+    storage.write_project([take], source)
     assert main(["convert", str(source), str(tmp_path / file), "--preset", name]) == 0
     found, wanted = marker_positions(registry.read(tmp_path / file).takes[0]), marker_positions(take)
     np.testing.assert_allclose(found[:, 1], np.array(axes(*wanted[:, 1, :: 120 // fps])) / unit, atol=0.05 / unit)

@@ -10,13 +10,14 @@ import numpy as np
 import pytest
 
 from mocap_studio.errors import FileError
+from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.model.time_map import retime
 from mocap_studio.project.file import checks, codec
 from mocap_studio.project.file.archive import ProjectFile
 from mocap_studio.project.file.members import array_from
 from mocap_studio.project.file.recovery import Recovery
-from mocap_studio.project.storage import read_takes, write_takes
+from mocap_studio.project.storage import read_takes, write_project
 from tests.builders import assert_same_motion, swaying_take
 from tests.projects import assert_identical, first_format_shots, first_format_take, nudged
 
@@ -96,7 +97,7 @@ def test_projects_and_recoveries_of_every_format_open(sample, tmp_path):
 
 def test_shared_curves_are_stored_once_and_shared_again(tmp_path):
     take, path = swaying_take(), tmp_path / "a.mocap"
-    write_takes([nudged(take)], path, originals=[take])
+    write_project([nudged(take)], path, originals=[take])
     with ZipFile(path) as archive:
         assert sum(name.endswith(".npy") for name in archive.namelist()) == len(take.curves) + 1
     [entry] = ProjectFile(path).open().entries
@@ -108,25 +109,25 @@ def test_shared_curves_are_stored_once_and_shared_again(tmp_path):
 
 def test_a_take_cut_twice_still_lines_up_with_its_original(tmp_path):
     once = retime(swaying_take(), np.arange(50.0, 150))
-    write_takes([retime(once, np.arange(10.0, 20))], tmp_path / "a.mocap", originals=[once])
+    write_project([retime(once, np.arange(10.0, 20))], tmp_path / "a.mocap", originals=[once])
     assert ProjectFile(tmp_path / "a.mocap").open().entries[0].load().capture_frames.tolist() == list(range(10, 20))
 
 
 def test_storage_serves_projects_and_other_formats(tmp_path):
     takes = [swaying_take(seed=1), swaying_take(seed=2)]
-    write_takes(takes, tmp_path / "a.mocap")
+    write_project(takes, tmp_path / "a.mocap")
     read = read_takes(tmp_path / "a.mocap").takes
     assert [take.name for take in read] == ["sway", "sway 2"]
     assert_same_motion(read[1], takes[1])
     assert read_takes(tmp_path / "a.mocap", ReadOptions(fps=30)).takes[0].fps == 30
-    write_takes(takes[:1], tmp_path / "a.bvh")
+    registry.write(takes[:1], tmp_path / "a.bvh")
     assert read_takes(tmp_path / "a.bvh").takes[0].frames == takes[0].frames
     with pytest.raises(FileError, match="holds one take"):
-        write_takes(takes, tmp_path / "b.bvh")
+        registry.write(takes, tmp_path / "b.bvh")
 
 
 def test_a_project_that_was_zipped_again_opens(tmp_path):
-    write_takes([swaying_take()], path := tmp_path / "a.mocap")
+    write_project([swaying_take()], path := tmp_path / "a.mocap")
     rezipped(path, lambda members: None, compression=ZIP_DEFLATED)
     assert_same_motion(read_takes(path).takes[0], swaying_take())
 
@@ -136,7 +137,7 @@ def test_a_project_that_was_zipped_again_opens(tmp_path):
     [(b'{"format": "Mocap Studio", "version": 99}', "newer Mocap Studio.*format 99"), (b"[]", "not a Mocap Studio")],
 )
 def test_newer_and_foreign_files_are_refused_by_name(tmp_path, listing, words):
-    write_takes([swaying_take()], path := tmp_path / "a.mocap")
+    write_project([swaying_take()], path := tmp_path / "a.mocap")
     rezipped(path, lambda members: members.update({"project.json": listing}))
     with pytest.raises(FileError, match=f"a.mocap.*{words}"):
         read_takes(path)
@@ -144,7 +145,7 @@ def test_newer_and_foreign_files_are_refused_by_name(tmp_path, listing, words):
 
 def test_damage_gives_the_right_motion_or_an_error_that_names_the_file(tmp_path):
     take, path, random = swaying_take(frames=8, joints=2), tmp_path / "a.mocap", np.random.default_rng(0)
-    write_takes([take], path)
+    write_project([take], path)
     whole, refused = path.read_bytes(), 0
     for trial in range(400):
         content = bytearray(whole[: random.integers(len(whole))] if trial % 8 == 0 else whole)

@@ -12,7 +12,7 @@ from mocap_studio.project.file.manifest import Snapshot
 from mocap_studio.project.file.recovery import Recovery
 from mocap_studio.project.memory import release_idle
 from mocap_studio.project.opening import list_takes
-from mocap_studio.project.storage import read_takes, write_takes
+from mocap_studio.project.storage import read_takes, write_project
 from mocap_studio.user.preferences import Preferences
 from tests.builders import assert_same_motion
 from tests.projects import assert_identical, disk_full_after, forget, nudge, opened, save, write_captures
@@ -143,7 +143,7 @@ def test_two_windows_never_overwrite_each_other_silently(job):
     with pytest.raises(Conflict, match="another window"):
         save(second, second_project)
     with pytest.raises(Conflict, match="another window"):
-        write_takes([first.entries[0].load()], project.path)
+        write_project([first.entries[0].load()], project.path)
     seen = first.entries[0].load()
     for _ in range(2):
         nudge(first, first.entries[0])

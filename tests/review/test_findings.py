@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mocap_studio import load
+from mocap_studio import Detector, Finding, MocapError, load
 from mocap_studio.demo.walk import clean_walk
 from mocap_studio.maths import euler, quaternions
 from mocap_studio.model import tracks
@@ -15,7 +15,7 @@ from mocap_studio.model.skeleton import ROTATIONS, Channel, Skeleton, rotation_k
 from mocap_studio.model.time_map import retime
 from mocap_studio.operations.core.running import run
 from mocap_studio.review.checking import findings_of
-from mocap_studio.review.findings import KINDS
+from mocap_studio.review.detectors.registry import kinds
 from tests.builders import (
     CORPUS,
     do,
@@ -218,7 +218,7 @@ def test_any_take_can_be_checked(frames):
     for whole in (WALK, markers(), marker_take(), keyed_and_layered(with_recordings(swaying_take()))):
         take, shares = retime(whole, np.arange(frames)), []
         for finding in findings_of(take, shares.append):
-            assert finding.kind in KINDS
+            assert finding.kind in kinds()
             assert 0 <= finding.start <= finding.end < frames
         assert 0 <= min(shares) <= max(shares) <= 1
 
@@ -248,3 +248,10 @@ def test_jitter_is_measured_by_how_far_it_moves_the_body(axis):
     (finding,) = (one for one in findings_of(take) if one.kind == "jitter")
     moved = np.linalg.norm(oracle_points(take) - oracle_points(WALK), axis=2)[200:300]
     assert float(finding.message.split()[-2]) == pytest.approx(np.sqrt((moved**2).mean(axis=0)).max(), rel=0.25)
+
+
+@pytest.mark.parametrize("found", [lambda: 1 / 0, lambda: [Finding("odd", "Hips", 0, 10**6, 1, "cm", "error", "")]])
+def test_a_plugins_check_that_fails_does_not_pass_the_take(monkeypatch, found):
+    monkeypatch.setattr("mocap_studio.review.checking.detectors", lambda: [Detector(("odd",), lambda _: found())])
+    with pytest.raises(MocapError, match="check for odd failed"):
+        findings_of(WALK)

@@ -17,7 +17,7 @@ from mocap_studio.formats import registry
 from mocap_studio.library import Library, sidecar
 from mocap_studio.model.media import Media
 from mocap_studio.project.file.archive import ProjectFile
-from mocap_studio.project.storage import write_takes
+from mocap_studio.project.storage import write_project
 from mocap_studio.web import downloads
 from mocap_studio.web.api import CONVERSIONS
 from mocap_studio.web.indexer import Indexer
@@ -170,7 +170,7 @@ def test_a_project_gives_what_it_holds_but_not_what_it_refers_to_elsewhere(visit
 
 def test_a_takes_character_is_not_served(visit, share, walk, tmp_path):
     (tmp_path / "hero.fbx").write_text("private mesh")
-    write_takes([replace(walk, media=Media(character=str(tmp_path / "hero.fbx")))], share / "dressed.mocap")
+    write_project([replace(walk, media=Media(character=str(tmp_path / "hero.fbx")))], share / "dressed.mocap")
     client = visit()
     url = take_url(client, "dressed")
     answer = client.get(f"{url}/download?format=fbx&into=character")

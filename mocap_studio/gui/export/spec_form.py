@@ -16,7 +16,7 @@ from mocap_studio.gui.widgets.basic import box, label
 from mocap_studio.maths.euler import ORDERS
 from mocap_studio.model.space import CM_PER_UNIT
 from mocap_studio.pipeline.export.presets import presets
-from mocap_studio.review.findings import KINDS
+from mocap_studio.review.detectors.registry import kinds
 from mocap_studio.review.spec import ALLOWED, USUAL_LIMIT, Spec
 
 _OPEN = "As the preset or take has it"
@@ -52,7 +52,7 @@ class SpecForm(QWidget):
         self.lines = {key: QLineEdit(placeholderText=hint) for key, hint in hints.items()}
         self.stages = {"original": QCheckBox("Ori&ginal"), "markers": QCheckBox("Mar&kers, as")}
         self.approved = QCheckBox("Onl&y approved takes pass")
-        self.limits = {kind: _combo({word: word for word in ALLOWED}, editable=True) for kind in KINDS}
+        self.limits = {kind: _combo({word: word for word in ALLOWED}, editable=True) for kind in kinds()}
         self._lay_out()
         for combo in (*self.combos.values(), *self.limits.values()):
             combo.currentTextChanged.connect(self.changed)

@@ -20,6 +20,7 @@ from mocap_studio.formats.client_file import copies
 from mocap_studio.pipeline.batch import cluster
 from mocap_studio.pipeline.batch.ledger import Ledger, Record
 from mocap_studio.pipeline.batch.work import Input, Order, Product, checksum, companions, source_checksum
+from mocap_studio.pipeline.export.output import CONVERSIONS, OutputSettings, preset_of
 from mocap_studio.pipeline.recipes import recipe as recipes
 from mocap_studio.pipeline.recipes.references import Warn
 from mocap_studio.progress import silent
@@ -47,7 +48,7 @@ class Row:
 def order_for(recipe: recipes.Recipe, options: ReadOptions, given: Mapping[str, Any]) -> Order:
     """given: output settings; those that are not None overrule the recipe's."""
     settings = recipe.overruled(given)
-    preset, name = recipes.preset_of(settings), settings.get("name", "{take}")
+    preset, name = preset_of(settings), settings.get("name", "{take}")
     recipes.check_name(name)
     format = settings.get("format", "")
     if not format:
@@ -58,8 +59,9 @@ def order_for(recipe: recipes.Recipe, options: ReadOptions, given: Mapping[str, 
         format = format or copies.own_format(client).name
     format = format or ("" if into else preset.format)
     if into and format:
-        copies.writing_into(registry.format_named(format), into)  # so that it fails once, not for each file
-    return Order(recipe, options, preset, format and registry.format_named(format).name, name, into)
+        OutputSettings.of(registry.format_named(format), settings)  # so that it fails once, not for each file
+    given = {key: settings[key] for key in CONVERSIONS if key in settings}
+    return Order(recipe, options, preset, format and registry.format_named(format).name, name, into, given)
 
 
 class Batch:
@@ -74,7 +76,8 @@ class Batch:
         read = [order.recipe.path, *others, *(file for item in self.inputs for file in _read_with(item.path))]
         self._protected = {identity(path).casefold() for path in read}
         steps = [(line.operation, line.values) for line in order.recipe.lines]
-        facts = (steps, order.options, order.preset.conversion, order.format, order.name, list(map(checksum, others)))
+        conversion = order.preset.conversion.for_a_copy() if order.into else order.preset.conversion
+        facts = (steps, order.options, conversion, order.format, order.name, list(map(checksum, others)))
         self._facts = repr((mocap_studio.__version__, facts)) + order.into
         self._claims: dict[str, tuple[Path, str]] = {}
         """For each output of this run, its input and checksum."""

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from hashlib import file_digest, sha256
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 from mocap_studio.errors import FileError, MocapError, system_cause
@@ -14,6 +16,7 @@ from mocap_studio.formats.base import Format, ReadOptions
 from mocap_studio.formats.client_file import copies
 from mocap_studio.memory import keep_freed_memory
 from mocap_studio.model.take import Take
+from mocap_studio.pipeline.export.output import OutputSettings, write_output
 from mocap_studio.pipeline.export.presets import Preset
 from mocap_studio.pipeline.recipes.recipe import Recipe
 from mocap_studio.project.file.archive import is_project
@@ -33,6 +36,8 @@ class Order:
     name: str
     into: str = ""
     """The file, or `copies.CHARACTER`, whose copies get the motion."""
+    overruled: Mapping[str, Any] = field(default_factory=dict)
+    """The conversions that the user set."""
 
 
 @dataclass(frozen=True)
@@ -101,8 +106,7 @@ def _made(order: Order, item: Input, folder: Path) -> Product:
         raise MocapError(f"The worker cannot write to the output folder: {system_cause(error)}.") from error
     product = Product(folder, source_checksum(item.path))
     reading = read_takes(item.path, order.options)
-    format = None if order.into else _format(order, item.path)
-    product.warnings += [*reading.warnings, *order.preset.notes(format)]
+    product.warnings += reading.warnings
     prefix = f"{item.path.stem}_" if len(reading.takes) > 1 and not is_project(item.path) else ""
     for original in reading.takes:
         takes, results, warnings = order.recipe.replay(original, order.options)
@@ -110,7 +114,9 @@ def _made(order: Order, item: Input, folder: Path) -> Product:
         product.moved = max([product.moved, *(float(one.movement.distance) for one in results if one.movement)])
         for take in takes:
             name = naming.filled(order.name, prefix + take.name, item.number)
-            product.warnings += _write(order, take, format or _copy_format(order, take, product), folder, name)
+            settings = _settings(order, take, item.path, product)
+            product.warnings += [note for note in settings.notes if note not in product.warnings]
+            product.warnings += _write(take, settings, folder, name)
     product.files = {file.name: checksum(file) for file in sorted(folder.iterdir())}
     return product
 
@@ -123,18 +129,22 @@ def _format(order: Order, path: Path) -> Format:
     return own
 
 
-def _copy_format(order: Order, take: Take, product: Product) -> Format:
+def _settings(order: Order, take: Take, source: Path, product: Product) -> OutputSettings:
+    if not order.into:
+        return OutputSettings(_format(order, source), order.preset)
     product.clients.append(client := copies.client_of(take, order.into))
     format = registry.format_named(order.format) if order.format else copies.own_format(client)
-    return copies.writing_into(format, str(client))
+    return OutputSettings(format, order.preset, str(client), order.overruled)
 
 
-def _write(order: Order, take: Take, format: Format, folder: Path, name: str) -> list[str]:
+def _write(take: Take, settings: OutputSettings, folder: Path, name: str) -> list[str]:
+    format = settings.format
+    assert format
     path = folder / (name if name.lower().endswith(format.extensions) else name + format.extensions[0])
     if path.exists():
         raise MocapError(f"Two of its takes would both be written to {path.name}. Put {{take}} in the name.")
     try:
-        warnings = registry.write(order.preset.conversion.applied(take, format=format), path, format=format)
+        warnings = write_output([take], path, settings).warnings
     except FileError as error:
         raise FileError(path.name if error.path.parent == folder else error.path, error.cause) from error
     return [warning.removeprefix(f"{folder}{os.sep}") for warning in warnings]

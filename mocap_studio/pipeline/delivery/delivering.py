@@ -17,6 +17,7 @@ from mocap_studio.operations.skeleton.renaming import renamed
 from mocap_studio.pipeline.delivery.cuts import Cut, cuts, finish_cut
 from mocap_studio.pipeline.delivery.folder import REPORT, DeliveryFolder
 from mocap_studio.pipeline.delivery.resolved_spec import ResolvedSpec
+from mocap_studio.pipeline.export.output import OutputSettings
 from mocap_studio.pipeline.export.plan import ExportSettings, output_path
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.project.entry import Entry
@@ -37,7 +38,7 @@ class _Written:
     path: Path
     files: list[str]
     checks: list[Check]
-    warnings: list[str]
+    warnings: Sequence[str]
 
 
 class Delivery:
@@ -151,13 +152,14 @@ class Delivery:
     def _write(self, take: Take, stage: str, name: str, clip: str, progress: Progress) -> _Written:
         """At the take's own rate: the original keeps every frame that was captured."""
         format, folder = self._format(stage), self.folder / stage if len(set(self.spec.stages)) > 1 else self.folder
-        if self.spec.into and stage == "cleaned":  # the original may be on another skeleton
-            self._out.protect(copies.client_of(take, self.spec.into, format))
-            format = copies.writing_into(format, self.spec.into)
+        into = self.spec.into if stage == "cleaned" else ""  # the original may be on another skeleton
+        if into:
+            self._out.protect(copies.client_of(take, into, format))
+        settings = OutputSettings.converting(format, replace(self._terms.conversion, fps=None), into)
+        format = settings.writer or format
         pattern = self._shots.for_take(self.spec.naming, name)
         path = output_path(ExportSettings(folder, format, pattern), name, clip, len(self.verdicts) + 1)
-        converted = replace(self._terms.conversion, fps=None).applied(take, part(progress, 0, 0.2), format=format)
-        files, warnings = self._out.write(converted, path, format, part(progress, 0.2, 0.6))
+        files, ((converted,), warnings) = self._out.write(take, path, settings, part(progress, 0, 0.6))
         if format.read is None or (files[1:] and "hierarchy" not in format.holds):  # or it has a file for each joint
             checks = [Check("Reading back", None, f"{format.name} cannot be read as one take, so the take was judged")]
             return _Written(self._terms.seen(converted, format), path, files, checks, warnings)

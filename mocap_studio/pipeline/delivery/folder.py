@@ -11,10 +11,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from mocap_studio.errors import FileError
-from mocap_studio.formats import registry
 from mocap_studio.formats.atomic import atomic_write
-from mocap_studio.formats.base import Format
 from mocap_studio.model.take import Take
+from mocap_studio.pipeline.export.output import OutputSettings, Written, write_output
 from mocap_studio.progress import Progress
 from mocap_studio.project.source import identity, stamp_of
 
@@ -41,19 +40,19 @@ class DeliveryFolder:
     def protect(self, source: Path) -> None:
         self._sources.add(identity(source).casefold())
 
-    def write(self, take: Take, path: Path, format: Format, progress: Progress) -> tuple[list[str], list[str]]:
-        """Returns the names of the files, of which some formats write several, and warnings."""
+    def write(self, take: Take, path: Path, settings: OutputSettings, progress: Progress) -> tuple[list[str], Written]:
+        """Returns the names of the files, of which some formats write several, and what went into them."""
         with _writing(path), TemporaryDirectory(prefix=".", dir=self.path) as staging:
             draft = Path(staging, path.name)
             try:
-                warnings = [text.removeprefix(f"{draft}: ") for text in registry.write(take, draft, progress, format)]
+                takes, warnings = write_output([take], draft, settings, progress)
             except FileError as error:
                 raise FileError(path.name if error.path.parent == draft.parent else error.path, error.cause) from error
             drafts = {self._claimed(path.with_name(made.name)): made for made in sorted(draft.parent.iterdir())}
             path.parent.mkdir(exist_ok=True)
             for name, made in drafts.items():
                 self.checksums[name] = _checksum(made.replace(self.path / name))
-        return list(drafts), warnings
+        return list(drafts), Written(takes, tuple(text.removeprefix(f"{draft}: ") for text in warnings))
 
     def write_manifest(self, facts: Mapping[str, Any]) -> None:
         listings = {"files": self.checksums, "left_over": self.left_over}

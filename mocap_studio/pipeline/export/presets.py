@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import re
 import tomllib
 from dataclasses import dataclass, fields
 from pathlib import Path
+
+import tomli_w
 
 from mocap_studio.errors import FileError, MocapError, did_you_mean
 from mocap_studio.formats.atomic import atomic_write, make_folder
@@ -68,7 +69,7 @@ def preset_named(name: str) -> Preset:
 
 def save(preset: Preset) -> Path:
     values = {key: getattr(preset, key) for key in _OWN_KEYS} | vars(preset.conversion)
-    text = "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items() if value)
+    text = tomli_w.dumps({key: value for key, value in values.items() if value})
     path = _own_folder() / f"{safe_name(preset.name)}.toml"
     make_folder(path.parent)
     with atomic_write(path) as stream:

@@ -12,6 +12,7 @@ from mocap_studio.formats import registry
 from mocap_studio.formats.atomic import make_folder
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retime
+from mocap_studio.pipeline.export.output import OutputSettings, write_output
 from mocap_studio.pipeline.export.plan import Plan, PlannedFile, format_of
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.project.entry import Entry
@@ -61,23 +62,25 @@ class Export:
         return f"Exported {what} to {self.plan.settings.folder}.{left_out}"
 
     def _write(self, group: list[PlannedFile], progress: Progress) -> None:
-        output, format = group[0], format_of(self.plan.settings, group[0].client)
-        takes = [self._prepared(one, part(progress, 0, 0.5)) for one in group]
+        output, planned = group[0], self.plan.settings
+        settings = OutputSettings.converting(planned.format, planned.conversion, str(output.client or ""))
+        takes = [self._cut(one, part(progress, 0, 0.3)) for one in group]
         if not output.replaces and stamp_of(output.path) is not None:
             raise FileError(output.path, "has appeared since the export began, and was left as it is.")
+        takes, warnings = write_output(
+            takes, output.path, settings, part(progress, 0.3, 1), replaceable=output.replaces_beside
+        )
+        format = format_of(planned, output.client)
         foretold = {f"{output.path}: {loss}" for take in takes for loss in registry.losses(take, format)}
-        warnings = registry.write(takes, output.path, part(progress, 0.5, 1), format, output.replaces_beside)
         self.warnings += [warning for warning in warnings if warning not in foretold]
         self.written.append(output.path)
 
-    def _prepared(self, output: PlannedFile, progress: Progress) -> Take:
-        entry, settings = output.entry, self.plan.settings
+    def _cut(self, output: PlannedFile, progress: Progress) -> Take:
+        entry = output.entry
         if self._read is None or self._read[0] is not entry:
-            self._read = entry, entry.peek(part(progress, 0, 0.6))
+            self._read = entry, entry.peek(progress)
             self.warnings += entry.source.warnings if entry.source else ()
         take = self._read[1]
         if output.span is not None:
             take = retime(take, np.arange(output.span[0], min(output.span[1] + 1, take.frames), dtype=float))
-        take = replace(take, name=f"{take.name}_{output.clip}") if output.clip else take
-        conversion = settings.conversion.for_a_copy() if output.client else settings.conversion
-        return conversion.applied(take, part(progress, 0.6, 1), format=settings.format)
+        return replace(take, name=f"{take.name}_{output.clip}") if output.clip else take

@@ -19,16 +19,14 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.core import running, steps
 from mocap_studio.operations.core.base import Operation, Result
 from mocap_studio.operations.core.other_take import OtherTake
-from mocap_studio.pipeline.export.conversion import Conversion
-from mocap_studio.pipeline.export.presets import Preset, preset_named
+from mocap_studio.pipeline.export.output import CONVERSIONS, preset_of
 from mocap_studio.pipeline.recipes.references import Warn, located, resolved_step
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.project.entry import Entry
 
 VERSION = 1
 EXTENSION = ".recipe"
-_CONVERSIONS = ("fps", "units", "up", "order")
-SETTINGS = ("format", "preset", "name", "into", *_CONVERSIONS)
+SETTINGS = ("format", "preset", "name", "into", *CONVERSIONS)
 
 _HEADER = re.compile(r"mocap-studio\s+recipe\s+(\d{1,9})", re.IGNORECASE)
 _SETTING = re.compile(r"([\w-]+)\s*[:=]\s*(.*)")
@@ -77,14 +75,6 @@ class Recipe:
             takes = [new for result in made for new in result.takes]
             results += made
         return takes, results, warnings
-
-
-def preset_of(settings: Mapping[str, Any]) -> Preset:
-    """The one that these output settings name, with their own rate, units, axis and order."""
-    preset = preset_named(settings["preset"]) if settings.get("preset") else Preset("", Conversion())
-    conversion = preset.conversion.overruled(**{key: settings.get(key) for key in _CONVERSIONS})
-    conversion = conversion.for_a_copy() if settings.get("into") else conversion
-    return Preset(preset.name, conversion, preset.format, preset.note)
 
 
 def check_name(pattern: str) -> None:

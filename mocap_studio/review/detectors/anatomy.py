@@ -10,6 +10,7 @@ from mocap_studio.algorithms.cleanup import bone_lengths
 from mocap_studio.algorithms.cleanup.joint_limits import backward_bends
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.operations.cleanup.anatomy import FixBoneLengths, LimitJoints
+from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.context import DetectionContext, severity_on
 from mocap_studio.review.findings import Finding
 
@@ -17,6 +18,7 @@ _BEND_WARNING_CM, _BEND_ERROR_CM = 7.0, 18.0
 _STRETCH_WARNING_CM, _STRETCH_ERROR_CM = 2.0, 6.0
 
 
+@detector("joint-limit")
 def joint_limits(context: DetectionContext) -> Iterator[Finding]:
     for motion, limb in ((one, limb) for one in context.bodies for limb in one.actor.limbs):
         actor, name = motion.actor, motion.actor.names[limb.lower]
@@ -29,6 +31,7 @@ def joint_limits(context: DetectionContext) -> Iterator[Finding]:
             context.claim([name], fault.span)
 
 
+@detector("stretch")
 def stretches(context: DetectionContext) -> Iterator[Finding]:
     for motion in context.bodies:
         actor = motion.actor

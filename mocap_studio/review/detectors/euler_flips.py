@@ -16,6 +16,7 @@ from mocap_studio.operations.cleanup.euler_repair import EulerRepair, euler_faul
 from mocap_studio.operations.cleanup.gimbal import VISIBLE_CM, calmest_order, lock_passes, off_path, reordering
 from mocap_studio.operations.cleanup.rotation_order import NEAR_DEGREES
 from mocap_studio.progress import counted
+from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.context import DetectionContext, graded, inside
 from mocap_studio.review.findings import Finding
 
@@ -24,7 +25,8 @@ _LOCK_ERROR_CM = 10.0
 _FLICKER_SECONDS, _RETURN_SECONDS = 0.2, 2.0
 
 
-def spelling(context: DetectionContext) -> Iterator[Finding]:
+@detector("flip", "gimbal")
+def flips_and_locks(context: DetectionContext) -> Iterator[Finding]:
     take = context.take
     for joint, name in enumerate(counted(context.names, context.progress)):
         jumps, nouns = np.zeros(take.frames, bool), {}

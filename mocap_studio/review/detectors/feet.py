@@ -8,12 +8,14 @@ from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.measure import slides as measure
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.operations.contacts.foot_lock import lock_for
+from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.context import DetectionContext, graded
 from mocap_studio.review.findings import Finding
 
 _ERROR_CM = 10.0
 
 
+@detector("foot-slide")
 def slides(context: DetectionContext) -> Iterator[Finding]:
     take = context.take
     for body, leg in ((one, leg) for one in bodies(take) for leg in one.legs):

@@ -12,12 +12,14 @@ from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.maths import Array
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.cleanup.floor import ClearFloor
+from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.context import DetectionContext, severity_on
 from mocap_studio.review.findings import Finding
 
 _WARNING_CM, _ERROR_CM = 3.0, 10.0
 
 
+@detector("floor")
 def floor(context: DetectionContext) -> Iterator[Finding]:
     for motion in context.bodies:
         actor = motion.actor

@@ -13,6 +13,7 @@ from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.markers import marker_positions
 from mocap_studio.operations.cleanup.freezes import MendFreezes, marker_freezes
+from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.context import DetectionContext, graded, in_take, inside
 from mocap_studio.review.findings import Finding
 from mocap_studio.wording import plural
@@ -20,6 +21,7 @@ from mocap_studio.wording import plural
 _WARNING_CM, _ERROR_CM = 0.1, 5.0
 
 
+@detector("freeze")
 def freezes(context: DetectionContext) -> Iterator[Finding]:
     """Actors and markers that freeze on the same frames make one finding."""
     take, whole = context.take, dict[Span, tuple[float, str]]()

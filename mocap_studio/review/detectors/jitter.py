@@ -14,6 +14,7 @@ from mocap_studio.algorithms.measure.shake import filter_reach, shake
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.maths.spans import Span, around
 from mocap_studio.operations.cleanup.jitter import MendJitter, find_marker_jitter
+from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.causes import by_cause, so_do_others
 from mocap_studio.review.detectors.context import DetectionContext, graded, in_take, inside, severity_on
 from mocap_studio.review.findings import Finding
@@ -24,6 +25,7 @@ _KEENER = MendJitter(least_angle=0.4)
 """So that a fault which only just counts in the whole take is found again in a part of it."""
 
 
+@detector("jitter")
 def jitter(context: DetectionContext) -> Iterator[Finding]:
     for passage, roughness in enumerate(context.roughness):
         motion = roughness.motion

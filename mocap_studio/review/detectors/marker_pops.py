@@ -14,6 +14,7 @@ from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.curves.bridge import Bridge
 from mocap_studio.operations.timing.cuts import Split
 from mocap_studio.review.detectors import pops
+from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.causes import by_cause, so_do_others
 from mocap_studio.review.detectors.context import DetectionContext, graded
 from mocap_studio.review.findings import Finding
@@ -21,6 +22,7 @@ from mocap_studio.review.findings import Finding
 _WARNING_CM = 1.0
 
 
+@detector("pop")
 def marker_pops(context: DetectionContext) -> Iterator[Finding]:
     take, at_once, single = context.take, defaultdict(list), []
     found = find_marker_pops(take, Selection(take.markers), PopLimits(), context.progress) if take.markers else []

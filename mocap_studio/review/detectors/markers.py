@@ -21,6 +21,7 @@ from mocap_studio.operations.markers.fix_swaps import labelled, mislabelled
 from mocap_studio.operations.markers.hand_edits import CutMarkers, DeleteMarkers
 from mocap_studio.operations.markers.label import Label
 from mocap_studio.operations.markers.mend_strays import MendStrays
+from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.context import DetectionContext, graded, inside
 from mocap_studio.review.findings import Finding, Severity
 
@@ -34,6 +35,7 @@ _LOCKING, _POSING_GROUPS = (
 _RESIDUAL_WARNING_CM, _RESIDUAL_ERROR_CM, _TIMES_USUAL = 5.0, 15.0, 4.0
 
 
+@detector("ghost")
 def ghosts(context: DetectionContext) -> Iterator[Finding]:
     """A take may hold hundreds, so they make one finding of each sort."""
     take, known = context.take, labelled(context.take)
@@ -63,6 +65,7 @@ def ghosts(context: DetectionContext) -> Iterator[Finding]:
     context.claim(names.tolist(), (0, take.frames - 1))
 
 
+@detector("residual")
 def strays(context: DetectionContext) -> Iterator[Finding]:
     take = context.take
     for stray in stray_markers(take, context.progress, mislabelled(labelled(take), context.swaps)):
@@ -74,6 +77,7 @@ def strays(context: DetectionContext) -> Iterator[Finding]:
         yield Finding("residual", name, *span, size, "cm", graded(size, 0, _RESIDUAL_ERROR_CM), message, repair)
 
 
+@detector("fill")
 def fills(context: DetectionContext) -> Iterator[Finding]:
     """Markers that are filled on just the same frames make one finding. Its size is the length of the invented path.
 
@@ -94,6 +98,7 @@ def fills(context: DetectionContext) -> Iterator[Finding]:
         yield Finding("fill", name, *span, size, "cm", "warning", message)
 
 
+@detector("residual")
 def residuals(context: DetectionContext) -> Iterator[Finding]:
     """Only of markers that otherwise ride on a bone: a prop's do not."""
     take = context.take

@@ -19,6 +19,7 @@ from mocap_studio.operations.cleanup.despike import Despike
 from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.curves.bridge import Bridge
 from mocap_studio.operations.timing.cuts import Split
+from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.causes import by_cause, part_of, so_do_others
 from mocap_studio.review.detectors.context import DetectionContext, graded, in_take, inside, severity_on
 from mocap_studio.review.findings import SEVERITIES, Finding, Severity
@@ -44,6 +45,7 @@ class _Pop(NamedTuple):
     severity: Severity
 
 
+@detector("pop")
 def pops(context: DetectionContext) -> Iterator[Finding]:
     for passage, (repair, roughness) in enumerate(zip(context.put_back, context.roughness)):
         motion = context.passages[passage].motion
@@ -56,6 +58,7 @@ def pops(context: DetectionContext) -> Iterator[Finding]:
             context.claim([pop.name], in_take(motion, pop.fault.span))
 
 
+@detector("pop")
 def cuts(context: DetectionContext) -> Iterator[Finding]:
     """Despike leaves these. A small one is a stumble of the tracking, and can be bridged."""
     for motion in (passage.motion for passage in context.passages if passage.cut):

@@ -12,12 +12,14 @@ from mocap_studio.operations.cleanup.stray_poses import MendEnds
 from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.curves.bridge import Bridge
 from mocap_studio.operations.timing.cuts import Trim
+from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.context import DetectionContext, graded, in_take
 from mocap_studio.review.findings import Finding
 
 _ERROR_CM = 5.0
 
 
+@detector("stray-pose")
 def stray_poses(context: DetectionContext) -> Iterator[Finding]:
     take = context.take
     for motion, *_ in (one for actor in context.captured for one in passages(take, actor, across_cuts=True)):

@@ -21,6 +21,7 @@ from mocap_studio.operations.markers.fix_body_swaps import FixBodySwaps
 from mocap_studio.operations.markers.fix_swaps import FixSwaps, culprits, described, labelled, marker_swaps
 from mocap_studio.operations.markers.hand_edits import DeleteMarkers
 from mocap_studio.operations.timing.cuts import Trim
+from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.context import DetectionContext, graded, inside
 from mocap_studio.review.findings import Finding
 
@@ -30,6 +31,7 @@ _FLICKER, _BRIDGEABLE = 0.1, 0.25
 _SELDOM_SEEN = 0.25
 
 
+@detector("gap")
 def gaps(context: DetectionContext) -> Iterator[Finding]:
     take, (markers, places) = context.take, _markers(context)
     seen = {joint: mask for joint, name in enumerate(context.names) if not (mask := joint_seen(take, name)).all()}
@@ -52,6 +54,7 @@ def gaps(context: DetectionContext) -> Iterator[Finding]:
         context.claimed[context.names[joint]] |= ~mask
 
 
+@detector("swap")
 def swaps(context: DetectionContext) -> Iterator[Finding]:
     names, places, context.swaps = marker_swaps(context.take, context.progress)
     for swap in context.swaps:

@@ -1,0 +1,107 @@
+"""The one way from takes to a file, for scripts, the command line, the window, deliveries, batches and the web."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mocap_studio.formats import registry
+from mocap_studio.formats.base import Format
+from mocap_studio.formats.client_file import copies
+from mocap_studio.model.take import Take
+from mocap_studio.pipeline.export.conversion import Conversion
+from mocap_studio.pipeline.export.presets import Preset, preset_named
+from mocap_studio.progress import Progress, part, silent
+from mocap_studio.project.file.archive import is_project
+from mocap_studio.project.shot_list.shots import ShotList
+from mocap_studio.project.storage import write_project
+
+CONVERSIONS = ("fps", "units", "up", "order")
+_KEPT_BY_A_COPY = ("units", "up", "order")
+
+
+@dataclass(frozen=True)
+class OutputSettings:
+    """What cannot be written so is refused at once."""
+
+    format: Format | None
+    """None for a project."""
+    preset: Preset = field(default_factory=lambda: Preset("", Conversion()))
+    into: str = ""
+    """A client's file, or `copies.CHARACTER`, whose copy gets the motion."""
+    overruled: Mapping[str, Any] = field(default_factory=dict)
+    """Of the `CONVERSIONS`, those that the user set over the preset's."""
+
+    def __post_init__(self) -> None:
+        _ = self.conversion, self.writer
+
+    @classmethod
+    def of(cls, format: Format | None, values: Mapping[str, Any]) -> OutputSettings:
+        """values: a preset's name, `into` and conversions, as flags and recipes give them."""
+        given = {key: values[key] for key in CONVERSIONS if values.get(key) is not None}
+        return cls(format, preset_of(values), copies.located(values.get("into") or ""), given)
+
+    @classmethod
+    def converting(cls, format: Format, conversion: Conversion, into: str = "") -> OutputSettings:
+        return cls(format, Preset("", conversion), into)
+
+    @property
+    def conversion(self) -> Conversion:
+        conversion = self.preset.conversion.overruled(**self.overruled)
+        return conversion.for_a_copy() if self.into else conversion
+
+    @property
+    def writer(self) -> Format | None:
+        return copies.writing_into(self.format, self.into) if self.into else self.format
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What holds for every file that is written so."""
+        if self.into and not self.overruled.keys().isdisjoint(_KEPT_BY_A_COPY):
+            ignored = "A copy keeps the units, up axis and rotation orders of the character's file."
+            return (*self.preset.notes(self.format), ignored)
+        return self.preset.notes(self.format)
+
+    def rests_on_a_guess(self, take: Take) -> bool:
+        """Whether units or axes are converted that the take's file did not state."""
+        return take.space.guessed and bool(self.conversion.units or self.conversion.up)
+
+
+class Written(NamedTuple):
+    takes: list[Take]
+    """As converted."""
+    warnings: tuple[str, ...]
+    """Each names the file."""
+
+
+def preset_of(values: Mapping[str, Any]) -> Preset:
+    """The one that is named, with the given conversions in place of its own."""
+    preset = preset_named(values["preset"]) if values.get("preset") else Preset("", Conversion())
+    return replace(preset, conversion=preset.conversion.overruled(**{key: values.get(key) for key in CONVERSIONS}))
+
+
+def format_wanted(path: Path, name: str | None) -> Format | None:
+    """The named one, or else the extension's. None for a project."""
+    if name:
+        return registry.format_named(name)
+    return None if is_project(path) else registry.format_for(path)
+
+
+def write_output(
+    takes: Sequence[Take],
+    path: Path,
+    settings: OutputSettings,
+    progress: Progress = silent,
+    *,
+    replaceable: Collection[Path] | None = None,
+    originals: Sequence[Take] | None = None,
+    shots: ShotList | None = None,
+) -> Written:
+    """All or nothing. replaceable: as in `registry.write`. originals, shots: what a project keeps beside the takes."""
+    format, converting, writing = settings.writer, part(progress, 0, 0.4), part(progress, 0.4, 1)
+    converted = [settings.conversion.applied(take, converting, format is None, format) for take in takes]
+    if format is None:
+        return Written(converted, write_project(converted, path, writing, originals, shots))
+    return Written(converted, registry.write(converted, path, writing, format, replaceable))
