@@ -183,7 +183,9 @@ def prepare(arguments: list[str]) -> list[str]:
         install_packages(missing)
     if not is_current():
         make_environment()
-    return [program("python"), "-m", "pytest", *arguments[1:]] if tests else [program("mocap-studio"), *arguments]
+    if tests:
+        return [program("python"), "-m", "pytest", "--numprocesses=auto", "--dist=worksteal", *arguments[1:]]
+    return [program("mocap-studio"), *arguments]
 
 
 def main(arguments: list[str]) -> int:

@@ -52,7 +52,8 @@ def ran(system, *arguments):
 
 def test_arguments_go_to_the_program_or_to_pytest(system):
     assert run.prepare(["info", "a b.bvh"]) == [run.program("mocap-studio"), "info", "a b.bvh"]
-    assert run.prepare(["test", "-k", "x"]) == [run.program("python"), "-m", "pytest", "-k", "x"]
+    line = run.prepare(["test", "-k", "x"])
+    assert (line[:3], line[-2:]) == ([run.program("python"), "-m", "pytest"], ["-k", "x"])
 
 
 @pytest.mark.parametrize("changed", ["requirements.lock", "pyproject.toml"])

@@ -77,7 +77,7 @@ def _least_travel(angles: Array) -> Array:
 
 
 def continuous(angles: Array, order: str) -> Array:
-    """The spelling of one track (3, frames) that travels least: no flips, no wraps, and steady through lock."""
+    """The Euler solution of one track (3, frames) that travels least: no flips, no wraps, and steady through lock."""
     locked = in_lock(angles)
     if not locked.any():
         return _least_travel(angles)
@@ -104,15 +104,15 @@ def nearest_solution(track: Array, like: Array, anchors: Array | None = None) ->
     """A continuous track (3, frames), moved by branch and whole turns to agree with another.
 
     anchors: a mask of frames that must agree; every other frame follows the anchor before it, or the first.
-    With no anchor the whole track takes the spelling that suits most frames.
+    With no anchor the whole track takes the solution that suits most frames.
     """
     twinned, turns = _respelling(track, like)
     frames = np.arange(track.shape[1])
     if anchors is not None and anchors.any():
         leaders = np.maximum.accumulate(np.where(anchors, frames, anchors.argmax()))
     else:
-        spellings = twinned + 2 * (np.array([1, 4096, 4096**2]) @ turns)
-        _, first, counts = np.unique(spellings, return_index=True, return_counts=True)
+        solutions = twinned + 2 * (np.array([1, 4096, 4096**2]) @ turns)
+        _, first, counts = np.unique(solutions, return_index=True, return_counts=True)
         leaders = np.full_like(frames, first[counts.argmax()])
     return np.where(twinned[leaders], twin(track), track) + 360 * turns[:, leaders]
 

@@ -16,7 +16,7 @@ def cubic(signal: Array, times: Array) -> Array:
 
 
 def euler_angles(angles: Array, order: str, times: Array) -> Array:
-    """Euler curves (3, frames) at other times, interpolated as rotations and spelt as they were."""
+    """Euler curves (3, frames) at other times, interpolated as rotations and kept in their Euler solution."""
     nearest = angles[:, np.round(times).astype(int)]
     if (angles == angles[:, :1]).all():
         return nearest

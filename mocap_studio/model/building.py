@@ -23,7 +23,7 @@ def unique_names(names: Iterable[str], stem: str = "Unnamed") -> list[str]:
 
 
 def euler_curves(name: str, order: str, rotations: Array) -> dict[Channel, Array]:
-    """Continuous curves, spelt near zero, for rotations (4, frames)."""
+    """Continuous curves, with angles near zero, for rotations (4, frames)."""
     angles = euler.nearest_curve(rotations, order, np.zeros((3, rotations.shape[1])))
     return {Channel(name, kind): row.copy() for kind, row in zip(rotation_kinds(order), angles)}
 

@@ -201,7 +201,7 @@ def _curves_of(take: Take, layer: Layer, joint: int, like: Array) -> Sequence[Ke
 
 
 def _values(take: Take, layer: Layer, joint: int, frames: Array, wanted: Array, present: Array | None) -> Array:
-    """For the layer's curves; a rotation vector is spelt near the one that is there."""
+    """For the layer's curves; a rotation vector is chosen near the one that is there."""
     turns = len(wanted) == 4
     values = layer.values_for(_through(_up_to(take, layer), take, joint, frames, turns), wanted, frames)
     if turns and present is not None and layer.mode == "override":

@@ -23,7 +23,7 @@ from mocap_studio.review.read_back import distances, stage_points
 from mocap_studio.review.spec import Spec
 
 _PICTURES, _OF_FAULTS, _PLOT_POINTS = 6, 3, 200
-_OF_SPELLING = ("flip", "gimbal")
+_OF_EULER_CURVES = ("flip", "gimbal")
 """Faults of the angles rather than of the motion, so that only the file's own count."""
 _CONVERSION = "the delivery's rotation order, axes or rate"
 
@@ -123,7 +123,7 @@ def validate(
 ) -> ValidationResult:
     """By its faults alone: the caller adds the checks of its files. edited: what the take was made from."""
     rulings = tuple(_ruling(take, finding, spec) for finding in _findings(take, spec, part(progress, 0, 0.5)))
-    if edited is not None and ((resampled := edited.fps != take.fps) or any(map(_is_misspelt, rulings))):
+    if edited is not None and ((resampled := edited.fps != take.fps) or any(map(_is_of_euler_curves, rulings))):
         own = _carried_over(take, edited, spec, part(progress, 0.5, 1))
         rulings = tuple(_with_cause(ruling, own) for ruling in (_with_blurred(rulings, own) if resampled else rulings))
     counts = [f"{len(names)} {what}" for what, names in (("joints", take.skeleton), ("markers", take.markers)) if names]
@@ -187,19 +187,19 @@ def _with_blurred(rulings: tuple[FindingResult, ...], own: list[FindingResult]) 
     def is_outranked(ruling: FindingResult) -> bool:
         return ruling.outcome == "allowed" and any(r.outcome != "allowed" and covers(ruling, r) for r in rulings)
 
-    blurred = [ruling for ruling in own if ruling.finding.kind not in _OF_SPELLING and not is_outranked(ruling)]
+    blurred = [ruling for ruling in own if ruling.finding.kind not in _OF_EULER_CURVES and not is_outranked(ruling)]
     return (*blurred, *(ruling for ruling in rulings if not any(covers(one, ruling) for one in blurred)))
 
 
-def _is_misspelt(ruling: FindingResult) -> bool:
-    return ruling.finding.kind in _OF_SPELLING and not ruling.is_minor
+def _is_of_euler_curves(ruling: FindingResult) -> bool:
+    return ruling.finding.kind in _OF_EULER_CURVES and not ruling.is_minor
 
 
 def _with_cause(ruling: FindingResult, own: list[FindingResult]) -> FindingResult:
     """The editor would look in vain for a fault that only the file has. Formats change names, so frames decide."""
     found = ruling.finding
     near = (one.finding.kind for one in own if one.finding.start <= found.end and found.start <= one.finding.end)
-    if not _is_misspelt(ruling) or found.kind in near:
+    if not _is_of_euler_curves(ruling) or found.kind in near:
         return ruling
     message = f"{found.message} It comes from {_CONVERSION}, not from the take."
     return replace(ruling, finding=replace(found, message=message), converted=True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from mocap_studio.algorithms.contacts.points import sole_of
 from mocap_studio.maths import Array
 from mocap_studio.maths.signals import filters
 from mocap_studio.maths.spans import runs
+from mocap_studio.model.caching import per_take
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.take import Take
 
@@ -20,7 +20,6 @@ IN_STEP = 0.04
 """Strides by which two takes may differ unseen."""
 _STEP_SECONDS = (0.18, 1.1)
 _SHORTEST_STEP_CM, _SMOOTHING, _BEYOND_STEPS = 12.0, 0.03, 1.25
-_gaits: WeakKeyDictionary[Take, list[Gait]] = WeakKeyDictionary()
 
 
 class Gait(NamedTuple):
@@ -39,9 +38,7 @@ class Gait(NamedTuple):
 
 def gait_at(take: Take, frame: float) -> Gait | None:
     """Of the first body, if it is stepping on that frame."""
-    if take not in _gaits:
-        _gaits[take] = _found(take)
-    around = [gait for gait in _gaits[take] if gait.frames[0] <= frame <= gait.frames[-1]]
+    around = [gait for gait in _gaits(take) if gait.frames[0] <= frame <= gait.frames[-1]]
     return max(around, key=lambda gait: min(frame - gait.frames[0], gait.frames[-1] - frame), default=None)
 
 
@@ -50,7 +47,8 @@ def _extended(x: Array | float, xs: Array, ys: Array) -> Array:
     return np.interp(x, xs, ys) + slope * (x - np.clip(x, xs[0], xs[-1]))
 
 
-def _found(take: Take) -> list[Gait]:
+@per_take
+def _gaits(take: Take) -> list[Gait]:
     """From the moments at which the ankles pass each other, which a walk and a run both have in mid-stance."""
     legs = [leg for body in bodies(take)[:1] for leg in body.legs]
     if len(legs) != 2 or take.frames < 4:

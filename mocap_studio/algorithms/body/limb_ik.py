@@ -8,20 +8,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from mocap_studio.algorithms.body import Limb, body_of
 from mocap_studio.maths import AXES, Array, ik, quaternions, vectors
 from mocap_studio.model import layer_evaluation, tracks
+from mocap_studio.model.caching import per_take
 from mocap_studio.model.pose import Pose, frame_numbers, spread_frames, world_pose
 from mocap_studio.model.skeleton import SCALES
 from mocap_studio.model.take import Take
 from mocap_studio.model.tracks import ALL, Frames
 
 _HINGE_FRAMES = 120
-_usual_hinges: WeakKeyDictionary[Take, dict[Limb, Array]] = WeakKeyDictionary()
 """A drag solves the same take on every move."""
 
 
@@ -156,12 +155,10 @@ def _turned(take: Take, joint: int, turn: Array, world: Array, frames: Frames) -
 
 def _hinge(take: Take, limb: Limb, pose: Pose) -> Array:
     """In world axes, on the frames of the pose. It is judged from the whole take, so all ranges agree."""
-    known = _usual_hinges.setdefault(take, {})
-    if limb not in known:
-        known[limb] = _usual_hinge(take, limb)
-    return quaternions.rotate(pose.rotations[:, 3], known[limb][:, None])
+    return quaternions.rotate(pose.rotations[:, 3], _usual_hinge(take, limb)[:, None])
 
 
+@per_take
 def _usual_hinge(take: Take, limb: Limb) -> Array:
     """In the axes of the joint that carries it."""
     spread = _limb_pose(take, limb, spread_frames(take, _HINGE_FRAMES))

@@ -36,7 +36,7 @@ def find_jumps(angles: Array, order: str, hinge: bool = False) -> list[Jump]:
 
 
 def without_jumps(angles: Array, order: str, hinge: bool = False, anchor: int | None = None) -> Array:
-    """The same poses, spelt as on the anchor frame, or else as on most frames. Those frames keep their bits."""
+    """The same poses, in the Euler solution of the anchor frame, or else of most frames. Those keep their bits."""
     track = _steady(angles, order, hinge)
     if hinge:
         turns = np.round((angles - track) / 360)

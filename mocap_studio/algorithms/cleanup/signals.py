@@ -60,7 +60,7 @@ class Weight(Signal):
 
 
 class Turning(Signal):
-    """A joint's whole rotation, as quaternions: the result does not depend on its order or spelling."""
+    """A joint's whole rotation, as quaternions: the result does not depend on its order or Euler solution."""
 
     def blended(self, base: Array, values: Array, smooth: Filter, weights: Array) -> Array:
         filtered = filters.on_rotations(values, smooth)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from weakref import WeakKeyDictionary
-
 import numpy as np
 
 from mocap_studio.algorithms.body import Body, bodies
@@ -12,6 +10,7 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.signals import filters
 from mocap_studio.maths.spans import Span, closed, runs
 from mocap_studio.maths.vectors import length
+from mocap_studio.model.caching import per_take
 from mocap_studio.model.contact import PARTS, Contact
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.take import Take
@@ -25,7 +24,6 @@ _HOLE, _JITTER, _BRIEFEST, _BEARS_WEIGHT, _FLOOR_REACH = 0.05, 0.25, 0.06, 0.2, 
 """Seconds."""
 _LEAST_BELT, _LEAP = 15.0, 80.0
 """cm/s."""
-_detected: WeakKeyDictionary[Take, tuple[Contact, ...]] = WeakKeyDictionary()
 
 
 def contacts_of(take: Take) -> tuple[Contact, ...]:
@@ -33,12 +31,11 @@ def contacts_of(take: Take) -> tuple[Contact, ...]:
     return detect(take) if take.contacts is None else take.contacts
 
 
+@per_take
 def detect(take: Take) -> tuple[Contact, ...]:
     """The heel and toe contacts of every humanoid, as the take plays."""
-    if take not in _detected:
-        found = (contact for body in bodies(take) for contact in _contacts(take, body)) if take.frames > 2 else ()
-        _detected[take] = tuple(sorted(found))
-    return _detected[take]
+    found = (contact for body in bodies(take) for contact in _contacts(take, body)) if take.frames > 2 else ()
+    return tuple(sorted(found))
 
 
 def belt_velocity(take: Take, body: Body) -> Array:

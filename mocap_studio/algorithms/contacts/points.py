@@ -10,6 +10,7 @@ import numpy as np
 
 from mocap_studio.algorithms.body import Limb, bodies
 from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.model.caching import per_take
 from mocap_studio.model.contact import Contact, Point
 from mocap_studio.model.pose import Pose, spread_frames, world_pose
 from mocap_studio.model.take import Take
@@ -17,7 +18,6 @@ from mocap_studio.model.tracks import ALL, Frames
 
 USUAL_LEG_CM = 85.0
 _SAMPLED_FRAMES = 400
-_soles: WeakKeyDictionary[Take, dict[Limb, Sole]] = WeakKeyDictionary()
 _last_poses: WeakKeyDictionary[Take, dict[Limb, Pose]] = WeakKeyDictionary()
 """Of one take only: detecting and locking read the same limbs many times."""
 
@@ -41,13 +41,6 @@ class Foot(NamedTuple):
 
 def limb_ending_in(take: Take, joint: int) -> Limb | None:
     return next((limb for body in bodies(take) for limb in body.limbs if limb.end == joint), None)
-
-
-def sole_of(take: Take, leg: Limb) -> Sole:
-    known = _soles.setdefault(take, {})
-    if leg not in known:
-        known[leg] = _sole(take, leg)
-    return known[leg]
 
 
 def limb_pose(take: Take, limb: Limb, frames: Frames = ALL) -> Pose:
@@ -94,7 +87,8 @@ def ankle_and_toe(take: Take, leg: Limb, frames: Frames = ALL) -> tuple[Array, A
     return pose.points[:, 2], pose.points[:, toe], pose.rotations[:, 2]
 
 
-def _sole(take: Take, leg: Limb) -> Sole:
+@per_take
+def sole_of(take: Take, leg: Limb) -> Sole:
     frames, up = spread_frames(take, _SAMPLED_FRAMES), take.space.up_index
     hip, knee = world_pose(take, frames, [leg.upper, leg.lower]).positions.swapaxes(0, 1)
     ankle, toe, rotations = ankle_and_toe(take, leg, frames)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from mocap_studio.algorithms.body import Limb, bodies
 from mocap_studio.algorithms.contacts.points import sole_of
 from mocap_studio.maths import Array, kinematics, vectors
 from mocap_studio.model import tracks
+from mocap_studio.model.caching import per_take
 from mocap_studio.model.pose import spread_frames
 from mocap_studio.model.skeleton import SCALES
 from mocap_studio.model.take import Take
@@ -21,7 +21,6 @@ FLESH_CM = 4.0
 """A twist moves no joint, but it does move the skin."""
 _DIGIT_WEIGHT = 0.3
 _SAMPLED_FRAMES = 101
-_actors: WeakKeyDictionary[Take, tuple[Actor, ...]] = WeakKeyDictionary()
 
 
 class Skin(NamedTuple):
@@ -143,7 +142,6 @@ class Actor:
         return replace(limb, base=base, upper=upper, lower=lower, end=end, toe=toe, digits=tuple(digits))
 
 
+@per_take
 def actors_of(take: Take) -> tuple[Actor, ...]:
-    if take not in _actors:
-        _actors[take] = tuple(Actor(take, root) for root in take.skeleton.roots)
-    return _actors[take]
+    return tuple(Actor(take, root) for root in take.skeleton.roots)

@@ -155,7 +155,7 @@ def write_motion(take: Take, before: Motion, after: Motion, layer: str | None = 
 
 
 def _rotation_curves(take: Take, joint: int, wanted: Array, start: int) -> dict[Channel, Array]:
-    """A hinge keeps to its own curves, also where other angles would spell the same rotation."""
+    """A hinge keeps to its own curves, also where other angles would give the same rotation."""
     bone = take.skeleton[joint]
     if not bone.is_hinge:
         return tracks.rotation_curves(take, joint, wanted, start)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,22 +11,25 @@ from mocap_studio.algorithms.body.chains import LEG_WORDS
 from mocap_studio.algorithms.body.limb_ik import moved_in_world
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model import layer_evaluation, tracks
+from mocap_studio.model.caching import per_take
 from mocap_studio.model.names import side_of, words
 from mocap_studio.model.pose import pose_at, world_pose, zero_pose
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Skeleton, as_vector
 from mocap_studio.model.take import Take
 
 _FOOT, _CONTROL = {"foot", "ankle"}, {"ik", "pole", "target", "ctrl", "control", "roll", "mch", "end"}
-_joined: WeakKeyDictionary[Take, Take | None] = WeakKeyDictionary()
 
 
 def with_feet_on_shins(take: Take) -> Take:
     """The same motion in one humanoid hierarchy, without the controls; any other take as it is."""
-    if take not in _joined:
-        shins = {} if bodies(take) else _shins(take.skeleton)
-        joined = _rehung(layer_evaluation.flatten(take), shins) if len(shins) == len(SIDES) else None
-        _joined[take] = joined if joined and bodies(joined) else None
-    return _joined[take] or take
+    return _joined(take) or take
+
+
+@per_take
+def _joined(take: Take) -> Take | None:
+    shins = {} if bodies(take) else _shins(take.skeleton)
+    joined = _rehung(layer_evaluation.flatten(take), shins) if len(shins) == len(SIDES) else None
+    return joined if joined and bodies(joined) else None
 
 
 def with_loose_feet(take: Take, rig: Take) -> Take:

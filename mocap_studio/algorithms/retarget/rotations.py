@@ -85,7 +85,7 @@ def within_channels(joint: Joint, rotations: Array) -> tuple[dict[Channel, Array
     if len(free) == 1:
         angles[free] = np.degrees(quaternions.twist(rotations, np.eye(3)["XYZ".index(joint.order[free[0]])]))
     elif free:
-        # Of the two spellings, that which needs less of the missing axis.
+        # Of the two Euler solutions, that which needs less of the missing axis.
         (lacking,) = {0, 1, 2} - set(free)
         first = euler.from_quaternions(rotations, joint.order)
         second = euler.wrap(euler.twin(first))

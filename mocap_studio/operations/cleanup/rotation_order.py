@@ -1,4 +1,4 @@
-"""Spells joints' rotations in another order."""
+"""Writes joints' rotations in another order."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _SAFE_DEGREES, NEAR_DEGREES = 30.0, 10.0
 class RotationOrder(Operation):
     """Change the joints' rotation order, without changing any pose.
 
-    Orders are written as BVH lists its channels. Maya and FBX spell them backwards: ZXY here is their YXZ.
+    Orders are written as BVH lists its channels. Maya and FBX write them backwards: ZXY here is their YXZ.
     The best order is the one furthest from gimbal lock; a joint that stays 30° clear of it keeps its own.
     """
 

@@ -7,18 +7,18 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mocap_studio.errors import FileError
+from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.base import ReadOptions, Summary
 from mocap_studio.project.document import Document, State
 from mocap_studio.project.entry import Entry, Fetch, Slot
 from mocap_studio.project.file.checks import Json, decode_rate, encode_fraction, optional, require, typed
 from mocap_studio.project.file.parts import decode_status
-from mocap_studio.project.file.shot_codec import decode_shots, encode_shots
-from mocap_studio.project.shot_list.shots import ShotList
+from mocap_studio.project.shot_list.shots import BOUNDS, FIELDS, Shot, ShotList
 from mocap_studio.project.source import Source
 
 VERSION = 1
 FORMAT = "Mocap Studio"
+_TEXTS = ("pattern", "naming", "stage")
 
 
 @dataclass(frozen=True)
@@ -144,3 +144,24 @@ def _decode_source(data: Json, folder: Path) -> Source:
     if len(found) > 1:
         found = [source for source in found if source.intact()] or found
     return (found or sources[::-1])[0]
+
+
+def encode_shots(shots: ShotList) -> Json:
+    settings = {key: getattr(shots, key) for key in (*_TEXTS, *BOUNDS)}
+    return settings | {"shots": [{key: value for key, value in vars(shot).items() if value} for shot in shots.shots]}
+
+
+def decode_shots(data: Json | None) -> ShotList:
+    if data is None:
+        return ShotList()
+    settings: Json = {key: typed(data[key], str) for key in _TEXTS} | {key: float(data[key]) for key in BOUNDS}
+    try:
+        return ShotList(tuple(map(_decode_shot, data["shots"])), **settings)
+    except MocapError as error:
+        raise ValueError(f"in its shot list, {error}") from error
+
+
+def _decode_shot(data: Json) -> Shot:
+    cells: Json = {field: typed(data.get(field, ""), str) for field in FIELDS}
+    others = tuple((typed(heading, str), typed(text, str)) for heading, text in data.get("others", ()))
+    return replace(Shot(others=others), **cells)

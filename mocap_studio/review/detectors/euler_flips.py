@@ -60,7 +60,7 @@ def _there_and_back(context: DetectionContext, joint: int, spans: Iterable[Span]
 
 
 def _returns(context: DetectionContext, joint: int, span: Span) -> bool:
-    """Whether the curves are spelt after these jumps as they were before."""
+    """Whether the curves are in the same Euler solution after these jumps as before."""
     bone, angles = context.take.skeleton[joint], tracks.angles(context.take, joint, inside((span[0] - 1, span[1])))
     return np.allclose(without_jumps(angles, bone.order, bone.is_hinge, anchor=0)[:, -1], angles[:, -1])
 
