@@ -84,7 +84,7 @@ SYSTEMS = {"linux": ("linux", linux_archive), "win32": ("windows", windows_setup
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    extra_help = "bundle it too. video brings encoders under the GPL: see docs/install.md"
+    extra_help = "bundle it too. video brings encoders under the GPL: see docs/guide/install.md"
     parser.add_argument("--extra", action="append", default=[], choices=["video"], help=extra_help)
     parser.add_argument("--work", type=Path, default=ROOT / "build", help="for the environment and the unpacked build")
     parser.add_argument("--output", type=Path, default=ROOT / "dist", help="for the installer")

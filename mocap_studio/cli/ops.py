@@ -23,7 +23,7 @@ _MENUS = {"Place": "Take", "Contacts": "Clean", "Keys": "Curves › Keys", "Laye
 _INTRODUCTION = """# Operations
 
 Each operation is in the window, on the [command line](command-line.md) as `--do 'NAME key=value ...'`, and in
-[Python](python.md) as `apply(take, "NAME", key=value)`. `mocap-studio ops --markdown` generates this page."""
+[Python](../python.md) as `apply(take, "NAME", key=value)`. `mocap-studio ops --markdown` generates this page."""
 
 
 def run(arguments: Namespace) -> int:

@@ -47,7 +47,7 @@ def test_the_page_names_every_command_and_flag(command, capsys):
     text = usage()
     if actions := re.search(r"\{([a-z,]+)\}\s+\.\.\.", text):
         text += "".join(map(usage, actions[1].split(",")))
-    page = pages()["docs/command-line.md"]
+    page = pages()["docs/reference/command-line.md"]
     flag = re.compile(r"--[a-z][a-z-]+[a-z]|--[a-z]{2}")
     assert f"mocap-studio {command} " in page
     assert not set(flag.findall(text)) - set(flag.findall(page))

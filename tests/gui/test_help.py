@@ -58,14 +58,14 @@ def test_links_search_and_going_back(qtbot, manual):
     view.go("index.md")
     picture = view.document().resource(QTextDocument.ResourceType.ImageResource, QUrl("images/window.png"))
     assert 400 < picture.deviceIndependentSize().width() < view.width() and not view.horizontalScrollBar().maximum()
-    view.anchorClicked.emit(QUrl("formats/fbx.md"))
+    view.anchorClicked.emit(QUrl("reference/formats.md"))
     view.verticalScrollBar().setValue(40)
-    view.anchorClicked.emit(QUrl("../faces.md"))
-    assert view.page == "faces.md" and viewer.contents.currentItem().text(0) == "Faces"
+    view.anchorClicked.emit(QUrl("../methods/speed.md"))
+    assert view.page == "methods/speed.md" and viewer.contents.currentItem().text(0) == "Speed"
     viewer.back.trigger()
-    assert (view.page, view.verticalScrollBar().value()) == ("formats/fbx.md", 40) and viewer.forward.isEnabled()
+    assert (view.page, view.verticalScrollBar().value()) == ("reference/formats.md", 40) and viewer.forward.isEnabled()
     qtbot.keyClicks(viewer.search, "unexpected errors\r")
-    assert view.address == "preferences.md#unexpected-errors" and view.extraSelections()
+    assert view.address == "reference/preferences.md#unexpected-errors" and view.extraSelections()
     qtbot.keyClicks(viewer.search, " zzzz\r")
     assert viewer.count.text() == "Nothing found"
 
@@ -74,7 +74,7 @@ def test_f1_goes_to_the_open_operation(user):
     user.window.open_demo()
     user.press("S", "F1")
     viewer = user.window.menus.help.viewer
-    assert viewer.isVisible() and (viewer.view.page, top_line(viewer.view)) == ("operations.md", "smooth")
+    assert viewer.isVisible() and (viewer.view.page, top_line(viewer.view)) == ("reference/operations.md", "smooth")
     assert user.window.operation.is_open
 
 

@@ -241,5 +241,5 @@ def test_a_take_of_markers_alone_gives_a_result_or_a_plain_refusal(step):
 
 def test_the_reference_page_is_current(capsys):
     main(["ops", "--markdown"])
-    page = Path(__file__).parents[2] / "docs" / "operations.md"
+    page = Path(__file__).parents[2] / "docs" / "reference" / "operations.md"
     assert page.read_text(encoding="utf-8") == capsys.readouterr().out

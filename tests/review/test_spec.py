@@ -9,7 +9,7 @@ from mocap_studio.review.spec import Spec, load_spec, parse_spec, save_spec
 
 
 def test_the_manuals_spec_survives_saving_and_moving(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "delivery.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "guide" / "deliver.md").read_text("utf-8")
     spec = parse_spec(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1], tmp_path)
     assert spec.limits["foot-slide"] == 1 and spec.skeleton == str(tmp_path / "hero.fbx")
     save_spec(spec, tmp_path / "spec.toml")

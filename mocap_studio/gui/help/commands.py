@@ -25,7 +25,7 @@ class HelpCommands(QObject):
         self.window = window
         self.menu_entries = [
             Command(self, "Manual", self.show_manual, "F1", "help-circle-outline"),
-            Command(self, "Tutorial", lambda: self.show_page("tutorial.md")),
+            Command(self, "Tutorial", lambda: self.show_page("guide/tutorial.md")),
             Command(self, "Sheet of keys", lambda: bring_up(self.sheet), "Ctrl+/", "keyboard-outline"),
             find,
             None,
@@ -50,8 +50,8 @@ class HelpCommands(QObject):
         """At the entry of the open operation, or else where it was left."""
         if (form := self.window.operation.form) is None:
             self.show_page("" if self.viewer.view.address else HOME)
-        elif f"\n### {form.declaration.name}\n" in self.viewer.manual.pages.get("operations.md", ""):
-            self.show_page(f"operations.md#{form.declaration.name}")
+        elif f"\n### {form.declaration.name}\n" in self.viewer.manual.pages.get("reference/operations.md", ""):
+            self.show_page(f"reference/operations.md#{form.declaration.name}")
         else:
             self.show_page("plugins.md")
 

@@ -35,7 +35,7 @@ class Section:
 
 
 class Manual:
-    """A page is named by its path in the folder, as `formats/bvh.md`. An address may add `#heading`."""
+    """A page is named by its path in the folder, as `guide/clean.md`. An address may add `#heading`."""
 
     def __init__(self, folder: Path | None = None) -> None:
         from markdown_it import MarkdownIt

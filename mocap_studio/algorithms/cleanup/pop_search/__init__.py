@@ -1,1 +1,1 @@
-"""Pops and steps: `faults.find` and `faults.mend`. The method is described in docs/despike.md."""
+"""Pops and steps: `faults.find` and `faults.mend`. The method is in docs/methods/cleanup.md."""
