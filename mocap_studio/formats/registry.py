@@ -28,9 +28,8 @@ _SNIFFED_BYTES = 1 << 14
 def _has_own_timecode(take: Take) -> bool:
     """Not just the time that a trim has cut away, give or take the rounding of changes of rate."""
     timebase = take.timebase
-    retimed = any(step.operation == "set-rate" for step in take.history)
     unexplained = abs(float(timebase.start) - timebase.seconds(timebase.first_frame))
-    return not retimed and unexplained > max(1.0, 1 / timebase.fps)
+    return not take.rate_overruled and unexplained > max(1.0, 1 / timebase.fps)
 
 
 def _has_lost_joints(take: Take) -> bool:

@@ -16,11 +16,38 @@ from mocap_studio.progress import Progress, silent
 RATE = 48_000
 _RUN_UP = 0.5
 """Seconds that a decoder is given to settle after a seek."""
+_HELD = 1e-7
+"""A frame that plays fewer seconds is held, and silent."""
 
 
 def sound_under(take: Take, sound: Reference, progress: Progress = silent) -> Array:
-    """From the take's first frame to the end of its last."""
-    return read_sound(Path(sound.path), sound.seconds_at(take.timebase, 0), take.frames / take.fps, progress)
+    """From the take's first frame to the end of its last. Where the take was retimed, it plays as a tape would."""
+    if not sound.time_warp:
+        return read_sound(Path(sound.path), sound.seconds_at(take.timebase, 0), take.frames / take.fps, progress)
+    times = sound.times(take.timebase, np.arange(take.frames))
+    steps = _frame_lengths(times, 1 / take.fps)
+    first, last = min(times.min(), (times + steps).min()), max(times.max(), (times + steps).max())
+    recorded = read_sound(Path(sound.path), first, last - first + 2 / RATE, progress)
+    samples = np.zeros((max(round(take.frames / take.fps * RATE), 1), 2), np.int16)
+    for start in range(0, len(samples), RATE):
+        shares, whole = np.modf(np.arange(start, min(start + RATE, len(samples))) * take.fps / RATE)
+        frames = np.minimum(whole.astype(int), take.frames - 1)
+        later, index = np.modf((times[frames] + shares * steps[frames] - first) * RATE)
+        a, b = (recorded[np.clip(index.astype(int) + n, 0, len(recorded) - 1)].astype(float) for n in (0, 1))
+        held = np.abs(steps[frames, None]) < _HELD
+        samples[start : start + RATE] = np.where(held, 0, np.round(a + (b - a) * later[:, None]))
+    return samples
+
+
+def _frame_lengths(times: Array, usual: float) -> Array:
+    """The seconds of the file that each frame plays. At a cut it plays on as before, and does not wind across."""
+    if len(times) < 2:
+        return np.array([usual])
+    steps = np.diff(times)
+    around = np.pad(steps, 1, mode="reflect" if len(steps) > 1 else "edge")
+    cuts = np.abs(steps) > 1.5 * np.maximum(np.maximum(np.abs(around[:-2]), np.abs(around[2:])), usual)
+    steps = np.where(cuts, around[:-2], steps)
+    return np.append(steps, steps[-1])
 
 
 def read_sound(path: Path, start: float, seconds: float, progress: Progress = silent) -> Array:

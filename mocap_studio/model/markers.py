@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from mocap_studio.maths import Array
+from mocap_studio.model import restructure
 from mocap_studio.model.channels import FILLED, POSITIONS, SEEN
 from mocap_studio.model.pose import frame_numbers, world_pose
 from mocap_studio.model.skeleton import Channel
@@ -64,17 +65,15 @@ def with_markers(take: Take, names: Sequence[str], positions: Array, filled: Arr
     if not changed and unmarked.isdisjoint(take.curves):
         return take
     curves = {channel: samples for channel, samples in {**take.curves, **changed}.items() if channel not in unmarked}
-    return replace(take, curves=curves, keys={c: keys for c, keys in take.keys.items() if c not in changed})
+    keys, faces = {c: keys for c, keys in take.keys.items() if c not in changed}, take.stabilized
+    if len(faces) == 1 and take.stabilized_markers.issuperset(take.markers):
+        # A new marker can only have been made from stabilized ones.
+        faces = {head: tuple(dict.fromkeys((*markers, *names))) for head, markers in faces.items()}
+    return replace(take, curves=curves, keys=keys, stabilized=faces)
 
 
 def without_markers(take: Take, names: Iterable[str]) -> Take:
-    gone = {Channel(name, kind) for name in names for kind in (*POSITIONS, FILLED)}
-    return replace(
-        take,
-        curves={channel: samples for channel, samples in take.curves.items() if channel not in gone},
-        keys={channel: keys for channel, keys in take.keys.items() if channel not in gone},
-        marker_roles={name: role for name, role in take.marker_roles.items() if Channel(name, FILLED) not in gone},
-    )
+    return restructure.remove(take, markers=names)
 
 
 def joint_seen(take: Take, name: str, frames: Frames = ALL) -> Array:

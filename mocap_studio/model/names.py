@@ -8,6 +8,7 @@ from typing import Literal
 Side = Literal["left", "right"]
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _SIDES: dict[str, Side] = {"l": "left", "lf": "left", "lft": "left", "r": "right", "rt": "right", "rgt": "right"}
+_OPPOSITES = {"left": "right", "right": "left", "l": "r", "r": "l"}
 _FUSED = re.compile(r"(l|r)(hip|femur|tibia|foot|toe|clav|collar|sh|humerus|radius|wrist|hand|finger|thumb|knee)")
 
 
@@ -40,6 +41,30 @@ def marker_sides(names: Sequence[str]) -> list[Side | None]:
         )
 
     return [fused(name) or side_of(name) for name in names]
+
+
+def opposite_name(name: str, letters: bool = True) -> str:
+    """`eyeBlinkLeft` gives `eyeBlinkRight`, and with `letters` `Brow_L` gives `Brow_R`. A namespace stays."""
+
+    def opposite(match: re.Match[str]) -> str:
+        word = match[0]
+        if word.lower() not in _OPPOSITES or (len(word) == 1 and not letters):
+            return word
+        other = _OPPOSITES[word.lower()]
+        return other.upper() if word.isupper() else other.capitalize() if word[0].isupper() else other
+
+    namespace, colon, own = name.rpartition(":")
+    return namespace + colon + _WORD.sub(opposite, own)
+
+
+def channel_twins(names: Sequence[str]) -> dict[str, str]:
+    """Of the scalar channels that have a side. L and R may be visemes, so a letter counts only in a pair of shapes."""
+    known, twins = set(names), {}
+    for name in names:
+        paired = opposite_name(name) in known and not {*words(name)} <= {"l", "r", "viseme", "phoneme"}
+        if (twin := opposite_name(name, letters=paired)) != name:
+            twins[name] = twin
+    return twins
 
 
 def free_name(name: str, taken: Container[str]) -> str:

@@ -188,3 +188,9 @@ class Skeleton:
         if joint is self.joints[index]:
             return self
         return Skeleton((*self.joints[:index], joint, *self.joints[index + 1 :]))
+
+
+def correction_key(skeleton: Skeleton, root: int, role: str) -> str:
+    """In `Take.roles`: the role itself for the first root, and such as `head@2` for the second."""
+    number = skeleton.roots.index(root) + 1
+    return role if number == 1 else f"{role}@{number}"

@@ -41,6 +41,16 @@ class Step:
     report: str = ""
 
 
+@dataclass(frozen=True)
+class SolveSettings:
+    """How a skeleton was fitted to its markers."""
+
+    calibration: str = ""
+    """The name of the take that gave its bones."""
+    refit_markers: bool = False
+    limits: bool = True
+
+
 @dataclass(frozen=True, eq=False)
 class Take:
     name: str
@@ -55,6 +65,7 @@ class Take:
     space: Space = field(default_factory=Space)
     ranges: tuple[NamedRange, ...] = ()
     history: tuple[Step, ...] = ()
+    """A log, to show and to replay. What an edit needs to know of earlier ones is in the other fields."""
     capture_frames: Array | None = None
     """Once time has changed: each frame's time in the original capture, in its frames; NaN for an invented one."""
     keys: Mapping[Channel, Keys] = field(default_factory=dict)
@@ -78,11 +89,19 @@ class Take:
     status: Status = "raw"
     media: Media = field(default_factory=Media)
     id: str = field(default_factory=new_id)
+    stabilized: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each joint that has a head's motion, the latest last: the face markers that it was taken out of."""
+    solves: Mapping[str, SolveSettings] = field(default_factory=dict)
+    """By the root joint of each solved skeleton, the latest last."""
+    posed_off_markers: bool = False
+    """Since the solve, the bones have been moved off their markers on purpose."""
+    rate_overruled: bool = False
+    """The frames play at another rate than their file states, so their start time says nothing of a timecode."""
 
     def __post_init__(self) -> None:
         for samples in self.curves.values():
             samples.flags.writeable = False
-        for name in ("curves", "keys", "roles", "marker_roles", "extras"):
+        for name in ("curves", "keys", "roles", "marker_roles", "extras", "stabilized", "solves"):
             object.__setattr__(self, name, MappingProxyType(dict(getattr(self, name))))
 
     def __repr__(self) -> str:
@@ -100,6 +119,10 @@ class Take:
     @cached_property
     def markers(self) -> tuple[str, ...]:
         return tuple(channel.target for channel in self.curves if channel.kind == POSITIONS[0])
+
+    @cached_property
+    def stabilized_markers(self) -> frozenset[str]:
+        return frozenset(marker for markers in self.stabilized.values() for marker in markers)
 
     @cached_property
     def scalars(self) -> tuple[str, ...]:

@@ -51,10 +51,12 @@ def retime(take: Take, sources: Array, timebase: Timebase | None = None, progres
         for channel, samples in take.non_joint_curves.items():
             curves[channel] = samples[nearest] if channel.kind in MASKS else gaps.interpolated(samples, sources)
     captured = np.arange(take.frames) if take.capture_frames is None else take.capture_frames
+    timebase = timebase or take.timebase.from_frame(int(nearest.min()))
     moved = replace(
         take,
         frames=len(sources),
-        timebase=timebase or take.timebase.from_frame(int(nearest.min())),
+        timebase=timebase,
+        media=take.media.retime(take.timebase, sources, timebase),
         curves={channel: curves[channel] for channel in take.curves},
         ranges=tuple(filter(None, (_carried(named, sources) for named in take.ranges))),
         notes=tuple(filter(None, (_carried(note, sources) for note in take.notes))),
@@ -70,6 +72,11 @@ def retime(take: Take, sources: Array, timebase: Timebase | None = None, progres
     return moved.with_curves({channel: curves[channel] for channel in curves.keys() - take.curves.keys()}).with_keys(
         keys
     )
+
+
+def with_timebase(take: Take, timebase: Timebase) -> Take:
+    """The same frames on another clock, with the video and sound still in sync."""
+    return replace(take, timebase=timebase, media=take.media.retime(take.timebase, np.arange(take.frames), timebase))
 
 
 def carried_contacts(contacts: tuple[Contact, ...], sources: Array) -> tuple[Contact, ...]:

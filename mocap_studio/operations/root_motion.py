@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from mocap_studio.algorithms.markers.parenting import carry_markers, find_parents
 from mocap_studio.algorithms.root_motion import trajectory
 from mocap_studio.algorithms.root_motion.root_joints import is_still, with_world_pose, yaw_turns
 from mocap_studio.algorithms.root_motion.trajectory import GroundTransform
@@ -66,7 +67,7 @@ class RootMotion(Operation):
         path = _NO_MOVE if self.mode == "merge" else self._path(take)
         if self.mode == "remove" and root == hips:
             edited, warnings = with_layers(take, lambda bare: path.undone().of_take(bare, [hips]))
-            return Result(edited, self._summary(take, path, ""), warnings)
+            return Result(carry_markers(take, edited, find_parents(take)), self._summary(take, path, ""), warnings)
         rooted = _with_root(take, root) if root == hips else take
         own, below = (path, _NO_MOVE) if self.mode == "extract" else (_NO_MOVE, path.undone())
         place, turn = _stance(rooted, root)
@@ -80,6 +81,12 @@ class RootMotion(Operation):
             return with_world_pose(bare, joints, Pose(places, turns))
 
         edited, warnings = with_layers(rooted, edit)
+        if self.mode == "remove":
+            # What hung from the root alone has no bone to follow, since the root now stands at the origin.
+            moved = {take.skeleton.names[root]: take.skeleton.names[hips]}
+            edited = carry_markers(
+                take, edited, {m: moved.get(joint, joint) for m, joint in find_parents(take).items()}
+            )
         name = rooted.skeleton.names[root] + ", a new joint" * (rooted is not take)
         return Result(edited, self._summary(take, path, name), warnings)
 

@@ -183,8 +183,8 @@ def test_the_command_line_reads_the_other_take_from_its_file(tmp_path, step):
 
 
 @pytest.mark.parametrize("step", ["transition to=other", "blend with=other", "add-clip take=other"])
-def test_markers_and_scalars_are_not_dropped_unsaid(step):
-    result = do(with_recordings(WALK), step, other=with_recordings(OTHER))
-    assert "The markers (2) and scalar channels (1) of other are left out." in result.warnings
-    assert any("markers" in warning and WALK.name in warning for warning in result.warnings)
+def test_markers_and_scalars_of_either_take_are_kept(step):
+    for ours, theirs in ((with_recordings(WALK), OTHER), (WALK, with_recordings(OTHER))):
+        take = do(ours, step, other=theirs).take
+        assert (take.markers, take.scalars) == (("LASI", "Actor:RTOE"), ("JawOpen",))
     assert not any("markers" in warning for warning in do(WALK, step, other=OTHER).warnings)

@@ -210,6 +210,53 @@ def test_what_is_attached_to_time_follows_it(take, step):
         )
 
 
+PARTS = {
+    "marker": lambda take: len(take.markers),
+    "scalar": lambda take: len(take.scalars),
+    "analog": lambda take: take.analog is not None and bool(take.analog.values.any()),
+    "event": lambda take: len(take.events),
+    "range": lambda take: len(take.ranges),
+    "note": lambda take: len(take.notes),
+    "accept": lambda take: len(take.accepted),
+    "layer": lambda take: len(take.layers),
+    "video": lambda take: take.media.video is not None,
+    "sound": lambda take: take.media.sound is not None,
+    "stabilized": lambda take: len(take.stabilized),
+}
+"""How much a take has of each part, by the word that a warning would use for it."""
+REMOVES = {
+    "delete-markers": {"marker"},
+    "merge-markers": {"marker"},
+    "label": {"marker"},
+    "remove-range": {"range"},
+    "clips": {"range"},
+    "remove-note": {"note"},
+    "unaccept": {"accept"},
+    "detach-media": {"video"},
+    "merge-layer": {"layer"},
+    "remove-layer": {"layer"},
+    "flatten": {"layer"},
+    "new-take": set(PARTS),
+    "calibrate": set(PARTS),
+}
+"""What it is the very purpose of an operation to leave behind."""
+
+
+def test_parts_survive_or_are_named_in_a_warning(take, step):
+    result = do(take, step, other=OTHER)
+    said, cut = " ".join(result.warnings).lower(), set()
+    frames = [np.arange(take.frames) if one.capture_frames is None else one.capture_frames for one in result.takes]
+    for words, frame in ((["event"], take.frames / 2), (["range", "note", "accept"], 260)):
+        if not (np.abs(np.concatenate(frames) - frame) < 4).any():
+            cut.update(words)
+    lost = {word for word, count in PARTS.items() if sum(map(count, result.takes)) < count(take)}
+    assert not {word for word in lost - cut - REMOVES.get(step.split()[0], set()) if word not in said}
+    for edited in result.takes:
+        known = {*edited.skeleton.names, *edited.non_joint_names}
+        named = {*(one.target for one in edited.accepted), *(one.joint for one in edited.contacts or ())}
+        assert {*named, *edited.stabilized, *edited.stabilized_markers, *edited.solves, *edited.marker_roles} <= known
+
+
 def test_keys_and_samples_agree_and_any_baking_is_told(take, step):
     result = do(take, step, other=OTHER)
     for edited in result.takes:

@@ -11,6 +11,7 @@ import pytest
 
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import ReadOptions
+from mocap_studio.model.take import SolveSettings
 from mocap_studio.model.time_map import retime
 from mocap_studio.project.file import checks, codec
 from mocap_studio.project.file.archive import ProjectFile
@@ -25,7 +26,15 @@ SAMPLES = sorted((Path(__file__).parents[1] / "samples").glob("format*"))
 
 def full_take():
     """Every field of the model differs from its default somewhere in here. Set new ones with `replace`."""
-    return first_format_take()
+    take = first_format_take()
+    return replace(
+        take,
+        stabilized={take.skeleton.names[0]: take.markers},
+        solves={take.skeleton.names[0]: SolveSettings("rom", refit_markers=True, limits=False)},
+        posed_off_markers=True,
+        rate_overruled=True,
+        media=replace(take.media, video=replace(take.media.video, time_warp=((0.0, 0.5), (1.0, 0.25)))),
+    )
 
 
 def fields_in(value):

@@ -12,6 +12,7 @@ import numpy as np
 from mocap_studio.algorithms.blend.time_warp import warp_time
 from mocap_studio.algorithms.body import bodies, body_of
 from mocap_studio.algorithms.body.limb_ik import reach
+from mocap_studio.algorithms.markers.parenting import children, find_parents, parent_poses
 from mocap_studio.algorithms.retarget.hand_contact_solver import touching
 from mocap_studio.algorithms.retarget.ik_foot_rigs import with_feet_on_shins, with_loose_feet
 from mocap_studio.algorithms.retarget.transfer import retarget
@@ -20,6 +21,7 @@ from mocap_studio.algorithms.root_motion.root_joints import carriers, hips_joint
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model import layer_evaluation, tracks
+from mocap_studio.model.markers import marker_positions, with_markers
 from mocap_studio.model.pose import Pose, world_pose
 from mocap_studio.model.skeleton import SCALES, Channel
 from mocap_studio.model.take import Take
@@ -180,7 +182,22 @@ def _on_skeleton(other: Take, like: Take) -> Take:
         scales |= {Channel(joint.name, kind): row for kind, row in zip(SCALES, sizes)}
     rest = {c: np.zeros(other.frames) for c in like.skeleton.channels}
     blank = replace(other.with_skeleton(like.skeleton, rest), space=like.space, roles=like.roles)
-    return tracks.with_tracks(blank, turned, moved).with_curves(scales)
+    return _with_markers_of(other, tracks.with_tracks(blank, turned, moved).with_curves(scales))
+
+
+def _with_markers_of(other: Take, conformed: Take) -> Take:
+    """In the new units and axes, and moved as far as their bones were by other lengths."""
+    if not other.markers:
+        return conformed
+
+    def convert(points: Array) -> Array:
+        return conformed.space.from_stage(other.space.to_stage(points))
+
+    points, parents = convert(marker_positions(other)), find_parents(other)
+    if names := children(other, parents):
+        old, new = (parent_poses(take, parents, names)[0] for take in (other, conformed))
+        points[:, [other.markers.index(name) for name in names]] += new - convert(old)
+    return with_markers(conformed, other.markers, points)
 
 
 def _under_still_roots(other: Take, like: Take) -> Take:

@@ -1,4 +1,7 @@
-"""One lap of a loop, held in place apart from its travel, so that every joint's motion repeats exactly."""
+"""One lap of a loop, held in place apart from its travel, so that every joint's motion repeats exactly.
+
+Markers must be parented to their bones.
+"""
 
 from __future__ import annotations
 
@@ -18,9 +21,11 @@ from mocap_studio.algorithms.root_motion.root_joints import carriers, yaw_turns
 from mocap_studio.algorithms.root_motion.trajectory import GroundTransform, RootTrajectory
 from mocap_studio.maths import quaternions
 from mocap_studio.maths.spans import runs
-from mocap_studio.model import tracks
+from mocap_studio.model import restructure, tracks
+from mocap_studio.model.channels import POSITIONS
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.layer_evaluation import flatten
+from mocap_studio.model.skeleton import SCALES
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import check_length, retime
 
@@ -56,8 +61,13 @@ class CycleMotion:
             if joint.translates:
                 moved[index] = loops.closed(tracks.translations(held, index), held.fps, velocity)
         held = tracks.with_tracks(held, turned, moved)
-        scales = {c: loops.closed(v[None], held.fps, velocity)[0] for c, v in held.curves.items() if c.kind[0] == "s"}
-        return cls(retime(held.with_curves(scales), np.arange(float(course.period))), course, movers)
+        scales = {c: loops.closed(v[None], held.fps, velocity)[0] for c, v in held.curves.items() if c.kind in SCALES}
+        markers = {
+            c: loops.closed(v[None], held.fps, velocity=False)[0]
+            for c, v in held.curves.items()
+            if c.kind in POSITIONS and np.isfinite(v[[0, -1]]).all()
+        }
+        return cls(retime(held.with_curves(scales | markers), np.arange(float(course.period))), course, movers)
 
     def following(self, course: RootTrajectory) -> CycleMotion:
         return replace(self, course=course)
@@ -70,8 +80,7 @@ class CycleMotion:
         tiled = retime(replace(lap, keys={}, contacts=None), within.astype(float))
         resting = {point: rests[within] for point, rests in mask(lap, lap.contacts or ()).items()}
         contacts = sorted(Contact(name, *span, part) for (name, part), on in resting.items() for span in runs(on))
-        tiled = replace(tiled, notes=lap.notes, accepted=lap.accepted)
-        tiled = replace(tiled, ranges=lap.ranges, contacts=None if lap.contacts is None else tuple(contacts))
+        tiled = replace(restructure.loop(lap, tiled), contacts=None if lap.contacts is None else tuple(contacts))
         return self.course.at(np.arange(frames)).of_take(tiled, self.movers)
 
     def belt(self) -> RootTrajectory | None:
@@ -89,8 +98,7 @@ class CycleMotion:
         held = replace(lock_feet(three, contacts).take, contacts=contacts)
         middle = retime(held, np.arange(period, 2 * period + 1.0), self.in_place.timebase)
         middle = self.course.at(np.array([-period])).of_take(middle, self.movers)
-        middle = replace(middle, notes=self.in_place.notes, accepted=self.in_place.accepted)
-        return self._closed(replace(middle, ranges=self.in_place.ranges), self.course, self.movers, velocity=False)
+        return self._closed(restructure.loop(self.in_place, middle), self.course, self.movers, velocity=False)
 
     def centred(self) -> CycleMotion:
         """From the origin, facing the stage's +Z. Travel that is near an axis or a diagonal is laid along it."""

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
-from mocap_studio.algorithms.blend.conforming import misfits
+from mocap_studio.algorithms.blend.conforming import misfits, needs_retargeting
 from mocap_studio.algorithms.blend.mixing import mean_rotations, mean_values, mixed_contacts, sliced, with_mixed_joints
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.contacts import Point, contact_points, contacts_of
@@ -18,12 +18,12 @@ from mocap_studio.algorithms.root_motion.root_joints import moved_on_floor, trav
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, euler, quaternions
 from mocap_studio.maths.spans import ease
-from mocap_studio.model import tracks
+from mocap_studio.model import restructure, tracks
 from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.pose import Pose, world_pose
-from mocap_studio.model.skeleton import Channel, Skeleton, rotation_kinds
+from mocap_studio.model.skeleton import Channel, rotation_kinds
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import check_length, retime
+from mocap_studio.model.time_map import retime
 from mocap_studio.model.timebase import Timebase
 
 __all__ = [
@@ -33,6 +33,7 @@ __all__ = [
     "check_joinable",
     "cross_fade",
     "fade",
+    "gap_warnings",
     "inertialize",
     "left_out",
     "matched",
@@ -118,7 +119,7 @@ def _laid_on(second: Take, frame: int, first: Take, first_frame: int, window: fl
 def cross_fade(first: Take, second: Take, overlap: int, curve: Curve | Callable[[Array], Array] = "smooth") -> Take:
     """One take, in which the last `overlap` frames of the first fade into as many of a conform second; 0 cuts.
 
-    It has no layers or keys, and has the contacts and named ranges of both. Other frames keep their poses.
+    It has no layers or keys, and all other parts of both. Markers must be parented. Other frames keep their poses.
     """
     if not 0 <= overlap <= min(first.frames, second.frames):
         raise MocapError(f"{first.name} and {second.name} are too short to overlap by {overlap} frames.")
@@ -133,7 +134,7 @@ def cross_fade(first: Take, second: Take, overlap: int, curve: Curve | Callable[
         turns = [mean_rotations([pose.rotations[:, row] for pose in poses], weights) for row in range(len(joints))]
         pose = Pose(mean_values([pose.positions for pose in poses], weights), np.stack(turns, axis=1))
         middle = with_world_pose(with_mixed_joints(middle, parts, weights, range(len(first.skeleton))), joints, pose)
-    joined = _appended(first, middle, second)
+    joined = restructure.concatenate(first, second, middle, shares)
     frames = np.arange(joined.frames)
     shares = np.concatenate([np.zeros(start), shares, np.ones(second.frames - overlap)])
     sources, lengths = np.array([frames, frames - start]), [first.frames, second.frames]
@@ -200,50 +201,38 @@ def _offset(take: Take, in_world: list[int], motion: Pose, offsets: Array, start
 
 
 def check_joinable(takes: Iterable[Take]) -> None:
-    """A join carries only joints, so nothing would be left of a take that has none."""
+    """Takes are matched and placed by their joints."""
     for take in takes:
         if not len(take.skeleton):
             raise MocapError(f"Takes are joined by their joints, and {take.name} has none. Solve its markers first.")
 
 
-def left_out(takes: Iterable[Take]) -> tuple[str, ...]:
-    """Warnings about what these takes lose when only their joints are used."""
-    counts = ((take.name, {"markers": len(take.markers), "scalar channels": len(take.scalars)}) for take in takes)
-    lost = ((name, " and ".join(f"{what} ({n})" for what, n in own.items() if n)) for name, own in counts)
-    return tuple(dict.fromkeys(f"The {words} of {name} are left out." for name, words in lost if words))
-
-
-def _appended(first: Take, middle: Take, second: Take) -> Take:
-    """The middle stands in for the end of the first and for the start of the second."""
-    overlap = middle.frames
-    frames, start = first.frames + second.frames - overlap, first.frames - overlap
-    check_length(first, frames)
-    pairs = zip(middle.skeleton.joints, second.skeleton.joints)
-    skeleton = Skeleton(tuple(ours.with_channels(theirs.channels) for ours, theirs in pairs))
-    curves = {
-        c: np.concatenate([first.samples(c)[:start], middle.samples(c), second.samples(c)[overlap:]])
-        for c in skeleton.channels
-    }
-    captured = np.arange(first.frames) if first.capture_frames is None else first.capture_frames
-    ranges = {named.name: named for named in first.ranges}
-    for named in second.ranges:
-        name = named.name
-        while name in ranges:
-            name += f" ({second.name})"
-        ranges[name] = replace(named, name=name, start=named.start + start, end=named.end + start)
-    return replace(
-        first,
-        frames=frames,
-        skeleton=skeleton,
-        curves=curves,
-        keys={},
-        analog=first.analog
-        and replace(first.analog, values=np.pad(first.analog.values, ((0, 0), (0, frames - first.frames), (0, 0)))),
-        ranges=tuple(ranges.values()),
-        notes=(*first.notes, *(replace(n, start=n.start + start, end=n.end + start) for n in second.notes)),
-        accepted=(*first.accepted, *(replace(f, start=f.start + start, end=f.end + start) for f in second.accepted)),
-        capture_frames=np.concatenate([captured, np.full(second.frames - overlap, np.nan)]),
+def left_out(takes: Iterable[Take], like: Take) -> tuple[str, ...]:
+    """Warnings about the markers that `conform` drops."""
+    lost = (take for take in takes if take.markers and needs_retargeting(take, like))
+    return tuple(
+        dict.fromkeys(f"The markers of {t.name} are left out, since they do not fit another body." for t in lost)
     )
+
+
+def _carried_names(take: Take, like: Take) -> dict[str, set[str]]:
+    return {
+        "markers": set() if left_out([take], like) else set(take.markers),
+        "scalar channels": set(take.scalars),
+        "analog channels": set(take.analog.names if take.analog else ()),
+    }
+
+
+def gap_warnings(takes: Sequence[Take]) -> tuple[str, ...]:
+    """For takes that are joined on the first one's skeleton: about what only some of them have."""
+    contents = [_carried_names(take, takes[0]) for take in takes]
+    warnings = list(left_out(takes[1:], takes[0]))
+    for take, own in zip(takes, contents):
+        for what, names in own.items():
+            if lacking := set().union(*(other[what] for other in contents)) - names:
+                outcome = "are zero" if what == "analog channels" else "have a gap"
+                warnings.append(f"The {what} that {take.name} lacks ({len(lacking)}) {outcome} where it plays.")
+    return tuple(dict.fromkeys(warnings))
 
 
 def _respelt(take: Take, start: int, seam: int) -> Take:

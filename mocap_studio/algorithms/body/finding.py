@@ -10,7 +10,7 @@ from mocap_studio.algorithms.body.guessing import guessed_roles
 from mocap_studio.algorithms.body.parts import ROLES, Body, assembled
 from mocap_studio.errors import MocapError
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.skeleton import Skeleton
+from mocap_studio.model.skeleton import correction_key
 from mocap_studio.model.take import Take
 
 _MOST_REMEMBERED = 256
@@ -59,12 +59,6 @@ def body_of(take: Take, joint: int | None = None) -> Body:
         f"This needs a humanoid, and {subject} does not look like one: {nearest.problem}. "
         "If it is one, set its roles in the Body panel, or with set-role."
     )
-
-
-def correction_key(skeleton: Skeleton, root: int, role: str) -> str:
-    """In `Take.roles`: the role itself for the first root, and such as `head@2` for the second."""
-    number = skeleton.roots.index(root) + 1
-    return role if number == 1 else f"{role}@{number}"
 
 
 def _read(take: Take, measures: Measures, root: int) -> RoleReading:

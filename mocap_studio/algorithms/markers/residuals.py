@@ -43,9 +43,11 @@ class MarkerOffsets:
 
 def has_residuals(take: Take) -> bool:
     """Whether it has markers and bones, as a solved take does. Stabilized markers have left their bones."""
-    if any(step.operation == "stabilize" for step in take.history):
-        return False
-    return bool(take.markers) and len(take.skeleton.point_joints) > len(take.skeleton.roots)
+    skeleton = take.skeleton
+    heads = (skeleton.indices[head] for head in take.stabilized if head in skeleton.indices)
+    faces = {joint for head in heads for joint in skeleton.branch(head)}
+    points, roots = ([joint for joint in own if joint not in faces] for own in (skeleton.point_joints, skeleton.roots))
+    return len(points) > len(roots) and not take.stabilized_markers.issuperset(take.markers)
 
 
 def marker_offsets(take: Take) -> MarkerOffsets:
@@ -56,6 +58,8 @@ def marker_offsets(take: Take) -> MarkerOffsets:
     joints, offsets = np.full(len(take.markers), -1), np.full((3, len(take.markers)), np.nan)
     worn = {marker for subject in subjects(take) for marker in subject.roles}
     for row in np.flatnonzero(np.isfinite(points[0]).any(axis=1)):
+        if take.markers[row] in take.stabilized_markers:
+            continue
         seen = np.isfinite(points[0, row])
         local = quaternions.rotate(back[..., seen], points[:, row, None][..., seen] - pose.positions[..., seen])
         usual = np.median(local, axis=-1)

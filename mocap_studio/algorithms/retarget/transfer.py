@@ -22,7 +22,7 @@ from mocap_studio.algorithms.retarget.reference_pose import ReferencePose, as_mo
 from mocap_studio.algorithms.retarget.twist_joints import limb_bones
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, vectors
-from mocap_studio.model import layer_evaluation, tracks
+from mocap_studio.model import layer_evaluation, restructure, tracks
 from mocap_studio.model.channels import VALUE
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel, Skeleton
 from mocap_studio.model.take import Take
@@ -184,17 +184,19 @@ def _dressed(source: Take, rest: Take, names: Mapping[str, str], turned: Mapping
         c: values if len(values) == source.frames else np.full(source.frames, values[0]) for c, values in curves.items()
     }
     scalars = {channel: values for channel, values in source.curves.items() if channel.kind == VALUE}
+    unpaired = [name for name in source.skeleton.names if name not in renamed]
+    paired = restructure.remove(replace(source, contacts=contacts_of(source)), unpaired, source.markers)
+    carried = restructure.rename(paired, joints=renamed)
     return replace(
-        source,
+        carried,
         skeleton=rest.skeleton,
         curves=curves | scalars,
         keys={channel: keys for channel, keys in source.keys.items() if channel in scalars},
         layers=(),
         space=rest.space,
         roles=rest.roles,
-        marker_roles={},
-        contacts=tuple(sorted(replace(c, joint=renamed[c.joint]) for c in contacts_of(source) if c.joint in renamed)),
-        accepted=tuple(replace(one, target=renamed.get(one.target, one.target)) for one in source.accepted),
+        contacts=tuple(sorted(carried.contacts or ())),
+        solves={},
         sequence=None,
         extras=rest.extras,
         media=replace(source.media, character=rest.media.character),

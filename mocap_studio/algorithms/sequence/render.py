@@ -20,14 +20,16 @@ from mocap_studio.algorithms.blend.joining import (
 from mocap_studio.algorithms.blend.transition import Handover, carry_through
 from mocap_studio.algorithms.contacts import contacts_of
 from mocap_studio.algorithms.contacts.foot_lock import lock_feet
+from mocap_studio.algorithms.markers.parenting import Parents, find_parents, parent_markers, unparent_markers
 from mocap_studio.algorithms.sequence.segments import ClipSegment, stints
 from mocap_studio.algorithms.sequence.timing import Timed, timed
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import ease
+from mocap_studio.model import restructure
 from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.sequence import Clip, Sequence
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import check_length, retime
+from mocap_studio.model.time_map import check_length, retime, with_timebase
 from mocap_studio.model.timebase import Timebase, exact_rate
 from mocap_studio.progress import Progress, counted, part, silent
 
@@ -40,6 +42,7 @@ class _Opening(NamedTuple):
 
     stints: int
     motion: Take
+    parents: Parents
 
 
 _openings: WeakKeyDictionary[Take, _Opening] = WeakKeyDictionary()
@@ -49,7 +52,9 @@ _openings: WeakKeyDictionary[Take, _Opening] = WeakKeyDictionary()
 def empty_sequence(like: Take) -> Take:
     """It shows one pose of a take until it has a clip."""
     pose = flatten(retime(like, np.array([like.frames // 2]), Timebase(like.timebase.rate)))
-    pose = replace(pose, notes=(), accepted=(), status="raw")
+    pose = replace(
+        pose, notes=(), accepted=(), status="raw", events=(), media=replace(like.media, video=None, sound=None)
+    )
     return replace(pose, name="Sequence", ranges=(), history=(), contacts=None, sequence=Sequence(like.fps))
 
 
@@ -60,23 +65,15 @@ def render_sequence(take: Take, sequence: Sequence, progress: Progress = silent)
     check_joinable(sequence.sources)
     check_length(sequence.clips[0].take, sequence.frames)
     listed = timed(sequence, stints(sequence))
-    motion = _joined(take, sequence, listed, part(progress, 0, 0.7))
+    like = sequence.clips[0].take
+    parents = find_parents(*(own if own is like else on_rig_of(own, like) for own in sequence.sources))
+    motion = _joined(take, sequence, listed, parents, part(progress, 0, 0.7))
     if sequence.lock_feet and (weights := _lock_weights(sequence, [own.stint for own in listed])).any():
         motion = lock_feet(motion, contacts_of(motion), weights, progress=part(progress, 0.7, 1)).take
-    last = motion.frames - 1
-    return replace(
-        motion,
-        name=take.name,
-        id=take.id,
-        history=take.history,
-        timebase=take.timebase if take.fps == sequence.fps else motion.timebase,
-        ranges=tuple(replace(named, end=min(named.end, last)) for named in take.ranges if named.start <= last),
-        notes=tuple(replace(note, start=min(note.start, last), end=min(note.end, last)) for note in take.notes),
-        accepted=take.accepted,
-        status="in work" if take.status == "approved" else take.status,
-        capture_frames=np.arange(motion.frames, dtype=float),
-        sequence=sequence,
+    motion = with_timebase(
+        unparent_markers(motion, parents), take.timebase if take.fps == sequence.fps else motion.timebase
     )
+    return restructure.replace_motion(take, replace(motion, sequence=sequence))
 
 
 def clip_motion(sequence: Sequence, clip: Clip, frames: Array) -> Take:
@@ -90,18 +87,18 @@ def clip_motion(sequence: Sequence, clip: Clip, frames: Array) -> Take:
     return motion if clip.take is like else conform(motion, replace(like, timebase=timebase))
 
 
-def _joined(take: Take, sequence: Sequence, listed: list[Timed], progress: Progress) -> Take:
+def _joined(take: Take, sequence: Sequence, listed: list[Timed], parents: Parents, progress: Progress) -> Take:
     unchanged, first = _unchanged(take.sequence, sequence, listed), listed[0]
-    if (opening := _openings.get(take)) and opening.stints <= unchanged:
-        done, motion = opening
+    if (opening := _openings.get(take)) and opening.stints <= unchanged and opening.parents == parents:
+        done, motion, _ = opening
     else:
         frames = np.pad(first.frames, (first.stint.start, 0), mode="edge")
-        done, motion = 1, clip_motion(sequence, first.stint.clip, frames)
+        done, motion = 1, parent_markers(clip_motion(sequence, first.stint.clip, frames), parents)
     for index in counted(range(done, len(listed)), progress):
         if index == unchanged:
             _openings.clear()
-            _openings[take] = _Opening(index, motion)
-        motion = _followed_by(motion, sequence, listed[index - 1], listed[index])
+            _openings[take] = _Opening(index, motion, parents)
+        motion = _followed_by(motion, sequence, listed[index - 1], listed[index], parents)
     return motion
 
 
@@ -115,9 +112,9 @@ def _unchanged(old: Sequence | None, new: Sequence, listed: list[Timed]) -> int:
     return [*same, False].index(False)
 
 
-def _followed_by(motion: Take, sequence: Sequence, old: Timed, new: Timed) -> Take:
+def _followed_by(motion: Take, sequence: Sequence, old: Timed, new: Timed, parents: Parents) -> Take:
     stint, clip = new.stint, new.stint.clip
-    piece = clip_motion(sequence, clip, new.frames)
+    piece = parent_markers(clip_motion(sequence, clip, new.frames), parents)
     if stint.overlap:
         middle = int(stint.overlap * clip.middle)
         piece = _placed(piece, middle, motion, stint.start + middle, clip)
@@ -157,9 +154,11 @@ def _rates(own: Timed, frames: Array) -> Array:
 def _with_lead_in(piece: Take) -> Take:
     """With the frame before its first, to lay on the last frame of what comes before: no frame's travel is lost."""
     longer = retime(piece, np.maximum(np.arange(-1, piece.frames), 0))
+    longer = replace(longer, events=tuple(replace(event, frame=event.frame + 1) for event in piece.events))
     if piece.frames == 1:
         return longer
-    return longer.with_curves({c: np.append(2 * own[0] - own[1], own) for c, own in piece.curves.items()})
+    joints = {channel: piece.curves[channel] for channel in piece.skeleton.channels}
+    return longer.with_curves({c: np.append(2 * own[0] - own[1], own) for c, own in joints.items()})
 
 
 def _placed(piece: Take, frame: int, motion: Take, at: int, clip: Clip) -> Take:

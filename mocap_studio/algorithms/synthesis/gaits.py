@@ -18,7 +18,7 @@ from mocap_studio.algorithms.synthesis.joint_limits import bent_forwards
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.maths.spans import Span, runs
-from mocap_studio.model import tracks
+from mocap_studio.model import restructure, tracks
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retime
@@ -120,6 +120,9 @@ def mixed(ours: Gait, theirs: Gait, start: float, weight: float, most: int | Non
         if own.translates or other.translates:
             moved[joint] = mix([tracks.translations(take, joint) for take in takes])
     timed = retime(takes[0], np.minimum(np.arange(period) * ours.period / period, ours.period - 1))
+    if takes[1].non_joint_names or takes[1].events:
+        in_phase = np.minimum((np.arange(period) / period + start) % 1 * theirs.period, theirs.period - 1)
+        timed = restructure.mix([timed, retime(takes[1], in_phase)], np.outer([1 - nearest, nearest], np.ones(period)))
     take = replace(tracks.with_tracks(timed, turned, moved), contacts=_contacts(ours, theirs, start, weight, period))
     stride = _stride(take, ours, theirs, weight)
     raised = GroundTransform(

@@ -92,7 +92,7 @@ class Editor(QObject):
         self._stop_previews(spared)
         if entry is None:
             return
-        if operation.group == "Contacts":
+        if operation.shows_contacts:
             self.contacts.set_visible(True)
 
         def work(progress: Progress) -> tuple[Outcome, Preview, float]:

@@ -8,11 +8,10 @@ from typing import Literal
 
 from mocap_studio.algorithms.markers.marker_sets import subjects
 from mocap_studio.errors import MocapError, did_you_mean
-from mocap_studio.model.channels import SEEN
+from mocap_studio.model import restructure
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.take import Take, new_id
-from mocap_studio.operations.actors.uniting import carried_roles, contents
+from mocap_studio.operations.actors.uniting import contents
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.skeleton.removal import RemoveJoints
@@ -62,31 +61,11 @@ def _named_actor(take: Take, name: str) -> tuple[str, _Part]:
 
 def only_roots(take: Take, joints: Collection[str], loose: Collection[str]) -> Take:
     """With whole hierarchies left out, so that no curve changes."""
-    kept = [index for index, name in enumerate(take.skeleton.names) if name in joints]
-    places = {-1: -1} | {index: place for place, index in enumerate(kept)}
-    skeleton = Skeleton(tuple(replace(take.skeleton[i], parent=places[take.skeleton.parents[i]]) for i in kept))
-    free = {channel for channel in take.non_joint_curves if channel.kind != SEEN}
-    curves = {c: samples for c, samples in take.curves.items() if c.target in (loose if c in free else joints)}
-    layers = (
-        replace(
-            layer,
-            curves={channel: keys for channel, keys in layer.curves.items() if channel.target in joints},
-            mask=layer.mask and tuple(name for name in layer.mask if name in joints),
-            muted=layer not in take.playing,
-            solo=False,
-        )
-        for layer in take.layers
-    )
-    return replace(
-        take,
-        skeleton=skeleton,
-        curves=curves,
-        keys={channel: keys for channel, keys in take.keys.items() if channel in curves},
-        layers=tuple(layer for layer in layers if layer.curves),
-        roles=carried_roles(take, skeleton),
-        marker_roles={marker: role for marker, role in take.marker_roles.items() if marker in loose},
-        contacts=take.contacts and tuple(contact for contact in take.contacts if contact.joint in joints),
-    )
+    unwanted = ([name for name in names if name not in loose] for names in (take.markers, take.scalars))
+    rest = restructure.remove(take, [name for name in take.skeleton.names if name not in joints], *unwanted)
+    # A solo layer may go with its joints, and those that it silenced must stay silent.
+    layers = (replace(layer, muted=layer not in rest.playing, solo=False) for layer in rest.layers if layer.curves)
+    return replace(rest, layers=tuple(layers))
 
 
 def _piece(take: Take, label: str, part: _Part) -> Take:

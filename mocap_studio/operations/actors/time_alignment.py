@@ -9,7 +9,7 @@ from math import ceil, floor
 import numpy as np
 
 from mocap_studio.algorithms.blend.time_warp import anti_aliased
-from mocap_studio.model.channels import MASKS
+from mocap_studio.model import restructure
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retime
 from mocap_studio.model.timebase import Timebase
@@ -48,30 +48,5 @@ class Placed:
         if self.step != 1 or self.begins != start or end - start + 1 != take.frames:
             sources = np.minimum((np.arange(start, end + 1) - float(self.begins)) * float(self.step), take.frames - 1)
             filtered = anti_aliased(take, float(self.step), part(progress, 0, 0.5))
-            take = retime(filtered, sources, timebase, part(progress, 0.5, 1))
-        return replace(_padded(take, start - first, last - end), timebase=timebase)
-
-
-def _padded(take: Take, before: int, after: int) -> Take:
-    """Joints hold their first and last pose; what was not recorded is a gap, and analog data is zero."""
-    if not (before or after):
-        return take
-    held = retime(replace(take, analog=None), np.pad(np.arange(float(take.frames)), (before, after), "edge"))
-    unseen = {
-        channel: np.pad(samples, (before, after), constant_values=0 if channel.kind in MASKS else np.nan)
-        for channel, samples in take.non_joint_curves.items()
-        if channel not in held.keys
-    }
-    captured = np.arange(float(take.frames)) if take.capture_frames is None else take.capture_frames
-    return replace(
-        held,
-        curves={**held.curves, **unseen},
-        capture_frames=np.pad(captured, (before, after), constant_values=np.nan),
-        ranges=tuple(replace(r, start=r.start + before, end=r.end + before) for r in take.ranges),
-        notes=tuple(replace(n, start=n.start + before, end=n.end + before) for n in take.notes),
-        accepted=tuple(replace(f, start=f.start + before, end=f.end + before) for f in take.accepted),
-        contacts=take.contacts and tuple(replace(c, start=c.start + before, end=c.end + before) for c in take.contacts),
-        events=tuple(replace(event, frame=event.frame + before) for event in take.events),
-        analog=take.analog
-        and replace(take.analog, values=np.pad(take.analog.values, ((0, 0), (before, after), (0, 0)))),
-    )
+            take = retime(filtered, sources, timebase.from_frame(start - first), part(progress, 0.5, 1))
+        return replace(restructure.shift(take, start - first, last - end), timebase=timebase)

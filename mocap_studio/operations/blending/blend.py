@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mocap_studio.algorithms.blend.conforming import conform
 from mocap_studio.algorithms.blend.feet import paced_by_feet, plant_feet
 from mocap_studio.algorithms.blend.joining import left_out
 from mocap_studio.algorithms.blend.mixing import mixed_contacts, with_mixed_joints
@@ -16,16 +15,18 @@ from mocap_studio.algorithms.blend.root_paths import with_mixed_path
 from mocap_studio.algorithms.blend.schedule import NO_WEIGHT, Schedule, on_mixed_timing, on_own_timing
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.contacts import contacts_of
+from mocap_studio.algorithms.markers.parenting import unparent_markers
 from mocap_studio.algorithms.measure.pose_distance import FAR_APART
 from mocap_studio.algorithms.root_motion.root_joints import hips_joints
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span
+from mocap_studio.model import restructure
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retime
-from mocap_studio.operations.blending.inputs import flat_with_contacts, input_warnings
+from mocap_studio.operations.blending.inputs import input_warnings, prepare_inputs
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.keyed_values import parse_keys
 from mocap_studio.operations.core.other_take import OtherTake, needed
@@ -74,7 +75,7 @@ class Blend(Operation):
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         others = [needed(other, "with") for other in self.with_ or [None]]
         shares = self._shares(take, selection)
-        takes = [flat_with_contacts(own) for own in (take, *(conform(other, take) for other in others))]
+        takes, parents = prepare_inputs(take, others)
         mixed_in = np.flatnonzero(shares.sum(axis=0) > NO_WEIGHT)
         if not len(mixed_in):
             return Result(take, "The weight is 0, so the take stays as it is.")
@@ -94,10 +95,12 @@ class Blend(Operation):
             for own, times, weights in zip((take, *others), *schedule)
             if weights.max() > NO_WEIGHT
         )
-        warnings = input_warnings(take, others) + left_out(others)
-        if take.markers:
-            warnings += (f"The markers of {take.name} are not blended, so they no longer follow the body.",)
+        warnings = input_warnings(take, others) + left_out(others if whole else (), take)
         for other, own in zip(others, found):
+            if not whole and (other.non_joint_names or other.events):
+                warnings += (
+                    f"Only joints are mixed in: the markers, channels and events of {other.name} are left out.",
+                )
             if whole and own.distance > FAR_APART:
                 warnings += (
                     f"{other.name} stays {own.distance:.0f} cm from this take, so the mix may look like neither.",
@@ -105,7 +108,7 @@ class Blend(Operation):
             if not whole and (own.start > span[0] or own.end < span[1]):
                 warnings += (f"{other.name} covers only frames {own.start}–{own.end}, and fades out beyond them.",)
         return Result(
-            mixed,
+            unparent_markers(mixed, parents),
             f"Blended {what} from {used}.",
             warnings,
             missed,
@@ -144,7 +147,8 @@ class Blend(Operation):
         first, (sources, weights) = takes[0], schedule
         whole = len(joints) == len(first.skeleton)
         parts = [retime(own, times) for own, times in counted(list(zip(takes, sources)), part(progress, 0, 0.4))]
-        mixed = with_mixed_joints(parts[0] if whole else first, parts, weights, joints, part(progress, 0.4, 0.9))
+        base = restructure.mix(parts, weights) if whole else first
+        mixed = with_mixed_joints(base, parts, weights, joints, part(progress, 0.4, 0.9))
         if whole:
             mixed = with_mixed_path(
                 mixed, parts, weights, anchor=max(int(np.argmax(sources[0] > sources[0, 0])) - 1, 0)

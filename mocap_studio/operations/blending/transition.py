@@ -8,12 +8,12 @@ from typing import Literal
 import numpy as np
 
 from mocap_studio.algorithms.blend import joining
-from mocap_studio.algorithms.blend.conforming import conform
 from mocap_studio.algorithms.blend.feet import plant_feet, stances
 from mocap_studio.algorithms.blend.gait_phase import IN_STEP, gait_at
 from mocap_studio.algorithms.blend.joining import Anchor, Curve
 from mocap_studio.algorithms.blend.matching_frames import Moment, best_moments, tempo
 from mocap_studio.algorithms.blend.transition import Handover, carry_through
+from mocap_studio.algorithms.markers.parenting import unparent_markers
 from mocap_studio.algorithms.measure.pose_distance import FAR_APART, is_worth_offering
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
@@ -22,7 +22,7 @@ from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retime
-from mocap_studio.operations.blending.inputs import flat_with_contacts, input_warnings
+from mocap_studio.operations.blending.inputs import input_warnings, prepare_inputs
 from mocap_studio.operations.core.base import Alternative, Operation, Result, Scope
 from mocap_studio.operations.core.other_take import OtherTake, needed
 from mocap_studio.operations.core.parameters import parameter
@@ -76,7 +76,7 @@ class Transition(Operation):
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         other = needed(self.to, "to")
-        first, second = flat_with_contacts(take), flat_with_contacts(conform(other, take))
+        (first, second), parents = prepare_inputs(take, [other])
         progress(0.3)
         duration = self.duration
         if duration is None:
@@ -105,11 +105,11 @@ class Transition(Operation):
         def told(moment: Moment) -> str:
             return f"{moment.leave} to {at(moment).enter}, {moment.distance:.1f} cm apart"
 
-        warnings = input_warnings(take, [other]) + joining.left_out([take, other])
+        warnings = input_warnings(take, [other]) + joining.gap_warnings([take, other])
         if best.distance > FAR_APART:
             warnings += (f"The poses are {best.distance:.0f} cm apart, so the join may show. Try a longer duration.",)
         return Result(
-            joined,
+            unparent_markers(joined, parents),
             f"Joined to {other.name} from frame {told(best)}, over {(end - start) / take.fps:.2f} s."
             f" The take now has {joined.frames} frames.",
             warnings,

@@ -43,6 +43,7 @@ class LimitJoints(Mending):
     label = "Limit joints"
     group = "Clean"
     scope = Scope.JOINTS | Scope.RANGE
+    moves_pose_off_markers = True
     nothing = "No knee or elbow bends backwards."
 
     def mend(self, take: Take, selection: Selection, progress: Progress) -> Outcome:

@@ -97,6 +97,10 @@ class AutoClean(Operation):
         )
         return {name for met, names in needs if not met for name in names}
 
+    @property
+    def moves_pose_off_markers(self) -> bool:  # type: ignore[override]
+        return self.feet
+
     @reusing_motions()
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         if not any(getattr(self, switch.name) for switch in parameters_of(AutoClean) if not switch.when):

@@ -36,6 +36,7 @@ class ClearFloor(Mending):
     label = "Clear the floor"
     group = "Clean"
     scope = Scope.JOINTS | Scope.RANGE
+    moves_pose_off_markers = True
     nothing = "Found nothing of that kind at the floor."
 
     least_depth: float = parameter(

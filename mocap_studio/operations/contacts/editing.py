@@ -75,6 +75,7 @@ class FindContacts(Operation):
     label = "Find contacts"
     group = "Contacts"
     scope = Scope.JOINTS | Scope.RANGE
+    shows_contacts = True
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         start, end = selection.span(take)
@@ -101,6 +102,7 @@ class AddContact(Operation):
     label = "Add contact"
     group = "Contacts"
     scope = Scope.JOINTS | Scope.RANGE
+    shows_contacts = True
 
     part: PartChoice = parameter("auto", _PART_HELP)
 
@@ -122,6 +124,7 @@ class MoveContact(Operation):
     label = "Move contact"
     group = "Contacts"
     scope = Scope.JOINTS
+    shows_contacts = True
     by_hand = True
 
     at: int = parameter(0, "Any frame of the contact as it is.", low=0)
@@ -155,6 +158,7 @@ class RemoveContacts(Operation):
     label = "Remove contacts"
     group = "Contacts"
     scope = Scope.JOINTS | Scope.RANGE
+    shows_contacts = True
 
     part: PartChoice = parameter("auto", _PART_HELP)
 

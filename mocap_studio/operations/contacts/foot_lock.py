@@ -39,6 +39,8 @@ class FootLock(Operation):
     label = "Lock feet"
     group = "Contacts"
     scope = Scope.JOINTS | Scope.RANGE | Scope.FEATHER | Scope.LAYER
+    moves_pose_off_markers = True
+    shows_contacts = True
     shortcut = "Shift+F"
     icon = "shoe-print"
     guarded = True

@@ -34,6 +34,8 @@ class Pin(Operation):
     label = "Pin hand or foot"
     group = "Contacts"
     scope = Scope.JOINTS | Scope.RANGE | Scope.FEATHER | Scope.LAYER
+    moves_pose_off_markers = True
+    shows_contacts = True
     remembered = False
 
     to: str = parameter(

@@ -100,6 +100,12 @@ class Operation(ABC):
     """Its parameters come from a gesture, so no menu lists it."""
     guarded: ClassVar[bool] = False
     """It sees to it itself that it adds no shake, so its result is not searched for new pops."""
+    moves_pose_off_markers: ClassVar[bool] = False
+    """It poses the joints and leaves the markers, on purpose: their distance from the bones is then no fault."""
+    relabels_markers: ClassVar[bool] = False
+    """It changes which marker is which, though its scope has no markers: solving again is then offered."""
+    shows_contacts: ClassVar[bool] = False
+    """The window shows the contacts with its preview."""
     pose_implies: ClassVar[dict[str, str] | None] = None
     """Set if `pose` names a library pose, which `data` then holds: the other values that naming one implies."""
 

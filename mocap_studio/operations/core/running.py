@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from mocap_studio.algorithms.measure.movement import Movement, changed_frames, measure
 from mocap_studio.errors import MocapError
-from mocap_studio.model.channels import is_valid
+from mocap_studio.model.channels import NON_JOINT_KINDS, is_valid
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Step, Take, same_motion
 from mocap_studio.operations.core.base import Operation, Result, Scope
@@ -52,14 +52,15 @@ def _off_the_sequence(take: Take, result: Result) -> Result:
     def baked(edited: Take) -> Take:
         kept = all(getattr(edited, name) is getattr(take, name) for name in ("skeleton", "space", "contacts"))
         kept = kept and (edited.layers, edited.roles, edited.timebase) == (take.layers, take.roles, take.timebase)
+        kept = kept and (edited.marker_roles, len(edited.curves)) == (take.marker_roles, len(take.curves))
         kept = kept and all(edited.curves.get(channel) is samples for channel, samples in take.curves.items())
         return edited if kept or edited.sequence is not take.sequence else replace(edited, sequence=None)
 
     edited, pieces = baked(result.take), tuple(replace(piece, sequence=None) for piece in result.pieces)
-    told = ("A sequence is made from its clips, so this edit goes to a baked copy of it.",) * (
-        edited is not result.take
-    )
-    return replace(result, take=edited, pieces=pieces, warnings=(*told, *result.warnings))
+    if edited is not result.take:
+        told = "A sequence is made from its clips, so this edit goes to a baked copy of it."
+        result = replace(result, warnings=(told, *result.warnings))
+    return replace(result, take=edited, pieces=pieces)
 
 
 def _put_in_work(take: Take, result: Result) -> Result:
@@ -76,11 +77,22 @@ def _put_in_work(take: Take, result: Result) -> Result:
     return result
 
 
+def _mark_posed(operation: Operation, take: Take, result: Result) -> Result:
+    """Not where it changed only markers or scalar channels."""
+    edited = result.take
+    if not (operation.moves_pose_off_markers and edited.markers):
+        return result
+    joints = (channel for channel in edited.changed_since(take) if channel.kind not in NON_JOINT_KINDS)
+    if edited.layers == take.layers and not any(joints):
+        return result
+    return replace(result, take=replace(edited, posed_off_markers=True))
+
+
 def _with_follow_ups(operation: Operation, take: Take, result: Result) -> Result:
     """A change of time or place carries the skeleton along with its markers; an edit of the markers does not."""
     if not take.markers or not len(take.skeleton) or result.take is take:
         return result
-    if Scope.MARKERS not in operation.scope and operation.group != "Markers":
+    if Scope.MARKERS not in operation.scope and not operation.relabels_markers:
         return result
     return replace(result, follow_ups=solve_again(take, result.take))
 
@@ -102,7 +114,7 @@ def _pops(operation: Operation, take: Take, result: Result, progress: Progress) 
 
 def run(operation: Operation, take: Take, selection: Selection = Selection(), progress: Progress = silent) -> Result:
     result = _off_the_sequence(take, attempt(operation, take, selection, part(progress, 0, 0.8)))
-    result = _with_follow_ups(operation, take, _put_in_work(take, result))
+    result = _with_follow_ups(operation, take, _put_in_work(take, _mark_posed(operation, take, result)))
     if result.take is take or result.kept:
         result = replace(result, movement=Movement())
     else:

@@ -52,6 +52,7 @@ class Bridge(Operation):
     label = "Bridge"
     group = "Curves"
     scope = Scope.JOINTS | Scope.MARKERS | Scope.CHANNELS | Scope.RANGE
+    moves_pose_off_markers = True
     shortcut = "B"
     icon = "bridge"
 

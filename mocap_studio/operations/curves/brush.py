@@ -36,6 +36,7 @@ class Brush(Operation):
     label = "Smoothing brush"
     group = "Curves"
     scope = Scope.JOINTS | Scope.MARKERS | Scope.CHANNELS
+    moves_pose_off_markers = True
     by_hand = True
 
     dabs: tuple[float, ...] = parameter(

@@ -30,6 +30,7 @@ class Paste(Operation):
     label = "Paste"
     group = "Curves"
     scope = Scope.NONE
+    moves_pose_off_markers = True
     by_hand = True
 
     curves: tuple[str, ...] = parameter((), "The curves to write, such as Hips.ty.")

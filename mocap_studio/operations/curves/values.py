@@ -43,6 +43,7 @@ class Offset(Operation):
     label = "Offset"
     group = "Curves"
     scope = Scope.JOINTS | Scope.MARKERS | Scope.CHANNELS | Scope.RANGE
+    moves_pose_off_markers = True
 
     amount: float = _quantity("What to add")
     falloff: float = falloff_parameter(0.0, "Time outside the range over which the offset fades away.")
@@ -63,6 +64,7 @@ class Scale(Operation):
     label = "Scale values"
     group = "Curves"
     scope = Scope.ALL | Scope.MARKERS
+    moves_pose_off_markers = True
 
     factor: float = parameter(1.0, "1 changes nothing, 0 flattens and -1 mirrors.", low=-1e4, high=1e4, slider=(0, 2))
     about: Literal["mean", "first", "zero"] = parameter(
@@ -87,6 +89,7 @@ class SetValue(Operation):
     label = "Set value"
     group = "Curves"
     scope = Scope.JOINTS | Scope.MARKERS | Scope.CHANNELS | Scope.RANGE
+    moves_pose_off_markers = True
 
     value: float = _quantity("The new value")
     falloff: float = falloff_parameter(0.0, "Time outside the range over which the curve is shifted to meet the value.")

@@ -31,6 +31,7 @@ class ValueWarp(Operation):
     name = "value-warp"
     label = "Value warp"
     group = "Curves"
+    moves_pose_off_markers = True
 
     scale: str = parameter("1", "Above 1 exaggerates, and below 1 calms.", slider=(0, 2), curve=True)
     offset: str = parameter("0", "Degrees or centimetres to add to each curve.", slider=(-45, 45), curve=True)

@@ -56,11 +56,11 @@ class DriveJoints(Operation):
     )
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
-        markers, heads = face.chosen_markers(take, selection), face.stabilized_heads(take)
+        markers, heads = face.chosen_markers(take, selection), take.stabilized
         head = take.skeleton.index(self.head or _usual_head(take, heads))
         parent, unit = take.skeleton[head], take.space.cm_per_unit
-        if len(markers) == len(take.markers):
-            markers = heads.get(parent.name, markers)
+        if len(markers) == len(take.markers) and parent.name in heads:
+            markers = [name for name in markers if name in heads[parent.name]]
         local = _on_head(take, head, face.centimetres_of(take, markers))
         start, end = span = face.neutral_span(take, self.neutral, local)
         seen = np.isfinite(local[0])

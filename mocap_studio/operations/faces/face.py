@@ -79,13 +79,3 @@ def followed_head(take: Take, points: Array, rows: list[int], neutral: Span) -> 
             " Choose another neutral, or other markers."
         )
     return motion
-
-
-def stabilized_heads(take: Take) -> dict[str, list[str]]:
-    """The head joints that Stabilize made, the latest last, each with its face's markers."""
-    steps = (step.parameters for step in take.history if step.operation == "stabilize")
-    return {
-        step["head"]: [name for name in take.markers if not step["face"] or name in step["face"]]
-        for step in steps
-        if step["head"] in take.skeleton.indices
-    }

@@ -57,7 +57,7 @@ class Stabilize(Operation):
         given = selected if len(selected) < len(take.markers) else []
         wanted = {*face.chosen_markers(take, Selection(markers=self.face_)), *given}
         names = [name for name in take.markers if name in wanted]
-        for head, done in face.stabilized_heads(take).items():
+        for head, done in take.stabilized.items():
             if not wanted.isdisjoint(done):
                 raise MocapError(f"This face is already stabilized: {head} has its motion. Undo that to do it anew.")
         points = face.centimetres_of(take, names)
@@ -72,6 +72,7 @@ class Stabilize(Operation):
         still = rigid.held(turns, pose.positions[:, 0] * unit, points) + pivot[..., None]
         lost = np.isnan(motion.shifts[0])
         edited = with_markers(edited, names, still / unit, marker_filled(take, names=names) | lost)
+        edited = replace(edited, stabilized={**take.stabilized, head: tuple(names)})
         play = np.nan_to_num(head_stabilization.wander(still[:, rows][..., ~lost]))
         warnings = []
         if play.max() > _LOOSE_CM:

@@ -29,6 +29,7 @@ class InsertKeys(Operation):
     label = "Insert keys"
     group = "Keys"
     scope = KEY_SCOPE & ~Scope.RANGE
+    moves_pose_off_markers = True
 
     at: int = parameter(0, "The frame.", low=0, playhead=True)
 
@@ -51,6 +52,7 @@ class DeleteKeys(Operation):
     label = "Delete keys"
     group = "Keys"
     scope = KEY_SCOPE
+    moves_pose_off_markers = True
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         found, name = chosen_keys(take, selection), selection.layer
@@ -76,6 +78,7 @@ class PasteKeys(Operation):
     label = "Paste keys"
     group = "Keys"
     scope = Scope.LAYER
+    moves_pose_off_markers = True
     by_hand = True
 
     curves: tuple[str, ...] = parameter((), "The curves to write, such as Hips.ty.")

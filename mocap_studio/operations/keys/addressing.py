@@ -103,6 +103,7 @@ class KeyEdit(Operation):
 
     group = "Keys"
     scope = KEY_SCOPE
+    moves_pose_off_markers = True
     verb = "Changed"
 
     @abstractmethod

@@ -41,6 +41,7 @@ class Reduce(Operation):
     label = "Reduce to keys"
     group = "Keys"
     scope = Scope.JOINTS | Scope.CHANNELS | Scope.RANGE
+    moves_pose_off_markers = True
     shortcut = "Shift+K"
 
     tolerance: float = parameter(
@@ -97,6 +98,7 @@ class Bake(Operation):
     label = "Bake to samples"
     group = "Keys"
     scope = Scope.JOINTS | Scope.CHANNELS
+    moves_pose_off_markers = True
     bakes = True
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:

@@ -27,6 +27,7 @@ class KeyPose(Operation):
     label = "Key pose"
     group = "Layers"
     scope = Scope.JOINTS | Scope.LAYER
+    moves_pose_off_markers = True
     shortcut = "K"
     immediate = True
 
@@ -79,6 +80,7 @@ class LayerWeight(Operation):
     label = "Layer weight"
     group = "Layers"
     scope = Scope.LAYER
+    moves_pose_off_markers = True
     by_hand = True
 
     weight: float = parameter(1.0, "0 is none of it, and 1 all.", low=0, high=1)
@@ -103,6 +105,7 @@ class FadeLayer(Operation):
     label = "Fade layer to range"
     group = "Layers"
     scope = Scope.RANGE | Scope.LAYER
+    moves_pose_off_markers = True
 
     fade: float = parameter(0.4, "How long each fade takes.", unit="s", low=0, high=600, slider=(0, 2))
 

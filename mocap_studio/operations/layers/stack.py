@@ -41,6 +41,7 @@ class AddLayer(Operation):
     label = "Add layer"
     group = "Layers"
     scope = Scope.NONE
+    moves_pose_off_markers = True
     by_hand = True
 
     name_: str = parameter("", "The layer's name. Default: Layer, Layer 2 and so on.")
@@ -61,6 +62,7 @@ class EditLayer(Operation):
     label = "Edit layer"
     group = "Layers"
     scope = Scope.LAYER
+    moves_pose_off_markers = True
     by_hand = True
 
     name_: str | None = parameter(None, "A new name.", unset="keep")
@@ -102,6 +104,7 @@ class RemoveLayer(Operation):
     label = "Remove layer"
     group = "Layers"
     scope = Scope.LAYER
+    moves_pose_off_markers = True
     by_hand = True
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
@@ -122,6 +125,7 @@ class MergeLayer(Operation):
     label = "Merge layer down"
     group = "Layers"
     scope = Scope.LAYER
+    moves_pose_off_markers = True
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         layer = current_layer(take, selection)
@@ -156,6 +160,7 @@ class Flatten(Operation):
     label = "Flatten layers"
     group = "Layers"
     scope = Scope.NONE
+    moves_pose_off_markers = True
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         silent = tuple(

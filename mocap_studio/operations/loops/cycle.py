@@ -12,6 +12,7 @@ import numpy as np
 from mocap_studio.algorithms.blend.cycles import CycleMotion, with_next_frame
 from mocap_studio.algorithms.blend.loop_search import LEAST_PERIOD, Loop, best_loops, measured
 from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.markers.parenting import find_parents, parent_markers, unparent_markers
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.measure.pose_distance import FAR_APART, is_worth_offering
 from mocap_studio.algorithms.root_motion.trajectory import RootTrajectory
@@ -66,7 +67,9 @@ class Cycle(Operation):
         self._check(take)
         # A short take may be a loop already, from its first frame to its very last.
         whole = not selection.has_range and take.duration < _SHORT_SECONDS
-        source = with_next_frame(take) if whole or self.last == take.frames - 1 else take
+        parents = find_parents(take)
+        source = parent_markers(take, parents)
+        source = with_next_frame(source) if whole or self.last == take.frames - 1 else source
         loop, *others = self._loops(source, selection, part(progress, 0, 0.5))
         others = [other for other in others if is_worth_offering(other.gap, loop.gap)]
         lap = CycleMotion.cut(source, loop.start, loop.seam)
@@ -80,7 +83,7 @@ class Cycle(Operation):
         walked, period = lap.course, lap.course.period
         if self.travel == "in-place" or (belt and self.travel == "keep"):
             lap = lap.following(walked.halted())
-        looped = lap.played(period * self.repeats + self.closing_frame)
+        looped = unparent_markers(lap.played(period * self.repeats + self.closing_frame), parents)
         sources = np.full(looped.frames, np.nan)
         sources[:period] = np.arange(loop.start, loop.seam)
         warnings = flattening_warnings(take)

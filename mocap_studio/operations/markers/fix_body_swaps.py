@@ -25,6 +25,7 @@ class FixBodySwaps(Operation):
     label = "Fix swapped bodies"
     group = "Markers"
     scope = Scope.JOINTS | Scope.RANGE
+    relabels_markers = True
     sweeping = True
 
     def is_quick(self, take: Take, selection: Selection) -> bool:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.spans import Span, runs
+from mocap_studio.model import restructure
 from mocap_studio.model.annotations import Place
-from mocap_studio.model.channels import FILLED, POSITIONS
+from mocap_studio.model.channels import POSITIONS
 from mocap_studio.model.marker_labels import fragment_name, is_unlabelled
 from mocap_studio.model.markers import marker_filled, marker_positions, with_markers, without_markers
 from mocap_studio.model.selection import Selection
@@ -24,7 +24,6 @@ from mocap_studio.operations.markers.naming import existing, new_name, picked
 from mocap_studio.progress import Progress
 from mocap_studio.wording import plural
 
-Curve = TypeVar("Curve")
 _SAME_CM = 1.0
 """Two samples this near are one marker, reconstructed twice."""
 
@@ -110,19 +109,7 @@ class RenameMarker(Operation):
         if self.to.strip() in ("", old):
             return Result(take, f"Give {old} a new name.")
         new = new_name(take, self.to, "Merge markers joins two trajectories.")
-        channels = {Channel(old, kind): Channel(new, kind) for kind in (*POSITIONS, FILLED)}
-
-        def moved(curves: Mapping[Channel, Curve]) -> dict[Channel, Curve]:
-            return {channels.get(channel, channel): curve for channel, curve in curves.items()}
-
-        edited = replace(
-            take,
-            curves=moved(take.curves),
-            keys=moved(take.keys),
-            marker_roles={new if name == old else name: role for name, role in take.marker_roles.items()},
-            accepted=tuple(replace(fault, target=new) if fault.target == old else fault for fault in take.accepted),
-        )
-        return Result(edited, f"{old} is now {new}.")
+        return Result(restructure.rename(take, markers={old: new}), f"{old} is now {new}.")
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,7 @@ class Label(Operation):
     label = "Label markers"
     group = "Markers"
     scope = Scope.NONE
+    relabels_markers = True
 
     from_: OtherTake | None = parameter(
         None, "A labelled take of the same markers.", unset="this take", suggested=False

@@ -43,6 +43,7 @@ def after_opening_pose(take: Take, window: slice) -> slice:
 class PathOperation(Operation):
     group = "Pose"
     scope = Scope.JOINTS | Scope.RANGE | Scope.LAYER
+    moves_pose_off_markers = True
     verb: ClassVar[str]
     needs_joints: ClassVar[bool] = True
     """Otherwise no selection means the hips, hands and feet."""

@@ -37,6 +37,7 @@ class SteadyHips(Operation):
     label = "Steady hips"
     group = "Pose"
     scope = Scope.JOINTS | Scope.RANGE | Scope.FEATHER | Scope.LAYER
+    moves_pose_off_markers = True
 
     cutoff: float = parameter(
         3.0, "Motion faster than this is removed.", unit="Hz", low=0.05, high=500, slider=(0.5, 10)

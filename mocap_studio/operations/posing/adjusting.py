@@ -33,6 +33,7 @@ Change = tuple[dict[int, Array], dict[int, Array], dict[int, Array]]
 class Adjustment(Operation):
     group = "Pose"
     scope = Scope.JOINTS | Scope.RANGE | Scope.LAYER
+    moves_pose_off_markers = True
 
     at: int = parameter(0, "The frame to key, or to spread round if there is no range.", low=0, playhead=True)
     write: Literal["spread", "key"] = parameter("spread", "Ease the change in and out, or set one key.")

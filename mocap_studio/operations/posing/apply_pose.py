@@ -35,6 +35,7 @@ class ApplyPose(Operation):
     label = "Apply pose"
     group = "Pose"
     scope = Scope.JOINTS | Scope.RANGE | Scope.FEATHER | Scope.LAYER
+    moves_pose_off_markers = True
     by_hand = True
     pose_implies: ClassVar = {}
 

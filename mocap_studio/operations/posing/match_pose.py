@@ -48,6 +48,7 @@ class MatchPose(Operation):
     label = "Match a pose"
     group = "Blend"
     scope = Scope.LAYER
+    moves_pose_off_markers = True
     pose_implies: ClassVar = {"use": "library"}
 
     at: Literal["start", "end", "both"] = parameter("both", "Which end of the take gets the pose.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -15,11 +16,14 @@ from mocap_studio.algorithms.root_motion import trajectory
 from mocap_studio.algorithms.root_motion.root_joints import carriers, yaw_turns
 from mocap_studio.algorithms.root_motion.trajectory import GroundTransform
 from mocap_studio.maths import vectors
-from mocap_studio.model import tracks
+from mocap_studio.model import restructure, tracks
+from mocap_studio.model.channels import VALUE
 from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.layers import Layer
+from mocap_studio.model.names import words
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection
+from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retime
 from mocap_studio.operations.core.base import Operation, Result, Scope
@@ -30,6 +34,7 @@ from mocap_studio.progress import Progress
 _OPENING_SECONDS = 1.0
 """About a stride, over which the sway of the hips cancels."""
 _UNEVEN_CM = 0.5
+_SIDEWAYS_TURNS = frozenset(product(("head", "eye"), ("yaw", "roll")))
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,7 @@ class Mirror(Operation):
     label = "Mirror"
     group = "Blend"
     scope = Scope.NONE
+    moves_pose_off_markers = True
 
     across: Literal["body", "origin"] = parameter(
         "body", "With body, the take starts where it did, facing as it did. With origin, the stage is mirrored too."
@@ -60,17 +66,23 @@ class Mirror(Operation):
             return back.of_take(swapped, movers) if back else swapped
 
         edited, warnings = with_layers(take, edit, partial(_with_swapped_layers, take, twins))
-        if take.contacts:
-            contacts = sorted(replace(one, joint=twins.get(one.joint, one.joint)) for one in take.contacts)
-            edited = replace(edited, contacts=tuple(contacts))
+        edited = _with_turns_reversed(restructure.mirror(edited, twins))
         if props := [skeleton.names[root] for root in skeleton.roots if root not in actors]:
             warnings += (f"Only humanoids are mirrored, so these stay as they were: {', '.join(props)}.",)
         if take.markers:
             warnings += ("Markers stay as they were recorded, so they no longer lie on the body.",)
+        if take.analog:
+            warnings += ("Analog channels stay as they were recorded, on their old side.",)
         if (uneven := max(_unevenness(take, body) for body in found)) > _UNEVEN_CM:
             warnings += (f"The legs differ by {centimetres(uneven)}, so feet may slide; foot-lock mends that.",)
         pairs = sum(name != twin for name, twin in twins.items()) // 2
         return Result(edited, f"Swapped {pairs} pairs of joints.", warnings)
+
+
+def _with_turns_reversed(take: Take) -> Take:
+    """Face captures hold the turns of head and eyes as scalar channels, such as HeadYaw and LeftEyeRoll."""
+    turns = (name for name in take.scalars if tuple(words(name)[-2:]) in _SIDEWAYS_TURNS)
+    return take.with_curves({channel: -take.curves[channel] for channel in (Channel(name, VALUE) for name in turns)})
 
 
 def _swapped(take: Take, found: tuple[Body, ...]) -> Take:

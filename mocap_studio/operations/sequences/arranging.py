@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from mocap_studio.algorithms.blend.joining import left_out, misfits
+from mocap_studio.algorithms.blend.joining import gap_warnings, misfits
 from mocap_studio.algorithms.body.t_pose import opens_on_a_pose
 from mocap_studio.algorithms.sequence.joins import best_join, plain_join
 from mocap_studio.algorithms.sequence.sources import same_source
@@ -36,7 +36,7 @@ class AddClip(SequenceEdit):
 
     def warnings(self, sequence: Sequence) -> tuple[str, ...]:
         unfit = misfits(sequence.clips[-1].take, sequence.clips[0].take)
-        return (*unfit, *left_out(sequence.sources), *super().warnings(sequence))
+        return (*unfit, *gap_warnings(sequence.sources), *super().warnings(sequence))
 
     def edited(self, sequence: Sequence) -> Sequence:
         take = as_source(needed(self.take, "take"))

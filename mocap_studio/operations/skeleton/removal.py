@@ -9,7 +9,7 @@ import numpy as np
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
-from mocap_studio.model import tracks
+from mocap_studio.model import restructure, tracks
 from mocap_studio.model.layer_evaluation import relayered
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Joint, Skeleton, as_vector
@@ -85,11 +85,9 @@ class RemoveJoints(Operation):
                 raise MocapError(
                     f"{joint.name} moves the joints below it on the layer {keyed[0]}. Merge that layer first."
                 )
-        smaller = relayered(take, partial(_without, gone=gone))
-        left = smaller.skeleton.indices
-        layers = (replace(x, mask=x.mask and tuple(name for name in x.mask if name in left)) for x in smaller.layers)
-        roles = {role: name for role, name in take.roles.items() if name in left or not name}
-        contacts = take.contacts and tuple(contact for contact in take.contacts if contact.joint in left)
+        motion = relayered(take, partial(_without, gone=gone))
+        rest = restructure.remove(replace(take, layers=motion.layers), joints=[skeleton.names[joint] for joint in gone])
+        smaller = replace(rest, skeleton=motion.skeleton, curves=motion.curves, keys=motion.keys)
         warnings = []
         if sliding := [
             j.name for j in smaller.skeleton.joints if j.translates and not skeleton[skeleton.index(j.name)].translates
@@ -98,4 +96,4 @@ class RemoveJoints(Operation):
         if len(smaller.skeleton.roots) > len(skeleton.roots):
             warnings.append(f"The skeleton now has {len(smaller.skeleton.roots)} roots, which some programs refuse.")
         summary = f"{len(gone)} of {len(skeleton)} joints are removed."
-        return Result(replace(smaller, layers=tuple(layers), roles=roles, contacts=contacts), summary, tuple(warnings))
+        return Result(smaller, summary, tuple(warnings))

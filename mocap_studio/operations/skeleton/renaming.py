@@ -5,45 +5,21 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from dataclasses import dataclass
 
 from mocap_studio.errors import MocapError
+from mocap_studio.model import restructure
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress
 
-Curve = TypeVar("Curve")
-
 
 def renamed(take: Take, names: Mapping[str, str]) -> Take:
-    """With everything that names a joint following. names: new by old."""
-
-    def new(name: str) -> str:
-        return names.get(name, name)
-
-    def moved(curves: Mapping[Channel, Curve]) -> dict[Channel, Curve]:
-        return {Channel(new(channel.target), channel.kind): curve for channel, curve in curves.items()}
-
-    joints = (replace(j, name=names[j.name], file_name=None) if j.name in names else j for j in take.skeleton.joints)
-    return replace(
-        take,
-        skeleton=Skeleton(tuple(joints)),
-        curves=moved(take.curves),
-        keys=moved(take.keys),
-        layers=tuple(
-            replace(layer, curves=moved(layer.curves), mask=layer.mask and tuple(map(new, layer.mask)))
-            for layer in take.layers
-        ),
-        roles={role: new(joint) for role, joint in take.roles.items()},
-        marker_roles={new(marker): role for marker, role in take.marker_roles.items()},
-        contacts=take.contacts and tuple(replace(c, joint=new(c.joint)) for c in take.contacts),
-        accepted=tuple(replace(fault, target=new(fault.target)) for fault in take.accepted),
-    )
+    """Joints, markers and scalar channels alike. names: new by old."""
+    return restructure.rename(take, names, names, names)
 
 
 @dataclass(frozen=True)
@@ -79,7 +55,9 @@ class RenameJoints(Operation):
             raise MocapError(f"Two joints would be named {twice[0]}.")
         places = tuple(Place(old, 0, take.frames - 1, f"becomes {new}", timed=False) for old, new in names.items())
         return Result(
-            renamed(take, names), f"{len(names)} of {len(take.skeleton)} joints get a new name.", places=places
+            restructure.rename(take, joints=names),
+            f"{len(names)} of {len(take.skeleton)} joints get a new name.",
+            places=places,
         )
 
     def _new_name(self, name: str) -> str:

@@ -17,21 +17,21 @@ from mocap_studio.operations.solving.solve import Solve
 def solve_again(before: Take, after: Take) -> tuple[Alternative, ...]:
     """For the performers whose markers differ, with the settings of their last solve."""
     cast = subjects(after)
-    changed = [one.name for one in cast if _is_solved(after, one, len(cast) == 1) and _differs(before, after, one)]
-    actor = changed[0] if len(changed) == 1 < len(cast) else ""
-    solves = [step.parameters for step in before.history if step.operation == Solve.name]
-    solves = [values for values in solves if str(values.get("actor", "")).removesuffix(":") in ("", *changed)]
-    if not changed or not solves:
+    roots = {_solved_root(after, one, len(cast) == 1): one for one in cast}
+    changed = [root for root in after.solves if root in roots and _differs(before, after, roots[root])]
+    if not changed:
         return ()
-    last = solves[-1]
-    calibration = OtherTake(last["calibration"]) if last.get("calibration") else None
-    solve = Solve(calibration, last.get("refit", "nothing"), last.get("limits", True), actor)
+    last, actor = after.solves[changed[-1]], roots[changed[0]].name if len(changed) == 1 < len(cast) else ""
+    calibration = OtherTake(last.calibration) if last.calibration else None
+    solve = Solve(calibration, "markers" if last.refit_markers else "nothing", last.limits, actor)
     edited = any(channel.target in after.skeleton.indices for channel in after.changed_since(before))
     return (Alternative("Solve again, and lose these joint edits" if edited else "Solve again", solve),)
 
 
-def _is_solved(take: Take, subject: Subject, alone: bool) -> bool:
-    return any(joint_names(prefix)[0] in take.skeleton.indices for prefix in (subject.name, *[""] * alone))
+def _solved_root(take: Take, subject: Subject, alone: bool) -> str:
+    """A lone performer's joints may have plain names."""
+    root = joint_names(subject.name)[0]
+    return joint_names("")[0] if alone and root not in take.skeleton.indices else root
 
 
 def _differs(before: Take, after: Take, subject: Subject) -> bool:

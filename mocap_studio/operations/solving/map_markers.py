@@ -34,6 +34,7 @@ class MapMarkers(Operation):
     label = "Map markers"
     group = "Markers"
     scope = Scope.NONE
+    relabels_markers = True
     remembered = False
 
     guess: bool = parameter(

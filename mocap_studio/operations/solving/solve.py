@@ -11,7 +11,7 @@ from mocap_studio.algorithms.solver.motion import solve_motion
 from mocap_studio.algorithms.solver.subject import Performer
 from mocap_studio.algorithms.solver.takes import calibration_in, joint_names, skeleton_take
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.take import Take
+from mocap_studio.model.take import SolveSettings, Take
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.core.parameters import parameter
@@ -52,7 +52,8 @@ class Solve(Operation):
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         cast, warnings = performers(take, self.actor)
         source = self.calibration.load() if self.calibration else None
-        solved, told, places = take, [], []
+        solved, told, places = replace(take, posed_off_markers=False), [], []
+        settings = SolveSettings(str(self.calibration or ""), self.refit == "markers", self.limits)
         for index, performer in enumerate(cast):
             own, prefix = part(progress, index / len(cast), (index + 1) / len(cast)), prefix_of(take, performer)
             calibration = calibrate(
@@ -60,6 +61,7 @@ class Solve(Operation):
             )
             motion = solve_motion(performer, calibration, self.limits, part(own, 0.3, 1))
             solved = with_actor(solved, skeleton_take(take, prefix, calibration, motion))
+            solved = replace(solved, solves={**solved.solves, joint_names(prefix)[0]: settings})
             verb = "Solved again" if joint_names(prefix)[0] in take.skeleton.indices else "Solved"
             told.append(f"{verb}{' ' * bool(prefix)}{prefix}: {fit_summary(performer, motion.residuals)}")
             warnings += fit_warnings(performer, motion.residuals)

@@ -9,6 +9,7 @@ import numpy as np
 from mocap_studio.algorithms.blend.conforming import conform
 from mocap_studio.algorithms.blend.joining import left_out
 from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.markers.parenting import find_parents, parent_markers, unparent_markers
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.measure.pose_distance import FAR_APART
 from mocap_studio.algorithms.synthesis.gaits import Gait, lead, mixed
@@ -61,8 +62,14 @@ class FourierBlend(Operation):
         other = needed(self.with_, "with")
         if not take.skeleton.joints:
             raise MocapError(f"{take.name} has no body to blend.")
-        ours = Gait.found(take, selection.span(take) if selection.has_range else None, part(progress, 0, 0.35))
-        theirs = Gait.found(conform(other, take), None, part(progress, 0.35, 0.7))
+        conformed = conform(other, take)
+        parents = find_parents(take, conformed)
+        ours = Gait.found(
+            parent_markers(take, parents),
+            selection.span(take) if selection.has_range else None,
+            part(progress, 0, 0.35),
+        )
+        theirs = Gait.found(parent_markers(conformed, parents), None, part(progress, 0.35, 0.7))
         start, by_foot = lead(ours, theirs)
         lap = mixed(ours, theirs, start, self.weight, self.harmonics)
         progress(0.85)
@@ -71,7 +78,7 @@ class FourierBlend(Operation):
         period, speed = lap.course.period, lap.course.centimetres / lap.course.period * take.fps
         halted = self.in_place or ours.on_the_spot
         lap = lap.following(lap.course.halted()) if halted else lap
-        blended = lap.played(period * self.repeats)
+        blended = unparent_markers(lap.played(period * self.repeats), parents)
         sources = np.full(blended.frames, np.nan)
         sources[:period] = ours.loop.start + np.arange(period) * ours.period // period
         first, second = _frames_used(take, ours), _frames_used(other, theirs)
@@ -81,9 +88,7 @@ class FourierBlend(Operation):
             f" {plural(self.repeats, 'cycle')} of {period / take.fps:.2f} s."
             f" {going if speed else 'It stands.'}"
         )
-        warnings = input_warnings(take, [other]) + left_out([other])
-        if take.markers:
-            warnings += (f"The markers of {take.name} are not blended, so they no longer follow the body.",)
+        warnings = input_warnings(take, [other]) + left_out([other], take)
         warnings += tuple(
             f"{own.name} hardly repeats: the ends of its best cycle are {centimetres(gait.loop.gap)} apart."
             for own, gait in ((take, ours), (other, theirs))

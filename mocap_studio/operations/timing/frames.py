@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocap_studio.algorithms.markers.parenting import carry_markers, find_parents
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.model.selection import Selection
@@ -85,7 +86,8 @@ class DeleteFrames(Operation):
             raise MocapError("That would delete every frame. Set a range first.")
         shorter = retime(take, sources)
         if start > 0 and end < take.frames - 1:
-            shorter = eased_join(shorter, start, take, start, selection.feather, self.close_gap)
+            eased = eased_join(shorter, start, take, start, selection.feather, self.close_gap)
+            shorter = carry_markers(shorter, eased, find_parents(take))
         return Result(shorter, f"Frames {start} to {end} are removed; {len(sources)} are left.", source_frames=sources)
 
 
@@ -104,8 +106,10 @@ class Reverse(Operation):
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         start, end = selection.span(take)
         sources = np.r_[:start, np.arange(end, start - 1, -1), end + 1 : take.frames]
-        backwards = retime(take, sources)
+        backwards = cut = retime(take, sources)
         for seam in (start, end + 1) if selection.feather else ():
             if 0 < seam < take.frames:
                 backwards = eased_join(backwards, seam, backwards, seam - 1, selection.feather, carry_travel=True)
+        if backwards is not cut:
+            backwards = carry_markers(cut, backwards, find_parents(take))
         return Result(backwards, f"Frames {start} to {end} play backwards.", source_frames=sources)

@@ -66,5 +66,5 @@ class SetRate(Operation):
         rate = exact_rate(self.fps)
         if rate == take.timebase.rate:
             return Result(take, f"The take is already at {rate_text(rate)} fps.")
-        changed = replace(take, timebase=replace(take.timebase, rate=rate))
+        changed = replace(take, timebase=replace(take.timebase, rate=rate), rate_overruled=True)
         return Result(changed, f"The {take.frames} frames last {changed.duration:.2f} s, not {take.duration:.2f} s.")

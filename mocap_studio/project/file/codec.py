@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from math import isfinite
 from typing import get_args
 
@@ -16,6 +16,7 @@ from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 from mocap_studio.project.file import parts
 from mocap_studio.project.file.checks import Json, encode_fraction, require, typed
+from mocap_studio.project.file.old_state import derive_state
 
 
 def encode(take: Take, put: Callable[[Array], str]) -> Json:
@@ -53,6 +54,10 @@ def encode(take: Take, put: Callable[[Array], str]) -> Json:
         ],
         "capture_frames": None if take.capture_frames is None else put(take.capture_frames),
         "sequence": take.sequence and _encode_sequence(take.sequence, put),
+        "stabilized": [[head, markers] for head, markers in take.stabilized.items()],
+        "solves": [{"root": root, **asdict(settings)} for root, settings in take.solves.items()],
+        "posed_off_markers": take.posed_off_markers,
+        "rate_overruled": take.rate_overruled,
     }
 
 
@@ -74,7 +79,7 @@ def decode(data: Json, get: Callable[[str], Array]) -> Take:
     require(keys.keys() <= curves.keys() and posing == set(skeleton.channels), "the curves are not those of the joints")
     markers = {Channel(c.target, kind) for c in curves if c.kind in POSITIONS for kind in POSITIONS}
     require(markers <= curves.keys(), "a marker lacks a coordinate")
-    return Take(
+    take = Take(
         id=typed(data["id"], str),
         name=typed(data["name"], str),
         frames=frames,
@@ -100,6 +105,15 @@ def decode(data: Json, get: Callable[[str], Array]) -> Take:
         history=tuple(parts.decode_step(step) for step in data["history"]),
         capture_frames=None if data["capture_frames"] is None else samples(data["capture_frames"]),
         sequence=None if data.get("sequence") is None else _decode_sequence(data["sequence"], get),
+    )
+    if "stabilized" not in data:
+        return derive_state(take)
+    return replace(
+        take,
+        stabilized={typed(head, str): tuple(typed(m, str) for m in markers) for head, markers in data["stabilized"]},
+        solves={typed(solve["root"], str): parts.decode_solve(solve) for solve in data["solves"]},
+        posed_off_markers=typed(data["posed_off_markers"], bool),
+        rate_overruled=typed(data["rate_overruled"], bool),
     )
 
 

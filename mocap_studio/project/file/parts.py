@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
+from itertools import pairwise
 from math import isfinite
 from typing import Any
 
@@ -20,7 +21,7 @@ from mocap_studio.model.limits import MAX_JOINTS
 from mocap_studio.model.media import LENSES, Media, Reference, SavedCamera
 from mocap_studio.model.skeleton import KINDS, Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
-from mocap_studio.model.take import Step
+from mocap_studio.model.take import SolveSettings, Step
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.project.file.checks import Json, decode_rate, numbers, optional, require, typed
 
@@ -139,7 +140,10 @@ def decode_media(data: Json) -> Media:
 def _decode_reference(data: Json) -> Reference:
     start, fps = float(data["start"]), float(data["fps"])
     require(isfinite(start) and isfinite(fps) and fps > 0, "the timing of a video or sound is not valid")
-    return Reference(typed(data["path"], str), start, fps)
+    keys = tuple((float(time), float(ahead)) for time, ahead in data.get("time_warp", ()))
+    rising = all(earlier[0] < later[0] for earlier, later in pairwise(keys))
+    require(rising and bool(np.isfinite(keys).all()), "the timing of a video or sound is not valid")
+    return Reference(typed(data["path"], str), start, fps, keys)
 
 
 def _decode_camera(data: Json) -> SavedCamera:
@@ -162,3 +166,7 @@ def decode_contacts(rows: list[Any] | None, skeleton: Skeleton, frames: int) -> 
 def decode_step(data: Json) -> Step:
     operation, label, report = (typed(data[key], str) for key in ("operation", "label", "report"))
     return Step(operation, typed(data["parameters"], dict), label, report)
+
+
+def decode_solve(data: Json) -> SolveSettings:
+    return SolveSettings(typed(data["calibration"], str), bool(data["refit_markers"]), bool(data["limits"]))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import takewhile
 
 import numpy as np
 
@@ -15,8 +14,6 @@ from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.spans import closed, runs
 from mocap_studio.model.markers import marker_filled, marker_positions
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.take import Take
-from mocap_studio.operations.core.registry import operations
 from mocap_studio.operations.markers.fix_swaps import labelled, mislabelled
 from mocap_studio.operations.markers.hand_edits import CutMarkers, DeleteMarkers
 from mocap_studio.operations.markers.label import Label
@@ -27,10 +24,6 @@ from mocap_studio.review.findings import Finding, Severity
 _LONG_FILL, _BRIEFEST, _FLICKER = 0.5, 0.05, 0.25
 """Seconds."""
 _LASTING = 0.5
-_LOCKING, _POSING_GROUPS = (
-    ("foot-lock", "pin", "auto-clean", "clear-floor", "limit-joints"),
-    ("Curves", "Keys", "Layers", "Pose", "Blend"),
-)
 _RESIDUAL_WARNING_CM, _RESIDUAL_ERROR_CM, _TIMES_USUAL = 5.0, 15.0, 4.0
 
 
@@ -97,7 +90,8 @@ def fills(context: DetectionContext) -> Iterator[Finding]:
 def residuals(context: DetectionContext) -> Iterator[Finding]:
     """Only of markers that otherwise ride on a bone: a prop's do not."""
     take = context.take
-    if not has_residuals(take) or _posed_since_the_solve(take):
+    # To cut markers that the bones have left on purpose would lose good samples.
+    if not has_residuals(take) or take.posed_off_markers:
         return
     ride = marker_offsets(take)
     for name, joint, off in zip(take.markers, ride.joints, ride.residuals(take)):
@@ -109,16 +103,6 @@ def residuals(context: DetectionContext) -> Iterator[Finding]:
             message = f"{name} is up to {centimetres(size)} from its place on {context.names[joint]}."
             repair = CutMarkers(), context.selection([name], span)
             yield Finding("residual", name, *span, size, "cm", graded(size, 0, _RESIDUAL_ERROR_CM), message, repair)
-
-
-def _posed_since_the_solve(take: Take) -> bool:
-    """Then the bones have left the markers on purpose, and to cut those would lose good samples."""
-    for step in takewhile(lambda step: step.operation != "solve", reversed(take.history)):
-        group = getattr(operations().get(step.operation), "group", "")
-        locks = step.operation in _LOCKING and step.parameters.get("feet", True)
-        if locks or (group in _POSING_GROUPS and not step.parameters.get("markers")):
-            return True
-    return False
 
 
 def _stretches(off: Array, limit: float, fps: float) -> list[tuple[int, int]]:
