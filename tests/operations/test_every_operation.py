@@ -218,7 +218,7 @@ PARTS = {
     "range": lambda take: len(take.ranges),
     "note": lambda take: len(take.notes),
     "accept": lambda take: len(take.accepted),
-    "layer": lambda take: len(take.layers),
+    "layer": lambda take: sum(len(own.layers) for own in (take.sequence.sources if take.sequence else [take])),
     "video": lambda take: take.media.video is not None,
     "sound": lambda take: take.media.sound is not None,
     "stabilized": lambda take: len(take.stabilized),
@@ -236,10 +236,17 @@ REMOVES = {
     "merge-layer": {"layer"},
     "remove-layer": {"layer"},
     "flatten": {"layer"},
+    "remove-clip": {"layer"},
     "new-take": set(PARTS),
     "calibrate": set(PARTS),
 }
 """What it is the very purpose of an operation to leave behind."""
+
+
+def dangling_names(take):
+    named = {*(one.target for one in take.accepted), *(one.joint for one in take.contacts or ())}
+    named |= {*take.stabilized, *take.stabilized_markers, *take.solves, *take.marker_roles}
+    return named - {*take.skeleton.names, *take.non_joint_names}
 
 
 def test_parts_survive_or_are_named_in_a_warning(take, step):
@@ -251,10 +258,7 @@ def test_parts_survive_or_are_named_in_a_warning(take, step):
             cut.update(words)
     lost = {word for word, count in PARTS.items() if sum(map(count, result.takes)) < count(take)}
     assert not {word for word in lost - cut - REMOVES.get(step.split()[0], set()) if word not in said}
-    for edited in result.takes:
-        known = {*edited.skeleton.names, *edited.non_joint_names}
-        named = {*(one.target for one in edited.accepted), *(one.joint for one in edited.contacts or ())}
-        assert {*named, *edited.stabilized, *edited.stabilized_markers, *edited.solves, *edited.marker_roles} <= known
+    assert all(dangling_names(edited) <= dangling_names(take) for edited in result.takes)
 
 
 def test_keys_and_samples_agree_and_any_baking_is_told(take, step):

@@ -66,8 +66,8 @@ def test_it_stands_on_the_floor_of_this_take():
 
 
 def test_a_sequence_retargets_a_take_once(monkeypatch):
-    calls, retargeted = [], conforming.retargeted
-    monkeypatch.setattr(conforming, "retargeted", lambda *takes: calls.append(1) or retargeted(*takes))
+    calls, retargeted = [], conforming.retarget
+    monkeypatch.setattr(conforming, "retarget", lambda *takes: calls.append(1) or retargeted(*takes))
     take = do(WALK, "add-clip take=b", b=OTHER).take
     assert_seamless(take)
     for step in ("slip-clip clip=2 in=5", "move-clip clip=2 at=300", "join-clip clip=2", "add-clip take=b"):
