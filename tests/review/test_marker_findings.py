@@ -7,7 +7,6 @@ import pytest
 
 from mocap_studio.algorithms.markers.residuals import marker_offsets
 from mocap_studio.model.markers import marker_positions, with_markers
-from mocap_studio.model.take import Step
 from tests.builders import do
 from tests.operations.test_fix_swaps import TRUTH, WALK, lost, swapped
 from tests.review.test_findings import repaired, serious, swell
@@ -83,7 +82,7 @@ def test_a_bone_that_was_posed_away_from_its_markers_is_no_fault_of_theirs():
     assert "residual" in {finding.kind for finding in serious(posed)}
     posed = do(posed, "foot-lock").take
     assert "residual" not in {finding.kind for finding in serious(posed)}
-    solved_again = replace(posed, history=(*posed.history, Step("solve", {}, "Solve skeleton")))
+    solved_again = replace(posed, posed_off_markers=False)
     assert "residual" in {finding.kind for finding in serious(solved_again)}
 
 
