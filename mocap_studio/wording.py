@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 def plural(count: int, noun: str, *, commas: bool = False) -> str:
     """`1 joint`, `3 joints`. commas: between thousands."""
-    return f"{count:{',' * commas}} {noun}{'s' * (count != 1)}"
+    ending = "" if count == 1 else "es" if noun.endswith("ch") else "s"
+    return f"{count:{',' if commas else ''}} {noun}{ending}"
 
 
 def listed(names: Iterable[str], most: int = 3) -> str:

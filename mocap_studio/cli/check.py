@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> int:
         takes = [{"file": str(path), **verdict.as_json()} for path, verdict in judged]
         console.print_json({"takes": takes, "problems": problems})
     elif verdicts:
-        print(tally(verdicts) + f" {len(problems)} more could not be read." * bool(problems))
+        print(tally(verdicts) + (f" {len(problems)} more could not be read." if problems else ""))
     if arguments.report:
         write_report(arguments.report, "Check", terms.spec, verdicts, problems=problems)
     return int(bool(problems) or not all(verdict.passed for verdict in verdicts)) if verdicts else 2

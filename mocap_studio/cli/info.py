@@ -63,7 +63,7 @@ def _markers(take: Take) -> str:
         return ""
     gappy = int(np.isnan(marker_positions(take)).any(axis=(0, 2)).sum())
     filled = int(marker_filled(take).any(axis=1).sum())
-    return f"{len(take.markers)}, {gappy or 'none'} with gaps" + f", {filled} with filled samples" * bool(filled)
+    return f"{len(take.markers)}, {gappy or 'none'} with gaps" + (f", {filled} with filled samples" if filled else "")
 
 
 def _description(take: Take) -> str:

@@ -100,7 +100,7 @@ def _like(library: Library, arguments: Namespace, text: str, limit: int) -> list
 
 
 def _line(record: Record) -> str:
-    facts = [f"{record.seconds:.1f} s", f"{round(record.fps, 3):g} fps"] * bool(record.frames)
+    facts = [f"{record.seconds:.1f} s", f"{round(record.fps, 3):g} fps"] if record.frames else []
     facts += ["unreadable" if record.problem else record.status]
     facts += [] if record.findings is None else [plural(record.findings, "finding")]
     said = [record.performer, record.character, *record.props, *record.tags, " ".join(record.description.split())]

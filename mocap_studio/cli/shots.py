@@ -31,7 +31,7 @@ def run(arguments: Namespace) -> int:
     shots = replace(read_shot_list(arguments.list), **given)
     if shots.relies_on_fps and arguments.fps is None and not is_project(arguments.list):
         console.tell(f"note: lengths in frames were read at {shots.fps:g} fps; --fps overrules that.")
-    files, problems = take_files([arguments.list] * is_project(arguments.list) + arguments.inputs)
+    files, problems = take_files(([arguments.list] if is_project(arguments.list) else []) + arguments.inputs)
     files = [file for file in files if is_project(file) or identity(file) != identity(arguments.list)]
     entries, unread, _ = read_entries(files, arguments)
     console.warn(problems + unread)
@@ -79,7 +79,7 @@ def _save(document: Document, path: Path) -> None:
 def _print(board: Board, rows: list[Row]) -> None:
     table = [("shot", "status", "take", "file")]
     for row in rows:
-        takes = "".join(take.name for take in row.takes[:1]) + f" +{len(row.takes) - 1}" * bool(row.takes[1:])
+        takes = "".join(take.name for take in row.takes[:1]) + (f" +{len(row.takes) - 1}" if row.takes[1:] else "")
         table.append((" ".join(row.shot.name.split()), row.state, takes, row.file))
     widths = [max(map(len, column)) for column in zip(*table)]
     for cells, messages in zip(table, [[], *(row.messages for row in rows)]):

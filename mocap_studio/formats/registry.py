@@ -177,7 +177,8 @@ def can_hold(take: Take, format: Format) -> bool:
 def losses(take: Take, format: Format) -> tuple[str, ...]:
     """A sentence for each thing that the take has and the format cannot hold."""
     implied: tuple[str, ...] = () if "skeleton" in format.holds else ("hierarchy", "gaps", "keys")
-    implied += ("filled",) * ("markers" not in format.holds)
+    if "markers" not in format.holds:
+        implied += ("filled",)
     if "segments" in format.holds and len(take.skeleton) == len(take.skeleton.roots):  # only without a hierarchy
         implied += ("skeleton", "rotations")
     lost = (described(take) for feature, described in FEATURES.items() if feature not in {*format.holds, *implied})

@@ -96,7 +96,7 @@ def _expression(name: str, value: str, exact: bool) -> str:
                 choices.append(f'"{" ".join(words)}"')
             elif words:
                 joint = " + " if any(word.isdigit() or len(word) == 1 for word in words) else " AND "
-                choices.append(joint.join(f'"{word}"' + "*" * (not word.isdigit()) for word in words))
+                choices.append(joint.join(f'"{word}"' + ("*" if not word.isdigit() else "") for word in words))
     either = " OR ".join(f"({choice})" for choice in choices)
     return either and (f"({name} : ({either}))" if name else f"({either})")
 

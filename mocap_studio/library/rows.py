@@ -96,7 +96,7 @@ def selection(query: Query) -> tuple[str, list[Any]]:
 
 def found(db: Connection, query: Query, limit: int, offset: int) -> list[Record]:
     source, values = selection(query)
-    order = "score, " * bool(query.wanted) + "sorting, path, row"
+    order = ("score, " if query.wanted else "") + "sorting, path, row"
     page = db.execute(f"SELECT row {source} ORDER BY {order} LIMIT ? OFFSET ?", [*values, limit, offset]).fetchall()
     return [record for (row,) in page for record in records(db, "row", row)]
 

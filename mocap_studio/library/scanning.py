@@ -66,7 +66,8 @@ def scanned(folders: Sequence[Path], progress: Progress) -> Scan:
         progress(0)
         try:
             entries = _entries(folder)
-            scan.empty += [folder] * (folder in tops and not entries)
+            if folder in tops and not entries:
+                scan.empty.append(folder)
             scan.files |= _takes_among(entries, place)
             for name, entry in entries.items():
                 if entry.is_dir(follow_symlinks=False):

@@ -45,7 +45,7 @@ class _Rig:
         self.count = len(skeleton if wanted is None else wanted)
         self.tree = kinematics.generations([place[joint.parent] for joint in joints])
         self.scaled = any(joint.scales for joint in joints)
-        layouts = [TRANSLATIONS + rotation_kinds(joint.order) + SCALES * self.scaled for joint in joints]
+        layouts = [TRANSLATIONS + rotation_kinds(joint.order) + (SCALES if self.scaled else ()) for joint in joints]
         self.rest = np.array([[joint.rest_value(kind) for kind in kinds] for joint, kinds in zip(joints, layouts)]).T
         self.cells = [
             (Channel(joint.name, kind), layouts[row].index(kind), row)

@@ -87,7 +87,7 @@ class RootMotion(Operation):
             edited = carry_markers(
                 take, edited, {m: moved.get(joint, joint) for m, joint in find_parents(take).items()}
             )
-        name = rooted.skeleton.names[root] + ", a new joint" * (rooted is not take)
+        name = rooted.skeleton.names[root] + (", a new joint" if rooted is not take else "")
         return Result(edited, self._summary(take, path, name), warnings)
 
     def _path(self, take: Take) -> GroundTransform:

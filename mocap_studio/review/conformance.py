@@ -45,7 +45,7 @@ def some(names: Sequence[str]) -> str:
 
 def conformance(take: Take, path: Path, format: Format, spec: Spec, skeleton: Skeleton | None) -> Iterator[Check]:
     """Of a take as it was read from this file. skeleton: that of the spec's file."""
-    guess = " (judged by the body)" * take.space.guessed
+    guess = " (judged by the body)" if take.space.guessed else ""
     if spec.format:
         yield compared("Format", format.name, spec.format)
     if spec.naming != "{take}":

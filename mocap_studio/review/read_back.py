@@ -49,7 +49,7 @@ def distances(ours: Mapping[str, Array], theirs: Mapping[str, Array], pairs: Map
 def _same_places(read: Take, meant: Take, format: Format, tolerance: float) -> Check:
     ours, theirs = stage_points(meant), stage_points(read)
     if "skeleton" in format.holds:
-        due = meant.skeleton.names + meant.markers * ("markers" in format.holds)
+        due = meant.skeleton.names + (meant.markers if "markers" in format.holds else ())
     else:
         due, positions = points_for_export(meant)
         ours = dict(zip(due, meant.space.to_stage(positions).swapaxes(0, 1)))

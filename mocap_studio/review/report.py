@@ -62,10 +62,10 @@ def _terms(spec: Spec) -> dict[str, str]:
         "Up axis": spec.up.upper(),
         "Rotation order": spec.order,
         "Skeleton": Path(spec.skeleton).name,
-        "File names": spec.naming * (spec.naming != "{take}"),
+        "File names": (spec.naming if spec.naming != "{take}" else ""),
         "Handles": f"{spec.handles:g} s" if spec.handles else "",
         "T-pose": {"add": "on frame 0", "remove": "none"}.get(spec.t_pose, ""),
-        "Stages": ", ".join(spec.stages) * (len(spec.stages) > 1),
-        "Findings allowed": "; ".join([*limits, f"{'others: ' * bool(limits)}notes and {USUAL_LIMIT}"]),
+        "Stages": (", ".join(spec.stages) if len(spec.stages) > 1 else ""),
+        "Findings allowed": "; ".join([*limits, f"{'others: ' if limits else ''}notes and {USUAL_LIMIT}"]),
     }
     return {subject: text for subject, text in terms.items() if text}

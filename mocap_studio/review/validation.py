@@ -85,7 +85,7 @@ class ValidationResult:
         """Why it fails."""
         failing = ((ruling.finding, ruling.converted) for ruling in self.rulings if ruling.outcome == "fails")
         return [f"{check.subject}: {check.text}" for check in self.checks if check.passed is False] + [
-            f"{fault.kind} on {fault.target}, {frames_text(fault)}" + f", from {_CONVERSION}" * converted
+            f"{fault.kind} on {fault.target}, {frames_text(fault)}" + (f", from {_CONVERSION}" if converted else "")
             for fault, converted in failing
         ]
 
@@ -100,7 +100,7 @@ class ValidationResult:
             return reasons[0] + (f" (and {len(reasons) - 1} more)" if reasons[1:] else "")
         accepted = sum(ruling.outcome == "accepted" for ruling in self.rulings)
         unchecked = [f"{check.subject}: not checked" for check in self.checks if check.passed is None]
-        return "; ".join([f"{accepted} accepted"] * bool(accepted) + unchecked)
+        return "; ".join(([f"{accepted} accepted"] if accepted else []) + unchecked)
 
     def as_json(self) -> dict[str, Any]:
         return {

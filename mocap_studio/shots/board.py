@@ -166,7 +166,7 @@ class Board:
         status, captured = self.status_of(best), self._measures.captured(best)
         row.state = "in work" if status == "raw" else status
         if lack := self.shortfall(row, best):
-            text = f"{best.name} is {lack:.2f} s short of {row.seconds:.4g} s{' with handles' * bool(row.handles)}."
+            text = f"{best.name} is {lack:.2f} s short of {row.seconds:.4g} s{' with handles' if row.handles else ''}."
             row.flag("short", f"{lack:.2f} s short", text, "length")
         if isinstance(captured, str):
             row.flag("unreadable", "unreadable take", captured)

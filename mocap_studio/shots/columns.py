@@ -84,7 +84,7 @@ _KEYS = {field: [_key(words) for words in known.split(",")] for field, known in 
 def _spellings(heading: str) -> list[str]:
     """As it is, then without brackets and unit."""
     short = _WITH_HANDLES.sub("", _words(re.sub(r"[(\[].*[)\]]", "", heading, flags=re.DOTALL)))
-    return [_key(short), _key(_UNIT_AT_END.sub("", short))] if short else ["no"] * (heading == "#")
+    return [_key(short), _key(_UNIT_AT_END.sub("", short))] if short else (["no"] if heading == "#" else [])
 
 
 def recognised(headings: Sequence[str]) -> dict[str, int]:

@@ -79,9 +79,9 @@ class _Table:
                 where = f'row {number} of "{self.sheet.name}"' if self.sheet.name else f"row {number}"
                 self.left_out.append(f'{where}, "{filled[0][:60]}", is no shot')
             else:
-                yield from [held] * bool(held)
+                yield from [held] if held else []
                 held = cells
-        yield from [held] * bool(held)
+        yield from [held] if held else []
 
     def _shot(self, cells: dict[int, str], others: dict[str, int]) -> Shot:
         texts = {field: cells.get(column, "") for field, column in self.fields.items()}

@@ -76,7 +76,10 @@ def read_pose(text: str) -> SavedPose:
 def _joint(row: dict[str, Any], index: int) -> Joint:
     if not isinstance(row["parent"], int) or row["parent"] not in (range(index) if index else (-1,)):
         raise ValueError
-    channels, tips = TRANSLATIONS * (index == 0) + rotation_kinds("ZXY"), tuple(_numbers(t, 3) for t in row["tips"])
+    channels, tips = (
+        (TRANSLATIONS if index == 0 else ()) + rotation_kinds("ZXY"),
+        tuple(_numbers(t, 3) for t in row["tips"]),
+    )
     pre, post = _rotation(row["pre"]), _rotation(row["post"])
     return Joint(str(row["name"]), row["parent"], _numbers(row["offset"], 3), channels, "ZXY", tips, pre, post)
 

@@ -44,7 +44,7 @@ class Comparison:
             most, mean = centimetres(self.distances[frame]), centimetres(float(np.nanmean(self.distances)))
             text = f"Up to {most} apart, at {self.points[frame]} on frame {frame}; {mean} on average."
         frames = len(self.distances)
-        return text + f" Only {self.compared} of {frames} frames are in both." * (self.compared < frames)
+        return text + (f" Only {self.compared} of {frames} frames are in both." if self.compared < frames else "")
 
 
 def by_time(take: Take, other: Take) -> Array:

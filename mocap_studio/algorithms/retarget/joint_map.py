@@ -52,7 +52,7 @@ def actor_root(take: Take, actor: str = "") -> int:
     """By its prefix, or any of its joints. Without one: the first humanoid, or else the largest hierarchy."""
     skeleton = take.skeleton
     if not len(skeleton):
-        raise MocapError(f"{take.name} has no skeleton." + " Solve its markers first." * bool(take.markers))
+        raise MocapError(f"{take.name} has no skeleton." + (" Solve its markers first." if take.markers else ""))
     ranked = [body.root for body in bodies(take)]
     ranked += sorted(set(skeleton.roots) - set(ranked), key=lambda root: (-len(skeleton.branch(root)), root))
     if not actor:

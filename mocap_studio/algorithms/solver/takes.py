@@ -42,7 +42,7 @@ def skeleton_take(like: Take, prefix: str, calibration: Calibration, motion: Sol
     for index, (name, bone) in enumerate(zip(names, BONES)):
         # The root's heading is outermost, so that a turn on the spot is one curve.
         order = "".join(axes[axis] for axis in (bone.order if index else "YXZ"))
-        channels = TRANSLATIONS * (index == 0) + rotation_kinds(order)
+        channels = (TRANSLATIONS if index == 0 else ()) + rotation_kinds(order)
         ends = (as_vector(tips[:, index].round(9)),) if bone.tip else ()
         joints.append(Joint(name, PARENTS[index], as_vector(offsets[:, index].round(9)), channels, order, ends))
         curves |= euler_curves(name, order, rotations[:, index])

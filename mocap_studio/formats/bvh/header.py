@@ -115,7 +115,7 @@ def read_header(source: TextSource, fps: float | None) -> Header:
     skeleton, renamed = _skeleton(nodes)
     warnings = []
     if renamed:
-        listed = ", ".join(renamed[:3]) + ", …" * (len(renamed) > 3)
+        listed = ", ".join(renamed[:3]) + (", …" if len(renamed) > 3 else "")
         warnings.append(f"{source.path}: joints share a name, and are told apart as {listed}. BVH export restores it.")
     frames = _frame_count(words)
     rate = _rate(words, fps)

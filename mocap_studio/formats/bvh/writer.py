@@ -38,7 +38,7 @@ def _joint_curves(take: Take, index: int) -> dict[str, Array]:
     """By kind, in the order of the columns. Fixed rotations, which BVH lacks, go into the curves."""
     joint = take.skeleton[index]
     oriented = {joint.pre_rotation, joint.post_rotation} != {NO_ROTATION}
-    joint = joint.with_channels(ROTATIONS * oriented)
+    joint = joint.with_channels(ROTATIONS if oriented else ())
     in_order = (kind for kind in rotation_kinds(joint.order) if kind in joint.channels)
     kinds = [next(in_order) if kind in ROTATIONS else kind for kind in joint.channels]
     curves = {kind: take.samples(Channel(joint.name, kind)) for kind in kinds}

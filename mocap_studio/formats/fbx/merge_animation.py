@@ -114,7 +114,7 @@ def _section(parent: Node, name: str) -> Node:
 def _put(parent: Node, new: Node) -> None:
     """In place of the child of its name, or last."""
     old, children = parent.all(new.name)[:1], parent.children or []
-    parent.children = [new if child in old else child for child in children] + [new] * (not old)
+    parent.children = [new if child in old else child for child in children] + ([new] if not old else [])
 
 
 def _state(owner: Node, *entries: Node) -> None:

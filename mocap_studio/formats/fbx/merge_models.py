@@ -59,7 +59,7 @@ class ClientModels:
         targets = [(item, PERCENT, label) for item, label in shapes.items() if item.kind == "BlendShapeChannel"]
         targets += [(m, name, name) for m in self._models for name in m.properties if _is_users_number(m, name)]
         for item, name, label in targets:
-            spellings = (f"{item.name}_{label}", label, *[item.name] * (name == PERCENT))
+            spellings = (f"{item.name}_{label}", label, *([item.name] if name == PERCENT else []))
             if scalar := next(filter(scalars.__contains__, spellings), None):
                 yield scalar, item, name
 

@@ -72,7 +72,7 @@ def _joint(node: Item, name: str, parent: int, rest: Transform) -> Joint:
         as_vector(rest.scale[:, 0]),
         node.name if node.name not in ("", name) else None,
     )
-    return joint if "channels" in ours else joint.with_channels(ROTATIONS + TRANSLATIONS * (parent < 0))
+    return joint if "channels" in ours else joint.with_channels(ROTATIONS + (TRANSLATIONS if parent < 0 else ()))
 
 
 def _fixed(rotation: Array) -> Quaternion:

@@ -68,7 +68,8 @@ class Settings:
 
     def __str__(self) -> str:
         unit = self.space.unit_name if self.space.unit_name in CM_PER_UNIT else f"{self.space.cm_per_unit!r} cm"
-        return f"Frame ({float(self.rate):.10g} fps{' drop' * self.drop_frame} / {unit} / {self.space.up.upper()} up)"
+        rate = f"{float(self.rate):.10g} fps{' drop' if self.drop_frame else ''}"
+        return f"Frame ({rate} / {unit} / {self.space.up.upper()} up)"
 
 
 def skeleton_rows(skeleton: Skeleton) -> Iterator[list[str]]:

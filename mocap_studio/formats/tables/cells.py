@@ -110,5 +110,5 @@ class CellParser:
             return value
         if self.words_are_gaps and cell.isalpha():
             return np.nan
-        hint = " A spreadsheet may have taken the decimal point for a thousands mark." * (cell.count(".") > 1)
+        hint = " A spreadsheet may have taken the decimal point for a thousands mark." if cell.count(".") > 1 else ""
         raise BadRow(row, f"expected a number in column {column}, not {cell[:40]!r}.{hint}")

@@ -84,9 +84,11 @@ def _posed(sheet: Sheet, joints: list[Joint], columns: dict[str, Array]) -> tupl
         channel = Channel.parse(caption)
         if channel.target in kinds and channel.kind in (*KINDS, SEEN):
             samples = columns.pop(caption)
-            blank += [caption] * bool(np.isnan(samples).any())
+            if np.isnan(samples).any():
+                blank.append(caption)
             curves[channel] = np.nan_to_num(samples) if channel.kind == SEEN else gaps.bridged(samples).copy()
-            kinds[channel.target] += [channel.kind] * (channel.kind != SEEN)
+            if channel.kind != SEEN:
+                kinds[channel.target].append(channel.kind)
     if blank:
         sheet.warn(f"blank cells of joints were bridged, in {len(blank)} columns such as {blank[0]}.")
     return Skeleton(tuple(replace(joint, channels=tuple(kinds[joint.name])) for joint in joints)), curves

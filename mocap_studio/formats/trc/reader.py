@@ -113,7 +113,7 @@ class _Cells:
             raise FileError(self.path, "its rows have far fewer cells than its header has markers.")
         # Without its line end, a short row may have been cut off, so it is not padded.
         whole = last.count("\t") >= self.width - 1
-        ending = self._row(last) + " " * last.endswith("\t") if whole else _BLANK_CELL.sub("\tnan", last)
+        ending = self._row(last) + (" " if last.endswith("\t") else "") if whole else _BLANK_CELL.sub("\tnan", last)
         return "\n".join([*map(self._row, lines), ending])
 
     def _row(self, line: str) -> str:

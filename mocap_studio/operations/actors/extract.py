@@ -107,7 +107,9 @@ class Extract(Operation):
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         parts = list(self._parts(take, selection).items())
         pieces = tuple(_piece(take, label, part) for label, part in counted(parts, progress))
-        listed = "; ".join(f"{piece.name} ({contents(piece)})" for piece in pieces[:6]) + "; …" * (len(pieces) > 6)
+        listed = "; ".join(f"{piece.name} ({contents(piece)})" for piece in pieces[:6]) + (
+            "; …" if len(pieces) > 6 else ""
+        )
         summary = f"{plural(len(pieces), 'new take')}: {listed}."
         warnings = []
         everyone = self.what == "actors" and not (self.actor or selection.joints or selection.markers)

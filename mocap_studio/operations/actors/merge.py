@@ -150,9 +150,9 @@ def _told(placed: Placed, merged: Take, first: int, prefix: str) -> str:
     early = first - placed.first
     notes = [
         f"without its first {early} frames" if early > 0 else f"from frame {-early}",
-        f"resampled from {rate_text(other.timebase.rate)} fps" * (placed.step != 1),
-        f"converted from {other.space}" * converted,
-        f"with the prefix {prefix[:-1]}" * bool(prefix),
+        (f"resampled from {rate_text(other.timebase.rate)} fps" if placed.step != 1 else ""),
+        (f"converted from {other.space}" if converted else ""),
+        (f"with the prefix {prefix[:-1]}" if prefix else ""),
     ]
     return f"Added {other.name} ({contents(other)}) {', '.join(filter(None, notes))}."
 

@@ -71,7 +71,7 @@ class Despike(Mending):
     def told(self, outcome: Outcome) -> Result:
         warnings = _cut_warnings(sorted(outcome.cuts)) + outcome.warnings
         if not outcome.mended:
-            summary = "Mended nothing." if warnings else f"Found no pops{' or steps' * self.steps}."
+            summary = "Mended nothing." if warnings else f"Found no pops{' or steps' if self.steps else ''}."
             return Result(outcome.take, summary, warnings, alternatives=self._keener())
         places = tuple(one.place for one in sorted(outcome.mended, key=lambda one: -one.size))
         return Result(outcome.take, outcome.summary(""), warnings, places)
@@ -113,9 +113,9 @@ def _described(take: Take, pop: MarkerPop) -> Mended:
 def _cut_warnings(cuts: list[int]) -> tuple[str, ...]:
     if not cuts:
         return ()
+    frames = f"{'frames' if len(cuts) > 1 else 'frame'} {listed(map(str, cuts), _LISTED)}"
     return (
-        f"The whole body jumps on reaching frame{'s' * (len(cuts) > 1)} {listed(map(str, cuts), _LISTED)}, as at a cut "
+        f"The whole body jumps on reaching {frames}, as at a cut "
         "or next to a T-pose. That was left: trim or split the take there."
-        + " Mend ends can replace a T-pose."
-        * (cuts[0] == 1),
+        + (" Mend ends can replace a T-pose." if cuts[0] == 1 else ""),
     )

@@ -23,6 +23,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Alternative, Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress, counted, part
+from mocap_studio.wording import plural
 
 _CONTEXT_PERIODS = 3
 """Periods of the cutoff, on either side of a range, that the filter sees."""
@@ -159,7 +160,7 @@ def _summary(take: Take, work: list[tuple[Signal, list[Pass]]]) -> str:
     cutoffs = np.array([one.cutoff for one in passes])
     what = next(iter(names)) if len(names) == 1 else census(take, names)
     if all(one.jitter for one in passes):
-        what = f"{len(passes)} stretch{'es' * (len(passes) > 1)} of jitter in {what}"
+        what = f"{plural(len(passes), 'stretch')} of jitter in {what}"
     if np.ptp(cutoffs) == 0:
         return f"Smoothed {what} at {cutoffs[0]:g} Hz."
     return f"Smoothed {what} at {cutoffs.min():g} to {cutoffs.max():g} Hz, typically {np.median(cutoffs):.1f}."

@@ -18,7 +18,11 @@ Edit = Callable[[Take], Take]
 def flattening_warnings(take: Take) -> tuple[str, ...]:
     if not take.layers:
         return ()
-    return ("The layers were merged into the capture" + ", without those that did not play" * _silent(take) + ".",)
+    return (
+        "The layers were merged into the capture"
+        + (", without those that did not play" if _silent(take) else "")
+        + ".",
+    )
 
 
 def with_layers(take: Take, edit: Edit, tidy: Edit = lambda take: take) -> tuple[Take, tuple[str, ...]]:

@@ -129,7 +129,9 @@ class Parameter:
         except (ValueError, OverflowError):
             number = math.nan
         if not math.isfinite(number) or (self.kind is int and not number.is_integer()):
-            raise MocapError(f"{self.key} must be a {'whole ' * (self.kind is int)}number, not {value or 'empty'}.")
+            raise MocapError(
+                f"{self.key} must be a {'whole ' if self.kind is int else ''}number, not {value or 'empty'}."
+            )
         unit = f" {self.unit}" if self.unit else ""
         if self.low is not None and number < self.low:
             raise MocapError(f"{self.key} must be at least {self.low:g}{unit}, not {number:g}.")

@@ -149,7 +149,7 @@ def _listing(faults: list[Mended]) -> str:
 
 def _counted(count: int, kind: str) -> str:
     if kind == "jitter":
-        return f"{count} stretch{'es' * (count > 1)} of jitter"
+        return f"{plural(count, 'stretch')} of jitter"
     return "steady noise" if kind == "noise" else plural(count, kind)
 
 

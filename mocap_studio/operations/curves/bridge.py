@@ -80,7 +80,9 @@ class Bridge(Operation):
             and (np.abs(np.diff(edited.curves[channel][span[1] : span[1] + 2])) > _FLIP_DEGREES).any()
         )
         warning = f"The curves of {', '.join(flipped)} still flip after frame {span[1]}. Euler repair mends that."
-        return reported(take, edited, "Bridged", span, (warning,) * bool(flipped) + _gaps_left(edited, channels, span))
+        return reported(
+            take, edited, "Bridged", span, ((warning,) if flipped else ()) + _gaps_left(edited, channels, span)
+        )
 
 
 def _settling(bridge: Callable[[Array, Span, float], Array], frames: float) -> Rewrite:

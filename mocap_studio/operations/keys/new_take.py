@@ -44,7 +44,8 @@ def _first_keys(skeleton: Skeleton) -> Layer:
     channels = (
         Channel(joint.name, kind)
         for index, joint in enumerate(skeleton.joints)
-        for kind in TRANSLATIONS * (joint.translates and index in trunks) + ROTATIONS * joint.rotates
+        for kind in (TRANSLATIONS if joint.translates and index in trunks else ())
+        + (ROTATIONS if joint.rotates else ())
     )
     return Layer("Animation", curves=dict.fromkeys(channels, Keys.of(0, 0.0)))
 

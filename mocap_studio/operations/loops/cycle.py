@@ -121,7 +121,9 @@ class Cycle(Operation):
 
     def _summary(self, take: Take, loop: Loop, walked: RootTrajectory, played: RootTrajectory) -> str:
         seconds, turn = walked.period / take.fps, round(np.degrees(walked.yaw))
-        laps = f", {self.repeats} times" * (self.repeats > 1) + ", with a closing frame" * self.closing_frame
+        laps = (f", {self.repeats} times" if self.repeats > 1 else "") + (
+            ", with a closing frame" if self.closing_frame else ""
+        )
         made = f"Looped frames {loop.start}–{loop.seam - 1} ({seconds:.2f} s){laps}"
         speed = f"{walked.centimetres / seconds:.1f} cm/s"
         if not walked.centimetres:
@@ -129,7 +131,7 @@ class Cycle(Operation):
         elif not played.centimetres:
             going = f"It is in place; move it at {speed}."
         else:
-            going = f"It travels at {speed}" + f", turning {turn}° a lap" * bool(turn) + "."
+            going = f"It travels at {speed}" + (f", turning {turn}° a lap" if turn else "") + "."
         return f"{made}; the ends were {centimetres(loop.gap)} apart. {going}"
 
 

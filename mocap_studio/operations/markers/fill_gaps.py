@@ -122,7 +122,7 @@ class FillGaps(Operation):
             _summary(errors) if done else "No gap was filled." if left else "There is no gap to fill.",
             _warnings(left, errors),
             (*left, *(place for place, _ in done)),
-            (Alternative("Fill whatever the error", replace(self, max_error=None)),) * risky,
+            (Alternative("Fill whatever the error", replace(self, max_error=None)),) if risky else (),
         )
 
     def _donor_rows(self, take: Take) -> list[int]:
@@ -180,7 +180,7 @@ def _without_lost_ends(before: Take, result: Result, selection: Selection) -> Re
         result.warnings,
         alternatives=result.alternatives,
         source_frames=sources,
-        kept=((first, last),) * (take is before),
+        kept=((first, last),) if take is before else (),
     )
 
 
@@ -209,7 +209,7 @@ def _summary(errors: list[float]) -> str:
 
 
 def _warnings(left: list[Place], errors: list[float]) -> tuple[str, ...]:
-    warnings = [f"{len(left)} gaps were not filled. " * (len(left) > 1) + f"{place}." for place in left[:1]]
+    warnings = [(f"{len(left)} gaps were not filled. " if len(left) > 1 else "") + f"{place}." for place in left[:1]]
     if doubtful := sum(error > DOUBTFUL_CM for error in errors):
         warnings.append(f"{plural(doubtful, 'fill')} may miss by more than {DOUBTFUL_CM:g} cm.")
     return tuple(warnings)

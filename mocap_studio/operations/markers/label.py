@@ -130,16 +130,16 @@ class Label(Operation):
             roles = {n: other.marker_roles[o] for n, o in borrowed.items() if o in other.marker_roles}
             roles = {name: role for name, role in roles.items() if name in edited.markers}
             edited = replace(edited, marker_roles={**roles, **edited.marker_roles})
-        dropped = f" and dropped {plural(len(ghosts), 'ghost', commas=True)}" * (self.ghosts != "keep")
+        dropped = f" and dropped {plural(len(ghosts), 'ghost', commas=True)}" if self.ghosts != "keep" else ""
         summary = f"Labelled {plural(done, 'fragment', commas=True)}{dropped}."
-        warnings = [f"Not sure of {plural(len(left), 'fragment', commas=True)}, left unlabelled."] * bool(left)
+        warnings = [f"Not sure of {plural(len(left), 'fragment', commas=True)}, left unlabelled."] if left else []
         if found.difference > _OTHER_FITTING_CM:
             warnings.append(
                 f"The markers sit about {found.difference:.1f} cm otherwise than in {self.from_}. "
                 "Check the labels on the hands and feet."
             )
         if missing := [name for name in names if name not in edited.markers]:
-            warnings.append(f"Not found: {', '.join(missing[:8])}{' and more' * (len(missing) > 8)}.")
+            warnings.append(f"Not found: {', '.join(missing[:8])}{' and more' if len(missing) > 8 else ''}.")
         return Result(edited, summary, tuple(warnings), tuple(places))
 
     def _drops(self, piece: Tracklet, take: Take, positions: Array) -> bool:

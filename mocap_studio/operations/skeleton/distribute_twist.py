@@ -69,6 +69,7 @@ class DistributeTwist(Operation):
         if edited is take:
             return Result(take, "The twist is spread already.")
         count, bare_count = sum(len(bone.places) for bone, _ in work), sum(not bone.places for bone, _ in work)
-        over = [f"over {plural(count, 'twist joint')}"] * bool(count)
-        over += [f"into {plural(bare_count, 'bone')} without twist joints"] * bool(bare_count)
+        over = [f"over {plural(count, 'twist joint')}"] if count else []
+        if bare_count:
+            over.append(f"into {plural(bare_count, 'bone')} without twist joints")
         return Result(edited, f"Spread the twist {' and '.join(over)}.", places=tuple(places))

@@ -66,7 +66,7 @@ class AddTPose(Operation):
             posed, {}, {joint: moved_in_world(posed, joint, shift, _FIRST) for joint in movers}
         )
         keys = {c: _with_first_key(own, posed.curves[c]) for c, own in longer.keys.items() if c not in posed.keys}
-        warnings = ("The take seems to begin with a pose frame already.",) * opens_on_a_pose(take)
+        warnings = ("The take seems to begin with a pose frame already.",) if opens_on_a_pose(take) else ()
         added = replace(posed.with_keys(keys), layers=tuple(layers))
         return Result(added, "Frame 0 is the new pose frame.", warnings, source_frames=np.r_[np.nan, sources[1:]])
 

@@ -52,7 +52,7 @@ class Calibrate(Operation):
             found = calibrate(performer, _FRAMES, part(progress, index / len(cast), (index + 1) / len(cast)))
             prefix = prefix_of(take, performer)
             poses.append(calibration_take(take, prefix, performer, found))
-            told.append(f"Calibrated{' ' * bool(prefix)}{prefix}: {_measures(found)}.")
+            told.append(f"Calibrated{' ' if prefix else ''}{prefix}: {_measures(found)}.")
             if still := _hardly_moved(found):
                 warnings.append(
                     f"These turn by under 30°, so their centres are mostly from anatomy: {listed(still, 8)}."

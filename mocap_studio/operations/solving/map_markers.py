@@ -87,7 +87,8 @@ class MapMarkers(Operation):
             role, folded = _role(name, text), name.casefold()
             alike = (marker for marker in bare if folded in (marker.casefold(), bare[marker][1].casefold()))
             markers = [name] if name in bare else list(alike)
-            absent += [name] * (not markers)
+            if not markers:
+                absent.append(name)
             roles |= dict.fromkeys(markers, role)
         mapped = replace(take, marker_roles={marker: role for marker, role in roles.items() if role != AUTO})
         if self.guess:

@@ -36,7 +36,7 @@ def fit_summary(performer: Performer, residuals: Array) -> str:
 
 
 def fit_warnings(performer: Performer, residuals: Array) -> list[str]:
-    who, warnings = f"{performer.name}: " * bool(performer.name), []
+    who, warnings = (f"{performer.name}: " if performer.name else ""), []
     posed = _posed(performer)
     if rms(residuals[:, posed]) > _POOR_RMS_CM:
         warnings.append(f"{who}The fit is poor. Look for swapped markers and wrong roles, or another's calibration.")

@@ -63,7 +63,7 @@ class Solve(Operation):
             solved = with_actor(solved, skeleton_take(take, prefix, calibration, motion))
             solved = replace(solved, solves={**solved.solves, joint_names(prefix)[0]: settings})
             verb = "Solved again" if joint_names(prefix)[0] in take.skeleton.indices else "Solved"
-            told.append(f"{verb}{' ' * bool(prefix)}{prefix}: {fit_summary(performer, motion.residuals)}")
+            told.append(f"{verb}{' ' if prefix else ''}{prefix}: {fit_summary(performer, motion.residuals)}")
             warnings += fit_warnings(performer, motion.residuals)
             places += fit_places(performer, joint_names(prefix), motion.residuals)
         if source and len(cast) > len(subjects(source)):

@@ -143,5 +143,6 @@ class Equalize(Operation):
 
     def _summary(self, joints: int) -> str:
         done = [f"{band} × {gain:g}" for band, gain in zip(_BANDS, self.gains) if gain != 1]
-        done += [f"drift below {self.high_pass:g} Hz removed"] * bool(self.high_pass)
+        if self.high_pass:
+            done.append(f"drift below {self.high_pass:g} Hz removed")
         return f"Equalized {plural(joints, 'joint')}: {', '.join(done)}."

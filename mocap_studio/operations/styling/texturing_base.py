@@ -32,7 +32,7 @@ from mocap_studio.operations.core.base import Alternative, Operation, Result
 from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress
-from mocap_studio.wording import listed
+from mocap_studio.wording import listed, plural
 
 Band = Literal["auto", "4-8", "2-4", "1-2", "0.5-1", "0-0.5"]
 BANDS: tuple[Band, ...] = get_args(Band)
@@ -135,7 +135,7 @@ class Borrowing(Operation):
             start, end = (int(frame) + sketch.first for frame in run.cuts[[0, -1]])
             places.append(Place("", start, end, f"{name} {first}–{last}"))
         summary = (
-            f"{did} on the layer {layer}. Path {found.number} has {len(places)} stretch{'es' * (len(places) > 1)}, "
+            f"{did} on the layer {layer}. Path {found.number} has {plural(len(places), 'stretch')}, "
             f"matched at {BANDS[found.band].replace('-', '–')} Hz by {listed(found.angles, 8)}."
         )
         warnings = miss_warnings(misses)
@@ -143,8 +143,9 @@ class Borrowing(Operation):
             warnings += (f"Path {found.number} is the last good one. More sources or more matches give others.",)
         if found.path.mismatch > _POOR_MATCH:
             warnings += ("The source moves little like the sketch. Try another source, band or matching angles.",)
-        steps = [("Next path", found.number + 1)] * (not found.is_last)
-        steps += [("Previous path", found.number - 1)] * (found.number > 1)
+        steps = [("Next path", found.number + 1)] if not found.is_last else []
+        if found.number > 1:
+            steps.append(("Previous path", found.number - 1))
         alternatives = tuple(Alternative(label, replace(self, path=number)) for label, number in steps)
         resolved = replace(self, match=found.angles, band=BANDS[found.band], path=found.number)
         return Result(take, summary, warnings, (*places, *miss_places(misses)), alternatives, resolved=resolved)

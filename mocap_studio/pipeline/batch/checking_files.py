@@ -73,10 +73,12 @@ def _verdict(take: Take, path: Path, terms: ResolvedSpec, illustrated: bool) -> 
     """A project's takes are not converted yet, so only their faults and status count."""
     spec, checks = terms.spec, list[Check]()
     if is_project(path):
-        checks += [compared("Status", take.status, "approved")] * spec.approved_only
+        if spec.approved_only:
+            checks.append(compared("Status", take.status, "approved"))
     else:
         format = registry.format_of(path)
         take = terms.seen(take, format)
         checks += terms.checks(take, path, format)
-        checks += [Check("Handles", None, "the file does not say where the action is")] * bool(spec.handles)
+        if spec.handles:
+            checks.append(Check("Handles", None, "the file does not say where the action is"))
     return replace(validate(take, spec, illustrated), files=(path.name,), checks=tuple(checks))

@@ -34,7 +34,7 @@ def cuts(take: Take, spec: Spec) -> Iterator[Cut]:
         take = attempt(RemoveTPose(), take, Selection()).take
     if spec.handles is None or not take.ranges:
         unmarked = Check("Handles", None, "no named range marks the action, so the whole take is delivered")
-        yield Cut(take, checks=(unmarked,) * bool(spec.handles))
+        yield Cut(take, checks=(unmarked,) if spec.handles else ())
         return
     frames = ceil(spec.handles * take.fps - 1e-6)
     for named in take.ranges:

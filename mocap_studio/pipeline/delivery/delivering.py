@@ -88,7 +88,8 @@ class Delivery:
                 self._deliver_or_fail(entry, part(progress, done / total, (done + 1) / total))
                 done += 1
         finally:
-            self.problems += [f"The delivery was stopped after {done} of {total} takes."] * (done < total)
+            if done < total:
+                self.problems.append(f"The delivery was stopped after {done} of {total} takes.")
             if old := list(self._out.left_over):
                 self.warnings.append(f"The folder still holds files of an earlier delivery: {some(old)}.")
             self._out.write_manifest({"made": datetime.now().astimezone().isoformat("T", "seconds"), **self.as_json()})
@@ -120,7 +121,7 @@ class Delivery:
         for number, cut in enumerate(pieces):
             share = part(part(progress, 0.2, 1), number / len(pieces), (number + 1) / len(pieces))
             verdict = self._deliver_cut(cut, entry.name, stages, part(share, 0, 0.8))
-            checks = (compared("Status", take.status, "approved"),) * self.spec.approved_only
+            checks = (compared("Status", take.status, "approved"),) if self.spec.approved_only else ()
             yield replace(
                 verdict,
                 checks=verdict.checks + checks,

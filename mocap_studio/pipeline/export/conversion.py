@@ -14,6 +14,7 @@ from mocap_studio.formats.base import Format
 from mocap_studio.maths import quaternions
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
+from mocap_studio.model.time_map import with_timebase
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.operations.core.running import attempt, run
 from mocap_studio.operations.core.steps import from_values
@@ -81,7 +82,7 @@ class Conversion:
             stage = part(progress, done / len(steps), (done + 1) / len(steps))
             take = (run if recorded else attempt)(operation, take, selection, stage).take
         take = reflected(take, "xyz".index(suited.mirror)) if suited.mirror else take
-        take = replace(take, timebase=Timebase(take.timebase.rate)) if self.from_zero else take
+        take = with_timebase(take, Timebase(take.timebase.rate)) if self.from_zero else take
         return replace(take, keys={}) if self.bake_keys else take
 
     def _reordered(self, take: Take, format: Format | None) -> tuple[str, ...]:

@@ -74,7 +74,7 @@ class Plan:
 
     @property
     def replaced(self) -> set[Path]:
-        return {path for one in self.outputs for path in (*[one.path] * one.replaces, *one.replaces_beside)}
+        return {path for one in self.outputs for path in (*([one.path] if one.replaces else []), *one.replaces_beside)}
 
     @property
     def obstacle(self) -> str:
@@ -116,7 +116,8 @@ class Planner:
             client = _client(take, settings, notes.append)
             characters |= {_key(Path(take.media.character))} if take.media.character else set()
             notes += _losses(take, settings, client)
-            guesses += [str(take.space)] * take.space.guessed
+            if take.space.guessed:
+                guesses.append(str(take.space))
             for clip, span in cuts:
                 path = output_path(named, entry.name, clip, len(outputs) + 1)
                 beside = settings.format.writes_beside(take, path) if settings.format.writes_beside else ()

@@ -39,9 +39,8 @@ def flips_and_locks(context: DetectionContext) -> Iterator[Finding]:
             size = float(np.abs(np.diff(angles)).max())
             shown = off_path(angles, take.skeleton[joint].order) * actor.reaches[actor.rows[joint]] / actor.stature
             message = f"{name} has a {nouns[first]}: a curve jumps by {size:.0f}°, though the pose does not."
-            message += " It jumps back on the last of these frames." * (
-                last > first and _returns(context, joint, (first, last))
-            )
+            if last > first and _returns(context, joint, (first, last)):
+                message += " It jumps back on the last of these frames."
             severity, repair = graded(shown, _FLIP_WARNING_CM, _FLIP_ERROR_CM), (EulerRepair(), Selection((name,)))
             yield Finding("flip", name, first, last, size, "°", severity, message, repair)
         if not take.skeleton[joint].is_hinge:
@@ -75,6 +74,7 @@ def _near_lock(context: DetectionContext, joint: int, jumps: Array) -> Iterator[
     repair = None if order == take.skeleton[joint].order else (reordering(order), Selection((name,)))
     for span, gap, shown in (one for one in passes if repair or one.shown >= VISIBLE_CM):
         message = f"{name} comes within {gap:.1f}° of gimbal lock, where its curves swing and are hard to edit."
-        message += " No rotation order avoids that." * (not repair)
+        if not repair:
+            message += " No rotation order avoids that."
         severity = graded(shown, VISIBLE_CM, _LOCK_ERROR_CM)
         yield Finding("gimbal", name, *span, NEAR_DEGREES - gap, "°", severity, message, repair)

@@ -37,7 +37,7 @@ def _off_the_floor(context: DetectionContext, motion: Motion, level: float, know
         shown = -level if level < 0 else level - sole_height(motion)
         severity = severity_on(actor, actor.hips, shown, _WARNING_CM, _ERROR_CM)
         message = f"The body stands {centimetres(abs(level))} {'below' if level < 0 else 'above'} the floor."
-        repair = ClearFloor(lift=False), Selection((name,) * (len(context.captured) > 1))
+        repair = ClearFloor(lift=False), Selection((name,) if len(context.captured) > 1 else ())
         yield Finding("floor", name, 0, motion.frames - 1, abs(level), "cm", severity, message, repair)
     for fault in floats(motion, level, known):
         seconds = (fault.span[1] - fault.span[0]) / motion.fps

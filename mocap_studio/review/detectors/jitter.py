@@ -75,7 +75,7 @@ def _of_body(context: DetectionContext, passage: int, group: list[Fault]) -> Fin
     if worst.kind == "noise":
         message = f"Steady noise shakes the body by {centimetres(size)}, most below {name}."
     else:
-        angle = f" by {worst.size:.1f}°" * (worst.unit == "°")
+        angle = f" by {worst.size:.1f}°" if worst.unit == "°" else ""
         message = f"{name} trembles{angle}, which shakes the body {centimetres(size)}."
         message += so_do_others(dict.fromkeys(actor.names[fault.joint] for fault in group), name)
     ringing = round(_RINGING_SECONDS * motion.fps)

@@ -74,7 +74,7 @@ def _swap(
     own = places[:, swap.labels]
     apart = np.fmax.reduce(vectors.length(own[:, :, None] - own[:, None])[np.triu_indices(len(swap.labels), 1)])
     size = float(np.nan_to_num(np.fmax.reduce(apart[inside(swap.span)])) or np.nan_to_num(np.fmin.reduce(apart)))
-    distance = f", up to {centimetres(size)} apart" * bool(np.isfinite(apart[inside(swap.span)]).any())
+    distance = f", up to {centimetres(size)} apart" if np.isfinite(apart[inside(swap.span)]).any() else ""
     context.claim([names[label] for label in swap.labels], swap.span)
     target, message = names[culprits(swap, places)[0]], f"{described(swap, names, places)}{distance}."
     return Finding("swap", target, *swap.span, size, "cm", graded(size, 0, _SWAP_ERROR_CM), message, repair)
@@ -109,7 +109,9 @@ def _at_the_ends(context: DetectionContext, names: Array, lost: Array) -> Iterat
         if most := int(counts.max()):
             missing, seconds = names[np.argsort(-counts)[: np.count_nonzero(counts)]], most / context.take.fps
             span = (0, most - 1) if word == "start" else (end - most + 1, end)
-            message = f"{_listed(missing)} missing at the {word}, for {'up to ' * (len(missing) > 1)}{seconds:.2f} s."
+            message = (
+                f"{_listed(missing)} missing at the {word}, for {'up to ' if len(missing) > 1 else ''}{seconds:.2f} s."
+            )
             severity = graded(seconds, _BRIDGEABLE, np.inf)
             yield Finding(
                 "gap", str(missing[0]), *span, 0.0, "cm", severity, message, _end_repair(context, missing, span)

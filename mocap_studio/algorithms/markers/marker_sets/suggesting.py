@@ -56,7 +56,7 @@ def suggested_roles(take: Take) -> dict[str, str]:
     strays = [marker for marker in take.markers if is_unlabelled(marker) and marker not in placed]
     suggested: dict[str, str] = {}
     for subject in found:
-        if unknown := [*subject.unknown, *strays * (len(found) == 1)]:
+        if unknown := [*subject.unknown, *(strays if len(found) == 1 else [])]:
             suggested |= _by_motion(take, subject.roles, unknown)
     spelt = {**aliases(), **{spelling(role): role for role in landmarks()}}
     named = {marker: spelt.get(spelling(names[marker][1])) for marker in take.markers if marker not in placed}
