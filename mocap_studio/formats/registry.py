@@ -28,9 +28,8 @@ _SNIFFED_BYTES = 1 << 14
 def _has_own_timecode(take: Take) -> bool:
     """Not just the time that a trim has cut away, give or take the rounding of changes of rate."""
     timebase = take.timebase
-    retimed = any(step.operation == "set-rate" for step in take.history)
     unexplained = abs(float(timebase.start) - timebase.seconds(timebase.first_frame))
-    return not retimed and unexplained > max(1.0, 1 / timebase.fps)
+    return not take.rate_overruled and unexplained > max(1.0, 1 / timebase.fps)
 
 
 def _has_lost_joints(take: Take) -> bool:
@@ -178,7 +177,8 @@ def can_hold(take: Take, format: Format) -> bool:
 def losses(take: Take, format: Format) -> tuple[str, ...]:
     """A sentence for each thing that the take has and the format cannot hold."""
     implied: tuple[str, ...] = () if "skeleton" in format.holds else ("hierarchy", "gaps", "keys")
-    implied += ("filled",) * ("markers" not in format.holds)
+    if "markers" not in format.holds:
+        implied += ("filled",)
     if "segments" in format.holds and len(take.skeleton) == len(take.skeleton.roots):  # only without a hierarchy
         implied += ("skeleton", "rotations")
     lost = (described(take) for feature, described in FEATURES.items() if feature not in {*format.holds, *implied})

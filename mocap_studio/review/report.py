@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.installation import RESOURCES
-from mocap_studio.review.findings import KINDS
+from mocap_studio.review.detectors.registry import kinds
 from mocap_studio.review.spec import USUAL_LIMIT, Spec
 from mocap_studio.review.validation import ValidationResult, frames_text
 
@@ -43,7 +43,7 @@ def write_report(
         checksums=checksums,
         problems=problems,
         warnings=warnings,
-        kinds=KINDS,
+        kinds=kinds(),
         frames_text=frames_text,
     )
     with atomic_write(path) as stream:
@@ -62,10 +62,10 @@ def _terms(spec: Spec) -> dict[str, str]:
         "Up axis": spec.up.upper(),
         "Rotation order": spec.order,
         "Skeleton": Path(spec.skeleton).name,
-        "File names": spec.naming * (spec.naming != "{take}"),
+        "File names": (spec.naming if spec.naming != "{take}" else ""),
         "Handles": f"{spec.handles:g} s" if spec.handles else "",
         "T-pose": {"add": "on frame 0", "remove": "none"}.get(spec.t_pose, ""),
-        "Stages": ", ".join(spec.stages) * (len(spec.stages) > 1),
-        "Findings allowed": "; ".join([*limits, f"{'others: ' * bool(limits)}notes and {USUAL_LIMIT}"]),
+        "Stages": (", ".join(spec.stages) if len(spec.stages) > 1 else ""),
+        "Findings allowed": "; ".join([*limits, f"{'others: ' if limits else ''}notes and {USUAL_LIMIT}"]),
     }
     return {subject: text for subject, text in terms.items() if text}

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import LARGEST_VALUE, RATE_LIMITS
-from mocap_studio.formats.text.decoding import TextSource, decoded_start
+from mocap_studio.formats.text.decoding import TextSource, decoded
 from mocap_studio.formats.text.frame_time import rate_of
 from mocap_studio.formats.text.numbers import number, plainly_spelt, separated
 from mocap_studio.model.limits import MAX_DEPTH, MAX_JOINTS
@@ -28,7 +28,7 @@ _TITLE_LINES = 1000
 
 
 def sniff(start: bytes) -> bool:
-    return bool(_START.search(decoded_start(start)))
+    return bool(_START.search(decoded(start)))
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ def read_header(source: TextSource, fps: float | None) -> Header:
     skeleton, renamed = _skeleton(nodes)
     warnings = []
     if renamed:
-        listed = ", ".join(renamed[:3]) + ", …" * (len(renamed) > 3)
+        listed = ", ".join(renamed[:3]) + (", …" if len(renamed) > 3 else "")
         warnings.append(f"{source.path}: joints share a name, and are told apart as {listed}. BVH export restores it.")
     frames = _frame_count(words)
     rate = _rate(words, fps)

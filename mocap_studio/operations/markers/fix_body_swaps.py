@@ -25,6 +25,7 @@ class FixBodySwaps(Operation):
     label = "Fix swapped bodies"
     group = "Markers"
     scope = Scope.JOINTS | Scope.RANGE
+    relabels_markers = True
     sweeping = True
     menu_section = (3, 2)
 

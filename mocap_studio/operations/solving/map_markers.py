@@ -34,6 +34,7 @@ class MapMarkers(Operation):
     label = "Map markers"
     group = "Markers"
     scope = Scope.NONE
+    relabels_markers = True
     remembered = False
     menu_section = (4, 1)
     marker_toolbar = (8, "map-marker-outline")
@@ -88,7 +89,8 @@ class MapMarkers(Operation):
             role, folded = _role(name, text), name.casefold()
             alike = (marker for marker in bare if folded in (marker.casefold(), bare[marker][1].casefold()))
             markers = [name] if name in bare else list(alike)
-            absent += [name] * (not markers)
+            if not markers:
+                absent.append(name)
             roles |= dict.fromkeys(markers, role)
         mapped = replace(take, marker_roles={marker: role for marker, role in roles.items() if role != AUTO})
         if self.guess:

@@ -16,6 +16,7 @@ from mocap_studio.operations.cleanup.euler_repair import EulerRepair, euler_faul
 from mocap_studio.operations.cleanup.gimbal import VISIBLE_CM, calmest_order, lock_passes, off_path, reordering
 from mocap_studio.operations.cleanup.rotation_order import NEAR_DEGREES
 from mocap_studio.progress import counted
+from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.context import DetectionContext, graded, inside
 from mocap_studio.review.findings import Finding
 
@@ -24,7 +25,8 @@ _LOCK_ERROR_CM = 10.0
 _FLICKER_SECONDS, _RETURN_SECONDS = 0.2, 2.0
 
 
-def spelling(context: DetectionContext) -> Iterator[Finding]:
+@detector("flip", "gimbal")
+def flips_and_locks(context: DetectionContext) -> Iterator[Finding]:
     take = context.take
     for joint, name in enumerate(counted(context.names, context.progress)):
         jumps, nouns = np.zeros(take.frames, bool), {}
@@ -37,9 +39,8 @@ def spelling(context: DetectionContext) -> Iterator[Finding]:
             size = float(np.abs(np.diff(angles)).max())
             shown = off_path(angles, take.skeleton[joint].order) * actor.reaches[actor.rows[joint]] / actor.stature
             message = f"{name} has a {nouns[first]}: a curve jumps by {size:.0f}°, though the pose does not."
-            message += " It jumps back on the last of these frames." * (
-                last > first and _returns(context, joint, (first, last))
-            )
+            if last > first and _returns(context, joint, (first, last)):
+                message += " It jumps back on the last of these frames."
             severity, repair = graded(shown, _FLIP_WARNING_CM, _FLIP_ERROR_CM), (EulerRepair(), Selection((name,)))
             yield Finding("flip", name, first, last, size, "°", severity, message, repair)
         if not take.skeleton[joint].is_hinge:
@@ -58,7 +59,7 @@ def _there_and_back(context: DetectionContext, joint: int, spans: Iterable[Span]
 
 
 def _returns(context: DetectionContext, joint: int, span: Span) -> bool:
-    """Whether the curves are spelt after these jumps as they were before."""
+    """Whether the curves are in the same Euler solution after these jumps as before."""
     bone, angles = context.take.skeleton[joint], tracks.angles(context.take, joint, inside((span[0] - 1, span[1])))
     return np.allclose(without_jumps(angles, bone.order, bone.is_hinge, anchor=0)[:, -1], angles[:, -1])
 
@@ -73,6 +74,7 @@ def _near_lock(context: DetectionContext, joint: int, jumps: Array) -> Iterator[
     repair = None if order == take.skeleton[joint].order else (reordering(order), Selection((name,)))
     for span, gap, shown in (one for one in passes if repair or one.shown >= VISIBLE_CM):
         message = f"{name} comes within {gap:.1f}° of gimbal lock, where its curves swing and are hard to edit."
-        message += " No rotation order avoids that." * (not repair)
+        if not repair:
+            message += " No rotation order avoids that."
         severity = graded(shown, VISIBLE_CM, _LOCK_ERROR_CM)
         yield Finding("gimbal", name, *span, NEAR_DEGREES - gap, "°", severity, message, repair)

@@ -12,12 +12,14 @@ from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.maths import Array
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.cleanup.floor import ClearFloor
+from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.context import DetectionContext, severity_on
 from mocap_studio.review.findings import Finding
 
 _WARNING_CM, _ERROR_CM = 3.0, 10.0
 
 
+@detector("floor")
 def floor(context: DetectionContext) -> Iterator[Finding]:
     for motion in context.bodies:
         actor = motion.actor
@@ -35,7 +37,7 @@ def _off_the_floor(context: DetectionContext, motion: Motion, level: float, know
         shown = -level if level < 0 else level - sole_height(motion)
         severity = severity_on(actor, actor.hips, shown, _WARNING_CM, _ERROR_CM)
         message = f"The body stands {centimetres(abs(level))} {'below' if level < 0 else 'above'} the floor."
-        repair = ClearFloor(lift=False), Selection((name,) * (len(context.captured) > 1))
+        repair = ClearFloor(lift=False), Selection((name,) if len(context.captured) > 1 else ())
         yield Finding("floor", name, 0, motion.frames - 1, abs(level), "cm", severity, message, repair)
     for fault in floats(motion, level, known):
         seconds = (fault.span[1] - fault.span[0]) / motion.fps

@@ -21,6 +21,7 @@ from mocap_studio.operations.markers.fix_body_swaps import FixBodySwaps
 from mocap_studio.operations.markers.fix_swaps import FixSwaps, culprits, described, labelled, marker_swaps
 from mocap_studio.operations.markers.hand_edits import DeleteMarkers
 from mocap_studio.operations.timing.cuts import Trim
+from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.context import DetectionContext, graded, inside
 from mocap_studio.review.findings import Finding
 
@@ -30,6 +31,7 @@ _FLICKER, _BRIDGEABLE = 0.1, 0.25
 _SELDOM_SEEN = 0.25
 
 
+@detector("gap")
 def gaps(context: DetectionContext) -> Iterator[Finding]:
     take, (markers, places) = context.take, _markers(context)
     seen = {joint: mask for joint, name in enumerate(context.names) if not (mask := joint_seen(take, name)).all()}
@@ -52,6 +54,7 @@ def gaps(context: DetectionContext) -> Iterator[Finding]:
         context.claimed[context.names[joint]] |= ~mask
 
 
+@detector("swap")
 def swaps(context: DetectionContext) -> Iterator[Finding]:
     names, places, context.swaps = marker_swaps(context.take, context.progress)
     for swap in context.swaps:
@@ -71,7 +74,7 @@ def _swap(
     own = places[:, swap.labels]
     apart = np.fmax.reduce(vectors.length(own[:, :, None] - own[:, None])[np.triu_indices(len(swap.labels), 1)])
     size = float(np.nan_to_num(np.fmax.reduce(apart[inside(swap.span)])) or np.nan_to_num(np.fmin.reduce(apart)))
-    distance = f", up to {centimetres(size)} apart" * bool(np.isfinite(apart[inside(swap.span)]).any())
+    distance = f", up to {centimetres(size)} apart" if np.isfinite(apart[inside(swap.span)]).any() else ""
     context.claim([names[label] for label in swap.labels], swap.span)
     target, message = names[culprits(swap, places)[0]], f"{described(swap, names, places)}{distance}."
     return Finding("swap", target, *swap.span, size, "cm", graded(size, 0, _SWAP_ERROR_CM), message, repair)
@@ -106,7 +109,9 @@ def _at_the_ends(context: DetectionContext, names: Array, lost: Array) -> Iterat
         if most := int(counts.max()):
             missing, seconds = names[np.argsort(-counts)[: np.count_nonzero(counts)]], most / context.take.fps
             span = (0, most - 1) if word == "start" else (end - most + 1, end)
-            message = f"{_listed(missing)} missing at the {word}, for {'up to ' * (len(missing) > 1)}{seconds:.2f} s."
+            message = (
+                f"{_listed(missing)} missing at the {word}, for {'up to ' if len(missing) > 1 else ''}{seconds:.2f} s."
+            )
             severity = graded(seconds, _BRIDGEABLE, np.inf)
             yield Finding(
                 "gap", str(missing[0]), *span, 0.0, "cm", severity, message, _end_repair(context, missing, span)
