@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 from mocap_studio.gui.core.editor import Editor
@@ -10,6 +12,14 @@ from tests.gui.driver import Driver
 @pytest.fixture(scope="session", autouse=True)
 def themed(qapp):
     theme.use(DARK)
+
+
+@pytest.fixture(autouse=True)
+def no_collection_on_workers():
+    """As in the application, where it could deadlock Qt."""
+    gc.disable()
+    yield
+    gc.enable()
 
 
 @pytest.fixture

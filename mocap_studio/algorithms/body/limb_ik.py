@@ -1,6 +1,6 @@
 """Putting hands and feet in places, by IK. All is in the world, in the take's units, on the pose as it plays.
 
-What comes out goes straight into `layering.posed` or `layering.keyed`.
+What comes out goes straight into `layer_evaluation.posed` or `layer_evaluation.keyed`.
 """
 
 from __future__ import annotations

@@ -23,7 +23,7 @@ _PLAIN = np.eye(4)
 
 
 def mirror_motion(take: Take, body: Body, frames: Frames = ALL) -> tuple[Tracks, Tracks]:
-    """Euler rotations (4, frames) and translations (3, frames) of what plays, for `layering.posed`.
+    """Euler rotations (4, frames) and translations (3, frames) of what plays, for `layer_evaluation.posed`.
 
     The mirror stands upright through the origin, across the zero pose. Each bone keeps its own length.
     """

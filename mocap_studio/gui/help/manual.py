@@ -31,7 +31,7 @@ class Section:
 
     def excerpt(self, word: str) -> str:
         start = self.text.rfind(" ", 0, max(self.text.casefold().find(word.casefold()) - 16, 0)) + 1
-        return "…" * bool(start) + self.text[start : start + _EXCERPT]
+        return ("…" if start else "") + self.text[start : start + _EXCERPT]
 
 
 class Manual:

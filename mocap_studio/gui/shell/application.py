@@ -11,6 +11,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
+from pyqtgraph.util.garbage_collector import GarbageCollector
+
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.formats.registry import formats
@@ -24,6 +26,7 @@ from mocap_studio.gui.widgets.theme import THEMES, theme
 from mocap_studio.plugins import failures
 from mocap_studio.user.preferences import Preferences
 
+_COLLECT_SECONDS = 0.2
 _SWITCH_SECONDS = 0.0002
 """Each Qt and GL call lets go of the GIL, and waits this long to get it back from a busy worker. Default: 5 ms."""
 
@@ -34,6 +37,8 @@ def start_application() -> DesktopApplication:
     sys.setswitchinterval(_SWITCH_SECONDS)
     prepare_opengl()
     application = DesktopApplication()
+    # Garbage that a worker collects may hold a QObject, whose end there can deadlock with the window's thread.
+    application.setProperty("collector", GarbageCollector(_COLLECT_SECONDS))
     preferences = Preferences()
     theme.use(THEMES[stored(preferences, "theme")], stored(preferences, "text size") / 100)
     return application
