@@ -98,9 +98,11 @@ def test_a_lower_rate_does_not_hide_a_pop(command):
 
 def test_a_writer_that_errs_is_caught(command, monkeypatch):
     write, channel = registry.write, Channel("Hips", "tx")
-    monkeypatch.setattr(
-        registry, "write", lambda take, *rest: write(take.with_curves({channel: take.curves[channel] + 0.1}), *rest)
-    )
+
+    def shifted(takes, *rest):
+        return write([take.with_curves({channel: take.curves[channel] + 0.1}) for take in takes], *rest)
+
+    monkeypatch.setattr(registry, "write", shifted)
     assert failed(command("deliver spec.toml in -o out", 1, "format='bvh'")["takes"][0]) == {"Positions"}
 
 
