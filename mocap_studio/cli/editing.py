@@ -15,7 +15,7 @@ from mocap_studio.errors import FileError, MocapError
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import rate_text
-from mocap_studio.operations.core import running, steps
+from mocap_studio.operations.core import steps
 from mocap_studio.operations.core.base import Operation, Result
 from mocap_studio.operations.core.steps import split
 from mocap_studio.pipeline.export.output import OutputSettings, write_output
@@ -112,6 +112,8 @@ def run(arguments: Namespace) -> int:
 
 
 def _edited(take: Take, operation: Operation, selection: Selection, report: _Report, named: bool) -> tuple[Take, ...]:
+    from mocap_studio.operations.core import running  # late: `convert` needs no operation
+
     label = f"{take.name}, {operation.name}" if named else operation.name
     try:
         with console.progress_line(label) as progress:

@@ -70,7 +70,7 @@ def _decimal_rows(text: str) -> Array | None:
         return None
     if codes[1:].take(points).min() < ord("0"):
         return None
-    digits = np.loadtxt(raw.replace(b".", b"").decode().split("\n"), np.int64, ndmin=2, comments=None)
+    digits = np.loadtxt(raw.translate(None, b".").decode().split("\n"), np.int64, ndmin=2, comments=None)
     if digits.size != len(ends) or max(int(digits.max()), -int(digits.min())) >= 1 << 53:
         return None
     return digits / _POWERS.take(decimals).reshape(digits.shape)

@@ -16,7 +16,6 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import with_timebase
 from mocap_studio.model.timebase import Timebase
-from mocap_studio.operations.core.running import attempt, run
 from mocap_studio.operations.core.steps import from_values
 from mocap_studio.progress import Progress, part, silent
 
@@ -74,6 +73,8 @@ class Conversion:
                 take, np.zeros((3, 1)), quaternions.exp(take.space.up_vector[:, None] * np.radians(self.turn))
             )
         for done, (name, values) in enumerate(steps.items()):
+            from mocap_studio.operations.core.running import attempt, run  # late: a plain copy needs no operation
+
             operation, selection = from_values(name, values)
             if name == "rotation-order":
                 if not (joints := self._reordered(take, format)):

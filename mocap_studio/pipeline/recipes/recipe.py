@@ -16,7 +16,7 @@ from mocap_studio.formats.client_file import copies
 from mocap_studio.formats.text.decoding import open_text
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.core import running, steps
+from mocap_studio.operations.core import steps
 from mocap_studio.operations.core.base import Operation, Result
 from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.pipeline.export.output import CONVERSIONS, preset_of
@@ -64,6 +64,8 @@ class Recipe:
         self, take: Take, options: ReadOptions = ReadOptions(), progress: Progress = silent
     ) -> tuple[list[Take], list[Result], list[str]]:
         """What the take becomes, the result of each step in turn, and the warnings."""
+        from mocap_studio.operations.core import running  # late: `convert` reads recipes, but needs no operation
+
         takes, results, warnings = [take], list[Result](), list[str]()
         for done, (line, (operation, selection)) in enumerate(zip(self.lines, self.resolved(options, warnings.append))):
             stage = part(progress, done / len(self.lines), (done + 1) / len(self.lines))
