@@ -50,6 +50,11 @@ def spoilt(request):
     return SPOILT[request.param]()
 
 
+def test_the_repairs_of_the_body_are_all_guarded():
+    mending = {"despike", "mend-jitter", "mend-freezes", "mend-ends", "fix-bone-lengths", "limit-joints", "clear-floor"}
+    assert set(GUARDED) >= {*mending, "auto-clean", "foot-lock"}
+
+
 @pytest.mark.parametrize("repair", GUARDED)
 def test_no_repair_adds_shake(spoilt, repair):
     assert added_shake(spoilt, do(spoilt, repair).take) < 0.5

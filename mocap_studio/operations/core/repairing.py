@@ -62,20 +62,20 @@ class Outcome:
             for reason, left in self.left.items()
         )
 
-    def summary(self, nothing: str, verb: str = "Mended") -> str:
+    def summary(self, nothing: str) -> str:
         if not self.mended:
-            return " ".join(self.told) or (f"{verb} nothing." if self.left else nothing)
+            return " ".join(self.told) or ("Mended nothing." if self.left else nothing)
         listing, names = _listing(self.mended), {one.place.joint for one in self.mended} - {""}
         placed = names and all(one.kind not in ("noise", "junk end", "held pose") for one in self.mended)
         where = f" on {census(self.take, names)}" if placed else ""
-        return " ".join([f"{verb} {listing}{where}.", *self.told])
+        return " ".join([f"Mended {listing}{where}.", *self.told])
 
 
 @dataclass(frozen=True)
 class Mending(Operation):
     """A repair that finds its own faults."""
 
-    guard_repair = True
+    guarded = True
     nothing: ClassVar[str]
     """What it says where it finds none."""
 
