@@ -57,6 +57,11 @@ def running_max(values: Array, reach: int) -> Array:
     return most
 
 
+def extended(span: Span, reach: int, frames: int) -> Span:
+    """With so many more frames on either side, as far as there are any."""
+    return max(span[0] - reach, 0), min(span[1] + reach, frames - 1)
+
+
 def around(span: Span, reach: int = 0) -> slice:
     """The frames of a span, and so many more on either side."""
     return slice(max(span[0] - reach, 0), span[1] + reach + 1)

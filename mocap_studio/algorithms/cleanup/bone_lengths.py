@@ -13,7 +13,7 @@ from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.algorithms.spacetime import PointTarget, RotationTarget, Term, Unknowns, solve
 from mocap_studio.maths import Array, vectors
-from mocap_studio.maths.spans import around, closed, falloff, runs
+from mocap_studio.maths.spans import around, closed, extended, falloff, runs
 
 LEAST_STRETCH_CM = 0.5
 _SAME_FAULT_SECONDS, _EASE_SECONDS, _CUTOFF_HZ = 0.5, 0.1, 4.0
@@ -27,7 +27,7 @@ def stretches(motion: Motion, known: Array | None = None) -> Iterator[Fault]:
         off = np.abs(vectors.length(motion.translations[:, joint]) - actor.lengths[joint])
         off *= True if known is None else known[joint]
         for span in runs(closed(off > LEAST_STRETCH_CM * actor.stature, _SAME_FAULT_SECONDS * motion.fps)):
-            changed = max(span[0] - margin, 0), min(span[1] + margin, motion.frames - 1)
+            changed = extended(span, margin, motion.frames)
             yield Fault("wrong bone length", joint, span, changed, float(off[around(span)].max()), "cm")
 
 

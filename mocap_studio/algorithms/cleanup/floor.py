@@ -17,7 +17,7 @@ from mocap_studio.algorithms.root_motion.placement import standing_level
 from mocap_studio.algorithms.spacetime import Floor, PointTarget, RotationTarget, Term, Unknowns, solve
 from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.signals import corrections, whittaker
-from mocap_studio.maths.spans import Span, around, closed, ease, running_max, runs
+from mocap_studio.maths.spans import Span, around, closed, ease, extended, running_max, runs
 
 LEAST_DEPTH_CM = 1.0
 SAME_DIP_SECONDS = 0.25
@@ -58,7 +58,7 @@ def floats(motion: Motion, level: float, known: Array | bool = True) -> Iterator
     aloft = (lowest > level + sole_height(motion)) & known
     for span in runs(closed(aloft, SAME_DIP_SECONDS * motion.fps / 2)):
         if span[1] - span[0] > margin:
-            changed = max(span[0] - margin, 0), min(span[1] + margin, motion.frames - 1)
+            changed = extended(span, margin, motion.frames)
             yield Fault("float", motion.actor.hips, span, changed, float(np.median(lowest[around(span)])), "cm")
 
 
@@ -84,7 +84,7 @@ def dips(motion: Motion, level: Array | float, known: Array, least: float = LEAS
     depths, margin = _depths(motion, level, known), round(_EASE_SECONDS * motion.fps)
     for span in runs(closed(depths.max(axis=0) > least * motion.actor.stature, SAME_DIP_SECONDS * motion.fps)):
         deepest = depths[:, around(span)].max(axis=1)
-        changed = max(span[0] - margin, 0), min(span[1] + margin, motion.frames - 1)
+        changed = extended(span, margin, motion.frames)
         yield Fault("dip", int(motion.actor.skin.joints[deepest.argmax()]), span, changed, float(deepest.max()), "cm")
 
 

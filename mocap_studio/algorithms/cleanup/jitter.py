@@ -16,7 +16,7 @@ from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.signals import noise
-from mocap_studio.maths.spans import around, widened
+from mocap_studio.maths.spans import around, extended, widened
 
 LEAST_DEGREES = 0.5
 DEGREES_PER_CM = 4.0
@@ -94,7 +94,7 @@ def _spots(
             joint, own = int(joints[row]), rough[row, around(span)]
             size = noise.level(own)
             if size >= least and (cutoff := noise.suited_cutoff(values[:, row, around(span)], own, motion.fps)):
-                changed = max(span[0] - ramp, 0), min(span[1] + ramp, motion.frames - 1)
+                changed = extended(span, ramp, motion.frames)
                 fault = Fault(
                     "jitter", joint, span, changed, *((size, "°") if turns else (size / DEGREES_PER_CM, "cm"))
                 )

@@ -14,7 +14,7 @@ from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.algorithms.spacetime import HingeLimit, PointTarget, RotationTarget, Term, Unknowns, solve
 from mocap_studio.maths import Array
 from mocap_studio.maths.signals import corrections
-from mocap_studio.maths.spans import around, closed, runs, widened
+from mocap_studio.maths.spans import around, closed, extended, runs, widened
 
 BACKWARDS_DEGREES = 10.0
 _MENDED_DEGREES = 8.0
@@ -33,7 +33,7 @@ def backward_bends(
     if (hinge := hinge_of(motion, limb)) is not None:
         backwards, margin = -np.degrees(bends(motion, limb, hinge)) * known, round(_EASE_SECONDS * motion.fps)
         for span in runs(closed(backwards > least, SAME_FAULT_SECONDS * motion.fps)):
-            changed = max(span[0] - margin, 0), min(span[1] + margin, motion.frames - 1)
+            changed = extended(span, margin, motion.frames)
             yield Fault("backward bend", limb.lower, span, changed, float(backwards[around(span)].max()), "°")
 
 

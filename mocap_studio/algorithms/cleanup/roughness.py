@@ -16,7 +16,7 @@ from mocap_studio.algorithms.measure.shake import filter_reach, reversal, shake
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.maths import Array, quaternions, vectors
-from mocap_studio.maths.spans import Span, around, closed, runs
+from mocap_studio.maths.spans import Span, around, closed, extended, runs
 
 SPIKE_CM, TREMBLE_CM, NOISE_CM = 0.8, 0.3, 0.3
 """For an adult: the least peak, the least level of a stretch, and the least level of a whole take that show."""
@@ -138,7 +138,7 @@ class Roughness:
         joint, turns, moves = blame(motion, int(self.rows[row]), span, self.region)
         if joint >= 0:
             ramp, cm = ramp_frames(motion.fps), size * motion.actor.stature
-            changed = max(span[0] - ramp, 0), min(span[1] + ramp, motion.frames - 1)
+            changed = extended(span, ramp, motion.frames)
             smoothing = Smoothing(
                 joint, span, cutoff_for(size, motion.fps), _FAINT_SHARE * cm, turns, moves, bool(gross)
             )

@@ -6,31 +6,28 @@ Between `parent_markers` and `unparent_markers`, a take's markers are in their p
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from mocap_studio.algorithms.markers.residuals import ATTACHED_CM, marker_offsets
 from mocap_studio.algorithms.root_motion.root_joints import hips_joints
 from mocap_studio.maths import Array, quaternions
+from mocap_studio.model.caching import per_take
 from mocap_studio.model.markers import marker_positions, with_markers
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.take import Take
 
 Parents = Mapping[str, str]
 """A joint for each marker; "" for the world."""
-_found: WeakKeyDictionary[Take, Parents] = WeakKeyDictionary()
 """A sequence is rendered again on every drag."""
 
 
 def find_parents(*takes: Take) -> Parents:
     """For takes of the same joints. Of those that have a marker, the first decides."""
-    for take in takes:
-        if take not in _found:
-            _found[take] = _find_parents(take)
-    return {marker: joint for take in reversed(takes) for marker, joint in _found[take].items()}
+    return {marker: joint for take in reversed(takes) for marker, joint in _find_parents(take).items()}
 
 
+@per_take
 def _find_parents(take: Take) -> Parents:
     """A marker on no bone travels with the first actor's hips, unless it stands still as part of the set."""
     if not (take.markers and len(take.skeleton)):

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from weakref import WeakKeyDictionary
-
 from mocap_studio.algorithms.body import Body, twisting
+from mocap_studio.model.caching import per_take
 from mocap_studio.model.take import Take
-
-_known_bones: WeakKeyDictionary[Take, dict[int, list[twisting.Bone]]] = WeakKeyDictionary()
 
 
 def beside_their_bones(take: Take, body: Body) -> dict[int, int]:
@@ -16,9 +13,7 @@ def beside_their_bones(take: Take, body: Body) -> dict[int, int]:
     return {j: bone.line[0] for bone in bones for j in bone.places if bone.line[0] not in take.skeleton.lineage(j)}
 
 
+@per_take
 def limb_bones(take: Take, body: Body) -> list[twisting.Bone]:
-    known = _known_bones.setdefault(take, {})
-    if body.root not in known:
-        rest = twisting.bind_pose(take, body)
-        known[body.root] = [bone for limb in body.limbs for bone in twisting.bones_of(take, limb, rest)]
-    return known[body.root]
+    rest = twisting.bind_pose(take, body)
+    return [bone for limb in body.limbs for bone in twisting.bones_of(take, limb, rest)]

@@ -104,7 +104,8 @@ class AutoClean(Operation):
 
     @reusing_motions()
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
-        if not any(getattr(self, switch.name) for switch in parameters_of(AutoClean) if not switch.when):
+        switched_on = {one.name for one in parameters_of(AutoClean) if not one.when and getattr(self, one.name)}
+        if not switched_on:
             raise MocapError("Every repair is switched off. Switch on at least one.")
         log = _Log(take)
         log.add(Label(), self._labelled(take, selection, part(progress, 0, 0.05)))
@@ -119,8 +120,7 @@ class AutoClean(Operation):
         for step in last:
             log.run(*step, part(progress, 0.95, 1))
         result = log.result()
-        suited = [one for one in parameters_of(AutoClean) if not one.when and one.name not in self.unsuited(take)]
-        if not any(getattr(self, switch.name) for switch in suited):
+        if switched_on <= self.unsuited(take):
             result = replace(result, summary="Every repair that suits this take is switched off.")
         if log.changed(PlantFeet):  # later edits may make the feet slide, and then these still know better
             result = replace(result, take=replace(result.take, contacts=contacts_of(result.take)))

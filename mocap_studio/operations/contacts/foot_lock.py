@@ -11,7 +11,7 @@ from mocap_studio.algorithms.contacts import Contact, contacts_of, mask
 from mocap_studio.algorithms.contacts.foot_lock import FootLockResult, Miss, lock_feet
 from mocap_studio.algorithms.measure.slides import Slide, skids
 from mocap_studio.maths import Array
-from mocap_studio.maths.spans import Span, runs
+from mocap_studio.maths.spans import Span, extended, runs
 from mocap_studio.model import tracks
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
@@ -104,7 +104,7 @@ class FootLock(Operation):
 def lock_for(take: Take, slide: Slide) -> tuple[FootLock, Selection]:
     """What holds this one slide, however long it is."""
     more = round(_EASE_SECONDS * take.fps)
-    start, end = max(slide.span[0] - more, 0), min(slide.span[1] + more, take.frames - 1)
+    start, end = extended(slide.span, more, take.frames)
     lock = FootLock(max_slide=2 * round(slide.size) + 15, skids=slide.skids)
     return lock, Selection((slide.joint,), start=start, end=end)
 

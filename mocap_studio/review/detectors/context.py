@@ -18,7 +18,7 @@ from mocap_studio.algorithms.motion.actor import Actor
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.passages import Passage, motions, passages
 from mocap_studio.maths import Array
-from mocap_studio.maths.spans import Span
+from mocap_studio.maths.spans import Span, around, extended
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -37,10 +37,6 @@ def graded(amount: float, warning: float, error: float) -> Severity:
     return "error" if amount >= error else "warning" if amount >= warning else "note"
 
 
-def inside(span: Span) -> slice:
-    return slice(max(span[0], 0), span[1] + 1)
-
-
 class DetectionContext:
     """Detectors run from cause to effect. Each claims the frames that it explains, and later ones pass those by."""
 
@@ -56,15 +52,15 @@ class DetectionContext:
 
     def claim(self, names: Iterable[str], span: Span) -> None:
         for name in names:
-            self.claimed[name][inside(span)] = True
+            self.claimed[name][around(span)] = True
 
     def shaken(self, names: Iterable[str], span: Span, cm: float) -> None:
         for name in names:
-            np.maximum(self.shakes[name][inside(span)], cm, out=self.shakes[name][inside(span)])
+            np.maximum(self.shakes[name][around(span)], cm, out=self.shakes[name][around(span)])
 
     def explains(self, name: str, span: Span) -> bool:
         """Whether a claim touches these frames, or the one on either side."""
-        return bool(self.claimed[name][inside((span[0] - 1, span[1] + 1))].any())
+        return bool(self.claimed[name][around((span[0] - 1, span[1] + 1))].any())
 
     def sound(self, joint: int) -> Array:
         """A mask of the frames on which no known fault moves a joint."""
@@ -73,12 +69,12 @@ class DetectionContext:
 
     def is_explained(self, motion: Motion, joint: int, span: Span) -> bool:
         """Whether known faults of an actor's joint cover most of these frames of its motion."""
-        return bool(self.claimed[motion.actor.names[joint]][inside(in_take(motion, span))].mean() >= 0.5)
+        return bool(self.claimed[motion.actor.names[joint]][around(in_take(motion, span))].mean() >= 0.5)
 
     def selection(self, names: Iterable[str], span: Span, margin: float = 0.0) -> Selection:
         """margin: seconds more on either side."""
-        more = round(margin * self.take.fps)
-        return Selection(tuple(names), start=max(span[0] - more, 0), end=min(span[1] + more, self.take.frames - 1))
+        start, end = extended(span, round(margin * self.take.fps), self.take.frames)
+        return Selection(tuple(names), start=start, end=end)
 
     def branch(self, joint: int) -> list[str]:
         return [self.names[below] for below in self.take.skeleton.branch(joint)]

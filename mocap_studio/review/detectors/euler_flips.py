@@ -17,7 +17,7 @@ from mocap_studio.operations.cleanup.gimbal import VISIBLE_CM, calmest_order, lo
 from mocap_studio.operations.cleanup.rotation_order import NEAR_DEGREES
 from mocap_studio.progress import counted
 from mocap_studio.review.detectors.base import detector
-from mocap_studio.review.detectors.context import DetectionContext, graded, inside
+from mocap_studio.review.detectors.context import DetectionContext, graded
 from mocap_studio.review.findings import Finding
 
 _FLIP_WARNING_CM, _FLIP_ERROR_CM = 0.25, 50.0
@@ -34,7 +34,7 @@ def flips_and_locks(context: DetectionContext) -> Iterator[Finding]:
             if not context.claimed[name][place.start - 1 : place.start + 1].any():
                 jumps[place.start], nouns[place.start] = True, place.text
         for first, last in _there_and_back(context, joint, runs(closed(jumps, _FLICKER_SECONDS * take.fps))):
-            angles = tracks.angles(take, joint, inside((first - 1, last)))
+            angles = tracks.angles(take, joint, around((first - 1, last)))
             actor = next(actor for actor in actors_of(take) if joint in actor.rows)
             size = float(np.abs(np.diff(angles)).max())
             shown = off_path(angles, take.skeleton[joint].order) * actor.reaches[actor.rows[joint]] / actor.stature
@@ -60,14 +60,14 @@ def _there_and_back(context: DetectionContext, joint: int, spans: Iterable[Span]
 
 def _returns(context: DetectionContext, joint: int, span: Span) -> bool:
     """Whether the curves are in the same Euler solution after these jumps as before."""
-    bone, angles = context.take.skeleton[joint], tracks.angles(context.take, joint, inside((span[0] - 1, span[1])))
+    bone, angles = context.take.skeleton[joint], tracks.angles(context.take, joint, around((span[0] - 1, span[1])))
     return np.allclose(without_jumps(angles, bone.order, bone.is_hinge, anchor=0)[:, -1], angles[:, -1])
 
 
 def _near_lock(context: DetectionContext, joint: int, jumps: Array) -> Iterator[Finding]:
     """A pass that shows nowhere, and that no other order would avoid, is no fault."""
     take, name = context.take, context.names[joint]
-    passes = [one for one in lock_passes(take, joint) if not context.claimed[name][inside(one.span)].all()]
+    passes = [one for one in lock_passes(take, joint) if not context.claimed[name][around(one.span)].all()]
     if not (passes := [one for one in passes if not jumps[around(one.span, 1)].any()]):
         return
     order = calmest_order(take, joint)

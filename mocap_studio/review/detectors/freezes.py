@@ -10,11 +10,11 @@ from mocap_studio.algorithms.cleanup.freezes import find_freezes
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.motion.passages import passages
 from mocap_studio.maths import Array, vectors
-from mocap_studio.maths.spans import Span
+from mocap_studio.maths.spans import Span, around
 from mocap_studio.model.markers import marker_positions
 from mocap_studio.operations.cleanup.freezes import MendFreezes, marker_freezes
 from mocap_studio.review.detectors.base import detector
-from mocap_studio.review.detectors.context import DetectionContext, graded, in_take, inside
+from mocap_studio.review.detectors.context import DetectionContext, graded, in_take
 from mocap_studio.review.findings import Finding
 from mocap_studio.wording import plural
 
@@ -29,7 +29,7 @@ def freezes(context: DetectionContext) -> Iterator[Finding]:
         actor = motion.actor
         for (first, last), joints in find_freezes(motion):
             span, top = in_take(motion, (first, last)), min(joints, default=actor.hips)
-            if context.claimed[actor.names[top]][inside(span)].all():
+            if context.claimed[actor.names[top]][around(span)].all():
                 continue
             names = [actor.names[joint] for joint in joints] or actor.names
             leap = _leap(motion.skin[:, actor.carries[top, actor.skin.joints], last : last + 2])
@@ -39,7 +39,7 @@ def freezes(context: DetectionContext) -> Iterator[Finding]:
                 whole[span] = max(whole.get(span, (0, "")), (leap, actor.names[top]))
             context.claim(names, (span[0] - 1, span[1] + 1))
     for span in marker_freezes(take):
-        if not context.claimed[take.markers[0]][inside(span)].all():
+        if not context.claimed[take.markers[0]][around(span)].all():
             places = marker_positions(take, slice(span[1], span[1] + 2)) * take.space.cm_per_unit
             whole.setdefault(span, (_leap(places), take.markers[0]))
             context.claim(take.markers, (span[0] - 1, span[1] + 1))

@@ -16,7 +16,7 @@ from mocap_studio.maths.spans import Span, around
 from mocap_studio.operations.cleanup.jitter import MendJitter, find_marker_jitter
 from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.causes import by_cause, so_do_others
-from mocap_studio.review.detectors.context import DetectionContext, graded, in_take, inside, severity_on
+from mocap_studio.review.detectors.context import DetectionContext, graded, in_take, severity_on
 from mocap_studio.review.findings import Finding
 
 _WARNING_CM, _ERROR_CM, _MARKER_WARNING_CM = 0.2, 2.0, 0.3
@@ -90,7 +90,7 @@ def _of_body(context: DetectionContext, passage: int, group: list[Fault]) -> Fin
 def _of_markers(context: DetectionContext) -> Iterator[Finding]:
     found = [one for one in find_marker_jitter(context.take) if one.joint in context.take.markers]
     ringing = round(_RINGING_SECONDS * context.take.fps)
-    for name, span, degrees in [one for one in found if context.claimed[one.joint][inside(one.span)].mean() < 0.5]:
+    for name, span, degrees in [one for one in found if context.claimed[one.joint][around(one.span)].mean() < 0.5]:
         size, repair = degrees / DEGREES_PER_CM, (MendJitter(), context.selection([name], span, 2 * _RINGING_SECONDS))
         severity, message = graded(size, _MARKER_WARNING_CM, _ERROR_CM), f"{name} trembles by {centimetres(size)}."
         yield Finding("jitter", name, *span, size, "cm", severity, message, repair)

@@ -11,7 +11,7 @@ from mocap_studio.algorithms.markers.residuals import ATTACHED_CM, has_residuals
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.solver.stray_markers import stray_markers
 from mocap_studio.maths import Array, vectors
-from mocap_studio.maths.spans import closed, runs
+from mocap_studio.maths.spans import around, closed, runs
 from mocap_studio.model.markers import marker_filled, marker_positions
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.markers.fix_swaps import labelled, mislabelled
@@ -19,7 +19,7 @@ from mocap_studio.operations.markers.hand_edits import CutMarkers, DeleteMarkers
 from mocap_studio.operations.markers.label import Label
 from mocap_studio.operations.markers.mend_strays import MendStrays
 from mocap_studio.review.detectors.base import detector
-from mocap_studio.review.detectors.context import DetectionContext, graded, inside
+from mocap_studio.review.detectors.context import DetectionContext, graded
 from mocap_studio.review.findings import Finding, Severity
 
 _LONG_FILL, _BRIEFEST, _FLICKER = 0.5, 0.05, 0.25
@@ -83,7 +83,7 @@ def fills(context: DetectionContext) -> Iterator[Finding]:
                 together[first, last].append(name)
     for span, names in together.items():
         paths = (
-            vectors.length(np.diff(marker_positions(take, inside(span), names))).sum(axis=1) * take.space.cm_per_unit
+            vectors.length(np.diff(marker_positions(take, around(span), names))).sum(axis=1) * take.space.cm_per_unit
         )
         name, size, seconds = names[paths.argmax()], float(paths.max()), (span[1] - span[0] + 1) / take.fps
         more = f" and {len(names) - 1} more are" if len(names) > 1 else " is"
@@ -104,7 +104,7 @@ def residuals(context: DetectionContext) -> Iterator[Finding]:
             continue
         off = np.where(context.claimed[name] | ~context.sound(joint), np.nan, off)
         for span in _stretches(off, max(_RESIDUAL_WARNING_CM, _TIMES_USUAL * usual), take.fps):
-            size = float(np.nanmax(off[inside(span)]))
+            size = float(np.nanmax(off[around(span)]))
             message = f"{name} is up to {centimetres(size)} from its place on {context.names[joint]}."
             repair = CutMarkers(), context.selection([name], span)
             yield Finding("residual", name, *span, size, "cm", graded(size, 0, _RESIDUAL_ERROR_CM), message, repair)
@@ -113,4 +113,4 @@ def residuals(context: DetectionContext) -> Iterator[Finding]:
 def _stretches(off: Array, limit: float, fps: float) -> list[tuple[int, int]]:
     """Those that pass the limit, from where they reach half of it."""
     spans = runs(closed(off > limit / 2, _FLICKER * fps))
-    return [span for span in spans if (off[inside(span)] > limit).sum() >= _BRIEFEST * fps]
+    return [span for span in spans if (off[around(span)] > limit).sum() >= _BRIEFEST * fps]

@@ -21,7 +21,7 @@ from mocap_studio.operations.curves.bridge import Bridge
 from mocap_studio.operations.timing.cuts import Split
 from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.causes import by_cause, part_of, so_do_others
-from mocap_studio.review.detectors.context import DetectionContext, graded, in_take, inside, severity_on
+from mocap_studio.review.detectors.context import DetectionContext, graded, in_take, severity_on
 from mocap_studio.review.findings import SEVERITIES, Finding, Severity
 
 WARNING_CM, ERROR_CM = 0.25, 5.0
@@ -63,10 +63,10 @@ def cuts(context: DetectionContext) -> Iterator[Finding]:
     """Despike leaves these. A small one is a stumble of the tracking, and can be bridged."""
     for motion in (passage.motion for passage in context.passages if passage.cut):
         actor, span = motion.actor, (motion.start - 1, motion.start)
-        if context.claimed[name := actor.names[actor.hips]][inside(span)].any():
+        if context.claimed[name := actor.names[actor.hips]][around(span)].any():
             continue
         whole = next(one for one in context.captured if one.actor is actor)
-        size = float(vectors.length(np.diff(whole.skin[..., inside(span)])).max())
+        size = float(vectors.length(np.diff(whole.skin[..., around(span)])).max())
         message = f"Much of the body jumps at once, by up to {centimetres(size)}, as at a cut."
         repair: tuple[Operation, Selection] = Split(at=(span[1],)), Selection()
         if size <= LONGEST_BRIDGE_CM * actor.stature:

@@ -11,7 +11,7 @@ from mocap_studio.algorithms.markers.body_swaps import body_swaps
 from mocap_studio.algorithms.markers.swaps import Swap, sources_of
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.maths import Array, vectors
-from mocap_studio.maths.spans import Span, closed, runs
+from mocap_studio.maths.spans import Span, around, closed, runs
 from mocap_studio.model.markers import joint_seen, marker_positions
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.core.base import Operation
@@ -22,7 +22,7 @@ from mocap_studio.operations.markers.fix_swaps import FixSwaps, culprits, descri
 from mocap_studio.operations.markers.hand_edits import DeleteMarkers
 from mocap_studio.operations.timing.cuts import Trim
 from mocap_studio.review.detectors.base import detector
-from mocap_studio.review.detectors.context import DetectionContext, graded, inside
+from mocap_studio.review.detectors.context import DetectionContext, graded
 from mocap_studio.review.findings import Finding
 
 _GAP_WARNING_CM, _GAP_ERROR_CM, _SWAP_ERROR_CM = 1.0, 30.0, 5.0
@@ -73,8 +73,8 @@ def _swap(
     """Its size is the furthest that two of them are apart: meanwhile or, if one is lost, at their nearest otherwise."""
     own = places[:, swap.labels]
     apart = np.fmax.reduce(vectors.length(own[:, :, None] - own[:, None])[np.triu_indices(len(swap.labels), 1)])
-    size = float(np.nan_to_num(np.fmax.reduce(apart[inside(swap.span)])) or np.nan_to_num(np.fmin.reduce(apart)))
-    distance = f", up to {centimetres(size)} apart" if np.isfinite(apart[inside(swap.span)]).any() else ""
+    size = float(np.nan_to_num(np.fmax.reduce(apart[around(swap.span)])) or np.nan_to_num(np.fmin.reduce(apart)))
+    distance = f", up to {centimetres(size)} apart" if np.isfinite(apart[around(swap.span)]).any() else ""
     context.claim([names[label] for label in swap.labels], swap.span)
     target, message = names[culprits(swap, places)[0]], f"{described(swap, names, places)}{distance}."
     return Finding("swap", target, *swap.span, size, "cm", graded(size, 0, _SWAP_ERROR_CM), message, repair)

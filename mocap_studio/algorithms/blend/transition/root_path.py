@@ -13,7 +13,7 @@ from mocap_studio.algorithms.body.limb_ik import moved_in_world
 from mocap_studio.algorithms.root_motion.root_joints import carriers, hips_joints
 from mocap_studio.maths import Array
 from mocap_studio.maths.signals import filters
-from mocap_studio.maths.spans import falloff, runs
+from mocap_studio.maths.spans import extended, falloff, runs
 from mocap_studio.maths.vectors import length
 from mocap_studio.model import tracks
 from mocap_studio.model.pose import world_pose
@@ -33,7 +33,7 @@ def with_root_path(joined: Take, handover: Handover, held: bool) -> Take:
     held: the second stays where it was placed, as far as those speeds allow.
     """
     frames, skeleton, hips = handover.around(_CONTEXT), joined.skeleton, hips_joints(joined)
-    start, end = max(handover.span[0] - 1, 0), min(handover.span[1] + 1, joined.frames - 1)
+    start, end = extended(handover.span, 1, joined.frames)
     inside = slice(start - frames[0], end - frames[0])
 
     def ground(take: Take, at: Array) -> Array:
