@@ -42,7 +42,8 @@ from mocap_studio.operations.core.parameters import by_key
 from mocap_studio.operations.core.parameters import parameter as parameter
 from mocap_studio.operations.core.running import run
 from mocap_studio.pipeline.export.output import OutputSettings, format_wanted, write_output
-from mocap_studio.pipeline.recipes.inputs import chosen, unit_size
+from mocap_studio.pipeline.export.replacing import Protection
+from mocap_studio.pipeline.recipes.inputs import unit_size
 from mocap_studio.pipeline.recipes.references import resolved_step, with_files
 from mocap_studio.project.storage import read_takes
 from mocap_studio.review.checking import findings_of
@@ -71,11 +72,10 @@ def load(
     units: mm, cm, m, in, cmu, or a unit's length in centimetres. take: its name, in a file that holds several.
     add_offsets: position channels add to joints' offsets, rather than replace them. skeleton: an AMC's ASF.
     """
-    reading = read_takes(
-        Path(path), ReadOptions(unit_size(units), up, fps, add_offsets, Path(skeleton) if skeleton else None)
-    )
-    _warn(reading.warnings)
-    found = chosen(reading.takes, take, Path(path))
+    options = ReadOptions(unit_size(units), up, fps, add_offsets, Path(skeleton) if skeleton else None)
+    reading = read_takes(Path(path), options, name=take)
+    _warn((*reading.warnings, *reading.unread))
+    found = reading.takes
     if len(found) > 1:
         names = ", ".join(one.name for one in found)
         raise FileError(Path(path), f"holds {len(found)} takes ({names}). Name one with take=, or use load_all.")
@@ -95,7 +95,7 @@ def load_all(
     reading = read_takes(
         Path(path), ReadOptions(unit_size(units), up, fps, add_offsets, Path(skeleton) if skeleton else None)
     )
-    _warn(reading.warnings)
+    _warn((*reading.warnings, *reading.unread))
     return list(reading.takes)
 
 
@@ -109,6 +109,7 @@ def save(
     preset: str | None = None,
     format: str | None = None,
     into: str | PathLike[str] | None = None,
+    overwrite: bool = False,
 ) -> None:
     """Write a take, or several where the format holds them, converted to this preset, rate, unit and up axis.
 
@@ -117,6 +118,9 @@ def save(
 
     into: a binary FBX or a glTF file, or "character" for the take's own. The output is then a copy of
     that file, with the takes in place of its animation.
+
+    overwrite: also replace a file that holds more than is written, such as a mesh or other takes.
+    A take that is saved to the file it was read from leaves all else in that file as it was.
     """
     client = into if isinstance(into, str | None) else str(Path(into).absolute())
     values = {"preset": preset, "into": client, "fps": fps, "units": units, "up": up}
@@ -125,7 +129,8 @@ def save(
     if not isinstance(takes, Sequence) or not all(isinstance(one, Take) for one in takes):
         raise TypeError(f"save needs a Take, not {type(take).__name__}. A Result has its take in .take.")
     _warn(settings.notes)
-    _warn(write_output(takes, Path(path), settings).warnings)
+    protection = Protection(overwrite, advice="Choose another name, or pass overwrite=True.")
+    _warn(write_output(takes, Path(path), settings, protection=protection).warnings)
 
 
 def apply(take: Take, operation: str | Operation, /, **parameters: Any) -> Result:

@@ -28,8 +28,15 @@ class Cancelled(Exception):
     """Raised by a progress callback to stop the work that called it."""
 
 
+def is_in_use(error: OSError) -> bool:
+    """Windows' sharing and lock violations, which Python reports as a lack of permission."""
+    return getattr(error, "winerror", None) in (32, 33)
+
+
 def system_cause(error: OSError) -> str:
     """To stand after a colon, without the number and path that the error prints."""
+    if is_in_use(error):
+        return "it is open in another program"
     cause = error.strerror or str(error)
     return cause[:1].lower() + cause[1:]
 

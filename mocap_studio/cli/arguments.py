@@ -103,6 +103,11 @@ def _json_flag(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, for scripts")
 
 
+def _overwrite_flag(parser: ArgumentParser) -> None:
+    text = "also replace a file that the command reads, or that holds more than is written"
+    parser.add_argument("--overwrite", action="store_true", help=text)
+
+
 def _info(parser: ArgumentParser) -> None:
     _input(parser, "FILE")
     _json_flag(parser)
@@ -113,6 +118,7 @@ def _convert(parser: ArgumentParser) -> None:
     parser.add_argument("output", metavar="OUT", help=_OUTPUT_HELP)
     _output_flags(parser)
     _json_flag(parser)
+    _overwrite_flag(parser)
     parser.set_defaults(steps=[], recipe=None)
 
 
@@ -124,6 +130,7 @@ def _apply(parser: ArgumentParser) -> None:
     parser.add_argument("--recipe", type=Path, metavar="FILE", help="run its steps, before any --do")
     _output_flags(parser)
     _json_flag(parser)
+    _overwrite_flag(parser)
     parser.epilog = _EXAMPLE
 
 
@@ -142,6 +149,7 @@ def _deliver(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="DIR", help="the delivery's folder")
     parser.add_argument("--shots", type=Path, metavar="LIST", help="a shot list, for {shot} and {reference} in names")
     parser.add_argument("--pattern", help=_PATTERN_HELP)
+    parser.add_argument("--overwrite", action="store_true", help="also replace files that no delivery wrote")
     _reading_flags(parser)
     _json_flag(parser)
 
@@ -158,6 +166,7 @@ def _shots(parser: ArgumentParser) -> None:
     parser.add_argument("--remaining", action="store_true", help="list and schedule only what is still to capture")
     parser.add_argument("--schedule", type=Path, metavar="OUT.html", help="write the capture schedule")
     parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="write the list: .csv, .xlsx or .mocap")
+    _overwrite_flag(parser)
     _reading_flags(parser)
     _json_flag(parser)
 
@@ -166,6 +175,7 @@ def _markers(parser: ArgumentParser) -> None:
     _input(parser, "FILE")
     residuals_help = "of a solved take: write each marker's residual on each frame, in centimetres"
     parser.add_argument("--residuals", type=Path, metavar="OUT.csv", help=residuals_help)
+    _overwrite_flag(parser)
     _json_flag(parser)
 
 
@@ -187,6 +197,7 @@ def _render(parser: ArgumentParser) -> None:
     parser.add_argument("--sound", metavar="FILE", help="for an MP4, in place of the take's own sound")
     parser.add_argument("--character", metavar="FILE", help="an FBX or glTF file whose mesh the take wears")
     parser.add_argument("--set", metavar="FILE", action="append", default=[], help="still meshes; may be repeated")
+    _overwrite_flag(parser)
 
 
 def _batch(parser: ArgumentParser) -> None:
@@ -207,6 +218,7 @@ def _recipe(parser: ArgumentParser) -> None:
     parser.add_argument("project", type=Path, metavar="PROJECT", help="a .mocap file")
     parser.add_argument("--take", metavar="NAME", help="which take, if it holds several")
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT", help="such as clean.recipe")
+    _overwrite_flag(parser)
 
 
 def _poses(parser: ArgumentParser) -> None:

@@ -25,10 +25,11 @@ def run(arguments: Namespace) -> int:
     shots = replace(shots, pattern=arguments.pattern) if arguments.pattern else shots
     if not entries:
         raise MocapError(" ".join(problems) or "There is nothing to deliver.")
-    delivery = Delivery(spec, entries, arguments.output, [arguments.shots] if arguments.shots else [], shots)
+    read = [arguments.spec, *([arguments.shots] if arguments.shots else [])]
+    delivery = Delivery(spec, entries, arguments.output, read, shots, arguments.overwrite)
     delivery.problems += problems
     with console.progress_line("Delivering") as progress:
-        delivery.run(progress)
+        delivery.run(progress, all_cores=True)
     if arguments.json:
         console.print_json(delivery.as_json() | {"report": str(delivery.report)})
     else:

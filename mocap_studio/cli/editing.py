@@ -11,7 +11,7 @@ from typing import Any
 
 from mocap_studio.cli import console, outputs
 from mocap_studio.cli.reading import read_input, read_options
-from mocap_studio.errors import FileError, MocapError
+from mocap_studio.errors import MocapError
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import rate_text
@@ -19,9 +19,9 @@ from mocap_studio.operations.core import steps
 from mocap_studio.operations.core.base import Operation, Result
 from mocap_studio.operations.core.steps import split
 from mocap_studio.pipeline.export.output import OutputSettings, write_output
+from mocap_studio.pipeline.export.replacing import Protection
 from mocap_studio.pipeline.recipes import recipe as recipes
-from mocap_studio.pipeline.recipes.inputs import captures
-from mocap_studio.pipeline.recipes.references import resolved_step
+from mocap_studio.pipeline.recipes.references import files_named, resolved_step
 from mocap_studio.project.file.archive import ProjectFile, is_project
 from mocap_studio.project.shot_list.shots import ShotList
 from mocap_studio.wording import plural
@@ -91,17 +91,16 @@ def run(arguments: Namespace) -> int:
     settings = OutputSettings.of(
         outputs.checked_format(arguments.output, arguments.format), saved.overruled(vars(arguments))
     )
-    if arguments.take and is_project(arguments.input) and outputs.same_file(arguments.input, Path(arguments.output)):
-        raise FileError(arguments.input, "would lose its other takes. Write to another file, or leave out --take.")
+    read = [arguments.recipe, *saved.other_files(), *(f for text in arguments.steps for f in files_named(*split(text)))]
+    protection = outputs.protection(arguments, [*read, saved.overruled(vars(arguments)).get("preset")])
     reading = read_input(arguments)
     report = _Report(warnings=list(reading.warnings))
     takes = list(reading.takes)
-    originals = captures(takes, arguments.input) if is_project(Path(arguments.output)) else {}
     for operation, selection in recipe:
         takes = [new for take in takes for new in _edited(take, operation, selection, report, len(takes) > 1)]
     shots = ProjectFile(arguments.input).open().shots if is_project(arguments.input) else None
     for path, group in outputs.planned(arguments.output, takes, arguments.input, settings.format).items():
-        _write(path, group, settings, [originals.get(take.id, take) for take in group], shots, report)
+        _write(path, group, settings, protection, shots, report)
     report.add_follow_ups()
     report.warn(settings.notes)
     if arguments.json:
@@ -128,7 +127,7 @@ def _write(
     path: Path,
     takes: list[Take],
     settings: OutputSettings,
-    originals: list[Take],
+    protection: Protection,
     shots: ShotList | None,
     report: _Report,
 ) -> None:
@@ -136,7 +135,7 @@ def _write(
         if settings.rests_on_a_guess(take):
             console.tell(f"note: {take.name} was read as {take.space}; --in-units and --in-up overrule that.")
     with console.progress_line(f"Writing {path.name}") as progress:
-        written = write_output(takes, path, settings, progress, originals=originals, shots=shots)
+        written = write_output(takes, path, settings, progress, protection=protection, shots=shots)
     report.warn(written.warnings)
     for take in written.takes:
         report.add_output(path, take)

@@ -6,6 +6,7 @@ import csv
 import io
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,13 @@ import numpy as np
 
 from mocap_studio.algorithms.markers.health import MarkerHealth, marker_health
 from mocap_studio.cli import console
-from mocap_studio.cli.outputs import same_file
+from mocap_studio.cli.outputs import protection
 from mocap_studio.cli.reading import read_input
 from mocap_studio.errors import FileError
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.formats.tables.captions import guarded
 from mocap_studio.model.take import Take
+from mocap_studio.pipeline.export.contents import takes_in
 
 _ROWS_AT_ONCE = 2000
 
@@ -34,6 +36,7 @@ def run(arguments: Namespace) -> int:
     with console.progress_line("Measuring") as progress:
         found = [(take, marker_health(take, progress)) for take in takes]
     if arguments.residuals:
+        protection(arguments).check_document(arguments.residuals, _is_residuals)
         _write_residuals(arguments.residuals, source, found[0][1])
     if arguments.json:
         facts = [{"name": t.name, "frames": t.frames, "fps": t.fps, "markers": [*map(_facts, h)]} for t, h in found]
@@ -73,9 +76,14 @@ def _table(take: Take, health: Sequence[MarkerHealth]) -> str:
     return "\n".join([f"{take.name}: {len(health)} markers, {take.frames} frames", *lines])
 
 
+def _is_residuals(path: Path) -> bool:
+    """A table of captured points may begin with the same word."""
+    with suppress(OSError), path.open("rb") as stream:
+        return stream.read(6) == b"frame," and not any(take.markers or take.skeleton.joints for take in takes_in(path))
+    return False
+
+
 def _write_residuals(path: Path, source: Path, health: Sequence[MarkerHealth]) -> None:
-    if same_file(path, source):
-        raise FileError(path, "is the input. Give the residuals another name.")
     if not any(marker.joint for marker in health):
         raise FileError(source, "has no skeleton that its markers ride on. Solve it first, into a .mocap project.")
     frames, heading = health[0].frames, io.StringIO()

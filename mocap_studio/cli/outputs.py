@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from argparse import Namespace
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from mocap_studio.errors import FileError, MocapError
@@ -11,7 +12,9 @@ from mocap_studio.formats import naming
 from mocap_studio.formats.base import Format
 from mocap_studio.model.take import Take
 from mocap_studio.pipeline.export.output import format_wanted
+from mocap_studio.pipeline.export.replacing import Protection
 from mocap_studio.project.file.archive import is_project
+from mocap_studio.project.source import same_file
 
 
 def checked_format(pattern: str, name: str | None) -> Format | None:
@@ -19,7 +22,10 @@ def checked_format(pattern: str, name: str | None) -> Format | None:
     example = Path(naming.filled(pattern, "take", 1))
     if os.path.isdir(pattern):  # noqa: PTH112  (never raises)
         raise FileError(pattern, f"is a folder. Name a file in it, such as {Path(pattern) / '{take}.bvh'}")
-    return format_wanted(example, None if is_project(example) else name)
+    format = format_wanted(example, None if is_project(example) else name)
+    if format is None and not is_project(example):
+        raise FileError(pattern, "a project's name must end in .mocap.")
+    return format
 
 
 def planned(pattern: str, takes: Sequence[Take], source: Path, format: Format | None) -> dict[Path, list[Take]]:
@@ -41,8 +47,7 @@ def planned(pattern: str, takes: Sequence[Take], source: Path, format: Format | 
     return files
 
 
-def same_file(a: Path, b: Path) -> bool:
-    try:
-        return a.samefile(b)
-    except OSError:
-        return False
+def protection(arguments: Namespace, read: Iterable[Path | str | None] = ()) -> Protection:
+    """read: what the command reads besides its input."""
+    files = [Path(file) for file in (*read, vars(arguments).get("skeleton")) if file]
+    return Protection(arguments.overwrite, files, vars(arguments).get("input"))

@@ -9,7 +9,7 @@ from pathlib import Path
 from mocap_studio.cli import console
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.base import MissingSkeleton, Reading, ReadOptions
-from mocap_studio.pipeline.recipes.inputs import chosen, unit_size
+from mocap_studio.pipeline.recipes.inputs import unit_size
 from mocap_studio.project.entry import Entry
 from mocap_studio.project.file.archive import ProjectFile, is_project
 from mocap_studio.project.opening import list_takes
@@ -55,8 +55,8 @@ def read_input(arguments: Namespace) -> Reading:
     """The takes asked for. Warnings have been shown."""
     with console.progress_line(f"Reading {arguments.input.name}") as progress:
         try:
-            reading = read_takes(arguments.input, read_options(arguments), progress)
+            reading = read_takes(arguments.input, read_options(arguments), progress, arguments.take)
         except MissingSkeleton as error:
             raise MocapError(f"{error} Name it with --skeleton.") from error
-    console.warn(reading.warnings)
-    return Reading(chosen(reading.takes, arguments.take, arguments.input), reading.warnings)
+    console.warn(warnings := (*reading.warnings, *reading.unread))
+    return Reading(reading.takes, warnings)

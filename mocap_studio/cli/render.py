@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from mocap_studio.cli import console
-from mocap_studio.cli.outputs import planned
+from mocap_studio.cli.outputs import planned, protection
 from mocap_studio.cli.reading import read_input
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.model.selection import Selection
@@ -35,6 +35,9 @@ def run(arguments: Namespace) -> int:
             attached = attempt(operation, take, Selection())
             console.warn(attached.warnings)
             take = attached.take
+        media = take.media
+        shown = [media.character, *media.scenery, *(one.path for one in (media.video, media.sound) if one)]
+        protection(arguments, shown).check_document(path)
         with console.progress_line(f"Rendering {path.name}") as progress:
             written = Preview(path, *settings).write(take, progress)
         print(written)

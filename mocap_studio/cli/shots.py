@@ -9,6 +9,7 @@ from typing import Any
 
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.cli import console
+from mocap_studio.cli.outputs import protection
 from mocap_studio.cli.reading import read_entries, read_shot_list
 from mocap_studio.errors import FileError
 from mocap_studio.project.document import Document
@@ -16,7 +17,7 @@ from mocap_studio.project.file.archive import ProjectFile, is_project
 from mocap_studio.project.file.manifest import Snapshot
 from mocap_studio.project.opening import take_files
 from mocap_studio.project.shot_list.shots import FIELDS
-from mocap_studio.project.source import identity, stamp_of
+from mocap_studio.project.source import same_file, stamp_of
 from mocap_studio.shots.board import Board, Link, Row
 from mocap_studio.shots.printing import schedule_html, write_schedule
 from mocap_studio.shots.schedule import estimate, schedule_shots
@@ -32,7 +33,7 @@ def run(arguments: Namespace) -> int:
     if shots.relies_on_fps and arguments.fps is None and not is_project(arguments.list):
         console.tell(f"note: lengths in frames were read at {shots.fps:g} fps; --fps overrules that.")
     files, problems = take_files(([arguments.list] if is_project(arguments.list) else []) + arguments.inputs)
-    files = [file for file in files if is_project(file) or identity(file) != identity(arguments.list)]
+    files = [file for file in files if is_project(file) or not same_file(file, arguments.list)]
     entries, unread, _ = read_entries(files, arguments)
     console.warn(problems + unread)
     with console.progress_line("Measuring") as progress:
@@ -54,18 +55,18 @@ def run(arguments: Namespace) -> int:
 
 
 def _check_outputs(arguments: Namespace) -> None:
-    """A project is replaced only by itself with more in it, and a production's list never."""
-    output, inputs = arguments.output, {identity(path) for path in (arguments.list, *arguments.inputs)}
+    """A project is replaced only by itself with more in it, and a production's list only on request."""
+    output, inputs = arguments.output, [arguments.list, *take_files(arguments.inputs)[0]]
     if arguments.schedule and arguments.schedule.suffix.lower() not in (".html", ".htm"):
         raise FileError(arguments.schedule, "must end in .html. A browser or the window prints it as PDF.")
     if output is None:
         return
     if output.suffix.lower() not in (".csv", ".xlsx", ".mocap"):
         raise FileError(output, "must end in .csv, .xlsx or .mocap.")
-    if is_project(output) and stamp_of(output) and identity(output) not in inputs:
+    if not is_project(output):
+        protection(arguments, inputs).check_document(output)
+    elif stamp_of(output) and not arguments.overwrite and not any(same_file(output, path) for path in inputs):
         raise FileError(output, "already exists. To put the list into it, name it among the takes too.")
-    if not is_project(output) and identity(output) in inputs:
-        raise FileError(output, "is an input. Choose another name.")
 
 
 def _save(document: Document, path: Path) -> None:

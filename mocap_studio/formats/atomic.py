@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
 
-from mocap_studio.errors import FileError, system_cause
+from mocap_studio.errors import FileError, is_in_use, system_cause
 
 _CAUSES = {
     errno.ENOSPC: "the disk is full",
@@ -25,6 +25,8 @@ _CAUSES = {
     errno.EISDIR: "it is a folder",
 }
 _ABANDONED_SECONDS = 3600
+_RETRY_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5)
+_ACCESS_DENIED, _SHARING_VIOLATION = 5, 32
 
 
 @contextmanager
@@ -41,15 +43,31 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             os.fsync(stream.fileno())
         with suppress(OSError):
             shutil.copymode(target, temporary)
-        temporary.replace(target)
+        move_into_place(temporary, target)
         _sync_folder(target.parent)
     except OSError as error:
-        cause = _CAUSES.get(error.errno or 0) or system_cause(error)
+        cause = system_cause(error) if is_in_use(error) else _CAUSES.get(error.errno or 0) or system_cause(error)
         kept = " The earlier file is unchanged." if os.path.isfile(target) else ""  # noqa: PTH113  (never raises)
         raise FileError(path, f"cannot be written: {cause}.{kept}") from error
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def move_into_place(draft: Path, target: Path) -> None:
+    """Windows refuses while any program has either file open, as indexers and virus scanners do for a moment."""
+    for pause in (*_RETRY_SECONDS, None):
+        try:
+            draft.replace(target)
+            return
+        except OSError as error:
+            # Replacing an open file is "access denied" there, though the draft shows that the folder can be written.
+            denied = getattr(error, "winerror", None) == _ACCESS_DENIED
+            if denied and target.is_file() and os.access(target, os.W_OK):
+                error.winerror = _SHARING_VIOLATION  # type: ignore[attr-defined]
+            if pause is None or not is_in_use(error):
+                raise
+            time.sleep(pause)
 
 
 def make_folder(folder: Path) -> None:

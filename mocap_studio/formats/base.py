@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.atomic import atomic_write
@@ -52,6 +52,8 @@ class Reading:
     takes: tuple[Take, ...]
     warnings: tuple[str, ...] = ()
     """Each names the file."""
+    unread: tuple[str, ...] = ()
+    """For each take of a project that could not be read, why. Each names the take."""
 
 
 @dataclass(frozen=True)
@@ -111,6 +113,14 @@ class Output:
         self.warnings.append(text)
 
 
+class Clip(NamedTuple):
+    """A take for a file that is edited in place."""
+
+    take: Take
+    replaces: int | None
+    """Which of the file's takes. None adds it."""
+
+
 @dataclass(frozen=True)
 class Format:
     name: str
@@ -137,3 +147,7 @@ class Format:
     """Refuses, at a glance, a file that `write_into` cannot copy."""
     has_one_take: Callable[[Path], bool] | None = None
     """For a format that holds "takes": True where a glance shows that listing the file needs no reading."""
+    other_contents: Callable[[Path], Sequence[str]] | None = None
+    """Words for each thing in this file that no take holds, such as "the mesh Body"."""
+    write_over: Callable[[Sequence[Clip], Output, Progress], None] | None = None
+    """Writes the file at the output's path again, with these takes in it, and all else as it was."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache
@@ -190,11 +190,11 @@ def write(
     path: Path,
     progress: Progress = silent,
     format: Format | None = None,
-    replaceable: Collection[Path] | None = None,
+    check_beside: Callable[[Sequence[Path]], None] | None = None,
 ) -> tuple[str, ...]:
     """All or nothing. Returns warnings, each naming the file.
 
-    replaceable: the only files beside it that may be replaced. Without it any may be, with a warning.
+    check_beside: gets the files beside it that would be replaced, and may refuse. Without it, a warning names them.
     """
     format = format or format_for(path)
     assert format.write
@@ -210,11 +210,10 @@ def write(
     with ExitStack() as files:
         output = Output(path, files)
         format.write([flatten(take) for take in takes], output, progress)
-        if endangered := [file.name for file in output.endangered() if file not in (replaceable or ())]:
-            names = listed(endangered)
-            if replaceable is not None:
-                raise FileError(path, f"was not written, because that would also replace {names}.")
-            output.warn(f"beside it, {names} held something else and got replaced.")
+        if (endangered := output.endangered()) and check_beside:
+            check_beside(endangered)
+        elif endangered:
+            output.warn(f"beside it, {listed(file.name for file in endangered)} held something else and got replaced.")
     warnings = [loss for take in takes for loss in losses(take, format)] + output.warnings
     return tuple(f"{path}: {warning}" for warning in dict.fromkeys(warnings))
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -135,10 +137,23 @@ def _samples(attribute: str, values: Array, progress: Progress) -> Iterator[str]
     yield f"{_INDENT}}}\n"
 
 
+def _other_contents(path: Path) -> list[str]:
+    """We write no mesh. A binary file is looked into only where OpenUSD is installed, as only there is one written."""
+    text = path.read_bytes()
+    if text.startswith(b"PXR-USDC"):
+        with suppress(ImportError, RuntimeError):
+            from pxr import Sdf
+
+            text = Sdf.Layer.OpenAsAnonymous(str(path)).ExportToString().encode()
+    prims = re.findall(rb'^\s*def (Mesh|Camera|\w+Light) "(\w+)"', text, re.MULTILINE)
+    return [f"the {'light' if b'Light' in kind else kind.decode().lower()} {name.decode()}" for kind, name in prims]
+
+
 FORMAT = Format(
     "USD",
     (".usda", ".usd", ".usdc"),
     lambda start: start.startswith((b"#usda", b"PXR-USDC")),
     holds=frozenset({"skeleton", "hierarchy", "rotations", "scalars"}),
     write=write,
+    other_contents=_other_contents,
 )

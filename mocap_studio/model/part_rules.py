@@ -559,4 +559,5 @@ RULES: Mapping[str, Rule] = {
     "solves": _Solves(),
     "posed_off_markers": _PosedOffMarkers(),
     "rate_overruled": _Identity(),
+    "origin": _Identity(),
 }

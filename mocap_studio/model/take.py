@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import MappingProxyType
@@ -52,6 +52,13 @@ class SolveSettings:
 
 
 @dataclass(frozen=True, eq=False)
+class Origin:
+    """The way to a take as it was before its edits."""
+
+    load: Callable[[], Take]
+
+
+@dataclass(frozen=True, eq=False)
 class Take:
     name: str
     frames: int
@@ -97,6 +104,8 @@ class Take:
     """Since the solve, the bones have been moved off their markers on purpose."""
     rate_overruled: bool = False
     """The frames play at another rate than their file states, so their start time says nothing of a timecode."""
+    origin: Origin | None = field(default=None, compare=False)
+    """None for a take that is its own. It is no part of the value: a project stores the original beside the take."""
 
     def __post_init__(self) -> None:
         for samples in self.curves.values():
@@ -259,7 +268,7 @@ def as_source(take: Take) -> Take:
     """What a clip keeps of a take."""
     if take.sequence is not None:
         raise MocapError(f"{take.name} is a sequence. Bake it to a take to use it as a clip.")
-    return replace(take, history=(), capture_frames=None)
+    return replace(take, history=(), capture_frames=None, origin=None)
 
 
 def sequence_of(take: Take) -> Sequence[Take]:

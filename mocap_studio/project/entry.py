@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from mocap_studio.formats.base import Summary
-from mocap_studio.model.take import Take, new_id
+from mocap_studio.model.take import Origin, Take, new_id
 from mocap_studio.progress import Progress, silent
 from mocap_studio.project.source import Source
 from mocap_studio.project.undo import UndoHistory
@@ -25,6 +25,10 @@ class Slot:
         self._guard = threading.Lock()
         """Workers change `fetch` while the window releases: there is never neither a take nor a way to it."""
         self.touch()
+
+    def __reduce__(self) -> tuple[type[Slot], tuple[None, Fetch | None]]:
+        """Another process reads it from disk."""
+        return Slot, (None, self.fetch)
 
     def touch(self) -> None:
         """The slots that were used longest ago leave memory first."""
@@ -76,12 +80,14 @@ class Entry:
     id: str = field(default_factory=new_id)
     playhead: int = 0
     range: tuple[int | None, int | None] = (None, None)
+    embedded: bool = False
+    """A project stores it even while it is unedited, and does not rely on its source."""
     _named: tuple[Take, Take] | None = None
 
     @classmethod
     def holding(cls, take: Take) -> Entry:
         """An entry whose original is this take."""
-        slot = Slot(replace(take, capture_frames=None))
+        slot = Slot(replace(take, capture_frames=None, origin=None))
         return cls(take.name, slot, slot, summary=Summary.of(take), original_steps=len(take.history))
 
     @classmethod
@@ -119,7 +125,7 @@ class Entry:
 
     def peek(self, progress: Progress = silent) -> Take:
         """Like `load`, but what was not in memory does not stay there."""
-        return replace(self.present.peek(progress), name=self.name, id=self.id)
+        return self._as_own(self.present.peek(progress))
 
     def drop_stale_copy(self) -> None:
         """After a release, lest the renamed copy keep the curves in memory."""
@@ -129,9 +135,16 @@ class Entry:
 
     def _under_own_name(self, stored: Take) -> Take:
         """Slots are shared by duplicates and outlive a rename. The same state always gives the same object."""
-        if (stored.name, stored.id) == (self.name, self.id):
+        if self._is_own(stored):
             return stored
         named = self._named
-        if named is None or named[0] is not stored or named[1].name != self.name:
-            named = self._named = (stored, replace(stored, name=self.name, id=self.id))
+        if named is None or named[0] is not stored or not self._is_own(named[1]):
+            named = self._named = (stored, self._as_own(stored))
         return named[1]
+
+    def _is_own(self, take: Take) -> bool:
+        origin = take.origin
+        return (take.name, take.id) == (self.name, self.id) and origin is not None and origin.load == self.original.peek
+
+    def _as_own(self, stored: Take) -> Take:
+        return replace(stored, name=self.name, id=self.id, origin=Origin(self.original.peek))

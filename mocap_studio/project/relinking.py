@@ -9,10 +9,11 @@ from itertools import takewhile
 from operator import eq
 from pathlib import Path, PureWindowsPath
 
+from mocap_studio.formats import registry
 from mocap_studio.progress import Progress, counted, silent
 from mocap_studio.project.document import Change, Document
 from mocap_studio.project.entry import Entry, Slot
-from mocap_studio.project.source import Source, checksum_of, stamp_of
+from mocap_studio.project.source import Source, stamp_of
 from mocap_studio.project.undo import UndoHistory
 
 
@@ -29,7 +30,8 @@ def mark_missing(entries: Sequence[Entry]) -> list[Entry]:
 def find_moved(entry: Entry, path: Path, others: Sequence[Entry], progress: Progress = silent) -> dict[Entry, Path]:
     """If `path` is the entry's source, by its checksum: it, and every other missing source that moved along."""
     assert entry.source is not None
-    if entry.source.checksum not in (None, checksum_of(path, progress)):
+    registry.format_of(path)  # says what is wrong with a file that is no take
+    if not replace(entry.source, path=path).intact(progress):
         return {}
     found = {entry: path}
     for other in counted(others, progress):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from pathlib import Path
 
 from mocap_studio.errors import FileError
@@ -29,6 +29,25 @@ def stamp_of(path: Path) -> Stamp | None:
 def identity(path: Path) -> str:
     """Equal for two spellings of one path, links included."""
     return os.path.normcase(os.path.realpath(path))
+
+
+def same_file(a: Path, b: Path) -> bool:
+    """As the file system sees it, which may ignore case. False where either is not there."""
+    try:
+        return a.samefile(b)
+    except (OSError, ValueError):
+        return False
+
+
+def file_checksum(path: Path) -> str:
+    """SHA-256; empty for what is no readable file."""
+    try:
+        if not path.is_file():
+            return ""
+        with path.open("rb") as stream:
+            return file_digest(stream, "sha256").hexdigest()
+    except OSError:
+        return ""
 
 
 def checksum_of(path: Path, progress: Progress = silent) -> str:
@@ -57,7 +76,10 @@ class Source:
     """Which of the file's takes."""
     lacks_skeleton: bool = False
     """The last reading failed for want of a skeleton file."""
-    _verified: tuple[Path, Stamp | None] | None = field(default=None, repr=False, compare=False)
+    companions: tuple[str, ...] = ()
+    """SHA-256 of the files that it is read with, such as an .asf or a .bin, where they are known."""
+    _verified: dict[Path, Stamp | None] = field(default_factory=dict, repr=False, compare=False)
+    """The file and its companions, as they were when they last matched."""
 
     def read(self, progress: Progress = silent) -> Take:
         """Always the same take, or an error."""
@@ -67,6 +89,8 @@ class Source:
         checksum = checksum_of(path, part(progress, 0, 0.1))
         if self.checksum not in (None, checksum):
             raise FileError(path, "has changed since it was opened. Use File › Relink to take it as it is now.")
+        beside = self._beside()
+        companions = tuple(map(file_checksum, beside))
         try:
             reading = registry.read(path, self.options, part(progress, 0.1, 1))
         except MissingSkeleton:
@@ -74,9 +98,15 @@ class Source:
             raise
         if stamp_of(path) != stamp:
             raise FileError(path, "changed while it was being read. Try again once it is complete.")
+        if self.companions not in ((), companions):
+            changed = next((file for file, now in zip(beside, companions) if now not in self.companions), path)
+            raise FileError(
+                changed, f"has changed since {path.name} was opened. Use File › Relink to take it as it is now."
+            )
         if self.index >= len(reading.takes):
             raise FileError(path, f"has no take number {self.index + 1}.")
-        self.warnings, self.checksum, self._verified = reading.warnings, checksum, (path, stamp)
+        self.warnings, self.checksum, self.companions = reading.warnings, checksum, companions
+        self._verified = {path: stamp, **beside}
         return reading.takes[self.index]
 
     def glance(self) -> FilePreview:
@@ -89,13 +119,18 @@ class Source:
 
     def intact(self, progress: Progress = silent) -> bool:
         """Whether `read` would find the file as it was. It fixes the checksum of a file that was never read."""
-        found = (self.path, stamp_of(self.path))
-        if found != self._verified:
-            try:
-                checksum = checksum_of(self.path, progress)
-            except FileError:
-                return False
-            if self.checksum not in (None, checksum):
-                return False
-            self.checksum, self._verified = checksum, found
+        if self.path in self._verified and all(stamp_of(file) == was for file, was in self._verified.items()):
+            return True
+        found = {self.path: stamp_of(self.path), **(beside := self._beside())}
+        try:
+            checksum = checksum_of(self.path, progress)
+        except FileError:
+            return False
+        companions = tuple(map(file_checksum, beside))
+        if self.checksum not in (None, checksum) or self.companions not in ((), companions):
+            return False
+        self.checksum, self.companions, self._verified = checksum, companions, found
         return True
+
+    def _beside(self) -> dict[Path, Stamp | None]:
+        return {file: stamp_of(file) for file in registry.files_read(self.path, self.options) if file != self.path}

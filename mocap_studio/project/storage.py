@@ -3,66 +3,169 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from mocap_studio.errors import FileError
+from mocap_studio.algorithms.sequence.sources import same_source
+from mocap_studio.errors import FileError, did_you_mean
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import Reading, ReadOptions, Summary
 from mocap_studio.model.names import free_name
-from mocap_studio.model.take import Take, new_id
+from mocap_studio.model.take import Origin, Take, new_id
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.project.document import Document
 from mocap_studio.project.entry import Entry, Slot
 from mocap_studio.project.file.archive import ProjectFile, is_project
 from mocap_studio.project.file.manifest import Snapshot
 from mocap_studio.project.shot_list.shots import ShotList
-from mocap_studio.project.source import stamp_of
+from mocap_studio.project.source import Source, Stamp, same_file, stamp_of
 
 
-def read_takes(path: Path, options: ReadOptions = ReadOptions(), progress: Progress = silent) -> Reading:
-    """Of a project, the present state of every take."""
-    if not is_project(path):
-        return registry.read(path, options, progress)
-    entries = ProjectFile(path).open().entries
-    if not entries:
-        raise FileError(path, "holds no takes.")
-    takes = tuple(
-        registry.overruled(entry.load(part(progress, number / len(entries), (number + 1) / len(entries))), options)
-        for number, entry in enumerate(entries)
+@dataclass(frozen=True, eq=False)
+class FileOrigin(Origin):
+    """Of a take that `read_takes` gave."""
+
+    file: Path
+    """The capture or the project."""
+    source: Source | None
+    stamp: Stamp | None = None
+    """Of a capture when it was read. Its checksum is worked out only if it goes into a project."""
+
+
+def read_from(take: Take, path: Path) -> FileOrigin | None:
+    """Its origin, if it is a take of this file."""
+    return take.origin if isinstance(take.origin, FileOrigin) and same_file(take.origin.file, path) else None
+
+
+def read_takes(
+    path: Path, options: ReadOptions = ReadOptions(), progress: Progress = silent, name: str | None = None
+) -> Reading:
+    """Those of that name, or all; never none. Of a project: the present state of each take that can be read."""
+    if is_project(path):
+        return _read_project(path, options, progress, name)
+    stamp, reading, file = stamp_of(path), registry.read(path, options, progress), path.absolute()
+    takes = (
+        replace(take, origin=FileOrigin(Slot(take).peek, file, Source(file, options, index=index), stamp))
+        for index, take in enumerate(reading.takes)
     )
-    return Reading(takes, tuple(warning for entry in entries if entry.source for warning in entry.source.warnings))
+    _check_name(name, [take.name for take in reading.takes], path)
+    return replace(reading, takes=tuple(take for take in takes if name in (None, take.name)))
+
+
+def _read_project(path: Path, options: ReadOptions, progress: Progress, name: str | None) -> Reading:
+    project = ProjectFile(path)
+    entries = project.open().entries
+    _check_name(name, [entry.name for entry in entries], path)
+    entries = [entry for entry in entries if name in (None, entry.name)]
+    takes, errors = [], dict[str, FileError]()
+    for number, entry in enumerate(entries):
+        try:
+            take = entry.load(part(progress, number / len(entries), (number + 1) / len(entries)))
+        except FileError as error:
+            errors[entry.name] = error
+            continue
+        origin = FileOrigin(partial(_original, project, entry.original), project.path, entry.source)
+        takes.append(replace(registry.overruled(take, options), origin=origin))
+    project.let_go()
+    if not takes:
+        raise next(iter(errors.values()))
+    unread = tuple(f"{path}: the take {name} is left out. {error}" for name, error in errors.items())
+    return Reading(tuple(takes), tuple(text for one in entries if one.source for text in one.source.warnings), unread)
+
+
+def _original(project: ProjectFile, slot: Slot) -> Take:
+    """A script may keep takes of more projects than it can keep files open."""
+    try:
+        return slot.peek()
+    finally:
+        project.let_go()
+
+
+def _check_name(name: str | None, names: Sequence[str], path: Path) -> None:
+    if not names:
+        raise FileError(path, "holds no takes.")
+    if name is not None and name not in names:
+        hint = did_you_mean(name, names) or f" It has {', '.join(names)}."
+        raise FileError(path, f"has no take named {name}.{hint}")
 
 
 def write_project(
     takes: Sequence[Take],
     path: Path,
     progress: Progress = silent,
-    originals: Sequence[Take] | None = None,
     shots: ShotList | None = None,
+    home: Path | None = None,
 ) -> tuple[str, ...]:
-    """All or nothing. Returns warnings. originals: for each take the capture that it came from."""
-    entries, names, ids = [], set[str](), set[str]()
-    for take, original in zip(takes, originals or takes, strict=True):
-        entry = _entry(take, original)
-        entry.name, entry.id = free_name(take.name, names), new_id() if take.id in ids else take.id
-        names.add(entry.name)
-        ids.add(entry.id)
-        entries.append(entry)
-    project = ProjectFile(path, stamp_of(path))
+    """All or nothing. Returns warnings. home: the folder that it will be moved to."""
+    document, warnings = Document(shots=shots), list[str]()
+    for take in takes:
+        _add(document, _entry(take, warnings), take.id)
+    return (*warnings, *_saved(ProjectFile(path, stamp_of(path)), document, progress, True, home))
+
+
+def update_project(takes: Sequence[Take], path: Path, progress: Progress = silent) -> tuple[str, ...]:
+    """As an edit in the window: a take of the project gets its new state, others are added, and the rest stays."""
+    project, warnings = ProjectFile(path), list[str]()
+    document = project.open()
+    places = {entry.id: place for place, entry in enumerate(document.entries)}
+    for take in takes:
+        place = places.pop(take.id, None) if read_from(take, path) else None
+        old, new = None if place is None else document.entries[place], _entry(take, warnings)
+        if place is None or old is None or (old.is_sequence and take.sequence is None):
+            _add(document, new, new_id())
+            continue
+        if old.summary is None or old.summary.frames == take.frames:
+            new = replace(new, playhead=old.playhead, range=old.range)
+        name = free_name(take.name, {entry.name for entry in document.entries if entry is not old})
+        document.entries[place] = replace(new, name=name, id=old.id, embedded=old.embedded)
+        if document.current is old:
+            document.current = document.entries[place]
+    return (*warnings, *_saved(project, document, progress, project.scripted))
+
+
+def _add(document: Document, entry: Entry, wanted_id: str) -> None:
+    entry.name = free_name(entry.name, {other.name for other in document.entries})
+    entry.id = new_id() if any(other.id == wanted_id for other in document.entries) else wanted_id
+    document.entries.append(entry)
+    document.current = document.current or entry
+
+
+def _saved(
+    project: ProjectFile, document: Document, progress: Progress, scripted: bool, home: Path | None = None
+) -> tuple[str, ...]:
     try:
-        return project.save(Snapshot.of(Document(entries, shots=shots)), progress)
+        return project.save(Snapshot.of(document), progress, scripted=scripted, home=home)
     finally:
+        project.let_go()
         project.close()
 
 
-def _entry(take: Take, original: Take) -> Entry:
-    entry = Entry.holding(original)
-    if take is original:
-        return entry
-    return replace(entry, present=Slot(_timed_by(original, take)), summary=Summary.of(take))
+def _entry(take: Take, warnings: list[str]) -> Entry:
+    """With its original and source, where its steps lead from those to it."""
+    alone = Entry.holding(take)
+    if take.origin is None:
+        return alone
+    try:
+        original = replace(take.origin.load(), name=take.name, id=take.id)
+    except FileError as error:
+        warnings.append(f"{take.name} is saved without its original. {error}")
+        return alone
+    entry = replace(Entry.holding(original), source=_source(take.origin), embedded=True)
+    if len(take.history) > len(original.history):
+        return replace(entry, present=Slot(_timed_by(original, take)), summary=Summary.of(take))
+    return entry if same_source(take, original) else alone
+
+
+def _source(origin: Origin) -> Source | None:
+    """None for a capture that has changed since it was read, as its checksum then can no longer be had."""
+    if not isinstance(origin, FileOrigin) or origin.source is None:
+        return None
+    source = replace(origin.source)
+    known = source.checksum is not None or (stamp_of(source.path) == origin.stamp and source.intact())
+    return source if known else None
 
 
 def _timed_by(original: Take, take: Take) -> Take:

@@ -14,6 +14,7 @@ from distributed import Client, LocalCluster
 import mocap_studio
 from mocap_studio.cli import main
 from mocap_studio.pipeline.batch import cluster
+from mocap_studio.project.file.archive import ProjectFile
 from tests.builders import assert_same_motion, swaying_take
 
 PLUGIN = """
@@ -128,21 +129,27 @@ def wait_for(path):
     return Path(path).read_text()
 
 
-def test_a_farm_finishes_with_a_plugin_although_a_worker_is_killed(tmp_path):
+def with_plugin(tmp_path, source):
+    """The environment of a process that has it."""
     info = tmp_path / "site" / "hang-1.0.dist-info"
     info.mkdir(parents=True)
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: hang\nVersion: 1.0\n")
     (info / "entry_points.txt").write_text("[mocap_studio.operations]\nhang = hang:Hang\n")
-    (info.parent / "hang.py").write_text(PLUGIN)
+    (info.parent / "hang.py").write_text(source)
+    path = os.pathsep.join([str(info.parent), str(Path(mocap_studio.__file__).parents[1])])
+    return os.environ | {"PYTHONPATH": path}
+
+
+def test_a_farm_finishes_with_a_plugin_although_a_worker_is_killed(tmp_path):
+    environment = with_plugin(tmp_path, PLUGIN)
     Path("r.recipe").write_text("hang\ntrim end=39\n")
     Path("farm").mkdir()
     for number in range(8):
         mocap_studio.save(swaying_take(60, seed=number), f"farm/take{number}.bvh")
-    path = os.pathsep.join([str(info.parent), str(Path(mocap_studio.__file__).parents[1])])
     started = []
 
     def start(*words):
-        started.append(subprocess.Popen([sys.executable, "-m", *words], env=os.environ | {"PYTHONPATH": path}))
+        started.append(subprocess.Popen([sys.executable, "-m", *words], env=environment))
         return started[-1]
 
     local = [
@@ -172,3 +179,59 @@ def test_a_farm_finishes_with_a_plugin_although_a_worker_is_killed(tmp_path):
     for number in range(8):
         assert main(["apply", f"farm/take{number}.bvh", "-o", "one.bvh", "--do", "trim end=39"]) == 0
         assert_same_motion(mocap_studio.load(f"out/take{number}.bvh"), mocap_studio.load("one.bvh"))
+
+
+FATAL = """
+import os, signal
+from dataclasses import dataclass
+from pathlib import Path
+from mocap_studio.operations.core.base import Operation, Result
+
+@dataclass(frozen=True)
+class Hang(Operation):
+    "The take poison kills its worker. The take quit ends it, once, in the way that nothing restarts."
+    name, label, group = "hang", "Hang", "Clean"
+
+    def apply(self, take, selection, progress):
+        if take.name == "poison":
+            os._exit(1)
+        if take.name == "quit" and not Path("quitted").exists():
+            from distributed import get_worker
+            Path("quitted").touch()
+            get_worker().loop.add_callback(get_worker().close, executor_wait=False)
+            signal.pause()
+        return Result(take)
+"""
+
+
+@pytest.mark.parametrize(("name", "code"), [("poison", 1), ("quit", 0)])
+def test_a_local_batch_outlives_its_workers_and_only_the_guilty_file_fails(tmp_path, name, code):
+    environment = with_plugin(tmp_path, FATAL)
+    Path("r.recipe").write_text("hang\n")
+    for other in (name, "z1", "z2"):
+        mocap_studio.save(swaying_take(20), f"in/{other}.bvh")
+    words = ["batch", "r.recipe", f"in/{name}.bvh", "in/z1.bvh", "in/z2.bvh", "-o", "out", "--workers", "1"]
+    ended = subprocess.run([sys.executable, "-m", "mocap_studio", *words], env=environment, timeout=200, check=False)
+    assert ended.returncode == code
+    assert {path.stem for path in Path("out").glob("*.bvh")} == {"z1", "z2", name} - {"poison"}
+
+
+def test_a_batch_writes_projects_that_know_their_captures(batch):
+    assert set(batch("in", "-o", "out", "--format", "mocap").values()) == {"done"}
+    Path("job").mkdir()
+    for folder in ("in", "out"):
+        Path(folder).rename(f"job/{folder}")
+    (entry,) = ProjectFile(Path("job/out/day 2/a.mocap")).open().entries
+    assert (entry.load().frames, entry.original.load().frames) == (40, 60)
+    assert entry.source.path == Path("job/in/day 2/a.bvh").absolute() and entry.source.intact()
+    mocap_studio.save([swaying_take(60), swaying_take(50)], "both.mocap")
+    assert batch("both.mocap", "-o", "again") == {"both.mocap": "done"}
+    assert [take.frames for take in mocap_studio.load_all("again/both.mocap")] == [40, 40]
+    assert batch("both.mocap", "-o", "again") == {"both.mocap": "skipped"}
+
+
+def test_a_changed_buffer_is_a_changed_input(batch):
+    mocap_studio.save(swaying_take(60), "a.gltf")
+    assert batch("a.gltf", "-o", "out") == {"a.gltf": "done"}
+    Path("a.bin").write_bytes(Path("a.bin").read_bytes()[:-4] + bytes(4))
+    assert batch("a.gltf", "-o", "out") == {"a.gltf": "done"}

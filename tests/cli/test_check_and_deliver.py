@@ -115,7 +115,7 @@ def test_accepted_faults_pass_and_the_report_keeps_text_as_text(command):
     accepted = tuple(
         AcceptedFinding(f.kind, f.target, f.start, f.end, "<i>meant</i>") for f in mocap_studio.check(take)
     )
-    write_project([replace(take, accepted=accepted, notes=(Note(2, 2, "<u>"),))], Path("p.mocap"), originals=[original])
+    write_project([replace(take, accepted=accepted, notes=(Note(2, 2, "<u>"),))], Path("p.mocap"))
     (verdict,) = command("deliver spec.toml p.mocap -o out", spec=spec)["takes"]
     assert "arm_r" in [fault["target"] for fault in verdict["accepted"]]
     report = Path("out/report.html").read_text("utf-8")

@@ -12,14 +12,14 @@ import pytest
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
-from mocap_studio.model.take import SolveSettings
+from mocap_studio.model.take import Origin, SolveSettings
 from mocap_studio.model.time_map import retime
 from mocap_studio.project.file import checks, codec
 from mocap_studio.project.file.archive import ProjectFile
 from mocap_studio.project.file.members import array_from
 from mocap_studio.project.file.recovery import Recovery
 from mocap_studio.project.storage import read_takes, write_project
-from tests.builders import assert_same_motion, swaying_take
+from tests.builders import assert_same_motion, do, swaying_take
 from tests.projects import assert_identical, first_format_shots, first_format_take, nudged
 
 SAMPLES = sorted((Path(__file__).parents[1] / "samples").glob("format*"))
@@ -41,7 +41,7 @@ def full_take():
 def fields_in(value):
     """For each field of each dataclass inside: its name, and whether it differs from its default."""
     if is_dataclass(value):
-        for field in fields(value):
+        for field in filter(lambda field: field.compare, fields(value)):
             held = getattr(value, field.name)
             default = field.default if field.default_factory is MISSING else field.default_factory()
             yield f"{type(value).__name__}.{field.name}", isinstance(held, np.ndarray) or held != default
@@ -106,7 +106,7 @@ def test_projects_and_recoveries_of_every_format_open(sample, tmp_path):
 
 def test_shared_curves_are_stored_once_and_shared_again(tmp_path):
     take, path = swaying_take(), tmp_path / "a.mocap"
-    write_project([nudged(take)], path, originals=[take])
+    write_project([replace(nudged(take), origin=Origin(lambda: take))], path)
     with ZipFile(path) as archive:
         assert sum(name.endswith(".npy") for name in archive.namelist()) == len(take.curves) + 1
     [entry] = ProjectFile(path).open().entries
@@ -118,7 +118,7 @@ def test_shared_curves_are_stored_once_and_shared_again(tmp_path):
 
 def test_a_take_cut_twice_still_lines_up_with_its_original(tmp_path):
     once = retime(swaying_take(), np.arange(50.0, 150))
-    write_project([retime(once, np.arange(10.0, 20))], tmp_path / "a.mocap", originals=[once])
+    write_project([do(once, "trim start=10 end=19").take], tmp_path / "a.mocap")
     assert ProjectFile(tmp_path / "a.mocap").open().entries[0].load().capture_frames.tolist() == list(range(10, 20))
 
 

@@ -55,9 +55,7 @@ def test_a_delivery_spec():
 
 def test_a_deliverys_manifest(tmp_path):
     shutil.copy(SAMPLES / "manifest1.json", tmp_path / "manifest.json")
-    for name in ("sh010.fbx", "sh020.fbx"):
-        (tmp_path / name).touch()
-    assert DeliveryFolder(tmp_path, []).left_over == {"sh010.fbx": "a" * 64, "sh020.fbx": "b" * 64}
+    assert DeliveryFolder(tmp_path, []).earlier == {"sh010.fbx": "a" * 64, "sh020.fbx": "b" * 64}
 
 
 def test_a_batchs_ledger():

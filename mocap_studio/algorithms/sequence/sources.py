@@ -21,7 +21,8 @@ def _equal(a: Any, b: Any) -> bool:
     if a is b:
         return True
     if is_dataclass(a):
-        return type(a) is type(b) and all(_equal(getattr(a, f.name), getattr(b, f.name)) for f in fields(a))
+        names = (field.name for field in fields(a) if field.compare)
+        return type(a) is type(b) and all(_equal(getattr(a, name), getattr(b, name)) for name in names)
     if isinstance(a, np.ndarray):
         return np.array_equal(a, b, equal_nan=True)
     if isinstance(a, Mapping):

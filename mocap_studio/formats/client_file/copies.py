@@ -66,11 +66,4 @@ def _write(format: Format, into: str, takes: Sequence[Take], output: Output, pro
     client, *others = (client_of(take, into, format) for take in takes)
     if not all(map(client.samefile, others)):
         raise FileError(output.path, "the takes have different characters. Write each by itself.")
-    refuse_to_replace(client, [output.path])
     format.write_into(takes, client, output, progress)
-
-
-def refuse_to_replace(client: Path, outputs: Sequence[Path]) -> None:
-    for path in outputs:
-        if os.path.exists(path) and client.samefile(path):  # noqa: PTH110  (never raises)
-            raise FileError(path, "is the character's own file, which is never replaced. Choose another name.")

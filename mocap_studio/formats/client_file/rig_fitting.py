@@ -6,7 +6,7 @@ The take's world pose is what counts, so whatever the file has above or between 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -108,7 +108,8 @@ class RigFit:
             self._check_names(warn)
             self._corrections = self._fitting_axes()
 
-    def motion(self, progress: Progress) -> Iterator[tuple[int, Local]]:
+    def motion(self, progress: Progress, paths: Mapping[int, Array] | None = None) -> Iterator[tuple[int, Local]]:
+        """paths: in the world, for nodes that only travel, as markers do."""
         pose, worlds, scales = world_pose(self.take), {-1: _ORIGIN}, {-1: np.ones((3, 1))}
         last_child = {node.parent: index for index, node in enumerate(self.nodes)}
         for index, node in enumerate(counted(self.nodes, progress)):
@@ -120,6 +121,9 @@ class RigFit:
                     vectors.unit(quaternions.between(above.rotation, rotation)),
                     self._scale(node, joint, scales[node.parent]),
                 )
+                yield index, local
+            elif paths and index in paths:
+                local = replace(local, translation=above.translation_to(paths[index]))
                 yield index, local
             if index in last_child:
                 worlds[index], scales[index] = above.below(local, node.inheritance), local.scale

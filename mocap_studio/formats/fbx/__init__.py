@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from mocap_studio.formats.base import Format, Output, Reading, ReadOptions
+from mocap_studio.formats.base import Clip, Format, Output, Reading, ReadOptions
 from mocap_studio.formats.text.decoding import decoded
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress
@@ -40,6 +40,18 @@ def _write_into(takes: Sequence[Take], client: Path, output: Output, progress: P
     write_into(takes, client, output, progress)
 
 
+def _write_over(clips: Sequence[Clip], output: Output, progress: Progress) -> None:
+    from mocap_studio.formats.fbx.merge_animation import write_over
+
+    write_over(clips, output, progress)
+
+
+def _other_contents(path: Path) -> list[str]:
+    from mocap_studio.formats.fbx.other_contents import other_contents
+
+    return other_contents(path)
+
+
 def _check_client(client: Path) -> None:
     from mocap_studio.formats.fbx.merge_animation import check_client
 
@@ -62,4 +74,6 @@ FORMAT = Format(
     write_into=_write_into,
     check_client=_check_client,
     has_one_take=_has_one_take,
+    other_contents=_other_contents,
+    write_over=_write_over,
 )

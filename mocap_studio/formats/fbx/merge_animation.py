@@ -1,9 +1,9 @@
-"""A copy of a binary FBX file with other takes. Only the animation, and what lists and times it, changes."""
+"""A binary FBX file with other takes: a copy, or the file itself. Only what holds or times motion changes."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,17 +11,18 @@ import numpy as np
 
 from mocap_studio.algorithms.space.space_change import in_space, with_axes
 from mocap_studio.errors import FileError
-from mocap_studio.formats.base import Output
+from mocap_studio.formats.base import Clip, Output
 from mocap_studio.formats.fbx import binary
 from mocap_studio.formats.fbx.merge_models import ClientModels
 from mocap_studio.formats.fbx.nodes import Damaged, FbxFile, Node, block, leaf
 from mocap_studio.formats.fbx.objects import Objects, entry, properties, take_node
-from mocap_studio.formats.fbx.scene import FbxScene
+from mocap_studio.formats.fbx.scene import FbxScene, Item
 from mocap_studio.formats.fbx.settings import settings_of, time_mode
 from mocap_studio.formats.fbx.writer import StackWriter, warn_of_rates
 from mocap_studio.model.building import unique_names
+from mocap_studio.model.names import free_name
 from mocap_studio.model.take import Take
-from mocap_studio.progress import Progress, counted, part
+from mocap_studio.progress import Progress, counted, part, silent
 
 _ANIMATION = ("AnimationStack", "AnimationLayer", "AnimationCurveNode", "AnimationCurve")
 _OLDEST = 7100
@@ -38,14 +39,54 @@ def check_client(path: Path) -> None:
 
 
 def write_into(takes: Sequence[Take], client: Path, output: Output, progress: Progress) -> None:
-    data = client.read_bytes()
+    def edit(document: FbxFile, progress: Progress) -> None:
+        root, names = document.root, unique_names((take.name for take in takes), "Take")
+        objects, stacks = _animated(FbxScene(document), dict(zip(names, takes)), client, output, progress)
+        old = (
+            node.values[0] for node in root.child("Objects").children or () if node.name in _ANIMATION and node.values
+        )
+        _swap_objects(root, set(old), objects)
+        _list_takes(root, {name: stack.span for name, stack in stacks.items()}, takes[0])
+        if textures := list(dict.fromkeys(_outside_textures(root))):
+            output.warn(f"{client.name} does not hold its textures, such as {textures[0]}. Send them with the copy.")
+
+    _rewrite(client, edit, output, progress)
+
+
+def write_over(clips: Sequence[Clip], output: Output, progress: Progress) -> None:
+    """An edited stack keeps its name, and the curves that no take holds, such as a camera's."""
+
+    def edit(document: FbxFile, progress: Progress) -> None:
+        root, scene = document.root, FbxScene(document)
+        items = scene.all("AnimationStack")
+        read = [item for item, stack in zip(items, scene.stacks(silent)) if stack.keyed_curves]
+        takes, replaced, names = dict[str, Take](), dict[str, Item](), {item.name for item in items}
+        for take, index in clips:
+            old = read[index] if index is not None and index < len(read) else None
+            name = free_name(old.name, takes) if old else free_name(take.name, {*names, *takes})
+            takes[name] = take
+            replaced |= {name: old} if old else {}
+        objects, stacks = _animated(scene, takes, output.path, output, progress, markers=True)
+        gone = {key for name, old in replaced.items() for key in _superseded(scene, old, stacks[name])}
+        _swap_objects(root, gone, objects, replaced={old.node.values[0]: stacks[n].id for n, old in replaced.items()})
+        listing = _section(root, "Takes")
+        listed = {node.text(): node for node in listing.all("Take")}
+        listed |= {name: take_node(name, stack.span) for name, stack in stacks.items()}
+        listing.children = [*(node for node in listing.children or () if node.name != "Take"), *listed.values()]
+        if len(listed) == len(stacks):
+            _list_takes(root, {name: stack.span for name, stack in stacks.items()}, clips[0].take)
+
+    check_client(output.path)
+    _rewrite(output.path, edit, output, progress)
+
+
+def _rewrite(file: Path, edit: Callable[[FbxFile, Progress], None], output: Output, progress: Progress) -> None:
+    data = file.read_bytes()
     try:
         document = binary.parse(data, part(progress, 0, 0.1))
-        _replace_takes(document, takes, client, output, part(progress, 0.1, 0.8))
+        edit(document, part(progress, 0.1, 0.8))
     except Damaged as error:
-        raise FileError(client, str(error)) from None
-    if textures := list(dict.fromkeys(_outside_textures(document.root))):
-        output.warn(f"{client.name} does not hold its textures, such as {textures[0]}. Send them with the copy.")
+        raise FileError(file, str(error)) from None
     try:
         pieces = binary.serialized(document, binary.footer_id(data, document.version))
     except OverflowError:
@@ -53,20 +94,40 @@ def write_into(takes: Sequence[Take], client: Path, output: Output, progress: Pr
     output.open().writelines(counted(pieces, part(progress, 0.8, 1)))
 
 
-def _replace_takes(document: FbxFile, takes: Sequence[Take], client: Path, output: Output, progress: Progress) -> None:
-    root, scene = document.root, FbxScene(document)
-    settings, models, spans = settings_of(root), ClientModels(scene, client), {}
+def _animated(
+    scene: FbxScene, takes: Mapping[str, Take], client: Path, output: Output, progress: Progress, markers: bool = False
+) -> tuple[Objects, dict[str, StackWriter]]:
+    """A stack for each take, by name, on the scene's models."""
+    root = scene.document.root
+    settings, models, stacks = settings_of(root), ClientModels(scene, client), {}
     used = [*scene.items, *(node.number() for node in root.child("Documents").all("Document"))]
     objects = Objects(_free_ids({key for key in used if isinstance(key, int)}))
-    for index, (name, take) in enumerate(zip(unique_names((take.name for take in takes), "Take"), takes)):
-        warn_of_rates(take, takes[0], output)
+    for index, (name, take) in enumerate(takes.items()):
+        warn_of_rates(take, next(iter(takes.values())), output)
         take = in_space(take, settings.space)
         take = take if np.array_equal(settings.turn, np.eye(3)) else with_axes(take, settings.turn.T)
-        stack = StackWriter(objects, name, take, settings.ticks_per_second)
-        spans[name] = stack.span
-        models.animate(stack, output, part(progress, index / len(takes), (index + 1) / len(takes)))
-    _swap_objects(root, objects)
-    _list_takes(root, spans, takes[0])
+        stacks[name] = StackWriter(objects, name, take, settings.ticks_per_second)
+        models.animate(stacks[name], output, part(progress, index / len(takes), (index + 1) / len(takes)), markers)
+    return objects, stacks
+
+
+def _superseded(scene: FbxScene, old: Item, new: StackWriter) -> Iterator[object]:
+    """The ids of the old stack's objects that the new one stands for. It takes over the others."""
+    yield old.node.values[0]
+    for number, (layer, _) in enumerate(scene.sources(old, "AnimationLayer")):
+        kept = []
+        for group, _ in scene.sources(layer, "AnimationCurveNode"):
+            if any((target.node.values[0], name) in new.driven for target, name in scene.targets(group)):
+                yield group.node.values[0]
+                yield from (curve.node.values[0] for curve, _ in scene.sources(group, "AnimationCurve"))
+            else:
+                kept.append(group)
+        if number and kept:
+            new.objects.connect(layer.node.values[0], new.id)
+            continue
+        yield layer.node.values[0]
+        for group in kept:
+            new.objects.connect(group.node.values[0], new.layer)
 
 
 def _free_ids(used: set[int]) -> int:
@@ -75,14 +136,17 @@ def _free_ids(used: set[int]) -> int:
     return max(pairwise(ids), key=lambda pair: pair[1] - pair[0])[0] + 1
 
 
-def _swap_objects(root: Node, new: Objects) -> None:
+def _swap_objects(root: Node, gone: set[object], new: Objects, replaced: Mapping[object, int] | None = None) -> None:
+    """replaced: for some that go, the id of the new object that takes their place in the order."""
     objects, links, definitions = (_section(root, name) for name in ("Objects", "Connections", "Definitions"))
-    old = [node for node in objects.children or () if node.name in _ANIMATION]
-    gone = {node.values[0] for node in old if node.values}
-    objects.children = [node for node in objects.children or () if node.name not in _ANIMATION] + new.nodes
+    added = {node.values[0]: node for node in new.nodes}
+    heirs = {old: added.pop(key) for old, key in (replaced or {}).items()}
+    placed = (heirs.get(node.values[0], node) if node.values else node for node in objects.children or ())
+    objects.children = [*(node for node in placed if gone.isdisjoint(node.values[:1])), *added.values()]
     kept = (link for link in links.children or () if gone.isdisjoint(v for v in link.values if isinstance(v, int)))
     links.children = [*kept, *new.links]
-    counts, kinds = Counter(node.name for node in new.nodes), {n.text(): n for n in definitions.all("ObjectType")}
+    counts = Counter(node.name for node in objects.children)
+    kinds = {node.text(): node for node in definitions.all("ObjectType")}
     for name in _ANIMATION:
         if name not in kinds:
             kinds[name] = block("ObjectType", [], "S", name)

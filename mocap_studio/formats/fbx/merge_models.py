@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mocap_studio.errors import MocapError
 from mocap_studio.formats.base import Output
 from mocap_studio.formats.client_file.rig_fitting import Inheritance, Local, RigFit, RigNode, check_driven
 from mocap_studio.formats.fbx.evaluation import order_of
@@ -14,10 +15,11 @@ from mocap_studio.formats.fbx.node_roles import cast_of, parents_first
 from mocap_studio.formats.fbx.nodes import Node
 from mocap_studio.formats.fbx.scene import END_SITE, ORDERS, PERCENT, ROTATION, SCALING, TRANSLATION, FbxScene, Item
 from mocap_studio.formats.fbx.writer import StackWriter
-from mocap_studio.maths import Array, euler, quaternions
-from mocap_studio.model.channels import VALUE
+from mocap_studio.maths import Array, euler, gaps, quaternions
+from mocap_studio.model.channels import POSITIONS, VALUE
 from mocap_studio.model.skeleton import ROTATIONS, SCALES, TRANSLATIONS, Channel
 from mocap_studio.progress import Progress
+from mocap_studio.wording import listed
 
 _INHERITANCE: dict[float, Inheritance] = {0: "by component", 2: "without parent"}
 _BONES = ("LimbNode", "Limb", "Root")
@@ -31,11 +33,19 @@ class ClientModels:
         rows = {model: row for row, model in enumerate(self._models)}
         self._nodes = [_rig_node(model, rows[model.parent] if model.parent else -1) for model in self._models]
 
-    def animate(self, stack: StackWriter, output: Output, progress: Progress) -> None:
+    def animate(self, stack: StackWriter, output: Output, progress: Progress, markers: bool = False) -> None:
         """Every property of every joint is keyed, so that no take shows what another has left behind."""
         take = stack.take
         fit = RigFit(take, self._nodes, self._file, output.warn)
-        for row, local in fit.motion(progress):
+        rows = {model.name: row for row, model in enumerate(self._models) if row not in fit.joints}
+        if lost := [name for name in take.markers if markers and name not in rows]:
+            raise MocapError(f"{self._file.name} has no marker named {listed(lost)}.")
+        paths = {rows[name]: _samples(stack, name, POSITIONS) for name in take.markers if markers}
+        bridged = {row: np.array([gaps.bridged(axis) for axis in path]) for row, path in paths.items()}
+        for row, local in fit.motion(progress, bridged):
+            if row in paths:
+                self._animate_marker(stack, self._models[row], local, gaps.seen(paths[row][0]))
+                continue
             model, joint = self._models[row], take.skeleton[fit.joints[row]].name
             places = local.translation - _pivot_shift(model, local.rotation, local.scale)
             for name, kinds, values in (
@@ -52,6 +62,11 @@ class ClientModels:
             curve = stack.curve(Channel(scalar, VALUE), 100 if name == PERCENT else 1)
             stack.animate(item.node.values[0], name, {name: curve})
         check_driven(take, {scalar for scalar, _, _ in driven}, self._file, output.warn)
+
+    def _animate_marker(self, stack: StackWriter, model: Item, local: Local, seen: Array) -> None:
+        places = local.translation - _pivot_shift(model, local.rotation, local.scale)
+        stack.animate(model.node.values[0], TRANSLATION, dict(zip("XYZ", map(stack.sampled, places))))
+        stack.animate_visibility(model.node.values[0], seen)
 
     def _scalar_targets(self, scalars: set[str]) -> Iterator[tuple[str, Item, str]]:
         """Blend shapes and users' numbers, under the names that they are read with."""

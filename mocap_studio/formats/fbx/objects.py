@@ -14,7 +14,7 @@ from mocap_studio.formats.fbx.settings import AXIS_NAMES, time_mode
 from mocap_studio.model.take import Take
 
 SCENE_ROOT = 0
-_VERSION, _CREATOR, _DOCUMENT_ID = 7400, "Mocap Studio", 1_000_000
+_VERSION, CREATOR, _DOCUMENT_ID = 7400, "Mocap Studio", 1_000_000
 _TYPES = {
     "int": ("Integer", "I"),
     "enum": ("", "I"),
@@ -64,7 +64,7 @@ class Objects:
             _header(),
             leaf("FileId", "R", binary.FILE_ID),
             leaf("CreationTime", "S", binary.CREATION_TIME),
-            leaf("Creator", "S", _CREATOR),
+            leaf("Creator", "S", CREATOR),
             block("GlobalSettings", [leaf("Version", "I", 1000), properties(*_settings(first, spans[current]))]),
             block("Documents", [leaf("Count", "I", 1), scene]),
             block("References", []),
@@ -100,7 +100,7 @@ def _header() -> Node:
         leaf("FBXVersion", "I", _VERSION),
         leaf("EncryptionType", "I", 0),
         block("CreationTimeStamp", (leaf(name, "I", value) for name, value in stamp.items())),
-        leaf("Creator", "S", _CREATOR),
+        leaf("Creator", "S", CREATOR),
         block("SceneInfo", info, "SS", "GlobalInfo\0\1SceneInfo", "UserData"),
     ]
     return block("FBXHeaderExtension", nodes)

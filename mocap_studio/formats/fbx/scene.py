@@ -122,6 +122,9 @@ class FbxScene:
         """The objects of one class that are connected to this one, each with the property that it drives."""
         return [(item, driven) for item, driven in self._sources[target] if item.node.name == name]
 
+    def targets(self, source: Item) -> list[tuple[Item, str]]:
+        return self._targets[source]
+
     def is_looked_at(self, item: Item) -> bool:
         return any(driven == "LookAtProperty" for _, driven in self._targets[item])
 

@@ -80,9 +80,11 @@ class StackWriter:
         self._every_frame, self._ends = Packed.of("l", ticks, compressed=True), Packed.of("l", sorted({*self.span}))
         names = ("LocalStart", "LocalStop", "ReferenceStart", "ReferenceStop")
         times = properties(*(entry(kind, "KTime", tick) for kind, tick in zip(names, self.span * 2)))
-        stack = objects.add("AnimationStack", name, "", [times])
+        self.id = objects.add("AnimationStack", name, "", [times])
         self.layer = objects.add("AnimationLayer", "BaseLayer", "", [])
-        objects.connect(self.layer, stack)
+        objects.connect(self.layer, self.id)
+        self.driven: set[tuple[int, str]] = set()
+        """The id of each object that it animates, with the property."""
 
     def _ticks(self, frames: Array) -> Array:
         timebase = self.take.timebase
@@ -107,9 +109,12 @@ class StackWriter:
                 self._animate_vector(model, TRANSLATION, channels)
                 seen = gaps.seen(self.take.curves[channels[0]])
             if not seen.all():
-                changes = np.flatnonzero(np.r_[True, seen[1:] != seen[:-1]])
-                curve = sample_nodes(Packed.of("l", self._ticks(changes)), seen[changes], STEPPED)
-                self.animate(model, VISIBILITY, {VISIBILITY: curve})
+                self.animate_visibility(model, seen)
+
+    def animate_visibility(self, model: int, seen: Array) -> None:
+        changes = np.flatnonzero(np.r_[True, seen[1:] != seen[:-1]])
+        curve = sample_nodes(Packed.of("l", self._ticks(changes)), seen[changes], STEPPED)
+        self.animate(model, VISIBILITY, {VISIBILITY: curve})
 
     def animate_scalars(self, models: Models, output: Output) -> None:
         for name in self.take.scalars:
@@ -144,5 +149,6 @@ class StackWriter:
         group = self.objects.add("AnimationCurveNode", _SHORT_NAMES.get(name, name), "", [properties(*defaults)])
         self.objects.connect(group, self.layer)
         self.objects.connect(group, model, name)
+        self.driven.add((model, name))
         for component, nodes in curves.items():
             self.objects.connect(self.objects.add("AnimationCurve", "", "", nodes), group, f"d|{component}")

@@ -8,15 +8,17 @@ import os
 import re
 import struct
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
 from mocap_studio.errors import FileError
-from mocap_studio.formats.base import Output
+from mocap_studio.formats.base import Output, ReadOptions
 from mocap_studio.formats.gltf.items import Item, printable
 from mocap_studio.formats.text.decoding import decoded
 
+GENERATOR = "Mocap Studio"
 _HEADER, _CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
 _MAGIC, _JSON, _BINARY = b"glTF", b"JSON", b"BIN\0"
 _TELLING_KEY = re.compile(r'"(accessors|bufferViews|samplers)"\s*:\s*\[|"asset"\s*:\s*\{[^}]*"version"')
@@ -29,7 +31,34 @@ def sniff(start: bytes) -> bool:
 
 
 def has_one_take(path: Path) -> bool:
-    """Of a GLB, only the JSON is read."""
+    return len(_json_of(path).children("animations")) < 2
+
+
+def other_contents(path: Path) -> list[str]:
+    """Our own files have only the meshes that carry a take's skin and blend shapes."""
+    root = _json_of(path)
+    if root.child("asset").values.get("generator") == GENERATOR:
+        return []
+    kinds = {"mesh": root.children("meshes"), "texture": root.children("images"), "camera": root.children("cameras")}
+    kinds["light"] = root.child("extensions").child("KHR_lights_punctual").children("lights")
+    return [
+        f"the {kind} {item.name or number}" for kind, items in kinds.items() for number, item in enumerate(items, 1)
+    ]
+
+
+def buffers_read(path: Path, options: ReadOptions) -> list[Path]:
+    """Those that are files beside it. Reading says what is wrong with any other."""
+    files = []
+    with suppress(FileError, OSError):
+        for buffer in _json_of(path).children("buffers"):
+            if buffer.get("uri", str, "data:")[:5].lower() != "data:":
+                with suppress(FileError):
+                    files.append(_file_beside(path, buffer))
+    return files
+
+
+def _json_of(path: Path) -> Item:
+    """Of a GLB, only that chunk is read."""
     with path.open("rb") as stream:
         data = stream.read(_HEADER.size + _CHUNK.size)
         if data.startswith(_MAGIC):
@@ -37,7 +66,7 @@ def has_one_take(path: Path) -> bool:
             text = bytes(_chunks(path, memoryview(data)).get(_JSON, b""))
         else:
             text = data + stream.read()
-    return len(Item(path, "", _parsed(path, text)).children("animations")) < 2
+    return Item(path, "", _parsed(path, text))
 
 
 class Container:
@@ -59,7 +88,7 @@ class Container:
                 raise buffer.error("has no data. The file may have been cut off.")
             return self._chunk
         uri = buffer.get("uri", str)
-        source = uri if uri[:5].lower() == "data:" else self._file_beside(buffer, uri)
+        source = uri if uri[:5].lower() == "data:" else self.file_of(buffer)
         if source not in self._buffers:
             self._buffers[source] = memoryview(_content(buffer, source))
             self.bytes_read += len(self._buffers[source]) if isinstance(source, Path) else 0
@@ -67,21 +96,23 @@ class Container:
 
     def file_of(self, item: Item) -> Path:
         """Of a buffer or an image that is in a file of its own."""
-        return self._file_beside(item, item.get("uri", str))
+        return _file_beside(self.path, item)
 
-    def _file_beside(self, buffer: Item, uri: str) -> Path:
-        name = unquote(uri).replace("\\", "/")
-        refusal = buffer.error(f"is at {printable(uri)[:200]}, outside the file's folder, and is not read.")
-        # Refused by spelling first: merely resolving //host/share would go to the network on Windows.
-        if _NOT_RELATIVE.match(name) or not name.isprintable():
-            raise refusal
-        folder = Path(os.path.realpath(self.path.parent))
-        found = Path(os.path.realpath(folder / name))
-        if not found.is_relative_to(folder):
-            raise refusal
-        if not os.path.isfile(found):  # noqa: PTH113  (never raises)
-            raise buffer.error(f"is in {name[:200]}, and there is no such file beside it.")
-        return found
+
+def _file_beside(path: Path, buffer: Item) -> Path:
+    uri = buffer.get("uri", str)
+    name = unquote(uri).replace("\\", "/")
+    refusal = buffer.error(f"is at {printable(uri)[:200]}, outside the file's folder, and is not read.")
+    # Refused by spelling first: merely resolving //host/share would go to the network on Windows.
+    if _NOT_RELATIVE.match(name) or not name.isprintable():
+        raise refusal
+    folder = Path(os.path.realpath(path.parent))
+    found = Path(os.path.realpath(folder / name))
+    if not found.is_relative_to(folder):
+        raise refusal
+    if not os.path.isfile(found):  # noqa: PTH113  (never raises)
+        raise buffer.error(f"is in {name[:200]}, and there is no such file beside it.")
+    return found
 
 
 def _content(buffer: Item, source: Path | str) -> bytes:

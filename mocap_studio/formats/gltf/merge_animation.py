@@ -1,23 +1,25 @@
-"""A copy of a glTF file with other animations."""
+"""A glTF file with other animations: a copy, or the file itself."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from mocap_studio.algorithms.space.space_change import in_space
-from mocap_studio.formats.base import Output
+from mocap_studio.formats.base import Clip, Output
 from mocap_studio.formats.client_file.rig_fitting import Local, RigFit, RigNode, check_driven
 from mocap_studio.formats.gltf.container import Container, write_container
 from mocap_studio.formats.gltf.items import OUR_EXTRAS, Item, printable
 from mocap_studio.formats.gltf.nodes import Tree, rest_of
+from mocap_studio.formats.gltf.reader import target_of
 from mocap_studio.formats.gltf.repacking import Repacked
 from mocap_studio.formats.rigs import weights
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.model.building import unique_names
+from mocap_studio.model.names import free_name
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, part
@@ -29,7 +31,55 @@ _SAME = 1e-6
 
 def write_into(takes: Sequence[Take], client: Path, output: Output, progress: Progress) -> None:
     container = Container(client)
-    tree, data = Tree(container.root), Repacked(container, output)
+    tree = Tree(container.root)
+    data = Repacked(container, output, _samplers(container.root.children("animations")))
+    every = _fitted(takes, tree, client, output, progress)
+    # All takes key the same things, so that a player that switches between them keeps nothing stale.
+    resting = _resting(tree, (target for tracks in every for target in tracks))
+    names = unique_names((take.name for take in takes), "Take")
+    animations = [_animation(name, take, resting | tracks, data) for name, take, tracks in zip(names, takes, every)]
+    write_container(container.root.values | data.lists() | {"animations": animations}, data.pieces, output)
+
+
+def write_over(clips: Sequence[Clip], output: Output, progress: Progress) -> None:
+    """An edited animation keeps its name, its start, and the channels that no take holds, such as a material's."""
+    container = Container(output.path)
+    tree, items = Tree(container.root), container.root.children("animations")
+    read = [number for number, item in enumerate(items) if any(map(target_of, item.children("channels")))]
+    numbers = [read[index] if index is not None and index < len(read) else None for _, index in clips]
+    edited = [items[number] for number in numbers if number is not None]
+    kept = _samplers(item for number, item in enumerate(items) if number not in numbers)
+    kept += [sampler for item in edited for _, sampler in _foreign_channels(item)]
+    data = Repacked(container, output, _samplers(edited), kept)
+    animations = [item.values for item in items]
+    for number, (take, _), tracks in zip(
+        numbers, clips, _fitted([clip.take for clip in clips], tree, output.path, output, progress)
+    ):
+        if number is None:
+            name = free_name(take.name, {str(other.get("name")) for other in animations})
+            animations.append(_animation(name, take, _resting(tree, tracks) | tracks, data))
+            continue
+        old = items[number]
+        resting = _resting(tree, (*filter(None, map(target_of, old.children("channels"))), *tracks))
+        new = _animation(old.name or take.name, take, resting | tracks, data, float(take.timebase.start))
+        for channel, sampler in _foreign_channels(old):
+            new["channels"].append(channel.values | {"sampler": len(new["samplers"])})
+            new["samplers"].append(sampler.values)
+        animations[number] = old.values | new | {"extras": old.extras.values | new["extras"]}
+    write_container(container.root.values | data.lists() | {"animations": animations}, data.pieces, output)
+
+
+def _samplers(animations: Iterable[Item]) -> list[Item]:
+    return [sampler for animation in animations for sampler in animation.children("samplers")]
+
+
+def _foreign_channels(animation: Item) -> list[tuple[Item, Item]]:
+    """Each with its sampler."""
+    foreign = (channel for channel in animation.children("channels") if not target_of(channel))
+    return [(channel, channel.pick("sampler", animation.children("samplers"))) for channel in foreign]
+
+
+def _fitted(takes: Sequence[Take], tree: Tree, client: Path, output: Output, progress: Progress) -> list[_Tracks]:
     order = tree.depth_first([node for node, parent in enumerate(tree.parents) if parent < 0])
     rows, skinned = {node: row for row, node in enumerate(order)}, set[int]().union(*tree.skins)
     rig = [_rig_node(tree.nodes[n], n, rows.get(tree.parents[n], -1), n in skinned) for n in order]
@@ -39,15 +89,17 @@ def write_into(takes: Sequence[Take], client: Path, output: Output, progress: Pr
         every.append(dict(_weight_tracks(take, tree, client, output)))
         for row, local in fit.motion(part(progress, index / len(takes), (index + 1) / len(takes))):
             every[-1] |= _joint_tracks(order[row], local, rig[row].rest)
-    # All takes key the same things, so that a player that switches between them keeps nothing stale.
-    resting = {target: _rest_value(tree, *target) for tracks in every for target in tracks}
+    return every
+
+
+def _resting(tree: Tree, targets: Iterable[tuple[int, str]]) -> _Tracks:
+    """Their values at rest. A node that is animated may not have a matrix, so that is taken apart."""
+    resting = {target: _rest_value(tree, *target) for target in targets}
     for node in {node for node, _ in resting if "matrix" in tree.nodes[node]}:
         stated = {path: _rest_value(tree, node, path)[:, 0].tolist() for path in ("translation", "rotation", "scale")}
         tree.nodes[node].values.pop("matrix")
         tree.nodes[node].values.update(stated)
-    names = unique_names((take.name for take in takes), "Take")
-    animations = [_animation(name, take, resting | tracks, data) for name, take, tracks in zip(names, takes, every)]
-    write_container(container.root.values | data.lists() | {"animations": animations}, data.pieces, output)
+    return resting
 
 
 def _rig_node(node: Item, number: int, parent: int, is_bone: bool) -> RigNode:
@@ -101,8 +153,8 @@ def _weight_tracks(take: Take, tree: Tree, client: Path, output: Output) -> Iter
     check_driven(take, driven, client, output.warn)
 
 
-def _animation(name: str, take: Take, tracks: _Tracks, data: Repacked) -> dict[str, Any]:
-    times = data.add(np.arange(take.frames)[:, None] / take.fps, bounded=True)
+def _animation(name: str, take: Take, tracks: _Tracks, data: Repacked, start: float = 0) -> dict[str, Any]:
+    times = data.add(start + np.arange(take.frames)[:, None] / take.fps, bounded=True)
     samplers, channels = [], list[dict[str, Any]]()
     for (node, path), samples in tracks.items():
         entries = np.broadcast_to(samples, (len(samples), take.frames)).T

@@ -52,6 +52,13 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
         return _Reader(path).reading(options, progress)
 
 
+def target_of(channel: Item) -> tuple[int, str] | None:
+    """The node and path that an animation's channel drives, if a take can hold that."""
+    target = channel.child("target")
+    held = "node" in target and target.get("path", str) in _WIDTHS
+    return (target.get("node", int), target.get("path", str)) if held else None
+
+
 class _Reader:
     def __init__(self, path: Path) -> None:
         container = Container(path)
@@ -89,8 +96,8 @@ class _Reader:
     def _animation(self, item: Item) -> _Animation:
         samplers, tracks = item.children("samplers"), {}
         for channel in item.children("channels"):
-            target = channel.child("target")
-            if "node" in target and (path := target.get("path", str)) in _WIDTHS:
+            if target_of(channel):
+                path = (target := channel.child("target")).get("path", str)
                 track = read_track(self.accessors, channel.pick("sampler", samplers), _WIDTHS[path])
                 tracks[target.index("node", len(self.tree.nodes)), path] = track
             else:

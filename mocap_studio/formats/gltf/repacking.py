@@ -1,18 +1,17 @@
-"""A glTF file's data in one buffer, without that of its animations.
+"""A glTF file's data in one buffer, without that of the animations that it loses.
 
 All that stays keeps its number, since extensions unknown to us may refer to it. New data takes the freed numbers.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Output
-from mocap_studio.formats.client_file.copies import refuse_to_replace
 from mocap_studio.formats.gltf.accessors import FLOAT, WIDTHS
-from mocap_studio.formats.gltf.container import Container, buffer_files
+from mocap_studio.formats.gltf.container import Container
 from mocap_studio.formats.gltf.items import Item, printable
 from mocap_studio.maths import Array
 
@@ -36,19 +35,23 @@ class _Slots:
 
 
 class Repacked:
-    def __init__(self, container: Container, output: Output) -> None:
+    def __init__(
+        self, container: Container, output: Output, dropped: Iterable[Item], kept: Iterable[Item] = ()
+    ) -> None:
+        """dropped, kept: the samplers of its animations whose data is to go, and to stay."""
         self.pieces: list[bytes] = []
         self._container, self._output, self._size = container, output, 0
         root = container.root
         accessors, views = root.children("accessors"), root.children("bufferViews")
-        samplers = (sampler for animation in root.children("animations") for sampler in animation.children("samplers"))
-        old = {sampler.index(key, len(accessors)) for sampler in samplers for key in ("input", "output")}
-        old -= set(_shape_accessors(root))
+        old, used = (
+            {s.index(key, len(accessors)) for s in own for key in ("input", "output")} for own in (dropped, kept)
+        )
+        old -= used | set(_shape_accessors(root))
         needed = {view for n, accessor in enumerate(accessors) if n not in old for view in _views_of(accessor, views)}
         unneeded = {view for n in old for view in _views_of(accessors[n], views)} - needed
         self._accessors = _Slots([accessor.values for accessor in accessors], old)
         self._views = _Slots([{} if n in unneeded else self._moved(view) for n, view in enumerate(views)], unneeded)
-        for image in root.children("images"):
+        for image in root.children("images") if container.path != output.path else ():
             self._embed(image)
 
     def add(self, entries: Array, bounded: bool = False) -> int:
@@ -79,8 +82,6 @@ class Repacked:
         data = self._container.bytes_of(buffer)[start : start + size]
         if len(data) < size:
             raise view.error("does not fit its buffer. The file may have been cut off.")
-        if _is_outside(buffer):
-            refuse_to_replace(self._container.file_of(buffer), buffer_files(self._output.path))
         return view.values | self._stored(bytes(data), start % 4)
 
     def _embed(self, image: Item) -> None:

@@ -12,7 +12,7 @@ from mocap_studio.algorithms.space.space_change import in_space
 from mocap_studio.algorithms.space.unscaling import SCALE_WARNING, remove_scale
 from mocap_studio.formats.base import Output
 from mocap_studio.formats.gltf.accessors import FLOAT, WIDTHS
-from mocap_studio.formats.gltf.container import write_container
+from mocap_studio.formats.gltf.container import GENERATOR, write_container
 from mocap_studio.formats.gltf.items import OUR_EXTRAS
 from mocap_studio.formats.gltf.nodes import is_even
 from mocap_studio.formats.rigs import rest_matrices, weights
@@ -102,7 +102,7 @@ class _Document:
         self._scene, self._size = list[int](), 0
 
     def json(self) -> dict[str, Any]:
-        asset = {"version": "2.0", "generator": "Mocap Studio"}
+        asset = {"version": "2.0", "generator": GENERATOR}
         return {"asset": asset, "scene": 0, "scenes": [{"nodes": self._scene}], **self.lists}
 
     def skin(self, take: Take) -> int:

@@ -52,7 +52,7 @@ class BatchDialog(QDialog):
         self.inputs.setFixedHeight(72)
         self.format = QComboBox()
         self.format.addItems(
-            ["As the recipe says, or else the input's", *(f.name for f in registry.writable_formats())]
+            ["As the recipe says, or else the input's", *(f.name for f in registry.writable_formats()), "Project"]
         )
         self.scheduler = QLineEdit(str(last.get("scheduler", "")))
         self.scheduler.setPlaceholderText("This computer. For a farm: tcp://host:8786")

@@ -99,6 +99,8 @@ class Extract(Operation):
     scope = Scope.JOINTS | Scope.MARKERS
     remembered = False
 
+    makes_takes = True
+    keeps_capture = True
     what: Literal["actors", "markers", "scalars", "selection"] = parameter(
         "actors", "Whole actors and props, all markers, all scalar channels, or exactly what is selected."
     )

@@ -77,6 +77,8 @@ class FindContacts(Operation):
     scope = Scope.JOINTS | Scope.RANGE
     shows_contacts = True
 
+    keeps_capture = True
+
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         start, end = selection.span(take)
         points = {point for point in _points(take, selection, "auto") if point[1] != "joint"}
@@ -104,6 +106,7 @@ class AddContact(Operation):
     scope = Scope.JOINTS | Scope.RANGE
     shows_contacts = True
 
+    keeps_capture = True
     part: PartChoice = parameter("auto", _PART_HELP)
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
@@ -127,6 +130,7 @@ class MoveContact(Operation):
     shows_contacts = True
     by_hand = True
 
+    keeps_capture = True
     at: int = parameter(0, "Any frame of the contact as it is.", low=0)
     first: int | None = parameter(None, "Its new first frame.", low=0, unset="same")
     last: int | None = parameter(None, "Its new last frame.", low=0, unset="same")
@@ -160,6 +164,7 @@ class RemoveContacts(Operation):
     scope = Scope.JOINTS | Scope.RANGE
     shows_contacts = True
 
+    keeps_capture = True
     part: PartChoice = parameter("auto", _PART_HELP)
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:

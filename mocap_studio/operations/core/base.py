@@ -94,6 +94,10 @@ class Operation(ABC):
     """Its place and icon on the toolbar of a take of markers alone."""
     bakes: ClassVar[bool] = False
     """Baking keyed curves is its purpose, so that needs no warning."""
+    makes_takes: ClassVar[bool] = False
+    """Its results are new takes, beside the input."""
+    keeps_capture: ClassVar[bool] = False
+    """It only says something about a take, or copies parts out of it: what it gives is still as captured."""
     immediate: ClassVar[bool] = False
     """Its key applies it at once, with no preview."""
     sweeping: ClassVar[bool] = False

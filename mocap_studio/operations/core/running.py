@@ -8,7 +8,7 @@ from mocap_studio.algorithms.measure.movement import Movement, changed_frames, m
 from mocap_studio.errors import MocapError
 from mocap_studio.model.channels import NON_JOINT_KINDS, is_valid
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.take import Step, Take, same_motion
+from mocap_studio.model.take import Origin, Step, Take, same_motion
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.new_pops import new_pops
 from mocap_studio.operations.core.steps import to_values, within_scope
@@ -126,7 +126,8 @@ def run(operation: Operation, take: Take, selection: Selection = Selection(), pr
         result = replace(result, warnings=(*result.warnings, f"{what} baked to samples."))
     step = Step(operation.name, to_values(result.resolved or operation, selection), operation.label, result.report)
 
-    def recorded(edited: Take) -> Take:
-        return edited if edited is take else replace(edited, history=(*take.history, step))
+    def recorded(edited: Take, origin: Origin | None) -> Take:
+        return edited if edited is take else replace(edited, history=(*take.history, step), origin=origin)
 
-    return replace(result, take=recorded(result.take), pieces=tuple(map(recorded, result.pieces)))
+    pieces = tuple(recorded(piece, None) for piece in result.pieces)
+    return replace(result, take=recorded(result.take, take.origin or Origin(lambda: take)), pieces=pieces)

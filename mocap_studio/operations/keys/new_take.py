@@ -62,6 +62,7 @@ class NewTake(Operation):
     group = "Take"
     scope = Scope.NONE
 
+    makes_takes = True
     skeleton: OtherTake | None = parameter(
         None, "The take whose skeleton it gets.", unset="current", suggested=False, rig=True
     )

@@ -29,6 +29,7 @@ class AddNote(_Verdict):
     name = "add-note"
     label = "Note"
 
+    keeps_capture = True
     text: str = parameter("", "What the note says.")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
@@ -47,6 +48,7 @@ class RemoveNote(_Verdict):
     name = "remove-note"
     label = "Remove note"
 
+    keeps_capture = True
     text: str = parameter("", "Only the note that says this. Default: any.")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
@@ -79,6 +81,7 @@ class Accept(_OnFault):
     name = "accept"
     label = "Accept finding"
 
+    keeps_capture = True
     note: str = parameter("", "Why it may stay.")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
@@ -94,6 +97,8 @@ class Unaccept(_OnFault):
 
     name = "unaccept"
     label = "Reopen finding"
+
+    keeps_capture = True
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         fault = self.fault(take, selection)
@@ -114,6 +119,7 @@ class SetStatus(_Verdict):
     label = "Set status"
     scope = Scope.NONE
 
+    keeps_capture = True
     status: Status = parameter("approved", "The new status.")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:

@@ -36,5 +36,7 @@ class BakeSequence(Operation):
     by_hand = True
     bakes = True
 
+    makes_takes = True
+
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         return Result(replace(take, sequence=None), f"Made a plain take of {take.frames} frames.")

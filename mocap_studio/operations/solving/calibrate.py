@@ -41,6 +41,7 @@ class Calibrate(Operation):
     remembered = False
     menu_section = (4, 2)
 
+    makes_takes = True
     actor: str = parameter("", "Only this performer: the prefix of their markers.")
 
     def is_quick(self, take: Take, selection: Selection) -> bool:

@@ -39,6 +39,7 @@ class MapMarkers(Operation):
     menu_section = (4, 1)
     marker_toolbar = (8, "map-marker-outline")
 
+    keeps_capture = True
     guess: bool = parameter(
         False, "Give the markers that are still unknown the roles suggested for them.", label="Accept all suggestions"
     )

@@ -28,6 +28,7 @@ class SetSpace(Operation):
     group = "Place"
     scope = Scope.NONE
 
+    keeps_capture = True
     units: Literal["mm", "cm", "m", "in", "cmu"] | None = parameter(
         None, "The unit that the numbers are in; cmu is 5.6444 cm.", unset="keep"
     )

@@ -61,6 +61,8 @@ class Split(Operation):
     group = "Time"
     scope = Scope.RANGE
 
+    makes_takes = True
+    keeps_capture = True
     at: tuple[int, ...] = parameter((), "The frames on which a new take starts.", low=0, playhead=True)
     every: float | None = parameter(None, "Cut at this interval instead.", unit="s", low=0.01, unset="off")
 

@@ -29,6 +29,7 @@ class NameRange(Operation):
     shortcut = "M"
     remembered = False
 
+    keeps_capture = True
     name_: str = parameter("", "The clip's name. Default: clip1, clip2 and so on.")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
@@ -50,6 +51,7 @@ class RemoveRange(Operation):
     scope = Scope.NONE
     by_hand = True
 
+    keeps_capture = True
     name_: str = parameter("", "The range's name.")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
@@ -69,6 +71,8 @@ class Clips(Operation):
     group = "Time"
     scope = Scope.NONE
 
+    makes_takes = True
+    keeps_capture = True
     handles: float = parameter(0.0, "Extra time before and after each clip.", unit="s", low=0, slider=(0, 2))
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:

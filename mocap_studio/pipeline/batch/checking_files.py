@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-import os
-import signal
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, replace
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 
 from mocap_studio.errors import MocapError
@@ -17,14 +12,12 @@ from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.model.take import Take
 from mocap_studio.pipeline.delivery.resolved_spec import ResolvedSpec
+from mocap_studio.pipeline.processes import on_all_cores
 from mocap_studio.project.file.archive import is_project
 from mocap_studio.project.storage import read_takes
 from mocap_studio.review.conformance import Check, compared
 from mocap_studio.review.validation import ValidationResult, validate
 from mocap_studio.user.error_log import record
-
-_FEW_FILES = 4
-"""Starting processes would take longer than checking so many."""
 
 
 @dataclass(frozen=True)
@@ -33,35 +26,21 @@ class CheckedFile:
     verdicts: tuple[ValidationResult, ...] = ()
     warnings: tuple[str, ...] = ()
     problem: str = ""
-    """Why it could not be checked."""
+    """Why it, or some of a project's takes, could not be checked."""
 
 
 def check_files(
     files: Sequence[Path], options: ReadOptions, terms: ResolvedSpec, illustrated: bool
 ) -> Iterator[CheckedFile]:
     """In the order given."""
-    work, done = partial(_checked, options=options, terms=terms, illustrated=illustrated), 0
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if len(files) <= _FEW_FILES or cores == 1:
-        yield from map(work, files)
-        return
-    workers = min(cores, len(files), 61)  # Windows allows no more
-    pool = ProcessPoolExecutor(workers, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
-    try:
-        for result in pool.map(work, files):
-            done += 1
-            yield result
-    except BrokenProcessPool:  # mostly for want of memory, which one file at a time may not lack
-        yield from map(work, files[done:])
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return on_all_cores(partial(_checked, options=options, terms=terms, illustrated=illustrated), files)
 
 
 def _checked(path: Path, options: ReadOptions, terms: ResolvedSpec, illustrated: bool) -> CheckedFile:
     try:
         reading = read_takes(path, options)
         verdicts = tuple(_verdict(take, path, terms, illustrated) for take in reading.takes)
-        return CheckedFile(path, verdicts, reading.warnings)
+        return CheckedFile(path, verdicts, reading.warnings, " ".join(reading.unread))
     except MocapError as error:
         return CheckedFile(path, problem=str(error))
     except Exception as error:  # a plugin's fault, or no memory for this one file

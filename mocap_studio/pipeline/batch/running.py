@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -15,18 +15,19 @@ from uuid import uuid4
 import mocap_studio
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats import registry
+from mocap_studio.formats.atomic import move_into_place
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.formats.client_file import copies
 from mocap_studio.pipeline.batch import cluster
 from mocap_studio.pipeline.batch.ledger import Ledger, Record
-from mocap_studio.pipeline.batch.work import Input, Order, Product, checksum, companions, source_checksum
-from mocap_studio.pipeline.export.output import CONVERSIONS, OutputSettings, preset_of
+from mocap_studio.pipeline.batch.work import Input, Order, Product, read_with, source_checksum
+from mocap_studio.pipeline.export.output import CONVERSIONS, PROJECT, OutputSettings, format_or_project, preset_of
 from mocap_studio.pipeline.recipes import recipe as recipes
 from mocap_studio.pipeline.recipes.references import Warn
 from mocap_studio.progress import silent
-from mocap_studio.project.file.archive import ProjectFile, is_project
+from mocap_studio.project.file.archive import is_project
 from mocap_studio.project.opening import files_in
-from mocap_studio.project.source import identity
+from mocap_studio.project.source import file_checksum, identity
 from mocap_studio.user.lock import Lock
 
 _OWN_FOLDER = ".mocap-batch"
@@ -53,15 +54,17 @@ def order_for(recipe: recipes.Recipe, options: ReadOptions, given: Mapping[str, 
     format = settings.get("format", "")
     if not format:
         with suppress(MocapError):
-            format = registry.format_for(Path(name)).name
+            format = PROJECT if is_project(Path(name)) else registry.format_for(Path(name)).name
     into = copies.located(settings.get("into", ""))
     for client in copies.named_files(into):
         format = format or copies.own_format(client).name
     format = format or ("" if into else preset.format)
     if into and format:
-        OutputSettings.of(registry.format_named(format), settings)  # so that it fails once, not for each file
+        OutputSettings.of(format_or_project(format), settings)  # so that it fails once, not for each file
     given = {key: settings[key] for key in CONVERSIONS if key in settings}
-    return Order(recipe, options, preset, format and registry.format_named(format).name, name, into, given)
+    if format:
+        format = known.name if (known := format_or_project(format)) else PROJECT
+    return Order(recipe, options, preset, format, name, into, given)
 
 
 class Batch:
@@ -73,11 +76,15 @@ class Batch:
         """Folders that could not be read."""
         self.inputs = self._listed(paths)
         others = [*order.recipe.other_files(), *filter(None, [order.options.skeleton]), *copies.named_files(order.into)]
-        read = [order.recipe.path, *others, *(file for item in self.inputs for file in _read_with(item.path))]
+        read = [
+            order.recipe.path,
+            *others,
+            *(file for item in self.inputs for file in read_with(item.path, order.options)),
+        ]
         self._protected = {identity(path).casefold() for path in read}
         steps = [(line.operation, line.values) for line in order.recipe.lines]
         conversion = order.preset.conversion.for_a_copy() if order.into else order.preset.conversion
-        facts = (steps, order.options, conversion, order.format, order.name, list(map(checksum, others)))
+        facts = (steps, order.options, conversion, order.format, order.name, list(map(file_checksum, others)))
         self._facts = repr((mocap_studio.__version__, facts)) + order.into
         self._claims: dict[str, tuple[Path, str]] = {}
         """For each output of this run, its input and checksum."""
@@ -94,8 +101,8 @@ class Batch:
                     left.append(item)
             if not left:
                 return
-            with cluster.connected(scheduler, workers, len(left)) as client:
-                for item, product in cluster.products(client, self.order, left, scratch, tick, warn):
+            with closing(cluster.products(scheduler, workers, self.order, left, scratch, tick, warn)) as products:
+                for item, product in products:
                     try:
                         if isinstance(product, str):
                             raise MocapError(product)
@@ -119,11 +126,12 @@ class Batch:
         named = set(map(identity, tops))
         for name, makers in self._ledger.makers.items():
             key = identity(self.folder / name)
-            if key in found and key not in named and makers.get(checksum(self.folder / name)) in found:
+            if key in found and key not in named and makers.get(file_checksum(self.folder / name)) in found:
                 del found[key]
         if not found:
             raise MocapError(" ".join([f"There are no takes in {', '.join(map(str, paths))}.", *self.problems]))
-        return [Input(path, place, number) for number, (path, place) in enumerate(found.values(), 1)]
+        numbered = enumerate(found.values(), 1)
+        return [Input(path, place, number, self.folder / place.parent) for number, (path, place) in numbered]
 
     @contextmanager
     def _scratch(self) -> Iterator[Path]:
@@ -149,9 +157,13 @@ class Batch:
 
     def _finished(self, item: Input) -> Record | None:
         record = self._ledger.latest.get(identity(item.path))
-        if record is None or record.order != self._order_checksum(item) or record.source != source_checksum(item.path):
+        if record is None or record.order != self._order_checksum(item):
             return None
-        return record if all(checksum(self.folder / name) == known for name, known in record.files.items()) else None
+        if record.source != source_checksum(item.path, self.order.options):
+            return None
+        return (
+            record if all(file_checksum(self.folder / name) == known for name, known in record.files.items()) else None
+        )
 
     def _row(self, item: Input, record: Record, status: Literal["done", "skipped"]) -> Row:
         self._claims |= {name.casefold(): (item.place, known) for name, known in record.files.items()}
@@ -168,7 +180,7 @@ class Batch:
             target = self.folder / name
             try:
                 target.parent.mkdir(parents=True, exist_ok=True)
-                (product.folder / target.name).replace(target)
+                move_into_place(product.folder / target.name, target)
             except OSError as error:
                 raise FileError.failed(name, "written", error) from error
         return record
@@ -181,16 +193,8 @@ class Batch:
         other, theirs = self._claims.get(name.casefold(), (None, new))
         if theirs != new:
             raise MocapError(f"{name} is already the output of {other}. Put {{index}} in the name.")
-        if not self._overwrite and (present := checksum(target)) not in ("", new):
+        if not self._overwrite and (present := file_checksum(target)) not in ("", new):
             maker = self._ledger.makers.get(name, {}).get(present)
             if maker != identity(item.path):
                 origin = f"was made from {maker}" if maker else "is not as a batch left it"
                 raise MocapError(f"{name} is there already, and {origin}. Move it, or allow overwriting (--overwrite).")
-
-
-def _read_with(path: Path) -> list[Path]:
-    files = [path, *companions(path)]
-    with suppress(MocapError):  # its worker says what is wrong
-        entries = ProjectFile(path).open().entries if is_project(path) else ()
-        files += [entry.source.path for entry in entries if entry.source]
-    return files

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from hashlib import file_digest, sha256
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -16,10 +16,12 @@ from mocap_studio.formats.base import Format, ReadOptions
 from mocap_studio.formats.client_file import copies
 from mocap_studio.memory import keep_freed_memory
 from mocap_studio.model.take import Take
-from mocap_studio.pipeline.export.output import OutputSettings, write_output
+from mocap_studio.pipeline.export.output import PROJECT, OutputSettings, format_or_project, write_output
 from mocap_studio.pipeline.export.presets import Preset
 from mocap_studio.pipeline.recipes.recipe import Recipe
-from mocap_studio.project.file.archive import is_project
+from mocap_studio.project.file.archive import EXTENSION, ProjectFile, is_project
+from mocap_studio.project.shot_list.shots import ShotList
+from mocap_studio.project.source import file_checksum
 from mocap_studio.project.storage import read_takes
 from mocap_studio.user.error_log import record
 
@@ -46,6 +48,8 @@ class Input:
     place: Path
     """Its path below the folder that was given, which the outputs keep."""
     number: int
+    home: Path
+    """The folder that its outputs go to."""
 
 
 @dataclass
@@ -63,25 +67,19 @@ class Product:
     """The files that its own are copies of."""
 
 
-def checksum(path: Path) -> str:
-    """Empty for what is no readable file."""
+def read_with(path: Path, options: ReadOptions) -> list[Path]:
+    """The file, and all that its takes are read from: a project's sources, a skeleton, a buffer."""
+    if not is_project(path):
+        return registry.files_read(path, options)
     try:
-        if not path.is_file():
-            return ""
-        with path.open("rb") as stream:
-            return file_digest(stream, "sha256").hexdigest()
-    except OSError:
-        return ""
+        sources = [entry.source for entry in ProjectFile(path).open().entries if entry.source]
+    except MocapError:  # its worker says what is wrong
+        sources = []
+    return list(dict.fromkeys([path, *(f for one in sources for f in registry.files_read(one.path, one.options))]))
 
 
-def companions(path: Path) -> list[Path]:
-    """The skeletons that a file of bare motion may be read with."""
-    beside = path.parent.glob("*.[aA][sS][fF]") if path.suffix.lower() == ".amc" else ()
-    return sorted(beside)
-
-
-def source_checksum(path: Path) -> str:
-    return sha256(" ".join(map(checksum, [path, *companions(path)])).encode()).hexdigest()
+def source_checksum(path: Path, options: ReadOptions) -> str:
+    return sha256(" ".join(map(file_checksum, read_with(path, options))).encode()).hexdigest()
 
 
 def process(order: Order, item: Input, scratch: Path) -> Product | str:
@@ -104,27 +102,37 @@ def _made(order: Order, item: Input, folder: Path) -> Product:
         folder.mkdir()
     except OSError as error:
         raise MocapError(f"The worker cannot write to the output folder: {system_cause(error)}.") from error
-    product = Product(folder, source_checksum(item.path))
+    product = Product(folder, source_checksum(item.path, order.options))
     reading = read_takes(item.path, order.options)
-    product.warnings += reading.warnings
+    product.warnings += (*reading.warnings, *reading.unread)
     prefix = f"{item.path.stem}_" if len(reading.takes) > 1 and not is_project(item.path) else ""
+    for_project = []
     for original in reading.takes:
         takes, results, warnings = order.recipe.replay(original, order.options)
         product.warnings += warnings
         product.moved = max([product.moved, *(float(one.movement.distance) for one in results if one.movement)])
         for take in takes:
-            name = naming.filled(order.name, prefix + take.name, item.number)
             settings = _settings(order, take, item.path, product)
             product.warnings += [note for note in settings.notes if note not in product.warnings]
-            product.warnings += _write(take, settings, folder, name)
-    product.files = {file.name: checksum(file) for file in sorted(folder.iterdir())}
+            if settings.format is None:
+                for_project.append(take)
+            else:
+                name = naming.filled(order.name, prefix + take.name, item.number)
+                product.warnings += _write([take], settings, folder, name)
+    if for_project:
+        name, shots = naming.filled(order.name, item.path.stem, item.number), None
+        if is_project(item.path):
+            shots = ProjectFile(item.path).open().shots
+        product.warnings += _write(for_project, settings, folder, name, shots, item.home)
+    product.files = {file.name: file_checksum(file) for file in sorted(folder.iterdir())}
     return product
 
 
-def _format(order: Order, path: Path) -> Format:
-    if order.format:
-        return registry.format_named(order.format)
-    if is_project(path) or not (own := registry.format_of(path)).write:
+def _format(order: Order, path: Path) -> Format | None:
+    """None for a project."""
+    if order.format or is_project(path):
+        return format_or_project(order.format or PROJECT)
+    if not (own := registry.format_of(path)).write:
         raise MocapError("A batch cannot write this file's own format. Choose one with --format, or in the recipe.")
     return own
 
@@ -133,18 +141,24 @@ def _settings(order: Order, take: Take, source: Path, product: Product) -> Outpu
     if not order.into:
         return OutputSettings(_format(order, source), order.preset)
     product.clients.append(client := copies.client_of(take, order.into))
-    format = registry.format_named(order.format) if order.format else copies.own_format(client)
+    format = format_or_project(order.format) if order.format else copies.own_format(client)
     return OutputSettings(format, order.preset, str(client), order.overruled)
 
 
-def _write(take: Take, settings: OutputSettings, folder: Path, name: str) -> list[str]:
-    format = settings.format
-    assert format
-    path = folder / (name if name.lower().endswith(format.extensions) else name + format.extensions[0])
+def _write(
+    takes: Sequence[Take],
+    settings: OutputSettings,
+    folder: Path,
+    name: str,
+    shots: ShotList | None = None,
+    home: Path | None = None,
+) -> list[str]:
+    extensions = settings.format.extensions if settings.format else (EXTENSION,)
+    path = folder / (name if name.lower().endswith(extensions) else name + extensions[0])
     if path.exists():
         raise MocapError(f"Two of its takes would both be written to {path.name}. Put {{take}} in the name.")
     try:
-        warnings = write_output([take], path, settings).warnings
+        warnings = write_output(takes, path, settings, shots=shots, home=home).warnings
     except FileError as error:
         raise FileError(path.name if error.path.parent == folder else error.path, error.cause) from error
     return [warning.removeprefix(f"{folder}{os.sep}") for warning in warnings]

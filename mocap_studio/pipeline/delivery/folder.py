@@ -3,89 +3,93 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from hashlib import file_digest
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from mocap_studio.errors import FileError
-from mocap_studio.formats.atomic import atomic_write
-from mocap_studio.model.take import Take
-from mocap_studio.pipeline.export.output import OutputSettings, Written, write_output
-from mocap_studio.progress import Progress
-from mocap_studio.project.source import identity, stamp_of
+from mocap_studio.formats.atomic import atomic_write, move_into_place
+from mocap_studio.pipeline.delivery.journal import Journal
+from mocap_studio.pipeline.delivery.proving import TWICE, Proof
+from mocap_studio.project.source import file_checksum, identity, stamp_of
 
 MANIFEST, REPORT = "manifest.json", "report.html"
 _NOT_OURS = "is there already, and is not as an earlier delivery left it. Move it, or choose another folder."
 
 
 class DeliveryFolder:
-    def __init__(self, path: Path, sources: Iterable[Path]) -> None:
-        self.path = path
+    def __init__(self, path: Path, sources: Iterable[Path], overwrite: bool = False) -> None:
+        """overwrite: also replace files that no delivery wrote. Sources never are."""
+        self.path, self.journal, self._overwrite = path, Journal(path), overwrite
         self.checksums: dict[str, str] = {}
         """Of what has been written, by its path within the folder."""
+        self._names: set[str] = set()
         self._sources = {identity(source).casefold() for source in sources}
-        self._earlier = self._read_manifest()
-        with _writing(path):
-            path.mkdir(parents=True, exist_ok=True)
+        self.earlier = self._read_manifest()
+        """The checksums that the last manifest lists."""
 
-    @property
     def left_over(self) -> dict[str, str]:
-        """Files of earlier deliveries that are still there."""
-        unused = (name for name in self._earlier if name not in self.checksums)
-        return {name: self._earlier[name] for name in unused if stamp_of(self.path / name)}
+        """Files of earlier deliveries that are still there, unchanged."""
+        found = {name: file_checksum(self.path / name) for name in self.journal.owned if name not in self.checksums}
+        return {name: checksum for name, checksum in sorted(found.items()) if checksum in self.journal.owned[name]}
 
-    def protect(self, source: Path) -> None:
-        self._sources.add(identity(source).casefold())
+    def begin(self, facts: Mapping[str, Any]) -> None:
+        """From here on, neither manifest nor report vouches for a file that may be replaced."""
+        self.journal.add(self.earlier)
+        with _writing(self.path / REPORT):
+            (self.path / REPORT).unlink(missing_ok=True)
+        self.write_manifest(facts, {})
 
-    def write(self, take: Take, path: Path, settings: OutputSettings, progress: Progress) -> tuple[list[str], Written]:
-        """Returns the names of the files, of which some formats write several, and what went into them."""
-        with _writing(path), TemporaryDirectory(prefix=".", dir=self.path) as staging:
-            draft = Path(staging, path.name)
-            try:
-                takes, warnings = write_output([take], draft, settings, progress)
-            except FileError as error:
-                raise FileError(path.name if error.path.parent == draft.parent else error.path, error.cause) from error
-            drafts = {self._claimed(path.with_name(made.name)): made for made in sorted(draft.parent.iterdir())}
-            path.parent.mkdir(exist_ok=True)
-            for name, made in drafts.items():
-                self.checksums[name] = _checksum(made.replace(self.path / name))
-        return list(drafts), Written(takes, tuple(text.removeprefix(f"{draft}: ") for text in warnings))
+    def protect(self, sources: Iterable[str]) -> None:
+        self._sources |= {identity(Path(source)).casefold() for source in sources}
 
-    def write_manifest(self, facts: Mapping[str, Any]) -> None:
-        listings = {"files": self.checksums, "left_over": self.left_over}
+    def place(self, names: Sequence[str], proof: Proof) -> None:
+        """None of them, if any may not be. A file that is there as it should be is left alone."""
+        present = {name: self._claimed(name, proof.files[name]) for name in names}
+        for name in names:
+            if present[name] != proof.files[name]:
+                with _writing(Path(name)):
+                    (self.path / name).parent.mkdir(exist_ok=True)
+                    move_into_place(proof.drafts[name], self.path / name)
+            self.checksums[name] = proof.files[name]
+            self._names.add(name.casefold())
+
+    def write_manifest(self, facts: Mapping[str, Any], left_over: Mapping[str, str]) -> None:
+        listings = {"files": self.checksums, "left_over": left_over}
         listed = {key: [{"path": n, "sha256": total} for n, total in files.items()] for key, files in listings.items()}
-        with atomic_write(self.path / MANIFEST) as stream:
+        with self.drafted(MANIFEST) as draft, atomic_write(draft) as stream:
             stream.write(json.dumps({**facts, **listed}, indent=2).encode())
 
-    def _claimed(self, path: Path) -> str:
-        name = path.relative_to(self.path).as_posix()
+    @contextmanager
+    def drafted(self, name: str) -> Iterator[Path]:
+        """Where to write it, so that a kill leaves no temporary file among those of the client."""
+        yield self.journal.scratch / name
+        with _writing(self.path / name):
+            move_into_place(self.journal.scratch / name, self.path / name)
+
+    def _claimed(self, name: str, wanted: str) -> str:
+        """Returns the checksum of what is there."""
+        path = self.path / name
         if identity(path).casefold() in self._sources:
             raise FileError(name, "is the source of a take. Choose another folder or name.")
-        if name.casefold() in map(str.casefold, self.checksums):
-            raise FileError(name, "would be written more than once. Add {take} or {index} to the naming.")
-        if stamp_of(path) and not (path.is_file() and _checksum(path) == self._earlier.get(name)):
+        if name.casefold() in self._names:
+            raise FileError(name, TWICE)
+        present = file_checksum(path)
+        if stamp_of(path) and not self._overwrite and present not in {wanted, *self.journal.owned[name]}:
             raise FileError(name, _NOT_OURS)
-        return name
+        return present
 
     def _read_manifest(self) -> dict[str, str]:
         path = self.path / MANIFEST
-        if not stamp_of(path):
-            if stamp_of(self.path / REPORT):
-                raise FileError(self.path / REPORT, _NOT_OURS)
-            return {}
         try:
             manifest = json.loads(path.read_bytes())
-            return {str(file["path"]): file["sha256"] for file in manifest["files"] + manifest["left_over"]}
+            return {str(file["path"]): str(file["sha256"]) for file in manifest["files"] + manifest["left_over"]}
         except (OSError, ValueError, LookupError, TypeError):
-            raise FileError(path, _NOT_OURS) from None
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as stream:
-        return file_digest(stream, "sha256").hexdigest()
+            foreign = next((file for file in (path, self.path / REPORT) if stamp_of(file)), None)
+            if foreign and not self._overwrite:
+                raise FileError(foreign, _NOT_OURS) from None
+            return {}
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,13 +11,17 @@ from mocap_studio.formats import registry
 from mocap_studio.formats.base import Format
 from mocap_studio.formats.client_file import copies
 from mocap_studio.model.take import Take
+from mocap_studio.pipeline.export import in_place
 from mocap_studio.pipeline.export.conversion import Conversion
 from mocap_studio.pipeline.export.presets import Preset, preset_named
+from mocap_studio.pipeline.export.replacing import Protection
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.project.file.archive import is_project
 from mocap_studio.project.shot_list.shots import ShotList
-from mocap_studio.project.storage import write_project
+from mocap_studio.project.storage import update_project, write_project
 
+PROJECT = "mocap"
+"""In place of a format's name."""
 CONVERSIONS = ("fps", "units", "up", "order")
 _KEPT_BY_A_COPY = ("units", "up", "order")
 
@@ -85,8 +89,13 @@ def preset_of(values: Mapping[str, Any]) -> Preset:
 def format_wanted(path: Path, name: str | None) -> Format | None:
     """The named one, or else the extension's. None for a project."""
     if name:
-        return registry.format_named(name)
+        return format_or_project(name)
     return None if is_project(path) else registry.format_for(path)
+
+
+def format_or_project(name: str) -> Format | None:
+    """None for a project."""
+    return None if name.lower().lstrip(".") in (PROJECT, "project") else registry.format_named(name)
 
 
 def write_output(
@@ -95,13 +104,24 @@ def write_output(
     settings: OutputSettings,
     progress: Progress = silent,
     *,
-    replaceable: Collection[Path] | None = None,
-    originals: Sequence[Take] | None = None,
+    protection: Protection = Protection(),
     shots: ShotList | None = None,
+    home: Path | None = None,
 ) -> Written:
-    """All or nothing. replaceable: as in `registry.write`. originals, shots: what a project keeps beside the takes."""
+    """All or nothing. shots: what a project keeps beside the takes. home: the folder that it will be moved to."""
     format, converting, writing = settings.writer, part(progress, 0, 0.4), part(progress, 0.4, 1)
+    clients = [copies.client_of(take, settings.into) for take in takes] if settings.into else []
+    protection = protection.for_output(path, takes, clients)
+    protection.check_unread(path)
     converted = [settings.conversion.applied(take, converting, format is None, format) for take in takes]
+    if format is None and protection.in_place:
+        return Written(converted, update_project(converted, path, writing))
     if format is None:
-        return Written(converted, write_project(converted, path, writing, originals, shots))
-    return Written(converted, registry.write(converted, path, writing, format, replaceable))
+        protection.check_project(path, converted, shots)
+        return Written(converted, write_project(converted, path, writing, shots, home))
+    if protection.in_place and not settings.into:
+        kept = in_place.keeping_the_rest(converted, path, format, settings.conversion, protection, writing)
+        if kept is not None:
+            return Written(converted, kept)
+    protection.check_takes(path, converted, format, clients)
+    return Written(converted, registry.write(converted, path, writing, format, protection.check_beside(path)))

@@ -15,14 +15,17 @@ from mocap_studio.formats.client_file import copies
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.channels import FILLED
 from mocap_studio.model.take import Take
+from mocap_studio.pipeline.export.contents import other_contents
 from mocap_studio.pipeline.export.conversion import Conversion
+from mocap_studio.pipeline.export.replacing import would_lose
 from mocap_studio.progress import Progress, counted, silent
 from mocap_studio.project.document import Document
 from mocap_studio.project.entry import Entry, Slot
-from mocap_studio.project.source import identity, stamp_of
+from mocap_studio.project.source import Stamp, identity, stamp_of
 from mocap_studio.shots.file_names import ShotNames
 
 Portion = Literal["whole", "range", "clips"]
+ADVICE = "Choose another folder or name."
 _SEEN_AT_A_GLANCE = frozenset({"skeleton", "hierarchy", "rotations", "markers"})
 
 
@@ -93,6 +96,7 @@ class Planner:
         self._shots = ShotNames(document.shots)
         self._protected: set[str] | None = None
         self._outlines: dict[Slot, Take] = {}
+        self._contents: dict[tuple[Path, Stamp | None], Sequence[str]] = {}
 
     def plan(self, entries: Sequence[Entry], settings: ExportSettings, progress: Progress = silent) -> Plan:
         if stamp_of(settings.folder) and not settings.folder.is_dir():
@@ -130,8 +134,22 @@ class Planner:
             characters,
             shared="takes" in settings.format.holds and "{" not in settings.pattern,
         )
+        checked = tuple(replace(one, conflict=one.conflict or self._surplus(one)) for one in checked)
         notes = [*settings.notes, *notes, *_guess_notes(guesses, settings.conversion)]
         return Plan(settings, checked, tuple(skipped), tuple(dict.fromkeys(notes)))
+
+    def _surplus(self, output: PlannedFile) -> str:
+        """A mesh in the way shows in the plan. The rest of `Protection` needs whole takes, and is told on writing."""
+        if not output.replaces:
+            return ""
+        kept = self._other_contents(output.client) if output.client else ()
+        lost = [thing for thing in self._other_contents(output.path) if thing not in kept]
+        return f"{would_lose(lost)} {ADVICE}" if lost else ""
+
+    def _other_contents(self, path: Path) -> Sequence[str]:
+        if (key := (path, stamp_of(path))) not in self._contents:
+            self._contents[key] = other_contents(path)
+        return self._contents[key]
 
     def _outline(self, entry: Entry, progress: Progress) -> Take:
         """The take without its bulk. A source file is only glanced at, where that tells enough."""
@@ -230,9 +248,9 @@ def _checked(
         for path in (output.path, *output.beside):
             which = "" if path == output.path else f"comes with {path.name}, which "
             if keys[path] in protected:
-                return f"{which}is the source of a take. Choose another folder or name."
+                return f"{which}is the source of a take. {ADVICE}"
             if keys[path] in characters:
-                return f"{which}is the file of a character. Choose another folder or name."
+                return f"{which}is the file of a character. {ADVICE}"
             if shared and len(clients[path]) > 1:
                 return "would get takes of different characters. Add {take} or {index} to the name."
             if uses[keys[path]] > 1 and not shared:

@@ -13,7 +13,8 @@ from mocap_studio.formats.atomic import make_folder
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retime
 from mocap_studio.pipeline.export.output import OutputSettings, write_output
-from mocap_studio.pipeline.export.plan import Plan, PlannedFile, format_of
+from mocap_studio.pipeline.export.plan import ADVICE, Plan, PlannedFile, format_of
+from mocap_studio.pipeline.export.replacing import Protection
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.project.entry import Entry
 from mocap_studio.project.source import stamp_of
@@ -67,9 +68,8 @@ class Export:
         takes = [self._cut(one, part(progress, 0, 0.3)) for one in group]
         if not output.replaces and stamp_of(output.path) is not None:
             raise FileError(output.path, "has appeared since the export began, and was left as it is.")
-        takes, warnings = write_output(
-            takes, output.path, settings, part(progress, 0.3, 1), replaceable=output.replaces_beside
-        )
+        protection = Protection(confirmed=output.replaces_beside, advice=ADVICE)
+        takes, warnings = write_output(takes, output.path, settings, part(progress, 0.3, 1), protection=protection)
         format = format_of(planned, output.client)
         foretold = {f"{output.path}: {loss}" for take in takes for loss in registry.losses(take, format)}
         self.warnings += [warning for warning in warnings if warning not in foretold]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,8 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.core import steps
 from mocap_studio.operations.core.base import Operation, Result
 from mocap_studio.operations.core.other_take import OtherTake
-from mocap_studio.pipeline.export.output import CONVERSIONS, preset_of
-from mocap_studio.pipeline.recipes.references import Warn, located, resolved_step
+from mocap_studio.pipeline.export.output import CONVERSIONS, format_or_project, preset_of
+from mocap_studio.pipeline.recipes.references import Warn, files_named, located, resolved_step
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.project.entry import Entry
 
@@ -58,7 +59,7 @@ class Recipe:
     def other_files(self) -> Iterator[Path]:
         """Those that the steps read."""
         for line in self.lines:
-            yield from (located(name, self.path.parent)[0] for name in _other_takes(line))
+            yield from files_named(line.operation, line.values, self.path.parent)
 
     def replay(
         self, take: Take, options: ReadOptions = ReadOptions(), progress: Progress = silent
@@ -106,6 +107,14 @@ def read(path: Path) -> Recipe:
     return Recipe(path.absolute(), tuple(lines), settings)
 
 
+def has_header(path: Path) -> bool:
+    """As every recipe that was saved from a history has."""
+    try:
+        return any(_HEADER.fullmatch(text) for _, text in islice(_statements(path), 1))
+    except FileError:
+        return False
+
+
 def _statements(path: Path) -> Iterator[tuple[int, str]]:
     try:
         with open_text(path) as source:
@@ -135,7 +144,7 @@ def _setting(key: str, text: str, folder: Path) -> str | float:
     elif key == "into":
         value = copies.located(text, folder)
     elif key == "format":
-        registry.format_named(text)
+        format_or_project(text)
     elif key == "name":
         check_name(text)
     preset_of({key: value})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -18,7 +19,6 @@ from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.core.pairs import pair_items
 from mocap_studio.operations.core.parameters import parameters_of
 from mocap_studio.operations.core.registry import operation_named
-from mocap_studio.pipeline.recipes.inputs import chosen
 from mocap_studio.pipeline.recipes.pair_files import read_pairs
 from mocap_studio.project.storage import read_takes
 from mocap_studio.user import pose_library
@@ -55,6 +55,19 @@ def with_files(operation: Operation, options: ReadOptions, warn: Warn, folder: P
     )
 
 
+def files_named(name: str, values: Mapping[str, Any], folder: Path = Path()) -> list[Path]:
+    """Those that a step reads: other takes, rigs, maps and media."""
+    operation, files = steps.from_values(name, values)[0], list[Path]()
+    for parameter in parameters_of(type(operation)):
+        value = getattr(operation, parameter.name)
+        for item in value if isinstance(value, tuple) else (value,):
+            if isinstance(item, OtherTake):
+                files.append(located(item.name, folder)[0])
+            elif isinstance(item, str) and os.path.isfile(file := folder / os.path.expanduser(item)):  # noqa: PTH111, PTH113
+                files.append(file)
+    return files
+
+
 def located(text: str, folder: Path) -> tuple[Path, str | None]:
     """`shoot.mocap#walk` names one take of a file that holds several."""
     path = folder / Path(text).expanduser()
@@ -65,10 +78,10 @@ def located(text: str, folder: Path) -> tuple[Path, str | None]:
 
 def _read(text: str, options: ReadOptions, warn: Warn, folder: Path, rig: bool) -> Take:
     path, name = located(text, folder)
-    reading = read_takes(path, options)
-    for warning in reading.warnings:
+    reading = read_takes(path, options, name=name)
+    for warning in (*reading.warnings, *reading.unread):
         warn(warning)
-    found = chosen(reading.takes, name, path)
+    found = reading.takes
     if len(found) > 1 and not (rig and _are_one_character(found)):
         raise FileError(path, f"holds {len(found)} takes. Name one, as in {path.name}#{found[0].name}.")
     return found[0]

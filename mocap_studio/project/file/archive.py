@@ -44,6 +44,9 @@ class ProjectFile:
     def __init__(self, path: Path, stamp: Stamp | None = None) -> None:
         """stamp: of the version that the user knows to be there."""
         self.path, self.stamp = Path(os.path.abspath(path)), stamp  # noqa: PTH100  (without following links)
+        self.scripted = False
+        """As it was opened: only commands and scripts have written it, so it holds no work done by hand."""
+        self._archive: Archive | None = None
         real = Path(os.path.realpath(path))
         self._lock = Lock(real.with_name(f".{real.name}.lock"))
 
@@ -57,6 +60,11 @@ class ProjectFile:
     def close(self) -> None:
         self._lock.release()
 
+    def let_go(self) -> None:
+        """Closes the file, until a take is next read from it."""
+        if self._archive is not None:
+            self._archive.close()
+
     def open(self) -> Document:
         """No take is read yet."""
         with reading(self.path):
@@ -67,10 +75,18 @@ class ProjectFile:
             manifest.check_version(data, self.path)
             document = manifest.decode(data, self.path.parent, lambda name: Stored(archive, name))
         document.path, self.stamp = self.path, (archive.status.st_size, archive.status.st_mtime_ns)
+        self._archive, self.scripted = archive, data.get("scripted") is True
         return document
 
-    def save(self, snapshot: Snapshot, progress: Progress = silent, overwrite: bool = False) -> tuple[str, ...]:
-        """Returns warnings. Raises `Conflict`, unless told to overwrite."""
+    def save(
+        self,
+        snapshot: Snapshot,
+        progress: Progress = silent,
+        overwrite: bool = False,
+        scripted: bool = False,
+        home: Path | None = None,
+    ) -> tuple[str, ...]:
+        """Returns warnings. Raises `Conflict`, unless told to overwrite. home: the folder that it will be moved to."""
         self._check(overwrite)
         slots = dict.fromkeys(slot for entry in snapshot.entries + snapshot.removed for slot in entry.slots)
         earlier = {slot: slot.fetch.shelf for slot in slots if isinstance(slot.fetch, Stored)}
@@ -80,8 +96,8 @@ class ProjectFile:
                 packing = _Packing(Packer(archive))
                 for number, entry in enumerate(snapshot.entries):
                     packing.add(entry, part(progress, *((number + end) / len(snapshot.entries) for end in (0, 1))))
-                listing = manifest.encode(snapshot, packing.names, self.path.parent)
-                packing.packer.put(_MANIFEST, json_bytes(listing))
+                listing = manifest.encode(snapshot, packing.names, home or self.path.parent)
+                packing.packer.put(_MANIFEST, json_bytes(listing | ({"scripted": True} if scripted else {})))
             _rescue([slot for slot in archives if slot not in packing.names], part(progress, 1, 1))
             stream.flush()
             os.fsync(stream.fileno())
@@ -90,7 +106,7 @@ class ProjectFile:
             _let_go(archives.values())
         self.stamp = stamp_of(self.path)
         remove_abandoned(self.path)
-        saved = Archive(self.path)
+        saved = self._archive = Archive(self.path)
         for slot, name in packing.names.items():
             slot.fetch = Stored(saved, name)
         return tuple(packing.warnings)
@@ -130,7 +146,7 @@ class _Packing:
     def add(self, entry: Entry, progress: Progress) -> None:
         if entry.edited:
             self._store(entry, entry.present, part(progress, 0, 0.5))
-        elif entry.source and entry.source.intact(progress):
+        elif entry.source and not entry.embedded and entry.source.intact(progress):
             return
         # An unedited take whose file has changed or gone is stored too, as long as it can still be had.
         try:

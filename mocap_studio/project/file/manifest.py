@@ -55,6 +55,7 @@ def encode(snapshot: Snapshot, names: Mapping[Slot, str], folder: Path) -> Json:
             "original_steps": entry.original_steps,
             "playhead": entry.playhead,
             "range": entry.range,
+            **({"embedded": True} if entry.embedded else {}),
         }
         for entry in snapshot.entries
     ]
@@ -95,6 +96,7 @@ def _decode_entry(data: Json, folder: Path, fetch: Callable[[str], Fetch]) -> En
         id=typed(data["id"], str),
         playhead=max(0, typed(data["playhead"], int)),
         range=(start, end),
+        embedded=bool(data.get("embedded")),
     )
 
 
@@ -125,6 +127,7 @@ def _encode_source(source: Source, folder: Path) -> Json:
         "add_offsets": options.add_offsets,
         "skeleton": options.skeleton and str(options.skeleton.absolute()),
         "index": source.index,
+        **({"companions": source.companions} if source.companions else {}),
     }
 
 
@@ -136,10 +139,9 @@ def _decode_source(data: Json, folder: Path) -> Source:
     options = ReadOptions(size, data["up"], fps, bool(data["add_offsets"]), data["skeleton"] and Path(data["skeleton"]))
     paths = [Path(os.path.normpath(folder / data["relative"]))] if data["relative"] else []
     paths = list(dict.fromkeys([*paths, Path(data["path"])]))
-    sources = [
-        Source(path, options, checksum=optional(data["sha256"], str), index=abs(typed(data["index"], int)))
-        for path in paths
-    ]
+    checksum, index = optional(data["sha256"], str), abs(typed(data["index"], int))
+    companions = tuple(typed(one, str) for one in data.get("companions", ()))
+    sources = [Source(path, options, checksum=checksum, index=index, companions=companions) for path in paths]
     found = [source for source in sources if os.path.isfile(source.path)]  # noqa: PTH113  (never raises)
     if len(found) > 1:
         found = [source for source in found if source.intact()] or found

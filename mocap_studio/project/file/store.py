@@ -94,6 +94,10 @@ class Archive(TakeStore):
         with reading(path):
             self._open()
 
+    def __reduce__(self) -> tuple[type[Archive], tuple[Path]]:
+        """Another process opens it for itself. Members are named by checksum, so it cannot read other takes."""
+        return Archive, (self.path,)
+
     def _open(self) -> None:
         self._zip = ZipFile(self.path)
         assert self._zip.fp is not None

@@ -1,0 +1,53 @@
+"""Work on all cores of this machine, for the command line."""
+
+from __future__ import annotations
+
+import os
+import signal
+import threading
+from collections.abc import Callable, Generator, Sequence
+from typing import TypeVar
+
+from mocap_studio.memory import keep_freed_memory
+
+Item = TypeVar("Item")
+Made = TypeVar("Made")
+_FEW_ITEMS = 4
+"""Starting processes would take longer than doing so many."""
+_MOST_WORKERS = 61
+"""Windows allows no more."""
+
+
+def on_all_cores(work: Callable[[Item], Made], items: Sequence[Item]) -> Generator[Made]:
+    """In the order given. Both must pickle."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if len(items) <= _FEW_ITEMS or cores == 1:
+        yield from map(work, items)
+        return
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool, done = ProcessPoolExecutor(min(cores, len(items), _MOST_WORKERS), get_context("spawn"), _prepare_worker), 0
+    try:
+        for result in pool.map(work, items):
+            done += 1
+            yield result
+    except BrokenProcessPool:  # mostly for want of memory, which one at a time may not lack
+        yield from map(work, items[done:])
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _prepare_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    keep_freed_memory()
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
+
+
+def _leave_with_parent() -> None:
+    """The worker of a killed command would wait for work for ever."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
