@@ -29,6 +29,7 @@ class _OnMedia(Operation):
     group = "Reference"
     scope = Scope.NONE
     by_hand = True
+    keeps_capture = True
 
 
 @dataclass(frozen=True)
@@ -137,7 +138,6 @@ class DetachMedia(_OnMedia):
     """Take the reference video, the sound, the character or the whole set off the take. The file stays where it is."""
 
     name, label = "detach-media", "Detach file"
-    keeps_capture = True
 
     what: Literal["video", "sound", "character", "set"] = parameter("video", "Which of them.")
 
@@ -155,7 +155,6 @@ class SaveCamera(_OnMedia):
     """Keep the view in which the figure lines up with the reference video."""
 
     name, label = "save-camera", "Save camera"
-    keeps_capture = True
 
     target: tuple[float, ...] = parameter((0.0, 80.0, 0.0), "The point looked at: x, y, z, with Y up.", unit="cm")
     yaw: float = parameter(0.0, "Round the target, from +Z towards +X.", unit="°")

@@ -75,7 +75,8 @@ def test_several_takes_need_a_pattern_or_a_project(command):
     second = json.loads(command("info", "both.mocap", "--json").out)["takes"][1]["name"]
     command("convert", "both.mocap", "second.bvh", "--take", second)
     assert Path("second.bvh").read_bytes() == Path("part2.bvh").read_bytes()
-    assert "other takes" in command("convert", "both.mocap", "both.mocap", "--take", second, code=2).err
+    command("convert", "both.mocap", "both.mocap", "--take", second)
+    assert len(mocap_studio.load_all("both.mocap")) == 2
 
 
 def test_a_project_keeps_its_capture_through_every_edit(command):

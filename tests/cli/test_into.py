@@ -37,7 +37,7 @@ def test_convert_writes_into_a_named_file_or_the_takes_own(job, tmp_path):
 def test_a_recipe_finds_the_character_and_its_format(job, tmp_path, into):
     (tmp_path / "a.recipe").write_text(f"into: {into}\nreverse\n")
     order = order_for(recipe.read(tmp_path / "a.recipe"), recipe.ReadOptions(), {})
-    assert is_a_copy(process(order, Input(job, job, 1), tmp_path).folder / "act0.fbx")
+    assert is_a_copy(process(order, Input(job, job, 1, tmp_path), tmp_path).folder / "act0.fbx")
 
 
 def test_a_delivery_of_copies_is_read_back(job, tmp_path, capsys):

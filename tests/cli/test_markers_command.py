@@ -42,3 +42,14 @@ def test_refusals_write_nothing(tmp_path, capsys, make, name, words):
     assert main(["markers", source, "--residuals", str(tmp_path / name)]) == 2
     assert words in capsys.readouterr().err
     assert before == {path: path.read_bytes() for path in tmp_path.glob("*.*")}
+
+
+def test_residuals_replace_their_own_kind_and_no_capture(tmp_path, capsys):
+    words = ["markers", saved(solved_walk(), tmp_path), "--residuals"]
+    assert main([*words, str(tmp_path / "r.csv")]) == main([*words, str(tmp_path / "r.csv")]) == 0
+    (tmp_path / "dots.csv").write_text("frame,time,A_x,A_y,A_z\n0,0,1,2,3\n1,0.1,1,2,3\n")
+    mocap_studio.save(swaying_take(), tmp_path / "run.bvh")
+    for capture in (tmp_path / "run.bvh", tmp_path / "dots.csv"):
+        before = capture.read_bytes()
+        assert main([*words, str(capture)]) == 2 and capture.read_bytes() == before
+        assert "holds a take" in capsys.readouterr().err

@@ -78,22 +78,22 @@ def scene_fbx():
 
 @pytest.mark.parametrize("step", ["retarget onto=run.bvh", "transition to=run.bvh", "blend with=run.bvh"])
 def test_a_rig_or_partner_is_not_replaced(refused, step):
-    refused("is read by this command", "apply", "walk.bvh", "-o", "run.bvh", "--do", step)
+    refused("is an input", "apply", "walk.bvh", "-o", "run.bvh", "--do", step)
 
 
 def test_nor_is_one_that_a_recipe_names_or_the_file_that_is_copied(refused):
     Path("r.recipe").write_text("transition to=run.bvh\n")
-    refused("is read by this command", "apply", "walk.bvh", "-o", "run.bvh", "--recipe", "r.recipe")
+    refused("is an input", "apply", "walk.bvh", "-o", "run.bvh", "--recipe", "r.recipe")
     hero()
-    refused("is read by this command", "convert", "hero.glb", "hero.glb", "--take", "run", "--into", "character")
+    refused("is an input", "convert", "hero.glb", "hero.glb", "--take", "run", "--into", "character")
 
 
 def test_paths_are_compared_as_the_file_system_does(refused):
     os.link("run.bvh", "RUN.other.bvh")
-    refused("is read by this command", "apply", "walk.bvh", "-o", "RUN.other.bvh", "--do", "retarget onto=run.bvh")
+    refused("is an input", "apply", "walk.bvh", "-o", "RUN.other.bvh", "--do", "retarget onto=run.bvh")
     Path("list.csv").write_text("shot,description\nsh1,walk\n")
     os.link("list.csv", "LIST.other.csv")
-    refused("is read by this command", "shots", "list.csv", "-o", "LIST.other.csv")
+    refused("is an input", "shots", "list.csv", "-o", "LIST.other.csv")
 
 
 @pytest.mark.filterwarnings("ignore::mocap_studio.MocapWarning")

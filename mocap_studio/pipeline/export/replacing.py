@@ -49,7 +49,7 @@ class Protection:
 
     def check_unread(self, path: Path) -> None:
         if not self.in_place and self._was_read(path):
-            self.refuse(path, "is read by this command, and would be replaced.")
+            self.refuse(path, "is an input of this command, and would be replaced.")
 
     def check_takes(self, path: Path, takes: Sequence[Take], format: Format, clients: Sequence[Path]) -> None:
         if self._is_in_the_way(path):
