@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Generator, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 from mocap_studio.memory import keep_freed_memory
@@ -27,7 +29,8 @@ def on_all_cores(work: Callable[[Item], Made], items: Sequence[Item]) -> Generat
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    pool, done = ProcessPoolExecutor(min(cores, len(items), _MOST_WORKERS), get_context("spawn"), _prepare_worker), 0
+    context = get_context("fork" if _can_fork() else "spawn")
+    pool, done = ProcessPoolExecutor(min(cores, len(items), _MOST_WORKERS), context, _prepare_worker), 0
     try:
         for result in pool.map(work, items):
             done += 1
@@ -36,6 +39,11 @@ def on_all_cores(work: Callable[[Item], Made], items: Sequence[Item]) -> Generat
         yield from map(work, items[done:])
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _can_fork() -> bool:
+    """A fork has all our imports at once, but is safe only on Linux, and while there is no other thread."""
+    return sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1
 
 
 def _prepare_worker() -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
@@ -76,6 +77,7 @@ def properties_of(node: Node) -> dict[str, Node]:
     return {entry.text(): entry for entry in listed}
 
 
+@lru_cache(4096)  # most objects are curves, which share a few names
 def plain_name(text: str) -> str:
     """Without the class, which binary files put after the name and ASCII files before it."""
     name = text.partition("\0\1")[0] if "\0\1" in text else text.split("::", 1)[-1]

@@ -76,7 +76,6 @@ class FindContacts(Operation):
     group = "Contacts"
     scope = Scope.JOINTS | Scope.RANGE
     shows_contacts = True
-
     keeps_capture = True
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
@@ -105,7 +104,6 @@ class AddContact(Operation):
     group = "Contacts"
     scope = Scope.JOINTS | Scope.RANGE
     shows_contacts = True
-
     keeps_capture = True
     part: PartChoice = parameter("auto", _PART_HELP)
 
@@ -129,7 +127,6 @@ class MoveContact(Operation):
     scope = Scope.JOINTS
     shows_contacts = True
     by_hand = True
-
     keeps_capture = True
     at: int = parameter(0, "Any frame of the contact as it is.", low=0)
     first: int | None = parameter(None, "Its new first frame.", low=0, unset="same")
@@ -163,7 +160,6 @@ class RemoveContacts(Operation):
     group = "Contacts"
     scope = Scope.JOINTS | Scope.RANGE
     shows_contacts = True
-
     keeps_capture = True
     part: PartChoice = parameter("auto", _PART_HELP)
 

@@ -24,6 +24,8 @@ from mocap_studio.project.source import file_checksum
 from mocap_studio.user.lock import Lock
 
 OWN_FOLDER = ".mocap-delivery"
+_LEAVING_SECONDS = 2
+"""The workers of a killed run share its lock, until they have noticed."""
 
 
 class Journal:
@@ -40,7 +42,7 @@ class Journal:
         lock = Lock(self._folder / "lock")
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
-            if not lock.acquire():
+            if not lock.acquire(_LEAVING_SECONDS):
                 raise FileError(self._folder.parent, "another delivery is being written to it.")
             self.scratch.mkdir(parents=True)
         except OSError as error:
