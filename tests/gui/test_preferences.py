@@ -214,3 +214,12 @@ def test_the_first_format_of_preferences_and_shortcuts_goes_on_opening(private_u
     assert all(value != SETTINGS[name].default for name, value in values.items())
     assert {name: list(window.menus.keymap.bindings[name].keys) for name in shortcuts} == shortcuts
     assert window.preferences.get("recent") == recent and window.session.time_style == "timecode"
+
+
+def test_backspace_goes_with_every_delete_unless_the_user_has_given_it_away(user, next_run):
+    deleting = [one for one in user.window.menus.keymap.bindings.values() if any(k.endswith("Del") for k in one.keys)]
+    assert len(deleting) >= 5
+    assert all(one.keys[0].replace("Del", "Backspace") in one.keys for one in deleting)
+    Preferences().set("shortcuts", {"next-take": ["Backspace"]})
+    bindings = next_run().menus.keymap.bindings
+    assert (bindings["next-take"].keys, bindings["remove-from-project"].keys) == (("Backspace",), ("Del",))

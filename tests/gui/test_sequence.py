@@ -112,7 +112,7 @@ def test_split_delete_form_upper_track_and_bake(cut):
     cut.press("Tab")
     assert clip(cut, 4).speed == 1.5
     cut.click(tracks, tracks.view.box(clip(cut, 4)).center().toPoint())
-    cut.press("Delete")
+    cut.press("Backspace")
     assert len(cut.take.sequence.clips) == 3
     drag_in(cut, 1, QPoint(round(tracks.view.x(100)), round(tracks.view.row(2).center().y())))
     assert (clip(cut, 4).track, clip(cut, 4).start) == (2, pytest.approx(100, abs=2))

@@ -86,17 +86,18 @@ def test_an_operation_runs_on_all_selected_takes_and_each_keeps_its_own_history(
     assert [entry.edited for entry in three] == [True, False, False]
 
 
-def test_takes_are_filtered_renamed_duplicated_and_removed(user, three):
+@pytest.mark.parametrize("delete", ["Delete", "Backspace"])
+def test_takes_are_filtered_renamed_duplicated_and_removed(user, three, delete):
     browser = user.panel("Takes")
     user.fill(browser.filter, "BACK")
     user.click_row(browser.list, 0)
     assert browser.takes.entries == [three[2]] == [user.session.entry]
     user.press("F2")
-    user.type("step back")
-    user.press("Return", "Ctrl+D")
+    user.type("step backs")
+    user.press("Backspace", "Return", "Ctrl+D")
     assert [entry.name for entry in browser.takes.entries] == ["step back", "step back copy"]
     browser.list.setFocus()
-    user.press("Delete")
+    user.press(delete)
     assert len(user.session.document.entries) == 3
     user.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
     assert [entry.name for entry in user.session.document.entries] == ["walk", "<b>run</b>", "walk back"]

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHBoxLayout, QLineEdit, QVBoxLa
 
 from mocap_studio.gui.browser.drag_list import DragList
 from mocap_studio.gui.browser.take_list import TakeList, TakeRow
-from mocap_studio.gui.core.commands import Command
+from mocap_studio.gui.core.commands import DELETE_KEYS, Command
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
 from mocap_studio.gui.core.session import Session
@@ -36,7 +36,7 @@ class TakeBrowser(QWidget):
         heading = box(QHBoxLayout(), self.filter, toolbar([self.worst_first]), spacing=0)
         box(QVBoxLayout(self), heading, self.list, self.count, margin=4, spacing=4)
 
-        remove = Command(self, "Remove from project", self._remove, "Delete", tip="No file is deleted")
+        remove = Command(self, "Remove from project", self._remove, DELETE_KEYS, tip="No file is deleted")
         remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.edits = [
             Command(self, "Rename take", self._rename, "F2"),

@@ -14,6 +14,9 @@ from mocap_studio.gui.widgets.basic import plain_tip
 from mocap_studio.gui.widgets.theme import icon as themed_icon
 from mocap_studio.gui.widgets.theme import theme
 
+DELETE_KEYS = ("Del", "Backspace")
+"""The key that a Mac calls delete is Backspace."""
+
 
 class Command(QAction):
     """Something that the user can do. Once in a menu of the window it has its keys, and Ctrl+K finds it.

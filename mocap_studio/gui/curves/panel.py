@@ -9,7 +9,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QToolBar, QToolButton, QVBoxLayout, QWidget
 
-from mocap_studio.gui.core.commands import Command, choices
+from mocap_studio.gui.core.commands import DELETE_KEYS, Command, choices
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
 from mocap_studio.gui.core.session import Session
@@ -80,7 +80,7 @@ class CurvePanel(QWidget):
             Command(self, "Paste at the playhead", partial(edits.paste, False), "Ctrl+V", "content-paste"),
             Command(self, "Paste and join the edges", partial(edits.paste, True), "Ctrl+Shift+V"),
         ]
-        cut = Command(self, "Delete keys, or bridge samples", edits.delete, ("Del", "Backspace"), "bridge")
+        cut = Command(self, "Delete keys, or bridge samples", edits.delete, DELETE_KEYS, "bridge")
         cut.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.plot.addAction(cut)
         tangents = [

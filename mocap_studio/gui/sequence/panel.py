@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from mocap_studio.algorithms.sequence.render import empty_sequence
 from mocap_studio.gui.browser.take_browser import TakeBrowser
-from mocap_studio.gui.core.commands import Command
+from mocap_studio.gui.core.commands import DELETE_KEYS, Command
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
 from mocap_studio.gui.core.session import Session
@@ -61,15 +61,15 @@ class SequencePanel(QWidget):
         self._show()
 
     def _make_commands(self) -> None:
-        def on_clip(text: str, edit: Callable[[int], Operation], keys: str = "", icon: str = "") -> Command:
+        def on_clip(text: str, edit: Callable[[int], Operation], keys: Sequence[str] = (), icon: str = "") -> Command:
             return Command(self, text, lambda: self._perform(edit(self.tracks.selected or 1)), keys, icon)
 
         self.new = Command(self, "New sequence", self._new, "Ctrl+Shift+N", "movie-open-plus-outline")
         self.split = Command(self, "Split clip at the playhead", self._split, "Ctrl+T", "content-cut")
         self.delete = on_clip(
-            "Delete clip and close the gap", lambda n: RemoveClip(n, True), "Delete", "delete-outline"
+            "Delete clip and close the gap", lambda n: RemoveClip(n, True), DELETE_KEYS, "delete-outline"
         )
-        lift = on_clip("Delete clip and leave a gap", RemoveClip, "Shift+Delete")
+        lift = on_clip("Delete clip and leave a gap", RemoveClip, [f"Shift+{key}" for key in DELETE_KEYS])
         self.join = on_clip(JoinClip.label, JoinClip, icon="auto-fix")
         self.snap = Command(self, "Snap to clips and the playhead", self._set_snapping, icon="magnet", checked=True)
         self.lock = Command(self, "Keep feet planted in transitions", self._set_lock, icon="shoe-print", checked=True)

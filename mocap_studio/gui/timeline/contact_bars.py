@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QMenu, QWidget
 
 from mocap_studio.algorithms.contacts import Contact, Point
-from mocap_studio.gui.core.commands import Command
+from mocap_studio.gui.core.commands import DELETE_KEYS, Command
 from mocap_studio.gui.core.contact_store import ContactState
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.timeline.contact_rows import ROW_HEIGHT, Strip, paint_bars, paint_label, strips_of
@@ -64,7 +64,7 @@ class ContactBars(QWidget):
         self._draft: Contact | None = None
         self._backdrop: QPixmap | None = None
         self.toggle = Command(self, "Show contacts", self.store.set_visible, "Shift+C", checked=False)
-        self._delete = Command(self, "Delete this contact", self._remove, ("Del", "Backspace"))
+        self._delete = Command(self, "Delete this contact", self._remove, DELETE_KEYS)
         self._delete.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.addAction(self._delete)
         self.setMouseTracking(True)
