@@ -8,7 +8,6 @@ python run.py test [...]      the tests; further arguments go to pytest
 
 from __future__ import annotations
 
-import ctypes
 import hashlib
 import importlib.util
 import os
@@ -21,30 +20,6 @@ ROOT = Path(__file__).resolve().parent
 OLDEST_PYTHON, NEWEST_PINNED_PYTHON = (3, 11), (3, 14)
 UNFINISHED = "unfinished"
 
-# What Qt's window and its X11 plugin link to, and the Debian package of each.
-LIBRARIES = {
-    "libGL.so.1": "libgl1",
-    "libEGL.so.1": "libegl1",
-    "libglib-2.0.so.0": "libglib2.0-0",
-    "libfontconfig.so.1": "libfontconfig1",
-    "libdbus-1.so.3": "libdbus-1-3",
-    "libX11-xcb.so.1": "libx11-xcb1",
-    "libxkbcommon.so.0": "libxkbcommon0",
-    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
-    "libxcb-cursor.so.0": "libxcb-cursor0",
-    "libxcb-glx.so.0": "libxcb-glx0",
-    "libxcb-icccm.so.4": "libxcb-icccm4",
-    "libxcb-image.so.0": "libxcb-image0",
-    "libxcb-keysyms.so.1": "libxcb-keysyms1",
-    "libxcb-randr.so.0": "libxcb-randr0",
-    "libxcb-render-util.so.0": "libxcb-render-util0",
-    "libxcb-shape.so.0": "libxcb-shape0",
-    "libxcb-shm.so.0": "libxcb-shm0",
-    "libxcb-sync.so.1": "libxcb-sync1",
-    "libxcb-util.so.1": "libxcb-util1",
-    "libxcb-xfixes.so.0": "libxcb-xfixes0",
-    "libxcb-xkb.so.1": "libxcb-xkb1",
-}
 TEST_PROGRAMS = {"Xvfb": "xvfb", "xauth": "xauth"}
 FONT_FOLDERS = ("/usr/share/fonts", "/usr/local/share/fonts", "~/.local/share/fonts", "~/.fonts")
 
@@ -73,14 +48,6 @@ def opens_window(arguments: list[str]) -> bool:
     return not arguments or not arguments[0][:1].isalpha() or "." in arguments[0] or Path(arguments[0]).exists()
 
 
-def has_library(name: str) -> bool:
-    try:
-        ctypes.CDLL(name)
-    except OSError:
-        return False
-    return True
-
-
 def has_font() -> bool:
     listings = (names for folder in FONT_FOLDERS for _, _, names in os.walk(Path(folder).expanduser()))
     return any(name.lower().endswith((".ttf", ".otf", ".ttc")) for names in listings for name in names)
@@ -88,11 +55,13 @@ def has_font() -> bool:
 
 def missing_packages(window: bool, tests: bool) -> dict[str, str]:
     """What this Linux system lacks, and the Debian package of each."""
+    from mocap_studio.system_libraries import missing_libraries  # late: a Python that is too old could not load it
+
     missing = {}
     if not is_current() and not importlib.util.find_spec("ensurepip"):
         missing["Python's venv module"] = f"python{sys.version_info[0]}.{sys.version_info[1]}-venv"
     if window or tests:
-        missing.update({name: package for name, package in LIBRARIES.items() if not has_library(name)})
+        missing.update(missing_libraries())
         if "libGL.so.1" in missing:
             missing["an OpenGL driver"] = "libgl1-mesa-dri"
         if not has_font():
@@ -151,23 +120,46 @@ def is_current() -> bool:
     return stamped() == fingerprint() and all(Path(program(name)).exists() for name in ("python", "mocap-studio"))
 
 
+def pip(*arguments: str) -> list[str]:
+    return [program("python"), "-m", "pip", "--disable-pip-version-check", *arguments]
+
+
+def installs(*requirements: str) -> bool:
+    pins = ["--constraint", "requirements.lock"] if sys.version_info[:2] <= NEWEST_PINNED_PYTHON else []
+    return succeeds(pip("install", "--quiet", "--prefer-binary", *pins, *requirements))
+
+
 def make_environment() -> None:
     say(f"Setting up {ROOT / '.venv'}. The first time, this takes a minute or two.")
-    pip = [program("python"), "-m", "pip", "--disable-pip-version-check"]
-    sound = stamped() != UNFINISHED and succeeds([*pip, "--version"], quiet=True)
+    sound = stamped() != UNFINISHED and succeeds(pip("--version"), quiet=True)
     if not sound and not succeeds([sys.executable, "-m", "venv", "--clear", str(ROOT / ".venv")]):
         raise SetupError(f"Could not make a virtual environment in {ROOT / '.venv'}. The cause is shown above.")
     stamp().write_text(UNFINISHED)
-    pins = ["--constraint", "requirements.lock"]
     if sys.version_info[:2] > NEWEST_PINNED_PYTHON:
         say("This Python is newer than the pinned libraries, so their latest versions are used.")
-        pins = []
-    if not succeeds([*pip, "install", "--quiet", "--prefer-binary", *pins, "--editable", ".[test]"]):
+    if not installs("--editable", "."):
         raise SetupError(
             "Could not install the libraries; the cause is shown above. Check the network and start again.\n"
             "If the pinned versions do not exist for this system, `pip install .` accepts others."
         )
     stamp().write_text(fingerprint())
+
+
+def install_test_libraries() -> None:
+    """An oracle may have no build for this system. That is remembered, as a try can mean minutes of compiling."""
+    import tomllib
+
+    record = ROOT / ".venv" / "tests-installed-from.txt"
+    made_from, *absent = record.read_text(errors="replace").split("\n") if record.is_file() else [""]
+    if made_from != fingerprint():
+        say("Installing the test libraries.")
+        extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
+        if not installs(*extras["test"]):
+            raise SetupError("Could not install the test libraries; the cause is shown above.")
+        absent = [oracle for oracle in extras["oracles"] if not installs(oracle)]
+        record.write_text("\n".join([fingerprint(), *absent]))
+    if absent:
+        say(f"Could not install {', '.join(absent)}, so their tests skip. To try again, delete {record}.")
 
 
 def prepare(arguments: list[str]) -> list[str]:
@@ -184,6 +176,7 @@ def prepare(arguments: list[str]) -> list[str]:
     if not is_current():
         make_environment()
     if tests:
+        install_test_libraries()
         return [program("python"), "-m", "pytest", "--numprocesses=auto", "--dist=worksteal", *arguments[1:]]
     return [program("mocap-studio"), *arguments]
 

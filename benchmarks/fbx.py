@@ -1,4 +1,4 @@
-"""FBX reading beside ufbx, and writing beside our BVH: `python -m benchmarks.fbx [FRAMES]`. Needs the test extra."""
+"""FBX reading beside ufbx, and writing beside our BVH: `python -m benchmarks.fbx [FRAMES]`. Needs the oracles extra."""
 
 from __future__ import annotations
 

@@ -2,8 +2,10 @@
 
 import wave
 
-import av
 import numpy as np
+import pytest
+
+av = pytest.importorskip("av")  # skips every file of tests that imports this one
 
 GREY_STEP = 4
 

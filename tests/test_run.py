@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 import run
+from mocap_studio import system_libraries
 
 CHECKOUT = run.ROOT
 linux = pytest.mark.skipif(sys.platform != "linux", reason="system packages are installed on Linux only")
@@ -30,12 +31,12 @@ def system(tmp_path, monkeypatch):
         return "pip" not in command or Path(command[0]).exists()
 
     for name in ("requirements.lock", "pyproject.toml"):
-        (tmp_path / name).write_text(name)
+        (tmp_path / name).write_bytes((CHECKOUT / name).read_bytes())
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(run, "ROOT", tmp_path)
     monkeypatch.setattr(run, "succeeds", succeeds)
     monkeypatch.setattr(run, "is_root", lambda: state.root)
-    monkeypatch.setattr(run, "has_library", lambda name: name not in state.absent)
+    monkeypatch.setattr(system_libraries, "has_library", lambda name: name not in state.absent)
     monkeypatch.setattr(run, "has_font", lambda: "font" not in state.absent)
     monkeypatch.setattr(run, "shutil", SimpleNamespace(which=lambda name: name not in state.absent))
     finder = SimpleNamespace(find_spec=lambda name: name not in state.absent)
@@ -65,6 +66,29 @@ def test_it_installs_once_and_again_only_after_a_change(system, changed):
     assert "--editable" in again and "-m venv" not in again
 
 
+def test_only_the_tests_install_their_libraries(system):
+    assert ran(system, "info", "take.bvh").endswith("--editable .")
+    installed = ran(system, "test")
+    assert "pytest-qt" in installed and "ezc3d" in installed and "--editable" not in installed
+    assert ran(system, "test") == ran(system) == ""
+
+
+def test_an_oracle_that_cannot_be_installed_stops_nothing(system, capsys):
+    system.failing = "ezc3d"
+    assert ran(system, "test").endswith("usd-core")
+    capsys.readouterr()
+    assert ran(system, "test") == ""
+    assert "Could not install ezc3d, so" in capsys.readouterr().err
+
+
+def test_a_failed_install_of_pytest_is_tried_again(system):
+    system.failing = "pytest-xdist"
+    with pytest.raises(run.SetupError, match="test libraries"):
+        ran(system, "test")
+    system.failing = None
+    assert "pytest-xdist" in ran(system, "test")
+
+
 def test_a_half_made_environment_is_made_afresh(system):
     system.failing = "--editable"
     with pytest.raises(run.SetupError, match="network"):
@@ -89,7 +113,7 @@ def test_each_use_installs_only_what_it_needs(system):
     Path("takes").mkdir()
     for arguments in ([], ["takes"], ["walk.bvh"], ["--in-units", "m", "takes"]):
         assert ran(system, *arguments).endswith("recommends libxcb-cursor0 fonts-dejavu-core")
-    assert ran(system, "test").endswith("fonts-dejavu-core xvfb")
+    assert "fonts-dejavu-core xvfb\n" in ran(system, "test")
 
 
 @linux
@@ -119,7 +143,9 @@ def test_every_declared_library_is_pinned():
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]
     pinned = {name(line) for line in (CHECKOUT / "requirements.lock").read_text().splitlines() if "==" in line}
-    assert {name(line) for line in project["dependencies"] + extras["test"] + extras["lint"]} <= pinned
+    assert {
+        name(line) for line in project["dependencies"] + extras["test"] + extras["oracles"] + extras["lint"]
+    } <= pinned
 
 
 def test_fonts_are_found_in_subfolders(tmp_path, monkeypatch):

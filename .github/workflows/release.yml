@@ -19,7 +19,8 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - os: ubuntu-22.04 # the archive needs a glibc as new as its builder's
+          - os: ubuntu-latest
+            container: debian:12 # the archive needs a glibc as new as its builder's
             python: build/env/bin/python
             program: build/frozen/mocap-studio/mocap-studio
           - os: windows-latest
@@ -29,19 +30,23 @@ jobs:
             python: build/env/bin/python
             program: build/frozen/Mocap Studio.app/Contents/MacOS/mocap-studio
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
+        if: runner.os != 'Linux'
         with:
           python-version: "3.11"
-      - name: Install the libraries that Qt links to
+      - name: Install Python, and the libraries that Qt links to
         if: runner.os == 'Linux'
         run: |
-          sudo apt-get update -qq
-          python -c 'import run; print(*run.LIBRARIES.values())' | xargs sudo apt-get install -qq -y fonts-dejavu-core
+          apt-get update -qq
+          apt-get install -qq -y binutils ca-certificates libpython3.11 python-is-python3 python3-venv
+          python -c 'from mocap_studio.system_libraries import LIBRARIES; print(*LIBRARIES.values())' |
+            xargs apt-get install -qq -y fonts-dejavu-core
       - name: Install Inno Setup
         if: runner.os == 'Windows'
         run: choco install innosetup --no-progress --yes
@@ -60,16 +65,17 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - name: Install the libraries that Qt links to
         run: |
           sudo apt-get update -qq
-          python -c 'import run; print(*run.LIBRARIES.values())' | xargs sudo apt-get install -qq -y fonts-dejavu-core
+          python -c 'from mocap_studio.system_libraries import LIBRARIES; print(*LIBRARIES.values())' |
+            xargs sudo apt-get install -qq -y fonts-dejavu-core
       - run: |
           python -m pip wheel --no-deps --wheel-dir dist .
           python -m venv build/env

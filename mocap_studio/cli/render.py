@@ -14,13 +14,16 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.core.running import attempt
 from mocap_studio.operations.media import AttachCharacter, AttachSet, AttachSound
+from mocap_studio.system_libraries import library_advice
 
 
 def run(arguments: Namespace) -> int:
     try:
         from mocap_studio.gui.render.preview import Preview, start_without_window
     except ImportError as error:
-        raise MocapError(f"Qt, which draws the preview, cannot be loaded: {error}.") from error
+        raise MocapError(
+            f"Qt, which draws the preview, cannot be loaded: {error}. {library_advice()}".strip()
+        ) from error
     settings = _size(arguments.size), arguments.fps, arguments.view
     if Preview(Path(arguments.output), *settings).kind != ".mp4" and arguments.sound:
         raise MocapError("Only an .mp4 can hold sound.")

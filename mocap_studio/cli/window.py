@@ -9,6 +9,7 @@ from mocap_studio.cli.arguments import COMMANDS
 from mocap_studio.cli.reading import read_options
 from mocap_studio.errors import FileError, MocapError, did_you_mean
 from mocap_studio.operations.core.registry import operations
+from mocap_studio.system_libraries import library_advice, x11_plugin_fails
 
 
 def run(arguments: Namespace) -> int:
@@ -22,9 +23,9 @@ def run(arguments: Namespace) -> int:
     try:
         from mocap_studio.gui.shell.application import launch
     except ImportError as error:
-        raise MocapError(
-            f"The window cannot start: {error}. In a checkout, `python run.py` installs or names what is missing."
-        ) from error
+        raise MocapError(f"The window cannot start. {library_advice() or f'Qt cannot be loaded: {error}.'}") from error
+    if x11_plugin_fails() and (advice := library_advice()):
+        raise MocapError(f"The window cannot start. {advice}")
     return launch(arguments.paths, options)
 
 

@@ -2,7 +2,6 @@
 
 import threading
 
-import miniaudio
 import numpy as np
 import pytest
 from PySide6.QtWidgets import QFileDialog
@@ -14,6 +13,8 @@ from mocap_studio.media.video import VideoReader
 from mocap_studio.project.entry import Entry
 from tests.footage import clap_time, frame_number, write_clap, write_video
 from tests.gui.driver import pixels
+
+miniaudio = pytest.importorskip("miniaudio")
 
 
 class FakeDevice:

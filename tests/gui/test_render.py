@@ -5,7 +5,6 @@ import subprocess
 import sys
 from dataclasses import replace
 
-import av
 import numpy as np
 import pytest
 from PySide6.QtWidgets import QFileDialog
@@ -18,7 +17,7 @@ from mocap_studio.gui.render.preview import Preview
 from mocap_studio.media.sound import read_sound
 from mocap_studio.project.entry import Entry
 from tests.builders import marker_take
-from tests.footage import clap_time, write_clap
+from tests.footage import av, clap_time, write_clap
 
 
 def pictures(path):

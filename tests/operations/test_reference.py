@@ -5,7 +5,6 @@ import sys
 from dataclasses import replace
 from fractions import Fraction
 
-import av
 import numpy as np
 import pytest
 
@@ -15,7 +14,7 @@ from mocap_studio.media.video import VideoReader
 from mocap_studio.model.media import Reference
 from mocap_studio.model.timebase import Timebase
 from tests.builders import do, swaying_take
-from tests.footage import GREY_STEP, clap_time, frame_number, write_clap, write_video
+from tests.footage import GREY_STEP, av, clap_time, frame_number, write_clap, write_video
 
 
 def take_at(start, rate=100):
