@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from mocap_studio.cli import console
@@ -21,7 +22,8 @@ def run(arguments: Namespace) -> int:
     terms = ResolvedSpec.of(load_spec(arguments.spec) if arguments.spec else Spec())
     if arguments.report and arguments.report.suffix.lower() not in (".html", ".htm"):
         raise FileError(arguments.report, "a report's name must end in .html.")
-    files, problems = take_files(arguments.inputs)
+    files, of_folders = take_files(arguments.inputs)
+    problems, unreadable = list(of_folders), list[ValidationResult]()
     for problem in problems:
         console.tell(f"error: {problem}")
     judged: list[tuple[Path, ValidationResult]] = []
@@ -30,6 +32,9 @@ def run(arguments: Namespace) -> int:
         if checked.problem:
             console.tell(f"error: {checked.problem}")
             problems.append(checked.problem)
+            unreadable.append(
+                replace(ValidationResult.of_problem(checked.path.stem, checked.problem), source=checked.path)
+            )
         for verdict in checked.verdicts:
             judged.append((checked.path, verdict))
             if not arguments.json:
@@ -40,9 +45,9 @@ def run(arguments: Namespace) -> int:
         takes = [{"file": str(path), **verdict.as_json()} for path, verdict in judged]
         console.print_json({"takes": takes, "problems": problems})
     elif verdicts:
-        print(tally(verdicts) + (f" {len(problems)} more could not be read." if problems else ""))
+        print(tally(verdicts) + (f" {len(unreadable)} more could not be read." if unreadable else ""))
     if arguments.report:
-        write_report(arguments.report, "Check", terms.spec, verdicts, problems=problems)
+        write_report(arguments.report, "Check", terms.spec, unreadable + verdicts, problems=of_folders)
     return int(bool(problems) or not all(verdict.passed for verdict in verdicts)) if verdicts else 2
 
 

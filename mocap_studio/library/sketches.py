@@ -15,6 +15,7 @@ from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.names import marker_sides, side_of
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.take import Take
+from mocap_studio.review.pictures import helper_joints
 
 _MOST_POINTS = 400
 
@@ -58,7 +59,7 @@ def sketch(take: Take, rate: float = 15.0, most_frames: int = 1800, span: tuple[
 def _skeleton(take: Take, frames: Array) -> tuple[Array, list[tuple[int, int]], list[Any]]:
     skeleton = take.skeleton
     sides = [side_of(name) for name in skeleton.names]
-    left_out = {joint for root in skeleton.roots for joint in skeleton.trunk(root)[:-1]}
+    left_out = {joint for root in skeleton.roots for joint in skeleton.trunk(root)[:-1]} | helper_joints(take)
     for body in bodies(take):
         left_out -= {body.hips}
         for joint, limb in body.members.items():

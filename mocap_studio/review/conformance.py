@@ -53,8 +53,8 @@ def conformance(take: Take, path: Path, format: Format, spec: Spec, skeleton: Sk
     if spec.fps:
         yield compared("Rate", f"{rate_text(take.timebase.rate)} fps", f"{rate_text(exact_rate(spec.fps))} fps")
     if spec.units:
-        same = isclose(take.space.cm_per_unit, CM_PER_UNIT[spec.units], rel_tol=1e-4)
-        yield compared("Units", take.space.unit_name + guess, spec.units, same)
+        unit, same = take.space.unit_name, isclose(take.space.cm_per_unit, CM_PER_UNIT[spec.units], rel_tol=1e-4)
+        yield compared("Units", (unit if unit in CM_PER_UNIT else f"units of {unit}") + guess, spec.units, same)
     if spec.up:
         yield compared("Up axis", take.space.up.upper() + guess, spec.up.upper(), take.space.up == spec.up)
     if spec.order:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocap_studio.algorithms.body import bodies
 from mocap_studio.maths import Array
 from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.pose import pose_at
@@ -28,7 +29,8 @@ class Picture:
 
 def pictures(take: Take, shots: Sequence[tuple[int, str, str]], ghost: Take | None = None) -> tuple[Picture, ...]:
     """All to one scale. shots: a frame, a caption, and a joint or marker to point at. ghost: drawn behind."""
-    figures = [[_flat(one, frame) for one in filter(None, (take, ghost))] for frame, _, _ in shots]
+    drawn = [(one, helper_joints(one)) for one in filter(None, (take, ghost))]
+    figures = [[_flat(one, frame, hidden) for one, hidden in drawn] for frame, _, _ in shots]
     seen = [points[:, np.isfinite(points[0])] for points in map(np.hstack, figures)]
     scale = _FILLED / max([1e-6, *(np.ptp(points, axis=1).max() for points in seen if points.size)])
     rows = {name: row for row, name in enumerate(take.markers, len(take.skeleton.point_joints))} | take.skeleton.indices
@@ -43,8 +45,20 @@ def pictures(take: Take, shots: Sequence[tuple[int, str, str]], ghost: Take | No
     return tuple(made)
 
 
-def _flat(take: Take, frame: int) -> Array:
+def helper_joints(take: Take) -> set[int]:
+    """Those above a body's hips, such as a root on the floor, and the IK goals that branch off at the same place."""
+    skeleton, hips = take.skeleton, [body.hips for body in bodies(take)]
+    helpers = {joint for one in hips for joint in skeleton.lineage(one)[:-1]}.difference(hips)
+    places = pose_at(take, 0).positions[..., 0]
+    for joint, parent in enumerate(skeleton.parents):
+        if parent in helpers and joint not in hips and np.allclose(places[:, joint], places[:, parent]):
+            helpers.update(() if set(hips) & set(skeleton.branch(joint)) else skeleton.branch(joint))
+    return helpers
+
+
+def _flat(take: Take, frame: int, hidden: set[int]) -> Array:
     points = np.hstack([pose_at(take, frame).points[..., 0], marker_positions(take, np.array([frame]))[..., 0]])
+    points[:, [row for row, joint in enumerate(take.skeleton.point_joints) if joint in hidden]] = np.nan
     return _VIEW @ take.space.to_stage(points)
 
 

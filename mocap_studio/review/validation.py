@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -75,6 +76,8 @@ class ValidationResult:
     notes: tuple[Note, ...] = ()
     history: tuple[tuple[str, str], ...] = ()
     before: Before | None = None
+    source: Path | None = None
+    """The file that the take came from."""
 
     @classmethod
     def of_problem(cls, name: str, problem: str, files: tuple[str, ...] = ()) -> ValidationResult:
@@ -213,6 +216,8 @@ def _ruling(take: Take, finding: Finding, spec: Spec) -> FindingResult:
 
 def _illustrations(take: Take, rulings: tuple[FindingResult, ...]) -> tuple[Picture, ...]:
     faults = [ruling.finding for ruling in rulings if ruling.outcome == "fails"][:_OF_FAULTS]
-    shots = [((f.start + f.end) // 2, f"{f.kind}, {frames_text(f)}", f.target) for f in faults]
+    shots = [
+        ((f.start + f.end) // 2, f"{f.target}: {f.kind}, frame {(f.start + f.end) // 2}", f.target) for f in faults
+    ]
     shots += [(frame, f"frame {frame}", "") for frame in spread_frames(take, _PICTURES - len(shots)).tolist()]
     return pictures(take, sorted(shots))

@@ -12,9 +12,9 @@ from flask import Blueprint, Response, abort, request, send_file
 
 from mocap_studio.errors import MocapError
 from mocap_studio.library import Library, QueryError, Record
+from mocap_studio.private_paths import without_paths
 from mocap_studio.web import downloads, takes
 from mocap_studio.web.limiter import ConcurrencyLimiter
-from mocap_studio.web.messages import without_paths
 
 CONVERSIONS, FIGURES = 2, 3
 """How many of each are worked on at once."""

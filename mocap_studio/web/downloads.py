@@ -18,7 +18,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.pipeline.export.conversion import Conversion
 from mocap_studio.pipeline.export.output import OutputSettings, write_output
 from mocap_studio.pipeline.export.presets import Preset, presets
-from mocap_studio.web.messages import without_paths
+from mocap_studio.private_paths import without_paths
 
 
 @dataclass(frozen=True)

@@ -16,12 +16,12 @@ from mocap_studio.cli import main
 from mocap_studio.formats import registry
 from mocap_studio.library import Library, sidecar
 from mocap_studio.model.media import Media
+from mocap_studio.private_paths import without_paths
 from mocap_studio.project.file.archive import ProjectFile
 from mocap_studio.project.storage import write_project
 from mocap_studio.web import downloads
 from mocap_studio.web.api import CONVERSIONS
 from mocap_studio.web.indexer import Indexer
-from mocap_studio.web.messages import without_paths
 from mocap_studio.web.server import library_of
 from tests.builders import oracle_points
 from tests.projects import nudge, opened, save

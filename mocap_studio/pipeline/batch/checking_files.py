@@ -56,8 +56,9 @@ def _verdict(take: Take, path: Path, terms: ResolvedSpec, illustrated: bool) -> 
             checks.append(compared("Status", take.status, "approved"))
     else:
         format = registry.format_of(path)
-        take = terms.seen(take, format)
+        if take.space.up != terms.conversion.mirror:  # or it was not made for that program, and would be upended
+            take = terms.seen(take, format)
         checks += terms.checks(take, path, format)
         if spec.handles:
             checks.append(Check("Handles", None, "the file does not say where the action is"))
-    return replace(validate(take, spec, illustrated), files=(path.name,), checks=tuple(checks))
+    return replace(validate(take, spec, illustrated), files=(path.name,), checks=tuple(checks), source=path)

@@ -179,7 +179,8 @@ def _new_folder(scratch: Path) -> Path:
 
 
 def _of_entry(verdict: ValidationResult, entry: Entry) -> ValidationResult:
-    return verdict
+    """So that the report can tell takes of one name apart."""
+    return replace(verdict, source=entry.source.path if entry.source else None)
 
 
 def _of_source(entry: Entry) -> tuple[str, ...]:
