@@ -97,6 +97,11 @@ class Library:
     def record(self, id: str) -> Record | None:
         return next(iter(self._index.read(lambda db: rows.records(db, "id", storable(id)))), None)
 
+    def namesakes(self, name: str) -> set[Path]:
+        """The files that hold a take of this name, whatever its case."""
+        query = "SELECT path FROM takes WHERE sorting = ?"
+        return self._index.read(lambda db: {Path(os.fsdecode(p)) for (p,) in db.execute(query, [rows.sorting(name)])})
+
     def count_in(self, folder: Path) -> int:
         start = os.fsencode(folder / "_")[:-1]
         query = "SELECT count(*) FROM takes WHERE substr(path, 1, ?) = ?"

@@ -10,6 +10,7 @@ from typing import Any
 from mocap_studio.errors import MocapError, did_you_mean
 from mocap_studio.library.fields import date_from, status_from
 from mocap_studio.library.words import storable, words_of
+from mocap_studio.model.annotations import STATUSES
 
 FIELDS = {
     "name": "name:walk",
@@ -36,7 +37,10 @@ _NAME = "|".join([*FIELDS, *_ALIASES, r"[a-z]{2,}(?=:[^\s/\\])"])
 _TERM = re.compile(rf'(-?)(?:({_NAME}):\s*)?(?:"([^"]*)"?|([^\s"]*))', re.IGNORECASE)
 _QUOTES = str.maketrans("“”„", '"""')
 _NUMBER = re.compile(r"(\d{1,12}(?:\.(\d{1,12}))?|\.(\d{1,12}))(s|fps|hz|m|min)?", re.IGNORECASE)
-_MOST_WORDS = 64
+_FORMAT_WITH_DIGIT = re.compile(r"\.?[a-z]{0,4}\d[a-z]{1,3}|\.?[a-z]{1,3}\d")
+"""Such as c3d. Other formats are among a take's words, but a search for this would be split at the digit."""
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_MOST_WORDS, _SHORTEST_START = 64, 4
 Bounds = tuple[Any, Any, Any, Any]
 """A typed value stands for an interval: its start and its end, then the least and the most that it is exactly."""
 
@@ -64,7 +68,11 @@ def parsed(text: str) -> Query:
             query.conditions.append(f"NOT ({condition})" if minus else f"({condition})")
             query.values += values
         elif expression := _expression(name, value, bool(quoted)):
-            if minus:
+            if not name and (shown := _shown_fields(value)):
+                either = " OR ".join([*shown, "row IN (SELECT rowid FROM words(?))"])
+                query.conditions.append(f"NOT ({either})" if minus else f"({either})")
+                query.values += [*(one for values in shown.values() for one in values), expression]
+            elif minus:
                 query.conditions.append("row NOT IN (SELECT rowid FROM words(?))")
                 query.values.append(expression)
             else:
@@ -72,6 +80,19 @@ def parsed(text: str) -> Query:
         elif name:
             raise _misread(name, value)
     return query
+
+
+def _shown_fields(value: str) -> dict[str, list[str]]:
+    """A take is also found by the status, format and day that are shown with it: conditions, with their values."""
+    typed, shown = " ".join(value.casefold().split()), {}
+    ending = "" if len(typed) >= _SHORTEST_START else " "
+    if statuses := [status for status in STATUSES if f" {typed}{ending}" in f" {status} "]:
+        shown[f"status IN ({', '.join('?' * len(statuses))})"] = statuses
+    if _FORMAT_WITH_DIGIT.fullmatch(typed):
+        shown["format = ?"] = [typed.lstrip(".")]
+    if _DAY.fullmatch(typed):
+        shown["date = ?"] = [typed]
+    return shown
 
 
 def _field_named(typed: str) -> str:

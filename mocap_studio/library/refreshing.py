@@ -61,7 +61,7 @@ def refresh_file(index: Index, path: Path, top: Path) -> None:
     if seen := seen_now(path, top):
         index.write(partial(_put_listed, files=[(path, seen, sidecar.read(path))]))
         if _is_due(index, os.fsencode(path), LISTED):
-            _read_file(index, path, seen.stamp, silent)
+            _read_file(index, path, seen.stamp)
 
 
 def _put_listed(db: Connection, files: Sequence[tuple[Path, Seen, sidecar.Sidecar]]) -> None:
@@ -81,13 +81,13 @@ def _put_listed(db: Connection, files: Sequence[tuple[Path, Seen, sidecar.Sideca
 def read_files(index: Index, progress: Progress) -> None:
     """The second pass: rate, length and motion."""
     index.write(lambda db: db.execute(_RETRY).close())
-    for path, stamp, step in _due(index, LISTED, progress):
-        _read_file(index, path, stamp, step)
+    for path, stamp, _ in _due(index, LISTED, progress):
+        _read_file(index, path, stamp)
 
 
-def _read_file(index: Index, path: Path, stamp: str, progress: Progress) -> None:
+def _read_file(index: Index, path: Path, stamp: str) -> None:
     takes: dict[str, Callable[[], Take]] = {}
-    problem = _failure(path, lambda: takes.update(contents(path, progress)))
+    problem = _failure(path, lambda: takes.update(_contents(path)))
     facts = [_facts(path, name, read) for name, read in takes.items()]
     if not facts and not _is_other_document(path):
         facts = [rows.Facts(problem=problem or f"{path}: holds no takes.")]
@@ -100,6 +100,11 @@ def _read_file(index: Index, path: Path, stamp: str, progress: Progress) -> None
 
     if os.access(path, os.F_OK):  # or the share has just gone away
         index.write(put)
+
+
+def _contents(path: Path) -> dict[str, Callable[[], Take]]:
+    """Without progress: an indexer lists its folders again in that callback, and the file would stay open meanwhile."""
+    return contents(path, silent)
 
 
 def _is_other_document(path: Path) -> bool:
@@ -148,7 +153,7 @@ def _check_file(index: Index, path: Path, stamp: str, progress: Progress) -> Non
         if _advance(db, path, stamp, CHECKED):
             db.executemany("UPDATE takes SET errors = ?, warnings = ?, notes = ? WHERE id = ?", counts)
 
-    _failure(path, lambda: takes.update(contents(path, progress)))
+    _failure(path, lambda: takes.update(_contents(path)))
     for name in takes:
         _failure(path, partial(check, name))
     if os.access(path, os.F_OK):

@@ -42,6 +42,10 @@ def id_of(path: Path, take: str) -> str:
     return sha256(os.fsencode(path) + b"\0" + take.encode()).hexdigest()[:20]
 
 
+def sorting(name: str) -> str:
+    return re.sub(r"[0-9]+", lambda number: number[0].zfill(12), name.casefold())
+
+
 def put_takes(db: Connection, path: Path, takes: Sequence[Facts]) -> None:
     """In place of those that the file had. They are found by words once `put_descriptions` has followed."""
     db.execute("DELETE FROM takes WHERE path = ?", [os.fsencode(path)])
@@ -51,7 +55,7 @@ def put_takes(db: Connection, path: Path, takes: Sequence[Facts]) -> None:
             "id": id_of(path, facts.take),
             "path": os.fsencode(path),
             "name": name,
-            "sorting": re.sub(r"[0-9]+", lambda number: number[0].zfill(12), name.casefold()),
+            "sorting": sorting(name),
             "format": path.suffix[1:].lower(),
             "own_status": facts.status,
             "own_words": indexed(facts.words),

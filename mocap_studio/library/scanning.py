@@ -88,6 +88,14 @@ def seen_now(file: Path, top: Path) -> Seen | None:
         return None
 
 
+def stamp_now(file: Path) -> str:
+    """Differs once the motion may have changed, without waiting for a scan. Empty if the file is out of reach."""
+    if file.suffix.lower() == ".amc":  # or its skeleton
+        seen = seen_now(file, file.parent)
+        return seen.stamp if seen else ""
+    return _stamp(file) if os.access(file, os.F_OK) else ""
+
+
 def _entries(folder: str) -> dict[str, os.DirEntry[str]]:
     with os.scandir(folder) as listing:
         return {one.name: one for one in listing if not one.name.startswith(".") and one.name.lower() not in _BINS}
@@ -113,7 +121,7 @@ def _takes_among(entries: dict[str, os.DirEntry[str]], place: str) -> dict[str, 
     return takes
 
 
-def _stamp(entry: os.DirEntry[str] | None) -> str:
+def _stamp(entry: os.DirEntry[str] | Path | None) -> str:
     try:
         return f"{entry.stat().st_size}:{entry.stat().st_mtime_ns}" if entry else ""
     except FileNotFoundError:

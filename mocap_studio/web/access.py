@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hmac
 from ipaddress import ip_address
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import unquote, urlencode, urlsplit
 
 from flask import Flask, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
@@ -72,10 +72,10 @@ class _Gate:
             return None
         on_page = request.endpoint == "page"
         offered = request.form.get("token", request.args.get("token")) if on_page else None
-        if offered is not None and _same(offered, self._token):
+        if offered is not None and any(_same(one.strip(), self._token) for one in (offered, _token_as_typed())):
             return self._welcome()
         scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
-        if scheme.lower() == "bearer" and _same(bearer, self._token):
+        if scheme.lower() == "bearer" and _same(bearer.strip(), self._token):
             return None
         if offered is None and _same(request.cookies.get(self._cookie, ""), self._pass):
             return None
@@ -89,6 +89,12 @@ class _Gate:
         response = redirect(f"./?{kept}" if kept else "./", 303)
         response.set_cookie(self._cookie, self._pass, _COOKIE_SECONDS, httponly=True, samesite="Lax")
         return response
+
+
+def _token_as_typed() -> str:
+    """In an address a plus stands for a space, but whoever pastes a token there does not know that."""
+    pairs = (pair.partition("=") for pair in request.query_string.decode(errors="replace").split("&"))
+    return next((unquote(value) for name, _, value in pairs if name == "token"), "")
 
 
 def _digest(token: str, purpose: str) -> str:

@@ -40,12 +40,12 @@ def api(library: Library) -> Blueprint:
         except QueryError as error:
             abort(400, str(error))
         indexing = not library.is_listed() or library.unread() > 0
-        listed = [takes.described(record) for record in found]
-        return {"total": library.count(text), "takes": listed, "indexing": indexing}
+        return {"total": library.count(text), "takes": takes.described(library, found), "indexing": indexing}
 
     @routes.get("/takes/<id>")
     def describe(id: str) -> dict[str, Any]:
-        return takes.described(record_of(id))
+        record = record_of(id)
+        return takes.described(library, [record])[0] | {"version": takes.version(record)}
 
     @routes.get("/takes/<id>/figure")
     def figure(id: str) -> dict[str, Any]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from base64 import b64encode
+from collections.abc import Sequence
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +14,11 @@ from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.library import Library, Record, sketch
 from mocap_studio.library.contents import contents
-from mocap_studio.library.scanning import is_within
+from mocap_studio.library.scanning import is_within, stamp_now
+from mocap_studio.library.words import storable
+from mocap_studio.model.names import free_name
 from mocap_studio.model.take import Take
+from mocap_studio.private_paths import telling_ends
 from mocap_studio.progress import silent
 from mocap_studio.project.file.archive import ProjectFile, is_project
 from mocap_studio.project.source import identity
@@ -25,8 +30,35 @@ _PUBLIC = (
 _FIGURE_RATE, _FIGURE_FRAMES = 60, 3600
 
 
-def described(record: Record) -> dict[str, Any]:
-    return {name: getattr(record, name) for name in _PUBLIC} | {"readable": not record.problem}
+def described(library: Library, records: Sequence[Record]) -> list[dict[str, Any]]:
+    """`folder` is empty, unless another folder has a take of that name."""
+    tops, folders = library.folders(), {}
+    for name in {record.name for record in records}:
+        parents = {path.parent for path in library.namesakes(name)}
+        folders[name] = _told_apart(parents, tops) if len(parents) > 1 else {}
+    return [
+        {name: getattr(record, name) for name in _PUBLIC}
+        | {"readable": not record.problem, "folder": folders[record.name].get(record.path.parent, "")}
+        for record in records
+    ]
+
+
+def _told_apart(folders: set[Path], tops: Sequence[Path]) -> dict[Path, str]:
+    """What lies above the library's own folders stays private, so those of one name get numbers."""
+    names: dict[Path, str] = {}
+    for top in tops:
+        names[top] = free_name(top.name, set(names.values()))
+    inside = {}
+    for folder in folders:
+        if holding := [top for top in tops if folder.is_relative_to(top)]:
+            inside[folder] = Path("/", names[min(holding)], folder.relative_to(min(holding)))
+    ends = telling_ends(inside.values())
+    return {folder: storable(ends[path]) for folder, path in inside.items()}
+
+
+def version(record: Record) -> str:
+    """Changes with the file, even before the index has noticed."""
+    return sha256(stamp_now(record.path).encode()).hexdigest()[:16]
 
 
 def figure(take: Take) -> dict[str, Any]:

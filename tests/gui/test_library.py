@@ -4,14 +4,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QFileSystemWatcher, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mocap_studio.demo.faulty_walk import demo_take
 from mocap_studio.formats import registry
-from mocap_studio.gui.library import controller
+from mocap_studio.gui.library import controller, watching
 from mocap_studio.gui.library.description_form import DescriptionForm
 from mocap_studio.gui.library.preview import Film
 from mocap_studio.gui.library.results import LENGTH, Found
@@ -72,7 +72,9 @@ def test_nothing_runs_without_a_library(user, private_user_folder):
     assert not panel.controller.indexing.busy and not list(private_user_folder.glob("library*"))
 
 
-def test_a_dropped_folder_is_indexed_watched_and_can_be_removed(user, folder, qtbot, monkeypatch):
+@pytest.mark.parametrize("polls", [False, True])
+def test_a_dropped_folder_is_indexed_watched_and_can_be_removed(user, folder, qtbot, monkeypatch, polls):
+    monkeypatch.setattr(watching, "POLLS", polls)
     monkeypatch.setattr(controller, "QUIET_MS", 10)
     user.press("Ctrl+Shift+F")
     panel, data = user.panel("Library"), QMimeData()
@@ -83,6 +85,7 @@ def test_a_dropped_folder_is_indexed_watched_and_can_be_removed(user, folder, qt
     assert names(settled(user)) == ["sway_2", "sway_10"] and not user.session.document.entries
     (folder / "broken.bvh").write_text("HIERARCHY\n")
     qtbot.waitUntil(lambda: panel.state.problems.isVisible() and "broken" in names(panel), timeout=PATIENCE)
+    assert bool(panel.controller.findChildren(QFileSystemWatcher)) != polls
     panel.folders.aboutToShow.emit()
     panel.folders.actions()[-1].trigger()
     assert settled(user).first_folder.isVisible() and Library().count() == 0 and (folder / "sway_2.bvh").exists()

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+import psutil
 import pytest
 
 from mocap_studio.demo.faulty_walk import demo_take
@@ -14,7 +15,7 @@ from mocap_studio.formats import registry
 from mocap_studio.library import FIELDS, Library, QueryError, refreshing
 from mocap_studio.project.storage import write_project
 from mocap_studio.review.checking import findings_of
-from tests.builders import assert_same_motion, swaying_take
+from tests.builders import assert_same_motion, marker_take, swaying_take
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "about1.json"
 
@@ -242,3 +243,32 @@ def test_threads_lose_none_of_each_others_work(library):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, said))
     assert library.refresh().takes == 3 and library.record(record.id) == replace(record, **said)
+
+
+def test_the_status_format_and_day_that_are_shown_can_be_searched_for(library, share):
+    registry.write([marker_take(30, 30)], share / "dots.c3d")
+    shutil.copy(share / "dots.c3d", share / "approved_by_nobody.c3d")
+    library.refresh(quick=True)
+    for name, status in ((FAST, "in work"), (SLOW, "approved"), (SWORD, "needs retake")):
+        library.describe(library.search(f"name:{name}")[0], status=status, date="1999-03-14" if name == SLOW else "")
+    assert names(library, "approved") == names(library, "Appr") == {SLOW, "approved_by_nobody"}
+    assert names(library, "approved walk") == names(library, "1999-03-14") == {SLOW}
+    assert names(library, "needs retake") == names(library, '"needs retake"') == {SWORD}
+    assert names(library, "in work") == names(library, "walk -approved") == {FAST}
+    assert names(library, "C3D") == names(library, ".c3d") == names(library, "raw") == {"dots", "approved_by_nobody"}
+    assert names(library, "-c3d") == {FAST, SLOW, SWORD}
+    assert "dots" not in names(library, "3")
+
+
+def test_no_file_is_open_while_its_takes_are_studied_or_progress_is_told(share, monkeypatch):
+    write_project([replace(swaying_take(30), name=name) for name in "ab"], share / "day.mocap")
+    held, study = set(), refreshing.motions_of
+
+    def look(*_):
+        held.update(file.path for file in psutil.Process().open_files() if Path(file.path).parent == share)
+
+    monkeypatch.setattr(refreshing, "motions_of", lambda take: look() or study(take))
+    (library := Library()).add(share)
+    library.refresh(look)
+    assert library.count("day errors:>=0") == 2
+    assert not held

@@ -1,4 +1,5 @@
 import socket
+from urllib.parse import quote
 
 import pytest
 
@@ -107,3 +108,14 @@ def test_a_new_token_ends_old_cookies(visit):
     name, value = old.post("/", data={"token": TOKEN}).headers["Set-Cookie"].split(";")[0].split("=")
     new.set_cookie(name, value)
     assert new.get("/api/takes").status_code == 401
+
+
+def test_a_token_with_a_plus_or_pasted_with_spaces_is_accepted(visit):
+    token = "+abc+def/ghi+jkl+mno=="
+    client = visit(token=token)
+    for typed in (token, quote(token), f"{token}%20", f"%20{quote(token)}"):
+        assert client.get(f"/?take=a&token={typed}").headers["Location"] == "./?take=a"
+    assert client.post("/", data={"token": f" {token}\u00a0\n"}).status_code == 303
+    assert visit(token=token).get("/api/takes", headers={"Authorization": f"Bearer  {token} "}).status_code == 200
+    for wrong in ("+", "%20", token[1:], token.replace("+", "%20")):
+        assert client.get(f"/?token={wrong}").status_code == 401

@@ -21,6 +21,7 @@ from mocap_studio.project.file.archive import ProjectFile
 from mocap_studio.project.storage import write_project
 from mocap_studio.web import downloads
 from mocap_studio.web.api import CONVERSIONS
+from mocap_studio.web.application import application
 from mocap_studio.web.indexer import Indexer
 from mocap_studio.web.server import library_of
 from tests.builders import oracle_points
@@ -247,3 +248,16 @@ def test_the_index_follows_the_folder_and_tells_each_problem_once(share):
     finally:
         indexer.stop()
     assert sum("broken.bvh" in problem for problem in told) == 1
+
+
+def test_only_takes_of_one_name_are_given_a_folder_and_none_above_the_library(share, tmp_path):
+    tops = [tmp_path / client / "takes" for client in ("acme", "zenith")]
+    for folder in (tops[0] / "day1", tops[0] / "day2", tops[1] / "day1"):
+        folder.mkdir(parents=True)
+        shutil.copy(share / "walk.bvh", folder)
+    shutil.copy(share / "dots.trc", tops[0] / "day1")
+    (library := library_of(tops)).refresh(quick=True)
+    answer = application(library).test_client().get("/api/takes")
+    dots, *walks = (take["folder"] for take in answer.json["takes"])
+    assert (dots, walks[:2], len(set(walks))) == ("", ["takes/day1", "takes/day2"], 3)
+    assert "acme" not in answer.text and "zenith" not in answer.text

@@ -8,15 +8,18 @@ import sys
 from urllib.parse import urlsplit
 
 import pytest
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from mocap_studio.formats import registry
 from mocap_studio.web.access import TOKEN_VARIABLE
 from mocap_studio.web.server import library_of
-from tests.builders import assert_same_motion
+from tests.builders import assert_same_motion, do
 
 CHROMIUM, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
 pytestmark = pytest.mark.skipif(not (CHROMIUM and DRIVER), reason="needs chromium and chromedriver on the PATH")
-TOKEN = "a token for this test"
+TOKEN = "a+token+for+this+test"
 MARKUP = "<img src=x onerror=\"document.title='run'\"> & <b>limps</b>"
 QUIET = ["disable-background-networking", "disable-component-update", "disable-sync", "disable-quic", "no-first-run"]
 
@@ -40,8 +43,6 @@ def url(share):
 
 @pytest.fixture
 def browser(tmp_path, monkeypatch):
-    from selenium import webdriver
-
     monkeypatch.setenv("SE_OFFLINE", "true")
     options = webdriver.ChromeOptions()
     options.binary_location = CHROMIUM
@@ -56,18 +57,83 @@ def browser(tmp_path, monkeypatch):
         yield browser
 
 
-def test_a_visitor_searches_watches_and_downloads(url, browser, share, tmp_path):
-    from selenium.webdriver import ActionChains, Keys
-    from selenium.webdriver.support.ui import Select, WebDriverWait
+class Visitor:
+    def __init__(self, browser):
+        self.browser = browser
 
-    def until(condition):
-        WebDriverWait(browser, 60, 0.05).until(lambda _: condition())
+    def until(self, condition):
+        WebDriverWait(self.browser, 60, 0.05).until(lambda _: condition())
 
-    def part(id):
-        return browser.find_element("id", id)
+    def part(self, id):
+        return self.browser.find_element("id", id)
 
-    def names():
-        return browser.execute_script("return [...document.querySelectorAll('#takes b')].map(b => b.textContent)")
+    def reads(self, id, words):
+        self.until(lambda: words in " ".join(self.part(id).text.split()))
+
+    def names(self):
+        return self.browser.execute_script("return [...document.querySelectorAll('#takes b')].map(b => b.textContent)")
+
+    def keys(self, *pressed):
+        return ActionChains(self.browser).send_keys(*pressed)
+
+    def cut_off(self, *patterns):
+        self.browser.execute_cdp_cmd("Network.setBlockedURLs", {"urls": patterns})
+
+
+@pytest.fixture
+def visitor(browser):
+    return Visitor(browser)
+
+
+@pytest.fixture
+def link(url, share):
+    return f"{url}?take={library_of([share]).search('walk')[0].id}&token={TOKEN}"
+
+
+def test_an_open_take_follows_its_file(link, visitor, share, walk):
+    visitor.browser.get(link)
+    visitor.reads("time", f"of {walk.frames - 1}")
+    visitor.keys(Keys.RIGHT).perform()
+    visitor.part("scrub").send_keys(Keys.HOME, Keys.RIGHT, Keys.RIGHT)
+    registry.write(do(walk, "trim end=19").take, share / "walk.bvh")
+    (library := library_of([share])).describe(library.search("walk")[0], status="approved")
+    visitor.reads("time", "frame 2 of 19")
+    visitor.reads("fields", "approved")
+    visitor.reads("fields", "20 frames")
+    visitor.part("query").send_keys("approved")
+    visitor.until(lambda: visitor.names() == ["walk"])
+
+
+def test_failed_requests_are_tried_again(link, visitor, tmp_path):
+    visitor.cut_off("*/api/*")
+    visitor.browser.get(link)
+    visitor.reads("veil", "does not answer")
+    visitor.cut_off("*/figure", "*/download?*")
+    visitor.reads("name", "walk")
+    visitor.reads("veil", "Trying again")
+    visitor.until(lambda: visitor.names() and visitor.part("format").get_attribute("value") == "BVH (.bvh)")
+    visitor.part("convert").click()
+    visitor.reads("outcome", "Trying again")
+    visitor.cut_off()
+    visitor.reads("play", "Pause")
+    visitor.until((tmp_path / "downloads" / "walk.bvh").exists)
+
+
+def test_keys_work_after_a_click_on_any_control(link, visitor):
+    visitor.browser.get(link)
+    visitor.reads("play", "Pause")
+    visitor.part("scrub").click()
+    visitor.part("reset").click()
+    visitor.keys(" ").perform()
+    visitor.reads("play", "Pause")
+    visitor.part("scrub").click()
+    visitor.until(lambda: len(visitor.names()) == 50)
+    visitor.keys(Keys.DOWN).perform()
+    visitor.reads("name", "dots")
+
+
+def test_a_visitor_searches_watches_and_downloads(url, browser, visitor, share, tmp_path):
+    until, part, names, keys = visitor.until, visitor.part, visitor.names, visitor.keys
 
     def picture():
         return browser.execute_script("return document.getElementById('figure').toDataURL()")
@@ -77,12 +143,9 @@ def test_a_visitor_searches_watches_and_downloads(url, browser, share, tmp_path)
         actions.perform()
         until(lambda: picture() != before)
 
-    def keys(*pressed):
-        return ActionChains(browser).send_keys(*pressed)
-
     assert urlsplit(url).hostname == "127.0.0.1"
     browser.get(url)
-    browser.find_element("name", "token").send_keys(TOKEN, Keys.ENTER)
+    browser.find_element("name", "token").send_keys(TOKEN, " ", Keys.ENTER)
     until(lambda: len(names()) == 50)
     part("next").click()
     until(lambda: len(names()) == 2)

@@ -7,13 +7,14 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.library.description_form import Change
 from mocap_studio.gui.library.indexing import Indexed, index_apart
+from mocap_studio.gui.library.watching import FolderWatch
 from mocap_studio.library import Library, Record
 from mocap_studio.progress import Progress, counted
 from mocap_studio.wording import plural
@@ -36,7 +37,8 @@ class LibraryController(QObject):
         self._soon = QTimer(self, singleShot=True)
         self._rescan = QTimer(self, interval=RESCAN_MS)  # shares send no events
         self._news = QTimer(self, interval=_NEWS_MS)
-        self._watcher: QFileSystemWatcher | None = None
+        self._folder_watch = FolderWatch(self)
+        self._folder_watch.changed.connect(lambda: self._soon.start(QUIET_MS))
         self._soon.timeout.connect(self.refresh)
         self._rescan.timeout.connect(self.refresh)
         self._news.timeout.connect(self.changed)
@@ -122,7 +124,7 @@ class LibraryController(QObject):
         self.writing.submit("Changing the library", lambda _: change(), done, self.session.complain)
 
     def _indexed(self, indexed: Indexed) -> None:
-        self._watch(indexed.worth_watching)
+        self._folder_watch.watch(indexed.worth_watching)
         if self._again:
             self._soon.start(QUIET_MS)
         self._ended(indexed.refreshed.problems)
@@ -133,20 +135,8 @@ class LibraryController(QObject):
         self._rescan.start()
         self.changed.emit()
 
-    def _watch(self, folders: Sequence[str]) -> None:
-        if self._watcher is None:
-            if not folders:
-                return
-            self._watcher = QFileSystemWatcher(self)
-            self._watcher.directoryChanged.connect(lambda: self._soon.start(QUIET_MS))
-        watched = set(self._watcher.directories())
-        if gone := watched.difference(folders):
-            self._watcher.removePaths(list(gone))
-        if new := set(folders) - watched:
-            self._watcher.addPaths(list(new))
-
     def _rest(self) -> None:
         self.indexing.cancel_all()
-        self._watch([])
+        self._folder_watch.watch([])
         for timer in (self._soon, self._rescan, self._news):
             timer.stop()

@@ -3,7 +3,9 @@
 import { byId, element, Latest, request, requestJson } from "./common.js";
 
 const [format, preset, button] = ["format", "preset", "convert"].map(byId);
-const converting = new Latest((message) => finish(element("li", message, "error")));
+const TRIES = 4; // a file that arrives minutes later would be a surprise
+const converting = new Latest((message, again) => (again ? tell : finish)(element("li", message, "error")), TRIES);
+const listing = new Latest((message) => (byId("preset-note").textContent = message));
 let presets = [];
 let id = null;
 let ownExtension = "";
@@ -44,10 +46,11 @@ byId("download").addEventListener("submit", (event) => {
   if (button.ariaDisabled === "true") return;
   button.ariaDisabled = "true";
   tell(element("li", "Converting…", "hint"));
+  const choices = new URLSearchParams({ ...format.selectedOptions[0]?.dataset, preset: preset.value });
+  const path = `takes/${encodeURIComponent(id)}/download?${choices}`;
   converting.run(async (signal) => {
-    const choices = new URLSearchParams({ ...format.selectedOptions[0]?.dataset, preset: preset.value });
     const onBusy = () => tell(element("li", "The server is busy with other conversions. Waiting for a turn…", "hint"));
-    const response = await request(`takes/${encodeURIComponent(id)}/download?${choices}`, signal, onBusy);
+    const response = await request(path, signal, onBusy);
     const { name, warnings } = JSON.parse(response.headers.get("Mocap-Export"));
     save(await response.blob(), name);
     finish(element("li", `Downloaded ${name}.`, "good"), ...warnings.map((text) => element("li", text, "warning")));
@@ -61,8 +64,9 @@ preset.addEventListener("change", () => {
   if (usual) usual.selected = true;
 });
 
-converting.run(async (signal) => {
+listing.run(async (signal) => {
   const choices = await requestJson("formats", signal);
+  byId("preset-note").textContent = "";
   presets = choices.presets;
   preset.append(...presets.map(({ name }) => new Option(name, name)));
   for (const { name, extensions } of choices.formats) {

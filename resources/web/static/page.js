@@ -1,26 +1,23 @@
 // Search, the list and the keys. The address holds the query, the page and the take, so any view can be linked to.
 
-import { byId, element, Latest, requestJson } from "./common.js";
+import { byId, element, Latest, pause, requestJson } from "./common.js";
 import * as download from "./download.js";
 import * as player from "./player.js";
 
 const PAGE = 50;
 const TYPING_MS = 150;
-const [INDEXING_MS, IDLE_MS] = [1500, 15_000];
+const [INDEXING_MS, OPEN_TAKE_MS, IDLE_MS] = [1500, 3000, 15_000];
 const ORBIT = { ArrowLeft: [0.15, 0], ArrowRight: [-0.15, 0], ArrowUp: [0, 0.1], ArrowDown: [0, -0.1] };
 
 const [query, list, count] = ["query", "takes", "count"].map(byId);
-const searching = new Latest((message) => {
-  Object.assign(count, { textContent: message, className: "error" });
-  searchAgainIn(IDLE_MS);
-});
+const searching = new Latest((message) => Object.assign(count, { textContent: message, className: "error" }));
 const describing = new Latest((message) => {
-  byId("name").textContent = "No take";
-  player.clear(message, "error");
+  if (!version) player.clear(message, "error"); // a figure that has arrived plays on
 });
 let shown = {};
 let listed = "";
-let timer;
+let described = "";
+let version = null;
 
 const stated = () => ({ q: "", page: "", take: "", ...Object.fromEntries(new URLSearchParams(location.search)) });
 const pageNumber = () => Math.max(Number.parseInt(shown.page) || 1, 1);
@@ -35,17 +32,12 @@ function update() {
   const before = shown;
   shown = stated();
   if (query.value !== shown.q) query.value = shown.q;
-  if (shown.q !== before.q || shown.page !== before.page) search().then(() => list.scrollTo(0, 0));
+  if (shown.q !== before.q || shown.page !== before.page) search(true);
   if (shown.take !== before.take) open(shown.take);
 }
 
-function searchAgainIn(milliseconds) {
-  clearTimeout(timer);
-  timer = setTimeout(() => (document.hidden ? searchAgainIn(milliseconds) : search()), milliseconds);
-}
-
-function search() {
-  return searching.run(async (signal) => {
+function search(fromTheTop) {
+  searching.run(async (signal) => {
     const page = pageNumber();
     const asked = new URLSearchParams({ q: shown.q, limit: PAGE, offset: (page - 1) * PAGE });
     const { total, takes, indexing } = await requestJson(`takes?${asked}`, signal);
@@ -60,7 +52,8 @@ function search() {
     byId("page").textContent = `Page ${page} of ${pages}`;
     byId("previous").disabled = page === 1;
     byId("next").disabled = page === pages;
-    searchAgainIn(indexing ? INDEXING_MS : IDLE_MS);
+    if (fromTheTop) list.scrollTo(0, 0);
+    pause(indexing ? INDEXING_MS : IDLE_MS).then(() => signal.aborted || search(false));
   });
 }
 
@@ -73,7 +66,7 @@ function fill(takes) {
 
 function row(take) {
   const link = Object.assign(document.createElement("a"), { href: address({ take: take.id }), title: take.name });
-  const facts = [length(take), take.format.toUpperCase(), take.performer, take.description];
+  const facts = [take.folder && `in ${take.folder}`, length(take), take.format.toUpperCase(), take.performer, take.description];
   link.dataset.id = take.id;
   link.append(element("b", take.name), element("span", facts.filter(Boolean).join(" · ")));
   link.addEventListener("click", (event) => {
@@ -108,9 +101,29 @@ function open(id) {
   describing.abort();
   if (!id) return player.clear();
   for (const part of ["name", "description", "fields"]) byId(part).replaceChildren();
-  player.watch(id);
+  [described, version] = ["", null];
+  player.clear("Loading…");
   download.offer(id);
-  describing.run(async (signal) => describe(await requestJson(`takes/${encodeURIComponent(id)}`, signal)));
+  follow(id);
+}
+
+/** Keeps the figure and the fields of the open take as new as its download would be. */
+function follow(id) {
+  describing.run(async (signal) => {
+    try {
+      const take = await requestJson(`takes/${encodeURIComponent(id)}`, signal);
+      if (described !== (described = JSON.stringify(take))) describe(take);
+      if (version !== take.version) player.watch(id, version !== null);
+      version = take.version;
+    } catch (error) {
+      if (!error.refused || signal.aborted) throw error;
+      [described, version] = ["", null];
+      for (const part of ["description", "fields"]) byId(part).replaceChildren();
+      byId("name").textContent = "No take";
+      player.clear(error.message, "error");
+    }
+    pause(OPEN_TAKE_MS).then(() => signal.aborted || follow(id));
+  });
 }
 
 function describe(take) {
@@ -120,6 +133,7 @@ function describe(take) {
   download.suggest(`.${take.format}`);
   const fields = {
     Length: take.frames && `${length(take)}, ${take.frames} frames`,
+    Folder: take.folder,
     Format: take.format.toUpperCase(),
     Performer: take.performer,
     Character: take.character,
@@ -145,7 +159,7 @@ function move(by) {
 function action({ key, shiftKey, target }) {
   if (target === query) return key === "ArrowDown" && (() => move(1));
   if (key === "/") return () => (query.focus(), query.select());
-  if (target.matches("select") || (key === " " ? target.matches("button") : target.matches("input"))) return null;
+  if (target.matches("select") || (key === " " && target.matches("button"))) return null;
   if (shiftKey && ORBIT[key]) return () => player.figure.orbit(...ORBIT[key]);
   return {
     " ": player.toggle,
@@ -165,6 +179,14 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   act();
 });
+
+// A control that was used with the mouse gives the keys back. One that was reached with Tab keeps its own.
+let pointing = false;
+addEventListener("pointerdown", () => (pointing = true), true);
+addEventListener("keydown", () => (pointing = false), true);
+for (const [type, control] of [["click", "button"], ["change", "select"]]) {
+  addEventListener(type, ({ target }) => pointing && target.matches(control) && target.blur());
+}
 
 let typing;
 function submit() {

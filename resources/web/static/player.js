@@ -56,7 +56,10 @@ export function clear(message = "", className) {
   veil(message, className);
 }
 
-export function watch(id) {
+/** After the file has changed, the new figure carries on from the same frame. */
+export function watch(id, changed) {
+  const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
+  const [from, playing] = changed && sketch ? [frame, animation !== null] : [0, !calm];
   clear("Loading…");
   loading.run(async (signal) => {
     const path = `takes/${encodeURIComponent(id)}/figure`;
@@ -65,8 +68,8 @@ export function watch(id) {
     figure.show(sketch.sides.length ? sketch : null);
     play.disabled = scrub.disabled = false;
     scrub.max = sketch.frames - 1;
-    seek(0);
-    setPlaying(!matchMedia("(prefers-reduced-motion: reduce)").matches);
+    seek(from);
+    setPlaying(playing);
   });
 }
 
