@@ -11,3 +11,10 @@ def private_user_folder(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("user")
     monkeypatch.setenv("MOCAP_STUDIO_HOME", str(folder))
     return folder
+
+
+@pytest.fixture
+def browser(tmp_path, monkeypatch):
+    from tests.chromium import chromium
+
+    yield from chromium(tmp_path, monkeypatch)

@@ -10,7 +10,7 @@ from mocap_studio.installation import RESOURCES
 from mocap_studio.review.findings import Finding
 from mocap_studio.review.spec import USUAL_LIMIT, Spec
 
-_ALLOWANCES = {"none": "none at all", "notes": "only notes", "warnings": "no errors", "any": "any"}
+_ALLOWANCES = {"none": "nothing", "notes": "only notes", "warnings": "no errors", "any": "any"}
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,12 @@ def against_the_limit(finding: Finding, spec: Spec) -> str:
     graded = {"error": "An error", "warning": "A warning", "note": "A note"}[finding.severity]
     if allowed:
         return f"{graded}, which the spec allows."
-    if finding.severity == "error" and limit == USUAL_LIMIT and (start := kind_named(finding.kind).error_from):
-        graded += f" (from {start})"
-    return f"{graded}; the spec allows {allowance(limit)} of this kind."
+    if finding.size:
+        graded += f" that measures {_amount(f'{finding.size:.2f}', finding.unit)}"
+    start = kind_named(finding.kind).error_from if limit == USUAL_LIMIT else ""
+    return f"{graded}; the spec allows {allowance(limit)} of this kind." + (
+        f" Errors start at {start}." if start else ""
+    )
 
 
 def _amount(number: str, unit: str) -> str:

@@ -10,12 +10,12 @@ import numpy as np
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.maths import Array
 from mocap_studio.model.markers import marker_positions
-from mocap_studio.model.pose import pose_at
+from mocap_studio.model.pose import pose_at, spread_frames
 from mocap_studio.model.take import Take
 
 _YAW = np.radians(35)
 _VIEW = np.array([[np.cos(_YAW), 0, -np.sin(_YAW)], [0, -1, 0]])
-_FILLED = 88
+_FILLED, _CANDIDATES, _WELL_SEEN = 88, 200, 0.7
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,16 @@ def pictures(take: Take, shots: Sequence[tuple[int, str, str]], ghost: Take | No
             behind = _path(ghost, others[0]) if ghost else ""
             made.append(Picture(caption, _path(take, own), None if np.isnan(x) else (x, y), behind))
     return tuple(made)
+
+
+def telling_frames(take: Take, count: int) -> list[int]:
+    """Spread over the take; without a skeleton, over where most of its markers are seen."""
+    if len(take.skeleton) or not take.markers:
+        return spread_frames(take, count).tolist()
+    frames = spread_frames(take, _CANDIDATES)
+    seen = np.isfinite(marker_positions(take, frames)[0]).sum(axis=0)
+    frames = frames[seen >= _WELL_SEEN * seen.max()]
+    return np.unique(frames[np.linspace(0, len(frames) - 1, count).round().astype(int)]).tolist()
 
 
 def helper_joints(take: Take) -> set[int]:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from importlib.metadata import version
+from math import inf
 from pathlib import Path
 
 from mocap_studio.formats.atomic import atomic_write
@@ -15,7 +16,7 @@ from mocap_studio.private_paths import telling_ends, without_opening_path, witho
 from mocap_studio.review.explanations import against_the_limit, allowance, kind_named
 from mocap_studio.review.findings import SEVERITIES
 from mocap_studio.review.spec import Spec
-from mocap_studio.review.validation import ValidationResult, frames_text
+from mocap_studio.review.validation import FindingResult, ValidationResult, frames_text
 
 _OUTCOMES = ("fails", "accepted", "allowed")
 
@@ -78,7 +79,7 @@ def _for_the_client(verdict: ValidationResult) -> ValidationResult:
         return without_paths(text, filter(None, [verdict.source]))
 
     checks = sorted(verdict.checks, key=lambda check: (False, None, True).index(check.passed))
-    rulings = sorted(verdict.rulings, key=lambda r: (_OUTCOMES.index(r.outcome), SEVERITIES.index(r.finding.severity)))
+    rulings = sorted(verdict.rulings, key=_rank)
     return replace(
         verdict,
         checks=tuple(replace(check, text=private(check.text)) for check in checks),
@@ -86,6 +87,12 @@ def _for_the_client(verdict: ValidationResult) -> ValidationResult:
         warnings=tuple(map(private, verdict.warnings)),
         history=tuple((private(step), private(report)) for step, report in verdict.history),
     )
+
+
+def _rank(ruling: FindingResult) -> tuple[int, int, float]:
+    """Of failures the largest come first, and before them what has no size, as markers missing at an end."""
+    size = (ruling.finding.size or inf) if ruling.outcome == "fails" else 0
+    return _OUTCOMES.index(ruling.outcome), SEVERITIES.index(ruling.finding.severity), -size
 
 
 def _terms(spec: Spec, units: Mapping[str, str]) -> dict[str, str]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -11,7 +13,6 @@ import numpy as np
 from mocap_studio import wording
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.model.annotations import AcceptedFinding, Note
-from mocap_studio.model.pose import spread_frames
 from mocap_studio.model.take import Take, acceptance_of
 from mocap_studio.model.time_map import aligned, retime
 from mocap_studio.model.timebase import rate_text
@@ -19,13 +20,14 @@ from mocap_studio.progress import Progress, part, silent
 from mocap_studio.review.checking import findings_of
 from mocap_studio.review.conformance import Check, starts_in_t_pose
 from mocap_studio.review.findings import Finding
-from mocap_studio.review.pictures import Picture, pictures
+from mocap_studio.review.pictures import Picture, pictures, telling_frames
 from mocap_studio.review.read_back import distances, stage_points
 from mocap_studio.review.spec import Spec
 
 _PICTURES, _OF_FAULTS, _PLOT_POINTS = 6, 3, 200
 _OF_EULER_CURVES = ("flip", "gimbal")
 """Faults of the angles rather than of the motion, so that only the file's own count."""
+_FRAMES = re.compile(r"frames (\d+)–(\d+)")
 _CONVERSION = "the delivery's rotation order, axes or rate"
 
 
@@ -160,9 +162,13 @@ def _findings(take: Take, spec: Spec, progress: Progress) -> list[Finding]:
     """A T-pose that was ordered is no fault, and nor is the leap out of it."""
     skipped = int(spec.t_pose == "add" and take.frames > 1 and (starts_in_t_pose(take) or not bodies(take)))
     motion = retime(take, np.arange(1, take.frames)) if skipped else take
-    return [
-        replace(f, start=f.start + skipped, end=f.end + skipped, repair=None) for f in findings_of(motion, progress)
-    ]
+    return [_renumbered(found, lambda frame: frame + skipped) for found in findings_of(motion, progress)]
+
+
+def _renumbered(found: Finding, new: Callable[[int], int]) -> Finding:
+    """Also where its message names frames."""
+    message = _FRAMES.sub(lambda named: wording.frames_text(new(int(named[1])), new(int(named[2]))), found.message)
+    return replace(found, start=new(found.start), end=new(found.end), message=message, repair=None)
 
 
 def _carried_over(take: Take, edited: Take, spec: Spec, progress: Progress) -> list[FindingResult]:
@@ -172,11 +178,9 @@ def _carried_over(take: Take, edited: Take, spec: Spec, progress: Progress) -> l
     for found in findings_of(edited, progress):
         ruling = _ruling(edited, found, spec)
         if not ruling.is_minor:
-            start, end = (
-                min(round(f * take.fps / edited.fps) + lead, take.frames - 1) for f in (found.start, found.end)
-            )
+            moved = _renumbered(found, lambda frame: min(round(frame * take.fps / edited.fps) + lead, take.frames - 1))
             target = spec.rename.get(found.target, found.target)
-            carried.append(replace(ruling, finding=replace(found, target=target, start=start, end=end, repair=None)))
+            carried.append(replace(ruling, finding=replace(moved, target=target)))
     return carried
 
 
@@ -219,5 +223,5 @@ def _illustrations(take: Take, rulings: tuple[FindingResult, ...]) -> tuple[Pict
     shots = [
         ((f.start + f.end) // 2, f"{f.target}: {f.kind}, frame {(f.start + f.end) // 2}", f.target) for f in faults
     ]
-    shots += [(frame, f"frame {frame}", "") for frame in spread_frames(take, _PICTURES - len(shots)).tolist()]
+    shots += [(frame, f"frame {frame}", "") for frame in telling_frames(take, _PICTURES - len(shots))]
     return pictures(take, sorted(shots))

@@ -12,12 +12,15 @@ import mocap_studio
 from mocap_studio.cli import main
 from mocap_studio.demo.faulty_walk import clean_walk, demo_take
 from mocap_studio.installation import MANUAL
-from mocap_studio.model.skeleton import Joint, Skeleton
+from mocap_studio.model.skeleton import Channel, Joint, Skeleton
 from mocap_studio.review.detectors.registry import BUILT_IN
 from mocap_studio.review.explanations import against_the_limit, kind_named
 from mocap_studio.review.findings import Finding
-from mocap_studio.review.pictures import pictures
+from mocap_studio.review.pictures import pictures, telling_frames
+from mocap_studio.review.report import write_report
 from mocap_studio.review.spec import Spec
+from mocap_studio.review.validation import validate
+from tests.builders import marker_take
 
 WALK = clean_walk(2, 60)
 
@@ -68,8 +71,13 @@ def test_failures_come_first_and_every_finding_is_told_in_words(studio, tmp_path
     [
         (0.5, 0.5004, "note", "It measures 0.5004 cm; the spec allows up to 0.5 cm."),
         (5, 0, "warning", "It has no size to measure; the spec allows up to 5 cm."),
-        ("none", 0, "note", "A note; the spec allows none at all of this kind."),
-        ("warnings", 40, "error", "An error (from 30 cm); the spec allows no errors of this kind."),
+        ("none", 0, "note", "A note; the spec allows nothing of this kind."),
+        (
+            "warnings",
+            40,
+            "error",
+            "An error that measures 40.00 cm; the spec allows no errors of this kind. Errors start at 30 cm.",
+        ),
         ("warnings", 4, "warning", "A warning, which the spec allows."),
     ],
 )
@@ -105,3 +113,30 @@ def test_a_root_on_the_floor_and_its_ik_goals_are_not_drawn():
     (plain,), (drawn,) = (pictures(take, [(100, "", "")]) for take in (WALK, rooted))
     ours, theirs = (np.array(re.findall(r"[\d.]+", one.figure), float).reshape(-1, 4) for one in (drawn, plain))
     assert np.allclose(ours, theirs[1:], atol=0.11)  # but for the dot of the hips
+
+
+def test_messages_name_the_frames_of_the_delivered_file(tmp_path):
+    take, channel = clean_walk(6, 120), Channel("Hips", "tz")
+    mocap_studio.save(take.with_curves({channel: 0.97 * take.curves[channel]}), tmp_path / "drift.bvh")
+    (tmp_path / "spec.toml").write_text("format='bvh'\nfps=30\n[limits]\nfoot-slide=0.5")
+    main(["deliver", str(tmp_path / "spec.toml"), str(tmp_path / "drift.bvh"), "-o", str(tmp_path / "out")])
+    ends = re.findall(r"worst of \d+ on frames \d+–(\d+)", printed(tmp_path / "out" / "report.html"))
+    assert 120 < max(map(int, ends)) <= 180
+
+
+def test_markers_are_pictured_where_they_are_seen():
+    take = marker_take(100, 30)
+    late = {channel: np.where(np.arange(100) < 60, np.nan, curve) for channel, curve in take.curves.items()}
+    assert telling_frames(take.with_curves(late), 2) == [60, 99]
+
+
+@pytest.mark.parametrize(("media", "width"), [("screen", 340), ("print", 680)])
+def test_a_long_name_widens_neither_a_phone_nor_the_paper(browser, tmp_path, media, width):
+    verdict = validate(replace(demo_take(), name="long_name" * 20), Spec())
+    write_report(tmp_path / "r.html", "Check", Spec(), [replace(verdict, files=(verdict.name,))])
+    browser.get((tmp_path / "r.html").as_uri())
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": media})
+    metrics = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+    assert browser.find_element("css selector", "td.fails").is_displayed()

@@ -8,7 +8,6 @@ import sys
 from urllib.parse import urlsplit
 
 import pytest
-from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
@@ -17,11 +16,8 @@ from mocap_studio.web.access import TOKEN_VARIABLE
 from mocap_studio.web.server import library_of
 from tests.builders import assert_same_motion, do
 
-CHROMIUM, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
-pytestmark = pytest.mark.skipif(not (CHROMIUM and DRIVER), reason="needs chromium and chromedriver on the PATH")
 TOKEN = "a+token+for+this+test"
 MARKUP = "<img src=x onerror=\"document.title='run'\"> & <b>limps</b>"
-QUIET = ["disable-background-networking", "disable-component-update", "disable-sync", "disable-quic", "no-first-run"]
 
 
 @pytest.fixture
@@ -39,22 +35,6 @@ def url(share):
             yield server.stdout.readline().strip()
         finally:
             server.terminate()
-
-
-@pytest.fixture
-def browser(tmp_path, monkeypatch):
-    monkeypatch.setenv("SE_OFFLINE", "true")
-    options = webdriver.ChromeOptions()
-    options.binary_location = CHROMIUM
-    as_root = ["no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-    for flag in ["headless", "disable-gpu", "disable-dev-shm-usage", "no-proxy-server", *QUIET, *as_root]:
-        options.add_argument(f"--{flag}")
-    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-    options.add_argument("--window-size=1366,768")
-    options.add_experimental_option("prefs", {"download.default_directory": str(tmp_path / "downloads")})
-    options.set_capability("goog:loggingPrefs", {"performance": "ALL", "browser": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(DRIVER)) as browser:
-        yield browser
 
 
 class Visitor:
