@@ -82,9 +82,9 @@ def parsed(text: str) -> Query:
     return query
 
 
-def _shown_fields(value: str) -> dict[str, list[str]]:
+def _shown_fields(value: str) -> dict[str, list[Any]]:
     """A take is also found by the status, format and day that are shown with it: conditions, with their values."""
-    typed, shown = " ".join(value.casefold().split()), {}
+    typed, shown = " ".join(value.casefold().split()), dict[str, list[Any]]()
     ending = "" if len(typed) >= _SHORTEST_START else " "
     if statuses := [status for status in STATUSES if f" {typed}{ending}" in f" {status} "]:
         shown[f"status IN ({', '.join('?' * len(statuses))})"] = statuses

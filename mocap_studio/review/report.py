@@ -55,6 +55,7 @@ def write_report(
         warnings=list(map(without_paths, warnings)),
         kinds={kind: kind_named(kind) for kind in sorted(units)},
         limit_text=lambda finding: against_the_limit(finding, spec),
+        failing=lambda verdict: {ruling.finding for ruling in verdict.rulings if ruling.outcome == "fails"},
         frames_text=frames_text,
     )
     with atomic_write(path) as stream:
@@ -62,7 +63,7 @@ def write_report(
 
 
 def _named_apart(verdicts: Sequence[ValidationResult]) -> list[ValidationResult]:
-    sources = defaultdict(set)
+    sources = defaultdict[str, set[Path]](set)
     for verdict in verdicts:
         sources[verdict.name] |= {verdict.source} if verdict.source else set()
     ends = {name: telling_ends(paths) for name, paths in sources.items() if len(paths) > 1}
