@@ -159,7 +159,7 @@ def install_test_libraries() -> None:
         absent = [oracle for oracle in extras["oracles"] if not installs(oracle)]
         record.write_text("\n".join([fingerprint(), *absent]))
     if absent:
-        say(f"Could not install {', '.join(absent)}, so their tests skip. To try again, delete {record}.")
+        say(f"Could not install {', '.join(absent)}, so some tests will skip. To try again, delete {record}.")
 
 
 def prepare(arguments: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from importlib.util import find_spec
 from threading import Event, Semaphore
 from zipfile import ZipFile
 
@@ -72,6 +73,8 @@ def test_every_format_downloads_and_reads_back_and_names_no_folder(visit, walk, 
     for number, format in enumerate(client.get("/api/formats").json["formats"]):
         for extension in format["extensions"]:
             answer = client.get(f"{url}/download", query_string={"format": format["name"], "extension": extension})
+            if not find_spec("pxr") and answer.status_code == 422 and "needs OpenUSD" in answer.json["error"]:
+                continue
             assert answer.status_code == 200, answer.json
             folder, name = tmp_path / f"{number}{extension}", export_of(answer)["name"]
             folder.mkdir()
