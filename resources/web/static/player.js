@@ -74,6 +74,7 @@ export function watch(id, changed) {
 }
 
 play.addEventListener("click", toggle);
+scrub.addEventListener("pointerdown", () => setPlaying(false)); // a press on the thumb itself is no input
 scrub.addEventListener("input", () => {
   setPlaying(false);
   seek(scrub.valueAsNumber);
