@@ -11,9 +11,10 @@ import numpy as np
 
 from benchmarks.takes import long_take
 from mocap_studio.project.document import Document
-from mocap_studio.project.entry import Entry, Slot
+from mocap_studio.project.entry import Entry
 from mocap_studio.project.file.manifest import Snapshot
 from mocap_studio.project.file.recovery import Recovery
+from mocap_studio.project.slot import Slot
 from mocap_studio.project.storage import read_takes, write_project
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 from dataclasses import asdict
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from mocap_studio.algorithms.markers.marker_sets import subjects
 from mocap_studio.cli import console
 from mocap_studio.cli.reading import read_input
 from mocap_studio.model.markers import marker_filled, marker_positions
-from mocap_studio.model.take import Take
+from mocap_studio.model.take import Step, Take
 from mocap_studio.model.timebase import rate_text
 
 
@@ -49,8 +50,16 @@ def _facts(take: Take) -> dict[str, Any]:
         "up": take.space.up,
         "space_guessed": take.space.guessed,
         "ranges": [asdict(named) for named in take.ranges],
-        "history": [{"operation": step.operation, "report": step.report} for step in take.history],
+        "status": take.status,
+        "history": [
+            {key: getattr(step, key) for key in ("operation", "report", "parameters", "on", "problem")}
+            for step in take.history
+        ],
     }
+
+
+def _step_text(number: int, step: Step) -> str:
+    return f"{number} {step.operation}" + (" (off)" if not step.on else f" ({step.problem})" if step.problem else "")
 
 
 def _roles(take: Take) -> list[dict[str, str]]:
@@ -82,6 +91,7 @@ def _description(take: Take) -> str:
         "Events": len(take.events),
         "Space": str(take.space),
         "Ranges": ", ".join(f"{named.name} {named.start}–{named.end}" for named in take.ranges),
-        "History": ", ".join(step.operation for step in take.history),
+        "Status": take.status if take.status != "raw" else "",
+        "History": ", ".join(starmap(_step_text, enumerate(take.history, 1))),
     }
     return "\n".join([take.name, *(f"  {label:9} {text}" for label, text in rows.items() if text)])

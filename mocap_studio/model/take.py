@@ -14,7 +14,7 @@ import numpy as np
 from mocap_studio.errors import MocapError, did_you_mean
 from mocap_studio.maths import Array
 from mocap_studio.maths.keys.hermite import Keys
-from mocap_studio.model.annotations import AcceptedFinding, Event, Located, NamedRange, Note, Status
+from mocap_studio.model.annotations import AcceptedFinding, Event, Located, NamedRange, Note, Place, Status
 from mocap_studio.model.channels import NON_JOINT_KINDS, POSITIONS, SEEN, VALUE, Analog
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.layers import Layer
@@ -39,6 +39,20 @@ class Step:
     """JSON values, the selection's among them."""
     label: str
     report: str = ""
+    on: bool = True
+    """False once it is switched off."""
+    problem: str = ""
+    """Why it no longer applies, since something before it has changed."""
+    places: tuple[Place, ...] = ()
+    """Where it acted, in the frames of the take that it gave."""
+    files: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """By name, for each other take that it used and that was a file as read: the path and checksum."""
+    others: Mapping[str, Callable[[], Take]] = field(default_factory=dict, compare=False, repr=False)
+    """The way to those takes, until the project is closed."""
+
+    @property
+    def in_effect(self) -> bool:
+        return self.on and not self.problem
 
 
 @dataclass(frozen=True)
@@ -57,6 +71,18 @@ class Origin:
 
     load: Callable[[], Take]
 
+    def file(self) -> tuple[str, str] | None:
+        """The path and checksum of the capture, where they are known."""
+        return None
+
+    def find(self, name: str, file: str = "") -> Take:
+        """A take that a step names. file: where it was read from then."""
+        raise MocapError(f"The take {name} is not open.")
+
+    def replaced(self, capture: Take) -> Origin:
+        """With another take beneath the edits."""
+        return Origin(lambda: capture)
+
 
 @dataclass(frozen=True, eq=False)
 class Take:
@@ -72,7 +98,7 @@ class Take:
     space: Space = field(default_factory=Space)
     ranges: tuple[NamedRange, ...] = ()
     history: tuple[Step, ...] = ()
-    """A log, to show and to replay. What an edit needs to know of earlier ones is in the other fields."""
+    """To show, to edit and to replay. What an edit needs to know of earlier ones is in the other fields."""
     capture_frames: Array | None = None
     """Once time has changed: each frame's time in the original capture, in its frames; NaN for an invented one."""
     keys: Mapping[Channel, Keys] = field(default_factory=dict)

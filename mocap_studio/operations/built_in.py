@@ -7,6 +7,7 @@ from mocap_studio.operations import (
     contacts,
     curves,
     faces,
+    history,
     keys,
     layers,
     loops,
@@ -44,6 +45,7 @@ _PACKAGES = (
     retargeting,
     skeleton,
     actors,
+    history,
     reviewing,
     media,
 )

@@ -39,6 +39,7 @@ class RootMotion(Operation):
     label = "Root motion"
     group = "Blend"
     scope = Scope.NONE
+    reframes = True
 
     mode: Literal["extract", "remove", "merge"] = parameter(
         "extract", "Extract adds a root joint if there is none. Merge leaves the root standing at the origin."

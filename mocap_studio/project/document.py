@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import partial
 from itertools import count
 from pathlib import Path
+from weakref import ref
 
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.errors import MocapError
@@ -16,8 +19,10 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take, new_id
 from mocap_studio.operations.core.base import Result
-from mocap_studio.project.entry import Entry, Slot
+from mocap_studio.project.entry import Entry
+from mocap_studio.project.origins import KeptOrigin
 from mocap_studio.project.shot_list.shots import ShotList
+from mocap_studio.project.slot import Slot
 from mocap_studio.project.undo import Patch, UndoHistory, UndoStep
 
 UNDO_BYTES = 2 << 30
@@ -50,6 +55,9 @@ class ListStep:
 class Document:
     def __init__(self, entries: Sequence[Entry] = (), path: Path | None = None, shots: ShotList | None = None) -> None:
         self.entries = list(entries)
+        self._sibling = partial(_take_named, ref(self))  # weakly, so that a document's files close as it goes
+        for entry in self.entries:
+            entry.sibling = self._sibling
         self.shots = shots or ShotList()
         self.path = path
         self.current = self.entries[0] if self.entries else None
@@ -124,16 +132,25 @@ class Document:
         before = entry.load()
         if result.pieces:
             self.add([Entry.holding(take) for take in result.pieces], result.pieces[0].history[-1].label, after=entry)
-        elif before.sequence is not None and result.take.sequence is None:
+        elif before.sequence is not None and result.take.sequence is None and is_appended(before, result.take):
             baked = replace(result.take, name=f"{entry.name} baked")
             self.add([Entry.holding(baked)], baked.history[-1].label, after=entry)
         elif result.take is not before:
-            label, patch = result.take.history[-1].label, Patch.between(result.take, before)
+            label, patch = result.label or result.take.history[-1].label, Patch.between(result.take, before)
             entry.undo.done.append(UndoStep(label, patch, entry.revision, action or self.new_action()))
             entry.undo.undone.clear()
             self.list_undone.clear()
             self._cap_undo()
+            _follow_origin(entry, result.take)
             self._set_present(entry, result.take, self.new_action())
+
+    def take_back(self, entry: Entry, earlier: Take) -> UndoStep:
+        """Undo of a step from before the project was opened. earlier: the take without it, worked out again."""
+        present = entry.load()
+        action = min((step.action for step in entry.undo.undone), default=0) - 1
+        step = UndoStep(present.history[-1].label, Patch.between(present, earlier), self.new_action(), action)
+        entry.undo.done.append(step)
+        return self.undo(entry)
 
     def refresh(self, entry: Entry, take: Take) -> None:
         """Replace the present state without making a step, as when a sequence follows its takes."""
@@ -155,6 +172,7 @@ class Document:
         step = source.pop()
         other = step.patch.applied(present)
         target.append(replace(step, patch=Patch.between(other, present), revision=entry.revision))
+        _follow_origin(entry, other)
         self._set_present(entry, other, step.revision)
         return step
 
@@ -191,7 +209,7 @@ class Document:
             self._remember_list(label)
         taken = {entry.name for entry in self.entries}
         for entry in entries:
-            entry.name = free_name(entry.name, taken)
+            entry.name, entry.sibling = free_name(entry.name, taken), self._sibling
             taken.add(entry.name)
         place = self.entries.index(after) + 1 if after in self.entries else len(self.entries)
         self.entries[place:place] = entries
@@ -266,6 +284,26 @@ class Document:
         self.notify(Change.LIST)
         if moved:
             self.notify(Change.CURRENT, current)
+
+
+def is_appended(before: Take, after: Take) -> bool:
+    """Whether the history has only grown, and was not edited."""
+    return len(after.history) > len(before.history) and after.history[: len(before.history)] == before.history
+
+
+def _take_named(document: ref[Document], name: str) -> Take | None:
+    entries = alive.entries if (alive := document()) else ()
+    return next((entry.peek() for entry in entries if entry.name == name), None)
+
+
+def _follow_origin(entry: Entry, take: Take) -> None:
+    """Another capture was put beneath the edits, or that was undone."""
+    origin = take.origin
+    if isinstance(origin, KeptOrigin) and origin.slot is not entry.original:
+        with suppress(MocapError):  # no file will hold it from now on
+            entry.original.detach()
+        entry.original, entry.source, entry.problem = origin.slot, origin.source, ""
+        entry.original_steps = len(origin.slot.peek().history)
 
 
 def _by_role(selection: Selection, before: Take, after: Take) -> Selection:

@@ -2,64 +2,16 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from itertools import count
 
 from mocap_studio.formats.base import Summary
-from mocap_studio.model.take import Origin, Take, new_id
+from mocap_studio.model.take import Take, new_id
 from mocap_studio.progress import Progress, silent
+from mocap_studio.project.origins import KeptOrigin
+from mocap_studio.project.slot import Slot
 from mocap_studio.project.source import Source
 from mocap_studio.project.undo import UndoHistory
-
-Fetch = Callable[[Progress], Take]
-_clock = count(1)
-
-
-class Slot:
-    """One state of a take. Once `fetch` can read it back from disk, it may leave memory."""
-
-    def __init__(self, take: Take | None = None, fetch: Fetch | None = None) -> None:
-        self.take, self.fetch = take, fetch
-        self._guard = threading.Lock()
-        """Workers change `fetch` while the window releases: there is never neither a take nor a way to it."""
-        self.touch()
-
-    def __reduce__(self) -> tuple[type[Slot], tuple[None, Fetch | None]]:
-        """Another process reads it from disk."""
-        return Slot, (None, self.fetch)
-
-    def touch(self) -> None:
-        """The slots that were used longest ago leave memory first."""
-        self.used = next(_clock)
-
-    def load(self, progress: Progress = silent) -> Take:
-        self.touch()
-        take = self.peek(progress)
-        with self._guard:
-            self.take = self.take or take
-            return self.take
-
-    def peek(self, progress: Progress = silent) -> Take:
-        """The take, without keeping it in memory; for work that passes over every take."""
-        with self._guard:
-            take, fetch = self.take, self.fetch
-        if take is not None:
-            return take
-        assert fetch is not None
-        return fetch(progress)
-
-    def detach(self, progress: Progress = silent) -> None:
-        """Keep the take in memory, because what `fetch` reads is about to go."""
-        take = self.peek(progress)
-        with self._guard:
-            self.take, self.fetch = self.take or take, None
-
-    def release(self) -> None:
-        with self._guard:
-            if self.fetch is not None:
-                self.take = None
 
 
 @dataclass(eq=False)
@@ -82,6 +34,8 @@ class Entry:
     range: tuple[int | None, int | None] = (None, None)
     embedded: bool = False
     """A project stores it even while it is unedited, and does not rely on its source."""
+    sibling: Callable[[str], Take | None] | None = None
+    """Finds another take of its project by name, for the replay of a step."""
     _named: tuple[Take, Take] | None = None
 
     @classmethod
@@ -144,7 +98,10 @@ class Entry:
 
     def _is_own(self, take: Take) -> bool:
         origin = take.origin
-        return (take.name, take.id) == (self.name, self.id) and origin is not None and origin.load == self.original.peek
+        if (take.name, take.id) != (self.name, self.id) or not isinstance(origin, KeptOrigin):
+            return False
+        return origin.slot is self.original and origin.source is self.source and origin.sibling is self.sibling
 
     def _as_own(self, stored: Take) -> Take:
-        return replace(stored, name=self.name, id=self.id, origin=Origin(self.original.peek))
+        origin = KeptOrigin(self.original.peek, self.original, self.source, self.sibling)
+        return replace(stored, name=self.name, id=self.id, origin=origin)

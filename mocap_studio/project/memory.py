@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from mocap_studio.project.document import Document
-from mocap_studio.project.entry import Slot
 from mocap_studio.project.file.store import Stored
+from mocap_studio.project.slot import Slot
 
 BUDGET_BYTES = 1 << 30
 

@@ -12,7 +12,8 @@ from pathlib import Path, PureWindowsPath
 from mocap_studio.formats import registry
 from mocap_studio.progress import Progress, counted, silent
 from mocap_studio.project.document import Change, Document
-from mocap_studio.project.entry import Entry, Slot
+from mocap_studio.project.entry import Entry
+from mocap_studio.project.slot import Slot
 from mocap_studio.project.source import Source, stamp_of
 from mocap_studio.project.undo import UndoHistory
 

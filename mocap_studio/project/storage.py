@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,30 +14,41 @@ from mocap_studio.errors import FileError, did_you_mean
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import Reading, ReadOptions, Summary
 from mocap_studio.model.names import free_name
-from mocap_studio.model.take import Origin, Take, new_id
+from mocap_studio.model.take import Take, new_id
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.project.document import Document
-from mocap_studio.project.entry import Entry, Slot
+from mocap_studio.project.entry import Entry
 from mocap_studio.project.file.archive import ProjectFile, is_project
 from mocap_studio.project.file.manifest import Snapshot
+from mocap_studio.project.origins import KeptOrigin
 from mocap_studio.project.shot_list.shots import ShotList
-from mocap_studio.project.source import Source, Stamp, same_file, stamp_of
+from mocap_studio.project.slot import Slot
+from mocap_studio.project.source import Source, same_file, stamp_of
 
 
-@dataclass(frozen=True, eq=False)
-class FileOrigin(Origin):
-    """Of a take that `read_takes` gave."""
-
-    file: Path
-    """The capture or the project."""
-    source: Source | None
-    stamp: Stamp | None = None
-    """Of a capture when it was read. Its checksum is worked out only if it goes into a project."""
-
-
-def read_from(take: Take, path: Path) -> FileOrigin | None:
+def read_from(take: Take, path: Path) -> KeptOrigin | None:
     """Its origin, if it is a take of this file."""
-    return take.origin if isinstance(take.origin, FileOrigin) and same_file(take.origin.file, path) else None
+    origin = take.origin
+    return origin if isinstance(origin, KeptOrigin) and origin.read_from and same_file(origin.read_from, path) else None
+
+
+def located(text: str, folder: Path) -> tuple[Path, str | None]:
+    """`shoot.mocap#walk` names one take of a file that holds several."""
+    path = folder / Path(text).expanduser()
+    if "#" in text and not path.exists():
+        return folder / Path(text.rpartition("#")[0]).expanduser(), text.rpartition("#")[2]
+    return path, None
+
+
+def read_one(path: Path, name: str | None, options: ReadOptions = ReadOptions(), rig: bool = False) -> Reading:
+    """For a step that names a take. rig: any take of one character will do."""
+    reading = read_takes(path, options, name=name)
+    found = reading.takes
+    # Clips may differ in their channels, but a project's performers differ in their bones.
+    bodies = {tuple((j.name, j.parent, j.offset) for j in take.skeleton.joints) for take in found}
+    if len(found) > 1 and not (rig and len(bodies) == 1):
+        raise FileError(path, f"holds {len(found)} takes. Name one, as in {path.name}#{found[0].name}.")
+    return replace(reading, takes=found[:1])
 
 
 def read_takes(
@@ -47,9 +58,10 @@ def read_takes(
     if is_project(path):
         return _read_project(path, options, progress, name)
     stamp, reading, file = stamp_of(path), registry.read(path, options, progress), path.absolute()
+    slots = map(Slot, reading.takes)
     takes = (
-        replace(take, origin=FileOrigin(Slot(take).peek, file, Source(file, options, index=index), stamp))
-        for index, take in enumerate(reading.takes)
+        replace(take, origin=KeptOrigin(slot.peek, slot, Source(file, options, index=index), None, file, stamp))
+        for index, (take, slot) in enumerate(zip(reading.takes, slots))
     )
     _check_name(name, [take.name for take in reading.takes], path)
     return replace(reading, takes=tuple(take for take in takes if name in (None, take.name)))
@@ -57,7 +69,7 @@ def read_takes(
 
 def _read_project(path: Path, options: ReadOptions, progress: Progress, name: str | None) -> Reading:
     project = ProjectFile(path)
-    entries = project.open().entries
+    entries = every = project.open().entries
     _check_name(name, [entry.name for entry in entries], path)
     entries = [entry for entry in entries if name in (None, entry.name)]
     takes, errors = [], dict[str, FileError]()
@@ -67,7 +79,8 @@ def _read_project(path: Path, options: ReadOptions, progress: Progress, name: st
         except FileError as error:
             errors[entry.name] = error
             continue
-        origin = FileOrigin(partial(_original, project, entry.original), project.path, entry.source)
+        original, sibling = partial(_peeked, project, entry.original.peek), partial(_sibling, project, every)
+        origin = KeptOrigin(original, entry.original, entry.source, sibling, project.path)
         takes.append(replace(registry.overruled(take, options), origin=origin))
     project.let_go()
     if not takes:
@@ -76,10 +89,14 @@ def _read_project(path: Path, options: ReadOptions, progress: Progress, name: st
     return Reading(tuple(takes), tuple(text for one in entries if one.source for text in one.source.warnings), unread)
 
 
-def _original(project: ProjectFile, slot: Slot) -> Take:
+def _sibling(project: ProjectFile, entries: Sequence[Entry], name: str) -> Take | None:
+    return next((_peeked(project, entry.peek) for entry in entries if entry.name == name), None)
+
+
+def _peeked(project: ProjectFile, peek: Callable[[], Take]) -> Take:
     """A script may keep takes of more projects than it can keep files open."""
     try:
-        return slot.peek()
+        return peek()
     finally:
         project.let_go()
 
@@ -153,19 +170,11 @@ def _entry(take: Take, warnings: list[str]) -> Entry:
     except FileError as error:
         warnings.append(f"{take.name} is saved without its original. {error}")
         return alone
-    entry = replace(Entry.holding(original), source=_source(take.origin), embedded=True)
+    source = take.origin.known_source() if isinstance(take.origin, KeptOrigin) else None
+    entry = replace(Entry.holding(original), source=source and replace(source), embedded=True)
     if len(take.history) > len(original.history):
         return replace(entry, present=Slot(_timed_by(original, take)), summary=Summary.of(take))
     return entry if same_source(take, original) else alone
-
-
-def _source(origin: Origin) -> Source | None:
-    """None for a capture that has changed since it was read, as its checksum then can no longer be had."""
-    if not isinstance(origin, FileOrigin) or origin.source is None:
-        return None
-    source = replace(origin.source)
-    known = source.checksum is not None or (stamp_of(source.path) == origin.stamp and source.intact())
-    return source if known else None
 
 
 def _timed_by(original: Take, take: Take) -> Take:

@@ -140,7 +140,7 @@ def validate(
         facts=" · ".join([length, *counts, str(take.space), *[take.status] * (take.status != "raw")]),
         pictures=_illustrations(take, rulings) if illustrated else (),
         notes=take.notes,
-        history=tuple((step.label, step.report) for step in take.history),
+        history=tuple((step.label, step.report) for step in take.history if step.in_effect),
     )
 
 

@@ -10,7 +10,8 @@ import mocap_studio
 from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.core.registry import operation_named
-from mocap_studio.project.entry import Entry, Slot
+from mocap_studio.project.entry import Entry
+from mocap_studio.project.slot import Slot
 from mocap_studio.project.source import Source
 from tests.builders import frozen, marker_take
 

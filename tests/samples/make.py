@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from mocap_studio.project.document import Document
-from mocap_studio.project.entry import Entry, Slot
+from mocap_studio.project.entry import Entry
 from mocap_studio.project.file.archive import ProjectFile
 from mocap_studio.project.file.manifest import VERSION, Snapshot
 from mocap_studio.project.file.recovery import Recovery
+from mocap_studio.project.slot import Slot
 from mocap_studio.project.source import Source
 from tests.projects import first_format_shots, first_format_take, nudged
 

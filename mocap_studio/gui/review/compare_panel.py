@@ -22,7 +22,8 @@ from mocap_studio.maths import Array
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, part
-from mocap_studio.project.entry import Entry, Fetch
+from mocap_studio.project.entry import Entry
+from mocap_studio.project.slot import Fetch
 from mocap_studio.project.undo import UndoStep
 
 

@@ -12,7 +12,8 @@ from mocap_studio.gui.core.jobs import Job, JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.model.take import Take, is_accepted, same_motion
 from mocap_studio.progress import Progress
-from mocap_studio.project.entry import Entry, Slot
+from mocap_studio.project.entry import Entry
+from mocap_studio.project.slot import Slot
 from mocap_studio.review.checking import findings_of
 from mocap_studio.review.findings import SEVERITIES, Finding
 

@@ -68,6 +68,7 @@ class Merge(Operation):
     group = "Skeleton"
     scope = Scope.NONE
     remembered = False
+    reframes = True
 
     with_: tuple[OtherTake, ...] = parameter((), "The takes to add.")
     by: Literal["timecode", "start"] = parameter("timecode", "Line up their clocks, or their first frames.")

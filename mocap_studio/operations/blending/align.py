@@ -31,6 +31,7 @@ class Align(Operation):
     group = "Blend"
     scope = Scope.NONE
     remembered = False
+    reframes = True
 
     to: OtherTake | None = parameter(None, "The take whose timing this one gets.", unset="none")
     ends: Literal["together", "open"] = parameter(

@@ -49,6 +49,7 @@ class Blend(Operation):
     group = "Blend"
     scope = Scope.JOINTS | Scope.RANGE | Scope.FEATHER
     remembered = False
+    reframes = True
 
     with_: tuple[OtherTake, ...] = parameter((), "The takes to mix in.")
     weight: str = parameter(
@@ -69,6 +70,7 @@ class Blend(Operation):
         high=10**7,
         slider=(-240, 240),
         when=("align", (False,)),
+        frames=True,
     )
     lock_feet: bool = parameter(True, "Keep the feet planted.")
 

@@ -51,9 +51,12 @@ class Transition(Operation):
     shortcut = "J"
     icon = "transition"
     remembered = False
+    reframes = True
 
     to: OtherTake | None = parameter(None, "The take to carry on into.", unset="none")
-    leave: int | None = parameter(None, "The frame of this take at the middle of the join.", low=0, label="Leave at")
+    leave: int | None = parameter(
+        None, "The frame of this take at the middle of the join.", low=0, label="Leave at", frames=True
+    )
     enter: int | None = parameter(None, "The frame of the other take that meets it.", low=0, label="Enter at")
     duration: float | None = parameter(
         None,

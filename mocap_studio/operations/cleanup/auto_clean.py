@@ -13,6 +13,7 @@ from mocap_studio.algorithms.motion.cache import reusing_motions
 from mocap_studio.errors import MocapError
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
+from mocap_studio.operations.cleanup import rejecting
 from mocap_studio.operations.cleanup.anatomy import FixBoneLengths, LimitJoints
 from mocap_studio.operations.cleanup.despike import Despike
 from mocap_studio.operations.cleanup.euler_repair import EulerRepair
@@ -84,6 +85,9 @@ class AutoClean(Operation):
         True, "Change the rotation order of a joint whose gimbal lock shows between frames.", label="Avoid gimbal lock"
     )
     strays: bool = parameter(True, "Put back a marker that is far from its place for long.", label="Mend strays")
+    reject: tuple[str, ...] = parameter(
+        (), "Repairs of its list to leave out, like LeftFoot:120-140.", hidden=True, frames=rejecting.FRAMES
+    )
 
     @classmethod
     def unsuited(cls, take: Take) -> set[str]:
@@ -104,7 +108,9 @@ class AutoClean(Operation):
 
     @reusing_motions()
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
-        switched_on = {one.name for one in parameters_of(AutoClean) if not one.when and getattr(self, one.name)}
+        switched_on = {
+            one.name for one in parameters_of(AutoClean) if not (one.when or one.hidden) and getattr(self, one.name)
+        }
         if not switched_on:
             raise MocapError("Every repair is switched off. Switch on at least one.")
         log = _Log(take)
@@ -127,7 +133,7 @@ class AutoClean(Operation):
         if self.feet and len(take.skeleton) and not bodies(take):
             unknown = "No feet were locked, as the skeleton is not known as a humanoid."
             result = replace(result, summary=f"{result.summary} {unknown}")
-        return result
+        return rejecting.without(take, result, self.reject) if self.reject else result
 
     def _labelled(self, take: Take, selection: Selection, progress: Progress) -> Result:
         """Before all else, so that no gap is filled where the marker was in fact seen. It cannot be confined."""

@@ -128,9 +128,9 @@ class MoveContact(Operation):
     shows_contacts = True
     by_hand = True
     keeps_capture = True
-    at: int = parameter(0, "Any frame of the contact as it is.", low=0)
-    first: int | None = parameter(None, "Its new first frame.", low=0, unset="same")
-    last: int | None = parameter(None, "Its new last frame.", low=0, unset="same")
+    at: int = parameter(0, "Any frame of the contact as it is.", low=0, frames=True)
+    first: int | None = parameter(None, "Its new first frame.", low=0, unset="same", frames=True)
+    last: int | None = parameter(None, "Its new last frame.", low=0, unset="same", frames=True)
     part: PartChoice = parameter("auto", _PART_HELP)
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:

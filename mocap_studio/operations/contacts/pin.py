@@ -42,7 +42,11 @@ class Pin(Operation):
         "", "The joint, or the root of a prop, to move with. Empty is the stage.", joint=True, unset="the stage"
     )
     at: int | None = parameter(
-        None, "The frame whose place is held. Auto is the first that is fully pinned.", low=0, label="As on frame"
+        None,
+        "The frame whose place is held. Auto is the first that is fully pinned.",
+        low=0,
+        label="As on frame",
+        frames=True,
     )
     x: float | None = parameter(None, _PLACE_HELP, unit="cm", slider=(-200, 200))
     y: float | None = parameter(None, _PLACE_HELP, unit="cm", slider=(-200, 200))

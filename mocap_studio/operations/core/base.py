@@ -64,6 +64,8 @@ class Result:
     """Filled in by `run`."""
     follow_ups: tuple[Alternative, ...] = ()
     """What to do next, once this edit is applied. Filled in by `run`."""
+    label: str = ""
+    """The operation's, for Undo. Filled in by `run`."""
 
     @property
     def takes(self) -> tuple[Take, ...]:
@@ -98,6 +100,10 @@ class Operation(ABC):
     """Its results are new takes, beside the input."""
     keeps_capture: ClassVar[bool] = False
     """It only says something about a take, or copies parts out of it: what it gives is still as captured."""
+    reframes: ClassVar[bool] = False
+    """It changes the time, place, space, names or skeleton that later steps go by. `restore` does not take it back."""
+    revises: ClassVar[bool] = False
+    """It edits the history, and is no step of it."""
     immediate: ClassVar[bool] = False
     """Its key applies it at once, with no preview."""
     sweeping: ClassVar[bool] = False
@@ -125,6 +131,11 @@ class Operation(ABC):
     def unsuited(cls, take: Take) -> set[str]:
         """The parameters that can do nothing for this take. The panel leaves them out."""
         return set()
+
+    @property
+    def is_verdict(self) -> bool:
+        """Whether it says that someone has seen this take and lets it pass, which no recipe may."""
+        return False
 
     def is_quick(self, take: Take, selection: Selection) -> bool:
         """Whether a drag may wait for it. If not, the drag is worked out in the background."""

@@ -14,6 +14,9 @@ from mocap_studio.errors import MocapError, did_you_mean
 from mocap_studio.operations.core.keyed_values import parse_keys
 from mocap_studio.operations.core.other_take import OtherTake
 
+ANY_NUMBER = r"(?<![\w.])\d+(?:\.\d+)?(?![\w.])"
+"""For `frames`."""
+_KEY_TIMES = r"-?[\d.]+(?=\s*:)"
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
@@ -36,6 +39,8 @@ def parameter(
     pairs: bool = False,
     suggested: bool = True,
     rig: bool = False,
+    frames: bool | str = False,
+    step: bool = False,
 ) -> Any:
     """A field of type bool, int, float, str, OtherTake or a Literal, a tuple of one of these, or any of them or None.
 
@@ -45,10 +50,13 @@ def parameter(
     joint: text that names a joint, or is empty for what `unset` says. marker: likewise, a marker.
     pairs: a tuple of texts that `parse_pairs` reads. suggested: the panel offers a take where none is given.
     rig: a take that is wanted for its skeleton, so that any take of a character's file will do.
+    frames: it holds frames of the take, which move when an earlier step changes its time. For text, a regular
+    expression that finds them. `playhead` and `curve` imply it. step: the number of a step of the history.
     """
     facts: dict[str, Any]
     facts = {"help": help, "unit": unit, "low": low, "high": high, "slider": slider, "label": label, "unset": unset}
     facts |= {"curve": curve, "joint": joint, "marker": marker, "pairs": pairs, "suggested": suggested, "rig": rig}
+    facts |= {"frames": frames or playhead or (curve and _KEY_TIMES), "step": step}
     return field(
         default=default, metadata={"parameter": facts | {"when": when, "hidden": hidden, "playhead": playhead}}
     )
@@ -78,6 +86,8 @@ class Parameter:
     pairs: bool = False
     suggested: bool = True
     rig: bool = False
+    frames: bool | str = False
+    step: bool = False
 
     @property
     def key(self) -> str:

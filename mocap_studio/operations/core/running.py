@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from mocap_studio.algorithms.measure.movement import Movement, changed_frames, measure
@@ -11,9 +13,12 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Origin, Step, Take, same_motion
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.new_pops import new_pops
-from mocap_studio.operations.core.steps import to_values, within_scope
+from mocap_studio.operations.core.steps import other_takes, to_values, within_scope
 from mocap_studio.operations.solving.again import solve_again
 from mocap_studio.progress import Progress, part, silent
+
+_MOST_PLACES = 1000
+"""Of a step's, that the history keeps."""
 
 
 def _check_targets(operation: Operation, take: Take, selection: Selection) -> None:
@@ -112,10 +117,33 @@ def _pops(operation: Operation, take: Take, result: Result, progress: Progress) 
     return () if changed.all() and not operation.by_hand else new_pops(take, edited, changed, progress)
 
 
-def run(operation: Operation, take: Take, selection: Selection = Selection(), progress: Progress = silent) -> Result:
+def _others(operation: Operation) -> tuple[dict[str, tuple[str, str]], dict[str, Callable[[], Take]]]:
+    """A step's `files` and `others`."""
+    others = {other.name: other.fetch for other in other_takes(operation) if other.fetch}
+    files = {}
+    for name, fetch in others.items():
+        with suppress(MocapError):  # it had no need of that one
+            other = fetch()
+            if other.origin and not other.history and (file := other.origin.file()):
+                files[name] = file
+    return files, others
+
+
+def run(
+    operation: Operation,
+    take: Take,
+    selection: Selection = Selection(),
+    progress: Progress = silent,
+    measured: bool = True,
+) -> Result:
+    """measured: False where only the take is wanted."""
+    if operation.revises:
+        result = attempt(operation, take, selection, part(progress, 0, 0.9))
+        movement = measure(take, result.take, result.source_frames, part(progress, 0.9, 1))
+        return replace(result, movement=movement, label=operation.label)
     result = _off_the_sequence(take, attempt(operation, take, selection, part(progress, 0, 0.8)))
     result = _with_follow_ups(operation, take, _put_in_work(take, _mark_posed(operation, take, result)))
-    if result.take is take or result.kept:
+    if result.take is take or result.kept or not measured:
         result = replace(result, movement=Movement())
     else:
         result = replace(result, movement=measure(take, result.take, result.source_frames, part(progress, 0.8, 0.9)))
@@ -124,10 +152,13 @@ def run(operation: Operation, take: Take, selection: Selection = Selection(), pr
     if baked and not operation.bakes:
         what = f"The keyed curve {min(baked)} was" if len(baked) == 1 else f"{len(baked)} keyed curves were"
         result = replace(result, warnings=(*result.warnings, f"{what} baked to samples."))
-    step = Step(operation.name, to_values(result.resolved or operation, selection), operation.label, result.report)
+    values, (files, others) = to_values(result.resolved or operation, selection), _others(operation)
+    places = result.places[:_MOST_PLACES]
+    step = Step(operation.name, values, operation.label, result.report, places=places, files=files, others=others)
 
     def recorded(edited: Take, origin: Origin | None) -> Take:
         return edited if edited is take else replace(edited, history=(*take.history, step), origin=origin)
 
     pieces = tuple(recorded(piece, None) for piece in result.pieces)
-    return replace(result, take=recorded(result.take, take.origin or Origin(lambda: take)), pieces=pieces)
+    edited = recorded(result.take, take.origin or Origin(lambda: take))
+    return replace(result, take=edited, pieces=pieces, label=operation.label)

@@ -14,12 +14,13 @@ from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.core.parameters import Parameter, by_key, parameters_of
 from mocap_studio.operations.core.registry import operation_named
 
+_FRAME: dict[str, Any] = {"low": 0, "optional": True, "frames": True}
 _SELECTORS = (
     (Scope.JOINTS, Parameter("joints", str, (), "Joint names, or patterns such as Left*. Default: all.", many=True)),
     (Scope.MARKERS, Parameter("markers", str, (), "Names or patterns of markers and scalar channels.", many=True)),
     (Scope.CHANNELS, Parameter("channels", str, (), "Kinds (rx, ty) or curves (Hips.ty). Default: all.", many=True)),
-    (Scope.RANGE, Parameter("start", int, None, "First frame, from 0.", low=0, optional=True, unset="first")),
-    (Scope.RANGE, Parameter("end", int, None, "Last frame, included.", low=0, optional=True, unset="last")),
+    (Scope.RANGE, Parameter("start", int, None, "First frame, from 0.", unset="first", **_FRAME)),
+    (Scope.RANGE, Parameter("end", int, None, "Last frame, included.", unset="last", **_FRAME)),
     (Scope.FEATHER, Parameter("feather", float, Selection.feather, "Easing inside the range's ends.", unit="s", low=0)),
     (Scope.LAYER, Parameter("layer", str, None, "The layer to work on.", optional=True, unset="none")),
 )
@@ -81,6 +82,11 @@ def bound(operation: Operation, find: Callable[[str], OtherTake]) -> Operation:
 
     takes = (p.name for p in parameters_of(type(operation)) if p.kind is OtherTake)
     return replace(operation, **{name: found(getattr(operation, name)) for name in takes})
+
+
+def other_takes(operation: Operation) -> list[OtherTake]:
+    values = (getattr(operation, p.name) for p in parameters_of(type(operation)) if p.kind is OtherTake)
+    return [other for value in values for other in (value if isinstance(value, tuple) else (value,)) if other]
 
 
 def parse(text: str) -> tuple[Operation, Selection]:

@@ -40,7 +40,11 @@ class Brush(Operation):
     by_hand = True
 
     dabs: tuple[float, ...] = parameter(
-        (), "The frames that the brush touched. Dabs a quarter of the radius apart make one pass.", low=-1e8, high=1e8
+        (),
+        "The frames that the brush touched. Dabs a quarter of the radius apart make one pass.",
+        low=-1e8,
+        high=1e8,
+        frames=True,
     )
     radius: float = parameter(0.1, "How far each dab reaches.", unit="s", low=1e-4, high=LARGEST_RADIUS)
     strength: float = parameter(0.5, "How much one pass smooths.", low=0, high=1)

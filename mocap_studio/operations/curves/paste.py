@@ -37,7 +37,7 @@ class Paste(Operation):
     values: tuple[float, ...] = parameter(
         (), "All samples of the first curve, then as many of the next, and so on.", low=-LARGEST, high=LARGEST
     )
-    at: int = parameter(0, "The frame of the first sample.", low=0)
+    at: int = parameter(0, "The frame of the first sample.", low=0, frames=True)
     rate: float | None = parameter(None, "The samples' rate. Default: the take's.", unit="fps", low=1e-3, high=1e6)
     unit: float = parameter(1.0, "The size of one unit of the translations.", unit="cm", low=1e-9, high=LARGEST)
     orders: tuple[str, ...] = parameter((), "For each curve, the rotation order that it had. Default: its joint's.")

@@ -19,7 +19,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.core.pairs import parse_pairs
-from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.core.parameters import ANY_NUMBER, parameter
 from mocap_studio.operations.faces import face
 from mocap_studio.progress import Progress
 from mocap_studio.wording import frames_text, listed
@@ -40,12 +40,14 @@ class DriveJoints(Operation):
     group = "Markers"
     scope = Scope.JOINTS | Scope.MARKERS
     sweeping = True
+    reframes = True
 
     head: str = parameter("", "The joints' parent. Default: the one that Stabilize made.", joint=True)
     neutral: str = parameter(
         "",
         f"The face at rest. {face.NEUTRAL_HELP} Default: the range named neutral, or the first whole frame.",
         unset="frame or range",
+        frames=ANY_NUMBER,
     )
     gain: float = parameter(1.0, "Multiplies the motion away from the neutral face.", low=0, high=10, slider=(0, 2))
     rig: OtherTake | None = parameter(

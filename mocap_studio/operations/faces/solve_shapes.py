@@ -18,7 +18,7 @@ from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.other_take import OtherTake
-from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.core.parameters import ANY_NUMBER, parameter
 from mocap_studio.operations.faces import face
 from mocap_studio.operations.faces.examples import Examples, examples_of
 from mocap_studio.progress import Progress, part
@@ -43,6 +43,7 @@ class SolveShapes(Operation):
     scope = Scope.JOINTS | Scope.MARKERS
     sweeping = True
     bakes = True
+    reframes = True
 
     examples: OtherTake | None = parameter(None, "The take that has the poses.", unset="this take")
     shapes_: tuple[str, ...] = parameter(
@@ -59,6 +60,7 @@ class SolveShapes(Operation):
         "",
         f"This take's face at rest, if the markers were put on anew. {face.NEUTRAL_HELP} Default: the examples'.",
         unset="the examples'",
+        frames=ANY_NUMBER,
     )
     sparsity: float = parameter(
         0.002,

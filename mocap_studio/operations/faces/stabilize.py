@@ -19,7 +19,7 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Skeleton, as_vector
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation, Result, Scope
-from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.core.parameters import ANY_NUMBER, parameter
 from mocap_studio.operations.faces import face
 from mocap_studio.progress import Progress
 from mocap_studio.wording import frames_text, listed
@@ -41,11 +41,13 @@ class Stabilize(Operation):
     group = "Markers"
     scope = Scope.JOINTS | Scope.MARKERS
     remembered = False
+    reframes = True
 
     neutral: str = parameter(
         "",
         f"Where the head is held. {face.NEUTRAL_HELP} Default: the range named neutral, or the first whole frame.",
         unset="frame or range",
+        frames=ANY_NUMBER,
     )
     face_: tuple[str, ...] = parameter(
         (), "Names or patterns of the markers to hold still. Default: all.", unset="all markers"

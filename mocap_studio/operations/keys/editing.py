@@ -49,7 +49,9 @@ class ScaleKeys(KeyEdit):
 
     time: float = parameter(1.0, "2 takes twice as long.", low=0.001, high=1e3, slider=(0.25, 4))
     value: float = parameter(1.0, "0 flattens and -1 mirrors.", low=-1e4, high=1e4, slider=(0, 2))
-    about_frame: float | None = parameter(None, "The frame that stays.", low=-_FURTHEST, high=_FURTHEST, unset="first")
+    about_frame: float | None = parameter(
+        None, "The frame that stays.", low=-_FURTHEST, high=_FURTHEST, unset="first", frames=True
+    )
     about_value: float | None = _amount(
         None, "The value that stays; or each curve's selected keys' mean.", unset="mean"
     )

@@ -84,7 +84,9 @@ class LayerWeight(Operation):
     by_hand = True
 
     weight: float = parameter(1.0, "0 is none of it, and 1 all.", low=0, high=1)
-    at: int | None = parameter(None, "The frame to key. Without it, any weight keys are dropped.", low=0, unset="all")
+    at: int | None = parameter(
+        None, "The frame to key. Without it, any weight keys are dropped.", low=0, unset="all", frames=True
+    )
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         layer = current_layer(take, selection)

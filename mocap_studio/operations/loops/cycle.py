@@ -42,14 +42,19 @@ class Cycle(Operation):
     icon = "sync"
     bakes = True
     remembered = False
+    reframes = True
 
     travel: Literal["keep", "straight", "in-place"] = parameter(
         "keep", "Travel as captured, in a straight line, or on the spot with the sway kept."
     )
     repeats: int = parameter(1, "How many laps.", low=1, high=10_000, slider=(1, 10))
-    first: int | None = parameter(None, "The loop's first frame.", low=0, label="First frame")
+    first: int | None = parameter(None, "The loop's first frame.", low=0, label="First frame", frames=True)
     last: int | None = parameter(
-        None, "The loop's last frame; the one after it should be like the first.", low=0, label="Last frame"
+        None,
+        "The loop's last frame; the one after it should be like the first.",
+        low=0,
+        label="Last frame",
+        frames=True,
     )
     shortest: float | None = parameter(
         None, "The shortest loop to look for: by default 0.55 s, or 2 s in an idle.", unit="s", low=0.1, high=60

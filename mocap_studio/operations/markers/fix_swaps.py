@@ -80,6 +80,7 @@ class FixSwaps(Operation):
         low=0,
         unset="none",
         label="Trusted frame",
+        frames=True,
     )
 
     def is_quick(self, take: Take, selection: Selection) -> bool:

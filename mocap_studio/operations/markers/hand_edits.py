@@ -104,6 +104,7 @@ class RenameMarker(Operation):
     shortcut = "Shift+R"
     remembered = False
     menu_section = (2, 3)
+    reframes = True
 
     to: str = parameter("", "The new name.")
 

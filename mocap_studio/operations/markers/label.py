@@ -66,6 +66,7 @@ class Label(Operation):
     menu_section = (1, 1)
     marker_toolbar = (2, "tag-outline")
     relabels_markers = True
+    reframes = True
 
     from_: OtherTake | None = parameter(
         None, "A labelled take of the same markers.", unset="this take", suggested=False

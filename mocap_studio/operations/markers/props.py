@@ -76,6 +76,7 @@ class RigidBody(Operation):
     scope = Scope.JOINTS | Scope.MARKERS
     remembered = False
     menu_section = (3, 1)
+    reframes = True
 
     called: str = parameter("", "The segment's name. By default Prop, with a number if that is taken.", label="Name")
     pivot: str = parameter("", "The marker at the segment's origin.", marker=True, unset="centre")
@@ -133,6 +134,7 @@ class VirtualMarker(Operation):
     scope = Scope.JOINTS | Scope.MARKERS
     remembered = False
     menu_section = (3, 3)
+    reframes = True
 
     method: Literal["mean", "offset", "carry"] = parameter("mean", "How the marker follows from the selected ones.")
     called: str = parameter("", "Its name. By default Virtual.", label="Name", when=("method", ("mean", "offset")))

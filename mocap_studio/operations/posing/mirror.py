@@ -49,6 +49,7 @@ class Mirror(Operation):
     group = "Blend"
     scope = Scope.NONE
     moves_pose_off_markers = True
+    reframes = True
 
     across: Literal["body", "origin"] = parameter(
         "body", "With body, the take starts where it did, facing as it did. With origin, the stage is mirrored too."

@@ -36,6 +36,7 @@ class Retarget(Operation):
     label = "Retarget"
     group = "Skeleton"
     scope = Scope.NONE
+    reframes = True
 
     onto: OtherTake | None = parameter(None, "The character: any take or file with a skeleton.", unset="none", rig=True)
     actor: str = parameter("", "Whose performance, if there are several: a prefix, or the name of a root.")

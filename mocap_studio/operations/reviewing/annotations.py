@@ -28,8 +28,8 @@ class AddNote(_Verdict):
 
     name = "add-note"
     label = "Note"
-
     keeps_capture = True
+
     text: str = parameter("", "What the note says.")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
@@ -47,8 +47,8 @@ class RemoveNote(_Verdict):
 
     name = "remove-note"
     label = "Remove note"
-
     keeps_capture = True
+
     text: str = parameter("", "Only the note that says this. Default: any.")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
@@ -80,9 +80,13 @@ class Accept(_OnFault):
 
     name = "accept"
     label = "Accept finding"
-
     keeps_capture = True
+
     note: str = parameter("", "Why it may stay.")
+
+    @property
+    def is_verdict(self) -> bool:
+        return True
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         fault = self.fault(take, selection)
@@ -97,7 +101,6 @@ class Unaccept(_OnFault):
 
     name = "unaccept"
     label = "Reopen finding"
-
     keeps_capture = True
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
@@ -118,9 +121,13 @@ class SetStatus(_Verdict):
     name = "set-status"
     label = "Set status"
     scope = Scope.NONE
-
     keeps_capture = True
+
     status: Status = parameter("approved", "The new status.")
+
+    @property
+    def is_verdict(self) -> bool:
+        return self.status == "approved"
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         edited = take if take.status == self.status else replace(take, status=self.status)

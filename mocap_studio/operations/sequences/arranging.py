@@ -28,6 +28,7 @@ class AddClip(SequenceEdit):
 
     name = "add-clip"
     label = "Add clip"
+    reframes = True
     take: OtherTake | None = parameter(None, "The take to add.", unset="none")
     at: int | None = parameter(None, "Its first frame in the sequence.", low=0, unset="end")
     track: int = parameter(1, "A higher track covers a lower one.", low=1, high=MAX_TRACKS)
@@ -57,6 +58,7 @@ class JoinClip(ClipEdit):
 
     name = "join-clip"
     label = "Find the best transition"
+    reframes = True
 
     def edited(self, sequence: Sequence) -> Sequence:
         clip = sequence.clip(self.clip)
@@ -72,6 +74,7 @@ class ReorderClip(ClipEdit):
 
     name = "reorder-clip"
     label = "Reorder clips"
+    reframes = True
     place: int = parameter(1, "1 is the first of its track.", low=1)
 
     def edited(self, sequence: Sequence) -> Sequence:

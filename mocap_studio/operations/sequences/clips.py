@@ -16,6 +16,7 @@ class MoveClip(ClipEdit):
 
     name = "move-clip"
     label = "Move clip"
+    reframes = True
     at: int | None = parameter(None, "Its first frame in the sequence.", low=0, unset="same")
     track: int | None = parameter(None, "A higher track covers a lower one.", low=1, high=MAX_TRACKS, unset="same")
     ripple: bool = parameter(False, "The later clips of its track move with it.")
@@ -32,6 +33,7 @@ class TrimClip(ClipEdit):
 
     name = "trim-clip"
     label = "Trim clip"
+    reframes = True
     in_: float | None = parameter(None, "The first frame of its take.", low=0, unset="same")
     out: float | None = parameter(None, "The last frame of its take.", low=0, unset="same")
 
@@ -50,6 +52,7 @@ class SlipClip(ClipEdit):
 
     name = "slip-clip"
     label = "Slip clip"
+    reframes = True
     in_: float = parameter(0.0, "The first frame of its take.", low=0)
 
     def edited(self, sequence: Sequence) -> Sequence:
@@ -65,6 +68,7 @@ class ScaleClip(ClipEdit):
 
     name = "scale-clip"
     label = "Scale clip"
+    reframes = True
     speed: float = parameter(1.0, "2 is twice as fast as its take.", low=SPEEDS[0], high=SPEEDS[1])
 
     def edited(self, sequence: Sequence) -> Sequence:
@@ -78,6 +82,7 @@ class SetClip(ClipEdit):
 
     name = "set-clip"
     label = "Change clip"
+    reframes = True
     repeats: int | None = parameter(None, "How many times it plays.", low=1, high=MAX_REPEATS, unset="same")
     match: Match | None = parameter(None, "What gives it its place and heading.", unset="same")
     fade: float | None = parameter(
@@ -99,6 +104,7 @@ class SplitClip(ClipEdit):
 
     name = "split-clip"
     label = "Split clip"
+    reframes = True
     at: int = parameter(1, "The frame of the sequence on which the second part starts.", low=0, playhead=True)
 
     def edited(self, sequence: Sequence) -> Sequence:
@@ -127,6 +133,7 @@ class RemoveClip(ClipEdit):
 
     name = "remove-clip"
     label = "Delete clip"
+    reframes = True
     ripple: bool = parameter(False, "The later clips of its track close the gap.")
 
     def edited(self, sequence: Sequence) -> Sequence:

@@ -19,6 +19,7 @@ class SetSequence(SequenceEdit):
 
     name = "set-sequence"
     label = "Change sequence"
+    reframes = True
     lock_feet: bool = parameter(True, "Hold planted feet with IK where clips are blended.")
 
     def edited(self, sequence: Sequence) -> Sequence:

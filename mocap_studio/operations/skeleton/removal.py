@@ -69,6 +69,7 @@ class RemoveJoints(Operation):
     label = "Remove joints"
     group = "Skeleton"
     scope = Scope.JOINTS
+    reframes = True
 
     below: bool = parameter(False, "Remove everything below them too.", label="With all below")
 

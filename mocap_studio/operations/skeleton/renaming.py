@@ -35,6 +35,7 @@ class RenameJoints(Operation):
     group = "Skeleton"
     scope = Scope.JOINTS
     remembered = False
+    reframes = True
 
     to: str = parameter("", "The selected joint's new name, or what replaces the text found.")
     find: str = parameter("", "Text or a pattern to find in the names.")

@@ -44,6 +44,7 @@ class SetRestPose(Operation):
     label = "Set rest pose from frame"
     group = "Skeleton"
     scope = Scope.NONE
+    reframes = True
 
     at: int = parameter(0, "The frame whose pose becomes the rest pose.", low=0, playhead=True)
     keep_facing: bool = parameter(True, "The rest pose faces as it did, whichever way the body faces on that frame.")

@@ -23,8 +23,8 @@ class SetRole(Operation):
     group = "Skeleton"
     scope = Scope.NONE
     by_hand = True
-
     keeps_capture = True
+
     role: str = parameter("all", "A role such as hips, head or left-foot; or all, with to=auto.")
     to: Literal["joint", "none", "auto"] = parameter("joint", "Give the role to the joint, to none, or guess again.")
     joint: str = parameter("", "The joint. With none or auto: any joint of the actor, if there are several.")

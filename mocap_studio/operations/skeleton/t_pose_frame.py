@@ -41,6 +41,7 @@ class AddTPose(Operation):
     label = "Add T-pose frame"
     group = "Skeleton"
     scope = Scope.NONE
+    reframes = True
 
     pose: Literal["t", "rest"] = parameter("t", "A true T, or the skeleton's rest pose with all rotations zero.")
 
@@ -83,6 +84,7 @@ class RemoveTPose(Operation):
     group = "Skeleton"
     scope = Scope.NONE
     remembered = False
+    reframes = True
 
     always: bool = parameter(False, "Drop the first frame whatever it holds.")
 

@@ -38,8 +38,8 @@ class MapMarkers(Operation):
     remembered = False
     menu_section = (4, 1)
     marker_toolbar = (8, "map-marker-outline")
-
     keeps_capture = True
+
     guess: bool = parameter(
         False, "Give the markers that are still unknown the roles suggested for them.", label="Accept all suggestions"
     )

@@ -38,6 +38,7 @@ class Solve(Operation):
     remembered = False
     menu_section = (4, 3)
     marker_toolbar = (9, "human")
+    reframes = True
 
     calibration: OtherTake | None = parameter(
         None, "A take made by calibrate, or a solved take, whose skeleton is used.", unset="none", suggested=False

@@ -27,8 +27,9 @@ class SetSpace(Operation):
     label = "Set units and up axis"
     group = "Place"
     scope = Scope.NONE
-
+    reframes = True
     keeps_capture = True
+
     units: Literal["mm", "cm", "m", "in", "cmu"] | None = parameter(
         None, "The unit that the numbers are in; cmu is 5.6444 cm.", unset="keep"
     )
@@ -59,6 +60,7 @@ class ConvertSpace(Operation):
     label = "Convert units and up axis"
     group = "Place"
     scope = Scope.NONE
+    reframes = True
 
     units: Literal["mm", "cm", "m", "in"] | None = parameter(None, "The unit to convert to.", unset="keep")
     up: Literal["y", "z"] | None = parameter(None, "The axis that is to point up.", label="Up axis", unset="keep")

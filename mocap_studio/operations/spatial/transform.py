@@ -51,6 +51,7 @@ class Transform(Operation):
     shortcut = "G"
     icon = "cursor-move"
     remembered = False
+    reframes = True
 
     x: float = parameter(0.0, "Move along the take's X axis.", unit="cm", slider=(-300, 300), label="Move X")
     y: float = parameter(0.0, "Move along the take's Y axis.", unit="cm", slider=(-300, 300), label="Move Y")

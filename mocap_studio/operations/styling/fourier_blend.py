@@ -38,6 +38,7 @@ class FourierBlend(Operation):
     scope = Scope.RANGE
     bakes = True
     remembered = False
+    reframes = True
 
     with_: OtherTake | None = parameter(None, "The other cyclic motion.")
     weight: float = parameter(

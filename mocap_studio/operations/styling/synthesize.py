@@ -50,6 +50,7 @@ class Synthesize(Borrowing):
     name = "synthesize"
     label = "Synthesize joints"
     scope = Scope.JOINTS | Scope.RANGE
+    reframes = True
 
     source: tuple[OtherTake, ...] = parameter(
         (),

@@ -38,6 +38,7 @@ class Trim(Operation):
     shortcut = "C"
     icon = "content-cut"
     marker_toolbar = (7, icon)
+    reframes = True
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         start, end = selection.span(take)

@@ -34,6 +34,7 @@ class Hold(Operation):
     label = "Hold frame"
     group = "Time"
     scope = Scope.NONE
+    reframes = True
 
     at: int = parameter(0, "The frame to hold.", low=0, playhead=True)
     frames: int = parameter(10, "How many frames to add.", low=1, slider=(1, 240))
@@ -52,6 +53,7 @@ class InsertFrames(Operation):
     label = "Insert frames"
     group = "Time"
     scope = Scope.NONE
+    reframes = True
 
     at: int = parameter(0, "The new frames follow this one.", low=0, playhead=True, label="After")
     frames: int = parameter(1, "How many frames to add.", low=1, slider=(1, 60))
@@ -76,6 +78,7 @@ class DeleteFrames(Operation):
     label = "Delete frames"
     group = "Time"
     scope = Scope.RANGE | Scope.FEATHER
+    reframes = True
 
     close_gap: bool = parameter(True, "Move what follows along the ground, so that the body does not jump.")
 
@@ -102,6 +105,7 @@ class Reverse(Operation):
     label = "Reverse"
     group = "Time"
     scope = Scope.RANGE | Scope.FEATHER
+    reframes = True
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         start, end = selection.span(take)

@@ -28,8 +28,8 @@ class NameRange(Operation):
     scope = Scope.RANGE
     shortcut = "M"
     remembered = False
-
     keeps_capture = True
+
     name_: str = parameter("", "The clip's name. Default: clip1, clip2 and so on.")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
@@ -50,8 +50,8 @@ class RemoveRange(Operation):
     group = "Time"
     scope = Scope.NONE
     by_hand = True
-
     keeps_capture = True
+
     name_: str = parameter("", "The range's name.")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:

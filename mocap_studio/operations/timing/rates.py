@@ -29,6 +29,7 @@ class Resample(Operation):
     label = "Resample"
     group = "Time"
     scope = Scope.NONE
+    reframes = True
 
     fps: float = parameter(
         30.0, "The new rate; 29.97 means 30000/1001.", unit="fps", low=0.1, high=10_000, label="Rate"
@@ -59,6 +60,7 @@ class SetRate(Operation):
     label = "Set rate"
     group = "Time"
     scope = Scope.NONE
+    reframes = True
 
     fps: float = parameter(30.0, "The rate that the frames are at.", unit="fps", low=0.1, high=10_000, label="Rate")
 

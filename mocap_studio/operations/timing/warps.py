@@ -16,7 +16,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import check_length
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.keyed_values import parse_keys
-from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.core.parameters import ANY_NUMBER, parameter
 from mocap_studio.progress import Progress
 
 SLOWEST, FASTEST = 0.01, 100.0
@@ -62,6 +62,7 @@ class Retime(Operation):
     label = "Retime"
     group = "Time"
     scope = Scope.RANGE | Scope.FEATHER
+    reframes = True
 
     speed: float = parameter(1.0, "2 is twice as fast.", unit="×", low=SLOWEST, high=FASTEST, slider=(0.25, 4))
     length: float | None = parameter(None, "Last this long instead.", unit="s", low=0.001, high=1e6, unset="off")
@@ -99,9 +100,12 @@ class TimeWarp(Operation):
     label = "Time warp"
     group = "Time"
     scope = Scope.NONE
+    reframes = True
 
     speed: str = parameter("1", "The speed, or frame:speed pairs like 0:1,60:0.5,120:1.", slider=(0.25, 2), curve=True)
-    events: str = parameter("", "Instead of a speed: source:target pairs of frames, like 40:50,90:85.")
+    events: str = parameter(
+        "", "Instead of a speed: source:target pairs of frames, like 40:50,90:85.", frames=ANY_NUMBER
+    )
     keep_length: bool = parameter(False, "Make up the time, so that the take ends when it did.")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:

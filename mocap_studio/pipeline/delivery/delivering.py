@@ -49,7 +49,7 @@ class Delivery:
         self.resumed = 0
         """How many takes a stopped run had finished."""
         self._shots, self._overwrite, self._done = ShotNames(shots or ShotList()), overwrite, 0
-        self._entries = [replace(entry) for entry in entries]
+        self._entries = [replace(entry, sibling=None, _named=None) for entry in entries]
         self._sources = [*sources, *([Path(spec.skeleton)] if spec.skeleton else [])]
 
     @property

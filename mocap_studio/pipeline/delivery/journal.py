@@ -18,8 +18,9 @@ from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.pipeline.delivery.proving import Job, Proof
-from mocap_studio.project.entry import Entry, Slot
+from mocap_studio.project.entry import Entry
 from mocap_studio.project.file.store import Stored
+from mocap_studio.project.slot import Slot
 from mocap_studio.project.source import file_checksum
 from mocap_studio.user.lock import Lock
 

@@ -14,7 +14,7 @@ from mocap_studio.wording import listed
 
 def not_the_capture(original: Take) -> Check | None:
     """None for a capture, or a part that was only cut out of one."""
-    edits = [step for step in original.history if not _declared(step).keeps_capture]
+    edits = [step for step in original.history if step.in_effect and not _declared(step).keeps_capture]
     if not edits:
         return None
     labels = listed(dict.fromkeys(step.label for step in edits))

@@ -20,7 +20,8 @@ from mocap_studio.pipeline.export.conversion import Conversion
 from mocap_studio.pipeline.export.replacing import would_lose
 from mocap_studio.progress import Progress, counted, silent
 from mocap_studio.project.document import Document
-from mocap_studio.project.entry import Entry, Slot
+from mocap_studio.project.entry import Entry
+from mocap_studio.project.slot import Slot
 from mocap_studio.project.source import Stamp, identity, stamp_of
 from mocap_studio.shots.file_names import ShotNames
 

@@ -20,15 +20,19 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.core import steps
 from mocap_studio.operations.core.base import Operation, Result
 from mocap_studio.operations.core.other_take import OtherTake
+from mocap_studio.operations.core.parameters import parameters_of
 from mocap_studio.pipeline.export.output import CONVERSIONS, format_or_project, preset_of
-from mocap_studio.pipeline.recipes.references import Warn, files_named, located, resolved_step
+from mocap_studio.pipeline.recipes.references import Warn, files_named, resolved_step
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.project.entry import Entry
+from mocap_studio.project.storage import located
+from mocap_studio.wording import listed
 
 VERSION = 1
 EXTENSION = ".recipe"
 SETTINGS = ("format", "preset", "name", "into", *CONVERSIONS)
 
+_NO_VERDICTS = "Approvals and accepted findings are left out: they are of this take alone."
 _HEADER = re.compile(r"mocap-studio\s+recipe\s+(\d{1,9})", re.IGNORECASE)
 _SETTING = re.compile(r"([\w-]+)\s*[:=]\s*(.*)")
 _QUOTED_OR_COMMENT = re.compile(r"""("[^"]*"|'[^']*')|(?<!\S)#.*""")
@@ -47,9 +51,14 @@ class Recipe:
     path: Path
     lines: tuple[Line, ...]
     settings: Mapping[str, Any] = field(default_factory=dict)
+    verdicts: tuple[int, ...] = ()
+    """The lines that would approve a take or accept a finding unseen, and are passed over."""
 
     def resolved(self, options: ReadOptions, warn: Warn) -> list[tuple[Operation, Selection]]:
         """The files of other takes are looked for from the recipe's folder."""
+        if self.verdicts:
+            where = f"line{'s' * (len(self.verdicts) > 1)} {listed(map(str, self.verdicts))}"
+            warn(f"{self.path.name}, {where}: passed over, as a recipe approves no take and accepts no finding.")
         return [resolved_step(line.operation, line.values, options, warn, self.path.parent) for line in self.lines]
 
     def overruled(self, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -104,7 +113,8 @@ def read(path: Path) -> Recipe:
             raise FileError(path, str(error)[:500], number) from error
     if empty:
         raise FileError(path, "holds no steps. Write one on each line, such as: smooth cutoff=6")
-    return Recipe(path.absolute(), tuple(lines), settings)
+    verdicts = tuple(line.number for line in lines if steps.from_values(line.operation, line.values)[0].is_verdict)
+    return Recipe(path.absolute(), tuple(line for line in lines if line.number not in verdicts), settings, verdicts)
 
 
 def has_header(path: Path) -> bool:
@@ -161,20 +171,15 @@ def _step(number: int, text: str, folder: Path) -> Line:
 
 
 def _other_takes(line: Line) -> list[str]:
-    names: list[str] = []
-
-    def note(name: str) -> OtherTake:
-        names.append(name)
-        return OtherTake(name)
-
-    steps.bound(steps.from_values(line.operation, line.values)[0], note)
-    return names
+    return [other.name for other in steps.other_takes(steps.from_values(line.operation, line.values)[0])]
 
 
 def save(take: Take, path: Path, entries: Sequence[Entry] = (), project: Path | None = None) -> list[str]:
     """Writes the take's history, and returns warnings. entries, project: where the takes that its steps name are."""
     if not take.history:
         raise MocapError(f"{take.name} has not been edited, so there are no steps to save.")
+    from mocap_studio.operations.reviewing.annotations import Unaccept  # late, as in `replay`
+
     warnings: list[str] = []
 
     def as_file(name: str) -> OtherTake:
@@ -189,8 +194,13 @@ def save(take: Take, path: Path, entries: Sequence[Entry] = (), project: Path | 
         return OtherTake(name)
 
     lines = [f"mocap-studio recipe {VERSION}", f"# The history of {' '.join(take.name.split())}", ""]
-    for step in take.history:
+    for step in filter(lambda step: step.in_effect, take.history):
         operation, selection = steps.from_values(step.operation, step.parameters)
+        if operation.is_verdict or isinstance(operation, Unaccept):
+            warnings += [] if _NO_VERDICTS in warnings else [_NO_VERDICTS]
+            continue
+        if any(one.step and getattr(operation, one.name) for one in parameters_of(type(operation))):
+            warnings.append(f"{step.label} names a step by its number. See that it means the same in the recipe.")
         lines.append(steps.to_text(steps.bound(operation, as_file), selection))
         if "\n" in lines[-1] or "\r" in lines[-1]:
             raise MocapError(f"{step.label} has a line break in a value, which a recipe cannot hold.")

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from mocap_studio.errors import FileError
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -20,7 +19,7 @@ from mocap_studio.operations.core.pairs import pair_items
 from mocap_studio.operations.core.parameters import parameters_of
 from mocap_studio.operations.core.registry import operation_named
 from mocap_studio.pipeline.recipes.pair_files import read_pairs
-from mocap_studio.project.storage import read_takes
+from mocap_studio.project.storage import located, read_one
 from mocap_studio.user import pose_library
 
 Warn = Callable[[str], object]
@@ -68,25 +67,8 @@ def files_named(name: str, values: Mapping[str, Any], folder: Path = Path()) -> 
     return files
 
 
-def located(text: str, folder: Path) -> tuple[Path, str | None]:
-    """`shoot.mocap#walk` names one take of a file that holds several."""
-    path = folder / Path(text).expanduser()
-    if "#" in text and not path.exists():
-        return folder / Path(text.rpartition("#")[0]).expanduser(), text.rpartition("#")[2]
-    return path, None
-
-
 def _read(text: str, options: ReadOptions, warn: Warn, folder: Path, rig: bool) -> Take:
-    path, name = located(text, folder)
-    reading = read_takes(path, options, name=name)
+    reading = read_one(*located(text, folder), options, rig)
     for warning in (*reading.warnings, *reading.unread):
         warn(warning)
-    found = reading.takes
-    if len(found) > 1 and not (rig and _are_one_character(found)):
-        raise FileError(path, f"holds {len(found)} takes. Name one, as in {path.name}#{found[0].name}.")
-    return found[0]
-
-
-def _are_one_character(takes: Sequence[Take]) -> bool:
-    """Clips may differ in their channels, but a project's performers differ in their bones."""
-    return len({tuple((j.name, j.parent, j.offset) for j in take.skeleton.joints) for take in takes}) == 1
+    return reading.takes[0]

@@ -15,12 +15,13 @@ from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.atomic import atomic_write, remove_abandoned
 from mocap_studio.progress import Progress, counted, part, silent
 from mocap_studio.project.document import Document
-from mocap_studio.project.entry import Entry, Slot
+from mocap_studio.project.entry import Entry
 from mocap_studio.project.file import manifest
 from mocap_studio.project.file.checks import require
 from mocap_studio.project.file.manifest import Snapshot
 from mocap_studio.project.file.members import Packer, json_bytes
 from mocap_studio.project.file.store import Archive, Stored, reading
+from mocap_studio.project.slot import Slot
 from mocap_studio.project.source import Stamp, stamp_of
 from mocap_studio.user.lock import Lock
 

@@ -48,10 +48,7 @@ def encode(take: Take, put: Callable[[Array], str]) -> Json:
         "accepted": [[f.kind, f.target, int(f.start), int(f.end), f.note] for f in take.accepted],
         "status": take.status,
         "media": asdict(take.media),
-        "history": [
-            {"operation": s.operation, "parameters": dict(s.parameters), "label": s.label, "report": s.report}
-            for s in take.history
-        ],
+        "history": list(map(parts.encode_step, take.history)),
         "capture_frames": None if take.capture_frames is None else put(take.capture_frames),
         "sequence": take.sequence and _encode_sequence(take.sequence, put),
         "stabilized": [[head, markers] for head, markers in take.stabilized.items()],

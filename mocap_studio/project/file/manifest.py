@@ -10,10 +10,11 @@ from pathlib import Path
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.base import ReadOptions, Summary
 from mocap_studio.project.document import Document, State
-from mocap_studio.project.entry import Entry, Fetch, Slot
+from mocap_studio.project.entry import Entry
 from mocap_studio.project.file.checks import Json, decode_rate, encode_fraction, optional, require, typed
 from mocap_studio.project.file.parts import decode_status
 from mocap_studio.project.shot_list.shots import BOUNDS, FIELDS, Shot, ShotList
+from mocap_studio.project.slot import Fetch, Slot
 from mocap_studio.project.source import Source
 
 VERSION = 1

@@ -13,7 +13,7 @@ import numpy as np
 from mocap_studio.maths import Array
 from mocap_studio.maths.euler import ORDERS
 from mocap_studio.maths.keys.hermite import Keys, Tangent
-from mocap_studio.model.annotations import STATUSES, AcceptedFinding, NamedRange, Status
+from mocap_studio.model.annotations import STATUSES, AcceptedFinding, NamedRange, Place, Status
 from mocap_studio.model.channels import Analog
 from mocap_studio.model.contact import PARTS, Contact
 from mocap_studio.model.layers import Layer
@@ -163,9 +163,23 @@ def decode_contacts(rows: list[Any] | None, skeleton: Skeleton, frames: int) -> 
     return contacts
 
 
+def encode_step(step: Step) -> Json:
+    always = {"operation": step.operation, "parameters": dict(step.parameters), "label": step.label}
+    extra = {"off": not step.on, "problem": step.problem, "files": dict(step.files)}
+    extra["places"] = [[one.joint, int(one.start), int(one.end), one.text, bool(one.timed)] for one in step.places]
+    return always | {"report": step.report} | {key: value for key, value in extra.items() if value}
+
+
 def decode_step(data: Json) -> Step:
     operation, label, report = (typed(data[key], str) for key in ("operation", "label", "report"))
-    return Step(operation, typed(data["parameters"], dict), label, report)
+    places = tuple(
+        Place(typed(joint, str), typed(start, int), typed(end, int), typed(text, str), bool(timed))
+        for joint, start, end, text, timed in data.get("places", ())
+    )
+    stated = typed(data.get("files", {}), dict).items()
+    files = {name: (typed(path, str), typed(checksum, str)) for name, (path, checksum) in stated}
+    on, problem = not data.get("off"), typed(data.get("problem", ""), str)
+    return Step(operation, typed(data["parameters"], dict), label, report, on, problem, places, files)
 
 
 def decode_solve(data: Json) -> SolveSettings:

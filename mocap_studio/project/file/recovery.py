@@ -19,7 +19,7 @@ from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.model.take import new_id
 from mocap_studio.progress import Progress, silent
 from mocap_studio.project.document import Document
-from mocap_studio.project.entry import Entry, Slot
+from mocap_studio.project.entry import Entry
 from mocap_studio.project.file import manifest
 from mocap_studio.project.file.archive import ProjectFile, previous_version
 from mocap_studio.project.file.checks import Json
@@ -27,6 +27,7 @@ from mocap_studio.project.file.manifest import Snapshot
 from mocap_studio.project.file.members import json_bytes
 from mocap_studio.project.file.packs import Packs
 from mocap_studio.project.file.store import Archive, Stored, reading
+from mocap_studio.project.slot import Slot
 from mocap_studio.project.source import stamp_of
 from mocap_studio.user.folder import user_folder
 from mocap_studio.user.lock import Lock

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -133,7 +134,8 @@ class DetectionContext:
             and any(in_line[one.joint, other.joint] and near(one.span, [other.changed], 2) for one in faults)
         ]
         if others and not isinstance(operation, Despike):
-            switches = {switch.name: switch.name in ("pops", "jitter", "noise") for switch in parameters_of(AutoClean)}
+            repairs = (one.name for one in parameters_of(AutoClean) if one.kind is bool)
+            switches: dict[str, Any] = {name: name in ("pops", "jitter", "noise") for name in repairs}
             operation = AutoClean(**switches)
         ends = [frame for one in (*faults, *others) for frame in (*one.span, *one.changed)]
         names = dict.fromkeys(motion.actor.names[one.joint] for one in (*faults, *others))

@@ -1,0 +1,109 @@
+"""Blends chosen curves of a take back to those of an earlier state of it, which has the same frames."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mocap_studio.maths import Array, quaternions
+from mocap_studio.model import layer_evaluation, tracks
+from mocap_studio.model.channels import MASKS, POSITIONS
+from mocap_studio.model.markers import marker_filled, marker_positions, with_markers
+from mocap_studio.model.skeleton import ROTATIONS, Channel, rotation_kinds
+from mocap_studio.model.take import Take
+from mocap_studio.progress import Progress, counted, silent
+
+
+def restored(
+    take: Take, earlier: Take, channels: Sequence[Channel], weights: Array, progress: Progress = silent
+) -> Take:
+    """weights: for every frame, how much of the earlier state it gets. Curves that it lacks stay."""
+    if not len(touched := np.flatnonzero(weights)):
+        return take
+    frames = slice(int(touched[0]), int(touched[-1]) + 1)
+    kinds: dict[str, set[str]] = {}
+    for channel in channels:
+        kinds.setdefault(channel.target, set()).add(channel.kind)
+    joints = [name for name in kinds if name in take.skeleton.indices and name in earlier.skeleton.indices]
+    curves = dict[Channel, Array]()
+    for name in counted(joints, progress):
+        curves |= _joint_curves(take, earlier, name, kinds[name], frames, weights[frames])
+    for channel in channels:
+        if channel.kind not in (*POSITIONS, *MASKS) and channel in take.non_joint_curves and channel in earlier.curves:
+            curves[channel] = _mixed(take.curves[channel], earlier.curves[channel], weights)
+    edited = take.with_curves(curves)
+    if (weights == 1).all():
+        own = (c for c in curves if c in earlier.keys and np.array_equal(edited.samples(c), earlier.curves[c]))
+        edited = edited.with_keys({channel: earlier.keys[channel] for channel in own})
+    markers = [name for name in take.markers if name in earlier.markers and kinds.get(name, set()) & {*POSITIONS}]
+    edited = _with_markers(edited, earlier, markers, weights)
+    return _with_layers(take, edited, earlier, {name: kinds[name] for name in joints}, frames, weights[frames])
+
+
+def _mixed(now: Array, then: Array, weights: Array) -> Array:
+    """Exact at either end. A gap is in or out, never half."""
+    either = np.where(weights >= 0.5, then, now)
+    mixed = now + (then - now) * weights
+    return np.where(np.isnan(mixed) | (weights == 1) | (weights == 0), either, mixed)
+
+
+def _joint_curves(
+    take: Take, earlier: Take, name: str, kinds: set[str], frames: slice, weights: Array
+) -> dict[Channel, Array]:
+    joint, was = take.skeleton.index(name), earlier.skeleton.index(name)
+    order, curves = take.skeleton[joint].order, {}
+    plain = kinds.difference(ROTATIONS).intersection(take.skeleton[joint].channels)
+    if order == earlier.skeleton[was].order and len(weights) == take.frames and (weights == 1).all():
+        plain |= kinds.intersection(ROTATIONS)  # the very numbers, flips and all
+    for channel in (Channel(name, kind) for kind in plain):
+        curves[channel] = take.samples(channel).copy()
+        curves[channel][frames] = _mixed(curves[channel][frames], earlier.samples(channel)[frames], weights)
+    turns = [Channel(name, kind) for kind in rotation_kinds(order) if kind in kinds - plain]
+    if all(np.array_equal(take.samples(c)[frames], earlier.samples(c)[frames]) for c in turns):
+        return curves
+    wanted = tracks.rotations(earlier, was, frames)
+    if len(turns) == len(ROTATIONS):
+        wanted = quaternions.slerp(tracks.rotations(take, joint, frames), wanted, weights)
+        return curves | tracks.rotation_curves(take, joint, wanted, frames.start)
+    whole = tracks.rotation_curves(take, joint, wanted, frames.start)
+    for channel in filter(whole.__contains__, turns):
+        curves[channel] = take.samples(channel).copy()
+        curves[channel][frames] = _mixed(curves[channel][frames], whole[channel][frames], weights)
+    return curves
+
+
+def _with_markers(take: Take, earlier: Take, names: Sequence[str], weights: Array) -> Take:
+    if not names:
+        return take
+    now, then = (marker_positions(one, names=names) for one in (take, earlier))
+    filled = np.where(weights >= 0.5, *(marker_filled(one, names=names) for one in (earlier, take)))
+    mixed = _mixed(now, then, weights)
+    return take if np.array_equal(mixed, now, equal_nan=True) else with_markers(take, names, mixed, filled)
+
+
+def _with_layers(
+    before: Take, edited: Take, earlier: Take, kinds: dict[str, set[str]], frames: slice, weights: Array
+) -> Take:
+    """Layer by layer from the bottom, what plays so far is blended with what played so far then."""
+    layers, names = list(edited.layers), set[str]()
+    for layer in before.playing:
+        names.add(layer.name)
+        now, then, lower = (
+            replace(one, layers=tuple(replace(own, solo=False) for own in stack if own.name in names))
+            for one, stack in ((before, before.playing), (earlier, earlier.playing), (edited, layers))
+        )
+        turned, moved = {}, {}
+        for name in layer.joints & kinds.keys():
+            joint, was = before.skeleton.index(name), earlier.skeleton.index(name)
+            if Channel(name, "rx") in layer.curves and not kinds[name].isdisjoint(ROTATIONS):
+                ends = (layer_evaluation.local_rotations(*side, frames) for side in ((now, joint), (then, was)))
+                turned[joint] = quaternions.slerp(next(ends), next(ends), weights)
+            if Channel(name, "tx") in layer.curves and any(kind[0] == "t" for kind in kinds[name]):
+                ends = (layer_evaluation.local_translations(*side, frames) for side in ((now, joint), (then, was)))
+                moved[joint] = _mixed(next(ends), next(ends), weights)
+        posed = layer_evaluation.posed(lower, turned, moved, frames.start, layer.name)
+        if posed is not lower:
+            layers[layers.index(layer)] = replace(posed.layer(layer.name), solo=layer.solo)
+    return edited if tuple(layers) == edited.layers else replace(edited, layers=tuple(layers))
