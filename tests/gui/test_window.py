@@ -59,7 +59,8 @@ def test_a_typed_parameter_previews_at_once_and_enter_applies_what_is_shown(user
     user.press("Return", "R")
     np.testing.assert_allclose(user.take.curves[HEIGHT], before.curves[HEIGHT] + 25)
     user.window.docks["History"].raise_()
-    user.click_row(user.panel("History"), 0)
+    user.click_row(user.panel("History").list, 0)
+    user.command("Undo back to the step")
     assert_same_motion(user.take, before)
 
 

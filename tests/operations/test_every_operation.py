@@ -99,6 +99,7 @@ STEPS = {
     "add-contact": "joints=LeftHand start=100 end=120",
     "move-contact": "joints=LeftFoot at=20 first=0 last=25",
     "retarget": "onto=other",
+    "restore-brush": "joints=Head dabs=100,104,108",
     "retime": "speed=1.3 start=100 end=400",
     "time-warp": "speed=0:1,200:0.7,400:1.4",
 }
@@ -136,11 +137,17 @@ def with_a_gap(take):
     return worn.with_curves({c: np.r_[v[:400], [np.nan] * 40, v[440:]] for c, v in list(worn.curves.items())[:3]})
 
 
+def with_an_edit(take):
+    return do(take, "offset joints=Head amount=5").take
+
+
 def partly_labelled(take):
     return do(wearing_markers(take), "cut-markers markers=LKNE,RKNE start=100 end=200 split=yes").take
 
 
 INPUTS = {
+    "restore": with_an_edit,
+    "restore-brush": with_an_edit,
     "solve": wearing_markers,
     "calibrate": wearing_markers,
     "fill-gaps": with_a_gap,
@@ -170,7 +177,7 @@ def usual():
     return replace(keyed_and_layered(with_recordings(demo_take())), ranges=(STRIDE,), media=media, **verdicts)
 
 
-@pytest.fixture(params=operations())
+@pytest.fixture(params=[name for name, kind in operations().items() if not kind.revises])
 def step(request):
     return f"{request.param} {STEPS.get(request.param, '')}"
 

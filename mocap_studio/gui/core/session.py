@@ -14,6 +14,7 @@ from mocap_studio.algorithms.root_motion.trajectory import RootTrajectory
 from mocap_studio.formats.base import Summary
 from mocap_studio.gui.core.jobs import Job, JobQueue
 from mocap_studio.gui.core.key_hints import key
+from mocap_studio.gui.core.window_words import in_window_words
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.layers import Layer
@@ -80,6 +81,8 @@ class Session(QObject):
         self.time_style: TimeStyle = "frames"
         self.visiting = False
         """The selected joint is where `go_to` led, not the user's choice of what to work on."""
+        self.visited: Place | None = None
+        """That place."""
         self.walked = 0
         """Frames of a loop's preview that have played before the present round."""
         self.walks_on = True
@@ -102,7 +105,7 @@ class Session(QObject):
         self._observe(Change.CURRENT, document.current)
 
     def say(self, text: str, level: Level = "info") -> None:
-        self.message.emit(text, level)
+        self.message.emit(in_window_words(text), level)
 
     def complain(self, text: str) -> None:
         self.say(text, "error")
@@ -276,7 +279,7 @@ class Session(QObject):
 
     def go_to(self, place: Place) -> None:
         if self.take and (place.joint in self.take.skeleton.indices or place.joint in self.take.non_joint_names):
-            self.visiting = True
+            self.visiting, self.visited = True, place
             self.document.select(replace(self.selection, joints=(place.joint,), channels=()))
         if place.timed:
             self.set_playhead(place.start)

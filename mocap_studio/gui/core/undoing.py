@@ -11,6 +11,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from mocap_studio.gui.core.session import Preview, Session
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.segments import census
+from mocap_studio.model.take import Take
+from mocap_studio.operations.history.replay import stage
 from mocap_studio.progress import Progress
 from mocap_studio.project.entry import Entry
 from mocap_studio.project.undo import UndoStep
@@ -90,6 +92,9 @@ class Undoing(QObject):
         if document.list_is_next_to_undo() if back else document.list_is_next_to_redo():
             session.say(f"{word} {document.undo_list() if back else document.redo_list()}.")
             return
+        if back and entry and not entry.undo.done and entry.edited:
+            self._replay_without_last(entry)
+            return
         if entry is None or (action := travel.next_action(entry)) is None:
             session.say(f"Nothing to {'undo' if back else 'redo'} in this take.")
             return
@@ -106,6 +111,22 @@ class Undoing(QObject):
             session.show("undo", Preview(after, before))
             self._undo_ghost.start()
         session.say(f"{word} {step.label}{where}.")
+
+    def _replay_without_last(self, entry: Entry) -> None:
+        """A step from before the project was opened has no record of what it changed."""
+        session = self.session
+
+        def work(progress: Progress) -> tuple[Take, Take]:
+            take = entry.load()
+            return take, stage(take, max(len(take.history) - 1, entry.original_steps), progress)
+
+        def done(takes: tuple[Take, Take]) -> None:
+            if takes[0] is takes[1] or takes[0] is not entry.take:
+                session.say("Nothing to undo in this take.")
+            else:
+                session.say(f"Undid {session.document.take_back(entry, takes[1]).label}.")
+
+        session.queue.submit("Undo", work, done, session.complain)
 
     def _follow(self, travel: _Travel, entry: Entry, _: None) -> None:
         if travel.includes(entry):

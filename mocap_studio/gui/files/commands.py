@@ -12,24 +12,28 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.gui.core.commands import Command
+from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.prompts import alert, wait_for
-from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.export.deliver_dialog import DeliverDialog
 from mocap_studio.gui.export.exporter import Exporter
 from mocap_studio.gui.files.autosave import Autosave
 from mocap_studio.gui.files.opener import Opener
 from mocap_studio.gui.files.recent import RecentMenu
 from mocap_studio.gui.files.saver import Saver
+from mocap_studio.gui.files.source_watch import SourceWatch
+from mocap_studio.model.selection import Selection
 from mocap_studio.project import relinking
+from mocap_studio.project.changed_files import replacing
 from mocap_studio.project.entry import Entry
 from mocap_studio.user.preferences import Preferences
 
 
 class FileCommands(QObject):
-    def __init__(self, window: QWidget, session: Session) -> None:
+    def __init__(self, window: QWidget, editor: Editor) -> None:
         super().__init__(window)
-        self.window, self.session = window, session
+        self.window, self.session, self._editor = window, (session := editor.session), editor
+        self.source_watch = SourceWatch(window, editor)
         self.queue = JobQueue(self)
         """Opening, saving and exporting, one after the other."""
         self.preferences = preferences = Preferences()
@@ -77,6 +81,7 @@ class FileCommands(QObject):
     def close(self) -> None:
         """Finishes the workers and clears the recovery, unless it holds work that `may_close` did not settle."""
         self.exporter.close_dialog()
+        self.source_watch.close()
         self.session.queue.cancel_all()
         self.session.queue.finish()
         self.queue.finish()
@@ -136,8 +141,14 @@ class FileCommands(QObject):
         if found:
             relinking.relink(self.session.document, found)
             self._reload(f"Relinked {len(found)} takes." if len(found) > 1 else f"Relinked {entry.name}.")
-        elif entry.edited:
-            self.session.complain(f"{differs} The take keeps its edits and its own original; open the file beside it.")
+        elif entry.edited and entry.source:
+            replace = partial(self._editor.perform, replacing(entry.source, path), Selection(), [entry])
+            alert(
+                self.window,
+                differs,
+                "If it is a corrected capture, the edits can be carried over to it.",
+                {"Replace source": replace},
+            )
         else:
             offers = {"Use this file": lambda: self._replace_source(entry, path)}
             alert(self.window, differs, "It has changed, or is another take. Use it in the take's place?", offers)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFileDialog
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.gui.files.banner import RecoveryBanner
+from mocap_studio.gui.files.offer import Offer
 from mocap_studio.gui.files.saver import Saver
 from mocap_studio.progress import Progress
 from mocap_studio.project.document import Document
@@ -30,11 +31,29 @@ class Opener(QObject):
         self.saver, self.session, self.autosave = saver, saver.session, saver.autosave
         self.window, self.queue, self.recent = saver.window, saver.queue, saver.recent
         self.banner = RecoveryBanner(self.window)
+        self.last_project = Offer(self.window, "Open it", "Not now")
+        self.session.list_changed.connect(self._withdraw_last_project)
         self.banner.restore_requested.connect(self.restore)
         self.banner.discard_requested.connect(self._discard)
         # A second click must not reach work that is being restored.
         self.queue.busy_changed.connect(lambda: self.banner.setEnabled(not self.queue.busy))
         self.autosave.queue.submit("Recovery", lambda progress: leftovers(), self.banner.offer, self.session.complain)
+
+    def offer_last_project(self) -> None:
+        """At a start with nothing to open. A share that is offline may take long to answer."""
+        paths = [path for path in self.recent.paths if path.suffix.lower() == EXTENSION]
+
+        def offer(path: Path | None) -> None:
+            if path is not None:
+                self.last_project.show_text(f"You last worked on {path.name}, in {path.parent.name}.")
+                self.last_project.accept_button.clicked.connect(lambda: self.open_paths([path]))
+                self._withdraw_last_project()
+
+        self.autosave.queue.submit("", lambda _: next(filter(stamp_of, paths[:1]), None), offer, self.session.complain)
+
+    def _withdraw_last_project(self) -> None:
+        if self.session.document.entries and not is_placeholder(self.session.document):
+            self.last_project.hide()
 
     def new(self) -> None:
         if self.saver.may_close():

@@ -22,23 +22,40 @@ from mocap_studio.gui.operation.form_and_report import FormAndReport
 from mocap_studio.gui.operation.parameter_form import ParameterForm
 from mocap_studio.gui.operation.report import Report
 from mocap_studio.gui.operation.scope_form import ScopeForm, selection_for
+from mocap_studio.gui.operation.step_form import StepForm
 from mocap_studio.gui.widgets.basic import box, label, plain_tip
 from mocap_studio.gui.widgets.elided_label import ElidedLabel
+from mocap_studio.maths.spans import Span
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.take import Take
-from mocap_studio.operations.core.base import Operation, Result
+from mocap_studio.model.take import Step, Take
+from mocap_studio.operations.cleanup.auto_clean import AutoClean
+from mocap_studio.operations.cleanup.rejecting import toggled
+from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.core.parameters import parameters_of
 from mocap_studio.operations.core.steps import from_values, to_text, to_values, within_scope
+from mocap_studio.operations.history.replay import parameters_by_key
+from mocap_studio.project.entry import Entry
 from mocap_studio.user.preferences import Preferences
 from mocap_studio.wording import frames_text
 
+_FINDING_MARGIN_SECONDS = 0.1
+"""Room for a feather, or for a repair to see what is sound."""
 ROOM_UNDER_FORM = 230
 """Pixels for a usual report and the buttons."""
 
 
 def at_playhead(operation: Operation, frame: int) -> Operation:
-    return replace(operation, **{p.name: frame for p in parameters_of(type(operation)) if p.playhead})
+    """And without what was about the frames of its last use, such as a rejected repair."""
+    timed = (p for p in parameters_of(type(operation)) if p.playhead or (p.frames and p.hidden))
+    return replace(operation, **{p.name: frame if p.playhead else p.default for p in timed})
+
+
+def _within_limits(step: Step) -> dict[str, Any]:
+    """A step that lost its frames has some before the take's first."""
+    timed = {key for key, one in parameters_by_key(step).items() if one.frames and one.low == 0}
+    return {key: max(v, 0) if key in timed and isinstance(v, int) else v for key, v in step.parameters.items()}
 
 
 class OperationPanel(QWidget):
@@ -48,6 +65,8 @@ class OperationPanel(QWidget):
         super().__init__()
         self.session, self.editor = session, editor
         self.form: ParameterForm | None = None
+        self.step: StepForm | None = None
+        """Set while the form is that of a step of the history."""
         self.counterpart: Callable[[type[Operation]], type[Operation]] = lambda declaration: declaration
         self.aimed: Callable[[Operation], Operation] = lambda operation: operation
         """With these two, a view makes a command act on what that view shows."""
@@ -55,6 +74,8 @@ class OperationPanel(QWidget):
         """Whether the settings are for one finding, and so not the user's own to come back to."""
         self._last_used: dict[str, Operation] = {}
         self._previewing: tuple[Take, Request] | None = None
+        self._lent: tuple[Entry | None, Span | None] | None = None
+        """The range that a finding gave the open operation."""
         self._refusal = ""
         """Why the last preview failed."""
         self._soon = QTimer(self, singleShot=True, interval=0)
@@ -81,9 +102,12 @@ class OperationPanel(QWidget):
 
         self.apply_button.clicked.connect(self.apply)
         self.cancel_button.clicked.connect(self.cancel)
+        self.open_changed.connect(self._take_range_back)
         self.scope.changed.connect(self._soon.start)
         self.report.alternative_chosen.connect(self.start)
+        self.report.places.toggled.connect(self._toggle_repair)
         editor.previewed.connect(self._show_outcome)
+        session.entry_changed.connect(lambda entry: self.cancel() if self.step and entry is session.entry else None)
         session.chosen_changed.connect(self._show_count)
         session.current_changed.connect(self._preview_again)
 
@@ -103,27 +127,70 @@ class OperationPanel(QWidget):
             return
         if declaration.sweeping and self.session.visiting:
             self.session.select_joints(())
+        self._frame_the_finding(declaration)
         last = self._last_used.get(declaration.name) if declaration.remembered else None
         last = self._with_last_sources(last or declaration())
-        if self.form is not None and self.form.declaration is declaration and (request := self._request()):
+        if self.form and self.form.declaration is declaration and not self.step and (request := self._request()):
             last = request.operation
         self.start(self.aimed(at_playhead(last, self.session.playhead)))
 
     def start(self, operation: Operation) -> None:
-        if self.form is not None and self.form.declaration is type(operation):
+        if self.form is not None and self.form.declaration is type(operation) and not self.step:
             self.form.show_operation(operation)
+        else:
+            self._show_form(operation)
+
+    def _frame_the_finding(self, declaration: type[Operation]) -> None:
+        """An edit of the joint that a finding led to starts on that finding's frames, for as long as it is open."""
+        session, place = self.session, self.session.visited
+        on_joints = Scope.JOINTS in declaration.scope and Scope.RANGE in declaration.scope and not declaration.reframes
+        if not (on_joints and session.visiting and session.take and place and place.timed):
             return
+        margin = round(_FINDING_MARGIN_SECONDS * session.take.fps) if place.end - place.start < session.take.fps else 0
+        if not session.selection.has_range and place.start - margin <= session.playhead <= place.end + margin:
+            margin = margin if declaration.guarded or Scope.FEATHER in declaration.scope else 0
+            session.select_range((place.start - margin, place.end + margin))
+            self._lent = session.entry, session.span
+
+    def _take_range_back(self, is_open: bool) -> None:
+        if self._lent and not is_open:
+            (entry, span), self._lent = self._lent, None
+            if entry is self.session.entry and entry and entry.range == span:
+                self.session.select_range(None)
+            elif entry and entry.range == span:
+                entry.range = None, None
+
+    def open_step(self, number: int) -> None:
+        """The settings of a step of the current take's history. The preview replays the later ones."""
+        if (take := self.session.take) is None:
+            return
+        step = take.history[number - 1]
+        try:
+            operation, selection = from_values(step.operation, _within_limits(step))
+        except MocapError as error:
+            self.session.complain(str(error))
+            return
+        if self.is_open:
+            self.cancel()
+        self._show_form(operation, (number, selection))
+
+    def _show_form(self, operation: Operation, step: tuple[int, Selection] | None = None) -> None:
         self._drop_form()
-        self.form = ParameterForm(operation, self.session)
+        self.form = ParameterForm(operation, self.session, of_a_step=step is not None)
         self.form.changed.connect(self._soon.start)
         self._form_place.addWidget(self.form)
         self.form.setVisible(bool(self.form.fields))
+        if step:
+            self.step = StepForm(step[0], self.form, step[1])
+            self.step.changed.connect(self._soon.start)
+            self._form_place.addWidget(self.step)
+        self.scope.setVisible(not step)
         text = getdoc(operation) or ""
-        self.title.setText(operation.label)
+        self.title.setText(f"Step {step[0]}: {operation.label}" if step else operation.label)
         self.help.setText(" ".join(text.split("\n\n")[0].split()))
         self.help.setToolTip(plain_tip("\n\n".join(" ".join(part.split()) for part in text.split("\n\n"))))
         self.presets.key = f"presets/{operation.name}"
-        self.presets.setVisible(bool(self.form.fields))
+        self.presets.setVisible(bool(self.form.fields) and not step)
         self.report.show_text("Working…", "muted")
         self.scope.set_scope(operation.scope)
         self._show_count()
@@ -140,11 +207,12 @@ class OperationPanel(QWidget):
             if self._is_refused(request):
                 self.session.complain(self._refusal)
                 return
-            if not self.is_borrowed():
+            entries = None if self.step else self.session.chosen
+            if not self.is_borrowed() and not self.step:
                 self._last_used.pop(request.operation.name, None)  # the latest comes last
                 self._last_used[request.operation.name] = request.operation
             self._drop_form()
-            self.editor.perform(request.operation, request.selection, self.session.chosen)
+            self.editor.perform(request.operation, request.selection, entries)
             self.open_changed.emit(False)
 
     def cancel(self) -> None:
@@ -184,15 +252,21 @@ class OperationPanel(QWidget):
         return operation
 
     def _drop_form(self) -> None:
-        if self.form is not None:
-            self.form.hide()
-            self.form.deleteLater()
-        self.form = self._previewing = None
+        for form in filter(None, (self.form, self.step)):
+            form.hide()
+            form.deleteLater()
+        self.form = self.step = self._previewing = None
+
+    def _toggle_repair(self, place: Place) -> None:
+        if self.form is not None and isinstance(operation := self.form.operation(), AutoClean):
+            self.form.show_operation(replace(operation, reject=toggled(operation.reject, place)))
 
     def _request(self) -> Request | None:
         if self.form is None:
             return None
         try:
+            if self.step:
+                return Request(self.step.operation(), Selection())
             return Request(self.form.operation(), within_scope(self.form.declaration, self.scope.selection()))
         except MocapError as error:
             self._previewing = None
@@ -201,6 +275,8 @@ class OperationPanel(QWidget):
             return None
 
     def _preview_again(self) -> None:
+        if self.step:
+            self.cancel()
         self._previewing = None
         self._soon.start()
 
@@ -220,10 +296,13 @@ class OperationPanel(QWidget):
         if isinstance(outcome, str):
             self.report.show_text(outcome, "warning")
         else:
-            self.report.show_result(outcome)
+            alone = self.step is not None or len(self.session.chosen) == 1
+            self.report.show_result(
+                outcome, rejectable=alone and bool(self.form and self.form.declaration is AutoClean)
+            )
 
     def _show_count(self) -> None:
-        count = len(self.session.chosen)
+        count = 1 if self.step else len(self.session.chosen)
         self.apply_button.setText(f"Apply to {count} takes" if count > 1 else "Apply")
 
     def _preset_to_save(self) -> dict[str, Any] | None:

@@ -52,7 +52,8 @@ def _field(parameter: Parameter, session: Session) -> Field:
 class ParameterForm(QWidget):
     changed = Signal()
 
-    def __init__(self, operation: Operation, session: Session) -> None:
+    def __init__(self, operation: Operation, session: Session, of_a_step: bool = False) -> None:
+        """of_a_step: it is in the history, so a gesture's samples and a table of the take as it was are left out."""
         super().__init__()
         self.declaration, self._session = type(operation), session
         self.fields = {
@@ -60,7 +61,7 @@ class ParameterForm(QWidget):
             if p.pairs and isinstance(operation, Pairing)
             else _field(p, session)
             for p in parameters_of(self.declaration)
-            if not p.hidden
+            if not p.hidden and not (of_a_step and (p.pairs or (p.many and operation.by_hand)))
         }
         self._rows = form_layout(self)
         self._unseen: dict[str, Any] = {}
@@ -88,7 +89,8 @@ class ParameterForm(QWidget):
         return self.declaration(**self._unseen, **{name: field.value() for name, field in self.fields.items()})
 
     def show_operation(self, operation: Operation) -> None:
-        self._unseen = {p.name: getattr(operation, p.name) for p in parameters_of(self.declaration) if p.hidden}
+        unseen = (p.name for p in parameters_of(self.declaration) if p.name not in self.fields)
+        self._unseen = {name: getattr(operation, name) for name in unseen}
         self.set_values({name: getattr(operation, name) for name in self.fields})
 
     def set_values(self, values: Mapping[str, Any]) -> None:

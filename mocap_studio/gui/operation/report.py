@@ -7,12 +7,14 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QListWidget, QPushButton, QSizePolicy, QVBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QFrame, QListWidget, QListWidgetItem, QPushButton, QSizePolicy, QVBoxLayout
 
 from mocap_studio.algorithms.measure.movement import UNSEEN_CM, centimetres
 from mocap_studio.gui.core.session import Session
-from mocap_studio.gui.widgets.basic import box, label, plain_menu_text, plain_tip, set_tone
+from mocap_studio.gui.core.window_words import in_window_words
+from mocap_studio.gui.widgets.basic import box, label, plain_menu_text, plain_tip, set_tone, tick
 from mocap_studio.model.annotations import Place
+from mocap_studio.operations.cleanup.rejecting import is_rejected
 from mocap_studio.operations.core.base import Alternative, Result
 
 MOST_PLACES = 300
@@ -21,7 +23,9 @@ LETTERS_IN_A_ROW = 26
 
 
 class PlaceList(QListWidget):
-    """A click on a row goes there."""
+    """A click on a row goes there. A repair that can be rejected has a tick."""
+
+    toggled = Signal(object)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -33,15 +37,27 @@ class PlaceList(QListWidget):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.session = session
+        self.rejectable = False
         self.itemClicked.connect(lambda: self.step(0))
+        self.itemChanged.connect(lambda item: self.toggled.emit(self.places[self.row(item)]))
 
-    def show_places(self, places: Sequence[Place]) -> None:
-        if places[:MOST_PLACES] != self.places:
-            self.places = places[:MOST_PLACES]
+    def toggle_current(self) -> None:
+        if self.rejectable and (item := self.currentItem()) is not None:
+            item.setCheckState(tick(item.checkState() is Qt.CheckState.Unchecked))
+
+    def show_places(self, places: Sequence[Place], rejectable: bool = False) -> None:
+        if (places[:MOST_PLACES], rejectable) != (self.places, self.rejectable):
+            row = self.currentRow() if len(places[:MOST_PLACES]) == self.count() else -1
+            scrolled, self.places, self.rejectable = self.verticalScrollBar().value(), places[:MOST_PLACES], rejectable
             self.clear()
             for place in self.places:
-                self.addItem(self.session.briefly(str(place)))
-                self.item(self.count() - 1).setToolTip(plain_tip(str(place)))
+                item = QListWidgetItem(self.session.briefly(str(place)))
+                item.setToolTip(plain_tip(str(place)))
+                if rejectable:
+                    item.setCheckState(tick(not is_rejected(place)))
+                self.addItem(item)
+            self.setCurrentRow(row)
+            self.verticalScrollBar().setValue(scrolled if row >= 0 else 0)
             self._fit_height()
         self.setVisible(bool(places))
 
@@ -82,22 +98,23 @@ class Report(QFrame):
     def show_text(self, text: str, tone: str = "") -> None:
         self._fill("", text, tone)
 
-    def show_result(self, result: Result, applied: bool = False) -> None:
+    def show_result(self, result: Result, applied: bool = False, rejectable: bool = False) -> None:
         movement = result.movement
         headline = str(movement or "").removesuffix(".")
         moved = movement is not None and movement.distance >= UNSEEN_CM
-        if result.pieces and not moved:
-            headline = ""  # it would speak of the take that they were made from
+        summary, warnings = (self.session.briefly(text) for text in (result.summary, "\n".join(result.warnings)))
+        if not result.tells_movement:
+            headline, _, summary = summary.partition(". ")
+            headline = headline.removesuffix(".")
         if not applied:
             headline = headline.replace("did not move", "does not move").replace("marker moved", "marker moves")
         if movement and moved:
             headline = f"{'Moved' if applied else 'Moves'} the body up to {centimetres(movement.distance)}"
             self._furthest = Place(movement.joint, movement.frame, movement.frame, "")
             self.where.setText(plain_menu_text(f"at {movement.joint}, frame {movement.frame}"))
-        summary, warnings = (self.session.briefly(text) for text in (result.summary, "\n".join(result.warnings)))
         # In a preview, a follow-up would open in place of the edit that it follows.
         offers = (*result.follow_ups, *result.alternatives) if applied else result.alternatives
-        self._fill(headline, summary, "", warnings, offers, result.places)
+        self._fill(headline, summary, "", warnings, offers, result.places, rejectable)
         self.where.setVisible(moved)
 
     def _fill(
@@ -108,13 +125,14 @@ class Report(QFrame):
         warnings: str = "",
         alternatives: Sequence[Alternative] = (),
         places: Sequence[Place] = (),
+        rejectable: bool = False,
     ) -> None:
         for widget, text in ((self.headline, headline), (self.summary, summary), (self.warnings, warnings)):
-            widget.setText(text)
+            widget.setText(in_window_words(text))
             widget.setVisible(bool(text))
         set_tone(self.summary, tone)
         self.where.hide()
-        self.places.show_places(places)
+        self.places.show_places(places, rejectable)
         while (item := self._offers.takeAt(0)) and (offer := item.widget()):
             offer.hide()
             offer.deleteLater()

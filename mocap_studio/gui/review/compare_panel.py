@@ -21,6 +21,7 @@ from mocap_studio.gui.widgets.basic import box, label, set_tone
 from mocap_studio.maths import Array
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.take import Take
+from mocap_studio.operations.history.replay import stage
 from mocap_studio.progress import Progress, part
 from mocap_studio.project.entry import Entry
 from mocap_studio.project.slot import Fetch
@@ -40,11 +41,15 @@ class Side:
 
 
 def stages_of(entry: Entry, take: Take) -> list[Side]:
-    """The original, and the take after each step that undo or redo can reach."""
+    """The original, and the take after each step: by undo and redo where they reach, and else by replay."""
     done, undone = tuple(entry.undo.done), tuple(entry.undo.undone)
     earlier = [done[index:] for index in range(len(done))]
     later = [undone[index:] for index in reversed(range(len(undone)))]
     sides = [Side("original", "Original", entry.original.load)]
+    oldest = done[0].patch.shell.history if done else take.history
+    for number in range(entry.original_steps + 1, len(oldest) if take.history[: len(oldest)] == oldest else 0):
+        title = f"Step {number}: {oldest[number - 1].label}"
+        sides.append(Side(f"{entry.id}:step {number}", title, partial(stage, take, number)))
     for steps in (*earlier, (), *later):
         history, revision = (
             (steps[0].patch.shell.history, steps[0].revision) if steps else (take.history, entry.revision)

@@ -114,8 +114,11 @@ class Reviewer(QObject):
             self.repairing.start(*finding.repair, row.place)
 
     def _accept(self) -> None:
+        if (places := self._operation.report.places).isVisible() and places.rejectable and places.currentRow() >= 0:
+            places.toggle_current()  # the fault stays, as its repair is rejected
+            return
         if (row := self.panel.current) is None or (finding := row.finding) is None:
-            self.session.say("Go to a finding first, with N.")
+            self.session.say(f"Go to a finding first, with {key('N')}.")
             return
         self.repairing.cancel()
         frames = Selection(start=finding.start, end=finding.end)

@@ -57,8 +57,10 @@ def launch(paths: Sequence[Path], options: ReadOptions) -> int:
     application.asked_to_open.connect(window.files.open_paths)
     if paths:
         window.files.open_paths(list(paths), options)
-    elif window.menus.settings["demo at start"]:
-        window.open_demo()
+    else:
+        window.files.opener.offer_last_project()
+        if window.menus.settings["demo at start"]:
+            window.open_demo()
     window.show()
     if formats() and failures:
         alert(window, "Some plugins could not be loaded. Everything else works.", "\n\n".join(failures))

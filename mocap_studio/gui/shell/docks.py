@@ -13,6 +13,8 @@ from mocap_studio.user.preferences import Preferences
 
 LAYOUT_VERSION = 4
 TITLE_BAR = 30
+_TALL, _IDLE_FORM = 900, 260
+"""Pixels: of a window with room for taller curves, and of the operation panel while it only reports."""
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 _SIDES = {
     Area.LEFT: Qt.DockWidgetArea.LeftDockWidgetArea,
@@ -76,14 +78,30 @@ class Docks(dict[str, QDockWidget]):
         layout = {"geometry": window.saveGeometry(), "docks": window.saveState(LAYOUT_VERSION)}
         self._preferences.set("window", {key: bytes(data.toBase64().data()).decode() for key, data in layout.items()})
 
-    def reset(self) -> None:
+    def state(self) -> str:
+        return bytes(self._window.saveState(LAYOUT_VERSION).toBase64().data()).decode()
+
+    def set_state(self, state: str) -> bool:
+        self._height_before_form = None
+        known = self._window.restoreState(QByteArray.fromBase64(state.encode()), LAYOUT_VERSION)
+        self._tabs.refresh()
+        return known
+
+    def close_area(self, area: Area) -> None:
+        for dock in self._areas[area]:
+            dock.hide()
+
+    def reset(self, bottom: float | None = None) -> None:
+        """bottom: the share of the height that the panels below the viewport get."""
         window = self._window
         window.restoreState(self._first_layout, LAYOUT_VERSION)
+        self._height_before_form = None
         self._tabs.refresh()
         widths = {Area.LEFT: 230, Area.BOTTOM_LEFT: 230, Area.BOTTOM: window.width() - 550, Area.RIGHT: 310}
-        findings = int(window.height() * 0.42)
+        findings = max(int(window.height() * 0.42), window.height() - 200 - _IDLE_FORM)
+        bottom = bottom or (0.33 if window.height() < _TALL else 0.42)
         heights = {
-            Area.BOTTOM: int(window.height() * 0.33),
+            Area.BOTTOM: int(window.height() * bottom),
             Area.RIGHT: window.height() - findings - 200,
             Area.BOTTOM_RIGHT: findings,
         }

@@ -25,11 +25,12 @@ from mocap_studio.gui.core.panel import Framing, PanelContents
 from mocap_studio.gui.core.prompts import wait_for
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.files.commands import FileCommands
-from mocap_studio.gui.operation.pages import OperationPages
+from mocap_studio.gui.operation.pages import OPERATION, OperationPages
 from mocap_studio.gui.render.dialog import RenderDialog
 from mocap_studio.gui.review.reviewer import Reviewer
 from mocap_studio.gui.review.store import FindingStore
 from mocap_studio.gui.shell.docks import Docks
+from mocap_studio.gui.shell.layouts import Layouts
 from mocap_studio.gui.shell.menus import MenuEntries, Menus
 from mocap_studio.gui.shell.panel_list import PANELS
 from mocap_studio.gui.shell.status import Notice, StatusBar
@@ -52,15 +53,16 @@ class MainWindow(QMainWindow):
         self.preferences = Preferences()
         self.session = session = Session(self)
         self.editor = editor = Editor(session)
-        self.files = FileCommands(self, session)
+        self.files = FileCommands(self, editor)
         self.viewport = ViewportPanel(session, editor)
         self.transport = Transport(session, editor)
         self.findings = FindingStore(session)
         self.recipes = RecipeCommands(self, session, self.preferences)
         self.rendering = RenderDialog(self, session)
-        self._lay_out()
+        centre = self._lay_out()
 
         self.docks = Docks(self, self.preferences)
+        self.layouts = Layouts(self, centre, self.docks, session, self.preferences)
         shell = WindowShell(self, self.docks, self.viewport.view, self.preferences, self.files.queue)
         self.panels: dict[str, PanelContents] = {}
         for panel in PANELS:
@@ -94,9 +96,11 @@ class MainWindow(QMainWindow):
 
     # Layout
 
-    def _lay_out(self) -> None:
+    def _lay_out(self) -> QWidget:
+        """Returns the centre."""
         centre = QWidget()
-        box(QVBoxLayout(centre), self.files.recovery_banner, self.viewport, spacing=0)
+        offers = self.files.recovery_banner, self.files.opener.last_project, self.files.source_watch.offer
+        box(QVBoxLayout(centre), *offers, self.viewport, spacing=0).setStretchFactor(self.viewport, 1)
         self.setCentralWidget(centre)
         self.notice = Notice(self.session, centre)
         timeline = QToolBar("Timeline", movable=False)
@@ -104,6 +108,7 @@ class MainWindow(QMainWindow):
         timeline.addWidget(self.transport)
         timeline.toggleViewAction().setVisible(False)
         self.addToolBar(Qt.ToolBarArea.BottomToolBarArea, timeline)
+        return centre
 
     def _menu_entries(self) -> dict[str, MenuEntries]:
         """The window's own, and its panels'."""
@@ -122,7 +127,7 @@ class MainWindow(QMainWindow):
         entries["View"] += [
             HeldCommand(self, "Show original (hold)", self.editor.compare, "H", "compare"),
             *(self.transport.contacts.toggle, None, *self.viewport.menu_entries, None),
-            menu(self, "Panels", [*layout, None, Command(self, "Reset layout", self.docks.reset)]),
+            *(self.layouts.fill, self.layouts.menu, menu(self, "Panels", layout)),
         ]
         entries["Help"].append(Command(self, "Open the demo take", self.open_demo))
         return entries
@@ -130,9 +135,21 @@ class MainWindow(QMainWindow):
     def _make_room_for_form(self, is_open: bool) -> None:
         if is_open:
             self.notice.hide()  # it speaks of an earlier step, and covers the feet of the preview
+        if self.layouts.is_filled:
+            self._fit_form_beside_filling(is_open)
+            return
         lack = max(self.operation.wanted_height, LEAST_FORM) - self._pages.height()
         rows = FINDINGS_IN_SIGHT if self.reviewer.repairing.is_starting else 0
         self.docks.make_room_for_form(is_open, lack, self.reviewer.panel.height_for(rows))
+
+    def _fit_form_beside_filling(self, is_open: bool) -> None:
+        """The form comes and goes beside the one panel."""
+        dock = self.docks[OPERATION.id]
+        others = (one for one in (self.viewport, *self.docks.values()) if one is not dock)
+        if is_open:
+            self.resizeDocks([dock], [dock.minimumSizeHint().width()], Qt.Orientation.Horizontal)
+        elif any(one.isVisible() for one in others):
+            dock.hide()
 
     def _show_title(self) -> None:
         document, entry = self.session.document, self.session.entry
@@ -180,6 +197,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         self.findings.close()
+        self.layouts.stop_filling()
         self._make_room_for_form(False)
         self.docks.remember()
         for contents in self.panels.values():

@@ -13,6 +13,7 @@ from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.key_hints import KeyHint, key
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.viewport.character_commands import CharacterCommands
+from mocap_studio.gui.viewport.four_views import FourViews
 from mocap_studio.gui.viewport.overlays.base import ViewportOverlay
 from mocap_studio.gui.viewport.overlays.registry import OVERLAYS
 from mocap_studio.gui.viewport.tools.keying_switch import KeyingSwitch
@@ -37,13 +38,15 @@ class ViewportPanel(QWidget):
     def __init__(self, session: Session, editor: Editor) -> None:
         super().__init__()
         view = self.view = View(session, editor)
+        self.views = FourViews(view, editor)
+        self.four = Command(self, "Four views", self.views.show_all, "4", "view-grid-outline", checked=False)
         options = {angle: (f"{angle.title()} view", key, "") for angle, key in _ANGLES.items()}
         self.angles = choices(self, options, "perspective", view.turn_to)
         for angle, command in self.angles.items():
             command.setIconText(angle.title())
-        self.follow = Command(self, "Follow the body", view.set_following, "W", "camera-control", checked=True)
+        self.follow = Command(self, "Follow the body", self._follow, "W", "camera-control", checked=True)
         self.overlays = {overlay.id: self._overlay_command(overlay) for overlay in OVERLAYS}
-        self.modes = choices(self, _MODES, "select", view.posing.set_mode)
+        self.modes = choices(self, _MODES, "select", self._set_mode)
         self.local = Command(self, "Pose in local axes", self._use_local, "Shift+L", "axis", checked=False)
         self.arrangements = choices(self, _ARRANGEMENTS, "alone", view.other_takes.arrange)
         tip = "Show the selected takes: alone, together, side by side"
@@ -54,6 +57,7 @@ class ViewportPanel(QWidget):
             self.local,
             None,
             *self.angles.values(),
+            self.four,
             None,
             self.follow,
             *self.overlays.values(),
@@ -65,7 +69,7 @@ class ViewportPanel(QWidget):
         self.notice = label(tone="warning", wrap=True)
         self.notice.setMargin(6)
         self.notice.hide()
-        box(QVBoxLayout(self), self._toolbar(), self.notice, view, spacing=0).setStretchFactor(view, 1)
+        box(QVBoxLayout(self), self._toolbar(), self.notice, self.views, spacing=0).setStretchFactor(self.views, 1)
         view.angle_changed.connect(lambda angle: self.angles[angle].setChecked(True))
         # It fires while the view paints, which is no time to change the layout.
         view.opengl_failed.connect(self._explain, Qt.ConnectionType.QueuedConnection)
@@ -84,7 +88,7 @@ class ViewportPanel(QWidget):
         return Command(self, overlay.label, show, overlay.shortcut, overlay.icon, overlay.default, overlay.tip)
 
     def _toolbar(self) -> QWidget:
-        bar, gap = toolbar(self.angles.values()), QWidget()
+        bar, gap = toolbar([*self.angles.values(), self.four]), QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         fill(bar, [None, *self.modes.values(), self.local])
         for field in (*self._spread_fields(), gap):
@@ -94,6 +98,12 @@ class ViewportPanel(QWidget):
         fill(bar, [framing, self.follow, self.several, None, self.character_commands.next_look])
         fill(bar, [self.overlays[overlay.id] for overlay in OVERLAYS if overlay.icon])
         return bar
+
+    def _follow(self, following: bool) -> None:
+        self.views.for_each("follow", lambda view: view.set_following(following))
+
+    def _set_mode(self, mode: str) -> None:
+        self.views.for_each("tool", lambda view: view.posing.set_mode(mode))
 
     def _rearrange(self) -> None:
         commands = list(self.arrangements.values())

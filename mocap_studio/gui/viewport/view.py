@@ -44,6 +44,7 @@ class View(QWidget):
     """Changes only mark the scene as stale, so that many of them cost one pose and one picture."""
 
     angle_changed = Signal(str)
+    option_changed = Signal(str, object)
     opengl_failed = Signal(str)
     posing_started = Signal()
 
@@ -120,6 +121,7 @@ class View(QWidget):
 
     def set_option(self, name: str, value: Any) -> None:
         self.options = replace(self.options, **{name: value})
+        self.option_changed.emit(name, value)
         self._refresh()
 
     def show_overlay(self, id: str, on: bool) -> None:

@@ -89,6 +89,10 @@ def set_tone(widget: QWidget, tone: str) -> None:
         widget.style().polish(widget)
 
 
+def tick(on: bool) -> Qt.CheckState:
+    return Qt.CheckState.Checked if on else Qt.CheckState.Unchecked
+
+
 def plain_tip(text: str) -> str:
     """Tooltips read markup, so users' text is escaped."""
     spacing = "pre" if max(map(len, text.split("\n"))) < 80 else "pre-wrap"

@@ -21,7 +21,7 @@ from mocap_studio.wording import plural
 
 FRAMES = r"(?<=:)\d+(?=-\d+$)|\d+$"
 """Finds them in the name of a repair."""
-REJECTED = ", rejected"
+_REJECTED = ", rejected"
 _NAME = re.compile(r"(.*):(\d+)-(\d+)")
 _MARGIN_SECONDS, _EASE_SECONDS = 0.1, 0.2
 """A repair eases into the motion round its fault, and its rejection out of the repairs beside it."""
@@ -38,6 +38,10 @@ def is_named(place: Place, name: str) -> bool:
     first, last = int(match[2]), int(match[3])
     shared = min(last, place.end) - max(first, place.start) + 1
     return match[1] == place.joint and 2 * shared >= max(last - first, place.end - place.start) + 1
+
+
+def is_rejected(place: Place) -> bool:
+    return place.text.endswith(_REJECTED)
 
 
 def toggled(names: Sequence[str], place: Place) -> tuple[str, ...]:
@@ -63,7 +67,7 @@ def without(before: Take, result: Result, names: Sequence[str]) -> Result:
         take=take,
         summary=result.summary + (f" {plural(len(rejected), 'repair')} rejected." if rejected else ""),
         warnings=(*result.warnings, *(f"It made no repair {name} to reject." for name in unknown)),
-        places=tuple(replace(one, text=one.text + REJECTED) if one in rejected else one for one in result.places),
+        places=tuple(replace(one, text=one.text + _REJECTED) if one in rejected else one for one in result.places),
     )
 
 

@@ -66,6 +66,8 @@ class Result:
     """What to do next, once this edit is applied. Filled in by `run`."""
     label: str = ""
     """The operation's, for Undo. Filled in by `run`."""
+    tells_movement: bool = True
+    """False where that the body did not move is beside the point, as of a trim or a note. Filled in by `run`."""
 
     @property
     def takes(self) -> tuple[Take, ...]:
@@ -73,7 +75,7 @@ class Result:
 
     @property
     def report(self) -> str:
-        return " ".join(filter(None, [self.summary, str(self.movement or "")]))
+        return " ".join(filter(None, [self.summary, str(self.movement or "") * self.tells_movement]))
 
 
 @dataclass(frozen=True)

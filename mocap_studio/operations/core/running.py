@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from mocap_studio.algorithms.measure.movement import Movement, changed_frames, measure
+from mocap_studio.algorithms.measure.movement import UNSEEN_CM, Movement, changed_frames, measure
 from mocap_studio.errors import MocapError
 from mocap_studio.model.channels import NON_JOINT_KINDS, is_valid
 from mocap_studio.model.selection import Selection
@@ -140,7 +140,8 @@ def run(
     if operation.revises:
         result = attempt(operation, take, selection, part(progress, 0, 0.9))
         movement = measure(take, result.take, result.source_frames, part(progress, 0.9, 1))
-        return replace(result, movement=movement, label=operation.label)
+        tells = movement.distance >= UNSEEN_CM or result.source_frames is None
+        return replace(result, movement=movement, label=operation.label, tells_movement=tells)
     result = _off_the_sequence(take, attempt(operation, take, selection, part(progress, 0, 0.8)))
     result = _with_follow_ups(operation, take, _put_in_work(take, _mark_posed(operation, take, result)))
     if result.take is take or result.kept or not measured:
@@ -148,6 +149,11 @@ def run(
     else:
         result = replace(result, movement=measure(take, result.take, result.source_frames, part(progress, 0.8, 0.9)))
         result = replace(result, warnings=(*result.warnings, *_pops(operation, take, result, part(progress, 0.9, 1))))
+    if result.summary and result.movement and result.movement.distance < UNSEEN_CM:
+        beside_the_point = operation.keeps_capture or result.kept or result.pieces or result.source_frames is not None
+        result = replace(
+            result, tells_movement=not (beside_the_point or (operation.reframes and result.movement.gained))
+        )
     baked = {c for edited in result.takes for c in take.keys if c in edited.curves and c not in edited.keys}
     if baked and not operation.bakes:
         what = f"The keyed curve {min(baked)} was" if len(baked) == 1 else f"{len(baked)} keyed curves were"

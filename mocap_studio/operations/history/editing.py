@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import shlex
 from dataclasses import dataclass, replace
 
 from mocap_studio.errors import MocapError
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
+from mocap_studio.operations.cleanup.rejecting import toggled
 from mocap_studio.operations.core import steps
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
-from mocap_studio.operations.history.replay import Planned, Replay, plan_of
+from mocap_studio.operations.history.replay import Planned, Replay, declaration_of, plan_of
 from mocap_studio.progress import Progress
 from mocap_studio.wording import plural
 
@@ -33,6 +36,18 @@ class _OnStep(Operation):
             label = take.history[number - 1].label
             raise MocapError(f"Step {number}, {label}, came before the take's original, and cannot be replayed.")
         return plan, number - 1 - plan[0].index
+
+
+def toggling_repair(take: Take, number: int, place: Place) -> EditStep:
+    """Rejects that repair of an auto clean, or takes it after all."""
+    names = toggled(take.history[number - 1].parameters.get("reject", ()), place)
+    return EditStep(number, set_="reject=" + shlex.quote(",".join(name.replace(",", ",,") for name in names)))
+
+
+def _places(take: Take, index: int) -> tuple[Place, ...]:
+    """Those of a step, unless later ones may have moved them."""
+    later = (step for step in take.history[index + 1 :] if step.in_effect and declaration_of(step).reframes)
+    return () if take.capture_frames is not None and any(later) else take.history[index].places
 
 
 def _replayed(count: int) -> str:
@@ -68,7 +83,7 @@ class EditStep(_OnStep):
         if target != place:
             told.append(f"moved to place {self.position}")
         if not told:
-            return Result(take, f"{step.label} is as it was.")
+            return Result(take, f"{step.label} is as it was.", places=_places(take, old.index))
         del plan[place]
         plan.insert(target, replace(old, step=step))
         summary = f"{step.label} {' and '.join(told)}.{_replayed(len(plan) - 1 - min(place, target))}"
@@ -76,9 +91,7 @@ class EditStep(_OnStep):
         edited = result.take.history[first + target]
         if given and edited.problem:
             raise MocapError(edited.problem)
-        return replace(
-            result, places=edited.places if result.take.capture_frames is None or target + 1 == len(plan) else ()
-        )
+        return replace(result, places=_places(result.take, first + target))
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ import numpy as np
 from mocap_studio.algorithms.measure.movement import UNSEEN_CM, measure
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.take import Step, Take
 from mocap_studio.operations.core import steps
 from mocap_studio.operations.core.base import Operation, Result
@@ -94,6 +95,13 @@ def times_after(take: Take, count: int, progress: Progress = silent) -> Array:
     ):
         return capture_times(take)
     return capture_times(reframed(take, 0, progress, until=count))
+
+
+def place_now(take: Take, index: int, place: Place, progress: Progress = silent) -> Place | None:
+    """One of a step's places, in the take's present frames; None if those were cut away."""
+    to = FrameMap(times_after(take, index + 1, progress), capture_times(take))
+    first, last = sorted(min(max(round(to(frame)), 0), take.frames - 1) for frame in (place.start, place.end))
+    return replace(place, start=first, end=last) if to.covers(place.start, place.end) else None
 
 
 def _run(state: Take, step: Step, progress: Progress, measured: bool = False) -> Result:
