@@ -23,6 +23,8 @@ from mocap_studio.operations.core.steps import bound, parse
 
 CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="no corpus beside the checkout")
+CASES = CORPUS.with_name("cases")
+needs_cases = pytest.mark.skipif(not CASES.is_dir(), reason="no cases beside the checkout")
 
 
 def do(take, text, **others):

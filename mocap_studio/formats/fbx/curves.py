@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from mocap_studio.formats.base import LARGEST_VALUE
+from mocap_studio.formats.fbx.extrapolation import CONSTANT, Extrapolation, extrapolations_of
 from mocap_studio.formats.fbx.nodes import Node, Packed, leaf
 from mocap_studio.maths import Array
 from mocap_studio.maths.interpolation import bezier
@@ -22,6 +23,8 @@ _THIRDS = 0x0D050D05
 """Two weights of a third, packed into a float's bits."""
 _ON_FRAME = 1e-3
 _BISECTIONS = 40
+_STEEP_BIAS, _STEEPENING = 5, 40
+"""Beyond a bias of 500%, MotionBuilder adds this many units a second, times the square of the excess."""
 
 
 @dataclass
@@ -53,14 +56,20 @@ class Curve:
     runs: Array = field(default_factory=lambda: np.zeros(0, int))
     flags: Array = field(default_factory=lambda: np.zeros(0, int))
     slopes: Array = field(default_factory=lambda: np.zeros((3, 0)))
-    """(3, runs): leaving a key and arriving at the next, per second; or else tension, continuity and bias."""
+    """(3, runs): leaving a key and arriving at the next, per second; or else tension, continuity and bias.
+
+    For automatic tangents the two are a bias in percent. A velocity is already worked into that and the weights.
+    """
     weights: Array = field(default_factory=lambda: np.zeros((2, 0)))
-    repeats: bool = False
-    """It asks for something other than a held value beyond its keys."""
+    extrapolations: tuple[Extrapolation, Extrapolation] = (Extrapolation(), Extrapolation())
 
     @cached_property
     def moves(self) -> bool:
-        return len(self.values) > 1 and float(np.ptp(self.values)) > 1e-5
+        """Tangents alone can move a curve whose keys are level."""
+        if len(self.values) < 2:
+            return False
+        least = np.select([self.flags & TCB > 0, self.flags & USER > 0], [np.inf, 1e-3], 100 * _STEEP_BIAS)
+        return bool(np.ptp(self.values) > 1e-5 or (np.abs(self.slopes[:2]) > least).any())
 
     def checked(self, node: Node) -> Curve:
         counts = len(self.ticks), len(self.values), self.runs.sum()
@@ -89,8 +98,14 @@ class Curve:
         keys = _keys(times[kept], self.values[kept].astype(float), flags, slopes, weights, grid.fps)
         weighted = (np.abs(weights - 1 / 3) > 1e-4).any(axis=0) & (flags & CUBIC > 0)
         early = flags & (STEPPED | HOLDS_NEXT) == STEPPED | HOLDS_NEXT
-        if (weighted | early)[:-1].any():
-            return _sampled(keys, frames, weights, weighted, early)
+        evaluate = partial(_evaluated, keys, weights, weighted, early)
+        sides = zip((-1, 1), self.extrapolations, (frames < times[0], frames > times[-1]))
+        going_on = [(side, how, out) for side, how, out in sides if how.kind != CONSTANT and out.any()]
+        if (weighted | early)[:-1].any() or (going_on and len(keys) > 1 and self.moves):
+            samples = evaluate(frames)
+            for side, how, out in going_on:
+                samples[out] = how.beyond(keys, side, frames[out], evaluate)
+            return samples
         inside = keys if times[0] >= 0 and times[-1] <= frames[-1] else keys.remapped(frames.astype(float))
         return inside if inside and len(inside) < grid.frames else keys.sampled(grid.frames)
 
@@ -102,8 +117,9 @@ def _keys(times: Array, values: Array, flags: Array, given: Array, weights: Arra
     cubic, stepped = flags & CUBIC > 0, flags & STEPPED > 0
     arriving, leaving = np.r_[0, given[1, :-1]] / fps, given[0] / fps
     automatic, tcb = cubic & (flags & (USER | TCB) == 0), cubic & (flags & TCB > 0)
-    ruled = _automatic_slopes(times, values, flags, weights)
-    arriving, leaving = np.where(automatic, ruled, arriving), np.where(automatic, ruled, leaving)
+    biases = np.array([-np.r_[0, given[1, :-1]], given[0]]) / 100
+    ruled = [_automatic_slopes(times, values, flags, weights, bias, fps) for bias in biases]
+    arriving, leaving = np.where(automatic, ruled, [arriving, leaving])
     if tcb.any():
         arriving, leaving = np.where(tcb, _tcb_slopes(times, values, given), [arriving, leaving])
     straight = np.where(stepped[:-1], 0, chords)
@@ -112,14 +128,19 @@ def _keys(times: Array, values: Array, flags: Array, given: Array, weights: Arra
     return shaped(times, values, arriving, leaving, modes)
 
 
-def _automatic_slopes(times: Array, values: Array, flags: Array, weights: Array) -> Array:
+def _automatic_slopes(times: Array, values: Array, flags: Array, weights: Array, bias: Array, fps: float) -> Array:
+    """bias: 1 leans the tangent wholly to the next key, and -1 to the one before."""
     gaps, chords = np.diff(times), np.diff(values) / np.diff(times)
     before, after = np.r_[chords[0], chords], np.r_[chords, chords[-1]]
     share = np.r_[0, gaps] / (np.r_[0, gaps] + np.r_[gaps, 0])
     across = before * share + after * (1 - share)
-    slopes = np.where(flags & TIME_INDEPENDENT, across, (before + after) / 2)
+    middle = (before + after) / 2
+    lean = np.where(bias > 0, after, before) - middle
+    steepening = _STEEPENING / fps * np.maximum(np.abs(bias) - _STEEP_BIAS, 0) ** 2
+    biased = middle + np.abs(bias) * lean + steepening * np.sign(np.where(np.abs(lean) * fps > 1e-3, lean, bias))
+    slopes = np.where(flags & TIME_INDEPENDENT, across, biased)
     reach = np.maximum([np.r_[1, weights[1, :-1]], weights[0]], 1e-9)
-    limit = (np.abs([before, after]) / reach).min(axis=0) * (before * after > 0)
+    limit = (np.abs([before, after]) / reach).min(axis=0) * (before * after > 0) * (slopes * after > 0)
     limit[[0, -1]] = 0
     slopes = np.where(flags & NO_OVERSHOOT, np.clip(slopes, -limit, limit), slopes)
     return np.where((flags & CLAMPED > 0) & (before * after == 0), 0, slopes)
@@ -134,15 +155,15 @@ def _tcb_slopes(times: Array, values: Array, given: Array) -> Array:
     return np.array(sides) * (1 - tension) / neighbours
 
 
-def _sampled(keys: Keys, frames: Array, weights: Array, weighted: Array, early: Array) -> Array:
+def _evaluated(keys: Keys, weights: Array, weighted: Array, early: Array, times: Array) -> Array:
     """With the spans that Hermite keys cannot give: Béziers whose handles have lengths, and early steps."""
-    samples = keys.sampled(len(frames))
-    inside = frames[(frames > keys.times[0]) & (frames < keys.times[-1]) & ~np.isin(frames, keys.times)]
-    spans = keys.times.searchsorted(inside) - 1
+    samples = keys.at(times)
+    inside = np.flatnonzero((times > keys.times[0]) & (times < keys.times[-1]) & ~np.isin(times, keys.times))
+    spans = keys.times.searchsorted(times[inside]) - 1
     samples[inside[early[spans]]] = keys.values[spans[early[spans]] + 1]
     inside, spans = inside[weighted[spans]], spans[weighted[spans]]
     length, (out, into) = np.diff(keys.times)[spans], weights[:, spans]
-    wanted, share = (inside - keys.times[spans]) / length, np.full(len(spans), 0.5)
+    wanted, share = (times[inside] - keys.times[spans]) / length, np.full(len(spans), 0.5)
     for step in range(2, _BISECTIONS):
         share += np.sign(wanted - bezier(0.0, out, 1 - into, 1.0, share)) * 0.5**step
     start, end = keys.values[spans], keys.values[spans + 1]
@@ -164,10 +185,8 @@ def curve_of(node: Node, ticks: Array, spelt_as_bits: bool) -> Curve:
     packed = data.view("<u2").reshape(-1, 8)[:, 4:6].T / 10_000
     weights = np.where([flags & WEIGHTED_LEAVING, flags & WEIGHTED_ARRIVING], packed, 1 / 3)
     slopes = np.where(flags & CUBIC, data.reshape(-1, 4).T[:3].astype(float), 0)
-    kinds = (node.child(f"{side}-Extrapolation").child("Type").values for side in ("Pre", "Post"))
-    repeats = any(kind and kind[0] not in ("C", ord("C")) for kind in kinds)
     values = node.child("KeyValueFloat").array()
-    return Curve(default, ticks, values, runs, flags, slopes, weights, repeats).checked(node)
+    return Curve(default, ticks, values, runs, flags, slopes, weights, extrapolations_of(node)).checked(node)
 
 
 def sample_nodes(ticks: Packed, values: Array, flag: int = LINEAR | AUTO) -> list[Node]:

@@ -20,7 +20,8 @@ def order_of(model: Item) -> str:
 class StackEvaluator:
     def __init__(self, stack: Stack, grid: Grid) -> None:
         self.grid = grid
-        self.layers = [(layer, curves) for layer, curves in stack.layers if curves and not layer.number("Mute")]
+        # An empty or muted base layer keeps its place, or the next layer would replace the rest pose.
+        self.layers = [(layer, {} if layer.number("Mute") else curves) for layer, curves in stack.layers]
 
     def curves(self, item: Item, name: str) -> list[Curve]:
         return [curve for _, layer in self.layers for curve in layer.get((item, name), {}).values()]

@@ -10,6 +10,7 @@ import numpy as np
 
 from mocap_studio.formats.fbx import curves
 from mocap_studio.formats.fbx.curves import Curve
+from mocap_studio.formats.fbx.extrapolation import extrapolations_of
 from mocap_studio.formats.fbx.nodes import Node
 from mocap_studio.formats.fbx.scene import (
     ROTATION,
@@ -75,8 +76,8 @@ def _curve(channel: Node) -> Curve:
         table = np.array([(tick, next(words), *_tangent(words, version)) for tick in words], float).T
     except (KeyError, StopIteration, TypeError, ValueError):
         raise listing.damaged("has a key that is cut short or of an unknown kind") from None
-    runs = np.ones(table.shape[1], int)
-    return Curve(default, table[0], table[1], runs, table[2].astype(int), table[3:6], table[6:]).checked(listing)
+    runs, flags, beyond = np.ones(table.shape[1], int), table[2].astype(int), extrapolations_of(channel)
+    return Curve(default, table[0], table[1], runs, flags, table[3:6], table[6:], beyond).checked(listing)
 
 
 def _letter(words: Iterator[Any]) -> str:

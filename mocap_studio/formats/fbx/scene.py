@@ -23,6 +23,8 @@ END_SITE = "EndSite"
 """A user property of ours, on a bone that only marks where its parent ends."""
 MARKER = "Marker"
 """Another, which tells a marker that never moves from a light or a camera's target."""
+TIMECODE_RATE, DROP_FRAME = "TimecodeRate", "TimecodeDropFrame"
+"""Ours, on a take: the scene's one rate cannot tell of a timecode that counts at another."""
 ORDERS = ("ZYX", "YZX", "XZY", "ZXY", "YXZ", "XYZ")
 """The product order for each RotationOrder, which FBX names in order of application."""
 
@@ -65,6 +67,8 @@ class Stack:
     name: str
     span: tuple[int, int]
     layers: list[tuple[Item, Animation]]
+    timecode_fps: float = 0
+    drop_frame: bool = False
 
     @property
     def keyed_curves(self) -> list[Curve]:
@@ -138,7 +142,8 @@ class FbxScene:
         for stack in self.all("AnimationStack"):
             span = int(stack.number("LocalStart")), int(stack.number("LocalStop"))
             layers = [(layer, self._animation(layer, curves)) for layer, _ in self.sources(stack, "AnimationLayer")]
-            found.append(Stack(stack.name, span if any(span) else spans.get(stack.name, span), layers))
+            span = span if any(span) else spans.get(stack.name, span)
+            found.append(Stack(stack.name, span, layers, stack.number(TIMECODE_RATE), bool(stack.number(DROP_FRAME))))
         return found
 
     def _animation(self, layer: Item, curves: Mapping[Item, Curve]) -> Animation:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
+from mocap_studio.formats.base import RATE_LIMITS
 from mocap_studio.formats.fbx.curves import Curve, Grid
 from mocap_studio.formats.fbx.scene import Stack
 from mocap_studio.formats.fbx.settings import Settings
@@ -32,7 +34,12 @@ def timing(stack: Stack, settings: Settings, warn: Callable[[str], None]) -> tup
     start, frame = Fraction(first, second), round(first / step)
     start = frame / rate if abs(first / step - frame) < 1e-4 else start
     grid = Grid(first, step, round((last - first) / step) + 1, float(rate))
-    return Timebase(rate, start=start, drop_frame=settings.drop_frame), grid
+    timebase = Timebase(rate, start=start, drop_frame=settings.drop_frame)
+    if RATE_LIMITS[0] <= stack.timecode_fps <= RATE_LIMITS[1]:
+        timebase = replace(timebase, drop_frame=stack.drop_frame).with_timecode_rate(exact_rate(stack.timecode_fps))
+    elif settings.rate and timebase.has_timecode:
+        timebase = timebase.with_timecode_rate(Timebase(settings.rate).timecode_rate)
+    return timebase, grid
 
 
 def _baked_rate(curves: Sequence[Curve], second: int) -> Fraction | None:
@@ -59,6 +66,4 @@ def _span(stack: Stack, second: int, step: float, warn: Callable[[str], None]) -
         return earliest, latest
     if any(c.moves and (c.ticks[0] < first - step or c.ticks[-1] > last + step) for c in curves):
         warn("has keys outside its time span; they are left out.")
-    if any(c.repeats and (c.ticks[0] > first or c.ticks[-1] < last) for c in curves):
-        warn("has curves that repeat or go on beyond their keys; they hold their last value instead.")
     return first, last

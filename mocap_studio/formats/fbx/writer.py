@@ -14,7 +14,15 @@ from mocap_studio.formats.fbx.curves import STEPPED, key_nodes, sample_nodes
 from mocap_studio.formats.fbx.models import Models
 from mocap_studio.formats.fbx.nodes import Node, Packed
 from mocap_studio.formats.fbx.objects import Objects, entry, properties
-from mocap_studio.formats.fbx.scene import PERCENT, ROTATION, SCALING, TRANSLATION, VISIBILITY
+from mocap_studio.formats.fbx.scene import (
+    DROP_FRAME,
+    PERCENT,
+    ROTATION,
+    SCALING,
+    TIMECODE_RATE,
+    TRANSLATION,
+    VISIBILITY,
+)
 from mocap_studio.formats.fbx.settings import TICKS_PER_SECOND
 from mocap_studio.maths import Array, gaps
 from mocap_studio.maths.keys.hermite import Keys
@@ -79,8 +87,11 @@ class StackWriter:
         self.span = int(ticks[0]), int(ticks[-1])
         self._every_frame, self._ends = Packed.of("l", ticks, compressed=True), Packed.of("l", sorted({*self.span}))
         names = ("LocalStart", "LocalStop", "ReferenceStart", "ReferenceStop")
-        times = properties(*(entry(kind, "KTime", tick) for kind, tick in zip(names, self.span * 2)))
-        self.id = objects.add("AnimationStack", name, "", [times])
+        times = [entry(kind, "KTime", tick) for kind, tick in zip(names, self.span * 2)]
+        if take.timebase.has_timecode or take.timebase.own_timecode_rate or take.timebase.drop_frame:
+            times.append(entry(TIMECODE_RATE, "double", float(take.timebase.timecode_rate), flags="U"))
+            times.append(entry(DROP_FRAME, "int", int(take.timebase.drop_frame), flags="U"))
+        self.id = objects.add("AnimationStack", name, "", [properties(*times)])
         self.layer = objects.add("AnimationLayer", "BaseLayer", "", [])
         objects.connect(self.layer, self.id)
         self.driven: set[tuple[int, str]] = set()

@@ -82,7 +82,9 @@ class Sketch:
         self.link(model, parent)
         return model
 
-    def animate(self, target, name, *curves, frames=(0, 12, 19, 30), flags=0x104, data=(0, 0, 0), weights=(3333, 3333)):
+    def animate(
+        self, target, name, *curves, frames=(0, 12, 19, 30), flags=0x104, data=(0, 0, 0), weights=(3333, 3333), more=""
+    ):
         parts = "XYZ" if len(curves) == 3 else [name]
         group = self.add("AnimationCurveNode", name, "", _listing({f"d|{part}": 0.0 for part in parts}))
         self.link(group, self.layer)
@@ -92,7 +94,7 @@ class Sketch:
         for part, values in zip(parts, curves):
             arrays = {"KeyTime": [round(frame * FRAME) for frame in frames], "KeyValueFloat": values}
             arrays |= {"KeyAttrFlags": [flags], "KeyAttrDataFloat": bits, "KeyAttrRefCount": [len(frames)]}
-            body = "Default: 0\nKeyVer: 4009\n" + "".join(_array(*pair) for pair in arrays.items())
+            body = "Default: 0\nKeyVer: 4009\n" + "".join(_array(*pair) for pair in arrays.items()) + more
             self.link(self.add("AnimationCurve", "", "", body), group, f"d|{part}")
 
     def saved(self, path):
