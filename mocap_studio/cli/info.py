@@ -34,6 +34,7 @@ def _facts(take: Take) -> dict[str, Any]:
         "fps": take.fps,
         "duration": take.duration,
         "timecode": take.timebase.timecode(0),
+        "timecode_rate": float(take.timebase.timecode_rate),
         "joints": take.skeleton.names,
         "roles": _roles(take),
         "markers": take.markers,
@@ -67,10 +68,10 @@ def _markers(take: Take) -> str:
 
 
 def _description(take: Take) -> str:
-    skeleton = take.skeleton
+    skeleton, timebase = take.skeleton, take.timebase
     rows = {
         "Frames": f"{take.frames} at {rate_text(take.timebase.rate)} fps, {take.duration:.2f} s",
-        "Timecode": take.timebase.timecode(0) if take.timebase.start else "",
+        "Timecode": f"{timebase.timecode(0)} at {rate_text(timebase.timecode_rate)} fps" if timebase.start else "",
         "Joints": f"{len(skeleton)}, with {len(skeleton.channels)} channels" if len(skeleton) else "",
         "Roots": ", ".join(skeleton.names[root] for root in skeleton.roots),
         "Roles": "; ".join(", ".join(map("=".join, roles.items())) for roles in _roles(take)),

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.base import FilePreview, Format, Output, Reading, ReadOptions
+from mocap_studio.formats.leaps import leap_warning
 from mocap_studio.model import limits
 from mocap_studio.model.channels import FILLED, SEEN, is_valid
 from mocap_studio.model.layer_evaluation import flatten
@@ -130,6 +131,8 @@ def read(path: Path, options: ReadOptions = ReadOptions(), progress: Progress = 
     for take in reading.takes:
         _check(path, take)
     takes = tuple(overruled(take, options) for take in reading.takes)
+    leaps = (f"{path}: {warning}" for take in takes if (warning := leap_warning(take)))
+    reading = replace(reading, warnings=(*reading.warnings, *dict.fromkeys(leaps)))
     return replace(reading, takes=(replace(takes[0], name=path.stem),) if len(takes) == 1 else takes)
 
 

@@ -122,7 +122,7 @@ def test_all_survives_a_trim_and_other_units_and_axes(read, peer, path):
 
 
 def test_force_plates_follow_a_transform_but_not_a_corrected_guess(read, peer):
-    corrected = read(gait_trial()[0], up="y", cm_per_unit=1)
+    corrected = read(c3d_bytes(np.ones((50, 3, 4)), GAIT_LAB, analog=gait_trial()[2]), up="y", cm_per_unit=1)
     np.testing.assert_array_equal(value(peer(corrected), "FORCE_PLATFORM:CORNERS").T, CORNERS)
     take = read(gait_trial()[0])
     found = peer(do(take, "transform x=50 turn=90 scale=2").take)

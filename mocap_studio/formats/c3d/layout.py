@@ -90,9 +90,17 @@ def read_layout(path: Path, stream: BinaryIO, stated_fps: float | None) -> Layou
     scale = parameters.number("POINT:SCALE") or header_scale
     if not np.isfinite(scale) or (points and not scale):
         raise FileError(path, "has no usable scale, in POINT:SCALE or in its header (byte 12).")
-    data = Rows(data_start, 4 * points + analog_values, is_float=scale < 0)
     segments, rotations = _rotations(path, parameters, warnings)
     first, stated = _numbering(parameters, first, last)
+    subsamples = int(processor.integers(header[18:20]).view(np.uint16)[0])
+    widths = [analog_values, *_analog_widths(parameters, subsamples, header_fps)]
+    room = (rotations.start if rotations.start > data_start else path.stat().st_size) - data_start
+    data = _fitting([Rows(data_start, 4 * points + width, is_float=scale < 0) for width in widths], stated, room)
+    if (width := data.width - 4 * points) != analog_values:
+        warnings.append(
+            f"{path}: the header says {analog_values} analog values a frame, but the parameters and the file's size "
+            f"say {width}, which was followed."
+        )
     frames = _frames_present(path, (data, rotations))
     if stated is None:
         frames = min(frames, FULL - first + 1) if segments else _without_padding(stream, data, frames)
@@ -118,6 +126,21 @@ def _parameters(
     if data_block <= block and (data_block := parameters.count("POINT:DATA_START")) <= block:
         raise FileError(path, "its header (byte 16) does not say where the frames start.")
     return parameters, (data_block - 1) * BLOCK
+
+
+def _analog_widths(parameters: Parameters, subsamples: int, header_fps: float) -> list[int]:
+    """The analog values of a frame, by the two rates and by the header's count of subsamples."""
+    if "ANALOG:USED" not in parameters:
+        return []
+    fps = parameters.number("POINT:RATE") or header_fps
+    by_rates = [round(parameters.number("ANALOG:RATE") / fps)] if fps >= RATE_LIMITS[0] else []
+    return [parameters.count("ANALOG:USED") * each for each in (*by_rates, subsamples) if 0 < each <= FULL]
+
+
+def _fitting(candidates: Sequence[Rows], frames: int | None, room: int) -> Rows:
+    """The first whose frames fill so many bytes, but for the padding of the last block; or else the very first."""
+    fitting = (rows for rows in candidates if frames and rows.width and 0 <= room - frames * rows.frame_bytes <= BLOCK)
+    return next(fitting, candidates[0])
 
 
 def _limited(path: Path, count: int, things: str) -> int:
@@ -157,7 +180,7 @@ def _numbering(parameters: Parameters, first: int, last: int) -> tuple[int, int 
 
     Editors leave the TRIAL fields stale, so they count only where the header cannot hold them.
     """
-    start, end = (_long_number(parameters, f"TRIAL:ACTUAL_{edge}_FIELD") for edge in ("START", "END"))
+    start, end = (long_number(parameters, f"TRIAL:ACTUAL_{edge}_FIELD") for edge in ("START", "END"))
     if end >= max(start, FULL) and start and (last in (FULL, end % (FULL + 1)) or end - start == last - first):
         return start, end - start + 1
     stated = max(parameters.count("POINT:LONG_FRAMES"), parameters.count("POINT:FRAMES"))
@@ -168,7 +191,8 @@ def _numbering(parameters: Parameters, first: int, last: int) -> tuple[int, int 
     return first, last - first + 1 if last >= first else stated
 
 
-def _long_number(parameters: Parameters, key: str) -> int:
+def long_number(parameters: Parameters, key: str) -> int:
+    """One that is stored as its low and its high 16 bits."""
     low, high = map(int, parameters.numbers(key, 2))
     return low if low > FULL else low % (FULL + 1) + high % (FULL + 1) * (FULL + 1)
 

@@ -13,10 +13,11 @@ from mocap_studio.algorithms.space.marker_guess import guess_marker_space
 from mocap_studio.formats.base import LARGEST_VALUE, FilePreview, Reading, ReadOptions, Summary
 from mocap_studio.formats.c3d import residuals, segments
 from mocap_studio.formats.c3d.analog import analog_of, plate_corners
+from mocap_studio.formats.c3d.events import events_of
 from mocap_studio.formats.c3d.layout import FULL, MATRIX, Layout, read_layout
 from mocap_studio.formats.c3d.parameters import Parameters
 from mocap_studio.formats.c3d.points import labels, sorted_points
-from mocap_studio.formats.c3d.timing import events_of, timebase_of
+from mocap_studio.formats.c3d.timecode import timebase_of
 from mocap_studio.maths import Array
 from mocap_studio.model.building import free_segments
 from mocap_studio.model.fixed_points import with_fixed_points

@@ -11,6 +11,7 @@ import numpy as np
 from mocap_studio.formats.base import Output
 from mocap_studio.formats.c3d import residuals
 from mocap_studio.formats.c3d.analog import put_analog
+from mocap_studio.formats.c3d.events import put_events
 from mocap_studio.formats.c3d.layout import FULL, KEY, PIECE_BYTES
 from mocap_studio.formats.c3d.parameters import FLOAT, INTEGER, Parameters
 from mocap_studio.formats.c3d.points import Points, put_points
@@ -18,7 +19,7 @@ from mocap_studio.formats.c3d.processors import BLOCK, padded
 from mocap_studio.formats.c3d.reader import EXTRAS, UP_AXIS
 from mocap_studio.formats.c3d.records import section_of
 from mocap_studio.formats.c3d.segments import has_segments, put_segments, segment_pieces
-from mocap_studio.formats.c3d.timing import put_events, put_timecode
+from mocap_studio.formats.c3d.timecode import put_timecode
 from mocap_studio.formats.marker_export import in_named_unit
 from mocap_studio.maths import Array
 from mocap_studio.model.markers import marker_positions, points_for_export

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -12,7 +12,8 @@ from mocap_studio.formats.tables.dialect import value_of
 from mocap_studio.formats.tables.sheet import Sheet, padded
 from mocap_studio.formats.tables.timing import stated_rate
 from mocap_studio.maths.euler import ORDERS
-from mocap_studio.model.skeleton import Joint, Skeleton
+from mocap_studio.model.channels import FILLED, POSITIONS, SEEN, VALUE
+from mocap_studio.model.skeleton import KINDS, Joint, Skeleton
 from mocap_studio.model.space import CM_PER_UNIT, Space, UpAxis
 from mocap_studio.model.take import Take
 
@@ -30,7 +31,9 @@ _EVALUATED = re.compile(
 )
 _INNER_FORMULA = re.compile(r"(?<=[,;\t\n])(?=[\s\"]*[-=+@]|')")
 _INNER_GUARD = re.compile(r"(?<=[,;\t\n])'")
-_SETTINGS = re.compile(r"frame \((\S+) fps( drop)? / (?:(\S+) )?(mm|cm|m|in) / ([xyz]) up\)", re.IGNORECASE)
+_SETTINGS = re.compile(
+    r"frame \((\S+) fps( drop)? / (?:(\S+) )?(mm|cm|m|in) / ([xyz]) up(?: / timecode (\S+))?\)", re.IGNORECASE
+)
 _AXES: dict[str, UpAxis] = {"x": "x", "y": "y", "z": "z"}
 
 
@@ -51,25 +54,50 @@ class Settings:
     rate: Fraction
     drop_frame: bool
     space: Space
+    own_timecode_rate: Fraction | None
 
     @classmethod
     def of(cls, take: Take) -> Settings:
-        return cls(take.timebase.rate, take.timebase.drop_frame, take.space)
+        return cls(take.timebase.rate, take.timebase.drop_frame, take.space, take.timebase.own_timecode_rate)
 
     @classmethod
     def parse(cls, sheet: Sheet, caption: str) -> Settings | None:
         if not (found := _SETTINGS.fullmatch(caption.lower())):
             return None
-        fps, drop, count, unit, up = found.groups()
+        fps, drop, count, unit, up, timecode = found.groups()
         size = (value_of(count or "1") or 0) * CM_PER_UNIT[unit]
         if not 1e-6 <= size <= 1e6:
             raise sheet.error(f"{count} {unit} is not a usable unit.")
-        return cls(stated_rate(sheet, fps), bool(drop), Space(_AXES[up], size))
+        timecode_rate = stated_rate(sheet, timecode) if timecode else None
+        return cls(stated_rate(sheet, fps), bool(drop), Space(_AXES[up], size), timecode_rate)
 
     def __str__(self) -> str:
         unit = self.space.unit_name if self.space.unit_name in CM_PER_UNIT else f"{self.space.cm_per_unit!r} cm"
         rate = f"{float(self.rate):.10g} fps{' drop' if self.drop_frame else ''}"
-        return f"Frame ({rate} / {unit} / {self.space.up.upper()} up)"
+        timecode = f" / timecode {float(self.own_timecode_rate):.10g}" if self.own_timecode_rate else ""
+        return f"Frame ({rate} / {unit} / {self.space.up.upper()} up{timecode})"
+
+
+def spelt_as(name: str, known: Collection[str]) -> str:
+    """The known name that differs from it only in case, if there is just one."""
+    if name in known:
+        return name
+    alike = [one for one in known if one.casefold() == name.casefold()]
+    return alike[0] if len(alike) == 1 else name
+
+
+def respelt(captions: Sequence[str], joints: Collection[str]) -> list[str]:
+    """In the case that we write them in, where they were retyped: `HIPS.TX` is `Hips.tx`."""
+    parts = [(name, kind.strip().lower()) for name, _, kind in (caption.rpartition(".") for caption in captions)]
+    # A marker has one column of each axis, so those of two markers whose names differ in case stay apart.
+    markers = dict.fromkeys(name for name, kind in parts if kind in ("x", "px"))
+    owners = dict.fromkeys((*KINDS, SEEN), joints) | dict.fromkeys((*"xyz", *POSITIONS, FILLED), markers) | {VALUE: ()}
+    found, taken = [], set(captions)
+    for caption, (name, kind) in zip(captions, parts):
+        ours = f"{spelt_as(name, owners[kind])}.{kind}" if name and kind in owners else caption
+        found.append(caption if ours in taken else ours)
+        taken.add(ours)
+    return found
 
 
 def skeleton_rows(skeleton: Skeleton) -> Iterator[list[str]]:
@@ -85,6 +113,7 @@ def skeleton_rows(skeleton: Skeleton) -> Iterator[list[str]]:
 def joint_of(sheet: Sheet, row: list[str], earlier: dict[str, int]) -> Joint:
     """Without channels. earlier: the index of each joint above it."""
     name, parent, order = (unguarded(cell) for cell in padded(row, 4)[1:])
+    parent = spelt_as(parent, earlier)
     v = [math.nan if (value := value_of(cell)) is None else value for cell in row[4:]]
     if not name or name in earlier or (parent and parent not in earlier):
         raise sheet.error("a joint needs a name of its own, and its parent must be listed above it.")

@@ -44,5 +44,5 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
         sheet.warn(f"columns of text were left out: {', '.join(worded[:10])}.")
     names = unique_names(header[column] for column in shapes)
     curves = {Channel(name, VALUE): values[column].copy() for name, column in zip(names, shapes)}
-    timebase = Timebase(rate, 0, first / rate, drop_frame)
+    timebase = Timebase(rate, 0, first / rate, drop_frame).with_timecode_rate(rate)
     return sheet.reading(Take(path.stem, values.shape[1], timebase, Skeleton(), curves))

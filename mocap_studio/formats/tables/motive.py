@@ -110,18 +110,20 @@ def _with_timecode(sheet: Sheet, rows: Rows, column: int, times: Array, base: Ti
     seconds, frames, digits = timing.timecode_fields(sheet, rows, column)
     subframes, whole = np.array([int(text or 0) for text in digits]), round(capture)
     marked = ";" in rows.texts[column][0]
-    fits: list[tuple[float, int, float, bool]] = []
+    fits: list[tuple[float, int, float, bool, int]] = []
     for nominal in (30, 25, 24, 60, 50, 48, whole):
         for drop in dict.fromkeys([marked, True]) if capture in NTSC_RATES and nominal in (30, 60) else [False]:
             if frames.max() < nominal <= whole:
                 counts = timing.label_counts(seconds, frames, nominal, drop) * whole / nominal + subframes
                 misfit = np.abs(counts - counts[0] - (times - times[0]) * float(capture)).mean()
-                fits.append((round(misfit, 3) + (subframes.max() >= whole / nominal), len(fits), counts.min(), drop))
+                misfit = round(misfit, 3) + (subframes.max() >= whole / nominal)
+                fits.append((misfit, len(fits), counts.min(), drop, nominal))
     if not fits:
         sheet.warn("its timecode does not fit its frame rate, and was left out.")
         return base
-    *_, count, drop = min(fits)
-    return replace(base, start=Fraction(count).limit_denominator(1000) / capture, drop_frame=drop)
+    *_, count, drop, nominal = min(fits)
+    timebase = replace(base, start=Fraction(count).limit_denominator(1000) / capture, drop_frame=drop)
+    return timebase.with_timecode_rate(capture * nominal / whole)
 
 
 def _timed(sheet: Sheet, rows: Rows, rate: Fraction, capture: Fraction) -> tuple[Timebase, Array]:

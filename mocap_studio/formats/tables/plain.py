@@ -10,7 +10,7 @@ import numpy as np
 
 from mocap_studio.algorithms.space.marker_guess import guess_marker_space
 from mocap_studio.formats.base import Reading, ReadOptions
-from mocap_studio.formats.tables.captions import JOINT_ROW, Settings, joint_of, unguarded
+from mocap_studio.formats.tables.captions import JOINT_ROW, Settings, joint_of, respelt, unguarded
 from mocap_studio.formats.tables.dialect import HEAD_ROWS, first_rows
 from mocap_studio.formats.tables.plain_clock import Clock, has_clock
 from mocap_studio.formats.tables.sheet import Sheet, open_sheet, padded
@@ -122,11 +122,13 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     used = [c for c, cell in enumerate(header) if c not in (*texts, *clock.columns) and cell]
     if unnamed := [c + 1 for c, cell in enumerate(header) if not cell and np.isfinite(values[c]).any()]:
         sheet.warn(f"columns without a name were left out: {', '.join(map(str, unnamed[:10]))}.")
-    captions = map(unguarded, unique_names(header[column] for column in used))
+    captions = list(map(unguarded, unique_names(header[column] for column in used)))
+    if settings or joints:
+        captions = respelt(captions, {joint.name for joint in joints})
     columns = dict(zip(captions, (values[column] for column in used)))
     skeleton, curves = _posed(sheet, joints, columns)
     if settings and (
-        strays := [caption for caption in columns if "." in caption and caption.rpartition(".")[2] in KINDS]
+        strays := [caption for caption in columns if "." in caption and caption.rpartition(".")[2].lower() in KINDS]
     ):
         sheet.warn(f"columns such as {strays[0]} have no #Joint row, and became scalar channels.")
     points, units = _points(columns, settings is not None)

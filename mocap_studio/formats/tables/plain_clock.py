@@ -56,7 +56,7 @@ class Clock:
         """And the values (columns, frames)."""
         if self.timecode is not None and self.time is None:
             rate, drop_frame, first, values = timing.by_timecode(sheet, rows, self.timecode, fps)
-            return Timebase(rate, 0, first / rate, drop_frame), values
+            return Timebase(rate, 0, first / rate, drop_frame).with_timecode_rate(rate), values
         numbers = None if self.frame is None else timing.filled(sheet, rows, self.frame, "frame number")
         times = None if self.time is None else timing.filled(sheet, rows, self.time, "time") * self.seconds_per_unit
         if times is not None and numbers is not None and np.ptp(numbers) and len(np.unique(times)) < len(times):
@@ -69,7 +69,9 @@ class Clock:
             assert times is not None
             first, values = 0 if numbers is None else int(numbers.min()), _by_seconds(sheet, rows, times, rate)
         start = first / rate if times is None else _start(float(times.min()), rate)
-        return Timebase(rate, first, start, bool(settings and settings.drop_frame)), values
+        if settings:
+            return Timebase(rate, first, start, settings.drop_frame, settings.own_timecode_rate), values
+        return Timebase(rate, first, start), values
 
 
 def _rate(sheet: Sheet, times: Array | None, fps: float | None) -> Fraction:

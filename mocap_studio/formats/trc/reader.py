@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ from mocap_studio.model.space import CM_PER_UNIT
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase, exact_rate
 from mocap_studio.progress import Progress
+from mocap_studio.wording import plural
 
 _START = re.compile(r'(^|[\r\n])[ \t"]*(PathFileType|DataRate\W+CameraRate)', re.IGNORECASE)
 _BLANK_CELL = re.compile(r"\t *(?=\t)")
@@ -38,8 +40,6 @@ class _Header:
     frames: float | None
     units: str
     separator: str
-    has_unnamed: bool
-    """It counts more markers than it names: EVaRT ends rows with the points that were never labelled."""
 
 
 def sniff(start: bytes) -> bool:
@@ -62,7 +62,8 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     if not unit:
         warnings.append(f"{path}: the unit {header.units[:20]!r} is unknown; {space.unit_name} is a guess.")
     if cells.shortened:
-        warnings.append(f"{path}: unlabelled points after the named markers ({cells.shortened} rows) were left out.")
+        surplus = f"up to {plural(cells.most_unnamed, 'point')} in {plural(cells.shortened, 'row')}"
+        warnings.append(f"{path}: unlabelled points after the named markers ({surplus}) were left out.")
     curves = marker_curves(header.names, rows.positions)
     take = Take(path.stem, rows.positions.shape[2], timebase, Skeleton(()), curves, space)
     return Reading((take,), tuple(warnings))
@@ -80,9 +81,7 @@ def _read_header(source: TextSource, options: ReadOptions) -> _Header:
         names = cells[::3][:stated]  # some have no name
     names = marker_names(source, names)
     _line_of(source, "X")
-    return _Header(
-        names, fps, header_number(facts.get("numframes", "")), facts.get("units", ""), separator, stated > len(names)
-    )
+    return _Header(names, fps, header_number(facts.get("numframes", "")), facts.get("units", ""), separator)
 
 
 def _line_of(source: TextSource, opening: str) -> str:
@@ -99,11 +98,14 @@ def _split(line: str, separator: str) -> list[str]:
 
 
 class _Cells:
-    """Spells blank cells, and those that a short row leaves out, as missing numbers."""
+    """Spells blank cells, and those that a short row leaves out, as missing numbers.
+
+    EVaRT ends rows with the points that were never labelled, whether or not NumMarkers counts them. They are cut off.
+    """
 
     def __init__(self, source: TextSource, header: _Header) -> None:
-        self.path, self.width, self._has_unnamed = source.path, 2 + 3 * len(header.names), header.has_unnamed
-        self._separator, self.shortened = header.separator, 0
+        self.path, self.width = source.path, 2 + 3 * len(header.names)
+        self._separator, self.shortened, self.most_unnamed = header.separator, 0, 0
         self._allowed = _FREE_CELLS + _CELLS_PER_BYTE * source.path.stat().st_size
 
     def filled(self, block: str) -> str:
@@ -113,16 +115,25 @@ class _Cells:
             raise FileError(self.path, "its rows have far fewer cells than its header has markers.")
         # Without its line end, a short row may have been cut off, so it is not padded.
         whole = last.count("\t") >= self.width - 1
-        ending = self._row(last) + (" " if last.endswith("\t") else "") if whole else _BLANK_CELL.sub("\tnan", last)
+        ending = (
+            self._row(last, cut_off=True) + (" " if last.endswith("\t") else "")
+            if whole
+            else _BLANK_CELL.sub("\tnan", last)
+        )
         return "\n".join([*map(self._row, lines), ending])
 
-    def _row(self, line: str) -> str:
+    def _row(self, line: str, cut_off: bool = False) -> str:
         row = line.rstrip()
         if "\t" not in row:
-            return row
-        if self._has_unnamed and row.count("\t") >= self.width:
+            # Spaces cannot show which cells are blank, so only a row of frame and time alone may be short.
+            if len(words := row.split()) != 2 and len(words) <= self.width:
+                return row
+            row = "\t".join(words)
+        # A surplus that is not whole points means that the columns have slipped, which is left to be refused.
+        if (surplus := row.count("\t") + 1 - self.width) > 0 and (cut_off or surplus % 3 == 0):
             row = "\t".join(row.split("\t")[: self.width]).rstrip()
             self.shortened += 1
+            self.most_unnamed = max(self.most_unnamed, ceil(surplus / 3))
         if "\t\t" in row or " \t" in row:
             row = _BLANK_CELL.sub("\tnan", row)
         return row + "\tnan" * (self.width - 1 - row.count("\t"))

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mocap_studio.algorithms.space.space_change import in_space
 from mocap_studio.formats.base import Output
 from mocap_studio.formats.marker_export import exported_names, in_named_unit
 from mocap_studio.formats.text.marker_rows import row_texts
 from mocap_studio.model.markers import points_for_export
+from mocap_studio.model.space import CM_PER_UNIT, Space
 from mocap_studio.model.take import Take
+from mocap_studio.model.timebase import rate_text
 from mocap_studio.progress import Progress
 
 _KEYS = [
@@ -25,6 +28,12 @@ _KEYS = [
 
 def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
     take = in_named_unit(takes[0])
+    if take.space.unit_name == "in":
+        take = in_space(take, Space(take.space.up, CM_PER_UNIT["mm"]))
+        output.warn("OpenSim cannot read inches, so the file is in millimetres.")
+    if take.timebase.has_timecode and take.timebase.own_timecode_rate:
+        rate = rate_text(take.timebase.timecode_rate)
+        output.warn(f"TRC keeps the start time, but not the timecode's rate ({rate} fps).")
     names, positions = points_for_export(take)
     decimals = 9 if take.space.unit_name == "m" else 6
     positions[0, (abs(positions) < 10.0**-decimals).all(axis=0)] = 10.0**-decimals  # 0 0 0 would be read as a gap

@@ -25,18 +25,13 @@ from mocap_studio.progress import Progress, part
 _DAY = 86_400
 
 
-def _has_timecode(take: Take) -> bool:
-    """Its clock shows more than the time since the capture began."""
-    return abs(float(take.timebase.start) - take.timebase.seconds(take.timebase.first_frame)) > 1
-
-
 def _runs_slow(timebase: Timebase) -> bool:
-    return timebase.rate in NTSC_RATES and not timebase.drop_frame
+    return timebase.timecode_rate in NTSC_RATES and not timebase.drop_frame
 
 
 def _day(timebase: Timebase) -> Fraction:
     """Real seconds after which its timecode starts again."""
-    if timebase.rate not in NTSC_RATES:
+    if timebase.timecode_rate not in NTSC_RATES:
         return Fraction(_DAY)
     return _DAY * Fraction(1001, 1000) * (Fraction(999, 1000) if timebase.drop_frame else 1)
 
@@ -93,7 +88,7 @@ class Merge(Operation):
         added = [self._placed(take, other, offset, warnings) for other, offset in zip(others, offsets)]
         first, last = self._span(own, added)
         timebase = take.timebase.from_frame(first)
-        if timebase.start < 0 and _has_timecode(take):
+        if timebase.start < 0 and take.timebase.has_timecode:
             timebase = replace(timebase, start=timebase.start + _day(timebase))
         space = next(filter(_is_spatial, [take, *others]), take).space
         merged, told = replace(own.framed(first, last, timebase, part(progress, 0, 0)), space=space), []
@@ -115,7 +110,7 @@ class Merge(Operation):
 
     def _placed(self, take: Take, other: Take, offset: float, warnings: list[str]) -> Placed:
         delay = _clock_delay(take.timebase, other.timebase) if self.by == "timecode" else Fraction(0)
-        lacking = [one.name for one in (take, other) if not _has_timecode(one)]
+        lacking = [one.name for one in (take, other) if not one.timebase.has_timecode]
         if self.by == "timecode" and lacking:
             # Parts of one capture still agree on their frame numbers.
             by_numbers = len(lacking) == 2 and -other.duration <= delay <= take.duration

@@ -31,6 +31,7 @@ def encode(take: Take, put: Callable[[Array], str]) -> Json:
             "first_frame": int(time.first_frame),
             "start": encode_fraction(time.start),
             "drop_frame": time.drop_frame,
+            **({"timecode_rate": encode_fraction(time.own_timecode_rate)} if time.own_timecode_rate else {}),
         },
         "space": {"up": space.up, "cm_per_unit": float(space.cm_per_unit), "guessed": space.guessed},
         "joints": [parts.encode_joint(joint) for joint in take.skeleton.joints],

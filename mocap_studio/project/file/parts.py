@@ -107,7 +107,8 @@ def decode_analog(data: Json, frames: int, get: Callable[[str], Array]) -> Analo
 
 def decode_timebase(data: Json) -> Timebase:
     start = Fraction(data["start"][0], data["start"][1])
-    return Timebase(decode_rate(data["rate"]), typed(data["first_frame"], int), start, bool(data["drop_frame"]))
+    own = decode_rate(data["timecode_rate"]) if "timecode_rate" in data else None
+    return Timebase(decode_rate(data["rate"]), typed(data["first_frame"], int), start, bool(data["drop_frame"]), own)
 
 
 def decode_space(data: Json) -> Space:

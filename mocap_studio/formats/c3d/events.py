@@ -1,10 +1,6 @@
-"""A C3D file's events and timecode."""
+"""A C3D file's events."""
 
 from __future__ import annotations
-
-import re
-from dataclasses import replace
-from fractions import Fraction
 
 import numpy as np
 
@@ -12,33 +8,10 @@ from mocap_studio.formats.c3d.layout import Layout
 from mocap_studio.formats.c3d.parameters import FLOAT, INTEGER, TEXT, Parameters, text_of
 from mocap_studio.model.annotations import Event
 from mocap_studio.model.take import Take
-from mocap_studio.model.timebase import NTSC_RATES, Timebase, exact_rate
+from mocap_studio.model.timebase import Timebase
 
-_CLOCK, _DROP_FRAME = "MOCAP_STUDIO:FIRST_FIELD_TIME", "MOCAP_STUDIO:DROP_FRAME"
-"""The timecode of the capture's frame 1 as a fraction of seconds, so it stays true when another program crops."""
-_FRACTION = re.compile(r"-?[0-9]{1,40}(/[1-9][0-9]{0,40})?")
 _HEADER_EVENTS = 18
 _EVENT_DETAILS = ("EVENT:DESCRIPTIONS", "EVENT:SUBJECTS", "EVENT:ICON_IDS", "EVENT:GENERIC_FLAGS")
-
-
-def timebase_of(layout: Layout) -> Timebase:
-    parameters, timebase = layout.parameters, Timebase(exact_rate(layout.fps))
-    if _FRACTION.fullmatch(clock := parameters.text(_CLOCK)):
-        timebase = replace(timebase, start=Fraction(clock), drop_frame=bool(parameters.count(_DROP_FRAME)))
-    elif parameters.count("TIMECODE:USED") and parameters.count("TIMECODE:RATE"):
-        timebase = _with_vicon_timecode(timebase, parameters)
-    return timebase.from_frame(layout.first_frame)
-
-
-def _with_vicon_timecode(timebase: Timebase, parameters: Parameters) -> Timebase:
-    hours, minutes, seconds, frames = map(int, parameters.numbers("TIMECODE:TIMECODES", 4))
-    nominal, drops = parameters.count("TIMECODE:RATE"), bool(parameters.count("TIMECODE:DROP_FRAMES"))
-    minutes += 60 * hours
-    count = (60 * minutes + seconds) * nominal + frames - drops * (nominal // 15) * (minutes - minutes // 10)
-    slowing = Fraction(1001, 1000) if timebase.rate in NTSC_RATES else 1
-    field = max(parameters.count("TIMECODE:FIELD_NUMBERS"), 1)
-    start = Fraction(count, nominal) * slowing - (field - 1) / timebase.rate
-    return replace(timebase, start=start, drop_frame=drops) if count > 0 else timebase
 
 
 def events_of(layout: Layout, timebase: Timebase) -> tuple[Event, ...]:
@@ -63,11 +36,6 @@ def _header_events(layout: Layout) -> list[tuple[str, str, float]]:
     count = int(layout.processor.integers(header[300:302])[0])
     times = layout.processor.floats(header[304 : 304 + 4 * count]).tolist() if 0 < count <= _HEADER_EVENTS else []
     return [(text_of(header[396 + 4 * n : 400 + 4 * n]), "", time) for n, time in enumerate(times) if np.isfinite(time)]
-
-
-def put_timecode(timebase: Timebase, first_frame: int, parameters: Parameters) -> None:
-    parameters.put_text(_CLOCK, str(timebase.start - first_frame / timebase.rate))
-    parameters.put_numbers(_DROP_FRAME, INTEGER, timebase.drop_frame)
 
 
 def put_events(take: Take, first_frame: int, parameters: Parameters) -> None:
