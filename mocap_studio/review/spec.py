@@ -16,6 +16,7 @@ from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.formats.base import RATE_LIMITS
 from mocap_studio.formats.client_file import copies
 from mocap_studio.formats.text.decoding import decoded
+from mocap_studio.formats.text.quoted import unquoted
 from mocap_studio.maths.euler import ORDERS
 from mocap_studio.model.space import CM_PER_UNIT
 from mocap_studio.review.detectors.registry import kinds
@@ -115,6 +116,10 @@ def parse_spec(text: str, folder: Path = Path()) -> Spec:
             raise MocapError(f"{key} is no setting of a spec.{hint}")
         if isinstance(value, list):
             values[key] = tuple(value)
+        elif key in ("fps", "handles", "tolerance", "approved_only"):
+            values[key] = unquoted(value)
+        elif key == "limits" and isinstance(value, dict):
+            values[key] = {kind: unquoted(limit) for kind, limit in value.items()}
         elif isinstance(value, str) and key in ("units", "up", "order"):
             values[key] = value.upper() if key == "order" else value.lower()
         elif value and isinstance(value, str) and (key == "skeleton" or (key == "preset" and value.endswith(".toml"))):

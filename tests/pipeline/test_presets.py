@@ -28,7 +28,7 @@ EXPECTED = {
     "lightwave": (lambda x, y, z: (x, y, -z), 100, "YXZ", 30),
     "softimage": (SAME, 1, "ZYX", 30),
     "power-animator": (Z_UP, 1, "ZYX", 30),
-    "opensim": (lambda x, y, z: (z, y, -x), 0.1, "XYZ", 120),
+    "opensim": (SAME, 0.1, "XYZ", 120),  # these takes are of no body, so they are not turned
 }
 
 
@@ -88,3 +88,8 @@ def test_a_preset_converts_a_take_of_only_markers_or_scalars(name):
     for take in (markers, scalars):
         result = presets.preset_named(name).conversion.applied(take, format=registry.format_named("csv"))
         assert (set(result.curves), result.frames) == (set(take.curves), 2 * EXPECTED[name][3] + 1)
+
+
+def test_numbers_and_switches_may_stand_in_quotes(tmp_path):
+    (tmp_path / "own.toml").write_text('fps = "30"\nturn = "-90.0"\nbake_keys = "false"\nfrom_zero = "true"')
+    assert presets.preset_named(str(tmp_path / "own.toml")).conversion == Conversion(30, turn=-90, from_zero=True)

@@ -47,3 +47,9 @@ def test_a_bad_spec_names_its_file_and_the_cause(tmp_path, text, words):
 )
 def test_limits(limit, allowed):
     assert Spec(limits={"pop": limit}).allows(Finding("pop", "Hips", 1, 2, 2.0, "cm", "warning", "")) == allowed
+
+
+def test_numbers_and_switches_may_stand_in_quotes():
+    text = 'name = "12"\nfps = "29.97"\nhandles = "1"\ntolerance = " 0.5"\napproved_only = "True"\n'
+    wanted = Spec("12", fps=29.97, handles=1, tolerance=0.5, approved_only=True, limits={"jitter": 2})
+    assert parse_spec(text + '[limits]\njitter = "2"') == wanted

@@ -154,11 +154,11 @@ class _Prover:
         files = self._listed(path.parent, f"{stage}/" if len(set(self._spec.stages)) > 1 else "")
         if format.read is None or (files[1:] and "hierarchy" not in format.holds):  # or it has a file for each joint
             checks = [Check("Reading back", None, f"{format.name} cannot be read as one take, so the take was judged")]
-            return _Written(self._terms.seen(converted, format), path, files, checks, warnings)
+            return _Written(self._terms.seen(converted, format, take), path, files, checks, warnings)
         read = registry.read(path, progress=part(progress, 0.6, 1)).takes[0]
         if read.space.guessed:
             read = registry.overruled(read, ReadOptions(converted.space.cm_per_unit, converted.space.up))
-        read = self._terms.seen(read, format)
+        read = self._terms.seen(read, format, take)
         return _Written(read, path, files, list(fidelity(read, take, format, self._spec.tolerance)), warnings)
 
     def _listed(self, folder: Path, prefix: str) -> list[str]:

@@ -46,11 +46,14 @@ class ResolvedSpec:
         filled = replace(spec, format=format, fps=conversion.fps, units=conversion.units or "", up=conversion.up or "")
         return cls(filled, conversion, skeleton)
 
-    def seen(self, take: Take, format: Format) -> Take:
-        """A file's take as the client's program will show it: without the mirror and turn made for that program."""
+    def seen(self, take: Take, format: Format, source: Take | None = None) -> Take:
+        """A file's take as the client's program will show it: without the mirror and turn made for that program.
+
+        source: the take that was written, without which a turn by its heading is not known.
+        """
         suited = self.conversion.suited_to(format)
         unmirrored = Conversion(mirror=suited.mirror).applied(take, format=format)
-        return Conversion(turn=-suited.turn).applied(unmirrored, format=format)
+        return Conversion(turn=-(suited.turn_of(source) if source else suited.turn)).applied(unmirrored, format=format)
 
     def checks(self, take: Take, path: Path, format: Format) -> Iterator[Check]:
         return conformance(take, path, format, self.spec, self.skeleton)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,13 +11,18 @@ from mocap_studio.algorithms.root_motion.placement import placed
 from mocap_studio.algorithms.space.space_change import reflected
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.base import Format
-from mocap_studio.maths import quaternions
+from mocap_studio.maths import AXES, quaternions
 from mocap_studio.model.selection import Selection
+from mocap_studio.model.space import Space, UpAxis
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import with_timebase
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.operations.core.steps import from_values
 from mocap_studio.progress import Progress, part, silent
+
+_FACINGS = tuple(sign + axis for axis in "xyz" for sign in ("", "+", "-"))
+_ALONG_AN_AXIS = 10
+"""Degrees. A body that faces so nearly along an axis gets quarter turns, which keep the lab's force plates square."""
 
 
 @dataclass(frozen=True)
@@ -38,12 +43,16 @@ class Conversion:
     """Degrees about the up axis, for a program whose figures face another way."""
     from_zero: bool = False
     """The take starts at time 0, not at its timecode."""
+    facing: str | None = None
+    """The written axis, such as x or -z, that the body is turned to face before any `turn`."""
 
     def __post_init__(self) -> None:
         for name, values in self._steps().items():
             from_values(name, values)
         if self.mirror not in (None, "x", "y", "z"):
             raise MocapError(f"mirror must be x, y or z, not {self.mirror}.")
+        if self.facing not in (None, *_FACINGS) or (self.facing and self.facing[-1] == self.up):
+            raise MocapError(f"facing must be an axis along the floor, such as x or -z, not {self.facing}.")
         if (
             {type(self.bake_keys), type(self.from_zero)} != {bool}
             or not isinstance(self.turn, int | float)
@@ -61,17 +70,43 @@ class Conversion:
 
     def suited_to(self, format: Format | None) -> Conversion:
         """A file that states its own axes is converted by the program that opens it, and would be mirrored twice."""
-        return self if format is not None and format.raw_axes else replace(self, mirror=None, turn=0.0)
+        return self if format is not None and format.raw_axes else replace(self, mirror=None, turn=0.0, facing=None)
+
+    def turn_of(self, take: Take) -> float:
+        """All the degrees by which this take is turned about the up axis."""
+        return self.turn + (self._turn_to_face(take) or 0.0)
+
+    def remarks(self, take: Take, format: Format | None) -> tuple[str, ...]:
+        """What `applied` decides by looking at the take."""
+        if not (facing := self.suited_to(format).facing):
+            return ()
+        axis, degrees = facing.upper().rjust(2, "+"), self._turn_to_face(take)
+        if degrees is None:
+            return (f"Nothing tells which way {take.name} faces, so it was not turned to face {axis}.",)
+        return (f"{take.name} was turned by {degrees:.0f}° about the up axis, to face {axis}.",) if degrees else ()
+
+    def _turn_to_face(self, take: Take) -> float | None:
+        if not self.facing:
+            return 0.0
+        from mocap_studio.algorithms.markers.heading import body_heading  # late: few presets need it
+
+        if (heading := body_heading(take)) is None:
+            return None
+        axis = self.facing[-1]
+        sign = -1 if self.facing.startswith("-") != (self.mirror == axis) else 1
+        written = Space(cast(UpAxis, (self.up or take.space.up).lower()))
+        x, _, z = written.to_stage(sign * AXES["xyz".index(axis)])
+        degrees = float(np.degrees(np.arctan2(x, z) - heading) + 180) % 360 - 180
+        square = 90.0 * round(degrees / 90)
+        return (180.0 if square == -180 else square) if abs(degrees - square) <= _ALONG_AN_AXIS else degrees
 
     def applied(
         self, take: Take, progress: Progress = silent, recorded: bool = False, format: Format | None = None
     ) -> Take:
         """recorded: measure the steps and add them to the history. format: where it is going; None for a project."""
         suited, steps = self.suited_to(format), self._steps()
-        if suited.turn:
-            take = placed(
-                take, np.zeros((3, 1)), quaternions.exp(take.space.up_vector[:, None] * np.radians(self.turn))
-            )
+        if degrees := suited.turn_of(take):
+            take = placed(take, np.zeros((3, 1)), quaternions.exp(take.space.up_vector[:, None] * np.radians(degrees)))
         for done, (name, values) in enumerate(steps.items()):
             from mocap_studio.operations.core.running import attempt, run  # late: a plain copy needs no operation
 

@@ -124,4 +124,6 @@ def write_output(
         if kept is not None:
             return Written(converted, kept)
     protection.check_takes(path, converted, format, clients)
-    return Written(converted, registry.write(converted, path, writing, format, protection.check_beside(path)))
+    warnings = registry.write(converted, path, writing, format, protection.check_beside(path))
+    remarks = (f"{path}: {remark}" for take in takes for remark in settings.conversion.remarks(take, format))
+    return Written(converted, (*warnings, *remarks))
