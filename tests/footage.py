@@ -10,11 +10,13 @@ av = pytest.importorskip("av")  # skips every file of tests that imports this on
 GREY_STEP = 4
 
 
-def write_video(path, frames=60, rate=25, timecode=None, codec="h264"):
+def write_video(path, frames=60, rate=25, timecode=None, codec="h264", pixel_aspect=None):
     """Frame n is a grey of n times `GREY_STEP`."""
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, rate, {"g": "12", "bf": "2", "crf": "8", "sc_threshold": "1000000000"})
         stream.width, stream.height, stream.pix_fmt = 96, 64, "yuv420p"
+        if pixel_aspect:
+            stream.codec_context.sample_aspect_ratio = pixel_aspect
         if timecode:
             container.metadata["timecode"] = timecode
         for number in range(frames):

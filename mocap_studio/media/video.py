@@ -52,6 +52,7 @@ class VideoReader:
         self._stream.thread_type = "AUTO"
         self._origin = float((self._stream.start_time or 0) * (self._stream.time_base or 0))
         self.fps = reference.fps if self._images else float(self._stream.guessed_rate or reference.fps)
+        self._pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
 
     def close(self) -> None:
         self._container.close()
@@ -64,7 +65,7 @@ class VideoReader:
         if index not in self._cache:
             with decoding(self.path):
                 frame = self._image(index) if self._images else self._frame(index / self.fps + self._origin + _SLACK)
-                self._cache[index] = None if frame is None else _upright(frame)
+                self._cache[index] = None if frame is None else _upright(frame, self._pixel_aspect)
             if len(self._cache) > _CACHED_PICTURES:
                 self._cache.popitem(last=False)
         self._cache.move_to_end(index)
@@ -98,9 +99,10 @@ class VideoReader:
                 return
 
 
-def _upright(frame: VideoFrame) -> Array:
-    """Phones store the picture on its side, with a note to turn it."""
-    shrink = min(LONGEST_SIDE / max(frame.width, frame.height), 1)
-    width, height = (max(round(side * shrink), 1) for side in (frame.width, frame.height))
+def _upright(frame: VideoFrame, pixel_aspect: float) -> Array:
+    """With square pixels, which DV and anamorphic video lack. Phones store it on its side, with a note to turn it."""
+    shown = frame.width * pixel_aspect, frame.height
+    shrink = min(LONGEST_SIDE / max(shown), 1)
+    width, height = (max(round(side * shrink), 1) for side in shown)
     pixels = frame.to_ndarray(width=width, height=height, format="rgb24")
     return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))

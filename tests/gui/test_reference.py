@@ -1,6 +1,7 @@
 """Reference video and sound in the window."""
 
 import threading
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -160,3 +161,11 @@ def test_without_a_sound_device_playback_goes_on(user, attach, tmp_path, monkeyp
     user.press("Space")
     user.qtbot.waitUntil(lambda: user.session.playhead > 0)
     assert "no sound device" in user.panel("Reference").note.text()
+
+
+@pytest.mark.parametrize(("pixel_aspect", "width"), [(None, 96), (Fraction(4, 3), 128), (Fraction(1, 2), 48)])
+def test_pixels_that_are_not_square_are_stretched(user, attach, tmp_path, pixel_aspect, width):
+    attach("video", write_video(tmp_path / "a.mp4", pixel_aspect=pixel_aspect))
+    user.go_to(120)
+    assert shown_number(user) == pytest.approx(25, abs=1)  # scaling darkens a little
+    assert user.panel("Reference").feed.image.size().toTuple() == (width, 64)

@@ -14,8 +14,19 @@ from mocap_studio.shots.writing import write_shots
 LENGTHS = {"4": 4, "4 s": 4, "4,5 sec": 4.5, "0:04": 4, "1:02.5": 62.5, "00:01:02": 62, "00:00:04:15": 4.5, "120f": 4}
 LENGTHS |= {"120 frames @ 60 fps": 2, "1,200 fr": 40, "1m30s": 90, "1 min 30": 90, "~3-5 s": 5, "TBD": None}
 LENGTHS |= {"4 s + 15f handles": 5, "4s ± 1s": 6, "４．５": 4.5, "4.5E+00": 4.5, "6 s incl. handles": 6, "1'30\"": 90}
+LENGTHS |= {
+    "1,200 ms": 1.2,
+    "1.200 ms": 1.2,
+    "1 200": 1200,
+    "1'200 s": 1200,
+    "0,500": 0.5,
+    "1,25": 1.25,
+    "1.125": 1.125,
+}
 VOLUMES = {"4x3x2.5 m": (400, 300, 250), "4 × 3": (400, 300, None), "4m x 3m x 2,5m": (400, 300, 250)}
 VOLUMES |= {"400*300*250cm": (400, 300, 250), "10' x 5'": (304.8, 152.4, None), "H2 x W4 x D3": (400, 300, 200)}
+VOLUMES |= {"4,000 x 3.000 x 2 500 mm": (400, 300, 250), "1,200 x 800 cm": (1200, 800, None)}
+VOLUMES |= {"4,500 x 3,250 m": (450, 325, None)}
 
 
 @pytest.mark.parametrize(("text", "seconds"), LENGTHS.items())
@@ -26,6 +37,16 @@ def test_lengths(text, seconds):
 @pytest.mark.parametrize(("text", "sides"), VOLUMES.items())
 def test_volumes(text, sides):
     assert tuple(quantities.volume(text)) == pytest.approx(sides)
+
+
+@pytest.mark.parametrize("text", ["1,200", "1,200 s", "1-1,200 s", "4 s + 1,200 s handles"])
+def test_a_comma_that_may_part_thousands_or_decimals_is_not_guessed_at(text):
+    with pytest.raises(MocapError, match=r"could be 1200 or 1\.2|no length of handles"):
+        ShotList().seconds_of(Shot(length=text))
+
+
+def test_a_comma_in_a_rate_is_read_the_way_that_gives_a_rate():
+    assert [quantities.rate(text) for text in ("1,000 Hz", "23,976", "29,970", "1.000")] == [1000, 23.976, 29.97, 1]
 
 
 def test_stage_time_counts_minutes_and_hours():

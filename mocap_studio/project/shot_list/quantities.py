@@ -16,6 +16,9 @@ _ROUGHLY = re.compile(r"^(?:[~≈±']|\+/-|approx\.?|about|ca\.?|max\.?|up to)\s
 _SPAN = re.compile(rf"^{_NUMBER}\s*(?:-|–|to)\s*(?=\d)")
 _GROUPED = re.compile(r"(?<=\d)[,. '’](?=\d{3}(?!\d))")
 _BEFORE_DECIMALS = re.compile(r"(?<=\d)[,. '’](?=\d{3}[.,]\d)")
+_THOUSANDS = re.compile(r"(?<![\d.,:])[1-9]\d{0,2}(?:(?:[ '’]\d{3})+|([.,])\d{3}(?:\1\d{3})+)(?![\d.,])")
+_EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+"""Thousands in one country, and decimals in another."""
 _FRAMES = re.compile(r"([\d,. '’]+?)\s*(?:f|fr|frs|frms?|frames?)\.?(?:\s*(?:@|at)\s*(.+))?")
 _CLOCK = re.compile(r"(\d{1,3}):(\d\d)(?::(\d\d))?(?:([.,]\d+)|[:;](\d{2,3}))?(?:\s*(?:min|h))?")
 _SECONDS = {
@@ -83,11 +86,24 @@ def is_bare(text: str) -> bool:
 @lru_cache(4096)
 def _plain(text: str) -> str:
     plain = _ROUGHLY.sub("", " ".join(unicodedata.normalize("NFKC", text.replace("″", '"')).lower().split()))
-    return _BEFORE_DECIMALS.sub("", plain)
+    return _THOUSANDS.sub(lambda found: _GROUPED.sub("", found[0]), _BEFORE_DECIMALS.sub("", plain))
 
 
 def _number(text: str) -> float:
     return float(text.replace(",", "."))
+
+
+def _count(text: str) -> float:
+    """Of units too small to be given to three decimals, such as milliseconds: 1,200 is 1200."""
+    return _number(_GROUPED.sub("", text) if _EITHER.fullmatch(text) else text)
+
+
+def _amount(text: str, seconds_each: float) -> float:
+    if seconds_each < 1:
+        return _count(text)
+    if "," in text and _EITHER.fullmatch(text):
+        raise MocapError(f'"{text}" could be {_count(text):g} or {_number(text):g}. Write one of those, with its unit.')
+    return _number(text)
 
 
 def rate(text: str) -> float | None:
@@ -96,7 +112,7 @@ def rate(text: str) -> float | None:
     found = re.fullmatch(rf"({_NUMBER})\s*(?:fps|hz|p)?", _plain(text))
     if not found or not 1 <= _number(found[1]) <= 10_000:
         raise MocapError(f'"{text}" is no frame rate. Write 30 or 59.94 fps.')
-    return _number(found[1])
+    return _count(found[1]) if "," in found[1] and _count(found[1]) <= 10_000 else _number(found[1])
 
 
 def lacks_rate(text: str) -> bool:
@@ -162,7 +178,7 @@ def _summed(text: str, bare: float) -> float | None:
         if not found or (found[2] not in _SECONDS and (found[2] or found.end() < len(text))):
             return None
         size = _SECONDS.get(found[2], bare)
-        total, place, bare = total + _number(found[1]) * size, found.end(), size / 60
+        total, place, bare = total + _amount(found[1], size) * size, found.end(), size / 60
     return total if text else None
 
 
@@ -175,7 +191,8 @@ def volume(text: str) -> Volume | None:
     if len(sides) != len(found) or len(sides) not in (2, 3) or not all(_number(side[2]) for side in sides):
         raise MocapError(f'"{text}" is no size. Write width, depth and height, such as 4 x 3 x 2.5 m.')
     unit = next((side[3] for side in reversed(sides) if side[3]), "m")
-    return Volume(*(_number(side[2]) * _CENTIMETRES[side[3] or unit] for side in sides))
+    sizes = [_CENTIMETRES[side[3] or unit] for side in sides]
+    return Volume(*((_count if size <= 1 else _number)(side[2]) * size for side, size in zip(sides, sizes)))
 
 
 def rank(priority: str) -> float:
