@@ -94,3 +94,8 @@ def test_a_delivery_is_compared_with_its_source_without_the_turn():
     terms, take = ResolvedSpec.of(Spec(preset="opensim")), do(marked_walk(), "transform turn=135").take
     seen = terms.seen(terms.conversion.applied(take, format=TRC), TRC, take)
     np.testing.assert_allclose(seen.space.to_stage(marker_positions(seen)), marker_positions(take), atol=1e-6)
+
+
+def test_a_ledger_tells_facings_apart_and_still_knows_a_conversion_without_one():
+    before = "fps=None, units=None, up=None, order=None, bake_keys=False, mirror=None, turn=0.0, from_zero=False"
+    assert repr(Conversion()) == f"Conversion({before})" != repr(Conversion(facing="x"))

@@ -60,6 +60,11 @@ class Conversion:
         ):
             raise MocapError("bake_keys and from_zero must be true or false, and turn a number of degrees.")
 
+    def __repr__(self) -> str:
+        """Batch ledgers know their work by this, so those written before there was a `facing` must still match."""
+        stated = (f"{key}={value!r}" for key, value in vars(self).items() if key != "facing" or value)
+        return f"Conversion({', '.join(stated)})"
+
     def overruled(self, **given: Any) -> Conversion:
         """With those of these values that are not None."""
         return replace(self, **{name: value for name, value in given.items() if value is not None})
