@@ -34,6 +34,7 @@ def full_take():
         solves={take.skeleton.names[0]: SolveSettings("rom", refit_markers=True, limits=False)},
         posed_off_markers=True,
         rate_overruled=True,
+        timebase=take.timebase.with_timecode_rate(take.timebase.rate * 4 / 5),
         media=replace(take.media, video=replace(take.media.video, time_warp=((0.0, 0.5), (1.0, 0.25)))),
     )
 
