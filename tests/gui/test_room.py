@@ -68,7 +68,7 @@ def test_four_views_share_the_selection_the_tool_and_the_overlays(user, demo):
 def test_a_trims_headline_is_about_the_trim(user, demo):
     user.session.select_range((10, 99))
     user.command("Trim")
-    assert "90 frames" in user.window.operation.report.headline.text()
+    assert "90 of 720" in user.window.operation.report.headline.text()
     user.press("Return")
     assert "did not move" not in user.window.status.message.toolTip()
 
@@ -76,7 +76,7 @@ def test_a_trims_headline_is_about_the_trim(user, demo):
 def test_an_operation_opened_from_a_finding_starts_on_its_frames(user, demo):
     user.press("N")
     finding = user.window.reviewer.panel.current.finding
-    user.command("Smooth")
+    user.command("Bridge")
     first, last = user.session.span
     assert finding.start - 12 <= first <= finding.start and finding.end <= last <= finding.end + 12
     user.press("Return")
