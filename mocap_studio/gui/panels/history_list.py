@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPoint, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QApplication, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from mocap_studio.gui.core.window_words import in_window_words
 from mocap_studio.gui.widgets.basic import plain_tip, tick
@@ -15,6 +15,7 @@ from mocap_studio.model.segments import census
 from mocap_studio.model.take import Step, Take
 from mocap_studio.operations.cleanup.rejecting import is_rejected
 
+_TICK_WIDTH = 32
 _DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
 
@@ -28,6 +29,20 @@ def _caption(number: int, step: Step, take: Take) -> str:
     if (start is not None or end is not None) and not step.problem:
         parts.append(str(start) if start == end else f"{start or 0}–{'end' if end is None else end}")
     return " · ".join(parts) + (f"\nNo longer applies. {in_window_words(step.problem)}" if step.problem else "")
+
+
+class _Wrapping(QStyledItemDelegate):
+    """A tree asks for a row's height without saying how wide it is."""
+
+    def __init__(self, tree: QTreeWidget) -> None:
+        super().__init__(tree)
+        self._tree = tree
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        indent = self._tree.indentation() * (2 if index.parent().isValid() else 1)
+        room = QRect(0, 0, self._tree.viewport().width() - indent - _TICK_WIDTH, 0)
+        text = self._tree.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, index.data())
+        return QSize(room.width(), text.height() + 4)
 
 
 class HistoryList(QTreeWidget):
@@ -46,6 +61,8 @@ class HistoryList(QTreeWidget):
         self._target: int | None = None
         self.setHeaderHidden(True)
         self.setWordWrap(True)
+        self.setItemDelegate(_Wrapping(self))
+        self.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
         self.setIndentation(14)
         self.setExpandsOnDoubleClick(False)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from mocap_studio.errors import MocapError
@@ -47,7 +48,8 @@ class HistoryPanel(QWidget):
         self.menu = menu(self, "History", [*on_step, self._back])
         self.list.addActions([*on_step, self._back, self.copy_command])
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        box(QVBoxLayout(self), self.list, toolbar([one for one in on_step if one is not self._switch]), spacing=0)
+        self._buttons = toolbar([one for one in on_step if one is not self._switch])
+        box(QVBoxLayout(self), self.list, self._buttons, spacing=0)
         self.list.itemClicked.connect(self._visit)
         self.list.itemDoubleClicked.connect(lambda item: None if item.parent() else self._edit.trigger())
         self.list.itemChanged.connect(self._ticked)
@@ -62,6 +64,9 @@ class HistoryPanel(QWidget):
     @property
     def number(self) -> int:
         return self.list.number_of(self.list.currentItem())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._buttons.setVisible(self.height() >= 4 * self._buttons.sizeHint().height())  # a form may squeeze it
 
     def _refill(self) -> None:
         entry, take = self.session.entry, self.session.take

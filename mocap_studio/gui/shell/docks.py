@@ -82,8 +82,16 @@ class Docks(dict[str, QDockWidget]):
         return bytes(self._window.saveState(LAYOUT_VERSION).toBase64().data()).decode()
 
     def set_state(self, state: str) -> bool:
+        return self._restore(QByteArray.fromBase64(state.encode()))
+
+    def _restore(self, state: QByteArray) -> bool:
         self._height_before_form = None
-        known = self._window.restoreState(QByteArray.fromBase64(state.encode()), LAYOUT_VERSION)
+        bars = [bar for bar in self._window.findChildren(QTabBar) if bar.parent() is self._window and bar.isVisible()]
+        for bar in bars:  # Qt makes new ones, and leaves these lying over the panels
+            bar.hide()
+        if not (known := self._window.restoreState(state, LAYOUT_VERSION)):
+            for bar in bars:
+                bar.show()
         self._tabs.refresh()
         return known
 
@@ -94,9 +102,7 @@ class Docks(dict[str, QDockWidget]):
     def reset(self, bottom: float | None = None) -> None:
         """bottom: the share of the height that the panels below the viewport get."""
         window = self._window
-        window.restoreState(self._first_layout, LAYOUT_VERSION)
-        self._height_before_form = None
-        self._tabs.refresh()
+        self._restore(self._first_layout)
         widths = {Area.LEFT: 230, Area.BOTTOM_LEFT: 230, Area.BOTTOM: window.width() - 550, Area.RIGHT: 310}
         findings = max(int(window.height() * 0.42), window.height() - 200 - _IDLE_FORM)
         bottom = bottom or (0.33 if window.height() < _TALL else 0.42)

@@ -139,7 +139,7 @@ class MainWindow(QMainWindow):
             self._fit_form_beside_filling(is_open)
             return
         lack = max(self.operation.wanted_height, LEAST_FORM) - self._pages.height()
-        rows = FINDINGS_IN_SIGHT if self.reviewer.repairing.is_starting else 0
+        rows = FINDINGS_IN_SIGHT if self.reviewer.repairing.is_starting or self.operation.step else 0
         self.docks.make_room_for_form(is_open, lack, self.reviewer.panel.height_for(rows))
 
     def _fit_form_beside_filling(self, is_open: bool) -> None:

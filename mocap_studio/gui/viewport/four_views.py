@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.viewport.camera.controller import Angle
 from mocap_studio.gui.viewport.view import View
-from mocap_studio.gui.widgets.basic import label
+from mocap_studio.gui.widgets.basic import box, label
 
 _CELLS: dict[Angle, tuple[int, int]] = {"top": (0, 0), "front": (1, 0), "side": (1, 1)}
 """As in Maya."""
@@ -48,9 +48,8 @@ class FourViews(QWidget):
         self._grid.addWidget(view, *_CELLS[angle])
         view.setAccessibleName(f"{angle.title()} view")
         title = label(angle.title(), "muted")
-        title.setParent(view)
+        box(QVBoxLayout(view), box(QHBoxLayout(), None, title), None, margin=6)
         title.setStyleSheet("background: transparent")
-        title.move(8, 6)
         view.angle_changed.connect(lambda turned: title.setText(turned.title()))
         view.options, view.posing.settings = self.main.options, self.main.posing.settings
         self.main.option_changed.connect(view.set_option)

@@ -53,20 +53,25 @@ def without(before: Take, result: Result, names: Sequence[str]) -> Result:
     """Those repairs are still listed, as rejected."""
     rejected = [place for place in result.places if any(is_named(place, name) for name in names)]
     kept, take = [place for place in result.places if place not in rejected], result.take
-    for place in rejected:
-        targets = _changed_by(take, place)
+    warnings = [
+        f"It made no repair {name} to reject." for name in names if not any(is_named(p, name) for p in rejected)
+    ]
+    for place in list(rejected):
+        targets, as_it_was = _changed_by(take, place), take
         rivals = [(other, _changed_by(take, other)) for other in kept if other.timed]
         for target in targets:
             spared = [other for other, theirs in rivals if target in theirs and _yields(take, place, other, target)]
             chosen = Selection((target,))
             channels = [*chosen.channel_list(take), *chosen.non_joint_channels(take)]
             take = restored(take, before, channels, _weights(take, place, spared))
-    unknown = [name for name in names if not any(is_named(place, name) for place in rejected)]
+        if take is as_it_was:
+            warnings.append(f"The repair of {place} did not move the body, so there is nothing to take back.")
+            rejected.remove(place)
     return replace(
         result,
         take=take,
         summary=result.summary + (f" {plural(len(rejected), 'repair')} rejected." if rejected else ""),
-        warnings=(*result.warnings, *(f"It made no repair {name} to reject." for name in unknown)),
+        warnings=(*result.warnings, *warnings),
         places=tuple(replace(one, text=one.text + _REJECTED) if one in rejected else one for one in result.places),
     )
 

@@ -140,7 +140,7 @@ def run(
     if operation.revises:
         result = attempt(operation, take, selection, part(progress, 0, 0.9))
         movement = measure(take, result.take, result.source_frames, part(progress, 0.9, 1))
-        tells = movement.distance >= UNSEEN_CM or result.source_frames is None
+        tells = movement.distance >= UNSEEN_CM
         return replace(result, movement=movement, label=operation.label, tells_movement=tells)
     result = _off_the_sequence(take, attempt(operation, take, selection, part(progress, 0, 0.8)))
     result = _with_follow_ups(operation, take, _put_in_work(take, _mark_posed(operation, take, result)))
