@@ -11,7 +11,7 @@ from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.take import Take
 
-_MOST_POINTS = 16
+_MOST_POINTS, _TRIED, _NEAR = 16, 12, 0.15
 _LEAST_OVERLAP = 0.3
 """Of the shorter take."""
 
@@ -33,7 +33,8 @@ def lag_between(first: Take, second: Take) -> Lag | None:
     if min(first.frames, second.frames) < 3:
         return Lag(0, 1.0)
     names = names[:: -(-len(names) // _MOST_POINTS)]
-    a, b = (_speeds(take, names, bool(markers), first.fps) for take in (first, second))
+    paths = [_paths(take, names, bool(markers), first.fps) for take in (first, second)]
+    a, b = (vectors.length(np.diff(path)) for path in paths)
     if not (limit := max(np.nanquantile(np.nan_to_num(one), 0.95) for one in (a, b))) > 1e-6:
         return Lag(0, 1.0)
     a, b = (np.minimum(one, limit) for one in (a, b))
@@ -44,19 +45,29 @@ def lag_between(first: Take, second: Take) -> Lag | None:
     overlap = _correlated(seen_a, seen_b)
     # Of two equally good, as in a take that repeats itself, the one that leaves out less.
     score = np.where(overlap >= _LEAST_OVERLAP * overlap.max(), likeness + 1e-3 * overlap / overlap.max(), -np.inf)
-    best = int(score.argmax())
-    return Lag(best - b.shape[1] + 1, float(likeness[best]))
+    peaks = np.flatnonzero((score >= np.roll(score, 1)) & (score >= np.roll(score, -1)) & (score > score.max() - _NEAR))
+    lags = [Lag(int(one) - b.shape[1] + 1, float(likeness[one])) for one in peaks[np.argsort(-score[peaks])[:_TRIED]]]
+    # One stride is much like the next, but is taken in another place.
+    distances = [_distance(paths[0], paths[1], lag.frames) for lag in lags]
+    return lags[int(np.argmin(distances))] if min(distances) < distances[0] / 3 else lags[0]
 
 
-def _speeds(take: Take, names: list[str], of_markers: bool, fps: float) -> Array:
-    """(points, steps at this rate), in centimetres a step."""
+def _distance(first: Array, second: Array, lag: int) -> float:
+    first, second = first[..., max(lag, 0) :], second[..., max(-lag, 0) :]
+    shared = min(first.shape[-1], second.shape[-1])
+    apart = vectors.length(first[..., :shared] - second[..., :shared])
+    return float(np.median(apart[np.isfinite(apart)])) if np.isfinite(apart).any() else np.inf
+
+
+def _paths(take: Take, names: list[str], of_markers: bool, fps: float) -> Array:
+    """(3, points, frames at this rate), on the stage."""
     if of_markers:
         points = marker_positions(take, names=names)
     else:
         points = world_pose(take, joints=[take.skeleton.index(name) for name in names]).positions
     times = np.arange(int(take.duration * fps + 1e-6) + 1) * take.fps / fps
     rows = [np.interp(times, np.arange(take.frames), row) for row in points.reshape(-1, take.frames)]
-    return vectors.length(np.diff(np.reshape(rows, (3, len(names), -1)))) * take.space.cm_per_unit
+    return take.space.to_stage(np.reshape(rows, (3, len(names), -1)))
 
 
 def _correlated(a: Array, b: Array) -> Array:

@@ -30,7 +30,7 @@ class _Layout:
 
 _LAYOUTS = {
     "Review": _Layout("F5", ("Takes", "Shoot", "Findings"), 0.34, (Area.BOTTOM_LEFT,)),
-    "Curves": _Layout("F6", ("Joints", "Curves", "Findings"), 0.6, (Area.LEFT,)),
+    "Curves": _Layout("F6", ("Joints", "Curves", "Findings"), 0.54, (Area.LEFT,)),
     "Markers": _Layout("F7", ("Takes", "Joints", "Health", "Findings"), 0.5),
     "Sequence": _Layout("F8", ("Takes", "Sequence", "Layers"), 0.38, (Area.BOTTOM_LEFT,)),
 }

@@ -58,9 +58,11 @@ def without(before: Take, result: Result, names: Sequence[str]) -> Result:
     ]
     for place in list(rejected):
         targets, as_it_was = _changed_by(take, place), take
-        rivals = [(other, _changed_by(take, other)) for other in kept if other.timed]
+        reach = (_MARGIN_SECONDS + 2 * _EASE_SECONDS) * take.fps
+        near = (one for one in kept if one.timed and max(one.start - place.end, place.start - one.end) <= reach)
+        rivals = [(other, _changed_by(take, other)) for other in near if _yields(take, place, other)]
         for target in targets:
-            spared = [other for other, theirs in rivals if target in theirs and _yields(take, place, other, target)]
+            spared = [other for other, theirs in rivals if target in theirs]
             chosen = Selection((target,))
             channels = [*chosen.channel_list(take), *chosen.non_joint_channels(take)]
             take = restored(take, before, channels, _weights(take, place, spared))
@@ -93,11 +95,10 @@ def _changed_by(take: Take, place: Place) -> list[str]:
     return [skeleton.names[one] for one in skeleton.branch(top)]
 
 
-def _yields(take: Take, place: Place, other: Place, target: str) -> bool:
-    """Where two repairs overlap, a joint stays with the one that is about it, or about the fewer joints."""
-    if other.end < place.start or other.start > place.end or other.joint == target != place.joint:
-        return True
-    return place.joint != target and len(_changed_by(take, other)) < len(_changed_by(take, place))
+def _yields(take: Take, place: Place, other: Place) -> bool:
+    """Whether the other repair stays. On the same frames of the same limb it cannot: half of each is no true pose."""
+    apart = other.end < place.start or other.start > place.end
+    return apart or len(_changed_by(take, other)) < len(_changed_by(take, place))
 
 
 def _weights(take: Take, place: Place, spared: Sequence[Place]) -> Array:

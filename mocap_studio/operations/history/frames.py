@@ -104,8 +104,8 @@ def fitted(values: Mapping[str, Any], parameters: Mapping[str, Parameter], frame
         raise MocapError(GONE)
     kept = dict(values)
     for key, value in values.items():
-        if key in parameters and parameters[key].frames and isinstance(value, int) and not 0 <= value < frames:
-            parameter = parameters[key]
+        parameter = parameters.get(key)
+        if parameter and parameter.frames and parameter.low == 0 and isinstance(value, int) and not 0 <= value < frames:
             unused = parameter.when and values.get(parameter.when[0].rstrip("_")) not in parameter.when[1]
             if not (key in ("start", "end") or unused or (parameter.playhead and (start, end) != (None, None))):
                 raise MocapError(GONE)
