@@ -95,7 +95,10 @@ class Spec:
 
     def allows(self, finding: Finding) -> bool:
         limit = self.limits.get(finding.kind, USUAL_LIMIT)
-        return finding.severity in ALLOWED[limit] if isinstance(limit, str) else finding.size <= limit
+        if isinstance(limit, str):
+            return finding.severity in ALLOWED[limit]
+        # What has no size, as markers that are missing at an end, cannot be shown to be within one.
+        return finding.size <= limit and (finding.size > 0 or finding.severity == "note")
 
     def as_toml(self) -> str:
         """Only what differs from the defaults."""

@@ -168,3 +168,17 @@ def test_notes_are_counted_unless_they_are_asked_for(command, capsys):
     Path("spec.toml").write_text("[limits]\nfoot-slide = 0.5\n")
     assert main(["check", "in/drift.bvh", "--spec", "spec.toml"]) == 1
     assert capsys.readouterr().out.count("Over the spec's limit") == len(findings)
+
+
+def test_a_fault_without_a_size_is_not_within_a_limit():
+    lost = mocap_studio.Finding("gap", "LASI", 0, 90, 0.0, "cm", "warning", "It is missing at the start.")
+    spec = Spec(limits={"gap": 5})
+    assert (
+        not spec.allows(lost) and spec.allows(replace(lost, size=4.0)) and spec.allows(replace(lost, severity="note"))
+    )
+
+
+def test_a_presets_mirror_never_turns_the_body_upside_down(command):
+    command("convert in/walk.bvh out.bvh --preset unreal --up y")
+    points = mocap_studio.world_positions(take := mocap_studio.load("out.bvh"))
+    assert (points[:, take.skeleton.index("Head"), 1] > points[:, take.skeleton.index("Hips"), 1]).all()

@@ -111,7 +111,7 @@ def test_a_gltf_keeps_its_data_and_numbers_and_takes_in_its_texture(tmp_path):
     assert (stored(after["accessors"][2]), stored(after["images"][0])) == (np.eye(3, dtype="<f4").tobytes(), PNG)
     assert np.float32(777).tobytes() not in data
     assert "matrix" not in after["nodes"][3]
-    with pytest.raises(ms.MocapError, match="never replaced"):
+    with pytest.raises(ms.MocapError, match=r"also replace body\.bin"):
         ms.save(ms.load(client), tmp_path / "body.gltf", into=client)
 
 
@@ -147,7 +147,7 @@ def test_another_skeleton_is_sent_to_retarget(client):
 def test_the_clients_file_is_never_replaced(client):
     take, before = replace(performed(ms.load(client)), media=Media(character=str(client))), client.read_bytes()
     for into in (client, "character"):
-        with pytest.raises(ms.MocapError, match="never replaced"):
+        with pytest.raises(ms.MocapError, match="is an input"):
             ms.save(take, client, into=into)
     assert client.read_bytes() == before
 

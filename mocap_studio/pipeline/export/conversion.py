@@ -66,8 +66,12 @@ class Conversion:
         return f"Conversion({', '.join(stated)})"
 
     def overruled(self, **given: Any) -> Conversion:
-        """With those of these values that are not None."""
-        return replace(self, **{name: value for name, value in given.items() if value is not None})
+        """With those of these values that are not None. A floor axis that becomes the up axis gives way to the old one."""
+        changed = {name: value for name, value in given.items() if value is not None}
+        if self.up and (up := changed.get("up", self.up)) != self.up:
+            floor = {name: getattr(self, name) for name in ("mirror", "facing")}
+            changed = {name: axis.replace(up, self.up) for name, axis in floor.items() if axis} | changed
+        return replace(self, **changed)
 
     def for_a_copy(self) -> Conversion:
         """A copy of a client's file keeps that file's units, axes and rotation orders."""
