@@ -66,7 +66,7 @@ class Conversion:
         return f"Conversion({', '.join(stated)})"
 
     def overruled(self, **given: Any) -> Conversion:
-        """With those of these values that are not None. A floor axis that becomes the up axis gives way to the old one."""
+        """With those of these values that are not None. A floor axis that becomes up gives way to the old up axis."""
         changed = {name: value for name, value in given.items() if value is not None}
         if self.up and (up := changed.get("up", self.up)) != self.up:
             floor = {name: getattr(self, name) for name in ("mirror", "facing")}
