@@ -56,3 +56,13 @@ def shares(truth, raw, result):
             same = (given == wanted[:, row]).all(axis=0)
             right, wrong = right + same.sum(), wrong + (np.isfinite(given[0]) & ~same).sum()
     return right / total, wrong / total
+
+
+def crowd(take, count):
+    """So many copies of a take's markers, standing 150 cm apart in rows of three."""
+    points, across = marker_positions(take), 150 / take.space.cm_per_unit * take.space.stage_axes[[0, 2]].T
+    curves = {}
+    for number in range(count):
+        names = [f"{name}_{number}" for name in take.markers]
+        curves |= marker_curves(names, points + (across @ divmod(number, 3))[:, None, None])
+    return replace(take, curves=curves, keys={})

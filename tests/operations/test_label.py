@@ -1,11 +1,15 @@
 """Labels come back to fragments, and nothing that is unsure gets one."""
 
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 from scipy.spatial.transform import Rotation
 
+from mocap_studio.algorithms.markers.labelling import assignment, template
+from mocap_studio.algorithms.markers.labelling.propagation import sure_pairs
 from mocap_studio.algorithms.markers.labelling.tracklets import pieces_of
 from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.demo.markers import worn_markers
@@ -15,7 +19,7 @@ from mocap_studio.model.marker_labels import is_unlabelled
 from mocap_studio.model.markers import marker_curves, marker_filled, marker_positions, with_markers
 from mocap_studio.model.space import Space
 from tests.builders import CORPUS, do, needs_corpus
-from tests.fragments import shares, shredded
+from tests.fragments import crowd, shares, shredded
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +33,53 @@ def test_one_labelled_frame_is_enough(walk):
     right, wrong = shares(walk, raw, labelled)
     assert right > 0.98 and wrong == 0
     assert np.isfinite(marker_positions(labelled, names=list(filter(is_unlabelled, labelled.markers)))[0]).sum() < 200
+
+
+def test_a_crowd_costs_in_proportion_to_its_markers(walk, monkeypatch):
+    judged, costs = [], []
+
+    def counting(misfit, spread):
+        judged.append(misfit.size)
+        return template.evidence(misfit, spread)
+
+    monkeypatch.setattr(assignment, "evidence", counting)
+    walk = do(walk, "trim end=110").take
+    do(shredded(walk, keep=100), "label")  # imports are no cost of the first
+    for truth in (walk, crowd(walk, 4)):
+        raw = shredded(truth, keep=100)
+        judged.clear()
+        tracemalloc.start()
+        labelled = do(raw, "label").take
+        costs.append((sum(judged), tracemalloc.get_traced_memory()[1]))
+        tracemalloc.stop()
+        right, wrong = shares(truth, raw, labelled)
+        assert right > 0.98 and wrong == 0
+    assert (np.divide(*costs[::-1]) < 6).all()
+
+
+def test_a_crowd_has_the_neighbours_that_measuring_every_pair_gives(walk, monkeypatch):
+    points = walk.space.to_stage(marker_positions(crowd(walk, 4)))
+    quick = template.learnt(points)
+    monkeypatch.setattr(template, "_CLOSE_LABELS", 1000)
+    full = template.learnt(points)
+    np.testing.assert_array_equal(quick.neighbours[:, :8], full.neighbours[:, :8])
+    np.testing.assert_allclose(*(np.take_along_axis(one.spreads, full.neighbours, 1) for one in (quick, full)), 0.02)
+
+
+def test_no_distance_beyond_the_greatest_misfit_is_evidence():
+    assert template.evidence(template.MOST_MISFIT_CM, np.geomspace(0.01, 1000, 5000)).max() < 0
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_pair_is_sure_if_every_assignment_without_it_is_clearly_worse(seed):
+    random = np.random.default_rng(seed)
+    gains = random.uniform(0, 12, (8, 10)) * (random.random((8, 10)) < 0.3)
+
+    def best(table):
+        return table[linear_sum_assignment(table, maximize=True)].sum()
+
+    needed = [(r, c) for r, c in np.argwhere(gains > 4) if best(gains) - best(gains * (gains != gains[r, c])) > 2]
+    assert sure_pairs(gains) == needed
 
 
 def test_labels_come_from_a_still_pose_in_another_place_and_other_units(walk):

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocap_studio.algorithms.blend.dtw import cheapest_path
+from mocap_studio.algorithms.blend.dtw import warping_path
 from mocap_studio.algorithms.blend.feet import WRONG_FOOT_CM, stances
 from mocap_studio.algorithms.measure import point_clouds
-from mocap_studio.algorithms.measure.pose_distance import SEARCH_RATE, joint_weights, pose_clouds, search_frames
+from mocap_studio.algorithms.measure.pose_distance import joint_weights, pose_clouds, search_frames
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.maths.signals import filters
@@ -20,8 +20,6 @@ from mocap_studio.progress import Progress
 
 SMOOTHING = 0.1
 """Seconds."""
-_MOST_CELLS = 1e8
-"""Of the table, at a byte each: long takes are searched at a lower rate."""
 _LEAST_SAMPLES = 4
 _SAMPLED_CLOUDS, _REWARD_CM = 200, 1.0
 
@@ -43,30 +41,26 @@ def register(
     take: Take, other: Take, span: Span, open_ends: bool, smoothing: float, progress: Progress
 ) -> Registration:
     """Both have one skeleton and rate. Without `open_ends`, the span is matched with the whole of the other take."""
-    seconds = (span[1] - span[0] + 1) * other.frames / take.fps**2
-    rate = min(SEARCH_RATE, np.sqrt(_MOST_CELLS / seconds))
-    rows, columns = search_frames(take, *span, rate), search_frames(other, rate=rate)
+    rows, columns = search_frames(take, *span), search_frames(other)
     if min(len(rows), len(columns)) < _LEAST_SAMPLES:
         raise MocapError(
             f"{take.name if len(rows) < len(columns) else other.name} has too few frames to align in time."
         )
     if not open_ends:
-        count = (
-            max(len(rows), len(columns)) if max(len(rows), len(columns)) ** 2 < _MOST_CELLS else int(_MOST_CELLS**0.5)
-        )
+        count = max(len(rows), len(columns))
         rows, columns = (np.linspace(*ends, count).round().astype(int) for ends in (span, (0, other.frames - 1)))
     weights = joint_weights(take)
     ours, theirs = pose_clouds(take, rows, weights), pose_clouds(other, columns, weights)
     our_feet, their_feet = stances(take, take)[:, rows], stances(other, take)[:, columns]
 
-    def costs() -> Iterator[Array]:
-        for block, distances in point_clouds.distance_blocks(ours, theirs):
-            progress(block.start / len(rows))
-            yield from distances + WRONG_FOOT_CM * (our_feet[:, block, None] != their_feet[:, None]).sum(axis=0)
+    def costs(down: Array, across: Array) -> Iterator[Array]:
+        feet = their_feet[:, None, across]
+        for block, distances in point_clouds.distance_blocks(ours[down], theirs[across]):
+            yield from distances + WRONG_FOOT_CM * (our_feet[:, down[block], None] != feet).sum(axis=0, dtype=np.uint8)
 
     # Moments that are more alike than two taken at random are worth having in the overlap.
     usual = point_clouds.distances(*(own[:: 1 + len(own) // _SAMPLED_CLOUDS] for own in (ours, theirs))).mean()
-    path = cheapest_path(costs(), (len(rows), len(columns)), float(usual) + _REWARD_CM, open_ends)
+    path = warping_path(costs, (len(rows), len(columns)), float(usual) + _REWARD_CM, open_ends, progress)
     distance = float(point_clouds.alignment(ours[path[0]], theirs[path[1]])[0].mean())
     frames, partners = rows[path[0]], columns[path[1]]
     if not open_ends:

@@ -4,7 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from mocap_studio.algorithms.markers.labelling.template import NEIGHBOURS, UNKNOWN_CM, Template, evidence, spread_out
+from mocap_studio.algorithms.markers.labelling.template import (
+    MOST_MISFIT_CM,
+    NEIGHBOURS,
+    UNKNOWN_CM,
+    Template,
+    evidence,
+    spread_out,
+)
 from mocap_studio.algorithms.markers.labelling.tracklets import Tracklet
 from mocap_studio.maths import Array, rigid, vectors
 
@@ -27,12 +34,23 @@ def _lying_odds(off: Array, within: Array) -> Array:
     return np.where(within < _CHANCE_CM, np.nan_to_num(odds), 0)
 
 
+def _tips(piece: Tracklet) -> Array:
+    """(3, 4): its first, second, last and last but one points."""
+    return piece.points[:, [0, 1, -1, -2] if piece.points.shape[1] > 1 else [0] * 4]
+
+
+def _sampled_frames(piece: Tracklet, fps: float) -> Array:
+    return spread_out(np.arange(piece.start, piece.stop), _SAMPLES * (1 + int(piece.points.shape[1] > fps)))
+
+
 class Assignment:
     def __init__(self, given: Array, pieces: list[Tracklet], template: Template, fps: float) -> None:
         self.points, self.pieces, self.template, self.fps = given.copy(), pieces, template, fps
         self.seen = np.isfinite(given[0])
         self.labels = np.full(len(pieces), -1)
         self.starts, self.stops = np.array([(piece.start, piece.stop) for piece in pieces], int).reshape(-1, 2).T
+        self._tips = np.array([_tips(piece) for piece in pieces]).reshape(-1, 3, 4).transpose(1, 0, 2)
+        self._sampled = [_sampled_frames(piece, fps) for piece in pieces]
 
     def put(self, number: int, label: int) -> None:
         piece = self.pieces[number]
@@ -49,18 +67,28 @@ class Assignment:
     def loose_at(self, frame: int) -> Array:
         return np.flatnonzero((self.labels < 0) & (self.starts <= frame) & (frame < self.stops))
 
-    def free_for(self, number: int) -> Array:
+    def free_for(self, number: int, labels: Array | slice = slice(None)) -> Array:
         """A mask of the labels that have room for the piece."""
-        return np.asarray(~self.seen[:, self.pieces[number].frames].any(axis=1))
+        return np.asarray(~self.seen[labels, self.pieces[number].frames].any(axis=1))
+
+    def _apart(self, number: int, labels: Array) -> Array:
+        """(..., sampled frames): how far the piece is from each of these labels."""
+        piece, frames = self.pieces[number], self._sampled[number]
+        others = self.points[:, labels.reshape(-1, 1), frames]
+        return vectors.length(others - piece.points[:, None, frames - piece.start]).reshape(*labels.shape, len(frames))
+
+    def _within_reach(self, number: int, labels: Array) -> Array:
+        """A mask of the labels to whose neighbours the piece comes near enough for `shape_odds` to be positive."""
+        near, closest = self.template.neighbours[labels], np.full(len(self.seen), np.inf)
+        witnesses = np.flatnonzero(np.bincount(near.ravel()))
+        closest[witnesses] = np.fmin.reduce(self._apart(number, witnesses), axis=1)
+        return np.asarray((closest[near] < self.template.lengths[labels[:, None], near] + MOST_MISFIT_CM).any(axis=1))
 
     def shape_odds(self, number: int, labels: Array) -> Array:
         """From the piece's distances to each label's neighbours, over its whole life."""
-        piece, template = self.pieces[number], self.template
-        frames = spread_out(np.arange(piece.start, piece.stop), _SAMPLES * (1 + int(len(piece.points[0]) > self.fps)))
-        apart = vectors.length(self.points[..., frames] - piece.points[:, None, frames - piece.start])
-        near = template.neighbours[labels]
+        template, near = self.template, self.template.neighbours[labels]
         lengths, spreads = (table[labels[:, None], near, None] for table in (template.lengths, template.spreads))
-        odds = evidence(apart[near] - lengths, spreads)
+        odds = evidence(self._apart(number, near) - lengths, spreads)
         usable = np.isfinite(odds) & (spreads < UNKNOWN_CM)
         usable &= usable.cumsum(axis=1) <= NEIGHBOURS
         told = np.maximum(usable.any(axis=1).sum(axis=1), 1)
@@ -87,9 +115,11 @@ class Assignment:
         flown = here + np.nan_to_num(step) * np.abs(frame - last)
         flown_within = _flown_within(seconds) + np.isnan(step[0]) * _SPEED / 2 * seconds
 
-        near, columns = template.neighbours[labels].T, np.arange(len(labels))
-        then = np.where(last >= 0, self.points[..., last], template.poses[..., :1])
-        shape, now, own = then[:, near, columns], self.points[:, near, frame], then[:, labels, columns]
+        near = template.neighbours[labels].T
+        shape, own = (
+            np.where(last >= 0, self.points[:, rows, last], template.poses[:, rows, 0]) for rows in (near, labels)
+        )
+        now = self.points[:, near, frame]
         spreads = template.spreads[labels, near]
         weights = np.where(np.isfinite(shape[0] + now[0]), (spreads + 0.02 * template.lengths[labels, near]) ** -3.0, 0)
         turns, shifts = rigid.fit(shape, now, weights)
@@ -101,27 +131,34 @@ class Assignment:
         rides = np.isfinite(carried[0]) & (within < flown_within)
         return np.where(rides, carried, flown), np.where(rides, within, flown_within)
 
-    def _leading_back(self, piece: Tracklet, labels: Array, last: Array) -> Array:
-        """The odds from the piece's own course, flown on to where each label was last seen."""
-        if piece.points.shape[1] < 2:
-            return np.zeros(len(labels))
-        early = last < piece.start
-        frames = np.where(early, piece.start - last, last - piece.stop + 1)
-        ends, inner = piece.points[:, np.where(early, 0, -1)], piece.points[:, np.where(early, 1, -2)]
+    def _leading_back(self, numbers: Array, labels: Array, last: Array) -> Array:
+        """For pairs of piece and label: the odds from the piece's course, flown on to where the label was last seen."""
+        starts, stops = self.starts[numbers], self.stops[numbers]
+        early = last < starts
+        frames, tip = np.where(early, starts - last, last - stops + 1), np.where(early, 0, 2)
+        ends, inner = self._tips[:, numbers, tip], self._tips[:, numbers, tip + 1]
         off = vectors.length(ends + (ends - inner) * frames - self.points[:, labels, last])
-        return np.where(last >= 0, _lying_odds(off, _flown_within(frames / self.fps)), 0)
+        return np.where((last >= 0) & (stops - starts > 1), _lying_odds(off, _flown_within(frames / self.fps)), 0)
 
     def odds(self, numbers: Array, frame: int, way: int) -> Array:
-        """(pieces, labels) log odds against chance, for pieces that are loose on this frame; -inf where no room is."""
-        free = np.array([self.free_for(number) for number in numbers])
-        odds = np.full(free.shape, -np.inf)
-        if len(labels := np.flatnonzero(free.any(axis=0))):
-            last = self._last_seen(labels, frame, way)
-            places, within = self.expected(labels, frame, last)
-            for row, number in enumerate(numbers):
-                piece = self.pieces[number]
-                lying = _lying_odds(vectors.length(places - piece.points[:, [frame - piece.start]]), within)
-                leading = self._leading_back(piece, labels, last)
-                odds[row, labels] = np.where(leading > 0, np.maximum(lying, leading), lying)
-                odds[row, labels] += self.shape_odds(number, labels)
-        return np.where(free, odds, -np.inf)
+        """(pieces, labels) log odds against chance, for pieces loose on this frame; 0 if chance is as likely."""
+        unseen = np.flatnonzero(~self.seen[:, frame])
+        free = np.array([self.free_for(number, unseen) for number in numbers])
+        odds = np.zeros((len(numbers), len(self.seen)))
+        if not len(labels := unseen[free.any(axis=0)]):
+            return odds
+        free = free[:, free.any(axis=0)]
+        rows, columns = np.nonzero(free)
+        last = self._last_seen(labels, frame, way)
+        places, within = self.expected(labels, frame, last)
+        points = np.array([self.pieces[number].points[:, frame - self.starts[number]] for number in numbers]).T
+        lying = _lying_odds(vectors.length(places[:, columns] - points[:, rows]), within[columns])
+        leading = self._leading_back(numbers[rows], labels[columns], last[columns])
+        odds[rows, labels[columns]] = np.where(leading > 0, np.maximum(lying, leading), lying)
+        for number, room, own in zip(numbers, free, odds):
+            hopeful = labels[room]
+            if len(hopeful) > NEIGHBOURS:  # in a crowd, most are on other bodies
+                hopeful = hopeful[(own[hopeful] > 0) | self._within_reach(number, hopeful)]
+            if len(hopeful):
+                own[hopeful] += self.shape_odds(number, hopeful)
+        return np.maximum(odds, 0)

@@ -47,11 +47,12 @@ def match_template(template: Template, cloud: Array, fixed: Array) -> list[tuple
     near = template.neighbours
     labels, size, rows = len(near), cloud.shape[1], np.arange(len(near))[:, None]
     apart = vectors.length(cloud[:, :, None] - cloud[:, None]).astype(np.float32)
-    lengths, spreads = (table[rows, near][:, None, :, None] for table in (template.lengths, template.spreads))
-    odds = evidence(apart[None, :, None] - lengths.astype(np.float32), spreads.astype(np.float32))
-    odds = np.where(spreads < UNKNOWN_CM, odds, 0)
+    lengths, spreads = (table[rows, near, None].astype(np.float32) for table in (template.lengths, template.spreads))
+    odds = np.empty((labels, size, near.shape[1], size), np.float32)
+    for own, length, spread in zip(odds, lengths, spreads):
+        own[:] = np.where(spread < UNKNOWN_CM, evidence(apart[:, None] - length, spread), 0)
     odds[:, np.arange(size), :, np.arange(size)] = odds.min()
-    odds = (odds * (0.85 ** np.arange(near.shape[1], dtype=np.float32))[:, None]).reshape(labels, size, -1)
+    odds *= (0.85 ** np.arange(near.shape[1], dtype=np.float32))[:, None]
     barred = np.zeros((labels, size, 1), np.float32)
     known = np.flatnonzero(fixed >= 0)
     barred[known], barred[:, fixed[known]], barred[known, fixed[known]] = -1e3, -1e3, 30
@@ -64,7 +65,7 @@ def match_template(template: Template, cloud: Array, fixed: Array) -> list[tuple
         return table
 
     def support(table: Array) -> Array:
-        return odds @ table[near].reshape(labels, -1, table.shape[2])
+        return odds.reshape(labels, size, -1) @ table[near].reshape(labels, -1, table.shape[2])
 
     lying = -1.5 * np.log1p(_placements(template, cloud) / 12.0**2)
     table = shares(2 * lying + barred)

@@ -34,22 +34,31 @@ class Labelling:
     """Centimetres by which neighbours are typically further apart or nearer than in the other take."""
 
 
-def _settle(board: Assignment, numbers: Array, frame: int, way: int) -> None:
-    """Labels those pieces whose label the best assignment could not do as well without."""
+def sure_pairs(gains: Array) -> list[tuple[int, int]]:
+    """The rows and columns that the best assignment could not do as well without. No gain is negative."""
     from scipy.optimize import linear_sum_assignment
 
-    while len(numbers):
-        gains = np.maximum(board.odds(numbers, frame, way), 0)
-        rows, labels = linear_sum_assignment(gains, maximize=True)
-        total, sure = gains[rows, labels].sum(), []
-        for row, label in zip(rows, labels):
-            if (gain := gains[row, label]) > _LEAST_ODDS:
-                gains[row, label] = 0
-                if total - gains[linear_sum_assignment(gains, maximize=True)].sum() > _LEAD:
-                    sure.append(row)
-                    board.put(numbers[row], int(label))
-                gains[row, label] = gain
-        numbers = np.delete(numbers, sure) if sure else numbers[:0]
+    wanted = np.flatnonzero(gains.any(axis=0))
+    gains = gains[:, wanted]
+    rows, columns = linear_sum_assignment(gains, maximize=True)
+    total, sure = gains[rows, columns].sum(), []
+    for row, column in zip(rows, columns):
+        if (gain := gains[row, column]) > _LEAST_ODDS:
+            gains[row, column] = 0
+            # Another assignment can win back at most the runners-up of this row and this column.
+            unrivalled = gain - gains[row].max() - gains[:, column].max() > _LEAD
+            if unrivalled or total - gains[linear_sum_assignment(gains, maximize=True)].sum() > _LEAD:
+                sure.append((int(row), int(wanted[column])))
+            gains[row, column] = gain
+    return sure
+
+
+def _settle(board: Assignment, numbers: Array, frame: int, way: int) -> None:
+    """Labels the pieces that are sure, and then those that these make sure."""
+    while len(numbers) and (sure := sure_pairs(board.odds(numbers, frame, way))):
+        for row, label in sure:
+            board.put(numbers[row], label)
+        numbers = np.delete(numbers, [row for row, _ in sure])
 
 
 def _sweep(board: Assignment, first: int, way: int, progress: Progress, done: float) -> None:
@@ -61,7 +70,8 @@ def _sweep(board: Assignment, first: int, way: int, progress: Progress, done: fl
         progress(done)
         loose = board.loose_at(frame)
         due = loose if (frame - first) % retry == 0 else loose[np.abs(met[loose] - frame) < retry / 4 + 1]
-        _settle(board, np.array([number for number in due if board.free_for(number).any()], int), frame, way)
+        unseen = np.flatnonzero(~board.seen[:, frame])
+        _settle(board, np.array([number for number in due if board.free_for(number, unseen).any()], int), frame, way)
 
 
 class _Match(NamedTuple):

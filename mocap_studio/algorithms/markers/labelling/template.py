@@ -12,6 +12,11 @@ from mocap_studio.maths import Array, vectors
 NEIGHBOURS = 8
 UNKNOWN_CM = 1e3
 _FRAMES, _POSES = 400, 24
+_CLOSE_LABELS, _GLIMPSES, _FEWEST_GLIMPSES = 64, 12, 3
+"""Only so many of a label's closest are measured on all frames. For the rest of a crowd, a few frames will do."""
+_BLOCK_SAMPLES = 50_000
+MOST_MISFIT_CM = 11.0
+"""Whatever the spread, the `evidence` of a distance that is further off is negative."""
 _CHANCE_CM = 30.0
 """The width over which a wrong point's distance is spread."""
 
@@ -27,9 +32,8 @@ def distances(points: Array) -> Array:
 
 def evidence(misfit: Array, spread: Array) -> Array:
     """The log odds that a distance which is off by `misfit` is that of the pair, not chance. A loose pair may stray."""
-    return np.log(
-        0.375 * _CHANCE_CM / spread * (1 + (misfit / spread) ** 2 / 4) ** -2.5 + np.clip(spread / 12, 0.03, 0.4)
-    )
+    tail = 1 + (misfit / (2 * spread)) ** 2
+    return np.log(0.375 * _CHANCE_CM / spread / (tail * tail * np.sqrt(tail)) + np.clip(spread / 12, 0.03, 0.4))
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +80,39 @@ def _medians(table: Array) -> Array:
     return np.take_along_axis(np.sort(table), counts // 2, axis=-1)[..., 0]
 
 
+def _measured(points: Array, pairs: Array) -> Array:
+    """(2, labels, labels): the median distance of the pairs in a symmetric mask, and the RMS of their straying."""
+    tables, ends = np.zeros((2, *pairs.shape), np.float32), np.argwhere(np.triu(pairs, 1))
+    step = max(1, _BLOCK_SAMPLES // points.shape[2])
+    for start in range(0, len(ends), step):
+        one, other = ends[start : start + step].T
+        table = vectors.length(points[:, one] - points[:, other])
+        lengths, counts = _medians(table), np.isfinite(table).sum(axis=1)
+        off = np.abs(table - lengths[:, None])
+        off = np.minimum(off, 6 * _medians(off)[:, None] + 0.5)
+        tables[:, one, other] = lengths, np.sqrt(np.nansum(off**2, axis=1) / np.maximum(counts, 1))
+    return tables + tables.transpose(0, 2, 1)
+
+
+def _frames_together(points: Array) -> Array:
+    """(labels, labels): how many frames show both."""
+    shown = np.isfinite(points[0]).astype(float)
+    return shown @ shown.T
+
+
+def _pair_distances(points: Array, known: Array) -> Array:
+    """As `_measured`, with the work of a crowd kept in proportion to its size."""
+    if len(known) <= _CLOSE_LABELS:
+        return _measured(points, known)
+    glimpses = points.take(spread_out(np.arange(points.shape[2]), _GLIMPSES), axis=2)
+    glimpsed = known & (_frames_together(glimpses) >= _FEWEST_GLIMPSES)
+    rough = _measured(glimpses, glimpsed)
+    lengths = np.where(glimpsed, rough[0], np.inf)
+    close = lengths <= np.partition(lengths, _CLOSE_LABELS - 1)[:, [_CLOSE_LABELS - 1]]
+    wanted = known & (close | close.T | ~glimpsed)
+    return np.where(wanted, _measured(points, wanted), rough)
+
+
 def learnt(points: Array) -> Template:
     """From labelled points (3, labels, frames).
 
@@ -84,12 +121,10 @@ def learnt(points: Array) -> Template:
     """
     shown = np.isfinite(points[0]).sum(axis=0)
     frames = np.union1d(spread_out(np.flatnonzero(shown > 1), _FRAMES), np.isfinite(points[0]).argmax(axis=1))
-    table = distances(points[..., frames].astype(np.float32))
-    lengths, counts = _medians(table), np.isfinite(table).sum(axis=2)
-    known = (counts > 0) & ~np.eye(len(lengths), dtype=bool)
-    off = np.abs(table - lengths[..., None])
-    off = np.minimum(off, 6 * _medians(off)[..., None] + 0.5)
-    seen = np.sqrt(np.nansum(off**2, axis=2) / np.maximum(counts, 1))
+    sampled = points.take(frames, axis=2).astype(np.float32)
+    counts = _frames_together(sampled)
+    known = (counts > 0) & ~np.eye(len(counts), dtype=bool)
+    lengths, seen = _pair_distances(sampled, known)
     flex = np.percentile(seen[known] / (lengths[known] + 1), 75) if known.any() else 0
     doubt = np.maximum(1 / (1 + np.minimum(flex / 0.01, counts / 20)), 0.15)
     spreads = 1.2 * seen + 0.25 + doubt * (0.3 + 0.06 * lengths + 0.002 * lengths**2)
