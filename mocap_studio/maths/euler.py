@@ -18,14 +18,19 @@ def _axes(order: str) -> tuple[int, int, int, int]:
 
 def to_quaternions(angles: Array, order: str) -> Array:
     i, j, k, parity = _axes(order)
-    halves = angles * (np.pi / 360)
-    (ca, cb, cc), (sa, sb, sc) = np.cos(halves), np.sin(halves)
-    cacb, sasb, sacb, casb = ca * cb, parity * sa * sb, sa * cb, ca * sb
+    # One tangent gives both the sine and the cosine of twice its angle, in a fraction of their time.
+    sines = np.tan(angles * (np.pi / 720))
+    cosines = 2 / (1 + sines * sines)
+    sines *= cosines
+    cosines -= 1
+    (ca, cb, cc), (sa, sb, sc) = cosines, sines
+    signed = parity * sc
+    cacb, sasb, sacb, casb = ca * cb, sa * sb, sa * cb, ca * sb
     q = np.empty((4, *angles.shape[1:]))
-    q[0] = cacb * cc - sasb * sc
-    q[i] = sacb * cc + parity * casb * sc
-    q[j] = casb * cc - parity * sacb * sc
-    q[k] = cacb * sc + sasb * cc
+    np.subtract(cacb * cc, sasb * signed, out=q[0, ...])
+    np.add(sacb * cc, casb * signed, out=q[i, ...])
+    np.subtract(casb * cc, sacb * signed, out=q[j, ...])
+    np.add(cacb * sc, parity * sasb * cc, out=q[k, ...])
     return q
 
 
@@ -35,8 +40,8 @@ def from_quaternions(q: Array, order: str) -> Array:
     sum_sine, sum_cosine = q[i] + parity * q[k], q[0] + q[j]
     gap_sine, gap_cosine = q[i] - parity * q[k], q[0] - q[j]
     half_sum, half_gap = np.arctan2(sum_sine, sum_cosine), np.arctan2(gap_sine, gap_cosine)
-    middle = 2 * np.arctan2(np.hypot(sum_sine, sum_cosine), np.hypot(gap_sine, gap_cosine)) - np.pi / 2
-    return wrap(np.degrees([half_sum + half_gap, middle, parity * (half_sum - half_gap)]))
+    middle = 2 * np.arctan2(np.sqrt(sum_sine**2 + sum_cosine**2), np.sqrt(gap_sine**2 + gap_cosine**2)) - np.pi / 2
+    return wrap(np.array([half_sum + half_gap, middle, parity * (half_sum - half_gap)]) * (180 / np.pi))
 
 
 def wrap(degrees: Array) -> Array:
@@ -51,7 +56,7 @@ def twin(angles: Array) -> Array:
 
 def in_lock(angles: Array) -> Array:
     """A mask of the frames in gimbal lock."""
-    return np.abs(np.cos(np.radians(angles[1]))) < LOCK_COSINE
+    return np.abs(np.abs(wrap(angles[1])) - 90) < np.degrees(LOCK_COSINE)
 
 
 def steps(angles: Array) -> Array:
@@ -70,7 +75,14 @@ def unwrap(degrees: Array) -> Array:
     return degrees - 360 * turns
 
 
+def _spelt_alike(a: Array, b: Array) -> bool:
+    """Whether they are so close on every frame that neither a twin nor a whole turn could bring them closer."""
+    return bool(np.abs(a - b).max(initial=0) < 60)
+
+
 def _least_travel(angles: Array) -> Array:
+    if _spelt_alike(angles[:, 1:], angles[:, :-1]):
+        return angles.astype(float)
     switches = _distance(twin(angles[:, 1:]), angles[:, :-1]) < _distance(angles[:, 1:], angles[:, :-1])
     switched = np.cumsum(np.r_[False, switches]) % 2 == 1
     return unwrap(np.where(switched, twin(angles), angles))
@@ -106,6 +118,8 @@ def nearest_solution(track: Array, like: Array, anchors: Array | None = None) ->
     anchors: a mask of frames that must agree; every other frame follows the anchor before it, or the first.
     With no anchor the whole track takes the solution that suits most frames.
     """
+    if _spelt_alike(track, like):
+        return track + 0.0
     twinned, turns = _respelling(track, like)
     frames = np.arange(track.shape[1])
     if anchors is not None and anchors.any():
@@ -123,7 +137,7 @@ def nearest_curve(q: Array, order: str, existing: Array, changed: Array | None =
     changed: a mask of the frames to write; the others keep the existing angles bit for bit. Default: all.
     """
     angles = from_quaternions(q, order)
-    if changed is None:
+    if changed is None or changed.all():
         return nearest_solution(continuous(angles, order), existing)
     track = continuous(np.where(changed, angles, existing), order)
     return np.where(changed, nearest_solution(track, existing, ~changed), existing)

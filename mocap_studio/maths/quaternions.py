@@ -82,7 +82,8 @@ def slerp(a: Array, b: Array, share: Array | float) -> Array:
 def continuous(q: Array) -> Array:
     """The same rotations, with signs chosen so that each frame lies near the one before."""
     signs = np.ones(q.shape[1:])
-    signs[..., 1:] = np.cumprod(np.where(dot(q[..., 1:], q[..., :-1]) < 0, -1.0, 1.0), axis=-1)
+    if (opposed := dot(q[..., 1:], q[..., :-1]) < 0).any():
+        signs[..., 1:] = np.cumprod(np.where(opposed, -1.0, 1.0), axis=-1)
     return q * signs
 
 

@@ -9,7 +9,9 @@ Span = tuple[int, int]
 
 def runs(mask: Array) -> list[Span]:
     """First and last frame of each stretch of true values."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    padded = np.zeros(len(mask) + 2, bool)
+    padded[1:-1] = mask
+    edges = (padded[1:] != padded[:-1]).nonzero()[0]
     return list(zip(edges[::2].tolist(), (edges[1::2] - 1).tolist()))
 
 

@@ -64,9 +64,10 @@ class Turning(Signal):
 
     def blended(self, base: Array, values: Array, smooth: Filter, weights: Array) -> Array:
         filtered = filters.on_rotations(values, smooth)
-        partial = np.flatnonzero(weights < 1)
-        filtered[:, partial] = quaternions.slerp(base[:, partial], filtered[:, partial], weights[partial])
-        return vectors.unit(filtered)
+        if len(partial := np.flatnonzero(weights < 1)):
+            mixed = quaternions.slerp(base.take(partial, 1), filtered.take(partial, 1), weights[partial])
+            filtered[:, partial] = vectors.unit(mixed)
+        return filtered
 
     def pieces(self, take: Take, values: Array) -> dict[Channel, Array]:
         curves = tracks.rotation_curves(take, take.skeleton.index(self.name), values, self.start)

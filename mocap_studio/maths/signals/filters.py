@@ -1,6 +1,7 @@
 """Zero-phase smoothing along the last axis. Constants and ramps survive, up to the ends and at any length."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -26,7 +27,12 @@ def butterworth(signal: Array, fps: float, cutoff: float, order: int = 2) -> Arr
         return np.array(signal, float)
     period = fps / cutoff
     reach = max(1.5 * order * period, 32)
-    return _convolved(signal, lambda frequencies: butterworth_gain(frequencies, 1 / period, order), reach, 0.6 * period)
+    return _convolved(signal, lambda size: _butterworth_gains(size, 1 / period, order), reach, 0.6 * period)
+
+
+@lru_cache(maxsize=4)
+def _butterworth_gains(size: int, cutoff: float, order: int) -> Array:
+    return butterworth_gain(np.fft.rfftfreq(size), cutoff, order)
 
 
 def gaussian(signal: Array, sigma_frames: float) -> Array:
@@ -34,11 +40,11 @@ def gaussian(signal: Array, sigma_frames: float) -> Array:
     if sigma_frames < 0.1:
         return np.array(signal, float)
 
-    def gain(frequencies: Array) -> Array:
+    def gain(size: int) -> Array:
         # The aliases make this the gain of a sampled bell, whose weights are all positive even when it is narrow.
         count = int(1.5 / sigma_frames) + 1
         aliases = np.arange(-count, count + 1)[:, None]
-        bell = np.exp(-2 * (np.pi * sigma_frames * (frequencies + aliases)) ** 2).sum(axis=0)
+        bell = np.exp(-2 * (np.pi * sigma_frames * (np.fft.rfftfreq(size) + aliases)) ** 2).sum(axis=0)
         return bell / bell[0]
 
     return _convolved(signal, gain, _GAUSSIAN_REACH * sigma_frames, 0)
@@ -79,15 +85,15 @@ def on_rotations(q: Array, smooth: Callable[[Array], Array]) -> Array:
     """Rotations (4, frames) through a filter, whatever their signs."""
     q = quaternions.continuous(q)
     filtered = smooth(q)
-    if vectors.length(filtered).min() > _LEAST_NORM:
-        return vectors.unit(filtered)
+    if (norms := vectors.length(filtered)).min() > _LEAST_NORM:
+        return filtered / norms
     turns = quaternions.log(quaternions.multiply(q[:, 1:], quaternions.inverse(q[:, :-1])))
     path = np.cumsum(np.pad(turns, ((0, 0), (1, 0))), axis=-1)
     return quaternions.multiply(quaternions.exp(smooth(path) - path), q)
 
 
-def _convolved(signal: Array, gain: Callable[[Array], Array], reach: float, end_window: float) -> Array:
-    """Filtered by a gain for each frequency, with the signal continued by point reflection at both ends.
+def _convolved(signal: Array, gain: Callable[[int], Array], reach: float, end_window: float) -> Array:
+    """Filtered by the gains for a transform of some size, with the signal continued by point reflection at both ends.
 
     end_window: the frames to which each end is fitted, so that it loses its noise but keeps its acceleration.
     """
@@ -103,27 +109,31 @@ def _convolved(signal: Array, gain: Callable[[Array], Array], reach: float, end_
     else:
         after, before = (size - frames) // 2, (size - frames + 1) // 2
         ring = np.concatenate([rest, -rest[..., -2 : -2 - after : -1], -rest[..., before:0:-1]], axis=-1)
-    spectrum = np.fft.rfft(ring) * gain(np.fft.rfftfreq(ring.shape[-1]))
+    spectrum = np.fft.rfft(ring) * gain(ring.shape[-1])
     return trend + np.fft.irfft(spectrum, ring.shape[-1])[..., :frames]
 
 
 def _trend(signal: Array, window: int) -> Array:
     """The cubic that has the signal's value and acceleration at both ends. Reflection would flatten the latter."""
-    last = signal.shape[-1] - 1
-    late = np.linspace(0, 1, last + 1)
-    shapes = np.array([late, (1 - late) ** 3 - (1 - late), late**3 - late])
-    (first, first_bend), (final, final_bend) = _fitted_start(signal, window), _fitted_start(signal[..., ::-1], window)
-    sizes = np.stack([final - first, first_bend * last**2 / 3, final_bend * last**2 / 3], axis=-1)
-    return first[..., None] + sizes @ shapes
+    ends = np.concatenate([signal[..., :window], signal[..., : -window - 1 : -1]], axis=-1)
+    first = signal[..., :1]
+    return first + (ends - first) @ _end_fits(window) @ _end_shapes(signal.shape[-1])
 
 
-def _fitted_start(signal: Array, window: int) -> tuple[Array, Array]:
-    """The constant and the square term of a parabola fitted to the first frames; of a line if they are few."""
+@lru_cache(maxsize=4)
+def _end_shapes(frames: int) -> Array:
+    """The cubics that have just a value, or just a square term, at the first frame; and then at the last."""
+    late = np.linspace(0, 1, frames)
+    return np.array([shape for near in (1 - late, late) for shape in (near, (near**3 - near) * (frames - 1) ** 2 / 3)])
+
+
+@lru_cache(maxsize=256)
+def _end_fits(window: int) -> Array:
+    """From each end's frames to the constant and the square term of a parabola through them; a line if they are few."""
     weights = np.zeros((3, window))
     terms = min(window, 3 if window > 5 else 2)
     weights[:terms] = np.linalg.pinv(np.vander(np.arange(window), terms, increasing=True))
-    offsets = signal[..., :window] - signal[..., :1]
-    return signal[..., 0] + offsets @ weights[0], offsets @ weights[2]
+    return np.kron(np.eye(2), weights[::2].T)
 
 
 def _fast_size(least: int) -> int:
