@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Iterator
+from functools import partial, reduce
 
 import numpy as np
 
+from mocap_studio.cores import on_all_cores
 from mocap_studio.maths import Array
 from mocap_studio.maths.keys.hermite import Keys
-from mocap_studio.maths.keys.hermite_fit import batches, least_squares
+from mocap_studio.maths.keys.hermite_fit import HermiteFit, batches, least_squares
 from mocap_studio.maths.keys.key_fitting import pin_mask, pruned, refined, split, spread
-from mocap_studio.progress import Progress, counted, part
+from mocap_studio.progress import Progress, part, silent
 
 _STILL = 0.5
 """A curve whose whole range is within this share of its tolerance starts as one key."""
@@ -34,11 +36,12 @@ class Reduction:
     def place(self, progress: Progress) -> None:
         """Keys that hold each curve within its own tolerance."""
         moving = np.flatnonzero(~self._still)
-        groups = [moving] if self._shared and len(moving) else self._batches(moving)
-        for done, rows in enumerate(groups):
-            misses = partial(self._misses, rows, part(progress, done / len(groups), done / len(groups)))
-            keyed = spread(1 if self._shared else len(rows), self._pins, misses)
-            self._keyed[slice(None) if self._shared else rows] = pruned(refined(keyed, misses), self._pins, misses)
+        if self._shared and len(moving):
+            self._keyed[:] = self._placed(moving, part(progress, 0, 0))
+        else:
+            groups = self._batches(moving)
+            for keyed, rows in zip(on_all_cores(self._placed, groups, progress), groups):
+                self._keyed[rows] = keyed
         self._fit(np.arange(len(self.samples)), part(progress, 1, 1))
 
     def improve(self, faulty: Array, progress: Progress) -> bool:
@@ -57,25 +60,36 @@ class Reduction:
     def curves(self, progress: Progress) -> dict[int, Keys]:
         """By row, but for those that are left as they are."""
         curves = {row: Keys.constant(self.fitted[row, 0]) for row in np.flatnonzero(self._still & ~self._curves_left)}
-        for rows in counted(self._batches(np.flatnonzero(~self._still & ~self._curves_left)), progress):
-            curves.update(zip(rows, least_squares(self.samples[rows], self._keyed[rows], self._pins).curves()))
+        for rows, fit in self._fits(np.flatnonzero(~self._still & ~self._curves_left), progress):
+            curves.update(zip(rows, fit.curves()))
         return {int(row): curves[row] for row in sorted(curves)}
 
     def _batches(self, rows: Array) -> list[Array]:
         return [rows[batch] for batch in batches(len(rows), len(self._pins))]
 
+    def _placed(self, rows: Array, progress: Progress = silent) -> Array:
+        misses = partial(self._misses, rows, progress)
+        keyed = spread(1 if self._shared else len(rows), self._pins, misses)
+        return pruned(refined(keyed, misses), self._pins, misses)
+
     def _misses(self, rows: Array, progress: Progress, keyed: Array) -> Array:
-        worst = np.zeros(keyed.shape)
-        for batch in counted(self._batches(rows), progress):
+        def of_batch(batch: Array) -> Array:
             samples = self.samples[batch]
             misses = np.abs(least_squares(samples, keyed, self._pins).samples - samples) / self._tolerances[batch]
-            worst = np.maximum(worst, misses.max(axis=0)) if self._shared else misses
-        return worst
+            return misses.max(axis=0, keepdims=True) if self._shared else misses
+
+        return reduce(np.maximum, on_all_cores(of_batch, self._batches(rows), progress))
+
+    def _fits(self, rows: Array, progress: Progress) -> Iterator[tuple[Array, HermiteFit]]:
+        def of_batch(batch: Array) -> tuple[Array, HermiteFit]:
+            return batch, least_squares(self.samples[batch], self._keyed[batch], self._pins)
+
+        return on_all_cores(of_batch, self._batches(rows), progress)
 
     def _fit(self, rows: Array, progress: Progress) -> None:
         self._curves_left = np.where(self._still, 1, self._keyed.sum(axis=1)) >= self._limits
-        for batch in counted(self._batches(rows[~self._still[rows]]), progress):
-            self.fitted[batch] = least_squares(self.samples[batch], self._keyed[batch], self._pins).samples
+        for batch, fit in self._fits(rows[~self._still[rows]], progress):
+            self.fitted[batch] = fit.samples
         for row in rows[self._still[rows]]:
             self.fitted[row] = (self.samples[row].min() + self.samples[row].max()) / 2
         self.fitted[self._curves_left] = self.samples[self._curves_left]

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mocap_studio.cores import on_all_cores
 from mocap_studio.maths import Array, euler, quaternions, vectors
 from mocap_studio.maths.spans import Span
 from mocap_studio.model import tracks
 from mocap_studio.model.pose import Pose, chunks, world_pose
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel
 from mocap_studio.model.take import Take
-from mocap_studio.progress import Progress, counted
+from mocap_studio.progress import Progress
 
 SKIN = 3.0
 """Centimetres from a bone at which its turn is measured."""
@@ -27,8 +28,8 @@ class WorldBound:
         self._owners = np.array(take.skeleton.point_joints)
         frames, count = np.arange(span[0], span[1] + 1), len(take.skeleton)
         self._pose = Pose(np.empty((3, len(self._owners), len(frames))), np.empty((4, count, len(frames))))
-        for chunk in counted(list(chunks(take, frames)), progress):
-            piece = world_pose(take, frames[chunk])
+        parts = list(chunks(take, frames))
+        for piece, chunk in zip(on_all_cores(lambda chunk: world_pose(take, frames[chunk]), parts, progress), parts):
             self._pose.points[..., chunk], self._pose.rotations[..., chunk] = piece.points, piece.rotations
         some = np.unique(np.linspace(0, len(frames) - 1, _LEVER_FRAMES).astype(int))
         self.levers = np.array([self._levers(channel, some) for channel in channels]).T
@@ -37,8 +38,8 @@ class WorldBound:
     def errors(self, edited: Take, frames: Array, progress: Progress) -> Array:
         """(joints, frames) in centimetres: the furthest that a joint, its end sites or its skin have moved."""
         count = len(self.take.skeleton)
-        errors = np.empty((count, len(frames)))
-        for chunk in counted(list(chunks(edited, frames)), progress):
+
+        def of_chunk(chunk: slice) -> Array:
             picked = frames[chunk]
             pose = world_pose(edited, picked + self._start)
             moved = vectors.length(pose.points - self._pose.points.take(picked, 2)) * self.take.space.cm_per_unit
@@ -46,8 +47,9 @@ class WorldBound:
             worst = np.maximum(moved[:count], 2 * SKIN * np.sqrt(np.maximum(1 - cosines**2, 0)))
             for owner, tip in zip(self._owners[count:], moved[count:]):
                 np.maximum(worst[owner], tip, out=worst[owner])
-            errors[:, chunk] = worst
-        return errors
+            return worst
+
+        return np.concatenate(list(on_all_cores(of_chunk, list(chunks(edited, frames)), progress)), axis=1)
 
     def blamed(self, faulty: Array, misses: Array, share: float) -> Array:
         """A mask like the curves' misses (curves, frames): for each fault, those over this share of the worst."""

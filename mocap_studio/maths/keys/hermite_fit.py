@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.keys.hermite import Keys, shaped
 
 _BATCH_SAMPLES = 40_000
+_TABLED_FRAMES = 2048
 _PIN_WEIGHT = 1e10
 _STEADYING = np.array([0, 0.1, 0.01, 0.002, 0])
 """By a span's length: how hard its slopes are pulled to calm ones. Too few samples would let them swing freely."""
@@ -52,7 +54,8 @@ def least_squares(samples: Array, keyed: Array, pinned: Array) -> HermiteFit:
     keyed, frames = np.broadcast_to(keyed, samples.shape), samples.shape[1]
     flat, starts = samples.ravel(), np.flatnonzero(keyed)
     lengths, times = np.diff(starts, append=flat.size), starts % frames
-    shares = (np.arange(flat.size) - np.repeat(starts, lengths)) * np.repeat(1 / lengths, lengths)
+    spans = np.repeat(np.arange(len(starts)), lengths)  # unlike `repeat`, `take` lets other threads run
+    shares = (np.arange(flat.size) - starts.take(spans, mode="clip")) * (1 / lengths).take(spans, mode="clip")
     bands, sums = _normal_equations(flat, starts, lengths, shares)
 
     steadying = _STEADYING[np.minimum(lengths, len(_STEADYING) - 1)] * (times < frames - 1)
@@ -67,10 +70,10 @@ def least_squares(samples: Array, keyed: Array, pinned: Array) -> HermiteFit:
     values, slopes = solved[::2], solved[1::2]
     values[held] = flat[starts[held]]
     powers = _BASIS.T @ [values, slopes * lengths, np.roll(values, -1), np.roll(slopes, -1) * lengths]
-    fitted = np.repeat(powers[3], lengths)
+    fitted = powers[3].take(spans, mode="clip")
     for power in powers[2::-1]:
         fitted *= shares
-        fitted += np.repeat(power, lengths)
+        fitted += power.take(spans, mode="clip")
     return HermiteFit(keyed, values, slopes, fitted.reshape(samples.shape))
 
 
@@ -82,15 +85,21 @@ def _normal_equations(flat: Array, starts: Array, lengths: Array, shares: Array)
         moments.append(np.add.reduceat(term, starts))
     weighted = _BASIS @ moments
     weighted[1::2] *= lengths
-    distinct = np.flatnonzero(present := np.bincount(lengths))
-    products, which = _products(distinct), (np.cumsum(present > 0) - 1)[lengths]
+    products = _short_products().take(lengths - 1, 2, mode="clip")
+    if len(long := np.flatnonzero(lengths > _TABLED_FRAMES)):
+        products[..., long] = _products(lengths[long])
     size = 2 * len(starts)
     bands, sums = np.zeros((4, size + 2)), np.zeros(size + 2)
     for column in range(4):
         sums[column : column + size : 2] += weighted[column]
         for row in range(column, 4):
-            bands[row - column, column : column + size : 2] += products[row, column][which]
+            bands[row - column, column : column + size : 2] += products[row, column]
     return bands[:, :size], sums[:size]
+
+
+@cache
+def _short_products() -> Array:
+    return _products(np.arange(1, _TABLED_FRAMES + 1))
 
 
 def _products(lengths: Array) -> Array:
