@@ -50,13 +50,18 @@ def widened(mask: Array, reach: int) -> Array:
 
 def running_max(values: Array, reach: int) -> Array:
     """Along the last axis, the greatest value within `reach` frames."""
-    most, done = values.copy(), 0
-    while done < min(reach, values.shape[-1]):
-        step = min(done + 1, reach - done)
-        np.maximum(most[..., step:], most[..., :-step].copy(), out=most[..., step:])
-        np.maximum(most[..., :-step], most[..., step:].copy(), out=most[..., :-step])
-        done += step
-    return most
+    frames = values.shape[-1]
+    if (reach := min(reach, frames - 1)) < 1:
+        return values.copy()
+    # With their ends repeated, the rows can be laid end to end, which numpy goes through much faster.
+    padded = np.empty((*values.shape[:-1], frames + 2 * reach), values.dtype)
+    padded[..., :reach], padded[..., reach:-reach], padded[..., -reach:] = values[..., :1], values, values[..., -1:]
+    most, spare, width = padded.reshape(-1), np.zeros(padded.size, values.dtype), 1
+    while width <= 2 * reach:
+        step = min(width, 2 * reach + 1 - width)
+        np.maximum(most[:-step], most[step:], out=spare[:-step])
+        most, spare, width = spare, most, width + step
+    return most.reshape(padded.shape)[..., :frames]
 
 
 def extended(span: Span, reach: int, frames: int) -> Span:

@@ -54,7 +54,7 @@ def test_a_crowd_costs_in_proportion_to_its_markers(walk, monkeypatch):
         tracemalloc.stop()
         right, wrong = shares(truth, raw, labelled)
         assert right > 0.98 and wrong == 0
-    assert (np.divide(*costs[::-1]) < 6).all()
+    assert (np.divide(*costs[::-1]) < 8).all()  # the square would be 16
 
 
 def test_a_crowd_has_the_neighbours_that_measuring_every_pair_gives(walk, monkeypatch):

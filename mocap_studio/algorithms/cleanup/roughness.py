@@ -16,6 +16,7 @@ from mocap_studio.algorithms.measure.shake import filter_reach, reversal, shake
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.maths.medians import median
 from mocap_studio.maths.spans import Span, around, closed, extended, runs
 
 SPIKE_CM, TREMBLE_CM, NOISE_CM = 0.8, 0.3, 0.3
@@ -191,8 +192,8 @@ def usual_level(values: Array, motion: Motion) -> Array:
     size = max(8, round(motion.fps))
     blocks = (np.arange(motion.frames) + motion.start) // size - motion.start // size
     stride, edges = max(1, size // 16), np.flatnonzero(np.diff(blocks)) + 1
-    medians = np.stack([np.median(piece[:, ::stride], axis=1) for piece in np.split(values, edges, axis=1)], axis=1)
+    medians = np.stack([median(piece[:, ::stride]) for piece in np.split(values, edges, axis=1)], axis=1)
     if medians.shape[1] <= 2 * _USUAL_BLOCKS + 1:
-        return np.median(values[:, ::stride], axis=1, keepdims=True).repeat(motion.frames, axis=1)
-    usual = np.median(sliding_window_view(medians, 2 * _USUAL_BLOCKS + 1, axis=1), axis=2)
-    return usual[:, np.clip(blocks - _USUAL_BLOCKS, 0, usual.shape[1] - 1)]
+        return median(values[:, ::stride])[:, None].repeat(motion.frames, axis=1)
+    usual = median(sliding_window_view(medians, 2 * _USUAL_BLOCKS + 1, axis=1))
+    return usual.take(blocks - _USUAL_BLOCKS, axis=1, mode="clip")

@@ -7,8 +7,9 @@ import numpy as np
 from mocap_studio.algorithms.body import Body, bodies
 from mocap_studio.algorithms.contacts.points import foot_of, sole_of
 from mocap_studio.maths import Array
+from mocap_studio.maths.medians import median
 from mocap_studio.maths.signals import filters
-from mocap_studio.maths.spans import Span, closed, runs
+from mocap_studio.maths.spans import Span, closed, running_max, runs
 from mocap_studio.maths.vectors import length
 from mocap_studio.model.caching import per_take
 from mocap_studio.model.contact import PARTS, Contact
@@ -38,6 +39,7 @@ def detect(take: Take) -> tuple[Contact, ...]:
     return tuple(sorted(found))
 
 
+@per_take
 def belt_velocity(take: Take, body: Body) -> Array:
     """(3) in the take's units a frame: how the ground moves under a body that walks in place. Otherwise zero."""
     if take.frames < 3:
@@ -78,8 +80,6 @@ def _belt(points: Array, hips: Array, fps: float) -> Array:
 
 
 def _contacts(take: Take, body: Body) -> list[Contact]:
-    from scipy.ndimage import minimum_filter1d
-
     fps, seconds = take.fps, np.arange(take.frames) / take.fps
     points, hips, _ = _tracks(take, body)
     belt, drift = _belt(points, hips, fps)[:, None], _drift(points, fps)[:, None, None, None]
@@ -93,7 +93,7 @@ def _contacts(take: Take, body: Body) -> list[Contact]:
     creep = np.hypot(*np.diff(places)[::2]) * fps
     heights = points[1]
     lowest = heights.min(axis=(0, 1))
-    floor = minimum_filter1d(lowest, 2 * round(_FLOOR_REACH * fps) + 1, mode="nearest")
+    floor = -running_max(-lowest, round(_FLOOR_REACH * fps))
     found = []
     for side, leg in enumerate(body.legs):
         for own, part in enumerate(PARTS[:2]):
@@ -127,7 +127,7 @@ def _rests(resting: Array, height: Array, creep: Array, fps: float) -> list[Span
     spans = []
     for first, last in runs(resting):
         own = height[first : last + 1]
-        down = first + np.flatnonzero((own < np.median(own) + _LIFTED) & calm[first : last + 1])
+        down = first + np.flatnonzero((own < median(own) + _LIFTED) & calm[first : last + 1])
         at_an_end = first == 0 or last == len(resting) - 1
         if len(down) >= max(2, _BRIEFEST * fps / (3 if at_an_end else 1)):
             spans.append((int(down[0]), int(down[-1])))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -15,6 +16,8 @@ BODY_HZ = 15.0
 """A body has next to no motion that is faster."""
 _HIGHEST_SHARE, _ORDER = 0.3, 4
 _BLOCK = 64
+_CACHED_SAMPLES = 24_000
+"""Points times frames worked on at once, so that the arrays stay in the cache."""
 _QUICK_HZ, _IMPACT_SHARE = 4.0, 0.4
 _NEAR_SECONDS = 0.05
 
@@ -23,7 +26,8 @@ def shake(paths: Array, fps: float) -> Array:
     """The distance of each point from its own path below 15 Hz. A heel strike reaches about 1 cm."""
     if paths.shape[-1] < 3:
         return np.zeros(paths.shape[1:], np.float32)
-    return vectors.length(_convolved(np.diff(paths, 2).astype(np.float32, copy=False), _kernel(fps)))
+    taps = _kernel(fps)
+    return _in_batches(paths, lambda own: vectors.length(_convolved(np.diff(own, 2), taps)))
 
 
 def window_shakes(paths: Array, windows: Windows, fps: float) -> Array:
@@ -41,7 +45,11 @@ def reversal(paths: Array, fps: float) -> Array:
     """
     if paths.shape[-1] < 4:
         return np.zeros(paths.shape[1:], np.float32)
-    steps = np.diff(paths).astype(np.float32)
+    return _in_batches(paths, lambda own: _reversal(own, fps))
+
+
+def _reversal(paths: Array, fps: float) -> Array:
+    steps = np.diff(paths).astype(np.float32, copy=False)
     pushes = np.diff(steps)
     sizes, half = vectors.length(pushes), max(1, round(fps / 60))
     box = np.ones(2 * half + 1, np.float32)
@@ -49,7 +57,9 @@ def reversal(paths: Array, fps: float) -> Array:
     speeds = vectors.length(steps)
     speeds = np.concatenate([speeds, speeds[..., -1:]], axis=-1)
     sizes[..., 1:] = np.maximum(sizes[..., 1:], vectors.length(pushes[..., 1:] + pushes[..., :-1]))  # between frames
-    strongest = running_max(np.pad(sizes, [(0, 0)] * (sizes.ndim - 1) + [(1, 1)]), 3)
+    strongest = np.zeros_like(undone)
+    strongest[..., 1:-1] = sizes
+    strongest = running_max(strongest, 3)
     swing = float(1 - np.cos(2 * np.pi * min(_QUICK_HZ / fps, 0.25)))
     return np.maximum(running_max(undone, half) - _IMPACT_SHARE * strongest - swing * speeds, 0)
 
@@ -62,6 +72,13 @@ def added_shake(before: Array, after: Array, fps: float) -> Array:
 def filter_reach(fps: float) -> int:
     """The frames on either side that `shake` looks at."""
     return len(_kernel(fps)) // 2 + 1
+
+
+def _in_batches(paths: Array, measure: Callable[[Array], Array]) -> Array:
+    if paths.ndim != 3 or paths[0].size <= _CACHED_SAMPLES:
+        return measure(paths)
+    step = max(1, _CACHED_SAMPLES // paths.shape[2])
+    return np.concatenate([measure(paths[:, row : row + step]) for row in range(0, paths.shape[1], step)])
 
 
 @lru_cache(maxsize=16)

@@ -12,6 +12,7 @@ from mocap_studio.algorithms.contacts import PARTS, Contact, contact_points, con
 from mocap_studio.algorithms.contacts.detection import belt_velocity
 from mocap_studio.algorithms.contacts.points import sole_of
 from mocap_studio.maths import Array, vectors
+from mocap_studio.maths.medians import median
 from mocap_studio.maths.spans import Span, closed, runs
 from mocap_studio.model.take import Take
 
@@ -97,8 +98,10 @@ def _path(steps: Array) -> Array:
     speeds = vectors.length(steps)
     if not speeds.any():
         return np.zeros((3, 1))
-    calm = np.flatnonzero((speeds > 0) & (speeds <= np.median(speeds[speeds > 0])))
-    return np.cumsum(np.pad(steps[:, calm[0] : calm[-1] + 1], ((0, 0), (calm[0] + 1, 0))), axis=1)
+    calm = np.flatnonzero((speeds > 0) & (speeds <= median(speeds[speeds > 0])))
+    path = np.zeros((3, calm[-1] + 2))
+    np.cumsum(steps[:, calm[0] : calm[-1] + 1], axis=1, out=path[:, calm[0] + 1 :])
+    return path
 
 
 def _worst_moment(path: Array, span: Span, frames: int) -> tuple[float, Span]:

@@ -7,6 +7,7 @@ import numpy as np
 from mocap_studio.algorithms.body.t_pose import leaps
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.maths.medians import median
 
 _CUT_JOINTS, _CUT_SHARE, _CUT_DEGREES = 4, 1 / 3, 1.0
 _RETURN_SECONDS = 2.0
@@ -72,7 +73,7 @@ def _leading(motion: Motion, reach: int) -> int:
     travel = vectors.length(np.diff(points))
     steps, least = travel.mean(axis=0), _STRAY_CM * (120 / motion.fps) ** 0.5
     for count in range(reach, 0, -1):
-        usual = np.median(steps[count : count + _SOUND_FRAMES])
+        usual = median(steps[count : count + _SOUND_FRAMES])
         if steps[count - 1] < least + _STRAY_RATIO * usual:
             continue
         # One limb that leaps has a pop. So has a body whose first frame is where its motion would put it.

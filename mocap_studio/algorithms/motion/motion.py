@@ -104,7 +104,7 @@ class Motion:
         if not len(frames):
             return self
         if "_world" in vars(self) and 2 * len(frames) < self.frames:
-            fresh = replace(self, rotations=turns[..., frames], translations=moves[..., frames])
+            fresh = replace(self, rotations=turns.take(frames, 2), translations=moves.take(frames, 2))
             vars(posed)["_world"] = tuple(_patched(old, new, frames) for old, new in zip(self._world, fresh._world))
             if "skin" in vars(self):
                 vars(posed)["skin"] = _patched(self.skin, fresh.skin, frames)

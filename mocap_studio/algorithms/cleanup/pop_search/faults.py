@@ -63,12 +63,12 @@ def find(tracks: Array, geometry: Geometry, criteria: Criteria, span: Span | Non
     """
     _, count, frames = tracks.shape
     found: list[list[Fault]] = [[] for _ in range(count)]
-    tracks, rows, wanted = tracks.copy(), np.arange(count), np.full((count, frames), frames >= FEWEST_FRAMES)
+    rows, wanted = np.arange(count), np.full((count, frames), frames >= FEWEST_FRAMES)
     reach = round(USUAL_SECONDS * criteria.fps)
     for repeat in range(_PASSES):
         if not (again := wanted.any(axis=1)).any():
             break
-        tracks, rows, wanted = tracks[:, again], rows[again], wanted[again]
+        tracks, rows, wanted = tracks.compress(again, axis=1), rows[again], wanted[again]
         search = Search(tracks, geometry, criteria)
         chosen = _chosen(search.suspects(wanted))
         wanted[:] = False

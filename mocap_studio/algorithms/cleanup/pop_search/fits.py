@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from mocap_studio.maths import Array
+from mocap_studio.maths.vectors import dot
 
 NOISE_HZ = 18.0
 """Motion is taken to outweigh noise below this frequency."""
@@ -91,12 +92,15 @@ def _model(window: Window, fps: float, order: int) -> _Model:
     return _Model(whiten.T, solve.T, terms.T, np.linalg.norm(solve, axis=1), rivals, 1 / (gain**3 + _NOISE_GAIN))
 
 
-def fit(samples: Array, window: Window, fps: float, jerk: Array) -> FaultFit:
-    """samples: (3, windows, frames). jerk: the usual size of the third differences around each window, above 0."""
-    plain = _fit(samples, _model(window, fps, _PLAIN), jerk)
+def fit(samples: Array, window: Window, fps: float, jerk: Array, least_score: float) -> FaultFit:
+    """samples: (3, windows, frames). jerk: the usual size of the third differences around each window, above 0.
+
+    A score that cannot reach `least_score` is not worked out, and is 0.
+    """
+    plain = _fit(samples, _model(window, fps, _PLAIN), jerk, least_score)
     if window.shape is Shape.STEP or 2 * min(window.before, window.after) < _SWIFT_FRAMES:
         return plain
-    swift = _fit(samples, _model(window, fps, _SWIFT), jerk)
+    swift = _fit(samples, _model(window, fps, _SWIFT), jerk, least_score)
     better = np.asarray((_SWIFT_GAIN * swift.errors < plain.errors).all(axis=1))
     return FaultFit(
         np.where(better[:, None], swift.amounts, plain.amounts),
@@ -105,14 +109,17 @@ def fit(samples: Array, window: Window, fps: float, jerk: Array) -> FaultFit:
     )
 
 
-def _fit(samples: Array, model: _Model, jerk: Array) -> FaultFit:
+def _fit(samples: Array, model: _Model, jerk: Array, least_score: float) -> FaultFit:
     terms, count = len(model.spread), samples.shape[1]
     white = samples.reshape(3 * count, -1) @ model.whiten
     amounts = white @ model.solve
-    parts = (white, white - amounts @ model.explained, white @ model.rivals)
-    total, left, rival = (np.square(part).reshape(3, count, -1).sum(axis=0) for part in parts)
-    misfit = left.sum(axis=1)
-    noise = np.maximum(misfit / (white.shape[1] - terms), model.noise_per_jerk * jerk**2)
-    gain = np.maximum(total.sum(axis=1) - rival.max(axis=1) - misfit, 0)
-    errors = np.sqrt(noise)[:, None] * model.spread
-    return FaultFit(amounts.reshape(3, count, terms), errors, np.sqrt(gain / (terms * noise)))
+    white, left = (part.reshape(3, count, -1) for part in (white, white - amounts @ model.explained))
+    total, misfit = (np.einsum("cwf,cwf->w", part, part) for part in (white, left))
+    noise = np.maximum(misfit / (white.shape[2] - terms), model.noise_per_jerk * jerk**2)
+    score = np.zeros(count)
+    # The rivals are most of the work, and can only lower a score.
+    if len(rows := np.flatnonzero(total - misfit > least_score**2 * terms * noise)):
+        rivals = white[:, rows] @ model.rivals
+        gain = np.maximum(total[rows] - dot(rivals, rivals).max(axis=1) - misfit[rows], 0)
+        score[rows] = np.sqrt(gain / (terms * noise[rows]))
+    return FaultFit(amounts.reshape(3, count, terms), np.sqrt(noise)[:, None] * model.spread, score)

@@ -58,9 +58,10 @@ class Search:
     """Over tracks (components, tracks, frames) of at least `FEWEST_FRAMES`."""
 
     def __init__(self, tracks: Array, geometry: Geometry, criteria: Criteria) -> None:
+        tracks = np.ascontiguousarray(tracks)
         self.tracks, self.geometry, self.criteria = tracks, geometry, criteria
         self.frames = tracks.shape[2]
-        self.speeds = geometry.travel(tracks[..., :-1], tracks[..., 1:])
+        self.speeds = np.stack([geometry.travel(own[:, :-1], own[:, 1:]) for own in tracks.swapaxes(0, 1)], axis=1)
         jerk = length(np.diff(self.speeds, 2))
         self.usual = np.maximum(_running_median(jerk, criteria.fps), criteria.least / 50)
         # Both by the frame that a jump arrives at, with one more for the frame after the last.
@@ -115,16 +116,19 @@ class Search:
     def _samples(self, window: Window, rows: Array, starts: Array) -> Array:
         frames = (starts - window.before)[:, None] + np.arange(window.frames)
         if window.shape is Shape.POP:
-            values = self.tracks[:, rows[:, None], frames]
+            values = _picked(self.tracks, rows, frames)
             return self.geometry.travel(values[..., window.before - 1, None], values)
         # Summed speeds are blind to a lasting offset, even of a joint that turns meanwhile.
         samples = np.zeros((3, *frames.shape))
-        np.cumsum(self.speeds[:, rows[:, None], frames[:, :-1]], axis=2, out=samples[..., 1:])
+        np.cumsum(_picked(self.speeds, rows, frames[:, :-1]), axis=2, out=samples[..., 1:])
         return samples
 
     def _tried(self, window: Window, rows: Array, starts: Array) -> list[Suspect]:
         samples = self._samples(window, rows, starts)
-        fitted = fit(samples, window, self.criteria.fps, self.usual[rows, starts])
+        least_score = self.criteria.threshold * (FAINT if window.shape is Shape.STEP else 1)
+        fitted = fit(samples, window, self.criteria.fps, self.usual[rows, starts], least_score)
+        if not fitted.score.max() > least_score:
+            return []
         return [
             Suspect(int(rows[i]), int(starts[i]), window, fitted.amounts[:, i], float(fitted.score[i]))
             for i in np.flatnonzero(self._plausible(window, samples, fitted))
@@ -145,6 +149,11 @@ class Search:
         # A swell without a jump is motion.
         jumps = length(np.diff(fitted.amounts, prepend=0, append=0)).max(axis=1)
         return clear & (largest > least) & (jumps > 0.6 * largest)
+
+
+def _picked(tracks: Array, rows: Array, frames: Array) -> Array:
+    """`tracks[:, rows[:, None], frames]`, but with each component in one piece of memory, which is quicker to use."""
+    return tracks.reshape(len(tracks), -1).take(rows[:, None] * tracks.shape[2] + frames, axis=1)
 
 
 def _running_median(values: Array, fps: float) -> Array:
