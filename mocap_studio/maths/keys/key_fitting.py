@@ -18,7 +18,7 @@ Misses = Callable[[Array], Array]
 """For a mask of keys, the misses of their fit, in the same shape."""
 _FIRST_SPAN = 12
 _SPREADINGS = 4
-_AIM = 0.6
+_AIM = 0.4
 """The miss that spreading aims at. Spans scatter about it, and each one over 1 costs a key."""
 
 
