@@ -20,3 +20,8 @@ def unit(vectors: Array) -> Array:
 
 def cross(a: Array, b: Array) -> Array:
     return np.array([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])
+
+
+def picked(tracks: Array, rows: Array, frames: Array) -> Array:
+    """`tracks[:, rows[:, None], frames]` of contiguous tracks, with each component in one piece, which is quicker."""
+    return tracks.reshape(len(tracks), -1).take(rows[:, None] * tracks.shape[2] + frames, axis=1)

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from mocap_studio.algorithms.cleanup.pop_search.fits import FaultFit, Shape, Window, fit
 from mocap_studio.algorithms.cleanup.pop_search.geometry import Geometry
 from mocap_studio.maths import Array
-from mocap_studio.maths.vectors import length
+from mocap_studio.maths.vectors import length, picked
 
 CONTEXT_SECONDS = 0.035
 """Good motion fitted on either side of a fault."""
@@ -116,11 +116,11 @@ class Search:
     def _samples(self, window: Window, rows: Array, starts: Array) -> Array:
         frames = (starts - window.before)[:, None] + np.arange(window.frames)
         if window.shape is Shape.POP:
-            values = _picked(self.tracks, rows, frames)
+            values = picked(self.tracks, rows, frames)
             return self.geometry.travel(values[..., window.before - 1, None], values)
         # Summed speeds are blind to a lasting offset, even of a joint that turns meanwhile.
         samples = np.zeros((3, *frames.shape))
-        np.cumsum(_picked(self.speeds, rows, frames[:, :-1]), axis=2, out=samples[..., 1:])
+        np.cumsum(picked(self.speeds, rows, frames[:, :-1]), axis=2, out=samples[..., 1:])
         return samples
 
     def _tried(self, window: Window, rows: Array, starts: Array) -> list[Suspect]:
@@ -149,11 +149,6 @@ class Search:
         # A swell without a jump is motion.
         jumps = length(np.diff(fitted.amounts, prepend=0, append=0)).max(axis=1)
         return clear & (largest > least) & (jumps > 0.6 * largest)
-
-
-def _picked(tracks: Array, rows: Array, frames: Array) -> Array:
-    """`tracks[:, rows[:, None], frames]`, but with each component in one piece of memory, which is quicker to use."""
-    return tracks.reshape(len(tracks), -1).take(rows[:, None] * tracks.shape[2] + frames, axis=1)
 
 
 def _running_median(values: Array, fps: float) -> Array:

@@ -74,7 +74,7 @@ class Assignment:
     def _apart(self, number: int, labels: Array) -> Array:
         """(..., sampled frames): how far the piece is from each of these labels."""
         piece, frames = self.pieces[number], self._sampled[number]
-        others = self.points[:, labels.reshape(-1, 1), frames]
+        others = vectors.picked(self.points, labels.ravel(), frames)
         return vectors.length(others - piece.points[:, None, frames - piece.start]).reshape(*labels.shape, len(frames))
 
     def _within_reach(self, number: int, labels: Array) -> Array:

@@ -26,7 +26,7 @@ class Distances:
     def _steadiest(self, label: int) -> tuple[Array, Array, Array]:
         """Its neighbours, and the usual distance from each with its spread, which is NaN where they tell nothing."""
         seen = np.flatnonzero(np.isfinite(self.points[0, label]))
-        sample = self.points[..., seen[:: len(seen) // _SAMPLED_FRAMES + 1] if len(seen) else [0]]
+        sample = self.points.take(seen[:: len(seen) // _SAMPLED_FRAMES + 1] if len(seen) else [0], axis=2)
         distances = np.sort(length(sample - sample[:, [label]]))
         counts, rows = np.isfinite(distances).sum(axis=1), np.arange(len(distances))
         # The middle of the densest two fifths, so that a swap that lasts half the take does not blur it.
@@ -41,8 +41,8 @@ class Distances:
 
     def _misfit(self, labels: Array, wearers: Array, partners: Array, frames: Array) -> Array:
         """(cases, frames), NaN where the wearer is unseen. A partner's label is in doubt too, so it is no witness."""
-        points, rows = self.points[..., frames], self.rows[labels]
-        off = length(points[:, rows] - points[:, wearers, None]) - self.usual[labels, :, None]
+        points, rows = self.points.take(frames, axis=2), self.rows[labels]
+        off = length(points.take(rows, 1) - points.take(wearers[:, None], 1)) - self.usual[labels, :, None]
         spread = np.where(rows == partners[:, None], np.nan, self.spread[labels])
         costs = np.minimum(np.log1p((off / (2 * spread[..., None])) ** 2), _MOST_COST)
         counts = np.isfinite(costs).sum(axis=1)

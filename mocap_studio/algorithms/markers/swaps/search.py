@@ -45,7 +45,7 @@ def find_swaps(
     """
     if points.shape[1] < 2 or points.shape[2] < _FEWEST_FRAMES:
         return []
-    mended, sources = points.astype(np.float32), sources_of([], points.shape[1:])
+    mended, sources = points.astype(np.float32, order="C"), sources_of([], points.shape[1:])
     for number in range(_MOST_ROUNDS):
         if not _improve(mended, sources, fps, rigid, partial(_report, progress, number)):
             break
