@@ -14,7 +14,7 @@ import numpy as np
 from mocap_studio.maths import Array
 from mocap_studio.maths.keys.hermite import Keys, shaped
 
-_BATCH_SAMPLES = 40_000
+_BATCH_SAMPLES = 100_000
 _TABLED_FRAMES = 2048
 _PIN_WEIGHT = 1e10
 _STEADYING = np.array([0, 0.1, 0.01, 0.002, 0])
@@ -39,7 +39,7 @@ class HermiteFit:
 
 
 def batches(curves: int, frames: int) -> Iterator[slice]:
-    """Slices of the curves, each small enough to stay in the cache."""
+    """Slices of the curves, each small enough for the cache, and large enough that threads seldom trade the GIL."""
     size = max(1, _BATCH_SAMPLES // frames)
     return (slice(first, first + size) for first in range(0, curves, size))
 
