@@ -17,6 +17,7 @@ COMMANDS = {
     "compare": "measure how far apart the bodies of two files are",
     "deliver": "write takes to a delivery spec, with a manifest and a report",
     "shots": "match takes with a shot list, check them, and print a capture schedule",
+    "notes": "list the notes of takes, bring them in from a spreadsheet, or write one",
     "render": "make an MP4, a GIF or a contact sheet of a take",
     "batch": "run a recipe over files and folders, on all cores or on a farm",
     "recipe": "save a take's history as a recipe",
@@ -41,6 +42,7 @@ def parse(argv: Sequence[str]) -> Namespace:
             "check": _check,
             "deliver": _deliver,
             "shots": _shots,
+            "notes": _notes,
             "markers": _markers,
             "compare": _compare,
             "render": _render,
@@ -166,6 +168,15 @@ def _shots(parser: ArgumentParser) -> None:
     parser.add_argument("--remaining", action="store_true", help="list and schedule only what is still to capture")
     parser.add_argument("--schedule", type=Path, metavar="OUT.html", help="write the capture schedule")
     parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="write the list: .csv, .xlsx or .mocap")
+    _overwrite_flag(parser)
+    _reading_flags(parser)
+    _json_flag(parser)
+
+
+def _notes(parser: ArgumentParser) -> None:
+    parser.add_argument("inputs", nargs="+", type=Path, metavar="TAKES", help="takes, projects or folders")
+    parser.add_argument("--add", type=Path, metavar="NOTES", help="a CSV or XLSX file of notes, by frame or timecode")
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="write the notes: .csv, .xlsx or .mocap")
     _overwrite_flag(parser)
     _reading_flags(parser)
     _json_flag(parser)

@@ -7,14 +7,17 @@ from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from mocap_studio.cli import console
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats import naming
 from mocap_studio.formats.base import Format
 from mocap_studio.model.take import Take
 from mocap_studio.pipeline.export.output import format_wanted
 from mocap_studio.pipeline.export.replacing import Protection
-from mocap_studio.project.file.archive import is_project
-from mocap_studio.project.source import same_file
+from mocap_studio.project.document import Document
+from mocap_studio.project.file.archive import ProjectFile, is_project
+from mocap_studio.project.file.manifest import Snapshot
+from mocap_studio.project.source import same_file, stamp_of
 
 
 def checked_format(pattern: str, name: str | None) -> Format | None:
@@ -51,3 +54,23 @@ def protection(arguments: Namespace, read: Iterable[Path | str | None] = ()) -> 
     """read: what the command reads besides its input."""
     files = [Path(file) for file in (*read, vars(arguments).get("skeleton")) if file]
     return Protection(arguments.overwrite, files, vars(arguments).get("input"))
+
+
+def check_table_or_project(arguments: Namespace, inputs: Sequence[Path]) -> None:
+    """A project is replaced only by itself with more in it, and a production's spreadsheet only on request."""
+    if (output := arguments.output) is None:
+        return
+    if output.suffix.lower() not in (".csv", ".xlsx", ".mocap"):
+        raise FileError(output, "must end in .csv, .xlsx or .mocap.")
+    if not is_project(output):
+        protection(arguments, inputs).check_document(output)
+    elif stamp_of(output) and not arguments.overwrite and not any(same_file(output, path) for path in inputs):
+        raise FileError(output, "already exists. To put the list into it, name it among the takes too.")
+
+
+def save_project(document: Document, path: Path) -> None:
+    project = ProjectFile(path, stamp_of(path))
+    try:
+        console.warn(project.save(Snapshot.of(document)))
+    finally:
+        project.close()

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 from argparse import Namespace
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.cli import console
-from mocap_studio.cli.outputs import protection
+from mocap_studio.cli.outputs import check_table_or_project, save_project
 from mocap_studio.cli.reading import read_entries, read_shot_list
 from mocap_studio.errors import FileError
 from mocap_studio.project.document import Document
-from mocap_studio.project.file.archive import ProjectFile, is_project
-from mocap_studio.project.file.manifest import Snapshot
+from mocap_studio.project.file.archive import is_project
 from mocap_studio.project.opening import take_files
 from mocap_studio.project.shot_list.shots import FIELDS
-from mocap_studio.project.source import same_file, stamp_of
+from mocap_studio.project.source import same_file
 from mocap_studio.shots.board import Board, Link, Row
 from mocap_studio.shots.printing import schedule_html, write_schedule
 from mocap_studio.shots.schedule import estimate, schedule_shots
@@ -44,7 +42,7 @@ def run(arguments: Namespace) -> int:
     if arguments.output and is_project(arguments.output):
         document = Document(shots=shots)
         document.add(entries)
-        _save(document, arguments.output)
+        save_project(document, arguments.output)
     elif arguments.output:
         write_shots(board, arguments.output)
     if arguments.json:
@@ -55,26 +53,10 @@ def run(arguments: Namespace) -> int:
 
 
 def _check_outputs(arguments: Namespace) -> None:
-    """A project is replaced only by itself with more in it, and a production's list only on request."""
-    output, inputs = arguments.output, [arguments.list, *take_files(arguments.inputs)[0]]
+    inputs = [arguments.list, *take_files(arguments.inputs)[0]]
     if arguments.schedule and arguments.schedule.suffix.lower() not in (".html", ".htm"):
         raise FileError(arguments.schedule, "must end in .html. A browser or the window prints it as PDF.")
-    if output is None:
-        return
-    if output.suffix.lower() not in (".csv", ".xlsx", ".mocap"):
-        raise FileError(output, "must end in .csv, .xlsx or .mocap.")
-    if not is_project(output):
-        protection(arguments, inputs).check_document(output)
-    elif stamp_of(output) and not arguments.overwrite and not any(same_file(output, path) for path in inputs):
-        raise FileError(output, "already exists. To put the list into it, name it among the takes too.")
-
-
-def _save(document: Document, path: Path) -> None:
-    project = ProjectFile(path, stamp_of(path))
-    try:
-        console.warn(project.save(Snapshot.of(document)))
-    finally:
-        project.close()
+    check_table_or_project(arguments, inputs)
 
 
 def _print(board: Board, rows: list[Row]) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import isclose
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.body.t_pose import opens_on_a_pose
 from mocap_studio.formats.base import Format
 from mocap_studio.maths import vectors
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.pose import pose_at
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.space import CM_PER_UNIT
@@ -32,6 +34,11 @@ class Check:
     passed: bool | None
     """None where it could not be checked."""
     text: str
+    at: Place | None = None
+    """Where it fails, if that is somewhere."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {"subject": self.subject, "passed": self.passed, "text": self.text}
 
 
 def compared(subject: str, found: str, wanted: str, same: bool | None = None) -> Check:

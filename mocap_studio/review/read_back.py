@@ -9,6 +9,7 @@ import numpy as np
 from mocap_studio.formats.base import Format
 from mocap_studio.formats.naming import letters, own_letters
 from mocap_studio.maths import Array, vectors
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.markers import marker_positions, points_for_export
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.take import Take
@@ -68,4 +69,5 @@ def _same_places(read: Take, meant: Take, format: Format, tolerance: float) -> C
     if apart.max() <= tolerance:
         return Check("Positions", True, f"within {apart.max():.4f} cm of the take, on every frame")
     where = f"{list(pairs)[row]} is {apart.max():.3g} cm from the take on frame {frame}"
-    return Check("Positions", False, f"{where}; {tolerance:g} cm is allowed")
+    place = Place(list(pairs)[row].partition(" (end")[0], int(frame), int(frame), "")
+    return Check("Positions", False, f"{where}; {tolerance:g} cm is allowed", place)

@@ -12,7 +12,7 @@ import numpy as np
 
 from mocap_studio import wording
 from mocap_studio.algorithms.body import bodies
-from mocap_studio.model.annotations import AcceptedFinding, Note
+from mocap_studio.model.annotations import AcceptedFinding, Note, Place
 from mocap_studio.model.take import Take, acceptance_of
 from mocap_studio.model.time_map import aligned, retime
 from mocap_studio.model.timebase import rate_text
@@ -39,6 +39,8 @@ class FindingResult:
     """Why it was accepted."""
     converted: bool = False
     """The edited take is free of it."""
+    at: Place | None = None
+    """Its joint and frames in the edited take, where the finding has those of the file."""
 
     @property
     def is_minor(self) -> bool:
@@ -80,6 +82,8 @@ class ValidationResult:
     before: Before | None = None
     source: Path | None = None
     """The file that the take came from."""
+    take: str = ""
+    """The name of the take that was delivered, of which this may be a clip."""
 
     @classmethod
     def of_problem(cls, name: str, problem: str, files: tuple[str, ...] = ()) -> ValidationResult:
@@ -88,10 +92,15 @@ class ValidationResult:
     @property
     def reasons(self) -> list[str]:
         """Why it fails."""
-        failing = ((ruling.finding, ruling.converted) for ruling in self.rulings if ruling.outcome == "fails")
-        return [f"{check.subject}: {check.text}" for check in self.checks if check.passed is False] + [
-            f"{fault.kind} on {fault.target}, {frames_text(fault)}" + (f", from {_CONVERSION}" if converted else "")
-            for fault, converted in failing
+        return [text for text, _ in self.located_reasons]
+
+    @property
+    def located_reasons(self) -> list[tuple[str, Place | None]]:
+        """Each with its place in the edited take, if it has one."""
+        failing = ((one.finding, one.converted, one.at) for one in self.rulings if one.outcome == "fails")
+        return [(f"{check.subject}: {check.text}", check.at) for check in self.checks if check.passed is False] + [
+            (f"{fault.kind} on {fault.target}, {frames_text(fault)}" + f", from {_CONVERSION}" * converted, at)
+            for fault, converted, at in failing
         ]
 
     @property
@@ -111,7 +120,7 @@ class ValidationResult:
         return {
             "name": self.name,
             "passed": self.passed,
-            "checks": [vars(check) for check in self.checks],
+            "checks": [check.as_json() for check in self.checks],
             "findings": [
                 r.as_json() | {"fails": r.outcome == "fails"} for r in self.rulings if r.outcome != "accepted"
             ],
@@ -180,7 +189,8 @@ def _carried_over(take: Take, edited: Take, spec: Spec, progress: Progress) -> l
         if not ruling.is_minor:
             moved = _renumbered(found, lambda frame: min(round(frame * take.fps / edited.fps) + lead, take.frames - 1))
             target = spec.rename.get(found.target, found.target)
-            carried.append(replace(ruling, finding=replace(moved, target=target)))
+            own = Place(found.target, int(found.start), int(found.end), "")
+            carried.append(replace(ruling, finding=replace(moved, target=target), at=own))
     return carried
 
 

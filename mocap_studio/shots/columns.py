@@ -74,22 +74,24 @@ def _words(heading: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"['’]s\b", "", bare)))
 
 
-def _key(words: str) -> str:
+def heading_key(words: str) -> str:
     return words.replace(" ", "").removesuffix("s")
 
 
-_KEYS = {field: [_key(words) for words in known.split(",")] for field, known in _WORDS.items()}
+_KEYS = {field: [heading_key(words) for words in known.split(",")] for field, known in _WORDS.items()}
 
 
-def _spellings(heading: str) -> list[str]:
+def spellings_of(heading: str) -> list[str]:
     """As it is, then without brackets and unit."""
     short = _WITH_HANDLES.sub("", _words(re.sub(r"[(\[].*[)\]]", "", heading, flags=re.DOTALL)))
-    return [_key(short), _key(_UNIT_AT_END.sub("", short))] if short else (["no"] if heading == "#" else [])
+    return (
+        [heading_key(short), heading_key(_UNIT_AT_END.sub("", short))] if short else (["no"] if heading == "#" else [])
+    )
 
 
 def recognised(headings: Sequence[str]) -> dict[str, int]:
     """The column of each field. Of two that could be one field, the better word wins and the other is kept apart."""
-    spellings = [_spellings(heading) if len(heading) < 80 else [] for heading in headings]
+    spellings = [spellings_of(heading) if len(heading) < 80 else [] for heading in headings]
     if any("width" in own for own in spellings) and not any("depth" in own for own in spellings):
         spellings = [["depth"] if "length" in own else own for own in spellings]  # of the floor, not of the action
     found: dict[str, int] = {}
@@ -104,7 +106,7 @@ def recognised(headings: Sequence[str]) -> dict[str, int]:
 
 def is_vague(heading: str) -> bool:
     """A cast list or a list of props has such a column too."""
-    return any(_key(words) in _spellings(heading) for words in _VAGUE_NAMES.split(","))
+    return any(heading_key(words) in spellings_of(heading) for words in _VAGUE_NAMES.split(","))
 
 
 def unit_of(field: str, heading: str) -> str:

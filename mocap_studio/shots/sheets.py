@@ -6,6 +6,7 @@ import csv
 import io
 import re
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
@@ -34,6 +35,7 @@ class Sheet:
     """The row and column of cells that are merged with the one above."""
     banners: set[int] = field(default_factory=set)
     """Rows with a cell that is merged across several columns."""
+    separator: str = ","
 
     def header(self) -> tuple[int, dict[str, int]]:
         """The row near the top that names most fields, a shot among them, and their columns; or none."""
@@ -41,22 +43,26 @@ class Sheet:
         return max((one for one in found if "name" in one[1]), key=lambda one: len(one[1]), default=(0, {}))
 
 
-def read_sheets(path: Path) -> list[Sheet]:
+Header = Callable[[Sheet], tuple[int, dict[str, int]]]
+
+
+def read_sheets(path: Path, header: Header = Sheet.header) -> list[Sheet]:
+    """header: finds the row of headings, and their columns."""
     try:
         if not path.is_file():
             raise FileError(path, "is no CSV or XLSX file." if path.exists() else "there is no such file.")
         if path.stat().st_size > _MOST_BYTES:
-            raise FileError(path, "is too large for a shot list.")
+            raise FileError(path, "is too large for a list.")
         with path.open("rb") as stream:
             start = stream.read(4)
         if start == b"\xd0\xcf\x11\xe0":
             raise FileError(path, "is an old or password-protected Excel file. Save it as plain XLSX or CSV.")
-        return _workbook(path) if start == b"PK\x03\x04" else [_text(path)]
+        return _workbook(path) if start == b"PK\x03\x04" else [_text(path, header)]
     except OSError as error:
         raise FileError.failed(path, "read", error) from error
 
 
-def _text(path: Path) -> Sheet:
+def _text(path: Path, header: Header) -> Sheet:
     """Cells are full of commas and semicolons, so the separator is the one that brings out the best header."""
     with open_text(path) as source:
         text = "".join(source.blocks()).replace("\0", "")
@@ -67,9 +73,10 @@ def _text(path: Path) -> Sheet:
             rows = {number: trimmed(cells[:_MOST_COLUMNS]) for number, cells in enumerate(reader, 1)}
         except csv.Error as error:
             raise FileError(path, f"is no table: {error}. Is a quote left open?", reader.line_num) from error
-        return Sheet("", {number: [unguarded(cell) for cell in cells] for number, cells in rows.items() if cells})
+        filled = {number: [unguarded(cell) for cell in cells] for number, cells in rows.items() if cells}
+        return Sheet("", filled, separator=separator)
 
-    separator = max(",;\t|", key=lambda mark: len(parted(text[:20_000], mark).header()[1]))
+    separator = max(",;\t|", key=lambda mark: len(header(parted(text[:20_000], mark))[1]))
     sheet = parted(f"{text}\n{_END}", separator)
     row, last = sheet.rows.popitem()
     if last != [_END]:

@@ -15,16 +15,22 @@ from mocap_studio.shots.sheets import FORMULA
 
 
 def write_shots(board: Board, path: Path) -> None:
-    write = {".csv": _csv, ".xlsx": _xlsx}.get(path.suffix.lower())
-    if write is None:
-        raise FileError(path, "must end in .csv or .xlsx.")
     others = board.shots.other_headings
     table = [[*HEADINGS.values(), *others, *RESULTS]]
     for row in board.rows:
         results = [row.state, ", ".join(take.name for take in row.takes), row.file, " ".join(row.messages)]
         table.append([*(getattr(row.shot, field) for field in HEADINGS), *map(row.shot.other, others), *results])
+    write_table(table, path, "Shots")
+
+
+def write_table(table: list[list[str]], path: Path, title: str) -> None:
+    if (suffix := path.suffix.lower()) not in (".csv", ".xlsx"):
+        raise FileError(path, "must end in .csv or .xlsx.")
     with atomic_write(path) as stream:
-        write(table, stream)
+        if suffix == ".csv":
+            _csv(table, stream)
+        else:
+            _xlsx(title, table, stream)
 
 
 def _csv(table: list[list[str]], stream: BinaryIO) -> None:
@@ -33,7 +39,7 @@ def _csv(table: list[list[str]], stream: BinaryIO) -> None:
     stream.write(text.getvalue().encode("utf-8-sig", "replace"))  # without the mark, Excel assumes a code page
 
 
-def _xlsx(table: list[list[str]], stream: BinaryIO) -> None:
+def _xlsx(title: str, table: list[list[str]], stream: BinaryIO) -> None:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
     from openpyxl.styles import Font
@@ -41,7 +47,7 @@ def _xlsx(table: list[list[str]], stream: BinaryIO) -> None:
 
     book = Workbook()
     page = book.worksheets[0]
-    page.title, page.freeze_panes = "Shots", "B2"
+    page.title, page.freeze_panes = title, "B2"
     for column, texts in enumerate(zip(*table), 1):
         page.column_dimensions[get_column_letter(column)].width = min(max(map(len, texts)) + 3, 50)
         for row, text in enumerate(texts, 1):

@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from mocap_studio.algorithms.measure.movement import measure
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.batch.dialog import RECIPE_FILTER, BatchDialog
 from mocap_studio.gui.core.commands import Command
+from mocap_studio.gui.core.edit_report import EditReport
 from mocap_studio.gui.core.session import Session
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Result
 from mocap_studio.pipeline.recipes import recipe as recipes
 from mocap_studio.progress import Progress
 from mocap_studio.project.entry import Entry
+from mocap_studio.review.mending import combined
 from mocap_studio.user.preferences import Preferences
 from mocap_studio.wording import plural
 
-_Replayed = tuple[Take, list[Take], list[Result], list[str]]
+_Replayed = tuple[Take, list[Take], list[Result], Result]
+"""The take, what it becomes, the result of each step, and of all together."""
 
 
 class RecipeCommands(QObject):
@@ -83,45 +88,41 @@ class _Application:
     """A take gets all of a recipe's steps, or none."""
 
     def __init__(self, session: Session, recipe: recipes.Recipe, total: int) -> None:
-        self.session, self.recipe, self.total = session, recipe, total
+        self.session, self.recipe = session, recipe
         self.actions = [session.document.new_action() for _ in recipe.lines]
-        self.moves: list[tuple[float, str]] = []
-        self.problems: list[str] = []
-        self.warnings: list[str] = []
+        self.report = EditReport(session, recipe.path.name, total, tabled=True)
 
     def start(self, entries: list[Entry]) -> None:
         for entry in entries:
-            work, done, failed = partial(self._replay, entry), partial(self._commit, entry), partial(self._fail, entry)
+            work, done = partial(self._replay, entry), partial(self._commit, entry)
+            failed = partial(self.report.count, entry)
             self.session.queue.submit(f"{self.recipe.path.name} on {entry.name}", work, done, failed)
 
     def _replay(self, entry: Entry, progress: Progress) -> _Replayed:
         take = entry.load()
-        return take, *self.recipe.replay(take, progress=progress)
+        takes, results, warnings = self.recipe.replay(take, progress=progress)
+        if not results or any(result.pieces for result in results):
+            return (
+                take,
+                takes,
+                results,
+                Result(take, f"Made {plural(len(takes), 'take')}." * bool(results), (*warnings,)),
+            )
+        whole = replace(combined(take, results), warnings=tuple(warnings))
+        summary = whole.summary if any(result.summary for result in results) else f"{plural(len(results), 'step')}."
+        movement = measure(take, whole.take, whole.source_frames)
+        return take, takes, results, replace(whole, summary=summary, movement=movement)
 
     def _commit(self, entry: Entry, replayed: _Replayed) -> None:
-        before, takes, results, warnings = replayed
+        before, takes, results, whole = replayed
         if entry.take is not before:
             self.start([entry])
             return
         document = self.session.document
+        self.report.note_before(entry, before)
         for result, action in zip(results, self.actions):
             if result.pieces or (before.sequence is not None and result.take.sequence is None):
                 document.add([Entry.holding(take) for take in takes], self.recipe.path.name, after=entry)
                 break
             document.commit(entry, result, action)
-        self.moves.append((max((one.movement.distance for one in results if one.movement), default=0), entry.name))
-        self.warnings += warnings
-        self._report()
-
-    def _fail(self, entry: Entry, problem: str) -> None:
-        self.problems.append(f"{entry.name}: {problem}")
-        self._report()
-
-    def _report(self) -> None:
-        if len(self.moves) + len(self.problems) < self.total:
-            return
-        words = [f"{self.recipe.path.name} ran on {len(self.moves)} of {plural(self.total, 'take')}."]
-        if self.moves:
-            words.append("The largest move of a step was {:.2f} cm, in {}.".format(*max(self.moves)))
-        text = " ".join([*words, *self.problems, *dict.fromkeys(self.warnings)])
-        self.session.say(text, "error" if self.problems else "warning" if self.warnings else "info")
+        self.report.count(entry, whole)

@@ -1,67 +1,93 @@
-"""What the user is told of an edit, or of one edit to many takes."""
+"""What the user is told of an edit. Of one to many takes, that is a line, and the shoot's table has the rest."""
 
 from __future__ import annotations
 
-from mocap_studio.algorithms.measure.movement import UNSEEN_CM
-from mocap_studio.gui.core.session import Session
+from dataclasses import dataclass
+
+from mocap_studio.algorithms.measure.movement import UNSEEN_CM, Movement, centimetres
+from mocap_studio.gui.core.session import Level, Session
+from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Result
 from mocap_studio.project.entry import Entry
-from mocap_studio.wording import listed
+from mocap_studio.review.findings import Finding
+from mocap_studio.wording import plural
+
+
+@dataclass(frozen=True)
+class TakeResult:
+    """What a run did to one take. It holds no curves."""
+
+    entry: Entry
+    label: str
+    text: str
+    level: Level
+    revisions: tuple[int, int]
+    """The entry's, before and after."""
+    movement: Movement | None = None
+    faults: tuple[Finding, ...] = ()
+    """Those that fail its delivery, on the take's own frames and joints."""
+
+    @property
+    def distance(self) -> float:
+        return self.movement.distance if self.movement and self.movement.distance >= UNSEEN_CM else 0.0
 
 
 class EditReport:
-    """Reports one edit, or a batch of them as one message once the last is in."""
-
-    def __init__(self, session: Session, label: str, total: int) -> None:
-        self.session, self.label, self.total = session, label, total
-        self.results: list[tuple[str, Result]] = []
-        self.problems: list[tuple[str, str]] = []
+    def __init__(self, session: Session, label: str, total: int, tabled: bool = False) -> None:
+        """tabled: the table gets the result even of a single take."""
+        self.session, self.label, self.total, self._tabled = session, label, total, tabled or total > 1
+        self.results: list[TakeResult] = []
+        self._before: tuple[int, Take] | None = None
+        self._summaries: set[str] = set()
 
     @property
     def is_finished(self) -> bool:
-        return len(self.results) + len(self.problems) == self.total
+        return len(self.results) == self.total
+
+    def note_before(self, entry: Entry, take: Take) -> None:
+        """Just before its result is committed."""
+        self._before = entry.revision, take
 
     def count(self, entry: Entry, outcome: Result | str) -> None:
+        """outcome: the result, or why there is none."""
+        (revision, before), self._before = self._before or (entry.revision, None), None
+        revisions = revision, entry.revision
         if isinstance(outcome, str):
-            self.problems.append((entry.name, outcome))
+            told, own = outcome, TakeResult(entry, self.label, outcome, "error", revisions)
         else:
-            self.results.append((entry.name, outcome))
-        if self.is_finished:
-            self._say(self._summary())
+            text = " ".join([*outcome.warnings, outcome.summary or outcome.report])
+            level: Level = "warning" if outcome.warnings else "info"
+            own = TakeResult(entry, self.label, text, level, revisions, outcome.movement)
+            report = outcome.summary if self._tabled and not own.distance else outcome.report
+            told = " ".join([f"{self.label}: {report}", *dict.fromkeys(outcome.warnings)])
+            self._summaries.add(outcome.summary)
+        self.results.append(own)
+        if self._tabled:
+            self.session.ran_on.emit(own, before)
+        if self.total == 1:
+            self.session.say(told, own.level)
+        elif self.is_finished:
+            self._conclude(f"{self.label} ran on {self._done} of {self.total} takes. {self._outline()}")
 
     def report_stop(self) -> None:
-        done = len(self.results)
-        self._say(
-            f"{self.label} was stopped after {done} of {self.total} takes."
-            + (" Undo takes those back." if done else "")
-        )
+        undo = " Undo takes those back." if self._done else ""
+        self._conclude(f"{self.label} was stopped after {self._done} of {self.total} takes.{undo}")
 
-    def _say(self, summary: str) -> None:
-        warnings = [(name, warning) for name, result in self.results for warning in result.warnings]
-        text = " ".join(filter(None, [summary, *self._by_take(self.problems), *self._by_take(warnings)]))
-        self.session.say(text, "error" if self.problems else "warning" if warnings else "info")
+    @property
+    def _done(self) -> int:
+        return sum(result.level != "error" for result in self.results)
 
-    def _by_take(self, remarks: list[tuple[str, str]]) -> list[str]:
-        """Each once, after the takes that it is about."""
-        takes: dict[str, list[str]] = {}
-        for name, text in dict.fromkeys(remarks):
-            takes.setdefault(text, []).append(name)
-        return [
-            text
-            if self.total == 1 or (text.startswith(f"{names[0]} ") and not names[1:])
-            else f"{listed(names, 12)}: {text}"
-            for text, names in takes.items()
-        ]
+    def _conclude(self, text: str) -> None:
+        self.session.run_ended.emit(self.results)
+        self.session.say(text.strip())
 
-    def _summary(self) -> str:
-        if not self.results:
-            return ""
-        if self.total == 1:
-            return f"{self.label}: {self.results[0][1].report}"
-        name, furthest = max(self.results, key=lambda item: item[1].movement.distance if item[1].movement else 0)
-        ran = f"{self.label} ran on {len(self.results)} of {self.total} takes."
-        if furthest.movement and furthest.movement.distance >= UNSEEN_CM:
-            return f"{ran} Most in {name}: {furthest.movement}"
-        if len({result.report for _, result in self.results}) == 1:
-            return f"{ran} {furthest.report}"
-        return f"{ran} No joint or marker moved."
+    def _outline(self) -> str:
+        furthest = max(self.results, key=lambda result: result.distance)
+        warned, failed = sum(result.level == "warning" for result in self.results), self.total - self._done
+        if furthest.distance:
+            words = [f"The body moved most in {furthest.entry.name}, by {centimetres(furthest.distance)}."]
+        else:
+            words = list(self._summaries) if len(self._summaries) == 1 else []
+        if remarks := [f"{failed} failed"] * bool(failed) + [f"{plural(warned, 'take')} with warnings"] * bool(warned):
+            words.insert(0, f"{', '.join(remarks)}: see Shoot.")
+        return " ".join(words)

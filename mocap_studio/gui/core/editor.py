@@ -78,6 +78,7 @@ class Editor(QObject):
         """The edits of several takes that are under way. A finished one is dropped, as its report holds the takes."""
         undoing = Undoing(session)
         self.undo, self.redo, self.travel_to = undoing.undo, undoing.redo, undoing.travel_to
+        self._bulk_actions = undoing.bulk_actions
         undoing.started.connect(self.cancel_drag)
         session.stopped.connect(self.cancel_drag)
         session.stopped.connect(self._report_stopped_runs)
@@ -196,16 +197,20 @@ class Editor(QObject):
 
     # Edits
 
-    def perform(self, operation: Operation, selection: Selection, entries: Sequence[Entry] | None = None) -> None:
-        """Apply to these takes, by default the current one, and report."""
+    def perform(
+        self, operation: Operation, selection: Selection, entries: Sequence[Entry] | None = None, bulk: bool = False
+    ) -> None:
+        """Apply to these takes, by default the current one, and report. bulk: Undo finds it from any take."""
         request = Request(operation, selection)
         if not operation.by_hand:
             self.last = request
         entries = list(filter(None, [self.session.entry] if entries is None else entries))
-        report = EditReport(self.session, operation.label, len(entries))
+        report = EditReport(self.session, operation.label, len(entries), bulk)
         if len(entries) > 1:
             self._runs[report] = []
         action = self.session.document.new_action()
+        if bulk:
+            self._bulk_actions.add(action)
         # The current take comes first, so that Undo finds the step there even if the rest is stopped.
         for number, entry in enumerate(sorted(entries, key=lambda entry: entry is not self.session.entry), 1):
             label = operation.label if len(entries) == 1 else f"{operation.label}, take {number} of {len(entries)}"
@@ -233,6 +238,7 @@ class Editor(QObject):
             if entry.take is not outcome.before:
                 self._submit(label, entry, request, action, report)
                 return
+            report.note_before(entry, outcome.before)
             self.session.document.commit(entry, outcome.result, action)
             settle(outcome.result)
             if entry is self.session.entry:

@@ -67,6 +67,10 @@ class Session(QObject):
     """Views should bring this `Place` into sight."""
     stopped = Signal()
     """The user has cancelled the work in progress."""
+    ran_on = Signal(object, object)
+    """The `TakeResult` of one take in a run on several, and the take as it was before, if it was edited."""
+    run_ended = Signal(object)
+    """All its `TakeResult`s."""
     message = Signal(str, str)
     """A message for the user, and its `Level`."""
 

@@ -48,6 +48,9 @@ class Undoing(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.session = session
+        self.bulk_actions: set[int] = set()
+        """While one of these is the project's latest, it is undone in all its takes, whichever are selected."""
+        session.document_replaced.connect(self.bulk_actions.clear)
         self._undo_ghost = QTimer(self, singleShot=True, interval=UNDO_GHOST_MS)
         self._undo_ghost.timeout.connect(lambda: session.show("undo", None))
 
@@ -92,6 +95,8 @@ class Undoing(QObject):
         if document.list_is_next_to_undo() if back else document.list_is_next_to_redo():
             session.say(f"{word} {document.undo_list() if back else document.redo_list()}.")
             return
+        if self._travel_in_bulk(back):
+            return
         if back and entry and not entry.undo.done and entry.edited:
             self._replay_without_last(entry)
             return
@@ -111,6 +116,22 @@ class Undoing(QObject):
             session.show("undo", Preview(after, before))
             self._undo_ghost.start()
         session.say(f"{word} {step.label}{where}.")
+
+    def _travel_in_bulk(self, back: bool) -> bool:
+        session, travel = self.session, _Travel(back, None, [])
+        entries = session.document.entries
+        latest = max((entry.undo.done[-1].action for entry in entries if entry.undo.done), default=0)
+        undone = (entry.undo.undone[-1].action for entry in entries if entry.undo.undone)
+        travel.action = latest if back else min((action for action in undone if action > latest), default=0)
+        if travel.action not in self.bulk_actions:
+            return False
+        first, *others = included = list(filter(travel.includes, entries))
+        label = (first.undo.done if back else first.undo.undone)[-1].label
+        for entry in included:
+            load, follow = partial(travel.load, entry), partial(self._follow, travel, entry)
+            session.queue.submit("Undo" if back else "Redo", load, follow, session.complain)
+        session.say(f"{'Undid' if back else 'Redid'} {label} in {f'{len(included)} takes' if others else first.name}.")
+        return True
 
     def _replay_without_last(self, entry: Entry) -> None:
         """A step from before the project was opened has no record of what it changed."""

@@ -20,20 +20,21 @@ from PySide6.QtWidgets import (
     QProgressBar,
     QPushButton,
     QStackedWidget,
-    QTreeWidget,
-    QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
 )
 
 from mocap_studio.errors import MocapError
+from mocap_studio.gui.core.going import go_to
 from mocap_studio.gui.core.jobs import Job, JobQueue
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.export.export_form import first_folder, typed_folder
 from mocap_studio.gui.export.spec_form import SpecForm
 from mocap_studio.gui.export.take_choice import TakeChoice
-from mocap_studio.gui.widgets.basic import box, label, plain_tip, set_tone
+from mocap_studio.gui.export.verdicts import VerdictList, table_verdicts
+from mocap_studio.gui.widgets.basic import box, label, set_tone
 from mocap_studio.gui.widgets.theme import colour
+from mocap_studio.model.annotations import Place
 from mocap_studio.pipeline.delivery.delivering import Delivery
 from mocap_studio.review.report import tally
 from mocap_studio.review.spec import Spec, load_spec, parse_spec, save_spec
@@ -64,7 +65,7 @@ class DeliverDialog(QDialog):
         self.scope = TakeChoice(session, last.get("scope", "all"))
         self.folder = QLineEdit(str(last.get("folder") or _first_delivery(session)))
         self.form = SpecForm(session.take.media.character if session.take else "")
-        self.verdicts, self.pages = QTreeWidget(), QStackedWidget()
+        self.verdicts, self.pages = VerdictList(), QStackedWidget()
         self.headline, self.message, self.bar = label(tone="title"), label(wrap=True), QProgressBar(textVisible=False)
         self.load_button = self._button("&Load spec…", self._load)
         self.save_button = self._button("&Save spec…", self._save)
@@ -85,7 +86,7 @@ class DeliverDialog(QDialog):
         self.scope.activated.connect(self._name_by_shots)
         self.form.changed.connect(self._validate)
         self.folder.textChanged.connect(self._validate)
-        self.verdicts.itemDoubleClicked.connect(self._go_to_take)
+        self.verdicts.followed.connect(self._go_to)
         self._edit()
 
     def accept(self) -> None:
@@ -140,12 +141,8 @@ class DeliverDialog(QDialog):
 
     def _finished(self, delivery: Delivery, _: None) -> None:
         self._job, self.delivery = None, delivery
-        self.verdicts.clear()
-        for verdict in sorted(delivery.verdicts, key=lambda verdict: verdict.passed):
-            row = QTreeWidgetItem(self.verdicts, [verdict.name, "Pass" if verdict.passed else "Fail", verdict.remark])
-            row.setForeground(1, colour("good" if verdict.passed else "error"))
-            row.setToolTip(0, plain_tip("\n".join(verdict.files) or verdict.name))
-            row.setToolTip(2, plain_tip("\n".join(verdict.reasons[:20]) or verdict.remark))
+        self.verdicts.show_verdicts(delivery.verdicts)
+        table_verdicts(self.session, delivery.verdicts)
         self.headline.setText(tally(delivery.verdicts))
         self.headline.setStyleSheet(f"color: {colour('good' if delivery.passed else 'error').name()}")
         self._tell(" ".join([*delivery.problems, *delivery.warnings]), "error" if delivery.problems else "warning")
@@ -155,12 +152,10 @@ class DeliverDialog(QDialog):
         self._show_state()
         self.main_button.setFocus()
 
-    def _go_to_take(self, row: QTreeWidgetItem) -> None:
-        """A clip's name begins with its take's."""
-        named = [entry for entry in self.scope.entries if row.text(0).startswith(entry.name)]
-        if named:
+    def _go_to(self, take: str, place: Place | None) -> None:
+        if entry := next((entry for entry in self.session.document.entries if entry.name == take), None):
             self.reject()
-            self.session.go_to_take(max(named, key=lambda entry: len(entry.name)))
+            go_to(self.session, entry, place)
 
     def _show_state(self) -> None:
         running, finished = self._job is not None, self.delivery is not None
@@ -228,9 +223,6 @@ class DeliverDialog(QDialog):
         where.addRow(folder_caption, box(QHBoxLayout(), self.folder, self._button("Browse…", self._browse)))
         settings = QWidget()
         box(QVBoxLayout(settings), where, self.form, spacing=14).setStretch(1, 1)
-        self.verdicts.setRootIsDecorated(False)
-        self.verdicts.setHeaderLabels(["Take", "Verdict", "Remarks (double-click to go to the take)"])
-        self.verdicts.setColumnWidth(0, 260)
         self.pages.addWidget(settings)
         self.pages.addWidget(self.verdicts)
         self.main_button.setProperty("primary", True)

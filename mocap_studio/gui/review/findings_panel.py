@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QBrush, QIcon, QResizeEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
@@ -27,26 +25,17 @@ from mocap_studio.gui.widgets.theme import colour, icon, theme
 _JOINT, _SIZE = COLUMNS.index("Joint"), COLUMNS.index("Size")
 _ROOM_FOR_DETAIL = 160
 _TO_THE_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_MARGIN = 4
+_MARGIN, _CELL_PADDING = 4, 12
 _MEASURED_ROWS = 100
 """Columns fit this many rows round those in sight, since a long take has thousands."""
 
 
-def _steady_icon(name: str, tone: str) -> QIcon:
+def steady_icon(name: str, tone: str) -> QIcon:
     """It keeps its colour in the selected row."""
     picture = icon(name, tone).pixmap(28, 28)
     made = QIcon(picture)
     made.addPixmap(picture, QIcon.Mode.Selected)
     return made
-
-
-class _NameEnds(QStyledItemDelegate):
-    """Cuts names in the middle, since they differ at both ends. A note's words keep their beginning."""
-
-    def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> None:
-        super().initStyleOption(option, index)
-        if " " not in option.text:
-            option.textElideMode = Qt.TextElideMode.ElideMiddle
 
 
 class FindingsPanel(QWidget):
@@ -64,6 +53,7 @@ class FindingsPanel(QWidget):
         self._at_end = 0
         """The direction in which the last step found nothing more."""
         self._column, self._reversed = 0, False
+        self._name_width = 0
         self.show_all = Command(
             self, "Show minor and accepted findings", lambda _: self._refill(), icon="eye-outline", checked=False
         )
@@ -89,18 +79,18 @@ class FindingsPanel(QWidget):
         made.headerItem().setToolTip(0, "Severity")
         made.setIconSize(QSize(14, 14))
         made.setMinimumHeight(1)
-        made.setItemDelegateForColumn(_JOINT, _NameEnds(made))
         made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        made.setAutoScroll(False)
         made.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         header = made.header()
         header.setStretchLastSection(False)
         header.setSectionsClickable(True)
         header.setMinimumSectionSize(20)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        header.setSectionResizeMode(_JOINT, QHeaderView.ResizeMode.Stretch)
+        header.setSectionResizeMode(_JOINT, QHeaderView.ResizeMode.Fixed)
         header.setResizeContentsPrecision(_MEASURED_ROWS)
-        made.verticalScrollBar().valueChanged.connect(lambda _: header.resizeSections())
+        made.verticalScrollBar().valueChanged.connect(lambda _: self._fit_columns())
+        made.viewport().installEventFilter(self)
         return made
 
     @property
@@ -112,6 +102,8 @@ class FindingsPanel(QWidget):
     def height_for(self, rows: int) -> int:
         """With none, that of the heading alone."""
         listing = self.list.header().sizeHint().height() + rows * self.list.sizeHintForRow(0) + 2 * _MARGIN
+        sideways = self.list.horizontalScrollBar()
+        listing += sideways.sizeHint().height() if sideways.maximum() else 0
         return self.heading.sizeHint().height() + 2 * _MARGIN + (listing if rows and self.rows else 0)
 
     def visit(self, row: Row) -> None:
@@ -166,7 +158,7 @@ class FindingsPanel(QWidget):
 
     def _fill_list(self) -> None:
         scrolled = self.list.verticalScrollBar().value()
-        icons = {look: _steady_icon(*look) for look in {row.look for row in self.rows}}
+        icons = {look: steady_icon(*look) for look in {row.look for row in self.rows}}
         muted, items = QBrush(colour("muted")), []
         for row in self.rows:
             item, tip = QTreeWidgetItem(list(row.cells)), plain_tip(row.text)
@@ -181,10 +173,26 @@ class FindingsPanel(QWidget):
         self.list.clear()
         self.list.addTopLevelItems(items)  # Last, since the list would react to each change of an item in it.
         self.list.verticalScrollBar().setValue(scrolled)
+        names = {self.session.briefly(row.finding.target) for row in self.rows if row.finding} | {"Joint ▾"}
+        self._name_width = max(map(self.list.fontMetrics().horizontalAdvance, names)) + _CELL_PADDING
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        """Names are never cut: where they leave no room for the last columns, the list scrolls sideways."""
+        header = self.list.header()
+        header.resizeSections()
+        spare = self.list.viewport().width() - header.length() + header.sectionSize(_JOINT)
+        header.resizeSection(_JOINT, max(spare, self._name_width))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize and self.rows:
+            self._fit_columns()
+        return False
 
     def _show_current(self) -> None:
         current, known = self.current, self.store.of(self.session.entry)
         self.list.setCurrentIndex(self.list.model().index(self.rows.index(current) if current else -1, 0))
+        self._scroll_to_current()
         advice = (
             f"{key('N')} goes to the next, {key('P')} previews its repair, and {key('Shift+P')} lets the fault stay."
         )
@@ -195,8 +203,11 @@ class FindingsPanel(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_detail()
-        if self.list.currentIndex().isValid():
-            self.list.scrollTo(self.list.currentIndex())
+        self._scroll_to_current()
+
+    def _scroll_to_current(self) -> None:
+        if (index := self.list.currentIndex()).isValid():
+            self.list.scrollTo(index.siblingAtColumn(_JOINT))
 
     def _fit_detail(self) -> None:
         self.detail.setVisible(bool(self.detail.text()) and self.height() >= _ROOM_FOR_DETAIL)

@@ -135,13 +135,13 @@ class Reviewer(QObject):
         if take is None:
             return
         start, end = self.session.span or (playhead, playhead)
-        if visited and isinstance(visited.about, Note) and visited.about.start == playhead:
-            start, end = visited.about.start, visited.about.end
         old = next((note.text for note in take.notes if (note.start, note.end) == (start, end)), "")
+        if visited and isinstance(visited.about, Note) and visited.about.start == playhead:
+            start, end, old = visited.about.start, visited.about.end, visited.about.text
 
         def write(text: str) -> None:
             if text != old:
-                self.editor.perform(AddNote(text) if text else RemoveNote(old), Selection(start=start, end=end))
+                self.editor.perform(AddNote(text, old) if text else RemoveNote(old), Selection(start=start, end=end))
 
         self._ask(f"A note on {frames_text(start, end)}", write, old)
 

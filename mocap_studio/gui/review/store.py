@@ -5,12 +5,15 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from mocap_studio.gui.core.jobs import Job, JobQueue
 from mocap_studio.gui.core.session import Session
-from mocap_studio.model.take import Take, is_accepted, same_motion
+from mocap_studio.gui.review.rows import Row, rows_of
+from mocap_studio.model.annotations import Status
+from mocap_studio.model.take import Take, same_motion
 from mocap_studio.progress import Progress
 from mocap_studio.project.entry import Entry
 from mocap_studio.project.slot import Slot
@@ -36,8 +39,11 @@ class Checked:
     """Those that are not accepted."""
     frames: int = 0
     problem: str = ""
+    rows: tuple[Row, ...] = ()
+    """The findings and the take's notes."""
+    status: Status = "raw"
 
-    @property
+    @cached_property
     def counts(self) -> tuple[int, ...]:
         """Of the open findings, for each of `SEVERITIES`."""
         return tuple(sum(finding.severity == severity for finding in self.open) for severity in SEVERITIES)
@@ -64,6 +70,7 @@ class FindingStore(QObject):
         self._soon.timeout.connect(self._check_another)
         session.document_replaced.connect(self._forget)
         session.current_changed.connect(self._check_current)
+        session.entry_changed.connect(self._carry_over)
         session.entry_changed.connect(self._check_current)
         session.list_changed.connect(self._soon.start)
         session.queue.busy_changed.connect(self._soon.start)
@@ -106,6 +113,14 @@ class FindingStore(QObject):
     def _forget(self) -> None:
         self.queue.cancel_all()
         self._known, self._waiting, self._job, self._latest = {}, [], None, None
+
+    def _carry_over(self, entry: Entry) -> None:
+        """A note or a verdict on any take needs no new search."""
+        known, take = self.of(entry), entry.take
+        if not (known and take) or known.problem or known.slot is entry.present or known.checksum != _checksum(entry):
+            return
+        if (earlier := known.slot.take) and _finds_the_same(earlier, take):
+            self._record(entry, _checked(entry.present, known.checksum, take, known.findings))
 
     def _check_current(self) -> None:
         entry, take = self.session.entry, self.session.take
@@ -180,7 +195,9 @@ def _checksum(entry: Entry) -> str | None:
 
 
 def _checked(slot: Slot, checksum: str | None, take: Take, findings: tuple[Finding, ...]) -> Checked:
-    return Checked(slot, checksum, findings, tuple(f for f in findings if not is_accepted(take, f)), take.frames)
+    rows = tuple(rows_of(take, findings))
+    open_ones = tuple(row.finding for row in rows if row.finding and not row.accepted)
+    return Checked(slot, checksum, findings, open_ones, take.frames, rows=rows, status=take.status)
 
 
 def _finds_the_same(take: Take, other: Take) -> bool:

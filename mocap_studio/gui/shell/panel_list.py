@@ -14,6 +14,7 @@ from mocap_studio.gui.reference.panel import REFERENCE
 from mocap_studio.gui.review.compare_panel import COMPARE
 from mocap_studio.gui.review.reviewer import FINDINGS
 from mocap_studio.gui.sequence.panel import SEQUENCE
+from mocap_studio.gui.shoot.panel import SHOOT
 from mocap_studio.gui.shot_list.panel import SHOTS
 
 PANELS = [
@@ -30,6 +31,7 @@ PANELS = [
     LIBRARY,
     OPERATION,
     FINDINGS,
+    SHOOT,
     HISTORY,
     LAYERS,
 ]

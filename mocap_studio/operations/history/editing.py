@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from mocap_studio.errors import MocapError
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
-from mocap_studio.operations.cleanup.rejecting import toggled
+from mocap_studio.operations.cleanup.rejecting import name_of, toggled
 from mocap_studio.operations.core import steps
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
@@ -40,7 +41,16 @@ class _OnStep(Operation):
 
 def toggling_repair(take: Take, number: int, place: Place) -> EditStep:
     """Rejects that repair of an auto clean, or takes it after all."""
-    names = toggled(take.history[number - 1].parameters.get("reject", ()), place)
+    return _rejecting(number, toggled(take.history[number - 1].parameters.get("reject", ()), place))
+
+
+def rejecting_repairs(take: Take, number: int, places: Iterable[Place]) -> EditStep:
+    """Besides those that are rejected already."""
+    earlier = take.history[number - 1].parameters.get("reject", ())
+    return _rejecting(number, dict.fromkeys([*earlier, *map(name_of, places)]))
+
+
+def _rejecting(number: int, names: Iterable[str]) -> EditStep:
     return EditStep(number, set_="reject=" + shlex.quote(",".join(name.replace(",", ",,") for name in names)))
 
 

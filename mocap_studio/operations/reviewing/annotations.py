@@ -31,13 +31,14 @@ class AddNote(_Verdict):
     keeps_capture = True
 
     text: str = parameter("", "What the note says.")
+    replacing: str | None = parameter(None, "Only the note that says this gives way; if empty, none.", unset="any")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         if not self.text.strip():
             raise MocapError("A note needs some text.")
         span = selection.span(take)
-        others = (note for note in take.notes if (note.start, note.end) != span)
-        notes = tuple(sorted([*others, Note(*span, self.text.strip())]))
+        others = (n for n in take.notes if (n.start, n.end) != span or self.replacing not in (None, n.text))
+        notes = tuple(sorted({*others, Note(*span, self.text.strip())}))
         return Result(replace(take, notes=notes), f"Noted on {frames_text(*span)}: “{self.text.strip()}”.")
 
 

@@ -9,6 +9,7 @@ from math import ceil
 import numpy as np
 
 from mocap_studio.errors import MocapError
+from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retime
@@ -26,24 +27,36 @@ class Cut:
     take: Take
     clip: str = ""
     checks: tuple[Check, ...] = ()
+    first: int = 0
+    """The frame of the whole take that it starts on."""
 
 
 def cuts(take: Take, spec: Spec) -> Iterator[Cut]:
     """The whole take or, where the spec has handles, each named range."""
+    length = take.frames
     if spec.t_pose != "keep":
         take = attempt(RemoveTPose(), take, Selection()).take
+    dropped = length - take.frames
     if spec.handles is None or not take.ranges:
         unmarked = Check("Handles", None, "no named range marks the action, so the whole take is delivered")
-        yield Cut(take, checks=(unmarked,) if spec.handles else ())
+        yield Cut(take, checks=(unmarked,) if spec.handles else (), first=dropped)
         return
     frames = ceil(spec.handles * take.fps - 1e-6)
     for named in take.ranges:
         head, tail = min(frames, named.start), min(frames, take.frames - 1 - named.end)
         text = f"{head / take.fps:.2f} s before the action and {tail / take.fps:.2f} s after"
         enough = min(head, tail) == frames
-        check = Check("Handles", enough, text if enough else f"{text}, not {spec.handles:g} s")
+        short = dropped + (named.start if head < frames else named.end)
+        check = Check("Handles", True, text)
+        if not enough:
+            check = Check("Handles", False, f"{text}, not {spec.handles:g} s", Place("", short, short, ""))
         clip = retime(take, np.arange(named.start - head, named.end + tail + 1, dtype=float))
-        yield Cut(replace(clip, name=f"{take.name}_{named.name}", ranges=()), named.name, (check,))
+        yield Cut(
+            replace(clip, name=f"{take.name}_{named.name}", ranges=()),
+            named.name,
+            (check,),
+            dropped + named.start - head,
+        )
 
 
 def finish_cut(take: Take, spec: Spec, progress: Progress) -> Take:

@@ -16,6 +16,7 @@ from mocap_studio.operations.skeleton.renaming import renamed
 from mocap_studio.pipeline.delivery.cuts import Cut, cuts, finish_cut
 from mocap_studio.pipeline.delivery.originals import not_the_capture
 from mocap_studio.pipeline.delivery.resolved_spec import ResolvedSpec
+from mocap_studio.pipeline.delivery.way_back import WayBack
 from mocap_studio.pipeline.export.output import OutputSettings, write_output
 from mocap_studio.pipeline.export.plan import ExportSettings, output_path
 from mocap_studio.progress import Progress, part, silent
@@ -121,13 +122,16 @@ class _Prover:
         if "markers" in self._spec.stages:
             stages = stages | {"markers": self._write(meant, "markers", cut.clip, part(progress, 0.5, 0.6))}
         checks = [*self._terms.checks(cleaned.read, cleaned.path, self._format("cleaned")), *cut.checks]
-        checks += cleaned.checks
-        checks += [replace(c, subject=f"{c.subject} ({stage})") for stage, one in stages.items() for c in one.checks]
+        way_back = WayBack(cut, meant, cleaned.read, self._terms.spec)
+        checks += map(way_back.check, cleaned.checks)
+        for stage, written in stages.items():
+            checks += [replace(check, subject=f"{check.subject} ({stage})", at=None) for check in written.checks]
         every = [cleaned, *stages.values()]
+        read = _annotated(cleaned.read, meant, cut.take)
+        verdict = validate(read, self._spec, progress=part(progress, 0.6, 1), edited=cut.take)
         return replace(
-            validate(
-                _annotated(cleaned.read, meant, cut.take), self._spec, progress=part(progress, 0.6, 1), edited=cut.take
-            ),
+            verdict,
+            rulings=tuple(map(way_back.ruling, verdict.rulings)),
             files=tuple(file for one in every for file in one.files),
             checks=tuple(checks),
             warnings=tuple(dict.fromkeys(warning for one in every for warning in one.warnings)),
@@ -180,7 +184,7 @@ def _new_folder(scratch: Path) -> Path:
 
 def _of_entry(verdict: ValidationResult, entry: Entry) -> ValidationResult:
     """So that the report can tell takes of one name apart."""
-    return replace(verdict, source=entry.source.path if entry.source else None)
+    return replace(verdict, source=entry.source.path if entry.source else None, take=entry.name)
 
 
 def _of_source(entry: Entry) -> tuple[str, ...]:

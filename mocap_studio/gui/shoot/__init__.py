@@ -1,0 +1,1 @@
+"""The shoot at a glance: one table of all takes and findings, and the review reel."""

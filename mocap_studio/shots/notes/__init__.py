@@ -1,0 +1,1 @@
+"""A supervisor's notes, to and from a spreadsheet."""
