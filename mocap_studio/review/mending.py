@@ -49,10 +49,13 @@ def mend_take(take: Take, progress: Progress) -> Result:
         return Result(take, "It has no faults to mend.")
     if take.accepted:  # an auto clean would not spare those
         return mend_findings(take, faults, part(progress, 0.1, 1))
-    cleaned = run(AutoClean(), take, Selection(), part(progress, 0.1, 0.7))
-    if not (left := open_faults(cleaned.take, part(progress, 0.7, 0.8))):
-        return combined(take, [cleaned])
-    return combined(take, [cleaned, mend_findings(cleaned.take, left, part(progress, 0.8, 1))])
+    results = []
+    if cuts := [one for one in faults if one.repair and one.repair[0].reframes]:  # or it would warn of a stray pose
+        results.append(mend_findings(take, cuts, part(progress, 0.1, 0.2)))
+    results.append(run(AutoClean(), results[-1].take if results else take, Selection(), part(progress, 0.2, 0.7)))
+    if left := open_faults(results[-1].take, part(progress, 0.7, 0.8)):
+        results.append(mend_findings(results[-1].take, left, part(progress, 0.8, 1)))
+    return combined(take, results)
 
 
 def mend_findings(take: Take, wanted: Sequence[Finding], progress: Progress) -> Result:
@@ -68,7 +71,9 @@ def mend_findings(take: Take, wanted: Sequence[Finding], progress: Progress) -> 
         repairs.make([one for one in due if one not in cuts], part(share, 0.3, 1))
     # Those that drop frames come last, and from the end, so that the others' frames stay true.
     repairs.make(sorted(cuts, key=lambda one: -one.start), part(progress, 1, 1))
-    result = combined(take, repairs.results, repairs.warnings())
+    dropped = take.frames - repairs.take.frames
+    shorter = [f"It is {plural(dropped, 'frame')} shorter, without its stray poses."] if dropped > 0 else []
+    result = combined(take, repairs.results, shorter + repairs.warnings())
     return replace(result, summary=f"Made {plural(len(repairs.results), 'repair')}.") if repairs.results[3:] else result
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from mocap_studio.algorithms.measure.movement import Movement, changed_frames, measure
+from mocap_studio.algorithms.measure.movement import Movement, centimetres, changed_frames, measure
 from mocap_studio.errors import MocapError
 from mocap_studio.maths.spans import Span, runs
 from mocap_studio.model.annotations import Place
@@ -23,12 +23,14 @@ from mocap_studio.operations.history.frames import capture_times, frames_at
 from mocap_studio.operations.history.replay import declaration_of, place_now, plan_of, reframed
 from mocap_studio.operations.history.restore import Restore, RestoreBrush
 from mocap_studio.progress import Progress, part, silent
-from mocap_studio.wording import listed
+from mocap_studio.wording import frames_text, listed
 
 LEAD_SECONDS = 0.4
 """Played on either side. Repairs that are nearer than this cannot be judged apart, and make one stretch."""
+_GROUP_SECONDS = 2.0
+"""The longest stretch of several repairs."""
 _LONGEST_SECONDS = 4.0
-"""Of a stretch of several repairs, and of the sample that is played of a longer change."""
+"""Of a longer change, this much is played, round its largest move."""
 _FEATHER_SECONDS = 0.1
 _VISIBLE_CM, _VISIBLE_DEGREES, _FOOT_LOCK_CM = 0.05, 0.5, 1.0
 _OF_ANGLES_ALONE = ("360° wrap", "gimbal ")
@@ -51,6 +53,15 @@ class Stretch:
     """As an auto clean lists them."""
     joints: tuple[str, ...] = ()
     """Those to restore."""
+    singly: tuple[Stretch, ...] = ()
+    """Its repairs one by one, where it has several."""
+
+    @property
+    def description(self) -> str:
+        place, moved = self.place, self.movement
+        what = " ".join(filter(None, [place.joint * (not self.singly), place.text]))
+        text = f"{self.step.label}, {frames_text(place.start, place.end)}" + (f": {what}." if what else ".")
+        return text + (f" {moved.joint} moved {centimetres(moved.distance)}." if moved.distance >= _VISIBLE_CM else "")
 
     def rejection(self, take: Take) -> tuple[Operation, Selection]:
         """take: as it is now, perhaps with other stretches rejected."""
@@ -95,17 +106,19 @@ def _as_after(take: Take, count: int, progress: Progress) -> Take:
 
 
 def _groups(places: Sequence[Place], fps: float) -> Iterator[list[int]]:
-    """The indices of those that play together. A long one plays alone."""
-    group, first, last = list[int](), 0, 0
-    for index, place in sorted(enumerate(places), key=lambda item: item[1].start):
-        if place.end - place.start > _LONGEST_SECONDS * fps:
-            yield [index]
-        elif group and place.start - last <= 2 * LEAD_SECONDS * fps and place.end - first <= _LONGEST_SECONDS * fps:
-            group, last = [*group, index], max(last, place.end)
-        else:
-            yield from [group] if group else []
-            group, first, last = [index], place.start, place.end
-    yield from [group] if group else []
+    """The indices of those that play together. Long ones, which would swallow the rest, are kept apart from it."""
+    in_order = sorted(range(len(places)), key=lambda index: places[index].start)
+    long = {index for index in in_order if places[index].end - places[index].start > _GROUP_SECONDS * fps}
+    for are_long in (False, True):
+        group, first, last = list[int](), 0, 0
+        for index in (index for index in in_order if (index in long) == are_long):
+            start, end = places[index].start, places[index].end
+            if group and start - last <= 2 * LEAD_SECONDS * fps and (are_long or end - first <= _GROUP_SECONDS * fps):
+                group, last = [*group, index], max(last, end)
+            else:
+                yield from [group] if group else []
+                group, first, last = [index], start, end
+        yield from [group] if group else []
 
 
 @dataclass
@@ -124,7 +137,12 @@ class _MendingStep:
         kept = [pair for pair in located if not is_rejected(pair[0])]
         for group in _groups([now for _, now in kept], self.take.fps):
             own, present = zip(*(kept[member] for member in group))
-            yield replace(self._stretch(present), undone_by="repairs", repairs=own)
+            whole = replace(self._stretch(present), undone_by="repairs", repairs=own)
+            singly = (
+                replace(whole, place=now, played=self._played(now, now.start), movement=Movement(), repairs=(one,))
+                for one, now in zip(own, present)
+            )
+            yield replace(whole, singly=tuple(singly) if own[1:] else ())
         if self.step.parameters.get("feet") and self.take.contacts:  # it lists no foot that it locks
             whole = self._stretch([Place("", 0, self.take.frames - 1, "feet locked and floor cleared, throughout")])
             if self._moves_beside([now for _, now in located]):
@@ -133,19 +151,19 @@ class _MendingStep:
     def of_change(self, progress: Progress) -> Iterator[Stretch]:
         """By what it changed, since many steps list where they failed, and hand edits list nothing."""
         before, after = self.before, _as_after(self.take, self.index + 1, progress)
-        spans = [Place("", *span, self.step.label) for span in runs(changed_frames(before, after))]
+        spans = [Place("", *span, "") for span in runs(changed_frames(before, after))]
         groups = list(_groups(spans, self.take.fps))
+        listed_places = [place_now(self.take, self.index, one) for one in self.step.places if one.timed]
         for group in groups:
             first, last = min(spans[one].start for one in group), max(spans[one].end for one in group)
             joints = _differing(before, after, slice(first, last + 1))
             if joints and not set(joints) & set(_differing(before, self.take, slice(first, last + 1))):
                 continue  # it has been restored
-            mended = (place_now(self.take, self.index, one) for one in self.step.places if one.timed)
-            named = [one for one in mended if one and one.start <= last and first <= one.end]
-            stretch = self._stretch(named or [Place(joints[0] if len(joints) == 1 else "", first, last, "")])
+            named = [one for one in listed_places if one and one.start <= last and first <= one.end]
+            joint = named[0].joint if named else joints[0] if len(joints) == 1 else ""
+            text = listed((one.text if one.joint == joint else f"{one.joint} {one.text}" for one in named), 2)
             yield replace(
-                stretch,
-                place=replace(stretch.place, start=first, end=last),
+                self._stretch([Place(joint, first, last, text)]),
                 undone_by="restore" if groups[1:] else "step",
                 joints=joints if before.layers == after.layers else (),
             )
@@ -161,16 +179,17 @@ class _MendingStep:
         return replace(movement, frame=int(frames[movement.frame]))
 
     def _stretch(self, places: Sequence[Place]) -> Stretch:
-        first, last, fps = min(one.start for one in places), max(one.end for one in places), self.take.fps
-        movement, (start, end) = self._movement(np.arange(first, last + 1)), (first, last)
-        if last - first > (longest := round(_LONGEST_SECONDS * fps)):
-            start = min(max(movement.frame - longest // 2, first), last - longest)
-            end = start + longest
-        lead = round(LEAD_SECONDS * fps)
-        played = max(start - lead, 0), min(end + lead, self.take.frames - 1)
+        first, last = min(one.start for one in places), max(one.end for one in places)
+        movement, alone = self._movement(np.arange(first, last + 1)), len(places) == 1
         text = listed((" ".join(filter(None, [one.joint, one.text])) for one in places), 2)
-        place = Place(places[0].joint if len(places) == 1 else movement.joint, first, last, text)
-        return Stretch(self.index, self.step, place, played, self.before, movement, "step")
+        place = places[0] if alone else Place(movement.joint, first, last, text)
+        return Stretch(self.index, self.step, place, self._played(place, movement.frame), self.before, movement, "step")
+
+    def _played(self, place: Place, most: int) -> Span:
+        """most: the frame on which it moved the body most."""
+        longest, lead = (round(seconds * self.take.fps) for seconds in (_LONGEST_SECONDS, LEAD_SECONDS))
+        start = max(min(most - longest // 2, place.end - longest), place.start)
+        return max(start - lead, 0), min(min(start + longest, place.end) + lead, self.take.frames - 1)
 
 
 def _differing(before: Take, after: Take, frames: slice) -> tuple[str, ...]:

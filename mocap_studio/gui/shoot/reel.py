@@ -57,7 +57,7 @@ class Reel(QObject):
         if not (self.entries and self.stretch):
             return "Finding the mended stretches…"
         entry, take = self.entries[0], self._takes - len(self.entries) + 1
-        return f"{entry.name} (take {take} of {self._takes}), {self.number + 1} of {len(self._ready[entry] or ())}"
+        return f"{entry.name}: {self.number + 1} of {len(self._ready[entry] or ())} · take {take} of {self._takes}"
 
     def start(self) -> None:
         """Of the selected takes if there are several, and else of all."""
@@ -81,6 +81,11 @@ class Reel(QObject):
             self.rejected += 1
             self._play(self.number + 1)
             perform_each(self._editor, "Reject", {entry: partial(_rejected, stretch)})
+
+    def split(self) -> None:
+        if self.stretch and self.stretch.singly and (ready := self._ready[self.entries[0]]):
+            ready[self.number : self.number + 1] = self.stretch.singly
+            self._play(self.number)
 
     def stop(self) -> None:
         if self.is_on:

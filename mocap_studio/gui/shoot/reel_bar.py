@@ -21,10 +21,8 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-from mocap_studio.algorithms.measure.movement import UNSEEN_CM, centimetres
 from mocap_studio.gui.shoot.reel import Reel
 from mocap_studio.gui.widgets.basic import box, label
-from mocap_studio.wording import frames_text
 
 Key = Qt.Key
 
@@ -37,13 +35,16 @@ class ReelBar(QFrame):
         self.reel = reel
         self._listened: QWidget | None = None
         self.setProperty("card", True)
-        self.position, self.about = label(tone="title", wrap=True), label(wrap=True)
+        self.position, self.about = label(wrap=True), label(wrap=True)
         self.keep = self._button("Keep (Enter)", reel.keep)
         self.keep.setProperty("primary", True)
         self.reject = self._button("Reject (Backspace)", reel.reject)
-        self.keep_rest = self._button("Keep the take's rest (Shift+Enter)", partial(reel.keep, True))
+        self.keep_rest = self._button("Keep all (Shift+Enter)", partial(reel.keep, True))
+        self.keep_rest.setToolTip("Keeps the rest of this take's stretches")
+        self.split = self._button("One by one (↓)", reel.split)
+        self.split.setToolTip("Plays each repair of this stretch alone")
         self.leave = self._button("Leave (Esc)", reel.stop)
-        top = box(QHBoxLayout(), self.position, self.keep, self.reject, self.keep_rest, self.leave)
+        top = box(QHBoxLayout(), self.position, self.keep, self.reject, self.split, self.keep_rest, self.leave)
         top.setStretch(0, 1)
         box(QVBoxLayout(self), top, self.about, margin=6, spacing=2)
         self.hide()
@@ -65,7 +66,7 @@ class ReelBar(QFrame):
             return partial(self.reel.keep, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
         if event.key() in (Key.Key_Backspace, Key.Key_Delete):
             return self.reel.reject
-        return self.reel.stop if event.key() == Key.Key_Escape else None
+        return {Key.Key_Escape: self.reel.stop, Key.Key_Down: self.reel.split}.get(Key(event.key()))
 
     def _listen(self) -> None:
         focused = QApplication.focusWidget()
@@ -84,13 +85,8 @@ class ReelBar(QFrame):
         self.position.setText(self.reel.position)
         for button in (self.keep, self.reject, self.keep_rest):
             button.setEnabled(stretch is not None)
-        if stretch is None:
-            self.about.clear()
-            return
-        place, movement = stretch.place, stretch.movement
-        about = f"{stretch.step.label}, {frames_text(place.start, place.end)}" + (f": {place.text}" * bool(place.text))
-        moved = f" {movement.joint} moved {centimetres(movement.distance)}." if movement.distance >= UNSEEN_CM else ""
-        self.about.setText(f"{about}.{moved}")
+        self.split.setEnabled(bool(stretch and stretch.singly))
+        self.about.setText(stretch.description if stretch else "")
 
     def _button(self, text: str, action: Callable[[], None]) -> QPushButton:
         button = QPushButton(text)

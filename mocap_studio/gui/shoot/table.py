@@ -150,6 +150,7 @@ class ShootTable(QTableView):
     def show_listing(self) -> None:
         """What is selected stays so, as far as it is listed."""
         selected, current, scrolled = self.selected, self.current, self.verticalScrollBar().value()
+        in_sight = self.viewport().rect().intersects(self.visualRect(self.currentIndex().siblingAtColumn(0)))
         self._quiet = True
         self._model.beginResetModel()
         self._model.lines = self.listing.lines
@@ -158,6 +159,8 @@ class ShootTable(QTableView):
         self._fit_columns()
         self.updateGeometries()
         self.verticalScrollBar().setValue(scrolled)
+        if in_sight and self.currentIndex().isValid():  # lines above it may have come or gone
+            self.scrollTo(self.currentIndex())
 
     def select(self, wanted: Iterable[Line], current: Line | None, scroll: bool = True) -> None:
         """Without `picked`."""
@@ -200,7 +203,8 @@ class ShootTable(QTableView):
 
     def _fit_columns(self) -> None:
         """To the longest name of the whole table, so that none is cut and nothing shifts as it scrolls."""
-        takes, hidden = self.listing.takes.values(), {"takes": lines.OF_FINDINGS, "findings": lines.OF_TAKES}
+        takes, listed = self.listing.takes.values(), set(map(type, self.lines))
+        hidden = [*lines.OF_FINDINGS * (FindingLine not in listed), *lines.OF_TAKES * (listed == {FindingLine})]
         texts = {column: {line.cells[column] for line in takes} for column in (lines.TAKE, *lines.OF_TAKES)}
         longest = max((entry.summary.frames for entry in self.listing.takes if entry.summary), default=9999)
         texts |= {lines.KIND: set(kinds()), lines.JOINT: self.listing.joint_names, lines.SIZE: {"888 cm"}}
@@ -210,7 +214,7 @@ class ShootTable(QTableView):
         for column, own in texts.items():
             metrics = QFontMetrics(bold) if column == lines.TAKE else self.fontMetrics()
             width = max(map(metrics.horizontalAdvance, [*own, f"{COLUMNS[column]} ▾"]))
-            self.setColumnHidden(column, column in hidden.get(self.listing.view, ()))
+            self.setColumnHidden(column, column in hidden)
             self.setColumnWidth(column, width + _PADDING + _ICON * (column in (lines.TAKE, lines.KIND)))
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)

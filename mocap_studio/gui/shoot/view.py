@@ -44,7 +44,7 @@ class ShootView(QWidget):
 
         self.table, self.prompt, self.summary = ShootTable(self.listing), Prompt(), ElidedLabel()
         self.detail = label(wrap=True)
-        self.filter = QLineEdit(placeholderText="Filter: take, kind, joint…", clearButtonEnabled=True)
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self.filter.setToolTip(_FILTER_TIP)
         self.filter.setMaximumWidth(220)
         self.show_what = QComboBox()
