@@ -31,7 +31,8 @@ def test_a_history_is_saved_and_applied_to_the_selected_takes(user, recipe):
     said = []
     user.session.message.connect(lambda text, level: said.append(text))
     user.command("Apply recipe")
-    assert "ran on 2 of 3 takes" in said[-1] and "line 4" in said[-1] and not entries[3].take.history
+    assert "ran on 2 of 3 takes" in said[-1] and not entries[3].take.history
+    assert "line 4" in user.panel("Shoot").table.lines[3].cells[-1]
     for entry, take in zip(entries[1:3], takes[1:3]):
         assert_same_motion(entry.take, edited(take))
     user.press("Ctrl+Z", "Ctrl+Z")

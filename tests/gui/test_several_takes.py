@@ -41,7 +41,9 @@ def test_a_warning_names_its_take(user, entries):
     user.press("Ctrl+Shift+A")
     user.command("mend-freezes")
     user.press("Return")
-    assert "ran on 3 of 3 takes." in said(user) and " b: " in said(user) and " a: " not in said(user)
+    assert "ran on 3 of 3 takes. 1 take with warnings" in said(user) and not user.window.notice.isVisible()
+    shoot = user.panel("Shoot")
+    assert shoot.isVisible() and [line.level for line in shoot.table.lines] == ["info", "warning", "info"]
 
 
 def test_an_edit_that_moves_nothing_says_what_it_did(user, entries):

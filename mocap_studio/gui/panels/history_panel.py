@@ -57,8 +57,9 @@ class HistoryPanel(QWidget):
         self.list.dragged.connect(self._move)
         self.list.delete_pressed.connect(self._delete.trigger)
         session.queue.busy_changed.connect(self._settle)
-        for signal in (session.current_changed, session.entry_changed, theme.changed):
+        for signal in (session.current_changed, theme.changed):
             signal.connect(self._refill)
+        session.entry_changed.connect(lambda entry: self._refill() if entry is session.entry else None)
         self._refill()
 
     @property

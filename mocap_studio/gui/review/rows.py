@@ -30,7 +30,7 @@ class Row:
     about: Finding | Note
     accepted: AcceptedFinding | None = None
 
-    @property
+    @cached_property
     def finding(self) -> Finding | None:
         return self.about if isinstance(self.about, Finding) else None
 
@@ -42,7 +42,7 @@ class Row:
     def look(self) -> tuple[str, str]:
         return _LOOKS[self.rank]
 
-    @property
+    @cached_property
     def folded(self) -> bool:
         return self.rank >= _MINOR
 
@@ -69,7 +69,7 @@ class Row:
     def key(self, column: int) -> tuple[Any, ...]:
         """For sorting; the largest size comes first."""
         _, kind, target, *_ = self.cells
-        size = (self.finding.unit, -self.finding.size) if self.finding else ("~", 0)
+        size = (finding.unit, -finding.size) if (finding := self.finding) else ("~", 0)
         return (self.rank, kind, target.casefold(), self.about.start, size)[column], self.about.start, kind, target
 
     def is_like(self, other: Row) -> bool:

@@ -54,18 +54,14 @@ class Picked:
             entry: [line.row.finding for line in own if line.row.finding and bool(line.row.accepted) == accepted]
             for entry, own in self._lines.items()
         }
-        return {entry: own for entry, own in found.items() if own}
+        # Until an edited take is checked again, its findings may lie on other frames.
+        return {entry: own for entry, own in found.items() if own and self._listing.takes[entry].counts}
 
     def mending(self) -> dict[Entry, Work]:
         """A whole take gets an auto clean; single findings get their own repairs."""
-        findings, works = self.findings(), dict[Entry, Work]()
-        for entry in self.entries:
-            own = findings.get(entry, [])
-            if entry in self._takes and sum(one.severity != "note" for one in own) >= self._listing.takes[entry].faults:
-                works[entry] = mend_take
-            elif own:
-                works[entry] = partial(_mend, own)
-        return works
+        works: dict[Entry, Work] = {entry: partial(_mend, own) for entry, own in self.findings().items()}
+        works |= {entry: mend_take for entry in self._takes if not self._listing.narrowing(entry)}
+        return {entry: works[entry] for entry in self.entries if entry in works}
 
     def accepting(self, why: str) -> dict[Entry, Work]:
         return {entry: partial(_accept, own, why) for entry, own in self.findings().items()}

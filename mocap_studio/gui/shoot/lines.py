@@ -25,6 +25,8 @@ class FindingLine:
     entry: Entry
     name: str
     row: Row
+    mark: int
+    """The same for a line that is made anew."""
 
     @property
     def look(self) -> tuple[str, str]:
@@ -60,6 +62,10 @@ class TakeLine:
     latest: TakeResult | None
     measured: TakeResult | None
     before: int | None
+
+    @property
+    def mark(self) -> int:
+        return hash(self.entry)
 
     @property
     def faults(self) -> int:
@@ -110,4 +116,4 @@ def finding_lines(entry: Entry, checked: Checked | None, latest: TakeResult | No
     rows = checked.rows if checked else ()
     delivered = map(Row, latest.faults if latest else ())
     of_the_file = [row for row in delivered if not any(row.is_like(own) and not own.folded for own in rows)]
-    return [FindingLine(entry, entry.name, row) for row in (*rows, *of_the_file)]
+    return [FindingLine(entry, entry.name, row, hash((entry, row.cells))) for row in (*rows, *of_the_file)]

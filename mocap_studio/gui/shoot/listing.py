@@ -64,7 +64,7 @@ class Listing:
         self._known = {line.entry: self._findings_of(line) for line in takes}
         self.findings = {}
         for take in takes:
-            wanted = [word for word in self.filter.casefold().split() if word not in take.words]
+            wanted = self.narrowing(take.entry)
             lines = [line for line in self._known[take.entry].lines if self.show_all or not line.row.folded]
             for word in wanted:
                 lines = [line for line in lines if word in line.words]
@@ -75,6 +75,10 @@ class Listing:
         else:
             under = self.findings if self.view == "both" else {}
             self.lines = [line for entry in self.findings for line in (self.takes[entry], *under.get(entry, ()))]
+
+    def narrowing(self, entry: Entry) -> list[str]:
+        """The filter's words that are not about the take, and so pick among its findings."""
+        return [word for word in self.filter.casefold().split() if word not in self.takes[entry].words]
 
     @property
     def mixes_takes(self) -> bool:
@@ -94,7 +98,6 @@ class Listing:
         here = places.get(entry, -len(places)) if entry else -len(places)
         if line is None:
             return next((one for one in ahead if self.mixes_takes or places[one.entry] >= here), None)
-        line = next((one for one in ahead if one.entry is line.entry and one.row == line.row), line)
         key, rising = line.key(self.column), (way > 0) != self._descending
 
         def is_ahead(one: FindingLine) -> bool:

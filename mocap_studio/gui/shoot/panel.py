@@ -117,6 +117,7 @@ class Shoot(QObject):
     def _mend(self) -> None:
         self._stand_still()
         if works := self.view.picked.mending():
+            self._bring_up()
             perform_each(self._editor, "Mend", works)
         else:
             self.session.say("Select takes or open findings in the Shoot table first.")

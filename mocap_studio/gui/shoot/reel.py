@@ -46,6 +46,7 @@ class Reel(QObject):
         self._own_loop = self._steering = False
         self.session.current_changed.connect(self._follow_take)
         self.session.entry_changed.connect(self._follow_edit)
+        self.session.list_changed.connect(self._follow_list)
         self.session.document_replaced.connect(self._forget)
 
     @property
@@ -160,8 +161,15 @@ class Reel(QObject):
             self.stop()
 
     def _follow_edit(self, entry: Entry) -> None:
-        if entry is self.session.entry:
+        steps = len(entry.take.history) if entry.take else None
+        if steps is not None and any(stretch.index >= steps for stretch in self._ready.get(entry) or ()):
+            self.stop()  # its mending was undone
+        elif entry is self.session.entry:
             self._put_up()
+
+    def _follow_list(self) -> None:
+        if not set(self.entries) <= set(self.session.document.entries):
+            self.stop()
 
     def _follow_take(self) -> None:
         if self.stretch and not self._steering and self.session.entry is not self.entries[0]:

@@ -37,9 +37,8 @@ class RunResults(QObject):
 
     def measured(self, entry: Entry) -> TakeResult | None:
         """The latest that mended something, so that approving a take does not wipe its before and after."""
-        edits = [one for one in self._standing(entry) if _edits(one)]
-        telling = (one for one in edits if one.distance or self.faults_before(one) != self._after(one))
-        return next(telling, edits[0] if edits else None)
+        edits = (one for one in self._standing(entry) if _edits(one))
+        return next((one for one in edits if one.distance or self.faults_before(one) != self._after(one)), None)
 
     def faults_before(self, result: TakeResult) -> int | None:
         return self._faults.get((result.entry, result.revisions[0]))

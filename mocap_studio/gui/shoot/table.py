@@ -149,6 +149,11 @@ class ShootTable(QTableView):
 
     def show_listing(self) -> None:
         """What is selected stays so, as far as it is listed."""
+        if self.listing.lines == self.lines:
+            self._fit_columns()
+            self.horizontalHeader().viewport().update()
+            self.viewport().update()
+            return
         selected, current, scrolled = self.selected, self.current, self.verticalScrollBar().value()
         in_sight = self.viewport().rect().intersects(self.visualRect(self.currentIndex().siblingAtColumn(0)))
         self._quiet = True
@@ -164,14 +169,14 @@ class ShootTable(QTableView):
 
     def select(self, wanted: Iterable[Line], current: Line | None, scroll: bool = True) -> None:
         """Without `picked`."""
-        marks, rows, model = set(map(_mark, wanted)), QItemSelection(), self._model
-        listed = list(map(_mark, self.lines)) if marks or current else []
+        marks, rows, model = {line.mark for line in wanted}, QItemSelection(), self._model
+        listed = [line.mark for line in self.lines] if marks or current else []
         for top, bottom in runs(np.array([mark in marks for mark in listed], bool)):
             rows.select(model.index(top, 0), model.index(bottom, len(COLUMNS) - 1))
         self._quiet = True
-        if current and _mark(current) in listed:
+        if current and current.mark in listed:
             self.setAutoScroll(scroll)
-            index = model.index(listed.index(_mark(current)), 0)
+            index = model.index(listed.index(current.mark), 0)
             self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
             self.setAutoScroll(True)
         self.selectionModel().select(rows, QItemSelectionModel.SelectionFlag.ClearAndSelect)
@@ -223,10 +228,3 @@ class ShootTable(QTableView):
     def _fit_remark(self) -> None:
         others = sum(map(self.columnWidth, range(lines.REMARK)))
         self.setColumnWidth(lines.REMARK, max(self.viewport().width() - others, _LEAST_REMARK))
-
-
-def _mark(line: Line) -> object:
-    """The same for a line that is made anew."""
-    if isinstance(line, TakeLine):
-        return line.entry
-    return line.entry, line.row.cells

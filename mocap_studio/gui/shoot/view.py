@@ -98,7 +98,8 @@ class ShootView(QWidget):
         self._leading, self.visited = True, line
         self.session.go_to_take(line.entry)
         self._leading = False
-        self.table.select([line if self.listing.view != "takes" else self.listing.takes[line.entry]], line)
+        shown = self.listing.takes[line.entry] if self.listing.view == "takes" else line
+        self.table.select([shown], shown)
         once_shown(self.session, line.entry, lambda: self._arrive(line))
         self._describe()
 
@@ -144,10 +145,11 @@ class ShootView(QWidget):
         self._describe()
 
     def _follow(self) -> None:
-        if self._in_front and not self._leading:
+        if not self._in_front or self._leading:
+            return
+        if {line.entry for line in self.table.selected} != set(self.session.chosen):
             self.refresh()
-            if {line.entry for line in self.table.selected} != set(self.session.chosen):
-                self._select_chosen()
+            self._select_chosen()
 
     def _select_chosen(self) -> None:
         chosen, kind = set(self.session.chosen), FindingLine if self.listing.view == "findings" else TakeLine
