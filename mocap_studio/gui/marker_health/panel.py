@@ -135,7 +135,7 @@ class _Legend(QWidget):
 
 def _create(session: Session, editor: Editor, shell: Shell) -> PanelContents:
     def come_forward(wanted: bool) -> None:
-        if not shell.is_in_front("Library"):  # takes can be opened from there one after another
+        if not any(map(shell.is_in_front, ("Library", "Shoot"))):  # takes are gone through there one after another
             shell.raise_panel(HEALTH.id if wanted else CURVES.id)
 
     panel = HealthPanel(shell.find(CurvePanel).plot.navigator)
