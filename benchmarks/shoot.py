@@ -13,13 +13,14 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QTableWidget, QTableWidgetItem
 
 from benchmarks.clearing import Editor
 from benchmarks.window import frame_rate, longest_block
 from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.gui.review import store
-from mocap_studio.gui.shell.application import start_application
+from mocap_studio.gui.shell.application import start_application, warm_up
 from mocap_studio.gui.shell.main_window import MainWindow
 from mocap_studio.gui.shoot import lines
 from mocap_studio.model.take import Take
@@ -47,6 +48,15 @@ def timed(action: Callable[[], object]) -> tuple[float, float]:
     return 1000 * (time.perf_counter() - began[0]), 1000 * (time.thread_time() - began[1])
 
 
+def stalls(window: MainWindow, start: Callable[[], object]) -> str:
+    beats, pulse = [time.thread_time()], QTimer(interval=2)
+    pulse.timeout.connect(lambda: beats.append(time.thread_time()))
+    pulse.start()
+    clock = longest_block(window, start)
+    pulse.stop()
+    return f"longest stall {clock:.0f} ms, {1000 * np.diff(beats).max():.0f} ms CPU"
+
+
 def peer(cells: list[tuple[str, ...]]) -> None:
     table = QTableWidget(len(cells), len(lines.COLUMNS))
     for row, texts in enumerate(cells):
@@ -60,6 +70,7 @@ def main() -> None:
     store.findings_of = many_findings  # type: ignore[assignment]
     window, walk = MainWindow(), clean_walk(4, 60)
     window.show()
+    warm_up().join()
     window.activateWindow()
     window.layouts.use("Review")
     names = [f"scene_12_take_{number:03}" for number in range(TAKES)]
@@ -91,9 +102,10 @@ def main() -> None:
     print(f"scrolling: {frame_rate(lambda n: view.table.verticalScrollBar().setValue(70 * n)):.0f} frames a second")
     editor.press("Ctrl+Shift+P")
     began = time.perf_counter()
-    stall = longest_block(window, partial(editor.press, "Return"))
-    print(f"accepting all: {time.perf_counter() - began:.1f} s, longest stall {stall:.0f} ms; {view.summary.text()}")
-    print(f"undoing that: longest stall {longest_block(window, window.editor.undo):.0f} ms")
+    stall = stalls(window, partial(editor.press, "Return"))
+    view.refresh()
+    print(f"accepting all: {time.perf_counter() - began:.1f} s, {stall}; {view.summary.text()}")
+    print(f"undoing that: {stalls(window, window.editor.undo)}")
     window.files.may_close = lambda: True  # type: ignore[method-assign]
     window.close()
 

@@ -134,7 +134,7 @@ class _MendingStep:
     def of_auto_clean(self) -> Iterator[Stretch]:
         visible = (one for one in self.step.places if one.timed and not one.text.startswith(_OF_ANGLES_ALONE))
         located = [(one, now) for one in visible if (now := place_now(self.take, self.index, one))]
-        kept = [pair for pair in located if not is_rejected(pair[0])]
+        kept = [pair for pair in located if not is_rejected(pair[0]) and self._was_changed(pair[1])]
         for group in _groups([now for _, now in kept], self.take.fps):
             own, present = zip(*(kept[member] for member in group))
             whole = replace(self._stretch(present), undone_by="repairs", repairs=own)
@@ -144,9 +144,9 @@ class _MendingStep:
             )
             yield replace(whole, singly=tuple(singly) if own[1:] else ())
         if self.step.parameters.get("feet") and self.take.contacts:  # it lists no foot that it locks
-            whole = self._stretch([Place("", 0, self.take.frames - 1, "feet locked and floor cleared, throughout")])
-            if self._moves_beside([now for _, now in located]):
-                yield replace(whole, undone_by="feet")
+            feet = Place("", 0, self.take.frames - 1, "feet locked and floor cleared, throughout")
+            if (moved := self._movement_beside([now for _, now in located])).distance >= _FOOT_LOCK_CM:
+                yield Stretch(self.index, self.step, feet, self._played(feet, moved.frame), self.before, moved, "feet")
 
     def of_change(self, progress: Progress) -> Iterator[Stretch]:
         """By what it changed, since many steps list where they failed, and hand edits list nothing."""
@@ -168,11 +168,17 @@ class _MendingStep:
                 joints=joints if before.layers == after.layers else (),
             )
 
-    def _moves_beside(self, places: Sequence[Place]) -> bool:
+    def _was_changed(self, place: Place) -> bool:
+        """An auto clean also lists the gaps and fragments that it has left."""
+        if place.joint in self.take.skeleton.indices:
+            return True
+        return bool(_differing(self.before, self.take, slice(place.start, place.end + 1), place.joint))
+
+    def _movement_beside(self, places: Sequence[Place]) -> Movement:
         elsewhere = np.ones(self.take.frames, bool)
         for place in places:
             elsewhere[place.start : place.end + 1] = False
-        return not elsewhere.any() or self._movement(np.flatnonzero(elsewhere)).distance >= _FOOT_LOCK_CM
+        return self._movement(np.flatnonzero(elsewhere) if elsewhere.any() else np.arange(self.take.frames))
 
     def _movement(self, frames: np.ndarray) -> Movement:
         movement = measure(aligned(self.before, frames), aligned(self.take, frames))
@@ -192,12 +198,13 @@ class _MendingStep:
         return max(start - lead, 0), min(min(start + longest, place.end) + lead, self.take.frames - 1)
 
 
-def _differing(before: Take, after: Take, frames: slice) -> tuple[str, ...]:
+def _differing(before: Take, after: Take, frames: slice, only: str = "") -> tuple[str, ...]:
     """The joints, markers and channels whose own curves differ."""
     changed = (
         channel.target
         for channel, samples in after.curves.items()
-        if samples is not (old := before.curves.get(channel, samples))
+        if only in ("", channel.target)
+        and samples is not (old := before.curves.get(channel, samples))
         and not np.allclose(samples[frames], old[frames], rtol=0, atol=1e-6, equal_nan=True)
     )
     return tuple(dict.fromkeys(changed))

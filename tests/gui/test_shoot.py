@@ -16,6 +16,7 @@ from mocap_studio.gui.shoot.panel import Shoot
 from mocap_studio.model.annotations import Note
 from mocap_studio.operations.skeleton.renaming import renamed
 from mocap_studio.project.entry import Entry
+from tests.builders import marker_take
 from tests.gui.test_deliver import open_dialog
 
 CTRL = Qt.KeyboardModifier.ControlModifier
@@ -145,6 +146,13 @@ def test_one_key_walks_the_findings_across_takes_and_goes_on_after_a_repair(user
     assert [step(), step(), step(), step()] == walked[:4]
     user.press("P", "Return")
     assert entries[2].edited and step() == walked[4] and step("Shift+F3") == walked[2]
+
+
+def test_the_table_stays_in_front_as_it_leads_to_markers_and_back(user, entries):
+    user.session.document.add([Entry.holding(marker_take())], show=False)
+    for row in (len(checked(user).table.lines) - 1, 0):
+        click_line(user, row)
+        assert user.window.docks.in_front["Shoot"] and bool(user.take.markers) == bool(row)
 
 
 def test_no_name_is_cut(user):

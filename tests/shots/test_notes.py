@@ -42,7 +42,8 @@ def new(placed):
     "text",
     [
         "Take,Frame,Note\nwalk_007,1200-1320,Füße, late\n",
-        'Notes\nDay 3,,\n\nCLIP NAME ,Start Frame,End Frame,Comments\nC:\\day\\Walk_007.fbx,"1,200",1320.0,"Füße, late"\n,,,\n',
+        "Notes\nDay 3,,\n\nCLIP NAME ,Start Frame,End Frame,Comments\n"
+        'C:\\day\\Walk_007.fbx,"1,200",1320.0,"Füße, late"\n,,,\n',
         "sep=;\r\nTake;In;Out;Feedback\r\nwalk 7;1.200;1320,0;Füße, late\r\n",
         "TC In\tTC Out\tNote\n01:00:10:00\t1:00:11:00\tFüße, late\n",
         "Take,Time (s),Note\nwalk_007,10-11 s,Füße, late\n",

@@ -25,7 +25,7 @@ from mocap_studio.gui.widgets.theme import colour, icon, theme
 _JOINT, _SIZE = COLUMNS.index("Joint"), COLUMNS.index("Size")
 _ROOM_FOR_DETAIL = 160
 _TO_THE_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_MARGIN, _CELL_PADDING = 4, 12
+_MARGIN, _CELL_PADDING = 4, 10
 _MEASURED_ROWS = 100
 """Columns fit this many rows round those in sight, since a long take has thousands."""
 
@@ -88,6 +88,8 @@ class FindingsPanel(QWidget):
         header.setMinimumSectionSize(20)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(_JOINT, QHeaderView.ResizeMode.Fixed)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
+        header.resizeSection(0, 22)
         header.setResizeContentsPrecision(_MEASURED_ROWS)
         made.verticalScrollBar().valueChanged.connect(lambda _: self._fit_columns())
         made.viewport().installEventFilter(self)

@@ -56,7 +56,8 @@ class NoteTransfers(QFrame):
 
     def _add(self, path: Path, placed: Placed) -> None:
         session = self.session
-        perform_each(self._editor, "Import notes", {entry: partial(_noted, own) for entry, own in placed.new.items()})
+        works = {entry: partial(_noted, own) for entry, own in placed.new.items()}
+        perform_each(self._editor, "Import notes", works)
         session.queue.submit(
             "", lambda _: None, lambda _: session.say(f"{path.name}: {placed.summary()}"), session.complain
         )

@@ -187,4 +187,5 @@ class ShootView(QWidget):
         self.summary.set_texts(*((" · ".join([brief, *more]), brief) if takes else ("Open a folder of takes.", "")))
         self.detail.setText(f"{line.name}: {' '.join(line.cells[REMARK].split())}" if line else "")
         set_tone(self.detail, line.level if isinstance(line, TakeLine) else "info")
-        self.detail.setVisible(line is not None and self.heading.isVisible() and self.table.cuts_off(line))
+        told_elsewhere = isinstance(line, FindingLine) or self.heading.isHidden()
+        self.detail.setVisible(line is not None and not told_elsewhere and self.table.cuts_off(line))
