@@ -25,7 +25,7 @@ from mocap_studio.gui.widgets.theme import colour, icon, theme
 _JOINT, _SIZE = COLUMNS.index("Joint"), COLUMNS.index("Size")
 _ROOM_FOR_DETAIL = 160
 _TO_THE_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_MARGIN, _CELL_PADDING = 4, 10
+_MARGIN, _CELL_PADDING = 4, 12
 _MEASURED_ROWS = 100
 """Columns fit this many rows round those in sight, since a long take has thousands."""
 
