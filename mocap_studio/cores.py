@@ -13,12 +13,15 @@ _MOST_THREADS = 4
 """More would mostly wait for the GIL, and keep the window waiting too."""
 
 
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def thread_count() -> int:
     """One in a worker process, whose fellows have the other cores."""
     from multiprocessing import parent_process
 
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return 1 if parent_process() else min(cores, _MOST_THREADS)
+    return 1 if parent_process() else min(core_count(), _MOST_THREADS)
 
 
 def on_all_cores(work: Callable[[Item], Outcome], items: Sequence[Item], progress: Progress) -> Iterator[Outcome]:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from mocap_studio.cores import core_count
 from mocap_studio.memory import keep_freed_memory
 
 Item = TypeVar("Item")
@@ -20,9 +21,9 @@ _MOST_WORKERS = 61
 """Windows allows no more."""
 
 
-def on_all_cores(work: Callable[[Item], Made], items: Sequence[Item]) -> Generator[Made]:
+def in_processes(work: Callable[[Item], Made], items: Sequence[Item]) -> Generator[Made]:
     """In the order given. Both must pickle."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = core_count()
     if len(items) <= _FEW_ITEMS or cores == 1:
         yield from map(work, items)
         return

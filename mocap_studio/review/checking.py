@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from mocap_studio.errors import Cancelled, MocapError
@@ -18,10 +18,12 @@ _MOST_NOTES, _MOST_FLIPS = 2, 3
 """Of one kind on one joint; more are summed up in one. One repair mends all of a joint's flips, or its gimbal locks."""
 
 
-def findings_of(take: Take, progress: Progress = silent) -> tuple[Finding, ...]:
-    """Worst first, with those that the user has accepted."""
+def findings_of(take: Take, progress: Progress = silent, kinds: Collection[str] = ()) -> tuple[Finding, ...]:
+    """Worst first, with those that the user has accepted. kinds: only these, even where another fault causes them."""
     context, found = DetectionContext(take), list[Finding]()
     for number, detector in enumerate(detectors()):
+        if kinds and not any(kind in kinds for kind in detector.kinds):
+            continue
         context.progress = part(progress, number / len(detectors()), (number + 1) / len(detectors()))
         context.progress(0)
         found += detector.find(context) if detector in BUILT_IN else _of_plugin(detector, context)

@@ -175,7 +175,7 @@ def _carried_over(take: Take, edited: Take, spec: Spec, progress: Progress) -> l
     """On the faults of the edited take, but for minor ones, with the frames and names that they have in `take`."""
     lead = int(spec.t_pose == "add" and len(edited.skeleton) > 0)
     carried = []
-    for found in findings_of(edited, progress):
+    for found in findings_of(edited, progress, _OF_EULER_CURVES if edited.fps == take.fps else ()):
         ruling = _ruling(edited, found, spec)
         if not ruling.is_minor:
             moved = _renumbered(found, lambda frame: min(round(frame * take.fps / edited.fps) + lead, take.frames - 1))

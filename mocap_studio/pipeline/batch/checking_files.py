@@ -12,7 +12,7 @@ from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.model.take import Take
 from mocap_studio.pipeline.delivery.resolved_spec import ResolvedSpec
-from mocap_studio.pipeline.processes import on_all_cores
+from mocap_studio.pipeline.processes import in_processes
 from mocap_studio.project.file.archive import is_project
 from mocap_studio.project.storage import read_takes
 from mocap_studio.review.conformance import Check, compared
@@ -33,7 +33,7 @@ def check_files(
     files: Sequence[Path], options: ReadOptions, terms: ResolvedSpec, illustrated: bool
 ) -> Iterator[CheckedFile]:
     """In the order given."""
-    return on_all_cores(partial(_checked, options=options, terms=terms, illustrated=illustrated), files)
+    return in_processes(partial(_checked, options=options, terms=terms, illustrated=illustrated), files)
 
 
 def _checked(path: Path, options: ReadOptions, terms: ResolvedSpec, illustrated: bool) -> CheckedFile:

@@ -15,7 +15,7 @@ from mocap_studio.pipeline.delivery.folder import REPORT, DeliveryFolder
 from mocap_studio.pipeline.delivery.journal import key_of
 from mocap_studio.pipeline.delivery.proving import Job, Proof, failure, prove
 from mocap_studio.pipeline.delivery.resolved_spec import ResolvedSpec
-from mocap_studio.pipeline.processes import on_all_cores
+from mocap_studio.pipeline.processes import in_processes
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.project.entry import Entry
 from mocap_studio.project.shot_list.shots import ShotList
@@ -101,7 +101,7 @@ class Delivery:
         keys = [key_of(job) if isinstance(job, Job) else "" for job in jobs]
         earlier = list(map(self._out.journal.earlier_proof, keys))
         left = [job for job, proof in zip(jobs, earlier) if isinstance(job, Job) and proof is None]
-        with closing(on_all_cores(prove, left)) as proofs:
+        with closing(in_processes(prove, left)) as proofs:
             for job, key, proof in zip(jobs, keys, earlier):
                 progress(self._done / len(jobs))
                 if isinstance(job, Job):
