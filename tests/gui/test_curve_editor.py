@@ -74,7 +74,7 @@ class Driver:
 def user(qtbot, session, editor):
     panel = CurvePanel(session, editor)
     qtbot.addWidget(panel)
-    for entry in filter(None, panel.menu_entries):
+    for entry in filter(None, panel.commands.menu_entries):
         panel.addAction(entry if isinstance(entry, QAction) else entry.menuAction())
     panel.resize(900, 300)
     panel.show()
@@ -100,7 +100,7 @@ def test_the_toolbar_fits_and_the_axes_have_their_colours(user):
 @pytest.mark.parametrize("layout", ["overlaid", "stacked", "normalised"])
 def test_a_dragged_sample_follows_the_mouse_and_is_one_step(user, session, editor, layout):
     take = user.open(replace(popped(SWAY, TY, 100, 90), space=Space(cm_per_unit=2.54)), "Joint0")
-    user.panel.layout_commands[layout].trigger()
+    user.panel.commands.layout_commands[layout].trigger()
     start, zoom = user.at(TY, 100), (user.view.first, user.lane(TY))
     user.drag(start, start + QPoint(0, 12), release=False)
     assert session.take is take and session.ghost is take and session.playhead == 100
@@ -119,7 +119,7 @@ def test_the_wheel_widens_the_falloff_during_a_drag(user, session):
     user.wheel(start, 3)
     user.release(start)
     falloff = session.take.history[-1].parameters["falloff"]
-    assert falloff > 0.15 and user.panel.settings["falloff"].value() == pytest.approx(falloff, abs=0.01)
+    assert falloff > 0.15 and user.panel.toolbar.settings["falloff"].value() == pytest.approx(falloff, abs=0.01)
 
 
 def test_a_cancelled_drag_ends_quietly(user, session, editor):
@@ -152,7 +152,7 @@ def test_a_box_selects_a_pop_and_delete_bridges_it(user, session):
 
 
 def test_boxed_samples_move_together(user, session):
-    user.panel.settings["falloff"].setValue(0)
+    user.panel.toolbar.settings["falloff"].setValue(0)
     top, bottom = round(user.view.area.top()) + 1, user.plot.height() - 1
     user.drag(QPoint(round(user.view.x(49.5)), top), QPoint(round(user.view.x(80.5)), bottom), keys=CONTROL)
     start = user.at(RX, 60)
@@ -222,7 +222,7 @@ def test_speed_and_acceleration_are_per_second(user):
     take = SWAY.with_curves({TY: 3 * (np.arange(240) / 120) ** 2})
     user.open(replace(take, space=Space(cm_per_unit=100)), "Joint0")
     for derivative, expected in ((1, 600), (2, 600)):
-        user.panel.derivative_commands[derivative].trigger()
+        user.panel.commands.derivative_commands[derivative].trigger()
         series = user.panel.content.series[str(TY)]
         assert series.at(120) == pytest.approx(expected, rel=0.01) == series.between(120, 120)[0]
 
@@ -284,8 +284,12 @@ def test_a_crowd_of_long_curves_is_read_in_shares_and_then_drawn_unasked(user, s
 def test_random_use_never_fails_and_undoes_to_the_original(user, session, editor, frames):
     take, random, panel = swaying_take(frames, joints=10), np.random.default_rng(frames), user.panel
     user.open(take)
-    commands = [*panel.layout_commands.values(), *panel.derivative_commands.values(), *panel.tool_commands.values()]
-    commands += [action for action in panel.context_menu.actions() if action.text() and not action.menu()]
+    commands = [
+        *panel.commands.layout_commands.values(),
+        *panel.commands.derivative_commands.values(),
+        *panel.commands.tool_commands.values(),
+    ]
+    commands += [action for action in panel.commands.context_entries if isinstance(action, QAction)]
     for _ in range(60):
         start, end = (QPoint(*map(int, random.integers(1, (700, 260)))) for _ in range(2))
         commands[random.integers(len(commands))].trigger()

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mocap_studio.gui.curves.editing import key_picking
+from mocap_studio.gui.curves.editing.transform_box import transform_box
 from mocap_studio.gui.timeline.ruler import SCALE_HEIGHT
 from mocap_studio.maths.keys.hermite import Keys, Tangent
 from mocap_studio.model.layers import Layer
@@ -58,7 +59,7 @@ def test_a_box_selects_keys_and_its_grip_scales_them(user, keys):
     plot = user.panel("Curves").plot
     user.drag(plot, on(user, 40) - QPoint(20, 9), on(user, 70) + QPoint(20, 9))
     assert user.session.span == (40, 70)
-    grip = key_picking.grips(selected(user))["right"].toPoint()
+    grip = transform_box(plot.view, user.session.span).grips["right"].toPoint()
     user.drag(plot, grip, grip + QPoint(round(15 / plot.view.frames_per_pixel), 0))
     assert keys().times.tolist() == [10, 40, 85, 100]
 

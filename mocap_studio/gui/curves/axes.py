@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from mocap_studio.gui.curves.traces.traces import Trace
-from mocap_studio.gui.curves.view import GUTTER, NAMES, RULER, Lane, View
+from mocap_studio.gui.curves.view import GUTTER, RULER, Lane, View
 from mocap_studio.gui.timeview.painting import draw_ruler
 from mocap_studio.gui.widgets.theme import colour
 
@@ -18,9 +18,7 @@ _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 def value_ticks(lane: Lane, spacing: float) -> list[tuple[float, str]]:
     """Round values at least `spacing` pixels apart, with their labels."""
-    least = lane.per_pixel * spacing
-    power = 10.0 ** floor(log10(least))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+    step = lane.round_step(spacing)
     values = (count * step for count in range(ceil(lane.low / step), floor(lane.high / step) + 1))
     if step >= 1000:
         return [(value, f"{value / 1000:.10g}k" if value else "0") for value in values]
@@ -34,7 +32,7 @@ def draw_axes(painter: QPainter, view: View, lanes: dict[Trace, Lane]) -> None:
     lines = [(area.top(), area.bottom(), "grid"), (RULER - 4, RULER, "muted")]
     draw_ruler(painter, view.session, view.axis, RULER - 8, lines, centred=True, right=area.right())
     painter.save()
-    painter.setClipRect(QRectF(0, area.top(), area.right() + NAMES, area.height()))
+    painter.setClipRect(QRectF(0, area.top(), area.right() + view.names, area.height()))
     if view.layout == "stacked":
         _stacked_scales(painter, view, lanes)
     elif view.layout == "normalised":
@@ -45,7 +43,7 @@ def draw_axes(painter: QPainter, view: View, lanes: dict[Trace, Lane]) -> None:
             _scale(painter, view, by_unit[unit], unit, right=side == 1)
     painter.restore()
     painter.setPen(colour("border"))
-    painter.drawLine(QLineF(0, RULER - 1, area.right() + NAMES, RULER - 1))
+    painter.drawLine(QLineF(0, RULER - 1, area.right() + view.names, RULER - 1))
 
 
 def _scale(painter: QPainter, view: View, lane: Lane, unit: str, right: bool = False, spacing: float = 26) -> None:
@@ -74,9 +72,9 @@ def _stacked_scales(painter: QPainter, view: View, lanes: dict[Trace, Lane]) -> 
         _scale(painter, view, lane, "", spacing=12 if lane.height < 60 else 20)
         painter.setPen(colour("border"))
         bottom = round(lane.top + lane.height)
-        painter.drawLine(QLineF(0, bottom, area.right() + NAMES, bottom))
-        name = painter.fontMetrics().elidedText(trace.group, Qt.TextElideMode.ElideLeft, NAMES - 16)
-        place = QRectF(area.right() + 8, lane.top + lane.height / 2 - 13, NAMES - 16, 13)
+        painter.drawLine(QLineF(0, bottom, area.right() + view.names, bottom))
+        name = painter.fontMetrics().elidedText(trace.group, Qt.TextElideMode.ElideLeft, view.names - 16)
+        place = QRectF(area.right() + 8, lane.top + lane.height / 2 - 13, view.names - 16, 13)
         painter.setPen(colour("muted"))
         painter.drawText(place, _LEFT | Qt.TextFlag.TextDontClip, name)
         painter.setPen(trace.colour())
@@ -85,4 +83,4 @@ def _stacked_scales(painter: QPainter, view: View, lanes: dict[Trace, Lane]) -> 
         share = area.height() / (area.height() + view.overflow)
         length = max(area.height() * share, 16)
         top = area.top() + (area.height() - length) * view.scroll / view.overflow
-        painter.fillRect(QRectF(area.right() + NAMES - 5, top, 3, length), colour("ghost"))
+        painter.fillRect(QRectF(area.right() + view.names - 5, top, 3, length), colour("ghost"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import QObject, Signal
 
 from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.curves.fault_focus import carriers, layer_of
 from mocap_studio.gui.curves.view import Layout, View
 from mocap_studio.gui.timeview.view import TimeView
 from mocap_studio.maths.spans import Span
@@ -56,10 +57,19 @@ class Navigator(QObject):
         self.view.show_time(max(span[0] - margin, -1), min(span[1] + margin, self.view.frames))
 
     def _reveal(self, place: Place) -> None:
-        if self.session.shown is not None:
-            self._show((place.start, place.end), max(self.session.shown.fps * 0.4, 12))
-            self.view.refit()
-            self.moved.emit()
+        session, content, span = self.session, self.content, (place.start, place.end)
+        if (take := session.shown) is None:
+            return
+        finding = next((f for f in session.marks if (f.target, f.start, f.end) == (place.joint, *span)), None)
+        if finding and take.layers and session.preview is None:
+            session.select_layer(layer_of(take, finding))
+        self._show(span, max(take.fps * 0.4, 12))
+        own = [trace for trace in content.traces if trace.group == place.joint]
+        faulty = carriers(session.ghost or take, own, span, self.view.span)
+        if hidden := content.hidden.intersection(trace.key for trace in faulty):
+            content.hide(content.hidden - hidden)
+        self.view.focus_on(faulty)
+        self.moved.emit()
 
     def _refit(self) -> None:
         self.view.refit()

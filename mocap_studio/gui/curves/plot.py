@@ -7,21 +7,23 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWhe
 from PySide6.QtWidgets import QApplication
 
 from mocap_studio.gui.core.editor import Editor
-from mocap_studio.gui.core.key_hints import key
 from mocap_studio.gui.curves.drawing import marks
-from mocap_studio.gui.curves.drawing.key_marks import draw_selected_keys
+from mocap_studio.gui.curves.drawing.hint import hint
+from mocap_studio.gui.curves.drawing.key_marks import draw_box, draw_selected_keys
 from mocap_studio.gui.curves.drawing.lines import Line, draw_lines
 from mocap_studio.gui.curves.drawing.picture import Picture
-from mocap_studio.gui.curves.editing.editing_gestures import BrushStroke, DragSamples, Edit, draw_brush
-from mocap_studio.gui.curves.editing.key_gestures import KeyGesture, key_gesture
-from mocap_studio.gui.curves.editing.key_picking import key_at, keys_in_sight
-from mocap_studio.gui.curves.editing.picking import Hit, gap_at, nearest
+from mocap_studio.gui.curves.editing.box_gestures import DragBox
+from mocap_studio.gui.curves.editing.editing_gestures import Edit
+from mocap_studio.gui.curves.editing.gesture_choice import explain_missed_grab, grab, stroke
+from mocap_studio.gui.curves.editing.key_picking import key_at
+from mocap_studio.gui.curves.editing.picking import Hit, gap_at, jumped_stretch, nearest
+from mocap_studio.gui.curves.editing.snapping import is_angle
+from mocap_studio.gui.curves.editing.strokes import draw_brush, pencil_target
+from mocap_studio.gui.curves.editing.transform_box import transform_box
 from mocap_studio.gui.curves.gestures import PanBothWays, SelectBox, Stage, Zoom
 from mocap_studio.gui.curves.navigation import NavigatedView, Navigator
-from mocap_studio.gui.curves.tools import Tools
+from mocap_studio.gui.curves.tools import BRUSHES, Tools
 from mocap_studio.gui.curves.traces.content import Content
-from mocap_studio.gui.curves.traces.layer_traces import NO_SAMPLES
-from mocap_studio.gui.curves.traces.recorded_traces import MOST_SHOWN
 from mocap_studio.gui.curves.view import LEAST_LANE, RULER, View
 from mocap_studio.gui.timeview.gestures import Gesture, Pan, Scrub, SelectRange
 from mocap_studio.gui.timeview.painting import draw_tagged_playhead, playhead_tag
@@ -35,7 +37,8 @@ Key = Qt.KeyboardModifier
 
 
 class Plot(NavigatedView):
-    menu_wanted = Signal(QPoint)
+    menu_wanted = Signal(QPoint, int)
+    """Where on the screen, and the frame there."""
 
     def __init__(self, content: Content, editor: Editor, tools: Tools) -> None:
         super().__init__(content.session)
@@ -46,6 +49,7 @@ class Plot(NavigatedView):
         self.hit: Hit | None = None
         self._picture = Picture(self.view, self)
         self._pointer: QPointF | None = None
+        self._tip = ""
         self._playhead_rect = QRect()
         self._places: list[QRectF] = []
         self._gaps: list[QRectF] = []
@@ -79,7 +83,9 @@ class Plot(NavigatedView):
         self.setFont(scaled(QApplication.font(), 0.9))
 
     def _lay_out(self) -> None:
-        self.view.fill(QRectF(self.rect()), self.devicePixelRatioF())
+        names = {trace.group for trace in self.content.visible}
+        longest = max(map(self.fontMetrics().horizontalAdvance, names), default=0)
+        self.view.fill(QRectF(self.rect()), self.devicePixelRatioF(), longest)
         self.hit = None
         self.redraw()
 
@@ -130,13 +136,14 @@ class Plot(NavigatedView):
         marks.draw_findings(painter, view)
         if session.preview and session.preview.kept:
             marks.draw_dropped(painter, view, session.preview.kept)
-        span = self.gesture.landing if isinstance(self.gesture, KeyGesture) else content.span
-        if span:
+        if span := content.span:
             marks.draw_range(painter, view, span)
             previewing = session.preview is not None and not self.stage.editor.dragging
             sampled = any(trace.key not in content.keys for trace in content.picked)
             if sampled and self._drags and session.shown and not previewing:
                 marks.draw_falloff(painter, view, span, self.tools.falloff * session.shown.fps)
+        if self._drags and (box := transform_box(view, span)):
+            draw_box(painter, box)
         draw_selected_keys(painter, view, span)
         for gap in self._gaps:
             painter.fillRect(gap, colour("error", 0.8))
@@ -145,35 +152,20 @@ class Plot(NavigatedView):
         if (trace := content.pointed_at) and (lane := view.lanes().get(trace)):
             painter.fillRect(view.area, colour("canvas", 0.65))
             draw_lines(painter, view, [Line(content.series[trace.key], lane, trace.colour().rgba(), trace.pale)])
-        if hint := self._hint():
-            marks.draw_hint(painter, view, hint)
+        if text := hint(view):
+            marks.draw_hint(painter, view, text)
         draw_tagged_playhead(painter, session, view.axis, self._tag_room, view.area.bottom())
         self._playhead_rect = self.playhead_place
 
     def _paint_pointer(self, painter: QPainter) -> None:
         if self.gesture is not None:
             self.gesture.paint(painter)
-        elif self.tools.tool == "brush" and self._pointer is not None:
+        elif self.tools.tool in BRUSHES and self._pointer is not None:
             draw_brush(painter, self.view, self._pointer.x(), self.tools.radius)
+        elif self._tip and self._pointer is not None:
+            marks.draw_tip(painter, self.view, self._pointer, self._tip)
         elif self.hit is not None:
             marks.draw_readout(painter, self.view, self.hit)
-
-    def _hint(self) -> str:
-        if layer := self.session.layer:
-            if len(self.content.traces) > 1:
-                return f"{layer.name}: {layer.mode} layer"
-            lack = "has no keys on the selected joints" if layer.curves else "is empty"
-            return f"{layer.name} {lack}. Pose a joint in the viewport, or select one and press {key('K')}."
-        if not self.content.traces:
-            return "The selected joints have no curves."
-        if not self.content.visible:
-            return "Every curve is hidden. Click one in the list."
-        take = self.session.shown
-        if self.content.stand_in and take and not len(take.skeleton):
-            return f"Showing {self.content.traces[0].group}. Select others to see their curves."
-        if take and len(take.non_joint_names.intersection(self.session.selection.joints)) > MOST_SHOWN:
-            return f"Showing the last {MOST_SHOWN} of the selected markers and channels."
-        return "Showing the root. Select a joint to see its curves." if self.content.stand_in else ""
 
     # The mouse
 
@@ -196,24 +188,18 @@ class Plot(NavigatedView):
             return PanBothWays(self.view, point)
         if button != Button.LeftButton:
             return None
-        if self._drags and self.view.area.contains(point) and (on_key := key_gesture(stage, point, keys)):
-            return on_key
+        if self._drags and self.view.area.contains(point) and (grabbed := grab(stage, point, keys)):
+            return grabbed
         if Key.ShiftModifier in keys and self._editable:
             return SelectRange(self.view, point, self._far_end(point))
         if point.y() < RULER or not self._editable:
             return Scrub(self.view, point)
         if not self.view.area.contains(point):
             return PanBothWays(self.view, point)
-        if self.tools.tool == "brush" and not control:
-            if self.session.layer is None:
-                return BrushStroke(stage, point)
-            self.session.say(NO_SAMPLES, "warning")
-            return None
-        if self._drags and not control and (hit := nearest(self.view, point)):
-            if hit.trace.movable and hit.trace.key not in self.content.keys:
-                return DragSamples(stage, point, hit)
-            if all(points.trace != hit.trace for points in keys_in_sight(self.view)):
-                self.session.say("This curve's keys are too close to tell apart. Zoom in to drag them.")
+        if self.tools.tool != "select" and not control:
+            return stroke(stage, point)
+        if self._drags and not control:
+            explain_missed_grab(stage, point)
         return SelectBox(stage, point, adding=control)
 
     def _far_end(self, point: QPointF) -> int | None:
@@ -227,13 +213,24 @@ class Plot(NavigatedView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
         if self.gesture is None and self.session.shown is not None and event.button() == Button.RightButton:
-            self.menu_wanted.emit(event.globalPosition().toPoint())
+            self.menu_wanted.emit(
+                event.globalPosition().toPoint(), self.view.clamped(self.view.frame(event.position().x()))
+            )
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         plain = event.button() == Button.LeftButton and not event.modifiers() and self._drags
         hit = nearest(self.view, event.position()) if plain and self.view.area.contains(event.position()) else None
         if plain and hit is None and (gap := gap_at(self.view, event.position().x())):
             self.content.pick(*gap)
+            return
+        sampled = hit and is_angle(hit.trace) and hit.trace.key not in self.content.keys
+        if (
+            hit
+            and sampled
+            and (take := self.session.take)
+            and (span := jumped_stretch(take, hit.trace.group, hit.frame))
+        ):
+            self.content.pick([hit.trace], span)
             return
         if hit is None or hit.trace.key not in self.content.keys or key_at(self.view, event.position()):
             self.mousePressEvent(event)
@@ -258,6 +255,9 @@ class Plot(NavigatedView):
         navigated = self.gesture is not None and self.gesture.navigates
         super().end_gesture()
         self.navigator.paging = True
+        if self.content.landing:
+            self.content.landing = None
+            self.content.refresh()
         self.unsetCursor()
         if navigated:
             self.navigator.settle()
@@ -269,17 +269,19 @@ class Plot(NavigatedView):
 
     def hover(self, point: QPointF | None) -> None:
         point = point if point is not None and self.session.shown and self.view.area.contains(point) else None
-        brushing = self.tools.tool == "brush"
-        hit = None if point is None or brushing else nearest(self.view, point)
-        if point is not None and not brushing and (key := key_at(self.view, point)):
-            hit = Hit(key.trace, int(key.frames[0]))
-        if hit != self.hit or brushing:
+        tool, hit, tip, grabbed = self.tools.tool, None, "", None
+        if point is not None and tool == "select":
+            key = key_at(self.view, point)
+            hit = Hit(key.trace, int(key.frames[0])) if key else nearest(self.view, point)
+            grabbed = grab(self.stage, point, Key.NoModifier) if self._drags else None
+            tip = grabbed.told if isinstance(grabbed, DragBox) else ""
+        elif point is not None and tool == "pencil" and (trace := pencil_target(self.view, point)):
+            tip = f"{trace.group} {trace.label}"
+        if (hit, tip) != (self.hit, self._tip) or tool != "select":
             self.update()
-        self.hit, self._pointer = hit, point
-        movable = hit and hit.trace.movable and self._drags and hit.trace.key not in self.content.keys
-        cursor = DragSamples.cursor if movable else Gesture.cursor
-        on_key = key_gesture(self.stage, point, Key.NoModifier) if point is not None and self._drags else None
-        self.setCursor(on_key.cursor if on_key else cursor)
+        self.hit, self._pointer, self._tip = hit, point, tip
+        drawing = point is not None and tool == "pencil"
+        self.setCursor(grabbed.cursor if grabbed else Qt.CursorShape.CrossCursor if drawing else Gesture.cursor)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         view, point, notches = self.view, event.position(), event.angleDelta().y() / 120

@@ -6,8 +6,13 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
-Tool = Literal["select", "brush"]
-LIMITS = {"falloff": (0.0, 60.0), "radius": (6.0, 300.0), "strength": (0.05, 1.0)}
+from mocap_studio.operations.core.base import Operation
+from mocap_studio.operations.curves.holding import with_hold
+
+Tool = Literal["select", "brush", "restore", "pencil"]
+Switch = Literal["snap_frames", "snap_values", "snap_turns", "hold"]
+BRUSHES = ("brush", "restore")
+LIMITS = {"falloff": (0.0, 60.0), "radius": (6.0, 300.0), "strength": (0.05, 1.0), "recovery": (0.05, 1.0)}
 
 
 class Tools(QObject):
@@ -19,8 +24,12 @@ class Tools(QObject):
         self.falloff = 0.1
         """Seconds."""
         self.radius = 30.0
-        """Of the brush, in pixels."""
+        """Of the brushes, in pixels."""
         self.strength = 0.5
+        self.recovery = 1.0
+        """The strength of the restoring brush."""
+        self.snap_frames, self.snap_values, self.snap_turns = True, False, True
+        self.hold = False
 
     def use(self, tool: Tool) -> None:
         self.tool = tool
@@ -30,3 +39,11 @@ class Tools(QObject):
         low, high = LIMITS[setting]
         setattr(self, setting, round(min(max(value, low), high), 3))
         self.changed.emit()
+
+    def switch(self, name: Switch, on: bool) -> None:
+        setattr(self, name, on)
+        self.changed.emit()
+
+    def held(self, operation: Operation) -> Operation:
+        """Holding hands and feet, if that is switched on."""
+        return with_hold(operation) if self.hold else operation

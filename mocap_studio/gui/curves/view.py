@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from math import ceil, floor
+from math import ceil, floor, log10
 from typing import Literal
 
 import numpy as np
@@ -18,7 +18,8 @@ from mocap_studio.maths.spans import Span
 
 Layout = Literal["overlaid", "stacked", "normalised"]
 Limits = tuple[float, float]
-GUTTER, NAMES, RULER, LEAST_LANE = 54, 104, 22, 30
+GUTTER, RULER, LEAST_LANE = 54, 22, 30
+_LEAST_NAMES, _NAME_MARGINS = 104, 18
 _FEWEST_FRAMES, _LEAST_SPREAD, _MARGIN = 6, 0.5, 0.1
 
 
@@ -41,6 +42,12 @@ class Lane:
     def value(self, y: float) -> float:
         return self.high - (y - self.top) * self.per_pixel
 
+    def round_step(self, pixels: float) -> float:
+        """The least of 1, 2 and 5 times a power of ten that is this tall."""
+        least = self.per_pixel * pixels
+        power = 10.0 ** floor(log10(least))
+        return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+
 
 class View:
     def __init__(self, content: Content) -> None:
@@ -52,12 +59,17 @@ class View:
         self.scroll = 0.0
         """Pixels by which stacked lanes that do not all fit have moved up."""
         self.values_by_hand = False
+        self.names = _LEAST_NAMES
+        """Pixels for the names of stacked lanes."""
+        self.focus: list[Trace] = []
+        """The curves that carry a fault. Others on their scales are not fitted, and may be out of sight."""
         self._limits: dict[str, Limits] = {}
 
-    def fill(self, widget: QRectF, pixel_ratio: float) -> None:
+    def fill(self, widget: QRectF, pixel_ratio: float, longest_name: int = 0) -> None:
         """Leaves room on the right for the stacked lanes' names, or for the scale of a second unit."""
         two_scales = self.layout == "overlaid" and len({trace.unit for trace in self.content.visible}) > 1
-        right = NAMES if self.layout == "stacked" else GUTTER * two_scales
+        self.names = max(min(longest_name + _NAME_MARGINS, int(widget.width() / 2)), _LEAST_NAMES)
+        right = self.names if self.layout == "stacked" else GUTTER * two_scales
         self.area, self.pixel_ratio = widget.adjusted(GUTTER, RULER, -right, 0), pixel_ratio
 
     # Time
@@ -145,7 +157,13 @@ class View:
 
     def refit(self) -> None:
         """Fit the values to the frames in sight, when they are next needed."""
-        self._limits, self.values_by_hand = {}, False
+        self._limits, self.values_by_hand, self.focus = {}, False, []
+
+    def focus_on(self, traces: list[Trace]) -> None:
+        self.refit()
+        self.focus = traces
+        if traces and self.overflow:
+            self.scroll_by(self.content.visible.index(traces[0]) * self.lane_height - self.scroll)
 
     def fit(self, traces: list[Trace], span: Span) -> None:
         self._limits = {key: _padded(*limits) for key, limits in self._extents(traces, span).items()}
@@ -181,7 +199,11 @@ class View:
     def _extents(self, traces: list[Trace], span: Span | None = None) -> dict[str, Limits]:
         found: dict[str, Limits] = {}
         dense, frames = span is None and self.step >= 2, span or self.span
-        sources = (self.content.series, self.content.ghosts)
+        sources, focused = (
+            (self.content.series, self.content.ghosts, self.content.buffers),
+            set(map(self._scale_of, self.focus)),
+        )
+        traces = [trace for trace in traces if self._scale_of(trace) not in focused or trace in self.focus]
         for trace, series in ((t, each[t.key]) for t in traces for each in sources if t.key in each):
             values = self.columns(series)[1] if dense else series.between(*frames)
             key = self._scale_of(trace)

@@ -24,11 +24,13 @@ from mocap_studio.gui.core.jobs import stop_all_queues
 from mocap_studio.gui.core.panel import Framing, PanelContents
 from mocap_studio.gui.core.prompts import wait_for
 from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.curves.panel import CurvePanel
 from mocap_studio.gui.files.commands import FileCommands
 from mocap_studio.gui.operation.pages import OPERATION, OperationPages
 from mocap_studio.gui.render.dialog import RenderDialog
 from mocap_studio.gui.review.reviewer import Reviewer
 from mocap_studio.gui.review.store import FindingStore
+from mocap_studio.gui.shell.context_menus import ContextMenus
 from mocap_studio.gui.shell.docks import Docks
 from mocap_studio.gui.shell.layouts import Layouts
 from mocap_studio.gui.shell.menus import MenuEntries, Menus
@@ -72,6 +74,7 @@ class MainWindow(QMainWindow):
         self.operation, self.start_page = self._pages.panel, self._pages.start_page
 
         self.menus = Menus(self, editor, shell, self._menu_entries(), self.escape)
+        ContextMenus(self.viewport.view, shell.find(CurvePanel), self.menus.operations, self.reviewer.repairing)
         queues = [session.queue, self.files.queue, self.rendering.queue]
         self.status = StatusBar(session, queues, self.menus.operations["set-space"])
         self.setStatusBar(self.status)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import (
     QImage,
     QKeyEvent,
@@ -47,6 +47,8 @@ class View(QWidget):
     option_changed = Signal(str, object)
     opengl_failed = Signal(str)
     posing_started = Signal()
+    menu_wanted = Signal(QPoint, str)
+    """Where on the screen, and the name of what is there, if anything."""
 
     def __init__(self, session: Session, editor: Editor) -> None:
         super().__init__()
@@ -238,6 +240,8 @@ class View(QWidget):
         if self._gesture is None or not event.buttons() & self._gesture[1]:
             tool = next((tool for tool in self.tools if tool.press(event)), None)
             self._gesture = None if tool is None else (tool, event.button())
+            if tool is None and event.button() == Qt.MouseButton.RightButton and self.session.shown is not None:
+                self.menu_wanted.emit(event.globalPosition().toPoint(), Selecting(self).name_at(event.position()) or "")
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._gesture is not None:

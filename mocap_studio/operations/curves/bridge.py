@@ -22,6 +22,7 @@ from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.curves.common import Rewrite, Rewrites, edited_channels, reported, rewritten
 from mocap_studio.operations.curves.fills import with_fills_marked
+from mocap_studio.operations.curves.holding import hold_parameter, holding
 from mocap_studio.progress import Progress, silent
 from mocap_studio.wording import listed
 
@@ -57,7 +58,9 @@ class Bridge(Operation):
     icon = "bridge"
 
     context: float = context_parameter()
+    hold: bool = hold_parameter()
 
+    @holding
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         span, channels = selection.span(take), edited_channels(take, selection)
         check_bridgeable(take, span)

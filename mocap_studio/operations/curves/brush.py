@@ -17,6 +17,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.curves.common import Rewrites, between_gaps, edited_channels, reported, rewritten
+from mocap_studio.operations.curves.holding import hold_parameter, holding, holds_quickly
 from mocap_studio.progress import Progress
 
 _WIDEST_BLUR_SECONDS = 0.04
@@ -48,7 +49,13 @@ class Brush(Operation):
     )
     radius: float = parameter(0.1, "How far each dab reaches.", unit="s", low=1e-4, high=LARGEST_RADIUS)
     strength: float = parameter(0.5, "How much one pass smooths.", low=0, high=1)
+    hold: bool = hold_parameter()
 
+    def is_quick(self, take: Take, selection: Selection) -> bool:
+        first, last = (min(max(round(end(self.dabs, default=0)), 0), take.frames - 1) for end in (min, max))
+        return holds_quickly(self, take, Selection(start=first, end=last), self.radius)
+
+    @holding
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         channels, radius = edited_channels(take, selection), self.radius * take.fps
         doses = self.strength**2 * curve_edits.stroke_passes(take.frames, np.array(self.dabs), radius)

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
-from mocap_studio.maths.spans import Span
+from mocap_studio.maths.keys.hermite import Keys
+from mocap_studio.maths.keys.key_fitting import fit_keys
+from mocap_studio.maths.spans import Span, extended
 from mocap_studio.model import tracks
 from mocap_studio.model.channels import FILLED, POSITIONS
+from mocap_studio.model.layer_evaluation import FIT_TOLERANCE
 from mocap_studio.model.segments import measured, segments
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel
@@ -96,6 +100,14 @@ def rewritten(
             for written, piece in new.items():
                 curves.setdefault(written, take.curves[written].copy())[first : last + 1] = piece
     return curves
+
+
+def refitted_keys(take: Take, channel: Channel, samples: Array) -> Keys:
+    """A keyed curve's keys, with more where that takes it to these samples."""
+    keys, changed = take.keys[channel], np.flatnonzero(samples != take.curves[channel])
+    first, last = extended((changed[0], changed[-1]), 1, take.frames)
+    piece = fit_keys(samples[None, first : last + 1], FIT_TOLERANCE / unit_size(take, channel), keys.times - first)[0]
+    return keys.spliced(replace(piece, times=piece.times + first))
 
 
 def reported(before: Take, after: Take, verb: str, span: Span, warnings: tuple[str, ...] = ()) -> Result:

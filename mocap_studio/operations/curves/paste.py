@@ -18,6 +18,7 @@ from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.curves.common import reported, whole_rotations, with_whole_markers
 from mocap_studio.operations.curves.fills import with_fills_marked
+from mocap_studio.operations.curves.holding import hold_parameter, holding
 from mocap_studio.operations.curves.values import LARGEST
 from mocap_studio.progress import Progress, counted
 
@@ -45,7 +46,9 @@ class Paste(Operation):
     unseen: tuple[int, ...] = parameter(
         (), "The places in values that were gaps. They leave the curve as it is.", low=0
     )
+    hold: bool = hold_parameter()
 
+    @holding
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         rows = self._rows(take)
         step = (self.rate or take.fps) / take.fps

@@ -15,6 +15,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.curves.common import edited_channels, reported, unit_size
+from mocap_studio.operations.curves.holding import hold_parameter, holding, holds_quickly
 from mocap_studio.progress import Progress, counted
 
 LARGEST = 1e9
@@ -47,7 +48,12 @@ class Offset(Operation):
 
     amount: float = _quantity("What to add")
     falloff: float = falloff_parameter(0.0, "Time outside the range over which the offset fades away.")
+    hold: bool = hold_parameter()
 
+    def is_quick(self, take: Take, selection: Selection) -> bool:
+        return holds_quickly(self, take, selection, self.falloff)
+
+    @holding
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         span = selection.span(take)
         shift = self.amount * falloff(take.frames, span, self.falloff * take.fps)
@@ -70,7 +76,9 @@ class Scale(Operation):
     about: Literal["mean", "first", "zero"] = parameter(
         "mean", "The value that stays: each curve's mean over the range, its first sample there, or zero."
     )
+    hold: bool = hold_parameter()
 
+    @holding
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         frames, gains, curves = selection.frames(take), (self.factor - 1) * selection.weights(take), {}
         for channel in counted(edited_channels(take, selection), progress):
@@ -93,7 +101,9 @@ class SetValue(Operation):
 
     value: float = _quantity("The new value")
     falloff: float = falloff_parameter(0.0, "Time outside the range over which the curve is shifted to meet the value.")
+    hold: bool = hold_parameter()
 
+    @holding
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         start, end = span = selection.span(take)
         weights, curves = falloff(take.frames, span, self.falloff * take.fps), {}

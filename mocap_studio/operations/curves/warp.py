@@ -17,6 +17,7 @@ from mocap_studio.operations.core.base import Operation, Result
 from mocap_studio.operations.core.keyed_values import parse_keys
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.curves.common import chosen_channels, reported, unit_size, whole_rotations
+from mocap_studio.operations.curves.holding import hold_parameter, holding
 from mocap_studio.progress import Progress, counted
 
 
@@ -41,7 +42,9 @@ class ValueWarp(Operation):
     cutoff: float = parameter(
         0.5, "Slower motion is the trend.", unit="Hz", low=0.05, high=30, slider=(0.1, 5), when=("about", ("trend",))
     )
+    hold: bool = hold_parameter()
 
+    @holding
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         channels, weights, frames = chosen_channels(take, selection), selection.weights(take), selection.frames(take)
         gains = (parse_keys(self.scale).sampled(take.frames) - 1) * weights

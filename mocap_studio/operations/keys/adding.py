@@ -92,6 +92,7 @@ class PasteKeys(Operation):
     )
     at: int = parameter(0, "The frame.", low=0, playhead=True)
     join: bool = parameter(False, "Shift the values so that each curve's first key lies on the old curve.")
+    whole: bool = parameter(False, "Replace all of each curve, even one of samples.")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         if not self.curves or len(self.counts) != len(self.curves) or len(self.keys) != 5 * sum(self.counts):
@@ -102,13 +103,16 @@ class PasteKeys(Operation):
         new = {}
         for text, rows in zip(counted(self.curves, progress), np.split(table, np.cumsum(self.counts)[:-1])):
             channel = Channel.parse(text)
-            old = chosen_curves(take, Selection(channels=(text,), layer=selection.layer)).get(channel)
+            if self.whole and selection.layer is None and channel in take.skeleton.channels:
+                old: Keys | None = Keys.constant(take.curves[channel][self.at if self.at < take.frames else -1])
+            else:
+                old = chosen_curves(take, Selection(channels=(text,), layer=selection.layer)).get(channel)
             if old is None:
                 raise MocapError(f"Name each curve in full, like Hips.ty, not {text}.")
             times, (values, arriving, leaving) = rows[:, 0] + self.at, rows[:, 1:4].T / unit_size(take, channel)
             if self.join:
                 values = values + old.at(times[:1]) - values[0]
-            kept = ~within(old, times.min(), times.max())
+            kept = ~within(old, times.min(), times.max()) & (not self.whole)
             pasted = times, values, arriving, leaving, rows[:, 4]
             t, v, a, b, modes = (np.r_[column[kept], own] for column, own in zip(old.columns, pasted))
             new[channel] = Keys.of(t, v, modes, a, b)

@@ -16,6 +16,7 @@ from mocap_studio.model.skeleton import KINDS, Channel
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.curves.common import unit_size
+from mocap_studio.operations.curves.holding import holding, holds
 from mocap_studio.progress import Progress, counted
 from mocap_studio.wording import frames_text, plural
 
@@ -110,6 +111,10 @@ class KeyEdit(Operation):
     def edited(self, chosen: Chosen) -> Keys:
         """The whole curve."""
 
+    def is_quick(self, take: Take, selection: Selection) -> bool:
+        return not holds(self)
+
+    @holding
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         found = chosen_keys(take, selection)
         first = min(float(keys.times[mask.argmax()]) for keys, mask in found.values())

@@ -10,6 +10,7 @@ import numpy as np
 from mocap_studio.maths.keys.hermite import Keys, Tangent
 from mocap_studio.maths.keys.key_edits import nearest_frames, placed, with_mode, with_slopes
 from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.curves.holding import hold_parameter
 from mocap_studio.operations.curves.values import LARGEST
 from mocap_studio.operations.keys.addressing import Chosen, KeyEdit
 
@@ -32,6 +33,7 @@ class MoveKeys(KeyEdit):
     frames: float = parameter(0.0, "Later, or if negative earlier.", low=-_FURTHEST, high=_FURTHEST, slider=(-60, 60))
     amount: float = _amount(0.0, "What to add to their values.")
     snap: bool = parameter(True, "Keys that move in time land on whole frames.")
+    hold: bool = hold_parameter()
 
     def edited(self, chosen: Chosen) -> Keys:
         times = chosen.times + self.frames
@@ -56,6 +58,7 @@ class ScaleKeys(KeyEdit):
         None, "The value that stays; or each curve's selected keys' mean.", unset="mean"
     )
     snap: bool = parameter(True, "Keys that move in time land on whole frames.")
+    hold: bool = hold_parameter()
 
     def edited(self, chosen: Chosen) -> Keys:
         frame = chosen.first if self.about_frame is None else self.about_frame
@@ -89,6 +92,7 @@ class SetKeyValue(KeyEdit):
     verb = "Set"
 
     value: float = _amount(0.0, "The new value.")
+    hold: bool = hold_parameter()
 
     def edited(self, chosen: Chosen) -> Keys:
         return placed(chosen.keys, chosen.mask, chosen.times, np.full(len(chosen.times), self.value / chosen.unit))
@@ -122,6 +126,7 @@ class SetSlopes(KeyEdit):
 
     arriving: float | None = _amount(None, "Before the key.", "°/s or cm/s", "keep")
     leaving: float | None = _amount(None, "After the key.", "°/s or cm/s", "keep")
+    hold: bool = hold_parameter()
 
     def edited(self, chosen: Chosen) -> Keys:
         if self.arriving is None and self.leaving is None:

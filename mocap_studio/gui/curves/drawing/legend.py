@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from itertools import groupby
 
 from PySide6.QtCore import QEvent, QRect, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from mocap_studio.gui.curves.traces.content import Content
@@ -17,6 +18,17 @@ ROW, SWATCH, _NAME, _VALUE = 21, 26, 112, 84
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
+def wrapped(name: str, metrics: QFontMetrics, width: int) -> list[str]:
+    """All of a name, on as many lines as it needs. They break between its words where they can."""
+    lines = [""]
+    for word in re.split(r"(?<=[:_|. ])|(?<=[a-z])(?=[A-Z])", name):
+        for piece in [word] if metrics.horizontalAdvance(word) <= width else word:
+            if lines[-1] and metrics.horizontalAdvance(lines[-1] + piece) > width:
+                lines.append("")
+            lines[-1] += piece
+    return lines
+
+
 class Legend(QAbstractScrollArea):
     """Painted directly: an item view costs more than a frame of playback can spare."""
 
@@ -24,10 +36,11 @@ class Legend(QAbstractScrollArea):
         super().__init__()
         self.content = content
         self.rows: list[tuple[str, list[Trace]]] = []
-        """A joint's name and its traces, or no name and one trace."""
+        """A line of a joint's name and its traces, or no name and one trace."""
         self.setFrameShape(QFrame.Shape.NoFrame)
         self._fit_text()
         theme.changed.connect(self._fit_text)
+        theme.changed.connect(self._list)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setToolTip(
             plain_tip("Click a name to show it alone, and again to show all.\nClick a dot to hide or show.")
@@ -45,11 +58,22 @@ class Legend(QAbstractScrollArea):
         self._value_width = round(_VALUE * theme.text_scale)
         self.setFixedWidth(round(_NAME * theme.text_scale) + self._value_width)
 
+    @property
+    def _bold(self) -> QFont:
+        font = self.font()
+        font.setBold(True)
+        return font
+
+    @property
+    def _heading_width(self) -> int:
+        return self.maximumWidth() - self.verticalScrollBar().sizeHint().width() - 11
+
     def _list(self) -> None:
         self.rows = []
         for group, members in groupby(self.content.traces, lambda trace: trace.group):
             traces = list(members)
-            self.rows += [(group, traces), *(("", [trace]) for trace in traces)]
+            self.rows += [(line, traces) for line in wrapped(group, QFontMetrics(self._bold), self._heading_width)]
+            self.rows += [("", [trace]) for trace in traces]
         self._fit_scroll_bar()
         self.viewport().update()
 
@@ -75,12 +99,9 @@ class Legend(QAbstractScrollArea):
                     self._paint_trace(painter, place, traces[0], named=event.rect().left() < width - self._value_width)
 
     def _paint_heading(self, painter: QPainter, place: QRect, name: str) -> None:
-        font = self.font()
-        font.setBold(True)
-        painter.setFont(font)
+        painter.setFont(self._bold)
         painter.setPen(colour("text"))
-        text = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, place.width() - 14)
-        painter.drawText(place.adjusted(9, 0, 0, 0), _MIDDLE, text)
+        painter.drawText(place.adjusted(9, 0, 0, 0), _MIDDLE, name)
         painter.setFont(self.font())
 
     def _paint_trace(self, painter: QPainter, place: QRect, trace: Trace, named: bool) -> None:

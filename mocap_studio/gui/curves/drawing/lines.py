@@ -33,6 +33,9 @@ class Line:
     dots: bool = True
     span: Span | None = None
     """Draw only these frames."""
+    dashed: bool = False
+    halo: bool = False
+    """Wider, to show round the line that is drawn over it."""
 
 
 def draw_lines(painter: QPainter, view: View, lines: Sequence[Line]) -> None:
@@ -56,7 +59,7 @@ def draw_lines(painter: QPainter, view: View, lines: Sequence[Line]) -> None:
             else:
                 _stroke(painter, view, line, np.repeat(xs, 2), _zigzag(ys, bottoms[first : last + 1]), few, True)
             if few and line.dots and (view.frames_per_pixel * _DOT_SPACING <= 1 or first == last):
-                _dots(painter, line, xs, ys, 5.5 if line.span else 4.0)
+                _dots(painter, line, xs, ys, 7.5 if line.halo else 4.0)
     painter.setClipRect(view.area)
     for rgba, columns in bands.items():
         _fill_bands(painter, view, columns, rgba)
@@ -93,12 +96,12 @@ def _zigzag(tops: Array, bottoms: Array) -> Array:
 def _stroke(painter: QPainter, view: View, line: Line, x: Array, y: Array, bold: bool, smooth: bool) -> None:
     """Qt draws pens wider than a pixel ten times more slowly, so a bold line is several thin ones."""
     polygon, ratio = arrayToQPolygonF(x, y), view.pixel_ratio
-    pen = QPen(QColor.fromRgba(line.rgba), 0)
+    pen = QPen(QColor.fromRgba(line.rgba), 0, Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine)
     painter.setPen(pen)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
-    spread = 0.3 if ratio < 1.5 else 0.35
+    spread = 1.5 if line.halo else 0.3 if ratio < 1.5 else 0.35
     shifts = [(-1, -1), (1, 1), (-1, 1), (1, -1)] if ratio >= 1.5 else [(-0.9, -0.6), (0.9, -0.6), (0, 1)]
-    for across, down in shifts if bold else [(0, 0)]:
+    for across, down in shifts if bold and not line.dashed else [(0, 0)]:
         shift = QPointF(across * spread, down * spread)
         painter.translate(shift)
         painter.drawPolyline(polygon)

@@ -108,10 +108,16 @@ def draw_readout(painter: QPainter, view: View, hit: Hit, extra: str = "") -> No
     parts = [f"{hit.trace.group} {hit.trace.label}", when, content.text(hit.trace, value), extra]
     fills = content.series[hit.trace.key].fills
     parts.append("filled" if ((fills[:, 0] <= hit.frame) & (hit.frame <= fills[:, 1])).any() else "")
-    text = "  ·  ".join(filter(None, parts))
+    draw_tip(painter, view, point, "  ·  ".join(filter(None, parts)))
+
+
+def draw_tip(painter: QPainter, view: View, point: QPointF, text: str) -> None:
+    """Beside a point, and always in the plot."""
+    area = view.area
     width = painter.fontMetrics().horizontalAdvance(text) + 14
     left = max(area.left(), min(point.x() + 12, area.right() - width - 2))
     top = point.y() - 32 if point.y() - 34 > area.top() else point.y() + 14
+    top = min(max(top, area.top()), area.bottom() - 20)
     draw_plate(painter, QRectF(round(left), round(top), width, 20), text, "raised", "text")
 
 

@@ -18,6 +18,7 @@ from mocap_studio.gui.curves.view import Lane, View
 from mocap_studio.gui.widgets.theme import colour, theme
 
 _MOST_SLIDE = 0.1
+_RESTING, _BUFFER = 0.3, 0.9
 _SAMPLES_A_PAINT = 3_000_000
 
 
@@ -84,7 +85,7 @@ class Picture:
         self._drawn = (view.first, view.step, lanes)
         still, live = self._lines(lanes)
         timing = (view.first, view.last, view.frames, session.time_style, session.shown and session.shown.timebase)
-        shows = (still, lanes, timing, view.layout, self.widget.size(), view.pixel_ratio, theme.colours)
+        shows = (still, lanes, timing, view.layout, view.names, self.widget.size(), view.pixel_ratio, theme.colours)
         if shows != self._still_shows:
             self._still_shows, self._whole_shows = shows, None
             self._still = self._backdrop(lanes)
@@ -100,25 +101,30 @@ class Picture:
                 draw_keys(painter, view)
 
     def _lines(self, lanes: dict[Trace, Lane]) -> tuple[list[list[Line]], list[list[Line]]]:
-        """The ghosts and the curves at rest; then the curves that are being edited, and their selected samples."""
-        content = self.view.content
-        picked, shades = {trace.key for trace in content.picked}, {}
-        ghosts, resting, edited, selected = (list[Line]() for _ in range(4))
-        dimmed, bright = colour("ghost", 0.4).rgba(), colour("selected").rgba()
+        """The ghosts and the curves at rest; then a halo on the selected samples, and the curves being edited.
+
+        Curves pale where others are selected, or carry the fault that was gone to.
+        """
+        content, picked = self.view.content, {trace.key for trace in self.view.content.picked}
+        leading, shades = picked or {trace.key for trace in self.view.focus}, dict[tuple[str, bool], int]()
+        ghosts, resting, edited, halos = (list[Line]() for _ in range(4))
+        dimmed, glow = colour("ghost", 0.4).rgba(), colour("selected", 0.55).rgba()
         marked = {points.trace.key for points in keys_in_sight(self.view)}
         for trace, lane in lanes.items():
             if (trace.tone, trace.pale) not in shades:
                 shades[trace.tone, trace.pale] = trace.colour().rgba()
-            line = Line(
-                content.series[trace.key],
-                lane,
-                shades[trace.tone, trace.pale],
-                trace.pale,
-                trace.key not in content.keys,
-            )
+            shade = shades[trace.tone, trace.pale]
+            own = _faded(shade, _RESTING) if leading and trace.key not in leading else shade
+            line = Line(content.series[trace.key], lane, own, trace.pale, trace.key not in content.keys)
             (edited if trace.key in picked or trace.key in content.ghosts else resting).append(line)
+            if trace.key in content.buffers:
+                ghosts.append(Line(content.buffers[trace.key], lane, _faded(shade, _BUFFER), dots=False, dashed=True))
             if trace.key in content.ghosts:
                 ghosts.append(Line(content.ghosts[trace.key], lane, dimmed, dots=False))
-            if trace.key in picked and trace.key not in marked:
-                selected.append(replace(line, rgba=bright, span=content.span or (0, self.view.frames - 1)))
-        return [ghosts, resting], [edited, selected]
+            if trace.key in picked and trace.key not in marked and len(picked) <= FEW:
+                halos.append(replace(line, rgba=glow, span=content.span or (0, self.view.frames - 1), halo=True))
+        return [ghosts, resting], [halos, edited]
+
+
+def _faded(rgba: int, opacity: float) -> int:
+    return rgba & 0xFFFFFF | round(255 * opacity) << 24

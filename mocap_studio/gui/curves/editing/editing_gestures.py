@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from math import copysign
-
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QLinearGradient, QPainter
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter
 
 from mocap_studio.gui.core.editor import Request
-from mocap_studio.gui.curves.drawing.marks import draw_readout
-from mocap_studio.gui.curves.editing.picking import Hit, nearest
+from mocap_studio.gui.curves.drawing.marks import draw_readout, draw_tip
+from mocap_studio.gui.curves.editing.picking import Hit
+from mocap_studio.gui.curves.editing.snapping import is_angle, snapped_amount, tidy
 from mocap_studio.gui.curves.gestures import CurveGesture, Stage
-from mocap_studio.gui.curves.view import View
-from mocap_studio.gui.widgets.theme import colour
-from mocap_studio.maths.signals.curve_edits import DABS_PER_RADIUS
-from mocap_studio.operations.curves.brush import LARGEST_RADIUS, Brush
-from mocap_studio.operations.curves.values import LARGEST
+from mocap_studio.gui.curves.traces.traces import Trace
+from mocap_studio.maths.spans import Span
+from mocap_studio.operations.keys.editing import MoveKeys
 
 
 class Edit(CurveGesture):
@@ -31,7 +28,7 @@ class Edit(CurveGesture):
         return self.session.shown.fps
 
     def show(self, request: Request) -> None:
-        self.stage.editor.drag(request.operation, request.selection)
+        self.stage.editor.drag(self.stage.tools.held(request.operation), request.selection)
         self._shown = self.stage.editor.dragging
 
     def finish(self) -> None:
@@ -47,7 +44,7 @@ class DragSamples(Edit):
     def __init__(self, stage: Stage, start: QPointF, hit: Hit) -> None:
         super().__init__(stage, start)
         content, self.hit, self.amount = self.view.content, hit, 0.0
-        self.per_pixel = self.view.lanes()[hit.trace].per_pixel
+        self.lane, self.value = self.view.lanes()[hit.trace], content.series[hit.trace.key].at(hit.frame)
         picked = hit.trace in content.picked
         span = content.span or ((0, self.view.frames - 1) if picked else None)
         if span is not None and span[0] <= hit.frame <= span[1]:
@@ -61,9 +58,12 @@ class DragSamples(Edit):
             self.session.set_playhead(self.hit.frame)
 
     def moved(self, by: QPointF) -> None:
-        amount = float(f"{(self.start.y() - self.point.y()) * self.per_pixel:.4g}")
-        self.amount = min(max(amount, -LARGEST), LARGEST)
-        self.show(self.hit.trace.moved(self.amount, self.stage.tools.falloff, self.traces, self.span))
+        amount, angles = (self.start.y() - self.point.y()) * self.lane.per_pixel, all(map(is_angle, self.traces))
+        self.amount = snapped_amount(self.stage, self.lane, amount, self.value, angles)
+        whole_turns = angles and self.amount and not self.amount % 360
+        self.show(
+            self.hit.trace.moved(self.amount, 0 if whole_turns else self.stage.tools.falloff, self.traces, self.span)
+        )
 
     def turn_wheel(self, notches: float) -> None:
         tools, frame = self.stage.tools, max(1 / self.fps, 0.004)
@@ -83,38 +83,32 @@ class DragSamples(Edit):
         draw_readout(painter, self.view, self.hit, extra)
 
 
-class BrushStroke(Edit):
-    """Smooths the selected curves, or else the shown curves of the joint nearest to the press."""
+class DragTurns(Edit):
+    """Moves a wrapped stretch by whole turns, with no falloff, so that no pose changes."""
 
-    cursor = Qt.CursorShape.CrossCursor
+    cursor = Qt.CursorShape.SizeVerCursor
 
-    def begin(self) -> None:
-        content, hit = self.view.content, nearest(self.view, self.start, reach=1e9)
-        self.traces = content.picked or [t for t in content.visible if hit and t.group == hit.trace.group]
-        self.radius = min(max(self.stage.tools.radius * self.view.frames_per_pixel, 1.5) / self.fps, LARGEST_RADIUS)
-        self.dabs = [round(self.view.frame(self.start.x()), 2)]
-        self._dab()
+    def __init__(self, stage: Stage, start: QPointF, hit: Hit, traces: list[Trace], span: Span) -> None:
+        super().__init__(stage, start)
+        self.hit, self.traces, self.span, self.turns = hit, traces, span, 0
+        self.per_pixel = self.view.lanes()[hit.trace].per_pixel
 
     def moved(self, by: QPointF) -> None:
-        x = min(max(self.point.x(), self.view.area.left()), self.view.area.right())
-        frame, spacing, count = self.view.frame(x), self.radius * self.fps / DABS_PER_RADIUS, len(self.dabs)
-        while abs(frame - self.dabs[-1]) >= spacing:
-            self.dabs.append(round(self.dabs[-1] + copysign(spacing, frame - self.dabs[-1]), 2))
-        if len(self.dabs) > count:
-            self._dab()
+        content = self.view.content
+        if (content.picked, content.span) != (self.traces, self.span):
+            content.pick(self.traces, self.span)
+        self.turns = round(tidy((self.start.y() - self.point.y()) * self.per_pixel, 1e6) / 360)
+        if content.keyed(self.traces) == self.traces:
+            self.show(Request(MoveKeys(amount=360 * self.turns), content.key_selection(self.traces, self.span)))
+        else:
+            self.show(self.hit.trace.moved(360 * self.turns, 0, self.traces, self.span))
 
-    def _dab(self) -> None:
-        if self.traces:
-            brush = Brush(tuple(self.dabs), float(f"{self.radius:.4g}"), self.stage.tools.strength)
-            self.session.set_playhead(round(self.dabs[-1]))
-            self.show(self.traces[0].edit(brush, self.traces))
+    def finish(self) -> None:
+        super().finish()
+        if not self.travelled:
+            self.view.content.pick([self.hit.trace], (self.hit.frame, self.hit.frame))
+            self.session.set_playhead(self.hit.frame)
 
     def paint(self, painter: QPainter) -> None:
-        draw_brush(painter, self.view, self.point.x(), self.stage.tools.radius)
-
-
-def draw_brush(painter: QPainter, view: View, x: float, radius: float) -> None:
-    glow = QLinearGradient(x - radius, 0, x + radius, 0)
-    for place, opacity in ((0, 0.03), (0.5, 0.22), (1, 0.03)):
-        glow.setColorAt(place, colour("selected", opacity))
-    painter.fillRect(QRectF(x - radius, view.area.top(), 2 * radius, view.area.height()).intersected(view.area), glow)
+        if self.travelled:
+            draw_tip(painter, self.view, self.point, f"Wrapped stretch, by whole turns: {360 * self.turns:+d}°")

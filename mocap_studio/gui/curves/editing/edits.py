@@ -1,4 +1,4 @@
-"""The edits that take one key: a typed value, bridge, copy and paste."""
+"""The edits that take one key: a typed value, bridge, the other Euler solution, copy and paste."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.curves.editing.clipboard import CopiedSamples, KeyClip
+from mocap_studio.gui.curves.editing.picking import jumped_stretch
+from mocap_studio.gui.curves.tools import Tools
 from mocap_studio.gui.curves.traces.content import Content
 from mocap_studio.gui.curves.traces.layer_traces import NO_SAMPLES
 from mocap_studio.gui.curves.traces.traces import ChannelTrace, Trace
@@ -16,6 +18,7 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.curves.bridge import Bridge
+from mocap_studio.operations.curves.other_euler import OtherEuler
 from mocap_studio.operations.curves.values import Offset, Scale, SetValue
 from mocap_studio.operations.keys.adding import DeleteKeys, InsertKeys
 from mocap_studio.operations.keys.editing import MoveKeys, ScaleKeys, SetKeyValue, SetTangents, TangentName
@@ -49,8 +52,8 @@ def _channels(traces: list[Trace]) -> list[Channel]:
 
 
 class Edits:
-    def __init__(self, content: Content, editor: Editor) -> None:
-        self.content, self.editor, self.session = content, editor, editor.session
+    def __init__(self, content: Content, editor: Editor, tools: Tools) -> None:
+        self.content, self.editor, self.session, self.tools = content, editor, editor.session, tools
         self.clip: CopiedSamples | KeyClip | None = None
 
     @property
@@ -91,7 +94,7 @@ class Edits:
 
     def _edit_keys(self, operation: Operation, traces: list[Trace]) -> None:
         if keyed := self.content.keyed(traces):
-            self.editor.perform(operation, self.content.key_selection(keyed, self.span))
+            self.editor.perform(self.tools.held(operation), self.content.key_selection(keyed, self.span))
         else:
             self.session.say(
                 "These curves have samples, not keys. Curves › Keys › Reduce makes keys of them.", "warning"
@@ -102,6 +105,23 @@ class Edits:
             if self.content.span is None:
                 raise MocapError("Select the samples to cut first: drag a box round them, or Shift+drag a range.")
             self._perform(Bridge(), self.content.picked or self.content.visible)
+
+    def other_euler(self) -> None:
+        """On the range; without one, or with a single frame, on the stretch between the jumps on either side."""
+        take, span = self.session.take, self.content.span
+        joints = tuple(dict.fromkeys(trace.group for trace in self.content.picked or self.content.visible))
+        with self._explained():
+            if self.session.layer is not None:
+                raise MocapError("A layer holds no Euler angles. Choose the capture in the layer list.")
+            if take is None or not joints:
+                raise MocapError("Select a joint first.")
+            if span is None or span[0] == span[1]:
+                stretches = {joint: jumped_stretch(take, joint, self.span[0]) for joint in joints}
+                span = min(filter(None, stretches.values()), key=lambda span: span[1] - span[0], default=span)
+                joints = tuple(joint for joint in joints if stretches[joint] == span) or joints
+            if span is None:
+                raise MocapError("These curves do not flip. Select the range that is to get its other solution.")
+            self.editor.perform(OtherEuler(), Selection(joints, start=span[0], end=span[1]))
 
     def copy(self) -> None:
         take, channels = self.session.shown, _channels(self.content.picked or self.content.visible)
@@ -128,13 +148,13 @@ class Edits:
             elif self.session.layer is not None:
                 raise MocapError(NO_SAMPLES)
             else:
-                self.editor.perform(self.clip.paste(shown, picked, frame, join), Selection())
+                self.editor.perform(self.tools.held(self.clip.paste(shown, picked, frame, join)), Selection())
 
     def _perform(self, operation: Operation, traces: list[Trace]) -> None:
         if not traces:
             raise MocapError("Select samples first: click one, or drag a box round some.")
         request = traces[0].edit(operation, traces, self.span)
-        self.editor.perform(request.operation, request.selection)
+        self.editor.perform(self.tools.held(request.operation), request.selection)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -1,4 +1,4 @@
-"""Where keys, tangent handles and the scaling box lie on the screen."""
+"""Where keys and tangent handles lie on the screen."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import hypot
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF
 
 from mocap_studio.gui.curves.traces.traces import Trace
 from mocap_studio.gui.curves.view import Lane, View
@@ -16,7 +16,7 @@ from mocap_studio.maths.keys.key_edits import nearest_frames, within
 from mocap_studio.maths.spans import Span
 
 _REACH, _SPACING, _MOST_DRAWN = 7, 5, 4000
-_HANDLE, _MOST_HANDLED, _BOX_MARGIN = 38, 12, 12
+_HANDLE, _MOST_HANDLED = 38, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,26 +99,3 @@ def handles(view: View, selected: list[Points]) -> list[Handle]:
 
 def is_near(a: QPointF, b: QPointF) -> bool:
     return hypot(a.x() - b.x(), a.y() - b.y()) <= _REACH
-
-
-def bounds(selected: list[Points]) -> QRectF | None:
-    """Round keys at more than one time."""
-    if not selected:
-        return None
-    x, y = np.concatenate([p.x for p in selected]), np.concatenate([p.y for p in selected])
-    return QRectF(x.min(), y.min(), np.ptp(x), np.ptp(y)) if np.ptp(x) > 0 else None
-
-
-def outline(box: QRectF) -> QRectF:
-    return box.adjusted(-_BOX_MARGIN, -_BOX_MARGIN, _BOX_MARGIN, _BOX_MARGIN)
-
-
-def grips(selected: list[Points]) -> dict[str, QPointF]:
-    """Values scale only where the keys share a scale."""
-    if (box := bounds(selected)) is None:
-        return {}
-    edge, middle = outline(box), box.center()
-    found = {"left": QPointF(edge.left(), middle.y()), "right": QPointF(edge.right(), middle.y())}
-    if box.height() >= 1 and len({points.lane for points in selected}) == 1:
-        found |= {"top": QPointF(middle.x(), edge.top()), "bottom": QPointF(middle.x(), edge.bottom())}
-    return found

@@ -11,7 +11,10 @@ from PySide6.QtCore import QPointF, QRectF
 from mocap_studio.gui.curves.editing.key_picking import keys_in_sight
 from mocap_studio.gui.curves.traces.traces import Trace
 from mocap_studio.gui.curves.view import Lane, View
+from mocap_studio.maths.signals.stretches import jumps, stretch_at
 from mocap_studio.maths.spans import Span
+from mocap_studio.model import tracks
+from mocap_studio.model.take import Take
 
 REACH = 6.0
 
@@ -55,6 +58,13 @@ def gap_at(view: View, x: float) -> tuple[list[Trace], Span] | None:
             found.setdefault((first, last), []).append(trace)
     span = min(found, key=lambda span: span[1] - span[0], default=None)
     return (found[span], span) if span else None
+
+
+def jumped_stretch(take: Take, joint: str, frame: int) -> Span | None:
+    """From the last wrap or flip of a joint's rotation curves to the next. None if they have none."""
+    if joint not in take.skeleton.indices or not len(cuts := jumps(tracks.angles(take, take.skeleton.index(joint)))):
+        return None
+    return stretch_at(cuts, frame, take.frames)
 
 
 def boxed(view: View, box: QRectF) -> tuple[list[Trace], Span | None]:

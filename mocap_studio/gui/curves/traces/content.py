@@ -13,9 +13,10 @@ from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.curves.traces.layer_traces import layer_traces
 from mocap_studio.gui.curves.traces.recorded_traces import recorded_traces
 from mocap_studio.gui.curves.traces.series import Series
-from mocap_studio.gui.curves.traces.traces import Trace, channel_traces
+from mocap_studio.gui.curves.traces.traces import ChannelTrace, Trace, channel_traces
 from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.maths.spans import Span
+from mocap_studio.model.layers import WEIGHT
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 
@@ -46,9 +47,14 @@ class Content(QObject):
         self.picked: list[Trace] = []
         """The visible traces whose channels are selected."""
         self.span: Span | None = None
+        self.landing: Span | None = None
+        """Where a drag in time has taken the range so far."""
         self.series: dict[str, Series] = {}
         self.ghosts: dict[str, Series] = {}
         """Only those that differ from `series`."""
+        self.buffers: dict[str, Series] = {}
+        """Likewise, of the snapshots."""
+        self.buffered: Callable[[Trace], Take | None] = lambda trace: None
         self.keys: dict[str, Keys] = {}
         """Of the traces that have them; none while a derivative is shown."""
         self.stand_in = False
@@ -118,6 +124,13 @@ class Content(QObject):
         (start, end), layer = span or (None, None), self.session.layer
         return Selection((), tuple(trace.key for trace in traces), start, end, layer=layer.name if layer else None)
 
+    def captured(self, traces: Sequence[Trace], span: Span | None = None, feather: float = 0) -> Selection | None:
+        """The capture's curves that these traces stand for: a path stands for its joint, and a weight for none."""
+        (start, end), own = span or (None, None), [trace for trace in traces if trace.key != str(WEIGHT)]
+        if all(isinstance(trace, ChannelTrace) for trace in own):
+            return Selection((), tuple(trace.key for trace in own), start, end, feather) if own else None
+        return Selection(tuple(dict.fromkeys(trace.group for trace in own)), (), start, end, feather)
+
     def refresh(self, anew: bool = False) -> None:
         take, selection = self.session.shown, self.session.selection
         self.stand_in = not selection.joints
@@ -137,19 +150,24 @@ class Content(QObject):
                 self.traces, self.hidden, self.pointed_at, anew = traces, set(), None, True
         self.visible = [trace for trace in self.traces if trace.key not in self.hidden]
         chosen = set(selection.channels)
-        self.picked, self.span = [trace for trace in self.visible if trace.key in chosen], self.session.span
+        self.picked = [trace for trace in self.visible if trace.key in chosen]
+        self.span = self.landing or self.session.span
         keyed = ((trace.key, trace.keys(take)) for trace in self.visible) if take and not self.derivative else ()
         self.keys = {key: keys for key, keys in keyed if keys is not None}
         earlier, self._known = self._known, {}
         self.series, ghosts = self._read(take, earlier), self._read(self.session.ghost, earlier)
         self.ghosts = {key: series for key, series in ghosts.items() if series is not self.series[key]}
+        kept = (self._read(self.buffered(trace), earlier, [trace]) for trace in self.visible)
+        self.buffers = {key: series for one in kept for key, series in one.items() if series is not self.series[key]}
         (self.replaced if anew else self.changed).emit()
 
-    def _read(self, take: Take | None, earlier: dict[tuple[int, float, int, int], Series]) -> dict[str, Series]:
+    def _read(
+        self, take: Take | None, earlier: dict[tuple[int, float, int, int], Series], traces: Sequence[Trace] = ()
+    ) -> dict[str, Series]:
         if take is None:
             return {}
         found, rate = {}, take.fps**self.derivative
-        for trace in self.traces:
+        for trace in traces or self.traces:
             if (reading := trace.read(take)) is not None:
                 # A series holds its array, so no other array can have that id meanwhile.
                 filled = trace.filled(take)

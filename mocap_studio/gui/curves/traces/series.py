@@ -8,7 +8,8 @@ from math import ceil
 import numpy as np
 
 from mocap_studio.maths import Array
-from mocap_studio.maths.spans import runs
+from mocap_studio.maths.signals import stretches
+from mocap_studio.maths.spans import Span, runs
 
 _KEPT_COLUMNS = 6000
 
@@ -19,6 +20,7 @@ class Series:
     def __init__(self, samples: Array, factor: float, derivative: int, filled: Array | None = None) -> None:
         self.samples, self.factor, self.derivative, self._filled = samples, factor, derivative, filled
         self._whole: tuple[float, Array] = (0.0, np.empty((2, 0)))
+        self._limits: tuple[Span | None, Array] = (None, np.empty(2))
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -39,6 +41,20 @@ class Series:
         """As `gaps`, of the samples that were computed."""
         spans = [] if self._filled is None else runs((self._filled > 0.5) & ~np.isnan(self.samples))
         return np.array(spans, int).reshape(-1, 2)
+
+    @cached_property
+    def wraps(self) -> Array:
+        return stretches.wraps(self.samples)
+
+    def limits(self, span: Span) -> Array:
+        """The lowest and highest value there; NaN in a gap."""
+        if span != self._limits[0]:
+            values = self._raw[span[0] : span[1] + 1]
+            self._limits = (
+                span,
+                np.array([end.reduce(values, initial=np.nan) for end in (np.fmin, np.fmax)]) * self.factor,
+            )
+        return self._limits[1]
 
     def at(self, frame: int) -> float:
         if self.derivative and "_raw" not in vars(self):

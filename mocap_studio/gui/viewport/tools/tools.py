@@ -131,7 +131,7 @@ class Selecting(Tool):
             return False
         self._start, self._twice = event.position(), event.type() == QMouseEvent.Type.MouseButtonDblClick
         # Picked now, as a playing body will have moved on by the release.
-        self._pressed = self._name_at(self._start)
+        self._pressed = self.name_at(self._start)
         if not self._twice:
             self._before = self.view.session.selection.joints
         return True
@@ -164,7 +164,7 @@ class Selecting(Tool):
         self.view.update()
 
     def hover(self, place: QPointF) -> bool:
-        name = self._name_at(place)
+        name = self.name_at(place)
         self.view.set_hovered(name)
         return name is not None
 
@@ -174,7 +174,7 @@ class Selecting(Tool):
             painter.setBrush(colour("accent", 0.12))
             painter.drawRect(self._box.translated(0.5, 0.5))
 
-    def _name_at(self, place: QPointF) -> str | None:
+    def name_at(self, place: QPointF) -> str | None:
         """A marker lies on the body, so a direct hit on it comes before the bone beneath."""
         scene, pointer = self.view.scene, (self.view.camera, place.x(), place.y())
         if bar := weights.bar_at(self.view.bars(), place):

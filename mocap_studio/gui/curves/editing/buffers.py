@@ -1,0 +1,112 @@
+"""Buffer curves: a snapshot of some curves, to compare with and to swap back in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from mocap_studio.errors import MocapError
+from mocap_studio.gui.core.editor import Editor, Request
+from mocap_studio.gui.curves.editing.clipboard import MOST_SAMPLES, CopiedSamples
+from mocap_studio.gui.curves.traces.content import Content
+from mocap_studio.gui.curves.traces.traces import ChannelTrace, Trace
+from mocap_studio.model.selection import Selection
+from mocap_studio.model.take import Take
+from mocap_studio.operations.core.base import Result
+from mocap_studio.operations.curves.common import unit_size
+from mocap_studio.operations.keys.adding import PasteKeys
+from mocap_studio.progress import Progress
+from mocap_studio.wording import plural
+
+
+class Buffers(QObject):
+    """They last until another take is current. While the take has other frames or joints, they wait out of sight."""
+
+    taken = Signal()
+
+    def __init__(self, content: Content, editor: Editor) -> None:
+        super().__init__(content)
+        self.content, self.editor, self.session = content, editor, editor.session
+        self._takes: dict[Trace, Take] = {}
+        """For each curve, the take as it was at its snapshot."""
+        self._swapping: tuple[Take, list[ChannelTrace]] | None = None
+        self.session.current_changed.connect(self._takes.clear)
+        editor.applied.connect(self._swapped)
+        self.show(True)
+
+    def show(self, on: bool) -> None:
+        self.content.buffered = self._snapshot_of if on else lambda trace: None
+        self.content.refresh()
+
+    def snapshot(self) -> None:
+        if (take := self.session.take) is None or not (traces := self._targets()):
+            self.session.say("Select a joint first: a snapshot is of its own curves.", "warning")
+            return
+        self._takes.update(dict.fromkeys(traces, take))
+        self.taken.emit()
+        self.content.refresh()
+        self.session.say(f"Took a snapshot of {plural(len(traces), 'curve')}.")
+
+    def swap(self) -> None:
+        take, layer = self.session.take, self.session.selection.layer
+        kept = {trace: then for trace in self._targets() if (then := self._snapshot_of(trace))}
+        if take is None or not kept:
+            self.session.say("These curves have no buffer yet. Take a snapshot first.", "warning")
+            return
+
+        def done(request: Request | None) -> None:
+            if request is None:
+                self.session.say("The curves are the same as their buffers.")
+            elif take is self.session.take:
+                self._swapping = take, list(kept)
+                self.editor.perform(request.operation, request.selection)
+
+        work: Callable[[Progress], Request | None] = partial(_putting_back, take, kept, layer)
+        self.session.queue.submit("Swapping with the buffer", work, done, self.session.complain)
+
+    def _swapped(self, result: Result) -> None:
+        swapping, self._swapping = self._swapping, None
+        if swapping and result.take.history[:-1] == swapping[0].history:
+            self._takes.update(dict.fromkeys(swapping[1], swapping[0]))
+            self.content.refresh()
+
+    def _targets(self) -> list[ChannelTrace]:
+        return [trace for trace in self.content.picked or self.content.visible if isinstance(trace, ChannelTrace)]
+
+    def _snapshot_of(self, trace: Trace) -> Take | None:
+        then, now = self._takes.get(trace), self.session.shown
+        if then is None or now is None or (then.frames, then.timebase) != (now.frames, now.timebase):
+            return None
+        return then if then.space == now.space and then.skeleton == now.skeleton else None
+
+
+def _putting_back(take: Take, kept: dict[ChannelTrace, Take], layer: str | None, progress: Progress) -> Request | None:
+    """The step holds the values themselves, so that it replays without the buffer. None if nothing differs."""
+    if all(trace.keys(then) is not None for trace, then in kept.items()):
+        tables = {}
+        for trace, then in kept.items():
+            if (keys := trace.keys(then)) is not None and not ((now := trace.keys(take)) and now.same_as(keys)):
+                size = unit_size(take, trace.channel)
+                tables[trace.key] = np.column_stack(keys.columns) * [1, size, size, size, 1]
+        if not tables:
+            return None
+        _check_size(len(numbers := np.concatenate(list(tables.values())).ravel()))
+        pasting = PasteKeys(tuple(tables), tuple(map(len, tables.values())), tuple(numbers.tolist()), whole=True)
+        return Request(pasting, Selection(layer=layer))
+    rows = {trace.channel: then.curves[trace.channel] for trace, then in kept.items()}
+    differing = {c: np.flatnonzero((row != take.curves[c]) & ~np.isnan(row)) for c, row in rows.items()}
+    if not (differing := {channel: frames for channel, frames in differing.items() if len(frames)}):
+        return None
+    first, last = min(f[0] for f in differing.values()), max(f[-1] for f in differing.values())
+    _check_size(len(differing) * (last - first + 1))
+    channels = list(differing)
+    copied = CopiedSamples.of(take.with_curves(rows), channels, (first, last))
+    return Request(copied.paste(channels, [], int(first), join=False), Selection())
+
+
+def _check_size(count: int) -> None:
+    if count > MOST_SAMPLES:
+        raise MocapError(f"{count:,} values differ, and a swap holds {MOST_SAMPLES:,}. Select fewer curves.")
