@@ -144,7 +144,7 @@ def test_a_box_selects_a_pop_and_delete_bridges_it(user, session):
     peak = user.at(RY, 100)
     user.drag(peak - QPoint(30, 10), peak + QPoint(30, 10))
     assert (session.selection.channels, session.span) == ((str(RY),), (100, 100))
-    assert user.pixels_near(peak, "selected")
+    assert user.pixels_near(peak, "y") > 12 and not user.pixels_near(peak, "selected")
     user.key(Qt.Key.Key_Delete)
     assert session.take.curves[RY] == pytest.approx(SWAY.curves[RY], abs=0.02)
     QTest.mouseClick(user.plot, LEFT, NONE, peak + QPoint(100, 0))

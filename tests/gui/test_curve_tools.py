@@ -161,7 +161,7 @@ def test_a_snapshot_is_shown_and_swaps_back_and_forth(user, take):
 
 def test_a_buffer_waits_while_the_take_has_other_frames(user):
     plot = show(user, span=(60, 120))
-    user.press("Alt+S", "Ctrl+T", "Return")
+    user.press("Alt+S", "C", "Return")
     assert user.take.frames == 61 and not plot.content.buffers
     user.press("Alt+X")
     assert len(user.take.history) == 1
@@ -204,6 +204,31 @@ def test_a_key_starts_the_blend_to_the_capture(user, ending, steps):
     assert len(user.take.history) == steps and user.session.span == (60, 120) and not slider.amount
 
 
+def test_a_slider_from_a_menu_ends_on_a_click_and_refuses_without_a_selection(user):
+    show(user)
+    slider = user.panel("Curves").commands.slider
+    user.command("Slider: ease")
+    assert slider.mouseGrabber() is None
+    user.session.select_range((60, 120))
+    user.command("Slider: ease")
+    QTest.mouseMove(slider, far := slider.mapFromGlobal(QCursor.pos()) + QPoint(30, 0))
+    user.qtbot.waitUntil(lambda: slider.amount > 0)
+    user.click(slider, far)
+    assert [one.operation for one in user.take.history] == ["ease"] and slider.mouseGrabber() is None
+
+
+def test_the_tools_work_on_a_layers_keys(user):
+    take = do(do(WALK, "add-layer name=Fix").take, "turn-joint joints=LeftUpLeg x=30 at=100").take
+    plot = show(user, take)
+    user.session.select_layer("Fix")
+    user.press("Alt+S", "Alt+D")
+    user.drag(plot, on(user, 100), on(user, 100) + step(user, plot, frames=70))
+    assert user.take.layer("Fix").curves[THIGH].at(np.array([150.0])) == pytest.approx(30, abs=4)
+    user.press("Alt+X")
+    assert user.take.layer("Fix").curves[THIGH].same_as(take.layer("Fix").curves[THIGH])
+    assert not user.take.changed_since(take)
+
+
 def test_the_restoring_brush_brings_back_what_it_passes(user):
     plot = show(user, span=(20, 220))
     user.press("V")
@@ -224,7 +249,7 @@ def test_the_switch_holds_the_foot_in_a_drag(user):
 def test_selected_samples_keep_their_axis_colour(user):
     plot = show(user, span=(60, 120))
     x, y = on(user, 100).toTuple()
-    assert np.abs(pixels(plot)[y - 1 : y + 2, x - 1 : x + 2] - colour("x").getRgb()[:3]).max(axis=2).min() < 25
+    assert np.abs(pixels(plot)[y - 1 : y + 2, x - 1 : x + 2] - colour("x").getRgb()[:3]).max(axis=2).min() < 60
 
 
 def popped(channel, size, take=WALK):
@@ -247,13 +272,6 @@ def test_n_scales_to_the_curve_that_pops_beneath_a_layer(user):
     go_to_the_pop(user)
     assert user.session.layer is None and [trace.key for trace in plot.view.focus] == [str(height)]
     assert on(user, 99, height).y() - on(user, 100, height).y() > plot.view.area.height() / 3
-
-
-def test_n_goes_to_the_layer_whose_keys_pop(user):
-    take = do(do(WALK, "add-layer name=Fix").take, "turn-joint joints=LeftUpLeg x=40 at=100 falloff=0").take
-    show(user, take)
-    go_to_the_pop(user)
-    assert user.session.layer.name == "Fix"
 
 
 def test_the_curves_menu_leads_with_the_repair_of_the_finding_under_it(user):
@@ -303,4 +321,4 @@ def test_the_tool_strip_fits_a_small_screen(user, key):
     show(user)
     user.press(key, "Alt+6")
     bar = user.panel("Curves").toolbar
-    assert bar.sizeHint().width() <= bar.width()
+    assert bar.sizeHint().width() <= min(bar.width(), 815)

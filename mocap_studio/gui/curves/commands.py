@@ -32,7 +32,11 @@ _LAYOUTS = {
     "stacked": ("Stacked", "Alt+2", "view-agenda-outline"),
     "normalised": ("Normalised", "Alt+3", "arrow-expand-vertical"),
 }
-_DERIVATIVES = {0: ("Value", "Alt+4", ""), 1: ("Speed", "Alt+5", ""), 2: ("Acceleration", "Alt+6", "")}
+_DERIVATIVES = {
+    0: ("Value", "Alt+4", "sine-wave"),
+    1: ("Speed", "Alt+5", "speedometer"),
+    2: ("Acceleration", "Alt+6", "pulse"),
+}
 _SNAPS: dict[Switch, str] = {"snap_frames": "frames", "snap_values": "round values", "snap_turns": "whole turns"}
 
 

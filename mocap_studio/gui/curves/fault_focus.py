@@ -1,4 +1,4 @@
-"""Which curves carry a fault, and on which layer."""
+"""Which curves carry a fault."""
 
 from __future__ import annotations
 
@@ -6,15 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mocap_studio.gui.curves.traces.layer_traces import layer_traces
-from mocap_studio.gui.curves.traces.traces import Trace, channel_traces
+from mocap_studio.gui.curves.traces.traces import Trace
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span, around
 from mocap_studio.model.take import Take
-from mocap_studio.review.findings import Finding
 
-_KINDS_IN_CURVES = ("pop", "jitter", "freeze")
-"""Those that a layer's keys can cause as well as the capture."""
 _STANDING_OUT, _LEAST_SHARE, _LEAST_HEIGHT = 3, 0.25, 0.2
 
 
@@ -31,19 +27,10 @@ def _worst(take: Take, trace: Trace, span: Span) -> float:
     return float(_roughness(_values(take, trace, around(span, 2))).max(initial=0))
 
 
-def layer_of(take: Take, finding: Finding) -> str | None:
-    """None for the capture."""
-    span, joint = (finding.start, finding.end), [finding.target]
-    traces = {None: channel_traces(take, joint)} | {
-        layer.name: layer_traces(take, layer, joint)[1:] for layer in take.playing if finding.kind in _KINDS_IN_CURVES
-    }
-    return max(traces, key=lambda name: max((_worst(take, trace, span) for trace in traces[name]), default=0))
-
-
 def carriers(take: Take, traces: Sequence[Trace], span: Span, sight: Span) -> list[Trace]:
     """The curves that jolt on these frames, as many as can share a scale without flattening the worst of them.
 
-    Empty where none stands out from the frames around, as when a foot slides.
+    Empty where none stands out from the frames around.
     """
     worst = {trace: _worst(take, trace, span) for trace in traces}
     found, limits = list[Trace](), dict[str, tuple[float, float, float]]()

@@ -29,7 +29,7 @@ class ValueField(QLineEdit):
     def __init__(self, edits: Edits) -> None:
         super().__init__()
         self.edits = edits
-        self.setFixedWidth(84)
+        self.setFixedWidth(76)
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.setPlaceholderText("–")
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)

@@ -5,11 +5,14 @@ from __future__ import annotations
 from PySide6.QtCore import QObject, Signal
 
 from mocap_studio.gui.core.editor import Editor
-from mocap_studio.gui.curves.fault_focus import carriers, layer_of
+from mocap_studio.gui.curves.fault_focus import carriers
 from mocap_studio.gui.curves.view import Layout, View
 from mocap_studio.gui.timeview.view import TimeView
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.annotations import Place
+
+_IN_THE_WORLD = ("foot-slide", "floor")
+"""Kinds of finding that no single curve carries."""
 
 
 class Navigator(QObject):
@@ -60,11 +63,11 @@ class Navigator(QObject):
         session, content, span = self.session, self.content, (place.start, place.end)
         if (take := session.shown) is None:
             return
-        finding = next((f for f in session.marks if (f.target, f.start, f.end) == (place.joint, *span)), None)
-        if finding and take.layers and session.preview is None:
-            session.select_layer(layer_of(take, finding))
+        kinds = {f.kind for f in session.marks if (f.target, f.start, f.end) == (place.joint, *span)}
+        if kinds and session.selection.layer is not None and session.preview is None:
+            session.select_layer(None)  # faults are found, and repaired, in the capture
         self._show(span, max(take.fps * 0.4, 12))
-        own = [trace for trace in content.traces if trace.group == place.joint]
+        own = [trace for trace in content.traces if trace.group == place.joint and kinds.isdisjoint(_IN_THE_WORLD)]
         faulty = carriers(session.ghost or take, own, span, self.view.span)
         if hidden := content.hidden.intersection(trace.key for trace in faulty):
             content.hide(content.hidden - hidden)

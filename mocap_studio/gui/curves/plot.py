@@ -13,7 +13,7 @@ from mocap_studio.gui.curves.drawing.key_marks import draw_box, draw_selected_ke
 from mocap_studio.gui.curves.drawing.lines import Line, draw_lines
 from mocap_studio.gui.curves.drawing.picture import Picture
 from mocap_studio.gui.curves.editing.box_gestures import DragBox
-from mocap_studio.gui.curves.editing.editing_gestures import Edit
+from mocap_studio.gui.curves.editing.editing_gestures import DragTurns, Edit
 from mocap_studio.gui.curves.editing.gesture_choice import explain_missed_grab, grab, stroke
 from mocap_studio.gui.curves.editing.key_picking import key_at
 from mocap_studio.gui.curves.editing.picking import Hit, gap_at, jumped_stretch, nearest
@@ -140,7 +140,7 @@ class Plot(NavigatedView):
             marks.draw_range(painter, view, span)
             previewing = session.preview is not None and not self.stage.editor.dragging
             sampled = any(trace.key not in content.keys for trace in content.picked)
-            if sampled and self._drags and session.shown and not previewing:
+            if sampled and self._drags and session.shown and not (previewing or isinstance(self.gesture, DragTurns)):
                 marks.draw_falloff(painter, view, span, self.tools.falloff * session.shown.fps)
         if self._drags and (box := transform_box(view, span)):
             draw_box(painter, box)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QCursor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
@@ -43,6 +45,7 @@ class LiveSlider(QWidget):
         self.amount = 0.0
         self._origin: float | None = None
         """The pointer's x on the screen at the start, while it slides."""
+        self._resting: Request | None = None
         self._shown = False
         self.commands = [
             Command(self, f"Slider: {text.lower()}", partial(self.start, kind), keys, tip=tip)
@@ -82,7 +85,7 @@ class LiveSlider(QWidget):
 
     def _begin(self, x: float) -> bool:
         try:
-            self._request(0)
+            self._resting = self._request()
             if not self.isVisible():
                 raise MocapError("The sliders work in the curve editor. Bring its tab to the front first.")
         except MocapError as error:
@@ -109,7 +112,7 @@ class LiveSlider(QWidget):
         if self._shown and not self.stage.editor.dragging:
             self._end()
 
-    def _request(self, amount: float) -> Request:
+    def _request(self) -> Request:
         content, tools = self.content, self.stage.tools
         traces = content.picked or content.visible
         if not traces or not (content.span or content.picked or self.kind in (Relax, Restore)):
@@ -117,10 +120,10 @@ class LiveSlider(QWidget):
         if issubclass(self.kind, Restore):
             if (captured := content.captured(traces, content.span, tools.falloff)) is None:
                 raise MocapError("A layer's weight has no capture to go back to.")
-            return Request(Restore(strength=amount), captured)
+            return Request(Restore(strength=0), captured)
         if not all(isinstance(trace, ChannelTrace) for trace in traces):
             raise MocapError("This slider works on a joint's or marker's own curves, not on paths or analog channels.")
-        return Request(tools.held(self.kind(amount, tools.falloff)), content.key_selection(traces, content.span))
+        return Request(tools.held(self.kind(0, tools.falloff)), content.key_selection(traces, content.span))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton:
@@ -129,12 +132,13 @@ class LiveSlider(QWidget):
             self._begin(event.globalPosition().x())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._origin is None:
+        if self._origin is None or self._resting is None:
             return
         amount = round(min(max((event.globalPosition().x() - self._origin) / TRAVEL, self._least), 1), 2)
         if amount != self.amount:
-            self.amount, request = amount, self._request(amount)
-            self.stage.editor.drag(request.operation, request.selection)
+            self.amount = amount
+            setting: dict[str, Any] = {"strength" if self.kind is Restore else "amount": amount}
+            self.stage.editor.drag(replace(self._resting.operation, **setting), self._resting.selection)
             self._shown = self.stage.editor.dragging
             self.update()
 

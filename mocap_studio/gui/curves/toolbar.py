@@ -36,7 +36,6 @@ class CurveToolbar(QToolBar):
             self._titled("Strength", self.settings["strength"]): ("brush",),
             self._titled("Strength", self.settings["recovery"]): ("restore",),
         }
-        self.addSeparator()
         self.addWidget(commands.slider)
         self._folded("▾", menu(self, "Choose the slider", commands.slider.choices))
         self._folded("", commands.snap_menu, "magnet")
@@ -45,7 +44,7 @@ class CurveToolbar(QToolBar):
         stretch = QWidget()
         stretch.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(stretch)
-        fill(self, [None, commands.paths.command])
+        fill(self, [commands.paths.command])
         self._choice("Value, speed or acceleration", commands.derivative_commands.values())
         self._choice("Overlaid, stacked or normalised", commands.layout_commands.values())
         fill(self, commands.framing)
@@ -78,7 +77,7 @@ class CurveToolbar(QToolBar):
 
         def follow() -> None:
             for command in filter(Command.isChecked, commands):
-                button.setText(f"{command.text()} ▾")
+                button.setText(command.text())
                 button.setIcon(command.icon())
 
         for command in commands:

@@ -61,8 +61,12 @@ def _joint_curves(
         curves[channel] = take.samples(channel).copy()
         curves[channel][frames] = _mixed(curves[channel][frames], earlier.samples(channel)[frames], weights)
     turns = [Channel(name, kind) for kind in rotation_kinds(order) if kind in kinds - plain]
-    if all(np.array_equal(take.samples(c)[frames], earlier.samples(c)[frames]) for c in turns):
+    differing = np.flatnonzero(np.any([take.samples(c)[frames] != earlier.samples(c)[frames] for c in turns], axis=0))
+    if not len(differing):
         return curves
+    if order == earlier.skeleton[was].order:  # an edit is mostly short, however long the range
+        first, stop = int(differing[0]), int(differing[-1]) + 1
+        frames, weights = slice(frames.start + first, frames.start + stop), weights[first:stop]
     wanted = tracks.rotations(earlier, was, frames)
     if len(turns) == len(ROTATIONS):
         wanted = quaternions.slerp(tracks.rotations(take, joint, frames), wanted, weights)

@@ -24,6 +24,7 @@ from mocap_studio.operations.history.replay import declaration_of, original_of, 
 from mocap_studio.progress import Progress, part
 from mocap_studio.wording import frames_text, listed, plural
 
+_QUICK_SAMPLES = 30_000
 _earlier: deque[tuple[object, Take]] = deque(maxlen=2)
 """The latest that were worked out, so that a brush or a slider follows the mouse."""
 
@@ -103,6 +104,10 @@ class Restore(_Restoring):
     shortcut = "Alt+R"
 
     strength: float = parameter(1.0, "How far to go back.", low=0, high=1, slider=(0, 1))
+
+    def is_quick(self, take: Take, selection: Selection) -> bool:
+        (start, end), curves = selection.span(take), len(selection.channels) or 3 * len(selection.joints)
+        return curves * (end - start) <= _QUICK_SAMPLES and super().is_quick(take, selection)
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         return self.restoring(take, selection, self.strength * selection.weights(take), progress)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from mocap_studio.gui.core.key_hints import key
 from mocap_studio.gui.curves.traces.recorded_traces import MOST_SHOWN
 from mocap_studio.gui.curves.view import View
-from mocap_studio.wording import listed
 
 
 def hint(view: View) -> str:
@@ -19,8 +18,10 @@ def hint(view: View) -> str:
         return "The selected joints have no curves."
     if not content.visible:
         return "Every curve is hidden. Click one in the list."
-    if view.focus and view.layout == "overlaid" and len(view.focus) < len(content.visible):
-        return f"Scaled to {listed([trace.label for trace in view.focus])}. {key('F')} here fits all curves."
+    lanes = view.lanes() if view.focus else {}
+    limits = ((lane, *content.series[trace.key].limits(view.span)) for trace, lane in lanes.items())
+    if any(high < lane.low or low > lane.high for lane, low, high in limits):
+        return f"{key('F')} here shows all curves."
     take = session.shown
     if content.stand_in and take and not len(take.skeleton):
         return f"Showing {content.traces[0].group}. Select others to see their curves."

@@ -34,8 +34,7 @@ class Line:
     span: Span | None = None
     """Draw only these frames."""
     dashed: bool = False
-    halo: bool = False
-    """Wider, to show round the line that is drawn over it."""
+    thick: bool = False
 
 
 def draw_lines(painter: QPainter, view: View, lines: Sequence[Line]) -> None:
@@ -59,7 +58,7 @@ def draw_lines(painter: QPainter, view: View, lines: Sequence[Line]) -> None:
             else:
                 _stroke(painter, view, line, np.repeat(xs, 2), _zigzag(ys, bottoms[first : last + 1]), few, True)
             if few and line.dots and (view.frames_per_pixel * _DOT_SPACING <= 1 or first == last):
-                _dots(painter, line, xs, ys, 7.5 if line.halo else 4.0)
+                _dots(painter, line, xs, ys, 6.5 if line.thick else 4.0)
     painter.setClipRect(view.area)
     for rgba, columns in bands.items():
         _fill_bands(painter, view, columns, rgba)
@@ -99,7 +98,7 @@ def _stroke(painter: QPainter, view: View, line: Line, x: Array, y: Array, bold:
     pen = QPen(QColor.fromRgba(line.rgba), 0, Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine)
     painter.setPen(pen)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
-    spread = 1.5 if line.halo else 0.3 if ratio < 1.5 else 0.35
+    spread = 1.1 if line.thick else 0.3 if ratio < 1.5 else 0.35
     shifts = [(-1, -1), (1, 1), (-1, 1), (1, -1)] if ratio >= 1.5 else [(-0.9, -0.6), (0.9, -0.6), (0, 1)]
     for across, down in shifts if bold and not line.dashed else [(0, 0)]:
         shift = QPointF(across * spread, down * spread)

@@ -18,7 +18,7 @@ from mocap_studio.gui.curves.view import Lane, View
 from mocap_studio.gui.widgets.theme import colour, theme
 
 _MOST_SLIDE = 0.1
-_RESTING, _BUFFER = 0.3, 0.9
+_RESTING, _BUFFER = 0.4, 0.9
 _SAMPLES_A_PAINT = 3_000_000
 
 
@@ -101,14 +101,14 @@ class Picture:
                 draw_keys(painter, view)
 
     def _lines(self, lanes: dict[Trace, Lane]) -> tuple[list[list[Line]], list[list[Line]]]:
-        """The ghosts and the curves at rest; then a halo on the selected samples, and the curves being edited.
+        """The ghosts and the curves at rest; then the curves being edited, and their selected samples.
 
         Curves pale where others are selected, or carry the fault that was gone to.
         """
         content, picked = self.view.content, {trace.key for trace in self.view.content.picked}
         leading, shades = picked or {trace.key for trace in self.view.focus}, dict[tuple[str, bool], int]()
-        ghosts, resting, edited, halos = (list[Line]() for _ in range(4))
-        dimmed, glow = colour("ghost", 0.4).rgba(), colour("selected", 0.55).rgba()
+        ghosts, resting, edited, selected = (list[Line]() for _ in range(4))
+        dimmed = colour("ghost", 0.4).rgba()
         marked = {points.trace.key for points in keys_in_sight(self.view)}
         for trace, lane in lanes.items():
             if (trace.tone, trace.pale) not in shades:
@@ -122,8 +122,8 @@ class Picture:
             if trace.key in content.ghosts:
                 ghosts.append(Line(content.ghosts[trace.key], lane, dimmed, dots=False))
             if trace.key in picked and trace.key not in marked and len(picked) <= FEW:
-                halos.append(replace(line, rgba=glow, span=content.span or (0, self.view.frames - 1), halo=True))
-        return [ghosts, resting], [halos, edited]
+                selected.append(replace(line, span=content.span or (0, self.view.frames - 1), thick=True))
+        return [ghosts, resting], [edited, selected]
 
 
 def _faded(rgba: int, opacity: float) -> int:

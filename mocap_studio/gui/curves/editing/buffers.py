@@ -32,7 +32,8 @@ class Buffers(QObject):
         self.content, self.editor, self.session = content, editor, editor.session
         self._takes: dict[Trace, Take] = {}
         """For each curve, the take as it was at its snapshot."""
-        self._swapping: tuple[Take, list[ChannelTrace]] | None = None
+        self._swapping: tuple[Take, list[ChannelTrace], str] | None = None
+        """The take and curves of the swap that is under way, and its step's label."""
         self.session.current_changed.connect(self._takes.clear)
         editor.applied.connect(self._swapped)
         self.show(True)
@@ -42,7 +43,7 @@ class Buffers(QObject):
         self.content.refresh()
 
     def snapshot(self) -> None:
-        if (take := self.session.take) is None or not (traces := self._targets()):
+        if (take := self.session.take) is None or not (traces := [t for t in self._targets() if t.read(take)]):
             self.session.say("Select a joint first: a snapshot is of its own curves.", "warning")
             return
         self._takes.update(dict.fromkeys(traces, take))
@@ -61,7 +62,7 @@ class Buffers(QObject):
             if request is None:
                 self.session.say("The curves are the same as their buffers.")
             elif take is self.session.take:
-                self._swapping = take, list(kept)
+                self._swapping = take, list(kept), request.operation.label
                 self.editor.perform(request.operation, request.selection)
 
         work: Callable[[Progress], Request | None] = partial(_putting_back, take, kept, layer)
@@ -69,7 +70,7 @@ class Buffers(QObject):
 
     def _swapped(self, result: Result) -> None:
         swapping, self._swapping = self._swapping, None
-        if swapping and result.take.history[:-1] == swapping[0].history:
+        if swapping and result.label == swapping[2] and result.take.history[:-1] == swapping[0].history:
             self._takes.update(dict.fromkeys(swapping[1], swapping[0]))
             self.content.refresh()
 
@@ -85,17 +86,14 @@ class Buffers(QObject):
 
 def _putting_back(take: Take, kept: dict[ChannelTrace, Take], layer: str | None, progress: Progress) -> Request | None:
     """The step holds the values themselves, so that it replays without the buffer. None if nothing differs."""
-    if all(trace.keys(then) is not None for trace, then in kept.items()):
-        tables = {}
-        for trace, then in kept.items():
-            if (keys := trace.keys(then)) is not None and not ((now := trace.keys(take)) and now.same_as(keys)):
-                size = unit_size(take, trace.channel)
-                tables[trace.key] = np.column_stack(keys.columns) * [1, size, size, size, 1]
-        if not tables:
-            return None
-        _check_size(len(numbers := np.concatenate(list(tables.values())).ravel()))
-        pasting = PasteKeys(tuple(tables), tuple(map(len, tables.values())), tuple(numbers.tolist()), whole=True)
-        return Request(pasting, Selection(layer=layer))
+    kept = {trace: then for trace, then in kept.items() if _differs(trace, take, then)}
+    keyed = {trace: keys for trace, then in kept.items() if (keys := trace.keys(then)) is not None}
+    if kept and len(keyed) == len(kept):
+        sizes = (unit_size(take, trace.channel) for trace in keyed)
+        tables = [np.column_stack(keys.columns) * [1, size, size, size, 1] for keys, size in zip(keyed.values(), sizes)]
+        _check_size(len(numbers := np.concatenate(tables).ravel()))
+        names, counts = tuple(trace.key for trace in keyed), tuple(map(len, tables))
+        return Request(PasteKeys(names, counts, tuple(numbers.tolist()), whole=True), Selection(layer=layer))
     rows = {trace.channel: then.curves[trace.channel] for trace, then in kept.items()}
     differing = {c: np.flatnonzero((row != take.curves[c]) & ~np.isnan(row)) for c, row in rows.items()}
     if not (differing := {channel: frames for channel, frames in differing.items() if len(frames)}):
@@ -105,6 +103,13 @@ def _putting_back(take: Take, kept: dict[ChannelTrace, Take], layer: str | None,
     channels = list(differing)
     copied = CopiedSamples.of(take.with_curves(rows), channels, (first, last))
     return Request(copied.paste(channels, [], int(first), join=False), Selection())
+
+
+def _differs(trace: ChannelTrace, now: Take, then: Take) -> bool:
+    new, old = trace.keys(now), trace.keys(then)
+    if old is not None:
+        return new is None or not old.same_as(new)
+    return not np.array_equal(now.curves[trace.channel], then.curves[trace.channel], equal_nan=True)
 
 
 def _check_size(count: int) -> None:
