@@ -28,6 +28,7 @@ GESTURES: Groups = {
         ("Add", "Shift+click"),
         ("Toggle", "Ctrl+click"),
         ("Select a branch", "Double click"),
+        ("Repairs", "Right click"),
     ],
     "Mouse in the curves": [
         ("Zoom time", "Wheel"),
@@ -37,6 +38,8 @@ GESTURES: Groups = {
         ("Add", "Ctrl+drag"),
         ("Set the range", "Shift+drag"),
         ("Move a sample or key", "Drag it"),
+        ("Scale or tilt the selection", "Drag a grip"),
+        ("Repairs", "Right click"),
         ("Change the falloff", "Wheel in a drag"),
         ("Insert a key", "Double click"),
         ("Break a tangent", "Ctrl+drag it"),
