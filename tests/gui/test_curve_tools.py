@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QToolButton
 from mocap_studio.demo.faulty_walk import clean_walk, demo_take
 from mocap_studio.gui.curves.editing.transform_box import transform_box
 from mocap_studio.gui.curves.sliders import TRAVEL
+from mocap_studio.gui.viewport.four_views import FourViews
 from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.model.skeleton import Channel
@@ -283,6 +284,16 @@ def test_the_curves_menu_leads_with_the_repair_of_the_finding_under_it(user):
     user.window.activateWindow()
     user.press("Return")
     assert user.take.curves[THIGH] == pytest.approx(SWING, abs=0.5)
+
+
+def test_each_of_four_views_offers_the_repair_of_a_neighbouring_joint(user):
+    show(user, popped(THIGH, 40))
+    user.go_to(100)
+    user.select_joint("LeftLeg")
+    user.command("Four views")
+    QTest.mouseClick(user.window.findChild(FourViews).others[0], RIGHT, NO_KEYS, QPoint(3, 3))
+    assert popup().actions()[0].text().startswith("Repair the pop of LeftUpLeg")
+    popup().close()
 
 
 def test_the_viewport_menu_suits_the_joint_and_alt_still_zooms(user):

@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping
 from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, Qt
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from mocap_studio.algorithms.body import bodies
@@ -72,12 +71,12 @@ class ContextMenus(QObject):
         session = self.session
         if name and name not in session.selection.joints:
             session.select_joints([name])
-        frames = self._frames(session.playhead, 0)
-        framing = QAction("Frame the selection", self._view)
-        framing.triggered.connect(self._view.frame_selection)
-        self._open(self._view, place, session.selection.joints, frames, [framing]).destroyed.connect(
-            framing.deleteLater
-        )
+        near = {*session.selection.joints}
+        if session.take is not None:  # a bone lies between two joints, and a toe is hard to hit
+            names, parents = session.take.skeleton.names, session.take.skeleton.parents
+            bones = [{names[joint], names[parent]} for joint, parent in enumerate(parents) if parent >= 0]
+            near = near.union(*(bone for bone in bones if bone & near))
+        self._open(self._view, place, near, self._frames(session.playhead, 0), [])
 
     def _in_curves(self, place: QPoint, frame: int) -> None:
         """Without a range, the playhead comes to the pointer, since that is where the commands act."""
@@ -92,7 +91,7 @@ class ContextMenus(QObject):
         span = self.session.span
         return span if span and span[0] <= frame <= span[1] else (frame - slack, frame + slack)
 
-    def _open(self, parent: QWidget, place: QPoint, targets: Collection[str], frames: Span, own: Entries) -> QMenu:
+    def _open(self, parent: QWidget, place: QPoint, targets: Collection[str], frames: Span, own: Entries) -> None:
         session, made = self.session, QMenu(parent)
         made.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if (take := session.take) is not None:
@@ -108,7 +107,6 @@ class ContextMenus(QObject):
             fill(made, [self._operations[name] for name in (*suited_repairs(take, names, span), "restore")])
         fill(made, [None, *own])
         made.popup(place)
-        return made
 
     def _repair(self, finding: Finding) -> None:
         assert finding.repair is not None

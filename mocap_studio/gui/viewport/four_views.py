@@ -54,6 +54,7 @@ class FourViews(QWidget):
         view.options, view.posing.settings = self.main.options, self.main.posing.settings
         self.main.option_changed.connect(view.set_option)
         view.posing_started.connect(self.main.posing_started)
+        view.menu_wanted.connect(self.main.menu_wanted)
         for change in self._settings.values():
             change(view)
         view.turn_to(angle)
