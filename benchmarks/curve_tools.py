@@ -92,9 +92,7 @@ def main() -> int:
         QApplication.processEvents()
         rate, unloaded, stall = measured(window, widget, grip(), step)
         peer, failed = peer or rate, failed or rate < 30 or stall > 100
-        print(
-            f"{name:22}{rate:4.0f} a second ({unloaded:.0f} by CPU), {rate / peer:.2f} of the peer; stall {stall:.0f} ms"
-        )
+        print(f"{name:22}{rate:4.0f} a second ({unloaded:.0f} by CPU), {rate / peer:.2f} of peer; stall {stall:.0f} ms")
         window.editor.undo()
         session.queue.finish()
     window.files.close()

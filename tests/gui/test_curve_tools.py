@@ -222,6 +222,7 @@ def test_the_tools_work_on_a_layers_keys(user):
     take = do(do(WALK, "add-layer name=Fix").take, "turn-joint joints=LeftUpLeg x=30 at=100").take
     plot = show(user, take)
     user.session.select_layer("Fix")
+    plot.content.pick([trace for trace in plot.content.traces if trace.key == str(THIGH)], None)
     user.press("Alt+S", "Alt+D")
     user.drag(plot, on(user, 100), on(user, 100) + step(user, plot, frames=70))
     assert user.take.layer("Fix").curves[THIGH].at(np.array([150.0])) == pytest.approx(30, abs=4)

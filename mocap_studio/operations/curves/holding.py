@@ -101,9 +101,9 @@ def _with_ends_held(before: Take, result: Result, layer: str | None) -> Result:
         return result
     frames, ends = slice(int(changed[0]), int(changed[-1]) + 1), [limb.end for limb in limbs]
     was, now = world_pose(before, frames, ends), world_pose(after, frames, ends)
-    moved = vectors.length(was.points - now.points) + quaternions.angle(was.rotations, now.rotations) > _STILL
+    moved = vectors.length(was.positions - now.positions) + quaternions.angle(was.rotations, now.rotations) > _STILL
     goals = [
-        Goal(limb, was.points[:, row], (now if limb.end in edited else was).rotations[:, row])
+        Goal(limb, was.positions[:, row], (now if limb.end in edited else was).rotations[:, row])
         for row, limb in enumerate(limbs)
         if moved[row].any()
     ]

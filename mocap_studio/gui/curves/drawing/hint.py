@@ -19,8 +19,8 @@ def hint(view: View) -> str:
     if not content.visible:
         return "Every curve is hidden. Click one in the list."
     lanes = view.lanes() if view.focus else {}
-    limits = ((lane, *content.series[trace.key].limits(view.span)) for trace, lane in lanes.items())
-    if any(high < lane.low or low > lane.high for lane, low, high in limits):
+    limits = ((lane, content.series[trace.key].limits(view.span)) for trace, lane in lanes.items())
+    if any(high < lane.low or low > lane.high for lane, (low, high) in limits):
         return f"{key('F')} here shows all curves."
     take = session.shown
     if content.stand_in and take and not len(take.skeleton):

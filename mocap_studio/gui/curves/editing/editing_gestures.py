@@ -36,10 +36,21 @@ class Edit(CurveGesture):
         self.stage.editor.finish_drag()
 
 
-class DragSamples(Edit):
-    """Moves the selected samples if one of them is grabbed; otherwise that curve's part of the range, or one sample."""
+class SampleGesture(Edit):
+    """A click selects the sample."""
 
     cursor = Qt.CursorShape.SizeVerCursor
+    hit: Hit
+
+    def finish(self) -> None:
+        super().finish()
+        if not self.travelled:
+            self.view.content.pick([self.hit.trace], (self.hit.frame, self.hit.frame))
+            self.session.set_playhead(self.hit.frame)
+
+
+class DragSamples(SampleGesture):
+    """Moves the selected samples if one of them is grabbed; otherwise that curve's part of the range, or one sample."""
 
     def __init__(self, stage: Stage, start: QPointF, hit: Hit) -> None:
         super().__init__(stage, start)
@@ -71,22 +82,14 @@ class DragSamples(Edit):
         if self.travelled:
             self.moved(QPointF())
 
-    def finish(self) -> None:
-        super().finish()
-        if not self.travelled:
-            self.view.content.pick([self.hit.trace], (self.hit.frame, self.hit.frame))
-            self.session.set_playhead(self.hit.frame)
-
     def paint(self, painter: QPainter) -> None:
         change = self.view.content.text(self.hit.trace, self.amount, "+")
         extra = f"{change}, falloff {self.stage.tools.falloff:.2f} s (wheel)" if self.travelled else ""
         draw_readout(painter, self.view, self.hit, extra)
 
 
-class DragTurns(Edit):
+class DragTurns(SampleGesture):
     """Moves a wrapped stretch by whole turns, with no falloff, so that no pose changes."""
-
-    cursor = Qt.CursorShape.SizeVerCursor
 
     def __init__(self, stage: Stage, start: QPointF, hit: Hit, traces: list[Trace], span: Span) -> None:
         super().__init__(stage, start)
@@ -102,12 +105,6 @@ class DragTurns(Edit):
             self.show(Request(MoveKeys(amount=360 * self.turns), content.key_selection(self.traces, self.span)))
         else:
             self.show(self.hit.trace.moved(360 * self.turns, 0, self.traces, self.span))
-
-    def finish(self) -> None:
-        super().finish()
-        if not self.travelled:
-            self.view.content.pick([self.hit.trace], (self.hit.frame, self.hit.frame))
-            self.session.set_playhead(self.hit.frame)
 
     def paint(self, painter: QPainter) -> None:
         if self.travelled:
