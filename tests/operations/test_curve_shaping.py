@@ -165,7 +165,7 @@ def test_the_other_euler_solution_mends_a_flip_and_moves_nothing():
         ("offset channels=LeftUpLeg.ry amount=15 falloff=0.2", ["LeftFoot", "LeftToeBase"]),
         ("offset channels=Hips.ty amount=-8 falloff=0.2", ["LeftFoot", "RightFoot"]),
         ("transform-curves channels=RightArm.rx amount=20", ["RightHand"]),
-        ("offset channels=Hips.ry,Spine.ry amount=4", ["LeftFoot", "RightFoot"]),
+        ("offset channels=Hips.ty,Spine.ry amount=-4", ["LeftFoot", "RightFoot"]),
         ("push-pull joints=RightUpLeg amount=1", ["RightFoot"]),
     ],
 )
