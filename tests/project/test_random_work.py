@@ -90,7 +90,7 @@ class Work:
             self.document.commit(self.document.entries[place], result)
             if result.pieces:
                 self._insert(place + 1, [(take.name, _fresh(take)) for take in result.pieces])
-            elif before.sequence and not result.take.sequence:
+            elif before.sequence and not result.take.sequence and not operations()[name].revises:
                 self._insert(place + 1, [(f"{before.name} baked", _fresh(result.take))])
             else:
                 timeline = self.rows[place][1]
