@@ -41,9 +41,16 @@ MOST_FRAMES = 250
 class Timeline:
     """Every state of one take, whole."""
 
-    original: object
+    first_original: object
     done: list
     undone: list = field(default_factory=list)
+    captures: list = field(default_factory=list)
+    """For each replacement of the source, the state that it made and the capture that it put beneath."""
+
+    @property
+    def original(self):
+        standing = [capture for state, capture in self.captures if any(state is done for done in self.done)]
+        return standing[-1] if standing else self.first_original
 
 
 class Work:
@@ -95,6 +102,8 @@ class Work:
             else:
                 timeline = self.rows[place][1]
                 timeline.done, timeline.undone, self.lists_undone = [*timeline.done, result.take], [], []
+                if name == "replace-source":
+                    timeline.captures.append((result.take, result.take.origin.load()))
             self.applied.add(name)
             return True
         return False
