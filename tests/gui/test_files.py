@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
+from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.files import autosave
 from mocap_studio.gui.files.commands import FileCommands
@@ -19,11 +20,12 @@ DOOMED = """
 import sys
 from PySide6.QtWidgets import QApplication, QWidget
 from mocap_studio.gui.files.commands import FileCommands
+from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.session import Session
 from tests.projects import nudge
 
 application, window, session = QApplication([]), QWidget(), Session()
-files = FileCommands(window, session)
+files = FileCommands(window, Editor(session))
 files.open_paths(sys.argv[1:])
 files.queue.finish()
 for amount in (0.1, 1 / 3):
@@ -41,7 +43,7 @@ def start(qtbot, monkeypatch):
     def started_window():
         window, session = QWidget(), Session()
         qtbot.addWidget(window)
-        files = FileCommands(window, session)
+        files = FileCommands(window, Editor(session))
         files.message = []
         session.message.connect(lambda text, level: files.message.append((level, text)))
         window.show()

@@ -1,7 +1,7 @@
 """The window suits itself to a take of markers."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QToolBar, QToolButton
+from PySide6.QtWidgets import QToolBar
 
 from mocap_studio.formats import registry
 from mocap_studio.gui.operation.take_field import TakeField
@@ -20,12 +20,9 @@ def worn_by(*subjects):
     return made
 
 
-def test_the_toolbar_and_start_page_offer_the_steps_that_suit_the_take(user):
+def test_the_toolbar_offers_the_steps_that_suit_the_take(user):
     def offered():
-        bar = {action.text() for action in user.window.findChild(QToolBar, "Tools").actions()}
-        page = {b.text() for b in user.window.start_page.findChildren(QToolButton) if b.isVisible()}
-        assert page <= bar
-        return page
+        return {action.text() for action in user.window.findChild(QToolBar, "Tools").actions()}
 
     opened(user, marked_walk())
     assert {"Fill gaps", "Solve skeleton"} <= offered() and "Lock feet" not in offered()

@@ -142,23 +142,23 @@ def test_default_keys_never_clash_and_ids_never_change(user):
 def test_a_recorded_key_works_is_named_everywhere_and_lasts(user, next_run):
     user.window.open_demo()
     page, window = shortcuts_page(user), user.window
-    record(user, page, "Smooth", "F7")
-    record(user, page, "Next finding", "F8")
+    record(user, page, "Smooth", "F10")
+    record(user, page, "Next finding", "F11")
     bring_forward(user, window)
     user.press("S")
     assert not window.operation.is_open
-    user.press("F7")
+    user.press("F10")
     assert window.operation.form.declaration.name == "smooth"
-    assert "(F7)" in window.menus.operations["smooth"].toolTip()
-    assert "F8 goes to the next" in window.reviewer.panel.detail.text()
+    assert "(F10)" in window.menus.operations["smooth"].toolTip()
+    assert "F11 goes to the next" in window.reviewer.panel.detail.text()
     hints = " ".join(label.text() for label in window.start_page.findChildren(QLabel))
-    assert "F8 goes to the next" in hints and "F7" in hints
+    assert "F11 goes to the next" in hints and "F10" in hints
     user.press("Ctrl+K")
     user.type("Smooth")
-    assert window.menus.palette.list.topLevelItem(0).text(2) == "F7"
+    assert window.menus.palette.list.topLevelItem(0).text(2) == "F10"
     user.press("Esc")
-    assert Preferences().get("shortcuts") == {"operation.smooth": ["F7"], "next-finding-or-listed-place": ["F8"]}
-    assert next_run().menus.operations["smooth"].shortcut().toString() == "F7"
+    assert Preferences().get("shortcuts") == {"operation.smooth": ["F10"], "next-finding-or-listed-place": ["F11"]}
+    assert next_run().menus.operations["smooth"].shortcut().toString() == "F10"
 
 
 def test_a_key_is_taken_from_another_command_only_when_agreed(user):

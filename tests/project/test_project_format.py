@@ -12,7 +12,8 @@ import pytest
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
-from mocap_studio.model.take import Origin, SolveSettings
+from mocap_studio.model.annotations import Place, SolveSettings
+from mocap_studio.model.take import Origin, Step
 from mocap_studio.model.time_map import retime
 from mocap_studio.project.file import checks, codec
 from mocap_studio.project.file.archive import ProjectFile
@@ -32,6 +33,19 @@ def full_take():
         take,
         stabilized={take.skeleton.names[0]: take.markers},
         solves={take.skeleton.names[0]: SolveSettings("rom", refit_markers=True, limits=False)},
+        history=(
+            *take.history,
+            Step(
+                "blend",
+                {},
+                "Blend",
+                "",
+                False,
+                "It is gone.",
+                (Place("Hüfte", 1, 2, "pop", False),),
+                {"a": ("/a", "0")},
+            ),
+        ),
         posed_off_markers=True,
         rate_overruled=True,
         timebase=take.timebase.with_timecode_rate(take.timebase.rate * 4 / 5),
