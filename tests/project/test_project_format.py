@@ -12,8 +12,8 @@ import pytest
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
-from mocap_studio.model.annotations import Place, SolveSettings
-from mocap_studio.model.take import Origin, Step
+from mocap_studio.model.annotations import Place
+from mocap_studio.model.take import Origin, SolveSettings, Step
 from mocap_studio.model.time_map import retime
 from mocap_studio.project.file import checks, codec
 from mocap_studio.project.file.archive import ProjectFile
