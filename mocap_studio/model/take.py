@@ -49,6 +49,8 @@ class Step:
     """By name, for each other take that it used and that was a file as read: the path and checksum."""
     others: Mapping[str, Callable[[], Take]] = field(default_factory=dict, compare=False, repr=False)
     """The way to those takes, until the project is closed."""
+    methods: int = 0
+    """The `running.METHODS` of the version that made it."""
 
     @property
     def in_effect(self) -> bool:

@@ -272,3 +272,11 @@ def test_every_parameter_that_looks_like_a_frame_is_declared_as_one_or_belongs_t
         for one in parameters_of(declaration):
             if one.name in ("at", "first", "last", "dabs", "leave"):
                 assert one.frames or elsewhere.get(name) == one.name, (name, one.name)
+
+
+def test_the_replay_of_an_older_versions_repair_says_so_once():
+    edited = after(demo_take(), "despike", "add-note text=a", "add-note text=b end=9")
+    older = replace(edited, history=tuple(replace(step, methods=0) for step in edited.history))
+    result = do(older, "remove-step")
+    assert "An older version did Despike" in result.warnings[0]
+    assert not do(result.take, "remove-step").warnings and not do(edited, "remove-step").warnings

@@ -44,6 +44,7 @@ def full_take():
                 "It is gone.",
                 (Place("Hüfte", 1, 2, "pop", False),),
                 {"a": ("/a", "0")},
+                methods=1,
             ),
         ),
         posed_off_markers=True,

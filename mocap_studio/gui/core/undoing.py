@@ -12,7 +12,7 @@ from mocap_studio.gui.core.session import Preview, Session
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.segments import census
 from mocap_studio.model.take import Take
-from mocap_studio.operations.history.replay import stage
+from mocap_studio.operations.history.replay import made_differently, stage
 from mocap_studio.progress import Progress
 from mocap_studio.project.entry import Entry
 from mocap_studio.project.undo import UndoStep
@@ -145,7 +145,9 @@ class Undoing(QObject):
             if takes[0] is takes[1] or takes[0] is not entry.take:
                 session.say("Nothing to undo in this take.")
             else:
-                session.say(f"Undid {session.document.take_back(entry, takes[1]).label}.")
+                warnings = made_differently(takes[1].history[entry.original_steps :])
+                told = f"Undid {session.document.take_back(entry, takes[1]).label}."
+                session.say(" ".join([told, *warnings]), "warning" if warnings else "info")
 
         session.queue.submit("Undo", work, done, session.complain)
 

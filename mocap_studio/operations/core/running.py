@@ -17,6 +17,8 @@ from mocap_studio.operations.core.steps import other_takes, to_values, within_sc
 from mocap_studio.operations.solving.again import solve_again
 from mocap_studio.progress import Progress, part, silent
 
+METHODS = 1
+"""Raise it when an operation gives another result than it did in the last release, so that a replay says so."""
 _MOST_PLACES = 1000
 """Of a step's, that the history keeps."""
 
@@ -160,7 +162,16 @@ def run(
         result = replace(result, warnings=(*result.warnings, f"{what} baked to samples."))
     values, (files, others) = to_values(result.resolved or operation, selection), _others(operation)
     places = result.places[:_MOST_PLACES]
-    step = Step(operation.name, values, operation.label, result.report, places=places, files=files, others=others)
+    step = Step(
+        operation.name,
+        values,
+        operation.label,
+        result.report,
+        places=places,
+        files=files,
+        others=others,
+        methods=METHODS,
+    )
 
     def recorded(edited: Take, origin: Origin | None) -> Take:
         return edited if edited is take else replace(edited, history=(*take.history, step), origin=origin)

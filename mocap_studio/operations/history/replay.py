@@ -21,8 +21,10 @@ from mocap_studio.operations.core.base import Operation, Result
 from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.core.parameters import Parameter, by_key, parameters_of
 from mocap_studio.operations.core.registry import operations
+from mocap_studio.operations.core.running import METHODS, run
 from mocap_studio.operations.history.frames import GONE, FrameMap, capture_times, fitted, frames_at, moved
 from mocap_studio.progress import Progress, part, silent
+from mocap_studio.wording import listed
 
 _UNSEEN = "The motion has changed since it was approved."
 _stages: deque[Take] = deque(maxlen=2)
@@ -44,6 +46,14 @@ def declaration_of(step: Step) -> type[Operation]:
 def parameters_by_key(step: Step) -> Mapping[str, Parameter]:
     declaration = declaration_of(step)
     return by_key((*parameters_of(declaration), *steps.selectors_of(declaration)))
+
+
+def made_differently(replayed: Iterable[Step]) -> tuple[str, ...]:
+    """A warning, if an older version made any of these. A gesture's parameters leave nothing to the method."""
+    kinds = ((step, declaration_of(step)) for step in replayed if step.in_effect and step.methods < METHODS)
+    labels = list(dict.fromkeys(step.label for step, kind in kinds if not (kind.by_hand or kind.keeps_capture)))
+    told = f"An older version did {listed(labels)}. Replayed with today's methods, the motion may differ elsewhere too."
+    return (told,) if labels else ()
 
 
 def original_of(take: Take) -> Take:
@@ -105,8 +115,6 @@ def place_now(take: Take, index: int, place: Place, progress: Progress = silent)
 
 
 def _run(state: Take, step: Step, progress: Progress, measured: bool = False) -> Result:
-    from mocap_studio.operations.core.running import run  # late: it imports operations of its own
-
     operation, selection = steps.from_values(step.operation, step.parameters)
     bound = steps.bound(operation, lambda name: OtherTake(name, fetch=cache(partial(_other, state, step, name))))
     result = run(bound, state, selection, progress, measured)
@@ -150,6 +158,11 @@ class Replay:
             state = _unapproved(state)
             if self._take.status == "approved":
                 self.warnings.append(f"{state.name} was approved, and this puts it back in work.")
+        if warnings := made_differently(one.step for one in self._plan):
+            self.warnings += warnings
+            first = len(state.history) - len(self._plan)
+            renewed = (replace(step, methods=METHODS) for step in state.history[first:])
+            state = replace(state, history=(*state.history[:first], *renewed))
         sources = frames_at(capture_times(self._take), self._to_old(capture_times(state)))
         same_time = len(sources) == self._take.frames and (sources == np.arange(len(sources))).all()
         return Result(state, summary, tuple(self.warnings), source_frames=None if same_time else sources)

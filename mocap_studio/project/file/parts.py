@@ -166,7 +166,7 @@ def decode_contacts(rows: list[Any] | None, skeleton: Skeleton, frames: int) -> 
 
 def encode_step(step: Step) -> Json:
     always = {"operation": step.operation, "parameters": dict(step.parameters), "label": step.label}
-    extra = {"off": not step.on, "problem": step.problem, "files": dict(step.files)}
+    extra = {"off": not step.on, "problem": step.problem, "files": dict(step.files), "methods": step.methods}
     extra["places"] = [[one.joint, int(one.start), int(one.end), one.text, bool(one.timed)] for one in step.places]
     return always | {"report": step.report} | {key: value for key, value in extra.items() if value}
 
@@ -180,7 +180,8 @@ def decode_step(data: Json) -> Step:
     stated = typed(data.get("files", {}), dict).items()
     files = {name: (typed(path, str), typed(checksum, str)) for name, (path, checksum) in stated}
     on, problem = not data.get("off"), typed(data.get("problem", ""), str)
-    return Step(operation, typed(data["parameters"], dict), label, report, on, problem, places, files)
+    values, methods = typed(data["parameters"], dict), typed(data.get("methods", 0), int)
+    return Step(operation, values, label, report, on, problem, places, files, methods=methods)
 
 
 def decode_solve(data: Json) -> SolveSettings:
