@@ -74,7 +74,7 @@ def load(
     """
     options = ReadOptions(unit_size(units), up, fps, add_offsets, Path(skeleton) if skeleton else None)
     reading = read_takes(Path(path), options, name=take)
-    _warn((*reading.warnings, *reading.unread))
+    _warn(reading.remarks)
     found = reading.takes
     if len(found) > 1:
         names = ", ".join(one.name for one in found)
@@ -95,7 +95,7 @@ def load_all(
     reading = read_takes(
         Path(path), ReadOptions(unit_size(units), up, fps, add_offsets, Path(skeleton) if skeleton else None)
     )
-    _warn((*reading.warnings, *reading.unread))
+    _warn(reading.remarks)
     return list(reading.takes)
 
 

@@ -140,6 +140,7 @@ def _check(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", type=Path, metavar="FILE", help="takes, projects or folders")
     parser.add_argument("--spec", type=Path, metavar="SPEC", help="a delivery spec; without one, any error fails")
     parser.add_argument("--report", type=Path, metavar="OUT", help="write an HTML report")
+    _overwrite_flag(parser)
     parser.add_argument("--notes", action="store_true", help="list each note, rather than count them")
     _reading_flags(parser)
     _json_flag(parser)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mocap_studio.cli import console
+from mocap_studio.cli.outputs import protection
 from mocap_studio.cli.reading import read_options
 from mocap_studio.errors import FileError
 from mocap_studio.pipeline.batch.checking_files import check_files
@@ -22,6 +23,8 @@ def run(arguments: Namespace) -> int:
     terms = ResolvedSpec.of(load_spec(arguments.spec) if arguments.spec else Spec())
     if arguments.report and arguments.report.suffix.lower() not in (".html", ".htm"):
         raise FileError(arguments.report, "a report's name must end in .html.")
+    if arguments.report:
+        protection(arguments, [arguments.spec]).check_page(arguments.report, "Check")
     files, of_folders = take_files(arguments.inputs)
     problems, unreadable = list(of_folders), list[ValidationResult]()
     for problem in problems:
@@ -29,12 +32,10 @@ def run(arguments: Namespace) -> int:
     judged: list[tuple[Path, ValidationResult]] = []
     for checked in check_files(files, read_options(arguments), terms, bool(arguments.report)):
         console.warn(checked.warnings)
-        if checked.problem:
-            console.tell(f"error: {checked.problem}")
-            problems.append(checked.problem)
-            unreadable.append(
-                replace(ValidationResult.of_problem(checked.path.stem, checked.problem), source=checked.path)
-            )
+        for name, why in ({checked.path.stem: checked.problem} if checked.problem else checked.unread).items():
+            problems.append(checked.problem or f"{checked.path}: the take {name} is left out. {why}")
+            console.tell(f"error: {problems[-1]}")
+            unreadable.append(replace(ValidationResult.of_problem(name, why), source=checked.path))
         for verdict in checked.verdicts:
             judged.append((checked.path, verdict))
             if not arguments.json:

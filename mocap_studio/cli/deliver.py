@@ -15,6 +15,7 @@ from mocap_studio.project.file.archive import is_project
 from mocap_studio.project.opening import take_files
 from mocap_studio.project.shot_list.shots import ShotList
 from mocap_studio.project.source import identity
+from mocap_studio.review.report import named_apart
 from mocap_studio.review.spec import load_spec
 
 
@@ -33,7 +34,7 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         console.print_json(delivery.as_json() | {"report": str(delivery.report)})
     else:
-        for verdict in delivery.verdicts:
+        for verdict in named_apart(delivery.verdicts):
             print(f"{'passes' if verdict.passed else 'FAILS':6}  {verdict.name}  {verdict.remark}".rstrip())
         print(f"{delivery.summary()} The report is {delivery.report}")
     return int(not delivery.passed)

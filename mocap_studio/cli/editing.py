@@ -22,8 +22,8 @@ from mocap_studio.pipeline.export.output import OutputSettings, write_output
 from mocap_studio.pipeline.export.replacing import Protection
 from mocap_studio.pipeline.recipes import recipe as recipes
 from mocap_studio.pipeline.recipes.references import files_named, resolved_step
+from mocap_studio.project.document import Document
 from mocap_studio.project.file.archive import ProjectFile, is_project
-from mocap_studio.project.shot_list.shots import ShotList
 from mocap_studio.wording import plural
 
 _LISTED_PLACES = 20
@@ -98,9 +98,10 @@ def run(arguments: Namespace) -> int:
     takes = list(reading.takes)
     for operation, selection in recipe:
         takes = [new for take in takes for new in _edited(take, operation, selection, report, len(takes) > 1)]
-    shots = ProjectFile(arguments.input).open().shots if is_project(arguments.input) else None
+    project = ProjectFile(arguments.input).open() if is_project(arguments.input) else Document()
+    unread = [entry for entry in project.entries if entry.name in reading.unread and not entry.edited]
     for path, group in outputs.planned(arguments.output, takes, arguments.input, settings.format).items():
-        _write(path, group, settings, protection, shots, report)
+        _write(path, group, settings, protection, Document(unread, shots=project.shots), report)
     report.add_follow_ups()
     report.warn(settings.notes)
     if arguments.json:
@@ -128,14 +129,17 @@ def _write(
     takes: list[Take],
     settings: OutputSettings,
     protection: Protection,
-    shots: ShotList | None,
+    rest: Document,
     report: _Report,
 ) -> None:
+    """rest: what a project keeps of its input besides the takes."""
     for take in takes:
         if settings.rests_on_a_guess(take):
             console.tell(f"note: {take.name} was read as {take.space}; --in-units and --in-up overrule that.")
     with console.progress_line(f"Writing {path.name}") as progress:
-        written = write_output(takes, path, settings, progress, protection=protection, shots=shots)
+        written = write_output(
+            takes, path, settings, progress, protection=protection, shots=rest.shots, unread=rest.entries
+        )
     report.warn(written.warnings)
     for take in written.takes:
         report.add_output(path, take)

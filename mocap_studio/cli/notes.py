@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from mocap_studio.cli import console
-from mocap_studio.cli.outputs import check_table_or_project, save_project
+from mocap_studio.cli.outputs import check_table_or_project, save_project, save_table
 from mocap_studio.cli.reading import read_entries
 from mocap_studio.errors import MocapError
 from mocap_studio.project.document import Document
@@ -16,7 +16,6 @@ from mocap_studio.project.source import same_file
 from mocap_studio.shots.notes.placing import Placed, place_notes, with_notes
 from mocap_studio.shots.notes.reading import read_notes
 from mocap_studio.shots.notes.writing import list_notes, table_of
-from mocap_studio.shots.writing import write_table
 from mocap_studio.wording import frames_text
 
 
@@ -36,7 +35,7 @@ def run(arguments: Namespace) -> int:
     if output and is_project(output):
         save_project(document, output)
     elif output:
-        write_table(table_of(notes), output, "Notes")
+        save_table(arguments, table_of(notes), "Notes")
     elif placed.new:
         console.tell("note: nothing was saved. -o PROJECT.mocap keeps the notes.")
     if arguments.json:

@@ -13,7 +13,7 @@ from mocap_studio.formats import naming
 from mocap_studio.formats.base import Format
 from mocap_studio.model.take import Take
 from mocap_studio.pipeline.export.output import format_wanted
-from mocap_studio.pipeline.export.replacing import Protection
+from mocap_studio.pipeline.export.replacing import Protection, would_lose
 from mocap_studio.project.document import Document
 from mocap_studio.project.file.archive import ProjectFile, is_project
 from mocap_studio.project.file.manifest import Snapshot
@@ -66,6 +66,14 @@ def check_table_or_project(arguments: Namespace, inputs: Sequence[Path]) -> None
         protection(arguments, inputs).check_document(output)
     elif stamp_of(output) and not arguments.overwrite and not any(same_file(output, path) for path in inputs):
         raise FileError(output, "already exists. To put the list into it, name it among the takes too.")
+
+
+def save_table(arguments: Namespace, table: list[list[str]], title: str) -> None:
+    from mocap_studio.shots.writing import lost_rows, write_table  # late: few commands need it
+
+    if stamp_of(path := arguments.output) and (lost := lost_rows(table, path)):
+        protection(arguments).refuse(path, would_lose(lost))
+    write_table(table, path, title)
 
 
 def save_project(document: Document, path: Path) -> None:

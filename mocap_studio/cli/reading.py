@@ -58,5 +58,5 @@ def read_input(arguments: Namespace) -> Reading:
             reading = read_takes(arguments.input, read_options(arguments), progress, arguments.take)
         except MissingSkeleton as error:
             raise MocapError(f"{error} Name it with --skeleton.") from error
-    console.warn(warnings := (*reading.warnings, *reading.unread))
-    return Reading(reading.takes, warnings)
+    console.warn(warnings := reading.remarks)
+    return Reading(reading.takes, warnings, reading.unread)

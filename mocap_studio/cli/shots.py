@@ -8,7 +8,7 @@ from typing import Any
 
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.cli import console
-from mocap_studio.cli.outputs import check_table_or_project, save_project
+from mocap_studio.cli.outputs import check_table_or_project, protection, save_project, save_table
 from mocap_studio.cli.reading import read_entries, read_shot_list
 from mocap_studio.errors import FileError
 from mocap_studio.project.document import Document
@@ -19,7 +19,7 @@ from mocap_studio.project.source import same_file
 from mocap_studio.shots.board import Board, Link, Row
 from mocap_studio.shots.printing import schedule_html, write_schedule
 from mocap_studio.shots.schedule import estimate, schedule_shots
-from mocap_studio.shots.writing import write_shots
+from mocap_studio.shots.writing import shot_table
 
 _SETTINGS = ("pattern", "naming", "stage", "fps", "tolerance", "day_hours")
 
@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> int:
         document.add(entries)
         save_project(document, arguments.output)
     elif arguments.output:
-        write_shots(board, arguments.output)
+        save_table(arguments, shot_table(board), "Shots")
     if arguments.json:
         console.print_json(_as_json(board, rows) | {"problems": problems + unread})
     else:
@@ -56,6 +56,8 @@ def _check_outputs(arguments: Namespace) -> None:
     inputs = [arguments.list, *take_files(arguments.inputs)[0]]
     if arguments.schedule and arguments.schedule.suffix.lower() not in (".html", ".htm"):
         raise FileError(arguments.schedule, "must end in .html. A browser or the window prints it as PDF.")
+    if arguments.schedule:
+        protection(arguments, inputs).check_page(arguments.schedule, "Capture schedule")
     check_table_or_project(arguments, inputs)
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import filecmp
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -52,8 +52,12 @@ class Reading:
     takes: tuple[Take, ...]
     warnings: tuple[str, ...] = ()
     """Each names the file."""
-    unread: tuple[str, ...] = ()
-    """For each take of a project that could not be read, why. Each names the take."""
+    unread: Mapping[str, str] = field(default_factory=dict)
+    """By name, why a take of a project could not be read."""
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return (*self.warnings, *(f"the take {name} is left out. {why}" for name, why in self.unread.items()))
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from mocap_studio.formats.base import ReadOptions
 from mocap_studio.progress import Progress, counted, silent
 from mocap_studio.project.document import Document
 from mocap_studio.project.entry import Entry
+from mocap_studio.project.file.archive import EXTENSION, ProjectFile, is_project
 from mocap_studio.project.source import Source, identity, stamp_of
 
 
@@ -41,7 +42,7 @@ def list_takes(
         if stamp_of(path) is None:
             listing.problems.append(f"{path}: there is no such file or folder.")
             continue
-        files = list(files_in(path, listing.problems, progress)) if path.is_dir() else [path]
+        files = _in_folder(path, listing.problems, progress) if path.is_dir() else [path]
         if files:
             listing.opened.append(path)
         else:
@@ -50,6 +51,9 @@ def list_takes(
             if (key := identity(file)) not in seen:
                 seen.add(key)
                 progress(0)
+                if is_project(file):
+                    _list_project(file, listing, present)
+                    continue
                 for index, entry in enumerate(_entries_of(file, options)):
                     if (key, index) in known and _is_current(known[key, index].source):
                         listing.already_open.append(known[key, index])
@@ -63,12 +67,30 @@ def take_files(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
     files: dict[str, Path] = {}
     problems: list[str] = []
     for path in paths:
-        found = list(files_in(path, problems, silent)) if os.path.isdir(path) else [path]  # noqa: PTH112
+        found = _in_folder(path, problems, silent) if os.path.isdir(path) else [path]  # noqa: PTH112
         if not found:
             problems.append(f"{path}: holds no takes ({', '.join(registry.readable_extensions())}).")
         for file in found:
             files.setdefault(identity(file), file)
     return list(files.values()), problems
+
+
+def _in_folder(top: Path, problems: list[str], progress: Progress) -> list[Path]:
+    """Its takes; or if it has none, its projects, as a batch leaves them."""
+    return list(files_in(top, problems, progress)) or list(files_in(top, [], progress, (EXTENSION,)))
+
+
+def _list_project(file: Path, listing: Listing, present: Sequence[Entry]) -> None:
+    """Its takes join the open project, with their edits."""
+    project, known = ProjectFile(file), {entry.id: entry for entry in (*present, *listing.entries)}
+    try:
+        entries = project.open().entries
+    except MocapError as error:
+        listing.problems.append(str(error))
+        return
+    project.let_go()
+    listing.already_open += [known[entry.id] for entry in entries if entry.id in known]
+    listing.entries += [entry for entry in entries if entry.id not in known]
 
 
 def _entries_of(file: Path, options: ReadOptions) -> list[Entry]:
@@ -93,8 +115,8 @@ def _is_current(source: Source | None) -> bool:
     return source is not None and (source.checksum is None or source.intact())
 
 
-def files_in(top: Path, problems: list[str], progress: Progress) -> Iterator[Path]:
-    extensions = tuple(extension for extension in registry.readable_extensions() if extension != ".asf")  # no motion
+def files_in(top: Path, problems: list[str], progress: Progress, extensions: tuple[str, ...] = ()) -> Iterator[Path]:
+    extensions = extensions or tuple(one for one in registry.readable_extensions() if one != ".asf")  # no motion
     visited = set[str]()
 
     def unreadable(error: OSError) -> None:

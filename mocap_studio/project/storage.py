@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from mocap_studio.algorithms.sequence.sources import same_source
-from mocap_studio.errors import FileError, did_you_mean
+from mocap_studio.errors import FileError, MocapError, did_you_mean
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import Reading, ReadOptions, Summary
 from mocap_studio.model.names import free_name
@@ -30,6 +30,19 @@ def read_from(take: Take, path: Path) -> KeptOrigin | None:
     """Its origin, if it is a take of this file."""
     origin = take.origin
     return origin if isinstance(origin, KeptOrigin) and origin.read_from and same_file(origin.read_from, path) else None
+
+
+def read_with(path: Path, options: ReadOptions = ReadOptions()) -> list[Path]:
+    """The file, and all that its takes are read from: a project's sources, a skeleton, a buffer."""
+    if not is_project(path):
+        return registry.files_read(path, options)
+    try:
+        sources = {
+            (entry.source.path, entry.source.options) for entry in ProjectFile(path).open().entries if entry.source
+        }
+    except MocapError:  # reading it says what is wrong
+        sources = set()
+    return [path, *sorted({file for source in sources for file in registry.files_read(*source)})]
 
 
 def located(text: str, folder: Path) -> tuple[Path, str | None]:
@@ -85,7 +98,7 @@ def _read_project(path: Path, options: ReadOptions, progress: Progress, name: st
     project.let_go()
     if not takes:
         raise next(iter(errors.values()))
-    unread = tuple(f"{path}: the take {name} is left out. {error}" for name, error in errors.items())
+    unread = {name: str(error) for name, error in errors.items()}
     return Reading(tuple(takes), tuple(text for one in entries if one.source for text in one.source.warnings), unread)
 
 
@@ -115,11 +128,14 @@ def write_project(
     progress: Progress = silent,
     shots: ShotList | None = None,
     home: Path | None = None,
+    unread: Sequence[Entry] = (),
 ) -> tuple[str, ...]:
-    """All or nothing. Returns warnings. home: the folder that it will be moved to."""
+    """All or nothing. Returns warnings. home: the folder that it will be moved to. unread: references to keep."""
     document, warnings = Document(shots=shots), list[str]()
     for take in takes:
         _add(document, _entry(take, warnings), take.id)
+    for entry in unread:
+        _add(document, entry, entry.id)
     return (*warnings, *_saved(ProjectFile(path, stamp_of(path)), document, progress, True, home))
 
 
@@ -140,7 +156,7 @@ def update_project(takes: Sequence[Take], path: Path, progress: Progress = silen
         document.entries[place] = replace(new, name=name, id=old.id, embedded=old.embedded)
         if document.current is old:
             document.current = document.entries[place]
-    return (*warnings, *_saved(project, document, progress, project.scripted))
+    return (*warnings, *_saved(project, document, progress, scripted=False))
 
 
 def _add(document: Document, entry: Entry, wanted_id: str) -> None:

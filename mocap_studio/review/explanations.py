@@ -48,9 +48,9 @@ def against_the_limit(finding: Finding, spec: Spec) -> str:
     graded = {"error": "An error", "warning": "A warning", "note": "A note"}[finding.severity]
     if allowed:
         return f"{graded}, which the spec allows."
-    if finding.size:
-        graded += f" that measures {_amount(f'{finding.size:.2f}', finding.unit)}"
     start = kind_named(finding.kind).error_from if limit == USUAL_LIMIT else ""
+    if finding.size and (not start or finding.unit in start):  # some are sized in degrees, and graded in centimetres
+        graded += f" that measures {_amount(f'{finding.size:.2f}', finding.unit)}"
     return f"{graded}; the spec allows {allowance(limit)} of this kind." + (
         f" Errors start at {start}." if start else ""
     )

@@ -49,7 +49,7 @@ def write_report(
         passed=not problems and all(verdict.passed for verdict in verdicts),
         tally=tally(verdicts),
         terms=_terms(spec, units),
-        verdicts=sorted(map(_for_the_client, _named_apart(verdicts)), key=lambda verdict: verdict.passed),
+        verdicts=sorted(map(_for_the_client, named_apart(verdicts)), key=lambda verdict: verdict.passed),
         checksums=checksums,
         problems=list(map(without_opening_path, problems)),
         warnings=list(map(without_paths, warnings)),
@@ -62,7 +62,7 @@ def write_report(
         stream.writelines(piece.encode("utf-8", "replace") for piece in pieces)
 
 
-def _named_apart(verdicts: Sequence[ValidationResult]) -> list[ValidationResult]:
+def named_apart(verdicts: Sequence[ValidationResult]) -> list[ValidationResult]:
     sources = defaultdict[str, set[Path]](set)
     for verdict in verdicts:
         sources[verdict.name] |= {verdict.source} if verdict.source else set()

@@ -28,6 +28,7 @@ _PICTURES, _OF_FAULTS, _PLOT_POINTS = 6, 3, 200
 _OF_EULER_CURVES = ("flip", "gimbal")
 """Faults of the angles rather than of the motion, so that only the file's own count."""
 _FRAMES = re.compile(r"frames (\d+)–(\d+)")
+_COUNT, _SUMMED_UP = re.compile(r"\b(\d+) frames?\b"), re.compile(r" It is the worst of .*")
 _CONVERSION = "the delivery's rotation order, axes or rate"
 
 
@@ -188,6 +189,9 @@ def _carried_over(take: Take, edited: Take, spec: Spec, progress: Progress) -> l
         ruling = _ruling(edited, found, spec)
         if not ruling.is_minor:
             moved = _renumbered(found, lambda frame: min(round(frame * take.fps / edited.fps) + lead, take.frames - 1))
+            if edited.fps != take.fps:
+                seconds = _COUNT.sub(lambda count: f"{int(count[1]) / edited.fps:.2f} s", moved.message)
+                moved = replace(moved, message=seconds)
             target = spec.rename.get(found.target, found.target)
             own = Place(found.target, int(found.start), int(found.end), "")
             carried.append(replace(ruling, finding=replace(moved, target=target), at=own))
@@ -205,7 +209,14 @@ def _with_blurred(rulings: tuple[FindingResult, ...], own: list[FindingResult]) 
         return ruling.outcome == "allowed" and any(r.outcome != "allowed" and covers(ruling, r) for r in rulings)
 
     blurred = [ruling for ruling in own if ruling.finding.kind not in _OF_EULER_CURVES and not is_outranked(ruling)]
-    return (*blurred, *(ruling for ruling in rulings if not any(covers(one, ruling) for one in blurred)))
+    counted = {(one.finding.kind, one.finding.target) for one in blurred if _SUMMED_UP.search(one.finding.message)}
+
+    def counted_once(ruling: FindingResult) -> FindingResult:
+        found = ruling.finding
+        alone = replace(found, message=_SUMMED_UP.sub("", found.message))
+        return replace(ruling, finding=alone) if (found.kind, found.target) in counted else ruling
+
+    return (*blurred, *(counted_once(ruling) for ruling in rulings if not any(covers(one, ruling) for one in blurred)))
 
 
 def _is_of_euler_curves(ruling: FindingResult) -> bool:

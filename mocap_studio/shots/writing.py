@@ -11,16 +11,32 @@ from mocap_studio.errors import FileError
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.shots.board import Board
 from mocap_studio.shots.columns import HEADINGS, RESULTS
-from mocap_studio.shots.sheets import FORMULA
+from mocap_studio.shots.sheets import FORMULA, Sheet, read_sheets, unguarded
 
 
 def write_shots(board: Board, path: Path) -> None:
+    write_table(shot_table(board), path, "Shots")
+
+
+def shot_table(board: Board) -> list[list[str]]:
     others = board.shots.other_headings
     table = [[*HEADINGS.values(), *others, *RESULTS]]
     for row in board.rows:
         results = [row.state, ", ".join(take.name for take in row.takes), row.file, " ".join(row.messages)]
         table.append([*(getattr(row.shot, field) for field in HEADINGS), *map(row.shot.other, others), *results])
-    write_table(table, path, "Shots")
+    return table
+
+
+def lost_rows(table: list[list[str]], path: Path) -> list[str]:
+    """Words for the sheets and rows that the file has, and this table has not. A row is known by its first cell."""
+    try:
+        first, *others = [sheet for sheet in read_sheets(path) if sheet.rows] or [Sheet("", {})]
+    except FileError:
+        return ["something that is no list"]
+    kept = {row[0].strip().casefold() for row in table}
+    names = dict.fromkeys(unguarded(row[0]).strip() for row in first.rows.values() if row)
+    lost = [f"the row {name}" for name in names if name and name.casefold() not in kept]
+    return [*(f"the sheet {sheet.name}" for sheet in others), *lost]
 
 
 def write_table(table: list[list[str]], path: Path, title: str) -> None:

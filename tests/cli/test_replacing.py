@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 
 import mocap_studio
@@ -17,6 +18,7 @@ from mocap_studio.formats.fbx.objects import Objects, entry, properties
 from mocap_studio.formats.fbx.scene import FbxScene
 from mocap_studio.formats.fbx.writer import StackWriter
 from mocap_studio.formats.gltf.container import Container
+from mocap_studio.model.annotations import Event
 from mocap_studio.progress import silent
 from mocap_studio.project.file.archive import ProjectFile
 from mocap_studio.project.file.manifest import Snapshot
@@ -197,7 +199,7 @@ def test_an_fbx_edited_in_place_keeps_its_camera_markers_and_other_take():
     assert all(scene.targets(item) for item in scene.all("AnimationCurve") + scene.all("AnimationCurveNode"))
 
 
-@pytest.mark.parametrize("flags", [["--do", "remove-joints joints=Head"], ["--do", "mirror", "--order", "XYZ"]])
+@pytest.mark.parametrize("flags", [["--do", "remove-joints joints=Head"], ["--do", "mirror", "--units", "mm"]])
 def test_an_edit_that_cannot_keep_the_rest_is_refused(refused, flags):
     hero()
     refused("the mesh 1", "apply", "hero.glb", "-o", "hero.glb", *flags)
@@ -224,3 +226,58 @@ def test_a_project_edited_in_place_keeps_its_other_takes():
     assert (walk.load().frames, walk.original.load().frames, len(new)) == (10, WALK.frames, 2)
     assert walk.source.path.name == "walk.bvh" and walk.source.intact()
     assert_same_motion(run.load(), RUN)
+
+
+def test_a_project_is_not_exported_over_its_own_captures(refused):
+    assert main(["apply", "walk.bvh", "-o", "p.mocap", "--do", "trim end=9"]) == 0
+    with pytest.raises(mocap_studio.FileError, match="the source of one"):
+        mocap_studio.save(mocap_studio.load("p.mocap"), "walk.bvh")
+    refused("the source of one", "convert", "p.mocap", "{take}.bvh")
+
+
+def test_a_script_does_not_replace_its_rig():
+    retargeted = mocap_studio.apply(mocap_studio.load("walk.bvh"), "retarget", onto="run.bvh").take
+    with pytest.raises(mocap_studio.FileError, match="is an input"):
+        mocap_studio.save(retargeted, "run.bvh")
+
+
+def test_work_that_was_added_in_place_is_kept_unless_the_same_steps_are_made(refused):
+    assert main(["convert", "walk.bvh", "p.mocap"]) == 0
+    assert main(["apply", "p.mocap", "-o", "p.mocap", "--do", "smooth cutoff=3"]) == 0
+    before = Path("p.mocap").read_bytes()
+    refused("edits of walk", "apply", "walk.bvh", "-o", "p.mocap", "--do", "smooth cutoff=9")
+    Path("p.mocap").write_bytes(before)
+    assert main(["apply", "walk.bvh", "-o", "p.mocap", "--do", "smooth cutoff=3", "--do", "mirror"]) == 0
+
+
+def test_a_clip_is_saved_in_place_under_its_name_although_the_file_has_changed():
+    hero()
+    walk = mocap_studio.load("hero.glb", take="walk")
+    mocap_studio.save([RUN, WALK], "hero.glb", into="dressed.gltf")
+    mocap_studio.save(do(walk, "trim end=9").take, "hero.glb")
+    assert [(take.name, take.frames) for take in mocap_studio.load_all("hero.glb")] == [
+        ("run", RUN.frames),
+        ("walk", 10),
+    ]
+
+
+def test_other_lists_and_pages_are_not_replaced(refused):
+    Path("list.csv").write_text("shot,description\nsh1,walk\n")
+    Path("other.csv").write_text("shot,description\nsh1,walk\nsh2,run\n")
+    refused("sh2", "shots", "list.csv", "-o", "other.csv")
+    for _ in range(2):
+        assert main(["shots", "list.csv", "-o", "out.xlsx", "--schedule", "day.html"]) == 0
+    book = openpyxl.load_workbook("out.xlsx")
+    book.create_sheet("Costs").append(["stage", 900])
+    book.save("out.xlsx")
+    refused("Costs", "shots", "list.csv", "-o", "out.xlsx")
+    refused("something else", "check", "walk.bvh", "--report", "day.html")
+    assert main(["check", "walk.bvh", "--report", "day.html"]) == 0
+
+
+@pytest.mark.filterwarnings("ignore::mocap_studio.MocapWarning")
+def test_an_edit_may_remove_what_an_earlier_output_of_its_input_had():
+    mocap_studio.save(replace(WALK, events=(Event("Step", 25.0),)), "in.c3d")
+    assert (
+        main(["convert", "in.c3d", "out.c3d"]) == main(["apply", "in.c3d", "-o", "out.c3d", "--do", "trim end=9"]) == 0
+    )

@@ -124,3 +124,27 @@ def test_a_file_that_windows_has_open_is_tried_again_and_not_called_read_only(mo
     else:
         with pytest.raises(FileError, match=r"it is open in another program\. The earlier file is unchanged"):
             mocap_studio.save(swaying_take(), "a.bvh")
+
+
+def test_each_missing_source_counts_and_a_copy_of_the_project_keeps_its_reference(capsys):
+    project_of("a.bvh", "b.bvh", "c.bvh")
+    for name in "ab":
+        Path(f"{name}.bvh").rename(name)
+    assert main(["check", "p.mocap"]) == 1 and "2 more could not be read" in capsys.readouterr().out
+    for _ in range(2):
+        assert main(["convert", "p.mocap", "q.mocap"]) == 0
+    for name in "ab":
+        Path(name).rename(f"{name}.bvh")
+    assert sorted(take.name for take in mocap_studio.load_all("q.mocap")) == ["a", "b", "c"]
+
+
+def test_a_folder_of_projects_is_a_folder_of_their_takes(capsys):
+    Path("out").mkdir()
+    for name in "ab":
+        mocap_studio.save(do(replace(swaying_take(), name=name, id=name), "trim end=9").take, f"out/{name}.mocap")
+    assert main(["check", "out"]) == 0 and "2 of 2 takes pass" in capsys.readouterr().out
+    entries = opened(Path("out")).entries
+    assert [(one.name, one.load().frames, one.original.load().frames) for one in entries] == [
+        ("a", 10, 240),
+        ("b", 10, 240),
+    ]

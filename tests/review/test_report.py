@@ -20,7 +20,7 @@ from mocap_studio.review.pictures import pictures, telling_frames
 from mocap_studio.review.report import write_report
 from mocap_studio.review.spec import Spec
 from mocap_studio.review.validation import validate
-from tests.builders import marker_take
+from tests.builders import do, frozen, marker_take
 
 WALK = clean_walk(2, 60)
 
@@ -140,3 +140,10 @@ def test_a_long_name_widens_neither_a_phone_nor_the_paper(browser, tmp_path, med
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
     assert browser.execute_script("return document.documentElement.scrollWidth") <= width
     assert browser.find_element("css selector", "td.fails").is_displayed()
+
+
+def test_a_length_in_the_takes_frames_is_given_in_seconds_at_another_rate():
+    take = frozen(clean_walk(3, 120), (100, 117))
+    verdict = validate(do(take, "resample fps=30").take, Spec(), False, edited=take)
+    (message,) = {ruling.finding.message for ruling in verdict.rulings if ruling.finding.kind == "freeze"}
+    assert re.search(r"0\.1\d s", message) and not re.search(r"\d frames", message)

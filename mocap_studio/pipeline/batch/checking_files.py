@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -26,7 +26,9 @@ class CheckedFile:
     verdicts: tuple[ValidationResult, ...] = ()
     warnings: tuple[str, ...] = ()
     problem: str = ""
-    """Why it, or some of a project's takes, could not be checked."""
+    """Why it could not be checked."""
+    unread: Mapping[str, str] = field(default_factory=dict)
+    """As in `Reading`."""
 
 
 def check_files(
@@ -40,7 +42,7 @@ def _checked(path: Path, options: ReadOptions, terms: ResolvedSpec, illustrated:
     try:
         reading = read_takes(path, options)
         verdicts = tuple(_verdict(take, path, terms, illustrated) for take in reading.takes)
-        return CheckedFile(path, verdicts, reading.warnings, " ".join(reading.unread))
+        return CheckedFile(path, verdicts, reading.warnings, unread=reading.unread)
     except MocapError as error:
         return CheckedFile(path, problem=str(error))
     except Exception as error:  # a plugin's fault, or no memory for this one file

@@ -20,7 +20,7 @@ from mocap_studio.formats.base import ReadOptions
 from mocap_studio.formats.client_file import copies
 from mocap_studio.pipeline.batch import cluster
 from mocap_studio.pipeline.batch.ledger import Ledger, Record
-from mocap_studio.pipeline.batch.work import Input, Order, Product, read_with, source_checksum
+from mocap_studio.pipeline.batch.work import Input, Order, Product, source_checksum
 from mocap_studio.pipeline.export.output import CONVERSIONS, PROJECT, OutputSettings, format_or_project, preset_of
 from mocap_studio.pipeline.recipes import recipe as recipes
 from mocap_studio.pipeline.recipes.references import Warn
@@ -28,6 +28,7 @@ from mocap_studio.progress import silent
 from mocap_studio.project.file.archive import is_project
 from mocap_studio.project.opening import files_in
 from mocap_studio.project.source import file_checksum, identity
+from mocap_studio.project.storage import read_with
 from mocap_studio.user.lock import Lock
 
 _OWN_FOLDER = ".mocap-batch"

@@ -22,7 +22,7 @@ from mocap_studio.pipeline.recipes.recipe import Recipe
 from mocap_studio.project.file.archive import EXTENSION, ProjectFile, is_project
 from mocap_studio.project.shot_list.shots import ShotList
 from mocap_studio.project.source import file_checksum
-from mocap_studio.project.storage import read_takes
+from mocap_studio.project.storage import read_takes, read_with
 from mocap_studio.user.error_log import record
 
 
@@ -67,17 +67,6 @@ class Product:
     """The files that its own are copies of."""
 
 
-def read_with(path: Path, options: ReadOptions) -> list[Path]:
-    """The file, and all that its takes are read from: a project's sources, a skeleton, a buffer."""
-    if not is_project(path):
-        return registry.files_read(path, options)
-    try:
-        sources = [entry.source for entry in ProjectFile(path).open().entries if entry.source]
-    except MocapError:  # its worker says what is wrong
-        sources = []
-    return list(dict.fromkeys([path, *(f for one in sources for f in registry.files_read(one.path, one.options))]))
-
-
 def source_checksum(path: Path, options: ReadOptions) -> str:
     return sha256(" ".join(map(file_checksum, read_with(path, options))).encode()).hexdigest()
 
@@ -104,7 +93,7 @@ def _made(order: Order, item: Input, folder: Path) -> Product:
         raise MocapError(f"The worker cannot write to the output folder: {system_cause(error)}.") from error
     product = Product(folder, source_checksum(item.path, order.options))
     reading = read_takes(item.path, order.options)
-    product.warnings += (*reading.warnings, *reading.unread)
+    product.warnings += reading.remarks
     prefix = f"{item.path.stem}_" if len(reading.takes) > 1 and not is_project(item.path) else ""
     for_project = []
     for original in reading.takes:

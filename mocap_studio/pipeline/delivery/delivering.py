@@ -11,7 +11,7 @@ from typing import Any
 
 from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
-from mocap_studio.pipeline.delivery.folder import REPORT, DeliveryFolder
+from mocap_studio.pipeline.delivery.folder import REPORT, TITLE, DeliveryFolder
 from mocap_studio.pipeline.delivery.journal import key_of
 from mocap_studio.pipeline.delivery.proving import Job, Proof, failure, prove
 from mocap_studio.pipeline.delivery.resolved_spec import ResolvedSpec
@@ -143,7 +143,7 @@ class Delivery:
             self.warnings.append(f"The folder still holds files of an earlier delivery: {some(list(left_over))}.")
         with self._out.drafted(REPORT) as draft:
             remarks = self.problems, self.warnings
-            write_report(draft, "Delivery", self._terms.spec, self.verdicts, self._out.checksums, *remarks)
+            write_report(draft, TITLE, self._terms.spec, self.verdicts, self._out.checksums, *remarks)
         self._out.write_manifest(self._facts(), left_over)
         if self._done == total:
             self._out.journal.finish()

@@ -12,9 +12,10 @@ from mocap_studio.errors import FileError
 from mocap_studio.formats.atomic import atomic_write, move_into_place
 from mocap_studio.pipeline.delivery.journal import Journal
 from mocap_studio.pipeline.delivery.proving import TWICE, Proof
+from mocap_studio.pipeline.export.contents import has_title
 from mocap_studio.project.source import file_checksum, identity, stamp_of
 
-MANIFEST, REPORT = "manifest.json", "report.html"
+MANIFEST, REPORT, TITLE = "manifest.json", "report.html", "Delivery"
 _NOT_OURS = "is there already, and is not as an earlier delivery left it. Move it, or choose another folder."
 
 
@@ -26,6 +27,9 @@ class DeliveryFolder:
         """Of what has been written, by its path within the folder."""
         self._names: set[str] = set()
         self._sources = {identity(source).casefold() for source in sources}
+        report = path / REPORT
+        if stamp_of(report) and not overwrite and not has_title(report, TITLE):
+            raise FileError(report, _NOT_OURS)
         self.earlier = self._read_manifest()
         """The checksums that the last manifest lists."""
 

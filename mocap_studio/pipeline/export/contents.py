@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +11,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import Format
 from mocap_studio.model.building import unique_names
-from mocap_studio.model.take import Take
+from mocap_studio.model.take import Step, Take
 from mocap_studio.project.file.archive import ProjectFile
 from mocap_studio.project.shot_list.shots import ShotList
 
@@ -24,6 +23,7 @@ _PARTS: Mapping[str, tuple[str, Callable[[Take], object]]] = {
     "events": ("events", lambda take: take.events),
 }
 """By the feature of a format that holds it."""
+_HEAD_BYTES = 2048
 _OF_ANY_PROGRAM = (".csv", ".tsv", ".txt", ".xml")
 
 
@@ -34,6 +34,12 @@ def other_contents(path: Path) -> Sequence[str]:
         format = next((known for known in named if not known.read), None) or registry.format_of(path)
         return format.other_contents(path) if format.other_contents else ()
     return ()
+
+
+def has_title(page: Path, title: str) -> bool:
+    with suppress(OSError), page.open("rb") as stream:
+        return f"<title>{title}".encode() in stream.read(_HEAD_BYTES)
+    return False
 
 
 def takes_in(path: Path) -> Sequence[Take]:
@@ -56,6 +62,8 @@ def lost_motion(path: Path, takes: Sequence[Take], format: Format, in_place: boo
     names = unique_names((take.name for take in takes), "Take")
     lost = [f"the take {take.name}" for take in old if len(old) > 1 and take.name not in names and not in_place]
     missing = (_parts(old) & _parts(takes) if in_place else _parts(old)) - kept
+    if missing:  # an earlier output of the same input may have what this edit removes
+        missing -= _parts([take.origin.load() for take in takes if take.origin]) - _parts(takes)
     if missing:  # formats turn one part into another, as joints into markers
         with TemporaryDirectory() as folder:
             registry.write(takes, draft := Path(folder, path.name), format=format)
@@ -67,17 +75,24 @@ def _parts(takes: Sequence[Take]) -> set[str]:
     return {feature for feature, (_, has) in _PARTS.items() if any(map(has, takes))}
 
 
-def lost_work(path: Path, takes: Sequence[Take], shots: ShotList | None) -> list[str]:
-    """What a project has and one of these takes would not. The steps of a script can be run again, and do not count."""
+def _repeats(step: Step, old: Step) -> bool:
+    """A later version may have added parameters."""
+    same_values = all(step.parameters.get(key) == value for key, value in old.parameters.items())
+    return step.operation == old.operation and same_values
+
+
+def lost_work(path: Path, takes: Sequence[Take], shots: ShotList | None, unread: Sequence[str]) -> list[str]:
+    """What a project has and one of these takes would not. Steps that one command made do not count."""
     project = ProjectFile(path)
     try:
         document = project.open()
         new = dict(zip(unique_names((take.name for take in takes), "Take"), takes))
-        lost = [f"the take {entry.name}" for entry in document.entries if entry.name not in new]
+        lost = [f"the take {entry.name}" for entry in document.entries if entry.name not in (*new, *unread)]
         for entry in document.entries:
             if entry.edited and entry.name in new and not project.scripted:
-                was, now = (Counter(step.operation for step in one.history) for one in (entry.peek(), new[entry.name]))
-                lost += [f"edits of {entry.name}"] if was - now else []
+                steps = iter(new[entry.name].history)
+                kept = all(any(_repeats(step, old) for step in steps) for old in entry.peek().history)
+                lost += [] if kept else [f"edits of {entry.name}"]
         return lost + (["a shot list"] if document.shots.shots and not (shots and shots.shots) else [])
     except MocapError:
         return ["something that this version cannot read"] if path.stat().st_size else []

@@ -14,6 +14,7 @@ from mocap_studio.pipeline.export.contents import other_contents
 from mocap_studio.pipeline.export.conversion import Conversion
 from mocap_studio.pipeline.export.replacing import Protection, would_lose
 from mocap_studio.progress import Progress
+from mocap_studio.project.origins import KeptOrigin
 from mocap_studio.project.storage import read_from
 
 
@@ -33,16 +34,17 @@ def keeping_the_rest(
     if "takes" not in format.holds and not format.other_contents:
         return None
     origins = [read_from(take, path) for take in takes]
-    indices = [origin.source.index if origin and origin.source else None for origin in origins]
+    names = list(registry.take_names(path))
+    indices = [_index(origin, names) if origin else None for origin in origins]
     indices = [None if index in indices[:place] else index for place, index in enumerate(indices)]
-    others = [f"the take {name}" for index, name in enumerate(registry.take_names(path)) if index not in indices]
+    others = [f"the take {name}" for index, name in enumerate(names) if index not in indices]
     if not (rest := [*other_contents(path), *others]):
         return None
 
     def write(flat: Sequence[Take], output: Output, progress: Progress) -> None:
         if format.write_over is None or registry.format_of(path).name != format.name:
             raise _CannotKeep(f"{format.name} cannot be edited in place.")
-        if conversion.order:
+        if conversion.order and "keys" in format.holds:  # a format without keys holds no Euler curves
             raise _CannotKeep("The file's rotation orders cannot be changed.")
         for take, origin in zip(flat, origins):
             if origin and _rig(take) != _rig(origin.load()):
@@ -59,6 +61,15 @@ def keeping_the_rest(
     except _CannotKeep as cause:
         protection.refuse(path, f"{would_lose(rest)} {cause}")
         return None
+
+
+def _index(origin: KeptOrigin, names: Sequence[str]) -> int | None:
+    """Which of the file's takes it is. By name, as the file may have changed since it was read."""
+    name = origin.load().name
+    if name in names:
+        return names.index(name)
+    was_alone = origin.read_from is not None and name == origin.read_from.stem  # and so named after the file
+    return 0 if was_alone else None
 
 
 def _rig(take: Take) -> object:

@@ -16,6 +16,7 @@ from mocap_studio.pipeline.export.conversion import Conversion
 from mocap_studio.pipeline.export.presets import Preset, preset_named
 from mocap_studio.pipeline.export.replacing import Protection
 from mocap_studio.progress import Progress, part, silent
+from mocap_studio.project.entry import Entry
 from mocap_studio.project.file.archive import is_project
 from mocap_studio.project.shot_list.shots import ShotList
 from mocap_studio.project.storage import update_project, write_project
@@ -107,8 +108,9 @@ def write_output(
     protection: Protection = Protection(),
     shots: ShotList | None = None,
     home: Path | None = None,
+    unread: Sequence[Entry] = (),
 ) -> Written:
-    """All or nothing. shots: what a project keeps beside the takes. home: the folder that it will be moved to."""
+    """All or nothing. shots, home, unread: as in `write_project`."""
     format, converting, writing = settings.writer, part(progress, 0, 0.4), part(progress, 0.4, 1)
     clients = [copies.client_of(take, settings.into) for take in takes] if settings.into else []
     protection = protection.for_output(path, takes, clients)
@@ -117,8 +119,8 @@ def write_output(
     if format is None and protection.in_place:
         return Written(converted, update_project(converted, path, writing))
     if format is None:
-        protection.check_project(path, converted, shots)
-        return Written(converted, write_project(converted, path, writing, shots, home))
+        protection.check_project(path, converted, shots, [entry.name for entry in unread])
+        return Written(converted, write_project(converted, path, writing, shots, home, unread))
     if protection.in_place and not settings.into:
         kept = in_place.keeping_the_rest(converted, path, format, settings.conversion, protection, writing)
         if kept is not None:

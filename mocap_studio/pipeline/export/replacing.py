@@ -10,13 +10,14 @@ from pathlib import Path
 
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
-from mocap_studio.formats.base import Format, ReadOptions
+from mocap_studio.formats.base import Format
 from mocap_studio.model.take import Take
 from mocap_studio.pipeline.export import contents
 from mocap_studio.project.file.archive import is_project
+from mocap_studio.project.origins import KeptOrigin
 from mocap_studio.project.shot_list.shots import ShotList
 from mocap_studio.project.source import same_file
-from mocap_studio.project.storage import read_from
+from mocap_studio.project.storage import read_from, read_with
 from mocap_studio.wording import listed
 
 
@@ -41,7 +42,10 @@ class Protection:
         """clients: the files that it is a copy of, which it never edits in place."""
         own = (self.edited and same_file(self.edited, path)) or any(read_from(take, path) for take in takes)
         in_place = bool(own) and not any(same_file(client, path) for client in clients)
-        return replace(self, read=(*self.read, *clients), in_place=in_place)
+        origins = (take.origin for take in takes if isinstance(take.origin, KeptOrigin))
+        inputs = [origin.read_from for origin in origins if origin.read_from]
+        others = [Path(file) for take in takes for step in take.history for file, _ in step.files.values()]
+        return replace(self, read=(*dict.fromkeys((*self.read, *clients, *inputs, *others)),), in_place=in_place)
 
     def refuse(self, path: Path, cause: str) -> None:
         if not self.overwrite:
@@ -49,7 +53,7 @@ class Protection:
 
     def check_unread(self, path: Path) -> None:
         if not self.in_place and self._was_read(path):
-            self.refuse(path, "is an input of this command, and would be replaced.")
+            self.refuse(path, "is an input of this command, or the source of one, and would be replaced.")
 
     def check_takes(self, path: Path, takes: Sequence[Take], format: Format, clients: Sequence[Path]) -> None:
         if self._is_in_the_way(path):
@@ -58,8 +62,8 @@ class Protection:
             if lost := lost or contents.lost_motion(path, takes, format, self.in_place):
                 self.refuse(path, would_lose(lost))
 
-    def check_project(self, path: Path, takes: Sequence[Take], shots: ShotList | None) -> None:
-        if self._is_in_the_way(path) and (lost := contents.lost_work(path, takes, shots)):
+    def check_project(self, path: Path, takes: Sequence[Take], shots: ShotList | None, unread: Sequence[str]) -> None:
+        if self._is_in_the_way(path) and (lost := contents.lost_work(path, takes, shots, unread)):
             self.refuse(path, would_lose(lost))
 
     def check_document(self, path: Path, is_alike: Callable[[Path], bool] | None = None) -> None:
@@ -71,6 +75,10 @@ class Protection:
             self.refuse(path, would_lose(["a take"]))
         elif is_alike:
             self.refuse(path, would_lose(["something else"]))
+
+    def check_page(self, path: Path, title: str) -> None:
+        """For an HTML page whose title begins so."""
+        self.check_document(path, lambda page: contents.has_title(page, title))
 
     def check_beside(self, path: Path) -> Callable[[Sequence[Path]], None]:
         """For `registry.write`."""
@@ -93,7 +101,7 @@ class Protection:
 
 
 def _is_read_with(file: Path, other: Path) -> bool:
-    return any(same_file(file, one) for one in registry.files_read(other, ReadOptions()))
+    return any(same_file(file, one) for one in read_with(other))
 
 
 def _belongs_to(file: Path, path: Path) -> bool:

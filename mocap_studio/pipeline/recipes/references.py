@@ -69,6 +69,6 @@ def files_named(name: str, values: Mapping[str, Any], folder: Path = Path()) -> 
 
 def _read(text: str, options: ReadOptions, warn: Warn, folder: Path, rig: bool) -> Take:
     reading = read_one(*located(text, folder), options, rig)
-    for warning in (*reading.warnings, *reading.unread):
+    for warning in reading.remarks:
         warn(warning)
     return reading.takes[0]

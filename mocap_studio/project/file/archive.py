@@ -46,7 +46,7 @@ class ProjectFile:
         """stamp: of the version that the user knows to be there."""
         self.path, self.stamp = Path(os.path.abspath(path)), stamp  # noqa: PTH100  (without following links)
         self.scripted = False
-        """As it was opened: only commands and scripts have written it, so it holds no work done by hand."""
+        """As it was opened: one command or script wrote all of it, and can do so again."""
         self._archive: Archive | None = None
         real = Path(os.path.realpath(path))
         self._lock = Lock(real.with_name(f".{real.name}.lock"))
