@@ -20,7 +20,9 @@ from benchmarks.takes import long_take
 from mocap_studio.formats import registry
 from mocap_studio.gui.shell.application import start_application, warm_up
 from mocap_studio.gui.shell.main_window import MainWindow
+from mocap_studio.model.selection import Selection
 from mocap_studio.operations.core.registry import operation_named
+from mocap_studio.operations.posing.offsets import OffsetLimb
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 FRAMES = 120
@@ -104,6 +106,35 @@ def posing_rates(window: MainWindow) -> dict[str, float]:
     return found
 
 
+def offset_rates(window: MainWindow) -> dict[str, float]:
+    """With all four limbs solved on every frame."""
+    session, view, found = window.session, window.viewport.view, {}
+    ends, middle = ("LeftFoot", "RightFoot", "RightHand", "LeftHand"), session.take.frames // 2
+    window.editor.perform(OffsetLimb(y=4), Selection(ends, start=0, end=session.take.frames - 1))
+    window.editor.perform(OffsetLimb(y=9, at=middle), Selection(ends[-1:]))
+    session.queue.finish()
+    session.select_joints(ends[-1:])
+    session.set_playhead(middle)
+    for name, keys in (("dragging an offset key", NO_KEYS), ("moving it in time", Qt.KeyboardModifier.ShiftModifier)):
+        QApplication.processEvents()
+        handle = next(handle for handle in view.offsets.handles() if handle.frame == middle)
+        start = QPoint(*view.camera.project(handle.point)[:2].astype(int).tolist())
+        QTest.mousePress(view, LEFT, keys, start)
+        found[name] = frame_rate(lambda n, s=start: QTest.mouseMove(view, s + QPoint(1, 1) * (n % 20 + 5)))
+        assert window.editor.dragging
+        view.offsets.cancel()
+        QTest.mouseRelease(view, LEFT, keys, start)
+    playback = window.transport.playback
+    playback.toggle()
+    playback.speed = 4
+    found["playback with offsets"] = frame_rate(lambda frame: playback.tick())
+    playback.stop()
+    window.editor.undo()
+    window.editor.undo()
+    session.queue.finish()
+    return found
+
+
 def megabytes_of_hand_edits(window: MainWindow, count: int) -> float:
     window.findings.queue.finish()
     before, steps, plot = resident_megabytes(), len(window.session.take.history), window.panels["Curves"].widget.plot
@@ -151,7 +182,7 @@ def main(folder: Path) -> int:
     warm_up().join()
     application.processEvents()
     stalls = {"open": longest_block(window, lambda: window.files.open_paths([folder / "long.bvh"]))}
-    speeds = posing_rates(window)
+    speeds = posing_rates(window) | offset_rates(window)
     window.session.select_joints([window.session.take.skeleton.names[3]])
     speeds |= rates(window)
     for name, rate in speeds.items():

@@ -17,7 +17,9 @@ from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.maths.keys.key_fitting import fit_keys
 from mocap_studio.model import tracks
 from mocap_studio.model.layers import Layer
-from mocap_studio.model.pose import frame_numbers
+from mocap_studio.model.offset_transfer import carried_offsets, nudged_takes
+from mocap_studio.model.offsets import NO_OFFSET
+from mocap_studio.model.pose import frame_numbers, solved_rotations
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel
 from mocap_studio.model.take import Take
 from mocap_studio.model.tracks import ALL, Frames
@@ -29,8 +31,12 @@ FIT_TOLERANCE = 0.004
 
 def _through(layers: Sequence[Layer], take: Take, joint: int, frames: Array, turns: bool) -> Array:
     values = (tracks.rotations if turns else tracks.translations)(take, joint, frames)
-    for layer in layers:
-        values = layer.over(values, take.skeleton[joint].name, frames)
+    name = take.skeleton[joint].name
+    for count, layer in enumerate(layers, 1):
+        values = layer.over(values, name, frames)
+        for chain in (chain for chain in layer.solved if turns and name in chain.joints):
+            live = np.abs(layer.offset(chain, frames)).max(axis=0) > NO_OFFSET
+            values[:, live] = solved_rotations(take, layers[:count], joint, frames[live])
     return values
 
 
@@ -48,21 +54,35 @@ def local_translations(take: Take, joint: int, frames: Frames = ALL) -> Array:
     return _through(take.playing, take, joint, frame_numbers(take, frames), turns=False)
 
 
+def changed_joints(take: Take, layers: Sequence[Layer]) -> tuple[list[int], list[int]]:
+    """Those that the layers turn, and those that they move."""
+    turned = {take.skeleton.index(name) for layer in layers for name in layer.turned}
+    return sorted(turned), sorted({take.skeleton.index(name) for layer in layers for name in layer.moved})
+
+
 def flatten(take: Take) -> Take:
     """With no layers, and curves that hold what played."""
     if not take.layers:
         return take
-    playing = {c for layer in take.playing for c in layer.curves if c.target in layer.joints}
-    turning, moving = ([take.skeleton.index(c.target) for c in playing if c.kind == kind] for kind in ("rx", "tx"))
+    turning, moving = changed_joints(take, take.playing)
     flat = replace(take, layers=())
-    for joint in sorted(turning):
+    for joint in turning:
         flat = tracks.with_tracks(flat, {joint: local_rotations(take, joint)})
-    return tracks.with_tracks(flat, moved={joint: local_translations(take, joint) for joint in sorted(moving)})
+    return tracks.with_tracks(flat, moved={joint: local_translations(take, joint) for joint in moving})
 
 
 def posing_layer(take: Take, name: str | None) -> tuple[Take, str]:
-    """The layer of this name; without one, the top layer that plays. It is made if there is none."""
+    """The layer of this name; without one, the top layer that plays. It is made if there is none.
+
+    An IK layer holds only offsets, so a pose goes to a layer above it.
+    """
     name = name or (take.playing[-1].name if take.playing else take.free_layer_name("Pose"))
+    if any(layer.name == name and layer.mode == "offset" for layer in take.layers):
+        top = take.playing[-1] if take.playing else take.layer(name)
+        if top.mode == "additive" and top.mask is None:
+            return take, top.name
+        name = take.free_layer_name("Pose")
+        return take.with_layer(Layer(name, solo=top.solo)), name
     return take if any(layer.name == name for layer in take.layers) else take.with_layer(Layer(name)), name
 
 
@@ -79,7 +99,25 @@ def posed(
 
     layer: the one that takes the change, as few keys; None for the capture. pinned: frames that must be keys.
     tolerance: of those keys, in degrees and centimetres; 0 keys every frame, which is much quicker.
+    An IK layer above solves anew on what is written, so a limb that it moves comes only near the wanted pose.
     """
+    layered, layer = (take, None) if layer is None else posing_layer(take, take.layer(layer).name)
+    written = _posed(layered, turned, moved, start, layer, pinned, tolerance)
+    return take if written is layered else written
+
+
+def offsets_above(take: Take, layer: str | None) -> list[Layer]:
+    """The IK layers that solve anew on a pose written to this layer, or with None to the capture."""
+    if layer is None:
+        return [own for own in take.playing if own.chains]
+    target = take.layer(layer)
+    above = take.playing[take.playing.index(target) :] if target in take.playing and target.mode != "offset" else ()
+    return [own for own in above if own.chains]
+
+
+def _posed(
+    take: Take, turned: Tracks, moved: Tracks, start: int, layer: str | None, pinned: ArrayLike, tolerance: float
+) -> Take:
     changes = list(_changes(take, turned, moved, start, layer))
     if layer is None:
         turned, moved = ({j: values for j, _, values in changes if len(values) == size} for size in (4, 3))
@@ -107,6 +145,7 @@ def posed(
 
 def keyed(take: Take, turned: Tracks, moved: Tracks, frame: int, layer: str) -> Take:
     """With a key on the layer, so that these rotations (4, 1) and translations (3, 1) play on the frame."""
+    take, layer = posing_layer(take, take.layer(layer).name)
     target, curves = take.layer(layer), dict[Channel, Keys]()
     for joint, frames, wanted in _changes(take, turned, moved, frame, layer):
         channels = _channels(take, joint, wanted)
@@ -131,9 +170,13 @@ def relayered(take: Take, edit: Callable[[Take], Take]) -> Take:
 
     The edit gets takes without layers, and must treat them all alike, frame for frame.
     """
-    capture = edit(replace(take, layers=()))
+    capture = edit(bare := replace(take, layers=()))
+    nudged = nudged_takes(bare, edit) if any(layer.chains for layer in take.layers) else []
     frames, layers = np.arange(capture.frames), []
     for layer in take.layers:
+        if layer.mode == "offset":
+            layers.append(carried_offsets(layer, bare, capture, nudged))
+            continue
         alone = Layer(layer.name, layer.mode, layer.curves)
         wanted, curves = edit(flatten(replace(take, layers=(alone,)))), dict[Channel, Keys]()
         for joint, name in enumerate(capture.skeleton.names):
@@ -162,18 +205,25 @@ def _changes(
     above = take.playing
     if name is not None:
         target = take.layer(name)
-        if target not in above:
-            raise MocapError(
-                f"The layer {name} is {'muted' if target.muted else 'silenced by a solo'}, so a pose would not show."
-            )
+        check_poses(take, target, [take.skeleton[joint].name for joint in (*turned, *moved)])
         above = above[above.index(target) + 1 :]
     for joint, wanted in (*turned.items(), *moved.items()):
         frames, joint_name = np.arange(start, start + wanted.shape[1]), take.skeleton[joint].name
-        if name is not None and target.mask is not None and joint_name not in target.mask:
-            raise MocapError(f"The mask of the layer {name} leaves out {joint_name}.")
         for layer in reversed(above):
             wanted = layer.under(wanted, joint_name, frames)
+            if layer.chains and joint_name in layer.joints and len(wanted) == 4:
+                below, solved = (_through(_up_to(take, layer, n), take, joint, frames, True) for n in (0, 1))
+                wanted = quaternions.multiply(wanted, quaternions.between(solved, below))
         yield joint, frames, wanted
+
+
+def check_poses(take: Take, layer: Layer, joints: Sequence[str]) -> None:
+    """Refuses a layer on which a pose of these joints would not show."""
+    if layer not in take.playing:
+        why = "muted" if layer.muted else "silenced by a solo"
+        raise MocapError(f"The layer {layer.name} is {why}, so a pose would not show.")
+    if left_out := [name for name in joints if layer.mask is not None and name not in layer.mask]:
+        raise MocapError(f"The mask of the layer {layer.name} leaves out {left_out[0]}.")
 
 
 def _up_to(take: Take, layer: Layer, including: int = 0) -> Sequence[Layer]:

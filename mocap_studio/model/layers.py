@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import MappingProxyType
 from typing import Literal
@@ -13,9 +13,10 @@ import numpy as np
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.keys.hermite import Keys
+from mocap_studio.model.offsets import NO_OFFSET, Chain
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel
 
-Mode = Literal["additive", "override"]
+Mode = Literal["additive", "override", "offset"]
 WEIGHT = Channel("", "weight")
 """The address of a layer's weight among its curves."""
 _LEAST_WEIGHT = 0.02
@@ -36,15 +37,51 @@ class Layer:
     """The joints that it may change; None for all."""
     muted: bool = False
     solo: bool = False
+    chains: tuple[Chain, ...] = ()
+    """An IK layer's limbs. Its only curves are their ends' offsets, and it is solved on the pose beneath it."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "curves", MappingProxyType(dict(self.curves)))
+        object.__setattr__(self, "chains", tuple(own for own in self.chains if own.channels[0] in self.curves))
 
     @cached_property
     def joints(self) -> frozenset[str]:
         """Those that it changes."""
         keyed = frozenset(channel.target for channel in self.curves)
-        return keyed if self.mask is None else keyed.intersection(self.mask)
+        keyed = keyed if self.mask is None else keyed.intersection(self.mask)
+        return keyed.union(*(chain.joints for chain in self.chains if chain.end in keyed))
+
+    @cached_property
+    def turned(self) -> frozenset[str]:
+        """The joints whose rotation it changes."""
+        return frozenset(name for name in self.joints if self.chains or Channel(name, "rx") in self.curves)
+
+    @cached_property
+    def moved(self) -> frozenset[str]:
+        return frozenset(name for name in self.joints if Channel(name, "tx") in self.curves)
+
+    @cached_property
+    def solved(self) -> tuple[Chain, ...]:
+        """The chains that its mask lets through."""
+        return tuple(chain for chain in self.chains if chain.end in self.joints)
+
+    def chain(self, end: str) -> Chain | None:
+        return next((chain for chain in self.chains if chain.end == end), None)
+
+    def offset_keys(self, chain: Chain) -> list[Keys]:
+        return [self.curves[channel] for channel in chain.channels]
+
+    def offset(self, chain: Chain, frames: Array) -> Array:
+        """(3, frames) as it plays."""
+        return np.array([keys.at(frames) for keys in self.offset_keys(chain)]) * self.weights(frames)
+
+    def with_offset(self, chain: Chain, curves: Sequence[Keys]) -> Layer:
+        """One that is zero all along leaves the layer."""
+        others = {channel: keys for channel, keys in self.curves.items() if channel.target != chain.end}
+        moves = any(np.abs(keys.values).max() > NO_OFFSET for keys in curves)
+        chains = {own.end: own for own in (*self.chains, chain)}
+        own = dict(zip(chain.channels, curves)) if moves else {}
+        return replace(self, curves=others | own, chains=tuple(chains.values()))
 
     def weights(self, frames: Array) -> Array:
         return np.clip(self.weight.at(frames), 0, 1)
@@ -56,7 +93,7 @@ class Layer:
         return np.array([self.curves[Channel(joint, kind)].at(frames) for kind in kinds])
 
     def over(self, below: Array, joint: str, frames: Array) -> Array:
-        """A joint's rotations (4, frames) or translations (3, frames), with this layer on top."""
+        """A joint's rotations (4, frames) or translations (3, frames), with this layer on top. Not for IK."""
         turns = len(below) == 4
         if (own := self.vectors(joint, ROTATIONS if turns else TRANSLATIONS, frames)) is None:
             return below

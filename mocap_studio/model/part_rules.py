@@ -250,7 +250,12 @@ class _Layers(Rule):
         if not names.joints:
             return value
         return tuple(
-            replace(x, curves=_ByChannel().rename(x.curves, names), mask=x.mask and tuple(map(names.joint, x.mask)))
+            replace(
+                x,
+                curves=_ByChannel().rename(x.curves, names),
+                mask=x.mask and tuple(map(names.joint, x.mask)),
+                chains=tuple(chain.renamed(names.joint) for chain in x.chains),
+            )
             for x in value
         )
 

@@ -9,6 +9,8 @@ from functools import lru_cache
 import numpy as np
 
 from mocap_studio.maths import Array, euler, kinematics, quaternions
+from mocap_studio.model.layers import Layer
+from mocap_studio.model.offsets import NO_OFFSET, solved_limbs
 from mocap_studio.model.skeleton import NO_ROTATION, ROTATIONS, SCALES, TRANSLATIONS, Channel, Skeleton, rotation_kinds
 from mocap_studio.model.take import Take
 from mocap_studio.model.tracks import ALL, Frames
@@ -35,15 +37,18 @@ class Pose:
 class _Rig:
     """The joints needed for a pose, laid out as arrays."""
 
-    def __init__(self, skeleton: Skeleton, wanted: tuple[int, ...] | None) -> None:
-        needed = range(len(skeleton)) if wanted is None else sorted({j for w in wanted for j in skeleton.lineage(w)})
+    def __init__(self, skeleton: Skeleton, wanted: tuple[int, ...] | None, ends: tuple[int, ...] = ()) -> None:
+        """ends: of the limbs that IK layers solve. A knee cannot be posed without its foot."""
+        lines = (skeleton.lineage(joint) for joint in (*(wanted or ()), *ends))
+        needed = range(len(skeleton)) if wanted is None else sorted({joint for line in lines for joint in line})
         place = {-1: -1} | {joint: row for row, joint in enumerate(needed)}
         joints = [skeleton[joint] for joint in needed]
         self.size = len(joints)
         self.row_of = {joint.name: row for row, joint in enumerate(joints)}
         self.rows = ALL if wanted is None else np.array([place[joint] for joint in wanted], int)
         self.count = len(skeleton if wanted is None else wanted)
-        self.tree = kinematics.generations([place[joint.parent] for joint in joints])
+        self.parents = np.array([place[joint.parent] for joint in joints], int)
+        self.tree = kinematics.generations(self.parents.tolist())
         self.scaled = any(joint.scales for joint in joints)
         layouts = [TRANSLATIONS + rotation_kinds(joint.order) + (SCALES if self.scaled else ()) for joint in joints]
         self.rest = np.array([[joint.rest_value(kind) for kind in kinds] for joint, kinds in zip(joints, layouts)]).T
@@ -61,7 +66,8 @@ class _Rig:
         self.tip_rows = np.array([row for row, _ in tips], int)
         self.tip_offsets = np.array([tip for _, tip in tips], float).reshape(-1, 3).T[..., None]
 
-    def pose(self, take: Take, frames: Array) -> Pose:
+    def local(self, take: Take, layers: Sequence[Layer], frames: Array) -> tuple[Array, Array]:
+        """The joints' Euler rotations (4, rows, frames), and a table of their translations, angles and scales."""
         table = np.repeat(self.rest[..., None], len(frames), axis=2)
         picked = slice(frames[0], frames[-1] + 1) if (np.diff(frames) == 1).all() else frames
         for channel, column, row in self.cells:
@@ -69,20 +75,66 @@ class _Rig:
         rotations = np.empty((4, self.size, len(frames)))
         for order, rows in self.orders:
             rotations[:, rows] = euler.to_quaternions(table[3:6, rows], order)
-        for layer in take.playing:
+        for layer in layers:
+            if layer.chains:
+                self._solve(layer, rotations, table, frames)
+                continue
             for name in layer.joints & self.row_of.keys():
                 for values in (rotations[:, self.row_of[name]], table[:3, self.row_of[name]]):
                     values[:] = layer.over(values, name, frames)
+        return rotations, table
+
+    def _solve(self, layer: Layer, rotations: Array, table: Array, frames: Array) -> None:
+        """Turns the limbs in place, all in one go, on the frames that have an offset."""
+        if not (chains := [chain for chain in layer.solved if chain.end in self.row_of]):
+            return
+        offsets = np.stack([layer.offset(chain, frames) for chain in chains], axis=1)
+        limbs, columns = np.nonzero(np.abs(offsets).max(axis=0) > NO_OFFSET)
+        if not len(limbs):
+            return
+        posed, own = np.unique(columns, return_inverse=True)
+        positions, world, _ = self._world(rotations[..., posed], table[..., posed])
+        rows = np.array([[self.row_of[name] for name in chain.joints] for chain in chains]).T[:, limbs]
+        hinges = np.array([chain.hinge for chain in chains]).T[:, limbs]
+        hinges = quaternions.rotate(world[:, self.parents[rows[1]], own], hinges)
+        turns, _ = solved_limbs(positions[:, rows, own], hinges, offsets[:, limbs, columns])
+        to_own = quaternions.multiply(self.post[:, rows, 0], quaternions.inverse(world[:, rows, own]))
+        turns[1:] = quaternions.rotate(to_own, turns[1:])
+        rotations[:, rows, columns] = quaternions.multiply(rotations[:, rows, columns], turns)
+
+    def _world(self, rotations: Array, table: Array) -> tuple[Array, Array, Array | None]:
+        """Positions, rotations and scales. It overwrites what it is given."""
         if self.oriented:
             rotations = quaternions.multiply(quaternions.multiply(self.pre, rotations), self.post)
         positions, scales = table[:3], table[6:] if self.scaled else None
         kinematics.to_world(self.tree, positions, rotations, scales)
+        return positions, rotations, scales
+
+    def pose(self, take: Take, frames: Array) -> Pose:
+        positions, rotations, scales = self._world(*self.local(take, take.playing, frames))
         offsets = self.tip_offsets if scales is None else self.tip_offsets * scales[:, self.tip_rows]
         tips = positions[:, self.tip_rows] + quaternions.rotate(rotations[:, self.tip_rows], offsets)
         return Pose(np.concatenate([positions[:, self.rows], tips], axis=1), rotations[:, self.rows])
 
 
-_rig = lru_cache(maxsize=64)(_Rig)
+_laid_out = lru_cache(maxsize=128)(_Rig)
+
+
+def _rig(skeleton: Skeleton, layers: Sequence[Layer], joints: Sequence[int] | None) -> _Rig:
+    if joints is None:
+        return _laid_out(skeleton, None)
+    chains = [chain for layer in layers for chain in layer.solved]
+    above = {skeleton.names[j] for joint in joints for j in skeleton.lineage(joint)} if chains else ()
+    ends = {skeleton.index(chain.end) for chain in chains if chain.upper in above}
+    return _laid_out(skeleton, tuple(joints), tuple(sorted(ends)))
+
+
+def solved_rotations(take: Take, layers: Sequence[Layer], joint: int, frames: Array) -> Array:
+    """A joint's Euler rotations (4, frames) through these layers, where one of them solves its limb."""
+    rig, rotations = _rig(take.skeleton, layers, [joint]), np.empty((4, len(frames)))
+    for chunk in chunks(take, frames):
+        rotations[:, chunk] = rig.local(take, layers, frames[chunk])[0][:, rig.row_of[take.skeleton.names[joint]]]
+    return rotations
 
 
 def frame_numbers(take: Take, frames: Frames) -> Array:
@@ -97,7 +149,7 @@ def chunks(take: Take, frames: Array) -> Iterator[slice]:
 
 def world_pose(take: Take, frames: Frames = ALL, joints: Sequence[int] | None = None) -> Pose:
     """As it plays, layers included: of all joints, or of the listed ones in that order, then their end sites."""
-    rig = _rig(take.skeleton, None if joints is None else tuple(joints))
+    rig = _rig(take.skeleton, take.playing, joints)
     numbers = frame_numbers(take, frames)
     pose = Pose(np.empty((3, rig.count + len(rig.tip_rows), len(numbers))), np.empty((4, rig.count, len(numbers))))
     for chunk in chunks(take, numbers) if rig.size else ():

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Generic, Literal, Protocol, TypeVar
+from typing import Any, Generic, Literal, Protocol, TypeVar
 
 import numpy as np
 
@@ -54,6 +54,21 @@ class Clip(Generic[Source]):
     curve: Curve = "smooth"
     middle: float = 0.5
     """How far through its transition it has half the weight."""
+    x: float = 0.0
+    z: float = 0.0
+    turn: float = 0.0
+    """Its nudge from where its match puts it: centimetres on the stage, and degrees about the up axis."""
+    split_from: int = 0
+    """The family of the clip that it was part of."""
+
+    @property
+    def family(self) -> int:
+        """What the parts of a split clip share."""
+        return self.split_from or self.number
+
+    @property
+    def is_nudged(self) -> bool:
+        return bool(self.x or self.z or self.turn)
 
     @property
     def stop(self) -> int:
@@ -66,12 +81,28 @@ class Clip(Generic[Source]):
         return ease(bent) if self.curve == "smooth" else bent
 
 
+@dataclass(frozen=True, eq=False)
+class Repair:
+    """An edit of a sequence's curves, which is made again on each render."""
+
+    operation: str
+    parameters: Mapping[str, Any]
+    label: str
+    step: int
+    """Its number in the history."""
+    moments: Array
+    """What played on each frame when it was made, which its parameters' frames go by: see `sequence.moments`."""
+    problem: str = ""
+    """Why it does not apply now. It does again once its frames are back."""
+
+
 @dataclass(frozen=True)
 class Sequence(Generic[Source]):
     fps: float
     clips: tuple[Clip[Source], ...] = ()
     """In the order in which they were made."""
     lock_feet: bool = True
+    repairs: tuple[Repair, ...] = ()
 
     @property
     def frames(self) -> int:

@@ -36,7 +36,7 @@ class Driver:
             self.panel("Reference").soundtrack.queue,
             self.window.rendering.queue,
         )
-        queues += (self.window.viewport.view.queue, self.panel("Health").queue)
+        queues += (self.window.viewport.view.queue, self.panel("Health").queue, self.panel("Sequence").tracks.queue)
         while True:
             for _ in range(3):
                 QApplication.processEvents()

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from mocap_studio.demo.faulty_walk import demo_take
@@ -34,8 +34,29 @@ def test_one_drag_lifts_a_hand_to_the_pointer_in_one_step(user, before):
     assert (user.on_joint("LeftHand") - end).manhattanLength() <= 2
     QTest.mouseRelease(view, LEFT, pos=end)
     user.settle()
-    assert max(map(len, user.take.layers[0].curves.values())) < 30
+    assert max(map(len, user.take.layers[0].curves.values())) == 3
     assert len(user.take.history) == 1 and moved(user, before, "LeftHand")[:130].max() < 1e-6
+
+
+def test_an_offsets_handle_is_dragged_moved_in_time_and_deleted(user, before):
+    view, start = user.window.viewport.view, user.on_joint("LeftHand")
+    user.drag(view, start, start + QPoint(0, -30))
+    user.press("Shift+Q")
+    user.session.set_playhead(190)
+    size = moved(user, before, "LeftHand")[200]
+
+    def on_trail(frame):
+        trail = view.offsets.handles()[0].trail
+        return QPoint(*view.camera.project(trail.points[:, frame - trail.frames[0]])[:2].round().astype(int).tolist())
+
+    user.drag(view, on_trail(200), on_trail(200) + QPoint(0, -15))
+    assert moved(user, before, "LeftHand")[200] == pytest.approx(1.5 * size, rel=0.05)
+    user.drag(view, on_trail(200), on_trail(215), Qt.KeyboardModifier.ShiftModifier)
+    peak = int(moved(user, before, "LeftHand").argmax())
+    assert peak == pytest.approx(215, abs=2) and user.take.key_count == before.key_count + 9
+    QTest.mouseMove(view, on_trail(peak) + QPoint(1, 0))
+    user.press("Del")
+    assert moved(user, before, "LeftHand").max() == 0
 
 
 def test_the_feet_stay_under_dragged_hips_and_escape_cancels(user, before):

@@ -152,11 +152,34 @@ def test_it_follows_its_takes_undoes_and_is_editable_after_reopening(cut, tmp_pa
     assert np.abs(oracle_points(cut.take) - oracle_points(shorter)).max() > 5
 
 
-def test_an_ordinary_edit_goes_to_a_copy(cut):
+def test_a_change_of_the_whole_goes_to_a_copy(cut):
     entry, before = cut.session.entry, cut.take
-    cut.window.editor.perform(parse("smooth cutoff=3")[0], Selection())
+    cut.window.editor.perform(parse("mirror")[0], Selection())
     cut.settle()
     assert entry.take is before and (cut.take.name, cut.take.sequence) == ("Sequence baked", None)
+
+
+def test_a_repair_stays_through_a_drag_and_a_change_of_the_source_and_says_when_it_is_gone(cut):
+    entry, frame = cut.session.entry, clip(cut, 3).start + 100
+    edit(cut, entry, f"offset channels=Head.rx amount=40 start={frame - 9} end={frame + 9} falloff=0")
+    drag_clip(cut, 3, "body", 20)
+    edit(cut, cut.session.document.entries[2], "smooth cutoff=8")
+    turned = np.flatnonzero(cut.take.curves["Head", "rx"] > 25)
+    assert cut.session.entry is entry and turned.mean() == pytest.approx(clip(cut, 3).start + 100, abs=3)
+    cut.press("Del")
+    assert "No longer applied: Offset (step 4)" in cut.panel("Sequence").absent.text()
+
+
+def test_keys_and_fields_nudge_a_clip_at_its_seam_where_both_show_as_ghosts(cut):
+    panel, view, before = cut.panel("Sequence"), cut.window.viewport.view, clip(cut, 2)
+    assert view.scene.seam is None
+    cut.click(panel.tracks, panel.tracks.view.box(before).center().toPoint())
+    best = panel.tracks.seams[0].pose_cm
+    cut.press("Alt+Shift+Right", "Alt+Shift+Right", "Alt+Left", "Alt+Up")
+    cut.fill(panel.form.nudges["x"], "7")
+    cut.press("Return")
+    assert (clip(cut, 2).start - before.start, clip(cut, 2).turn, clip(cut, 2).x) == (9, 2, 7)
+    assert view.scene.seam.clips == (1, 2) and view.scene.seam.pose_cm > best + 3
 
 
 def test_new_sequence_is_empty_or_holds_the_selected_takes(user):

@@ -44,6 +44,7 @@ STEPS = {
     "rigid-body": "markers=?FHD,?BHD",
     "virtual-marker": "markers=LASI,Actor:RTOE",
     "add-clip": "take=other",
+    "nudge-clip": "x=5 turn=10",
     "split-clip": "at=100",
     "apply-pose": f"at=0 data='{pose_text(demo_take(), 90, range(12))}'",
     "set-role": "role=left-toe to=none",
@@ -88,6 +89,9 @@ STEPS = {
     "remove-joints": "joints=Spine1",
     "rename-joints": "find=Left to=L_",
     "move-joint": "joints=Hips y=5 at=200",
+    "offset-limb": "joints=LeftHand y=10 at=200",
+    "move-offset-key": "joints=LeftHand at=200 y=2 to=210",
+    "delete-offset-key": "joints=LeftHand at=200",
     "reach": "joints=LeftHand y=10 at=200",
     "swivel": "joints=LeftLeg angle=20 at=200",
     "turn-joint": "joints=Head y=20 at=200",
@@ -152,7 +156,13 @@ def partly_labelled(take):
     return do(wearing_markers(take), "cut-markers markers=LKNE,RKNE start=100 end=200 split=yes").take
 
 
+def with_an_offset(take):
+    return do(take, "offset-limb joints=LeftHand y=10 at=200").take
+
+
 INPUTS = {
+    "move-offset-key": with_an_offset,
+    "delete-offset-key": with_an_offset,
     "restore": with_an_edit,
     "restore-brush": with_an_edit,
     "solve": wearing_markers,

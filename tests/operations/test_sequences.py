@@ -66,8 +66,8 @@ def test_a_clip_keeps_its_motion_when_its_take_is_trimmed():
     np.testing.assert_allclose(oracle_points(render_sequence(take, trimmed)), oracle_points(take), atol=1e-6)
 
 
-def test_other_edits_bake_it_and_say_so_but_a_named_range_does_not(three):
-    result = do(three, "smooth cutoff=3")
+def test_a_change_of_the_whole_bakes_it_and_says_so_but_a_named_range_does_not(three):
+    result = do(three, "mirror")
     assert result.take.sequence is None and "baked" in result.warnings[0]
     assert cut("name-range name=x start=3 end=9", "slip-clip clip=3 in=2", take=three).ranges[0].name == "x"
 

@@ -15,8 +15,9 @@ from mocap_studio.algorithms.body import Limb, body_of
 from mocap_studio.maths import AXES, Array, ik, quaternions, vectors
 from mocap_studio.model import layer_evaluation, tracks
 from mocap_studio.model.caching import per_take
+from mocap_studio.model.offsets import Chain
 from mocap_studio.model.pose import Pose, frame_numbers, spread_frames, world_pose
-from mocap_studio.model.skeleton import SCALES
+from mocap_studio.model.skeleton import SCALES, as_vector
 from mocap_studio.model.take import Take
 from mocap_studio.model.tracks import ALL, Frames
 
@@ -102,6 +103,12 @@ def pole_directions(take: Take, limb: Limb, frames: Frames = ALL) -> Array:
     pose = _limb_pose(take, limb, frame_numbers(take, frames))
     root, middle, end = pose.points[:, :3].swapaxes(0, 1)
     return ik.pole_direction(root, middle, end, _hinge(take, limb, pose))
+
+
+def chain_of(take: Take, limb: Limb) -> Chain:
+    """The limb as an IK layer keeps it."""
+    names = take.skeleton.names
+    return Chain(names[limb.upper], names[limb.lower], names[limb.end], as_vector(_usual_hinge(take, limb)))
 
 
 def turned_in_world(take: Take, joint: int, turn: Array, frames: Frames = ALL) -> Array:

@@ -73,7 +73,7 @@ def _layers_differ(before: Take, after: Take) -> Array:
     """A mask of frames. An additive layer or curve that only one of them has is compared with zero."""
     changed, zero = np.zeros(after.frames, bool), Keys.constant(0.0)
     for old, new in zip_longest(before.playing, after.playing, fillvalue=Layer("")):
-        alike = (old.mode, old.mask) == (new.mode, new.mask)
+        alike = (old.mode == "override", old.mask) == (new.mode == "override", new.mask)
         if not alike or (new.mode == "override" and old.curves.keys() != new.curves.keys()):
             return ~np.zeros_like(changed)
         pairs = [(old.curves.get(c, zero), new.curves.get(c, zero)) for c in old.curves.keys() | new.curves.keys()]

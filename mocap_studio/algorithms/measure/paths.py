@@ -10,6 +10,7 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.maths.spans import runs
 from mocap_studio.model.layers import Layer
+from mocap_studio.model.offsets import OFFSETS
 from mocap_studio.model.pose import frame_numbers, world_pose
 from mocap_studio.model.skeleton import KINDS, Channel
 from mocap_studio.model.take import Take
@@ -35,7 +36,9 @@ def frames_that_differ(a: Take, b: Take, joints: Sequence[int]) -> Array:
     if (a.frames, a.space, a.skeleton, len(a.playing)) != (b.frames, b.space, b.skeleton, len(b.playing)):
         return np.arange(b.frames)
     names = {b.skeleton.names[above] for joint in joints for above in b.skeleton.lineage(joint)}
-    channels = [Channel(name, kind) for name in names for kind in KINDS]
+    ends = {chain.end for layer in (*a.playing, *b.playing) for chain in layer.chains if chain.upper in names}
+    names.update(b.skeleton.names[above] for end in ends for above in b.skeleton.lineage(b.skeleton.index(end)))
+    channels = [Channel(name, kind) for name in names for kind in KINDS + OFFSETS]
     differs = np.zeros(b.frames, bool)
     for channel in channels:
         if a.curves.get(channel) is not b.curves.get(channel):

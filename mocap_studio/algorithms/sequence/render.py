@@ -21,6 +21,7 @@ from mocap_studio.algorithms.blend.transition import Handover, carry_through
 from mocap_studio.algorithms.contacts import contacts_of
 from mocap_studio.algorithms.contacts.foot_lock import lock_feet
 from mocap_studio.algorithms.markers.parenting import Parents, find_parents, parent_markers, unparent_markers
+from mocap_studio.algorithms.sequence.nudging import nudged
 from mocap_studio.algorithms.sequence.segments import ClipSegment, stints
 from mocap_studio.algorithms.sequence.timing import Timed, timed
 from mocap_studio.maths import Array
@@ -94,12 +95,23 @@ def _joined(take: Take, sequence: Sequence, listed: list[Timed], parents: Parent
     else:
         frames = np.pad(first.frames, (first.stint.start, 0), mode="edge")
         done, motion = 1, parent_markers(clip_motion(sequence, first.stint.clip, frames), parents)
+        motion = nudged(motion, first.stint.clip)
     for index in counted(range(done, len(listed)), progress):
         if index == unchanged:
             _openings.clear()
             _openings[take] = _Opening(index, motion, parents)
         motion = _followed_by(motion, sequence, listed[index - 1], listed[index], parents)
+        motion = _nudged_in(motion, sequence, listed, index)
     return motion
+
+
+def _nudged_in(motion: Take, sequence: Sequence, listed: list[Timed], index: int) -> Take:
+    """Once for a clip, as its later laps go on from its first."""
+    stint, (first, last) = listed[index].stint, listed[index].join
+    if stint.clip.match == "none" or any(own.stint.clip is stint.clip for own in listed[:index]):
+        return motion
+    half = 0 if stint.overlap else round(stint.clip.fade * sequence.fps / 2)
+    return nudged(motion, stint.clip, (first - half - 1, last + half + 1))
 
 
 def _unchanged(old: Sequence | None, new: Sequence, listed: list[Timed]) -> int:
@@ -162,7 +174,7 @@ def _with_lead_in(piece: Take) -> Take:
 
 
 def _placed(piece: Take, frame: int, motion: Take, at: int, clip: Clip) -> Take:
-    return piece if clip.match == "none" else matched(piece, frame, motion, at, clip.match)
+    return nudged(piece, clip) if clip.match == "none" else matched(piece, frame, motion, at, clip.match)
 
 
 def _lock_weights(sequence: Sequence, listed: list[ClipSegment]) -> Array:

@@ -54,7 +54,7 @@ def _continues(sequence: Sequence, old: ClipSegment, new: ClipSegment) -> bool:
     """As the halves of a split clip do."""
     a, b = old.clip, new.clip
     reached = a.offset + (new.origin - old.origin) * a.speed / sequence.fps
-    return (a.take, a.speed) == (b.take, b.speed) and abs(reached - b.offset) < 1e-6
+    return (a.take, a.speed) == (b.take, b.speed) and not b.is_nudged and abs(reached - b.offset) < 1e-6
 
 
 def _overlapped(sequence: Sequence, old: ClipSegment, a: Clip, new: ClipSegment) -> tuple[ClipSegment, ClipSegment]:

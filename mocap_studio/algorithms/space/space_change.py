@@ -11,6 +11,7 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.model.channels import MASKS, POSITIONS, VALUE
 from mocap_studio.model.fixed_points import fixed_points, with_fixed_points
+from mocap_studio.model.offsets import OFFSETS, Chain
 from mocap_studio.model.skeleton import (
     KINDS,
     ROTATIONS,
@@ -51,7 +52,10 @@ def _changed(take: Take, change: _AxisChange) -> Take:
         curves[Channel(channel.target, change.kinds[channel.kind])] = samples if factor == 1 else samples * factor + 0.0
     skeleton = Skeleton(tuple(map(change.joint, take.skeleton.joints)))
     curves = {channel: curves[channel] for channel in (*skeleton.channels, *take.non_joint_curves)}
-    layers = tuple(replace(layer, curves=change.keys(layer.curves)) for layer in take.layers)
+    layers = tuple(
+        replace(layer, curves=change.keys(layer.curves), chains=tuple(map(change.chain, layer.chains)))
+        for layer in take.layers
+    )
     converted = replace(take, skeleton=skeleton, curves=curves, layers=layers, keys={})
     converted = with_fixed_points(converted, change.turn @ fixed_points(take) * change.scale)
     return converted.with_keys(change.keys(take.keys))
@@ -70,11 +74,16 @@ class _AxisChange:
             zip(kinds, (group[to] for group in (TRANSLATIONS, ROTATIONS, SCALES, POSITIONS) for to in targets))
         )
         self.factors = dict(zip(kinds, (*(signs * self.scale), *(signs * self.hand), 1, 1, 1, *(signs * self.scale))))
+        self.kinds |= zip(OFFSETS, (OFFSETS[to] for to in targets))
+        self.factors |= zip(OFFSETS, signs * self.scale)
         for kind in (VALUE, *MASKS):
             self.kinds[kind], self.factors[kind] = kind, 1
 
     def keys(self, curves: Mapping[Channel, Keys]) -> dict[Channel, Keys]:
         return {Channel(c.target, self.kinds[c.kind]): keys.scaled(self.factors[c.kind]) for c, keys in curves.items()}
+
+    def chain(self, chain: Chain) -> Chain:
+        return replace(chain, hinge=self._turned(chain.hinge, self.hand))
 
     def joint(self, joint: Joint) -> Joint:
         return replace(

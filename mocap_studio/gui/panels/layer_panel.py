@@ -27,7 +27,7 @@ NAME, FACTS, MUTE, SOLO = range(4)
 
 def _facts(layer: Layer) -> str:
     frames = len({time for keys in layer.curves.values() for time in keys.times.tolist()})
-    parts = ["override"] if layer.mode == "override" else []
+    parts = {"additive": [], "override": ["override"], "offset": ["offsets"]}[layer.mode]
     if layer.mask is not None:
         parts.append("masked")
     return ", ".join([*parts, plural(frames, "key")])

@@ -13,10 +13,11 @@ from mocap_studio.gui.viewport.camera.camera import Camera
 from mocap_studio.gui.viewport.camera.controller import Angle, CameraController
 from mocap_studio.gui.viewport.overlays import weights
 from mocap_studio.gui.viewport.overlays.registry import default_options, draw_overlays
+from mocap_studio.gui.viewport.overlays.seam import SEAMS
 from mocap_studio.gui.viewport.render import painter_renderer
 from mocap_studio.gui.viewport.scene.composer import Composer
 from mocap_studio.gui.viewport.scene.floor import shadows_of
-from mocap_studio.gui.viewport.scene.scene import Scene
+from mocap_studio.gui.viewport.scene.scene import OverlayOptions, Scene
 from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.model.take import Take
 from mocap_studio.project.entry import Entry
@@ -46,14 +47,15 @@ class Stills:
     def at(self, frame: int) -> QImage:
         self._session.set_playhead(frame)
         self._controller.keep_up()
-        scene, camera = self._composer.compose(default_options(), None), self._controller.camera
+        options = OverlayOptions(default_options().shown - {SEAMS.id})  # an aid to cutting, and no part of the shot
+        scene, camera = self._composer.compose(options, None), self._controller.camera
         image = QImage(camera.width, camera.height + self._strip, QImage.Format.Format_RGB32)
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter_renderer.ground(painter, camera)
             _shadow(painter, scene, camera)
             painter_renderer.bodies(painter, scene, camera)
-            draw_overlays(painter, scene, camera, default_options())
+            draw_overlays(painter, scene, camera, options)
             if self._take.scalars and not (scene.figure or scene.markers):
                 weights.draw(painter, weights.bars(self._take, frame, (), camera), ())
             self._burn_in(painter, QRect(0, camera.height, camera.width, self._strip), frame)

@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from PySide6.QtCore import QObject
 
-from mocap_studio.algorithms.sequence.render import render_sequence
 from mocap_studio.algorithms.sequence.sources import following
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.core.jobs import Job
@@ -14,8 +13,11 @@ from mocap_studio.gui.core.session import Session
 from mocap_studio.model.sequence import Sequence
 from mocap_studio.model.take import Take
 from mocap_studio.operations.sequences.base import overrun_warnings
+from mocap_studio.operations.sequences.repairs import rendered_anew
 from mocap_studio.progress import Progress
 from mocap_studio.project.entry import Entry
+
+_Followed = tuple[Take, Take, tuple[str, ...]]
 
 
 def entry_of(source: Take, entries: list[Entry]) -> Entry | None:
@@ -55,14 +57,14 @@ class Follower(QObject):
     def _check(self, entry: Entry) -> None:
         entries, state = list(self.session.document.entries), self._state(entry)
 
-        def done(takes: tuple[Take, Take]) -> None:
-            before, after = takes
+        def done(followed: _Followed) -> None:
+            before, after, lost = followed
             del self._jobs[entry]
             if entry.take is before:
                 self._checked[entry] = state
                 if after is not before and after.sequence is not None:
                     self.session.document.refresh(entry, after)
-                    if warnings := overrun_warnings(after.sequence):
+                    if warnings := (*lost, *overrun_warnings(after.sequence)):
                         self.session.say(f"{entry.name}: {' '.join(warnings)}", "warning")
             self._check_all()
 
@@ -75,14 +77,14 @@ class Follower(QObject):
         self._jobs[entry] = self.session.queue.submit(label, lambda p: _followed(entry, entries, p), done, failed)
 
 
-def _followed(entry: Entry, entries: list[Entry], progress: Progress) -> tuple[Take, Take]:
-    """The sequence as it is, and as it should be. A take that is gone or unreadable plays from the clip's copy."""
+def _followed(entry: Entry, entries: list[Entry], progress: Progress) -> _Followed:
+    """The sequence as it is, and as it should be, and warnings. A take that is gone or unreadable plays its copy."""
     take, present = entry.load(), {}
     if take.sequence is None:
-        return take, take
+        return take, take, ()
     for source in take.sequence.sources:
         if (found := entry_of(source, entries)) is not None:
             with suppress(MocapError):
                 present[source] = found.load()
     sequence = following(take.sequence, present)
-    return take, take if sequence == take.sequence else render_sequence(take, sequence, progress)
+    return (take, take, ()) if sequence == take.sequence else (take, *rendered_anew(take, sequence, progress))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
@@ -10,11 +10,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QPainter, QPainterPath, QPen
 
+from mocap_studio.algorithms.sequence.seams import Seam
 from mocap_studio.algorithms.sequence.segments import stints
 from mocap_studio.gui.browser.thumbnail import Thumbnail
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.sequence.layout import HEADER, RULER, TITLE, Layout, handle
 from mocap_studio.gui.timeview.painting import draw_ruler
+from mocap_studio.gui.viewport.overlays.seam import match_tone
 from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.model.sequence import Clip, Sequence
 from mocap_studio.model.take import Take
@@ -134,6 +136,21 @@ def _paint_transition(painter: QPainter, clip: Clip, area: QRectF) -> None:
     painter.setPen(QPen(colour("canvas"), 1))
     painter.setBrush(colour("text"))
     painter.drawEllipse(handle(clip, area), 4, 4)
+
+
+def paint_seams(painter: QPainter, layout: Layout, sequence: Sequence, seams: Iterable[Seam]) -> None:
+    """How far the poses differ, at the foot of each seam that has room for it."""
+    tracks, free = {clip.number: clip.track for clip in sequence.clips}, float(HEADER)
+    for seam in (seam for seam in seams if seam.clips[1] in tracks):
+        text, metrics = f"{seam.pose_cm:.1f} cm", painter.fontMetrics()
+        box = QRectF(0, 0, metrics.horizontalAdvance(text) + 10, metrics.height() + 2)
+        box.moveCenter(QPointF(layout.x(seam.frame), layout.row(tracks[seam.clips[1]]).bottom() - box.height() / 2 - 2))
+        if box.left() >= free:
+            free = box.right()
+            painter.setPen(QPen(colour(match_tone(seam)), 1))
+            painter.setBrush(colour("canvas"))
+            painter.drawRoundedRect(box, 3, 3)
+            painter.drawText(box, _CENTRED, text)
 
 
 def paint_drop(painter: QPainter, area: QRectF, text: str) -> None:

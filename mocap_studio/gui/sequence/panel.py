@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction
@@ -23,9 +25,19 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.sequences.arranging import AddClip, JoinClip
-from mocap_studio.operations.sequences.clips import RemoveClip, SplitClip
+from mocap_studio.operations.sequences.clips import NudgeClip, RemoveClip, SplitClip
 from mocap_studio.operations.sequences.whole import BakeSequence, SetSequence
 from mocap_studio.project.entry import Entry
+from mocap_studio.wording import listed
+
+_NUDGES = (
+    ("Nudge a frame earlier", "Alt+Left", NudgeClip(frames=-1)),
+    ("Nudge a frame later", "Alt+Right", NudgeClip(frames=1)),
+    ("Nudge five frames earlier", "Alt+Shift+Left", NudgeClip(frames=-5)),
+    ("Nudge five frames later", "Alt+Shift+Right", NudgeClip(frames=5)),
+    ("Turn 2° to its left", "Alt+Up", NudgeClip(turn=2)),
+    ("Turn 2° to its right", "Alt+Down", NudgeClip(turn=-2)),
+)
 
 
 class SequencePanel(QWidget):
@@ -75,6 +87,7 @@ class SequencePanel(QWidget):
         self.lock = Command(self, "Keep feet planted in transitions", self._set_lock, icon="shoe-print", checked=True)
         self.bake = Command(self, BakeSequence.label, lambda: self._perform(BakeSequence()), icon="export-variant")
         self._of_clip = [Command(self, "Open the clip's take", self._open_take), self.join, self.delete, lift]
+        self._of_clip += [Command(self, text, partial(self._nudge, edit), keys) for text, keys, edit in _NUDGES]
         for command in self._of_clip:
             command.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.tracks.addActions([self.split, *self._of_clip])
@@ -88,8 +101,12 @@ class SequencePanel(QWidget):
         sequence, clip = self.tracks.sequence, self.tracks.clip
         self.form.show_clip(clip)
         names = ", ".join(take.name for take in missing(sequence, self.session.document.entries)) if sequence else ""
-        self.absent.setText(f"Not in the project: {names}. The clips play copies that the sequence keeps.")
-        self.absent.setVisible(bool(names))
+        notes = [f"Not in the project: {names}. The clips play copies that the sequence keeps."] if names else []
+        if idle := [repair for repair in (sequence.repairs if sequence else ()) if repair.problem]:
+            steps = listed(f"{repair.label} (step {repair.step})" for repair in idle)
+            notes.append(f"No longer applied: {steps}. {idle[0].problem}")
+        self.absent.setText(" ".join(notes))
+        self.absent.setVisible(bool(notes))
         self.new.setEnabled(self.session.entry is not None)
         self.add.setEnabled(sequence is not None)
         for command in (self.split, self.bake, self.lock):
@@ -109,6 +126,14 @@ class SequencePanel(QWidget):
 
     def _perform(self, operation: Operation) -> None:
         self.editor.perform(operation, Selection())
+
+    def _nudge(self, edit: NudgeClip) -> None:
+        """The playhead goes to the clip's seam, where the ghosts show what the nudge does."""
+        number, playhead = self.tracks.selected or 1, self.session.playhead
+        seams = [seam for seam in self.tracks.seams if seam.clips[1] == number]
+        if seams and not any(seam.shows(playhead) for seam in seams):
+            self.session.set_playhead(seams[0].frame)
+        self._perform(replace(edit, clip=number))
 
     def _set_snapping(self, on: bool) -> None:
         self.tracks.snapping = on

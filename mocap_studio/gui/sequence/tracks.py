@@ -5,8 +5,11 @@ from __future__ import annotations
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 
+from mocap_studio.algorithms.sequence.seams import Seam, seams_of
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.core.editor import Editor
+from mocap_studio.gui.core.jobs import JobQueue
+from mocap_studio.gui.core.measured import Measured
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.sequence import painting
 from mocap_studio.gui.sequence.follower import missing
@@ -19,12 +22,13 @@ from mocap_studio.gui.timeview.view import FEWEST_FRAMES, TimeView
 from mocap_studio.gui.widgets.theme import theme
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.sequence import MAX_TRACKS, Clip, Sequence
+from mocap_studio.model.take import Take
 
 Cursor = Qt.CursorShape
 _CURSORS = {"body": Cursor.OpenHandCursor, "curve": Cursor.PointingHandCursor}
 _HINTS = {
     "": "Drag takes here from the list. A higher track covers a lower one.",
-    "body": "Drag to move or reorder · Shift: with the later clips · Ctrl: slip",
+    "body": "Drag to move or reorder · Shift: with the later clips · Ctrl: slip · Alt+arrows: nudge",
     "head": "Drag to trim, or to set the transition's length",
     "tail": "Drag to trim · Ctrl: scale · Shift: repeat",
     "curve": "Drag to hand over earlier or later",
@@ -53,6 +57,10 @@ class Tracks(TimeView):
         self._held: Layout | None = None
         """The view stands still during a drag."""
         self._draft: Sequence | None = None
+        self.queue = JobQueue(self)
+        self._seams = Measured[Take, tuple[Seam, ...]](
+            lambda take, _: seams_of(take), lambda take: take.id, self.queue, self.redraw
+        )
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setMinimumHeight(80)
         for signal in (session.shown_changed, session.list_changed, session.time_style_changed, theme.changed):
@@ -70,6 +78,11 @@ class Tracks(TimeView):
     @property
     def clip(self) -> Clip | None:
         return next((c for c in self.sequence.clips if c.number == self.selected), None) if self.sequence else None
+
+    @property
+    def seams(self) -> tuple[Seam, ...]:
+        take = self.session.shown
+        return (self._seams.of(take) if take and take.sequence else None) or ()
 
     def select(self, number: int | None) -> None:
         self.selected = number
@@ -158,6 +171,7 @@ class Tracks(TimeView):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(HEADER, 0, self.width(), self.height())
         painting.paint_clips(painter, view, sequence, self.selected, missing(sequence, self.session.document.entries))
+        painting.paint_seams(painter, view, sequence, self.seams)
 
     # The mouse
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import (
     QImage,
     QKeyEvent,
@@ -33,11 +33,14 @@ from mocap_studio.gui.viewport.scene.cloud import has_body
 from mocap_studio.gui.viewport.scene.composer import Composer
 from mocap_studio.gui.viewport.scene.other_takes import OtherTakes
 from mocap_studio.gui.viewport.scene.scene import Scene
+from mocap_studio.gui.viewport.tools.offset_handles import OffsetHandles
 from mocap_studio.gui.viewport.tools.posing import Posing
 from mocap_studio.gui.viewport.tools.tools import Navigation, Selecting, Tool
 from mocap_studio.gui.viewport.tools.trail_dragging import TrailDragging
 from mocap_studio.gui.widgets.theme import colour, theme
 from mocap_studio.model.annotations import Place
+
+_DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
 
 class View(QWidget):
@@ -59,7 +62,14 @@ class View(QWidget):
         self._controller = CameraController(editor, self._composer)
         self.navigation = Navigation(self)
         self.posing = Posing(self, editor)
-        self.tools: list[Tool] = [self.navigation, self.posing, TrailDragging(self, editor), Selecting(self)]
+        self.offsets = OffsetHandles(self, editor)
+        self.tools: list[Tool] = [
+            self.navigation,
+            self.offsets,
+            self.posing,
+            TrailDragging(self, editor),
+            Selecting(self),
+        ]
         self._gesture: tuple[Tool, Qt.MouseButton] | None = None
         self.backdrop: Callable[[QPainter, Camera], None] | None = None
         """Paints in place of the sky and the floor. The figure is then drawn flat, over it."""
@@ -248,6 +258,8 @@ class View(QWidget):
             self._gesture[0].drag(event)
         else:
             any(tool.hover(event.position()) for tool in self.tools)
+            if self.offsets.pointed:  # Delete is then meant for it, and not for the list of takes
+                self.setFocus()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._gesture is not None and event.button() == self._gesture[1]:
@@ -260,6 +272,7 @@ class View(QWidget):
 
     def leaveEvent(self, event: QEvent) -> None:
         self.set_hovered(None)
+        self.offsets.hover(QPointF(-100, -100))
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
@@ -271,5 +284,10 @@ class View(QWidget):
             if event.type() == QEvent.Type.KeyPress:
                 (tool, _), self._gesture = self._gesture, None
                 tool.cancel()
+            return True
+        if isinstance(event, QKeyEvent) and event.key() in _DELETE_KEYS and self.offsets.pointed:
+            event.accept()
+            if event.type() == QEvent.Type.KeyPress:
+                self.offsets.delete()
             return True
         return super().event(event)

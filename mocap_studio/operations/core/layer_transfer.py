@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -34,8 +35,14 @@ def with_layers(take: Take, edit: Edit, tidy: Edit = lambda take: take) -> tuple
     if not take.layers:
         return flat, ()
     layered, frames = tidy(relayered(take, edit)), spread_frames(take, _CHECKED_FRAMES)
-    gap = np.abs(world_pose(layered, frames).points - world_pose(flat, frames).points).max()
+    # Offsets are solved anew, on limbs that may differ in length, so they are no part of the check.
+    wanted = edit(flatten(_without_offsets(take))) if any(layer.chains for layer in take.layers) else flat
+    gap = np.abs(world_pose(_without_offsets(layered), frames).points - world_pose(wanted, frames).points).max()
     return (layered, ()) if gap * take.space.cm_per_unit < _SAME_CM else (flat, flattening_warnings(take))
+
+
+def _without_offsets(take: Take) -> Take:
+    return replace(take, layers=tuple(layer for layer in take.playing if not layer.chains))
 
 
 def _silent(take: Take) -> bool:

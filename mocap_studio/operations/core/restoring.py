@@ -8,9 +8,15 @@ from dataclasses import replace
 import numpy as np
 
 from mocap_studio.maths import Array, quaternions
+from mocap_studio.maths.keys.hermite import Keys
+from mocap_studio.maths.keys.key_fitting import fit_keys
+from mocap_studio.maths.spans import runs
 from mocap_studio.model import layer_evaluation, tracks
 from mocap_studio.model.channels import MASKS, POSITIONS
+from mocap_studio.model.layers import Layer
 from mocap_studio.model.markers import marker_filled, marker_positions, with_markers
+from mocap_studio.model.offset_transfer import OFFSET_TOLERANCE
+from mocap_studio.model.offsets import NO_OFFSET, key_times
 from mocap_studio.model.skeleton import ROTATIONS, Channel, rotation_kinds
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, silent
@@ -94,6 +100,9 @@ def _with_layers(
     layers, names = list(edited.layers), set[str]()
     for layer in before.playing:
         names.add(layer.name)
+        if layer.chains:
+            layers[layers.index(layer)] = _with_offsets(before, layer, earlier, kinds, frames, weights)
+            continue
         now, then, lower = (
             replace(one, layers=tuple(replace(own, solo=False) for own in stack if own.name in names))
             for one, stack in ((before, before.playing), (earlier, earlier.playing), (edited, layers))
@@ -111,3 +120,28 @@ def _with_layers(
         if posed is not lower:
             layers[layers.index(layer)] = replace(posed.layer(layer.name), solo=layer.solo)
     return edited if tuple(layers) == edited.layers else replace(edited, layers=tuple(layers))
+
+
+def _with_offsets(
+    take: Take, layer: Layer, earlier: Take, kinds: dict[str, set[str]], frames: slice, weights: Array
+) -> Layer:
+    """An offset turns its whole limb, so it goes back with any joint of that."""
+    was = next((own for own in earlier.playing if own.name == layer.name), Layer(""))
+    for chain in layer.solved:
+        if all(kinds.get(name, set()).isdisjoint(ROTATIONS) for name in chain.joints):
+            continue
+        now = layer.offset_keys(chain)
+        then = was.offset_keys(chain) if was.chain(chain.end) else [Keys.constant(0.0)] * 3
+        played, past = (np.array([keys.sampled(take.frames) for keys in curves]) for curves in (now, then))
+        wanted = played.copy()
+        wanted[:, frames] = _mixed(played[:, frames], past[:, frames], weights)
+        if np.array_equal(wanted, past) and not np.array_equal(wanted, played):
+            layer = layer.with_offset(chain, then)
+        elif len(changed := np.flatnonzero(np.abs(wanted - played).max(axis=0) > NO_OFFSET)):
+            first, stop = max(changed[0] - 1, 0), changed[-1] + 2
+            whole = np.array(runs(weights == 1)).ravel() + frames.start
+            pins = np.r_[key_times(now), whole] - first
+            pieces = fit_keys(wanted[:, first:stop], OFFSET_TOLERANCE / 5 / take.space.cm_per_unit, pins)
+            spliced = (keys.spliced(replace(new, times=new.times + first)) for keys, new in zip(now, pieces))
+            layer = layer.with_offset(chain, [keys.without_idle_ends() for keys in spliced])
+    return layer

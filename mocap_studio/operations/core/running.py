@@ -13,6 +13,7 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Origin, Step, Take, same_motion
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.new_pops import new_pops
+from mocap_studio.operations.core.on_sequences import baked_if_needed, with_repair
 from mocap_studio.operations.core.steps import other_takes, to_values, within_scope
 from mocap_studio.operations.solving.again import solve_again
 from mocap_studio.progress import Progress, part, silent
@@ -49,25 +50,6 @@ def attempt(operation: Operation, take: Take, selection: Selection, progress: Pr
             if samples is not take.curves.get(channel) and not is_valid(channel, samples).all():
                 raise MocapError(f"{operation.name} would leave {channel} without a valid value. Try milder settings.")
     return result
-
-
-def _off_the_sequence(take: Take, result: Result) -> Result:
-    """A sequence's next render would wipe any edit but of its clips and named ranges, so such an edit bakes it."""
-    if take.sequence is None:
-        return result
-
-    def baked(edited: Take) -> Take:
-        kept = all(getattr(edited, name) is getattr(take, name) for name in ("skeleton", "space", "contacts"))
-        kept = kept and (edited.layers, edited.roles, edited.timebase) == (take.layers, take.roles, take.timebase)
-        kept = kept and (edited.marker_roles, len(edited.curves)) == (take.marker_roles, len(take.curves))
-        kept = kept and all(edited.curves.get(channel) is samples for channel, samples in take.curves.items())
-        return edited if kept or edited.sequence is not take.sequence else replace(edited, sequence=None)
-
-    edited, pieces = baked(result.take), tuple(replace(piece, sequence=None) for piece in result.pieces)
-    if edited is not result.take:
-        told = "A sequence is made from its clips, so this edit goes to a baked copy of it."
-        result = replace(result, warnings=(told, *result.warnings))
-    return replace(result, take=edited, pieces=pieces)
 
 
 def _put_in_work(take: Take, result: Result) -> Result:
@@ -144,7 +126,7 @@ def run(
         movement = measure(take, result.take, result.source_frames, part(progress, 0.9, 1))
         tells = movement.distance >= UNSEEN_CM
         return replace(result, movement=movement, label=operation.label, tells_movement=tells)
-    result = _off_the_sequence(take, attempt(operation, take, selection, part(progress, 0, 0.8)))
+    result = baked_if_needed(operation, take, attempt(operation, take, selection, part(progress, 0, 0.8)))
     result = _with_follow_ups(operation, take, _put_in_work(take, _mark_posed(operation, take, result)))
     if result.take is take or result.kept or not measured:
         result = replace(result, movement=Movement())
@@ -177,5 +159,5 @@ def run(
         return edited if edited is take else replace(edited, history=(*take.history, step), origin=origin)
 
     pieces = tuple(recorded(piece, None) for piece in result.pieces)
-    edited = recorded(result.take, take.origin or Origin(lambda: take))
+    edited = recorded(with_repair(take, result.take, step), take.origin or Origin(lambda: take))
     return replace(result, take=edited, pieces=pieces, label=operation.label)

@@ -16,6 +16,7 @@ from mocap_studio.maths.spans import Span, extended
 from mocap_studio.model import tracks
 from mocap_studio.model.channels import FILLED, POSITIONS
 from mocap_studio.model.layer_evaluation import FIT_TOLERANCE
+from mocap_studio.model.offsets import OFFSETS
 from mocap_studio.model.segments import measured, segments
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel
@@ -31,7 +32,7 @@ Pieces = Callable[[Array], list[tuple[slice, Span]]]
 
 def unit_size(take: Take, channel: Channel) -> float:
     """What the user reads for one unit of a curve: centimetres on a position, and otherwise the number itself."""
-    return take.space.cm_per_unit if channel.kind in TRANSLATIONS + POSITIONS else 1.0
+    return take.space.cm_per_unit if channel.kind in TRANSLATIONS + POSITIONS + OFFSETS else 1.0
 
 
 def chosen_channels(take: Take, selection: Selection) -> list[Channel]:

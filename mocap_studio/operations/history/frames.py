@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from mocap_studio.algorithms.sequence.moments import moments, of_present_clips, traced
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
+from mocap_studio.model.sequence import Sequence
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.parameters import Parameter
 
@@ -66,6 +68,19 @@ class FrameMap:
             return True
         slack = abs(_pace(self.new, len(self.new) // 2)) / 2
         return bool(((self.new >= np.nanmin(times) - slack) & (self.new <= np.nanmax(times) + slack)).any())
+
+
+def between_sequences(old: Sequence | None, new: Sequence) -> FrameMap:
+    """By the moments of their clips. A clip's number may have gone to another take."""
+    frames = np.arange(float(new.frames))
+    if old is None:
+        return FrameMap(frames, frames)
+    same = {(clip.family, clip.take.name) for clip in new.clips}
+    kept = replace(old, clips=tuple(clip for clip in old.clips if (clip.family, clip.take.name) in same))
+    then, now = of_present_clips(moments(old), kept), moments(new)
+    if np.array_equal(then, now):
+        return FrameMap(frames, frames)
+    return FrameMap(np.arange(float(old.frames)), traced(then, now))
 
 
 def _pace(times: Array, frame: int) -> float:

@@ -14,6 +14,7 @@ import numpy as np
 from mocap_studio.algorithms.measure.movement import UNSEEN_CM, measure
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
+from mocap_studio.model import sequence
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.take import Step, Take
 from mocap_studio.operations.core import steps
@@ -22,7 +23,15 @@ from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.core.parameters import Parameter, by_key, parameters_of
 from mocap_studio.operations.core.registry import operations
 from mocap_studio.operations.core.running import METHODS, run
-from mocap_studio.operations.history.frames import GONE, FrameMap, capture_times, fitted, frames_at, moved
+from mocap_studio.operations.history.frames import (
+    GONE,
+    FrameMap,
+    between_sequences,
+    capture_times,
+    fitted,
+    frames_at,
+    moved,
+)
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.wording import listed
 
@@ -104,7 +113,13 @@ def times_after(take: Take, count: int, progress: Progress = silent) -> Array:
         step.in_effect and declaration_of(step).reframes for step in take.history[count:]
     ):
         return capture_times(take)
-    return capture_times(reframed(take, 0, progress, until=count))
+    # A step that lines the take up with another goes by the motion, so the edits before it count.
+    lined_up = (n for n, step in enumerate(take.history[:count]) if step.in_effect and _retimes_by_another(step))
+    return capture_times(reframed(take, max(lined_up, default=0), progress, until=count))
+
+
+def _retimes_by_another(step: Step) -> bool:
+    return declaration_of(step).reframes and any(one.kind is OtherTake for one in parameters_by_key(step).values())
 
 
 def place_now(take: Take, index: int, place: Place, progress: Progress = silent) -> Place | None:
@@ -142,6 +157,7 @@ class Replay:
         """plan: every step after the original's own. start: a new original. to_old: its frames in the old one's."""
         self._take, self._plan, self._start, self._to_old = take, plan, start, to_old
         self._times: dict[int, Array] = {}
+        self._sequences: dict[int, sequence.Sequence | None] = {}
         self.warnings: list[str] = []
 
     def result(self, summary: str, progress: Progress, approves: bool = False) -> Result:
@@ -201,12 +217,16 @@ class Replay:
 
     def _frame_map(self, state: Take, planned: Planned, parameters: Iterable[Parameter]) -> FrameMap:
         new, history = self._to_old(capture_times(state)), self._take.history
-        if state.sequence or not any(
+        if (state.sequence and self._start) or not any(
             one.frames and planned.step.parameters.get(one.key) is not None for one in parameters
         ):
             return FrameMap(new, new)
         before = enumerate(history[: planned.index], 1)
         count = max((n for n, step in before if step.in_effect and declaration_of(step).reframes), default=0)
+        if state.sequence:
+            if count not in self._sequences:
+                self._sequences[count] = reframed(self._take, 0, until=count).sequence
+            return between_sequences(self._sequences[count], state.sequence)
         if count not in self._times:
             self._times[count] = times_after(self._take, count)
         return FrameMap(self._times[count], new)

@@ -58,7 +58,7 @@ class _Restoring(Operation):
         if edited is take:
             return Result(take, f"That is already {then}.", warnings)
         names = {channel.target for channel in edited.changed_since(take)}
-        names |= {c.target for new, old in zip(edited.layers, take.layers) for c in new.curves if new is not old} & {
+        names |= {c.target for new, old in zip(edited.layers, take.layers) for c in old.curves if new is not old} & {
             channel.target for channel in channels
         }
         what, touched = next(iter(names)) if len(names) == 1 else census(take, names), np.flatnonzero(weights)

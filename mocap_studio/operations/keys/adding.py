@@ -56,7 +56,7 @@ class DeleteKeys(Operation):
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         found, name = chosen_keys(take, selection), selection.layer
-        additive = name is not None and take.layer(name).mode == "additive"
+        additive = name is not None and take.layer(name).mode != "override"
         emptied, new = {channel for channel, (_, mask) in found.items() if mask.all()}, {}
         for channel in counted(list(found), progress):
             keys, mask = found[channel]

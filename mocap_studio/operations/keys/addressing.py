@@ -11,6 +11,7 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.maths.keys.key_edits import within
 from mocap_studio.model.layers import WEIGHT
+from mocap_studio.model.offsets import OFFSETS
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import KINDS, Channel
 from mocap_studio.model.take import Take
@@ -30,7 +31,7 @@ def all_keys(take: Take, layer: str | None) -> Mapping[Channel, Keys]:
 def keyed_curves(take: Take, selection: Selection) -> dict[Channel, Keys]:
     """Those that are selected. A layer's weight is among them when it is named, or when nothing is."""
     joints = {take.skeleton.names[index] for index in Selection(selection.joints).joint_indices(take)}
-    kinds = set(selection.channels or KINDS)
+    kinds = set(selection.channels or KINDS + OFFSETS)
     single = {Channel.parse(text) for text in selection.channels}
     if not selection.joints and not selection.channels:
         single.add(WEIGHT)

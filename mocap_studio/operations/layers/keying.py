@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.model import layer_evaluation
+from mocap_studio.model.layers import Layer
+from mocap_studio.model.offsets import Chain
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation, Result, Scope
@@ -15,12 +19,18 @@ from mocap_studio.progress import Progress
 from mocap_studio.wording import plural
 
 
+def _chains_to_key(take: Take, selection: Selection) -> list[Chain]:
+    named = {take.skeleton.names[joint] for joint in selection.joint_indices(take)}
+    layer = next((own for own in reversed(take.layers) if selection.layer in (None, own.name)), Layer(""))
+    return [chain for chain in layer.chains if named.intersection(chain.joints)]
+
+
 @dataclass(frozen=True)
 class KeyPose(Operation):
     """Key the pose as it plays on one frame, on the current layer.
 
     It keys the selected joints, with the limb above each that an IK drag would move. With none selected it keys the
-    joints that are on the layer, or on an empty layer all joints.
+    joints that are on the layer, or on an empty layer all joints. On an IK layer it keys the limbs' offsets.
     """
 
     name = "key-pose"
@@ -35,6 +45,8 @@ class KeyPose(Operation):
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         frames = Selection(start=self.at, end=self.at).frames(take)
+        if take.layers and (chains := _chains_to_key(take, selection)):
+            return self._keyed_offsets(take, current_layer(take, selection), chains)
         take, name = layer_evaluation.posing_layer(take, selection.layer)
         layer, skeleton = take.layer(name), take.skeleton
         joints = selection.joint_indices(take)
@@ -51,6 +63,13 @@ class KeyPose(Operation):
         moved = {j: layer_evaluation.local_translations(source, j, frames) for j in moving}
         summary = f"Keyed {plural(len(joints), 'joint')} on {name} at frame {self.at}."
         return Result(layer_evaluation.keyed(take, turned, moved, self.at, name), summary)
+
+    def _keyed_offsets(self, take: Take, layer: Layer, chains: list[Chain]) -> Result:
+        source, frame = self._source(take, layer.name).layer(layer.name).curves, np.array([self.at])
+        values = {c: source[c].at(frame)[0] if c in source else 0.0 for chain in chains for c in chain.channels}
+        curves = {c: layer_evaluation.with_key(layer.curves[c], self.at, value) for c, value in values.items()}
+        summary = f"Keyed {plural(len(chains), 'offset')} on {layer.name} at frame {self.at}."
+        return Result(take.with_layer(replace(layer, curves={**layer.curves, **curves})), summary)
 
     def _source(self, take: Take, layer: str) -> Take:
         """The take whose pose is keyed."""

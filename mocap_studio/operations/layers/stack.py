@@ -140,8 +140,7 @@ class MergeLayer(Operation):
             return Result(
                 replace(layer_evaluation.flatten(wanted), layers=above), f"Merged {layer.name} into the capture."
             )
-        channels = {c for own in pair for c in own.curves if c.target in own.joints}
-        turning, moving = (sorted(take.skeleton.index(c.target) for c in channels if c.kind == k) for k in ("rx", "tx"))
+        turning, moving = layer_evaluation.changed_joints(take, pair)
         merged = layer_evaluation.posed(
             replace(take, layers=(*take.layers[: place - 1], Layer(pair[0].name, solo=layer.solo))),
             {joint: layer_evaluation.local_rotations(wanted, joint) for joint in turning},

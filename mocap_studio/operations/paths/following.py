@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -69,6 +71,9 @@ def followed(
 ) -> Result:
     """With joints shifted (3, n) on the stage from frame `start`. Under hips that move or turn, the other feet stay."""
     frames = slice(start, start + next(iter(shifts.values())).shape[1])
+    offsets = layer_evaluation.offsets_above(take, layer)
+    for own in offsets:  # they add to the path, so the same shift is made beneath them
+        take = take.with_layer(replace(own, curves={}))
     by_body: dict[int, tuple[Body, dict[Limb | None, Array]]] = {}
     for joint, shift in shifts.items():
         if handle := _handle(take, joint):
@@ -91,7 +96,8 @@ def followed(
     progress(0.5)
     short = ", ".join(dict.fromkeys(place.joint for place in places))
     warnings = (f"{short} could not reach on some frames.",) if short else ()
-    return Result(layer_evaluation.posed(take, turned, moved, start, layer), warnings=warnings, places=tuple(places))
+    posed = reduce(Take.with_layer, offsets, layer_evaluation.posed(take, turned, moved, start, layer))
+    return Result(posed, warnings=warnings, places=tuple(places))
 
 
 def places_beyond(take: Take, joint: str, distances: Array, start: int, text: str) -> list[Place]:

@@ -3,8 +3,12 @@
 from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.posing.adjusting import MoveJoint, Reach, Swivel, TurnJoint
 from mocap_studio.operations.posing.apply_pose import ApplyPose
+from mocap_studio.operations.posing.offsets import DeleteOffsetKey, MoveOffsetKey, OffsetLimb
 
 OPERATIONS: list[type[Operation]] = [
+    OffsetLimb,
+    MoveOffsetKey,
+    DeleteOffsetKey,
     Reach,
     Swivel,
     TurnJoint,

@@ -62,9 +62,9 @@ class Adjustment(Operation):
                 posed = layer_evaluation.posed(posed, turns, moves, int(frames[0]), layer, full, tolerance)
             where = f"frames {frames[0]} to {frames[-1]}"
         if posed is layered:
-            return Result(take, "Nothing changed.", *_misses(take, frames, missed))
+            return Result(take, "Nothing changed.", *misses(take, frames, missed))
         who = take.skeleton.names[joints[0]] if len(joints) == 1 else f"{len(joints)} joints"
-        return Result(posed, f"Posed {who} on {layer}: {where}.", *_misses(take, frames, missed))
+        return Result(posed, f"Posed {who} on {layer}: {where}.", *misses(take, frames, missed))
 
     def _weighted(self, take: Take, selection: Selection) -> tuple[Array, Array]:
         spread = self.write == "spread"
@@ -144,7 +144,7 @@ class Reach(MoveJoint):
             return _carried(take, body, self.pin, frames, self._shift(take, body.hips, frames, weights), None)
         goals = [
             limb_ik.Goal(limb, place + self._shift(take, limb.end, frames, weights))
-            for limb in _limbs(take, joints)
+            for limb in limbs_of(take, joints)
             for place in [world_pose(take, frames, [limb.end]).points[:, 0]]
         ]
         reached = limb_ik.reach(take, goals, frames)
@@ -161,11 +161,11 @@ class Swivel(Adjustment):
     angle: float = parameter(0.0, "About the line down the limb.", unit="°", low=-360, high=360, slider=(-90, 90))
 
     def _change(self, take: Take, joints: list[int], frames: Array, weights: Array) -> Change:
-        goals = [limb_ik.Goal(limb, swivel=np.radians(self.angle) * weights) for limb in _limbs(take, joints)]
+        goals = [limb_ik.Goal(limb, swivel=np.radians(self.angle) * weights) for limb in limbs_of(take, joints)]
         return limb_ik.reach(take, goals, frames).turned, {}, {}
 
 
-def _limbs(take: Take, joints: list[int]) -> list[Limb]:
+def limbs_of(take: Take, joints: list[int]) -> list[Limb]:
     limbs = []
     for joint in joints:
         if (limb := body_of(take, joint).limb_of(joint)) is None:
@@ -176,7 +176,7 @@ def _limbs(take: Take, joints: list[int]) -> list[Limb]:
 
 def _carried(take: Take, body: Body, pins: tuple[str, ...], frames: Array, shift: Array, turn: Array | None) -> Change:
     groups = {"feet": body.legs, "hands": body.arms, "none": ()}
-    named = (groups[pin] if pin in groups else _limbs(take, [take.skeleton.index(pin)]) for pin in pins)
+    named = (groups[pin] if pin in groups else limbs_of(take, [take.skeleton.index(pin)]) for pin in pins)
     limbs = list(dict.fromkeys(limb for group in named for limb in group))
     allowed = limb_ik.shift_within_reach(take, body.hips, limbs, frames, shift, turn)
     reached = limb_ik.reach(take, [limb_ik.Goal(limb) for limb in limbs], frames, allowed, turn, body.hips)
@@ -184,7 +184,7 @@ def _carried(take: Take, body: Body, pins: tuple[str, ...], frames: Array, shift
     return reached.turned, reached.moved, missed | {body.hips: vectors.length(allowed - shift)}
 
 
-def _misses(take: Take, frames: Array, missed: dict[int, Array]) -> tuple[tuple[str, ...], tuple[Place, ...]]:
+def misses(take: Take, frames: Array, missed: dict[int, Array]) -> tuple[tuple[str, ...], tuple[Place, ...]]:
     warnings, places = [], []
     for joint, gaps in missed.items():
         name, cm = take.skeleton.names[joint], gaps * take.space.cm_per_unit

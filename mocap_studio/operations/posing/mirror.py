@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from mocap_studio.algorithms.body import Body, bodies, body_of
+from mocap_studio.algorithms.body.limb_ik import chain_of
 from mocap_studio.algorithms.body.mirroring import mirror_motion
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.root_motion import trajectory
@@ -29,6 +30,7 @@ from mocap_studio.model.time_map import retime
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.layer_transfer import with_layers
 from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.posing.adjusting import limbs_of
 from mocap_studio.progress import Progress
 
 _OPENING_SECONDS = 1.0
@@ -107,6 +109,10 @@ def _with_swapped_layers(before: Take, twins: dict[str, str], after: Take) -> Ta
     def swapped(old: Layer, new: Layer) -> Layer:
         owners = {twins.get(channel.target, channel.target) for channel in old.curves}
         curves = {c: keys for c, keys in new.curves.items() if c.target in owners or twins.get(c.target) == c.target}
+        if new.chains:
+            curves = {Channel(twins.get(c.target, c.target), c.kind): keys for c, keys in new.curves.items()}
+            limbs = limbs_of(after, [after.skeleton.index(twins.get(chain.end, chain.end)) for chain in new.chains])
+            new = replace(new, curves=curves, chains=tuple(chain_of(replace(after, layers=()), limb) for limb in limbs))
         return replace(new, curves=curves, mask=old.mask and tuple(twins.get(name, name) for name in old.mask))
 
     return replace(after, layers=tuple(map(swapped, before.layers, after.layers)))

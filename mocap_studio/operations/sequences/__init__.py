@@ -4,6 +4,7 @@ from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.sequences.arranging import AddClip, JoinClip, ReorderClip
 from mocap_studio.operations.sequences.clips import (
     MoveClip,
+    NudgeClip,
     RemoveClip,
     ScaleClip,
     SetClip,
@@ -16,6 +17,7 @@ from mocap_studio.operations.sequences.whole import BakeSequence, SetSequence
 OPERATIONS: list[type[Operation]] = [
     AddClip,
     MoveClip,
+    NudgeClip,
     ReorderClip,
     JoinClip,
     TrimClip,

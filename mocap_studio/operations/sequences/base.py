@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocap_studio.algorithms.sequence.render import render_sequence
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.sequence import Sequence
 from mocap_studio.model.take import Take, sequence_of
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.sequences.repairs import rendered_anew
 from mocap_studio.progress import Progress
 from mocap_studio.wording import plural
 
@@ -45,10 +45,10 @@ class SequenceEdit(Operation):
         sequence = self.edited(sequence_of(take))
         if sequence == take.sequence:
             return Result(take, "Nothing changed.")
-        result = render_sequence(take, sequence, progress)
+        result, lost = rendered_anew(take, sequence, progress)
         frames = np.arange(result.frames, dtype=float)
         frames[take.frames if take.sequence is None or take.sequence.clips else 0 :] = np.nan
-        warnings = self.warnings(sequence)
+        warnings = (*lost, *self.warnings(sequence))
         if take.sequence and take.sequence.clips and result.skeleton.names != take.skeleton.names:
             warnings += (f"The sequence now has the skeleton of {sequence.clips[0].take.name}.",)
         return Result(result, self.summary(sequence), warnings, source_frames=frames)

@@ -4,10 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from mocap_studio.algorithms.sequence.seams import seams_of
 from mocap_studio.errors import MocapError
+from mocap_studio.model.limits import MAX_FRAMES
+from mocap_studio.model.selection import Selection
 from mocap_studio.model.sequence import MAX_REPEATS, MAX_TRACKS, MIDDLES, SPEEDS, Curve, Match, Sequence
+from mocap_studio.model.take import Take
+from mocap_studio.operations.core.base import Result
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.sequences.base import ClipEdit
+from mocap_studio.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,34 @@ class MoveClip(ClipEdit):
         clip = sequence.clip(self.clip)
         moved = replace(clip, start=clip.start if self.at is None else self.at, track=self.track or clip.track)
         return sequence.rippled(moved) if self.ripple else sequence.with_clips(moved)
+
+
+@dataclass(frozen=True)
+class NudgeClip(ClipEdit):
+    """Move a clip a little from where it is: in time, on the floor, or in its heading. The later clips go with it.
+
+    The body makes up a change of place or heading during the transition into the clip.
+    """
+
+    name = "nudge-clip"
+    label = "Nudge clip"
+    reframes = True
+    frames: int = parameter(0, "Later by so many frames.", low=-MAX_FRAMES, high=MAX_FRAMES)
+    x: float = parameter(0.0, "Along the world's X axis.", unit="cm", low=-1e6, high=1e6)
+    z: float = parameter(0.0, "Along the world's Z axis, with Y up.", unit="cm", low=-1e6, high=1e6)
+    turn: float = parameter(0.0, "Anticlockwise from above.", unit="°", low=-360, high=360)
+
+    def edited(self, sequence: Sequence) -> Sequence:
+        clip = sequence.clip(self.clip)
+        x, z, turn = (round(value, 6) for value in (clip.x + self.x, clip.z + self.z, clip.turn + self.turn))
+        turn = turn if abs(turn) <= 180 else (turn + 180) % 360 - 180
+        return sequence.rippled(replace(clip, start=max(clip.start + self.frames, 0), x=x, z=z, turn=turn))
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        result = super().apply(take, selection, progress)
+        seam = next((seam for seam in seams_of(result.take) if seam.clips[1] == self.clip), None)
+        told = seam and f"Where clip {self.clip} starts, the poses differ by {seam.pose_cm:.1f} cm."
+        return replace(result, summary=told) if told and result.take is not take else result
 
 
 @dataclass(frozen=True)
@@ -122,6 +156,8 @@ class SplitClip(ClipEdit):
         parts.append(replace(clip, repeats=clip.repeats - laps - bool(frames)))
         start, number = clip.start, clip.number
         for part in (part for part in parts if part.repeats):
+            if number != clip.number:  # it goes on from the part before it, which has the nudge
+                part = replace(part, split_from=clip.family, x=0.0, z=0.0, turn=0.0)
             sequence = sequence.with_clips(replace(part, start=start, number=number))
             start, number = start + part.lap * part.repeats, sequence.free_number
         return sequence

@@ -11,6 +11,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.model import restructure, tracks
 from mocap_studio.model.layer_evaluation import relayered
+from mocap_studio.model.layers import Layer
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Joint, Skeleton, as_vector
 from mocap_studio.model.take import Take
@@ -82,7 +83,7 @@ class RemoveJoints(Operation):
         for joint in (skeleton[j] for j in sorted(gone) if not gone.issuperset(skeleton.branch(j))):
             if joint.scales:
                 raise MocapError(f"{joint.name} scales the joints below it, so it can only go with them.")
-            if keyed := [layer.name for layer in take.layers if any(c.target == joint.name for c in layer.curves)]:
+            if keyed := [layer.name for layer in take.layers if joint.name in _named_on(layer)]:
                 raise MocapError(
                     f"{joint.name} moves the joints below it on the layer {keyed[0]}. Merge that layer first."
                 )
@@ -98,3 +99,7 @@ class RemoveJoints(Operation):
             warnings.append(f"The skeleton now has {len(smaller.skeleton.roots)} roots, which some programs refuse.")
         summary = f"{len(gone)} of {len(skeleton)} joints are removed."
         return Result(smaller, summary, tuple(warnings))
+
+
+def _named_on(layer: Layer) -> set[str]:
+    return {channel.target for channel in layer.curves}.union(*(chain.joints for chain in layer.chains))

@@ -11,6 +11,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.model.channels import POSITIONS
 from mocap_studio.model.fixed_points import fixed_points, with_fixed_points
+from mocap_studio.model.offsets import OFFSETS
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import TRANSLATIONS, Skeleton, Vector
 from mocap_studio.model.take import Take
@@ -30,7 +31,10 @@ def _scaled(take: Take, factor: float) -> Take:
         if channel.kind in TRANSLATIONS + POSITIONS
     }
     layers = tuple(
-        replace(layer, curves={c: k.scaled(factor) if c.kind in TRANSLATIONS else k for c, k in layer.curves.items()})
+        replace(
+            layer,
+            curves={c: k.scaled(factor) if c.kind in TRANSLATIONS + OFFSETS else k for c, k in layer.curves.items()},
+        )
         for layer in take.layers
     )
     take = with_fixed_points(take, fixed_points(take) * factor)

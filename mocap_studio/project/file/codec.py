@@ -11,7 +11,7 @@ from mocap_studio.maths import Array
 from mocap_studio.model.annotations import Event, Note
 from mocap_studio.model.channels import NON_JOINT_KINDS, POSITIONS
 from mocap_studio.model.limits import MAX_FRAMES
-from mocap_studio.model.sequence import MAX_REPEATS, MAX_TRACKS, MIDDLES, SPEEDS, Clip, Curve, Match, Sequence
+from mocap_studio.model.sequence import MAX_REPEATS, MAX_TRACKS, MIDDLES, SPEEDS, Clip, Curve, Match, Repair, Sequence
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
 from mocap_studio.project.file import parts
@@ -123,6 +123,9 @@ def _encode_sequence(sequence: Sequence, put: Callable[[Array], str]) -> Json:
         "lock_feet": sequence.lock_feet,
         "sources": [encode(source, put) for source in sources],
         "clips": [vars(clip) | {"take": sources.index(clip.take)} for clip in sequence.clips],
+        "repairs": [
+            vars(one) | {"parameters": dict(one.parameters), "moments": put(one.moments)} for one in sequence.repairs
+        ],
     }
 
 
@@ -130,7 +133,16 @@ def _decode_sequence(data: Json, get: Callable[[str], Array]) -> Sequence:
     sources, fps = [decode(source, get) for source in data["sources"]], float(data["fps"])
     clips = tuple(_decode_clip(clip, sources) for clip in data["clips"])
     require(isfinite(fps) and fps > 0 and len({clip.number for clip in clips}) == len(clips), "a sequence is not valid")
-    return Sequence(fps, clips, bool(data["lock_feet"]))
+    repairs = tuple(_decode_repair(repair, get) for repair in data.get("repairs", ()))
+    return Sequence(fps, clips, bool(data["lock_feet"]), repairs)
+
+
+def _decode_repair(data: Json, get: Callable[[str], Array]) -> Repair:
+    operation, label, problem = (typed(data[key], str) for key in ("operation", "label", "problem"))
+    moments, step = get(data["moments"]).astype(float, copy=False), typed(data["step"], int)
+    shaped = moments.ndim == 2 and len(moments) == 4 and moments.size > 0
+    require(shaped and step > 0 and isfinite(moments.sum()), "a repair of a sequence is not valid")
+    return Repair(operation, typed(data["parameters"], dict), label, step, moments, problem)
 
 
 def _decode_clip(data: Json, sources: list[Take]) -> Clip:
@@ -138,7 +150,15 @@ def _decode_clip(data: Json, sources: list[Take]) -> Clip:
     offset, speed, fade, middle = (float(data[key]) for key in ("offset", "speed", "fade", "middle"))
     source, match, curve = sources[data["take"]], data["match"], data["curve"]
     clip = Clip(take=source, offset=offset, speed=speed, match=match, fade=fade, curve=curve, middle=middle, **whole)
-    timed = 0 <= clip.start < clip.stop <= MAX_FRAMES and isfinite(offset) and isfinite(fade) and fade >= 0
+    x, z, turn = (float(data.get(key, 0)) for key in ("x", "z", "turn"))
+    clip = replace(clip, x=x, z=z, turn=turn, split_from=typed(data.get("split_from", 0), int))
+    timed = (
+        isfinite(x + z + turn)
+        and 0 <= clip.start < clip.stop <= MAX_FRAMES
+        and isfinite(offset)
+        and isfinite(fade)
+        and fade >= 0
+    )
     counted = 1 <= clip.repeats <= MAX_REPEATS and 1 <= clip.track <= MAX_TRACKS
     shaped = SPEEDS[0] <= speed <= SPEEDS[1] and MIDDLES[0] <= middle <= MIDDLES[1]
     require(

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from itertools import pairwise
 from math import isfinite
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -16,9 +16,10 @@ from mocap_studio.maths.keys.hermite import Keys, Tangent
 from mocap_studio.model.annotations import STATUSES, AcceptedFinding, NamedRange, Place, Status
 from mocap_studio.model.channels import Analog
 from mocap_studio.model.contact import PARTS, Contact
-from mocap_studio.model.layers import Layer
+from mocap_studio.model.layers import Layer, Mode
 from mocap_studio.model.limits import MAX_JOINTS
 from mocap_studio.model.media import LENSES, Media, Reference, SavedCamera
+from mocap_studio.model.offsets import OFFSETS, Chain
 from mocap_studio.model.skeleton import KINDS, Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import SolveSettings, Step
@@ -86,16 +87,28 @@ def encode_layer(layer: Layer, put: Callable[[Array], str]) -> Json:
         "mask": layer.mask,
         "muted": layer.muted,
         "solo": layer.solo,
+        **({"chains": [[*chain.joints, numbers(chain.hinge, 3)] for chain in layer.chains]} if layer.chains else {}),
     }
 
 
 def decode_layer(data: Json, skeleton: Skeleton, get: Callable[[str], Array]) -> Layer:
     curves = {Channel.parse(text): decode_keys(get(name)) for text, name in data["curves"].items()}
     whole = {Channel(c.target, c.kind[0] + axis) for c in curves for axis in "xyz" if c.target in skeleton.indices}
-    require(data["mode"] in ("additive", "override") and curves.keys() == whole, "a layer is not valid")
+    require(data["mode"] in get_args(Mode) and curves.keys() == whole, "a layer is not valid")
+    chains = tuple(_decode_chain(row, skeleton) for row in data.get("chains", ()))
+    offsets = {channel for channel in curves if channel.kind in OFFSETS}
+    require(offsets == {channel for chain in chains for channel in chain.channels}, "an offset has no limb")
+    require(offsets == (curves.keys() if data["mode"] == "offset" else set()), "a layer is not valid")
     mask = None if data["mask"] is None else tuple(typed(name, str) for name in data["mask"])
     weight = decode_keys(get(data["weight"]))
-    return Layer(typed(data["name"], str), data["mode"], curves, weight, mask, bool(data["muted"]), bool(data["solo"]))
+    muted, solo = bool(data["muted"]), bool(data["solo"])
+    return Layer(typed(data["name"], str), data["mode"], curves, weight, mask, muted, solo, chains)
+
+
+def _decode_chain(row: list[Any], skeleton: Skeleton) -> Chain:
+    upper, lower, end = (skeleton.indices[name] for name in row[:3])
+    require(upper < lower < end and {upper, lower} <= set(skeleton.lineage(end)), "an offset's limb is not valid")
+    return Chain(row[0], row[1], row[2], numbers(row[3], 3))
 
 
 def decode_analog(data: Json, frames: int, get: Callable[[str], Array]) -> Analog:

@@ -13,6 +13,7 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.layers import WEIGHT, Layer
+from mocap_studio.model.offsets import OFFSETS
 from mocap_studio.model.skeleton import KINDS, Channel
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation
@@ -53,7 +54,8 @@ class LayerTrace(ChannelTrace):
 
 def layer_traces(take: Take, layer: Layer, joints: Sequence[str]) -> list[Trace]:
     """The weight, and then the curves of these joints, or with none of all."""
-    channels = (Channel(joint, kind) for joint in joints or take.skeleton.names for kind in KINDS)
+    joints = list(dict.fromkeys([*joints, *(chain.end for chain in layer.chains if {*joints} & {*chain.joints})]))
+    channels = (Channel(joint, kind) for joint in joints or take.skeleton.names for kind in KINDS + OFFSETS)
     curves = [LayerTrace(**vars(ChannelTrace.of(c)), layer=layer.name) for c in channels if c in layer.curves]
     return [
         LayerTrace(str(WEIGHT), f"Layer: {layer.name}", "Weight", "×", "warning", True, WEIGHT, layer.name),

@@ -23,7 +23,13 @@ from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.curves.common import unit_size
 from mocap_studio.operations.curves.values import Offset
 
-_FAMILIES = {"t": ("Translate", "cm"), "r": ("Rotate", "°"), "s": ("Scale", "×"), "p": ("Position", "cm")}
+_FAMILIES = {
+    "o": ("Offset", "cm"),
+    "t": ("Translate", "cm"),
+    "r": ("Rotate", "°"),
+    "s": ("Scale", "×"),
+    "p": ("Position", "cm"),
+}
 
 
 @dataclass(frozen=True)
@@ -86,7 +92,7 @@ class ChannelTrace(Trace):
     def of(cls, channel: Channel) -> ChannelTrace:
         family, axis = channel.kind[0], channel.kind[1]
         word, unit = _FAMILIES[family]
-        return cls(str(channel), channel.target, f"{word} {axis.upper()}", unit, axis, family in "ts", channel)
+        return cls(str(channel), channel.target, f"{word} {axis.upper()}", unit, axis, family in "tso", channel)
 
     def keys(self, take: Take) -> Keys | None:
         return take.keys.get(self.channel)

@@ -10,10 +10,11 @@ from mocap_studio.gui.viewport.overlays.local_axes import LOCAL_AXES
 from mocap_studio.gui.viewport.overlays.marker_marks import LINKS, RESIDUALS
 from mocap_studio.gui.viewport.overlays.names import NAMES, draw_hovered
 from mocap_studio.gui.viewport.overlays.onion_skins import ONION_SKINS
+from mocap_studio.gui.viewport.overlays.seam import SEAMS
 from mocap_studio.gui.viewport.overlays.trails import TRAILS
 from mocap_studio.gui.viewport.scene.scene import OverlayOptions, Scene
 
-OVERLAYS = [TRAILS, ONION_SKINS, LOCAL_AXES, NAMES, LINKS, RESIDUALS]
+OVERLAYS = [TRAILS, SEAMS, ONION_SKINS, LOCAL_AXES, NAMES, LINKS, RESIDUALS]
 
 
 def default_options() -> OverlayOptions:
@@ -21,7 +22,8 @@ def default_options() -> OverlayOptions:
 
 
 def draw_overlays(painter: QPainter, scene: Scene, camera: Camera, options: OverlayOptions) -> None:
-    shown = [(overlay.z, overlay.draw) for overlay in OVERLAYS if overlay.draw and overlay.id in options.shown]
+    ids = options.shown | {TRAILS.id} if scene.trails else options.shown
+    shown = [(overlay.z, overlay.draw) for overlay in OVERLAYS if overlay.draw and overlay.id in ids]
     for _, draw in sorted([(0, marks.draw), *shown], key=lambda pair: pair[0]):
         draw(painter, scene, camera)
     if NAMES.id not in options.shown:

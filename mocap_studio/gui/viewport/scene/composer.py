@@ -9,6 +9,7 @@ import numpy as np
 
 from mocap_studio.algorithms.markers.links import marker_links
 from mocap_studio.algorithms.markers.residuals import has_residuals, marker_offsets
+from mocap_studio.algorithms.sequence.seams import seams_of
 from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.measured import Measured
 from mocap_studio.gui.core.session import Session
@@ -18,7 +19,7 @@ from mocap_studio.gui.viewport.scene.cloud import Markers, ball_radius, cloud_of
 from mocap_studio.gui.viewport.scene.colouring import marker_balls, painted, rgba, slimmed, tinted
 from mocap_studio.gui.viewport.scene.figure import Figure, Solids, figures
 from mocap_studio.gui.viewport.scene.loop_offset import staged
-from mocap_studio.gui.viewport.scene.scene import OverlayOptions, Scene, Trail
+from mocap_studio.gui.viewport.scene.scene import SEAM_TONES, OverlayOptions, Scene, Trail
 from mocap_studio.maths import Array
 from mocap_studio.model.markers import joint_seen
 from mocap_studio.model.pose import world_pose
@@ -42,16 +43,19 @@ class Composer:
         self._session = session
         self._links = Measured(lambda take, _: marker_links(take), _link_shape, queue, measured)
         self._offsets = Measured(lambda take, _: marker_offsets(take), _offset_shape, queue, measured)
+        self._seams = Measured(lambda take, _: seams_of(take), _seam_shape, queue, measured)
         self.characters = CharacterCache(queue, measured, lambda problem: session.say(problem, "warning"))
         self._anatomies: list[Anatomy] = []
         self._ghost: tuple[Take, int, Figure] | None = None
+        self._old_trails: tuple[object, list[Trail]] | None = None
         self._sizes: dict[object, float] = {}
 
     def forget(self) -> None:
-        self._anatomies, self._ghost, self._sizes = [], None, {}
+        self._anatomies, self._ghost, self._old_trails, self._sizes = [], None, None, {}
         self.characters.look_again()
         self._links.forget()
         self._offsets.forget()
+        self._seams.forget()
 
     def size(self, take: Take) -> float:
         """The body's height, or else the spread of the markers and rigid bodies."""
@@ -73,9 +77,19 @@ class Composer:
         if take is None:
             return Scene()
         scene = self._of_joints(take, ghost, frame, options, hovered) if len(take.skeleton) else Scene(frame=frame)
+        scene = self._with_seam(scene, take) if take.sequence and "seams" in options.shown else scene
         scenery = self.characters.scenery(take) if options.scenery else []
         scene = replace(scene, space=take.space, meshes=[*scene.meshes, *scenery])
         return self._with_markers(scene, take, ghost, options, hovered) if take.markers else scene
+
+    def _with_seam(self, scene: Scene, take: Take) -> Scene:
+        near = [seam for seam in self._seams.of(take) or () if seam.shows(scene.frame)]
+        if not near:
+            return scene
+        seam = min(near, key=lambda seam: abs(seam.frame - scene.frame))
+        ghosts = (figures(side, self.anatomy(take), [scene.frame - seam.start])[0] for side in seam.sides)
+        faint = [tinted(ghost, tone, 0.5).apart_from(scene.solid) for ghost, tone in zip(ghosts, SEAM_TONES)]
+        return replace(scene, seam=seam, translucent=Solids.joined([scene.translucent, *faint]))
 
     def _with_markers(
         self, scene: Scene, take: Take, ghost: Take | None, options: OverlayOptions, hovered: str | None
@@ -134,7 +148,9 @@ class Composer:
         faint = [
             tinted(skin, "accent" if step < 0 else "good", _ONION_OPACITY[step]) for step, skin in zip(steps, skins)
         ]
-        names = [take.skeleton.names[joint] for joint in selected[-MOST_TRAILS:]] if "trails" in options.shown else []
+        names, layer = [take.skeleton.names[joint] for joint in selected[-MOST_TRAILS:]], self._session.layer
+        # The handles of the current layer's offsets lie on trails.
+        names = [name for name in names if "trails" in options.shown or (layer and layer.chain(name))]
         trails = self._trails(take, names, frame, "selected")
         faulty = [indices[name] for name in self._faulty(frame) if name in indices]
         character = None if options.character == "skeleton" else self.characters.character(take, frame)
@@ -143,7 +159,7 @@ class Composer:
         solid = slimmed(solid) if character else solid
         if ghost is not None and len(ghost.skeleton):
             faint.insert(0, tinted(self._ghost_figure(ghost, frame), "ghost", 0.62).apart_from(solid))
-            old = self._trails(ghost, names, frame, "ghost")
+            old = self._ghost_trails(ghost, names, frame)
             trails = [was for was in old if not any(np.array_equal(was.points, now.points) for now in trails)] + trails
         return Scene(
             figure,
@@ -167,6 +183,11 @@ class Composer:
             self._ghost = ghost, frame, figures(ghost, self.anatomy(ghost), [frame])[0]
         return self._ghost[2]
 
+    def _ghost_trails(self, ghost: Take, names: list[str], frame: int) -> list[Trail]:
+        if self._old_trails is None or self._old_trails[0] != (ghost, names, frame):
+            self._old_trails = (ghost, names, frame), self._trails(ghost, names, frame, "ghost")
+        return self._old_trails[1]
+
     def _trails(self, take: Take, names: list[str], frame: int, tone: str) -> list[Trail]:
         skeleton, anatomy = take.skeleton, self.anatomy(take)
         joints = [skeleton.indices[name] for name in names if name in skeleton.indices]
@@ -188,6 +209,10 @@ class Composer:
 
 def _link_shape(take: Take) -> object:
     return take.markers, take.marker_roles, take.space.cm_per_unit
+
+
+def _seam_shape(take: Take) -> object:
+    return take.id, take.skeleton.names
 
 
 def _offset_shape(take: Take) -> object:

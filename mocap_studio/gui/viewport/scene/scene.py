@@ -6,12 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from mocap_studio.algorithms.sequence.seams import Seam
 from mocap_studio.gui.viewport.scene.cloud import Markers
 from mocap_studio.gui.viewport.scene.figure import Figure, Solids
 from mocap_studio.gui.viewport.scene.other_takes import SecondaryTake
 from mocap_studio.gui.viewport.scene.skinned_mesh import Posed
 from mocap_studio.maths import Array
 from mocap_studio.model.space import Space
+
+SEAM_TONES = ("accent", "good")
+"""Of the ghosts of the clip that ends and the clip that starts: earlier and later, as in onion skins."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,7 @@ class Scene:
     markers: Markers | None = None
     marker_trails: Sequence[Trail] = ()
     meshes: Sequence[Posed] = ()
+    seam: Seam | None = None
 
     @property
     def has_character(self) -> bool:

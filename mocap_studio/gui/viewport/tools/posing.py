@@ -20,6 +20,7 @@ from mocap_studio.gui.viewport.tools.tools import Tool, Viewport
 from mocap_studio.maths import Array, vectors
 from mocap_studio.model.take import Take
 from mocap_studio.operations.posing.adjusting import Adjustment, MoveJoint, Reach, Swivel, TurnJoint
+from mocap_studio.operations.posing.offsets import OffsetLimb
 
 
 class Posing(Tool):
@@ -32,7 +33,7 @@ class Posing(Tool):
         self._pins: dict[tuple[str, str], bool] = {}
         self._lit: tuple[str, int, str] | None = None
         self._readout = ""
-        self._final: Adjustment | None = None
+        self._final: Adjustment | OffsetLimb | None = None
 
     def set_mode(self, mode: str) -> None:
         self.mode = mode
@@ -135,10 +136,16 @@ class Posing(Tool):
         inside = session.span is not None and session.span[0] <= self._frame <= session.span[1]
         selection = replace(session.selection, joints=(self._take.skeleton.names[self.held.joint],), channels=())
         # Fitting few keys takes too long to follow the pointer, so it waits for the release.
-        draft = replace(self._final, dense=True)
+        draft = replace(self._final, dense=True) if isinstance(self._final, Adjustment) else self._final
         self._editor.drag(draft, selection if inside else replace(selection, start=None, end=None))
 
-    def _operation(self, handle: Handle, place: Array) -> Adjustment:
+    def _keeps_offset(self, joint: int) -> bool:
+        """Setting single keys, or posing on an override layer, is animating: that keys the joints themselves."""
+        layer = next((own for own in self._take.layers if own.name == self._session.selection.layer), None)
+        is_end = any(limb.end == joint for body in bodies(self._take) for limb in body.limbs)
+        return is_end and self.settings["write"] == "spread" and not (layer and layer.mode == "override")
+
+    def _operation(self, handle: Handle, place: Array) -> Adjustment | OffsetLimb:
         take, camera, common = self._take, self.view.camera, {"at": self._frame, **self.settings}
         limbs = [limb for body in bodies(take) if body.hips == handle.joint for limb in body.limbs]
         pins = tuple(take.skeleton.names[limb.end] for limb in limbs if self._pinned(limb))
@@ -146,6 +153,9 @@ class Posing(Tool):
             shift = handle.shift(camera, place - self._start)
             common |= dict(zip("xyz", (shift @ self._basis).round(2).tolist()))
             self._readout = f"{vectors.length(shift):.1f} cm"
+            if self._keeps_offset(handle.joint):
+                del common["write"]
+                return OffsetLimb(**common)
             return Reach(**common, pin=pins) if handle.joint in self._reaching(take) else MoveJoint(**common)
         self._angle += np.degrees(handle.turn(camera, self._last, place))
         angle = round(float(np.clip(self._angle, -179, 179)), 2)

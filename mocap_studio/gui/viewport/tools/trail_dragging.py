@@ -9,6 +9,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from mocap_studio.algorithms.body import body_of
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.viewport.overlays import marks
 from mocap_studio.gui.viewport.tools.tools import Tool, Viewport
@@ -18,6 +19,7 @@ from mocap_studio.maths.spans import Span, falloff
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.paths.following import has_path_to_edit
 from mocap_studio.operations.paths.moving import MovePath
+from mocap_studio.operations.posing.offsets import OffsetLimb
 
 _GRAB_PIXELS = 6
 _FALLOFF_LIMITS, _FALLOFF_A_NOTCH = (0.02, 10.0), 1.2
@@ -121,8 +123,17 @@ class TrailDragging(Tool):
             start, end = self._span(self._dot)
             x, y, z = self._shift.tolist()
             selection = Selection((self._dot.joint,), (), start, end, layer=self.view.session.selection.layer)
-            self.editor.drag(MovePath(x, y, z, self.falloff), selection)
+            self.editor.drag(self._as_offset(self._dot, self._shift) or MovePath(x, y, z, self.falloff), selection)
         self.view.update()
+
+    def _as_offset(self, dot: _Dot, shift: Array) -> OffsetLimb | None:
+        """Where the current layer holds offsets, and the dot is a limb's."""
+        take, layer = self.view.session.take, self.view.session.layer
+        if take is None or layer is None or layer.mode != "offset":
+            return None
+        joint = take.skeleton.index(dot.joint)
+        x, y, z = (shift @ take.space.stage_axes + 0.0).tolist()
+        return OffsetLimb(x, y, z, dot.frame, self.falloff) if body_of(take, joint).limb_of(joint) else None
 
     def _forget_hover(self) -> None:
         if self._start is None:
