@@ -139,3 +139,8 @@ def test_a_path_pulled_out_of_reach_beneath_it_falls_short_and_says_so(walk):
     result = do(raised, lower)
     assert np.allclose(points(replace(result.take, layers=())), points(after(walk, lower)))
     assert "could not reach" in result.warnings[0]
+
+
+def test_on_a_layer_at_half_weight_the_foot_still_moves_as_far_as_asked(lifted):
+    more = after(lifted, "layer-weight weight=0.5", "offset-limb joints=LeftFoot y=3 at=200")
+    assert len(more.layers) == 1 and offset_of(more)[200] == pytest.approx([0, 9, 2.5], abs=1e-6)

@@ -25,6 +25,8 @@ from mocap_studio.progress import Progress
 from mocap_studio.wording import frames_text, listed
 
 _CHECKED_FRAMES = 600
+_FAINT = 0.1
+"""A layer with less weight is passed over."""
 
 
 def _along(axis: str) -> Any:
@@ -63,14 +65,15 @@ class OffsetLimb(_OffsetEdit):
         if not (self.x or self.y or self.z):
             return Result(take, "Nothing changed.")
         chains, reach = [limb_ik.chain_of(take, limb) for limb in limbs], round(self.falloff * take.fps) + 1
-        layer = _layer_for(take, selection.layer, chains)
+        frame = np.array([min(max(self.at, start), end)])
+        layer = _layer_for(take, selection.layer, chains, frame)
         swell = Keys.of([start - reach, start, end, end + reach], [0.0, 1.0, 1.0, 0.0])
         swell = swell.remapped(np.arange(float(take.frames))) or swell
         for limb, chain in zip(limbs, chains):
             shift = np.array([self.x, self.y, self.z]) / take.space.cm_per_unit
             if self.axes == "local":
-                frame = np.array([min(max(self.at, start), end)])
                 shift = quaternions.rotate(world_pose(take, frame, [limb.end]).rotations[:, 0, 0], shift)
+            shift = _through_weight(layer, shift, frame)
             if old := layer.chain(chain.end):
                 sums = combined([*layer.offset_keys(old), swell], np.column_stack([np.eye(3), shift]))
                 layer = layer.with_offset(old, sums)
@@ -98,7 +101,7 @@ class MoveOffsetKey(_OffsetEdit):
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         layer, chain, time = _key_at(take, selection, self.at)
         old, shift = layer.offset_keys(chain), np.array([self.x, self.y, self.z]) / take.space.cm_per_unit
-        times = key_times(old)
+        times, shift = key_times(old), _through_weight(layer, shift, np.array([time])) if shift.any() else shift
         first, last = times[times < time].max(initial=-1), times[times > time].min(initial=take.frames)
         earliest, latest = min(np.floor(first) + 1, time), max(np.ceil(last) - 1, time)
         to = time if self.to is None else float(np.clip(self.to, earliest, latest))
@@ -132,7 +135,7 @@ def _named_joints(take: Take, selection: Selection) -> list[int]:
     return selection.joint_indices(take)
 
 
-def _layer_for(take: Take, name: str | None, chains: Sequence[Chain]) -> Layer:
+def _layer_for(take: Take, name: str | None, chains: Sequence[Chain], frame: Array) -> Layer:
     """The named one if it can hold offsets; else the top IK layer, unless one above it poses these limbs."""
     named = next((layer for layer in take.layers if layer.name == name), None)
     if named and (named.mode == "offset" or (named.mode == "additive" and not named.curves)):
@@ -141,11 +144,16 @@ def _layer_for(take: Take, name: str | None, chains: Sequence[Chain]) -> Layer:
     skeleton, solo = take.skeleton, any(layer.solo for layer in take.playing)
     above = {skeleton.names[j] for chain in chains for j in skeleton.lineage(skeleton.index(chain.end))[:-1]}
     for layer in reversed(take.playing) if named or not name else ():
-        if layer.mode == "offset" and layer.mask is None and (layer.weight.values == 1).all():
+        if layer.mode == "offset" and layer.mask is None and layer.weights(frame)[0] >= _FAINT:
             return layer
         if above & layer.joints:
             break
     return Layer(name if name and not named else take.free_layer_name("IK"), "offset", solo=solo)
+
+
+def _through_weight(layer: Layer, shift: Array, frame: Array) -> Array:
+    """What the keys need, for the end to move by this on the frame."""
+    return layer.values_for(np.zeros((3, 1)), shift[:, None], frame)[:, 0]
 
 
 def _key_at(take: Take, selection: Selection, frame: int) -> tuple[Layer, Chain, float]:
