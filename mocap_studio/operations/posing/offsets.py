@@ -58,6 +58,7 @@ class OffsetLimb(_OffsetEdit):
     at: int = parameter(0, "The frame to spread round, if there is no range.", low=0, playhead=True)
     falloff: float = parameter(0.5, "How long each ease takes.", unit="s", low=0, high=600, slider=(0, 2))
     axes: Literal["world", "local"] = parameter("world", "The take's axes, or the joint's own on that frame.")
+    draft: bool = parameter(False, "Leave out the search for what is out of reach, as during a drag.", hidden=True)
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         limbs = limbs_of(take, _named_joints(take, selection))
@@ -68,7 +69,8 @@ class OffsetLimb(_OffsetEdit):
         frame = np.array([min(max(self.at, start), end)])
         layer = _layer_for(take, selection.layer, chains, frame)
         swell = Keys.of([start - reach, start, end, end + reach], [0.0, 1.0, 1.0, 0.0])
-        swell = swell.remapped(np.arange(float(take.frames))) or swell
+        if start < reach or end + reach >= take.frames:
+            swell = swell.remapped(np.arange(float(take.frames))) or swell
         for limb, chain in zip(limbs, chains):
             shift = np.array([self.x, self.y, self.z]) / take.space.cm_per_unit
             if self.axes == "local":
@@ -81,7 +83,7 @@ class OffsetLimb(_OffsetEdit):
                 layer = layer.with_offset(chain, [swell.scaled(amount) for amount in shift])
         first, last = max(start - reach + 1, 0), min(end + reach - 1, take.frames - 1)
         summary = f"Offset {listed([chain.end for chain in chains])} on {layer.name}: {frames_text(first, last)}."
-        return _checked(take.with_layer(layer), layer, chains, first, last, summary)
+        return _checked(take.with_layer(layer), layer, [] if self.draft else chains, first, last, summary)
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,7 @@ class MoveOffsetKey(_OffsetEdit):
     y: float = _along("Y")
     z: float = _along("Z")
     to: int | None = parameter(None, "Its new frame. It stops beside its neighbours.", low=0, unset="same", frames=True)
+    draft: bool = parameter(False, "Leave out the search for what is out of reach, as during a drag.", hidden=True)
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         layer, chain, time = _key_at(take, selection, self.at)
@@ -109,7 +112,9 @@ class MoveOffsetKey(_OffsetEdit):
             return Result(take, "Nothing changed.")
         layer = layer.with_offset(chain, [_moved(keys, time, to, amount) for keys, amount in zip(old, shift)])
         summary = f"Moved the offset key of {chain.end} {'on' if to == time else 'to'} frame {round(to)}."
-        return _checked(take.with_layer(layer), layer, [chain], max(int(first), 0), int(last), summary)
+        return _checked(
+            take.with_layer(layer), layer, [] if self.draft else [chain], max(int(first), 0), int(last), summary
+        )
 
 
 @dataclass(frozen=True)

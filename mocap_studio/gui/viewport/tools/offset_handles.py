@@ -115,12 +115,12 @@ class OffsetHandles(Tool):
             shift = (right * by.x() - up * by.y()) / camera.project(held.point)[2]
             self._edit = MoveOffsetKey(held.frame, *((shift @ take.space.stage_axes).round(2) + 0.0).tolist())
         self._pointer = place
-        self._editor.drag(self._edit, held.selection)
+        self._editor.drag(replace(self._edit, draft=True), held.selection)
 
     def release(self, event: QMouseEvent) -> None:
         held, edit, self._held, self._edit = self._held, self._edit, None, None
         if edit is not None:
-            self._editor.finish_drag()
+            self._editor.finish_drag(edit)
         elif held is not None:
             self._session.set_playhead(held.frame)
             self._session.select(replace(self._session.selection, layer=held.layer))

@@ -136,7 +136,8 @@ class Posing(Tool):
         inside = session.span is not None and session.span[0] <= self._frame <= session.span[1]
         selection = replace(session.selection, joints=(self._take.skeleton.names[self.held.joint],), channels=())
         # Fitting few keys takes too long to follow the pointer, so it waits for the release.
-        draft = replace(self._final, dense=True) if isinstance(self._final, Adjustment) else self._final
+        final = self._final
+        draft = replace(final, dense=True) if isinstance(final, Adjustment) else replace(final, draft=True)
         self._editor.drag(draft, selection if inside else replace(selection, start=None, end=None))
 
     def _keeps_offset(self, joint: int) -> bool:
