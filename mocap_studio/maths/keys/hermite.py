@@ -107,16 +107,19 @@ class Keys:
         return np.where(times >= self.times[-1], self.values[-1], inside)
 
     def sampled(self, frames: int) -> Array:
-        """As `at`, but each span's cubic is worked out once."""
-        times = np.arange(frames, dtype=float)
+        """As `at`, but each span's cubic is worked out once, and a flat one not at all."""
         if len(self) == 1:
-            return self.at(times)
+            return np.full(frames, self.values[0])
         edges = np.ceil(self.times).clip(0, frames).astype(int)
-        spans = self.times[:-1], np.diff(self.times), self.values[:-1], *self._spans(self.times[:-1])[2:]
-        start, length, value, cubic, square, linear = (np.repeat(column, np.diff(edges)) for column in spans)
-        share = (times[edges[0] : edges[-1]] - start) / length
-        inside = value + share * (linear + share * (square + share * cubic))
-        return np.r_[np.full(edges[0], self.values[0]), inside, np.full(frames - edges[-1], self.values[-1])]
+        counts, terms = np.diff(edges), self._spans(self.times[:-1])[2:]
+        samples = np.repeat(np.r_[self.values[0], self.values], np.r_[edges[0], counts, frames - edges[-1]])
+        if len(bent := np.flatnonzero(np.any(terms, axis=0))):
+            own, inside = slice(bent[0], bent[-1] + 1), slice(edges[bent[0]], edges[bent[-1] + 1])
+            spans = self.times[:-1], np.diff(self.times), *terms
+            start, length, cubic, square, linear = (np.repeat(column[own], counts[own]) for column in spans)
+            share = (np.arange(inside.start, inside.stop) - start) / length
+            samples[inside] += share * (linear + share * (square + share * cubic))
+        return samples
 
     def slopes_at(self, times: Array) -> tuple[Array, Array]:
         """Arriving and leaving."""

@@ -12,7 +12,7 @@ from mocap_studio.algorithms.body import limb_ik
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.keys.hermite import Keys
-from mocap_studio.model.layer_evaluation import check_poses, with_key
+from mocap_studio.model.layer_evaluation import check_poses
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.offsets import Chain, combined, key_times, solved_limbs
 from mocap_studio.model.pose import world_pose
@@ -173,10 +173,10 @@ def _key_at(take: Take, selection: Selection, frame: int) -> tuple[Layer, Chain,
 
 
 def _moved(keys: Keys, time: float, to: float, amount: float) -> Keys:
-    keys = keys.inserted([time])
-    keys = with_key(keys, time, keys.at(np.array([time]))[0] + amount)
-    times: Array = np.where(np.abs(keys.times - time) < 1e-5, to, keys.times)
-    return Keys.of(times, keys.values, keys.modes, keys.arriving, keys.leaving)
+    if not (np.abs(keys.times - time) < 1e-5).any():
+        keys = keys.inserted([time])
+    here = np.abs(keys.times - time) < 1e-5
+    return Keys.of(np.where(here, to, keys.times), keys.values + amount * here, keys.modes, keys.arriving, keys.leaving)
 
 
 def _checked(take: Take, layer: Layer, chains: Sequence[Chain], first: int, last: int, summary: str) -> Result:
