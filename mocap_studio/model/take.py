@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import numpy as np
@@ -30,6 +30,15 @@ def new_id() -> str:
     return uuid4().hex
 
 
+class ClipMoment(NamedTuple):
+    frame: float
+    take: str
+    family: float
+    lap: float
+    seconds: float
+    """On that take's clock."""
+
+
 @dataclass(frozen=True)
 class Step:
     """One applied operation, with all that is needed to replay it."""
@@ -51,6 +60,12 @@ class Step:
     """The way to those takes, until the project is closed."""
     methods: int = 0
     """The `running.METHODS` of the version that made it."""
+    moved: float = 0.0
+    """The furthest that it moved the body, in centimetres."""
+    uncut: Mapping[str, int] = field(default_factory=dict)
+    """Frames among its parameters that a replay cut to fit the take, as they were before that."""
+    moments: tuple[ClipMoment, ...] = ()
+    """While its frames are in no clip of the sequence: what played on them."""
 
     @property
     def in_effect(self) -> bool:

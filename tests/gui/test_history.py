@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 import mocap_studio
 from mocap_studio.demo.faulty_walk import clean_walk, demo_take
 from mocap_studio.model.skeleton import Channel
+from mocap_studio.operations.core.steps import parse
 from mocap_studio.project.entry import Entry
 from tests.builders import assert_same_motion, do, oracle_points
 
@@ -165,3 +166,13 @@ def test_so_is_a_changed_rig(user, tmp_path):
     user.click(looked(user).accept_button)
     assert user.take.curves[Channel("Hips", "ty")].mean() == pytest.approx(1.5 * low, rel=0.02)
     assert len(user.take.history) == 1 and not looked(user).isVisible()
+
+
+def test_a_click_goes_to_a_gestures_curve_and_frames(user, history):
+    user.window.editor.perform(*parse("brush channels=LeftArm.rx dabs=80,82,84"))
+    user.settle()
+    assert history.topLevelItem(4).text(0) == "4  Smoothing brush · LeftArm.rx · 80–84"
+    user.click_row(history, 4)
+    assert (user.session.playhead, user.session.selection.joints) == (80, ("LeftArm",))
+    user.press("Alt+R")
+    assert user.window.operation.form.fields["to"].combo.itemText(3) == "After 3, Trim"

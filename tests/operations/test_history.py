@@ -280,3 +280,57 @@ def test_the_replay_of_an_older_versions_repair_says_so_once():
     result = do(older, "remove-step")
     assert "An older version did Despike" in result.warnings[0]
     assert not do(result.take, "remove-step").warnings and not do(edited, "remove-step").warnings
+
+
+def test_a_range_that_a_trim_cut_grows_back_with_it():
+    edited = after(SWAY, "trim start=50", FIRST)
+    narrowed = after(edited, "edit-step step=1 set=start=200")
+    assert (narrowed.history[1].parameters["start"], narrowed.history[1].parameters["end"]) == (0, 50)
+    assert apart(after(narrowed, "edit-step step=1 set=start=50"), edited) < 1e-9
+    chosen = after(narrowed, "edit-step set=start=10", "edit-step step=1 set=start=50")
+    assert chosen.history[1].parameters["start"] == 160
+
+
+def test_steps_on_a_clip_that_is_switched_off_come_back_with_it():
+    steps = (
+        "offset-limb joints=LeftHand y=12 at=260",
+        "redraw channels=Head.rx at=250,260,270 values=0,20,0",
+        "offset joints=Head amount=9 start=250 end=270",
+    )
+    edited = after(do(WALK, "add-clip take=b", b=after(WALK, "mirror")).take, *steps)
+    without = after(edited, "edit-step step=1 on=false")
+    assert all(step.problem for step in without.history[1:])
+    assert apart(after(without, "edit-step step=1 on=true"), edited) < 1e-9
+    three = do(do(WALK, "add-clip take=a", a=WALK).take, "add-clip take=b", b=after(WALK, "mirror")).take
+    edited = after(
+        three, "offset-limb joints=LeftHand y=12 at=420", "redraw channels=Head.rx at=410,420,430 values=0,20,0"
+    )
+    without = after(edited, "edit-step step=2 on=false")
+    assert all(step.problem for step in without.history[2:])
+    assert apart(after(without, "edit-step step=2 on=true"), edited) < 1e-9
+
+
+def test_a_pencil_stroke_is_replayed_in_the_angles_that_it_meets():
+    flipped = after(SWAY, "other-euler joints=Joint1")
+    for kind in ("rx", "ry", "rz"):
+        values = ",".join(str(flipped.curves[Channel("Joint1", kind)][frame] + 2) for frame in range(100, 131, 5))
+        edited = after(flipped, f"redraw channels=Joint1.{kind} at=100,105,110,115,120,125,130 values={values}")
+        assert apart(after(edited, "edit-step step=1 on=false"), edited) < 0.1 < apart(edited, SWAY)
+
+
+def test_a_step_that_now_moves_the_body_far_says_so():
+    level = SWAY.curves[Channel("Joint1", "rx")][100] + 91
+    edited = after(
+        SWAY, "offset channels=Joint1.rx amount=90", f"set-value channels=Joint1.rx value={level} start=100 end=100"
+    )
+    assert any("Step 2, Set value, now moves" in text for text in do(edited, "edit-step step=1 on=false").warnings)
+
+
+def test_an_offset_whose_peak_is_cut_away_keeps_its_ease():
+    edited = after(WALK, "trim start=1", "offset-limb joints=LeftHand y=12 at=59")
+    wanted = after(WALK, "offset-limb joints=LeftHand y=12 at=60", "trim start=70")
+    assert (
+        apart(after(edited, "edit-step step=1 set=start=70"), wanted)
+        < 0.01
+        < apart(wanted, after(WALK, "trim start=70"))
+    )

@@ -13,7 +13,7 @@ from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.model.annotations import Place
-from mocap_studio.model.take import Origin, SolveSettings, Step
+from mocap_studio.model.take import ClipMoment, Origin, SolveSettings, Step
 from mocap_studio.model.time_map import retime
 from mocap_studio.project.file import checks, codec
 from mocap_studio.project.file.archive import ProjectFile
@@ -45,6 +45,9 @@ def full_take():
                 (Place("Hüfte", 1, 2, "pop", False),),
                 {"a": ("/a", "0")},
                 methods=1,
+                moved=2.5,
+                uncut={"start": -4},
+                moments=(ClipMoment(3.0, "walk", 1.0, 0.0, 0.1),),
             ),
         ),
         posed_off_markers=True,

@@ -54,7 +54,11 @@ class SourceWatch(QObject):
         edited = {one.entry for one in self._offered if one.entry.edited}
         text = f"{listed(files)} {'has' if len(files) == 1 else 'have'} changed on disk."
         whose = next(iter(edited)).name if len(edited) == 1 else plural(len(edited), "take")
-        self.offer.show_text(text + f" The edits of {whose} can be carried over." * bool(edited) if files else "")
+        offer = text + f" The edits of {whose} can be carried over." * bool(edited) if files else ""
+        is_new = offer != self.offer.message.text()
+        self.offer.show_text(offer)
+        if is_new and offer and not self.offer.isVisible():  # a panel fills the window
+            self._session.say(f"{text} The offer to use it is above the viewport.", "warning")
 
     def _settle(self) -> None:
         self._settled.update(self._offered)

@@ -14,6 +14,7 @@ from mocap_studio.gui.operation.curve_field import CurveField
 from mocap_studio.gui.operation.fields import Field, Switch, field_for
 from mocap_studio.gui.operation.joint_field import JointField
 from mocap_studio.gui.operation.pairs_field import PairsField
+from mocap_studio.gui.operation.step_field import StepField
 from mocap_studio.gui.operation.take_field import TakeField
 from mocap_studio.gui.widgets.basic import label
 from mocap_studio.model.take import Take
@@ -44,6 +45,8 @@ def row_title(text: str) -> QLabel:
 def _field(parameter: Parameter, session: Session) -> Field:
     if parameter.kind is OtherTake:
         return TakeField(parameter, session)
+    if parameter.step:
+        return StepField(parameter, session)
     if parameter.joint or parameter.marker:
         return JointField(parameter, session)
     return CurveField(parameter, session) if parameter.curve else field_for(parameter)

@@ -14,18 +14,20 @@ from mocap_studio.gui.widgets.theme import colour
 from mocap_studio.model.segments import census
 from mocap_studio.model.take import Step, Take
 from mocap_studio.operations.cleanup.rejecting import is_rejected
+from mocap_studio.operations.history.scope import curves_of, span_of, targets_of
 
 _TICK_WIDTH = 32
 _DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
 
 def _caption(number: int, step: Step, take: Take) -> str:
-    joints, start, end = (step.parameters.get(key) for key in ("joints", "start", "end"))
-    parts = [f"{number}  {step.label}"]
-    if joints:
-        parts.append(
-            joints[0] if len(joints) == 1 else census(take, joints) if take.non_joint_names else f"{len(joints)} joints"
-        )
+    targets, curves, parts = targets_of(step), curves_of(step), [f"{number}  {step.label}"]
+    if targets:
+        several = census(take, targets) if take.non_joint_names else f"{len(targets)} joints"
+        parts.append(curves[0] if len(curves) == 1 else targets[0] if len(targets) == 1 else several)
+    start, end = (step.parameters.get(key) for key in ("start", "end"))
+    if start is end is None:
+        start, end = span_of(step) or (None, None)
     if (start is not None or end is not None) and not step.problem:
         parts.append(str(start) if start == end else f"{start or 0}–{'end' if end is None else end}")
     return " · ".join(parts) + (f"\nNo longer applies. {in_window_words(step.problem)}" if step.problem else "")

@@ -25,8 +25,9 @@ from mocap_studio.model.take import Step
 from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.core.steps import from_values, to_text
 from mocap_studio.operations.history.editing import EditStep, RemoveStep, toggling_repair
-from mocap_studio.operations.history.replay import place_now
+from mocap_studio.operations.history.replay import declaration_of, place_now
 from mocap_studio.operations.history.restore import Restore
+from mocap_studio.operations.history.scope import span_of, targets_of
 from mocap_studio.project.document import is_appended
 from mocap_studio.wording import plural
 
@@ -135,11 +136,11 @@ class HistoryPanel(QWidget):
             self._editor.travel_to(number)
             return
         step = take.history[number - 1]
-        start, end, joints = (step.parameters.get(key) for key in ("start", "end", "joints"))
         if parent is not None:
             place = step.places[parent.indexOfChild(item)]
-        elif start is not None and step.in_effect and joints:
-            place = Place(joints[0], start, start if end is None else end, "")
+        elif step.in_effect and not declaration_of(step).reframes and (span_of(step) or targets_of(step)):
+            span = span_of(step)
+            place = Place(next(iter(targets_of(step)), ""), *(span or (0, take.frames - 1)), "", timed=span is not None)
         else:
             return
 

@@ -13,6 +13,8 @@ from mocap_studio.user.preferences import Preferences
 
 LAYOUT_VERSION = 4
 TITLE_BAR = 30
+_ABOVE_AND_BELOW = 440
+"""Pixels for the menus, a viewport in which a body can be judged, and the timeline."""
 _TALL, _IDLE_FORM = 900, 260
 """Pixels: of a window with room for taller curves, and of the operation panel while it only reports."""
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
@@ -107,7 +109,7 @@ class Docks(dict[str, QDockWidget]):
         findings = max(int(window.height() * 0.42), window.height() - 200 - _IDLE_FORM)
         bottom = bottom or (0.33 if window.height() < _TALL else 0.42)
         heights = {
-            Area.BOTTOM: int(window.height() * bottom),
+            Area.BOTTOM: min(int(window.height() * bottom), max(window.height() - _ABOVE_AND_BELOW, 200)),
             Area.RIGHT: window.height() - findings - 200,
             Area.BOTTOM_RIGHT: findings,
         }

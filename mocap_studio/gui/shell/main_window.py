@@ -81,6 +81,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
 
         self.operation.open_changed.connect(self._make_room_for_form)
+        editor.applied.connect(self._leave_warnings_to_the_report)
         self.viewport.view.posing_started.connect(self.transport.playback.stop)
         self.transport.time_entered.connect(self.viewport.view.setFocus)
         for signal in (session.list_changed, session.entry_changed, session.current_changed, session.saved):
@@ -144,6 +145,12 @@ class MainWindow(QMainWindow):
         lack = max(self.operation.wanted_height, LEAST_FORM) - self._pages.height()
         rows = FINDINGS_IN_SIGHT if self.reviewer.repairing.is_starting or self.operation.step else 0
         self.docks.make_room_for_form(is_open, lack, self.reviewer.panel.height_for(rows))
+
+    def _leave_warnings_to_the_report(self) -> None:
+        """Where that can be read, they need not cover the figure."""
+        warnings = self.start_page.report.warnings
+        if self.docks.in_front.get(OPERATION.id) and warnings.isVisible() and self.notice.is_warning:
+            self.notice.hide()
 
     def _fit_form_beside_filling(self, is_open: bool) -> None:
         """The form comes and goes beside the one panel."""

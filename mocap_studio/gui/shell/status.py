@@ -117,9 +117,13 @@ class Notice(QFrame):
         self.setVisible(level != "info")
         self.raise_()
 
+    @property
+    def is_warning(self) -> bool:
+        return bool(self.text.property("tone") == "warning")
+
     def _forget_warning(self) -> None:
         """A warning was about the take that was open; an error stays until it has been seen."""
-        if self.text.property("tone") == "warning":
+        if self.is_warning:
             self.hide()
 
     def _place(self) -> None:

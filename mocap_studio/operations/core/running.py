@@ -143,17 +143,8 @@ def run(
         what = f"The keyed curve {min(baked)} was" if len(baked) == 1 else f"{len(baked)} keyed curves were"
         result = replace(result, warnings=(*result.warnings, f"{what} baked to samples."))
     values, (files, others) = to_values(result.resolved or operation, selection), _others(operation)
-    places = result.places[:_MOST_PLACES]
-    step = Step(
-        operation.name,
-        values,
-        operation.label,
-        result.report,
-        places=places,
-        files=files,
-        others=others,
-        methods=METHODS,
-    )
+    places, moved = result.places[:_MOST_PLACES], float(result.movement.distance if result.movement else 0)
+    step = Step(operation.name, values, operation.label, result.report, True, "", places, files, others, METHODS, moved)
 
     def recorded(edited: Take, origin: Origin | None) -> Take:
         return edited if edited is take else replace(edited, history=(*take.history, step), origin=origin)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, floor
 
 import numpy as np
 
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import euler
+from mocap_studio.maths import Array, euler
 from mocap_studio.maths.keys.hermite import Keys, Tangent
 from mocap_studio.maths.keys.key_fitting import fit_keys
 from mocap_studio.maths.signals.reshaping import joining_change
@@ -28,7 +28,7 @@ from mocap_studio.wording import frames_text
 
 _KEY_TOLERANCE = 0.02
 """Of the stroke's height: a hand draws no more exactly."""
-_QUICK_KEYED_FRAMES = 200
+_QUICK_KEYED_FRAMES, _OTHER_SOLUTION_DEGREES = 200, 30
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,9 @@ class Redraw(Operation):
     values: tuple[float, ...] = parameter((), "The value of each.", unit="° or cm", low=-LARGEST, high=LARGEST)
     falloff: float = seam_parameter()
     hold: bool = hold_parameter()
+    was: tuple[float, ...] = parameter(
+        (), "A rotation curve's values there when it was drawn.", low=-LARGEST, high=LARGEST, hidden=True
+    )
 
     def is_quick(self, take: Take, selection: Selection) -> bool:
         start, end = self._span(take)
@@ -68,7 +71,12 @@ class Redraw(Operation):
         if len(channels) != 1:
             raise MocapError(f"The pencil redraws one curve, such as Hips.ty, and {len(channels)} are selected.")
         channel, keys = channels[0], all_keys(take, layer).get(channels[0])
-        line = Keys.of(self.at, np.array(self.values) / unit_size(take, channel), Tangent.AUTO)
+        values, resolved = np.array(self.values), self
+        if channel.kind in ROTATIONS and not layer:
+            now = take.curves[channel][np.clip(np.round(self.at), 0, take.frames - 1).astype(int)]
+            values = _in_these_angles(values, np.array(self.was), now) if len(self.was) == len(now) else values
+            resolved = replace(self, values=tuple(values.tolist()), was=tuple(now.round(3).tolist()))
+        line = Keys.of(self.at, values / unit_size(take, channel), Tangent.AUTO)
         drawn = line.at(np.arange(span[0], span[1] + 1.0))
         if keys is not None:
             piece = fit_keys(drawn[None], max(_KEY_TOLERANCE * float(np.ptp(drawn)), 1e-6))[0]
@@ -86,4 +94,13 @@ class Redraw(Operation):
             np.add(curve[window], change, out=curve[window], where=np.nan_to_num(change) != 0)
             curve[around(span)] = np.where(np.isnan(curve[around(span)]), np.nan, drawn)
             after = take.with_curves({channel: curve})
-        return Result(after, "No curve changed." if after is take else f"Redrew {channel} on {frames_text(*span)}.")
+        summary = "No curve changed." if after is take else f"Redrew {channel} on {frames_text(*span)}."
+        return Result(after, summary, resolved=resolved)
+
+
+def _in_these_angles(drawn: Array, was: Array, now: Array) -> Array:
+    """A replay may meet the same motion in another Euler solution. The stroke then changes it by as much as it did."""
+    if np.median(np.abs(now - was)) < _OTHER_SOLUTION_DEGREES:
+        return drawn
+    mirrored = np.ptp(now + was) < np.ptp(now - was)
+    return now + (drawn - was) * (-1 if mirrored else 1)

@@ -89,7 +89,8 @@ class EditStep(_OnStep):
         if given := steps.split(f"{step.operation} {self.set_}")[1]:
             values = steps.to_values(*steps.from_values(step.operation, {**step.parameters, **given}))
             if values != step.parameters:
-                step, told = replace(step, parameters=values, problem=""), [*told, "changed"]
+                uncut = {key: frame for key, frame in step.uncut.items() if key not in given}
+                step, told = replace(step, parameters=values, problem="", uncut=uncut), [*told, "changed"]
         if target != place:
             told.append(f"moved to place {self.position}")
         if not told:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from mocap_studio.algorithms.sequence.moments import moments, of_present_clips, traced
+from mocap_studio.algorithms.sequence.moments import FAMILY, LAP, SECONDS, moments, of_present_clips, traced
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.model.sequence import Sequence
-from mocap_studio.model.take import Take
+from mocap_studio.model.take import ClipMoment, Take
 from mocap_studio.operations.core.parameters import Parameter
 
 GONE = "Its frames are no longer in the take."
@@ -83,6 +83,40 @@ def between_sequences(old: Sequence | None, new: Sequence) -> FrameMap:
     return FrameMap(np.arange(float(old.frames)), traced(then, now))
 
 
+def frames_of(values: Mapping[str, Any], parameters: Mapping[str, Parameter]) -> list[float]:
+    """All that a step's values name, rising."""
+    found: set[float] = set()
+
+    def note(frame: float) -> float:
+        found.add(frame)
+        return frame
+
+    moved(values, parameters, note)
+    return sorted(found)
+
+
+def moments_on(sequence: Sequence, frames: Iterable[float]) -> tuple[ClipMoment, ...]:
+    table, names = moments(sequence), {clip.family: clip.take.name for clip in sequence.clips}
+    inside = ((frame, table[:, round(frame)]) for frame in frames if 0 <= round(frame) < sequence.frames)
+    return tuple(
+        ClipMoment(frame, names[own[FAMILY]], float(own[FAMILY]), float(own[LAP]), float(own[SECONDS]))
+        for frame, own in inside
+        if own[FAMILY]
+    )
+
+
+def back_to(sequence: Sequence, lost: Iterable[ClipMoment]) -> Callable[[float], float] | None:
+    """Where frames that had these moments now lie; None while none of them plays."""
+    table, pairs = moments(sequence), []
+    known = {(float(clip.family), clip.take.name): clip.take.fps for clip in sequence.clips}
+    for one in (one for one in lost if (one.family, one.take) in known):
+        own = (table[FAMILY] == one.family) & (table[LAP] == one.lap)
+        apart = np.where(own, np.abs(table[SECONDS] - one.seconds), np.inf)
+        if apart.min() <= 1 / min(known[one.family, one.take], sequence.fps):
+            pairs.append((round(one.frame), int(apart.argmin()) - round(one.frame)))
+    return (lambda frame: frame + float(np.interp(frame, *np.array(pairs).T))) if pairs else None
+
+
 def _pace(times: Array, frame: int) -> float:
     """Capture frames a frame, round this one, whatever cuts and holds are near."""
     steps = np.diff(times[max(frame - 3, 0) : frame + 4])
@@ -90,7 +124,9 @@ def _pace(times: Array, frame: int) -> float:
     return (float(np.median(steps)) if len(steps) else 0) or 1.0
 
 
-def moved(values: Mapping[str, Any], parameters: Mapping[str, Parameter], to: FrameMap) -> dict[str, Any]:
+def moved(
+    values: Mapping[str, Any], parameters: Mapping[str, Parameter], to: Callable[[float], float]
+) -> dict[str, Any]:
     """A step's values, with their frames where those now lie, even outside the take."""
 
     def one(value: Any, parameter: Parameter) -> Any:
@@ -100,15 +136,16 @@ def moved(values: Mapping[str, Any], parameters: Mapping[str, Parameter], to: Fr
             return re.sub(parameter.frames, lambda found: _moved_text(found[0], to, parameter.curve), value)
         return value if value is None else round(to(value)) if parameter.kind is int else to(value)
 
-    timed = {key: one for key, one in parameters.items() if one.frames and not to.is_identity}
+    timed = {key: one for key, one in parameters.items() if one.frames}
     new = {key: one(value, timed[key]) if key in timed else value for key, value in values.items()}
     if None not in (ends := [new.get("start"), new.get("end")]):
         new["start"], new["end"] = sorted(ends)  # type: ignore[type-var]
     return new
 
 
-def _moved_text(text: str, to: FrameMap, is_key: bool) -> str:
-    frame = to(float(text))
+def _moved_text(text: str, to: Callable[[float], float], is_key: bool) -> str:
+    if (frame := to(float(text))) == float(text):
+        return text
     return f"{round(frame, 4):.10g}" if is_key else str(max(round(frame), 0))
 
 

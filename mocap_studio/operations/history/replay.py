@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from mocap_studio.algorithms.measure.movement import UNSEEN_CM, measure
+from mocap_studio.algorithms.measure.movement import UNSEEN_CM, centimetres, measure
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.model import sequence
@@ -26,15 +26,20 @@ from mocap_studio.operations.core.running import METHODS, run
 from mocap_studio.operations.history.frames import (
     GONE,
     FrameMap,
+    back_to,
     between_sequences,
     capture_times,
     fitted,
     frames_at,
+    frames_of,
+    moments_on,
     moved,
 )
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.wording import listed
 
+_MUCH_MORE, _NOTICED_CM = 3, 5.0
+"""A step that sets values may meet other curves than it was made for."""
 _UNSEEN = "The motion has changed since it was approved."
 _stages: deque[Take] = deque(maxlen=2)
 """The latest that were worked out, so that a preview does not start from the capture for each new setting."""
@@ -192,37 +197,62 @@ class Replay:
         return planned.index == self._first + place and planned.step is self._take.history[planned.index]
 
     def _after(self, state: Take, planned: Planned, numbers: Mapping[int, int], progress: Progress) -> Take:
-        step, parameters = planned.step, parameters_by_key(planned.step)
-        to = self._frame_map(state, planned, parameters.values())
-        values = moved(step.parameters, parameters, to) | _renumbered(step, parameters, numbers, len(state.history))
-        earlier, step = state.history, replace(step, parameters=values, problem="", places=())
+        step, parameters = self._placed(state, planned), parameters_by_key(planned.step)
+        values = {**step.parameters, **_renumbered(step, parameters, numbers, len(state.history))}
+        earlier, step = state.history, replace(step, parameters=values, places=())
         if not step.on:
-            return replace(state, history=(*earlier, step))
+            return replace(state, history=(*earlier, replace(step, problem="")))
         try:
-            first, last = (planned.step.parameters.get(key) for key in ("start", "end"))
-            if first is not None and last is not None and not to.covers(first, last):
-                raise MocapError(GONE)
-            result = _run(state, replace(step, parameters=fitted(values, parameters, state.frames)), progress, True)
+            if step.problem:
+                raise MocapError(step.problem)
+            cut = fitted(values, parameters, state.frames)
+            uncut = {key: value for key, value in values.items() if cut[key] != value}
+            result = _run(state, replace(step, parameters=cut), progress, True)
         except MocapError as error:
             problem = str(error).removeprefix(f"{step.operation}: ")
             if not planned.step.problem:
                 self.warnings.append(f"Step {len(earlier) + 1}, {step.label}, no longer applies. {problem}")
             return replace(state, history=(*earlier, replace(step, problem=problem)))
         if result.take is state:
-            return replace(state, history=(*earlier, replace(step, report=result.report)))
+            return replace(state, history=(*earlier, replace(step, parameters=cut, uncut=uncut, report=result.report)))
         done = result.take.history[-1]
         for name in (name for name, file in done.files.items() if step.files.get(name, file)[1] != file[1]):
             self.warnings.append(f"{name} has changed since step {len(earlier) + 1}, and was used as it is now.")
-        return replace(result.take, history=(*earlier, replace(done, others=step.others)))
+        as_asked = planned.step is self._take.history[planned.index] and not declaration_of(step).reframes
+        if as_asked and step.moved and done.moved > _MUCH_MORE * step.moved + _NOTICED_CM:
+            now, then = centimetres(done.moved), centimetres(step.moved)
+            self.warnings.append(f"Step {len(earlier) + 1}, {step.label}, now moves the body {now}, not {then}.")
+        return replace(result.take, history=(*earlier, replace(done, others=step.others, uncut=uncut)))
+
+    def _placed(self, state: Take, planned: Planned) -> Step:
+        """With its frames where they now lie, and a problem if they are gone."""
+        step, parameters = planned.step, parameters_by_key(planned.step)
+        values, fresh = {**step.parameters, **step.uncut}, replace(step, problem="", uncut={}, moments=())
+        if step.moments and state.sequence:
+            back = back_to(state.sequence, step.moments)
+            return replace(fresh, parameters=moved(values, parameters, back)) if back else replace(step, problem=GONE)
+        to, frames = self._frame_map(state, planned, parameters.values()), frames_of(values, parameters)
+        first, last = (values.get(key) for key in ("start", "end"))
+        gone = first is not None and last is not None and not to.covers(first, last)
+        if state.sequence and frames and not declaration_of(step).reframes:
+            # Past a clip's end lie another's frames, so these keep their numbers until their clip is back.
+            old = self._sequences.get(self._reframed_at(planned))
+            if old and (gone or (first is last is None and not to.covers(frames[0], frames[-1]))):
+                return replace(fresh, parameters=values, problem=GONE, moments=moments_on(old, frames))
+        return replace(fresh, parameters=moved(values, parameters, to), problem=GONE if gone else "")
+
+    def _reframed_at(self, planned: Planned) -> int:
+        """How many steps it took to make the timeline that this one had."""
+        before = enumerate(self._take.history[: planned.index], 1)
+        return max((n for n, step in before if step.in_effect and declaration_of(step).reframes), default=0)
 
     def _frame_map(self, state: Take, planned: Planned, parameters: Iterable[Parameter]) -> FrameMap:
-        new, history = self._to_old(capture_times(state)), self._take.history
+        new = self._to_old(capture_times(state))
         if (state.sequence and self._start) or not any(
             one.frames and planned.step.parameters.get(one.key) is not None for one in parameters
         ):
             return FrameMap(new, new)
-        before = enumerate(history[: planned.index], 1)
-        count = max((n for n, step in before if step.in_effect and declaration_of(step).reframes), default=0)
+        count = self._reframed_at(planned)
         if state.sequence:
             if count not in self._sequences:
                 self._sequences[count] = reframed(self._take, 0, until=count).sequence

@@ -55,18 +55,20 @@ class OffsetLimb(_OffsetEdit):
     x: float = _along("X")
     y: float = _along("Y")
     z: float = _along("Z")
-    at: int = parameter(0, "The frame to spread round, if there is no range.", low=0, playhead=True)
+    at: int = parameter(0, "The frame to spread round, if there is no range.", low=-1e6, playhead=True)
     falloff: float = parameter(0.5, "How long each ease takes.", unit="s", low=0, high=600, slider=(0, 2))
     axes: Literal["world", "local"] = parameter("world", "The take's axes, or the joint's own on that frame.")
     draft: bool = parameter(False, "Leave out the search for what is out of reach, as during a drag.", hidden=True)
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         limbs = limbs_of(take, _named_joints(take, selection))
-        start, end = (selection if selection.has_range else Selection(start=self.at, end=self.at)).span(take)
+        start, end = selection.span(take) if selection.has_range else (self.at, self.at)
+        if not -self.falloff * take.fps <= start < take.frames + self.falloff * take.fps:  # its ease may reach in
+            take.check_frame(start)
         if not (self.x or self.y or self.z):
             return Result(take, "Nothing changed.")
         chains, reach = [limb_ik.chain_of(take, limb) for limb in limbs], round(self.falloff * take.fps) + 1
-        frame = np.array([min(max(self.at, start), end)])
+        frame = np.array([min(max(self.at, start), end)]).clip(0, take.frames - 1)
         layer = _layer_for(take, selection.layer, chains, frame)
         swell = Keys.of([start - reach, start, end, end + reach], [0.0, 1.0, 1.0, 0.0])
         if start < reach or end + reach >= take.frames:

@@ -22,7 +22,7 @@ from mocap_studio.model.media import LENSES, Media, Reference, SavedCamera
 from mocap_studio.model.offsets import OFFSETS, Chain
 from mocap_studio.model.skeleton import KINDS, Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
-from mocap_studio.model.take import SolveSettings, Step
+from mocap_studio.model.take import ClipMoment, SolveSettings, Step
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.project.file.checks import Json, decode_rate, numbers, optional, require, typed
 
@@ -181,6 +181,7 @@ def encode_step(step: Step) -> Json:
     always = {"operation": step.operation, "parameters": dict(step.parameters), "label": step.label}
     extra = {"off": not step.on, "problem": step.problem, "files": dict(step.files), "methods": step.methods}
     extra["places"] = [[one.joint, int(one.start), int(one.end), one.text, bool(one.timed)] for one in step.places]
+    extra |= {"moved": step.moved, "uncut": dict(step.uncut), "moments": list(map(list, step.moments))}
     return always | {"report": step.report} | {key: value for key, value in extra.items() if value}
 
 
@@ -194,7 +195,12 @@ def decode_step(data: Json) -> Step:
     files = {name: (typed(path, str), typed(checksum, str)) for name, (path, checksum) in stated}
     on, problem = not data.get("off"), typed(data.get("problem", ""), str)
     values, methods = typed(data["parameters"], dict), typed(data.get("methods", 0), int)
-    return Step(operation, values, label, report, on, problem, places, files, methods=methods)
+    uncut = {key: typed(frame, int) for key, frame in typed(data.get("uncut", {}), dict).items()}
+    moments = tuple(
+        ClipMoment(float(frame), typed(take, str), *map(float, rest)) for frame, take, *rest in data.get("moments", ())
+    )
+    moved = float(data.get("moved", 0))
+    return Step(operation, values, label, report, on, problem, places, files, {}, methods, moved, uncut, moments)
 
 
 def decode_solve(data: Json) -> SolveSettings:
