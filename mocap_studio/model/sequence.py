@@ -10,7 +10,10 @@ import numpy as np
 
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
+from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.maths.spans import ease
+from mocap_studio.model.offsets import Chain
+from mocap_studio.model.skeleton import Channel
 
 Match = Literal["foot", "root", "none"]
 Curve = Literal["smooth", "linear"]
@@ -60,6 +63,8 @@ class Clip(Generic[Source]):
     """Its nudge from where its match puts it: centimetres on the stage, and degrees about the up axis."""
     split_from: int = 0
     """The family of the clip that it was part of."""
+    clock_shift: float = 0.0
+    """Seconds to add to its source's clock, so that a moment keeps its time when the capture is replaced."""
 
     @property
     def family(self) -> int:
@@ -96,6 +101,31 @@ class Repair:
     """Why it does not apply now. It does again once its frames are back."""
 
 
+@dataclass(frozen=True, eq=False)
+class AuthoredKeys:
+    """Curves of a layer as they were last edited. Each render takes them from here, so that none wears them away."""
+
+    layer: str
+    mode: str
+    curves: Mapping[Channel, Keys]
+    """A joint's three of one kind, or the layer's weight."""
+    chain: Chain | None
+    rig: str
+    """A digest of the joints and the space that they were made for."""
+    moments: Array
+    """As a repair's."""
+    headings: Array | None
+    """The body's on each of those frames, for curves that point in the world."""
+    shown: str = ""
+    """A digest of what the layer got on the present render. If it has something else, it has been edited since."""
+    away: bool = False
+    """Some of the keys are on frames that do not play now."""
+
+    @property
+    def channel(self) -> Channel:
+        return next(iter(self.curves))
+
+
 @dataclass(frozen=True)
 class Sequence(Generic[Source]):
     fps: float
@@ -103,6 +133,8 @@ class Sequence(Generic[Source]):
     """In the order in which they were made."""
     lock_feet: bool = True
     repairs: tuple[Repair, ...] = ()
+    authored: tuple[AuthoredKeys, ...] = ()
+    """The oldest first. Curves that were edited while some of their keys were away are here more than once."""
 
     @property
     def frames(self) -> int:

@@ -121,6 +121,20 @@ def test_split_delete_form_upper_track_and_bake(cut):
     np.testing.assert_array_equal(oracle_points(cut.take), oracle_points(sequence.take))
 
 
+def test_a_trim_of_a_take_keeps_its_message_and_its_undo_brings_the_keys_back(cut):
+    document, entry, source = cut.session.document, cut.session.entry, cut.session.document.entries[1]
+    edit(cut, entry, f"offset-limb joints=LeftHand y=14 at={clip(cut, 2).start + 120} falloff=0.3")
+    layers, said = cut.take.layers, []
+    cut.session.message.connect(lambda text, level: said.append(text))
+    edit(cut, source, "trim end=60")
+    assert len(said) == 2 and said[1].startswith(said[0]) and "Keys of LeftHand on IK" in said[1]
+    assert "Keys of LeftHand on IK are away" in cut.panel("Sequence").absent.text()
+    document.undo(source)
+    cut.settle()
+    assert_identical(cut.take.layers, layers)
+    assert not cut.panel("Sequence").absent.text()
+
+
 def test_it_follows_its_takes_undoes_and_is_editable_after_reopening(cut, tmp_path):
     document, entry, first = cut.session.document, cut.session.entry, cut.take
     source = document.entries[1]

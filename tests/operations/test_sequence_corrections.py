@@ -14,6 +14,7 @@ from mocap_studio.operations.sequences.repairs import rendered_anew
 from mocap_studio.project.file import codec
 from tests.builders import do, oracle_points
 from tests.operations.test_sequences import cut
+from tests.projects import assert_identical
 from tests.sequences import assert_seamless, walks
 
 INTO = 120
@@ -80,6 +81,62 @@ def test_they_say_when_their_frames_are_gone_and_a_repair_returns_with_them(corr
     assert "Offset, step 3, no longer applies" in said and "LeftHand on IK no longer apply" in said
     assert changes(result.take).max() < 0.01
     assert changes(cut("trim-clip clip=2 out=200", take=result.take)).max() > 5
+
+
+def with_take(take, source):
+    """As the window has it when the second clip's take changes, in a project that is opened again."""
+    take = reopened(take)
+    return rendered_anew(take, following(take.sequence, {take.sequence.clip(2).take: source}), lambda _: None)[0]
+
+
+def away(take):
+    return {one.channel.target for one in take.sequence.authored if one.away}
+
+
+@pytest.mark.parametrize("trim", ["end=80", "end=150", "start=135", "end=3"])
+def test_keys_return_as_they_were_with_the_frames_of_their_take(corrected, trim):
+    whole = walks()["b"]
+    back = with_take(with_take(corrected, cut(f"trim {trim}", take=whole)), whole)
+    assert not away(back)
+    assert_identical(back.layers, corrected.layers)
+
+
+def test_keys_that_are_away_outlast_edits_of_their_curves_and_a_new_name(corrected):
+    short = with_take(corrected, cut("trim end=60", take=walks()["b"]))
+    assert away(short) == {"LeftHand", "RightArm"} and changes(short).max() < 0.01
+    drag = "offset-limb joints=LeftHand y=5 at=60 falloff=0.3"
+    short = cut(drag, "nudge-clip clip=3 x=1", "nudge-clip clip=3 x=-1", take=short)
+    short = replace(short, layers=tuple(replace(layer, name=f"My {layer.name}") for layer in short.layers))
+    back = with_take(short, walks()["b"])
+    assert np.abs(changes(back) - changes(cut(drag, take=corrected))).max() < 0.3
+
+
+def test_keys_of_a_deleted_layer_do_not_return(corrected):
+    short = replace(with_take(corrected, cut("trim end=60", take=walks()["b"])), layers=())
+    back = with_take(short, walks()["b"])
+    assert not back.layers and not back.sequence.authored
+
+
+@pytest.mark.parametrize("steps", [["trim start=1"], ["trim start=17"], ["trim start=17", "smooth"]])
+def test_a_clip_and_its_corrections_keep_their_moment_on_a_capture_that_starts_later(corrected, steps):
+    whole = walks()["b"]
+    replaced = with_take(corrected, replace(cut(*steps, take=whole), timebase=whole.timebase))
+    at = corrected.sequence.clip(2).start + INTO
+    assert np.abs(oracle_points(flatten(replaced)) - oracle_points(flatten(corrected)))[at - 25 : at + 25].max() < 2
+    back = with_take(replaced, whole)
+    np.testing.assert_allclose(oracle_points(flatten(back)), oracle_points(flatten(corrected)), atol=1e-5)
+
+
+def test_a_take_that_only_gets_another_clock_plays_as_before(corrected):
+    whole = walks()["b"]
+    replaced = with_take(corrected, replace(whole, timebase=whole.timebase.from_frame(-20)))
+    np.testing.assert_allclose(oracle_points(flatten(replaced)), oracle_points(flatten(corrected)), atol=1e-5)
+
+
+@pytest.mark.parametrize("step", ["mirror", "reverse", "smooth", "transform x=120 turn=20"])
+def test_an_edit_that_keeps_the_clock_does_not_slip_a_clip(three, step):
+    clip = three.sequence.clip(2)
+    assert following(three.sequence, {clip.take: cut(step, take=walks()["b"])}).clip(2).offset == clip.offset
 
 
 def test_a_new_clip_does_not_inherit_from_a_deleted_one_of_its_number(three):

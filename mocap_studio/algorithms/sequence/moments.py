@@ -26,7 +26,8 @@ def moments(sequence: Sequence) -> Array:
         skipped = int(stint.overlap * clip.middle)
         frames, played = slice(stint.start + skipped, stint.stop), own.frames[skipped:]
         table[:SECONDS, frames] = [[clip.family], [clip.number], [(stint.origin - clip.start) // clip.lap]]
-        table[SECONDS, frames] = float(clip.take.timebase.start) + sequence.source_frames(clip, played) / clip.take.fps
+        start = float(clip.take.timebase.start) + clip.clock_shift
+        table[SECONDS, frames] = start + sequence.source_frames(clip, played) / clip.take.fps
     return table
 
 
@@ -52,7 +53,7 @@ def traced(old: Array, new: Array) -> Array:
             wanted = new[SECONDS, lap]
             inside = (wanted >= ordered[0] - _SAME_SECONDS) & (wanted <= ordered[-1] + _SAME_SECONDS)
             found = inside & (np.interp(wanted, ordered, free) > 0.5) & np.isnan(sources[lap])
-            same = np.array_equal(wanted, times)
+            same = len(wanted) == len(times) and np.abs(wanted - times).max() < _SAME_SECONDS
             sources[lap[found]] = (was if same else np.interp(wanted, ordered, was[first]))[found]
             free &= (ordered < wanted.min() - _SAME_SECONDS) | (ordered > wanted.max() + _SAME_SECONDS)
     return sources.round(6)

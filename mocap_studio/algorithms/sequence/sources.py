@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mocap_studio.algorithms.sequence.lining_up import start_within
 from mocap_studio.model.sequence import Clip, Sequence
 from mocap_studio.model.take import Take, as_source
 
@@ -36,9 +37,12 @@ def following(sequence: Sequence, present: Mapping[Take, Take]) -> Sequence:
     """With each source replaced by its present state, where that differs."""
     fresh = {old: as_source(new) for old, new in present.items()}
     changed = {old: new for old, new in fresh.items() if not same_source(old, new)}
-    return sequence.with_clips(*(_on(clip, changed[clip.take]) for clip in sequence.clips if clip.take in changed))
+    starts = {old: start_within(old, new) for old, new in changed.items()}
+    clips = (clip for clip in sequence.clips if clip.take in changed)
+    return sequence.with_clips(*(_on(clip, changed[clip.take], starts[clip.take]) for clip in clips))
 
 
-def _on(clip: Clip, take: Take) -> Clip:
-    """A take that was trimmed keeps its timecode, and the clip keeps its motion by that."""
-    return replace(clip, take=take, offset=clip.offset + float(clip.take.timebase.start - take.timebase.start))
+def _on(clip: Clip, take: Take, start: float) -> Clip:
+    """On the same moments of the performance. start: the seconds into the clip's take at which this one starts."""
+    slip = start - float(take.timebase.start - clip.take.timebase.start)
+    return replace(clip, take=take, offset=clip.offset - start, clock_shift=clip.clock_shift + slip)

@@ -40,6 +40,19 @@ class Follower(QObject):
         for signal in (session.entry_changed, session.list_changed, session.current_changed):
             signal.connect(self._check_all)
         session.document_replaced.connect(self._checked.clear)
+        self._message, self._failed = "", False
+        self._warnings: dict[Entry, str] = {}
+        session.message.connect(self._heard)
+        session.current_changed.connect(lambda: self._heard("", "info"))
+
+    def _heard(self, text: str, level: str) -> None:
+        self._message, self._failed, self._warnings = text, level == "error", {}
+
+    def _warn(self, entry: Entry, text: str) -> None:
+        """After the message that is showing, which tells of the edit that the sequence follows."""
+        message, failed, warnings = self._message, self._failed, self._warnings | {entry: text}
+        self.session.say("\n".join(filter(None, (message, *warnings.values()))), "error" if failed else "warning")
+        self._message, self._failed, self._warnings = message, failed, warnings
 
     def _state(self, entry: Entry) -> object:
         """Differs whenever the sequence or one of its takes does."""
@@ -65,13 +78,13 @@ class Follower(QObject):
                 if after is not before and after.sequence is not None:
                     self.session.document.refresh(entry, after)
                     if warnings := (*lost, *overrun_warnings(after.sequence)):
-                        self.session.say(f"{entry.name}: {' '.join(warnings)}", "warning")
+                        self._warn(entry, f"{entry.name}: {' '.join(warnings)}")
             self._check_all()
 
         def failed(problem: str) -> None:
             del self._jobs[entry]
             self._checked[entry] = self._state(entry)
-            self.session.say(f"{entry.name} cannot follow its takes, and stays as it was. {problem}", "warning")
+            self._warn(entry, f"{entry.name} cannot follow its takes, and stays as it was. {problem}")
 
         label = f"Updating {entry.name}"
         self._jobs[entry] = self.session.queue.submit(label, lambda p: _followed(entry, entries, p), done, failed)

@@ -10,6 +10,7 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
+from mocap_studio.algorithms.sequence.authored_layers import named_keys
 from mocap_studio.algorithms.sequence.render import empty_sequence
 from mocap_studio.gui.browser.take_browser import TakeBrowser
 from mocap_studio.gui.core.commands import DELETE_KEYS, Command
@@ -105,6 +106,8 @@ class SequencePanel(QWidget):
         if idle := [repair for repair in (sequence.repairs if sequence else ()) if repair.problem]:
             steps = listed(f"{repair.label} (step {repair.step})" for repair in idle)
             notes.append(f"No longer applied: {steps}. {idle[0].problem}")
+        away = [one for one in (sequence.authored if sequence else ()) if one.away]
+        notes += [f"{keys} are away, and return with their frames." for keys in named_keys(away)]
         self.absent.setText(" ".join(notes))
         self.absent.setVisible(bool(notes))
         self.new.setEnabled(self.session.entry is not None)

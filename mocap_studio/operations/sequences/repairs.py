@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from mocap_studio.algorithms.sequence.layer_carrying import with_carried_layers
-from mocap_studio.algorithms.sequence.moments import CLIP, moments, of_present_clips, traced
+from mocap_studio.algorithms.sequence.authored_layers import with_carried_layers
+from mocap_studio.algorithms.sequence.moments import moments, of_present_clips, traced
 from mocap_studio.algorithms.sequence.render import render_sequence
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
@@ -26,13 +26,13 @@ _GONE = "Its frames have left the sequence."
 
 def rendered_anew(take: Take, sequence: Sequence, progress: Progress) -> tuple[Take, tuple[str, ...]]:
     """The take with this sequence, its repairs and layers on top, and warnings of those that no longer apply."""
-    old = take.sequence
+    old, sequence = take.sequence, replace(sequence, authored=())
     if old is None or not (old.repairs or take.layers):
         return render_sequence(take, sequence, progress), ()
     now = moments(sequence)
     result, warnings = _repaired(render_sequence(take, sequence, part(progress, 0, 0.5)), sequence, now, progress)
     if take.layers:
-        result, lost = with_carried_layers(take, result, traced(moments(old), now), now[CLIP])
+        result, lost = with_carried_layers(take, result, now)
         warnings += lost
     return result, tuple(warnings)
 

@@ -14,7 +14,7 @@ from mocap_studio.model.limits import MAX_FRAMES
 from mocap_studio.model.sequence import MAX_REPEATS, MAX_TRACKS, MIDDLES, SPEEDS, Clip, Curve, Match, Repair, Sequence
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
-from mocap_studio.project.file import parts
+from mocap_studio.project.file import authored_keys, parts
 from mocap_studio.project.file.checks import Json, encode_fraction, require, typed
 from mocap_studio.project.file.old_state import derive_state
 
@@ -126,6 +126,7 @@ def _encode_sequence(sequence: Sequence, put: Callable[[Array], str]) -> Json:
         "repairs": [
             vars(one) | {"parameters": dict(one.parameters), "moments": put(one.moments)} for one in sequence.repairs
         ],
+        "authored": [authored_keys.encode(one, put) for one in sequence.authored],
     }
 
 
@@ -134,14 +135,14 @@ def _decode_sequence(data: Json, get: Callable[[str], Array]) -> Sequence:
     clips = tuple(_decode_clip(clip, sources) for clip in data["clips"])
     require(isfinite(fps) and fps > 0 and len({clip.number for clip in clips}) == len(clips), "a sequence is not valid")
     repairs = tuple(_decode_repair(repair, get) for repair in data.get("repairs", ()))
-    return Sequence(fps, clips, bool(data["lock_feet"]), repairs)
+    authored = tuple(authored_keys.decode(one, get) for one in data.get("authored", ()))
+    return Sequence(fps, clips, bool(data["lock_feet"]), repairs, authored)
 
 
 def _decode_repair(data: Json, get: Callable[[str], Array]) -> Repair:
     operation, label, problem = (typed(data[key], str) for key in ("operation", "label", "problem"))
-    moments, step = get(data["moments"]).astype(float, copy=False), typed(data["step"], int)
-    shaped = moments.ndim == 2 and len(moments) == 4 and moments.size > 0
-    require(shaped and step > 0 and isfinite(moments.sum()), "a repair of a sequence is not valid")
+    moments, step = authored_keys.decode_moments(get(data["moments"])), typed(data["step"], int)
+    require(step > 0, "a repair of a sequence is not valid")
     return Repair(operation, typed(data["parameters"], dict), label, step, moments, problem)
 
 
@@ -150,10 +151,10 @@ def _decode_clip(data: Json, sources: list[Take]) -> Clip:
     offset, speed, fade, middle = (float(data[key]) for key in ("offset", "speed", "fade", "middle"))
     source, match, curve = sources[data["take"]], data["match"], data["curve"]
     clip = Clip(take=source, offset=offset, speed=speed, match=match, fade=fade, curve=curve, middle=middle, **whole)
-    x, z, turn = (float(data.get(key, 0)) for key in ("x", "z", "turn"))
-    clip = replace(clip, x=x, z=z, turn=turn, split_from=typed(data.get("split_from", 0), int))
+    x, z, turn, shift = (float(data.get(key, 0)) for key in ("x", "z", "turn", "clock_shift"))
+    clip = replace(clip, x=x, z=z, turn=turn, split_from=typed(data.get("split_from", 0), int), clock_shift=shift)
     timed = (
-        isfinite(x + z + turn)
+        isfinite(x + z + turn + shift)
         and 0 <= clip.start < clip.stop <= MAX_FRAMES
         and isfinite(offset)
         and isfinite(fade)
