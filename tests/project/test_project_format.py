@@ -2,6 +2,7 @@ import io
 import json
 import shutil
 from dataclasses import MISSING, fields, is_dataclass, replace
+from fractions import Fraction
 from pathlib import Path
 from types import MappingProxyType
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -12,9 +13,15 @@ import pytest
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
+from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.model.annotations import Place
-from mocap_studio.model.take import ClipMoment, Origin, SolveSettings, Step
+from mocap_studio.model.layers import Layer
+from mocap_studio.model.offsets import Chain
+from mocap_studio.model.sequence import AuthoredKeys, Clip, Repair
+from mocap_studio.model.skeleton import Joint, Skeleton
+from mocap_studio.model.take import ClipMoment, Origin, SolveSettings, Step, Take
 from mocap_studio.model.time_map import retime
+from mocap_studio.model.timebase import Timebase
 from mocap_studio.project.file import checks, codec
 from mocap_studio.project.file.archive import ProjectFile
 from mocap_studio.project.file.members import array_from
@@ -24,6 +31,18 @@ from tests.builders import assert_same_motion, do, swaying_take
 from tests.projects import assert_identical, first_format_shots, first_format_take, nudged
 
 SAMPLES = sorted((Path(__file__).parents[1] / "samples").glob("format*"))
+
+
+def full_sequence(sequence):
+    chain, keys = Chain("Upper", "Lower", "End", (1.0, 0.0, 0.0)), Keys.constant(2.0)
+    offsets = dict.fromkeys(chain.channels, keys)
+    layer = Layer("IK", "offset", offsets, chains=(chain,))
+    arm = Skeleton(tuple(Joint(name, index - 1, channels=()) for index, name in enumerate(chain.joints)))
+    source = Take("arm", 4, Timebase(Fraction(30)), arm, {}, layers=(layer,), id="arm")
+    clip = Clip(4, source, 0, 2, x=1.0, z=2.0, turn=3.0, split_from=3, clock_shift=0.25)
+    repair = Repair("despike", {"start": 1}, "Despike", 1, np.ones((4, 5)), "It is gone.")
+    authored = AuthoredKeys("IK", "offset", offsets, chain, "rig", np.ones((4, 5)), np.ones(5), "shown", True)
+    return replace(sequence.with_clips(clip), repairs=(repair,), authored=(authored,))
 
 
 def full_take():
@@ -50,6 +69,7 @@ def full_take():
                 moments=(ClipMoment(3.0, "walk", 1.0, 0.0, 0.1),),
             ),
         ),
+        sequence=full_sequence(take.sequence),
         posed_off_markers=True,
         rate_overruled=True,
         timebase=take.timebase.with_timecode_rate(take.timebase.rate * 4 / 5),

@@ -73,3 +73,4 @@ class SourceWatch(QObject):
                 relinking.replace_source(session.document, change.entry, change.path)
                 if change.entry is session.entry:
                     session.load_current()
+                session.say(f"{change.entry.name} now uses the new {change.path.name}.")
