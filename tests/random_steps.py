@@ -11,7 +11,13 @@ FRAMES = {"at", "first", "last", "leave", "enter", "in", "out", "frame", "truste
 NAMES = ("A", "Größe 2", "手", "a:b", "x.y", "50% <b>", "L*", "it's, so", " ")
 NEEDED = {
     "paste": lambda r, take: {"curves": [str(r.choice(list(take.curves)))], "values": [r.gauss(0, 9), 2, 3]},
+    "swap-buffer": lambda r, take: {"curves": [str(r.choice(list(take.curves)))], "values": [r.gauss(0, 9), 2, 3]},
     "paste-keys": lambda r, take: {"curves": [str(r.choice(list(take.curves)))], "counts": 1, "keys": "0,0.2,0,0,0"},
+    "swap-buffer-keys": lambda r, take: {
+        "curves": [str(r.choice(list(take.curves)))],
+        "counts": 1,
+        "keys": "0,0.2,0,0,0",
+    },
     "apply-pose": lambda r, take: {"data": _pose(r, take)},
     "solve-shapes": lambda r, take: {"shapes": [f"{name}@{r.randrange(take.frames)}" for name in "ab"]},
     "map-markers": lambda r, take: {"names": [f"{name}=left-heel" for name in take.markers[:1]]},

@@ -160,6 +160,43 @@ def test_a_snapshot_is_shown_and_swaps_back_and_forth(user, take):
     assert user.take.keys.keys() == take.keys.keys()
 
 
+@pytest.mark.parametrize("take", [WALK, KEYED], ids=["samples", "keys"])
+def test_swapping_straight_back_leaves_the_history_as_it_was(user, take):
+    plot = show(user, take, (60, 120))
+    user.press("Alt+S")
+    edited, history = drag_grip(user, plot, "right", frames=25), user.take.history
+    for back in ("Alt+X", "Ctrl+Z"):
+        user.press("Alt+X")
+        assert user.take.history[-1].label == "Swap with buffer"
+        user.press(back)
+        assert user.take.history == history
+    for _ in range(2):  # the second comes before the first is done
+        QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_X, ALT)
+    user.settle()
+    assert user.take.history == history and np.array_equal(user.take.curves[THIGH], edited)
+
+
+@pytest.mark.parametrize("tool", ["brush", "slider"])
+def test_the_restoring_tools_work_on_the_curves_of_an_offset(user, tool):
+    offset = Channel("RightHand", "oy")
+    show(user, channel=offset)
+    user.session.document.commit(user.session.entry, do(user.take, "offset-limb joints=RightHand y=10 at=90"))
+    user.settle()
+    panel, lifted = user.panel("Curves"), user.take.layers[0].curves[offset].sampled(WALK.frames)[90]
+    panel.content.pick([trace for trace in panel.content.traces if trace.key == str(offset)], (60, 120))
+    if tool == "brush":
+        user.press("Alt+B")
+        user.drag(panel.plot, on(user, 70, offset), on(user, 110, offset))
+    else:
+        user.press("Alt+Shift+C")
+        slider = panel.commands.slider
+        QTest.mouseMove(slider, slider.mapFromGlobal(QCursor.pos()) + QPoint(TRAVEL // 2, 0))
+        user.qtbot.waitUntil(lambda: slider.amount == 0.5)
+        user.settle()
+        user.press("Return")
+    assert user.take.layers[0].curves[offset].sampled(WALK.frames)[90] < 0.8 * lifted
+
+
 def test_a_buffer_waits_while_the_take_has_other_frames(user):
     plot = show(user, span=(60, 120))
     user.press("Alt+S", "C", "Return")

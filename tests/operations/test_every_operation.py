@@ -85,6 +85,8 @@ STEPS = {
     "hold": "at=30",
     "insert-frames": "at=30",
     "offset": "joints=Head amount=5 start=100 end=120",
+    "swap-buffer": "curves=Head.rx values=1,2,3 at=50",
+    "swap-buffer-keys": "curves=weight counts=1 keys=0,0.2,0,0,0 at=40 layer=Lift",
     "paste": "curves=Head.rx values=1,2,3 at=50",
     "remove-joints": "joints=Spine1",
     "rename-joints": "find=Left to=L_",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -17,9 +18,19 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Result
 from mocap_studio.operations.curves.common import unit_size
-from mocap_studio.operations.keys.adding import PasteKeys
+from mocap_studio.operations.curves.swap import SwapBuffer, SwapBufferKeys
 from mocap_studio.progress import Progress
+from mocap_studio.project.entry import Entry
 from mocap_studio.wording import plural
+
+
+@dataclass(frozen=True)
+class _Swap:
+    """The last one, with the buffers that go with the entry's revision before it and after it."""
+
+    entry: Entry
+    after: int
+    buffers: dict[int, dict[ChannelTrace, Take]]
 
 
 class Buffers(QObject):
@@ -32,9 +43,13 @@ class Buffers(QObject):
         self.content, self.editor, self.session = content, editor, editor.session
         self._takes: dict[Trace, Take] = {}
         """For each curve, the take as it was at its snapshot."""
-        self._swapping: tuple[Take, list[ChannelTrace], str] | None = None
-        """The take and curves of the swap that is under way, and its step's label."""
-        self.session.current_changed.connect(self._takes.clear)
+        self._swapping: tuple[Take, int, dict[ChannelTrace, Take]] | None = None
+        """The take, its revision and the buffers of the swap that is under way."""
+        self._again = False
+        """The user has asked meanwhile to swap back."""
+        self._last: _Swap | None = None
+        self.session.current_changed.connect(self._forget)
+        self.session.entry_changed.connect(self._follow_undo)
         editor.applied.connect(self._swapped)
         self.show(True)
 
@@ -47,32 +62,58 @@ class Buffers(QObject):
             self.session.say("Select a joint first: a snapshot is of its own curves.", "warning")
             return
         self._takes.update(dict.fromkeys(traces, take))
+        self._last = None
         self.taken.emit()
         self.content.refresh()
         self.session.say(f"Took a snapshot of {plural(len(traces), 'curve')}.")
 
     def swap(self) -> None:
-        take, layer = self.session.take, self.session.selection.layer
+        """Swapping straight back undoes the step, which would otherwise hide all earlier edits of these curves."""
+        if self._swapping and self.session.queue.busy:
+            self._again = not self._again
+            return
+        entry, take, layer = self.session.entry, self.session.take, self.session.selection.layer
         kept = {trace: then for trace in self._targets() if (then := self._snapshot_of(trace))}
-        if take is None or not kept:
+        if entry is None or take is None or not kept:
             self.session.say("These curves have no buffer yet. Take a snapshot first.", "warning")
             return
+        last = self._last
+        if last and entry.revision == last.after and entry.undo.done and kept.keys() == last.buffers[last.after].keys():
+            self.session.document.undo(entry)
+            self.session.say("Swapped back. The history is as it was.")
+            return
+        self._swapping, self._again = (take, entry.revision, kept), False
 
         def done(request: Request | None) -> None:
             if request is None:
+                self._swapping = None
                 self.session.say("The curves are the same as their buffers.")
             elif take is self.session.take:
-                self._swapping = take, list(kept), request.operation.label
                 self.editor.perform(request.operation, request.selection)
 
         work: Callable[[Progress], Request | None] = partial(_putting_back, take, kept, layer)
         self.session.queue.submit("Swapping with the buffer", work, done, self.session.complain)
 
     def _swapped(self, result: Result) -> None:
-        swapping, self._swapping = self._swapping, None
-        if swapping and result.label == swapping[2] and result.take.history[:-1] == swapping[0].history:
-            self._takes.update(dict.fromkeys(swapping[1], swapping[0]))
+        swapping, self._swapping, entry = self._swapping, None, self.session.entry
+        if not (swapping and entry and result.label == SwapBuffer.label):
+            return
+        take, revision, kept = swapping
+        if result.take.history[:-1] == take.history:
+            buffers = {revision: kept, entry.revision: dict.fromkeys(kept, take)}
+            self._last = _Swap(entry, entry.revision, buffers)
+            self._follow_undo(entry)
+            if self._again:
+                self.swap()
+
+    def _follow_undo(self, entry: Entry) -> None:
+        if self._last and entry is self._last.entry and entry.revision in self._last.buffers:
+            self._takes.update(self._last.buffers[entry.revision].items())
             self.content.refresh()
+
+    def _forget(self) -> None:
+        self._takes.clear()
+        self._last = self._swapping = None
 
     def _targets(self) -> list[ChannelTrace]:
         return [trace for trace in self.content.picked or self.content.visible if isinstance(trace, ChannelTrace)]
@@ -93,7 +134,7 @@ def _putting_back(take: Take, kept: dict[ChannelTrace, Take], layer: str | None,
         tables = [np.column_stack(keys.columns) * [1, size, size, size, 1] for keys, size in zip(keyed.values(), sizes)]
         _check_size(len(numbers := np.concatenate(tables).ravel()))
         names, counts = tuple(trace.key for trace in keyed), tuple(map(len, tables))
-        return Request(PasteKeys(names, counts, tuple(numbers.tolist()), whole=True), Selection(layer=layer))
+        return Request(SwapBufferKeys(names, counts, tuple(numbers.tolist()), whole=True), Selection(layer=layer))
     rows = {trace.channel: then.curves[trace.channel] for trace, then in kept.items()}
     differing = {c: np.flatnonzero((row != take.curves[c]) & ~np.isnan(row)) for c, row in rows.items()}
     if not (differing := {channel: frames for channel, frames in differing.items() if len(frames)}):
@@ -102,7 +143,7 @@ def _putting_back(take: Take, kept: dict[ChannelTrace, Take], layer: str | None,
     _check_size(len(differing) * (last - first + 1))
     channels = list(differing)
     copied = CopiedSamples.of(take.with_curves(rows), channels, (first, last))
-    return Request(copied.paste(channels, [], int(first), join=False), Selection())
+    return Request(SwapBuffer(**vars(copied.paste(channels, [], int(first), join=False))), Selection())
 
 
 def _differs(trace: ChannelTrace, now: Take, then: Take) -> bool:

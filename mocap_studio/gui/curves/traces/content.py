@@ -125,9 +125,10 @@ class Content(QObject):
         return Selection((), tuple(trace.key for trace in traces), start, end, layer=layer.name if layer else None)
 
     def captured(self, traces: Sequence[Trace], span: Span | None = None, feather: float = 0) -> Selection | None:
-        """The capture's curves that these traces stand for: a path stands for its joint, and a weight for none."""
+        """The capture's curves that these traces stand for: a path or an offset for its joint, a weight for none."""
         (start, end), own = span or (None, None), [trace for trace in traces if trace.key != str(WEIGHT)]
-        if all(isinstance(trace, ChannelTrace) for trace in own):
+        curves = self.session.take.curves if self.session.take else {}
+        if all(isinstance(trace, ChannelTrace) and trace.channel in curves for trace in own):
             return Selection((), tuple(trace.key for trace in own), start, end, feather) if own else None
         return Selection(tuple(dict.fromkeys(trace.group for trace in own)), (), start, end, feather)
 
