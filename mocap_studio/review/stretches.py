@@ -47,6 +47,8 @@ class Stretch:
     played: Span
     ghost: Take
     """The take before that step, frame for frame."""
+    figure: Take
+    """And after it."""
     movement: Movement
     undone_by: Literal["repairs", "feet", "step", "restore"]
     repairs: tuple[Place, ...] = ()
@@ -55,6 +57,8 @@ class Stretch:
     """Those to restore."""
     singly: tuple[Stretch, ...] = ()
     """Its repairs one by one, where it has several."""
+    edited: tuple[str, ...] = ()
+    """The joints and markers that the step worked on here."""
 
     @property
     def description(self) -> str:
@@ -63,10 +67,23 @@ class Stretch:
         text = f"{self.step.label}, {frames_text(place.start, place.end)}" + (f": {what}." if what else ".")
         return text + (f" {moved.joint} moved {centimetres(moved.distance)}." if moved.distance >= _VISIBLE_CM else "")
 
+    def is_of(self, take: Take) -> bool:
+        """Whether its step still has its place in the history."""
+        return self.index < len(take.history) and take.history[self.index].operation == self.step.operation
+
+    def figure_in(self, take: Take) -> Take:
+        """The take itself where no later step edits it, so that a repair is gone once it is rejected."""
+        return self.figure if _edited_after(take, self.index) else take
+
+    def differs(self, take: Take, other: Take) -> bool:
+        """Visibly, on its frames."""
+        frames = np.arange(self.place.start, self.place.end + 1)
+        return take.frames != other.frames or _shows(measure(aligned(take, frames), aligned(other, frames)))
+
     def rejection(self, take: Take) -> tuple[Operation, Selection]:
         """take: as it is now, perhaps with other stretches rejected."""
         number = self.index + 1
-        if self.index >= len(take.history) or take.history[self.index].operation != self.step.operation:
+        if not self.is_of(take):
             raise MocapError(f"The history of {take.name} has changed, and step {number} is another.")
         if self.undone_by == "restore":
             margin = round(2 * _FEATHER_SECONDS * take.fps) + 1  # the feather lies outside the stretch
@@ -82,8 +99,10 @@ def stretches_of(take: Take, progress: Progress = silent) -> list[Stretch]:
     mending, found = [one.index for one in plan_of(take) if _mends(one.step)], list[Stretch]()
     for done, index in enumerate(mending):
         share = part(progress, done / len(mending), (done + 1) / len(mending))
-        step = _MendingStep(take, index, _as_after(take, index, part(share, 0, 0.5)))
-        found += step.of_auto_clean() if step.step.operation == AutoClean.name else step.of_change(part(share, 0.5, 1))
+        before = _as_after(take, index, part(share, 0, 0.5))
+        after = _as_after(take, index + 1, part(share, 0.5, 1)) if _edited_after(take, index) else take
+        step = _MendingStep(take, index, before, after)
+        found += step.of_auto_clean() if step.step.operation == AutoClean.name else step.of_change()
     shown = (one for one in found if _shows(one.movement))
     return sorted(shown, key=lambda one: (one.undone_by == "feet", one.place.start))
 
@@ -91,6 +110,11 @@ def stretches_of(take: Take, progress: Progress = silent) -> list[Stretch]:
 def _mends(step: Step) -> bool:
     kind = declaration_of(step)
     return step.in_effect and not (kind.reframes or kind.keeps_capture or kind in (Restore, RestoreBrush))
+
+
+def _edited_after(take: Take, index: int) -> bool:
+    later = (declaration_of(step) for step in take.history[index + 1 :] if step.in_effect)
+    return any(not (kind.reframes or kind.keeps_capture) for kind in later)
 
 
 def _shows(movement: Movement) -> bool:
@@ -126,6 +150,7 @@ class _MendingStep:
     take: Take
     index: int
     before: Take
+    after: Take
 
     @property
     def step(self) -> Step:
@@ -139,18 +164,19 @@ class _MendingStep:
             own, present = zip(*(kept[member] for member in group))
             whole = replace(self._stretch(present), undone_by="repairs", repairs=own)
             singly = (
-                replace(whole, place=now, played=self._played(now, now.start), movement=Movement(), repairs=(one,))
+                replace(self._stretch_of([now], Movement(frame=now.start)), undone_by="repairs", repairs=(one,))
                 for one, now in zip(own, present)
             )
             yield replace(whole, singly=tuple(singly) if own[1:] else ())
         if self.step.parameters.get("feet") and self.take.contacts:  # it lists no foot that it locks
             feet = Place("", 0, self.take.frames - 1, "feet locked and floor cleared, throughout")
             if (moved := self._movement_beside([now for _, now in located])).distance >= _FOOT_LOCK_CM:
-                yield Stretch(self.index, self.step, feet, self._played(feet, moved.frame), self.before, moved, "feet")
+                legs = _differing(self.before, self.after, slice(moved.frame, moved.frame + 1))
+                yield replace(self._stretch_of([feet], moved), undone_by="feet", edited=legs)
 
-    def of_change(self, progress: Progress) -> Iterator[Stretch]:
+    def of_change(self) -> Iterator[Stretch]:
         """By what it changed, since many steps list where they failed, and hand edits list nothing."""
-        before, after = self.before, _as_after(self.take, self.index + 1, progress)
+        before, after = self.before, self.after
         spans = [Place("", *span, "") for span in runs(changed_frames(before, after))]
         groups = list(_groups(spans, self.take.fps))
         listed_places = [place_now(self.take, self.index, one) for one in self.step.places if one.timed]
@@ -159,11 +185,16 @@ class _MendingStep:
             joints = _differing(before, after, slice(first, last + 1))
             if joints and not set(joints) & set(_differing(before, self.take, slice(first, last + 1))):
                 continue  # it has been restored
+            stretch = self._stretch([Place("", first, last, "")])
+            if not joints and not stretch.differs(before, self.take):
+                continue  # so has what it did on a layer
             named = [one for one in listed_places if one and one.start <= last and first <= one.end]
             joint = named[0].joint if named else joints[0] if len(joints) == 1 else ""
             text = listed((one.text if one.joint == joint else f"{one.joint} {one.text}" for one in named), 2)
             yield replace(
-                self._stretch([Place(joint, first, last, text)]),
+                stretch,
+                place=Place(joint, first, last, text),
+                edited=joints or _differing_on_layers(before, after),
                 undone_by="restore" if groups[1:] else "step",
                 joints=joints if before.layers == after.layers else (),
             )
@@ -172,7 +203,7 @@ class _MendingStep:
         """An auto clean also lists the gaps and fragments that it has left."""
         if place.joint in self.take.skeleton.indices:
             return True
-        return bool(_differing(self.before, self.take, slice(place.start, place.end + 1), place.joint))
+        return bool(_differing(self.before, self.after, slice(place.start, place.end + 1), place.joint))
 
     def _movement_beside(self, places: Sequence[Place]) -> Movement:
         elsewhere = np.ones(self.take.frames, bool)
@@ -181,15 +212,19 @@ class _MendingStep:
         return self._movement(np.flatnonzero(elsewhere) if elsewhere.any() else np.arange(self.take.frames))
 
     def _movement(self, frames: np.ndarray) -> Movement:
-        movement = measure(aligned(self.before, frames), aligned(self.take, frames))
+        movement = measure(aligned(self.before, frames), aligned(self.after, frames))
         return replace(movement, frame=int(frames[movement.frame]))
 
     def _stretch(self, places: Sequence[Place]) -> Stretch:
         first, last = min(one.start for one in places), max(one.end for one in places)
-        movement, alone = self._movement(np.arange(first, last + 1)), len(places) == 1
+        return self._stretch_of(places, self._movement(np.arange(first, last + 1)))
+
+    def _stretch_of(self, places: Sequence[Place], movement: Movement) -> Stretch:
+        first, last = min(one.start for one in places), max(one.end for one in places)
         text = listed((" ".join(filter(None, [one.joint, one.text])) for one in places), 2)
-        place = places[0] if alone else Place(movement.joint, first, last, text)
-        return Stretch(self.index, self.step, place, self._played(place, movement.frame), self.before, movement, "step")
+        place = places[0] if len(places) == 1 else Place(movement.joint, first, last, text)
+        played, edited = self._played(place, movement.frame), tuple({one.joint: 0 for one in places if one.joint})
+        return Stretch(self.index, self.step, place, played, self.before, self.after, movement, "step", edited=edited)
 
     def _played(self, place: Place, most: int) -> Span:
         """most: the frame on which it moved the body most."""
@@ -208,3 +243,9 @@ def _differing(before: Take, after: Take, frames: slice, only: str = "") -> tupl
         and not np.allclose(samples[frames], old[frames], rtol=0, atol=1e-6, equal_nan=True)
     )
     return tuple(dict.fromkeys(changed))
+
+
+def _differing_on_layers(before: Take, after: Take) -> tuple[str, ...]:
+    old, new = ({(one.name, c): keys for one in t.layers for c, keys in one.curves.items()} for t in (before, after))
+    changed = (key for key in old | new if not (key in old and key in new and old[key].same_as(new[key])))
+    return tuple(dict.fromkeys(channel.target for _, channel in changed))

@@ -7,11 +7,13 @@ from shutil import copy
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QCursor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from benchmarks import clearing
 from mocap_studio.demo.faulty_walk import JITTER, POP, demo_take
+from mocap_studio.gui.shoot.lines import FAULTS, REMARK
 from mocap_studio.gui.shoot.panel import Shoot
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import Channel
@@ -123,6 +125,89 @@ def test_undoing_the_mending_ends_the_reel(user):
     assert reel.stretch
     press(user, "Ctrl+Z")
     assert not reel.is_on and not user.session.entry.edited
+
+
+def edited(user, *steps):
+    user.session.document.add([entry := Entry.holding(demo_take())])
+    for step in steps:
+        user.session.document.commit(entry, do(entry.take, step))
+    user.settle()
+    return entry
+
+
+def test_a_step_that_went_with_a_rejected_one_is_not_played(user):
+    edited(user, "offset-limb joints=RightHand y=15 at=300", "move-offset-key joints=RightHand y=5 at=300")
+    reel = press(user, "F9")
+    assert reel.stretch.index == 0 and user.session.shown is not user.take
+    press(user, "Backspace")
+    assert not reel.is_on and (reel.kept, reel.rejected) == (0, 1)
+
+
+def test_a_rejection_says_so_if_the_motion_stays(user):
+    edited(user, *(f"paste curves=Head.rx values={n},{n},{n} at=50" for n in (30, 60)))
+    said = []
+    user.session.message.connect(lambda text, _: said.append(text))
+    press(user, "F9", "Backspace")
+    assert "stays" in said[-1] and "Took back" not in said[-1]
+    press(user, "Backspace")
+    assert "Took back" in said[-1]
+
+
+@pytest.mark.parametrize("kept", range(4), ids=["first", "last of a take", "next take", "last of the reel"])
+def test_undoing_a_rejection_returns_to_its_stretch(user, entries, kept):
+    reel = press(user, "F9", *["Return"] * kept)
+    entry, place = user.session.entry, reel.stretch.place
+    press(user, "Backspace", "Ctrl+Z")
+    assert (user.session.entry, reel.stretch.place, reel.kept, reel.rejected) == (entry, place, kept, 0)
+    assert user.window.transport.playback.playing and user.session.ghost is not None
+    press(user, *["Return"] * (4 - kept))
+    assert not reel.is_on and (reel.kept, reel.rejected) == (4, 0)
+
+
+def test_delete_is_left_to_a_view_that_has_something_to_delete(user):
+    entry = edited(
+        user, "offset joints=Head amount=20 start=20 end=80", "offset joints=Neck amount=20 start=200 end=280"
+    )
+    reel, steps = press(user, "F9"), user.panel("History").list
+    user.window.docks["History"].raise_()
+    user.click(steps.viewport(), steps.visualItemRect(steps.topLevelItem(2)).center())
+    steps.setFocus()
+    press(user, "Del")
+    assert [(step.parameters["start"], step.on) for step in entry.take.history] == [(20, True)] and not reel.rejected
+
+
+def test_an_operation_starts_on_the_stretch(user, entries):
+    reel = press(user, "F9")
+    stretch = reel.stretch
+    press(user, "S", "Return")
+    applied = user.window.editor.last.selection
+    assert not reel.is_on and applied.joints == (POP.joint,)
+    assert (applied.start, applied.end) == (stretch.place.start - 12, stretch.place.end + 12)
+    assert user.session.span is None and not user.session.selection.joints
+
+
+def test_the_viewport_says_what_plays_while_the_bar_is_hidden(user, entries):
+    press(user, "F9")
+    assert "Backspace" not in user.session.caption
+    QCursor.setPos(user.window.viewport.mapToGlobal(user.window.viewport.rect().center()))
+    press(user, "Ctrl+Space")
+    assert "Auto clean, frames" in user.session.caption and "Backspace rejects" in user.session.caption
+
+
+def test_a_rejection_leaves_the_mending_in_the_table(user):
+    entry, view = edited(user), user.window.findChild(Shoot).view
+
+    def cells():
+        user.settle()
+        view.results.queue.finish()
+        view.listing.refresh()
+        return view.listing.takes[entry].cells
+
+    press(user, "Ctrl+P")
+    mended = cells()
+    press(user, "F9", "Backspace", "Esc")
+    assert cells()[FAULTS].split("→")[0] == mended[FAULTS].split("→")[0] and cells()[FAULTS] != mended[FAULTS]
+    assert cells()[REMARK] == f"{mended[REMARK]} 1 stretch rejected since."
 
 
 @needs_corpus

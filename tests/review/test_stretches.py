@@ -50,6 +50,27 @@ def test_a_stretch_follows_a_change_of_rate_and_a_rejected_one_is_left_out():
     assert abs(jitter.place.start - JITTER.start / 2) < 15
 
 
+def test_a_stretch_shows_what_its_step_alone_did():
+    cleaned = take = do(demo_take(), "auto-clean feet=false").take
+    for step in (
+        "offset-limb joints=RightHand y=15",
+        "move-offset-key joints=RightHand y=2",
+        "offset-limb joints=LeftHand y=20",
+    ):
+        take = do(take, f"{step} at={POP.start}").take
+    by_step = {one.index: one for one in reversed(stretches_of(take))}
+    pop = by_step[0]
+    assert pop.description == stretches_of(cleaned)[0].description
+    assert apart(pop.figure_in(take), cleaned, *pop.played) < 1e-9
+    key = by_step[2]
+    assert key.movement.joint.startswith("Right") and key.movement.distance < 5 and key.edited == ("RightHand",)
+
+
+def test_an_offset_that_was_restored_plays_no_more():
+    lifted = do(demo_take(), "offset-limb joints=RightHand y=15 at=300").take
+    assert stretches_of(lifted) and not stretches_of(do(lifted, "restore").take)
+
+
 def test_mending_a_take_spares_what_was_accepted():
     take = do(demo_take(), f"accept kind=pop target={POP.joint} start={POP.start} end={POP.end}").take
     mended = mend_take(take, silent).take

@@ -15,6 +15,7 @@ from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.operation.operation_panel import OperationPanel
 from mocap_studio.gui.review.findings_panel import FindingsPanel
 from mocap_studio.gui.shoot.bulk import perform_each
+from mocap_studio.gui.shoot.hand_over import HandOver
 from mocap_studio.gui.shoot.notes import NoteTransfers
 from mocap_studio.gui.shoot.reel import Reel
 from mocap_studio.gui.shoot.reel_bar import ReelBar
@@ -49,9 +50,13 @@ class Shoot(QObject):
         view.wanted.connect(self._bring_up)
         view.prompt.closed.connect(view.table.setFocus)
         self.reel.changed.connect(lambda: view.heading.setVisible(not self.reel.is_on))
-        self._operation.open_changed.connect(lambda is_open: self.reel.stop() if is_open else None)
+        HandOver(self.reel, self._operation)
         self.session.list_changed.connect(self._enable)
         self._enable()
+
+    def set_in_front(self, in_front: bool) -> None:
+        self.view.set_in_front(in_front)
+        self.reel.set_bar_in_sight(in_front)
 
     def _lay_out(self) -> None:
         view = self.view
@@ -153,7 +158,7 @@ class Shoot(QObject):
 
 def _create(session: Session, editor: Editor, shell: Shell) -> PanelContents:
     shoot = Shoot(ShootView(shell.find(FindingsPanel)), editor, shell)
-    return PanelContents(shoot.view, {"Review": shoot.menu_entries}, shoot.view.set_in_front, shoot.reel.stop)
+    return PanelContents(shoot.view, {"Review": shoot.menu_entries}, shoot.set_in_front, shoot.reel.stop)
 
 
 SHOOT = Panel("Shoot", "Shoot", Area.BOTTOM, _create)

@@ -12,11 +12,9 @@ from mocap_studio.gui.core.going import once_shown
 from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.key_hints import key
 from mocap_studio.gui.core.session import Preview
+from mocap_studio.gui.shoot.answers import REJECT, Answers, Rejection, mark_of
 from mocap_studio.gui.shoot.bulk import perform_each
 from mocap_studio.gui.timeline.playback import Playback
-from mocap_studio.model.take import Take
-from mocap_studio.operations.core.base import Result
-from mocap_studio.operations.core.running import run
 from mocap_studio.progress import Progress
 from mocap_studio.project.entry import Entry
 from mocap_studio.review.stretches import Stretch, stretches_of
@@ -36,14 +34,16 @@ class Reel(QObject):
         """The take that plays, and those to come."""
         self.stretch: Stretch | None = None
         """None while the next is made ready."""
-        self.number = self.kept = self.rejected = self._takes = 0
+        self.number = self.kept = 0
+        self._takes: list[Entry] = []
         self._ready: dict[Entry, list[Stretch] | None] = {}
-        self._seen: set[tuple[object, ...]] = set()
-        """Kept in a reel that was left early, so that the next goes on from there."""
+        self._answers = Answers()
+        self._closing: Rejection | None = None
+        """The one that ended the reel, until the user turns to other work. Undoing it brings the reel back."""
         self._problems: list[str] = []
         self._chosen: list[Entry] = []
         self._own_range: tuple[Entry, tuple[int | None, int | None]] | None = None
-        self._own_loop = self._steering = False
+        self._own_loop = self._steering = self._through = self._bar_in_sight = False
         self.session.current_changed.connect(self._follow_take)
         self.session.entry_changed.connect(self._follow_edit)
         self.session.list_changed.connect(self._follow_list)
@@ -54,11 +54,22 @@ class Reel(QObject):
         return bool(self.entries)
 
     @property
+    def rejected(self) -> int:
+        return sum(one.holds for one in self._answers.rejections)
+
+    @property
     def position(self) -> str:
         if not (self.entries and self.stretch):
             return "Finding the mended stretches…"
-        entry, take = self.entries[0], self._takes - len(self.entries) + 1
-        return f"{entry.name}: {self.number + 1} of {len(self._ready[entry] or ())} · take {take} of {self._takes}"
+        entry = self.entries[0]
+        to_come = sum(self._answers.is_open(entry, one) for one in (self._ready[entry] or [])[self.number + 1 :])
+        take = f"take {self._takes.index(entry) + 1} of {len(self._takes)}"
+        return f"{entry.name}: {self.number + 1} of {self.number + 1 + to_come} · {take}"
+
+    def set_bar_in_sight(self, in_sight: bool) -> None:
+        """Without the bar, the viewport says what plays."""
+        self._bar_in_sight = in_sight
+        self._put_up()
 
     def start(self) -> None:
         """Of the selected takes if there are several, and else of all."""
@@ -70,18 +81,21 @@ class Reel(QObject):
 
     def keep(self, rest_of_take: bool = False) -> None:
         if self.stretch is not None:
-            kept = (self._ready[self.entries[0]] or [])[self.number :] if rest_of_take else [self.stretch]
-            self._seen.update(_mark(self.entries[0], stretch) for stretch in kept)
+            entry = self.entries[0]
+            rest = (self._ready[entry] or [])[self.number :] if rest_of_take else [self.stretch]
+            kept = [mark_of(entry, stretch) for stretch in rest if self._answers.is_open(entry, stretch)]
+            self._answers.kept.update(kept)
             self.kept += len(kept)
-            self._play(self.number + len(kept))
+            self._play(self.number + 1)
 
     def reject(self) -> None:
         """The take is worked out again in the background, while the next stretch plays."""
         if (stretch := self.stretch) is not None:
             entry = self.entries[0]
-            self.rejected += 1
+            self._answers.rejections.append(rejection := Rejection(entry, mark_of(entry, stretch)))
             self._play(self.number + 1)
-            perform_each(self._editor, "Reject", {entry: partial(_rejected, stretch)})
+            self._closing = None if self.is_on else rejection
+            perform_each(self._editor, REJECT, {entry: partial(rejection.carry_out, stretch)})
 
     def split(self) -> None:
         if self.stretch and self.stretch.singly and (ready := self._ready[self.entries[0]]):
@@ -89,6 +103,7 @@ class Reel(QObject):
             self._play(self.number)
 
     def stop(self) -> None:
+        self._closing = None
         if self.is_on:
             self._end(f"Left the reel: {self.kept} kept, {self.rejected} rejected. {key('F9')} goes on from here.")
 
@@ -97,17 +112,27 @@ class Reel(QObject):
             return
         session = self.session
         entries = session.chosen if len(session.chosen) > 1 else session.document.entries
-        self.entries = [entry for entry in entries if entry.edited]
-        self.kept, self.rejected, self._takes, self._problems = 0, 0, len(self.entries), []
-        self._own_loop, self._playback.loop = self._playback.loop, True
-        self._chosen = session.chosen
+        self._takes, self._chosen = [entry for entry in entries if entry.edited], session.chosen
+        self.kept, self._problems, self._answers = 0, [], Answers(set() if self._through else self._answers.kept)
+        self._go_on_with(self._takes)
+
+    def _go_on_with(self, entries: list[Entry]) -> None:
+        if not self.is_on:
+            self._own_loop, self._playback.loop = self._playback.loop, True
+        self.entries, self._closing, self._through = list(dict.fromkeys(entries)), None, False
         self._play(0)
 
     def _play(self, number: int) -> None:
+        """The first from this one on that is still to be answered."""
         self.stretch, self.number = None, number
-        while self.entries and (ready := self._ready.get(self.entries[0])) is not None and self.number >= len(ready):
-            del self._ready[self.entries.pop(0)]
-            self.number = 0
+        while self.entries and (ready := self._ready.get(self.entries[0])) is not None:
+            if self.number >= len(ready):
+                del self._ready[self.entries.pop(0)]
+                self.number = 0
+            elif self._answers.is_open(self.entries[0], ready[self.number]):
+                break
+            else:
+                self.number += 1
         if not self.entries:
             self._finish()
             return
@@ -126,7 +151,7 @@ class Reel(QObject):
             return stretches_of(entry.load(progress), progress)
 
         def done(entry: Entry, stretches: list[Stretch]) -> None:
-            self._ready[entry] = [one for one in stretches if _mark(entry, one) not in self._seen]
+            self._ready[entry] = [one for one in stretches if mark_of(entry, one) not in self._answers.kept]
             if entry is self.entries[0]:
                 self._play(0)
 
@@ -156,31 +181,45 @@ class Reel(QObject):
         take, stretch = self.session.take, self.stretch
         if take and stretch and take.frames == stretch.ghost.frames:
             caption = f"Ghost: before {stretch.step.label}"
-            self.session.show("reel", Preview(take, stretch.ghost, places=(stretch.place,), caption=caption))
+            if not self._bar_in_sight:
+                what = f"{stretch.step.label}, {frames_text(stretch.place.start, stretch.place.end)}"
+                caption = f"Reel: {what} · Enter keeps, Backspace rejects, Esc leaves"
+            preview = Preview(stretch.figure_in(take), stretch.ghost, places=(stretch.place,), caption=caption)
+            self.session.show("reel", preview)
         elif stretch:
             self.stop()
 
     def _follow_edit(self, entry: Entry) -> None:
-        steps = len(entry.take.history) if entry.take else None
-        if steps is not None and any(stretch.index >= steps for stretch in self._ready.get(entry) or ()):
+        if (take := entry.take) is None:
+            return
+        undone = self._answers.follow(entry, take)
+        if undone and (self.is_on or undone is self._closing):
+            self._go_on_with([entry, *self.entries])
+        elif not self.is_on:
+            if not any(take.history is one.after for one in self._answers.rejections):
+                self._closing = None
+        elif not all(stretch.is_of(take) for stretch in self._ready.get(entry) or ()):
             self.stop()  # its mending was undone
+        elif self.stretch and not self._answers.is_open(self.entries[0], self.stretch):
+            self._play(self.number)  # its step went with another
         elif entry is self.session.entry:
             self._put_up()
+            self.changed.emit()
 
     def _follow_list(self) -> None:
         if not set(self.entries) <= set(self.session.document.entries):
             self.stop()
 
     def _follow_take(self) -> None:
-        if self.stretch and not self._steering and self.session.entry is not self.entries[0]:
+        if self._closing or (self.stretch and not self._steering and self.session.entry is not self.entries[0]):
             self.stop()
 
     def _finish(self) -> None:
-        if self.kept or self.rejected or self._seen:
+        if self.kept or self.rejected or self._answers.kept:
             text = f"The reel is through: {plural(self.kept, 'stretch')} kept, {self.rejected} rejected."
         else:
             text = "No take has a mended stretch to show."
-        self._seen.clear()
+        self._through = True
         self._end(" ".join([text, *([f"Left out: {listed(self._problems, 2)}"] if self._problems else [])]))
         if self.session.entry in self._chosen:  # so that the next key can approve them
             self.session.choose(self._chosen)
@@ -205,16 +244,4 @@ class Reel(QObject):
 
     def _forget(self) -> None:
         self.stop()
-        self._seen.clear()
-        self._chosen = []
-
-
-def _mark(entry: Entry, stretch: Stretch) -> tuple[object, ...]:
-    return entry.id, stretch.index, stretch.place.start, stretch.place.end, stretch.place.text
-
-
-def _rejected(stretch: Stretch, take: Take, progress: Progress) -> Result:
-    operation, selection = stretch.rejection(take)
-    result = run(operation, take, selection, progress, measured=False)
-    where = frames_text(stretch.place.start, stretch.place.end)
-    return replace(result, summary=f"Took back {stretch.step.label} on {where} of {take.name}.", places=())
+        self._answers, self._chosen, self._takes = Answers(), [], []

@@ -8,6 +8,7 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
+    QAbstractItemView,
     QAbstractSpinBox,
     QApplication,
     QDialog,
@@ -56,6 +57,8 @@ class ReelBar(QFrame):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not (self.reel.is_on and isinstance(event, QKeyEvent) and (action := self._action(event))):
             return False
+        if _is_left_to(watched, event):
+            return False
         event.accept()
         if event.type() == QEvent.Type.KeyPress and not event.isAutoRepeat():
             action()
@@ -93,3 +96,15 @@ class ReelBar(QFrame):
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         button.clicked.connect(lambda: action())
         return button
+
+
+def _is_left_to(view: QObject, event: QKeyEvent) -> bool:
+    """A list keeps Down, and a view that has something of its own to delete keeps Delete."""
+    if event.key() != Key.Key_Delete:
+        return event.key() == Key.Key_Down and isinstance(view, QAbstractItemView)
+    if event.type() == QEvent.Type.ShortcutOverride:  # a shortcut of the view comes first
+        return True
+    claim = QKeyEvent(QEvent.Type.ShortcutOverride, event.key(), event.modifiers())
+    claim.ignore()
+    view.event(claim)
+    return claim.isAccepted()

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
 from mocap_studio.gui.core.edit_report import TakeResult
 from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.review.store import FindingStore
+from mocap_studio.gui.shoot.answers import REJECT
 from mocap_studio.model.take import Take
 from mocap_studio.project.entry import Entry
 from mocap_studio.review.mending import open_faults
+from mocap_studio.wording import plural
 
 _KEPT = 20
-"""Results of each take."""
+"""Results of each take, besides its rejections."""
 
 
 class RunResults(QObject):
@@ -32,12 +35,15 @@ class RunResults(QObject):
 
     def latest(self, entry: Entry) -> TakeResult | None:
         """A failure or a verdict is of the take as it was, and goes with the next edit."""
-        standing = self._standing(entry)
-        return next((one for one in standing if _edits(one) or one.revisions[1] == entry.revision), None)
+        standing = [one for one in self._standing(entry) if _edits(one) or one.revisions[1] == entry.revision]
+        for count, one in enumerate(standing):
+            if not _rejects(one):  # rejections only amend the run before them
+                return replace(one, text=f"{one.text} {plural(count, 'stretch')} rejected since.") if count else one
+        return next(iter(standing), None)
 
     def measured(self, entry: Entry) -> TakeResult | None:
-        """The latest that mended something, so that approving a take does not wipe its before and after."""
-        edits = (one for one in self._standing(entry) if _edits(one))
+        """The latest that mended something, so that approving or rejecting does not wipe a before and after."""
+        edits = (one for one in self._standing(entry) if _edits(one) and not _rejects(one))
         return next((one for one in edits if one.distance or self.faults_before(one) != self._after(one)), None)
 
     def faults_before(self, result: TakeResult) -> int | None:
@@ -54,7 +60,10 @@ class RunResults(QObject):
         return [result for result in reversed(results) if result.revisions[1] in passed]
 
     def _add(self, result: TakeResult, before: Take | None) -> None:
-        self._results[result.entry] = [*self._results[result.entry][-_KEPT:], result]
+        own = self._results[result.entry]
+        own.append(result)
+        while sum(not _rejects(one) for one in own) > _KEPT:
+            del own[0]
         state = result.entry, result.revisions[0]
 
         def done(count: int) -> None:
@@ -73,6 +82,10 @@ class RunResults(QObject):
         self.queue.cancel_all()
         self._results.clear()
         self._faults.clear()
+
+
+def _rejects(result: TakeResult) -> bool:
+    return result.label == REJECT and _edits(result)
 
 
 def _edits(result: TakeResult) -> bool:
