@@ -23,6 +23,16 @@ class _Findings:
     names: set[str]
     order: tuple[int, bool] | None = None
     keys: dict[FindingLine, tuple[Any, ...]] = field(default_factory=dict)
+    _passing: tuple[object, list[FindingLine]] | None = None
+
+    def passing(self, words: list[str], show_all: bool) -> list[FindingLine]:
+        asked = words, show_all, self.order
+        if self._passing is None or self._passing[0] != asked:
+            lines = [line for line in self.lines if show_all or not line.row.folded]
+            for word in words:
+                lines = [line for line in lines if word in line.words]
+            self._passing = asked, lines
+        return self._passing[1]
 
 
 class Listing:
@@ -36,6 +46,7 @@ class Listing:
         """All of them, in order."""
         self.findings: dict[Entry, list[FindingLine]] = {}
         """Those that pass the filter, for each take that is listed."""
+        self._walk: list[FindingLine] = []
         self._known: dict[Entry, _Findings] = {}
         self._ranks: dict[Entry, tuple[Any, ...]] = {}
         """A take that is mended keeps its place until the user sorts again."""
@@ -65,13 +76,12 @@ class Listing:
         self.findings = {}
         for take in takes:
             wanted = self.narrowing(take.entry)
-            lines = [line for line in self._known[take.entry].lines if self.show_all or not line.row.folded]
-            for word in wanted:
-                lines = [line for line in lines if word in line.words]
+            lines = self._known[take.entry].passing(wanted, self.show_all)
             if lines or not wanted:
                 self.findings[take.entry] = lines
+        self._walk = self._in_order()
         if self.view == "findings":
-            self.lines = list(self.walk())
+            self.lines = list(self._walk)
         else:
             under = self.findings if self.view == "both" else {}
             self.lines = [line for entry in self.findings for line in (self.takes[entry], *under.get(entry, ()))]
@@ -86,9 +96,14 @@ class Listing:
 
     def walk(self) -> list[FindingLine]:
         """The findings in the table's order, also where it shows only their takes."""
+        return self._walk
+
+    def _in_order(self) -> list[FindingLine]:
         lines = [line for own in self.findings.values() for line in own]
         if self.mixes_takes:
-            keys = {line: key for entry in self.findings for line, key in self._known[entry].keys.items()}
+            keys: dict[FindingLine, tuple[Any, ...]] = {}
+            for entry in self.findings:
+                keys.update(self._known[entry].keys)
             lines.sort(key=keys.__getitem__, reverse=self.reversed)
         return lines
 
