@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QTabBar
 
 import mocap_studio
 from mocap_studio.demo.faulty_walk import demo_take
@@ -112,3 +113,27 @@ def test_starting_again_offers_the_last_project(user, tmp_path):
     assert "day1.mocap" in files.opener.last_project.message.text()
     user.click(files.opener.last_project.accept_button)
     assert user.session.document.path == path and not files.opener.last_project.isVisible()
+
+
+@pytest.mark.parametrize("keys", [(), ("F5", "F6"), ("Ctrl+Space", "Ctrl+Space"), ("F8", "Ctrl+Space", "F7")])
+def test_no_tab_bar_is_left_lying_over_the_panels(user, demo, keys):
+    window = user.window
+    window.resize(1200, 700)
+    window.docks.reset()
+    window.docks.reset()
+    user.press(*keys)
+    window.resize(1300, 740)
+    user.settle()
+    bars = [bar for bar in window.findChildren(QTabBar) if bar.parent() is window and not bar.visibleRegion().isEmpty()]
+    corners = {(dock.x(), dock.y()) for dock in window.docks.values()}
+    assert bars and all((bar.x(), bar.geometry().bottom() + 1) in corners for bar in bars)
+
+
+def test_a_panel_that_a_saved_layout_does_not_know_joins_its_neighbours(user, demo):
+    window, shoot = user.window, user.window.docks["Shoot"]
+    shoot.setObjectName("Gone")
+    state = window.docks.state()
+    shoot.setObjectName("Shoot")
+    assert window.docks.set_state(state)
+    user.settle()
+    assert shoot in window.tabifiedDockWidgets(window.docks["Curves"]) and "Curves" in shown(user)

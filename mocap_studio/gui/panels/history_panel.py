@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QTreeWidgetItem, QVBoxLayout, QWidget
 
@@ -60,7 +60,7 @@ class HistoryPanel(QWidget):
         session.queue.busy_changed.connect(self._settle)
         for signal in (session.current_changed, theme.changed):
             signal.connect(self._refill)
-        session.entry_changed.connect(lambda entry: self._refill() if entry is session.entry else None)
+        session.entry_changed.connect(lambda entry: self._refill_soon() if entry is session.entry else None)
         self._refill()
 
     @property
@@ -69,6 +69,13 @@ class HistoryPanel(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._buttons.setVisible(self.height() >= 4 * self._buttons.sizeHint().height())  # a form may squeeze it
+
+    def _refill_soon(self) -> None:
+        """Out of sight, it need not add to the pause of an edit."""
+        if self.visibleRegion().isEmpty():
+            QTimer.singleShot(0, self, self._refill)
+        else:
+            self._refill()
 
     def _refill(self) -> None:
         entry, take = self.session.entry, self.session.take

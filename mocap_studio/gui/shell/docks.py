@@ -72,8 +72,7 @@ class Docks(dict[str, QDockWidget]):
         self.reset()
         saved = self._preferences.get("window", {})
         window.restoreGeometry(QByteArray.fromBase64(saved.get("geometry", "").encode()))
-        window.restoreState(QByteArray.fromBase64(saved.get("docks", "").encode()), LAYOUT_VERSION)
-        self._tabs.refresh()
+        self.set_state(saved.get("docks", ""))
 
     def remember(self) -> None:
         window = self._window
@@ -88,12 +87,18 @@ class Docks(dict[str, QDockWidget]):
 
     def _restore(self, state: QByteArray) -> bool:
         self._height_before_form = None
-        bars = [bar for bar in self._window.findChildren(QTabBar) if bar.parent() is self._window and bar.isVisible()]
+        bars = [bar for bar in self._window.findChildren(QTabBar) if bar.parent() is self._window]
+        shown = [bar for bar in bars if not bar.isHidden()]
         for bar in bars:  # Qt makes new ones, and leaves these lying over the panels
             bar.hide()
         if not (known := self._window.restoreState(state, LAYOUT_VERSION)):
-            for bar in bars:
+            for bar in shown:
                 bar.show()
+        for first, *others in filter(None, self._areas.values()) if known else ():
+            for new in (dock for dock in others if dock.objectName().encode("utf-16-be") not in state.data()):
+                in_front = [dock for dock in (first, *others) if self.in_front.get(dock.objectName())]
+                self._window.tabifyDockWidget(first, new)  # a panel that is newer than the layout
+                next(iter(in_front), first).raise_()
         self._tabs.refresh()
         return known
 

@@ -71,6 +71,7 @@ class Layouts(QObject):
             self._before_filling = None
             self._centre.show()
             self._docks.set_state(state)
+            self._session.say("")
 
     def _reset(self) -> None:
         self.stop_filling()
