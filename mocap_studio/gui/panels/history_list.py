@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import takewhile
+from operator import is_
 
 from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPoint, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
@@ -10,13 +12,13 @@ from PySide6.QtWidgets import QApplication, QStyledItemDelegate, QStyleOptionVie
 
 from mocap_studio.gui.core.window_words import in_window_words
 from mocap_studio.gui.widgets.basic import plain_tip, tick
-from mocap_studio.gui.widgets.theme import colour
+from mocap_studio.gui.widgets.theme import colour, theme
 from mocap_studio.model.segments import census
 from mocap_studio.model.take import Step, Take
 from mocap_studio.operations.cleanup.rejecting import is_rejected
 from mocap_studio.operations.history.scope import curves_of, span_of, targets_of
 
-_TICK_WIDTH = 32
+_TICK_WIDTH, _MOST_HEIGHTS, _MOST_REMOVED = 32, 10_000, 20
 _DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
 
@@ -38,13 +40,16 @@ class _Wrapping(QStyledItemDelegate):
 
     def __init__(self, tree: QTreeWidget) -> None:
         super().__init__(tree)
-        self._tree = tree
+        self._tree, self._heights = tree, dict[tuple[str, int, int], int]()
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
         indent = self._tree.indentation() * (2 if index.parent().isValid() else 1)
         room = QRect(0, 0, self._tree.viewport().width() - indent - _TICK_WIDTH, 0)
-        text = self._tree.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, index.data())
-        return QSize(room.width(), text.height() + 4)
+        metrics = self._tree.fontMetrics()
+        if (key := (index.data(), room.width(), metrics.height())) not in self._heights:
+            self._heights = self._heights if len(self._heights) < _MOST_HEIGHTS else {}
+            self._heights[key] = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, key[0]).height() + 4
+        return QSize(room.width(), self._heights[key])
 
 
 class HistoryList(QTreeWidget):
@@ -61,6 +66,7 @@ class HistoryList(QTreeWidget):
         """The numbers of the steps that can be replayed."""
         self._pressed: tuple[int, QPoint] | None = None
         self._target: int | None = None
+        self._shows: object = None
         self.setHeaderHidden(True)
         self.setWordWrap(True)
         self.setItemDelegate(_Wrapping(self))
@@ -77,23 +83,38 @@ class HistoryList(QTreeWidget):
 
     def show_steps(self, take: Take | None, first: int = 0, undone: Sequence[Step] = (), current: int = -1) -> None:
         """first: how many steps came before the original. undone: those that Redo brings back."""
-        rows = filter(None, map(self.topLevelItem, range(self.topLevelItemCount())))
-        unfolded, scrolled = [self.number_of(row) for row in rows if row.isExpanded()], self.verticalScrollBar().value()
-        done = take.history if take else ()
+        done, before, were_editable = take.history if take else (), self.steps, self.editable
         self.steps, self.editable = (*done, *undone), range(first + 1, len(done) + 1)
+        shows = take and (take.id, first, theme.colours)
+        # An edit leaves most rows as they are, and a long history takes most of a second to list.
+        alike = takewhile(bool, map(is_, before, done)) if shows == self._shows else ()
+        kept, self._shows = min(sum(alike), max(were_editable.stop - 1, 0)), shows
+        if len(before) - kept > _MOST_REMOVED:  # each row that is taken out lays out all
+            kept = 0
+        rows = filter(None, map(self.topLevelItem, range(kept + 1, self.topLevelItemCount())))
+        unfolded, scrolled = {self.number_of(row) for row in rows if row.isExpanded()}, self.verticalScrollBar().value()
         with QSignalBlocker(self):
-            self.clear()
-            if take is not None:
+            if not kept:
+                self.clear()
+            while self.topLevelItemCount() > kept + 1:
+                self.takeTopLevelItem(self.topLevelItemCount() - 1)
+            if take is None:
+                return
+            if not kept:
                 QTreeWidgetItem(self, ["Original"])
-                for number, step in enumerate(self.steps, 1):
-                    self._add(number, step, take, number in unfolded)
-                self.setCurrentItem(self.topLevelItem(current if 0 <= current <= len(done) else len(done)))  # type: ignore[arg-type]
+            for number, step in enumerate(self.steps[kept:], kept + 1):
+                self._add(number, step, take, number in unfolded)
+            for number in range(first + 1, kept + 1):  # a tick that was refused goes back
+                if (item := self.topLevelItem(number)) and item.checkState(0) != tick(done[number - 1].on):
+                    item.setCheckState(0, tick(done[number - 1].on))
+            if item := self.topLevelItem(current if 0 <= current <= len(done) else len(done)):
+                self.setCurrentItem(item)
         if current >= 0:
             self.doItemsLayout()
             self.verticalScrollBar().setValue(scrolled)
 
     def _add(self, number: int, step: Step, take: Take, unfolded: bool) -> None:
-        item = QTreeWidgetItem(self, [_caption(number, step, take)])
+        item = QTreeWidgetItem([_caption(number, step, take)])
         fixed = " It came before this take's original, and cannot be changed." * (number < self.editable.start)
         item.setToolTip(0, plain_tip(step.report + fixed) if step.report + fixed else "")
         if number in self.editable:
@@ -102,6 +123,7 @@ class HistoryList(QTreeWidget):
             item.setForeground(0, colour("warning"))
         elif not step.on or number not in self.editable:
             item.setForeground(0, colour("ghost", 0.8))
+        self.addTopLevelItem(item)  # last, as each change of a listed row lays out all
         if step.places and number <= len(take.history):
             item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
             if unfolded:
