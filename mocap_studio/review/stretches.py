@@ -10,7 +10,7 @@ import numpy as np
 
 from mocap_studio.algorithms.measure.movement import Movement, centimetres, changed_frames, measure
 from mocap_studio.errors import MocapError
-from mocap_studio.maths.spans import Span, runs
+from mocap_studio.maths.spans import Span, extended, runs
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Step, Take
@@ -18,9 +18,10 @@ from mocap_studio.model.time_map import aligned
 from mocap_studio.operations.cleanup.auto_clean import AutoClean
 from mocap_studio.operations.cleanup.rejecting import is_rejected
 from mocap_studio.operations.core.base import Operation
+from mocap_studio.operations.core.registry import declaration_of
 from mocap_studio.operations.history.editing import EditStep, rejecting_repairs
 from mocap_studio.operations.history.frames import capture_times, frames_at
-from mocap_studio.operations.history.replay import declaration_of, place_now, plan_of, reframed
+from mocap_studio.operations.history.replay import place_now, plan_of, reframed
 from mocap_studio.operations.history.restore import Restore, RestoreBrush
 from mocap_studio.progress import Progress, part, silent
 from mocap_studio.wording import frames_text, listed
@@ -87,7 +88,7 @@ class Stretch:
             raise MocapError(f"The history of {take.name} has changed, and step {number} is another.")
         if self.undone_by == "restore":
             margin = round(2 * _FEATHER_SECONDS * take.fps) + 1  # the feather lies outside the stretch
-            start, end = max(self.place.start - margin, 0), min(self.place.end + margin, take.frames - 1)
+            start, end = extended((self.place.start, self.place.end), margin, take.frames)
             return Restore(to=self.index), Selection(self.joints, start=start, end=end, feather=_FEATHER_SECONDS)
         if self.undone_by == "repairs":
             return rejecting_repairs(take, number, self.repairs), Selection()
@@ -230,7 +231,7 @@ class _MendingStep:
         """most: the frame on which it moved the body most."""
         longest, lead = (round(seconds * self.take.fps) for seconds in (_LONGEST_SECONDS, LEAD_SECONDS))
         start = max(min(most - longest // 2, place.end - longest), place.start)
-        return max(start - lead, 0), min(min(start + longest, place.end) + lead, self.take.frames - 1)
+        return extended((start, min(start + longest, place.end)), lead, self.take.frames)
 
 
 def _differing(before: Take, after: Take, frames: slice, only: str = "") -> tuple[str, ...]:

@@ -14,6 +14,8 @@ from mocap_studio.model.take import Take
 _MOST_POINTS, _TRIED, _NEAR = 16, 12, 0.15
 _LEAST_OVERLAP = 0.3
 """Of the shorter take."""
+LEAST_LIKENESS = 0.7
+"""Of two recordings of one performance."""
 
 
 @dataclass(frozen=True)

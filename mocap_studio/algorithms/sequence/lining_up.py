@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mocap_studio.algorithms.measure.lag import lag_between
+from mocap_studio.algorithms.measure.lag import LEAST_LIKENESS, lag_between
 from mocap_studio.maths import Array, vectors
 from mocap_studio.model.markers import marker_positions
 from mocap_studio.model.pose import world_pose
@@ -12,7 +12,6 @@ from mocap_studio.model.take import Take
 
 _SAMPLES = 60
 _SAME_VALUE = 1e-3
-_LEAST_LIKENESS = 0.7
 _SAME_PLACE_CM = 5.0
 """Two solves of one performance are nearer than this. Another stride of it, or its mirror image, is not."""
 
@@ -24,7 +23,7 @@ def start_within(old: Take, new: Take) -> float:
         if _same_curves(old, new, start):
             return start
     lag = lag_between(old, new)
-    if lag is None or lag.likeness < _LEAST_LIKENESS or abs(lag.frames - by_clock * old.fps) < 1:
+    if lag is None or lag.likeness < LEAST_LIKENESS or abs(lag.frames - by_clock * old.fps) < 1:
         return by_clock
     by_motion = lag.frames / old.fps
     if _same_curves(old, new, by_motion):

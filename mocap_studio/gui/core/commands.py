@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
@@ -16,6 +16,7 @@ from mocap_studio.gui.widgets.theme import theme
 
 DELETE_KEYS = ("Del", "Backspace")
 """The key that a Mac calls delete is Backspace."""
+DELETE_KEY_CODES = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
 
 class Command(QAction):

@@ -12,12 +12,12 @@ from mocap_studio.project.entry import Entry
 def once_shown(session: Session, entry: Entry, action: Callable[[], object]) -> None:
     """Not if the user has gone elsewhere by then."""
 
-    def act(_: None = None) -> None:
+    def act() -> None:
         if session.entry is entry and session.take is not None:
             action()
 
     if session.take is None:
-        session.queue.submit("", lambda _: None, act, session.complain)  # behind its loading
+        session.after_jobs(act)  # behind its loading
     else:
         act()
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
@@ -113,6 +113,10 @@ class Session(QObject):
 
     def complain(self, text: str) -> None:
         self.say(text, "error")
+
+    def after_jobs(self, action: Callable[[], object]) -> None:
+        """In turn, behind the work that is queued now. Stopping that work drops it too."""
+        self.queue.submit("", lambda progress: None, lambda _: action(), self.complain)
 
     # The take
 

@@ -75,7 +75,7 @@ class Undoing(QObject):
     def _when_idle(self, action: Callable[[], None]) -> None:
         self.started.emit()
         if self.session.queue.busy:
-            self.session.queue.submit("", lambda progress: None, lambda _: action(), self.session.complain)
+            self.session.after_jobs(action)
         else:
             action()
 

@@ -10,6 +10,7 @@ from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPoint, Q
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
+from mocap_studio.gui.core.commands import DELETE_KEY_CODES
 from mocap_studio.gui.core.window_words import in_window_words
 from mocap_studio.gui.widgets.basic import plain_tip, tick
 from mocap_studio.gui.widgets.theme import colour, theme
@@ -19,7 +20,6 @@ from mocap_studio.operations.cleanup.rejecting import is_rejected
 from mocap_studio.operations.history.scope import curves_of, span_of, targets_of
 
 _TICK_WIDTH, _MOST_HEIGHTS, _MOST_REMOVED = 32, 10_000, 20
-_DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
 
 def _caption(number: int, step: Step, take: Take) -> str:
@@ -142,14 +142,14 @@ class HistoryList(QTreeWidget):
         if (
             event.type() == QEvent.Type.ShortcutOverride
             and isinstance(event, QKeyEvent)
-            and event.key() in _DELETE_KEYS
+            and event.key() in DELETE_KEY_CODES
         ):
             event.accept()
             return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _DELETE_KEYS:
+        if event.key() in DELETE_KEY_CODES:
             self.delete_pressed.emit()
         else:
             super().keyPressEvent(event)

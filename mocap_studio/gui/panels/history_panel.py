@@ -23,9 +23,10 @@ from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Step
 from mocap_studio.operations.core.base import Operation
+from mocap_studio.operations.core.registry import declaration_of
 from mocap_studio.operations.core.steps import from_values, to_text
 from mocap_studio.operations.history.editing import EditStep, RemoveStep, toggling_repair
-from mocap_studio.operations.history.replay import declaration_of, place_now
+from mocap_studio.operations.history.replay import place_now
 from mocap_studio.operations.history.restore import Restore
 from mocap_studio.operations.history.scope import span_of, targets_of
 from mocap_studio.project.document import is_appended

@@ -178,7 +178,7 @@ class LayerPanel(QWidget):
             self._listed = None  # a refused name must not stay in the list
         self.editor.perform(operation, Selection(layer=self.session.selection.layer))
         if relist:
-            self.session.queue.submit("", lambda progress: None, lambda _: self._follow(), self.session.complain)
+            self.session.after_jobs(self._follow)
 
     def _clicked(self, item: QTreeWidgetItem, column: int) -> None:
         layers, row = (self._listed or ())[::-1], self.list.indexOfTopLevelItem(item)

@@ -61,6 +61,11 @@ class Listing:
         self._ranks = {}
 
     @property
+    def unchecked(self) -> int:
+        """How many takes still wait for their check."""
+        return sum(take.counts is None and not take.problem for take in self.takes.values())
+
+    @property
     def joint_names(self) -> set[str]:
         return set[str]().union(*(self._known[entry].names for entry in self.findings))
 

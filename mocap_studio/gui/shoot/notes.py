@@ -58,9 +58,7 @@ class NoteTransfers(QFrame):
         session = self.session
         works = {entry: partial(_noted, own) for entry, own in placed.new.items()}
         perform_each(self._editor, "Import notes", works)
-        session.queue.submit(
-            "", lambda _: None, lambda _: session.say(f"{path.name}: {placed.summary()}"), session.complain
-        )
+        session.after_jobs(lambda: session.say(f"{path.name}: {placed.summary()}"))
         self.problems.setPlainText("\n".join(f"{path.name}, {problem}" for problem in placed.problems))
         self.problems.setFixedHeight(self.fontMetrics().lineSpacing() * min(len(placed.problems), _LINES_IN_SIGHT) + 16)
         self.setVisible(bool(placed.problems))

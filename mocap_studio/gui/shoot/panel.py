@@ -109,7 +109,7 @@ class Shoot(QObject):
         if line:
             view.visit(line)
             return
-        waiting = sum(take.counts is None and not take.problem for take in view.listing.takes.values())
+        waiting = view.listing.unchecked
         if view.listing.walk():
             text = f"That was the {'last' if way > 0 else 'first'} finding of the shoot."
             text += f" {key('F3' if way > 0 else 'Shift+F3')} starts again."

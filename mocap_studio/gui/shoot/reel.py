@@ -75,7 +75,7 @@ class Reel(QObject):
         """Of the selected takes if there are several, and else of all."""
         session = self.session
         if session.queue.busy:  # the edits that are under way belong in it
-            session.queue.submit("", lambda _: None, lambda _: self._begin(), session.complain)
+            session.after_jobs(self._begin)
         else:
             self._begin()
 

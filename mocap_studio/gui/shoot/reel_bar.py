@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
+from mocap_studio.gui.core.commands import DELETE_KEY_CODES
 from mocap_studio.gui.shoot.reel import Reel
 from mocap_studio.gui.widgets.basic import box, label
 
@@ -67,7 +68,7 @@ class ReelBar(QFrame):
     def _action(self, event: QKeyEvent) -> Callable[[], None] | None:
         if event.key() in (Key.Key_Return, Key.Key_Enter):
             return partial(self.reel.keep, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
-        if event.key() in (Key.Key_Backspace, Key.Key_Delete):
+        if event.key() in DELETE_KEY_CODES:
             return self.reel.reject
         return {Key.Key_Escape: self.reel.stop, Key.Key_Down: self.reel.split}.get(Key(event.key()))
 

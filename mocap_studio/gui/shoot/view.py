@@ -179,7 +179,7 @@ class ShootView(QWidget):
 
     def _describe(self) -> None:
         takes, line = self.listing.takes.values(), self.table.current
-        listed, waiting = len(self.listing.findings), sum(one.counts is None and not one.problem for one in takes)
+        listed, waiting = len(self.listing.findings), self.listing.unchecked
         count = (f"{listed} of " if listed < len(takes) else "") + plural(len(takes), "take")
         brief = f"{count} · {plural(sum(one.faults for one in takes), 'fault', commas=True)}"
         approved = sum(one.status == "approved" for one in takes)

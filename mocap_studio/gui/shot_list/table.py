@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QTableView, QWidget
 
+from mocap_studio.gui.core.commands import DELETE_KEY_CODES
 from mocap_studio.gui.shot_list.model import Index, ShotModel
 from mocap_studio.gui.widgets.theme import theme
 from mocap_studio.shots.board import STATES
@@ -16,7 +17,7 @@ from mocap_studio.shots.sheets import FORMULA, unguarded
 
 Key, Standard = Qt.Key, QKeySequence.StandardKey
 _MOVES = (Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_PageUp, Key.Key_PageDown)
-_OWN_KEYS = (*_MOVES, Key.Key_Home, Key.Key_End, Key.Key_F2, Key.Key_Delete, Key.Key_Backspace)
+_OWN_KEYS = (*_MOVES, Key.Key_Home, Key.Key_End, Key.Key_F2, *DELETE_KEY_CODES)
 _ENTER = (Key.Key_Return, Key.Key_Enter)
 _WIDTHS = {"name": 110, "state": 90, "take": 120, "checks": 290, "description": 220, "notes": 220}
 _WIDTHS |= {"length": 70, "handles": 70, "rate": 55, "priority": 65}
@@ -87,7 +88,7 @@ class ShotTable(QTableView):
             self._copy()
         elif event.matches(Standard.Paste):
             self._paste()
-        elif event.key() in (Key.Key_Delete, Key.Key_Backspace):
+        elif event.key() in DELETE_KEY_CODES:
             self.shots.write({(cell.row(), cell.column()): "" for cell in self.selectedIndexes()}, "Clear cells")
         elif event.key() in _ENTER and not editing:
             if not self._go_to_take():

@@ -20,6 +20,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
+from mocap_studio.gui.core.commands import DELETE_KEY_CODES
 from mocap_studio.gui.core.editor import Editor
 from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.session import Session
@@ -39,8 +40,6 @@ from mocap_studio.gui.viewport.tools.tools import Navigation, Selecting, Tool
 from mocap_studio.gui.viewport.tools.trail_dragging import TrailDragging
 from mocap_studio.gui.widgets.theme import colour, theme
 from mocap_studio.model.annotations import Place
-
-_DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
 
 class View(QWidget):
@@ -285,7 +284,7 @@ class View(QWidget):
                 (tool, _), self._gesture = self._gesture, None
                 tool.cancel()
             return True
-        if isinstance(event, QKeyEvent) and event.key() in _DELETE_KEYS and self.offsets.pointed:
+        if isinstance(event, QKeyEvent) and event.key() in DELETE_KEY_CODES and self.offsets.pointed:
             event.accept()
             if event.type() == QEvent.Type.KeyPress:
                 self.offsets.delete()

@@ -11,7 +11,7 @@ import numpy as np
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
-from mocap_studio.maths.spans import falloff
+from mocap_studio.maths.spans import extended, falloff
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -105,7 +105,7 @@ def _weights(take: Take, place: Place, spared: Sequence[Place]) -> Array:
     if not place.timed:
         return np.ones(take.frames)
     margin, ease = round(_MARGIN_SECONDS * take.fps), _EASE_SECONDS * take.fps
-    weights = falloff(take.frames, (max(place.start - margin, 0), min(place.end + margin, take.frames - 1)), ease)
+    weights = falloff(take.frames, extended((place.start, place.end), margin, take.frames), ease)
     for other in spared:
         apart = max(other.start - place.end, place.start - other.end)
         weights *= 1 - falloff(take.frames, (other.start, other.end), min(ease, apart - 1) if apart > 0 else ease)

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from mocap_studio.errors import MocapError, did_you_mean
+from mocap_studio.model.take import Step
 from mocap_studio.operations.core.base import Operation
 from mocap_studio.plugins import load_plugins
 
@@ -27,6 +28,11 @@ def operations() -> Mapping[str, type[Operation]]:
     for declaration in load_plugins("mocap_studio.operations", _check):
         found.setdefault(declaration.name, declaration)
     return found
+
+
+def declaration_of(step: Step) -> type[Operation]:
+    """The base class for that of a plugin which is gone."""
+    return operations().get(step.operation, Operation)
 
 
 def operation_named(name: str) -> type[Operation]:

@@ -14,7 +14,8 @@ from mocap_studio.operations.cleanup.rejecting import name_of, toggled
 from mocap_studio.operations.core import steps
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
-from mocap_studio.operations.history.replay import Planned, Replay, declaration_of, plan_of
+from mocap_studio.operations.core.registry import declaration_of
+from mocap_studio.operations.history.replay import Planned, Replay, plan_of
 from mocap_studio.progress import Progress
 from mocap_studio.wording import plural
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mocap_studio.algorithms.measure.lag import lag_between
+from mocap_studio.algorithms.measure.lag import LEAST_LIKENESS, lag_between
 from mocap_studio.algorithms.measure.movement import UNSEEN_CM, centimetres, measure
 from mocap_studio.errors import MocapError
 from mocap_studio.model.annotations import Place
@@ -21,8 +21,6 @@ from mocap_studio.operations.history.frames import capture_times, frames_at
 from mocap_studio.operations.history.replay import Replay, original_of, parameters_by_key, plan_of
 from mocap_studio.progress import Progress, part
 from mocap_studio.wording import listed, plural
-
-_LEAST_LIKENESS = 0.7
 
 
 @dataclass(frozen=True)
@@ -89,7 +87,7 @@ class ReplaceSource(Operation):
         if old.timebase.start and new.timebase.start and -new.duration * old.fps <= by_clock < old.frames:
             return (round(by_clock) if old.fps == new.fps else by_clock), "by timecode"
         lag = lag_between(old, new)
-        if lag is None or lag.likeness < _LEAST_LIKENESS:
+        if lag is None or lag.likeness < LEAST_LIKENESS:
             why = "share no joint or marker" if lag is None else "do not move alike"
             raise MocapError(f"{new.name} and the capture of {old.name} {why}. If they are one take, give the offset.")
         return lag.frames, "by the motion"

@@ -18,10 +18,10 @@ from mocap_studio.model import sequence
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.take import Step, Take
 from mocap_studio.operations.core import steps
-from mocap_studio.operations.core.base import Operation, Result
+from mocap_studio.operations.core.base import Result
 from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.core.parameters import Parameter, by_key, parameters_of
-from mocap_studio.operations.core.registry import operations
+from mocap_studio.operations.core.registry import declaration_of
 from mocap_studio.operations.core.running import METHODS, run
 from mocap_studio.operations.history.frames import (
     GONE,
@@ -50,11 +50,6 @@ class Planned:
     step: Step
     index: int
     """Where it stands in the history as it is."""
-
-
-def declaration_of(step: Step) -> type[Operation]:
-    """The base class for that of a plugin which is gone."""
-    return operations().get(step.operation, Operation)
 
 
 def parameters_by_key(step: Step) -> Mapping[str, Parameter]:

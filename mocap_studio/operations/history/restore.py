@@ -17,10 +17,11 @@ from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retime
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.core.registry import declaration_of
 from mocap_studio.operations.core.restoring import restored
 from mocap_studio.operations.curves.brush import LARGEST_RADIUS
 from mocap_studio.operations.history.frames import capture_times, frames_at
-from mocap_studio.operations.history.replay import declaration_of, original_of, reframed, stage
+from mocap_studio.operations.history.replay import original_of, reframed, stage
 from mocap_studio.progress import Progress, part
 from mocap_studio.wording import frames_text, listed, plural
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Step
+from mocap_studio.operations.core.registry import declaration_of
 from mocap_studio.operations.history.frames import frames_of
-from mocap_studio.operations.history.replay import declaration_of, parameters_by_key
+from mocap_studio.operations.history.replay import parameters_by_key
 
 
 def curves_of(step: Step) -> list[str]:

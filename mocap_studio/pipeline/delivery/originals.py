@@ -2,28 +2,18 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-
-from mocap_studio.errors import MocapError
-from mocap_studio.model.take import Step, Take
-from mocap_studio.operations.core.base import Operation
-from mocap_studio.operations.core.registry import operation_named
+from mocap_studio.model.take import Take
+from mocap_studio.operations.core.registry import declaration_of
 from mocap_studio.review.conformance import Check
 from mocap_studio.wording import listed
 
 
 def not_the_capture(original: Take) -> Check | None:
     """None for a capture, or a part that was only cut out of one."""
-    edits = [step for step in original.history if step.in_effect and not _declared(step).keeps_capture]
+    edits = [step for step in original.history if step.in_effect and not declaration_of(step).keeps_capture]
     if not edits:
         return None
     labels = listed(dict.fromkeys(step.label for step in edits))
-    if original.sequence is not None or any(_declared(step).makes_takes for step in original.history):
+    if original.sequence is not None or any(declaration_of(step).makes_takes for step in original.history):
         return Check("Original", None, f"none is delivered: the take was made from others, after {labels}")
     return Check("Original", False, f"none is delivered: the project holds the take only as it was after {labels}")
-
-
-def _declared(step: Step) -> type[Operation]:
-    with suppress(MocapError):  # a plugin's, which is gone
-        return operation_named(step.operation)
-    return Operation

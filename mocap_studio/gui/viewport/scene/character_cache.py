@@ -23,7 +23,7 @@ class CharacterCache:
     def __init__(self, queue: JobQueue | None, arrived: Callable[[], None], warn: Callable[[str], None]) -> None:
         """With a queue, meshes are left out until it has read them. Each warning is given once."""
         self._queue, self._arrived, self._warn = queue, arrived, warn
-        self._skinned_meshs: dict[_File, SkinnedMesh] = {}
+        self._skinned_meshes: dict[_File, SkinnedMesh] = {}
         self._asked: set[_File] = set()
         self._fitted: tuple[object, SkinBinding | None] = (None, None)
         self._media: tuple[str, tuple[str, ...]] | None = None
@@ -56,14 +56,14 @@ class CharacterCache:
 
     def scenery(self, take: Take) -> list[Posed]:
         self._follow(take)
-        skinned_meshs = filter(None, (self._skinned_mesh((path, True)) for path in take.media.scenery))
-        return [Posed(skinned_mesh, np.eye(4)[None, :3], is_set=True) for skinned_mesh in skinned_meshs]
+        skinned_meshes = filter(None, (self._skinned_mesh((path, True)) for path in take.media.scenery))
+        return [Posed(skinned_mesh, np.eye(4)[None, :3], is_set=True) for skinned_mesh in skinned_meshes]
 
     def _follow(self, take: Take) -> None:
         if self._media != (named := (take.media.character, take.media.scenery)):
             self._media, self._asked = named, set()
-            self._skinned_meshs = {
-                file: o for file, o in self._skinned_meshs.items() if file[0] in (named[0], *named[1])
+            self._skinned_meshes = {
+                file: o for file, o in self._skinned_meshes.items() if file[0] in (named[0], *named[1])
             }
 
     def _skinned_mesh(self, file: _File) -> SkinnedMesh | None:
@@ -78,15 +78,15 @@ class CharacterCache:
                     self._keep(file, load_skinned_mesh(*file))
                 except MocapError as error:
                     self._fail(file, str(error))
-        return self._skinned_meshs.get(file)
+        return self._skinned_meshes.get(file)
 
     def _keep(self, file: _File, skinned_mesh: SkinnedMesh) -> None:
-        self._skinned_meshs[file] = skinned_mesh
+        self._skinned_meshes[file] = skinned_mesh
         self._arrived()
 
     def _fail(self, file: _File, problem: str) -> None:
         self._report(f"The {'set' if file[1] else 'character'} is not shown. {problem}")
-        if self._skinned_meshs.pop(file, None):
+        if self._skinned_meshes.pop(file, None):
             self._arrived()
 
     def _report(self, problem: str) -> None:
