@@ -79,3 +79,5 @@ class Event:
     frame: float
     context: str = ""
     """Such as Left or Right."""
+    sync: bool = False
+    """It is also a sync marker, by which an engine keeps blended loops in step."""

@@ -14,6 +14,7 @@ from mocap_studio.model.building import unique_names
 from mocap_studio.model.channel_mixing import join_analog, join_samples, merge_analog, mix_analog, mix_curves
 from mocap_studio.model.channels import FILLED, MASKS, POSITIONS, SEEN, VALUE, Analog
 from mocap_studio.model.contact import Contact
+from mocap_studio.model.game_clip import GameClip, Looping
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.media import Media
 from mocap_studio.model.names import opposite_name
@@ -536,6 +537,72 @@ class _Media(Rule):
         return replace(given, video=video, sound=sound, camera=own.camera or given.camera, scenery=scenery)
 
 
+class _Looping(Rule):
+    def shift(self, value: Looping, shift: Shift) -> Looping:
+        return ""
+
+    def concatenate(self, first: Looping, second: Looping, join: Join) -> Looping:
+        return ""
+
+    def merge(self, first: Looping, second: Looping, merger: Merger) -> Looping:
+        return first if first == second else ""
+
+    def mix(self, values: Sequence[Looping], mix: Mix) -> Looping:
+        steady = not np.ptp(mix.weights, axis=1).any()
+        return values[0] if steady and len(set(values)) == 1 else ""
+
+
+class _RootBone(Rule):
+    def rename(self, value: str, names: Renaming) -> str:
+        return names.joint(value)
+
+    def remove(self, value: str, removal: Removal) -> str:
+        return "" if value in removal.joints else value
+
+    def merge(self, first: str, second: str, merger: Merger) -> str:
+        return first or second
+
+
+class _Follows(_Table):
+    def rename(self, value: Mapping[str, str], names: Renaming) -> Mapping[str, str]:
+        return {names.joint(joint): names.joint(leader) for joint, leader in value.items()}
+
+    def remove(self, value: Mapping[str, str], removal: Removal) -> Mapping[str, str]:
+        gone = removal.joints
+        return {joint: "" if leader in gone else leader for joint, leader in value.items() if joint not in gone}
+
+
+class _GameClip(Rule):
+    def rename(self, value: GameClip, names: Renaming) -> GameClip:
+        curves = tuple(names.scalars.get(name, name) for name in value.curves)
+        return replace(value, bones=tuple(map(names.joint, value.bones)), curves=curves)
+
+    def remove(self, value: GameClip, removal: Removal) -> GameClip:
+        bones = tuple(name for name in value.bones if name not in removal.joints)
+        return replace(value, bones=bones, curves=tuple(name for name in value.curves if name not in removal.scalars))
+
+    def mirror(self, value: GameClip, twins: Renaming) -> GameClip:
+        return self.rename(value, twins)
+
+    def shift(self, value: GameClip, shift: Shift) -> GameClip:
+        return value.retime(np.arange(-shift.before, shift.take.frames + shift.after))
+
+    def concatenate(self, first: GameClip, second: GameClip, join: Join) -> GameClip:
+        return self._unite([first, second])
+
+    def merge(self, first: GameClip, second: GameClip, merger: Merger) -> GameClip:
+        return self._unite([first, second])
+
+    def mix(self, values: Sequence[GameClip], mix: Mix) -> GameClip:
+        return self._unite(values)
+
+    def replace_motion(self, own: GameClip, given: GameClip, motion: Take) -> GameClip:
+        return replace(own, curves=given.curves).retime(np.arange(motion.frames))
+
+    def _unite(self, values: Sequence[GameClip]) -> GameClip:
+        return replace(values[0], curves=tuple(dict.fromkeys(name for value in values for name in value.curves)))
+
+
 RULES: Mapping[str, Rule] = {
     "name": _Identity(),
     "frames": _Frames(),
@@ -565,4 +632,8 @@ RULES: Mapping[str, Rule] = {
     "posed_off_markers": _PosedOffMarkers(),
     "rate_overruled": _Identity(),
     "origin": _Identity(),
+    "loop": _Looping(),
+    "root_bone": _RootBone(),
+    "follows": _Follows(),
+    "game": _GameClip(),
 }

@@ -66,6 +66,8 @@ class Joint:
     scale: Vector = (1.0, 1.0, 1.0)
     file_name: str | None = None
     """The name in the source file, where it had to be changed to be unique."""
+    is_group: bool = False
+    """In its file it was a null above the bones, and no bone itself."""
 
     @property
     def rotates(self) -> bool:

@@ -17,6 +17,7 @@ from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.model.annotations import AcceptedFinding, Event, Located, NamedRange, Note, Place, Status
 from mocap_studio.model.channels import NON_JOINT_KINDS, POSITIONS, SEEN, VALUE, Analog
 from mocap_studio.model.contact import Contact
+from mocap_studio.model.game_clip import GameClip, Looping
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.media import Media
 from mocap_studio.model.names import free_name
@@ -149,11 +150,17 @@ class Take:
     """The frames play at another rate than their file states, so their start time says nothing of a timecode."""
     origin: Origin | None = field(default=None, compare=False)
     """None for a take that is its own. It is no part of the value: a project stores the original beside the take."""
+    loop: Looping = ""
+    root_bone: str = ""
+    """The joint that the user has named to carry the travel: see `root_motion.root_joints.root_bone`."""
+    follows: Mapping[str, str] = field(default_factory=dict)
+    """The user's corrections to which joint follows which: a follower's leader, or "" for none."""
+    game: GameClip = field(default_factory=GameClip)
 
     def __post_init__(self) -> None:
         for samples in self.curves.values():
             samples.flags.writeable = False
-        for name in ("curves", "keys", "roles", "marker_roles", "extras", "stabilized", "solves"):
+        for name in ("curves", "keys", "roles", "marker_roles", "extras", "stabilized", "solves", "follows"):
             object.__setattr__(self, name, MappingProxyType(dict(getattr(self, name))))
 
     def __repr__(self) -> str:

@@ -67,11 +67,21 @@ def retime(take: Take, sources: Array, timebase: Timebase | None = None, progres
         analog=take.analog and _carried_analog(take.analog, sources),
         contacts=take.contacts and carried_contacts(take.contacts, sources),
         layers=tuple(_carried_layer(layer, sources) for layer in take.layers),
+        loop=take.loop if _is_whole_lap(take, sources) else "",
+        game=take.game.retime(sources),
     )
     keys = {channel: mapped for channel, own in take.keys.items() if (mapped := own.remapped(sources))}
     return moved.with_curves({channel: curves[channel] for channel in curves.keys() - take.curves.keys()}).with_keys(
         keys
     )
+
+
+def _is_whole_lap(take: Take, sources: Array) -> bool:
+    """From end to end, forwards or backwards, with nothing cut out."""
+    if len(sources) < 2 or not np.allclose(sorted(sources[[0, -1]]), [0, take.frames - 1], rtol=0, atol=1e-9):
+        return False
+    steps = np.abs(np.diff(sources))
+    return bool(steps.max() <= 1.5 * max(float(np.median(steps)), 1) or np.abs(np.diff(steps)).max() < 1)
 
 
 def with_timebase(take: Take, timebase: Timebase) -> Take:

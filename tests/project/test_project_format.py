@@ -14,7 +14,8 @@ from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.maths.keys.hermite import Keys
-from mocap_studio.model.annotations import Place
+from mocap_studio.model.annotations import Event, Place
+from mocap_studio.model.game_clip import AdditiveReference, GameClip
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.offsets import Chain
 from mocap_studio.model.sequence import AuthoredKeys, Clip, Repair
@@ -48,8 +49,15 @@ def full_sequence(sequence):
 def full_take():
     """Every field of the model differs from its default somewhere in here. Set new ones with `replace`."""
     take = first_format_take()
+    top, below = take.skeleton.names[:2]
     return replace(
         take,
+        skeleton=take.skeleton.with_joint(0, replace(take.skeleton[0], is_group=True)),
+        events=(*take.events, Event("Footstep", 1.5, "Left", sync=True)),
+        loop="closed",
+        root_bone=top,
+        follows={below: ""},
+        game=GameClip("Walk", AdditiveReference("Idle", 2), (below,), take.scalars[:1]),
         stabilized={take.skeleton.names[0]: take.markers},
         solves={take.skeleton.names[0]: SolveSettings("rom", refit_markers=True, limits=False)},
         history=(

@@ -10,6 +10,7 @@ from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.body.limb_ik import moved_in_world, turned_in_world
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.model import tracks
+from mocap_studio.model.names import words
 from mocap_studio.model.pose import Pose, world_pose
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.space import Space
@@ -20,6 +21,17 @@ def hips_joints(take: Take) -> list[int]:
     """One for each root, bodies first. A prop's is where its hierarchy first forks."""
     hips = {body.root: body.hips for body in bodies(take)}
     return [*hips.values(), *(take.skeleton.trunk(root)[-1] for root in take.skeleton.roots if root not in hips)]
+
+
+def root_bone(take: Take, hips: int) -> int | None:
+    """The joint above these hips that an engine takes for the root. Groups above a rig are no bones."""
+    skeleton = take.skeleton
+    above = skeleton.lineage(hips)[:-1]
+    if (named := skeleton.indices.get(take.root_bone)) in above:
+        return named
+    bones = [joint for joint in above if not skeleton[joint].is_group]
+    called = [joint for joint in bones if "root" in words(skeleton.names[joint].rpartition(":")[2])]
+    return next(iter(called or bones), None)
 
 
 def is_still(take: Take, joint: int) -> bool:

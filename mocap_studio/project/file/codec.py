@@ -8,8 +8,9 @@ from math import isfinite
 from typing import get_args
 
 from mocap_studio.maths import Array
-from mocap_studio.model.annotations import Event, Note
+from mocap_studio.model.annotations import Note
 from mocap_studio.model.channels import NON_JOINT_KINDS, POSITIONS
+from mocap_studio.model.game_clip import GameClip
 from mocap_studio.model.limits import MAX_FRAMES
 from mocap_studio.model.sequence import MAX_REPEATS, MAX_TRACKS, MIDDLES, SPEEDS, Clip, Curve, Match, Repair, Sequence
 from mocap_studio.model.skeleton import Channel
@@ -40,7 +41,7 @@ def encode(take: Take, put: Callable[[Array], str]) -> Json:
         "layers": [parts.encode_layer(layer, put) for layer in take.layers],
         "roles": dict(take.roles),
         "marker_roles": dict(take.marker_roles),
-        "events": [{"label": e.label, "frame": float(e.frame), "context": e.context} for e in take.events],
+        "events": list(map(parts.encode_event, take.events)),
         "analog": (a := take.analog) and {"names": a.names, "units": a.units, "values": put(a.values)},
         "extras": dict(take.extras),
         "contacts": take.contacts and [[c.joint, int(c.start), int(c.end), c.part] for c in take.contacts],
@@ -56,6 +57,10 @@ def encode(take: Take, put: Callable[[Array], str]) -> Json:
         "solves": [{"root": root, **asdict(settings)} for root, settings in take.solves.items()],
         "posed_off_markers": take.posed_off_markers,
         "rate_overruled": take.rate_overruled,
+        "loop": take.loop,
+        "root_bone": take.root_bone,
+        "follows": dict(take.follows),
+        "game": asdict(take.game),
     }
 
 
@@ -86,9 +91,7 @@ def decode(data: Json, get: Callable[[str], Array]) -> Take:
         skeleton=skeleton,
         curves=curves,
         keys=keys,
-        events=tuple(
-            Event(typed(e["label"], str), float(e["frame"]), typed(e["context"], str)) for e in data["events"]
-        ),
+        events=tuple(map(parts.decode_event, data["events"])),
         analog=data["analog"] and parts.decode_analog(data["analog"], frames, get),
         extras=typed(data["extras"], dict),
         layers=tuple(parts.decode_layer(layer, skeleton, get) for layer in data["layers"]),
@@ -103,7 +106,13 @@ def decode(data: Json, get: Callable[[str], Array]) -> Take:
         history=tuple(parts.decode_step(step) for step in data["history"]),
         capture_frames=None if data["capture_frames"] is None else samples(data["capture_frames"]),
         sequence=None if data.get("sequence") is None else _decode_sequence(data["sequence"], get),
+        loop=parts.decode_looping(data),
+        root_bone=typed(data.get("root_bone", ""), str),
+        follows={joint: typed(leader, str) for joint, leader in data.get("follows", {}).items()},
+        game=parts.decode_game_clip(data["game"]) if "game" in data else GameClip(),
     )
+    named = {take.root_bone, *take.follows, *take.follows.values(), *take.game.bones} - {""}
+    require(named <= skeleton.indices.keys(), "a joint is named that the take does not have")
     if "stabilized" not in data:
         return derive_state(take)
     return replace(

@@ -13,9 +13,10 @@ import numpy as np
 from mocap_studio.maths import Array
 from mocap_studio.maths.euler import ORDERS
 from mocap_studio.maths.keys.hermite import Keys, Tangent
-from mocap_studio.model.annotations import STATUSES, AcceptedFinding, NamedRange, Place, Status
+from mocap_studio.model.annotations import STATUSES, AcceptedFinding, Event, NamedRange, Place, Status
 from mocap_studio.model.channels import Analog
 from mocap_studio.model.contact import PARTS, Contact
+from mocap_studio.model.game_clip import AdditiveReference, GameClip, Looping
 from mocap_studio.model.layers import Layer, Mode
 from mocap_studio.model.limits import MAX_JOINTS
 from mocap_studio.model.media import LENSES, Media, Reference, SavedCamera
@@ -39,6 +40,7 @@ def encode_joint(joint: Joint) -> Json:
         "post_rotation": numbers(joint.post_rotation, 4),
         "scale": numbers(joint.scale, 3),
         "file_name": joint.file_name,
+        **({"group": True} if joint.is_group else {}),
     }
 
 
@@ -55,6 +57,7 @@ def _decode_joint(data: Json) -> Joint:
         post_rotation=numbers(data["post_rotation"], 4),
         scale=numbers(data["scale"], 3),
         file_name=optional(data["file_name"], str),
+        is_group=bool(data.get("group")),
     )
 
 
@@ -136,6 +139,28 @@ def decode_range(data: Json) -> NamedRange:
 
 def decode_accepted(kind: Any, target: Any, start: Any, end: Any, note: Any) -> AcceptedFinding:
     return AcceptedFinding(typed(kind, str), typed(target, str), typed(start, int), typed(end, int), typed(note, str))
+
+
+def encode_event(event: Event) -> Json:
+    plain = {"label": event.label, "frame": float(event.frame), "context": event.context}
+    return plain | {"sync": True} if event.sync else plain
+
+
+def decode_event(data: Json) -> Event:
+    return Event(typed(data["label"], str), float(data["frame"]), typed(data["context"], str), bool(data.get("sync")))
+
+
+def decode_looping(data: Json) -> Looping:
+    looping: Looping = data.get("loop", "")
+    require(looping in get_args(Looping), "a take's kind of loop is unknown")
+    return looping
+
+
+def decode_game_clip(data: Json) -> GameClip:
+    bones, curves = (tuple(typed(name, str) for name in data[key]) for key in ("bones", "curves"))
+    pose = data["additive"]
+    additive = None if pose is None else AdditiveReference(typed(pose["clip"], str), typed(pose["frame"], int))
+    return GameClip(typed(data["name"], str), additive, bones, curves)
 
 
 def decode_status(data: Json) -> Status:
