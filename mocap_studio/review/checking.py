@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
+from mocap_studio.algorithms.body.followers import follower_names
 from mocap_studio.errors import Cancelled, MocapError
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, part, silent
@@ -27,6 +28,8 @@ def findings_of(take: Take, progress: Progress = silent, kinds: Collection[str] 
         context.progress = part(progress, number / len(detectors()), (number + 1) / len(detectors()))
         context.progress(0)
         found += detector.find(context) if detector in BUILT_IN else _of_plugin(detector, context)
+    following = follower_names(take)  # their leaders have the faults, and the repairs
+    found = [one for one in found if one.target not in following]
     return tuple(sorted(_shortened(found), key=lambda one: (SEVERITIES.index(one.severity), one.start)))
 
 

@@ -27,6 +27,9 @@ T_POSES = ("keep", "add", "remove")
 ALLOWED = {"none": (), "notes": ("note",), "warnings": ("note", "warning"), "any": ("note", "warning", "error")}
 """The severities that each word lets through."""
 USUAL_LIMIT = "warnings"
+NUMBERS = {"fps": RATE_LIMITS, "handles": (0, 3600), "tolerance": (0, 1000)}
+NUMBERS |= {"loop_seam": (0, 1000), "ik_bones": (0, 1000), "joint_axes": (0, 180)}
+"""The limits of each setting that is a number."""
 _MOST_BYTES = 1 << 20
 
 
@@ -58,14 +61,24 @@ class Spec:
     """The client's name for a joint, by ours."""
     limits: Mapping[str, float | str] = field(default_factory=dict)
     """By kind of finding: the largest size that passes, or a word of `ALLOWED`."""
+    root_bone: str = ""
+    """The bone that must carry the travel."""
+    loop_seam: float | None = None
+    """Centimetres by which a loop's ends may differ."""
+    ik_bones: float | None = None
+    """Centimetres by which an IK bone may be off its foot or hand."""
+    joint_axes: float | None = None
+    """Degrees by which a joint's axes may differ from those of `skeleton`, or of `into`."""
+    events: tuple[str, ...] = ()
+    """Labels that every file must have."""
 
     def __post_init__(self) -> None:
-        for key in ("name", "preset", "format", "skeleton", "into", "naming", "marker_format"):
+        for key in ("name", "preset", "format", "skeleton", "into", "naming", "marker_format", "root_bone"):
             _need(key, getattr(self, key), str, "text in quotes")
         for key, known in {"units": CM_PER_UNIT, "up": ("y", "z"), "order": ORDERS}.items():
             if getattr(self, key) != "":
                 _one_of(key, getattr(self, key), known)
-        for key, bounds in {"fps": RATE_LIMITS, "handles": (0, 3600), "tolerance": (0, 1000)}.items():
+        for key, bounds in NUMBERS.items():
             if getattr(self, key) is not None:
                 _number(key, getattr(self, key), *bounds)
         _one_of("t_pose", self.t_pose, T_POSES)
@@ -81,6 +94,9 @@ class Spec:
             _one_of("A stage", stage, STAGES)
         if "cleaned" not in self.stages:
             raise MocapError("stages must include cleaned.")
+        _need("events", self.events, tuple, 'a list, such as ["Footstep"]')
+        for label in self.events:
+            _need("An event", label, str, "its label, in quotes")
         _need("rename", self.rename, Mapping, "a table, [rename]")
         for old, new in self.rename.items():
             if not (isinstance(new, str) and new.strip() and new.isprintable()):
@@ -119,7 +135,7 @@ def parse_spec(text: str, folder: Path = Path()) -> Spec:
             raise MocapError(f"{key} is no setting of a spec.{hint}")
         if isinstance(value, list):
             values[key] = tuple(value)
-        elif key in ("fps", "handles", "tolerance", "approved_only"):
+        elif key in (*NUMBERS, "approved_only"):
             values[key] = unquoted(value)
         elif key == "limits" and isinstance(value, dict):
             values[key] = {kind: unquoted(limit) for kind, limit in value.items()}

@@ -102,11 +102,10 @@ class CycleMotion:
 
     def centred(self) -> CycleMotion:
         """From the origin, facing the stage's +Z. Travel that is near an axis or a diagonal is laid along it."""
-        space, course, eighth = self.in_place.space, self.course, np.pi / 4
+        space, course = self.in_place.space, self.course
         heading = trajectory.mean_heading(self.in_place)
         if course.centimetres > _DRIFT_CM:
-            way = float(trajectory.bearings(space, course.stride)[0])
-            heading = way - round((way - heading) / eighth) * eighth
+            heading = trajectory.course_heading(heading, float(trajectory.bearings(space, course.stride)[0]))
         origin, middle = np.zeros((3, 1)), trajectory.hips_path(self.in_place).mean(axis=1, keepdims=True)
         carry = GroundTransform.between(middle, origin, yaw_turns(space, -heading))
         stride = quaternions.rotate(carry.turn, course.stride)

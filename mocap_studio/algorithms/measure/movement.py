@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.body.followers import leaders
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.model.channels import POSITIONS, VALUE
@@ -105,8 +106,13 @@ def _shared_points(before: Take, after: Take) -> tuple[list[int], list[int]]:
 
 
 def _of_the_body(after: Take, old: list[int], new: list[int]) -> tuple[list[int], list[int]]:
-    """A root above a humanoid's hips is no part of it, and may move while the body stays."""
+    """A root above a humanoid's hips is no part of it, and may move while the body stays. So may IK bones."""
     helpers = {joint for body in bodies(after) for joint in after.skeleton.lineage(body.hips)[:-1]}
+    if following := leaders(after):
+        beside = {joint for own in following for joint in after.skeleton.lineage(own)} - {
+            joint for body in bodies(after) for joint in after.skeleton.branch(body.hips)
+        }
+        helpers |= {point for point, joint in enumerate(after.skeleton.point_joints) if joint in beside}
     return [a for a, b in zip(old, new) if b not in helpers], [b for b in new if b not in helpers]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from mocap_studio.algorithms.retarget import rotations
 from mocap_studio.algorithms.retarget.floor_clearance import with_unseen_toes_clear
 from mocap_studio.algorithms.retarget.foot_planting import stand_and_hold_feet, standing_heights
 from mocap_studio.algorithms.retarget.ik_foot_rigs import with_feet_on_shins, with_loose_feet
-from mocap_studio.algorithms.retarget.joint_map import JointMap, map_joints, past_twist_joints
+from mocap_studio.algorithms.retarget.joint_map import JointMap, actor_root, map_joints, past_twist_joints
 from mocap_studio.algorithms.retarget.reference_pose import ReferencePose, as_modelled, reference, staged
 from mocap_studio.algorithms.retarget.twist_joints import limb_bones
 from mocap_studio.errors import MocapError
@@ -38,6 +39,22 @@ class Transfer:
     """The rig's size over the source's: that of the legs, for humanoids."""
     unreached: tuple[Miss, ...] = ()
     """Where a planted foot is out of reach."""
+
+
+class StageScale(NamedTuple):
+    """How paths over the floor grow."""
+
+    factor: float
+    centre: Array
+    """(3, 1) on the stage's floor."""
+
+
+def leg_ratio(source: Take, body: Body, rig: Take) -> float:
+    """The rig's legs over this body's; 1 for a rig that is no humanoid."""
+    whole = with_feet_on_shins(rig)
+    if (ours := body_at(whole, actor_root(whole))) is None:
+        return 1.0
+    return _leg_cm(reference(whole, ours), ours) / _leg_cm(reference(source, body), body)
 
 
 def retarget(
@@ -62,10 +79,12 @@ def transfer_motion(
     scale_travel: bool = True,
     plant_feet: bool = True,
     progress: Progress = silent,
+    stage: StageScale | None = None,
 ) -> Transfer:
-    """`retarget`, with what there is to tell about it."""
+    """`retarget`, with what there is to tell about it. stage: that of a scene, in place of the actor's own."""
     whole = with_feet_on_shins(rig)
-    done = _transferred(with_feet_on_shins(source), whole, corrections, actor, scale_travel, plant_feet, progress)
+    travel = stage or scale_travel
+    done = _transferred(with_feet_on_shins(source), whole, corrections, actor, travel, plant_feet, progress)
     return done if whole is rig else replace(done, take=with_loose_feet(done.take, rig))
 
 
@@ -74,7 +93,7 @@ def _transferred(
     rig: Take,
     corrections: Mapping[str, str],
     actor: str,
-    scale_travel: bool,
+    travel: StageScale | bool,
     plant_feet: bool,
     progress: Progress,
 ) -> Transfer:
@@ -104,8 +123,9 @@ def _transferred(
     progress(0.5)
     # Humanoids are placed by the point between their thighs, since a hips joint may be anywhere near it.
     anchors = [[leg.upper for leg in body.legs] for body in pair] if pair else [[links.twins[top]], [top]]
-    stride, path = scale if scale_travel else 1.0, pose.points[:, anchors[0]].mean(axis=1)
-    start = path[:, [int(opens_on_a_pose(source))]] * [[1], [0], [1]]
+    path = pose.points[:, anchors[0]].mean(axis=1)
+    own = StageScale(scale if travel else 1.0, path[:, [int(opens_on_a_pose(source))]] * [[1], [0], [1]])
+    stride, start = travel if isinstance(travel, StageScale) else own
     path = start + (path - start) * [[stride], [scale], [stride]]
     if not pair or (same_shape and np.isclose(stride, scale)):
         return Transfer(_placed(take, top, anchors[1], path), names, scale)
@@ -195,6 +215,8 @@ def _dressed(source: Take, rest: Take, names: Mapping[str, str], turned: Mapping
         layers=(),
         space=rest.space,
         roles=rest.roles,
+        root_bone=rest.root_bone,
+        follows=rest.follows,
         contacts=tuple(sorted(carried.contacts or ())),
         solves={},
         sequence=None,

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
 from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.body.followers import leaders
 from mocap_studio.algorithms.body.limb_ik import moved_in_world, turned_in_world
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.model import tracks
@@ -26,12 +28,17 @@ def hips_joints(take: Take) -> list[int]:
 def root_bone(take: Take, hips: int) -> int | None:
     """The joint above these hips that an engine takes for the root. Groups above a rig are no bones."""
     skeleton = take.skeleton
-    above = skeleton.lineage(hips)[:-1]
-    if (named := skeleton.indices.get(take.root_bone)) in above:
+    if (named := skeleton.indices.get(take.root_bone)) in skeleton.lineage(hips)[:-1]:
         return named
-    bones = [joint for joint in above if not skeleton[joint].is_group]
-    called = [joint for joint in bones if "root" in words(skeleton.names[joint].rpartition(":")[2])]
+    bones = [joint for joint in above_the_body(take, hips) if not skeleton[joint].is_group]
+    called = [joint for joint in bones if "root" in words(skeleton.names[joint])]
     return next(iter(called or bones), None)
+
+
+def above_the_body(take: Take, hips: int) -> list[int]:
+    """From the top down. Some rigs have both a Hips and a Pelvis, and neither is a root."""
+    line = take.skeleton.lineage(hips)[:-1]
+    return list(takewhile(lambda joint: {"hip", "hips", "pelvis"}.isdisjoint(words(take.skeleton.names[joint])), line))
 
 
 def is_still(take: Take, joint: int) -> bool:
@@ -46,8 +53,13 @@ def carriers(take: Take) -> list[int]:
         line = skeleton.lineage(hips)
         top = next(place for place, joint in enumerate(line) if joint == hips or not is_still(take, joint))
         beside = [child for joint in line[:top] for child in skeleton.children[joint] if child not in line]
-        found += [line[top], *(j for j in beside if not all(is_still(take, below) for below in skeleton.branch(j)))]
+        found += [line[top], *(j for j in beside if not is_idle(take, j))]
     return found
+
+
+def is_idle(take: Take, joint: int) -> bool:
+    """Nothing in its branch has a motion of its own: IK bones only follow."""
+    return all(below in leaders(take) or is_still(take, below) for below in take.skeleton.branch(joint))
 
 
 def travellers(takes: Sequence[Take]) -> list[int]:

@@ -53,6 +53,11 @@ def mean_heading(take: Take, frames: Frames = ALL) -> float:
     return float(bearings(take.space, facing(take, frames).mean(axis=1, keepdims=True))[0])
 
 
+def course_heading(heading: float, way: float) -> float:
+    """The heading nearest to a body's from which its way of travel is straight on, sideways or diagonal."""
+    return way - round((way - heading) / (np.pi / 4)) * np.pi / 4
+
+
 def headings(take: Take, sigma_frames: float) -> Array:
     """On every frame, smoothed."""
     steadied = filters.gaussian(facing(take), sigma_frames / 3)

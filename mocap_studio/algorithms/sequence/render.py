@@ -18,6 +18,7 @@ from mocap_studio.algorithms.blend.joining import (
     played,
 )
 from mocap_studio.algorithms.blend.transition import Handover, carry_through
+from mocap_studio.algorithms.body.followers import keep_following
 from mocap_studio.algorithms.contacts import contacts_of
 from mocap_studio.algorithms.contacts.foot_lock import lock_feet
 from mocap_studio.algorithms.markers.parenting import Parents, find_parents, parent_markers, unparent_markers
@@ -74,7 +75,7 @@ def render_sequence(take: Take, sequence: Sequence, progress: Progress = silent)
     motion = with_timebase(
         unparent_markers(motion, parents), take.timebase if take.fps == sequence.fps else motion.timebase
     )
-    return restructure.replace_motion(take, replace(motion, sequence=sequence))
+    return restructure.replace_motion(take, replace(keep_following(like, motion), sequence=sequence))
 
 
 def clip_motion(sequence: Sequence, clip: Clip, frames: Array) -> Take:

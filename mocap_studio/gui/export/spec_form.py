@@ -17,11 +17,11 @@ from mocap_studio.maths.euler import ORDERS
 from mocap_studio.model.space import CM_PER_UNIT
 from mocap_studio.pipeline.export.presets import presets
 from mocap_studio.review.detectors.registry import kinds
-from mocap_studio.review.spec import ALLOWED, USUAL_LIMIT, Spec
+from mocap_studio.review.spec import ALLOWED, NUMBERS, USUAL_LIMIT, Spec
 
 _OPEN = "As the preset or take has it"
+_GAME_LIMITS = {"loop_seam": "Loop seam (cm)", "ik_bones": "IK bones (cm)", "joint_axes": "Joint axes (°)"}
 _T_POSES = {"keep": "As it is", "add": "On frame 0", "remove": "None"}
-_NUMBERS = ("fps", "handles", "tolerance")
 
 
 class SpecForm(QWidget):
@@ -49,6 +49,7 @@ class SpecForm(QWidget):
         }
         hints |= {"skeleton": "A file with the agreed joints", "rename": "Hips=pelvis, Spine=spine_01"}
         hints |= {"handles": "None: whole takes", "into": "The client's FBX or GLB, or: character"}
+        hints |= {"root_bone": "Any", "events": "Footstep", "loop_seam": "0.1", "ik_bones": "0.1", "joint_axes": "1"}
         self.lines = {key: QLineEdit(placeholderText=hint) for key, hint in hints.items()}
         self.stages = {"original": QCheckBox("Ori&ginal"), "markers": QCheckBox("Mar&kers, as")}
         self.approved = QCheckBox("Onl&y approved takes pass")
@@ -67,20 +68,23 @@ class SpecForm(QWidget):
         """Raises MocapError where a field cannot be used."""
         texts = {key: text for key, line in self.lines.items() if (text := line.text().strip())}
         pairs = (pair.partition("=") for pair in texts.pop("rename", "").split(",") if pair.strip())
+        events = tuple(filter(None, map(str.strip, texts.pop("events", "").split(","))))
         limits = {kind: combo.currentText().strip() or USUAL_LIMIT for kind, combo in self.limits.items()}
-        values: dict[str, Any] = {
-            key: _number_or_word(text) if key in _NUMBERS else text for key, text in texts.items()
-        }
+        values: dict[str, Any] = {key: _number_or_word(text) if key in NUMBERS else text for key, text in texts.items()}
         return Spec(
             **values | {key: combo.currentData() for key, combo in self.combos.items()},
             stages=("cleaned", *(stage for stage, switch in self.stages.items() if switch.isChecked())),
+            events=events,
             approved_only=self.approved.isChecked(),
             rename={old.strip(): new.strip() for old, _, new in pairs},
             limits={kind: _number_or_word(text) for kind, text in limits.items() if text != USUAL_LIMIT},
         )
 
     def show_spec(self, spec: Spec) -> None:
-        values = vars(spec) | {"rename": ", ".join(map("=".join, spec.rename.items()))}
+        values = vars(spec) | {
+            "rename": ", ".join(map("=".join, spec.rename.items())),
+            "events": ", ".join(spec.events),
+        }
         for key in ("format", "marker_format"):
             with suppress(MocapError):  # it names none, or a plugin's that is absent
                 values[key] = registry.format_named(values[key]).name
@@ -122,6 +126,12 @@ class SpecForm(QWidget):
             label("Findings that pass: the worst severity, or a size in cm or degrees.", "muted", wrap=True),
             box(QHBoxLayout(), _rows(dict(named[:middle])), _rows(dict(named[middle:])), spacing=14),
             _rows({"Into a copy of": fields["into"], "Read &back within (cm)": fields["tolerance"]}),
+            box(
+                QHBoxLayout(),
+                _rows({"Root bone": fields["root_bone"], "Events": fields["events"]}),
+                _rows({caption: fields[key] for key, caption in _GAME_LIMITS.items()}),
+                spacing=14,
+            ),
             self.approved,
             None,
             spacing=10,

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from mocap_studio.algorithms.blend.laps import laps_around
 from mocap_studio.algorithms.body.t_pose import opens_on_a_pose
 from mocap_studio.algorithms.cleanup.cutoffs import Pass, automatic_passes
 from mocap_studio.algorithms.cleanup.signals import Signal, non_joint_signals, signals_of
@@ -27,6 +28,7 @@ from mocap_studio.wording import plural
 
 _CONTEXT_PERIODS = 3
 """Periods of the cutoff, on either side of a range, that the filter sees."""
+_MOST_LAPS = 10
 _JITTER_MARGIN_SECONDS = 0.1
 _USUAL_HZ = 8.0
 
@@ -66,6 +68,8 @@ class Smooth(Operation):
             raise MocapError(
                 f"The cutoff must be below {take.fps / 2:g} Hz, half the rate of {take.name}, not {self.cutoff:g} Hz."
             )
+        if take.loop and selection.span(take) == (0, take.frames - 1):
+            return self._of_loop(take, selection, progress)
         span = selection.span(take)
         seen = _with_context(span, take.fps, self.cutoff or noise.LOWEST_HZ)
         posed = seen.start == 0 and span[1] > 0 and opens_on_a_pose(take)
@@ -87,6 +91,19 @@ class Smooth(Operation):
         mild = not self.cutoff and np.median([passes[0].cutoff for _, passes in work]) > 1.5 * _USUAL_HZ
         stronger = (self._offer(_USUAL_HZ),) if mild else ()
         return Result(edited, _summary(take, work) + note, places=_jitter_places(work), alternatives=stronger)
+
+    def _of_loop(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        """The filter runs on across the seam."""
+        reach = _CONTEXT_PERIODS * take.fps / (self.cutoff or noise.LOWEST_HZ)
+        around = laps_around(take, min(max(reach, noise.LEAST_FRAMES), _MOST_LAPS * take.frames))
+        result = self.apply(replace(around.take, loop=""), replace(selection, start=None, end=None), progress)
+        first, last = around.own.start, around.own.stop - 1
+        places = tuple(
+            replace(place, start=max(place.start, first) - first, end=min(place.end, last) - first)
+            for place in result.places
+            if place.start <= last and first <= place.end
+        )
+        return replace(result, take=around.put_back(result.take, take), places=places)
 
     def _without_noise(self, take: Take) -> Result:
         cutoff = min(_USUAL_HZ, round(take.fps / 5, 2))

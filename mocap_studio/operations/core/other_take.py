@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike, fspath
+from pathlib import Path
 
 from mocap_studio.errors import MocapError
 from mocap_studio.model.take import Take
@@ -38,3 +39,11 @@ def needed(other: OtherTake | None, key: str) -> Take:
     if other is None:
         raise MocapError(f"This needs a second take. Open one and choose it, or give its file as {key}=PATH.")
     return other.load()
+
+
+def needed_rig(other: OtherTake | None, key: str) -> Take:
+    """Under the name of its character's file, if it is as that has it: a clip's name says nothing of a rig."""
+    rig = needed(other, key)
+    if not rig.media.character or rig.history:
+        return rig
+    return replace(rig, name=Path(rig.media.character).stem)

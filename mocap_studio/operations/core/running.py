@@ -15,6 +15,7 @@ from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.new_pops import new_pops
 from mocap_studio.operations.core.on_sequences import baked_if_needed, with_repair
 from mocap_studio.operations.core.steps import other_takes, to_values, within_scope
+from mocap_studio.operations.core.upkeep import kept_up
 from mocap_studio.operations.solving.again import solve_again
 from mocap_studio.progress import Progress, part, silent
 
@@ -49,7 +50,7 @@ def attempt(operation: Operation, take: Take, selection: Selection, progress: Pr
         for channel, samples in edited.curves.items():
             if samples is not take.curves.get(channel) and not is_valid(channel, samples).all():
                 raise MocapError(f"{operation.name} would leave {channel} without a valid value. Try milder settings.")
-    return result
+    return kept_up(operation, take, selection, result)
 
 
 def _put_in_work(take: Take, result: Result) -> Result:

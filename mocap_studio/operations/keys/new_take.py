@@ -19,7 +19,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retime
 from mocap_studio.model.timebase import Timebase, exact_rate, rate_text
 from mocap_studio.operations.core.base import Operation, Result, Scope
-from mocap_studio.operations.core.other_take import OtherTake
+from mocap_studio.operations.core.other_take import OtherTake, needed_rig
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.skeleton.t_pose_frame import AddTPose
 from mocap_studio.progress import Progress, silent
@@ -76,7 +76,7 @@ class NewTake(Operation):
     at: int = parameter(0, "That frame.", low=0, playhead=True, when=("pose", ("current",)))
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
-        rig = self.skeleton.load() if self.skeleton else take
+        rig = needed_rig(self.skeleton, "skeleton") if self.skeleton else take
         if not len(rig.skeleton):
             raise MocapError(f"{rig.name} has no skeleton. Choose a take that has one.")
         rate = rig.timebase.rate if self.fps is None else exact_rate(self.fps)

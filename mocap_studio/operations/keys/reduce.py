@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from mocap_studio.algorithms.body.followers import follower_names
 from mocap_studio.algorithms.reduction.key_reduction import Reduction
 from mocap_studio.algorithms.reduction.world_bound import WorldBound
 from mocap_studio.maths import Array, euler
@@ -59,11 +60,14 @@ class Reduce(Operation):
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         channels, span = chosen_channels(take, selection), selection.span(take)
+        following = follower_names(take)  # they are baked anew after every edit
+        channels = [channel for channel in channels if channel.target not in following] or channels
         bound = WorldBound(take, channels, span, self._tolerances(take), part(progress, 0, 0.1))
         samples, shared = _continuous(take, channels, span, part(progress, 0.1, 0.12)), self.keys == "shared"
         limits = np.array([np.inf if shared else _limit(take, c, span, row) for c, row in zip(channels, samples)])
         own = _OWN_SHARE / bound.levers.max(axis=0)
-        reduction = Reduction(samples, own, limits, shared=shared, exact_ends=samples.shape[1] < take.frames)
+        exact_ends = samples.shape[1] < take.frames or bool(take.loop)
+        reduction = Reduction(samples, own, limits, shared=shared, exact_ends=exact_ends)
         reduction.place(part(progress, 0.12, 0.55))
         errors = _tighten(reduction, bound, channels, span, part(progress, 0.55, 0.9))
         reduced = take

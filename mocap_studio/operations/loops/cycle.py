@@ -13,6 +13,7 @@ from mocap_studio.algorithms.blend.cycles import CycleMotion, with_next_frame
 from mocap_studio.algorithms.blend.loop_search import LEAST_PERIOD, Loop, best_loops, measured
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.markers.parenting import find_parents, parent_markers, unparent_markers
+from mocap_studio.algorithms.measure.loop_seam import SEEN_CM, seam_gap
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.measure.pose_distance import FAR_APART, is_worth_offering
 from mocap_studio.algorithms.root_motion.trajectory import RootTrajectory
@@ -89,6 +90,7 @@ class Cycle(Operation):
         if self.travel == "in-place" or (belt and self.travel == "keep"):
             lap = lap.following(walked.halted())
         looped = unparent_markers(lap.played(period * self.repeats + self.closing_frame), parents)
+        looped = replace(looped, loop="closed" if self.closing_frame else "open")
         sources = np.full(looped.frames, np.nan)
         sources[:period] = np.arange(loop.start, loop.seam)
         warnings = flattening_warnings(take)
@@ -138,6 +140,36 @@ class Cycle(Operation):
         else:
             going = f"It travels at {speed}" + (f", turning {turn}° a lap" if turn else "") + "."
         return f"{made}; the ends were {centimetres(loop.gap)} apart. {going}"
+
+
+@dataclass(frozen=True)
+class MarkLoop(Operation):
+    """Say that the take is a loop as it stands, or that it is none.
+
+    A loop stays closed through resampling, smoothing and key reduction, and engines are told to repeat it.
+    """
+
+    name = "mark-loop"
+    label = "Mark as a loop"
+    group = "Blend"
+    scope = Scope.NONE
+    keeps_capture = True
+    remembered = False
+
+    kind: Literal["auto", "closed", "open", "none"] = parameter(
+        "auto", "A closed loop ends with its first pose again. After the last frame of an open one comes the first."
+    )
+
+    def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
+        if self.kind == "none":
+            return Result(replace(take, loop="") if take.loop else take, "It is no loop.")
+        if not take.skeleton.joints:
+            raise MocapError(f"{take.name} has no body to loop.")
+        closed = seam_gap(replace(take, loop="closed")) <= SEEN_CM["closed"]
+        marked = replace(take, loop=("closed" if closed else "open") if self.kind == "auto" else self.kind)
+        gap = seam_gap(marked)
+        warnings = (f"The ends are {centimetres(gap)} apart. Make a loop closes them.",) * (gap > SEEN_CM[marked.loop])
+        return Result(marked, f"It is {'a' if marked.loop == 'closed' else 'an'} {marked.loop} loop.", warnings)
 
 
 def _described(take: Take, loop: Loop) -> str:

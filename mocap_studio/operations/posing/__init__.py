@@ -3,6 +3,7 @@
 from mocap_studio.operations.core.base import Operation
 from mocap_studio.operations.posing.adjusting import MoveJoint, Reach, Swivel, TurnJoint
 from mocap_studio.operations.posing.apply_pose import ApplyPose
+from mocap_studio.operations.posing.hand_pose import PoseHands
 from mocap_studio.operations.posing.offsets import DeleteOffsetKey, MoveOffsetKey, OffsetLimb
 
 OPERATIONS: list[type[Operation]] = [
@@ -14,4 +15,5 @@ OPERATIONS: list[type[Operation]] = [
     TurnJoint,
     MoveJoint,
     ApplyPose,
+    PoseHands,
 ]

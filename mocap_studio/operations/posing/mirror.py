@@ -9,6 +9,7 @@ from typing import Literal
 
 import numpy as np
 
+from mocap_studio.algorithms.blend.laps import laps_around, period_of
 from mocap_studio.algorithms.body import Body, bodies, body_of
 from mocap_studio.algorithms.body.limb_ik import chain_of
 from mocap_studio.algorithms.body.mirroring import mirror_motion
@@ -16,7 +17,7 @@ from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.root_motion import trajectory
 from mocap_studio.algorithms.root_motion.root_joints import carriers, yaw_turns
 from mocap_studio.algorithms.root_motion.trajectory import GroundTransform
-from mocap_studio.maths import vectors
+from mocap_studio.maths import Array, vectors
 from mocap_studio.model import restructure, tracks
 from mocap_studio.model.channels import VALUE
 from mocap_studio.model.layer_evaluation import flatten
@@ -36,6 +37,7 @@ from mocap_studio.progress import Progress
 _OPENING_SECONDS = 1.0
 """About a stride, over which the sway of the hips cancels."""
 _UNEVEN_CM = 0.5
+_STANDING_CM, _NEARLY_SQUARE = 12.0, np.radians(12)
 _SIDEWAYS_TURNS = frozenset(product(("head", "eye"), ("yaw", "roll")))
 
 
@@ -43,7 +45,7 @@ _SIDEWAYS_TURNS = frozenset(product(("head", "eye"), ("yaw", "roll")))
 class Mirror(Operation):
     """Swap left and right, as in a mirror.
 
-    Contacts and layers change sides too. Each bone keeps its own length.
+    Contacts and layers change sides too. Each bone keeps its own length. A loop keeps its line of travel.
     """
 
     name = "mirror"
@@ -96,11 +98,27 @@ def _swapped(take: Take, found: tuple[Body, ...]) -> Take:
 
 def _way_back(take: Take, found: tuple[Body, ...]) -> GroundTransform:
     """From where the mirror image starts to where the take does."""
+    if take.loop:
+        own = flatten(take)
+        (start, was), (end, heading) = _line_of_travel(_swapped(own, found)), _line_of_travel(own)
+        return GroundTransform.between(start, end, yaw_turns(take.space, heading - was))
     opening = np.arange(min(round(_OPENING_SECONDS * take.fps) + 1, take.frames))
     own = flatten(retime(take, opening.astype(float)))
     image = _swapped(own, found)
     turn = yaw_turns(take.space, trajectory.mean_heading(own) - trajectory.mean_heading(image))
     return GroundTransform.between(trajectory.hips_path(image, slice(1)), trajectory.hips_path(own, slice(1)), turn)
+
+
+def _line_of_travel(loop: Take) -> tuple[Array, float]:
+    """Its start (3, 1) and heading. Hips sway about the line, and a body is seldom quite square to it."""
+    around = laps_around(loop, 1)
+    path = trajectory.hips_path(around.take)[:, around.own.start :][:, : period_of(loop) + 1]
+    stride, heading = path[:, -1:] - path[:, :1], trajectory.mean_heading(loop)
+    start = (path - stride * np.linspace(0, 1, path.shape[1]))[:, :-1].mean(axis=1, keepdims=True)
+    travels = vectors.length(stride)[0] * loop.space.cm_per_unit > _STANDING_CM
+    way = float(trajectory.bearings(loop.space, stride)[0]) if travels else 0.0
+    square = trajectory.course_heading(heading, way)
+    return start, square if travels or abs(square - heading) < _NEARLY_SQUARE else heading
 
 
 def _with_swapped_layers(before: Take, twins: dict[str, str], after: Take) -> Take:

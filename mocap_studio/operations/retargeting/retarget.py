@@ -2,25 +2,34 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from mocap_studio.algorithms.blend.feet import out_of_reach
 from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.body.followers import keep_following
 from mocap_studio.algorithms.body.pose_matching import body_at
 from mocap_studio.algorithms.retarget import Transfer, actor_root, transfer_motion
 from mocap_studio.algorithms.retarget.hand_contact_solver import touching
 from mocap_studio.algorithms.retarget.ik_foot_rigs import with_feet_on_shins
+from mocap_studio.algorithms.retarget.scene import prop_shift, stage_scale
+from mocap_studio.algorithms.retarget.transfer import StageScale
+from mocap_studio.algorithms.root_motion.placement import placed
+from mocap_studio.algorithms.space.space_change import in_space
 from mocap_studio.model.annotations import Place
+from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
+from mocap_studio.operations.actors.extract import only_roots
+from mocap_studio.operations.actors.uniting import unite, without_clashes
 from mocap_studio.operations.core.base import Operation, Result, Scope
-from mocap_studio.operations.core.other_take import OtherTake, needed
+from mocap_studio.operations.core.other_take import OtherTake, needed_rig
 from mocap_studio.operations.core.pairs import PairTable, parse_pairs
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.retargeting.map_table import map_table
-from mocap_studio.progress import Progress
-from mocap_studio.wording import plural
+from mocap_studio.progress import Progress, part
+from mocap_studio.wording import listed, plural
 
 
 @dataclass(frozen=True)
@@ -29,7 +38,8 @@ class Retarget(Operation):
 
     Joints are paired by their role in the body, whatever their names, rest pose and axes. The path is scaled to the
     rig's legs, and feet stay planted on the floor. A pair in names overrules that: with none the rig's joint is not
-    driven, and with auto the program chooses again.
+    driven, and with auto the program chooses again. In a scene each actor gets a copy of the rig, and the props come
+    along: those in a hand stay in it.
     """
 
     name = "retarget"
@@ -39,7 +49,7 @@ class Retarget(Operation):
     reframes = True
 
     onto: OtherTake | None = parameter(None, "The character: any take or file with a skeleton.", unset="none", rig=True)
-    actor: str = parameter("", "Whose performance, if there are several: a prefix, or the name of a root.")
+    actor: str = parameter("", "One actor alone, by a prefix or the name of a root. Without one, the whole scene.")
     travel: Literal["scaled", "unscaled"] = parameter(
         "scaled", "scaled: the path grows with the legs. unscaled: the character hits the performer's marks."
     )
@@ -55,36 +65,73 @@ class Retarget(Operation):
         return False
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
-        rig, corrections = needed(self.onto, "onto"), parse_pairs(self.names, "names")
-        done = transfer_motion(take, rig, corrections, self.actor, self.travel == "scaled", self.feet, progress)
+        rig, found = needed_rig(self.onto, "onto"), bodies(take)
+        if self.actor or not found or len(take.skeleton.roots) == 1:
+            return self._of_actor(take, rig, self.actor, None, progress)
+        stage, results = stage_scale(take, rig, self.travel == "scaled"), []
+        for number, body in enumerate(found):
+            alone = _alone(take, [body.root], take.non_joint_names if number == 0 else ())
+            results.append(
+                self._of_actor(alone, rig, "", stage, part(progress, number / len(found), (number + 1) / len(found)))
+            )
+        return _as_scene(take, results, stage)
+
+    def _of_actor(self, take: Take, rig: Take, actor: str, stage: StageScale | None, progress: Progress) -> Result:
+        pairs = parse_pairs(self.names, "names")
+        if stage:  # a pair that names another actor's joint is that actor's
+            pairs = {ours: theirs for ours, theirs in pairs.items() if theirs in (*take.skeleton.names, "none", "auto")}
+        done = transfer_motion(take, rig, pairs, actor, self.travel == "scaled", self.feet, progress, stage)
         summary = (
             f"Drove {len(done.names)} of the {len(rig.skeleton)} joints of {rig.name}, "
             f"which is {done.scale:.2f} times the size."
         )
-        places = tuple(out_of_reach(done.unreached))
-        result = Result(done.take, summary, self._warnings(take, rig, done), places)
-        return with_hand_contacts(result, take, rig, self.actor) if self.hands else result
+        result = Result(done.take, summary, _warnings(take, rig, actor, done), tuple(out_of_reach(done.unreached)))
+        result = with_hand_contacts(result, take, rig, actor) if self.hands else result
+        return replace(result, take=keep_following(rig, result.take))
 
     def pair_table(self, take: Take) -> PairTable:
-        return map_table(take, needed(self.onto, "onto"), parse_pairs(self.names, "names"), self.actor)
+        return map_table(take, needed_rig(self.onto, "onto"), parse_pairs(self.names, "names"), self.actor)
 
-    def _warnings(self, take: Take, rig: Take, done: Transfer) -> tuple[str, ...]:
-        root, told = actor_root(take, self.actor), []
-        if len(bodies(take)) > 1 and not self.actor:
-            told.append(f"{take.name} has several actors, and this is {take.skeleton.names[root]}. Choose with actor.")
-        for one, actor in ((with_feet_on_shins(take), self.actor), (with_feet_on_shins(rig), "")):
-            if body_at(one, actor_root(one, actor)) is None:
-                told.append(
-                    f"{one.name} does not look like a humanoid, so only names pair joints, and no foot is held."
-                )
-        if done.unreached:
-            worst = max(miss.cm for miss in done.unreached)
-            told.append(f"The legs of {rig.name} cannot reach every step, by up to {worst:.1f} cm.")
-        if take.markers:
-            told.append("Markers were left out, since they do not fit another body.")
-        if take.layers:
-            told.append("The layers were baked as they play.")
-        return tuple(told)
+
+def _warnings(take: Take, rig: Take, actor: str, done: Transfer) -> tuple[str, ...]:
+    told = []
+    for one, chosen in ((with_feet_on_shins(take), actor), (with_feet_on_shins(rig), "")):
+        if body_at(one, actor_root(one, chosen)) is None:
+            told.append(f"{one.name} does not look like a humanoid, so only names pair joints, and no foot is held.")
+    if done.unreached:
+        worst = max(miss.cm for miss in done.unreached)
+        told.append(f"The legs of {rig.name} cannot reach every step, by up to {worst:.1f} cm.")
+    if take.markers:
+        told.append("Markers were left out, since they do not fit another body.")
+    if take.layers:
+        told.append("The layers were baked as they play.")
+    return tuple(told)
+
+
+def _alone(take: Take, roots: Sequence[int], loose: Collection[str]) -> Take:
+    names = {take.skeleton.names[joint] for root in roots for joint in take.skeleton.branch(root)}
+    return only_roots(take, names, loose)
+
+
+def _as_scene(take: Take, results: Sequence[Result], stage: StageScale) -> Result:
+    """The first actor has the rig's own names, and wears its mesh. The others' names get a prefix."""
+    skeleton, characters = take.skeleton, [result.take for result in results]
+    scene, places, told = characters[0], list(results[0].places), [results[0].summary]
+    for body, result in list(zip(bodies(take), results))[1:]:
+        actor = skeleton.names[body.root].rpartition(":")[0] or skeleton.names[body.root]
+        other, prefix = without_clashes(replace(result.take, name=actor), scene)
+        scene = unite(scene, other)
+        places += [replace(place, joint=prefix + place.joint) for place in result.places]
+        told.append(f"{actor} is on a copy with the prefix {prefix[:-1]}.")
+    if roots := [root for root in skeleton.roots if root not in {body.root for body in bodies(take)}]:
+        props = flatten(take)
+        for root in roots:
+            props = placed(props, take.space.from_stage(prop_shift(take, root, characters, stage)), only=root)
+        props = replace(in_space(_alone(props, roots, ()), scene.space), name="prop", analog=None)
+        scene = unite(scene, without_clashes(props, scene)[0])
+        told.append(f"Carried {listed([skeleton.names[root] for root in roots], 4)} along.")
+    warnings = dict.fromkeys(warning for result in results for warning in result.warnings)
+    return Result(scene, " ".join(told), tuple(warnings), tuple(places))
 
 
 def with_hand_contacts(result: Result, source: Take, rig: Take, actor: str) -> Result:

@@ -1,6 +1,7 @@
 """Edits of the skeleton that keep the motion."""
 
 from mocap_studio.operations.core.base import Operation
+from mocap_studio.operations.skeleton.following import FollowJoint
 from mocap_studio.operations.skeleton.removal import RemoveJoints
 from mocap_studio.operations.skeleton.renaming import RenameJoints
 from mocap_studio.operations.skeleton.rest_pose import SetRestPose
@@ -14,4 +15,5 @@ OPERATIONS: list[type[Operation]] = [
     AddTPose,
     RemoveTPose,
     SetRole,
+    FollowJoint,
 ]

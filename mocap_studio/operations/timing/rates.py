@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from math import floor
 
 import numpy as np
 
+from mocap_studio.algorithms.blend import laps
 from mocap_studio.algorithms.blend.time_warp import anti_aliased
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -22,7 +24,7 @@ class Resample(Operation):
     """Change the frame rate and keep the duration.
 
     Rotations are interpolated as rotations. Going down, motion too quick for the new rate is filtered out first,
-    or it would come back as a slow wobble.
+    or it would come back as a slow wobble. A loop stays one: its lap is stretched to the nearest whole frame.
     """
 
     name = "resample"
@@ -43,6 +45,8 @@ class Resample(Operation):
         if rate == take.timebase.rate:
             return Result(take, f"The take is already at {rate_text(rate)} fps.")
         step = take.timebase.rate / rate
+        if take.loop and take.frames > 2:
+            return self._of_loop(take, rate, progress)
         frames = floor((take.frames - 1) / step) + 1
         check_length(take, frames)
         sources = np.minimum(np.arange(frames) * float(step), take.frames - 1)
@@ -50,6 +54,16 @@ class Resample(Operation):
         resampled = retime(filtered, sources, take.timebase.at_rate(rate), part(progress, 0.5, 1))
         summary = f"{take.frames} frames at {rate_text(take.timebase.rate)} fps become {frames} at {rate_text(rate)}."
         return Result(resampled, summary, source_frames=sources)
+
+    def _of_loop(self, take: Take, rate: Fraction, progress: Progress) -> Result:
+        period = laps.period_of(take)
+        lap = max(round(period * rate / take.timebase.rate), 2)
+        check_length(take, lap + 1)
+        resampled, sources = laps.with_period(take, lap, take.timebase.at_rate(rate), self.anti_alias, progress)
+        change = lap * take.fps / (period * float(rate)) - 1
+        stretch = f", {abs(change):.1%} {'longer' if change > 0 else 'shorter'}" if abs(change) >= 5e-4 else ""
+        summary = f"A lap of {period} frames at {rate_text(take.timebase.rate)} fps becomes {lap} at {rate_text(rate)}"
+        return Result(resampled, f"{summary}{stretch}.", source_frames=sources)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocap_studio.algorithms.blend import laps
 from mocap_studio.algorithms.blend.time_warp import warp_time
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
@@ -73,12 +74,24 @@ class Retime(Operation):
         if start == end:
             raise MocapError("One frame has no speed. Set a longer range, or use hold.")
         steps = self._steps(end - start, take.fps)
+        if take.loop and (start, end) == (0, take.frames - 1) and steps != end:
+            return self._of_loop(take, steps, progress)
         check_length(take, take.frames - (end - start) + steps)
         middles, weights = np.arange(steps) + 0.5, np.ones(steps)
         if reach := min(selection.feather * take.fps, steps / 3):
             weights *= ease(middles / reach) if start > 0 else 1
             weights *= ease(middles[::-1] / reach) if end < take.frames - 1 else 1
         return _played(take, np.r_[:start, start + _eased_times(end - start, weights), end + 1 : take.frames], progress)
+
+    def _of_loop(self, take: Take, steps: int, progress: Progress) -> Result:
+        """The step across the seam changes with the others."""
+        check_length(take, steps + 1)
+        period = steps + (take.loop == "open")
+        after, sources = laps.with_period(take, period, take.timebase, progress=progress)
+        summary = (
+            f"A lap of {laps.period_of(take)} frames becomes {period}, at {laps.period_of(take) / period:.3g}× speed."
+        )
+        return Result(after, summary, source_frames=sources)
 
     def _steps(self, before: int, fps: float) -> int:
         if self.frames is not None and self.length is not None:

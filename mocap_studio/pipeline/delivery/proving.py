@@ -121,9 +121,9 @@ class _Prover:
         cleaned = self._write(meant, "cleaned", cut.clip, part(progress, 0.1, 0.5))
         if "markers" in self._spec.stages:
             stages = stages | {"markers": self._write(meant, "markers", cut.clip, part(progress, 0.5, 0.6))}
-        checks = [*self._terms.checks(cleaned.read, cleaned.path, self._format("cleaned")), *cut.checks]
         way_back = WayBack(cut, meant, cleaned.read, self._terms.spec)
-        checks += map(way_back.check, cleaned.checks)
+        of_the_file = self._terms.checks(cleaned.read, cleaned.path, self._format("cleaned"), meant)
+        checks = [*map(way_back.check, of_the_file), *cut.checks, *map(way_back.check, cleaned.checks)]
         for stage, written in stages.items():
             checks += [replace(check, subject=f"{check.subject} ({stage})", at=None) for check in written.checks]
         every = [cleaned, *stages.values()]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from mocap_studio.errors import FileError, MocapError
@@ -14,9 +15,13 @@ from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.take import Take
 from mocap_studio.pipeline.export.conversion import Conversion
 from mocap_studio.pipeline.export.presets import Preset, preset_named
+from mocap_studio.project.source import Stamp, stamp_of
 from mocap_studio.project.storage import read_takes
 from mocap_studio.review.conformance import Check, conformance
+from mocap_studio.review.engine_checks import engine_checks
 from mocap_studio.review.spec import Spec
+
+_ENGINES = ("Unreal", "Unity", "Godot")
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,7 @@ class ResolvedSpec:
     """With the preset's format, rate, units and up axis where it had none."""
     conversion: Conversion
     skeleton: Skeleton | None
+    for_engine: bool = False
 
     @classmethod
     def of(cls, spec: Spec) -> ResolvedSpec:
@@ -44,7 +50,7 @@ class ResolvedSpec:
         if skeleton is not None and not len(skeleton):
             raise FileError(spec.skeleton, "holds no skeleton.")
         filled = replace(spec, format=format, fps=conversion.fps, units=conversion.units or "", up=conversion.up or "")
-        return cls(filled, conversion, skeleton)
+        return cls(filled, conversion, skeleton, preset.name in _ENGINES)
 
     def seen(self, take: Take, format: Format, source: Take | None = None) -> Take:
         """A file's take as the client's program will show it: without the mirror and turn made for that program.
@@ -55,5 +61,22 @@ class ResolvedSpec:
         unmirrored = Conversion(mirror=suited.mirror).applied(take, format=format)
         return Conversion(turn=-(suited.turn_of(source) if source else suited.turn)).applied(unmirrored, format=format)
 
-    def checks(self, take: Take, path: Path, format: Format) -> Iterator[Check]:
-        return conformance(take, path, format, self.spec, self.skeleton)
+    def checks(self, take: Take, path: Path, format: Format, meant: Take | None = None) -> Iterator[Check]:
+        """meant: the take that was written."""
+        yield from conformance(take, path, format, self.spec, self.skeleton)
+        if len(take.skeleton) or self.spec.events:
+            yield from engine_checks(take, self.spec, self._rig(meant), self.for_engine, meant)
+
+    def _rig(self, meant: Take | None) -> Skeleton | None:
+        """The client's: the spec's skeleton, or else that of the file that is written into."""
+        if self.skeleton is not None or not (self.for_engine or self.spec.joint_axes is not None):
+            return self.skeleton
+        clients = [copies.client_of(meant, self.spec.into)] if meant and self.spec.into else []
+        return next(
+            (_skeleton_of(client, stamp_of(client)) for client in clients or copies.named_files(self.spec.into)), None
+        )
+
+
+@lru_cache(maxsize=4)
+def _skeleton_of(path: Path, stamp: Stamp | None) -> Skeleton:
+    return registry.read(path).takes[0].skeleton
