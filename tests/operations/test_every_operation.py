@@ -16,7 +16,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.model.annotations import AcceptedFinding, NamedRange, Note
 from mocap_studio.model.markers import marker_positions, with_markers
 from mocap_studio.model.media import Media, Reference
-from mocap_studio.model.skeleton import Skeleton
+from mocap_studio.model.skeleton import ROTATIONS, Channel, Joint, Skeleton
 from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.core.registry import operations
 from mocap_studio.operations.core.running import run
@@ -47,6 +47,7 @@ STEPS = {
     "nudge-clip": "x=5 turn=10",
     "split-clip": "at=100",
     "apply-pose": f"at=0 data='{pose_text(demo_take(), 90, range(12))}'",
+    "follow": "joints=LeftHand leader=Head keep-offset=yes",
     "set-role": "role=left-toe to=none",
     "bridge": "joints=LeftArm start=100 end=120",
     "align": "to=other",
@@ -162,7 +163,14 @@ def with_an_offset(take):
     return do(take, "offset-limb joints=LeftHand y=10 at=200").take
 
 
+def with_a_finger(take):
+    finger = Joint("LeftHandIndex1", take.skeleton.index("LeftHand"), (9.0, 0, 0), ROTATIONS, tips=((4.0, 0, 0),))
+    curves = {Channel(finger.name, kind): np.zeros(take.frames) for kind in ROTATIONS}
+    return take.with_skeleton(Skeleton((*take.skeleton.joints, finger)), {**take.curves, **curves})
+
+
 INPUTS = {
+    "hand-pose": with_a_finger,
     "move-offset-key": with_an_offset,
     "delete-offset-key": with_an_offset,
     "restore": with_an_edit,

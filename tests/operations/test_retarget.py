@@ -20,6 +20,7 @@ from mocap_studio.model.media import Media
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import TRANSLATIONS, Channel, Joint, Skeleton
 from mocap_studio.model.space import Space
+from mocap_studio.model.take import Take
 from tests.builders import CORPUS, do, needs_corpus, oracle_points, swaying_take, with_recordings
 from tests.rigs import CONVENTIONS, character
 
@@ -206,9 +207,27 @@ def test_an_actor_is_chosen_from_several():
     rig = character("vrm")[0]
     chosen = do(both, "retarget onto=rig actor=Bo hands=no", rig=rig).take
     np.testing.assert_allclose(on_stage(chosen), on_stage(retarget(other, rig)), atol=1e-6)
-    assert "several actors" in do(both, "retarget onto=rig", rig=rig).warnings[0]
     with pytest.raises(MocapError, match="no actor named Al"):
         retarget(both, rig, actor="Al")
+
+
+def test_a_scene_keeps_its_actors_together_and_a_prop_in_the_hand():
+    partner = replace(do(WALK, "transform x=120").take, name="Bo")
+    hand = oracle_points(WALK)[:, WALK.skeleton.index("RightHand")]
+    prop = Skeleton((Joint("Sword", -1, channels=TRANSLATIONS), Joint("Crate", -1, channels=TRANSLATIONS)))
+    curves = dict(zip(prop.channels, (*(hand - np.array([0, 8, 0])).T, *np.outer([300, 0, 0], np.ones(WALK.frames)))))
+    props = Take("props", WALK.frames, WALK.timebase, prop, {c: v.copy() for c, v in curves.items()})
+    scene = do(WALK, "merge with=Bo,props by=start", Bo=partner, props=props).take
+    rig, roles = character("vrm", legs=0.6, arms=0.8)
+    result = do(scene, "retarget onto=rig", rig=rig)
+    at = dict(zip(result.take.skeleton.names, oracle_points(result.take).swapaxes(0, 1)))
+    assert len(at) == 2 * len(rig.skeleton) + 2
+    apart = at[f"Bo:{roles['hips']}"] - at[roles["hips"]]
+    scale = np.ptp(at[roles["hips"]][:, 2]) / np.ptp(oracle_points(WALK)[:, 0, 2])
+    assert scale < 0.8
+    np.testing.assert_allclose(apart, np.tile([120 * scale, 0, 0], (WALK.frames, 1)), atol=1)
+    np.testing.assert_allclose(at["Sword"] - at[roles["right-hand"]], np.tile([0, -8, 0], (WALK.frames, 1)), atol=0.5)
+    assert not np.ptp(at["Crate"], axis=0).any() and at["Crate"][0, 0] == pytest.approx(60 + 240 * scale, abs=3)
 
 
 def test_feet_that_hang_from_controls_stay_on_their_shins():

@@ -66,6 +66,12 @@ def follower_names(take: Take) -> frozenset[str]:
     return frozenset(take.skeleton.names[joint] for joint in leaders(take))
 
 
+def is_left_behind(take: Take) -> bool:
+    """Whether some IK bone has yet to be put on its foot or hand."""
+    by_default = ((j, end) for j, end in leaders(take).items() if take.skeleton.names[j] not in take.follows)
+    return not all(_rides_on(take, joint, end) for joint, end in by_default)
+
+
 def offset_at(take: Take, joint: int, leader: int, frame: int = 0) -> Offset:
     pose = world_pose(take, np.array([frame]), [joint, leader])
     back = quaternions.inverse(pose.rotations[:, 1])

@@ -42,15 +42,17 @@ def _check_targets(operation: Operation, take: Take, selection: Selection) -> No
         raise MocapError(f"{operation.label} works on joints, and none is selected. {others}")
 
 
-def attempt(operation: Operation, take: Take, selection: Selection, progress: Progress = silent) -> Result:
-    """The edit alone, unmeasured and unrecorded: quick enough to follow a drag."""
+def attempt(
+    operation: Operation, take: Take, selection: Selection, progress: Progress = silent, catch_up: bool = False
+) -> Result:
+    """The edit alone, unmeasured and unrecorded: quick enough to follow a drag. catch_up: as in `kept_up`."""
     _check_targets(operation, take, selection)
     result = operation.apply(take, within_scope(type(operation), selection), progress)
     for edited in result.takes:
         for channel, samples in edited.curves.items():
             if samples is not take.curves.get(channel) and not is_valid(channel, samples).all():
                 raise MocapError(f"{operation.name} would leave {channel} without a valid value. Try milder settings.")
-    return kept_up(operation, take, selection, result)
+    return kept_up(operation, take, selection, result, catch_up)
 
 
 def _put_in_work(take: Take, result: Result) -> Result:
@@ -127,7 +129,7 @@ def run(
         movement = measure(take, result.take, result.source_frames, part(progress, 0.9, 1))
         tells = movement.distance >= UNSEEN_CM
         return replace(result, movement=movement, label=operation.label, tells_movement=tells)
-    result = baked_if_needed(operation, take, attempt(operation, take, selection, part(progress, 0, 0.8)))
+    result = baked_if_needed(operation, take, attempt(operation, take, selection, part(progress, 0, 0.8), True))
     result = _with_follow_ups(operation, take, _put_in_work(take, _mark_posed(operation, take, result)))
     if result.take is take or result.kept or not measured:
         result = replace(result, movement=Movement())

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from mocap_studio.algorithms.blend import laps
-from mocap_studio.algorithms.body.followers import follower_names, keep_following
+from mocap_studio.algorithms.body.followers import follower_names, is_left_behind, keep_following
 from mocap_studio.algorithms.measure.loop_seam import SEEN_CM, seam_gap
 from mocap_studio.algorithms.measure.movement import centimetres, changed_frames
 from mocap_studio.model.selection import Selection
@@ -18,17 +18,21 @@ from mocap_studio.wording import listed
 _CLOSED_CM = 1e-3
 
 
-def kept_up(operation: Operation, take: Take, selection: Selection, result: Result) -> Result:
-    if operation.revises or not len(result.take.skeleton):
+def kept_up(operation: Operation, take: Take, selection: Selection, result: Result, catch_up: bool) -> Result:
+    """catch_up: False where IK bones that the take has left behind must stay there, as in a mere conversion."""
+    if operation.revises or not len(result.take.skeleton) or (not result.pieces and same_motion(take, result.take)):
+        return result
+    if take.loop and not result.pieces:
+        result = _with_loop(operation, take, selection, result)
+    behind = is_left_behind(take)
+    if behind and not catch_up:
         return result
     if result.pieces:
         return replace(result, pieces=tuple(keep_following(take, piece) for piece in result.pieces))
-    if same_motion(take, result.take):
-        return result
-    return _with_followers(take, _with_loop(operation, take, selection, result) if take.loop else result)
+    return _with_followers(take, result, behind)
 
 
-def _with_followers(take: Take, result: Result) -> Result:
+def _with_followers(take: Take, result: Result, behind: bool) -> Result:
     edited, frames = result.take, slice(None)
     following = follower_names(take)
     if following and edited.frames == take.frames:
@@ -36,8 +40,7 @@ def _with_followers(take: Take, result: Result) -> Result:
         if touched and touched <= following and (edited.follows, edited.layers) == (take.follows, take.layers):
             held = f"{listed(sorted(touched), 4)} must follow another joint. Follow a joint, with no leader, frees it."
             result = replace(result, warnings=(*result.warnings, held))
-        changed = np.flatnonzero(changed_frames(take, edited))
-        if len(changed) and keep_following(take, take, slice(take.frames - 1, None)) is take:
+        if len(changed := np.flatnonzero(changed_frames(take, edited))) and not behind:
             frames = slice(int(changed[0]), int(changed[-1]) + 1)
     return replace(result, take=keep_following(take, edited, frames))
 
@@ -45,7 +48,7 @@ def _with_followers(take: Take, result: Result) -> Result:
 def _with_loop(operation: Operation, take: Take, selection: Selection, result: Result) -> Result:
     """An edit of all frames is closed again. One of some frames is the user's to mend."""
     edited = result.take
-    if edited.loop and (gap := seam_gap(edited)) > max(seam_gap(take), 0) + _CLOSED_CM:
+    if edited.loop and (gap := seam_gap(edited)) > seam_gap(take) + _CLOSED_CM:
         whole = not (selection.has_range or operation.by_hand or edited.layers or edited.keys)
         if edited.frames == take.frames and edited.loop == "closed" and whole:
             return replace(result, take=laps.close_again(edited))
