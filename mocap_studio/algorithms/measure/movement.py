@@ -108,10 +108,8 @@ def _shared_points(before: Take, after: Take) -> tuple[list[int], list[int]]:
 def _of_the_body(after: Take, old: list[int], new: list[int]) -> tuple[list[int], list[int]]:
     """A root above a humanoid's hips is no part of it, and may move while the body stays. So may IK bones."""
     helpers = {joint for body in bodies(after) for joint in after.skeleton.lineage(body.hips)[:-1]}
-    if following := leaders(after):
-        beside = {joint for own in following for joint in after.skeleton.lineage(own)} - {
-            joint for body in bodies(after) for joint in after.skeleton.branch(body.hips)
-        }
+    for body in bodies(after) if leaders(after) else ():
+        beside = set(after.skeleton.branch(body.root)) - set(after.skeleton.branch(body.hips))
         helpers |= {point for point, joint in enumerate(after.skeleton.point_joints) if joint in beside}
     return [a for a, b in zip(old, new) if b not in helpers], [b for b in new if b not in helpers]
 
