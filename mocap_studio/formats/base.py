@@ -155,3 +155,5 @@ class Format:
     """Words for each thing in this file that no take holds, such as "the mesh Body"."""
     write_over: Callable[[Sequence[Clip], Output, Progress], None] | None = None
     """Writes the file at the output's path again, with these takes in it, and all else as it was."""
+    add_into: Callable[[Sequence[Take], Path, Output, Progress], None] | None = None
+    """As `write_into`, but the file's own clips stay, unless a take has the name of one."""

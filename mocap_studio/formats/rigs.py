@@ -11,6 +11,7 @@ import numpy as np
 
 from mocap_studio.formats.base import Output
 from mocap_studio.maths import Array, gaps, quaternions
+from mocap_studio.model.building import unique_names
 from mocap_studio.model.channels import VALUE
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.take import Take
@@ -25,6 +26,10 @@ def rest_matrices(skeleton: Skeleton) -> tuple[Array, Array]:
         local[index, :3, 3] = joint.offset
         world[index] = world[joint.parent] @ local[index] if joint.parent >= 0 else local[index]
     return local, world
+
+
+def clip_names(takes: Iterable[Take]) -> list[str]:
+    return list(unique_names((take.game.name or take.name for take in takes), "Take"))
 
 
 def weights(take: Take, output: Output) -> Array:

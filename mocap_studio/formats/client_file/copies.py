@@ -45,14 +45,16 @@ def client_of(take: Take, into: str, format: Format | None = None) -> Path:
     return _suited(client, format) if format else client
 
 
-def writing_into(format: Format | None, into: str) -> Format:
-    """format: None for a project. into: a file, or `CHARACTER`."""
+def writing_into(format: Format | None, into: str, beside: bool = False) -> Format:
+    """format: None for a project. into: a file, or `CHARACTER`. beside: the file's own clips stay."""
     if format is None or format.write_into is None:
         raise MocapError("Motion is written into a copy of an FBX or glTF file, so the output must be one too.")
+    if beside and format.add_into is None:
+        raise MocapError(f"Clips cannot be added beside the others of a {format.name} file.")
     for client in named_files(into):
         _suited(client, format)
     name = "A copy of " + ("the character" if into == CHARACTER else Path(into).name)
-    return replace(format, name=name, holds=format.holds - {"markers"}, write=partial(_write, format, into))
+    return replace(format, name=name, holds=format.holds - {"markers"}, write=partial(_write, format, into, beside))
 
 
 def _suited(client: Path, format: Format) -> Path:
@@ -61,9 +63,10 @@ def _suited(client: Path, format: Format) -> Path:
     return client
 
 
-def _write(format: Format, into: str, takes: Sequence[Take], output: Output, progress: Progress) -> None:
-    assert format.write_into
+def _write(format: Format, into: str, beside: bool, takes: Sequence[Take], output: Output, progress: Progress) -> None:
+    write = format.add_into if beside else format.write_into
+    assert write
     client, *others = (client_of(take, into, format) for take in takes)
     if not all(map(client.samefile, others)):
         raise FileError(output.path, "the takes have different characters. Write each by itself.")
-    format.write_into(takes, client, output, progress)
+    write(takes, client, output, progress)

@@ -227,6 +227,11 @@ def check_driven(take: Take, driven: set[str], file: Path, warn: Callable[[str],
         warn(f"{file.name} has no blend shape for {listed(lost, 4)}.")
 
 
+def warn_of_replacing(clips: Sequence[str], file: Path, warn: Callable[[str], None]) -> None:
+    if clips:
+        warn(f"{file.name} already has {listed(clips, 4)}; the copy has the new motion under that name.")
+
+
 def _parts(pose: Pose) -> tuple[Array, Array]:
     return pose.positions, pose.rotations
 

@@ -7,6 +7,7 @@ They are imported when a file is read or written, so that the command line start
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from mocap_studio.formats.base import Clip, Format, Output, Reading, ReadOptions
@@ -34,10 +35,10 @@ def _write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
     write(takes, output, progress)
 
 
-def _write_into(takes: Sequence[Take], client: Path, output: Output, progress: Progress) -> None:
+def _write_into(takes: Sequence[Take], client: Path, output: Output, progress: Progress, beside: bool = False) -> None:
     from mocap_studio.formats.fbx.merge_animation import write_into
 
-    write_into(takes, client, output, progress)
+    write_into(takes, client, output, progress, beside)
 
 
 def _write_over(clips: Sequence[Clip], output: Output, progress: Progress) -> None:
@@ -72,6 +73,7 @@ FORMAT = Format(
     read=_read,
     write=_write,
     write_into=_write_into,
+    add_into=partial(_write_into, beside=True),
     check_client=_check_client,
     has_one_take=_has_one_take,
     other_contents=_other_contents,

@@ -12,6 +12,7 @@ import numpy as np
 from mocap_studio.algorithms.space.space_change import in_space, with_axes
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Clip, Output
+from mocap_studio.formats.client_file.rig_fitting import warn_of_replacing
 from mocap_studio.formats.fbx import binary
 from mocap_studio.formats.fbx.merge_models import ClientModels
 from mocap_studio.formats.fbx.nodes import Damaged, FbxFile, Node, block, leaf
@@ -19,7 +20,7 @@ from mocap_studio.formats.fbx.objects import Objects, entry, properties, take_no
 from mocap_studio.formats.fbx.scene import FbxScene, Item
 from mocap_studio.formats.fbx.settings import settings_of, time_mode
 from mocap_studio.formats.fbx.writer import StackWriter, warn_of_rates
-from mocap_studio.model.building import unique_names
+from mocap_studio.formats.rigs import clip_names
 from mocap_studio.model.names import free_name
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, part, silent
@@ -38,15 +39,22 @@ def check_client(path: Path) -> None:
         raise FileError(path, f"is FBX version {version}, which is too old. {advice}")
 
 
-def write_into(takes: Sequence[Take], client: Path, output: Output, progress: Progress) -> None:
+def write_into(takes: Sequence[Take], client: Path, output: Output, progress: Progress, beside: bool = False) -> None:
     def edit(document: FbxFile, progress: Progress) -> None:
-        root, names = document.root, unique_names((take.name for take in takes), "Take")
-        objects, stacks = _animated(FbxScene(document), dict(zip(names, takes)), client, output, progress)
-        old = (
-            node.values[0] for node in root.child("Objects").children or () if node.name in _ANIMATION and node.values
-        )
-        _swap_objects(root, set(old), objects)
-        _list_takes(root, {name: stack.span for name, stack in stacks.items()}, takes[0])
+        root, scene, names = document.root, FbxScene(document), clip_names(takes)
+        objects, stacks = _animated(scene, dict(zip(names, takes)), client, output, progress)
+        old, spans = scene.all("AnimationStack"), {name: stack.span for name, stack in stacks.items()}
+        if beside:
+            warn_of_replacing([stack.name for stack in old if stack.name in names], client, output.warn)
+        kept = {item for stack in old if beside and stack.name not in names for item in _parts_of(scene, stack)}
+        gone = {item.node.values[0] for kind in _ANIMATION for item in scene.all(kind) if item not in kept}
+        _swap_objects(root, gone, objects)
+        if any(item.node.name == "AnimationCurve" for item in kept):  # they keep the file's rate
+            _add_takes(root, spans)
+        else:
+            _list_takes(root, spans, takes[0])
+        for take in takes:
+            warn_of_rates(take, settings_of(root).rate or take.timebase.rate, output)
         if textures := list(dict.fromkeys(_outside_textures(root))):
             output.warn(f"{client.name} does not hold its textures, such as {textures[0]}. Send them with the copy.")
 
@@ -69,12 +77,12 @@ def write_over(clips: Sequence[Clip], output: Output, progress: Progress) -> Non
         objects, stacks = _animated(scene, takes, output.path, output, progress, markers=True)
         gone = {key for name, old in replaced.items() for key in _superseded(scene, old, stacks[name])}
         _swap_objects(root, gone, objects, replaced={old.node.values[0]: stacks[n].id for n, old in replaced.items()})
-        listing = _section(root, "Takes")
-        listed = {node.text(): node for node in listing.all("Take")}
-        listed |= {name: take_node(name, stack.span) for name, stack in stacks.items()}
-        listing.children = [*(node for node in listing.children or () if node.name != "Take"), *listed.values()]
-        if len(listed) == len(stacks):
-            _list_takes(root, {name: stack.span for name, stack in stacks.items()}, clips[0].take)
+        spans = {name: stack.span for name, stack in stacks.items()}
+        _add_takes(root, spans)
+        if len(root.child("Takes").all("Take")) == len(stacks):
+            _list_takes(root, spans, clips[0].take)
+        for take in takes.values():
+            warn_of_rates(take, clips[0].take.timebase.rate, output)
 
     check_client(output.path)
     _rewrite(output.path, edit, output, progress)
@@ -103,12 +111,19 @@ def _animated(
     used = [*scene.items, *(node.number() for node in root.child("Documents").all("Document"))]
     objects = Objects(_free_ids({key for key in used if isinstance(key, int)}))
     for index, (name, take) in enumerate(takes.items()):
-        warn_of_rates(take, next(iter(takes.values())), output)
         take = in_space(take, settings.space)
         take = take if np.array_equal(settings.turn, np.eye(3)) else with_axes(take, settings.turn.T)
         stacks[name] = StackWriter(objects, name, take, settings.ticks_per_second)
         models.animate(stacks[name], output, part(progress, index / len(takes), (index + 1) / len(takes)), markers)
     return objects, stacks
+
+
+def _parts_of(scene: FbxScene, stack: Item) -> list[Item]:
+    """With its layers, their curve nodes, and their curves."""
+    levels = [[stack]]
+    for kind in _ANIMATION[1:]:
+        levels.append([source for item in levels[-1] for source, _ in scene.sources(item, kind)])
+    return [item for level in levels for item in level]
 
 
 def _superseded(scene: FbxScene, old: Item, new: StackWriter) -> Iterator[object]:
@@ -153,6 +168,13 @@ def _swap_objects(root: Node, gone: set[object], new: Objects, replaced: Mapping
             definitions.children = [*(definitions.children or ()), kinds[name]]
         _put(kinds[name], leaf("Count", "I", counts[name]))
     _put(definitions, leaf("Count", "I", sum(int(kind.child("Count").number()) for kind in kinds.values())))
+
+
+def _add_takes(root: Node, spans: dict[str, tuple[int, int]]) -> None:
+    listing = _section(root, "Takes")
+    listed = {node.text(): node for node in listing.all("Take")}
+    listed |= {name: take_node(name, span) for name, span in spans.items()}
+    listing.children = [*(node for node in listing.children or () if node.name != "Take"), *listed.values()]
 
 
 def _list_takes(root: Node, spans: dict[str, tuple[int, int]], first: Take) -> None:

@@ -11,6 +11,7 @@ from mocap_studio.formats.fbx.nodes import Node, leaf
 from mocap_studio.formats.fbx.objects import SCENE_ROOT, Objects, entry, properties
 from mocap_studio.formats.fbx.scene import END_SITE, MARKER, ORDERS, ROTATION, SCALING, TRANSLATION, VISIBILITY
 from mocap_studio.formats.fbx.shapes import add_shapes, is_weight
+from mocap_studio.formats.groups import written_groups
 from mocap_studio.maths import Array, euler, quaternions
 from mocap_studio.model import tracks
 from mocap_studio.model.building import unique_names
@@ -45,8 +46,9 @@ class Models:
         """The property of `holder` that each scalar channel is."""
         numbers = [entry(name, "Number", 0.0, flags="A+U") for name in self.scalars.values()]
         self.joints: list[int] = []
-        for joint in takes[0].skeleton.joints:
-            self.joints.append(self._joint(joint, [] if self.joints else numbers))
+        groups = written_groups(takes[0].skeleton)
+        for index, joint in enumerate(takes[0].skeleton.joints):
+            self.joints.append(self._joint(joint, "Null" if index in groups else "LimbNode", [] if index else numbers))
         markers = dict.fromkeys(name for take in takes for name in take.markers)
         self.markers = {name: self._marker(name) for name in markers}
         self.holder = self.joints[0] if self.joints else self._model("Channels", "Null", numbers) if numbers else 0
@@ -55,7 +57,7 @@ class Models:
         self.shapes = dict(zip(weights, shapes))
         """The blend shape that a scalar channel is as well."""
 
-    def _joint(self, joint: Joint, numbers: Sequence[Node]) -> int:
+    def _joint(self, joint: Joint, kind: str, numbers: Sequence[Node]) -> int:
         entries = [
             entry("RotationActive", "bool", 1),
             entry("RotationOrder", "enum", ORDERS.index(joint.order)),
@@ -66,7 +68,7 @@ class Models:
             *numbers,
         ]
         parent = self.joints[joint.parent] if joint.parent >= 0 else SCENE_ROOT
-        model = self._model(joint.file_name or joint.name, "LimbNode", entries, parent)
+        model = self._model(joint.file_name or joint.name, kind, entries, parent)
         for number, tip in enumerate(joint.tips, 1):
             end = [entry(TRANSLATION, TRANSLATION, *tip, flags="A"), entry(END_SITE, "bool", 1, flags="U")]
             self._model(f"{joint.name}_End{number if number > 1 else ''}", "LimbNode", end, model)

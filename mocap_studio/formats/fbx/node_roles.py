@@ -6,7 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from mocap_studio.formats.fbx.objects import CREATOR
 from mocap_studio.formats.fbx.scene import END_SITE, MARKER, ROTATION, TRANSLATION, FbxScene, Item, Stack
+from mocap_studio.formats.groups import groups_among
 from mocap_studio.model import limits
 from mocap_studio.model.building import unique_names
 
@@ -21,6 +23,8 @@ class Cast:
     names: dict[Item, str]
     """Of all the models needed, parents first: the joints, the markers, and the groups that carry markers."""
     joints: set[Item]
+    groups: set[Item]
+    """Those of the joints that are above the bones."""
     markers: list[Item]
     tips: dict[Item | None, list[Item]]
     shapes: dict[Item, str]
@@ -32,7 +36,8 @@ def cast_of(scene: FbxScene, stacks: Sequence[Stack]) -> Cast:
     parents = {model.parent for model in models}
     turning, travelling = (_moving(stacks, name) for name in (ROTATION, TRANSLATION))
     ends = {model for model in models if model.number(END_SITE) and model.parent} - parents - travelling
-    on_bones = _with_descendants(models, {model for model in models if model.kind in _BONES})
+    bones = {model for model in models if model.kind in _BONES}
+    on_bones = _with_descendants(models, bones)
     carried = _with_descendants(models, turning | travelling)
 
     def is_joint(model: Item) -> bool:
@@ -55,7 +60,11 @@ def cast_of(scene: FbxScene, stacks: Sequence[Stack]) -> Cast:
         tips[end.parent].append(end)
     models = [model for model in models if model in needed]
     shapes = {channel: _shape_name(scene, channel) for channel in scene.all("Deformer")}
-    return Cast(dict(zip(models, unique_names(model.name for model in models))), joints, markers, dict(tips), shapes)
+    is_ours = scene.document.root.child("Creator").text() == CREATOR  # we write no root as a null
+    moving = set() if is_ours else turning | travelling
+    groups = groups_among({model: model.parent for model in models}, bones, moving, lambda model: model.name)
+    names = dict(zip(models, unique_names(model.name for model in models)))
+    return Cast(names, joints, groups, markers, dict(tips), shapes)
 
 
 def _shape_name(scene: FbxScene, channel: Item) -> str:

@@ -108,9 +108,8 @@ def _take(
     rows, joints, found = {model: row for row, model in enumerate(models)}, [], dict[Channel, Track]()
     for model in counted(models, progress):
         joint, own = joint_of(model, cast.names[model], rows[model.parent] if model.parent else -1, player)
-        joints.append(
-            replace(joint, tips=tuple(as_vector(end.vector(TRANSLATION)) for end in cast.tips.get(model, ())))
-        )
+        tips = tuple(as_vector(end.vector(TRANSLATION)) for end in cast.tips.get(model, ()))
+        joints.append(replace(joint, tips=tips, is_group=model in cast.groups))
         found |= own
     whole, sheared = with_inherited_scale(_with_tracks(replace(blank, skeleton=Skeleton(tuple(joints))), found), models)
     if sheared:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 
 import numpy as np
 
@@ -24,9 +25,9 @@ from mocap_studio.formats.fbx.scene import (
     VISIBILITY,
 )
 from mocap_studio.formats.fbx.settings import TICKS_PER_SECOND
+from mocap_studio.formats.rigs import clip_names
 from mocap_studio.maths import Array, gaps
 from mocap_studio.maths.keys.hermite import Keys
-from mocap_studio.model.building import unique_names
 from mocap_studio.model.channels import POSITIONS, VALUE
 from mocap_studio.model.skeleton import ROTATIONS, SCALES, TRANSLATIONS, Channel, Joint
 from mocap_studio.model.take import Take
@@ -46,7 +47,7 @@ def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
     for name, written in models.scalars.items():
         if name != written:
             output.warn(f"FBX keeps the name {name} for itself; the scalar channel is written as {written}.")
-    for index, (name, take) in enumerate(zip(unique_names((take.name for take in takes), "Take"), takes)):
+    for index, (name, take) in enumerate(zip(clip_names(takes), takes)):
         stack = StackWriter(objects, name, take)
         spans[name] = stack.span
         stack.animate_joints(models, first, part(progress, 0.7 * index / len(takes), 0.7 * (index + 1) / len(takes)))
@@ -67,12 +68,12 @@ def _check_alike(take: Take, first: Take, output: Output) -> None:
     if list(map(rig, take.skeleton.joints)) != list(map(rig, first.skeleton.joints)):
         cause = f"{take.name} has other joints, joint axes or rotation orders than {first.name}"
         raise FileError(output.path, f"the takes of an FBX file share one skeleton, but {cause}. Write each by itself.")
-    warn_of_rates(take, first, output)
+    warn_of_rates(take, first.timebase.rate, output)
 
 
-def warn_of_rates(take: Take, first: Take, output: Output) -> None:
-    if take.timebase.rate != first.timebase.rate:
-        rates = rate_text(first.timebase.rate), rate_text(take.timebase.rate)
+def warn_of_rates(take: Take, stated: Fraction, output: Output) -> None:
+    if rate_text(take.timebase.rate) != rate_text(stated):
+        rates = rate_text(stated), rate_text(take.timebase.rate)
         output.warn(
             f"The file states one rate, {rates[0]} fps; {take.name} keeps its speed and keys at {rates[1]} fps."
         )

@@ -31,7 +31,12 @@ _STILL_METRES, _STILL_DEGREES = 1e-6, 1e-4
 
 
 def joints_of(
-    nodes: list[Item], rig: Rig, motion: Mapping[int, Mapping[str, Array]], frames: int, progress: Progress
+    nodes: list[Item],
+    rig: Rig,
+    groups: set[int],
+    motion: Mapping[int, Mapping[str, Array]],
+    frames: int,
+    progress: Progress,
 ) -> tuple[Skeleton, dict[Channel, Array], bool]:
     """motion: samples by node and path. Also says whether an uneven scale had to be made up for."""
     rests = {node: rest_of(nodes[node]) for node in rig.parents}
@@ -48,7 +53,7 @@ def joints_of(
     for node, name in counted(list(zip(rig.parents, names)), progress):
         joint = _joint(nodes[node], name, places[rig.parents[node]], rests[node])
         joint, own = _animated(joint, poses[node], frames, _STILL_METRES / rig.unit)
-        joints.append(joint)
+        joints.append(replace(joint, is_group=node in groups))
         curves |= own
     return Skeleton(tuple(joints)), curves, sheared
 

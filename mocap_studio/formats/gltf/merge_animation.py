@@ -10,15 +10,14 @@ import numpy as np
 
 from mocap_studio.algorithms.space.space_change import in_space
 from mocap_studio.formats.base import Clip, Output
-from mocap_studio.formats.client_file.rig_fitting import Local, RigFit, RigNode, check_driven
+from mocap_studio.formats.client_file.rig_fitting import Local, RigFit, RigNode, check_driven, warn_of_replacing
 from mocap_studio.formats.gltf.container import Container, write_container
 from mocap_studio.formats.gltf.items import OUR_EXTRAS, Item, printable
 from mocap_studio.formats.gltf.nodes import Tree, rest_of
 from mocap_studio.formats.gltf.reader import target_of
 from mocap_studio.formats.gltf.repacking import Repacked
-from mocap_studio.formats.rigs import weights
+from mocap_studio.formats.rigs import clip_names, weights
 from mocap_studio.maths import Array, quaternions
-from mocap_studio.model.building import unique_names
 from mocap_studio.model.names import free_name
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take
@@ -29,15 +28,19 @@ _Tracks = dict[tuple[int, str], Array]
 _SAME = 1e-6
 
 
-def write_into(takes: Sequence[Take], client: Path, output: Output, progress: Progress) -> None:
+def write_into(takes: Sequence[Take], client: Path, output: Output, progress: Progress, beside: bool = False) -> None:
     container = Container(client)
     tree = Tree(container.root)
-    data = Repacked(container, output, _samplers(container.root.children("animations")))
+    names, old = clip_names(takes), container.root.children("animations")
+    kept = [item for item in old if beside and item.name not in names]
+    if beside:
+        warn_of_replacing([item.name for item in old if item.name in names], client, output.warn)
+    data = Repacked(container, output, _samplers(old), _samplers(kept))
     every = _fitted(takes, tree, client, output, progress)
     # All takes key the same things, so that a player that switches between them keeps nothing stale.
     resting = _resting(tree, (target for tracks in every for target in tracks))
-    names = unique_names((take.name for take in takes), "Take")
-    animations = [_animation(name, take, resting | tracks, data) for name, take, tracks in zip(names, takes, every)]
+    animations = [item.values for item in kept]
+    animations += [_animation(name, take, resting | tracks, data) for name, take, tracks in zip(names, takes, every)]
     write_container(container.root.values | data.lists() | {"animations": animations}, data.pieces, output)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from mocap_studio.formats.gltf.items import Item
 from mocap_studio.formats.gltf.sampling import unit_rotations
+from mocap_studio.formats.groups import groups_among
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model.limits import MAX_DEPTH, MAX_JOINTS
 
@@ -99,6 +100,13 @@ class Tree:
         members = {node for line in lines for node in line}
         parents = {n: -1 if n in tops else self.parents[n] for n in self.depth_first(tops) if n in members}
         return Rig(parents, {top: above.get(top) or UNMOVED for top in tops}, unit)
+
+    def groups(self, moving: set[int]) -> set[int]:
+        """We write no root outside the skin, so our own nodes are groups there even if they move."""
+        order = self.depth_first([node for node, parent in enumerate(self.parents) if parent < 0])
+        parents = {node: self.parents[node] if self.parents[node] >= 0 else None for node in order}
+        foreign = {node for node in moving if "channels" not in self.nodes[node].ours}
+        return groups_among(parents, set[int]().union(*self.skins), foreign, lambda node: self.nodes[node].name)
 
     def _is_mesh(self, node: int) -> bool:
         return "mesh" in self.nodes[node] and not self.children[node]

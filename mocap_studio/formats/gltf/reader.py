@@ -29,6 +29,7 @@ from mocap_studio.model.timebase import Timebase, exact_rate, rate_text
 from mocap_studio.progress import Progress, counted, part
 
 _WIDTHS = {"translation": 3, "rotation": 4, "scale": 3, "weights": 1}
+_STILL = 1e-6
 _LEAST_COST = 30
 """A curve costs as much as this many frames, however short it is."""
 
@@ -45,6 +46,12 @@ class _Animation:
     @property
     def moved(self) -> set[int]:
         return {node for node, path in self.tracks if path != "weights"}
+
+    @property
+    def changed(self) -> set[int]:
+        """Exporters also key what stands still."""
+        tracks = ((node, track) for (node, path), track in self.tracks.items() if path != "weights")
+        return {node for node, track in tracks if np.ptp(track.values, axis=1).max() > _STILL}
 
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
@@ -65,6 +72,7 @@ class _Reader:
         self.path, self.root, self.accessors = path, container.root, Accessors(container)
         self.tree, self.meshes = Tree(self.root), self.root.children("meshes")
         self.warnings: list[str] = []
+        self.groups: set[int] = set()
 
     def reading(self, options: ReadOptions, progress: Progress) -> Reading:
         listed = counted(self.root.children("animations"), part(progress, 0, 0.1))
@@ -75,6 +83,7 @@ class _Reader:
                 raise FileError(self.path, "holds neither a skeleton nor an animation.")
             self.warnings.append("holds no motion, so the take is one frame of the rest pose.")
             animations = [_Animation(self.root, {}, np.zeros(1), None)]
+        self.groups = self.tree.groups(set[int]().union(*(a.changed for a in animations)))
         usual = next((animation.rate for animation in animations if animation.rate), Fraction(30))
         names = unique_names((animation.item.name for animation in animations), self.path.stem)
         shared, takes = self.tree.rig(skinned, moved), []
@@ -124,7 +133,7 @@ class _Reader:
                 self._add_weights(scalars, node, samples)
             else:
                 motion.setdefault(node, {})[path] = samples
-        skeleton, curves, sheared = joints_of(self.tree.nodes, rig, motion, frames, part(progress, 0.4, 1))
+        skeleton, curves, sheared = joints_of(self.tree.nodes, rig, self.groups, motion, frames, part(progress, 0.4, 1))
         if sheared:
             self.warnings.append("an uneven scale shears the joints below it; they keep their places, but no shear.")
         timebase = Timebase(rate).from_frame(max(0, round(start * fps)))

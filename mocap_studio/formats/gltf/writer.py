@@ -15,6 +15,7 @@ from mocap_studio.formats.gltf.accessors import FLOAT, WIDTHS
 from mocap_studio.formats.gltf.container import GENERATOR, write_container
 from mocap_studio.formats.gltf.items import OUR_EXTRAS
 from mocap_studio.formats.gltf.nodes import is_even
+from mocap_studio.formats.groups import written_groups
 from mocap_studio.formats.rigs import rest_matrices, weights
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model.layer_evaluation import full_rotations, local_translations
@@ -66,7 +67,7 @@ def _joint_tracks(
 ) -> Iterator[tuple[int, str, Array]]:
     """All takes of a skin key the same things, so that a player that switches between them keeps nothing stale."""
     for index, joint in enumerate(counted(take.skeleton.joints, progress)):
-        node = document.lists["skins"][document.skin(take)]["joints"][index]
+        node = document.first_node(take) + index
         turns = quaternions.continuous(vectors.unit(full_rotations(take, index)))
         yield node, "rotation", np.roll(turns, -1, axis=0)
         if any(other[index].translates or other[index].offset != joint.offset for other in kin):
@@ -99,6 +100,7 @@ class _Document:
         self.pieces: list[bytes] = []
         self.lists: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
         self._skins, self._shapes = dict[object, int](), dict[tuple[str, ...], int]()
+        self._first_nodes: dict[int, int] = {}
         self._scene, self._size = list[int](), 0
 
     def json(self) -> dict[str, Any]:
@@ -115,11 +117,17 @@ class _Document:
                 for joint, children in zip(skeleton.joints, skeleton.children)
             ]
             self._scene.append(self._add("nodes", {"name": "Armature", "children": [nodes[r] for r in skeleton.roots]}))
-            unbound = np.linalg.pinv(rest_matrices(skeleton)[1])
+            bones = sorted({*range(len(skeleton))} - written_groups(skeleton))
+            unbound = np.linalg.pinv(rest_matrices(skeleton)[1][bones])
             unbound[:, 3] = 0, 0, 0, 1
             matrices = self._accessor(unbound.transpose(0, 2, 1).reshape(-1, 16))
-            self._skins[_shape(skeleton)] = self._add("skins", {"joints": nodes, "inverseBindMatrices": matrices})
+            skin = self._add("skins", {"joints": [nodes[bone] for bone in bones], "inverseBindMatrices": matrices})
+            self._skins[_shape(skeleton)], self._first_nodes[skin] = skin, first
         return self._skins[_shape(skeleton)]
+
+    def first_node(self, take: Take) -> int:
+        """That of the take's first joint. The others follow it."""
+        return self._first_nodes[self.skin(take)]
 
     def shapes(self, names: tuple[str, ...]) -> int:
         """The node of a mesh with a morph target of each name."""
