@@ -157,3 +157,5 @@ class Format:
     """Writes the file at the output's path again, with these takes in it, and all else as it was."""
     add_into: Callable[[Sequence[Take], Path, Output, Progress], None] | None = None
     """As `write_into`, but the file's own clips stay, unless a take has the name of one."""
+    joint_axes: bool = False
+    """A file states its up axis, and its clips go onto characters joint by joint, so joints keep their own axes."""

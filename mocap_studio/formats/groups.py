@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from mocap_studio.model.names import words
 from mocap_studio.model.skeleton import Skeleton
+from mocap_studio.model.take import Take
 
 _Node = TypeVar("_Node", bound=Hashable)
 
@@ -30,6 +31,13 @@ def groups_among(
                 spare |= {parent} if is_root else set()
                 parent = parents[parent]
     return {node for node in above if node in spare or node not in moving}
+
+
+def property_holder(take: Take) -> int:
+    """The joint that scalar channels are properties of: engines read those of bones only."""
+    groups = written_groups(take.skeleton)
+    first = next((joint for joint in range(len(take.skeleton)) if joint not in groups), 0)
+    return take.skeleton.indices.get(take.root_bone, first)
 
 
 def written_groups(skeleton: Skeleton) -> set[int]:

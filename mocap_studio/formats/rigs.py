@@ -21,10 +21,13 @@ def rest_matrices(skeleton: Skeleton) -> tuple[Array, Array]:
     """(joints, 4, 4) for column vectors: in each joint's parent, and in the world."""
     local = np.tile(np.eye(4), (len(skeleton), 1, 1))
     world = local.copy()
+    turns, sizes = {-1: np.eye(3)}, {-1: np.ones(3)}  # apart, as a take inherits scale without shear
     for index, joint in enumerate(skeleton.joints):
-        local[index, :3, :3] = quaternions.to_matrix(joint.oriented(quaternions.identity())) * joint.scale
-        local[index, :3, 3] = joint.offset
+        turn = quaternions.to_matrix(joint.at_rest())
+        turns[index], sizes[index] = turns[joint.parent] @ turn, sizes[joint.parent] * joint.scale
+        local[index, :3, :3], local[index, :3, 3] = turn * joint.scale, joint.offset
         world[index] = world[joint.parent] @ local[index] if joint.parent >= 0 else local[index]
+        world[index, :3, :3] = turns[index] * sizes[index]
     return local, world
 
 
@@ -32,9 +35,9 @@ def clip_names(takes: Iterable[Take]) -> list[str]:
     return list(unique_names((take.game.name or take.name for take in takes), "Take"))
 
 
-def weights(take: Take, output: Output) -> Array:
-    """(scalar channels, frames), without gaps."""
-    rows = [take.curves[Channel(name, VALUE)] for name in take.scalars]
+def weights(take: Take, output: Output, names: Iterable[str]) -> Array:
+    """(names, frames) of scalar channels, without gaps."""
+    rows = [take.curves[Channel(name, VALUE)] for name in names]
     if any(np.isnan(row).any() for row in rows):
         output.warn("the gaps in scalar channels were bridged.")
     return np.array([gaps.bridged(row[None])[0] for row in rows])

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from mocap_studio.errors import MocapError, did_you_mean
-from mocap_studio.maths import Array
+from mocap_studio.maths import Array, euler
 from mocap_studio.maths.quaternions import between, inverse, multiply
 
 Vector = tuple[float, float, float]
@@ -42,6 +42,17 @@ def as_vector(values: Array) -> Vector:
     return x, y, z
 
 
+def as_quaternion(values: Array) -> Quaternion:
+    """What is only rounding away from no rotation is none."""
+    w, x, y, z = (values + 0.0).tolist()
+    return NO_ROTATION if max(abs(x), abs(y), abs(z)) < 1e-9 else (w, x, y, z)
+
+
+def rotation_of(angles: Array, order: str) -> Quaternion:
+    """angles: in degrees about X, Y and Z, whatever the order."""
+    return as_quaternion(euler.to_quaternions(angles[["XYZ".index(axis) for axis in order]], order))
+
+
 def rotation_kinds(order: str) -> tuple[str, ...]:
     return tuple("r" + axis for axis in order.lower())
 
@@ -68,6 +79,8 @@ class Joint:
     """The name in the source file, where it had to be changed to be unique."""
     is_group: bool = False
     """In its file it was a null above the bones, and no bone itself."""
+    rest_rotation: Quaternion = field(default=NO_ROTATION, compare=False)
+    """Its Euler rotation in the pose that a file shows without animation. No motion depends on it."""
 
     @property
     def rotates(self) -> bool:
@@ -97,6 +110,10 @@ class Joint:
         if self.pre_rotation == self.post_rotation == NO_ROTATION:
             return local
         return multiply(between(np.array(self.pre_rotation), local), inverse(np.array(self.post_rotation)))
+
+    def at_rest(self) -> Array:
+        """The whole local rotation (4,) in the rest pose."""
+        return self.oriented(np.array(self.rest_rotation))
 
     def rest_value(self, kind: str) -> float:
         """The value of a channel that has no curve."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mocap_studio.maths import Array
+from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.model.channels import MASKS, POSITIONS, VALUE
 from mocap_studio.model.fixed_points import fixed_points, with_fixed_points
@@ -21,6 +21,7 @@ from mocap_studio.model.skeleton import (
     Joint,
     Skeleton,
     Vector,
+    as_quaternion,
     as_vector,
 )
 from mocap_studio.model.space import Space
@@ -33,6 +34,15 @@ def in_space(take: Take, space: Space) -> Take:
         return take
     change = _AxisChange(space.stage_axes.T @ take.space.stage_axes, take.space.cm_per_unit / space.cm_per_unit)
     return replace(_changed(take, change), space=space)
+
+
+def stood_in(take: Take, space: Space) -> Take:
+    """As `in_space`, but only the top joints are turned. The others keep their axes, so a clip still fits its rig."""
+    if space.up == take.space.up:
+        return in_space(take, space)
+    turn, scale = space.stage_axes.T @ take.space.stage_axes, take.space.cm_per_unit / space.cm_per_unit
+    tops = {take.skeleton.names[root] for root in take.skeleton.roots}
+    return replace(_changed(take, _TopChange(turn, scale, tops)), space=space)
 
 
 def reflected(take: Take, axis: int) -> Take:
@@ -48,8 +58,8 @@ def with_axes(take: Take, turn: Array) -> Take:
 def _changed(take: Take, change: _AxisChange) -> Take:
     curves = {}
     for channel, samples in take.curves.items():
-        factor = change.factors[channel.kind]
-        curves[Channel(channel.target, change.kinds[channel.kind])] = samples if factor == 1 else samples * factor + 0.0
+        changed, factor = change.channel(channel)
+        curves[changed] = samples if factor == 1 else samples * factor + 0.0
     skeleton = Skeleton(tuple(map(change.joint, take.skeleton.joints)))
     curves = {channel: curves[channel] for channel in (*skeleton.channels, *take.non_joint_curves)}
     layers = tuple(
@@ -79,8 +89,12 @@ class _AxisChange:
         for kind in (VALUE, *MASKS):
             self.kinds[kind], self.factors[kind] = kind, 1
 
+    def channel(self, channel: Channel) -> tuple[Channel, float]:
+        """What it becomes, and the factor on its values."""
+        return Channel(channel.target, self.kinds[channel.kind]), self.factors[channel.kind]
+
     def keys(self, curves: Mapping[Channel, Keys]) -> dict[Channel, Keys]:
-        return {Channel(c.target, self.kinds[c.kind]): keys.scaled(self.factors[c.kind]) for c, keys in curves.items()}
+        return {new: keys.scaled(factor) for (new, factor), keys in zip(map(self.channel, curves), curves.values())}
 
     def chain(self, chain: Chain) -> Chain:
         return replace(chain, hinge=self._turned(chain.hinge, self.hand))
@@ -94,6 +108,7 @@ class _AxisChange:
             order="".join(self.kinds["r" + axis][1] for axis in joint.order.lower()).upper(),
             pre_rotation=(joint.pre_rotation[0], *self._turned(joint.pre_rotation[1:], self.hand)),
             post_rotation=(joint.post_rotation[0], *self._turned(joint.post_rotation[1:], self.hand)),
+            rest_rotation=(joint.rest_rotation[0], *self._turned(joint.rest_rotation[1:], self.hand)),
             scale=tuple((np.abs(self.turn) @ joint.scale).tolist()),
         )
 
@@ -104,3 +119,27 @@ class _AxisChange:
         """Positions and scales that are complete stay listed as they were: many readers assume X, Y, Z."""
         kept = {kind for group in (TRANSLATIONS, SCALES) if set(group) <= set(kinds) for kind in group}
         return tuple(kind if kind in kept else self.kinds[kind] for kind in kinds)
+
+
+class _TopChange(_AxisChange):
+    """Of the world's axes alone. The turn goes into the pre-rotation of the top joints, so no angle changes."""
+
+    def __init__(self, turn: Array, scale: float, tops: set[str]) -> None:
+        super().__init__(turn, scale)
+        self._tops, self._below = tops, _AxisChange(np.eye(3), scale)
+
+    def channel(self, channel: Channel) -> tuple[Channel, float]:
+        in_world = channel.kind not in KINDS or (channel.kind in TRANSLATIONS and channel.target in self._tops)
+        return super().channel(channel) if in_world else self._below.channel(channel)
+
+    def chain(self, chain: Chain) -> Chain:
+        return chain
+
+    def joint(self, joint: Joint) -> Joint:
+        scaled = self._below.joint(joint)
+        if joint.parent >= 0:
+            return scaled
+        turned = super().joint(joint)
+        channels = (new if old in TRANSLATIONS else old for old, new in zip(joint.channels, turned.channels))
+        pre = quaternions.multiply(quaternions.from_matrix(self.turn), np.array(joint.pre_rotation))
+        return replace(scaled, offset=turned.offset, channels=tuple(channels), pre_rotation=as_quaternion(pre))

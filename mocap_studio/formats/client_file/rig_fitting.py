@@ -13,12 +13,15 @@ from typing import Literal
 
 import numpy as np
 
+from mocap_studio.algorithms.space.space_change import in_space, stood_in
 from mocap_studio.errors import MocapError
+from mocap_studio.formats.game_notes import is_written, shape_scalars
 from mocap_studio.formats.naming import letters, own_letters
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model import tracks
 from mocap_studio.model.pose import Pose, world_pose
 from mocap_studio.model.skeleton import SCALES, TRANSLATIONS, Skeleton
+from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted
 from mocap_studio.wording import listed
@@ -102,8 +105,10 @@ class RigFit:
     def __init__(self, take: Take, nodes: Sequence[RigNode], file: Path, warn: Callable[[str], None]) -> None:
         """take: in the file's units and axes."""
         self.take, self.nodes, self._file = take, nodes, file
-        self.joints = _matched(take.skeleton, nodes)
+        self.joints = matched(take.skeleton, nodes)
         """The joint of each node that has one."""
+        self.still = {node for node, joint in self.joints.items() if not is_written(take, joint)}
+        """Those whose motion the clip leaves out."""
         if len(take.skeleton):
             self._check_names(warn)
             self._corrections = self._fitting_axes()
@@ -121,7 +126,8 @@ class RigFit:
                     vectors.unit(quaternions.between(above.rotation, rotation)),
                     self._scale(node, joint, scales[node.parent]),
                 )
-                yield index, local
+                if index not in self.still:
+                    yield index, local
             elif paths and index in paths:
                 local = replace(local, translation=above.translation_to(paths[index]))
                 yield index, local
@@ -219,9 +225,25 @@ class RigFit:
         )
 
 
+def in_file_space(take: Take, space: Space, nodes: Sequence[RigNode]) -> Take:
+    """Another up axis may have come with other joint axes, as from BVH, or without. The file's bones tell which."""
+    if space.up == take.space.up:
+        return in_space(take, space)
+
+    def misfit(converted: Take) -> tuple[float, float]:
+        pairs = [(converted.skeleton[joint], nodes[node]) for node, joint in matched(converted.skeleton, nodes).items()]
+        ways = (
+            vectors.unit(np.array(joint.offset)) @ vectors.unit(node.rest.translation[:, 0]) for joint, node in pairs
+        )
+        turns = (quaternions.angle(joint.oriented(quaternions.identity()), node.zero[:, 0]) for joint, node in pairs)
+        return -round(float(sum(ways)), 3), float(sum(turns))
+
+    return min(stood_in(take, space), in_space(take, space), key=misfit)
+
+
 def check_driven(take: Take, driven: set[str], file: Path, warn: Callable[[str], None]) -> None:
     """driven: the scalar channels that the file has a place for."""
-    if lost := [name for name in take.scalars if name not in driven]:
+    if lost := [name for name in shape_scalars(take) if name not in driven]:
         if not driven and not len(take.skeleton):
             raise MocapError(f"{file.name} has none of the blend shapes of {take.name}: {listed(lost, 4)}.")
         warn(f"{file.name} has no blend shape for {listed(lost, 4)}.")
@@ -253,7 +275,7 @@ def _rest_worlds(nodes: Sequence[RigNode], zero: bool) -> list[_World]:
     return worlds
 
 
-def _matched(skeleton: Skeleton, nodes: Sequence[RigNode]) -> dict[int, int]:
+def matched(skeleton: Skeleton, nodes: Sequence[RigNode]) -> dict[int, int]:
     """By name; then without the signs that formats replace; then without namespaces."""
     found: dict[int, int] = {}
     for key in (str, letters, own_letters):

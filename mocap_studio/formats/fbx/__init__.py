@@ -69,9 +69,12 @@ FORMAT = Format(
     "FBX",
     (".fbx",),
     _sniff,
-    holds=frozenset({"skeleton", "hierarchy", "rotations", "markers", "scalars", "keys", "timecode", "takes"}),
+    holds=frozenset(
+        {"skeleton", "hierarchy", "rotations", "markers", "scalars", "keys", "timecode", "takes", "events"}
+    ),
     read=_read,
     write=_write,
+    joint_axes=True,
     write_into=_write_into,
     add_into=partial(_write_into, beside=True),
     check_client=_check_client,

@@ -18,9 +18,10 @@ from mocap_studio.model.skeleton import (
     TRANSLATIONS,
     Channel,
     Joint,
-    Quaternion,
+    as_quaternion,
     as_vector,
     rotation_kinds,
+    rotation_of,
 )
 from mocap_studio.model.take import Take
 
@@ -37,10 +38,11 @@ def joint_of(model: Item, name: str, parent: int, player: StackEvaluator) -> tup
         name,
         parent,
         order=order_of(model),
-        pre_rotation=_as_tuple(pre),
-        post_rotation=_as_tuple(quaternions.inverse(post)),
+        pre_rotation=as_quaternion(pre),
+        post_rotation=as_quaternion(quaternions.inverse(post)),
         scale=as_vector(np.where(np.abs(scale - 1) < _NOISE, 1, scale)),
         file_name=model.name if model.name and model.name != name else None,
+        rest_rotation=rotation_of(model.vector(ROTATION), order_of(model)),
     )
     places, angles, sizes = (player.tracks(model, kind) for kind in (TRANSLATION, ROTATION, SCALING))
     rest = (model.vector(kind)[:, None] for kind in (TRANSLATION, ROTATION, SCALING))
@@ -53,11 +55,6 @@ def joint_of(model: Item, name: str, parent: int, player: StackEvaluator) -> tup
         found |= zip(SCALES, sizes)
     kinds = tuple(kind for kind in TRANSLATIONS + rotation_kinds(joint.order) + SCALES if kind in found)
     return replace(joint, offset=as_vector(offset), channels=kinds), {Channel(name, k): found[k] for k in kinds}
-
-
-def _as_tuple(q: Array) -> Quaternion:
-    w, x, y, z = (q + 0.0).tolist()
-    return w, x, y, z
 
 
 def _fixed_rotation(model: Item, name: str) -> Array:

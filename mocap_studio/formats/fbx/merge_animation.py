@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
-
-from mocap_studio.algorithms.space.space_change import in_space, with_axes
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Clip, Output
 from mocap_studio.formats.client_file.rig_fitting import warn_of_replacing
 from mocap_studio.formats.fbx import binary
+from mocap_studio.formats.fbx.editing import ANIMATION, new_objects, section, state, swap_objects
 from mocap_studio.formats.fbx.merge_models import ClientModels
-from mocap_studio.formats.fbx.nodes import Damaged, FbxFile, Node, block, leaf
-from mocap_studio.formats.fbx.objects import Objects, entry, properties, take_node
+from mocap_studio.formats.fbx.nodes import Damaged, FbxFile, Node, leaf
+from mocap_studio.formats.fbx.objects import Objects, entry, take_node
 from mocap_studio.formats.fbx.scene import FbxScene, Item
 from mocap_studio.formats.fbx.settings import settings_of, time_mode
 from mocap_studio.formats.fbx.writer import StackWriter, warn_of_rates
@@ -25,7 +21,6 @@ from mocap_studio.model.names import free_name
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, part, silent
 
-_ANIMATION = ("AnimationStack", "AnimationLayer", "AnimationCurveNode", "AnimationCurve")
 _OLDEST = 7100
 
 
@@ -47,8 +42,8 @@ def write_into(takes: Sequence[Take], client: Path, output: Output, progress: Pr
         if beside:
             warn_of_replacing([stack.name for stack in old if stack.name in names], client, output.warn)
         kept = {item for stack in old if beside and stack.name not in names for item in _parts_of(scene, stack)}
-        gone = {item.node.values[0] for kind in _ANIMATION for item in scene.all(kind) if item not in kept}
-        _swap_objects(root, gone, objects)
+        gone = {item.node.values[0] for kind in ANIMATION for item in scene.all(kind) if item not in kept}
+        swap_objects(root, gone, objects)
         if any(item.node.name == "AnimationCurve" for item in kept):  # they keep the file's rate
             _add_takes(root, spans)
         else:
@@ -71,14 +66,15 @@ def write_over(clips: Sequence[Clip], output: Output, progress: Progress) -> Non
         takes, replaced, names = dict[str, Take](), dict[str, Item](), {item.name for item in items}
         for take, index in clips:
             old = read[index] if index is not None and index < len(read) else None
-            name = free_name(old.name, takes) if old else free_name(take.name, {*names, *takes})
+            wanted = take.game.name or (old.name if old else take.name)
+            name = free_name(wanted, {*names - {old.name if old else None}, *takes})
             takes[name] = take
             replaced |= {name: old} if old else {}
         objects, stacks = _animated(scene, takes, output.path, output, progress, markers=True)
         gone = {key for name, old in replaced.items() for key in _superseded(scene, old, stacks[name])}
-        _swap_objects(root, gone, objects, replaced={old.node.values[0]: stacks[n].id for n, old in replaced.items()})
+        swap_objects(root, gone, objects, replaced={old.node.values[0]: stacks[n].id for n, old in replaced.items()})
         spans = {name: stack.span for name, stack in stacks.items()}
-        _add_takes(root, spans)
+        _add_takes(root, spans, {old.name for old in replaced.values()})
         if len(root.child("Takes").all("Take")) == len(stacks):
             _list_takes(root, spans, clips[0].take)
         for take in takes.values():
@@ -108,12 +104,9 @@ def _animated(
     """A stack for each take, by name, on the scene's models."""
     root = scene.document.root
     settings, models, stacks = settings_of(root), ClientModels(scene, client), {}
-    used = [*scene.items, *(node.number() for node in root.child("Documents").all("Document"))]
-    objects = Objects(_free_ids({key for key in used if isinstance(key, int)}))
+    objects = new_objects(scene)
     for index, (name, take) in enumerate(takes.items()):
-        take = in_space(take, settings.space)
-        take = take if np.array_equal(settings.turn, np.eye(3)) else with_axes(take, settings.turn.T)
-        stacks[name] = StackWriter(objects, name, take, settings.ticks_per_second)
+        stacks[name] = StackWriter(objects, name, models.in_file_axes(take), settings.ticks_per_second)
         models.animate(stacks[name], output, part(progress, index / len(takes), (index + 1) / len(takes)), markers)
     return objects, stacks
 
@@ -121,7 +114,7 @@ def _animated(
 def _parts_of(scene: FbxScene, stack: Item) -> list[Item]:
     """With its layers, their curve nodes, and their curves."""
     levels = [[stack]]
-    for kind in _ANIMATION[1:]:
+    for kind in ANIMATION[1:]:
         levels.append([source for item in levels[-1] for source, _ in scene.sources(item, kind)])
     return [item for level in levels for item in level]
 
@@ -145,68 +138,25 @@ def _superseded(scene: FbxScene, old: Item, new: StackWriter) -> Iterator[object
             new.objects.connect(group.node.values[0], new.layer)
 
 
-def _free_ids(used: set[int]) -> int:
-    """The start of the widest stretch of ids that the file leaves unused."""
-    ids = sorted({1_000_000, (1 << 63) - 1, *(key for key in used if key > 1_000_000)})
-    return max(pairwise(ids), key=lambda pair: pair[1] - pair[0])[0] + 1
-
-
-def _swap_objects(root: Node, gone: set[object], new: Objects, replaced: Mapping[object, int] | None = None) -> None:
-    """replaced: for some that go, the id of the new object that takes their place in the order."""
-    objects, links, definitions = (_section(root, name) for name in ("Objects", "Connections", "Definitions"))
-    added = {node.values[0]: node for node in new.nodes}
-    heirs = {old: added.pop(key) for old, key in (replaced or {}).items()}
-    placed = (heirs.get(node.values[0], node) if node.values else node for node in objects.children or ())
-    objects.children = [*(node for node in placed if gone.isdisjoint(node.values[:1])), *added.values()]
-    kept = (link for link in links.children or () if gone.isdisjoint(v for v in link.values if isinstance(v, int)))
-    links.children = [*kept, *new.links]
-    counts = Counter(node.name for node in objects.children)
-    kinds = {node.text(): node for node in definitions.all("ObjectType")}
-    for name in _ANIMATION:
-        if name not in kinds:
-            kinds[name] = block("ObjectType", [], "S", name)
-            definitions.children = [*(definitions.children or ()), kinds[name]]
-        _put(kinds[name], leaf("Count", "I", counts[name]))
-    _put(definitions, leaf("Count", "I", sum(int(kind.child("Count").number()) for kind in kinds.values())))
-
-
-def _add_takes(root: Node, spans: dict[str, tuple[int, int]]) -> None:
-    listing = _section(root, "Takes")
-    listed = {node.text(): node for node in listing.all("Take")}
+def _add_takes(root: Node, spans: dict[str, tuple[int, int]], gone: Collection[str] = ()) -> None:
+    listing = section(root, "Takes")
+    listed = {node.text(): node for node in listing.all("Take") if node.text() in spans or node.text() not in gone}
     listed |= {name: take_node(name, span) for name, span in spans.items()}
     listing.children = [*(node for node in listing.children or () if node.name != "Take"), *listed.values()]
 
 
 def _list_takes(root: Node, spans: dict[str, tuple[int, int]], first: Take) -> None:
     current = next(iter(spans))
-    _section(root, "Takes").children = [leaf("Current", "S", current), *map(take_node, spans, spans.values())]
+    section(root, "Takes").children = [leaf("Current", "S", current), *map(take_node, spans, spans.values())]
     for document in root.child("Documents").all("Document"):
-        _state(document, entry("ActiveAnimStackName", "KString", current))
-    _state(
-        _section(root, "GlobalSettings"),
+        state(document, entry("ActiveAnimStackName", "KString", current))
+    state(
+        section(root, "GlobalSettings"),
         entry("TimeMode", "enum", time_mode(first.timebase)),
         entry("TimeSpanStart", "KTime", spans[current][0]),
         entry("TimeSpanStop", "KTime", spans[current][1]),
         entry("CustomFrameRate", "double", first.fps),
     )
-
-
-def _section(parent: Node, name: str) -> Node:
-    if not parent.all(name):
-        _put(parent, block(name, []))
-    return parent.child(name)
-
-
-def _put(parent: Node, new: Node) -> None:
-    """In place of the child of its name, or last."""
-    old, children = parent.all(new.name)[:1], parent.children or []
-    parent.children = [new if child in old else child for child in children] + ([new] if not old else [])
-
-
-def _state(owner: Node, *entries: Node) -> None:
-    new = {one.text(): one for one in entries}
-    kept = [new.pop(old.text(), old) for old in owner.child("Properties70").children or ()]
-    _put(owner, properties(*kept, *new.values()))
 
 
 def _outside_textures(root: Node) -> Iterator[str]:

@@ -2,27 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
+from mocap_studio.algorithms.space.space_change import in_space, with_axes
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.base import Output
-from mocap_studio.formats.client_file.rig_fitting import Inheritance, Local, RigFit, RigNode, check_driven
+from mocap_studio.formats.client_file.rig_fitting import (
+    Inheritance,
+    Local,
+    RigFit,
+    RigNode,
+    check_driven,
+    in_file_space,
+)
+from mocap_studio.formats.fbx.editing import state
 from mocap_studio.formats.fbx.evaluation import order_of
 from mocap_studio.formats.fbx.node_roles import cast_of, parents_first
 from mocap_studio.formats.fbx.nodes import Node
 from mocap_studio.formats.fbx.scene import END_SITE, ORDERS, PERCENT, ROTATION, SCALING, TRANSLATION, FbxScene, Item
+from mocap_studio.formats.fbx.settings import settings_of
+from mocap_studio.formats.fbx.user_numbers import property_names, user_number, warn_of_renamed
 from mocap_studio.formats.fbx.writer import StackWriter
+from mocap_studio.formats.game_notes import game_curves
+from mocap_studio.formats.groups import property_holder
 from mocap_studio.maths import Array, euler, gaps, quaternions
 from mocap_studio.model.channels import POSITIONS, VALUE
 from mocap_studio.model.skeleton import ROTATIONS, SCALES, TRANSLATIONS, Channel
+from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress
 from mocap_studio.wording import listed
 
 _INHERITANCE: dict[float, Inheritance] = {0: "by component", 2: "without parent"}
 _BONES = ("LimbNode", "Limb", "Root")
+_TRANSFORM = (TRANSLATION, ROTATION, SCALING)
 _SAME = 1e-6
 """Radians, or a share of a curve's size: less than single precision can store."""
 
@@ -32,6 +47,12 @@ class ClientModels:
         self._scene, self._file, self._models = scene, file, parents_first(scene.all("Model"))
         rows = {model: row for row, model in enumerate(self._models)}
         self._nodes = [_rig_node(model, rows[model.parent] if model.parent else -1) for model in self._models]
+
+    def in_file_axes(self, take: Take) -> Take:
+        settings = settings_of(self._scene.document.root)
+        if np.array_equal(settings.turn, np.eye(3)):
+            return in_file_space(take, settings.space, self._nodes)
+        return with_axes(in_space(take, settings.space), settings.turn.T)  # as reading has turned every joint
 
     def animate(self, stack: StackWriter, output: Output, progress: Progress, markers: bool = False) -> None:
         """Every property of every joint is keyed, so that no take shows what another has left behind."""
@@ -56,12 +77,33 @@ class ClientModels:
                 noise = _SAME * np.abs(values).max()
                 curves = (_curve(stack, Channel(joint, kind), row, noise) for kind, row in zip(kinds, values))
                 stack.animate(model.node.values[0], name, dict(zip("XYZ", curves)))
-        driven = list(self._scalar_targets(set(take.scalars)))
+        stack.driven |= {(self._models[row].node.values[0], name) for row in fit.still for name in _TRANSFORM}
+        self._animate_scalars(stack, fit, output)
+
+    def _animate_scalars(self, stack: StackWriter, fit: RigFit, output: Output) -> None:
+        take, curves = stack.take, game_curves(stack.take)
+        targets = self._scalar_targets(set(take.scalars))
+        driven = [(scalar, item, name) for scalar, item, name in targets if name != PERCENT or scalar not in curves]
+        written = {scalar: scalar for scalar, _, _ in driven}
+        if new := [name for name in curves if name not in written]:
+            holder = self._holder(fit)
+            written |= (added := _add_numbers(holder, new))
+            warn_of_renamed(added, output.warn)
+            driven += [(scalar, holder, name) for scalar, name in added.items()]
+        stack.add_note(written[name] for name in curves)
         for scalar, item, name in driven:
             stack.warn_of_gaps(scalar, output)
             curve = stack.curve(Channel(scalar, VALUE), 100 if name == PERCENT else 1)
             stack.animate(item.node.values[0], name, {name: curve})
         check_driven(take, {scalar for scalar, _, _ in driven}, self._file, output.warn)
+
+    def _holder(self, fit: RigFit) -> Item:
+        """The take's root bone, or else the file's first."""
+        bones = [row for row, node in enumerate(self._nodes) if node.is_bone]
+        own = [row for row in bones if fit.joints.get(row) == property_holder(fit.take)]
+        if not (rows := own or [row for row in bones if row in fit.joints] or bones or sorted(fit.joints)):
+            raise MocapError(f"{self._file.name} has no bone to carry {listed(game_curves(fit.take))}.")
+        return self._models[rows[0]]
 
     def _animate_marker(self, stack: StackWriter, model: Item, local: Local, seen: Array) -> None:
         places = local.translation - _pivot_shift(model, local.rotation, local.scale)
@@ -77,6 +119,15 @@ class ClientModels:
             spellings = (f"{item.name}_{label}", label, *([item.name] if name == PERCENT else []))
             if scalar := next(filter(scalars.__contains__, spellings), None):
                 yield scalar, item, name
+
+
+def _add_numbers(model: Item, scalars: Sequence[str]) -> dict[str, str]:
+    """Gives the property of each."""
+    names = property_names(scalars, (name for name in model.properties if not _is_users_number(model, name)))
+    numbers = {name: user_number(name) for name in names.values()}
+    state(model.node, *numbers.values())
+    model.properties = {**model.properties, **numbers}
+    return names
 
 
 def _is_users_number(model: Item, name: str) -> bool:

@@ -6,33 +6,21 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from mocap_studio.formats.fbx.bind_pose import add_bind_pose
 from mocap_studio.formats.fbx.joints import AS_MATRIX, BY_COMPONENT
 from mocap_studio.formats.fbx.nodes import Node, leaf
 from mocap_studio.formats.fbx.objects import SCENE_ROOT, Objects, entry, properties
 from mocap_studio.formats.fbx.scene import END_SITE, MARKER, ORDERS, ROTATION, SCALING, TRANSLATION, VISIBILITY
 from mocap_studio.formats.fbx.shapes import add_shapes, is_weight
-from mocap_studio.formats.groups import written_groups
+from mocap_studio.formats.fbx.user_numbers import property_names, user_number
+from mocap_studio.formats.groups import property_holder, written_groups
+from mocap_studio.formats.rigs import rest_matrices
 from mocap_studio.maths import Array, euler, quaternions
 from mocap_studio.model import tracks
-from mocap_studio.model.building import unique_names
 from mocap_studio.model.skeleton import NO_ROTATION, SCALES, Joint
 from mocap_studio.model.take import Take
 
 _BONE_SIZE_CM = 100 / 3
-_RESERVED = (
-    TRANSLATION,
-    ROTATION,
-    SCALING,
-    VISIBILITY,
-    END_SITE,
-    "InheritType",
-    "PreRotation",
-    "PostRotation",
-    "RotationOrder",
-    "RotationActive",
-    "Show",
-    "Freeze",
-)
 
 
 class Models:
@@ -41,37 +29,43 @@ class Models:
     def __init__(self, objects: Objects, takes: Sequence[Take]) -> None:
         self._objects, self._first = objects, takes[0]
         self._inherit = BY_COMPONENT if any(map(_scales_unevenly, takes)) else AS_MATRIX
-        scalars = list(dict.fromkeys(name for take in takes for name in take.scalars))
-        self.scalars = dict(zip(scalars, unique_names([*_RESERVED, *scalars])[len(_RESERVED) :]))
+        self.scalars = property_names(name for take in takes for name in take.scalars)
         """The property of `holder` that each scalar channel is."""
-        numbers = [entry(name, "Number", 0.0, flags="A+U") for name in self.scalars.values()]
+        numbers = list(map(user_number, self.scalars.values()))
         self.joints: list[int] = []
-        groups = written_groups(takes[0].skeleton)
-        for index, joint in enumerate(takes[0].skeleton.joints):
-            self.joints.append(self._joint(joint, "Null" if index in groups else "LimbNode", [] if index else numbers))
+        groups, holder = written_groups(takes[0].skeleton), property_holder(takes[0])
+        self._bound: dict[int, Array] = {}
+        for index, (joint, world) in enumerate(zip(takes[0].skeleton.joints, rest_matrices(takes[0].skeleton)[1])):
+            kind = "Null" if index in groups else "LimbNode"
+            self.joints.append(self._joint(joint, kind, world, numbers if index == holder else []))
+        if self._bound:
+            add_bind_pose(objects, self._bound)
         markers = dict.fromkeys(name for take in takes for name in take.markers)
         self.markers = {name: self._marker(name) for name in markers}
-        self.holder = self.joints[0] if self.joints else self._model("Channels", "Null", numbers) if numbers else 0
-        weights = [name for name in scalars if is_weight(name, takes)]
+        self.holder = self.joints[holder] if self.joints else self._model("Channels", "Null", numbers) if numbers else 0
+        curves = {name for take in takes for name in take.game.curves}
+        weights = [name for name in self.scalars if name not in curves and is_weight(name, takes)]
         shapes = add_shapes(objects, [self.scalars[name] for name in weights], self._first.space.cm_per_unit)
         self.shapes = dict(zip(weights, shapes))
         """The blend shape that a scalar channel is as well."""
 
-    def _joint(self, joint: Joint, kind: str, numbers: Sequence[Node]) -> int:
+    def _joint(self, joint: Joint, kind: str, world: Array, numbers: Sequence[Node]) -> int:
         entries = [
             entry("RotationActive", "bool", 1),
             entry("RotationOrder", "enum", ORDERS.index(joint.order)),
             *_fixed_rotations(joint),
             entry(TRANSLATION, TRANSLATION, *joint.offset, flags="A+" if joint.translates else "A"),
-            entry(ROTATION, ROTATION, *_rest_angles(self._first, joint), flags="A+"),
+            entry(ROTATION, ROTATION, *_angles(np.array(joint.rest_rotation), joint.order), flags="A+"),
             entry(SCALING, SCALING, *joint.scale, flags="A+" if joint.scales else "A"),
             *numbers,
         ]
         parent = self.joints[joint.parent] if joint.parent >= 0 else SCENE_ROOT
         model = self._model(joint.file_name or joint.name, kind, entries, parent)
+        self._bound[model] = world
         for number, tip in enumerate(joint.tips, 1):
             end = [entry(TRANSLATION, TRANSLATION, *tip, flags="A"), entry(END_SITE, "bool", 1, flags="U")]
-            self._model(f"{joint.name}_End{number if number > 1 else ''}", "LimbNode", end, model)
+            site = self._model(f"{joint.name}_End{number if number > 1 else ''}", "LimbNode", end, model)
+            self._bound[site] = np.column_stack([world[:, :3], world @ (*tip, 1)])
         return model
 
     def _marker(self, name: str) -> int:
@@ -106,12 +100,6 @@ def _fixed_rotations(joint: Joint) -> Iterable[Node]:
         yield entry("PostRotation", "Vector3D", *_angles(quaternions.inverse(np.array(joint.post_rotation))))
 
 
-def _angles(rotation: Array) -> Array:
-    return euler.from_quaternions(rotation[:, None], ORDERS[0])[::-1, 0].round(10) + 0.0
-
-
-def _rest_angles(take: Take, joint: Joint) -> Sequence[float]:
-    """Those of the FBX file that the take came from, while they still mean the same."""
-    source = take.extras.get("fbx", {})
-    order, *angles = source.get("rest", {}).get(joint.name, [""])
-    return angles if (order, source.get("up")) == (joint.order, take.space.up) else (0.0, 0.0, 0.0)
+def _angles(rotation: Array, order: str = ORDERS[0]) -> Array:
+    """About X, Y and Z."""
+    return euler.from_quaternions(rotation[:, None], order)[[order.index(axis) for axis in "XYZ"], 0].round(10) + 0.0

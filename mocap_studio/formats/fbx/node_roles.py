@@ -29,6 +29,8 @@ class Cast:
     tips: dict[Item | None, list[Item]]
     shapes: dict[Item, str]
     """The name of each blend shape's channel."""
+    is_ours: bool
+    """We wrote the whole file."""
 
 
 def cast_of(scene: FbxScene, stacks: Sequence[Stack]) -> Cast:
@@ -64,7 +66,7 @@ def cast_of(scene: FbxScene, stacks: Sequence[Stack]) -> Cast:
     moving = set() if is_ours else turning | travelling
     groups = groups_among({model: model.parent for model in models}, bones, moving, lambda model: model.name)
     names = dict(zip(models, unique_names(model.name for model in models)))
-    return Cast(names, joints, groups, markers, dict(tips), shapes)
+    return Cast(names, joints, groups, markers, dict(tips), shapes, is_ours)
 
 
 def _shape_name(scene: FbxScene, channel: Item) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -19,14 +19,17 @@ from mocap_studio.formats.fbx.joints import joint_of, with_inherited_scale
 from mocap_studio.formats.fbx.node_roles import Cast, cast_of
 from mocap_studio.formats.fbx.nodes import Damaged, FbxFile
 from mocap_studio.formats.fbx.old_takes import old_stacks
-from mocap_studio.formats.fbx.scene import PERCENT, ROTATION, TRANSLATION, VISIBILITY, FbxScene, Item, Stack
+from mocap_studio.formats.fbx.scalars import scalars_of
+from mocap_studio.formats.fbx.scene import TRANSLATION, VISIBILITY, FbxScene, Stack
 from mocap_studio.formats.fbx.settings import Settings, settings_of
 from mocap_studio.formats.fbx.timing import timing
+from mocap_studio.formats.game_notes import noted
 from mocap_studio.formats.text.decoding import open_text
 from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.model import limits
 from mocap_studio.model.building import unique_names
-from mocap_studio.model.channels import POSITIONS, VALUE
+from mocap_studio.model.channels import POSITIONS
+from mocap_studio.model.game_clip import GameClip
 from mocap_studio.model.markers import marker_curves
 from mocap_studio.model.media import Media
 from mocap_studio.model.pose import world_pose
@@ -37,7 +40,6 @@ from mocap_studio.progress import Progress, counted, part
 _VERSIONS = range(6000, 8000)
 _FREE_SAMPLES, _SAMPLES_PER_KEY = 60_000_000, 500
 """How many samples a file's keys may be spread over: a damaged time must not fill the memory."""
-_BOOKKEEPING = ("lockInfluenceWeights", "filmboxTypeID", "currentUVSet", "MaxHandle")
 
 
 def document_of(path: Path, progress: Progress) -> FbxFile:
@@ -81,7 +83,8 @@ def _takes(document: FbxFile, warn: Callable[[str], None], progress: Progress) -
     for index, (stack, (timebase, grid)) in enumerate(zip(stacks, timings)):
         blank = Take(names[index], grid.frames, timebase, Skeleton(), {}, settings.space)
         share = part(part(progress, 0.3, 1), index / len(stacks), (index + 1) / len(stacks))
-        takes.append(_take(blank, cast, StackEvaluator(stack, grid), settings, warners[index], share))
+        take = _take(blank, cast, StackEvaluator(stack, grid), settings, warners[index], share)
+        takes.append(noted(take, _parsed(stack.note), warners[index]) if stack.note else take)
     if not (takes := [take for take in takes if take.curves]):
         raise Damaged("has no bones, markers or animated channels.")
     return takes
@@ -89,6 +92,13 @@ def _takes(document: FbxFile, warn: Callable[[str], None], progress: Progress) -
 
 def _about(name: str, warn: Callable[[str], None]) -> Callable[[str], None]:
     return lambda text: warn(f"the take {name} {text}")
+
+
+def _parsed(note: str) -> object:
+    try:
+        return json.loads(note)
+    except (ValueError, RecursionError):
+        return None
 
 
 def _check_size(cast: Cast, stacks: Sequence[Stack], grids: Sequence[Grid]) -> None:
@@ -114,13 +124,13 @@ def _take(
     whole, sheared = with_inherited_scale(_with_tracks(replace(blank, skeleton=Skeleton(tuple(joints))), found), models)
     if sheared:
         warn(f"has uneven scales that shear the bones above {sheared[0]}; translations keep the joints in place.")
-    loose = dict(_markers(whole, cast, player)) | _scalars(cast, player)
+    scalars, curves = scalars_of(cast, player)
+    loose = dict(_markers(whole, cast, player)) | scalars
     take = _with_tracks(_only_joints(whole, {cast.names[model] for model in cast.joints}), loose)
+    take = take if cast.is_ours else replace(take, game=GameClip(curves=curves))
     if not any(len(keys) > 1 for keys in take.keys.values()):
         take = replace(take, keys={})
-    if not np.array_equal(settings.turn, np.eye(3)):
-        return with_axes(take, settings.turn)
-    return replace(take, extras=_rest_pose(take, cast))
+    return take if np.array_equal(settings.turn, np.eye(3)) else with_axes(take, settings.turn)
 
 
 def _with_tracks(take: Take, found: Mapping[Channel, Track]) -> Take:
@@ -151,47 +161,3 @@ def _markers(whole: Take, cast: Cast, player: StackEvaluator) -> Iterator[tuple[
     for channel, samples in marker_curves(names, positions).items():
         local = Channel(channel.target, TRANSLATIONS[POSITIONS.index(channel.kind)])
         yield channel, whole.keys[local] if local in whole.keys and (whole.curves[local] == samples).all() else samples
-
-
-def _scalars(cast: Cast, player: StackEvaluator) -> dict[Channel, Track]:
-    """Blend shapes, as weights from 0 to 1, and the numbers that users added. A repeated name gets its owner's."""
-    found: list[tuple[Item, str, Track]] = []
-    targets = {target: len(curves) for _, layer in player.layers for target, curves in layer.items()}
-    for (item, name), size in targets.items():
-        if not player.is_keyed(item, name):
-            continue
-        if name == PERCENT:
-            percent = player.tracks(item, name, 1)[0]
-            weight = percent.scaled(0.01) if isinstance(percent, Keys) else percent / 100
-            found.append((item, cast.shapes.get(item, item.name.rpartition(".")[2]), weight))
-        elif item.is_users(name) and name not in _BOOKKEEPING:
-            label = name.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
-            labels = [label] if size == 1 else [label + axis for axis in "XYZ"]
-            found += [(item, *pair) for pair in zip(labels, player.tracks(item, name, len(labels)))]
-    found = _without_echoes(found, cast, player)
-    counts = Counter(name for _, name, _ in found)
-    names = (
-        name if counts[name] == 1 or item.name.endswith(name) else f"{item.name}_{name}" for item, name, _ in found
-    )
-    return {Channel(name, VALUE): track for name, (_, _, track) in zip(unique_names(names, "Channel"), found)}
-
-
-def _without_echoes(
-    found: list[tuple[Item, str, Track]], cast: Cast, player: StackEvaluator
-) -> list[tuple[Item, str, Track]]:
-    """A weight that is both a user property and a blend shape, as in our own files, is one channel."""
-    numbers = {name: player.samples(track) for item, name, track in found if item not in cast.shapes}
-    return [
-        (item, name, track)
-        for item, name, track in found
-        if not (
-            item in cast.shapes and name in numbers and np.allclose(player.samples(track), numbers[name], atol=1e-4)
-        )
-    ]
-
-
-def _rest_pose(take: Take, cast: Cast) -> dict[str, object]:
-    """A take has no rest angles, but a rig that is sent back needs its own."""
-    turned = {cast.names[model]: model.vector(ROTATION) for model in cast.joints if model.vector(ROTATION).any()}
-    rest = {j.name: [j.order, *turned[j.name].tolist()] for j in take.skeleton.joints if j.name in turned}
-    return {"fbx": {"up": take.space.up, "rest": rest}} if rest else {}

@@ -25,6 +25,8 @@ MARKER = "Marker"
 """Another, which tells a marker that never moves from a light or a camera's target."""
 TIMECODE_RATE, DROP_FRAME = "TimecodeRate", "TimecodeDropFrame"
 """Ours, on a take: the scene's one rate cannot tell of a timecode that counts at another."""
+NOTE = "MocapStudioClip"
+"""Ours, on a take: see `game_notes`."""
 ORDERS = ("ZYX", "YZX", "XZY", "ZXY", "YXZ", "XYZ")
 """The product order for each RotationOrder, which FBX names in order of application."""
 
@@ -69,6 +71,7 @@ class Stack:
     layers: list[tuple[Item, Animation]]
     timecode_fps: float = 0
     drop_frame: bool = False
+    note: str = ""
 
     @property
     def keyed_curves(self) -> list[Curve]:
@@ -143,7 +146,9 @@ class FbxScene:
             span = int(stack.number("LocalStart")), int(stack.number("LocalStop"))
             layers = [(layer, self._animation(layer, curves)) for layer, _ in self.sources(stack, "AnimationLayer")]
             span = span if any(span) else spans.get(stack.name, span)
-            found.append(Stack(stack.name, span, layers, stack.number(TIMECODE_RATE), bool(stack.number(DROP_FRAME))))
+            timecode = stack.number(TIMECODE_RATE), bool(stack.number(DROP_FRAME))
+            note = stack.properties[NOTE].text(4).replace("&quot;", '"') if NOTE in stack.properties else ""
+            found.append(Stack(stack.name, span, layers, *timecode, note))
         return found
 
     def _animation(self, layer: Item, curves: Mapping[Item, Curve]) -> Animation:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
 import numpy as np
 
-from mocap_studio.algorithms.space.space_change import in_space
+from mocap_studio.algorithms.space.space_change import in_space, stood_in
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Output
 from mocap_studio.formats.fbx import binary
@@ -17,6 +18,7 @@ from mocap_studio.formats.fbx.nodes import Node, Packed
 from mocap_studio.formats.fbx.objects import Objects, entry, properties
 from mocap_studio.formats.fbx.scene import (
     DROP_FRAME,
+    NOTE,
     PERCENT,
     ROTATION,
     SCALING,
@@ -25,8 +27,10 @@ from mocap_studio.formats.fbx.scene import (
     VISIBILITY,
 )
 from mocap_studio.formats.fbx.settings import TICKS_PER_SECOND
+from mocap_studio.formats.fbx.user_numbers import warn_of_renamed
+from mocap_studio.formats.game_notes import game_curves, is_written, note_of
 from mocap_studio.formats.rigs import clip_names
-from mocap_studio.maths import Array, gaps
+from mocap_studio.maths import Array, gaps, quaternions
 from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.model.channels import POSITIONS, VALUE
 from mocap_studio.model.skeleton import ROTATIONS, SCALES, TRANSLATIONS, Channel, Joint
@@ -39,14 +43,10 @@ _SHORT_NAMES = {TRANSLATION: "T", ROTATION: "R", SCALING: "S"}
 
 def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
     first = takes[0]
-    takes = [in_space(take, first.space) for take in takes]
-    for take in takes[1:]:
-        _check_alike(take, first, output)
+    takes = [first, *(_like(take, first, output) for take in takes[1:])]
     objects, spans = Objects(), {}
     models = Models(objects, takes)
-    for name, written in models.scalars.items():
-        if name != written:
-            output.warn(f"FBX keeps the name {name} for itself; the scalar channel is written as {written}.")
+    warn_of_renamed(models.scalars, output.warn)
     for index, (name, take) in enumerate(zip(clip_names(takes), takes)):
         stack = StackWriter(objects, name, take)
         spans[name] = stack.span
@@ -60,15 +60,20 @@ def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
     output.open().writelines(counted(pieces, part(progress, 0.7, 1)))
 
 
-def _check_alike(take: Take, first: Take, output: Output) -> None:
+def _like(take: Take, first: Take, output: Output) -> Take:
+    """In the first take's space. Another up axis may have come with other joint axes, or without."""
+
     def rig(joint: Joint) -> object:
-        fixed = np.round([joint.pre_rotation, joint.post_rotation], 7).tolist()
+        fixed = quaternions.to_matrix(np.array([joint.pre_rotation, joint.post_rotation]).T).round(7).tolist()
         return joint.name, joint.parent, joint.order, fixed
 
-    if list(map(rig, take.skeleton.joints)) != list(map(rig, first.skeleton.joints)):
-        cause = f"{take.name} has other joints, joint axes or rotation orders than {first.name}"
-        raise FileError(output.path, f"the takes of an FBX file share one skeleton, but {cause}. Write each by itself.")
     warn_of_rates(take, first.timebase.rate, output)
+    for convert in (stood_in, in_space):
+        converted = convert(take, first.space)
+        if list(map(rig, converted.skeleton.joints)) == list(map(rig, first.skeleton.joints)):
+            return converted
+    cause = f"{take.name} has other joints, joint axes or rotation orders than {first.name}"
+    raise FileError(output.path, f"the takes of an FBX file share one skeleton, but {cause}. Write each by itself.")
 
 
 def warn_of_rates(take: Take, stated: Fraction, output: Output) -> None:
@@ -92,11 +97,12 @@ class StackWriter:
         if take.timebase.has_timecode or take.timebase.own_timecode_rate or take.timebase.drop_frame:
             times.append(entry(TIMECODE_RATE, "double", float(take.timebase.timecode_rate), flags="U"))
             times.append(entry(DROP_FRAME, "int", int(take.timebase.drop_frame), flags="U"))
-        self.id = objects.add("AnimationStack", name, "", [properties(*times)])
+        self._properties = properties(*times)
+        self.id = objects.add("AnimationStack", name, "", [self._properties])
         self.layer = objects.add("AnimationLayer", "BaseLayer", "", [])
         objects.connect(self.layer, self.id)
         self.driven: set[tuple[int, str]] = set()
-        """The id of each object that it animates, with the property."""
+        """The id of each object that it animates or leaves at rest on purpose, with the property."""
 
     def _ticks(self, frames: Array) -> Array:
         timebase = self.take.timebase
@@ -106,6 +112,8 @@ class StackWriter:
     def animate_joints(self, models: Models, first: Take, progress: Progress) -> None:
         """first: the take whose offsets and scales the models have."""
         for index, joint in enumerate(counted(self.take.skeleton.joints, progress)):
+            if not is_written(self.take, index):
+                continue
             rest = first.skeleton[index]
             for name, kinds in ((TRANSLATION, TRANSLATIONS), (ROTATION, ROTATIONS), (SCALING, SCALES)):
                 if name == ROTATION or any(
@@ -135,6 +143,12 @@ class StackWriter:
             self.animate(models.holder, written, {written: self.curve(channel)})
             if name in models.shapes:
                 self.animate(models.shapes[name], PERCENT, {PERCENT: self.curve(channel, 100)})
+        self.add_note(models.scalars[name] for name in game_curves(self.take))
+
+    def add_note(self, curves: Iterable[str]) -> None:
+        if note := note_of(self.take, curves):
+            text = json.dumps(note).replace("&", r"\u0026")  # an ASCII copy spells quotation marks with it
+            self._properties.children = [*(self._properties.children or ()), entry(NOTE, "KString", text, flags="U")]
 
     def warn_of_gaps(self, scalar: str, output: Output) -> None:
         if not gaps.seen(self.take.curves[Channel(scalar, VALUE)]).all():

@@ -14,14 +14,13 @@ from mocap_studio.maths import Array, euler, quaternions
 from mocap_studio.model.building import euler_curves, unique_names
 from mocap_studio.model.skeleton import (
     KINDS,
-    NO_ROTATION,
     ROTATIONS,
     SCALES,
     TRANSLATIONS,
     Channel,
     Joint,
-    Quaternion,
     Skeleton,
+    as_quaternion,
     as_vector,
 )
 from mocap_studio.progress import Progress, counted
@@ -59,12 +58,14 @@ def joints_of(
 
 
 def _joint(node: Item, name: str, parent: int, rest: Transform) -> Joint:
-    """The rest rotation is the pre-rotation, so that curves of zero give the rest pose."""
+    """The rest rotation is the pre-rotation, so that curves of zero give the rest pose, unless we noted another."""
     ours = node.ours
     order, listed = ours.get("order", str, "ZXY"), ours.get("channels", list, [])
     if order not in euler.ORDERS or not all(kind in KINDS for kind in listed):
         raise ours.error("has an unknown rotation order or channel.")
-    post = unit_rotations(np.roll(ours.numbers("postRotation", (0, 0, 0, 1)), 1))
+    post, own = (
+        unit_rotations(np.roll(ours.numbers(key, (0, 0, 0, 1)), 1)) for key in ("postRotation", "restRotation")
+    )
     joint = Joint(
         name,
         parent,
@@ -72,16 +73,13 @@ def _joint(node: Item, name: str, parent: int, rest: Transform) -> Joint:
         tuple(dict.fromkeys(listed)),
         order,
         tuple(as_vector(site.numbers("translation", (0, 0, 0))) for site in ours.children("endSites")),
-        _fixed(quaternions.multiply(rest.rotation[:, 0], quaternions.inverse(post))),
-        _fixed(post),
+        as_quaternion(quaternions.multiply(rest.rotation[:, 0], quaternions.inverse(quaternions.multiply(own, post)))),
+        as_quaternion(post),
         as_vector(rest.scale[:, 0]),
         node.name if node.name not in ("", name) else None,
+        rest_rotation=as_quaternion(own),
     )
     return joint if "channels" in ours else joint.with_channels(ROTATIONS + (TRANSLATIONS if parent < 0 else ()))
-
-
-def _fixed(rotation: Array) -> Quaternion:
-    return NO_ROTATION if np.abs(rotation[1:]).max() < 1e-9 else tuple(rotation.tolist())
 
 
 def _animated(joint: Joint, pose: Transform, frames: int, still: float) -> tuple[Joint, dict[Channel, Array]]:

@@ -4,13 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mocap_studio.algorithms.space.space_change import in_space
+from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Clip, Output
-from mocap_studio.formats.client_file.rig_fitting import Local, RigFit, RigNode, check_driven, warn_of_replacing
+from mocap_studio.formats.client_file.rig_fitting import (
+    Local,
+    RigFit,
+    RigNode,
+    check_driven,
+    in_file_space,
+    warn_of_replacing,
+)
+from mocap_studio.formats.game_notes import shape_scalars
+from mocap_studio.formats.gltf.clip_extras import extras_of
 from mocap_studio.formats.gltf.container import Container, write_container
 from mocap_studio.formats.gltf.items import OUR_EXTRAS, Item, printable
 from mocap_studio.formats.gltf.nodes import Tree, rest_of
@@ -28,6 +37,13 @@ _Tracks = dict[tuple[int, str], Array]
 _SAME = 1e-6
 
 
+class _Fitted(NamedTuple):
+    take: Take
+    tracks: _Tracks
+    still: set[int]
+    """The nodes whose motion the clip leaves out."""
+
+
 def write_into(takes: Sequence[Take], client: Path, output: Output, progress: Progress, beside: bool = False) -> None:
     container = Container(client)
     tree = Tree(container.root)
@@ -38,9 +54,9 @@ def write_into(takes: Sequence[Take], client: Path, output: Output, progress: Pr
     data = Repacked(container, output, _samplers(old), _samplers(kept))
     every = _fitted(takes, tree, client, output, progress)
     # All takes key the same things, so that a player that switches between them keeps nothing stale.
-    resting = _resting(tree, (target for tracks in every for target in tracks))
+    resting = _resting(tree, (target for fitted in every for target in fitted.tracks))
     animations = [item.values for item in kept]
-    animations += [_animation(name, take, resting | tracks, data) for name, take, tracks in zip(names, takes, every)]
+    animations += [_animation(name, fitted, resting, data, output) for name, fitted in zip(names, every)]
     write_container(container.root.values | data.lists() | {"animations": animations}, data.pieces, output)
 
 
@@ -55,16 +71,18 @@ def write_over(clips: Sequence[Clip], output: Output, progress: Progress) -> Non
     kept += [sampler for item in edited for _, sampler in _foreign_channels(item)]
     data = Repacked(container, output, _samplers(edited), kept)
     animations = [item.values for item in items]
-    for number, (take, _), tracks in zip(
+    for number, (take, _), fitted in zip(
         numbers, clips, _fitted([clip.take for clip in clips], tree, output.path, output, progress)
     ):
         if number is None:
-            name = free_name(take.name, {str(other.get("name")) for other in animations})
-            animations.append(_animation(name, take, _resting(tree, tracks) | tracks, data))
+            name = free_name(take.game.name or take.name, {str(other.get("name")) for other in animations})
+            animations.append(_animation(name, fitted, _resting(tree, fitted.tracks), data, output))
             continue
         old = items[number]
-        resting = _resting(tree, (*filter(None, map(target_of, old.children("channels"))), *tracks))
-        new = _animation(old.name or take.name, take, resting | tracks, data, float(take.timebase.start))
+        resting = _resting(tree, (*filter(None, map(target_of, old.children("channels"))), *fitted.tracks))
+        new = _animation(
+            take.game.name or old.name or take.name, fitted, resting, data, output, float(take.timebase.start)
+        )
         for channel, sampler in _foreign_channels(old):
             new["channels"].append(channel.values | {"sampler": len(new["samplers"])})
             new["samplers"].append(sampler.values)
@@ -82,16 +100,17 @@ def _foreign_channels(animation: Item) -> list[tuple[Item, Item]]:
     return [(channel, channel.pick("sampler", animation.children("samplers"))) for channel in foreign]
 
 
-def _fitted(takes: Sequence[Take], tree: Tree, client: Path, output: Output, progress: Progress) -> list[_Tracks]:
+def _fitted(takes: Sequence[Take], tree: Tree, client: Path, output: Output, progress: Progress) -> list[_Fitted]:
     order = tree.depth_first([node for node, parent in enumerate(tree.parents) if parent < 0])
     rows, skinned = {node: row for row, node in enumerate(order)}, set[int]().union(*tree.skins)
     rig = [_rig_node(tree.nodes[n], n, rows.get(tree.parents[n], -1), n in skinned) for n in order]
-    every: list[_Tracks] = []
+    every = []
     for index, take in enumerate(takes):
-        fit = RigFit(in_space(take, Space("y", 100.0)), rig, client, output.warn)
-        every.append(dict(_weight_tracks(take, tree, client, output)))
+        fit = RigFit(in_file_space(take, Space("y", 100.0), rig), rig, client, output.warn)
+        tracks = dict(_weight_tracks(take, tree, client, output))
         for row, local in fit.motion(part(progress, index / len(takes), (index + 1) / len(takes))):
-            every[-1] |= _joint_tracks(order[row], local, rig[row].rest)
+            tracks |= _joint_tracks(order[row], local, rig[row].rest)
+        every.append(_Fitted(take, tracks, {order[row] for row in fit.still}))
     return every
 
 
@@ -139,7 +158,7 @@ def _rest_value(tree: Tree, node: int, path: str) -> Array:
 
 def _weight_tracks(take: Take, tree: Tree, client: Path, output: Output) -> Iterator[tuple[tuple[int, str], Array]]:
     """A shape is found under the names that it is read with. A mesh's other shapes keep the file's weights."""
-    curves, driven = dict(zip(take.scalars, weights(take, output))), set[str]()
+    curves, driven = dict(zip(shape_scalars(take), weights(take, output, shape_scalars(take)))), set[str]()
     for node in (node for node, item in enumerate(tree.nodes) if curves and "mesh" in item):
         mesh, owner, found = _mesh(tree, node), tree.nodes[node].name or f"Node{node}", {}
         names = mesh.extras.get("targetNames", list, [])
@@ -156,7 +175,13 @@ def _weight_tracks(take: Take, tree: Tree, client: Path, output: Output) -> Iter
     check_driven(take, driven, client, output.warn)
 
 
-def _animation(name: str, take: Take, tracks: _Tracks, data: Repacked, start: float = 0) -> dict[str, Any]:
+def _animation(
+    name: str, fitted: _Fitted, resting: _Tracks, data: Repacked, output: Output, start: float = 0
+) -> dict[str, Any]:
+    take = fitted.take
+    tracks = {target: rest for target, rest in resting.items() if target[0] not in fitted.still} | fitted.tracks
+    if not tracks:
+        raise FileError(output.path, f"{take.name} would move none of the file's joints or shapes.")
     times = data.add(start + np.arange(take.frames)[:, None] / take.fps, bounded=True)
     samplers, channels = [], list[dict[str, Any]]()
     for (node, path), samples in tracks.items():
@@ -164,5 +189,4 @@ def _animation(name: str, take: Take, tracks: _Tracks, data: Repacked, start: fl
         values = data.add(entries.reshape(-1, 1) if path == "weights" else entries)
         samplers.append({"input": times, "output": values, "interpolation": "LINEAR"})
         channels.append({"sampler": len(channels), "target": {"node": node, "path": path}})
-    ours = {"rate": take.timebase.rate.as_integer_ratio()}
-    return {"name": name, "samplers": samplers, "channels": channels, "extras": {OUR_EXTRAS: ours}}
+    return {"name": name, "samplers": samplers, "channels": channels, "extras": {OUR_EXTRAS: extras_of(take, output)}}

@@ -44,7 +44,9 @@ class _Reader:
         for node in tree.depth_first([node for node, parent in enumerate(tree.parents) if parent < 0]):
             self.rests[node] = self.rests[tree.parents[node]] @ _matrix(tree.nodes[node])
         rests = np.array([self.rests[node] for node in self.joints]).reshape(-1, 4, 4)
-        self.builder = Builder(path, joints_of(tree.nodes, rig, set(), {}, 1, silent)[0], rests, np.eye(3) * 100 * rig.unit)
+        self.builder = Builder(
+            path, joints_of(tree.nodes, rig, set(), {}, 1, silent)[0], rests, np.eye(3) * 100 * rig.unit
+        )
         self._images, self._skins = dict[str, bytes](), dict[str, Array]()
 
     def model(self, progress: Progress) -> Model:

@@ -85,6 +85,10 @@ class Tree:
     def rig(self, skinned: Collection[int], animated: Collection[int]) -> Rig:
         """Of a skin's joints, whatever else moves, and the nodes between. Without a skin, all below what moves."""
         wanted = {*skinned, *animated}
+        outer = {above for top in self._tops(wanted) for above in self._lineage(top)}
+        wanted |= {
+            node for node in outer if "channels" in self.nodes[node].ours
+        }  # joints of ours that a clip leaves out
         if not skinned:
             wanted = {node for node in self.depth_first(self._tops(wanted)) if not self._is_mesh(node)} | wanted
         if len(wanted) > MAX_JOINTS:

@@ -12,6 +12,7 @@ import numpy as np
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import RATE_LIMITS, Reading, ReadOptions
 from mocap_studio.formats.gltf.accessors import Accessors
+from mocap_studio.formats.gltf.clip_extras import with_extras
 from mocap_studio.formats.gltf.container import Container
 from mocap_studio.formats.gltf.items import Item, printable
 from mocap_studio.formats.gltf.joints import joints_of
@@ -137,7 +138,8 @@ class _Reader:
         if sheared:
             self.warnings.append("an uneven scale shears the joints below it; they keep their places, but no shear.")
         timebase = Timebase(rate).from_frame(max(0, round(start * fps)))
-        return Take(name, frames, timebase, skeleton, curves | scalars, Space("y", float(f"{100 * rig.unit:.6g}")))
+        take = Take(name, frames, timebase, skeleton, curves | scalars, Space("y", float(f"{100 * rig.unit:.6g}")))
+        return with_extras(take, animation.item.ours, lambda text: self.warnings.append(f"{name} {text}"))
 
     def _add_weights(self, scalars: dict[Channel, Array], node: int, samples: Array) -> None:
         """A shape that several meshes share, such as a head's and its teeth's, is one channel if they agree."""

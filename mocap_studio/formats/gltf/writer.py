@@ -8,15 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from mocap_studio.algorithms.space.space_change import in_space
+from mocap_studio.algorithms.space.space_change import stood_in
 from mocap_studio.algorithms.space.unscaling import SCALE_WARNING, remove_scale
+from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Output
+from mocap_studio.formats.game_notes import is_written, shape_scalars
 from mocap_studio.formats.gltf.accessors import FLOAT, WIDTHS
+from mocap_studio.formats.gltf.clip_extras import extras_of
 from mocap_studio.formats.gltf.container import GENERATOR, write_container
 from mocap_studio.formats.gltf.items import OUR_EXTRAS
 from mocap_studio.formats.gltf.nodes import is_even
 from mocap_studio.formats.groups import written_groups
-from mocap_studio.formats.rigs import rest_matrices, weights
+from mocap_studio.formats.rigs import clip_names, rest_matrices, weights
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model.layer_evaluation import full_rotations, local_translations
 from mocap_studio.model.skeleton import NO_ROTATION, SCALES, Channel, Joint, Skeleton
@@ -35,13 +38,15 @@ def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
     for take in takes:
         kin[_shape(take.skeleton)].append(take.skeleton)
     document = _Document()
-    for index, take in enumerate(takes):
+    for index, (name, take) in enumerate(zip(clip_names(takes), takes)):
         share = part(progress, index / len(takes), (index + 1) / len(takes))
         tracks = _joint_tracks(document, take, kin[_shape(take.skeleton)], share)
-        if take.scalars:
+        if names := tuple(shape_scalars(take)):
             output.warn("glTF has scalar channels only as morph weights, so they are on a 1 mm triangle, Shapes.")
-        shapes = [(document.shapes(take.scalars), "weights", weights(take, output))] if take.scalars else []
-        document.animate(take, (track for group in (tracks, shapes) for track in group))
+        elif not len(take.skeleton):
+            raise FileError(output.path, f"glTF holds a game's curves only beside joints, and {take.name} has none.")
+        shapes = [(document.shapes(names), "weights", weights(take, output, names))] if names else []
+        document.animate(name, take, (track for group in (tracks, shapes) for track in group), extras_of(take, output))
     write_container(document.json(), document.pieces, output)
 
 
@@ -59,7 +64,7 @@ def _fitted(take: Take, output: Output) -> Take:
     if any(joint.scales and below and not is_even(_scales(take, joint)) for joint, below in joints):
         take = remove_scale(take)
         output.warn(SCALE_WARNING)
-    return in_space(take, Space("y", 100.0))
+    return stood_in(take, Space("y", 100.0))
 
 
 def _joint_tracks(
@@ -67,6 +72,8 @@ def _joint_tracks(
 ) -> Iterator[tuple[int, str, Array]]:
     """All takes of a skin key the same things, so that a player that switches between them keeps nothing stale."""
     for index, joint in enumerate(counted(take.skeleton.joints, progress)):
+        if not is_written(take, index):
+            continue
         node = document.first_node(take) + index
         turns = quaternions.continuous(vectors.unit(full_rotations(take, index)))
         yield node, "rotation", np.roll(turns, -1, axis=0)
@@ -84,11 +91,13 @@ def _node(joint: Joint, children: list[int]) -> dict[str, Any]:
     }
     if joint.post_rotation != NO_ROTATION:
         ours["postRotation"] = np.roll(joint.post_rotation, -1).tolist()
+    if joint.rest_rotation != NO_ROTATION:
+        ours["restRotation"] = np.roll(joint.rest_rotation, -1).tolist()
     node = {
         "name": joint.file_name or joint.name,
         "children": children,
         "translation": joint.offset,
-        "rotation": np.roll(vectors.unit(joint.oriented(quaternions.identity())), -1).clip(-1, 1).tolist(),
+        "rotation": np.roll(vectors.unit(joint.at_rest()), -1).clip(-1, 1).tolist(),
         "scale": joint.scale if joint.scales else None,
         "extras": {OUR_EXTRAS: ours},
     }
@@ -139,7 +148,7 @@ class _Document:
             self._scene.append(self._shapes[names])
         return self._shapes[names]
 
-    def animate(self, take: Take, tracks: Iterator[tuple[int, str, Array]]) -> None:
+    def animate(self, name: str, take: Take, tracks: Iterator[tuple[int, str, Array]], ours: dict[str, Any]) -> None:
         """tracks: node, path and samples (components, frames)."""
         times = self._accessor(np.arange(take.frames)[:, None] / take.fps, bounded=True)
         samplers, channels = [], list[dict[str, Any]]()
@@ -147,9 +156,9 @@ class _Document:
             values = self._accessor(samples.T.reshape(-1, 1) if path == "weights" else samples.T)
             samplers.append({"input": times, "output": values, "interpolation": "LINEAR"})
             channels.append({"sampler": len(channels), "target": {"node": node, "path": path}})
-        ours = {"rate": take.timebase.rate.as_integer_ratio(), "skins": [self.skin(take)] if len(take.skeleton) else []}
+        ours = ours | {"skins": [self.skin(take)] if len(take.skeleton) else []}
         self._add(
-            "animations", {"name": take.name, "samplers": samplers, "channels": channels, "extras": {OUR_EXTRAS: ours}}
+            "animations", {"name": name, "samplers": samplers, "channels": channels, "extras": {OUR_EXTRAS: ours}}
         )
 
     def _add(self, kind: str, item: dict[str, Any]) -> int:

@@ -129,6 +129,7 @@ class ExportForm(QWidget):
         units, up, order = (combo.currentData() or None for combo in (self.units, self.up, self.order))
         chosen, bake = self._chosen_preset(), bool(self.keys.currentData())
         conversion = replace(chosen.conversion, fps=self._fps(), units=units, up=up, order=order, bake_keys=bake)
+        conversion = replace(conversion, keep_orders=conversion.keep_orders and order == chosen.conversion.order)
         return Preset(name, conversion, self.format.currentData(), chosen.note)
 
     def _list_presets(self, current: Any) -> None:

@@ -8,12 +8,12 @@ from functools import partial
 import numpy as np
 
 from mocap_studio.errors import MocapError
-from mocap_studio.maths import Array, quaternions
+from mocap_studio.maths import quaternions
 from mocap_studio.model import restructure, tracks
 from mocap_studio.model.layer_evaluation import relayered
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.selection import Selection
-from mocap_studio.model.skeleton import Joint, Skeleton, as_vector
+from mocap_studio.model.skeleton import Joint, Skeleton, as_quaternion, as_vector
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
@@ -28,11 +28,12 @@ def _removed_above(skeleton: Skeleton, joint: int, gone: set[int]) -> list[int]:
     return line
 
 
-def _rest_offset(skeleton: Skeleton, joint: int, above: list[int]) -> Array:
-    offset = np.array(skeleton[joint].offset)
-    for index in above:
-        offset = skeleton[index].offset + quaternions.rotate(skeleton[index].oriented(quaternions.identity()), offset)
-    return offset
+def _resting_as_before(joint: Joint, removed: list[Joint]) -> Joint:
+    offset, turn = np.array(joint.offset), joint.at_rest()
+    for above in removed:
+        offset = above.offset + quaternions.rotate(above.at_rest(), offset)
+        turn = quaternions.multiply(above.at_rest(), turn)
+    return replace(joint, offset=as_vector(offset), rest_rotation=as_quaternion(joint.unoriented(turn)))
 
 
 def _without(take: Take, gone: set[int]) -> Take:
@@ -46,7 +47,7 @@ def _without(take: Take, gone: set[int]) -> Take:
         if old.children[index] and not joint.tips and gone.issuperset(old.branch(index)[1:]):
             joint = replace(joint, tips=(as_vector(np.mean([old[c].offset for c in old.children[index]], axis=0)),))
         parent = place[old.parents[above[-1] if above else index]]
-        joints.append(replace(joint, parent=parent, offset=as_vector(_rest_offset(old, index, above))))
+        joints.append(_resting_as_before(replace(joint, parent=parent), [old[removed] for removed in above]))
         if above:
             rotations, translations = joint.oriented(tracks.rotations(take, index)), tracks.translations(take, index)
             for removed in above:

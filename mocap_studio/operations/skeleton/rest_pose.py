@@ -30,7 +30,8 @@ def _rebased(take: Take, rest: Array, offsets: Array) -> Take:
             moved[index] = quaternions.rotate(above, tracks.translations(take, index))
         offset = joint.offset if joint.parent < 0 else as_vector(quaternions.rotate(above, offsets[:, index]))
         tips = tuple(as_vector(quaternions.rotate(rest[:, index], np.array(tip))) for tip in joint.tips)
-        joints.append(replace(joint, offset=offset, tips=tips, pre_rotation=NO_ROTATION, post_rotation=NO_ROTATION))
+        plain = replace(joint, pre_rotation=NO_ROTATION, post_rotation=NO_ROTATION, rest_rotation=NO_ROTATION)
+        joints.append(replace(plain, offset=offset, tips=tips))
     # From zero, so that the new angles lie near it rather than near the old ones.
     zeroed = {c: np.zeros(take.frames) if c.kind[0] == "r" else samples for c, samples in take.curves.items()}
     return tracks.with_tracks(take.with_skeleton(Skeleton(tuple(joints)), zeroed), turned, moved)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from mocap_studio.algorithms.space.space_change import in_space
+from mocap_studio.algorithms.space.space_change import in_space, stood_in
 from mocap_studio.algorithms.space.space_guess import NAMED_UNITS
 from mocap_studio.errors import MocapError
 from mocap_studio.model.selection import Selection
@@ -64,11 +64,14 @@ class ConvertSpace(Operation):
 
     units: Literal["mm", "cm", "m", "in"] | None = parameter(None, "The unit to convert to.", unset="keep")
     up: Literal["y", "z"] | None = parameter(None, "The axis that is to point up.", label="Up axis", unset="keep")
+    keep_joint_axes: bool = parameter(
+        False, "Turn only the top joints, so that the take still fits its character.", when=("up", ("y", "z"))
+    )
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         size = CM_PER_UNIT[self.units] if self.units else take.space.cm_per_unit
         space = replace(take.space, up=self.up or take.space.up, cm_per_unit=size)
         if space == take.space:
             return Result(take, f"The take is already in {space}.")
-        converted = in_space(take, space)
+        converted = (stood_in if self.keep_joint_axes else in_space)(take, space)
         return Result(converted, f"Converted from {take.space} to {replace(space, guessed=False)}.")

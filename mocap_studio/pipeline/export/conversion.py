@@ -19,8 +19,11 @@ from mocap_studio.model.time_map import with_timebase
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.operations.core.steps import from_values
 from mocap_studio.progress import Progress, part, silent
+from mocap_studio.wording import listed
 
 _FACINGS = tuple(sign + axis for axis in "xyz" for sign in ("", "+", "-"))
+SWITCHES = ("bake_keys", "from_zero", "keep_orders", "whole_frames")
+_LATER_FIELDS = ("facing", "keep_orders", "whole_frames")
 _ALONG_AN_AXIS = 10
 """Degrees. A body that faces so nearly along an axis gets quarter turns, which keep the lab's force plates square."""
 
@@ -45,6 +48,10 @@ class Conversion:
     """The take starts at time 0, not at its timecode."""
     facing: str | None = None
     """The written axis, such as x or -z, that the body is turned to face before any `turn`."""
+    keep_orders: bool = False
+    """`order` is not for formats with joint axes, where the program turns each joint's own order into quaternions."""
+    whole_frames: bool = False
+    """The program refuses a clip that does not last a whole number of the file's frames, at least one."""
 
     def __post_init__(self) -> None:
         for name, values in self._steps().items():
@@ -54,20 +61,22 @@ class Conversion:
         if self.facing not in (None, *_FACINGS) or (self.facing and self.facing[-1] == self.up):
             raise MocapError(f"facing must be an axis along the floor, such as x or -z, not {self.facing}.")
         if (
-            {type(self.bake_keys), type(self.from_zero)} != {bool}
+            any(type(getattr(self, name)) is not bool for name in SWITCHES)
             or not isinstance(self.turn, int | float)
             or not np.isfinite(self.turn)
         ):
-            raise MocapError("bake_keys and from_zero must be true or false, and turn a number of degrees.")
+            raise MocapError(f"{listed(SWITCHES, 4)} must be true or false, and turn a number of degrees.")
 
     def __repr__(self) -> str:
-        """Batch ledgers know their work by this, so those written before there was a `facing` must still match."""
-        stated = (f"{key}={value!r}" for key, value in vars(self).items() if key != "facing" or value)
+        """Batch ledgers know their work by this, so those written before a field was added must still match."""
+        stated = (f"{key}={value!r}" for key, value in vars(self).items() if key not in _LATER_FIELDS or value)
         return f"Conversion({', '.join(stated)})"
 
     def overruled(self, **given: Any) -> Conversion:
         """With those of these values that are not None. A floor axis that becomes up gives way to the old up axis."""
         changed = {name: value for name, value in given.items() if value is not None}
+        if "order" in changed:
+            changed["keep_orders"] = False
         if self.up and (up := changed.get("up", self.up)) != self.up:
             floor = {name: getattr(self, name) for name in ("mirror", "facing")}
             changed = {name: axis.replace(up, self.up) for name, axis in floor.items() if axis} | changed
@@ -79,7 +88,10 @@ class Conversion:
 
     def suited_to(self, format: Format | None) -> Conversion:
         """A file that states its own axes is converted by the program that opens it, and would be mirrored twice."""
-        return self if format is not None and format.raw_axes else replace(self, mirror=None, turn=0.0, facing=None)
+        if format is not None and format.raw_axes:
+            return self
+        order = None if self.keep_orders and format is not None and format.joint_axes else self.order
+        return replace(self, mirror=None, turn=0.0, facing=None, order=order)
 
     def turn_of(self, take: Take) -> float:
         """All the degrees by which this take is turned about the up axis."""
@@ -113,7 +125,8 @@ class Conversion:
         self, take: Take, progress: Progress = silent, recorded: bool = False, format: Format | None = None
     ) -> Take:
         """recorded: measure the steps and add them to the history. format: where it is going; None for a project."""
-        suited, steps = self.suited_to(format), self._steps()
+        suited = self.suited_to(format)
+        steps = suited._steps(format is not None and format.joint_axes)
         if degrees := suited.turn_of(take):
             take = placed(take, np.zeros((3, 1)), quaternions.exp(take.space.up_vector[:, None] * np.radians(degrees)))
         for done, (name, values) in enumerate(steps.items()):
@@ -136,12 +149,12 @@ class Conversion:
         keyed = {channel.target for channel in take.keys if keeps_keys and channel.kind[0] == "r"}
         return tuple(name for name in take.skeleton.names if name not in keyed)
 
-    def _steps(self) -> dict[str, dict[str, object]]:
+    def _steps(self, keep_joint_axes: bool = False) -> dict[str, dict[str, object]]:
         steps: dict[str, dict[str, object]] = {}
         if self.fps is not None:
             steps["resample"] = {"fps": self.fps}
         if self.units is not None or self.up is not None:
-            steps["convert-space"] = {"units": self.units, "up": self.up}
+            steps["convert-space"] = {"units": self.units, "up": self.up, "keep_joint_axes": keep_joint_axes}
         if self.order is not None:
             steps["rotation-order"] = {"order": self.order}
         return steps

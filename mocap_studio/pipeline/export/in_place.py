@@ -44,7 +44,7 @@ def keeping_the_rest(
     def write(flat: Sequence[Take], output: Output, progress: Progress) -> None:
         if format.write_over is None or registry.format_of(path).name != format.name:
             raise _CannotKeep(f"{format.name} cannot be edited in place.")
-        if conversion.order and "keys" in format.holds:  # a format without keys holds no Euler curves
+        if conversion.suited_to(format).order and "keys" in format.holds:  # a format without keys holds no Euler curves
             raise _CannotKeep("The file's rotation orders cannot be changed.")
         for take, origin in zip(flat, origins):
             if origin and _rig(take) != _rig(origin.load()):

@@ -16,7 +16,7 @@ from mocap_studio.formats.naming import safe_name
 from mocap_studio.formats.text.decoding import decoded
 from mocap_studio.formats.text.quoted import unquoted
 from mocap_studio.installation import RESOURCES
-from mocap_studio.pipeline.export.conversion import Conversion
+from mocap_studio.pipeline.export.conversion import SWITCHES, Conversion
 from mocap_studio.user.folder import user_folder
 
 _OWN_KEYS = ("name", "format", "note")
@@ -92,7 +92,7 @@ def _read(file: Path) -> Preset:
         for key in values.keys() - {*_OWN_KEYS, *_CONVERSION_KEYS}:
             raise MocapError(f"{key} is no setting of a preset.{did_you_mean(key, _OWN_KEYS + _CONVERSION_KEYS)}")
         name, format, note = (str(values.pop(key, "")) for key in _OWN_KEYS)
-        values |= {key: unquoted(values[key]) for key in values.keys() & {"fps", "turn", "bake_keys", "from_zero"}}
+        values |= {key: unquoted(values[key]) for key in values.keys() & {"fps", "turn", *SWITCHES}}
         return Preset(name or file.name.removesuffix(".toml"), Conversion(**values), format, note)
     except OSError as error:
         raise FileError.failed(str(file), "read", error) from error

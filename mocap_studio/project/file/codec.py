@@ -111,6 +111,7 @@ def decode(data: Json, get: Callable[[str], Array]) -> Take:
         follows={joint: typed(leader, str) for joint, leader in data.get("follows", {}).items()},
         game=parts.decode_game_clip(data["game"]) if "game" in data else GameClip(),
     )
+    take = parts.with_rest_from_extras(take)
     named = {take.root_bone, *take.follows, *take.follows.values(), *take.game.bones} - {""}
     require(named <= skeleton.indices.keys(), "a joint is named that the take does not have")
     if "stabilized" not in data:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 from math import isfinite
@@ -21,9 +22,9 @@ from mocap_studio.model.layers import Layer, Mode
 from mocap_studio.model.limits import MAX_JOINTS
 from mocap_studio.model.media import LENSES, Media, Reference, SavedCamera
 from mocap_studio.model.offsets import OFFSETS, Chain
-from mocap_studio.model.skeleton import KINDS, Channel, Joint, Skeleton
+from mocap_studio.model.skeleton import KINDS, NO_ROTATION, Channel, Joint, Skeleton, rotation_of
 from mocap_studio.model.space import Space
-from mocap_studio.model.take import ClipMoment, SolveSettings, Step
+from mocap_studio.model.take import ClipMoment, SolveSettings, Step, Take
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.project.file.checks import Json, decode_rate, numbers, optional, require, typed
 
@@ -41,6 +42,7 @@ def encode_joint(joint: Joint) -> Json:
         "scale": numbers(joint.scale, 3),
         "file_name": joint.file_name,
         **({"group": True} if joint.is_group else {}),
+        **({"rest": numbers(joint.rest_rotation, 4)} if joint.rest_rotation != NO_ROTATION else {}),
     }
 
 
@@ -58,7 +60,22 @@ def _decode_joint(data: Json) -> Joint:
         scale=numbers(data["scale"], 3),
         file_name=optional(data["file_name"], str),
         is_group=bool(data.get("group")),
+        rest_rotation=numbers(data.get("rest", NO_ROTATION), 4),
     )
+
+
+def with_rest_from_extras(take: Take) -> Take:
+    """Earlier versions kept an FBX file's rest angles among the extras, with the order and up axis that they had."""
+    if "fbx" not in take.extras:
+        return take
+    extras, joints = dict(take.extras), []
+    source = typed(extras.pop("fbx"), dict)
+    for joint in take.skeleton.joints:
+        order, *angles = typed(source.get("rest", {}), dict).get(joint.name, [""])
+        if order in ORDERS and source.get("up") == take.space.up:
+            joint = replace(joint, rest_rotation=rotation_of(np.array(numbers(angles, 3)), order))
+        joints.append(joint)
+    return replace(take, skeleton=Skeleton(tuple(joints)), extras=extras)
 
 
 def decode_skeleton(joints: list[Json]) -> Skeleton:
