@@ -159,3 +159,5 @@ class Format:
     """As `write_into`, but the file's own clips stay, unless a take has the name of one."""
     joint_axes: bool = False
     """A file states its up axis, and its clips go onto characters joint by joint, so joints keep their own axes."""
+    stated_rate: Callable[[Path], Fraction | None] | None = None
+    """For a format with one rate for all takes of a file."""

@@ -54,6 +54,8 @@ class RigNode:
     """Its rotation (4, 1) while its curves are zero."""
     is_bone: bool
     inheritance: Inheritance = "as matrix"
+    is_added: bool = False
+    """A root bone of ours, which has its parent's place and axes."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,10 @@ class RigFit:
         """Those whose motion the clip leaves out."""
         if len(take.skeleton):
             self._check_names(warn)
+            added = {node: self.joints.pop(node) for node in list(self.joints) if nodes[node].is_added}
             self._corrections = self._fitting_axes()
+            self._corrections |= {node: self._root_axes(node, joint) for node, joint in added.items()}
+            self.joints |= added
 
     def motion(self, progress: Progress, paths: Mapping[int, Array] | None = None) -> Iterator[tuple[int, Local]]:
         """paths: in the world, for nodes that only travel, as markers do."""
@@ -186,6 +191,16 @@ class RigFit:
             raise self._refusal(f"its bones have other lengths or directions, by {size:.1f} cm at {name}")
         return turns
 
+    def _root_axes(self, node: int, joint: int) -> Array:
+        """So that it is not turned while the take's root is not."""
+        skeleton, parent = self.take.skeleton, self.nodes[node].parent
+        turn = skeleton[joint].oriented(quaternions.identity(1))
+        if self.joints.get(parent) == skeleton.parents[joint]:
+            return quaternions.between(turn, self._corrections[parent])
+        for above in reversed(skeleton.lineage(joint)[:-1]):
+            turn = quaternions.multiply(skeleton[above].at_rest()[:, None], turn)
+        return quaternions.between(turn, _rest_worlds(self.nodes, zero=False)[node].rotation)
+
     def _tried(self, turns: _Turns, bones: dict[int, _Bone], slack: float) -> tuple[_Turns, dict[int, float]]:
         """With how far each bone then is off. Exporters stand the group above a rig upright, and leave its bones."""
         for group in {bone.above for bone in bones.values() if not self.nodes[bone.above].is_bone}:
@@ -252,6 +267,13 @@ def check_driven(take: Take, driven: set[str], file: Path, warn: Callable[[str],
 def warn_of_replacing(clips: Sequence[str], file: Path, warn: Callable[[str], None]) -> None:
     if clips:
         warn(f"{file.name} already has {listed(clips, 4)}; the copy has the new motion under that name.")
+
+
+def rest_matrix(nodes: Sequence[RigNode], index: int) -> Array:
+    """(4, 4) in the world. index: -1 for the scene itself."""
+    world, matrix = [*_rest_worlds(nodes, zero=False), _ORIGIN][index], np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = (world.axes * world.scale[None])[..., 0], world.position[:, 0]
+    return matrix
 
 
 def _parts(pose: Pose) -> tuple[Array, Array]:

@@ -7,6 +7,7 @@ They are imported when a file is read or written, so that the command line start
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
@@ -59,6 +60,12 @@ def _check_client(client: Path) -> None:
     check_client(client)
 
 
+def _stated_rate(path: Path) -> Fraction | None:
+    from mocap_studio.formats.fbx.reader import stated_rate
+
+    return stated_rate(path)
+
+
 def _has_one_take(path: Path) -> bool:
     from mocap_studio.formats.fbx.counting import has_one_take
 
@@ -75,6 +82,7 @@ FORMAT = Format(
     read=_read,
     write=_write,
     joint_axes=True,
+    stated_rate=_stated_rate,
     write_into=_write_into,
     add_into=partial(_write_into, beside=True),
     check_client=_check_client,

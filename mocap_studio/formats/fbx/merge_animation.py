@@ -11,6 +11,7 @@ from mocap_studio.formats.client_file.rig_fitting import warn_of_replacing
 from mocap_studio.formats.fbx import binary
 from mocap_studio.formats.fbx.editing import ANIMATION, new_objects, section, state, swap_objects
 from mocap_studio.formats.fbx.merge_models import ClientModels
+from mocap_studio.formats.fbx.merge_root import rooted_scene
 from mocap_studio.formats.fbx.nodes import Damaged, FbxFile, Node, leaf
 from mocap_studio.formats.fbx.objects import Objects, entry, take_node
 from mocap_studio.formats.fbx.scene import FbxScene, Item
@@ -36,7 +37,7 @@ def check_client(path: Path) -> None:
 
 def write_into(takes: Sequence[Take], client: Path, output: Output, progress: Progress, beside: bool = False) -> None:
     def edit(document: FbxFile, progress: Progress) -> None:
-        root, scene, names = document.root, FbxScene(document), clip_names(takes)
+        root, scene, names = document.root, rooted_scene(document, takes, client, output), clip_names(takes)
         objects, stacks = _animated(scene, dict(zip(names, takes)), client, output, progress)
         old, spans = scene.all("AnimationStack"), {name: stack.span for name, stack in stacks.items()}
         if beside:

@@ -22,7 +22,17 @@ from mocap_studio.formats.fbx.editing import state
 from mocap_studio.formats.fbx.evaluation import order_of
 from mocap_studio.formats.fbx.node_roles import cast_of, parents_first
 from mocap_studio.formats.fbx.nodes import Node
-from mocap_studio.formats.fbx.scene import END_SITE, ORDERS, PERCENT, ROTATION, SCALING, TRANSLATION, FbxScene, Item
+from mocap_studio.formats.fbx.scene import (
+    ADDED_ROOT,
+    END_SITE,
+    ORDERS,
+    PERCENT,
+    ROTATION,
+    SCALING,
+    TRANSLATION,
+    FbxScene,
+    Item,
+)
 from mocap_studio.formats.fbx.settings import settings_of
 from mocap_studio.formats.fbx.user_numbers import property_names, user_number, warn_of_renamed
 from mocap_studio.formats.fbx.writer import StackWriter
@@ -44,30 +54,30 @@ _SAME = 1e-6
 
 class ClientModels:
     def __init__(self, scene: FbxScene, file: Path) -> None:
-        self._scene, self._file, self._models = scene, file, parents_first(scene.all("Model"))
-        rows = {model: row for row, model in enumerate(self._models)}
-        self._nodes = [_rig_node(model, rows[model.parent] if model.parent else -1) for model in self._models]
+        self._scene, self._file, self.models = scene, file, parents_first(scene.all("Model"))
+        rows = {model: row for row, model in enumerate(self.models)}
+        self.nodes = [_rig_node(model, rows[model.parent] if model.parent else -1) for model in self.models]
 
     def in_file_axes(self, take: Take) -> Take:
         settings = settings_of(self._scene.document.root)
         if np.array_equal(settings.turn, np.eye(3)):
-            return in_file_space(take, settings.space, self._nodes)
+            return in_file_space(take, settings.space, self.nodes)
         return with_axes(in_space(take, settings.space), settings.turn.T)  # as reading has turned every joint
 
     def animate(self, stack: StackWriter, output: Output, progress: Progress, markers: bool = False) -> None:
         """Every property of every joint is keyed, so that no take shows what another has left behind."""
         take = stack.take
-        fit = RigFit(take, self._nodes, self._file, output.warn)
-        rows = {model.name: row for row, model in enumerate(self._models) if row not in fit.joints}
+        fit = RigFit(take, self.nodes, self._file, output.warn)
+        rows = {model.name: row for row, model in enumerate(self.models) if row not in fit.joints}
         if lost := [name for name in take.markers if markers and name not in rows]:
             raise MocapError(f"{self._file.name} has no marker named {listed(lost)}.")
         paths = {rows[name]: _samples(stack, name, POSITIONS) for name in take.markers if markers}
         bridged = {row: np.array([gaps.bridged(axis) for axis in path]) for row, path in paths.items()}
         for row, local in fit.motion(progress, bridged):
             if row in paths:
-                self._animate_marker(stack, self._models[row], local, gaps.seen(paths[row][0]))
+                self._animate_marker(stack, self.models[row], local, gaps.seen(paths[row][0]))
                 continue
-            model, joint = self._models[row], take.skeleton[fit.joints[row]].name
+            model, joint = self.models[row], take.skeleton[fit.joints[row]].name
             places = local.translation - _pivot_shift(model, local.rotation, local.scale)
             for name, kinds, values in (
                 (TRANSLATION, TRANSLATIONS, places),
@@ -77,7 +87,7 @@ class ClientModels:
                 noise = _SAME * np.abs(values).max()
                 curves = (_curve(stack, Channel(joint, kind), row, noise) for kind, row in zip(kinds, values))
                 stack.animate(model.node.values[0], name, dict(zip("XYZ", curves)))
-        stack.driven |= {(self._models[row].node.values[0], name) for row in fit.still for name in _TRANSFORM}
+        stack.driven |= {(self.models[row].node.values[0], name) for row in fit.still for name in _TRANSFORM}
         self._animate_scalars(stack, fit, output)
 
     def _animate_scalars(self, stack: StackWriter, fit: RigFit, output: Output) -> None:
@@ -99,11 +109,11 @@ class ClientModels:
 
     def _holder(self, fit: RigFit) -> Item:
         """The take's root bone, or else the file's first."""
-        bones = [row for row, node in enumerate(self._nodes) if node.is_bone]
+        bones = [row for row, node in enumerate(self.nodes) if node.is_bone]
         own = [row for row in bones if fit.joints.get(row) == property_holder(fit.take)]
         if not (rows := own or [row for row in bones if row in fit.joints] or bones or sorted(fit.joints)):
             raise MocapError(f"{self._file.name} has no bone to carry {listed(game_curves(fit.take))}.")
-        return self._models[rows[0]]
+        return self.models[rows[0]]
 
     def _animate_marker(self, stack: StackWriter, model: Item, local: Local, seen: Array) -> None:
         places = local.translation - _pivot_shift(model, local.rotation, local.scale)
@@ -114,7 +124,7 @@ class ClientModels:
         """Blend shapes and users' numbers, under the names that they are read with."""
         shapes = cast_of(self._scene, []).shapes if scalars else {}
         targets = [(item, PERCENT, label) for item, label in shapes.items() if item.kind == "BlendShapeChannel"]
-        targets += [(m, name, name) for m in self._models for name in m.properties if _is_users_number(m, name)]
+        targets += [(m, name, name) for m in self.models for name in m.properties if _is_users_number(m, name)]
         for item, name, label in targets:
             spellings = (f"{item.name}_{label}", label, *([item.name] if name == PERCENT else []))
             if scalar := next(filter(scalars.__contains__, spellings), None):
@@ -153,7 +163,9 @@ def _rig_node(model: Item, parent: int) -> RigNode:
     rest = Local(model.vector(TRANSLATION)[:, None] + _pivot_shift(model, rotation, scale), rotation, scale)
     is_bone = model.kind in _BONES and not model.number(END_SITE)
     inheritance = _INHERITANCE.get(model.number("InheritType", 1), "as matrix")
-    return RigNode(model.name, parent, rest, quaternions.multiply(pre, post), is_bone, inheritance)
+    return RigNode(
+        model.name, parent, rest, quaternions.multiply(pre, post), is_bone, inheritance, bool(model.number(ADDED_ROOT))
+    )
 
 
 def _pivot_shift(model: Item, rotation: Array, scale: Array) -> Array:

@@ -18,6 +18,7 @@ from mocap_studio.formats.rigs import rest_matrices
 from mocap_studio.maths import Array, euler, quaternions
 from mocap_studio.model import tracks
 from mocap_studio.model.skeleton import NO_ROTATION, SCALES, Joint
+from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take
 
 _BONE_SIZE_CM = 100 / 3
@@ -74,17 +75,22 @@ class Models:
         return self._model(name, "Null", [place, shown, entry(MARKER, "bool", 1, flags="U")])
 
     def _model(self, name: str, kind: str, entries: Iterable[Node], parent: int = SCENE_ROOT) -> int:
-        size = properties(entry("Size", "double", _BONE_SIZE_CM / self._first.space.cm_per_unit))
-        flags = leaf("TypeFlags", "S", "Null" if kind == "Null" else "Skeleton")
-        attribute = self._objects.add("NodeAttribute", name, kind, [size, flags])
-        own = properties(
-            entry("InheritType", "enum", self._inherit), entry("DefaultAttributeIndex", "int", 0), *entries
-        )
-        children = [leaf("Version", "I", 232), own, leaf("Shading", "C", 1), leaf("Culling", "S", "CullingOff")]
-        model = self._objects.add("Model", name, kind, children)
-        self._objects.connect(model, parent)
-        self._objects.connect(attribute, model)
-        return model
+        return add_model(self._objects, name, kind, entries, parent, self._inherit, self._first.space)
+
+
+def add_model(
+    objects: Objects, name: str, kind: str, entries: Iterable[Node], parent: int, inherit: int, space: Space
+) -> int:
+    """A bone or a null. Returns its id."""
+    size = properties(entry("Size", "double", _BONE_SIZE_CM / space.cm_per_unit))
+    flags = leaf("TypeFlags", "S", "Null" if kind == "Null" else "Skeleton")
+    attribute = objects.add("NodeAttribute", name, kind, [size, flags])
+    own = properties(entry("InheritType", "enum", inherit), entry("DefaultAttributeIndex", "int", 0), *entries)
+    children = [leaf("Version", "I", 232), own, leaf("Shading", "C", 1), leaf("Culling", "S", "CullingOff")]
+    model = objects.add("Model", name, kind, children)
+    objects.connect(model, parent)
+    objects.connect(attribute, model)
+    return model
 
 
 def _scales_unevenly(take: Take) -> bool:

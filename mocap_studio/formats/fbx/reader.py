@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +36,7 @@ from mocap_studio.model.media import Media
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import TRANSLATIONS, Channel, Skeleton, as_vector
 from mocap_studio.model.take import Take
-from mocap_studio.progress import Progress, counted, part
+from mocap_studio.progress import Progress, counted, part, silent
 
 _VERSIONS = range(6000, 8000)
 _FREE_SAMPLES, _SAMPLES_PER_KEY = 60_000_000, 500
@@ -49,6 +50,13 @@ def document_of(path: Path, progress: Progress) -> FbxFile:
         return binary.parse(path.read_bytes(), progress)
     with open_text(path) as source:
         return ascii.parse("".join(source.blocks()), progress)
+
+
+def stated_rate(path: Path) -> Fraction | None:
+    try:
+        return settings_of(document_of(path, silent).root).rate
+    except Damaged as error:
+        raise FileError(path, str(error)) from None
 
 
 def read(path: Path, progress: Progress) -> Reading:

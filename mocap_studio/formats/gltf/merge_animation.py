@@ -10,6 +10,7 @@ import numpy as np
 
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Clip, Output
+from mocap_studio.formats.client_file.missing_root import missing_root, tell_of
 from mocap_studio.formats.client_file.rig_fitting import (
     Local,
     RigFit,
@@ -22,6 +23,7 @@ from mocap_studio.formats.game_notes import shape_scalars
 from mocap_studio.formats.gltf.clip_extras import extras_of
 from mocap_studio.formats.gltf.container import Container, write_container
 from mocap_studio.formats.gltf.items import OUR_EXTRAS, Item, printable
+from mocap_studio.formats.gltf.merge_root import ADDED_ROOT, add_root, store_binds
 from mocap_studio.formats.gltf.nodes import Tree, rest_of
 from mocap_studio.formats.gltf.reader import target_of
 from mocap_studio.formats.gltf.repacking import Repacked
@@ -46,12 +48,14 @@ class _Fitted(NamedTuple):
 
 def write_into(takes: Sequence[Take], client: Path, output: Output, progress: Progress, beside: bool = False) -> None:
     container = Container(client)
+    binds = _with_roots(container, takes, output)
     tree = Tree(container.root)
     names, old = clip_names(takes), container.root.children("animations")
     kept = [item for item in old if beside and item.name not in names]
     if beside:
         warn_of_replacing([item.name for item in old if item.name in names], client, output.warn)
     data = Repacked(container, output, _samplers(old), _samplers(kept))
+    store_binds(container.root, binds, data)
     every = _fitted(takes, tree, client, output, progress)
     # All takes key the same things, so that a player that switches between them keeps nothing stale.
     resting = _resting(tree, (target for fitted in every for target in fitted.tracks))
@@ -100,11 +104,25 @@ def _foreign_channels(animation: Item) -> list[tuple[Item, Item]]:
     return [(channel, channel.pick("sampler", animation.children("samplers"))) for channel in foreign]
 
 
-def _fitted(takes: Sequence[Take], tree: Tree, client: Path, output: Output, progress: Progress) -> list[_Fitted]:
+def _with_roots(container: Container, takes: Sequence[Take], output: Output) -> dict[int, Array]:
+    binds: dict[int, Array] = {}
+    while True:
+        order, rig = _rig(Tree(container.root))
+        if not (root := missing_root(takes, rig)):
+            return binds
+        tell_of(root, rig, container.path, output.warn)
+        add_root(container, root.name, [order[row] for row in root.children], binds)
+
+
+def _rig(tree: Tree) -> tuple[list[int], list[RigNode]]:
+    """With the number of each node."""
     order = tree.depth_first([node for node, parent in enumerate(tree.parents) if parent < 0])
     rows, skinned = {node: row for row, node in enumerate(order)}, set[int]().union(*tree.skins)
-    rig = [_rig_node(tree.nodes[n], n, rows.get(tree.parents[n], -1), n in skinned) for n in order]
-    every = []
+    return order, [_rig_node(tree.nodes[n], n, rows.get(tree.parents[n], -1), n in skinned) for n in order]
+
+
+def _fitted(takes: Sequence[Take], tree: Tree, client: Path, output: Output, progress: Progress) -> list[_Fitted]:
+    (order, rig), every = _rig(tree), []
     for index, take in enumerate(takes):
         fit = RigFit(in_file_space(take, Space("y", 100.0), rig), rig, client, output.warn)
         tracks = dict(_weight_tracks(take, tree, client, output))
@@ -127,7 +145,9 @@ def _resting(tree: Tree, targets: Iterable[tuple[int, str]]) -> _Tracks:
 def _rig_node(node: Item, number: int, parent: int, is_bone: bool) -> RigNode:
     rest = rest_of(node)
     local = Local(rest.translation, rest.rotation, rest.scale)
-    return RigNode(node.name or f"Node{number}", parent, local, rest.rotation, is_bone)
+    return RigNode(
+        node.name or f"Node{number}", parent, local, rest.rotation, is_bone, is_added=ADDED_ROOT in node.ours
+    )
 
 
 def _joint_tracks(node: int, local: Local, rest: Local) -> _Tracks:

@@ -11,9 +11,9 @@ from mocap_studio.formats.gltf.accessors import WIDTHS, Accessors
 from mocap_studio.formats.gltf.container import Container
 from mocap_studio.formats.gltf.items import Item
 from mocap_studio.formats.gltf.joints import joints_of
-from mocap_studio.formats.gltf.nodes import Tree, rest_of
+from mocap_studio.formats.gltf.nodes import Tree, matrix_of
 from mocap_studio.formats.meshes.building import MAX_IMAGE_BYTES, Builder, Material, fans, picked, strongest
-from mocap_studio.maths import Array, quaternions
+from mocap_studio.maths import Array
 from mocap_studio.model.mesh import Model
 from mocap_studio.progress import Progress, counted, silent
 
@@ -42,7 +42,7 @@ class _Reader:
         self.joints = {node: row for row, node in enumerate(rig.parents)}
         self.rests = {-1: np.diag([*[1 / rig.unit] * 3, 1])}
         for node in tree.depth_first([node for node, parent in enumerate(tree.parents) if parent < 0]):
-            self.rests[node] = self.rests[tree.parents[node]] @ _matrix(tree.nodes[node])
+            self.rests[node] = self.rests[tree.parents[node]] @ matrix_of(tree.nodes[node])
         rests = np.array([self.rests[node] for node in self.joints]).reshape(-1, 4, 4)
         self.builder = Builder(
             path, joints_of(tree.nodes, rig, set(), {}, 1, silent)[0], rests, np.eye(3) * 100 * rig.unit
@@ -148,14 +148,6 @@ class _Reader:
             self.accessors.spend(image, len(data), "an image")
             self._images[image.place] = bytes(data)
         return self._images[image.place]
-
-
-def _matrix(node: Item) -> Array:
-    if "matrix" in node:
-        return node.numbers("matrix", (0,) * 16).reshape(4, 4).T
-    rest, matrix = rest_of(node), np.eye(4)
-    matrix[:3, :3], matrix[:3, 3:] = quaternions.to_matrix(rest.rotation[:, 0]) * rest.scale[:, 0], rest.translation
-    return matrix
 
 
 def _corners(count: int, mode: int) -> Array:

@@ -55,6 +55,14 @@ def rest_of(node: Item) -> Transform:
     return Transform(translation[:, None], unit_rotations(rotation[:, None]), without_noise(scale[:, None]))
 
 
+def matrix_of(node: Item) -> Array:
+    if "matrix" in node:
+        return node.numbers("matrix", (0,) * 16).reshape(4, 4).T
+    rest, matrix = rest_of(node), np.eye(4)
+    matrix[:3, :3], matrix[:3, 3:] = quaternions.to_matrix(rest.rotation[:, 0]) * rest.scale[:, 0], rest.translation
+    return matrix
+
+
 def _decomposed(matrix: Array) -> tuple[Array, Array, Array]:
     scale = vectors.length(matrix[:3, :3]) * (-1 if np.linalg.det(matrix[:3, :3]) < 0 else 1)
     return matrix[:3, 3], quaternions.from_matrix(vectors.unit(matrix[:3, :3]) * np.sign(scale)), scale

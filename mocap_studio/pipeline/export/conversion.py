@@ -23,7 +23,7 @@ from mocap_studio.wording import listed
 
 _FACINGS = tuple(sign + axis for axis in "xyz" for sign in ("", "+", "-"))
 SWITCHES = ("bake_keys", "from_zero", "keep_orders", "whole_frames")
-_LATER_FIELDS = ("facing", "keep_orders", "whole_frames")
+_NOT_IN_LEDGERS = ("keep_orders", "whole_frames")
 _ALONG_AN_AXIS = 10
 """Degrees. A body that faces so nearly along an axis gets quarter turns, which keep the lab's force plates square."""
 
@@ -69,7 +69,8 @@ class Conversion:
 
     def __repr__(self) -> str:
         """Batch ledgers know their work by this, so those written before a field was added must still match."""
-        stated = (f"{key}={value!r}" for key, value in vars(self).items() if key not in _LATER_FIELDS or value)
+        known = {key: value for key, value in vars(self).items() if key not in _NOT_IN_LEDGERS}
+        stated = (f"{key}={value!r}" for key, value in known.items() if key != "facing" or value)
         return f"Conversion({', '.join(stated)})"
 
     def overruled(self, **given: Any) -> Conversion:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from mocap_studio.formats.base import Format
 from mocap_studio.formats.client_file import copies
 from mocap_studio.model.take import Take
 from mocap_studio.pipeline.export import in_place
+from mocap_studio.pipeline.export.clip_lengths import length_warnings
 from mocap_studio.pipeline.export.conversion import Conversion
 from mocap_studio.pipeline.export.presets import Preset, preset_named
 from mocap_studio.pipeline.export.replacing import Protection
@@ -69,6 +70,9 @@ class OutputSettings:
             return (*self.preset.notes(self.format), ignored)
         return self.preset.notes(self.format)
 
+    def length_warnings(self, written: Sequence[Take], path: Path) -> Iterable[str]:
+        return length_warnings(written, path, self.format) if self.format and self.conversion.whole_frames else ()
+
     def rests_on_a_guess(self, take: Take) -> bool:
         """Whether units or axes are converted that the take's file did not state."""
         return take.space.guessed and bool(self.conversion.units or self.conversion.up)
@@ -124,8 +128,8 @@ def write_output(
     if protection.in_place and not settings.into:
         kept = in_place.keeping_the_rest(converted, path, format, settings.conversion, protection, writing)
         if kept is not None:
-            return Written(converted, kept)
+            return Written(converted, (*kept, *settings.length_warnings(converted, path)))
     protection.check_takes(path, converted, format, clients)
     warnings = registry.write(converted, path, writing, format, protection.check_beside(path))
     remarks = (f"{path}: {remark}" for take in takes for remark in settings.conversion.remarks(take, format))
-    return Written(converted, (*warnings, *remarks))
+    return Written(converted, (*warnings, *remarks, *settings.length_warnings(converted, path)))
