@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mocap_studio.formats.client_file.rig_fitting import RigNode, matched
+from mocap_studio.formats.client_file.rig_nodes import RigNode, matched
 from mocap_studio.model.names import words
 from mocap_studio.model.take import Take
 

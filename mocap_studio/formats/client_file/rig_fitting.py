@@ -5,57 +5,29 @@ The take's world pose is what counts, so whatever the file has above or between 
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
-from mocap_studio.algorithms.space.space_change import in_space, stood_in
 from mocap_studio.errors import MocapError
+from mocap_studio.formats.client_file.rig_nodes import ORIGIN, Local, RigNode, World, matched, rest_worlds
 from mocap_studio.formats.game_notes import is_written, shape_scalars
-from mocap_studio.formats.naming import letters, own_letters
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model import tracks
 from mocap_studio.model.pose import Pose, world_pose
 from mocap_studio.model.skeleton import SCALES, TRANSLATIONS, Skeleton
-from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted
 from mocap_studio.wording import listed
 
-Inheritance = Literal["by component", "as matrix", "without parent"]
 _BONE_SLACK = 0.01
 """As a share of the skeleton's size: a bone that differs by more belongs to another skeleton."""
 _FRAMES_COMPARED = 24
 _UP_CHANGES = tuple(quaternions.exp(np.array([[turn * np.pi / 2], [0], [0]])) for turn in (0, 1, -1))
 """None, and from Y to Z and back."""
 _Turns = dict[int, Array]
-
-
-@dataclass(frozen=True)
-class Local:
-    """Each (components, frames), with one frame where it does not change."""
-
-    translation: Array
-    rotation: Array
-    scale: Array
-
-
-@dataclass(frozen=True)
-class RigNode:
-    name: str
-    parent: int
-    """An earlier node, or -1."""
-    rest: Local
-    zero: Array
-    """Its rotation (4, 1) while its curves are zero."""
-    is_bone: bool
-    inheritance: Inheritance = "as matrix"
-    is_added: bool = False
-    """A root bone of ours, which has its parent's place and axes."""
 
 
 @dataclass(frozen=True)
@@ -66,39 +38,6 @@ class _Bone:
     in_take: Array
     """At rest, and on some frames."""
     in_file: Array
-
-
-@dataclass(frozen=True)
-class _World:
-    """Where a node is, and the axes and scale in which its children move."""
-
-    position: Array
-    rotation: Array
-    axes: Array
-    scale: Array
-    passed: Array
-    """The scale that reaches a child which ignores this node's own."""
-
-    def below(self, local: Local, inheritance: Inheritance) -> _World:
-        axes, passed = self.axes, self.scale if inheritance == "by component" else self.passed
-        if inheritance == "as matrix":
-            axes, passed = axes * self.scale[None], np.ones((3, 1))
-        return _World(
-            self.position + np.einsum("ab...,b...->a...", self.axes, local.translation * self.scale),
-            quaternions.multiply(self.rotation, local.rotation),
-            np.einsum("ab...,bc...->ac...", axes, quaternions.to_matrix(local.rotation)),
-            local.scale * passed,
-            passed,
-        )
-
-    def translation_to(self, position: Array) -> Array:
-        x, y, z = (self.axes * self.scale[None]).swapaxes(0, 1)
-        rows = [vectors.cross(y, z), vectors.cross(z, x), vectors.cross(x, y)]
-        volume, reach = (rows[0] * x).sum(axis=0), position - self.position
-        return np.array([(row * reach).sum(axis=0) for row in rows]) / np.where(volume == 0, np.inf, volume)
-
-
-_ORIGIN = _World(np.zeros((3, 1)), quaternions.identity(1), np.eye(3)[..., None], np.ones((3, 1)), np.ones((3, 1)))
 
 
 class RigFit:
@@ -120,7 +59,7 @@ class RigFit:
 
     def motion(self, progress: Progress, paths: Mapping[int, Array] | None = None) -> Iterator[tuple[int, Local]]:
         """paths: in the world, for nodes that only travel, as markers do."""
-        pose, worlds, scales = world_pose(self.take), {-1: _ORIGIN}, {-1: np.ones((3, 1))}
+        pose, worlds, scales = world_pose(self.take), {-1: ORIGIN}, {-1: np.ones((3, 1))}
         last_child = {node.parent: index for index, node in enumerate(self.nodes)}
         for index, node in enumerate(counted(self.nodes, progress)):
             above, local = worlds[node.parent], node.rest
@@ -174,7 +113,7 @@ class RigFit:
         rest = world_pose(_at_rest(self.take))
         played = world_pose(self.take, np.linspace(0, self.take.frames - 1, count).astype(int))
         poses = Pose(*(np.concatenate(pair, axis=2) for pair in zip(_parts(rest), _parts(played))))
-        stated, zeroed = (_rest_worlds(self.nodes, zero) for zero in (False, True))
+        stated, zeroed = (rest_worlds(self.nodes, zero) for zero in (False, True))
         bones = dict(self._bones(poses, stated))
         slack = _BONE_SLACK * float(np.ptp(poses.positions, axis=1).max())
         same, *other_up = (dict.fromkeys(self.joints, turn) for turn in _UP_CHANGES)
@@ -199,7 +138,7 @@ class RigFit:
             return quaternions.between(turn, self._corrections[parent])
         for above in reversed(skeleton.lineage(joint)[:-1]):
             turn = quaternions.multiply(skeleton[above].at_rest()[:, None], turn)
-        return quaternions.between(turn, _rest_worlds(self.nodes, zero=False)[node].rotation)
+        return quaternions.between(turn, rest_worlds(self.nodes, zero=False)[node].rotation)
 
     def _tried(self, turns: _Turns, bones: dict[int, _Bone], slack: float) -> tuple[_Turns, dict[int, float]]:
         """With how far each bone then is off. Exporters stand the group above a rig upright, and leave its bones."""
@@ -214,7 +153,7 @@ class RigFit:
             return 0.0
         return float(vectors.length(bone.in_take - quaternions.rotate(turn, bone.in_file)).min())
 
-    def _bones(self, poses: Pose, stated: Sequence[_World]) -> Iterator[tuple[int, _Bone]]:
+    def _bones(self, poses: Pose, stated: Sequence[World]) -> Iterator[tuple[int, _Bone]]:
         skeleton = self.take.skeleton
         for node, joint in self.joints.items():
             above = self.nodes[node].parent
@@ -240,22 +179,6 @@ class RigFit:
         )
 
 
-def in_file_space(take: Take, space: Space, nodes: Sequence[RigNode]) -> Take:
-    """Another up axis may have come with other joint axes, as from BVH, or without. The file's bones tell which."""
-    if space.up == take.space.up:
-        return in_space(take, space)
-
-    def misfit(converted: Take) -> tuple[float, float]:
-        pairs = [(converted.skeleton[joint], nodes[node]) for node, joint in matched(converted.skeleton, nodes).items()]
-        ways = (
-            vectors.unit(np.array(joint.offset)) @ vectors.unit(node.rest.translation[:, 0]) for joint, node in pairs
-        )
-        turns = (quaternions.angle(joint.oriented(quaternions.identity()), node.zero[:, 0]) for joint, node in pairs)
-        return -round(float(sum(ways)), 3), float(sum(turns))
-
-    return min(stood_in(take, space), in_space(take, space), key=misfit)
-
-
 def check_driven(take: Take, driven: set[str], file: Path, warn: Callable[[str], None]) -> None:
     """driven: the scalar channels that the file has a place for."""
     if lost := [name for name in shape_scalars(take) if name not in driven]:
@@ -269,13 +192,6 @@ def warn_of_replacing(clips: Sequence[str], file: Path, warn: Callable[[str], No
         warn(f"{file.name} already has {listed(clips, 4)}; the copy has the new motion under that name.")
 
 
-def rest_matrix(nodes: Sequence[RigNode], index: int) -> Array:
-    """(4, 4) in the world. index: -1 for the scene itself."""
-    world, matrix = [*_rest_worlds(nodes, zero=False), _ORIGIN][index], np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = (world.axes * world.scale[None])[..., 0], world.position[:, 0]
-    return matrix
-
-
 def _parts(pose: Pose) -> tuple[Array, Array]:
     return pose.positions, pose.rotations
 
@@ -287,28 +203,3 @@ def _seen_from(rotation: Array, way: Array) -> Array:
 def _at_rest(take: Take) -> Take:
     still = Skeleton(tuple(replace(joint, channels=()) for joint in take.skeleton.joints))
     return Take(take.name, 1, take.timebase, still, {}, take.space)
-
-
-def _rest_worlds(nodes: Sequence[RigNode], zero: bool) -> list[_World]:
-    worlds: list[_World] = []
-    for node in nodes:
-        local = replace(node.rest, rotation=node.zero) if zero else node.rest
-        worlds.append((worlds[node.parent] if node.parent >= 0 else _ORIGIN).below(local, node.inheritance))
-    return worlds
-
-
-def matched(skeleton: Skeleton, nodes: Sequence[RigNode]) -> dict[int, int]:
-    """By name; then without the signs that formats replace; then without namespaces."""
-    found: dict[int, int] = {}
-    for key in (str, letters, own_letters):
-        free, taken = defaultdict[str, list[int]](list), set(found.values())
-        for index, node in enumerate(nodes):
-            if index not in taken:
-                free[key(node.name)].append(index)
-        for index, joint in enumerate(skeleton.joints):
-            named = free[key(joint.name)] or free[key(joint.file_name or joint.name)]
-            if named and index not in found and key(joint.name):
-                parent = found.get(joint.parent)
-                found[index] = min(named, key=lambda n: (not nodes[n].is_bone, nodes[n].parent != parent))
-                named.remove(found[index])
-    return {node: joint for joint, node in found.items()}

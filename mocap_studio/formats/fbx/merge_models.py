@@ -10,14 +10,8 @@ import numpy as np
 from mocap_studio.algorithms.space.space_change import in_space, with_axes
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.base import Output
-from mocap_studio.formats.client_file.rig_fitting import (
-    Inheritance,
-    Local,
-    RigFit,
-    RigNode,
-    check_driven,
-    in_file_space,
-)
+from mocap_studio.formats.client_file.rig_fitting import RigFit, check_driven
+from mocap_studio.formats.client_file.rig_nodes import Inheritance, Local, RigNode, in_file_space
 from mocap_studio.formats.fbx.editing import state
 from mocap_studio.formats.fbx.evaluation import order_of
 from mocap_studio.formats.fbx.node_roles import cast_of, parents_first
@@ -73,11 +67,15 @@ class ClientModels:
             raise MocapError(f"{self._file.name} has no marker named {listed(lost)}.")
         paths = {rows[name]: _samples(stack, name, POSITIONS) for name in take.markers if markers}
         bridged = {row: np.array([gaps.bridged(axis) for axis in path]) for row, path in paths.items()}
+        idle = set(fit.still)
         for row, local in fit.motion(progress, bridged):
             if row in paths:
                 self._animate_marker(stack, self.models[row], local, gaps.seen(paths[row][0]))
                 continue
             model, joint = self.models[row], take.skeleton[fit.joints[row]].name
+            if take.skeleton[fit.joints[row]].is_group and local.stays_at(self.nodes[row].rest):
+                idle.add(row)  # see `writer._is_idle_group`
+                continue
             places = local.translation - _pivot_shift(model, local.rotation, local.scale)
             for name, kinds, values in (
                 (TRANSLATION, TRANSLATIONS, places),
@@ -87,7 +85,7 @@ class ClientModels:
                 noise = _SAME * np.abs(values).max()
                 curves = (_curve(stack, Channel(joint, kind), row, noise) for kind, row in zip(kinds, values))
                 stack.animate(model.node.values[0], name, dict(zip("XYZ", curves)))
-        stack.driven |= {(self.models[row].node.values[0], name) for row in fit.still for name in _TRANSFORM}
+        stack.driven |= {(self.models[row].node.values[0], name) for row in idle for name in _TRANSFORM}
         self._animate_scalars(stack, fit, output)
 
     def _animate_scalars(self, stack: StackWriter, fit: RigFit, output: Output) -> None:

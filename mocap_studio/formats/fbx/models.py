@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from mocap_studio.formats.fbx.bind_pose import add_bind_pose
+from mocap_studio.formats.fbx.bind_pose import add_bind_pose, step_aside
 from mocap_studio.formats.fbx.joints import AS_MATRIX, BY_COMPONENT
 from mocap_studio.formats.fbx.nodes import Node, leaf
 from mocap_studio.formats.fbx.objects import SCENE_ROOT, Objects, entry, properties
@@ -36,7 +36,10 @@ class Models:
         self.joints: list[int] = []
         groups, holder = written_groups(takes[0].skeleton), property_holder(takes[0])
         self._bound: dict[int, Array] = {}
-        for index, (joint, world) in enumerate(zip(takes[0].skeleton.joints, rest_matrices(takes[0].skeleton)[1])):
+        worlds = rest_matrices(takes[0].skeleton)[1]
+        for index, (joint, world) in enumerate(zip(takes[0].skeleton.joints, worlds)):
+            if joint.parent >= 0 and any(take.skeleton[index].translates for take in takes):
+                world = world + step_aside(worlds[joint.parent], world)
             kind = "Null" if index in groups else "LimbNode"
             self.joints.append(self._joint(joint, kind, world, numbers if index == holder else []))
         if self._bound:

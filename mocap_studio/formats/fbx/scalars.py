@@ -29,7 +29,7 @@ class _Scalar(NamedTuple):
 
 
 def scalars_of(cast: Cast, player: StackEvaluator) -> tuple[dict[Channel, Track], tuple[str, ...]]:
-    """With the names of those that look like a game's curves: lone numbers on joints. A repeated name gets its owner's."""
+    """With the names of those that look like a game's curves. A repeated name gets its owner's."""
     every = list(_animated(cast, player))
     found, shapes = _without_echoes(every, cast, player), {name for item, name, _ in every if item in cast.shapes}
     counts = Counter(name for _, name, _ in found)

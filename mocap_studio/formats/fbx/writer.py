@@ -11,6 +11,7 @@ import numpy as np
 from mocap_studio.algorithms.space.space_change import in_space, stood_in
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Output
+from mocap_studio.formats.client_file.rig_nodes import Local
 from mocap_studio.formats.fbx import binary
 from mocap_studio.formats.fbx.curves import STEPPED, key_nodes, sample_nodes
 from mocap_studio.formats.fbx.models import Models
@@ -33,6 +34,7 @@ from mocap_studio.formats.rigs import clip_names
 from mocap_studio.maths import Array, gaps, quaternions
 from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.model.channels import POSITIONS, VALUE
+from mocap_studio.model.layer_evaluation import full_rotations, local_translations
 from mocap_studio.model.skeleton import ROTATIONS, SCALES, TRANSLATIONS, Channel, Joint
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import rate_text
@@ -76,6 +78,15 @@ def _like(take: Take, first: Take, output: Output) -> Take:
     raise FileError(output.path, f"the takes of an FBX file share one skeleton, but {cause}. Write each by itself.")
 
 
+def _is_idle_group(take: Take, index: int, rest: Joint) -> bool:
+    """It gets no curves: three.js stands a scene upright by turning its group, which they would undo."""
+    if not rest.is_group:
+        return False
+    stated = Local(np.array(rest.offset)[:, None], rest.at_rest()[:, None], np.array(rest.scale)[:, None])
+    scales = np.array([take.samples(Channel(rest.name, kind)) for kind in SCALES])
+    return Local(local_translations(take, index), full_rotations(take, index), scales).stays_at(stated)
+
+
 def warn_of_rates(take: Take, stated: Fraction, output: Output) -> None:
     if rate_text(take.timebase.rate) != rate_text(stated):
         rates = rate_text(stated), rate_text(take.timebase.rate)
@@ -112,7 +123,7 @@ class StackWriter:
     def animate_joints(self, models: Models, first: Take, progress: Progress) -> None:
         """first: the take whose offsets and scales the models have."""
         for index, joint in enumerate(counted(self.take.skeleton.joints, progress)):
-            if not is_written(self.take, index):
+            if not is_written(self.take, index) or _is_idle_group(self.take, index, first.skeleton[index]):
                 continue
             rest = first.skeleton[index]
             for name, kinds in ((TRANSLATION, TRANSLATIONS), (ROTATION, ROTATIONS), (SCALING, SCALES)):

@@ -14,6 +14,8 @@ from mocap_studio.maths import Array
 
 Value = TypeVar("Value")
 OUR_EXTRAS = "mocapStudio"
+ADDED_ROOT = "addedRoot"
+"""Among our extras, on the root bone that we have given to a client's rig."""
 _KINDS = {int: "a whole number", str: "text", list: "a list", dict: "an object", bool: "true or false"}
 
 

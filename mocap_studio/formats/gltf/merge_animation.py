@@ -11,19 +11,13 @@ import numpy as np
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Clip, Output
 from mocap_studio.formats.client_file.missing_root import missing_root, tell_of
-from mocap_studio.formats.client_file.rig_fitting import (
-    Local,
-    RigFit,
-    RigNode,
-    check_driven,
-    in_file_space,
-    warn_of_replacing,
-)
+from mocap_studio.formats.client_file.rig_fitting import RigFit, check_driven, warn_of_replacing
+from mocap_studio.formats.client_file.rig_nodes import Local, RigNode, in_file_space
 from mocap_studio.formats.game_notes import shape_scalars
 from mocap_studio.formats.gltf.clip_extras import extras_of
 from mocap_studio.formats.gltf.container import Container, write_container
-from mocap_studio.formats.gltf.items import OUR_EXTRAS, Item, printable
-from mocap_studio.formats.gltf.merge_root import ADDED_ROOT, add_root, store_binds
+from mocap_studio.formats.gltf.items import ADDED_ROOT, OUR_EXTRAS, Item, printable
+from mocap_studio.formats.gltf.merge_root import add_root, store_binds
 from mocap_studio.formats.gltf.nodes import Tree, rest_of
 from mocap_studio.formats.gltf.reader import target_of
 from mocap_studio.formats.gltf.repacking import Repacked

@@ -8,12 +8,10 @@ import numpy as np
 
 from mocap_studio.formats.gltf.accessors import Accessors
 from mocap_studio.formats.gltf.container import Container
-from mocap_studio.formats.gltf.items import OUR_EXTRAS, Item
+from mocap_studio.formats.gltf.items import ADDED_ROOT, OUR_EXTRAS, Item
 from mocap_studio.formats.gltf.nodes import Tree, matrix_of
 from mocap_studio.formats.gltf.repacking import Repacked
 from mocap_studio.maths import Array
-
-ADDED_ROOT = "addedRoot"
 
 
 def add_root(container: Container, name: str, children: Sequence[int], binds: dict[int, Array]) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocap_studio.formats.gltf.items import Item
+from mocap_studio.formats.gltf.items import ADDED_ROOT, Item
 from mocap_studio.formats.gltf.sampling import unit_rotations
 from mocap_studio.formats.groups import groups_among
 from mocap_studio.maths import Array, quaternions, vectors
@@ -124,7 +124,11 @@ class Tree:
         return "mesh" in self.nodes[node] and not self.children[node]
 
     def _tops(self, nodes: set[int]) -> list[int]:
-        return sorted(node for node in nodes if nodes.isdisjoint(self._lineage(node)[:-1]))
+        return sorted((node for node in nodes if nodes.isdisjoint(self._lineage(node)[:-1])), key=self._place)
+
+    def _place(self, node: int) -> int:
+        """An added root is the file's last node, but its actor keeps its place among the others."""
+        return min(self.children[node], default=node) if ADDED_ROOT in self.nodes[node].ours else node
 
     def _lineage(self, node: int) -> list[int]:
         line = [node]

@@ -19,7 +19,15 @@ needs_ufbx = pytest.mark.skipif(not find_spec("ufbx"), reason="needs ufbx")
 
 
 def by_ufbx(path, samples_per_frame=1):
-    line = [sys.executable, Path(__file__).with_name("ufbx_child.py"), path, str(samples_per_frame)]
+    return _printed_by("ufbx_child.py", path, str(samples_per_frame))
+
+
+def rig_by_ufbx(path):
+    return _printed_by("ufbx_rig_child.py", path)
+
+
+def _printed_by(child, *arguments):
+    line = [sys.executable, Path(__file__).with_name(child), *arguments]
     done = subprocess.run(line, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
