@@ -138,10 +138,7 @@ def _resting(tree: Tree, targets: Iterable[tuple[int, str]]) -> _Tracks:
 
 def _rig_node(node: Item, number: int, parent: int, is_bone: bool) -> RigNode:
     rest = rest_of(node)
-    local = Local(rest.translation, rest.rotation, rest.scale)
-    return RigNode(
-        node.name or f"Node{number}", parent, local, rest.rotation, is_bone, is_added=ADDED_ROOT in node.ours
-    )
+    return RigNode(node.name or f"Node{number}", parent, rest, rest.rotation, is_bone, is_added=ADDED_ROOT in node.ours)
 
 
 def _joint_tracks(node: int, local: Local, rest: Local) -> _Tracks:

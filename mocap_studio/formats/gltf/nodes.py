@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocap_studio.formats.client_file.rig_nodes import Local
 from mocap_studio.formats.gltf.items import ADDED_ROOT, Item
 from mocap_studio.formats.gltf.sampling import unit_rotations
 from mocap_studio.formats.groups import groups_among
@@ -18,13 +19,7 @@ _EVEN = 1e-4
 
 
 @dataclass(frozen=True)
-class Transform:
-    """Each (components, frames), with one frame where it does not change."""
-
-    translation: Array
-    rotation: Array
-    scale: Array
-
+class Transform(Local):
     def over(self, inner: Transform) -> Transform:
         """Exact if this one's scale is even."""
         return Transform(
