@@ -19,6 +19,7 @@ from mocap_studio.operations.core.steps import selectors_of
 Declaration = type[Operation]
 _KINDS = {OtherTake: "path", bool: "boolean", int: "integer", float: "number", str: "text"}
 _MENUS = {"Place": "Take", "Contacts": "Clean", "Keys": "Curves › Keys", "Layers": "Pose › Layers", "Style": "Blend"}
+_MENUS |= {"Game": "Blend › Game"}
 """Where the window lists the groups that have no menu of their own. A test of the manual compares the two."""
 _INTRODUCTION = """# Operations
 

@@ -30,6 +30,8 @@ from tests.operations.test_fix_body_swaps import rigid_bodies
 STEPS = {
     "solve-shapes": "shapes=a@100-120,b@200-220",
     "add-note": "text=Late start=100 end=120",
+    "add-event": "event=Hit at=100",
+    "clip": "name=Walk",
     "accept": "kind=pop target=Head start=100 end=120",
     "unaccept": "kind=jitter target=Head",
     "attach-video": "offset=1",
@@ -265,6 +267,7 @@ REMOVES = {
     "remove-range": {"range"},
     "clips": {"range"},
     "remove-note": {"note"},
+    "remove-event": {"event"},
     "unaccept": {"accept"},
     "detach-media": {"video"},
     "merge-layer": {"layer"},

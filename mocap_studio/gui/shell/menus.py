@@ -37,11 +37,11 @@ _MENUS = {
     "Time": (),
     "Curves": ("Keys",),
     "Pose": ("Layers",),
-    "Blend": ("Style",),
+    "Blend": ("Style", "Game"),
     "Skeleton": (),
 }
 """The groups of operations that have a menu, and the groups that join each."""
-_SUBMENUS = ("Keys", "Layers")
+_SUBMENUS = ("Keys", "Layers", "Game")
 _OPERATIONS_LAST = ("Review",)
 
 

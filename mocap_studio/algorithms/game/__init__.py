@@ -1,0 +1,1 @@
+"""What a game reads off a clip: footsteps, speed and distance."""
