@@ -109,6 +109,7 @@ def save(
     preset: str | None = None,
     format: str | None = None,
     into: str | PathLike[str] | None = None,
+    beside: bool = False,
     overwrite: bool = False,
 ) -> None:
     """Write a take, or several where the format holds them, converted to this preset, rate, unit and up axis.
@@ -117,13 +118,13 @@ def save(
     is replaced only once the new one is whole.
 
     into: a binary FBX or a glTF file, or "character" for the take's own. The output is then a copy of
-    that file, with the takes in place of its animation.
+    that file, with the takes in place of its animation; or, with `beside`, added to it.
 
     overwrite: also replace a file that holds more than is written, such as a mesh or other takes.
     A take that is saved to the file it was read from leaves all else in that file as it was.
     """
     client = into if isinstance(into, str | None) else str(Path(into).absolute())
-    values = {"preset": preset, "into": client, "fps": fps, "units": units, "up": up}
+    values = {"preset": preset, "into": client, "beside": beside, "fps": fps, "units": units, "up": up}
     settings = OutputSettings.of(format_wanted(Path(path), format), values)
     takes = [take] if isinstance(take, Take) else take
     if not isinstance(takes, Sequence) or not all(isinstance(one, Take) for one in takes):

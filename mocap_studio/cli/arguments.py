@@ -95,6 +95,8 @@ def _output_flags(parser: ArgumentParser) -> None:
     group.add_argument("--format", metavar="NAME", help="where the extension does not say, as for the two CSVs")
     into_help = "write the motion into a copy of this binary FBX or glTF, or of the take's own: --into character"
     group.add_argument("--into", metavar="FILE", help=into_help)
+    beside_help = "with --into: keep that file's own clips, but for one of the same name"
+    group.add_argument("--beside", action="store_true", default=None, help=beside_help)
     group.add_argument("--order", type=str.upper, metavar="ZXY", help="give all joints this rotation order")
     group.add_argument("--fps", type=float, metavar="N", help="resample to this frame rate")
     group.add_argument("--units", type=str.lower, choices=["mm", "cm", "m", "in"], help="convert to this unit")

@@ -94,6 +94,7 @@ class Output:
         self.path, self._files = path, files
         self.warnings: list[str] = []
         self._beside: dict[Path, BinaryIO] = {}
+        self._own: BinaryIO | None = None
 
     def open(self, name: str | None = None) -> BinaryIO:
         """The file that was asked for, or one of this name beside it."""
@@ -101,7 +102,16 @@ class Output:
         stream = self._files.enter_context(atomic_write(path))
         if path != self.path:
             self._beside[path] = stream
+        else:
+            self._own = stream
         return stream
+
+    def draft(self) -> Path:
+        """Where what has been written of the file that was asked for lies, until it is put in place."""
+        if self._own is None:
+            raise FileError(self.path, "was not written: its format gave only other files.")
+        self._own.flush()
+        return Path(self._own.name)
 
     def endangered(self) -> list[Path]:
         """The files beside the one asked for that are about to be replaced by something else."""

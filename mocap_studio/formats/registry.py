@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -13,6 +13,8 @@ from pathlib import Path
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.base import FilePreview, Format, Output, Reading, ReadOptions
 from mocap_studio.formats.leaps import leap_warning
+from mocap_studio.formats.sidecar import document as sidecar
+from mocap_studio.formats.sidecar import takes as game_clips
 from mocap_studio.model import limits
 from mocap_studio.model.channels import FILLED, SEEN, is_valid
 from mocap_studio.model.layer_evaluation import flatten
@@ -128,6 +130,7 @@ def read(path: Path, options: ReadOptions = ReadOptions(), progress: Progress = 
     assert reader
     with _reading(path):
         reading = reader(path, options, progress)
+    reading = game_clips.with_sidecar(reading, path)
     for take in reading.takes:
         _check(path, take)
     takes = tuple(overruled(take, options) for take in reading.takes)
@@ -148,9 +151,10 @@ def take_names(path: Path, options: ReadOptions = ReadOptions()) -> Sequence[str
 
 
 def files_read(path: Path, options: ReadOptions) -> list[Path]:
-    """The file, and those that it cannot be read without."""
+    """The file, those that it cannot be read without, and its sidecar."""
     finders = (known.reads_beside for known in formats() if path.suffix.lower() in known.extensions)
-    return [path, *(other for find in finders if find for other in find(path, options))]
+    needed = (other for find in finders if find for other in find(path, options))
+    return [path, *needed, *([sidecar.path_of(path)] if sidecar.exists(path) else [])]
 
 
 def overruled(take: Take, options: ReadOptions) -> Take:
@@ -177,8 +181,15 @@ def can_hold(take: Take, format: Format) -> bool:
     return any(_CONTENTS[feature](take) for feature in format.holds & _CONTENTS.keys())
 
 
-def losses(take: Take, format: Format) -> tuple[str, ...]:
-    """A sentence for each thing that the take has and the format cannot hold."""
+def files_beside(take: Take, path: Path, format: Format, for_engine: bool = False) -> list[Path]:
+    """The other files that `write` would give."""
+    own = format.writes_beside(take, path) if format.writes_beside else ()
+    return [*own, *([sidecar.path_of(path)] if game_clips.is_wanted(take, format, for_engine) else [])]
+
+
+def losses(take: Take, format: Format, for_engine: bool = False) -> tuple[str, ...]:
+    """A sentence for each thing that the take has, and that neither the format nor a sidecar can hold."""
+    take = game_clips.uncarried(take) if game_clips.is_wanted(take, format, for_engine) else take
     implied: tuple[str, ...] = () if "skeleton" in format.holds else ("hierarchy", "gaps", "keys")
     if "markers" not in format.holds:
         implied += ("filled",)
@@ -194,10 +205,13 @@ def write(
     progress: Progress = silent,
     format: Format | None = None,
     check_beside: Callable[[Sequence[Path]], None] | None = None,
+    for_engine: bool = False,
+    staying: Sequence[sidecar.ClipEntry] = (),
 ) -> tuple[str, ...]:
     """All or nothing. Returns warnings, each naming the file.
 
     check_beside: gets the files beside it that would be replaced, and may refuse. Without it, a warning names them.
+    for_engine: a loop or an event is reason enough for a sidecar. staying: its entries for the file's other clips.
     """
     format = format or format_for(path)
     assert format.write
@@ -210,14 +224,27 @@ def write(
             raise FileError(
                 path, f"{format.name} can hold nothing of {take.name}. {' '.join(losses(take, format))}".strip()
             )
+    flat = [flatten(take) for take in takes]
+    described = bool(staying) or any(game_clips.is_wanted(take, format, for_engine) for take in takes)
+    if described and os.path.isdir(sidecar.path_of(path)):  # noqa: PTH112  (never raises)
+        raise FileError(sidecar.path_of(path), "cannot be written: it is a folder.")
+    outdated = not described and game_clips.entries_of(path)[0]
     with ExitStack() as files:
         output = Output(path, files)
-        format.write([flatten(take) for take in takes], output, progress)
+        # Opened first, so put in place last: a file that cannot be replaced keeps its sidecar.
+        description = output.open(sidecar.path_of(path).name) if described else None
+        format.write(flat, output, progress)
+        if description:
+            description.write(sidecar.encoded(game_clips.entries(flat, staying), sidecar.checksum(output.draft())))
         if (endangered := output.endangered()) and check_beside:
             check_beside(endangered)
-        elif endangered:
-            output.warn(f"beside it, {listed(file.name for file in endangered)} held something else and got replaced.")
-    warnings = [loss for take in takes for loss in losses(take, format)] + output.warnings
+        elif others := [file.name for file in endangered if not sidecar.is_sidecar(file)]:
+            output.warn(f"beside it, {listed(others)} held something else and got replaced.")
+    if outdated:
+        with suppress(OSError):  # if it stays, its checksum tells that it is stale
+            sidecar.path_of(path).unlink()
+            output.warn(f"{sidecar.path_of(path).name} told of the file that was replaced, and is removed.")
+    warnings = [loss for take in takes for loss in losses(take, format, for_engine or described)] + output.warnings
     return tuple(f"{path}: {warning}" for warning in dict.fromkeys(warnings))
 
 

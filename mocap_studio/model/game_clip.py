@@ -9,6 +9,8 @@ import numpy as np
 
 from mocap_studio.maths import Array
 
+FOOTSTEP = "Footstep"
+"""The usual name of a foot strike's event."""
 Looping = Literal["", "open", "closed"]
 """After the last frame of an open loop comes the first. A closed one ends with its first pose again."""
 

@@ -12,6 +12,7 @@ from werkzeug.exceptions import Forbidden
 
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
+from mocap_studio.formats.sidecar import document as sidecar
 from mocap_studio.library import Library, Record, sketch
 from mocap_studio.library.contents import contents
 from mocap_studio.library.scanning import is_within, stamp_now
@@ -85,6 +86,8 @@ def loaded(library: Library, record: Record) -> Take:
                 raise Forbidden(f"{record.name} is read from a file outside the library, so it is not shared.")
 
         refuse_outside(path)
+        if sidecar.exists(path):
+            refuse_outside(sidecar.path_of(path))
         if not is_project(path) and (beside := registry.format_of(path).reads_beside):
             for file in beside(path, options):
                 refuse_outside(file)

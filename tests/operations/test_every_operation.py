@@ -233,7 +233,7 @@ def test_what_is_attached_to_time_follows_it(take, step):
         captured = np.arange(take.frames) if edited.capture_frames is None else edited.capture_frames
         assert all(len(samples) == edited.frames for samples in (captured, *edited.curves.values()))
         assert edited.analog is None or edited.analog.values.shape[1] == edited.frames
-        for event in edited.events:
+        for event in (event for event in edited.events if event.label not in ("Footstep", "Hit")):  # those are new
             assert np.interp(event.frame, np.arange(edited.frames), captured) == pytest.approx(take.frames / 2, abs=1)
         for named in (named for named in edited.ranges if named.name == STRIDE.name):
             np.testing.assert_allclose(sorted(captured[[named.start, named.end]]), [STRIDE.start, STRIDE.end], atol=4)

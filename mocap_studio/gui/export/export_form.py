@@ -10,6 +10,7 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QFileDialog,
     QFormLayout,
@@ -72,6 +73,9 @@ class ExportForm(QWidget):
         self.preset = QComboBox()
         self._list_presets(last.get("preset"))
         self.character = CharacterChoice(session.take.media.character if session.take else "")
+        self.beside = QCheckBox("Keep the character's own clips")
+        self.beside.setChecked(bool(last.get("beside")))
+        self.beside.toggled.connect(self.changed)
         self._lay_out()
         self._follow_format()
         self.format.currentIndexChanged.connect(self._follow_format)
@@ -92,6 +96,7 @@ class ExportForm(QWidget):
         combos = {"scope": self.scope, "portion": self.portion, "format": self.format, "units": self.units}
         combos |= {"up": self.up, "order": self.order, "keys": self.keys, "preset": self.preset}
         texts = {"folder": self.folder.text(), "pattern": self.pattern.text(), "rate": self.rate.currentText()}
+        texts["beside"] = "yes" * self.beside.isChecked()
         return texts | {key: combo.currentData() for key, combo in combos.items()}
 
     def settings(self) -> ExportSettings:
@@ -100,7 +105,8 @@ class ExportForm(QWidget):
         portion = self.portion.currentData()
         folder = typed_folder(self.folder.text())
         conversion, into = preset.conversion, self.character.into
-        return ExportSettings(folder, format, self.pattern.text(), portion, conversion, notes, into)
+        beside = self.beside.isEnabled() and self.beside.isChecked()
+        return ExportSettings(folder, format, self.pattern.text(), portion, conversion, notes, into, beside)
 
     def save_preset(self, name: str) -> None:
         presets.save(self._as_preset(name))
@@ -112,6 +118,7 @@ class ExportForm(QWidget):
         self._follow_character()
 
     def _follow_character(self) -> None:
+        self.beside.setEnabled(bool(self.character.into))
         for combo in (self.units, self.up, self.order):
             combo.setEnabled(not self.character.into)
             combo.setToolTip("A copy keeps what the character's file has." if self.character.into else "")
@@ -186,6 +193,7 @@ class ExportForm(QWidget):
         preset_row.setStretch(0, 1)
         rows.addRow("Format", self.format)
         rows.addRow("Character", self.character)
+        rows.addRow("", self.beside)
         rows.addRow("Rate (fps)", self.rate)
         rows.addRow("Units", self.units)
         rows.addRow("Up axis", self.up)

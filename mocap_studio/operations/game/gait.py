@@ -12,6 +12,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.model import restructure
 from mocap_studio.model.annotations import Event
 from mocap_studio.model.channels import VALUE
+from mocap_studio.model.game_clip import FOOTSTEP
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
@@ -48,7 +49,7 @@ class Footsteps(GameOperation):
     menu_section = (0, 0)
     shows_contacts = True
 
-    event: str = parameter("Footstep", "The events' name.", label="Name")
+    event: str = parameter(FOOTSTEP, "The events' name.", label="Name")
     sync: bool = parameter(True, "They are also sync markers, which keep blended loops in step.", label="Sync markers")
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:

@@ -21,7 +21,14 @@ from mocap_studio.formats.client_file import copies
 from mocap_studio.pipeline.batch import cluster
 from mocap_studio.pipeline.batch.ledger import Ledger, Record
 from mocap_studio.pipeline.batch.work import Input, Order, Product, source_checksum
-from mocap_studio.pipeline.export.output import CONVERSIONS, PROJECT, OutputSettings, format_or_project, preset_of
+from mocap_studio.pipeline.export.output import (
+    CONVERSIONS,
+    PROJECT,
+    OutputSettings,
+    check_beside,
+    format_or_project,
+    preset_of,
+)
 from mocap_studio.pipeline.recipes import recipe as recipes
 from mocap_studio.pipeline.recipes.references import Warn
 from mocap_studio.progress import silent
@@ -57,6 +64,7 @@ def order_for(recipe: recipes.Recipe, options: ReadOptions, given: Mapping[str, 
         with suppress(MocapError):
             format = PROJECT if is_project(Path(name)) else registry.format_for(Path(name)).name
     into = copies.located(settings.get("into", ""))
+    check_beside(beside := bool(settings.get("beside")), into)
     for client in copies.named_files(into):
         format = format or copies.own_format(client).name
     format = format or ("" if into else preset.format)
@@ -65,7 +73,7 @@ def order_for(recipe: recipes.Recipe, options: ReadOptions, given: Mapping[str, 
     given = {key: settings[key] for key in CONVERSIONS if key in settings}
     if format:
         format = known.name if (known := format_or_project(format)) else PROJECT
-    return Order(recipe, options, preset, format, name, into, given)
+    return Order(recipe, options, preset, format, name, into, given, beside)
 
 
 class Batch:
@@ -86,7 +94,7 @@ class Batch:
         steps = [(line.operation, line.values) for line in order.recipe.lines]
         conversion = order.preset.conversion.for_a_copy() if order.into else order.preset.conversion
         facts = (steps, order.options, conversion, order.format, order.name, list(map(file_checksum, others)))
-        self._facts = repr((mocap_studio.__version__, facts)) + order.into
+        self._facts = repr((mocap_studio.__version__, facts)) + order.into + " beside" * order.beside
         self._claims: dict[str, tuple[Path, str]] = {}
         """For each output of this run, its input and checksum."""
 

@@ -40,6 +40,8 @@ class Order:
     """The file, or `copies.CHARACTER`, whose copies get the motion."""
     overruled: Mapping[str, Any] = field(default_factory=dict)
     """The conversions that the user set."""
+    beside: bool = False
+    """The copies keep the clips that they have."""
 
 
 @dataclass(frozen=True)
@@ -131,7 +133,7 @@ def _settings(order: Order, take: Take, source: Path, product: Product) -> Outpu
         return OutputSettings(_format(order, source), order.preset)
     product.clients.append(client := copies.client_of(take, order.into))
     format = format_or_project(order.format) if order.format else copies.own_format(client)
-    return OutputSettings(format, order.preset, str(client), order.overruled)
+    return OutputSettings(format, order.preset, str(client), order.overruled, order.beside)
 
 
 def _write(

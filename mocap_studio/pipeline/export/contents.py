@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import Format
+from mocap_studio.formats.rigs import clip_names
+from mocap_studio.formats.sidecar import document as sidecar
 from mocap_studio.model.building import unique_names
 from mocap_studio.model.take import Step, Take
 from mocap_studio.project.file.archive import ProjectFile
@@ -50,24 +53,32 @@ def takes_in(path: Path) -> Sequence[Take]:
         return ()
 
 
-def lost_motion(path: Path, takes: Sequence[Take], format: Format, in_place: bool) -> list[str]:
-    """The takes, and parts of takes, that the file has and these would not give it. An edit may remove parts."""
+def lost_motion(path: Path, takes: Sequence[Take], format: Format, in_place: bool, beside: bool = False) -> list[str]:
+    """The takes, and parts of takes, that the file has and these would not give it. An edit may remove parts.
+
+    beside: the format also writes the clips of a client's file.
+    """
     table, kept = path.suffix.lower() in _OF_ANY_PROGRAM, _parts(takes) & format.holds
     with suppress(MocapError):
         held = registry.format_of(path).holds
-        if not table and "takes" not in held and held & _PARTS.keys() <= kept:
+        if not table and not sidecar.exists(path) and "takes" not in held and held & _PARTS.keys() <= kept:
             return []
     if not (old := takes_in(path)):
         return ["something that is no take"] if table and path.stat().st_size else []
-    names = unique_names((take.name for take in takes), "Take")
+
+    @cache
+    def drafted() -> Sequence[Take]:
+        with TemporaryDirectory() as folder:
+            registry.write(takes, draft := Path(folder, path.name), format=format, for_engine=sidecar.exists(path))
+            return takes_in(draft)
+
+    names = [take.name for take in drafted()] if beside and len(old) > 1 else clip_names(takes)
     lost = [f"the take {take.name}" for take in old if len(old) > 1 and take.name not in names and not in_place]
     missing = (_parts(old) & _parts(takes) if in_place else _parts(old)) - kept
     if missing:  # an earlier output of the same input may have what this edit removes
         missing -= _parts([take.origin.load() for take in takes if take.origin]) - _parts(takes)
     if missing:  # formats turn one part into another, as joints into markers
-        with TemporaryDirectory() as folder:
-            registry.write(takes, draft := Path(folder, path.name), format=format)
-            missing -= _parts(takes_in(draft))
+        missing -= _parts(drafted())
     return lost + [words for feature, (words, _) in _PARTS.items() if feature in missing]
 
 

@@ -22,8 +22,8 @@ from mocap_studio.progress import Progress, part, silent
 from mocap_studio.wording import listed
 
 _FACINGS = tuple(sign + axis for axis in "xyz" for sign in ("", "+", "-"))
-SWITCHES = ("bake_keys", "from_zero", "keep_orders", "whole_frames")
-_NOT_IN_LEDGERS = ("keep_orders", "whole_frames")
+SWITCHES = ("bake_keys", "from_zero", "keep_orders", "whole_frames", "engine")
+_NOT_IN_LEDGERS = ("keep_orders", "whole_frames", "engine")
 _ALONG_AN_AXIS = 10
 """Degrees. A body that faces so nearly along an axis gets quarter turns, which keep the lab's force plates square."""
 
@@ -52,6 +52,8 @@ class Conversion:
     """`order` is not for formats with joint axes, where the program turns each joint's own order into quaternions."""
     whole_frames: bool = False
     """The program refuses a clip that does not last a whole number of the file's frames, at least one."""
+    engine: bool = False
+    """The program is a game engine, which learns of loops and events from a sidecar."""
 
     def __post_init__(self) -> None:
         for name, values in self._steps().items():
@@ -65,7 +67,7 @@ class Conversion:
             or not isinstance(self.turn, int | float)
             or not np.isfinite(self.turn)
         ):
-            raise MocapError(f"{listed(SWITCHES, 4)} must be true or false, and turn a number of degrees.")
+            raise MocapError(f"{listed(SWITCHES, 5)} must be true or false, and turn a number of degrees.")
 
     def __repr__(self) -> str:
         """Batch ledgers know their work by this, so those written before a field was added must still match."""

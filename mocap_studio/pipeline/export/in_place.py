@@ -9,6 +9,7 @@ from pathlib import Path
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import Clip, Format, Output
+from mocap_studio.formats.sidecar.takes import entries_of
 from mocap_studio.model.take import Take
 from mocap_studio.pipeline.export.contents import other_contents
 from mocap_studio.pipeline.export.conversion import Conversion
@@ -37,8 +38,8 @@ def keeping_the_rest(
     names = list(registry.take_names(path))
     indices = [_index(origin, names) if origin else None for origin in origins]
     indices = [None if index in indices[:place] else index for place, index in enumerate(indices)]
-    others = [f"the take {name}" for index, name in enumerate(names) if index not in indices]
-    if not (rest := [*other_contents(path), *others]):
+    others = [name for index, name in enumerate(names) if index not in indices]
+    if not (rest := [*other_contents(path), *(f"the take {name}" for name in others)]):
         return None
 
     def write(flat: Sequence[Take], output: Output, progress: Progress) -> None:
@@ -56,8 +57,9 @@ def keeping_the_rest(
                 raise
             raise _CannotKeep(f"It {error.cause}" if isinstance(error, FileError) else str(error)) from error
 
+    staying, check = entries_of(path, others)[0], protection.check_beside(path)
     try:
-        return registry.write(takes, path, progress, replace(format, write=write), protection.check_beside(path))
+        return registry.write(takes, path, progress, replace(format, write=write), check, conversion.engine, staying)
     except _CannotKeep as cause:
         protection.refuse(path, f"{would_lose(rest)} {cause}")
         return None

@@ -7,9 +7,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mocap_studio.errors import MocapError
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import Format
 from mocap_studio.formats.client_file import copies
+from mocap_studio.formats.sidecar.takes import entries_of
 from mocap_studio.model.take import Take
 from mocap_studio.pipeline.export import in_place
 from mocap_studio.pipeline.export.clip_lengths import length_warnings
@@ -39,19 +41,24 @@ class OutputSettings:
     """A client's file, or `copies.CHARACTER`, whose copy gets the motion."""
     overruled: Mapping[str, Any] = field(default_factory=dict)
     """Of the `CONVERSIONS`, those that the user set over the preset's."""
+    beside: bool = False
+    """The copy keeps the clips of the client's file, but for those that a take has the name of."""
 
     def __post_init__(self) -> None:
+        check_beside(self.beside, self.into)
         _ = self.conversion, self.writer
 
     @classmethod
     def of(cls, format: Format | None, values: Mapping[str, Any]) -> OutputSettings:
-        """values: a preset's name, `into` and conversions, as flags and recipes give them."""
+        """values: a preset's name, `into`, `beside` and conversions, as flags and recipes give them."""
         given = {key: values[key] for key in CONVERSIONS if values.get(key) is not None}
-        return cls(format, preset_of(values), copies.located(values.get("into") or ""), given)
+        return cls(
+            format, preset_of(values), copies.located(values.get("into") or ""), given, bool(values.get("beside"))
+        )
 
     @classmethod
-    def converting(cls, format: Format, conversion: Conversion, into: str = "") -> OutputSettings:
-        return cls(format, Preset("", conversion), into)
+    def converting(cls, format: Format, conversion: Conversion, into: str = "", beside: bool = False) -> OutputSettings:
+        return cls(format, Preset("", conversion), into, beside=beside)
 
     @property
     def conversion(self) -> Conversion:
@@ -60,7 +67,7 @@ class OutputSettings:
 
     @property
     def writer(self) -> Format | None:
-        return copies.writing_into(self.format, self.into) if self.into else self.format
+        return copies.writing_into(self.format, self.into, self.beside) if self.into else self.format
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -83,6 +90,11 @@ class Written(NamedTuple):
     """As converted."""
     warnings: tuple[str, ...]
     """Each names the file."""
+
+
+def check_beside(beside: bool, into: str) -> None:
+    if beside and not into:
+        raise MocapError("beside adds clips to those of a character's file. Name that file with into.")
 
 
 def preset_of(values: Mapping[str, Any]) -> Preset:
@@ -129,7 +141,9 @@ def write_output(
         kept = in_place.keeping_the_rest(converted, path, format, settings.conversion, protection, writing)
         if kept is not None:
             return Written(converted, (*kept, *settings.length_warnings(converted, path)))
-    protection.check_takes(path, converted, format, clients)
-    warnings = registry.write(converted, path, writing, format, protection.check_beside(path))
+    protection.check_takes(path, converted, format, clients, settings.beside)
+    staying, unusable = entries_of(clients[0]) if clients and settings.beside else ([], ())
+    check, for_engine = protection.check_beside(path), settings.conversion.engine
+    warnings = (*unusable, *registry.write(converted, path, writing, format, check, for_engine, staying))
     remarks = (f"{path}: {remark}" for take in takes for remark in settings.conversion.remarks(take, format))
     return Written(converted, (*warnings, *remarks, *settings.length_warnings(converted, path)))

@@ -12,6 +12,7 @@ from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats import naming, registry
 from mocap_studio.formats.base import Format
 from mocap_studio.formats.client_file import copies
+from mocap_studio.formats.sidecar import document as sidecar
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.channels import FILLED
 from mocap_studio.model.take import Take
@@ -42,6 +43,8 @@ class ExportSettings:
     """The preset's."""
     into: str = ""
     """A file whose copies get the motion, or `copies.CHARACTER`: a take whose own will not do is then written bare."""
+    beside: bool = False
+    """Those copies keep the clips that they have."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,7 @@ class Planner:
         if stamp_of(settings.folder) and not settings.folder.is_dir():
             raise MocapError(f"{settings.folder} is a file, not a folder.")
         if settings.into:
-            copies.writing_into(settings.format, settings.into)
+            copies.writing_into(settings.format, settings.into, settings.beside)
         self._shots.check(settings.pattern)
         outputs: list[PlannedFile] = []
         characters = {_key(file) for file in copies.named_files(settings.into)}
@@ -125,8 +128,8 @@ class Planner:
                 guesses.append(str(take.space))
             for clip, span in cuts:
                 path = output_path(named, entry.name, clip, len(outputs) + 1)
-                beside = settings.format.writes_beside(take, path) if settings.format.writes_beside else ()
-                outputs.append(PlannedFile(entry, path, span, clip, beside=tuple(beside), client=client))
+                beside = _files_beside(take, path, settings, client)
+                outputs.append(PlannedFile(entry, path, span, clip, beside=beside, client=client))
         if self._protected is None:
             self._protected = {_key(file) for source in self._sources for file in registry.files_read(*source)}
         checked = _checked(
@@ -156,7 +159,7 @@ class Planner:
         """The take without its bulk. A source file is only glanced at, where that tells enough."""
         slot, source = entry.present, entry.source
         if slot not in self._outlines:
-            unread = source and slot.take is None and slot.fetch == source.read
+            unread = source and slot.take is None and slot.fetch == source.read and not sidecar.exists(source.path)
             if source and unread and registry.format_of(source.path).holds <= _SEEN_AT_A_GLANCE:
                 glance = source.glance()
                 take = replace(glance.sample, frames=glance.summary.frames)
@@ -215,11 +218,16 @@ def format_of(settings: ExportSettings, client: Path | None) -> Format:
     return copies.writing_into(settings.format, str(client)) if client else settings.format
 
 
+def _files_beside(take: Take, path: Path, settings: ExportSettings, client: Path | None) -> tuple[Path, ...]:
+    files = registry.files_beside(take, path, settings.format, settings.conversion.engine)
+    inherited = [sidecar.path_of(path)] if settings.beside and client and sidecar.exists(client) else []
+    return tuple(dict.fromkeys([*files, *inherited]))
+
+
 def _losses(take: Take, settings: ExportSettings, client: Path | None) -> tuple[str, ...]:
     take = replace(take, keys={}) if settings.conversion.bake_keys else take
-    return registry.losses(
-        replace(take, ranges=()) if settings.portion == "clips" else take, format_of(settings, client)
-    )
+    take = replace(take, ranges=()) if settings.portion == "clips" else take
+    return registry.losses(take, format_of(settings, client), settings.conversion.engine)
 
 
 def _guess_notes(guesses: list[str], conversion: Conversion) -> list[str]:

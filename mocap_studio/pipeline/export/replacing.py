@@ -11,6 +11,7 @@ from pathlib import Path
 from mocap_studio.errors import FileError
 from mocap_studio.formats import registry
 from mocap_studio.formats.base import Format
+from mocap_studio.formats.sidecar import document as sidecar
 from mocap_studio.model.take import Take
 from mocap_studio.pipeline.export import contents
 from mocap_studio.project.file.archive import is_project
@@ -55,11 +56,14 @@ class Protection:
         if not self.in_place and self._was_read(path):
             self.refuse(path, "is an input of this command, or the source of one, and would be replaced.")
 
-    def check_takes(self, path: Path, takes: Sequence[Take], format: Format, clients: Sequence[Path]) -> None:
+    def check_takes(
+        self, path: Path, takes: Sequence[Take], format: Format, clients: Sequence[Path], beside: bool = False
+    ) -> None:
+        """beside: the clips of the clients' files are written too."""
         if self._is_in_the_way(path):
             kept = {thing for client in set(clients) for thing in contents.other_contents(client)}
             lost = [thing for thing in contents.other_contents(path) if thing not in kept]
-            if lost := lost or contents.lost_motion(path, takes, format, self.in_place):
+            if lost := lost or contents.lost_motion(path, takes, format, self.in_place, beside):
                 self.refuse(path, would_lose(lost))
 
     def check_project(self, path: Path, takes: Sequence[Take], shots: ShotList | None, unread: Sequence[str]) -> None:
@@ -106,6 +110,8 @@ def _is_read_with(file: Path, other: Path) -> bool:
 
 def _belongs_to(file: Path, path: Path) -> bool:
     """Whether it came with an earlier output at this path, and serves no other take, as one ASF serves many AMCs."""
+    if file == sidecar.path_of(path):
+        return sidecar.is_sidecar(file)
     if not path.is_file():
         return False
     if not any(known.reads_beside for known in registry.formats() if path.suffix.lower() in known.extensions):

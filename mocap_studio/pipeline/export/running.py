@@ -64,14 +64,15 @@ class Export:
 
     def _write(self, group: list[PlannedFile], progress: Progress) -> None:
         output, planned = group[0], self.plan.settings
-        settings = OutputSettings.converting(planned.format, planned.conversion, str(output.client or ""))
+        into = str(output.client or "")
+        settings = OutputSettings.converting(planned.format, planned.conversion, into, planned.beside and bool(into))
         takes = [self._cut(one, part(progress, 0, 0.3)) for one in group]
         if not output.replaces and stamp_of(output.path) is not None:
             raise FileError(output.path, "has appeared since the export began, and was left as it is.")
-        protection = Protection(confirmed=output.replaces_beside, advice=ADVICE)
+        protection = Protection(confirmed={file for one in group for file in one.replaces_beside}, advice=ADVICE)
         takes, warnings = write_output(takes, output.path, settings, part(progress, 0.3, 1), protection=protection)
-        format = format_of(planned, output.client)
-        foretold = {f"{output.path}: {loss}" for take in takes for loss in registry.losses(take, format)}
+        format, for_engine = format_of(planned, output.client), planned.conversion.engine
+        foretold = {f"{output.path}: {loss}" for take in takes for loss in registry.losses(take, format, for_engine)}
         self.warnings += [warning for warning in warnings if warning not in foretold]
         self.written.append(output.path)
 
@@ -83,4 +84,7 @@ class Export:
         take = self._read[1]
         if output.span is not None:
             take = retime(take, np.arange(output.span[0], min(output.span[1] + 1, take.frames), dtype=float))
-        return replace(take, name=f"{take.name}_{output.clip}") if output.clip else take
+        if not output.clip:
+            return take
+        game = replace(take.game, name=take.game.name and f"{take.game.name}_{output.clip}")
+        return replace(take, name=f"{take.name}_{output.clip}", game=game)

@@ -20,7 +20,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.core import steps
 from mocap_studio.operations.core.base import Operation, Result
 from mocap_studio.operations.core.other_take import OtherTake
-from mocap_studio.operations.core.parameters import parameters_of
+from mocap_studio.operations.core.parameters import Parameter, parameters_of
 from mocap_studio.pipeline.export.output import CONVERSIONS, format_or_project, preset_of
 from mocap_studio.pipeline.recipes.references import Warn, files_named, resolved_step
 from mocap_studio.progress import Progress, part, silent
@@ -30,7 +30,7 @@ from mocap_studio.wording import listed
 
 VERSION = 1
 EXTENSION = ".recipe"
-SETTINGS = ("format", "preset", "name", "into", *CONVERSIONS)
+SETTINGS = ("format", "preset", "name", "into", "beside", *CONVERSIONS)
 
 _NO_VERDICTS = "Approvals and accepted findings are left out: they are of this take alone."
 _HEADER = re.compile(r"mocap-studio\s+recipe\s+(\d{1,9})", re.IGNORECASE)
@@ -138,7 +138,7 @@ def _statements(path: Path) -> Iterator[tuple[int, str]]:
         raise FileError.failed(path, "read", error) from error
 
 
-def _setting(key: str, text: str, folder: Path) -> str | float:
+def _setting(key: str, text: str, folder: Path) -> str | float | bool:
     if key not in SETTINGS:
         raise MocapError(f"{key} is no setting.{did_you_mean(key, SETTINGS) or ' There are: ' + ', '.join(SETTINGS)}")
     if not text:
@@ -153,6 +153,8 @@ def _setting(key: str, text: str, folder: Path) -> str | float:
         value = str(folder / text)
     elif key == "into":
         value = copies.located(text, folder)
+    elif key == "beside":
+        value = Parameter(key, bool, False, "").checked(text)
     elif key == "format":
         format_or_project(text)
     elif key == "name":

@@ -1,0 +1,1 @@
+"""The JSON file beside a clip, which tells a game engine what FBX and glTF cannot."""
