@@ -23,6 +23,8 @@ COMMANDS = {
     "recipe": "save a take's history as a recipe",
     "ops": "list the operations, or describe one",
     "poses": "list, save or remove poses of the library",
+    "scripts": "write the import script for a game engine, or the add-on for Blender",
+    "blender": "send a take to Blender, or receive what it has returned",
     "serve": "share a library, read-only, in a browser",
     "library": "index folders of takes, describe them, and search by words or by example",
 }
@@ -34,7 +36,8 @@ _OUTPUT_HELP = "the extension picks the format; {take} and {index} stand for eac
 def parse(argv: Sequence[str]) -> Namespace:
     """`command` is None where the window is asked for."""
     if argv and argv[0] in COMMANDS:
-        parser = ArgumentParser(f"mocap-studio {argv[0]}", description=COMMANDS[argv[0]].capitalize() + ".")
+        summary = COMMANDS[argv[0]]
+        parser = ArgumentParser(f"mocap-studio {argv[0]}", description=f"{summary[0].upper()}{summary[1:]}.")
         {
             "info": _info,
             "convert": _convert,
@@ -50,6 +53,8 @@ def parse(argv: Sequence[str]) -> Namespace:
             "recipe": _recipe,
             "ops": _ops,
             "poses": _poses,
+            "scripts": _scripts,
+            "blender": _blender,
             "serve": _serve,
             "library": _library,
         }[argv[0]](parser)
@@ -245,6 +250,23 @@ def _poses(parser: ArgumentParser) -> None:
     save.add_argument("--at", type=int, default=0, metavar="FRAME", help="the frame, from 0")
     save.add_argument("--part", choices=["body", "left-hand", "right-hand"], help="how much of the pose")
     save.add_argument("--joints", nargs="+", default=[], metavar="JOINT", help="only these; with --part, the actor")
+
+
+def _scripts(parser: ArgumentParser) -> None:
+    parser.add_argument("program", type=str.lower, choices=["unreal", "unity", "godot", "godot3", "blender"])
+    parser.add_argument("-o", "--output", type=Path, default=Path(), metavar="DIR", help="default: the current folder")
+    _overwrite_flag(parser)
+
+
+def _blender(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True)
+    send = actions.add_parser("send", help="hand a take to the add-on", allow_abbrev=False)
+    _input(send, "IN")
+    receive = actions.add_parser("receive", help="write the takes that the add-on has returned", allow_abbrev=False)
+    receive.add_argument("-o", "--output", required=True, metavar="OUT", help=_OUTPUT_HELP)
+    _overwrite_flag(receive)
+    for action in (send, receive):
+        action.add_argument("--folder", type=Path, metavar="DIR", help="if the add-on's preferences name another")
 
 
 def _library(parser: ArgumentParser) -> None:

@@ -17,6 +17,7 @@ from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.prompts import alert, wait_for
 from mocap_studio.gui.export.deliver_dialog import DeliverDialog
 from mocap_studio.gui.export.exporter import Exporter
+from mocap_studio.gui.export.links import Links
 from mocap_studio.gui.files.autosave import Autosave
 from mocap_studio.gui.files.opener import Opener
 from mocap_studio.gui.files.recent import RecentMenu
@@ -42,6 +43,7 @@ class FileCommands(QObject):
         self.saver = Saver(window, self.autosave, self.queue, self.recent_menu)
         self.opener = Opener(self.saver)
         self.exporter = Exporter(window, session, self.queue, preferences)
+        self.links = Links(window, session, self.queue)
         self.recovery_banner = self.opener.banner
 
         self.open_command = Command(self, "Open…", self.opener.choose_files, "Ctrl+O", "folder-open-outline")
@@ -61,6 +63,8 @@ class FileCommands(QObject):
             None,
             self.export_command,
             self.deliver_command,
+            None,
+            *self.links.menu_entries,
         ]
         session.current_changed.connect(self._enable)
         session.entry_changed.connect(self._ask_for_skeleton)
@@ -82,6 +86,7 @@ class FileCommands(QObject):
         """Finishes the workers and clears the recovery, unless it holds work that `may_close` did not settle."""
         self.exporter.close_dialog()
         self.source_watch.close()
+        self.links.close()
         self.session.queue.cancel_all()
         self.session.queue.finish()
         self.queue.finish()
