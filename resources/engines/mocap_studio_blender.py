@@ -68,10 +68,10 @@ def mark_joints(scene, joints):
                 left.remove(thing[JOINT])
 
 
-def set_clock(scene, ticket):
-    scene.render.fps = max(round(ticket["rate"]), 1)
-    scene.render.fps_base = scene.render.fps / ticket["rate"]
-    scene.frame_start, scene.frame_end = 0, ticket["frames"] - 1
+def set_clock(scene, rate, frames):
+    scene.render.fps = max(round(rate), 1)
+    scene.render.fps_base = scene.render.fps / rate
+    scene.frame_start, scene.frame_end = 0, frames - 1
     scene.frame_set(0)
 
 
@@ -86,13 +86,13 @@ def receive(path):
             bpy.ops.object.mode_set(mode="OBJECT")
     window.scene = scene = bpy.data.scenes.new(ticket["name"])
     with bpy.context.temp_override(window=window, scene=scene, view_layer=scene.view_layers[0]):
-        set_clock(scene, ticket)
+        set_clock(scene, ticket["file_rate"], ticket["frames"])
         if file.suffix == ".fbx":
             bpy.ops.import_scene.fbx(filepath=str(file), anim_offset=0)
         else:
             bpy.ops.import_scene.gltf(filepath=str(file))
         free_bones(scene)
-        set_clock(scene, ticket)
+        set_clock(scene, ticket["rate"], ticket["frames"])
         mark_joints(scene, ticket["joints"])
     for event in ticket["events"]:
         scene.timeline_markers.new(event["name"], frame=round(event["frame"]))

@@ -11,12 +11,14 @@ import re
 import time
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from mocap_studio.algorithms.body.followers import keep_following
+from mocap_studio.algorithms.measure.loop_seam import SEEN_CM, seam_gap
 from mocap_studio.algorithms.retarget.world_fit import fitted, from_space, in_own_axes
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats import registry
@@ -30,7 +32,8 @@ from mocap_studio.model.limits import MAX_FRAMES
 from mocap_studio.model.pose import Pose, world_pose
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take, new_id
-from mocap_studio.model.time_map import retime
+from mocap_studio.model.time_map import retime, with_timebase
+from mocap_studio.model.timebase import Timebase
 from mocap_studio.pipeline.export.conversion import Conversion
 from mocap_studio.pipeline.export.output import OutputSettings, write_output
 from mocap_studio.progress import Progress, part, silent
@@ -63,10 +66,13 @@ def send(take: Take, folder: Path, progress: Progress = silent) -> Sent:
     base = folder / "out" / new_id()
     take = replace(flatten(take), history=(), origin=None, sequence=None, capture_frames=None, id=base.name)
     write_project([take], base.with_suffix(".mocap"), part(progress, 0, 0.3))
-    file, warnings = _write_for_blender(take, base, part(progress, 0.3, 1))
+    whole_rate = max(round(take.fps), 1)  # at 29.97, Blender's importer puts the keys between its frames
+    file, warnings = _write_for_blender(
+        with_timebase(take, Timebase(Fraction(whole_rate))), base, part(progress, 0.3, 1)
+    )
     events = [{"name": f"{event.label} {event.context}".strip(), "frame": event.frame} for event in take.events]
     ticket = {"version": VERSION, "id": base.name, "name": take.name, "file": file.name, "rate": take.fps}
-    ticket |= {"frames": take.frames, "joints": take.skeleton.names, "events": events}
+    ticket |= {"file_rate": whole_rate, "frames": take.frames, "joints": take.skeleton.names, "events": events}
     with atomic_write(base.with_suffix(".json")) as stream:
         stream.write(json.dumps(ticket).encode())
     return Sent(base.name, warnings)
@@ -110,6 +116,8 @@ def receive(ticket: Path, progress: Progress = silent) -> Returned:
         warnings.append(f"Blender had joints up to {astray:.2f} cm from where they were sent.")
     if sent.loop and not same_frames:
         warnings.append("Its frame range has changed, so it is no longer a loop.")
+    elif sent.loop and (gap := seam_gap(take)) > seam_gap(sent) + SEEN_CM[sent.loop]:
+        warnings.append(f"The edit opens the loop by {gap:.1f} cm. Make a loop closes it again.")
     return Returned(take, tuple(warnings))
 
 
@@ -129,7 +137,7 @@ def _write_for_blender(take: Take, base: Path, progress: Progress) -> tuple[Path
     """With its character where that can be had. What Blender does not edit stays here."""
     bare = restructure.remove(take, markers=take.markers, scalars=set(take.game.curves) & set(take.scalars))
     bare = replace(bare, game=GameClip(), events=(), loop="")
-    conversion, warnings = Conversion(bake_keys=True, from_zero=True), tuple[str, ...]()
+    conversion, warnings = Conversion(bake_keys=True), tuple[str, ...]()
     if take.media.character:
         try:
             format = copies.own_format(Path(take.media.character))
