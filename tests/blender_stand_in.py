@@ -20,7 +20,8 @@ def return_sent_take(edit=lambda take: take, first_frame=0, frames=slice(None)):
 
     def rows(take):
         pose = world_pose(take)
-        turns = quaternions.multiply(z_up, quaternions.multiply(pose.rotations, axes))
+        turns = quaternions.multiply(pose.rotations, axes)
+        turns = turns if take.space.up == "z" else quaternions.multiply(z_up, turns)
         return np.concatenate([quaternions.rotate(z_up, take.space.to_stage(pose.positions)) / 100, turns]).T
 
     back = blender_folder() / "back" / f"{ticket['id']}-0.json"

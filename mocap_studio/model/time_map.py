@@ -14,7 +14,7 @@ from mocap_studio.maths.keys.key_fitting import fit_keys
 from mocap_studio.maths.spans import runs
 from mocap_studio.model import tracks
 from mocap_studio.model.annotations import AcceptedFinding, Event, NamedRange, Note
-from mocap_studio.model.channels import MASKS, Analog
+from mocap_studio.model.channels import MASKS, VALUE, Analog
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.layer_evaluation import FIT_TOLERANCE
 from mocap_studio.model.layers import Layer
@@ -49,7 +49,7 @@ def retime(take: Take, sources: Array, timebase: Timebase | None = None, progres
         for joint in counted(range(len(take.skeleton)), progress):
             curves |= _interpolated(take, joint, sources)
         for channel, samples in take.non_joint_curves.items():
-            curves[channel] = samples[nearest] if channel.kind in MASKS else gaps.interpolated(samples, sources)
+            curves[channel] = samples[nearest] if is_on_or_off(take, channel) else gaps.interpolated(samples, sources)
     captured = np.arange(take.frames) if take.capture_frames is None else take.capture_frames
     timebase = timebase or take.timebase.from_frame(int(nearest.min()))
     moved = replace(
@@ -74,6 +74,13 @@ def retime(take: Take, sources: Array, timebase: Timebase | None = None, progres
     return moved.with_curves({channel: curves[channel] for channel in curves.keys() - take.curves.keys()}).with_keys(
         keys
     )
+
+
+def is_on_or_off(take: Take, channel: Channel) -> bool:
+    """A mask, or a game's curve of 0 and 1, such as a foot's contact. Neither may be interpolated or filtered."""
+    if channel.kind == VALUE and channel.target in take.game.curves:
+        return bool(np.isin(take.curves[channel], (0, 1)).all())
+    return channel.kind in MASKS
 
 
 def _is_whole_lap(take: Take, sources: Array) -> bool:

@@ -18,8 +18,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::mocap_studio.MocapWarning")
 
 
 @pytest.fixture
-def walking(user, tmp_path, monkeypatch):
-    monkeypatch.setattr("mocap_studio.pipeline.links.scripts.user_folder", lambda: tmp_path)
+def walking(user, tmp_path):
     ms.save(PLAIN, tmp_path / "walk.bvh")
     user.window.files.open_paths([tmp_path / "walk.bvh"])
     user.settle()

@@ -90,6 +90,16 @@ def test_curves_are_replaced_and_follow_a_mirror():
     assert np.array_equal(curve(do(take, "mirror").take, "LeftFootContact"), curve(take, "RightFootContact"))
 
 
+@pytest.mark.parametrize("steps", [(), ("cycle",), ("cycle closing-frame=yes",)])
+@pytest.mark.parametrize("fps", [25, 100])
+def test_at_another_rate_contact_is_still_0_or_1_and_distance_steady(steps, fps):
+    take = WALK
+    for step in (*steps, "game-curves", f"resample fps={fps}"):
+        take = do(take, step).take
+    assert set(curve(take, "LeftFootContact")) == {0, 1}
+    assert np.diff(curve(take, "Distance")) * fps == pytest.approx(hips_travel(WALK) / WALK.duration, rel=0.1)
+
+
 def test_events_by_hand():
     take = do(do(WALK, "add-event event=Hit at=30").take, "add-event event=Hit at=9 context=Left sync=yes").take
     assert take.events == (Event("Hit", 9, "Left", True), Event("Hit", 30))
@@ -102,6 +112,9 @@ def test_clip_settings():
     game = do(WALK, "clip name=Wave additive=yes reference=Idle reference-frame=900 bones=LeftArm").take.game
     assert (game.name, game.additive) == ("Wave", AdditiveReference("Idle", 900))
     assert game.bones[:3] == ("LeftArm", "LeftForeArm", "LeftHand")
+    assert do(replace(WALK, game=game), "clip name=Wave").warnings == (
+        "The clip loses its reference pose and its set of bones.",
+    )
     assert do(WALK, "clip bones=*Arm below=no").take.game.bones[1:3] == ("LeftForeArm", "RightArm")
 
 

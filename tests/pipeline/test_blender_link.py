@@ -30,7 +30,6 @@ LOOP = do(do(GAME, "cycle closing-frame=yes").take, "clip name=Walk bones=LeftAr
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("MOCAP_STUDIO_HOME", str(tmp_path / "home"))
 
 
 def received():

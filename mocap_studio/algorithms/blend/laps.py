@@ -18,7 +18,7 @@ from mocap_studio.model.channels import MASKS, POSITIONS, VALUE
 from mocap_studio.model.pose import Pose, world_pose
 from mocap_studio.model.skeleton import ROTATIONS, SCALES, Channel
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import retime
+from mocap_studio.model.time_map import is_on_or_off, retime
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.progress import Progress, part, silent
 
@@ -105,10 +105,10 @@ def _with_closing_frame(take: Take) -> Take:
 def _bare_closed(take: Take) -> Take:
     """Curves alone, up to the frame that begins the next lap."""
     bare = Take(take.name, take.frames, take.timebase, take.skeleton, take.curves, take.space, id=take.id)
-    bare = replace(bare, roles=take.roles, follows=take.follows, loop="closed")
+    bare = replace(bare, roles=take.roles, follows=take.follows, loop="closed", game=take.game)
     if take.loop == "closed":
         return bare
-    curves = {channel: np.append(samples, _next(channel.kind, samples)) for channel, samples in take.curves.items()}
+    curves = {c: np.append(s, s[0] if is_on_or_off(take, c) else _next(c.kind, s)) for c, s in take.curves.items()}
     closed = replace(bare, frames=take.frames + 1, curves=curves)
     if not len(take.skeleton):
         return closed

@@ -11,10 +11,9 @@ from mocap_studio.maths import Array, gaps, quaternions
 from mocap_studio.maths.signals import filters
 from mocap_studio.maths.vectors import unit
 from mocap_studio.model import tracks
-from mocap_studio.model.channels import MASKS
 from mocap_studio.model.skeleton import ROTATIONS
 from mocap_studio.model.take import Take
-from mocap_studio.model.time_map import retime
+from mocap_studio.model.time_map import is_on_or_off, retime
 from mocap_studio.progress import Progress, counted, part, silent
 
 PASS_SHARE = 0.4
@@ -52,7 +51,7 @@ def anti_aliased(take: Take, steps: Array | float, progress: Progress = silent) 
         return np.where(np.isnan(signal), np.nan, filtered(gaps.bridged(signal)))
 
     sampled = ((channel, samples) for channel, samples in take.curves.items() if channel not in take.keys)
-    moving = [channel for channel, samples in sampled if channel.kind not in MASKS and np.ptp(samples) != 0]
+    moving = [channel for channel, samples in sampled if not is_on_or_off(take, channel) and np.ptp(samples) != 0]
     curves = {channel: across_gaps(take.curves[channel]) for channel in moving if channel.kind not in ROTATIONS}
     turning = sorted({take.skeleton.index(channel.target) for channel in moving if channel.kind in ROTATIONS})
     for joint in counted(turning, progress):

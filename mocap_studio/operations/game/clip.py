@@ -14,6 +14,7 @@ from mocap_studio.progress import Progress
 from mocap_studio.wording import plural
 
 _IF_ADDITIVE = ("additive", (True,))
+_SETTINGS = {"name": "its name", "additive": "its reference pose", "bones": "its set of bones"}
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ class ClipSettings(GameOperation):
             summary += f", and moves {plural(len(game.bones), 'joint')} of {len(take.skeleton)}"
         unused = not additive and bool(reference or self.reference_frame)
         warnings = ("The reference pose is unused, as the clip is not additive.",) * unused
+        if undone := [words for key, words in _SETTINGS.items() if getattr(take.game, key) and not getattr(game, key)]:
+            warnings += (f"The clip loses {' and '.join(undone)}.",)
         return Result(take if game == take.game else replace(take, game=game), f"{summary}.", warnings)
 
     def _bones(self, take: Take) -> tuple[str, ...]:
