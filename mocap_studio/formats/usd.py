@@ -15,14 +15,13 @@ from mocap_studio.algorithms.space.space_change import stood_in
 from mocap_studio.algorithms.space.unscaling import SCALE_WARNING, remove_scale
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Format, Output
-from mocap_studio.formats.game_notes import game_curves, shape_scalars
+from mocap_studio.formats.game_notes import shape_scalars
 from mocap_studio.formats.rigs import identifiers, rest_matrices, warn_of_renaming, weights
 from mocap_studio.installation import install_advice
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.model.layer_evaluation import full_rotations, local_translations
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, part
-from mocap_studio.wording import listed
 
 _NAME_RULE = "USD names have only letters, digits and _"
 _OPENING = """#usda 1.0
@@ -92,8 +91,6 @@ def _text(take: Take, output: Output, progress: Progress) -> Iterator[str]:
         yield from _samples("quatf[] rotations", np.array(turns, np.float32), part(progress, 0.1, 0.6))
         places = np.array([local_translations(take, joint) for joint in joints], np.float32)
         yield from _samples("float3[] translations", places, part(progress, 0.6, 0.9))
-    if curves := game_curves(take):
-        output.warn(f"USD has scalar channels only as blend shapes, so it lacks the game's curves: {listed(curves)}.")
     if shapes := shape_scalars(take):
         names = identifiers(shapes)
         warn_of_renaming(output, _NAME_RULE, shapes, names)

@@ -51,7 +51,7 @@ def files():
     return sorted(path.name for path in Path().iterdir())
 
 
-@pytest.mark.parametrize("file", ["walk.bvh", "walk.fbx", "walk.glb", "walk.gltf", "walk.amc"])
+@pytest.mark.parametrize("file", ["walk.bvh", "walk.fbx", "walk.glb", "walk.gltf", "walk.amc", "walk.htr"])
 def test_what_a_game_needs_comes_back_with_no_warning_of_loss(file):
     warnings = registry.write(GAME, Path(file))
     assert not [text for text in warnings if "events" in text or "scalar" in text]

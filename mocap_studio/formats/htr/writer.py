@@ -59,7 +59,7 @@ def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
 
 
 def _warn_of_losses(take: Take, output: Output) -> None:
-    if others := set(take.scalars) - set(map(stretch_name, take.skeleton.names)):
+    if others := set(take.scalars) - {*map(stretch_name, take.skeleton.names), *take.game.curves}:
         output.warn(f"HTR cannot hold scalar channels ({len(others)}).")
     if scaled := [joint.name for joint in take.skeleton.joints if joint.scales]:
         output.warn(f"HTR cannot hold the scale of {listed(scaled)}; the joints keep their places.")

@@ -101,7 +101,11 @@ def _described(take: Take, clip: ClipEntry) -> Take:
     """glTF states no rate, so the take may have been read with other frames than were written."""
     stretch = (take.frames - 1) / (clip.frames - 1) if clip.frames > 1 else 0.0
     written = np.linspace(0, clip.frames - 1, take.frames)
-    curves = {Channel(c.name, VALUE): np.interp(written, np.arange(clip.frames), c.values) for c in clip.curves}
+    numbered = {name.rpartition("#")[0]: name for name in take.game.curves}  # where a format keeps a name for itself
+    curves = {
+        Channel(numbered.get(curve.name, curve.name), VALUE): np.interp(written, np.arange(clip.frames), curve.values)
+        for curve in clip.curves
+    }
     events = (Event(e.name, round(e.time * clip.rate * stretch, 3), e.context, e.sync) for e in clip.events)
     frame = clip.reference_frame
     frame = frame if clip.reference_clip else min(round(frame * stretch), take.frames - 1)
