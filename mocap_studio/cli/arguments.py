@@ -16,6 +16,7 @@ COMMANDS = {
     "markers": "list each marker's gaps, filled frames and distance from the skeleton",
     "compare": "measure how far apart the bodies of two files are",
     "deliver": "write takes to a delivery spec, with a manifest and a report",
+    "locomotion": "build a locomotion set for a game, and prove its joins",
     "shots": "match takes with a shot list, check them, and print a capture schedule",
     "notes": "list the notes of takes, bring them in from a spreadsheet, or write one",
     "render": "make an MP4, a GIF or a contact sheet of a take",
@@ -44,6 +45,7 @@ def parse(argv: Sequence[str]) -> Namespace:
             "apply": _apply,
             "check": _check,
             "deliver": _deliver,
+            "locomotion": _locomotion,
             "shots": _shots,
             "notes": _notes,
             "markers": _markers,
@@ -149,6 +151,14 @@ def _check(parser: ArgumentParser) -> None:
     parser.add_argument("--report", type=Path, metavar="OUT", help="write an HTML report")
     _overwrite_flag(parser)
     parser.add_argument("--notes", action="store_true", help="list each note, rather than count them")
+    _reading_flags(parser)
+    _json_flag(parser)
+
+
+def _locomotion(parser: ArgumentParser) -> None:
+    parser.add_argument("set", type=Path, metavar="SET", help="a locomotion set, in TOML")
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="DIR", help="the folder for its clips")
+    _overwrite_flag(parser)
     _reading_flags(parser)
     _json_flag(parser)
 
