@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,11 +59,11 @@ def root_of(take: Take) -> int:
     return root
 
 
-def carried(take: Take, old: RootTrack, new: RootTrack) -> Take:
-    """The body, moved on each frame as from one track to the other. The root must be still, and stays."""
+def carried(take: Take, old: RootTrack, new: RootTrack, joints: Sequence[int] = ()) -> Take:
+    """Moved on each frame as from one track to the other: by default the body, beneath a root that stays still."""
     back, forth = old.transform(take.space).undone(), new.transform(take.space)
     move = GroundTransform(quaternions.multiply(forth.turn, back.turn), forth.of_points(back.shift))
-    return move.of_take(take, sorted(carriers(take)))
+    return move.of_take(take, joints or sorted(carriers(take)))
 
 
 def with_root_on(take: Take, track: RootTrack) -> Take:

@@ -9,7 +9,7 @@ import numpy as np
 
 from mocap_studio.algorithms.blend.mixing import with_mixed_joints
 from mocap_studio.algorithms.locomotion.clips import CYCLES, BuiltClip, Join
-from mocap_studio.algorithms.locomotion.root_track import root_of
+from mocap_studio.algorithms.locomotion.root_track import RootTrack, carried, root_of
 from mocap_studio.maths.spans import ease
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retime
@@ -86,17 +86,18 @@ class Steering:
         return [clip for clip in self._leaving(cycle) if clip.kind == "turn" and clip.track.yaws[-1] * side > 0]
 
     def _play(self, clip: BuiltClip, frame: int, blend: bool = False) -> None:
-        take = self._blended_into(clip) if blend else clip.take
-        self.track = clip.track.laid_on(frame, self.track[[self.frame]])
-        move = self.track[[0]]
+        take, track = self._blended_into(clip) if blend else (clip.take, clip.track)
+        self.track = track.laid_on(frame, self.track[[self.frame]])
         self.clip, self.frame = clip, frame
-        self.take = replace(move.transform(take.space).of_take(take, [root_of(take)]), loop="")
+        self.take = replace(carried(take, clip.track, self.track, [root_of(take)]), loop="")
 
-    def _blended_into(self, clip: BuiltClip) -> Take:
-        """The present lap goes on and fades, in step where both are loops."""
+    def _blended_into(self, clip: BuiltClip) -> tuple[Take, RootTrack]:
+        """The present lap goes on and fades, in step where both are loops. So does the root's speed."""
         frames, old = np.arange(clip.take.frames), self.clip
         tempo = old.last / clip.last if old.kind == clip.kind == "loop" else 1
         going_on = retime(old.take, (self.frame + frames * tempo) % old.last)
         shares = ease(frames / min(_BLEND_SECONDS * clip.take.fps, clip.last))
         joints = [joint for joint in range(len(clip.take.skeleton)) if joint != root_of(clip.take)]
-        return with_mixed_joints(clip.take, [clip.take, going_on], np.array([shares, 1 - shares]), joints)
+        take = with_mixed_joints(clip.take, [clip.take, going_on], np.array([shares, 1 - shares]), joints)
+        steps = np.diff(clip.track.places) * shares[1:] + old.track.places[1] * tempo * (1 - shares[1:])
+        return take, RootTrack(np.r_[0, steps.cumsum()], clip.track.yaws)

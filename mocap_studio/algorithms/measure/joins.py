@@ -10,12 +10,14 @@ from mocap_studio.algorithms.body import body_of
 from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.spans import runs
 from mocap_studio.maths.vectors import length
-from mocap_studio.model.pose import world_pose
+from mocap_studio.model.pose import Pose, world_pose
 from mocap_studio.model.take import Take
 
 _SKIN_CM = 4.0
 """A twist moves no joint, so it counts as the way that it moves the skin."""
 _LOW_CM, _SLOW, _SHARE_OF_PACE, _BRIEFEST_STANCE = 1.5, 30.0, 0.4, 0.06
+_HEELS = (0.0, 0.15, 0.3)
+"""Behind the ankle, as shares of the way from there to the toes."""
 _PHASE_STEPS = 20
 """To a frame."""
 
@@ -44,10 +46,7 @@ class PlayedClip:
         """Degrees to the left, from its first frame to its last."""
         legs = body_of(take).legs
         self._apart = points[:, legs[0].end] - points[:, legs[1].end]
-        feet = (
-            [p for p, joint in enumerate(skeleton.point_joints) if joint in skeleton.branch(leg.end)] for leg in legs
-        )
-        self._feet = [take.space.to_stage(pose.points[:, foot]) for foot in feet]
+        self._feet = [_sole(take, pose, leg.end) for leg in legs]
 
     @property
     def speed(self) -> float:
@@ -62,17 +61,39 @@ class PlayedClip:
         mean = self.velocities.mean(axis=1)
         return np.asarray(mean / max(float(np.linalg.norm(mean)), 1e-9))
 
-    def slide(self) -> float:
-        """The furthest that a foot moves in one stance, by whichever of its points is stillest on each frame."""
+    def slide(self, repeats: bool = False) -> float:
+        """The furthest that a foot moves in one stance, by whichever of its points is stillest on each frame.
+
+        repeats: a stance goes on across the seam.
+        """
         worst, slow = 0.0, _SLOW + _SHARE_OF_PACE * length(self.velocities)
         for foot in self._feet:
             low = foot[1] < np.percentile(foot[1], 10, axis=1, keepdims=True) + _LOW_CM
             slips = np.where(low[:, 1:] & low[:, :-1], np.hypot(*np.diff(foot[::2])), np.inf).min(axis=0)
-            for first, last in runs(slips * self.fps < slow):
+            down = slips * self.fps < slow
+            if repeats:
+                slips, down = (np.roll(values, -down.argmin()) for values in (slips, down))
+            for first, last in runs(down):
                 # The first and the last step hold the landing and the lift.
                 edge = max(round(_BRIEFEST_STANCE * self.fps / 2), 1)
                 worst = max(worst, float(slips[first + edge : last + 1 - edge].sum()))
         return worst
+
+
+def _sole(take: Take, pose: Pose, ankle: int) -> Array:
+    """(3, points, frames) on the stage: the foot's joints, and places where its heel may be, since it rolls on that."""
+    skeleton, up = take.skeleton, take.space.up_vector
+    foot = pose.points[
+        :, [point for point, joint in enumerate(skeleton.point_joints) if joint in skeleton.branch(ankle)]
+    ]
+    flat = int(length(np.diff(foot)).max(axis=0).argmin())
+    arms = foot[:, :, flat] - foot[:, :1, flat]
+    toe = arms[:, length(arms).argmax()]
+    down = up * (up @ arms).min()
+    heels = down[:, None] - np.outer(toe - up * (up @ toe), _HEELS)
+    turns = quaternions.multiply(pose.rotations[:, ankle], quaternions.inverse(pose.rotations[:, ankle, [flat]]))
+    heels = foot[:, :1] + quaternions.rotate(turns[:, None], heels[..., None])
+    return take.space.to_stage(np.concatenate([foot, heels], axis=1))
 
 
 def pose_gap(a: Moment, b: Moment) -> float:

@@ -4,6 +4,7 @@ from mocap_studio.gui.browser.joint_tree import JOINTS
 from mocap_studio.gui.browser.take_browser import TAKES
 from mocap_studio.gui.curves.panel import CURVES
 from mocap_studio.gui.library.panel import LIBRARY
+from mocap_studio.gui.locomotion.panel import LOCOMOTION
 from mocap_studio.gui.marker_health.panel import HEALTH
 from mocap_studio.gui.operation.pages import OPERATION
 from mocap_studio.gui.panels.body_panel import BODY
@@ -29,6 +30,7 @@ PANELS = [
     COMPARE,
     SHOTS,
     LIBRARY,
+    LOCOMOTION,
     OPERATION,
     FINDINGS,
     SHOOT,

@@ -116,11 +116,12 @@ class _Builder:
         return min(names, key=lambda name: abs(self.laps[name].captured - velocity))
 
     def _finished(self, body: Take, track: RootTrack, name: str, kind: Kind) -> Take:
-        take = replace(with_root_on(body, track), name=name, id=new_id(), timebase=Timebase(body.timebase.rate))
+        take = self.sources.followed(with_root_on(body, track))
+        take = replace(take, name=name, id=new_id(), timebase=Timebase(body.timebase.rate))
         take = replace(take, loop="closed" if kind in CYCLES else "", capture_frames=None)
         if self.set.hands:
             take = applied(take, "hand-pose", pose=self.set.hands)
-        # GAME
+        take = applied(applied(take, "footsteps"), "game-curves")
         return replace(take, history=(), origin=None)
 
 

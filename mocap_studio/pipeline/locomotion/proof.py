@@ -85,10 +85,13 @@ class Proof:
         return not any(join.faults for join in self.joins)
 
     @property
-    def summary(self) -> str:
+    def verdict(self) -> str:
         failed, joins = sum(bool(join.faults) for join in self.joins), plural(len(self.joins), "join")
-        verdict = f"{failed} of {joins} failed" if failed else f"{joins} passed"
-        return f"Wrote {plural(len(self.clips), 'clip')}, with root motion and in place; {verdict}."
+        return f"{failed} of {joins} failed" if failed else f"{joins} passed"
+
+    @property
+    def summary(self) -> str:
+        return f"Wrote {plural(len(self.clips), 'clip')}, with root motion and in place; {self.verdict}."
 
     def as_json(self) -> dict[str, Any]:
         joins = [asdict(join) | {"passed": not join.faults, "faults": join.faults} for join in self.joins]
@@ -106,7 +109,7 @@ def prove(files: Sequence[ClipFiles], progress: Progress = silent) -> Proof:
     rows = []
     for clip, root_motion, in_place, _ in files:
         own = read[clip.name].root_motion
-        sizes = own.last + 1, own.speed, own.turn, own.slide()
+        sizes = own.last + 1, own.speed, own.turn, own.slide(clip.kind in CYCLES)
         rows.append(ClipRow(clip.name, clip.kind, *sizes, str(root_motion), str(in_place)))
     return Proof(tuple(rows), tuple(_joins([file.clip for file in files], read)))
 

@@ -103,17 +103,17 @@ class LocomotionSet:
             if name and name not in known:
                 raise MocapError(f"{clip.name}: {key} must be one of {', '.join(known)}, not {name}.")
 
-    def moved_to(self, folder: Path, open_takes: Collection[str] = ()) -> LocomotionSet:
-        """With its paths starting at another folder. open_takes: names that are no paths."""
+    def moved_to(self, folder: Path | None, open_takes: Collection[str] = ()) -> LocomotionSet:
+        """With its paths starting at another folder, or absolute. open_takes: names that are no paths."""
 
         def moved(text: str) -> str:
             if not text or text in open_takes or text.startswith("~"):
                 return text
-            path = (self.folder / text).absolute()
+            path = os.path.normpath((self.folder / text).absolute())
             try:
-                return Path(os.path.relpath(path, folder)).as_posix()
+                return Path(os.path.relpath(path, folder)).as_posix() if folder else path
             except ValueError:  # another drive
-                return str(path)
+                return path
 
         return replace(
             self,
@@ -121,7 +121,7 @@ class LocomotionSet:
             character=moved(self.character),
             preset=moved(self.preset) if self.preset.endswith(".toml") else self.preset,
             into=self.into if self.into == CHARACTER else moved(self.into),
-            folder=folder,
+            folder=folder or Path(),
         )
 
 
@@ -148,6 +148,13 @@ def save_set(locomotion: LocomotionSet, path: Path) -> None:
     clips = ("\n[[clip]]\n" + tomli_w.dumps(stated(clip, _CLIP_KEYS)) for clip in locomotion.clips)
     with atomic_write(path) as stream:
         stream.write("".join([head, *clips]).encode("utf-8", "replace"))
+
+
+def typed_value(key: str, text: str) -> Any:
+    """What a form's text means for a setting, by the file's rules. No text unsets it."""
+    if not text:
+        return None if key in _NUMBERS else ""
+    return _checked({key: text}, [key], "")[key]
 
 
 def _parsed(values: dict[str, Any], folder: Path) -> LocomotionSet:

@@ -12,6 +12,7 @@ import numpy as np
 
 from mocap_studio.algorithms.blend.conforming import conform
 from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.body.followers import keep_following, leaders
 from mocap_studio.algorithms.body.t_pose import opens_on_a_pose
 from mocap_studio.algorithms.contacts import contact_points, contacts_of, mask
 from mocap_studio.algorithms.root_motion.root_joints import carriers
@@ -61,8 +62,16 @@ class Sources:
         loop, self._like = take.loop, self._like or take
         take = replace(conform(take, self._like), root_bone=self._like.root_bone, follows=self._like.follows)
         take = applied(applied(flat_with_contacts(take), "root-motion", mode="extract"), "root-motion", mode="merge")
+        # Stated, so that IK bones still count as followers while the feet are moved away from them.
+        names = take.skeleton.names
+        take = replace(take, follows={**take.follows, **{names[a]: names[b] for a, b in leaders(take).items()}})
         media = Media(character=self._like.media.character)
         return replace(self._levelled(take), loop=loop, media=media, history=(), origin=None, game=GameClip())
+
+    def followed(self, take: Take) -> Take:
+        """With its IK bones back on their limbs, in the same way in every clip."""
+        like = self._like or take
+        return keep_following(like, replace(take, follows=like.follows))
 
     def _reading(self, text: str, rig: bool) -> Take:
         if text in self._open:
@@ -70,7 +79,7 @@ class Sources:
         path, name = located(text, self._set.folder)
         reading = read_one(path, name, ReadOptions() if rig else self._options, rig)
         self.files.append(path)
-        self.warnings += reading.remarks
+        self.warnings += () if rig and reading.takes[0].frames == 1 else reading.remarks
         return reading.takes[0]
 
     def _levelled(self, take: Take) -> Take:

@@ -23,8 +23,8 @@ from mocap_studio.progress import silent
 
 _FADE, _SEARCHED, _OPENING = 0.4, 0.25, 0.4
 """Seconds."""
-_ROOM_IN_A_LOOP, _ROOM_IN_AN_IDLE = 0.07, 0.25
-"""Seconds of the lap beyond the fade, in which the feet get to their places."""
+_ROOM, _ROOM_TO_SETTLE = 0.07, 0.25
+"""Seconds of the lap beyond the fade, in which the feet get to their places. After a stop they have no next step."""
 
 
 class Made(NamedTuple):
@@ -59,33 +59,33 @@ def between(source: Take, before: Lap, after: Lap) -> Made:
     leave, enter, opening_gap = best_moments(laps, take, _choice(before, start, room, -1), (room, room + searched), 1)[
         0
     ]
-    first = _join_frame(before, leave - _reach(before, room), -1)
+    first = _join_frame(before, leave - _reach(before, room, -1), -1)
     take = _joined(before.played(first, leave + room), take, leave - first, enter, half)
 
     (laps, start), last = _around(after, room), take.frames - 1 - room
     leave, enter, closing_gap = best_moments(take, laps, (last - searched, last), _choice(after, start, room, 1), 1)[0]
-    final = _join_frame(after, enter + _reach(after, room), 1)
+    final = _join_frame(after, enter + _reach(after, room, 1), 1)
     take = _joined(take, after.played(enter - room, final), leave, room, half)
 
     opening, closing = End(before, first % before.period), End(after, final % after.period)
     return Made(*fitted(take, opening, closing), opening.frame, closing.frame, max(opening_gap, closing_gap))
 
 
-def _reach(lap: Lap, room: int) -> int:
+def _reach(lap: Lap, room: int, side: int) -> int:
     """The frames from the middle of a fade to the join."""
-    seconds = _ROOM_IN_A_LOOP if lap.captured else _ROOM_IN_AN_IDLE
+    seconds = _ROOM_TO_SETTLE if side > 0 and not lap.captured else _ROOM
     return room + max(round(seconds * lap.motion.in_place.fps), SHARED_FRAMES)
 
 
 def _around(lap: Lap, room: int) -> tuple[Take, int]:
     """Laps to search in, and the first frame of one that has room on both sides."""
-    start = ceil(2 * _reach(lap, room) / lap.period) * lap.period
+    start = ceil(2 * _reach(lap, room, 1) / lap.period) * lap.period
     return lap.played(0, 2 * start + lap.period), start
 
 
 def _choice(lap: Lap, start: int, room: int, side: int) -> tuple[int, int]:
     """Any moment of a loop may match. An idle's poses are all alike, so its join decides."""
-    frame = start - side * _reach(lap, room)
+    frame = start - side * _reach(lap, room, side)
     return (start, start + lap.period - 1) if lap.captured else (frame, frame)
 
 

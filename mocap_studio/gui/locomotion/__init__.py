@@ -1,0 +1,1 @@
+"""Editing a locomotion set, building it, and steering through it."""

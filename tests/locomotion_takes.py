@@ -1,0 +1,81 @@
+"""Takes for a locomotion set, as a shoot gives them: each somewhere else on the stage, and going its own way."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+import mocap_studio as ms
+from mocap_studio.algorithms.blend.mixing import with_mixed_joints
+from mocap_studio.algorithms.locomotion.root_track import RootTrack, carried
+from mocap_studio.demo.walk import clean_walk
+from mocap_studio.maths.spans import ease
+from mocap_studio.model.skeleton import Channel
+from mocap_studio.model.time_map import retime
+from tests.builders import do
+
+FPS = 60
+WALK_SPEED = 128 / 1.12
+
+
+def _walk(seconds):
+    return clean_walk(seconds, FPS)
+
+
+def _standing(frames):
+    """Upright, on both feet, breathing."""
+    take = retime(_walk(1), np.zeros(frames))
+    angles = {"LeftArm.rz": -76, "RightArm.rz": 76, "Hips.ty": 99.2, "Hips.tz": 0}
+    angles |= {
+        f"{side}{part}": v
+        for side in ("Left", "Right")
+        for part, v in (("UpLeg.rx", -8), ("Leg.rx", 16), ("Foot.rx", -8))
+    }
+    curves = {
+        channel: np.full(frames, float(angles.get(f"{channel.target}.{channel.kind}", 0))) for channel in take.curves
+    }
+    curves[Channel("Spine1", "rx")] = np.sin(2 * np.pi * np.arange(frames) / (2.2 * FPS))
+    return take.with_curves(curves)
+
+
+def _along(take):
+    return RootTrack(take.curves[Channel("Hips", "tz")].astype(complex), np.zeros(take.frames))
+
+
+def _paced(shares):
+    """A walk whose steps grow out of standing, or shrink into it."""
+    walk = _walk(len(shares) / FPS)
+    spot = walk.with_curves({Channel("Hips", "tz"): np.zeros(walk.frames)})
+    mixed = with_mixed_joints(
+        spot, [spot, _standing(walk.frames)], np.array([shares, 1 - shares]), range(len(walk.skeleton))
+    )
+    return mixed.with_curves({Channel("Hips", "tz"): np.cumsum(shares) * WALK_SPEED / FPS})
+
+
+def _turning(degrees):
+    walk = _walk(3.4)
+    yaws = np.radians(degrees) * ease((np.arange(walk.frames) / FPS - 1) / 1.4)
+    return carried(walk, _along(walk), RootTrack(np.cumsum(np.exp(1j * yaws)) * WALK_SPEED / FPS, yaws))
+
+
+@cache
+def shoot():
+    """By name."""
+    seconds = np.arange(3 * FPS) / FPS
+    takes = {
+        "idle": _standing(3 * FPS),
+        "walk": _walk(4),
+        "hurry": retime(_walk(4), np.arange(0, 4 * FPS - 1, 1.45)),
+        "start": _paced(ease((seconds - 0.5) / 1.1)),
+        "stop": _paced(1 - ease((seconds - 1.2) / 1.1)),
+        "turn": _turning(84),
+    }
+    return {
+        name: replace(do(take, f"transform x={40 * n} z={-70 * n} turn={53 * n}").take, name=name, history=())
+        for n, (name, take) in enumerate(takes.items(), 1)
+    }
+
+
+def write_shoot(folder):
+    for name, take in shoot().items():
+        ms.save(take, folder / f"{name}.bvh")
