@@ -7,9 +7,11 @@ import numpy as np
 
 import mocap_studio as ms
 from mocap_studio.algorithms.blend.mixing import with_mixed_joints
+from mocap_studio.algorithms.contacts import Contact, contacts_of, mask
+from mocap_studio.algorithms.contacts.foot_lock import lock_feet
 from mocap_studio.algorithms.locomotion.root_track import RootTrack, carried
 from mocap_studio.demo.walk import clean_walk
-from mocap_studio.maths.spans import ease
+from mocap_studio.maths.spans import ease, runs
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.time_map import retime
 from tests.builders import do
@@ -49,13 +51,22 @@ def _paced(shares):
     mixed = with_mixed_joints(
         spot, [spot, _standing(walk.frames)], np.array([shares, 1 - shares]), range(len(walk.skeleton))
     )
-    return mixed.with_curves({Channel("Hips", "tz"): np.cumsum(shares) * WALK_SPEED / FPS})
+    return _planted(
+        mixed.with_curves({Channel("Hips", "tz"): np.cumsum(shares) * WALK_SPEED / FPS}), walk, shares < 0.02
+    )
+
+
+def _planted(take, walk, standing=False):
+    rests = mask(walk, contacts_of(walk)).items()
+    contacts = [Contact(joint, *span, part) for (joint, part), on in rests for span in runs(on | standing)]
+    return lock_feet(take, contacts, max_slide_cm=200).take
 
 
 def _turning(degrees):
     walk = _walk(3.4)
     yaws = np.radians(degrees) * ease((np.arange(walk.frames) / FPS - 1) / 1.4)
-    return carried(walk, _along(walk), RootTrack(np.cumsum(np.exp(1j * yaws)) * WALK_SPEED / FPS, yaws))
+    bend = RootTrack(np.cumsum(np.exp(1j * yaws)) * WALK_SPEED / FPS, yaws)
+    return _planted(carried(walk, _along(walk), bend), walk)
 
 
 @cache

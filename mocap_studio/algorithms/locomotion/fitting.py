@@ -66,7 +66,8 @@ def _root_path(take: Take, first: RootTrack, last: RootTrack) -> RootTrack:
         return corrections.smoothed(values, trust, seconds * take.fps)
 
     hips = on_floor(take.space, trajectory.hips_path(take))
-    z, x = (through(*map(part, (hips, first.places, last.places)), _PATH_SECONDS) for part in (np.real, np.imag))
+    z = through(hips.real, first.places.real, last.places.real, _PATH_SECONDS)
+    x = through(hips.imag, first.places.imag, last.places.imag, _PATH_SECONDS)
     facing = trajectory.bearings(take.space, trajectory.facing(take))
     return RootTrack(z + 1j * x, through(facing, first.yaws, last.yaws, _HEADING_SECONDS))
 
@@ -87,10 +88,16 @@ def _squared(track: RootTrack, first: RootTrack, last: RootTrack) -> tuple[RootT
         return bent, bent
     way = travel / abs(travel)
     aside = (places / way).imag
-    if np.abs(aside).max() > _MOST_DRIFT_CM or any(abs((own.places[-1] / way).imag) > 1e-6 for own in (first, last)):
+    if (
+        (places[-1] / way).real <= 0
+        or np.abs(aside).max() > _MOST_DRIFT_CM
+        or any(abs((own.places[-1] / way).imag) > 1e-6 for own in (first, last))
+    ):
         return bent, bent
     body = replace(bent, places=places - 1j * way * aside[-1] * shares)
-    return body, RootTrack((places / way).real * way, np.zeros(len(places)))
+    # Distance matching needs a root that never backs up.
+    ahead = np.maximum.accumulate(np.clip((places / way).real, 0, (places[-1] / way).real))
+    return body, RootTrack(ahead * way, np.zeros(len(places)))
 
 
 def _progress(track: RootTrack) -> Array:

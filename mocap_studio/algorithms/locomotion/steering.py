@@ -1,4 +1,4 @@
-"""Playing a built set as a game would: from clip to clip at their joins, towards the pace and the turn that are asked."""
+"""Playing a built set as a game would: from join to join, towards the pace and the turn that are asked."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import numpy as np
 from mocap_studio.algorithms.blend.mixing import with_mixed_joints
 from mocap_studio.algorithms.locomotion.clips import CYCLES, BuiltClip, Join
 from mocap_studio.algorithms.locomotion.root_track import RootTrack, carried, root_of
+from mocap_studio.maths import Array
 from mocap_studio.maths.spans import ease
 from mocap_studio.model.take import Take
 from mocap_studio.model.time_map import retime
@@ -60,19 +61,24 @@ class Steering:
             due = self.frame == (clip.leaves.frame if clip.leaves else 0)
             if due or self.clip.kind == "idle":
                 self.turn = 0 if clip.kind == "turn" else self.turn
-                self._play(clip, 0, blend=not (due and clip.leaves))
+                if self.clip.kind == clip.kind == "loop":
+                    clip = _in_step(self.clip, clip)
+                elif not (due and clip.leaves):
+                    clip = _faded(self.clip, self.frame, clip)
+                self._play(clip, 0)
                 return
 
     def _ways_on(self) -> list[BuiltClip]:
         """Transitions where there are any; otherwise the next pace, by a blend."""
-        if self.clip is self.wanted:
+        names = [clip.name for clip in self.paces]
+        if self.clip.name == self.wanted.name:
             return self._turns(self.clip, self.turn)
-        if self.clip not in self.paces:
+        if self.clip.name not in names:
             return [self.wanted]
-        now = self.paces.index(self.clip)
+        now = names.index(self.clip.name)
         way = 1 if self.pace > now else -1
         for pace in range(self.pace, now, -way):
-            goal = self.paces[pace].name
+            goal = names[pace]
             if found := [
                 c for c in self._leaving(self.clip) if c.kind != "turn" and c.enters and c.enters.clip == goal
             ]:
@@ -85,19 +91,39 @@ class Steering:
     def _turns(self, cycle: BuiltClip, side: int) -> list[BuiltClip]:
         return [clip for clip in self._leaving(cycle) if clip.kind == "turn" and clip.track.yaws[-1] * side > 0]
 
-    def _play(self, clip: BuiltClip, frame: int, blend: bool = False) -> None:
-        take, track = self._blended_into(clip) if blend else (clip.take, clip.track)
-        self.track = track.laid_on(frame, self.track[[self.frame]])
+    def _play(self, clip: BuiltClip, frame: int) -> None:
+        self.track = clip.track.laid_on(frame, self.track[[self.frame]])
         self.clip, self.frame = clip, frame
-        self.take = replace(carried(take, clip.track, self.track, [root_of(take)]), loop="")
+        self.take = replace(carried(clip.take, clip.track, self.track, [root_of(clip.take)]), loop="")
 
-    def _blended_into(self, clip: BuiltClip) -> tuple[Take, RootTrack]:
-        """The present lap goes on and fades, in step where both are loops. So does the root's speed."""
-        frames, old = np.arange(clip.take.frames), self.clip
-        tempo = old.last / clip.last if old.kind == clip.kind == "loop" else 1
-        going_on = retime(old.take, (self.frame + frames * tempo) % old.last)
-        shares = ease(frames / min(_BLEND_SECONDS * clip.take.fps, clip.last))
-        joints = [joint for joint in range(len(clip.take.skeleton)) if joint != root_of(clip.take)]
-        take = with_mixed_joints(clip.take, [clip.take, going_on], np.array([shares, 1 - shares]), joints)
-        steps = np.diff(clip.track.places) * shares[1:] + old.track.places[1] * tempo * (1 - shares[1:])
-        return take, RootTrack(np.r_[0, steps.cumsum()], clip.track.yaws)
+
+def _faded(old: BuiltClip, frame: int, new: BuiltClip) -> BuiltClip:
+    """The new clip, with the old lap going on from this frame and fading in it."""
+    frames = np.arange(new.take.frames)
+    shares = ease(frames / min(_BLEND_SECONDS * new.take.fps, new.last))
+    take = _mixed(retime(old.take, (frame + frames) % old.last), new.take, shares)
+    steps = np.diff(new.track.places) * shares[1:] + old.track.places[1] * (1 - shares[1:])
+    return _on_track(replace(new, take=take), RootTrack(np.r_[0, steps.cumsum()], new.track.yaws))
+
+
+def _in_step(old: BuiltClip, new: BuiltClip) -> BuiltClip:
+    """One lap in which a loop becomes another, as in a blend space: pose, stride and tempo change together."""
+    shares = ease(np.linspace(0, 1, (old.last + new.last) // 2 + 1))
+    between = (shares[1:] + shares[:-1]) / 2
+    laps = np.r_[0, np.cumsum((1 - between) / old.last + between / new.last)]
+    laps /= laps[-1]
+    take = _mixed(retime(old.take, laps * old.last), retime(new.take, laps * new.last), shares)
+    steps = np.diff(laps) * ((1 - between) * old.track.places[-1] + between * new.track.places[-1])
+    level = np.zeros(len(laps))
+    clip = BuiltClip(new.name, "start", take, RootTrack(laps * new.track.places[-1], level), enters=Join(new.name, 0))
+    return _on_track(clip, RootTrack(np.r_[0, steps.cumsum()], level))
+
+
+def _mixed(old: Take, new: Take, shares: Array) -> Take:
+    """With the new one's root."""
+    joints = [joint for joint in range(len(new.skeleton)) if joint != root_of(new)]
+    return with_mixed_joints(new, [new, old], np.array([shares, 1 - shares]), joints)
+
+
+def _on_track(clip: BuiltClip, track: RootTrack) -> BuiltClip:
+    return replace(clip, take=carried(clip.take, clip.track, track, [root_of(clip.take)]), track=track)

@@ -1,4 +1,4 @@
-"""How well clips follow one another in a game, from their joints' places alone. It uses no contacts and no gait phase."""
+"""How well clips follow one another in a game, from their joints alone: it uses no contacts and no gait phase."""
 
 from __future__ import annotations
 
@@ -112,7 +112,7 @@ def speed_gap(ending: Moment, opening: Moment) -> float:
 def phase_gap(moment: Moment, side: int, loop: Moment) -> float:
     """In strides: how far from the loop's frame the loop's feet are as they are at the moment.
 
-    side: 1 or -1, the way from the moment to its neighbour. The two frames tell a foot that swings from one that stands.
+    side: 1 or -1, the way from the moment to its neighbour. Two frames tell a foot that swings from one that stands.
     """
     lap, lead = loop.clip.lead(loop.clip.way)[:-1], moment.clip.lead(loop.clip.way)
     strides = _harmonic(lap)[0]

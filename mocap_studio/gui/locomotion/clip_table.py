@@ -18,7 +18,7 @@ from mocap_studio.pipeline.locomotion.set_file import ENDS, LocomotionSet, SetCl
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
-_AUTO = "auto"
+_AUTO, _TOP = "auto", QModelIndex()
 
 
 class _Column(NamedTuple):
@@ -75,10 +75,10 @@ class ClipModel(QAbstractTableModel):
             self._clips = self.draft.set.clips
             self.endResetModel()
 
-    def rowCount(self, parent: Index = QModelIndex()) -> int:
+    def rowCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self._clips)
 
-    def columnCount(self, parent: Index = QModelIndex()) -> int:
+    def columnCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(COLUMNS)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:

@@ -60,7 +60,7 @@ class Draft(QObject):
         """The take's name suggests the kind."""
         if (entry := self.session.entry) is None:
             raise MocapError("Open a take first. Select a range to add only that.")
-        kind = next((_KIND_WORDS[word] for word in words(entry.name) if word in _KIND_WORDS), "loop")
+        kind: Kind = next((_KIND_WORDS[word] for word in words(entry.name) if word in _KIND_WORDS), "loop")
         name = free_name(safe_name(entry.name), {name for clip in self.set.clips for name in clip.names})
         clip = SetClip(name, kind, entry.name, *(self.session.span or (None, None)))
         self.edit(replace(self.set, clips=(*self.set.clips, clip)))

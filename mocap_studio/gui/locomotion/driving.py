@@ -38,7 +38,7 @@ class Driving(QObject):
         self._last_time = self._owed = 0.0
         self._timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self.tick)
-        playback.state_changed.connect(lambda playing: playing and self.stop())
+        playback.state_changed.connect(lambda playing: self.stop() if playing else None)
 
     def start(self, clips: Sequence[BuiltClip]) -> None:
         self.stop()

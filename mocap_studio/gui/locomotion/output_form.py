@@ -55,7 +55,9 @@ class OutputForm(QWidget):
         grid = QGridLayout(self)
         files = (("Folder", self.folder, self._choose_folder), ("Character", self.character, self._choose_character))
         for row, (title, field, choose) in enumerate(files):
-            button = QToolButton(text="…", toolTip=f"Choose the {title.lower()}")
+            button = QToolButton()
+            button.setText("…")
+            button.setToolTip(f"Choose the {title.lower()}")
             button.clicked.connect(choose)
             for column, widget in enumerate((label(title), field, button)):
                 grid.addWidget(widget, row, column)

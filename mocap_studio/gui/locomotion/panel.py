@@ -211,7 +211,7 @@ def _uses(locomotion: LocomotionSet, take: str) -> bool:
 def _create(session: Session, editor: Editor, shell: Shell) -> PanelContents:
     panel = LocomotionPanel(session, shell.file_queue, shell.find(Playback))
     panel.wanted.connect(lambda: shell.bring_up(LOCOMOTION.id))
-    panel.steer_command.toggled.connect(lambda on: on and shell.focus_viewport())
+    panel.steer_command.toggled.connect(lambda on: shell.focus_viewport() if on else None)
     entries = {"File": [menu(panel, "Locomotion set", panel.menu_entries)]}
     return PanelContents(panel, entries, close=panel.driving.stop)
 

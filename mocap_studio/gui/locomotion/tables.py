@@ -16,7 +16,8 @@ _COMMAND_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltMod
 
 class Table(QTableView):
     def __init__(self, empty_text: str) -> None:
-        super().__init__(wordWrap=False, showGrid=False, alternatingRowColors=True)
+        super().__init__(wordWrap=False, showGrid=False)
+        self.setAlternatingRowColors(True)
         self._empty_text = empty_text
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)

@@ -38,8 +38,8 @@ class BuiltSet:
 def build(
     locomotion: LocomotionSet,
     fps: float | None,
-    open_takes: OpenTakes = {},
-    options: ReadOptions = ReadOptions(),
+    open_takes: OpenTakes,
+    options: ReadOptions,
     progress: Progress = silent,
 ) -> BuiltSet:
     """fps: the delivery's, at which the joins are made; by default the first idle's or loop's."""
@@ -48,7 +48,7 @@ def build(
         from_values("hand-pose", {"pose": locomotion.hands})
     builder = _Builder(locomotion, Sources(locomotion, open_takes, options), exact_rate(fps) if fps else None)
     cycles_first = sorted(locomotion.clips, key=lambda clip: clip.kind not in CYCLES)
-    for clip, name in counted([(clip, name) for clip in cycles_first for name in clip.names], progress):
+    for clip, name in counted([(own, name) for own in cycles_first for name in own.names], progress):
         with _named(name):
             builder.add(clip, name)
     clips = tuple(builder.built[name] for clip in locomotion.clips for name in clip.names)

@@ -35,13 +35,13 @@ def run_set(
     folder: Path,
     progress: Progress = silent,
     *,
-    open_takes: OpenTakes = {},
+    open_takes: OpenTakes | None = None,
     options: ReadOptions = ReadOptions(),
     protection: Protection = Protection(),
 ) -> Outcome:
     """Nothing is written unless every clip can be built."""
     settings, extension = _settings(locomotion)
-    built = build(locomotion, settings.conversion.fps, open_takes, options, part(progress, 0, 0.75))
+    built = build(locomotion, settings.conversion.fps, open_takes or {}, options, part(progress, 0, 0.75))
     protection = replace(protection, read=(*protection.read, *built.read))
     paths = [(folder / f"{c.name}{extension}", folder / f"{c.name}{IN_PLACE}{extension}") for c in built.clips]
     for path in (path for pair in paths for path in pair):

@@ -181,7 +181,7 @@ def _clip(values: Mapping[str, Any], number: int) -> SetClip:
 
 
 def _checked(values: Mapping[str, Any], keys: Collection[str], place: str) -> dict[str, Any]:
-    checked = {key: unquoted(value) if key in _NUMBERS else value for key, value in values.items()}
+    checked: dict[str, Any] = {key: unquoted(value) if key in _NUMBERS else value for key, value in values.items()}
     for key, value in checked.items():
         if key not in keys:
             hint = did_you_mean(key, keys) or f" There are: {', '.join(keys)}."
