@@ -7,8 +7,11 @@ import numpy as np
 
 import mocap_studio as ms
 from mocap_studio.algorithms.blend.mixing import with_mixed_joints
+from mocap_studio.algorithms.body import body_of
 from mocap_studio.algorithms.contacts import Contact, contacts_of, mask
 from mocap_studio.algorithms.contacts.foot_lock import lock_feet
+from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, solve_legs, written
+from mocap_studio.algorithms.contacts.points import ankle_and_toe
 from mocap_studio.algorithms.locomotion.root_track import RootTrack, carried
 from mocap_studio.demo.walk import clean_walk
 from mocap_studio.maths.spans import ease, runs
@@ -90,3 +93,19 @@ def shoot():
 def write_shoot(folder):
     for name, take in shoot().items():
         ms.save(take, folder / f"{name}.bvh")
+
+
+def side_step():
+    """To the left, 30 cm a second: one foot steps out, and the other follows it."""
+    take = _standing(4 * FPS)
+    laps, body = np.arange(take.frames) / FPS, body_of(take)
+    take = take.with_curves({Channel("Hips", "tx"): 30 * laps, Channel("Hips", "ty"): np.full(take.frames, 95.0)})
+    holds = []
+    for leg, own in zip(body.legs, (laps, laps + 0.5)):
+        ankle, _, rotations = ankle_and_toe(_standing(take.frames), leg)
+        swing = np.clip((own % 1 - 0.05) / 0.4, 0, 1)
+        aside = 30 * (np.floor(own) + ease(swing) - (own - laps) - 0.25)
+        path = np.array([1.8 * ankle[0] + aside, ankle[1] + 6 * np.sin(np.pi * swing) ** 2, ankle[2]])
+        holds.append(Hold(leg, path, rotations, np.zeros(take.frames, bool)))
+    everywhere = np.ones(take.frames)
+    return written(take, solve_legs(take, body, holds, everywhere)[0], everywhere, None, "")

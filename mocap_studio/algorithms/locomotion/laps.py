@@ -81,7 +81,8 @@ def gait_lap(take: Take, rate: Fraction, speed: float | None = None) -> Lap:
     gain = (speed or own) / own
     rate_gain = gain / float(np.clip(gain, 1 - MOST_STRIDE_CHANGE, 1 + MOST_STRIDE_CHANGE))
     if not 1 / MOST_RATE_CHANGE <= rate_gain <= MOST_RATE_CHANGE:
-        raise MocapError(f"{speed:g} cm/s is too far from its own {own:.0f} cm/s.")
+        least, most = (own * (1 + way * MOST_STRIDE_CHANGE) * MOST_RATE_CHANGE**way for way in (-1, 1))
+        raise MocapError(f"it goes at {own:.0f} cm/s, so its speed can be {least:.0f} to {most:.0f}, not {speed:g}.")
     lefts = _mid_stances(motion)[0]
     if not len(lefts):
         raise MocapError("no step of the left foot was found in it. Choose a range with at least two steps.")

@@ -108,7 +108,7 @@ def _faded(old: BuiltClip, frame: int, new: BuiltClip) -> BuiltClip:
 
 def _in_step(old: BuiltClip, new: BuiltClip) -> BuiltClip:
     """One lap in which a loop becomes another, as in a blend space: pose, stride and tempo change together."""
-    shares = ease(np.linspace(0, 1, (old.last + new.last) // 2 + 1))
+    shares = ease(np.linspace(0, 1, round(2 / (1 / old.last + 1 / new.last)) + 1))
     between = (shares[1:] + shares[:-1]) / 2
     laps = np.r_[0, np.cumsum((1 - between) / old.last + between / new.last)]
     laps /= laps[-1]

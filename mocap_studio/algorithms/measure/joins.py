@@ -42,11 +42,14 @@ class PlayedClip:
         self.velocities = quaternions.rotate(to_root[:, :-1], np.diff(origin)) * take.fps
         """(3, frames - 1): the root's, in its own axes."""
         turns = quaternions.multiply(pose.rotations[:, root, 1:], to_root[:, :-1])
-        self.turn = float(np.degrees(quaternions.twist(turns, take.space.up_vector).sum()))
-        """Degrees to the left, from its first frame to its last."""
         legs = body_of(take).legs
         self._apart = points[:, legs[0].end] - points[:, legs[1].end]
         self._feet = [_sole(take, pose, leg.end) for leg in legs]
+        left = take.space.to_stage(pose.points[:, legs[0].upper, 0] - pose.points[:, legs[1].upper, 0])
+        ahead = sum(foot[:, 0, 0] - foot[:, -1, 0] for foot in self._feet)
+        left_handed = np.cross(ahead, left)[1] < -1e-6
+        self.turn = float(np.degrees(quaternions.twist(turns, take.space.up_vector).sum())) * (-1 if left_handed else 1)
+        """Degrees to the body's left, from its first frame to its last."""
 
     @property
     def speed(self) -> float:

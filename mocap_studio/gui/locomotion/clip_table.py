@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QComboBox, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from mocap_studio.algorithms.locomotion.clips import KINDS
 from mocap_studio.errors import MocapError
@@ -39,6 +39,8 @@ COLUMNS = (
     _Column("leaves", "From", _AUTO, "The idle or loop that it leaves. Auto takes the nearest in speed."),
     _Column("enters", "To", _AUTO, "The idle or loop that it leads to."),
 )
+_LETTERS = {"name": 13, "kind": 8, "first": 7, "last": 7, "mirror": 13, "speed": 7, "leaves": 10, "enters": 10}
+"""The columns' widths. The take gets the rest."""
 
 
 def _applies(clip: SetClip, field: str) -> bool:
@@ -144,4 +146,8 @@ def clip_table(draft: Draft) -> Table:
     table.setItemDelegate(_Choices(draft, table))
     table.setEditTriggers(table.editTriggers() | Table.EditTrigger.SelectedClicked)
     table.setTextElideMode(Qt.TextElideMode.ElideLeft)
+    for number, column in enumerate(COLUMNS):
+        if column.field in _LETTERS:
+            table.horizontalHeader().setSectionResizeMode(number, QHeaderView.ResizeMode.Interactive)
+            table.setColumnWidth(number, _LETTERS[column.field] * table.fontMetrics().horizontalAdvance("0"))
     return table

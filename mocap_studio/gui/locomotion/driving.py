@@ -19,7 +19,7 @@ _PURPOSE = "steering"
 _PACES = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
 _SIDES = {Qt.Key.Key_Left: 1, Qt.Key.Key_Right: -1}
 _SIDE_NAMES = {1: "left", -1: "right"}
-_KEYS = "↑ faster   ↓ slower   ← → turn   Esc ends"
+KEYS = "↑ faster   ↓ slower   ← → turn   Esc ends"
 _LONGEST_TICK = 0.25
 """Seconds. After a stall the figure goes on from where it was."""
 
@@ -107,7 +107,7 @@ class Driving(QObject):
 
     def _show(self, steering: Steering) -> None:
         asked = f"turn {_SIDE_NAMES[steering.turn]}" if steering.turn else steering.wanted.name
-        caption = steering.clip.name + (f", then {asked}" if asked != steering.clip.name else "") + f"   ·   {_KEYS}"
+        caption = steering.clip.name + (f", then {asked}" if asked != steering.clip.name else "")
         if self._shown is None or self._shown.shown is not steering.take or self._shown.caption != caption:
             self._shown = Preview(steering.take, caption=caption)
             self.session.show(_PURPOSE, self._shown)

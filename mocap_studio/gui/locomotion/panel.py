@@ -19,7 +19,7 @@ from mocap_studio.gui.core.panel import Area, Panel, PanelContents, Shell
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.locomotion.clip_table import clip_table
 from mocap_studio.gui.locomotion.draft import Draft
-from mocap_studio.gui.locomotion.driving import Driving
+from mocap_studio.gui.locomotion.driving import KEYS, Driving
 from mocap_studio.gui.locomotion.output_form import OutputForm
 from mocap_studio.gui.locomotion.tables import ProofTable
 from mocap_studio.gui.timeline.playback import Playback
@@ -102,6 +102,8 @@ class LocomotionPanel(QWidget):
         name, state, tone = self.draft.name + "*" * self.draft.is_unsaved, "", "muted"
         if building:
             state = "building…"
+        elif self.driving.steering:
+            name, tone = KEYS, ""
         elif self.outcome and self._built != self.draft.set.moved_to(None, self.draft.entries):
             state, tone = "changed since it was built", "warning"
         elif self.outcome:
@@ -202,6 +204,7 @@ class LocomotionPanel(QWidget):
             self.driving.start(self.outcome.built.clips)
         else:
             self.driving.stop()
+        self._refresh()
 
 
 def _uses(locomotion: LocomotionSet, take: str) -> bool:
