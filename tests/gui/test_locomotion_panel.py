@@ -11,6 +11,7 @@ from mocap_studio.gui.locomotion.clip_table import COLUMNS
 from mocap_studio.gui.locomotion.draft import Draft
 from mocap_studio.pipeline.locomotion import running
 from mocap_studio.pipeline.locomotion.set_file import SetClip, load_set
+from mocap_studio.project.file.archive import ProjectFile
 from tests.builders import do
 from tests.locomotion_takes import write_shoot
 from tests.projects import nudge, save
@@ -133,7 +134,7 @@ def test_an_edited_take_is_saved_as_the_projects_and_opens_as_the_windows(user, 
     add(user, "walk")
     nudge(user.session.document, user.session.entry)
     assert "No file holds walk" in panel.draft.save(tmp_path / "hero.toml")
-    save(user.session.document, tmp_path / "shoot.mocap")
+    save(user.session.document, ProjectFile(tmp_path / "shoot.mocap"))
     assert panel.draft.save(tmp_path / "hero.toml") == ""
     assert load_set(tmp_path / "hero.toml").clips[0].take == "shoot.mocap#walk"
     user.command("New locomotion set")

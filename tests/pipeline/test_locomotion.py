@@ -169,7 +169,7 @@ def test_side_steps_start_in_step_with_a_walk_and_a_mirror_goes_the_other_way(tm
 @pytest.mark.parametrize(("preset", "format"), [("unreal", "fbx"), ("godot", "glb"), ("unity", "bvh")])
 def test_joins_hold_on_another_character_in_each_engines_axes(tmp_path, preset, format):
     clips = IDLE, WALK, SetClip("Start", "start", "start"), SetClip("Turn", "turn", "turn")
-    rig = {"rig": lambda: character("unreal", legs=0.85)}
+    rig = {"rig": lambda: character("unreal", legs=0.85)[0]}
     made = built(tmp_path, *clips, takes=rig, character="rig", preset=preset, format=format, fps=None)
     assert made.proof.passed and made.proof.clips[3].turn_degrees == pytest.approx(90, abs=0.01)
     assert "pelvis" in ms.load(tmp_path / "out" / f"Start_InPlace.{format}").skeleton.names
