@@ -13,7 +13,9 @@ from mocap_studio.algorithms.contacts.foot_lock import lock_feet
 from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, solve_legs, written
 from mocap_studio.algorithms.contacts.points import ankle_and_toe
 from mocap_studio.algorithms.locomotion.root_track import RootTrack, carried
+from mocap_studio.algorithms.root_motion.root_joints import yaw_turns
 from mocap_studio.demo.walk import clean_walk
+from mocap_studio.maths import quaternions
 from mocap_studio.maths.spans import ease, runs
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.time_map import retime
@@ -65,7 +67,7 @@ def _planted(take, walk, standing=False):
     return lock_feet(take, contacts, max_slide_cm=200).take
 
 
-def _turning(degrees):
+def turning(degrees):
     walk = _walk(3.4)
     yaws = np.radians(degrees) * ease((np.arange(walk.frames) / FPS - 1) / 1.4)
     bend = RootTrack(np.cumsum(np.exp(1j * yaws)) * WALK_SPEED / FPS, yaws)
@@ -82,7 +84,7 @@ def shoot():
         "hurry": retime(_walk(4), np.arange(0, 4 * FPS - 1, 1.45)),
         "start": _paced(ease((seconds - 0.5) / 1.1)),
         "stop": _paced(1 - ease((seconds - 1.2) / 1.1)),
-        "turn": _turning(84),
+        "turn": turning(84),
     }
     return {
         name: replace(do(take, f"transform x={40 * n} z={-70 * n} turn={53 * n}").take, name=name, history=())
@@ -107,5 +109,23 @@ def side_step():
         aside = 30 * (np.floor(own) + ease(swing) - (own - laps) - 0.25)
         path = np.array([1.8 * ankle[0] + aside, ankle[1] + 6 * np.sin(np.pi * swing) ** 2, ankle[2]])
         holds.append(Hold(leg, path, rotations, np.zeros(take.frames, bool)))
+    return _stepped(take, holds)
+
+
+def turn_on_the_spot():
+    """A quarter turn to the left, in one step of each foot."""
+    stand = _standing(3 * FPS)
+    seconds, holds = np.arange(stand.frames) / FPS, []
+    for leg, start in zip(body_of(stand).legs, (0.9, 1.5)):
+        ankle, _, rotations = ankle_and_toe(stand, leg)
+        swing = np.clip((seconds - start) / 0.45, 0, 1)
+        turn = yaw_turns(stand.space, np.pi / 2 * ease(swing))
+        path = quaternions.rotate(turn, ankle) + np.outer([0, 6, 0], np.sin(np.pi * swing) ** 2)
+        holds.append(Hold(leg, path, quaternions.multiply(turn, rotations), np.zeros(stand.frames, bool)))
+    round_about = RootTrack(np.zeros(stand.frames, complex), np.pi / 2 * ease((seconds - 0.8) / 1.2))
+    return _stepped(carried(stand, _along(stand), round_about), holds)
+
+
+def _stepped(take, holds):
     everywhere = np.ones(take.frames)
-    return written(take, solve_legs(take, body, holds, everywhere)[0], everywhere, None, "")
+    return written(take, solve_legs(take, body_of(take), holds, everywhere)[0], everywhere, None, "")

@@ -19,7 +19,7 @@ from mocap_studio.pipeline.locomotion.proof import ClipFiles, prove
 from mocap_studio.pipeline.locomotion.running import run_set
 from mocap_studio.pipeline.locomotion.set_file import LocomotionSet, SetClip, load_set, save_set
 from tests.builders import do, oracle_points
-from tests.locomotion_takes import WALK_SPEED, shoot, side_step, write_shoot
+from tests.locomotion_takes import WALK_SPEED, shoot, side_step, turn_on_the_spot, turning, write_shoot
 from tests.rigs import character
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "locomotion1.toml"
@@ -267,3 +267,12 @@ def test_a_clip_never_replaces_its_own_capture(folder):
     with pytest.raises(MocapError, match="is an input"):
         run_set(LocomotionSet((SetClip("walk", "loop", "walk.bvh"),), format="bvh", folder=folder), folder)
     assert (folder / "walk.bvh").read_bytes() == before
+
+
+def test_a_turn_on_the_spot_joins_the_idle_and_a_half_turn_keeps_its_side(tmp_path):
+    clips = IDLE, WALK, SetClip("Spot", "turn", "spot"), SetClip("Back", "turn", "back", mirror="BackRight")
+    made = built(tmp_path, *clips, takes={"spot": turn_on_the_spot, "back": lambda: turning(172)})
+    assert made.proof.passed
+    assert [round(clip.turn_degrees) for clip in made.proof.clips] == [0, 0, 90, 180, -180]
+    assert made.built.clips[2].leaves == made.built.clips[2].enters == ("Idle", 0)
+    assert made.proof.clips[2].slide_cm < 1
