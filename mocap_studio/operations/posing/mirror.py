@@ -98,7 +98,7 @@ def _swapped(take: Take, found: tuple[Body, ...]) -> Take:
 
 def _way_back(take: Take, found: tuple[Body, ...]) -> GroundTransform:
     """From where the mirror image starts to where the take does."""
-    if take.loop:
+    if take.loop and period_of(take) > 1:
         own = flatten(take)
         (start, was), (end, heading) = _line_of_travel(_swapped(own, found)), _line_of_travel(own)
         return GroundTransform.between(start, end, yaw_turns(take.space, heading - was))

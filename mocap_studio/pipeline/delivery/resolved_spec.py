@@ -21,8 +21,6 @@ from mocap_studio.review.conformance import Check, conformance
 from mocap_studio.review.engine_checks import engine_checks
 from mocap_studio.review.spec import Spec
 
-_ENGINES = ("Unreal", "Unity", "Godot")
-
 
 @dataclass(frozen=True)
 class ResolvedSpec:
@@ -30,7 +28,6 @@ class ResolvedSpec:
     """With the preset's format, rate, units and up axis where it had none."""
     conversion: Conversion
     skeleton: Skeleton | None
-    for_engine: bool = False
 
     @classmethod
     def of(cls, spec: Spec) -> ResolvedSpec:
@@ -50,7 +47,7 @@ class ResolvedSpec:
         if skeleton is not None and not len(skeleton):
             raise FileError(spec.skeleton, "holds no skeleton.")
         filled = replace(spec, format=format, fps=conversion.fps, units=conversion.units or "", up=conversion.up or "")
-        return cls(filled, conversion, skeleton, preset.name in _ENGINES)
+        return cls(filled, conversion, skeleton)
 
     def seen(self, take: Take, format: Format, source: Take | None = None) -> Take:
         """A file's take as the client's program will show it: without the mirror and turn made for that program.
@@ -65,11 +62,11 @@ class ResolvedSpec:
         """meant: the take that was written."""
         yield from conformance(take, path, format, self.spec, self.skeleton)
         if len(take.skeleton) or self.spec.events:
-            yield from engine_checks(take, self.spec, self._rig(meant), self.for_engine, meant)
+            yield from engine_checks(take, self.spec, self._rig(meant), self.conversion.engine, meant)
 
     def _rig(self, meant: Take | None) -> Skeleton | None:
         """The client's: the spec's skeleton, or else that of the file that is written into."""
-        if self.skeleton is not None or not (self.for_engine or self.spec.joint_axes is not None):
+        if self.skeleton is not None or not (self.conversion.engine or self.spec.joint_axes is not None):
             return self.skeleton
         clients = [copies.client_of(meant, self.spec.into)] if meant and self.spec.into else []
         return next(
