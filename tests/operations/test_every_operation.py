@@ -171,7 +171,15 @@ def with_a_finger(take):
     return take.with_skeleton(Skeleton((*take.skeleton.joints, finger)), {**take.curves, **curves})
 
 
+def rising(take, channel, amount):
+    return take.with_curves({channel: take.curves[channel] + np.linspace(0, amount, take.frames)})
+
+
 INPUTS = {
+    "fix-drift": lambda take: rising(take, Channel("Hips", "ty"), 30),
+    "fix-sensors": lambda take: take.with_curves(
+        {c: 0 * v for c, v in take.curves.items() if "RightArm" in c.target or "RightFore" in c.target}
+    ),
     "hand-pose": with_a_finger,
     "move-offset-key": with_an_offset,
     "delete-offset-key": with_an_offset,

@@ -16,12 +16,14 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.cleanup import rejecting
 from mocap_studio.operations.cleanup.anatomy import FixBoneLengths, LimitJoints
 from mocap_studio.operations.cleanup.despike import Despike
+from mocap_studio.operations.cleanup.drift import FixDrift
 from mocap_studio.operations.cleanup.euler_repair import EulerRepair
 from mocap_studio.operations.cleanup.floor import ClearFloor
 from mocap_studio.operations.cleanup.foot_planting import PlantFeet
 from mocap_studio.operations.cleanup.freezes import MendFreezes
 from mocap_studio.operations.cleanup.gimbal import AvoidGimbalLock
 from mocap_studio.operations.cleanup.jitter import MendJitter
+from mocap_studio.operations.cleanup.sensors import FixSensors
 from mocap_studio.operations.cleanup.stray_poses import MendEnds
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter, parameters_of
@@ -85,6 +87,15 @@ class AutoClean(Operation):
         True, "Change the rotation order of a joint whose gimbal lock shows between frames.", label="Avoid gimbal lock"
     )
     strays: bool = parameter(True, "Put back a marker that is far from its place for long.", label="Mend strays")
+    drift: bool = parameter(
+        True,
+        "Find the root's true path, where it drifts. Only where the feet are locked too.",
+        label="Fix drift",
+        when=("feet", (True,)),
+    )
+    sensors: bool = parameter(
+        True, "Turn back a drifting sensor, and move a dead limb like its twin.", label="Fix sensors"
+    )
     reject: tuple[str, ...] = parameter(
         (), "Repairs of its list to leave out, like LeftFoot:120-140.", hidden=True, frames=rejecting.FRAMES
     )
@@ -94,7 +105,7 @@ class AutoClean(Operation):
         stretchy = any(bone.translates for actor in actors_of(take) for bone in actor.bones[actor.hips + 1 :])
         needs = (
             (len(take.skeleton), {"flips", "ends", "t_pose", "noise", "gimbal"}),
-            (bodies(take), {"feet", "floor", "limits", "stretch"}),
+            (bodies(take), {"feet", "floor", "limits", "stretch", "drift", "sensors"}),
             (stretchy, {"stretch"}),
             (take.markers, {"strays", "gaps"}),
             (take.markers or len(take.skeleton.roots) > 1, {"swaps"}),
@@ -160,6 +171,8 @@ class AutoClean(Operation):
 
         joints, others = only(chosen), only(tuple(loose))
         named, body = only(tuple(name for name in labelled(take) if name in loose)), joints if bodies(take) else None
+        # What is wrong with a whole take is not mended on a part of it.
+        whole = None if selection.has_range or selection.joints or selection.markers else body
         floor, jitter = self.feet and self.floor, MendJitter(steady=self.noise)
         once = [
             (FixBodySwaps(), self.swaps and len(take.skeleton.roots) > 1, joints),
@@ -168,6 +181,7 @@ class AutoClean(Operation):
             (EulerRepair(), self.flips, joints),
             (MendEnds(self.t_pose), self.ends, joints),
             (MendFreezes(), self.freezes, selection),
+            (FixSensors(), self.sensors, whole),
             (Despike(), self.pops, others),
             (FillGaps(), self.gaps, named),
             (jitter, self.jitter, others),
@@ -177,6 +191,7 @@ class AutoClean(Operation):
             (jitter, self.jitter, joints),
             (FixBoneLengths(), self.stretch and "stretch" not in self.unsuited(take), body),
             (LimitJoints(), self.limits, body),
+            (FixDrift(), self.feet and self.drift, whole),
             (ClearFloor(_LEAST_DEPTH_CM, lift=False), floor, body),
             (PlantFeet(), self.feet, body),
             (ClearFloor(_LEAST_DEPTH_CM, stand=False), floor, body),
@@ -201,6 +216,8 @@ class _Log:
 
     def run(self, repair: Operation, selection: Selection, progress: Progress) -> bool:
         """Whether it changed the take."""
+        if isinstance(repair, FixDrift) and FixDrift in self._results:  # locked feet can no longer tell
+            return False
         if not isinstance(repair, Mending):
             return self.add(repair, repair.apply(self.take, selection, progress))
         searched, self._searched[repair, selection] = self._searched.get((repair, selection)), self.take

@@ -9,6 +9,7 @@ from typing import Any
 from mocap_studio.plugins import load_plugins
 from mocap_studio.review.detectors import (
     anatomy,
+    drift,
     euler_flips,
     feet,
     floor,
@@ -38,6 +39,8 @@ BUILT_IN = (
     euler_flips.flips_and_locks,
     anatomy.joint_limits,
     anatomy.stretches,
+    drift.sensors,
+    drift.drift,
     feet.slides,
     floor.floor,
 )
