@@ -30,7 +30,7 @@ from mocap_studio.model.selection import Selection as Selection
 from mocap_studio.model.skeleton import KINDS, Skeleton
 from mocap_studio.model.skeleton import Channel as Channel
 from mocap_studio.model.skeleton import Joint as Joint
-from mocap_studio.model.space import Space, UpAxis
+from mocap_studio.model.space import SignedAxis, Space, UpAxis
 from mocap_studio.model.take import Take as Take
 from mocap_studio.model.take import is_accepted
 from mocap_studio.model.timebase import Timebase, exact_rate
@@ -61,7 +61,7 @@ def load(
     path: str | PathLike[str],
     *,
     units: str | float | None = None,
-    up: UpAxis | None = None,
+    up: SignedAxis | None = None,
     fps: float | None = None,
     take: str | None = None,
     add_offsets: bool = False,
@@ -86,7 +86,7 @@ def load_all(
     path: str | PathLike[str],
     *,
     units: str | float | None = None,
-    up: UpAxis | None = None,
+    up: SignedAxis | None = None,
     fps: float | None = None,
     add_offsets: bool = False,
     skeleton: str | PathLike[str] | None = None,

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import mocap_studio
 
+_UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
 COMMANDS = {
     "info": "describe a file",
     "convert": "write a file in another format, rate, unit or up axis",
@@ -36,6 +37,7 @@ _OUTPUT_HELP = "the extension picks the format; {take} and {index} stand for eac
 
 def parse(argv: Sequence[str]) -> Namespace:
     """`command` is None where the window is asked for."""
+    argv = _with_signs_joined(argv)
     if argv and argv[0] in COMMANDS:
         summary = COMMANDS[argv[0]]
         parser = ArgumentParser(f"mocap-studio {argv[0]}", description=f"{summary[0].upper()}{summary[1:]}.")
@@ -84,7 +86,9 @@ def _window() -> ArgumentParser:
 def _reading_flags(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("what the input's numbers mean")
     group.add_argument("--in-units", metavar="UNIT", help="mm, cm, m, in, cmu, or a unit's length in centimetres")
-    group.add_argument("--in-up", type=str.lower, choices=["x", "y", "z"], help="the axis that points up")
+    group.add_argument(
+        "--in-up", type=str.lower, choices=_UP_AXES, help="the axis that points up; -y where Y points down"
+    )
     group.add_argument("--in-fps", type=float, metavar="N", help="the true frame rate")
     group.add_argument("--skeleton", type=Path, metavar="ASF", help="an AMC's skeleton, if it is not beside it")
     group.add_argument("--add-offsets", action="store_true", help="position channels add to joints' offsets")
@@ -327,3 +331,14 @@ def _ops(parser: ArgumentParser) -> None:
     style = parser.add_mutually_exclusive_group()
     style.add_argument("--json", action="store_true", help="print JSON, for scripts")
     style.add_argument("--markdown", action="store_true", help="print the reference page")
+
+
+def _with_signs_joined(argv: Sequence[str]) -> list[str]:
+    """argparse would take the -y of `--in-up -y` for a flag."""
+    words: list[str] = []
+    for word in argv:
+        if words[-1:] == ["--in-up"] and word.lower() in _UP_AXES:
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    return words

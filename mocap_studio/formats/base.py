@@ -8,12 +8,12 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, cast, get_args
 
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.atomic import atomic_write
 from mocap_studio.model.annotations import Status
-from mocap_studio.model.space import UpAxis
+from mocap_studio.model.space import SignedAxis, UpAxis
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress
 
@@ -31,7 +31,7 @@ class ReadOptions:
     """What the user knows better than the file; None leaves it to the file, or to the guess."""
 
     cm_per_unit: float | None = None
-    up: UpAxis | None = None
+    up: SignedAxis | None = None
     fps: float | None = None
     add_offsets: bool = False
     """Position channels are added to a joint's offset, as three.js has it, rather than replacing it."""
@@ -43,8 +43,13 @@ class ReadOptions:
             raise MocapError(f"The frame rate must be from {RATE_LIMITS[0]:g} to {RATE_LIMITS[1]:g}, not {self.fps:g}.")
         if self.cm_per_unit is not None and not 1e-6 <= self.cm_per_unit <= 1e6:
             raise MocapError(f"A unit of {self.cm_per_unit:g} cm is not usable.")
-        if self.up not in (None, "x", "y", "z"):
-            raise MocapError(f"The up axis must be x, y or z, not {self.up}.")
+        if self.up not in (None, *get_args(SignedAxis)):
+            raise MocapError(f"The up axis must be x, y or z, or -y where Y points down, not {self.up}.")
+
+    @property
+    def axis(self) -> UpAxis | None:
+        """The vertical one, whichever way it points."""
+        return cast(UpAxis, self.up[-1]) if self.up else None
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from mocap_studio.algorithms.space.space_change import turned_over
+from mocap_studio.algorithms.space.space_guess import downward_axis
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.base import FilePreview, Format, Output, Reading, ReadOptions
 from mocap_studio.formats.leaps import leap_warning
@@ -133,10 +135,22 @@ def read(path: Path, options: ReadOptions = ReadOptions(), progress: Progress = 
     reading = game_clips.with_sidecar(reading, path)
     for take in reading.takes:
         _check(path, take)
+    reading = reading if options.up else _upright(reading, path)
     takes = tuple(overruled(take, options) for take in reading.takes)
     leaps = (f"{path}: {warning}" for take in takes if (warning := leap_warning(take)))
     reading = replace(reading, warnings=(*reading.warnings, *dict.fromkeys(leaps)))
     return replace(reading, takes=(replace(takes[0], name=path.stem),) if len(takes) == 1 else takes)
+
+
+def _upright(reading: Reading, path: Path) -> Reading:
+    axes = [downward_axis(take) if take.space.guessed else None for take in reading.takes]
+    takes = tuple(turned_over(take, axis) if axis else take for take, axis in zip(reading.takes, axes))
+    told = (
+        f"{path}: {axis.upper()} seems to point down, as a camera has it, so the take was turned over. "
+        f"--in-up {axis} reads it as it is."
+        for axis in dict.fromkeys(filter(None, axes))
+    )
+    return replace(reading, takes=takes, warnings=(*reading.warnings, *told))
 
 
 def take_names(path: Path, options: ReadOptions = ReadOptions()) -> Sequence[str]:
@@ -158,14 +172,14 @@ def files_read(path: Path, options: ReadOptions) -> list[Path]:
 
 
 def overruled(take: Take, options: ReadOptions) -> Take:
-    """With the units, up axis and rate that the user has stated. No number changes."""
+    """With the units, up axis and rate that the user has stated. No number changes, unless up is down."""
     if options.fps and take.timebase.rate != exact_rate(options.fps):
         take = replace(take, timebase=replace(take.timebase, rate=exact_rate(options.fps)))
     if options.up or options.cm_per_unit:
         guessed = take.space.guessed and not (options.up and options.cm_per_unit)
-        space = Space(options.up or take.space.up, options.cm_per_unit or take.space.cm_per_unit, guessed)
+        space = Space(options.axis or take.space.up, options.cm_per_unit or take.space.cm_per_unit, guessed)
         take = replace(take, space=space)
-    return take
+    return turned_over(take, options.axis) if options.axis and options.axis != options.up else take
 
 
 def glance(path: Path) -> FilePreview:

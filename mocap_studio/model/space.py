@@ -11,6 +11,8 @@ import numpy as np
 from mocap_studio.maths import AXES, Array
 
 UpAxis = Literal["x", "y", "z"]
+SignedAxis = Literal["x", "y", "z", "-x", "-y", "-z"]
+"""What may point up in a file. A take whose axis points down is turned over as it is read."""
 CM_PER_UNIT = {"mm": 0.1, "cm": 1.0, "m": 100.0, "in": 2.54}
 _TO_Y_UP = {
     "x": ((0, -1, 0), (1, 0, 0), (0, 0, 1)),

@@ -24,7 +24,7 @@ from mocap_studio.model.skeleton import (
     as_quaternion,
     as_vector,
 )
-from mocap_studio.model.space import Space
+from mocap_studio.model.space import Space, UpAxis
 from mocap_studio.model.take import Take
 
 
@@ -43,6 +43,14 @@ def stood_in(take: Take, space: Space) -> Take:
     turn, scale = space.stage_axes.T @ take.space.stage_axes, take.space.cm_per_unit / space.cm_per_unit
     tops = {take.skeleton.names[root] for root in take.skeleton.roots}
     return replace(_changed(take, _TopChange(turn, scale, tops)), space=space)
+
+
+def turned_over(take: Take, axis: UpAxis) -> Take:
+    """Half a turn, for a take in which this axis points down, as a camera's Y does. Joints keep their own axes."""
+    kept = 1 if axis == "x" else 0
+    turn = np.diag(np.where(np.arange(3) == kept, 1.0, -1.0))
+    tops = {take.skeleton.names[root] for root in take.skeleton.roots}
+    return replace(_changed(take, _TopChange(turn, 1.0, tops)), space=replace(take.space, up=axis))
 
 
 def reflected(take: Take, axis: int) -> Take:

@@ -68,6 +68,18 @@ def guess_space(take: Take) -> Space:
         return Space(_up_axis(take, figure, points), _unit(figure.height), guessed=True)
 
 
+def downward_axis(take: Take) -> UpAxis | None:
+    """The axis along which a body hangs head down throughout. One on its hands has the floor beneath it."""
+    with np.errstate(all="ignore"):
+        points = world_pose(take, spread_frames(take, _POSES // 4)).points
+        if not points.size or not np.isfinite(points).all() or not (figure := _figure(take.skeleton, points)):
+            return None
+    trunk = figure.trunk(points)
+    axis = 1 + int(trunk[1:].mean(axis=1).argmin())
+    on_the_floor = np.abs(np.median(points[axis, figure.joints].min(axis=0))) < 0.1 * figure.height
+    return _AXES[axis] if trunk[axis].mean() < -0.75 and trunk[axis].max() < 0 and not on_the_floor else None
+
+
 def _unit(height: float) -> float:
     fitting = (size for size, shortest, tallest in _UNITS if shortest <= height * size <= tallest)
     return next(fitting, float(f"{_USUAL_HEIGHT_CM / height:.2g}"))

@@ -44,7 +44,7 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
         joints.append(moving)
         curves |= own
     rate, assumed = chosen_rate(path, header.numbers.get("dataframerate"), options.fps)
-    extras = {"htr": {"bone_axis": header.bone_axis, "up": options.up or header.space.up}}
+    extras = {"htr": {"bone_axis": header.bone_axis, "up": options.axis or header.space.up}}
     timebase = Timebase(rate).from_frame(first)
     take = Take(path.stem, frames, timebase, Skeleton(tuple(joints)), curves, header.space, extras=extras)
     return Reading((take,), (*source.warnings, *miscounts, *assumed))

@@ -51,10 +51,10 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     _, miscounts = segments.frame_count(path, [("", frames)], fields["frames"])
     rate, assumed = chosen_rate(path, fields["hz"], options.fps)
     if space is None:
-        space = guess_marker_space(positions, options.cm_per_unit, options.up or "y")
+        space = guess_marker_space(positions, options.cm_per_unit, options.axis or "y")
         wanted = [flag for flag, told in (("--in-units", options.cm_per_unit), ("--in-up", options.up)) if not told]
         if wanted:
-            read_as = Space(options.up or space.up, space.cm_per_unit)
+            read_as = Space(options.axis or space.up, space.cm_per_unit)
             source.warn(f"AOA states no unit or up axis; read as {read_as} (set by {' and '.join(wanted)}).")
     curves = marker_curves((f"Marker{number}" for number in range(1, count + 1)), positions)
     take = Take(path.stem, frames, Timebase(rate), Skeleton(), curves, space)

@@ -6,9 +6,11 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import get_args
 
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.base import ReadOptions, Summary
+from mocap_studio.model.space import SignedAxis
 from mocap_studio.project.document import Document, State
 from mocap_studio.project.entry import Entry
 from mocap_studio.project.file.checks import Json, decode_rate, encode_fraction, optional, require, typed
@@ -135,7 +137,7 @@ def _encode_source(source: Source, folder: Path) -> Json:
 def _decode_source(data: Json, folder: Path) -> Source:
     """Beside the project first, so that a copied folder uses its own takes."""
     size, fps = (None if data[key] is None else float(data[key]) for key in ("cm_per_unit", "fps"))
-    usable = data["up"] in (None, "x", "y", "z") and all(0 < number < 1e9 for number in (size or 1, fps or 1))
+    usable = data["up"] in (None, *get_args(SignedAxis)) and all(0 < number < 1e9 for number in (size or 1, fps or 1))
     require(usable, "a source's units, up axis or rate is not valid")
     options = ReadOptions(size, data["up"], fps, bool(data["add_offsets"]), data["skeleton"] and Path(data["skeleton"]))
     paths = [Path(os.path.normpath(folder / data["relative"]))] if data["relative"] else []
