@@ -31,11 +31,14 @@ def test_it_opens_upright_with_a_warning_unless_the_user_knows_better(tmp_path):
 @pytest.mark.parametrize("suffix", [".bvh", ".mocap"])
 def test_the_user_can_say_so(tmp_path, suffix):
     registry.write(placed(WALK, np.zeros((3, 1)), HALF_TURN), path := tmp_path / "camera.bvh")
-    assert main(["convert", str(path), str(out := tmp_path / f"out{suffix}"), "--in-up", "-y"]) == 0
-    assert main(["convert", str(out), str(back := tmp_path / "back.bvh")]) == 0
+    out, back = tmp_path / f"out{suffix}", tmp_path / "back.bvh"
+    assert main(["convert", str(path), str(out), "--in-up", "-y"]) == main(["convert", str(out), str(back)]) == 0
     np.testing.assert_allclose(oracle_points(registry.read(back).takes[0]), oracle_points(WALK), atol=1e-3)
 
 
 def test_a_handstand_on_the_floor_stays(tmp_path):
-    registry.write(placed(WALK, np.array([[0.0], [175], [0]]), HALF_TURN), path := tmp_path / "handstand.bvh")
+    registry.write(
+        placed(WALK, np.array([[0.0], [oracle_points(WALK)[..., 1].max()], [0]]), HALF_TURN),
+        path := tmp_path / "handstand.bvh",
+    )
     assert not registry.read(path).warnings
