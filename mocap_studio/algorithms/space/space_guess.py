@@ -76,7 +76,7 @@ def downward_axis(take: Take) -> UpAxis | None:
             return None
     trunk = figure.trunk(points)
     axis = 1 + int(trunk[1:].mean(axis=1).argmin())
-    on_the_floor = np.abs(np.median(points[axis, figure.joints].min(axis=0))) < 0.1 * figure.height
+    on_the_floor = np.abs(np.median(points[axis, figure.joints].min(axis=0))) < 0.15 * figure.height
     return _AXES[axis] if trunk[axis].mean() < -0.75 and trunk[axis].max() < 0 and not on_the_floor else None
 
 
