@@ -128,7 +128,6 @@ OTHERS = {
     "chain": BACK + legs("c", "link", [(0, 0, 40)], (0, 0, 40)),
     "prop": BACK[:1],
     "hand": BACK + legs("c", "finger", [(n, 0, 8) for n in range(5)], (0, 0, 3)),
-    "quadruped": BACK + legs("a", "hind", SIDEWAYS, (0, -30, 0)) + legs("c", "front", SIDEWAYS, (0, -30, 0)),
     "spider": BACK + [row for top in "abc" for row in legs(top, f"leg_{top}", SIDEWAYS, (0, -30, 0))],
 }
 

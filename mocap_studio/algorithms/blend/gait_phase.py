@@ -50,7 +50,7 @@ def _extended(x: Array | float, xs: Array, ys: Array) -> Array:
 @per_take
 def _gaits(take: Take) -> list[Gait]:
     """From the moments at which the ankles pass each other, which a walk and a run both have in mid-stance."""
-    legs = [leg for body in bodies(take)[:1] for leg in body.legs]
+    legs = [leg for body in bodies(take)[:1] for leg in body.legs[:2]]
     if len(legs) != 2 or take.frames < 4:
         return []
     first = int(opens_on_a_pose(take))

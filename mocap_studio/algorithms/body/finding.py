@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
 from mocap_studio.algorithms.body.chains import Measures
-from mocap_studio.algorithms.body.guessing import guessed_roles
+from mocap_studio.algorithms.body.guessing import guessed_roles, is_quadruped
 from mocap_studio.algorithms.body.parts import ROLES, Body, assembled
 from mocap_studio.errors import MocapError
 from mocap_studio.model.selection import Selection
@@ -42,8 +42,12 @@ def readings(take: Take) -> tuple[RoleReading, ...]:
 
 
 def bodies(take: Take) -> tuple[Body, ...]:
-    """One for each humanoid actor; quick enough for every move of a drag."""
+    """One for each humanoid or quadruped; quick enough for every move of a drag."""
     return tuple(reading.body for reading in readings(take) if reading.body)
+
+
+def humanoids(take: Take) -> tuple[Body, ...]:
+    return tuple(body for body in bodies(take) if not body.is_quadruped)
 
 
 def body_of(take: Take, joint: int | None = None) -> Body:
@@ -68,7 +72,7 @@ def _read(take: Take, measures: Measures, root: int) -> RoleReading:
     chosen = {role: own[name] for role, name in corrected.items() if name in own}
     roles = {role: j for role, j in roles.items() if corrected[role] != "" and j not in chosen.values()} | chosen
     try:
-        return RoleReading(root, roles, assembled(skeleton, root, roles))
+        return RoleReading(root, roles, assembled(skeleton, root, roles, is_quadruped(measures, roles)))
     except MocapError as error:
         return RoleReading(root, roles, None, str(error))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -11,6 +12,8 @@ from mocap_studio.algorithms.body.chains import ARM_WORDS, LEG_WORDS, Chain, Mea
 from mocap_studio.algorithms.body.parts import LIMB_ROLES, SIDES, Kind, between
 from mocap_studio.maths import Array, vectors
 from mocap_studio.model.names import side_of
+
+_ANIMAL_WORDS = {"tail", "paw", "hoof", "hock", "hind", "foreleg"}
 
 
 @dataclass(frozen=True)
@@ -27,21 +30,41 @@ def guessed_roles(measures: Measures, root: int) -> dict[str, int]:
     """Empty unless it has one pair of legs and one of arms, at the two ends of a spine."""
     pairs, skeleton = _pairs(measures, root), measures.skeleton
     if len(pairs) > 2:  # wings or a skirt; a spider has no names to tell its legs apart
-        pairs = [p for p in pairs if any(measures.words[j] & (LEG_WORDS | ARM_WORDS) for j in p.chains[0].joints)]
+        pairs = [p for p in pairs if _is_named(measures, p, LEG_WORDS | ARM_WORDS)]
     if len(pairs) != 2:
         return {}
     hips = max(set(skeleton.lineage(pairs[0].fork)) & set(skeleton.lineage(pairs[1].fork)))
     legs, arms = sorted(pairs, key=lambda pair: (pair.fork != hips, measures.distance(hips, pair.chains[0].upper)))
-    if arms.fork == hips or not _is_upright(measures, legs, arms):
+    if arms.fork == hips:  # a depth camera's trunk is a star, in which only names tell arms from legs
+        legs, arms = sorted(pairs, key=lambda pair: _is_named(measures, pair, ARM_WORDS))
+        if not (_is_named(measures, legs, LEG_WORDS) and _is_named(measures, arms, ARM_WORDS)):
+            return {}
+    shape = _Shape(measures, *([(chain.upper, chain.end) for chain in pair.chains] for pair in (legs, arms)))
+    if shape.trunk < 0.25 * legs.size or not (shape.is_upright or shape.is_quadruped):
         return {}
     hips = next((j for j in reversed(skeleton.lineage(hips)) if measures.words[j] & {"hips", "hip", "pelvis"}), hips)
     spine = [j for j in between(skeleton, hips, arms.fork) if "neck" not in measures.words[j]]
-    roles = {"hips": hips, "chest": spine[-1] if spine else None, "head": _head(measures, arms)}
+    roles = {"hips": hips, "chest": spine[-1] if spine else None, "head": _head(measures, arms, legs)}
     left_leg_first = _first_is_left(measures, legs, _leftness_of_legs(measures, legs))
     agreement = vectors.dot(_across(measures, legs), _across(measures, arms)).sum()
     left_arm_first = _first_is_left(measures, arms, agreement if left_leg_first else -agreement)
     roles |= _limb_roles(measures, "leg", legs, left_leg_first) | _limb_roles(measures, "arm", arms, left_arm_first)
     return {role: joint for role, joint in roles.items() if joint is not None}
+
+
+def is_quadruped(measures: Measures, roles: Mapping[str, int]) -> bool:
+    """Then the arms' roles are those of the forelegs."""
+    ends = [
+        [(f"{side}-{top}", f"{side}-{end}") for side in SIDES]
+        for top, end in (("thigh", "foot"), ("upper-arm", "hand"))
+    ]
+    if not {role for pair in ends for limb in pair for role in limb} <= roles.keys():
+        return False
+    return _Shape(measures, *([(roles[top], roles[end]) for top, end in pair] for pair in ends)).is_quadruped
+
+
+def _is_named(measures: Measures, pair: _Pair, words: set[str]) -> bool:
+    return any(measures.words[joint] & words for joint in pair.chains[0].joints)
 
 
 def _pairs(measures: Measures, root: int) -> list[_Pair]:
@@ -64,26 +87,30 @@ def _unlikeness(a: Chain, b: Chain) -> float:
     return sum(abs(x - y) for x, y in zip(a.lengths, b.lengths)) / max(a.size, b.size)
 
 
-def _is_upright(measures: Measures, legs: _Pair, arms: _Pair) -> bool:
-    """The legs continue the spine on some frame, or in the zero pose; a quadruped's and a hand's never do."""
-    points = np.concatenate([measures.points, measures.zero_pose], axis=2)
+class _Shape:
+    """How the limbs lie to the spine, on some frames and in the zero pose. Each limb is its top and its end."""
 
-    def middle(pair: _Pair, part: str) -> Array:
-        return points[:, [getattr(chain, part) for chain in pair.chains]].mean(axis=1)
+    def __init__(self, measures: Measures, legs: list[tuple[int, int]], arms: list[tuple[int, int]]) -> None:
+        points, up = np.concatenate([measures.points, measures.zero_pose], axis=2), measures.up
+        (hips, feet), (shoulders, hands) = (points[:, pair].mean(axis=1).swapaxes(0, 1) for pair in (legs, arms))
+        back, down, front = (vectors.unit(way) for way in (shoulders - hips, feet - hips, hands - shoulders))
+        in_line = -vectors.dot(back, down)
+        # A gallop throws the hind legs back in line with the spine, which stays level all the same.
+        level = down[up, -1] < -0.8 and np.median(np.abs(back[up])) < 0.6
+        modelled_so = abs(in_line[-1]) < 0.6 and vectors.dot(down, front)[-1] > 0.8
+        built_so = modelled_so and (level or np.median(in_line) < 0.6)
+        goes_so = ((np.abs(back[up]) < 0.6) & (down[up] < -0.3) & (front[up] < -0.3))[:-1].mean() > 0.8
+        root = measures.skeleton.lineage(legs[0][0])[0]
+        named_so = any(measures.words[joint] & _ANIMAL_WORDS for joint in measures.skeleton.branch(root))
+        self.trunk = float(np.median(vectors.length(shoulders - hips)))
+        self.is_quadruped = bool((built_so and (level or goes_so)) or (goes_so and named_so))
+        """A human who crawls is built upright."""
+        self.is_upright = bool(in_line.max() > 0.3 and not built_so)
+        """The legs continue the spine at some time; a hand's fingers never do."""
 
-    back = middle(arms, "upper") - middle(legs, "upper")
-    down, front = (vectors.unit(middle(pair, "end") - middle(pair, "upper")) for pair in (legs, arms))
-    in_line = -vectors.dot(vectors.unit(back), down)
-    # A gallop throws the hind legs back in line with the spine, which stays level all the same.
-    up = measures.up
-    level = down[up, -1] < -0.8 and np.median(np.abs(vectors.unit(back)[up])) < 0.6
-    modelled_so = abs(in_line[-1]) < 0.6 and vectors.dot(down, front)[-1] > 0.8
-    on_all_fours = modelled_so and (level or np.median(in_line) < 0.6)
-    return bool(np.median(vectors.length(back)) > 0.25 * legs.size and in_line.max() > 0.3 and not on_all_fours)
 
-
-def _head(measures: Measures, arms: _Pair) -> int | None:
-    skeleton, taken = measures.skeleton, {chain.joints[0] for chain in arms.chains}
+def _head(measures: Measures, arms: _Pair, legs: _Pair) -> int | None:
+    skeleton, taken = measures.skeleton, {chain.joints[0] for chain in (*arms.chains, *legs.chains)}
     tops = [top for top in measures.children(arms.fork) if top not in taken]
     if named := [j for top in tops for j in skeleton.branch(top) if "head" in measures.words[j]]:
         return named[0]

@@ -1,9 +1,9 @@
-"""A humanoid's parts, and how they follow from its roles."""
+"""A body's parts, and how they follow from its roles."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -38,16 +38,20 @@ class Limb:
     """The ball of the foot."""
     digits: tuple[int, ...] = ()
     """All other joints below the end."""
+    front: bool = False
+    """A quadruped's foreleg, whose joints have the roles of an arm's."""
 
     @property
     def roles(self) -> dict[str, int]:
-        joints = zip(LIMB_ROLES[self.kind], (self.base, self.upper, self.lower, self.end, self.toe))
+        joints = zip(
+            LIMB_ROLES["arm" if self.front else self.kind], (self.base, self.upper, self.lower, self.end, self.toe)
+        )
         return {f"{self.side}-{part}": joint for part, joint in joints if joint is not None}
 
 
 @dataclass(frozen=True)
 class Body:
-    """It has two legs, and may lack arms and head."""
+    """A humanoid has two legs, and may lack arms and head. A quadruped has four legs, and no arms."""
 
     root: int
     hips: int
@@ -57,9 +61,13 @@ class Body:
     neck: tuple[int, ...]
     head: int | None
     limbs: tuple[Limb, ...]
-    """Legs before arms, left before right."""
+    """Legs before arms or forelegs, left before right."""
     opposites: Mapping[int, int] = field(default_factory=dict, compare=False, repr=False)
     members: Mapping[int, Limb] = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def is_quadruped(self) -> bool:
+        return any(limb.front for limb in self.limbs)
 
     @property
     def legs(self) -> tuple[Limb, ...]:
@@ -84,7 +92,7 @@ class Body:
         return self.opposites.get(joint, joint)
 
 
-def assembled(skeleton: Skeleton, root: int, roles: Mapping[str, int]) -> Body:
+def assembled(skeleton: Skeleton, root: int, roles: Mapping[str, int], quadruped: bool = False) -> Body:
     """Raises `MocapError`, with a clause that says why, if these roles make no body."""
     needed = ["hips", *(f"{side}-{part}" for side in SIDES for part in LIMB_ROLES["leg"][1:4])]
     if missing := [role for role in needed if role not in roles]:
@@ -95,6 +103,7 @@ def assembled(skeleton: Skeleton, root: int, roles: Mapping[str, int]) -> Body:
             raise MocapError(f"{skeleton.names[joint]} is both {holders[joint]} and {role}")
     _check_descent(skeleton, roles, CENTRE_ROLES)
     limbs = tuple(limb for kind in LIMB_ROLES for side in SIDES if (limb := _limb(skeleton, roles, kind, side)))
+    limbs = tuple(_as_foreleg(skeleton, limb) if quadruped and limb.kind == "arm" else limb for limb in limbs)
     hips, head = roles["hips"], roles.get("head")
     chest = roles.get("chest", hips)
     spine, neck = between(skeleton, hips, chest), () if head is None else between(skeleton, chest, head)[:-1]
@@ -120,6 +129,11 @@ def _limb(skeleton: Skeleton, roles: Mapping[str, int], kind: Kind, side: Side) 
     toe = roles.get(toes[0]) if toes else None
     digits = tuple(joint for joint in skeleton.branch(roles[end])[1:] if joint != toe)
     return Limb(kind, side, roles.get(base), roles[upper], roles[lower], roles[end], toe, digits)
+
+
+def _as_foreleg(skeleton: Skeleton, arm: Limb) -> Limb:
+    toe = next((joint for joint in skeleton.children[arm.end] if any(skeleton[joint].offset)), None)
+    return replace(arm, kind="leg", toe=toe, digits=tuple(joint for joint in arm.digits if joint != toe), front=True)
 
 
 def _check_descent(skeleton: Skeleton, roles: Mapping[str, int], line: tuple[str, ...]) -> None:

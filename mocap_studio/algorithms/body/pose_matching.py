@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mocap_studio.algorithms.body import Body, bodies
+from mocap_studio.algorithms.body import Body, humanoids
 from mocap_studio.algorithms.body.opposites import sideless
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model.layer_evaluation import full_rotations
@@ -14,7 +14,8 @@ from mocap_studio.model.take import Take
 
 
 def body_at(take: Take, root: int) -> Body | None:
-    return next((body for body in bodies(take) if body.root == root), None)
+    """Only a humanoid: poses pass between animals by their joints' names."""
+    return next((body for body in humanoids(take) if body.root == root), None)
 
 
 def matches(source: Take, take: Take, root: int) -> dict[int, int]:
@@ -85,7 +86,7 @@ def _alignments(source: Take, take: Take, root: int, matched: dict[int, int]) ->
 
 def stance(places: Array, body: Body) -> Array:
     """Turns X to the body's left, and Y up its spine."""
-    left, right = (places[:, leg.upper] for leg in body.legs)
+    left, right = (places[:, leg.upper] for leg in body.legs[:2])
     up = places[:, body.head or body.roles.get("chest", body.hips)] - (left + right) / 2
     across = quaternions.shortest_arc(np.array([1.0, 0, 0]), left - right)
     _, y, z = quaternions.rotate(quaternions.inverse(across), up)

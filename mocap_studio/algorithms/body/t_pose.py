@@ -5,10 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from mocap_studio.algorithms.body import Body
-from mocap_studio.algorithms.body.mirroring import lateral_axis
 from mocap_studio.algorithms.body.pose_matching import stance
 from mocap_studio.maths import AXES, Array, quaternions, vectors
-from mocap_studio.model.pose import pose_at, world_pose, zero_pose
+from mocap_studio.model.pose import world_pose, zero_pose
 from mocap_studio.model.take import Take
 
 _LEAP_CM = 10.0
@@ -32,9 +31,9 @@ def leaps(steps: Array) -> Array:
 def t_pose(take: Take, body: Body) -> dict[int, Array]:
     """World rotations (4,) by joint: upright, facing the stage's +Z, with straight legs and arms out.
 
-    All but the limbs are as in the zero pose, or as on the first frame where the zero pose is no human one.
+    All but the limbs are as in the zero pose, which must be a human one.
     """
-    start = zero_pose(take) if lateral_axis(take, body) is not None else pose_at(take, 0)
+    start = zero_pose(take)
     places, axes = start.positions[..., 0], take.space.stage_axes.T
     upright = quaternions.shortest_arc(AXES[1], take.space.up_vector)
     stand = quaternions.multiply(upright, quaternions.inverse(stance(places, body)))

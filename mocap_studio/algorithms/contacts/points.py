@@ -102,4 +102,14 @@ def sole_of(take: Take, leg: Limb) -> Sole:
     to_own = quaternions.inverse(rotations[:, standing])
     down = vectors.unit(np.median(quaternions.rotate(to_own, -take.space.up_vector[:, None]), axis=1))
     ball = np.median(quaternions.rotate(to_own, (toe - ankle)[:, standing]), axis=1)
+    size += _back(take, leg)
     return Sole(down * np.clip(ball @ down, 0, 0.12 * size), size / USUAL_LEG_CM)
+
+
+def _back(take: Take, leg: Limb) -> float:
+    """A quadruped's, from hips to shoulders. Its legs alone would make it much smaller than it moves."""
+    body = next((body for body in bodies(take) if leg in body.limbs and body.is_quadruped), None)
+    if body is None:
+        return 0.0
+    places = world_pose(take, spread_frames(take, 12), [body.legs[0].upper, body.legs[2].upper]).positions
+    return float(np.median(vectors.length(places[:, 0] - places[:, 1])))

@@ -110,6 +110,8 @@ def steered(turn: Array, path: Array, yaws: Array) -> tuple[Array, Array]:
 
 def _tremble_cm(footing: Footing) -> float:
     """How much of the quick sway the feet that bear the body share. A body that sways does so over still feet."""
+    if footing.points.shape[1] > 4:  # a gallop sways more than any tracker trembles
+        return 0.0
     sway = np.diff(tremble := root_path.tremble_of(footing))
     feet = np.diff(footing.points - filters.butterworth(footing.points, footing.fps, 3.0, 4))
     says = footing.bearing * (vectors.length(filters.gaussian(footing.velocities, 0.08 * footing.fps)) < 30)

@@ -16,7 +16,7 @@ _BRIEFEST_SWING = 0.12
 
 
 def feet_down(take: Take, body: Body) -> dict[str, Array]:
-    """For "Left" and "Right", whether the foot rests on each frame. A loop's contacts go on across its seam."""
+    """By side, such as "Left" or "LeftFront": when the foot rests. A loop's contacts go on across its seam."""
     resting = mask(take, ground_contacts(take, body))
     period = max(take.frames - (take.loop == "closed"), 1)
     feet = {}
@@ -24,7 +24,7 @@ def feet_down(take: Take, body: Body) -> dict[str, Array]:
         joints = {take.skeleton.names[joint] for joint in take.skeleton.branch(leg.end)}
         down = np.any([np.zeros(take.frames, bool), *(on for (joint, _), on in resting.items() if joint in joints)], 0)
         laps = closed(np.tile(down[:period], 3) if take.loop else down, _BRIEFEST_SWING * take.fps)
-        feet[leg.side.capitalize()] = laps[period : period + take.frames] if take.loop else laps
+        feet[leg.side.capitalize() + "Front" * leg.front] = laps[period : period + take.frames] if take.loop else laps
     return feet
 
 

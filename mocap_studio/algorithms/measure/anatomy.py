@@ -12,7 +12,12 @@ _SAMPLED_FRAMES = 500
 
 
 def hinge_of(motion: Motion, limb: Limb) -> Array | None:
-    """The axis (3) that a limb bends forwards about, in the axes of the bone above it; None if it never bends."""
+    """The axis (3) that a limb bends forwards about, in the axes of the bone above it; None if it never bends.
+
+    An animal's hock and carpus bend either way, so they have none.
+    """
+    if motion.actor.body and motion.actor.body.is_quadruped:
+        return None
     frames = slice(None, None, 1 + motion.frames // _SAMPLED_FRAMES)
     upper, lower = _bones(motion, limb, frames)
     hinge = ik.usual_hinge(upper, lower)
@@ -34,8 +39,11 @@ def bends(motion: Motion, limb: Limb, hinge: Array) -> Array:
 def heights(motion: Motion) -> Array:
     """(points, frames): of the joints and end sites. Helpers above the hips, which never show, get infinity."""
     actor, skin = motion.actor, motion.actor.skin
-    in_body = actor.carries[actor.hips, skin.joints[: skin.on_bones], None]
-    return np.where(in_body, vectors.dot(actor.up, motion.skin[:, : skin.on_bones]), np.inf)
+    in_body = actor.carries[actor.hips, skin.joints[: skin.on_bones]]
+    if actor.body and actor.body.is_quadruped:  # what lies beyond a paw, or in a tail, is seldom where the flesh is
+        main = [j for limb in actor.limbs for j in (limb.upper, limb.lower, limb.end, limb.toe) if j is not None]
+        in_body = np.isin(np.arange(skin.on_bones), [*main, *(actor.rows[j] for j in actor.body.roles.values())])
+    return np.where(in_body[:, None], vectors.dot(actor.up, motion.skin[:, : skin.on_bones]), np.inf)
 
 
 def _bones(motion: Motion, limb: Limb, frames: slice = slice(None)) -> tuple[Array, Array]:

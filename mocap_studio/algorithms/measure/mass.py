@@ -1,4 +1,4 @@
-"""A body's centre of mass, by de Leva's table of 1996 for men."""
+"""A body's centre of mass, by de Leva's table of 1996 for men. A quadruped's is only a rough one."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ def mass_shares(motion: Motion) -> Array:
     """(joints): the centre of mass is this weighted mean of the joints. A limb that the body lacks weighs nothing."""
     actor, shares = motion.actor, np.zeros(len(motion.actor))
     assert actor.body
-    legs, arms = ([limb.upper for limb in actor.limbs if limb.kind == kind] for kind in ("leg", "arm"))
+    legs, arms = ([limb.upper for limb in limbs] for limbs in (actor.limbs[:2], actor.limbs[2:]))
     top = arms or [actor.rows[joint] for joint in actor.body.spine[-1:]] or legs
     shares[legs] += _TRUNK[0] * (1 - _TRUNK[1]) / len(legs)
     shares[top] += _TRUNK[0] * _TRUNK[1] / len(top)

@@ -43,7 +43,7 @@ def facing(take: Take, frames: Frames = ALL) -> Array:
     if not (found := bodies(take)):
         turns = world_pose(take, frames, [hips_of(take)]).rotations[:, 0]
         return on_ground(take.space, quaternions.rotate(turns, take.space.stage_axes[2][:, None]))
-    pairs = [limb.upper for limbs in (found[0].legs, found[0].arms) if len(limbs) == 2 for limb in limbs]
+    pairs = [limb.upper for limbs in (found[0].legs, found[0].arms) if len(limbs) > 1 for limb in limbs]
     places = world_pose(take, frames, pairs).positions
     across = vectors.unit(places[:, ::2] - places[:, 1::2]).mean(axis=1)
     return vectors.cross(across, take.space.up_vector[:, None])

@@ -9,6 +9,7 @@ import numpy as np
 
 from mocap_studio.algorithms.space.marker_guess import guess_marker_space
 from mocap_studio.maths import Array, vectors
+from mocap_studio.model.names import words
 from mocap_studio.model.pose import spread_frames, world_pose
 from mocap_studio.model.skeleton import Channel, Skeleton
 from mocap_studio.model.space import CM_PER_UNIT, Space, UpAxis
@@ -46,6 +47,20 @@ class _Figure:
     joints: list[int]
     """Without those above the hips, which may stay at the origin."""
     height: float
+    paws: list[int]
+    """The far end of each limb, for a figure with a tail; it may go on all fours."""
+
+    def upward(self, points: Array) -> Array:
+        """(3, frames): along the trunk, or from the paws to the back where all four are beneath a level one."""
+        trunk = self.trunk(points)
+        if not self.paws:
+            return trunk
+        back = (points[:, self.chest] + points[:, self.joints[0]]) / 2
+        rise = vectors.unit(back - points[:, self.paws].mean(axis=1))
+        on_all_fours = (
+            np.median(np.abs(vectors.dot(rise, vectors.unit(points[:, self.chest] - points[:, self.joints[0]])))) < 0.6
+        )
+        return rise if on_all_fours else trunk
 
     def trunk(self, points: Array) -> Array:
         """(3, frames): the direction from the legs to the chest."""
@@ -74,7 +89,7 @@ def downward_axis(take: Take) -> UpAxis | None:
         points = world_pose(take, spread_frames(take, _POSES // 4)).points
         if not points.size or not np.isfinite(points).all() or not (figure := _figure(take.skeleton, points)):
             return None
-    trunk = figure.trunk(points)
+    trunk = figure.upward(points)
     axis = 1 + int(trunk[1:].mean(axis=1).argmin())
     on_the_floor = np.abs(np.median(points[axis, figure.joints].min(axis=0))) < 0.15 * figure.height
     return _AXES[axis] if trunk[axis].mean() < -0.75 and trunk[axis].max() < 0 and not on_the_floor else None
@@ -121,20 +136,26 @@ def _figure(skeleton: Skeleton, points: Array) -> _Figure | None:
             arms.joint,
             [joint for joint in joints if joint not in above],
             _HEIGHT_PER_REACH * (legs.reach + trunk + arms.reach),
+            [
+                max(skeleton.branch(top), key=lambda j: len(skeleton.lineage(j)))
+                for top in (*legs.branches, *arms.branches)
+            ]
+            if any("tail" in words(skeleton.names[joint]) for joint in joints)
+            else [],
         )
     return None
 
 
 def _up_axis(take: Take, figure: _Figure, points: Array) -> UpAxis:
     """No one sign is enough: a body may lie or cartwheel, its floor be anywhere, and its rest pose be a heap."""
-    trunk = figure.trunk(points).clip(0)
+    trunk = figure.upward(points).clip(0)
     upright = trunk.mean(axis=1) + np.sort(trunk, axis=1)[:, -1 - trunk.shape[1] // 10]
     lowest = points[:, figure.joints].min(axis=1) / figure.height
     on_floor = np.exp(-((np.sort(lowest, axis=1)[:, lowest.shape[1] // 5] / 0.07) ** 2))
     wander = lowest.std(axis=1) + 0.03
     level = 1 - wander / wander.max()
     rest = world_pose(replace(take, frames=1, curves=rest_curves(take.skeleton)))
-    at_rest = figure.trunk(rest.points)[:, 0].clip(0) ** 2
+    at_rest = figure.upward(rest.points)[:, 0].clip(0) ** 2
     return _AXES[int(np.argmax(upright + 1.8 * on_floor + level + at_rest + _HABIT))]
 
 

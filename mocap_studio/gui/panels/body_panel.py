@@ -85,8 +85,11 @@ class BodyPanel(QWidget):
     def _show(self) -> None:
         take, reading = self.session.take, self._reading()
         self.setEnabled(reading is not None)
-        self.message.setVisible(bool(reading and reading.problem))
-        if reading:
+        quadruped = bool(reading and reading.body and reading.body.is_quadruped)
+        self.message.setVisible(quadruped or bool(reading and reading.problem))
+        if quadruped:
+            self.message.setText("This is a quadruped. The arms' roles are its forelegs.")
+        elif reading:
             self.message.setText(f"This does not look like a humanoid: {reading.problem}. If it is, assign its roles.")
         for role, cell in self.cells.items():
             name = take.skeleton.names[reading.roles[role]] if take and reading and role in reading.roles else "–"

@@ -13,6 +13,7 @@ from mocap_studio.model import restructure
 from mocap_studio.model.annotations import Event
 from mocap_studio.model.channels import VALUE
 from mocap_studio.model.game_clip import FOOTSTEP
+from mocap_studio.model.names import words
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
@@ -22,7 +23,7 @@ from mocap_studio.operations.game.base import GameOperation, with_events
 from mocap_studio.progress import Progress
 from mocap_studio.wording import plural
 
-CONTACT_CURVES = {"Left": "LeftFootContact", "Right": "RightFootContact"}
+CONTACT_CURVES = {side: f"{side}FootContact" for side in ("Left", "Right", "LeftFront", "RightFront")}
 SPEED_CURVE, DISTANCE_CURVE = "Speed", "Distance"
 
 
@@ -59,7 +60,7 @@ class Footsteps(GameOperation):
         frames = {side: strikes(take, down) for side, down in feet_down(take, body).items()}
         steps = [Event(label, float(frame), side, self.sync) for side, own in frames.items() for frame in own]
         edited = with_events(take, (*(event for event in take.events if event.label != label), *steps))
-        sides = " and ".join(f"{len(own)} {side.lower()}" for side, own in frames.items())
+        sides = " and ".join(f"{len(own)} {' '.join(words(side))}" for side, own in frames.items())
         return Result(edited, f"{plural(len(steps), 'footstep')}: {sides}." if steps else "No foot strikes.", warnings)
 
 

@@ -73,7 +73,9 @@ class Mirror(Operation):
         edited, warnings = with_layers(take, edit, partial(_with_swapped_layers, take, twins))
         edited = _with_turns_reversed(restructure.mirror(edited, twins))
         if props := [skeleton.names[root] for root in skeleton.roots if root not in actors]:
-            warnings += (f"Only humanoids are mirrored, so these stay as they were: {', '.join(props)}.",)
+            warnings += (
+                f"Only humanoids and quadrupeds are mirrored, so these stay as they were: {', '.join(props)}.",
+            )
         if take.markers:
             warnings += ("Markers stay as they were recorded, so they no longer lie on the body.",)
         if take.analog:
@@ -139,5 +141,5 @@ def _with_swapped_layers(before: Take, twins: dict[str, str], after: Take) -> Ta
 def _unevenness(take: Take, body: Body) -> float:
     """In centimetres, by how much the bones of one leg differ from the other's."""
     joints = [joint for leg in body.legs for joint in (leg.upper, leg.lower, leg.end)]
-    left, right = vectors.length(np.diff(world_pose(take, slice(1), joints).positions.reshape(3, 2, 3)))
-    return float(np.abs(left - right).sum()) * take.space.cm_per_unit
+    bones = vectors.length(np.diff(world_pose(take, slice(1), joints).positions.reshape(3, -1, 3)))
+    return float(np.abs(bones[::2] - bones[1::2]).sum(axis=1).max()) * take.space.cm_per_unit

@@ -7,9 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from mocap_studio.algorithms.body import bodies, body_of
+from mocap_studio.algorithms.body import Body, bodies, body_of
 from mocap_studio.algorithms.body.limb_ik import moved_in_world
 from mocap_studio.algorithms.body.t_pose import opens_on_a_pose, t_pose
+from mocap_studio.algorithms.retarget.reference_pose import reference, to_stage
 from mocap_studio.algorithms.root_motion import placement
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, quaternions
@@ -28,6 +29,15 @@ _FIRST = slice(1)
 
 def _with_first_key(keys: Keys, values: Array) -> Keys:
     return keys.spliced(Keys.of([0, 1], values[:2], Tangent.LINEAR))
+
+
+def _t_pose(take: Take, body: Body) -> dict[int, Array]:
+    """Where all bones lie along one axis at rest, clavicles and feet are as the take usually holds them."""
+    if body.is_quadruped:
+        raise MocapError(f"{take.name} is a quadruped, which has no T-pose. Use pose=rest.")
+    if (found := reference(take, body)).modelled:
+        return t_pose(take, body)
+    return dict(enumerate(quaternions.between(to_stage(take)[:, None], found.rotations).T))
 
 
 @dataclass(frozen=True)
@@ -54,7 +64,7 @@ class AddTPose(Operation):
         layers = [replace(x, weight=x.weight.inserted([1]).with_keys(silent)) for x in longer.layers]
         turned = {joint: quaternions.identity(1) for joint in range(len(skeleton))}
         for body in (bodies(take) or [body_of(take)]) if self.pose == "t" else ():
-            world = {-1: quaternions.identity()} | t_pose(take, body)
+            world = {-1: quaternions.identity()} | _t_pose(take, body)
             for joint in skeleton.branch(body.root):
                 local = quaternions.between(world[skeleton.parents[joint]], world[joint])
                 turned[joint] = skeleton[joint].unoriented(local)[:, None]

@@ -118,7 +118,7 @@ def _locked_body(
         shift = adjust_hips(take, body, holds) * ground.weights
     reached, misses = solve_legs(take, body, holds, ground.weights, shift, lower_hips)
     progress(0.7)
-    for hold in holds if np.isfinite(ground.floor) else ():
+    for hold in holds if np.isfinite(ground.floor) and not body.is_quadruped else ():
         reached.turned.update(toes_above(take, hold, ground.floor, ground.weights))
     return written(take, reached, ground.weights, layer, "Foot lock"), misses
 
