@@ -18,6 +18,7 @@ from mocap_studio.formats.registry import read
 from mocap_studio.model.marker_labels import is_unlabelled
 from mocap_studio.model.markers import marker_curves, marker_filled, marker_positions, with_markers
 from mocap_studio.model.space import Space
+from mocap_studio.review.checking import findings_of
 from tests.builders import CORPUS, do, needs_corpus
 from tests.fragments import crowd, shares, shredded
 
@@ -33,6 +34,31 @@ def test_one_labelled_frame_is_enough(walk):
     right, wrong = shares(walk, raw, labelled)
     assert right > 0.98 and wrong == 0
     assert np.isfinite(marker_positions(labelled, names=list(filter(is_unlabelled, labelled.markers)))[0]).sum() < 200
+
+
+def test_a_known_set_is_labelled_from_the_bodys_shape_alone(walk):
+    raw = shredded(walk)
+    assert [found.repair[0].name for found in findings_of(raw) if found.kind == "ghost"] == ["label"]
+    assert set(walk.markers) <= set(do(raw, "auto-clean").take.markers)
+    result = do(raw, "label")
+    right, wrong = shares(walk, raw, result.take)
+    assert right > 0.9 and wrong < 0.01 and any("CMU" in warning for warning in result.warnings)
+
+
+def test_a_set_that_is_not_known_is_refused(walk):
+    legs = [name for name in walk.markers if name[1:] not in ("FHD", "BHD", "SHO", "UPA", "ELB")]
+    with pytest.raises(MocapError, match="known marker set"):
+        do(shredded(replace(walk, curves=marker_curves(legs, marker_positions(walk, names=legs)))), "label")
+
+
+@needs_corpus
+@pytest.mark.parametrize(
+    "name", ["c3d/cmu_85_02_jump_twist.c3d", "c3d/qualisys_walk_55_markers.c3d", "trc/motek_ballet.trc"]
+)
+def test_real_takes_without_a_label(name):
+    take = read(CORPUS / name).takes[0]
+    right, wrong = shares(take, raw := shredded(take), do(raw, "label").take)
+    assert right > 0.9 and wrong < 0.01
 
 
 def test_a_crowd_costs_in_proportion_to_its_markers(walk, monkeypatch):

@@ -69,6 +69,12 @@ def added_shake(before: Array, after: Array, fps: float) -> Array:
     return shake(after, fps) - running_max(shake(before, fps), max(1, round(_NEAR_SECONDS * fps)))
 
 
+def added_jolt(before: Array, after: Array, fps: float) -> Array:
+    """By how much each point changes its step from one frame to the next more than it did at about that time."""
+    was, now = (np.pad(vectors.length(np.diff(paths, 2)), ((0, 0), (1, 1))) for paths in (before, after))
+    return now - running_max(was, max(1, round(2 * _NEAR_SECONDS * fps)))
+
+
 def filter_reach(fps: float) -> int:
     """The frames on either side that `shake` looks at."""
     return len(_kernel(fps)) // 2 + 1

@@ -31,7 +31,7 @@ from mocap_studio.operations.core.repairing import Mending, Outcome
 from mocap_studio.operations.markers.fill_gaps import FillGaps
 from mocap_studio.operations.markers.fix_body_swaps import FixBodySwaps
 from mocap_studio.operations.markers.fix_swaps import FixSwaps, labelled
-from mocap_studio.operations.markers.label import Label
+from mocap_studio.operations.markers.label import Label, is_wholly_unlabelled
 from mocap_studio.operations.markers.mend_strays import MendStrays
 from mocap_studio.progress import Progress, part
 
@@ -109,7 +109,7 @@ class AutoClean(Operation):
             (stretchy, {"stretch"}),
             (take.markers, {"strays", "gaps"}),
             (take.markers or len(take.skeleton.roots) > 1, {"swaps"}),
-            (labelled(take) != take.markers, {"labels"}),
+            (labelled(take) != take.markers or is_wholly_unlabelled(take), {"labels"}),
         )
         return {name for met, names in needs if not met for name in names}
 
@@ -150,7 +150,7 @@ class AutoClean(Operation):
         """Before all else, so that no gap is filled where the marker was in fact seen. It cannot be confined."""
         if not self.labels or selection.joints or selection.markers or selection.has_range:
             return Result(take)
-        if labelled(take) == take.markers:
+        if labelled(take) == take.markers and not is_wholly_unlabelled(take):
             return Result(take)
         try:
             return Label(ghosts="keep").apply(take, selection, progress)

@@ -9,6 +9,8 @@ import numpy as np
 
 from mocap_studio.algorithms.markers.labelling.propagation import propagate_labels
 from mocap_studio.algorithms.markers.labelling.tracklets import Tracklet, pieces_of
+from mocap_studio.algorithms.solver.examples import Example, examples
+from mocap_studio.algorithms.solver.unlabelled import recognise
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array, vectors
 from mocap_studio.model.annotations import Place
@@ -20,12 +22,13 @@ from mocap_studio.operations.core.base import Alternative, Operation, Result, Sc
 from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.markers.hand_edits import DeleteMarkers
-from mocap_studio.progress import Progress
-from mocap_studio.wording import plural
+from mocap_studio.progress import Progress, part
+from mocap_studio.wording import listed, plural
 
 _FLICKER_SECONDS, _STILL_CM, _STILL_SECONDS = 0.05, 1.0, 0.25
 _OFF_THE_BODY_CM = 60.0
-_MOST_LABELS = 400
+_OF_A_BODY, _MOST_LABELS = 30, 400
+_ADVICE = "Name the markers of one frame, or choose a labelled take: from=TAKE."
 _OTHER_FITTING_CM = 0.5
 
 
@@ -50,13 +53,28 @@ def _borrowed(own: list[str], other: Take) -> dict[str, str]:
     return {spelt_here(name): name for name in names}
 
 
+def is_wholly_unlabelled(take: Take) -> bool:
+    """And with markers enough for a whole body."""
+    return len(take.markers) >= _OF_A_BODY and all(map(is_unlabelled, take.markers))
+
+
+def _example_for(take: Take, progress: Progress) -> Example:
+    if example := recognise(take.space.to_stage(marker_positions(take)), progress):
+        return example
+    raise MocapError(
+        f"{take.name} has no label, and no one stands in it in a known marker set "
+        f"({listed(one.title for one in examples())}). {_ADVICE}"
+    )
+
+
 @dataclass(frozen=True)
 class Label(Operation):
     """Carry labels to the unlabelled fragments, and drop ghosts.
 
     The labels come from this take's labelled samples, of which one frame is enough, or from another take of the same
-    markers in any pose and place. Fragments are cut where they change identity. What is not sure stays unlabelled,
-    and is listed. Measured samples that have a label are never changed.
+    markers in any pose and place. With neither, a known marker set is told by the body's shape. Fragments are cut
+    where they change identity. What is not sure stays unlabelled, and is listed. Measured samples that have a label
+    are never changed.
     """
 
     name = "label"
@@ -84,16 +102,18 @@ class Label(Operation):
         if not (tracks := list(filter(is_unlabelled, take.markers))):
             return Result(take, f"{take.name} has no unlabelled markers.")
         names = [name for name in take.markers if not is_unlabelled(name)]
-        other, known = None, None
+        other, known, example = None, None, None
         if self.from_ is not None:
             other = self.from_.load()
             borrowed = _borrowed(names, other)
             names = list(dict.fromkeys([*names, *borrowed]))
             known = _measured(other, [borrowed.get(name, "") for name in names])
+        elif not names:
+            example = _example_for(take, part(progress, 0, 0.3))
+            names, known, progress = list(example.names), example.points, part(progress, 0.3, 1)
         given = _measured(take, names)
         if np.isfinite((given if known is None else known)[0]).sum(axis=0).max() < 3:
-            advice = "Name the markers of one frame, or choose a labelled take: from=TAKE."
-            raise MocapError(f"No frame of {(other or take).name} has three labelled markers. {advice}")
+            raise MocapError(f"No frame of {(other or take).name} has three labelled markers. {_ADVICE}")
         if len(names) > _MOST_LABELS:
             raise MocapError(f"There are {len(names):,} labels, and at most {_MOST_LABELS} can be carried.")
         pieces = pieces_of((take.space.to_stage(marker_positions(take, names=[n])[:, 0]) for n in tracks), take.fps)
@@ -136,7 +156,9 @@ class Label(Operation):
         dropped = f" and dropped {plural(len(ghosts), 'ghost', commas=True)}" if self.ghosts != "keep" else ""
         summary = f"Labelled {plural(done, 'fragment', commas=True)}{dropped}."
         warnings = [f"Not sure of {plural(len(left), 'fragment', commas=True)}, left unlabelled."] if left else []
-        if found.difference > _OTHER_FITTING_CM:
+        if example:
+            warnings.append(f"The labels are those of the {example.title} set, told by the body's shape. Check them.")
+        elif found.difference > _OTHER_FITTING_CM:
             warnings.append(
                 f"The markers sit about {found.difference:.1f} cm otherwise than in {self.from_}. "
                 "Check the labels on the hands and feet."

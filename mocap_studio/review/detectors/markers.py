@@ -16,7 +16,7 @@ from mocap_studio.model.markers import marker_filled, marker_positions
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.markers.fix_swaps import labelled, mislabelled
 from mocap_studio.operations.markers.hand_edits import CutMarkers, DeleteMarkers
-from mocap_studio.operations.markers.label import Label
+from mocap_studio.operations.markers.label import Label, is_wholly_unlabelled
 from mocap_studio.operations.markers.mend_strays import MendStrays
 from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.context import DetectionContext, graded
@@ -33,6 +33,11 @@ def ghosts(context: DetectionContext) -> Iterator[Finding]:
     """A take may hold hundreds, so they make one finding of each sort."""
     take, known = context.take, labelled(context.take)
     names = np.array([name for name in take.markers if name not in known])
+    if is_wholly_unlabelled(take):
+        message = f"None of the {len(take.markers)} markers has a label."
+        yield Finding(
+            "ghost", take.markers[0], 0, take.frames - 1, 0.0, "cm", "warning", message, (Label(), Selection())
+        )
     if not len(names):
         return
     seen = np.isfinite(marker_positions(take, names=names.tolist())[0])
