@@ -10,11 +10,12 @@ from scipy.spatial.transform import Rotation
 from mocap_studio.algorithms.root_motion.placement import placed
 from mocap_studio.demo.walk import clean_walk
 from mocap_studio.errors import MocapError
+from mocap_studio.formats.registry import read
 from mocap_studio.model import tracks
 from mocap_studio.model.skeleton import ROTATIONS, Channel
 from mocap_studio.operations.core.running import run
 from mocap_studio.review.checking import findings_of
-from tests.builders import do, oracle_points
+from tests.builders import CASES, CORPUS, do, needs_cases, needs_corpus, oracle_points
 
 WALK = clean_walk(seconds=8, fps=60)
 SECONDS = np.arange(WALK.frames) / WALK.fps
@@ -78,6 +79,25 @@ def test_all_at_once_in_any_space(seed, space):
     ]
     take = do(with_hips(HIPS + drift), f"convert-space {space}").take
     assert error(do(do(take, "fix-drift").take, "convert-space units=cm up=y").take) < 4
+
+
+@needs_corpus
+@pytest.mark.parametrize(
+    "name", ["corpus/bvh/cmu_14_33_ladder.bvh", "wild/bvh/noitom_stairs_up.bvh", "corpus/bvh/cmu_16_01_jump.bvh"]
+)
+def test_ladders_stairs_and_jumps_stay(name):
+    truth = do(read(CORPUS.parent / name).takes[0], "convert-space units=cm up=y").take
+    assert do(truth, "fix-drift").take is truth
+    rising = np.outer([0, 1, 0], np.linspace(0, 20, truth.frames))
+    mended = do(with_hips(tracks.translations(truth, 0) + rising, truth), "fix-drift").take
+    assert np.ptp((tracks.translations(mended, 0) - tracks.translations(truth, 0))[1, 5:]) < 6
+
+
+@needs_cases
+@pytest.mark.parametrize(("name", "within"), [("height_drift", 3), ("no_travel", 32), ("sensor_drift", 5)])
+def test_the_cases(name, within):
+    truth, take = (read(CASES / f"{one}.bvh").takes[0] for one in ("clean_walk", name))
+    assert {"drift", "sensor-drift"} & set(kinds(take)) and error(do(take, "auto-clean").take, truth) < within
 
 
 def test_a_sound_take_a_short_stride_and_a_loop_in_place_are_left_alone():

@@ -8,14 +8,16 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.contacts import contacts_of
 from mocap_studio.algorithms.space.space_guess import guess_space
 from mocap_studio.demo.walk import clean_walk
+from mocap_studio.formats.registry import read
 from mocap_studio.model import restructure, tracks
 from mocap_studio.model.skeleton import ROTATIONS, TRANSLATIONS, Channel, Joint, Skeleton
 from mocap_studio.model.take import Take
 from mocap_studio.model.timebase import Timebase
 from mocap_studio.review.checking import findings_of
-from tests.builders import do
+from tests.builders import CASES, CORPUS, do, needs_corpus
 from tests.game_rigs import paths
 
 FPS, SECONDS, STRIDE_SECONDS, SPEED, BONE = 60, 4, 0.8, 50.0, 26.0
@@ -82,6 +84,17 @@ def test_it_mirrors_loops_and_has_four_kinds_of_footstep():
     loop = do(do(take, "cycle").take, "footsteps").take
     assert loop.frames % (STRIDE_SECONDS * FPS) == 0
     assert {event.context for event in loop.events} == {"Left", "Right", "LeftFront", "RightFront"}
+
+
+@needs_corpus
+def test_real_ones():
+    wild = CORPUS.with_name("wild") / "bvh"
+    real, nite = (read(wild / name).takes[0] for name in ("dog_walk_run.bvh", "kinect_nite_wave.bvh"))
+    assert real.space.up == "y" and "joint-limit" not in {found.kind for found in findings_of(real)}
+    assert len({contact.joint for contact in contacts_of(real)}) == 4
+    assert len(bodies(nite)[0].arms) == 2
+    hands = paths(do(read(CASES / "collapsed_rest.bvh").takes[0], "add-t-pose").take)
+    assert np.linalg.norm(hands["LeftHand"][0] - hands["RightHand"][0]) == pytest.approx(142, abs=0.5)
 
 
 def test_a_human_who_crawls_is_no_quadruped():

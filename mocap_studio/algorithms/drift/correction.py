@@ -156,7 +156,7 @@ def _height(
     footing = replace(footing, points=footing.points - AXES[1][:, None, None] * tilted)
     captured = ground.footprints(footing, stances)[1]
     held = ground.footprints(footing.shifted(found.slow), stances)[1]
-    levels = np.zeros(len(stances)) if missing else ground.levels(held, captured)
+    levels = np.zeros(len(stances)) if missing else ground.levels(stances, held, captured, footing.fps)
     first = float(captured[0])
     levels += _standing(footing, first + levels.min()) - levels.min() if not rise.any() else first
     soles, rests = ground.soles(footing), found.rests.reshape(-1, 2, footing.frames - 1).max(axis=1)

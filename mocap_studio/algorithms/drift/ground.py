@@ -13,6 +13,8 @@ from mocap_studio.maths.spans import Span, around, closed, runs
 
 _BRIEFEST_SECONDS = 0.08
 _STEP_CM, _SAME_LEVEL_CM, _AGREEING_CM = 9.0, 7.0, 3.0
+_UNSEEN_SPEED, _MOST_UNSEEN_CM = 25.0, 15.0
+"""How far the height may drift unseen between two stances: cm/s, and at most."""
 _STEEPEST, _LEAST_SPREAD_CM, _FLAT_CM = np.tan(np.radians(15)), 20.0, 2.0
 _LEAST_STANCES = 4
 
@@ -42,13 +44,14 @@ def footprints(footing: Footing, stances: list[Stance]) -> Array:
     return np.array([np.median(places[:, one.foot, around(one.span)], axis=1) for one in stances]).reshape(-1, 3).T
 
 
-def levels(heights: Array, captured: Array) -> Array:
+def levels(stances: list[Stance], heights: Array, captured: Array, fps: float) -> Array:
     """For each stance, above the first. A small rise is drift; one that the capture has too, and is large, a step."""
     known, found = [0.0], np.zeros(len(heights))
     for number in range(1, len(heights)):
         rise, seen = heights[number] - heights[number - 1], captured[number] - captured[number - 1]
         level = found[number - 1]
-        if abs(rise) > _STEP_CM and seen * np.sign(rise) > _STEP_CM / 2:
+        unseen = max(stances[number].span[0] - stances[number - 1].span[1], 0) / fps
+        if abs(rise) > _STEP_CM + min(_UNSEEN_SPEED * unseen, _MOST_UNSEEN_CM) and seen * np.sign(rise) > _STEP_CM / 2:
             rise = seen if abs(seen - rise) < _AGREEING_CM else rise
             nearest = min(known, key=lambda one: abs(one - level - rise))
             level = nearest if abs(nearest - level - rise) < _SAME_LEVEL_CM else level + rise

@@ -14,7 +14,7 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span, around, closed, running_max, runs, widened
 
 SHAKE_CM = 0.35
-_LOW_RATE, _JOLT_CM = 40.0, 1.7
+_LOW_RATE, _JOLT_CM = 40.0, 1.8
 _DEPTH_CM, _DEEPER_CM = 3.0, 1.0
 _BACKWARDS_DEGREES, _FURTHER_DEGREES = 10.0, 3.0
 _NEAR_SECONDS = 0.25
@@ -51,7 +51,9 @@ def added_shakes(before: Motion, after: Motion, least: float) -> Iterator[Harm]:
         was, now = (motion.skin[:, : skin.on_bones, frames] for motion in (before, after))
         added = added_shake(was, now, fps) * gains
         if fps < _LOW_RATE and was.shape[-1] > 2:  # a kick of a few frames passes for motion below half such a rate
-            added = np.maximum(added, added_jolt(was, now, fps) * gains * SHAKE_CM / _JOLT_CM)
+            added = np.maximum(
+                added, added_jolt(was, now, fps) * skin.weights[: skin.on_bones, None] * SHAKE_CM / _JOLT_CM
+            )
         for part in np.unique(parts[added.max(axis=1) > least]):
             yield from _worst("shake", added * (parts == part)[:, None], least, span[0], actor.stature)
 

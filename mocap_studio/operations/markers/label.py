@@ -23,7 +23,7 @@ from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.markers.hand_edits import DeleteMarkers
 from mocap_studio.progress import Progress, part
-from mocap_studio.wording import listed, plural
+from mocap_studio.wording import plural
 
 _FLICKER_SECONDS, _STILL_CM, _STILL_SECONDS = 0.05, 1.0, 0.25
 _OFF_THE_BODY_CM = 60.0
@@ -63,7 +63,7 @@ def _example_for(take: Take, progress: Progress) -> Example:
         return example
     raise MocapError(
         f"{take.name} has no label, and no one stands in it in a known marker set "
-        f"({listed(one.title for one in examples())}). {_ADVICE}"
+        f"({', '.join(one.title for one in examples())}). {_ADVICE}"
     )
 
 
