@@ -60,7 +60,7 @@ def correction(footing: Footing, kinds: Collection[Kind] = KINDS) -> Correction:
     missing, tremble_cm = np.ptp(footing.hips, axis=1) < _PINNED_CM, _tremble_cm(footing)
     missing[::2] = missing[::2].all()
     found = root_path.estimate(footing, missing, tremble_cm > _TREMBLE_CM)
-    stances = ground.stances_of(found.rests, footing.fps)
+    stances = ground.stances_of(footing, found.rests)
     resting = closed(found.rests.max(axis=0) > root_path.RESTING, _FLICKER_SECONDS * footing.fps)
     standing = resting.sum() / max((~footing.airborne).sum(), 1)
     if not stances or (standing < _LEAST_STANDING and not missing.any()):
@@ -156,7 +156,8 @@ def _height(
     footing = replace(footing, points=footing.points - AXES[1][:, None, None] * tilted)
     captured = ground.footprints(footing, stances)[1]
     held = ground.footprints(footing.shifted(found.slow), stances)[1]
-    levels = np.zeros(len(stances)) if missing else ground.levels(stances, held, captured, footing.fps)
+    quickest = 1.5 * float(np.percentile(np.abs(np.diff(found.slow[1])), 95))
+    levels = np.zeros(len(stances)) if missing else ground.levels(stances, held, captured, quickest)
     first = float(captured[0])
     levels += _standing(footing, first + levels.min()) - levels.min() if not rise.any() else first
     soles, rests = ground.soles(footing), found.rests.reshape(-1, 2, footing.frames - 1).max(axis=1)

@@ -13,8 +13,8 @@ from mocap_studio.maths.spans import Span, around, closed, runs
 
 _BRIEFEST_SECONDS = 0.08
 _STEP_CM, _SAME_LEVEL_CM, _AGREEING_CM = 9.0, 7.0, 3.0
-_UNSEEN_SPEED, _MOST_UNSEEN_CM = 25.0, 15.0
-"""How far the height may drift unseen between two stances: cm/s, and at most."""
+_MOST_UNSEEN_CM = 15.0
+"""How far the height may drift between two stances."""
 _STEEPEST, _LEAST_SPREAD_CM, _FLAT_CM = np.tan(np.radians(15)), 20.0, 2.0
 _LEAST_STANCES = 4
 
@@ -24,12 +24,15 @@ class Stance(NamedTuple):
     span: Span
 
 
-def stances_of(rests: Array, fps: float) -> list[Stance]:
-    """In the order of their middles."""
+def stances_of(footing: Footing, rests: Array) -> list[Stance]:
+    """In the order of their middles. A foot that is held still in the air is never the lowest, and has none."""
+    fps, bears = footing.fps, footing.bearing.reshape(-1, 2, rests.shape[1]).max(axis=1) > 0.5
     feet = rests.reshape(-1, 2, rests.shape[1]).max(axis=1) > RESTING
     found = (Stance(foot, span) for foot, on in enumerate(feet) for span in runs(closed(on, _BRIEFEST_SECONDS * fps)))
     long_enough = (one for one in found if one.span[1] - one.span[0] + 1 >= _BRIEFEST_SECONDS * fps)
-    return sorted(long_enough, key=lambda one: sum(one.span))
+    return sorted(
+        (one for one in long_enough if bears[one.foot, around(one.span)].any()), key=lambda one: sum(one.span)
+    )
 
 
 def soles(footing: Footing) -> Array:
@@ -44,14 +47,17 @@ def footprints(footing: Footing, stances: list[Stance]) -> Array:
     return np.array([np.median(places[:, one.foot, around(one.span)], axis=1) for one in stances]).reshape(-1, 3).T
 
 
-def levels(stances: list[Stance], heights: Array, captured: Array, fps: float) -> Array:
-    """For each stance, above the first. A small rise is drift; one that the capture has too, and is large, a step."""
+def levels(stances: list[Stance], heights: Array, captured: Array, quickest: float) -> Array:
+    """For each stance, above the first. A small rise is drift; one that the capture has too, and is large, a step.
+
+    heights: with planted feet held still. quickest: the centimetres a frame by which the height is seen to drift.
+    """
     known, found = [0.0], np.zeros(len(heights))
     for number in range(1, len(heights)):
         rise, seen = heights[number] - heights[number - 1], captured[number] - captured[number - 1]
         level = found[number - 1]
-        unseen = max(stances[number].span[0] - stances[number - 1].span[1], 0) / fps
-        if abs(rise) > _STEP_CM + min(_UNSEEN_SPEED * unseen, _MOST_UNSEEN_CM) and seen * np.sign(rise) > _STEP_CM / 2:
+        unseen = max(stances[number].span[0] - stances[number - 1].span[1], 0)
+        if abs(rise) > _STEP_CM + min(quickest * unseen, _MOST_UNSEEN_CM) and seen * np.sign(rise) > _STEP_CM / 2:
             rise = seen if abs(seen - rise) < _AGREEING_CM else rise
             nearest = min(known, key=lambda one: abs(one - level - rise))
             level = nearest if abs(nearest - level - rise) < _SAME_LEVEL_CM else level + rise
