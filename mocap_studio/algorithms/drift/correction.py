@@ -28,6 +28,8 @@ _HEADING_DEGREES, _HEADING_SPEED, _LEAST_TRAVEL_CM = 10.0, 0.3, 15.0
 """From which each is drift. A sound capture has less."""
 _STRIDE_SLACK, _PACE_SHARE, _BELT_SHARE = 0.15, 0.03, 0.3
 """A stride that is this share off is foot-lock's to mend; and the quicker a body goes, the less its feet tell."""
+_CLIMB_SHARE = 0.15
+"""Of a climb, by which the levels may be misjudged."""
 _LEVEL_HZ, _REBUILT_LEVEL_HZ, _PACE_SECONDS = 0.35, 4.0, 0.4
 _SOLE_CM, _ANKLE_CM = (0.0, 3.0), (5.0, 10.0)
 """Between which the lowest point of a foot stands, with toes and without."""
@@ -170,7 +172,8 @@ def _height(
         pulls = says * (levels[0] - soles.min(axis=0))
     cutoff = _REBUILT_LEVEL_HZ if missing else _LEVEL_HZ
     lift = root_path.pinned(found.slow[1], pulls / np.maximum(says, 1e-9), says, footing.fps, cutoff)
-    return lift, float(np.ptp(np.percentile(lift[says > 0], [1, 99])))
+    change = float(np.ptp(np.percentile(lift[says > 0], [1, 99])))
+    return lift, change * (change > _CLIMB_SHARE * np.ptp(levels))
 
 
 def _standing(footing: Footing, height: float) -> float:
