@@ -1,0 +1,1 @@
+"""Keypoints: the joint centres that video trackers and motion generators give."""
