@@ -18,6 +18,8 @@ TYPES = (
     FileType("FBX scene", "application/x-fbx", ("fbx",)),
     FileType("glTF model", "model/gltf-binary", ("glb",)),
     FileType("glTF model", "model/gltf+json", ("gltf",)),
+    FileType("VRM animation", "application/x-vrma", ("vrma",)),
+    FileType("Xsens MVNX motion", "application/x-mvnx", ("mvnx",)),
     FileType("C3D markers", "application/x-c3d", ("c3d",)),
     FileType("TRC markers", "application/x-trc", ("trc",)),
     FileType("CSM markers", "application/x-csm", ("csm",)),
@@ -27,8 +29,8 @@ TYPES = (
     FileType("AOA markers", "application/x-aoa", ("aoa",)),
     FileType("LightWave motion", "application/x-lightwave-motion", ("mot", "lwm", "lwdump")),
 )
-UNCLAIMED = ("asf", "csv", "tsv", "xml")
-"""We read these too, but most such files are video, spreadsheets or other documents."""
+UNCLAIMED = ("asf", "csv", "tsv", "xml", "npy", "npz", "pkl")
+"""We read these too, but most such files are video, spreadsheets or other data."""
 
 
 def mime_package() -> str:

@@ -66,13 +66,15 @@ def load(
     take: str | None = None,
     add_offsets: bool = False,
     skeleton: str | PathLike[str] | None = None,
+    layout: str | None = None,
 ) -> Take:
     """Read one take. `units`, `up` and `fps` say what the file's numbers mean; they convert nothing.
 
     units: mm, cm, m, in, cmu, or a unit's length in centimetres. take: its name, in a file that holds several.
     add_offsets: position channels add to joints' offsets, rather than replace them. skeleton: an AMC's ASF.
+    layout: of points that the file does not name, such as h36m_17.
     """
-    options = ReadOptions(unit_size(units), up, fps, add_offsets, Path(skeleton) if skeleton else None)
+    options = ReadOptions(unit_size(units), up, fps, add_offsets, Path(skeleton) if skeleton else None, layout)
     reading = read_takes(Path(path), options, name=take)
     _warn(reading.remarks)
     found = reading.takes
@@ -90,10 +92,11 @@ def load_all(
     fps: float | None = None,
     add_offsets: bool = False,
     skeleton: str | PathLike[str] | None = None,
+    layout: str | None = None,
 ) -> list[Take]:
     """Read every take of a file. The options are those of `load`."""
     reading = read_takes(
-        Path(path), ReadOptions(unit_size(units), up, fps, add_offsets, Path(skeleton) if skeleton else None)
+        Path(path), ReadOptions(unit_size(units), up, fps, add_offsets, Path(skeleton) if skeleton else None, layout)
     )
     _warn(reading.remarks)
     return list(reading.takes)

@@ -90,6 +90,9 @@ def _reading_flags(parser: ArgumentParser) -> None:
         "--in-up", type=str.lower, choices=_UP_AXES, help="the axis that points up; -y where Y points down"
     )
     group.add_argument("--in-fps", type=float, metavar="N", help="the true frame rate")
+    group.add_argument(
+        "--in-layout", type=str.lower, metavar="NAME", help="of unnamed points: coco_17, h36m_17 and others"
+    )
     group.add_argument("--skeleton", type=Path, metavar="ASF", help="an AMC's skeleton, if it is not beside it")
     group.add_argument("--add-offsets", action="store_true", help="position channels add to joints' offsets")
 

@@ -19,7 +19,12 @@ from mocap_studio.project.storage import read_takes
 
 def read_options(arguments: Namespace) -> ReadOptions:
     return ReadOptions(
-        unit_size(arguments.in_units), arguments.in_up, arguments.in_fps, arguments.add_offsets, arguments.skeleton
+        unit_size(arguments.in_units),
+        arguments.in_up,
+        arguments.in_fps,
+        arguments.add_offsets,
+        arguments.skeleton,
+        arguments.in_layout,
     )
 
 

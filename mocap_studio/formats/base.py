@@ -20,6 +20,8 @@ from mocap_studio.progress import Progress
 LARGEST_VALUE = 1e12
 """A number beyond this is a recorder's mark for a missing value."""
 RATE_LIMITS = (0.001, 100_000.0)
+UNNAMED_POINTS = "none"
+"""The layout of points that are only to be numbered."""
 
 
 class MissingSkeleton(FileError):
@@ -37,6 +39,8 @@ class ReadOptions:
     """Position channels are added to a joint's offset, as three.js has it, rather than replacing it."""
     skeleton: Path | None = None
     """For motion whose skeleton is in a file of its own, where that is not found beside it."""
+    layout: str | None = field(default=None, repr=False)  # batch ledgers hold a checksum of the other fields' repr
+    """Of points that the file does not name: a keypoint layout's id, or `UNNAMED_POINTS`."""
 
     def __post_init__(self) -> None:
         if self.fps is not None and not RATE_LIMITS[0] <= self.fps <= RATE_LIMITS[1]:
@@ -45,6 +49,11 @@ class ReadOptions:
             raise MocapError(f"A unit of {self.cm_per_unit:g} cm is not usable.")
         if self.up not in (None, *get_args(SignedAxis)):
             raise MocapError(f"The up axis must be x, y or z, or -y where Y points down, not {self.up}.")
+        if self.layout not in (None, UNNAMED_POINTS):
+            from mocap_studio.algorithms.keypoints.layouts import layouts  # late: few commands need it
+
+            if self.layout not in layouts():
+                raise MocapError(f"The layout must be {', '.join(layouts())} or {UNNAMED_POINTS}, not {self.layout}.")
 
     @property
     def axis(self) -> UpAxis | None:

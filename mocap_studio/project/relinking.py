@@ -54,11 +54,13 @@ def relink(document: Document, found: Mapping[Entry, Path]) -> None:
 def replace_source(document: Document, entry: Entry, path: Path, skeleton: Path | None = None) -> None:
     """An unedited take becomes whatever that file holds."""
     assert entry.source is not None and not entry.edited
-    entry.source = Source(
-        path,
-        replace(entry.source.options, skeleton=skeleton or entry.source.options.skeleton),
-        index=entry.source.index,
-    )
+    options = replace(entry.source.options, skeleton=skeleton or entry.source.options.skeleton)
+    read_again(document, entry, Source(path, options, index=entry.source.index))
+
+
+def read_again(document: Document, entry: Entry, source: Source) -> None:
+    """An unedited take becomes what this source gives."""
+    entry.source = source
     entry.original = entry.present = Slot(fetch=entry.source.read)
     entry.summary, entry.undo, entry.playhead, entry.range = None, UndoHistory(), 0, (None, None)
     _changed(document, entry)

@@ -111,7 +111,7 @@ class Source:
 
     def glance(self) -> FilePreview:
         """For a listing; it proves nothing about the file."""
-        if self.index or self.options.skeleton:
+        if self.index or self.options.skeleton or self.options.layout:
             return FilePreview.of(registry.read(self.path, self.options).takes[self.index])
         found = registry.glance(self.path)
         sample = registry.overruled(found.sample, self.options)

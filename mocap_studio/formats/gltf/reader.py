@@ -36,7 +36,7 @@ _LEAST_COST = 30
 
 
 @dataclass(frozen=True)
-class _Animation:
+class Animation:
     item: Item
     tracks: dict[tuple[int, str], Sampler]
     """By node and path."""
@@ -57,7 +57,7 @@ class _Animation:
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     with np.errstate(over="ignore", invalid="ignore"):  # absurd scales end in curves that the registry refuses
-        return _Reader(path).reading(options, progress)
+        return Reader(path).reading(options, progress)
 
 
 def target_of(channel: Item) -> tuple[int, str] | None:
@@ -67,23 +67,26 @@ def target_of(channel: Item) -> tuple[int, str] | None:
     return (target.get("node", int), target.get("path", str)) if held else None
 
 
-class _Reader:
+class Reader:
     def __init__(self, path: Path) -> None:
         container = Container(path)
         self.path, self.root, self.accessors = path, container.root, Accessors(container)
         self.tree, self.meshes = Tree(self.root), self.root.children("meshes")
         self.warnings: list[str] = []
         self.groups: set[int] = set()
+        self.bone_nodes, self.value_nodes = set[int](), set[int]()
+        """What an extension says: which nodes are joints besides the skins', and which only carry numbers."""
 
     def reading(self, options: ReadOptions, progress: Progress) -> Reading:
         listed = counted(self.root.children("animations"), part(progress, 0, 0.1))
         animations = [found for found in map(self._animation, listed) if found.tracks]
-        skinned, moved = set[int]().union(*self.tree.skins), set[int]().union(*(a.moved for a in animations))
+        skinned = self.bone_nodes.union(*self.tree.skins)
+        moved = set[int]().union(*(a.moved for a in animations)) - self.value_nodes
         if not animations:
             if not skinned:
                 raise FileError(self.path, "holds neither a skeleton nor an animation.")
             self.warnings.append("holds no motion, so the take is one frame of the rest pose.")
-            animations = [_Animation(self.root, {}, np.zeros(1), None)]
+            animations = [Animation(self.root, {}, np.zeros(1), None)]
         self.groups = self.tree.groups(set[int]().union(*(a.changed for a in animations)))
         usual = next((animation.rate for animation in animations if animation.rate), Fraction(30))
         names = unique_names((animation.item.name for animation in animations), self.path.stem)
@@ -91,19 +94,19 @@ class _Reader:
         for index, (name, animation) in enumerate(zip(names, animations)):
             rate = exact_rate(options.fps) if options.fps else animation.rate or usual
             share = part(part(progress, 0.1, 1), index / len(names), (index + 1) / len(names))
-            takes.append(self._take(name, animation, self._own_rig(animation) or shared, rate, share))
+            takes.append(self.take(name, animation, self._own_rig(animation) or shared, rate, share))
         if any("skin" in node and "mesh" in node for node in self.tree.nodes):
             takes = [replace(take, media=Media(character=str(self.path.absolute()))) for take in takes]
         return Reading(tuple(takes), tuple(f"{self.path}: {warning}" for warning in dict.fromkeys(self.warnings)))
 
-    def _own_rig(self, animation: _Animation) -> Rig | None:
+    def _own_rig(self, animation: Animation) -> Rig | None:
         """Takes of different actors that we wrote to one file come back apart."""
         if "skins" not in animation.item.ours:
             return None
         skins = animation.item.ours.indices("skins", len(self.tree.skins))
         return self.tree.rig({node for skin in skins for node in self.tree.skins[skin]}, animation.moved)
 
-    def _animation(self, item: Item) -> _Animation:
+    def _animation(self, item: Item) -> Animation:
         samplers, tracks = item.children("samplers"), {}
         for channel in item.children("channels"):
             if target_of(channel):
@@ -113,12 +116,12 @@ class _Reader:
             else:
                 self.warnings.append("animation of materials, cameras and the like was left out.")
         if not tracks:
-            return _Animation(item, {}, np.zeros(1), None)
+            return Animation(item, {}, np.zeros(1), None)
         inputs = {id(track.times.base): track.times for track in tracks.values()}
         times = np.unique(np.concatenate(list(inputs.values())))
-        return _Animation(item, tracks, times, _noted_rate(item, times) or recovered_rate([*tracks.values()], times))
+        return Animation(item, tracks, times, _noted_rate(item, times) or recovered_rate([*tracks.values()], times))
 
-    def _take(self, name: str, animation: _Animation, rig: Rig, rate: Fraction, progress: Progress) -> Take:
+    def take(self, name: str, animation: Animation, rig: Rig, rate: Fraction, progress: Progress) -> Take:
         start, fps = float(animation.times[0]), float(rate)
         frames = ceil(key_frames(animation.times, start, fps)[-1]) + 1
         if frames > MAX_FRAMES:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,8 @@ from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, part
 
+Track = tuple[int, str, Array]
+"""A node, a path and samples (components, frames)."""
 _TYPES = {width: name for name, width in WIDTHS.items()}
 _VERTEX_DATA = 34962
 _TRIANGLE = np.eye(3) * 0.001
@@ -37,7 +39,7 @@ def write(takes: Sequence[Take], output: Output, progress: Progress) -> None:
     kin = defaultdict(list)
     for take in takes:
         kin[_shape(take.skeleton)].append(take.skeleton)
-    document = _Document()
+    document = Document()
     for index, (name, take) in enumerate(zip(clip_names(takes), takes)):
         share = part(progress, index / len(takes), (index + 1) / len(takes))
         tracks = _joint_tracks(document, take, kin[_shape(take.skeleton)], share)
@@ -67,9 +69,7 @@ def _fitted(take: Take, output: Output) -> Take:
     return stood_in(take, Space("y", 100.0))
 
 
-def _joint_tracks(
-    document: _Document, take: Take, kin: list[Skeleton], progress: Progress
-) -> Iterator[tuple[int, str, Array]]:
+def _joint_tracks(document: Document, take: Take, kin: list[Skeleton], progress: Progress) -> Iterator[Track]:
     """All takes of a skin key the same things, so that a player that switches between them keeps nothing stale."""
     for index, joint in enumerate(counted(take.skeleton.joints, progress)):
         if not is_written(take, index):
@@ -104,7 +104,7 @@ def _node(joint: Joint, children: list[int]) -> dict[str, Any]:
     return {key: value for key, value in node.items() if value}
 
 
-class _Document:
+class Document:
     def __init__(self) -> None:
         self.pieces: list[bytes] = []
         self.lists: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
@@ -148,18 +148,25 @@ class _Document:
             self._scene.append(self._shapes[names])
         return self._shapes[names]
 
-    def animate(self, name: str, take: Take, tracks: Iterator[tuple[int, str, Array]], ours: dict[str, Any]) -> None:
-        """tracks: node, path and samples (components, frames)."""
+    def animate(self, name: str, take: Take, tracks: Iterator[Track], ours: dict[str, Any]) -> None:
+        self.animate_nodes(name, take, tracks, ours | {"skins": [self.skin(take)] if len(take.skeleton) else []})
+
+    def animate_nodes(self, name: str, take: Take, tracks: Iterable[Track], ours: dict[str, Any]) -> None:
         times = self._accessor(np.arange(take.frames)[:, None] / take.fps, bounded=True)
         samplers, channels = [], list[dict[str, Any]]()
         for node, path, samples in tracks:
             values = self._accessor(samples.T.reshape(-1, 1) if path == "weights" else samples.T)
             samplers.append({"input": times, "output": values, "interpolation": "LINEAR"})
             channels.append({"sampler": len(channels), "target": {"node": node, "path": path}})
-        ours = ours | {"skins": [self.skin(take)] if len(take.skeleton) else []}
         self._add(
             "animations", {"name": name, "samplers": samplers, "channels": channels, "extras": {OUR_EXTRAS: ours}}
         )
+
+    def add_node(self, node: dict[str, Any], in_scene: bool) -> int:
+        index = self._add("nodes", node)
+        if in_scene:
+            self._scene.append(index)
+        return index
 
     def _add(self, kind: str, item: dict[str, Any]) -> int:
         self.lists[kind].append(item)

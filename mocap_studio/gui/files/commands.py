@@ -20,6 +20,7 @@ from mocap_studio.gui.export.exporter import Exporter
 from mocap_studio.gui.export.links import Links
 from mocap_studio.gui.files.autosave import Autosave
 from mocap_studio.gui.files.opener import Opener
+from mocap_studio.gui.files.read_as import ReadAsDialog
 from mocap_studio.gui.files.recent import RecentMenu
 from mocap_studio.gui.files.saver import Saver
 from mocap_studio.gui.files.source_watch import SourceWatch
@@ -27,6 +28,7 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.project import relinking
 from mocap_studio.project.changed_files import replacing
 from mocap_studio.project.entry import Entry
+from mocap_studio.project.source import Source
 from mocap_studio.user.preferences import Preferences
 
 
@@ -51,6 +53,9 @@ class FileCommands(QObject):
         self.export_command = Command(self, "Export…", self.exporter.show_dialog, "Ctrl+E", "export")
         self.deliver_command = Command(self, "Deliver…", self.deliver, "Ctrl+Shift+E")
         self.relink_command = Command(self, "Relink…", self._choose_source, tip="Find this take's source file again")
+        self.read_as_command = Command(
+            self, "Read as…", self._ask_how_to_read, tip="Correct the layout, rate, unit or up axis of this take's file"
+        )
         self.menu_entries: list[QAction | QMenu | None] = [
             Command(self, "New project", self.opener.new, "Ctrl+N"),
             self.open_command,
@@ -60,6 +65,7 @@ class FileCommands(QObject):
             self.save_command,
             Command(self, "Save as…", self.saver.save_as, "Ctrl+Shift+S"),
             self.relink_command,
+            self.read_as_command,
             None,
             self.export_command,
             self.deliver_command,
@@ -132,7 +138,28 @@ class FileCommands(QObject):
         entry = self.session.entry
         self.export_command.setEnabled(entry is not None)
         self.deliver_command.setEnabled(entry is not None)
-        self.relink_command.setEnabled(entry is not None and entry.source is not None)
+        for command in (self.relink_command, self.read_as_command):
+            command.setEnabled(entry is not None and entry.source is not None)
+
+    def _ask_how_to_read(self) -> None:
+        entry = self.session.entry
+        if entry is None or entry.source is None:
+            return
+        if entry.edited:
+            advice = "Its edits rest on how it was read. Undo them first, or use Set units and up axis."
+            alert(self.window, f"{entry.name} has been edited.", advice, {})
+            return
+        dialog, path = ReadAsDialog(self.window, entry.source), entry.source.path
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.accepted.connect(lambda: self._read_again(path, dialog.options))
+        dialog.open()
+
+    def _read_again(self, path: Path, options: ReadOptions) -> None:
+        """Every unedited take of the file."""
+        for entry in self.session.document.entries:
+            if entry.source and entry.source.path == path and not entry.edited:
+                relinking.read_again(self.session.document, entry, Source(path, options, index=entry.source.index))
+        self._reload(f"{path.name} was read again.")
 
     def _choose_source(self) -> None:
         entry = self.session.entry

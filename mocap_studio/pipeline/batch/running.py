@@ -95,6 +95,7 @@ class Batch:
         conversion = order.preset.conversion.for_a_copy() if order.into else order.preset.conversion
         facts = (steps, order.options, conversion, order.format, order.name, list(map(file_checksum, others)))
         self._facts = repr((mocap_studio.__version__, facts)) + order.into + " beside" * order.beside
+        self._facts += order.options.layout or ""
         self._claims: dict[str, tuple[Path, str]] = {}
         """For each output of this run, its input and checksum."""
 

@@ -130,6 +130,7 @@ def _encode_source(source: Source, folder: Path) -> Json:
         "add_offsets": options.add_offsets,
         "skeleton": options.skeleton and str(options.skeleton.absolute()),
         "index": source.index,
+        **({"layout": options.layout} if options.layout else {}),
         **({"companions": source.companions} if source.companions else {}),
     }
 
@@ -139,7 +140,8 @@ def _decode_source(data: Json, folder: Path) -> Source:
     size, fps = (None if data[key] is None else float(data[key]) for key in ("cm_per_unit", "fps"))
     usable = data["up"] in (None, *get_args(SignedAxis)) and all(0 < number < 1e9 for number in (size or 1, fps or 1))
     require(usable, "a source's units, up axis or rate is not valid")
-    options = ReadOptions(size, data["up"], fps, bool(data["add_offsets"]), data["skeleton"] and Path(data["skeleton"]))
+    skeleton, layout = data["skeleton"] and Path(data["skeleton"]), optional(data.get("layout"), str)
+    options = ReadOptions(size, data["up"], fps, bool(data["add_offsets"]), skeleton, layout)
     paths = [Path(os.path.normpath(folder / data["relative"]))] if data["relative"] else []
     paths = list(dict.fromkeys([*paths, Path(data["path"])]))
     checksum, index = optional(data["sha256"], str), abs(typed(data["index"], int))

@@ -1,0 +1,1 @@
+"""SMPL, SMPL-H and SMPL-X parameters, as AMASS and AIST++ keep them. `arrays` offers the format."""
