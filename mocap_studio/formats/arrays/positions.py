@@ -11,6 +11,7 @@ from mocap_studio.formats.arrays import humanml3d, layout_guess
 from mocap_studio.formats.arrays.axis_order import as_samples
 from mocap_studio.formats.arrays.record import MOST_TAKES, Record
 from mocap_studio.formats.guessed_space import in_guessed_space
+from mocap_studio.formats.smpl.parameters import TRAVEL
 from mocap_studio.maths import Array
 from mocap_studio.model import limits
 from mocap_studio.model.building import unique_names
@@ -27,7 +28,8 @@ _JUDGED_FRAMES, _USUAL_RATE, _MOST_TRACKS = 300, 30, 100_000
 
 
 def key_in(record: Record) -> str:
-    return record.first(_KEYS)
+    """Poses that come with a translation are SMPL's rotations."""
+    return record.first(_KEYS) or ("" if record.first(TRAVEL) else record.first(("poses", "pose")))
 
 
 def looks_like_motion(value: object) -> bool:

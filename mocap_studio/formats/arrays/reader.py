@@ -44,7 +44,7 @@ def _takes(above: Record, value: object, key: str = "") -> Iterator[Take]:
         record = replace(record, fields=value, above=above)
         if kimodo.is_in(record):
             yield from kimodo.takes_of(record)
-        elif smpl.is_in(record) and not (record.options.layout and positions.key_in(record)):
+        elif not (record.options.layout and positions.key_in(record)) and smpl.is_in(record):
             yield smpl.take_of(record)
         elif known := positions.key_in(record):
             yield from positions.takes_of(record, known)

@@ -10,7 +10,7 @@ from mocap_studio.maths import Array, quaternions
 
 WHOLE = ("poses", "smpl_poses", "pose_world", "pose", "fullpose", "thetas")
 ROOT, TRUNK = ("global_orient", "root_orient"), ("body_pose", "pose_body")
-_TRAVEL = ("trans_world", "trans", "smpl_trans", "transl", "root_translation")
+TRAVEL = ("trans_world", "trans", "smpl_trans", "transl", "root_translation")
 _FACE = ((("jaw_pose", "pose_jaw"), 1), (("leye_pose",), 1), (("reye_pose",), 1))
 _HANDS = ((("left_hand_pose",), 15), (("right_hand_pose",), 15))
 
@@ -29,7 +29,7 @@ def rotations_in(record: Record) -> Array:
 
 def travel_in(record: Record, frames: int) -> Array | None:
     """(3, frames) in metres."""
-    if not (key := record.first(_TRAVEL)):
+    if not (key := record.first(TRAVEL)):
         return None
     table = record.numbers(key)
     if table.size != 3 * frames:

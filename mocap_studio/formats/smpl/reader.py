@@ -26,14 +26,24 @@ _MOST_BETAS, _ON_THE_FLOOR = 300, 0.1
 
 
 def is_in(record: Record) -> bool:
-    return bool(record.first(parameters.WHOLE) or (record.first(parameters.ROOT) and record.first(parameters.TRUNK)))
+    """Trackers call an array of positions poses too."""
+    if not (key := record.first(parameters.WHOLE)):
+        return bool(record.first(parameters.ROOT) and record.first(parameters.TRUNK))
+    table = record.numbers(key)
+    if table.ndim != 3 or table.shape[2] != 3 or record.first(("betas", *parameters.TRAVEL)):
+        return True
+    return table.shape[1] in model.JOINTS_BY_COUNT and not _are_positions(table)
 
 
 def are_bare_poses(table: Array) -> bool:
-    """72 numbers could also be 24 positions, but those keep their distances."""
     if table.ndim != 2 or table.shape[1] not in (3 * len(joints) for joints in model.MODELS.values()):
         return False
-    return guess_layout(table[:: 1 + len(table) // 300].reshape(-1, table.shape[1] // 3, 3).T) is None
+    return not _are_positions(table.reshape(len(table), -1, 3))
+
+
+def _are_positions(table: Array) -> bool:
+    """(frames, joints, 3). Positions keep their distances, and rotation vectors do not."""
+    return guess_layout(table[:: 1 + len(table) // 300].T) is not None
 
 
 def take_of(record: Record) -> Take:
@@ -102,4 +112,6 @@ def _shape(record: Record) -> dict[str, Any]:
     if record.first(["betas"]):
         betas = np.atleast_2d(np.nan_to_num(record.numbers("betas")))
         shape["betas"] = betas.reshape(-1, betas.shape[-1]).mean(axis=0)[:_MOST_BETAS].tolist()
-    return shape | {"gender": gender for gender in record.texts("gender")[:1]}
+    if genders := record.texts("gender"):
+        shape["gender"] = genders[0]
+    return shape

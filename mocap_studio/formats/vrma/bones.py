@@ -25,8 +25,8 @@ _KNUCKLES, _THUMB_KNUCKLES = ("Proximal", "Intermediate", "Distal"), ("Metacarpa
 
 def roles_of(bones: dict[str, str]) -> dict[str, str]:
     """From the joints' names by bone, to those by body role."""
-    chest = {"chest": bones[bone] for bone in _SPINE if bone in bones}
-    return chest | {role: bones[bone] for role, bone in _BONES_BY_ROLE.items() if bone in bones}
+    chest = next((bone for bone in reversed(_SPINE) if bone in bones), "")
+    return {role: bones[bone] for role, bone in (_BONES_BY_ROLE | {"chest": chest}).items() if bone in bones}
 
 
 def bones_of(take: Take, body: Body) -> dict[str, int]:
@@ -46,7 +46,7 @@ def bones_of(take: Take, body: Body) -> dict[str, int]:
             stem = arm.side + finger.replace("pinky", "little").title()
             found |= {stem + knuckle: joint for knuckle, joint in zip(knuckles, line)}
     if body.head is not None:
-        found |= {"jaw": j for j in skeleton.children[body.head] if words(skeleton.names[j])[-1:] == ["jaw"]}
+        found |= zip(["jaw"], (j for j in skeleton.children[body.head] if "jaw" in words(skeleton.names[j])))
     for bone, joint in (*kept.items(), *found.items()):
         if joint not in bones.values():
             bones.setdefault(bone, joint)

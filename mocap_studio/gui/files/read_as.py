@@ -28,7 +28,8 @@ class ReadAsDialog(QDialog):
         self.units = _choice(CM_PER_UNIT, before.cm_per_unit)
         ways = {f"{axis[-1].upper()} {'down' if axis[0] == '-' else 'up'}": axis for axis in get_args(SignedAxis)}
         self.up = _choice(ways, before.up)
-        self.rate = SpinBox(decimals=3, maximum=RATE_LIMITS[1], suffix=" fps", specialValueText=_AUTOMATIC)
+        self.rate = SpinBox(decimals=3, maximum=RATE_LIMITS[1], suffix=" fps")
+        self.rate.setSpecialValueText(_AUTOMATIC)
         self.rate.setValue(before.fps or 0)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(self.accept)

@@ -38,7 +38,7 @@ class _Machine:
         self.stream, self.filler = stream, Filler()
         self.stack: list[Any] = []
         self.marks: list[int] = []
-        self.memo: dict[int, Any] = {}  # not a list, which one huge index would blow up
+        self.memo: dict[float, Any] = {}  # not a list, which one huge index would blow up
 
     def run(self) -> object:
         for count, (opcode, argument, _) in enumerate(pickletools.genops(self.stream)):
