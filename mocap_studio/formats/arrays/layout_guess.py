@@ -5,6 +5,7 @@ Points are (3, points, frames), with NaN in gaps.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -35,8 +36,9 @@ def guess_layout(points: Array) -> Layout | None:
 
 def twins(layout: Layout) -> list[int]:
     """Each point's opposite, or itself."""
-    opposite = (name.replace("left", "\0").replace("right", "left").replace("\0", "right") for name in layout.names)
-    return [layout.names.index(name) if name in layout.names else own for own, name in enumerate(opposite)]
+    labels = [role or name for role, name in zip(layout.roles, layout.names)]
+    opposite = (re.sub("left|right", lambda side: SIDES[side[0] == "left"], label) for label in labels)
+    return [labels.index(label) if label in labels else own for own, label in enumerate(opposite)]
 
 
 def crossed_limbs(points: Array, layout: Layout) -> dict[str, list[int]]:

@@ -50,10 +50,11 @@ class Record:
 
     def numbers(self, key: str) -> Array:
         """As float64, with NaN for what is no measurement."""
+        value = self.fields[key]
         try:
-            table = np.asarray(self.fields[key])
-        except ValueError:
-            raise self.error(key, "has rows of different lengths.") from None
+            table = value if isinstance(value, np.ndarray) else np.array(value, float)
+        except (ValueError, TypeError):
+            raise self.error(key, "has rows of different lengths, or something other than numbers.") from None
         if table.dtype.kind not in "biuf" or not table.size:
             raise self.error(key, "holds no numbers.")
         if max(table.shape, default=0) > limits.MAX_FRAMES:

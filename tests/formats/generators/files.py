@@ -24,11 +24,13 @@ _LIMBS |= {"shoulder": "Arm", "elbow": "ForeArm", "wrist": "Hand"}
 def _keypoints():
     points = {f"{s}-{role}": PLACES[s.title() + joint] for s in ("left", "right") for role, joint in _LIMBS.items()}
     hips, neck, head = PLACES["Hips"], PLACES["Neck"], PLACES["Head"]
-    points |= {"pelvis": hips, "mid-hip": hips, "neck": neck, "head": head}
+    points |= {"pelvis": hips, "mid-hip": hips, "neck": neck, "mid-shoulder": neck, "head": head}
     points |= {f"spine-{n}": hips + (neck - hips) * n / 4 for n in (1, 2, 3)}
     face = {"nose": (0, 0.05, 0.1), "chin": (0, 0, 0.07), "crown": (0, 0.15, 0)}
     for side, way in (("left", 1), ("right", -1)):
         face |= {f"{side}-eye": (0.03 * way, 0.08, 0.08), f"{side}-ear": (0.07 * way, 0.06, 0)}
+        for role, ahead, out in (("heel", -0.05, 0), ("big-toe", 0.18, -0.02), ("small-toe", 0.15, 0.04)):
+            points[f"{side}-{role}"] = points[f"{side}-ankle"] + np.array([out * way, -0.06, ahead])
     return points | {role: head + offset for role, offset in face.items()}
 
 

@@ -46,7 +46,8 @@ def damaged(data, random):
 @pytest.mark.parametrize("name", FILES)
 def test_damage_ends_in_a_take_or_a_message(tmp_path, name):
     path, random, refused = tmp_path / name, np.random.default_rng(list(name.encode())), 0
-    assert opened(path, whole := FILES[name](path)).takes
+    whole = FILES[name](path)
+    assert opened(path, whole).takes
     tracemalloc.start()
     try:
         for _ in range(TRIALS):

@@ -1,5 +1,6 @@
 """NumPy files and pickles give plain values, run nothing, and take no more memory than their size explains."""
 
+import lzma
 import os
 import tracemalloc
 import zipfile
@@ -84,13 +85,15 @@ REFUSED = {
     "array of <c16": lambda: npy(TABLE + 1j),
     "unpacks to 100,000,000 bytes": lambda: zipped("a.npy", bytes(100_000_000)),
     "way that NumPy does not use": lambda: zipped("a.npy", npy(TABLE), zipfile.ZIP_BZIP2),
+    "with zlib or gzip": lambda: lzma.compress(pickled(TABLE)),
     "PyTorch file": lambda: zipped("archive/data.pkl", b""),
     "torch._utils._rebuild_tensor_v2.*numpy.savez": lambda: b"\x80\x02ctorch._utils\n_rebuild_tensor_v2\n.",
     "calls numpy.ndarray": lambda: b"\x80\x02cnumpy\nndarray\nJ\xff\xff\xff\x7f\x85R.",
     "uses BINPERSID": lambda: b"\x80\x02NQ.",
     "nested more than 32": lambda: b"\x80\x02" + b"]" * 50_000 + b"a" * 49_999 + b".",
-    "more than 32 deep": lambda: pickled(cycle()),
+    "more than 32 deep": lambda: pickled([cycle(), "padding" * 9]),
     "same data so often": lambda: pickled(doubled(np.zeros(1000), 25)),
+    "would fill the memory": lambda: pickled(doubled([], 25)),
     "keys are neither": lambda: pickled({(1, 2): 3}),
     "damaged or cut off near byte": lambda: b"\x80\x04\x8e" + (1 << 40).to_bytes(8, "little") + b"abc",
     "is damaged or cut off": lambda: pickled(TABLE).replace(b"\x02f8", b"\x02O8"),  # numbers as pointers

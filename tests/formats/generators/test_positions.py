@@ -44,8 +44,8 @@ def test_other_forms(path, form):
 
 
 @pytest.mark.parametrize("frames", [slice(None), slice(1)])
-@pytest.mark.parametrize("layout", ["coco_17", "h36m_17"])
-def test_the_two_layouts_of_17_are_told_apart_through_noise(path, layout, frames):
+@pytest.mark.parametrize("layout", ["coco_17", "h36m_17", "body_25", "halpe_26"])
+def test_layouts_are_told_apart_through_noise(path, layout, frames):
     table = joints(layout)[frames]
     reading = opened(path, npy(table + np.random.default_rng(0).normal(0, 0.015, table.shape)))
     assert reading.takes[0].markers == layouts()[layout].names

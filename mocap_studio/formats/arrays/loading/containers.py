@@ -15,10 +15,11 @@ from mocap_studio.formats.arrays.loading.raw_arrays import Refusal, array_from, 
 from mocap_studio.model import limits
 
 _NPY, _ZIP, _DEFLATED = b"\x93NUMPY", b"PK", (b"\x78\x01", b"\x78\x5e", b"\x78\x9c", b"\x78\xda", b"\x1f\x8b")
+_OTHERWISE_PACKED = (b"BZh", b"\xfd7zXZ", b"]\0\0", b"\x04\x22\x4d\x18")
 _OLD_TORCH = b"\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19"
 _TORCH = f"is a PyTorch file, which is not read. {TORCH_ADVICE}"
 _LONGEST_HEADER, _MOST_MEMBERS = 10_000, 5_000
-_FREE_BYTES, _MOST_INFLATION = 64 << 20, 100
+_FREE_BYTES, _MOST_INFLATION = 16 << 20, 100
 
 
 def load(path: Path) -> object:
@@ -29,6 +30,8 @@ def load(path: Path) -> object:
             return _archive(data)
         if data.startswith(_DEFLATED):
             data = _inflated(data)
+        if data.startswith(_OTHERWISE_PACKED):
+            raise Refusal("is compressed in a way that is not read. Save it plain, or with zlib or gzip.")
         if _OLD_TORCH in data[:32]:
             raise Refusal(_TORCH)
         return _npy(data) if data.startswith(_NPY) else unpickled(data)
@@ -53,7 +56,7 @@ def _inflated(data: bytes) -> bytes:
     return whole
 
 
-def _npy(data: bytes) -> object:
+def _npy(data: bytes, share: float = 1.0) -> object:
     start = 10 if data[6:7] == b"\x01" else 12
     end = start + int.from_bytes(data[8:start], "little")
     header = data[start : min(end, _LONGEST_HEADER)].decode("latin-1")
@@ -64,7 +67,7 @@ def _npy(data: bytes) -> object:
         raise Refusal("its NumPy header is damaged or cut off.")
     dtype, shape = plain_type(code[1]), checked_shape(tuple(map(int, re.findall(r"-?\d+", sizes[1]))))
     if dtype.hasobject:
-        return unpickled(data[end:])
+        return unpickled(data[end:], share)
     return array_from(memoryview(data)[end:], dtype, shape, order[1] == "True")
 
 
@@ -78,16 +81,16 @@ def _archive(data: bytes) -> dict[str, object]:
                 raise Refusal(f"holds more than {_MOST_MEMBERS:,} arrays, which is the limit.")
             if (size := sum(member.file_size for member in members)) > _room(len(data)):
                 raise Refusal(f"unpacks to {size:,} bytes; the limit for a file of its size is {_room(len(data)):,}.")
-            return {member.filename.removesuffix(".npy"): _member(archive, member) for member in members}
+            return {member.filename.removesuffix(".npy"): _member(archive, member, size) for member in members}
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OverflowError):
         raise Refusal("its zip archive is damaged, cut off or locked.") from None
 
 
-def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> object:
+def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, total: int) -> object:
     try:
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # the others unpack without bounds
             raise Refusal("is packed in a way that NumPy does not use.")
         with archive.open(member) as stream:
-            return _npy(stream.read(member.file_size))
+            return _npy(stream.read(member.file_size), member.file_size / (total or 1))
     except Refusal as refusal:
         raise Refusal(f"{shown(member.filename)}: {refusal}") from None

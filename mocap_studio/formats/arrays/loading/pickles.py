@@ -14,21 +14,20 @@ from mocap_studio.formats.arrays.loading.allowed import Filler, Latin1, Name, Pe
 from mocap_studio.formats.arrays.loading.raw_arrays import Refusal, checked_shape, next_array
 
 MOST_VALUES, DEEPEST = 3_000_000, 32
-_MOST_REUSE = 8
-"""How often a file's arrays may be referred to, on average."""
+_FEW_VALUES, _MOST_REUSE = 500, 8
 _CONSTANTS = {"NONE": None, "NEWTRUE": True, "NEWFALSE": False, "EMPTY_TUPLE": ()}
 _LITERAL_ENDINGS = ("INT", "INT1", "INT2", "LONG", "LONG1", "LONG4", "FLOAT", "STRING", "UNICODE", "UNICODE8")
 _BYTES_ENDINGS = ("BYTES", "BYTES8", "BYTEARRAY8")
 _TOO_MANY = f"holds more than {MOST_VALUES:,} separate values, which is the limit. Save them as NumPy arrays."
 
 
-def unpickled(data: bytes) -> object:
-    """Dicts with text keys, lists, text, numbers, None and arrays."""
-    machine = _Machine(BytesIO(data))
+def unpickled(data: bytes, share: float = 1.0) -> object:
+    """Dicts with text keys, lists, text, numbers, None and arrays. share: of the limit, for one of a file's several."""
+    machine, most = _Machine(BytesIO(data)), _FEW_VALUES + int(share * MOST_VALUES)
     try:
         with warnings.catch_warnings(action="ignore"):  # of odd escapes in the text protocol
-            value = machine.run()
-        return _Settler(len(data), machine.filler).plain(value, 0)
+            value = machine.run(most)
+        return _Settler(len(data), most, machine.filler).plain(value, 0)
     except (ValueError, TypeError, LookupError, OverflowError):
         raise Refusal(f"its pickle is damaged or cut off near byte {machine.stream.tell():,}.") from None
 
@@ -40,9 +39,9 @@ class _Machine:
         self.marks: list[int] = []
         self.memo: dict[float, Any] = {}  # not a list, which one huge index would blow up
 
-    def run(self) -> object:
+    def run(self, most: int) -> object:
         for count, (opcode, argument, _) in enumerate(pickletools.genops(self.stream)):
-            if count > MOST_VALUES:
+            if count > most:
                 raise Refusal(_TOO_MANY)
             self._step(opcode.name, argument)
         return self.stack.pop()
@@ -134,15 +133,14 @@ def _key(key: object) -> str:
 class _Settler:
     """Walks the value as a tree, so that cycles and values that are referred to endlessly run into the limits."""
 
-    def __init__(self, size: int, filler: Filler) -> None:
-        self._values, self._bytes, self._filler = MOST_VALUES, _MOST_REUSE * size + (1 << 20), filler
+    def __init__(self, size: int, most: int, filler: Filler) -> None:
+        self._values, self._filler = min(most, _MOST_REUSE * size), filler
+        self._bytes = _MOST_REUSE * size + (1 << 16)
 
     def plain(self, value: object, depth: int) -> object:
         self._values -= 1
         self._bytes -= value.nbytes if isinstance(value, np.ndarray) else len(value) if isinstance(value, str) else 0
-        if self._values < 0:
-            raise Refusal(_TOO_MANY)
-        if self._bytes < 0:
+        if self._values < 0 or self._bytes < 0:
             raise Refusal("refers to the same data so often that it would fill the memory.")
         if depth > DEEPEST:
             raise Refusal(f"is nested more than {DEEPEST} deep, which is the limit.")
