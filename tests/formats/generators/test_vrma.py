@@ -15,6 +15,7 @@ from mocap_studio.model.channels import VALUE
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.space import Space
 from tests.formats.generators.files import WALK, staged_points
+from tests.operations.test_other_bodies import dog
 from tests.rigs import character
 
 RAMP = np.linspace(0, 1, WALK.frames)
@@ -92,6 +93,12 @@ def test_a_scaled_rig_opens_in_metres(path):
     (take,) = registry.read(path).takes
     assert take.space == Space("y", 100)
     np.testing.assert_allclose(staged_points(take), staged_points(whole) / 2, atol=1e-6)
+
+
+@pytest.mark.parametrize("suffix", [".vrma", ".npz"])
+def test_a_quadruped_is_refused(path, suffix):
+    with pytest.raises(FileError, match="is a quadruped"):
+        registry.write(dog(), path.with_suffix(suffix))
 
 
 def test_a_body_without_a_required_bone_is_refused(path):
