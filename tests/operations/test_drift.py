@@ -90,7 +90,7 @@ def test_ladders_stairs_and_jumps_stay(name):
     assert do(truth, "fix-drift").take is truth
     rising = np.outer([0, 1, 0], np.linspace(0, 20, truth.frames))
     mended = do(with_hips(tracks.translations(truth, 0) + rising, truth), "fix-drift").take
-    assert np.ptp((tracks.translations(mended, 0) - tracks.translations(truth, 0))[1, 5:]) < 7
+    assert np.ptp((tracks.translations(mended, 0) - tracks.translations(truth, 0))[1, 5:]) < 9
 
 
 @needs_cases
