@@ -30,6 +30,7 @@ class Mesh:
     triangles: Array
     image: bytes = b""
     """As in its file."""
+    name: str = ""
 
     def skinned(self, matrices: Array, every: int = 1) -> tuple[Array, Array]:
         """Positions and normals, from (slots, 3, 4). The normals are not of unit length."""

@@ -636,4 +636,5 @@ RULES: Mapping[str, Rule] = {
     "root_bone": _RootBone(),
     "follows": _Follows(),
     "game": _GameClip(),
+    "shape": _Identity(),
 }

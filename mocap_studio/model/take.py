@@ -15,6 +15,7 @@ from mocap_studio.errors import MocapError, did_you_mean
 from mocap_studio.maths import Array
 from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.model.annotations import AcceptedFinding, Event, Located, NamedRange, Note, Place, Status
+from mocap_studio.model.body_shape import BodyShape
 from mocap_studio.model.channels import NON_JOINT_KINDS, POSITIONS, SEEN, VALUE, Analog
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.game_clip import GameClip, Looping
@@ -156,6 +157,7 @@ class Take:
     follows: Mapping[str, str] = field(default_factory=dict)
     """The user's corrections to which joint follows which: a follower's leader, or "" for none."""
     game: GameClip = field(default_factory=GameClip)
+    shape: BodyShape = field(default_factory=BodyShape)
 
     def __post_init__(self) -> None:
         for samples in self.curves.values():

@@ -15,6 +15,7 @@ from mocap_studio.formats import registry
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.maths.keys.hermite import Keys
 from mocap_studio.model.annotations import Event, Place
+from mocap_studio.model.body_shape import BodyShape, CapsuleEdit
 from mocap_studio.model.game_clip import AdditiveReference, GameClip
 from mocap_studio.model.layers import Layer
 from mocap_studio.model.offsets import Chain
@@ -55,6 +56,7 @@ def full_take():
         skeleton=take.skeleton.with_joint(0, replace(take.skeleton[0], is_group=True)),
         events=(*take.events, Event("Footstep", 1.5, "Left", sync=True)),
         loop="closed",
+        shape=BodyShape((CapsuleEdit("chest", 1.2, (0.0, 1.0, 0.0)),), ("Cape",), ("Hat",)),
         root_bone=top,
         follows={below: ""},
         game=GameClip("Walk", AdditiveReference("Idle", 2), (below,), take.scalars[:1]),

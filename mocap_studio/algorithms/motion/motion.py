@@ -34,12 +34,17 @@ class Motion:
     @classmethod
     def of(cls, take: Take, actor: Actor, frames: slice = slice(0, None), played: bool = False) -> Motion:
         """Of the capture, or as it plays through its layers."""
+        return replace(cls.on_frames(take, actor, frames, played), start=frames.start)
+
+    @classmethod
+    def on_frames(cls, take: Take, actor: Actor, frames: Array | slice, played: bool = False) -> Motion:
+        """Poses from anywhere in the take."""
         turn = layer_evaluation.local_rotations if played else tracks.rotations
         move = layer_evaluation.local_translations if played else tracks.translations
         turns = [bone.oriented(turn(take, joint, frames)) for joint, bone in zip(actor.joints, actor.bones)]
         moves = np.stack([move(take, joint, frames) for joint in actor.joints], axis=1)
         moves *= actor.scales(take, frames)[1] * actor.cm_per_unit
-        return cls(actor, take.fps, frames.start, np.stack(turns, axis=1), moves)
+        return cls(actor, take.fps, 0, np.stack(turns, axis=1), moves)
 
     @property
     def frames(self) -> int:

@@ -217,6 +217,7 @@ def _dressed(source: Take, rest: Take, names: Mapping[str, str], turned: Mapping
         roles=rest.roles,
         root_bone=rest.root_bone,
         follows=rest.follows,
+        shape=rest.shape,
         contacts=tuple(sorted(carried.contacts or ())),
         solves={},
         sequence=None,

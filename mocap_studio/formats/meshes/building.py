@@ -73,7 +73,7 @@ class Builder:
             slots, weights = (values[corners[first]] for values in skin)
         places, facings, on_image, colours, _ = np.split(table[first], [3, 6, 8, 11], axis=1)
         faces = triangles.reshape(-1, 3).astype(np.uint32)
-        self._meshes.append(Mesh(places, facings, on_image, colours, slots, weights, faces, material.image))
+        self._meshes.append(Mesh(places, facings, on_image, colours, slots, weights, faces, material.image, name))
 
     def model(self) -> Model:
         if not self._meshes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,21 @@ from mocap_studio.model.mesh import Model
 from mocap_studio.progress import Progress, silent
 
 _READERS = {".fbx": read_fbx, ".glb": read_gltf, ".gltf": read_gltf, ".obj": read_obj}
+_KEPT_FILES = 8
+
+
+def model_of(path: str) -> Model:
+    """Read again only when the file has changed."""
+    try:
+        facts = Path(path).stat()
+    except (OSError, ValueError):
+        return read_model(Path(path))
+    return _remembered(path, facts.st_mtime_ns, facts.st_size)
+
+
+@lru_cache(maxsize=_KEPT_FILES)
+def _remembered(path: str, *version: int) -> Model:
+    return read_model(Path(path))
 
 
 def read_model(path: Path, progress: Progress = silent) -> Model:

@@ -9,6 +9,7 @@ from typing import get_args
 
 from mocap_studio.maths import Array
 from mocap_studio.model.annotations import Note
+from mocap_studio.model.body_shape import BodyShape
 from mocap_studio.model.channels import NON_JOINT_KINDS, POSITIONS
 from mocap_studio.model.game_clip import GameClip
 from mocap_studio.model.limits import MAX_FRAMES
@@ -61,6 +62,7 @@ def encode(take: Take, put: Callable[[Array], str]) -> Json:
         "root_bone": take.root_bone,
         "follows": dict(take.follows),
         "game": asdict(take.game),
+        "shape": asdict(take.shape),
     }
 
 
@@ -110,6 +112,7 @@ def decode(data: Json, get: Callable[[str], Array]) -> Take:
         root_bone=typed(data.get("root_bone", ""), str),
         follows={joint: typed(leader, str) for joint, leader in data.get("follows", {}).items()},
         game=parts.decode_game_clip(data["game"]) if "game" in data else GameClip(),
+        shape=parts.decode_shape(data["shape"]) if "shape" in data else BodyShape(),
     )
     take = parts.with_rest_from_extras(take)
     named = {take.root_bone, *take.follows, *take.follows.values(), *take.game.bones} - {""}

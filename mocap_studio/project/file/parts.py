@@ -15,6 +15,7 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.euler import ORDERS
 from mocap_studio.maths.keys.hermite import Keys, Tangent
 from mocap_studio.model.annotations import STATUSES, AcceptedFinding, Event, NamedRange, Place, Status
+from mocap_studio.model.body_shape import BodyShape, CapsuleEdit
 from mocap_studio.model.channels import Analog
 from mocap_studio.model.contact import PARTS, Contact
 from mocap_studio.model.game_clip import AdditiveReference, GameClip, Looping
@@ -178,6 +179,14 @@ def decode_game_clip(data: Json) -> GameClip:
     pose = data["additive"]
     additive = None if pose is None else AdditiveReference(typed(pose["clip"], str), typed(pose["frame"], int))
     return GameClip(typed(data["name"], str), additive, bones, curves)
+
+
+def decode_shape(data: Json) -> BodyShape:
+    edits = tuple(
+        CapsuleEdit(typed(e["segment"], str), float(e["width"]), numbers(e["shift"], 3)) for e in data["edits"]
+    )
+    require(all(isfinite(edit.width) and edit.width > 0 for edit in edits), "a capsule's width is not valid")
+    return BodyShape(edits, *(tuple(typed(name, str) for name in data[key]) for key in ("left_out", "kept")))
 
 
 def decode_status(data: Json) -> Status:

@@ -6,13 +6,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
-from mocap_studio.formats.meshes.reading import read_model
+from mocap_studio.formats.meshes.reading import model_of
 from mocap_studio.maths import Array
 from mocap_studio.model.mesh import Mesh, Model
 
@@ -62,16 +61,12 @@ class Posed:
 
 def load_skinned_mesh(path: str, is_set: bool) -> SkinnedMesh:
     """Slow, unless the file is as it was when last read."""
-    try:
-        facts = Path(path).stat()
-    except (OSError, ValueError):
-        return _load(path, is_set, None)
-    return _load(path, is_set, (facts.st_mtime_ns, facts.st_size))
+    return _drawn(model_of(path), is_set)
 
 
 @lru_cache(maxsize=_KEPT_FILES)
-def _load(path: str, is_set: bool, version: object) -> SkinnedMesh:
-    model, by_image = read_model(Path(path)), defaultdict[bytes, list[Mesh]](list)
+def _drawn(model: Model, is_set: bool) -> SkinnedMesh:
+    by_image = defaultdict[bytes, list[Mesh]](list)
     for mesh in [_standing(mesh, model) for mesh in model.meshes] if is_set else model.worn:
         by_image[mesh.image].append(mesh)
     pieces = tuple(MeshPart(_joined(meshes), _pixels(image)) for image, meshes in by_image.items())

@@ -1,0 +1,52 @@
+"""The flesh and capsules of a take's bodies, from its character's file where it has one."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from contextlib import suppress
+from typing import NamedTuple
+
+from mocap_studio.algorithms.motion.actor import Actor
+from mocap_studio.algorithms.motion.motion import Motion
+from mocap_studio.algorithms.retarget.flesh import at_rest, flesh_of
+from mocap_studio.algorithms.volume.adult import adult_capsules
+from mocap_studio.algorithms.volume.capsules import Capsule, edited
+from mocap_studio.algorithms.volume.fitting import fitted_capsules
+from mocap_studio.algorithms.volume.skin import Flesh
+from mocap_studio.errors import MocapError
+from mocap_studio.formats.meshes.reading import model_of
+from mocap_studio.model.mesh import Model
+from mocap_studio.model.pose import spread_frames
+from mocap_studio.model.take import Take
+
+_SAMPLED_FRAMES, _MOST_REMEMBERED = 48, 32
+
+
+class Volume(NamedTuple):
+    capsules: tuple[Capsule, ...]
+    flesh: Flesh | None = None
+    """None for a bare skeleton, whose capsules are only an adult's."""
+
+
+_fitted: dict[Hashable, Volume | None] = {}
+
+
+def volume_of(take: Take, actor: Actor) -> Volume:
+    """Of an actor that has a body. A character whose file is gone counts as a bare skeleton."""
+    found = None
+    with suppress(MocapError):
+        found = _of_character(take, actor, model_of(take.media.character)) if take.media.character else None
+    if found is None:
+        found = Volume(adult_capsules(Motion.on_frames(take, actor, spread_frames(take, _SAMPLED_FRAMES))))
+    return found._replace(capsules=edited(found.capsules, take.shape.edits))
+
+
+def _of_character(take: Take, actor: Actor, model: Model) -> Volume | None:
+    bones = tuple((bone.name, bone.offset, bone.pre_rotation, bone.post_rotation) for bone in actor.bones)
+    key = (model, bones, actor.body, take.space, take.shape.left_out, take.shape.kept)
+    if key not in _fitted:
+        if len(_fitted) >= _MOST_REMEMBERED:
+            _fitted.clear()
+        flesh = flesh_of(model, take, actor)
+        _fitted[key] = Volume(fitted_capsules(at_rest(take, actor), flesh), flesh) if flesh else None
+    return _fitted[key]
