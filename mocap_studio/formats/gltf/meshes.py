@@ -55,7 +55,7 @@ class _Reader:
             slots = self._slots(item.pick("skin", self.lists["skins"])) if "skin" in item else None
             for primitive in item.pick("mesh", self.lists["meshes"]).children("primitives"):
                 if primitive.get("mode", int, _TRIANGLES) in (_TRIANGLES, _STRIP, _FAN):
-                    self._add(primitive, slots, loose)
+                    self._add(primitive, item.name, slots, loose)
         return self.builder.model()
 
     def _slot(self, node: int, bind: Array) -> int:
@@ -78,7 +78,7 @@ class _Reader:
             self._skins[skin.place] = np.array([self._slot(node, bind) for node, bind in zip(nodes, binds)], int)
         return self._skins[skin.place]
 
-    def _add(self, primitive: Item, slots: Array | None, loose: int) -> None:
+    def _add(self, primitive: Item, title: str, slots: Array | None, loose: int) -> None:
         if any("draco" in name for name in primitive.child("extensions").values):
             raise primitive.error("is compressed with Draco, which cannot be read. Export without compression.")
         attributes, name = primitive.child("attributes"), primitive.place
@@ -107,7 +107,14 @@ class _Reader:
             else loose
         )
         self.builder.add(
-            name, positions, corners, skin, material, by_corner("NORMAL", 3), by_corner(f"TEXCOORD_{uv_set}", 2), tints
+            title or name,
+            positions,
+            corners,
+            skin,
+            material,
+            by_corner("NORMAL", 3),
+            by_corner(f"TEXCOORD_{uv_set}", 2),
+            tints,
         )
 
     def _skin(self, attributes: Item, count: int, slots: Array, loose: int) -> tuple[Array, Array]:

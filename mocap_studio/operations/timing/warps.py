@@ -8,9 +8,11 @@ import numpy as np
 
 from mocap_studio.algorithms.blend import laps
 from mocap_studio.algorithms.blend.time_warp import warp_time
+from mocap_studio.algorithms.measure.flight import flights
+from mocap_studio.algorithms.motion.passages import motions
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
-from mocap_studio.maths.spans import ease, runs
+from mocap_studio.maths.spans import ease, falloff, runs
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -20,6 +22,7 @@ from mocap_studio.operations.core.keyed_values import parse_keys
 from mocap_studio.operations.core.parameters import ANY_NUMBER, parameter
 from mocap_studio.progress import Progress
 
+_PUSH_SECONDS = 0.2
 SLOWEST, FASTEST = 0.01, 100.0
 _NATURAL = (0.495, 2.02)
 """Half to twice the speed, with room for rounding to whole frames."""
@@ -51,6 +54,27 @@ def _eased_times(length: int, weights: Array) -> Array:
     return np.r_[0, times[:-1], length]
 
 
+def _aloft(take: Take) -> Array:
+    """For each frame, 1 while a body is in the air, and easing to 0 in the push and the landing."""
+    spans = (span for motion in motions(take, played=True) if motion.actor.body for span in flights(motion))
+    reach = _PUSH_SECONDS * take.fps
+    return np.max([np.zeros(take.frames), *(falloff(take.frames, one.span, reach) for one in spans)], axis=0)
+
+
+def _around_flights(weights: Array, steps: int) -> Array:
+    """Times for so many steps. weights: for each old step, how much of the change it takes."""
+    from scipy.optimize import brentq
+
+    def surplus(level: float) -> float:
+        return float(np.exp(level * weights).sum() - steps)
+
+    least, most = -np.log([FASTEST, SLOWEST])
+    if surplus(least) > 0 or surplus(most) < 0:
+        raise MocapError("The jumps leave too little time on the ground for that speed.")
+    clock = np.r_[0, np.exp(brentq(surplus, least, most) * weights).cumsum()]
+    return np.interp(np.linspace(0, clock[-1], steps + 1), clock, np.arange(len(clock)))
+
+
 @dataclass(frozen=True)
 class Retime(Operation):
     """Play the take, or the range, faster or slower.
@@ -68,12 +92,20 @@ class Retime(Operation):
     speed: float = parameter(1.0, "2 is twice as fast.", unit="×", low=SLOWEST, high=FASTEST, slider=(0.25, 4))
     length: float | None = parameter(None, "Last this long instead.", unit="s", low=0.001, high=1e6, unset="off")
     frames: int | None = parameter(None, "Have this many frames instead.", low=2, unset="off")
+    gravity: bool = parameter(
+        False, "Jumps keep their speed, and the time on the ground makes up for it.", label="Keep gravity true"
+    )
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         start, end = selection.span(take)
         if start == end:
             raise MocapError("One frame has no speed. Set a longer range, or use hold.")
         steps = self._steps(end - start, take.fps)
+        if self.gravity and (aloft := _aloft(take)[start:end]).any():
+            check_length(take, take.frames - (end - start) + steps)
+            edges = selection.weights(take)
+            times = _around_flights((1 - aloft) * np.minimum(edges[start:end], edges[start + 1 : end + 1]), steps)
+            return _played(take, np.r_[:start, start + times, end + 1 : take.frames], progress)
         if take.loop and (start, end) == (0, take.frames - 1) and steps != end:
             return self._of_loop(take, steps, progress)
         check_length(take, take.frames - (end - start) + steps)

@@ -17,9 +17,11 @@ from mocap_studio.review.detectors import (
     jitter,
     marker_pops,
     markers,
+    penetration,
     pops,
     stray_poses,
     tracking,
+    weight,
 )
 from mocap_studio.review.detectors.base import Detector
 
@@ -43,6 +45,9 @@ BUILT_IN = (
     drift.drift,
     feet.slides,
     floor.floor,
+    penetration.penetration,
+    weight.flight,
+    weight.balance,
 )
 """Causes come before what they would also look like. Those of plugins follow."""
 

@@ -1,0 +1,80 @@
+"""The term that keeps capsules apart."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from mocap_studio.algorithms.spacetime.unknowns import Linearised
+from mocap_studio.algorithms.volume.capsules import Capsule, nearest
+from mocap_studio.maths import Array, vectors
+
+
+class Apart(NamedTuple):
+    """Arrays cover all frames of the motion."""
+
+    mover: Capsule
+    obstacle: Capsule
+    allowed: Array
+    """Centimetres of overlap."""
+    path: Array | None = None
+    """The obstacle's ends (3, 2, frames), where it is not on this body."""
+    sides: Array | None = None
+    """(3, frames): the side of the obstacle that the mover must be on; zero for whichever is nearest."""
+
+
+@dataclass(frozen=True, eq=False)
+class Separation:
+    pairs: Sequence[Apart]
+    tolerance_cm: float
+
+    def residuals(self, body: Linearised) -> tuple[Array, Array]:
+        @cache
+        def ends(capsule: Capsule) -> tuple[Array, Array]:
+            places, jacobians = zip(*(body.point(capsule.joint, end) for end in capsule.ends.T))
+            return np.stack(places, axis=1), np.stack(jacobians, axis=1)
+
+        def pull(normal: Array, jacobians: Array, share: Array) -> Array:
+            along = np.einsum("af,aeuf->euf", normal, jacobians)
+            return along[0] + share * (along[1] - along[0])
+
+        residuals, rows = [], []
+        for pair in self.pairs:
+            own, own_jacobians = ends(pair.mover)
+            theirs = ends(pair.obstacle)[0] if pair.path is None else pair.path[..., body.frames]
+            first, second, way = nearest(own, theirs)
+            normal = vectors.unit(way)
+            if pair.sides is not None:
+                sides = pair.sides[:, body.frames]
+                normal = np.where(sides.any(axis=0), sides, normal)
+                second = np.where(sides.any(axis=0), vectors.dot(sides, theirs[:, 1] - theirs[:, 0]) > 0, second)
+                way = (
+                    own[:, 0] + first * (own[:, 1] - own[:, 0]) - theirs[:, 0] - second * (theirs[:, 1] - theirs[:, 0])
+                )
+            depth = pair.mover.radius(first) + pair.obstacle.radius(second) - vectors.dot(normal, way)
+            depth -= pair.allowed[body.frames]
+            gain, row = (depth > 0) / self.tolerance_cm, -pull(normal, own_jacobians, first)
+            residuals.append(depth * gain)
+            rows.append((row + (pull(normal, ends(pair.obstacle)[1], second) if pair.path is None else 0)) * gain)
+        return np.array(residuals), np.array(rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Outside:
+    """A point in a joint's axes stays in front of a plane of the set, which may be another on each frame."""
+
+    joint: int
+    offset: Array
+    normals: Array
+    levels: Array
+    tolerance_cm: float
+
+    def residuals(self, body: Linearised) -> tuple[Array, Array]:
+        (place, jacobian), normals = body.point(self.joint, self.offset), self.normals[:, body.frames]
+        clear = vectors.dot(normals, place) - self.levels[body.frames]
+        gain = (clear < 0) / self.tolerance_cm
+        return (clear * gain)[None], (vectors.dot(normals[:, None], jacobian) * gain)[None]
