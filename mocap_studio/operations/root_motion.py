@@ -8,8 +8,10 @@ from typing import Literal
 
 import numpy as np
 
-from mocap_studio.algorithms.blend.laps import laps_around
+from mocap_studio.algorithms.blend.laps import laps_around, with_closing_frame
 from mocap_studio.algorithms.markers.parenting import carry_markers, find_parents
+from mocap_studio.algorithms.measure.loop_seam import SEEN_CM, seam_gap, seam_gap_about
+from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.root_motion import trajectory
 from mocap_studio.algorithms.root_motion.root_joints import (
     above_the_body,
@@ -94,6 +96,8 @@ class RootMotion(Operation):
             edited = carry_markers(
                 take, edited, {m: moved.get(joint, joint) for m, joint in find_parents(take).items()}
             )
+        if self.mode != "merge":
+            warnings += _turn_left_in_the_body(edited, root)
         name = rooted.skeleton.names[root] + (", a new joint" if len(rooted.skeleton) > len(take.skeleton) else "")
         return Result(edited, self._summary(take, path, name), warnings)
 
@@ -101,11 +105,13 @@ class RootMotion(Operation):
         """With a root bone, and which that is."""
         skeleton = take.skeleton
         above = skeleton.lineage(hips)[:-1]
-        if self.root in skeleton.indices:
-            if (named := skeleton.indices[self.root]) not in above:
+        # To Unreal, names that differ only in case are one.
+        caseless = {name.lower(): joint for joint, name in enumerate(skeleton.names)}
+        if (named := skeleton.indices.get(self.root, caseless.get(self.root.lower()))) is not None:
+            if named not in above:
                 known = f" Above them: {listed(skeleton.names[joint] for joint in above)}." if above else ""
                 raise MocapError(f"{self.root} is not above the hips, {skeleton.names[hips]}.{known}")
-            return replace(take, root_bone=self.root), named
+            return replace(take, root_bone=skeleton.names[named]), named
         found = root_bone(take, hips)
         if self.mode != "extract":
             if self.root:
@@ -115,7 +121,7 @@ class RootMotion(Operation):
             return take, found
         below = next(joint for joint in (*above, hips) if not skeleton[joint].is_group or joint == hips)
         name = self.root or next(
-            name for n in count(1) if (name := f"Root{n if n > 1 else ''}") not in skeleton.indices
+            name for n in count(1) if (name := f"Root{n if n > 1 else ''}").lower() not in caseless
         )
         return replace(_with_root(take, below, name), root_bone=self.root), below
 
@@ -144,6 +150,18 @@ class RootMotion(Operation):
         length = vectors.length(np.diff(path.shift)).sum() * take.space.cm_per_unit
         what = f"path of {length:.0f} cm, at {length / (take.duration or 1):.1f} cm/s,"
         return f"A {what} is now on {root}." if self.mode == "extract" else f"A {what} is removed."
+
+
+def _turn_left_in_the_body(take: Take, root: int) -> tuple[str, ...]:
+    if not take.loop or take.frames < 3:
+        return ()
+    closed = take if take.loop == "closed" else with_closing_frame(flatten(take))
+    if (jump := seam_gap_about(closed, root)) <= seam_gap(closed) + SEEN_CM[take.loop]:
+        return ()
+    return (
+        f"The loop turns and its root does not, so in an engine the body jumps by {centimetres(jump)} each lap. "
+        "Make the loop with straight travel, or include the heading.",
+    )
 
 
 def _rehanging(take: Take, root: int, own: GroundTransform, below: GroundTransform) -> Edit:

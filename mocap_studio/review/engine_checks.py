@@ -9,7 +9,7 @@ import numpy as np
 
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.body.followers import ik_bones
-from mocap_studio.algorithms.measure.loop_seam import SEEN_CM, seam_gap
+from mocap_studio.algorithms.measure.loop_seam import SEEN_CM, seam_gap, seam_gap_about
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.root_motion.root_joints import root_bone
 from mocap_studio.maths import Array, quaternions, vectors
@@ -37,7 +37,7 @@ def engine_checks(
     if spec.root_bone or (for_engine and bodies(take)):
         yield _root_bone(take, spec.root_bone)
     if loop := take.loop or (meant.loop if meant and meant.frames == take.frames else ""):
-        yield _loop_seam(replace(take, loop=loop), spec.loop_seam)
+        yield _loop_seam(replace(take, loop=loop), spec.loop_seam, for_engine)
     if (pairs := ik_bones(take)) and (spec.ik_bones is not None or (for_engine and _has_unreal_names(take, pairs))):
         yield _ik_bones(take, pairs, _USUAL_IK_CM if spec.ik_bones is None else spec.ik_bones)
     elif spec.ik_bones is not None:
@@ -76,12 +76,22 @@ def _root_bone(take: Take, wanted: str) -> Check:
     return Check("Root bone", True, f"{name} travels {travel:.0f} cm, beneath the body")
 
 
-def _loop_seam(take: Take, limit: float | None) -> Check:
-    gap, limit = seam_gap(take), SEEN_CM[take.loop] if limit is None else limit
+def _loop_seam(take: Take, limit: float | None, for_engine: bool) -> Check:
+    gap, limit, about = seam_gap(take), SEEN_CM[take.loop] if limit is None else limit, ""
+    if gap <= limit and for_engine and take.loop == "closed" and (root := _travelling_root(take)) is not None:
+        gap, about = seam_gap_about(take, root), f" about {take.skeleton.names[root]}"
     if gap <= limit:
         return Check("Loop seam", True, f"the ends meet within {centimetres(gap)}")
     place = Place("", take.frames - 1, take.frames - 1, "")
-    return Check("Loop seam", False, f"the ends are {centimetres(gap)} apart; {limit:g} cm is allowed", place)
+    return Check("Loop seam", False, f"the ends are {centimetres(gap)} apart{about}; {limit:g} cm is allowed", place)
+
+
+def _travelling_root(take: Take) -> int | None:
+    root = root_bone(take, found[0].hips) if (found := bodies(take)) else None
+    if root is None:
+        return None
+    travel = vectors.length(np.diff(world_pose(take, joints=[root]).positions)).sum() * take.space.cm_per_unit
+    return root if travel > _STILL_CM else None
 
 
 def _has_unreal_names(take: Take, pairs: dict[int, int]) -> bool:

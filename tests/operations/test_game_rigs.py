@@ -133,3 +133,8 @@ def test_stock_hand_poses_are_the_same_in_any_axes_and_on_both_sides(convention)
     np.testing.assert_allclose(reach("fist", axes="oriented", droop=40), fist, atol=1e-4)
     assert (fist[:, 1:] < 0.75 * flat[:, 1:]).all()
     assert point[0, 1] > 0.98 * flat[0, 1] and point[0, 2] == pytest.approx(fist[0, 2])
+
+
+def test_a_root_named_in_another_case_is_the_rigs_own(hero):
+    rooted = do(hero, "root-motion root=Root").take
+    assert (rooted.skeleton.names, rooted.root_bone) == (hero.skeleton.names, "root")

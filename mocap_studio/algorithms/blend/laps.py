@@ -86,7 +86,7 @@ def with_period(
     """The loop with so many frames in a lap, and for each of its frames the time in the old one."""
     step = period_of(take) / period
     sources = np.minimum(np.arange(period + (take.loop == "closed")) * step, period_of(take))
-    source = _with_closing_frame(take) if sources[-1] > take.frames - 1 else take
+    source = with_closing_frame(take) if sources[-1] > take.frames - 1 else take
     if anti_alias and step > 1:
         around = laps_around(source, _FILTER_REACH * step)
         filtered = anti_aliased(around.take, step, part(progress, 0, 0.5))
@@ -95,7 +95,7 @@ def with_period(
     return replace(retimed, loop=take.loop), np.where(sources > take.frames - 1, np.nan, sources)
 
 
-def _with_closing_frame(take: Take) -> Take:
+def with_closing_frame(take: Take) -> Take:
     """An open loop as a closed one. Its keyed curves are baked."""
     held = retime(take, np.minimum(np.arange(take.frames + 1.0), take.frames - 1))
     closed = _bare_closed(take)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from mocap_studio.algorithms.body import bodies
-from mocap_studio.maths import Array, vectors
+from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model.caching import per_take
 from mocap_studio.model.game_clip import Looping
 from mocap_studio.model.pose import world_pose
@@ -34,11 +34,22 @@ def seam_gap(take: Take) -> float:
     return max(_apart(_body(take, np.array([0]))[..., 0], points[..., -3:] @ _AHEAD) - float(usual), 0.0)
 
 
+def seam_gap_about(take: Take, root: int) -> float:
+    """Centimetres, of a closed loop as an engine plays it: each lap begins where the root was left."""
+    ends = np.array([0, take.frames - 1])
+    own, body = world_pose(take, ends, [root]), world_pose(take, ends, _joints(take))
+    points = quaternions.rotate(quaternions.inverse(own.rotations), body.points - own.positions)
+    return float(vectors.length(np.diff(points)).max()) * take.space.cm_per_unit
+
+
+def _joints(take: Take) -> list[int]:
+    found = bodies(take)
+    return list(take.skeleton.branch(found[0].hips if found else take.skeleton.trunk(0)[-1]))
+
+
 def _body(take: Take, frames: Array) -> Array:
     """(3, points, frames) on the stage."""
-    found = bodies(take)
-    joints = take.skeleton.branch(found[0].hips if found else take.skeleton.trunk(0)[-1])
-    return take.space.to_stage(world_pose(take, frames, joints).points)
+    return take.space.to_stage(world_pose(take, frames, _joints(take)).points)
 
 
 def _apart(one: Array, other: Array) -> float:
