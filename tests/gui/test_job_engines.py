@@ -1,16 +1,19 @@
 """A clip for a game, from the window: footsteps and curves, an export, a script, and a trip to Blender."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 import mocap_studio as ms
+from mocap_studio.gui.operation.operation_panel import OperationPanel
 from mocap_studio.pipeline.links import blender
 from mocap_studio.pipeline.links.scripts import blender_folder
+from mocap_studio.project.entry import Entry
 from tests.blender_stand_in import return_sent_take
-from tests.builders import oracle_points
+from tests.builders import do, oracle_points
 from tests.pipeline.test_blender_link import kicked
 from tests.pipeline.test_sidecar import PLAIN, game_take
 
@@ -64,3 +67,25 @@ def test_the_add_on_knows_the_folder(walking, tmp_path, monkeypatch):
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "addon.py"), ""))
     walking.command("Script for Blender")
     assert f"FOLDER = {str(blender_folder())!r}" in (tmp_path / "addon.py").read_text()
+
+
+@pytest.mark.parametrize(("bones", "shown"), [("LeftArm", ("LeftArm",)), ("Head,Spine below=no", ("Spine", "Head"))])
+def test_clip_settings_open_as_they_are_and_a_new_name_keeps_the_rest(user, bones, shown):
+    take = do(PLAIN, f"clip name=Wave additive=yes reference=Idle reference-frame=3 bones={bones}").take
+    user.session.document.add([Entry.holding(take)])
+    user.settle()
+    user.command("Clip settings")
+    fields = user.window.findChild(OperationPanel).form.fields
+    assert (fields["name_"].value(), tuple(fields["bones"].value())) == ("Wave", shown)
+    user.fill(fields["name_"].findChild(QLineEdit), "Greet")
+    user.press("Return")
+    assert user.take.game == replace(take.game, name="Greet")
+
+
+def test_typing_a_joints_name_in_its_list_finds_it_and_runs_no_command(walking):
+    walking.select_joint("Head")
+    walking.command("Follow a joint")
+    panel = walking.window.findChild(OperationPanel)
+    panel.form.fields["leader"].combo.setFocus()
+    walking.type("lefthand")
+    assert (panel.form.declaration.name, panel.form.fields["leader"].value()) == ("follow", "LeftHand")

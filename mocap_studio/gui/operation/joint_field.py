@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy
 
 from mocap_studio.gui.core.session import Session
@@ -11,11 +12,23 @@ from mocap_studio.gui.widgets.basic import box
 from mocap_studio.operations.core.parameters import Parameter
 
 
+class _NameList(QComboBox):
+    """Too long to step through, so letters find a name and are not the window's one-key commands."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            plain = not event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier
+            if plain and (event.text().isalnum() or event.text() in tuple("_.:-")):
+                event.accept()
+                return True
+        return super().event(event)
+
+
 class JointField(Field):
     def __init__(self, parameter: Parameter, session: Session) -> None:
         super().__init__(parameter)
         self.session = session
-        self.combo = QComboBox(maxVisibleItems=20)
+        self.combo = _NameList(maxVisibleItems=20)
         self.combo.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.combo.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.combo.currentIndexChanged.connect(self.changed)

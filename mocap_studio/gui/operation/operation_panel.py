@@ -129,7 +129,8 @@ class OperationPanel(QWidget):
             self.session.select_joints(())
         self._frame_the_finding(declaration)
         last = self._last_used.get(declaration.name) if declaration.remembered else None
-        last = self._with_last_sources(last or declaration())
+        take = self.session.take
+        last = self._with_last_sources(last or (declaration() if take is None else declaration.opening_on(take)))
         if self.form and self.form.declaration is declaration and not self.step and (request := self._request()):
             last = request.operation
         self.start(self.aimed(at_playhead(last, self.session.playhead)))

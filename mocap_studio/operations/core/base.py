@@ -130,6 +130,11 @@ class Operation(ABC):
             object.__setattr__(self, parameter.name, parameter.checked(getattr(self, parameter.name)))
 
     @classmethod
+    def opening_on(cls, take: Take) -> Operation:
+        """The settings that the panel opens with, where it remembers none."""
+        return cls()
+
+    @classmethod
     def unsuited(cls, take: Take) -> set[str]:
         """The parameters that can do nothing for this take. The panel leaves them out."""
         return set()

@@ -39,6 +39,16 @@ class ClipSettings(GameOperation):
     bones: tuple[str, ...] = parameter((), "The only joints that move: names, or patterns such as Left*. Default: all.")
     below: bool = parameter(True, "Also all the joints below those.", label="And all below")
 
+    @classmethod
+    def opening_on(cls, take: Take) -> ClipSettings:
+        """The clip's present settings, with whole branches named by their tops."""
+        game, skeleton, reference = take.game, take.skeleton, take.game.additive or AdditiveReference()
+        moving = {skeleton.index(name) for name in game.bones}
+        below = all(moving.issuperset(skeleton.children[joint]) for joint in moving)
+        named = (joint for joint in sorted(moving) if not (below and skeleton.parents[joint] in moving))
+        bones = tuple(skeleton.names[joint] for joint in named)
+        return cls(game.name, game.additive is not None, reference.clip, reference.frame, bones, below)
+
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         name, reference = self.name_.strip(), self.reference.strip()
         if reference == (name or take.name):
