@@ -12,12 +12,13 @@ from mocap_studio.algorithms.body.followers import ik_bones
 from mocap_studio.algorithms.measure.loop_seam import SEEN_CM, seam_gap, seam_gap_about
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.root_motion.root_joints import root_bone
-from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.maths import quaternions, vectors
 from mocap_studio.model.annotations import Event, Place
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.take import Take
 from mocap_studio.review.conformance import Check, some
+from mocap_studio.review.joint_axes import joint_axes_check
 from mocap_studio.review.read_back import counterparts
 from mocap_studio.review.spec import Spec
 from mocap_studio.wording import plural
@@ -26,8 +27,6 @@ _STILL_CM, _STILL_DEGREES = 0.01, 0.01
 _ROOT_REACH_CM = 75.0
 """How far over the floor the hips may get from a root that carries the travel."""
 _USUAL_IK_CM, _USUAL_AXES_DEGREES = 0.1, 1.0
-_SHORTEST_BONE = 0.01
-"""As a share of the longest: the way of a shorter one says nothing."""
 
 
 def engine_checks(
@@ -43,7 +42,7 @@ def engine_checks(
     elif spec.ik_bones is not None:
         yield Check("IK bones", False, "the file has none")
     if rig is not None and (spec.joint_axes is not None or for_engine):
-        yield _joint_axes(take.skeleton, rig, _USUAL_AXES_DEGREES if spec.joint_axes is None else spec.joint_axes)
+        yield joint_axes_check(take.skeleton, rig, _USUAL_AXES_DEGREES if spec.joint_axes is None else spec.joint_axes)
     elif spec.joint_axes is not None:
         yield Check("Joint axes", None, "the spec names no skeleton, and no file to write into")
     if spec.events or (for_engine and meant and meant.events):
@@ -108,30 +107,6 @@ def _ik_bones(take: Take, pairs: dict[int, int], limit: float) -> Check:
     bone, end = (take.skeleton.names[joint] for joint in list(pairs.items())[row])
     text = f"{bone} is {centimetres(apart.max())} from {end} on frame {frame}; {limit:g} cm is allowed"
     return Check("IK bones", False, text, Place(bone, frame, frame, ""))
-
-
-def _joint_axes(found: Skeleton, rig: Skeleton, limit: float) -> Check:
-    """An engine takes each bone's transform as it is, so bones must lie in their parents' axes as the rig's do."""
-    names = counterparts(rig.names, found.names)
-    pairs = [
-        (theirs, found[found.index(names[theirs.name])])
-        for theirs in rig.joints
-        if theirs.name in names and theirs.parent >= 0 and not rig[theirs.parent].is_group
-    ]
-    pairs = [(a, b) for a, b in pairs if b.parent >= 0 and names.get(rig.names[a.parent]) == found.names[b.parent]]
-    pairs = [(a, b) for a, b in pairs if not (a.translates or b.translates) or a.parent not in rig.trunk(0)[:-1]]
-    if not pairs:
-        return Check("Joint axes", False, "the file has none of the rig's bones")
-    theirs, ours = (np.array([joint.offset for joint in joints]).T for joints in zip(*pairs))
-    degrees = _degrees_between(theirs, ours) * (vectors.length(theirs) > _SHORTEST_BONE * vectors.length(theirs).max())
-    if degrees.max() <= limit:
-        return Check("Joint axes", True, f"the rig's, within {degrees.max():.2f}°")
-    wrong = list(dict.fromkeys(found.names[b.parent] for (_, b), off in zip(pairs, degrees) if off > limit))
-    return Check("Joint axes", False, f"up to {degrees.max():.0f}° from the rig's, at {some(wrong)}")
-
-
-def _degrees_between(one: Array, other: Array) -> Array:
-    return np.degrees(np.arctan2(vectors.length(vectors.cross(one, other)), vectors.dot(one, other)))
 
 
 def _events(take: Take, wanted: tuple[str, ...], meant: Take | None) -> Check:

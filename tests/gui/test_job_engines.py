@@ -75,9 +75,9 @@ def test_clip_settings_open_as_they_are_and_a_new_name_keeps_the_rest(user, bone
     user.session.document.add([Entry.holding(take)])
     user.settle()
     user.command("Clip settings")
-    fields = user.window.findChild(OperationPanel).form.fields
-    assert (fields["name_"].value(), tuple(fields["bones"].value())) == ("Wave", shown)
-    user.fill(fields["name_"].findChild(QLineEdit), "Greet")
+    form = user.window.findChild(OperationPanel).form
+    assert (form.operation().name_, form.operation().bones) == ("Wave", shown)
+    user.fill(form.fields["name_"].findChild(QLineEdit), "Greet")
     user.press("Return")
     assert user.take.game == replace(take.game, name="Greet")
 

@@ -13,6 +13,7 @@ from mocap_studio.formats.base import Format
 from mocap_studio.formats.client_file import copies
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.take import Take
+from mocap_studio.pipeline.export.clip_lengths import length_faults
 from mocap_studio.pipeline.export.conversion import Conversion
 from mocap_studio.pipeline.export.presets import Preset, preset_named
 from mocap_studio.project.source import Stamp, stamp_of
@@ -61,6 +62,8 @@ class ResolvedSpec:
     def checks(self, take: Take, path: Path, format: Format, meant: Take | None = None) -> Iterator[Check]:
         """meant: the take that was written."""
         yield from conformance(take, path, format, self.spec, self.skeleton)
+        if self.conversion.whole_frames:
+            yield from (Check("Length", False, fault.rstrip(".")) for fault in length_faults([take], path, format))
         if len(take.skeleton) or self.spec.events:
             yield from engine_checks(take, self.spec, self._rig(meant), self.conversion.engine, meant)
 

@@ -16,6 +16,10 @@ _WHOLE = 1e-3
 
 def length_warnings(takes: Sequence[Take], path: Path, format: Format) -> Iterator[str]:
     """takes: as written. The file's rate may be another take's, or that of a client's own clips."""
+    return (f"{path}: {fault}" for fault in length_faults(takes, path, format))
+
+
+def length_faults(takes: Sequence[Take], path: Path, format: Format) -> Iterator[str]:
     if not format.joint_axes:
         return
     stated = format.stated_rate(path) if format.stated_rate else None
@@ -23,10 +27,10 @@ def length_warnings(takes: Sequence[Take], path: Path, format: Format) -> Iterat
         rate = stated or take.timebase.rate
         length = float((take.frames - 1) * rate / take.timebase.rate)
         if take.frames < 2:
-            yield f"{path}: {name} has one frame and so no length, which Unreal refuses. Hold the pose for two."
+            yield f"{name} has one frame and so no length, which Unreal refuses. Hold the pose for two."
         elif abs(length - round(length)) > _WHOLE:
             fps = rate_text(rate)
             yield (
-                f"{path}: {name} lasts {length:.2f} frames at the file's {fps} fps, and Unreal takes only whole ones. "
+                f"{name} lasts {length:.2f} frames at the file's {fps} fps, and Unreal takes only whole ones. "
                 f"Write it at {fps} fps."
             )
