@@ -20,6 +20,7 @@ from mocap_studio.maths.spans import ease, runs
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.time_map import retime
 from tests.builders import do
+from tests.rigs import character
 
 FPS = 60
 WALK_SPEED = 128 / 1.12
@@ -74,6 +75,12 @@ def turning(degrees):
     return _planted(carried(walk, _along(walk), bend), walk)
 
 
+def veering_start(degrees):
+    start = _paced(ease((np.arange(4 * FPS) / FPS - 0.5) / 1.1))
+    along, yaws = _along(start), np.radians(degrees) * ease((np.arange(start.frames) / FPS - 1.4) / 1.4)
+    return carried(start, along, RootTrack(np.cumsum(np.gradient(along.places) * np.exp(1j * yaws)), yaws))
+
+
 @cache
 def shoot():
     """By name."""
@@ -124,6 +131,11 @@ def turn_on_the_spot():
         holds.append(Hold(leg, path, quaternions.multiply(turn, rotations), np.zeros(stand.frames, bool)))
     round_about = RootTrack(np.zeros(stand.frames, complex), np.pi / 2 * ease((seconds - 0.8) / 1.2))
     return _stepped(carried(stand, _along(stand), round_about), holds)
+
+
+def shuffling(take):
+    """Onto legs of half the length, whose steps are half as high."""
+    return do(take, "retarget onto=rig", rig=character("mixamo", legs=0.5)[0]).take
 
 
 def _stepped(take, holds):

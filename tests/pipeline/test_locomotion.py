@@ -19,7 +19,16 @@ from mocap_studio.pipeline.locomotion.proof import ClipFiles, prove
 from mocap_studio.pipeline.locomotion.running import run_set
 from mocap_studio.pipeline.locomotion.set_file import LocomotionSet, SetClip, load_set, save_set
 from tests.builders import do, oracle_points
-from tests.locomotion_takes import WALK_SPEED, shoot, side_step, turn_on_the_spot, turning, write_shoot
+from tests.locomotion_takes import (
+    WALK_SPEED,
+    shoot,
+    shuffling,
+    side_step,
+    turn_on_the_spot,
+    turning,
+    veering_start,
+    write_shoot,
+)
 from tests.rigs import character
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "locomotion1.toml"
@@ -276,3 +285,16 @@ def test_a_turn_on_the_spot_joins_the_idle_and_a_half_turn_keeps_its_side(tmp_pa
     assert [round(clip.turn_degrees) for clip in made.proof.clips] == [0, 0, 90, 180, -180]
     assert made.built.clips[2].leaves == made.built.clips[2].enters == ("Idle", 0)
     assert made.proof.clips[2].slide_cm < 1
+
+
+def test_a_foot_that_skims_the_floor_is_held(tmp_path):
+    takes = {name: lambda name=name: shuffling(shoot()[name]) for name in ("walk", "turn")}
+    made = built(tmp_path, WALK, SetClip("Turn", "turn", "turn"), takes=takes)
+    assert made.proof.passed and made.proof.clips[0].slide_cm < 0.5 and made.proof.clips[1].slide_cm < 1.8
+
+
+@pytest.mark.parametrize(("degrees", "straight"), [(19, True), (27, False)])
+def test_a_start_that_veers_a_little_goes_straight(tmp_path, degrees, straight):
+    made = built(tmp_path, IDLE, WALK, SetClip("Start", "start", "own"), takes={"own": lambda: veering_start(degrees)})
+    assert made.proof.passed
+    assert made.proof.clips[2].turn_degrees == pytest.approx(0 if straight else degrees, abs=2)

@@ -15,6 +15,7 @@ from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.contacts import contacts_of, mask
 from mocap_studio.algorithms.contacts.detection import belt_velocity
 from mocap_studio.algorithms.contacts.foot_lock import lock_feet
+from mocap_studio.algorithms.contacts.skimming import with_skims
 from mocap_studio.algorithms.measure.point_clouds import alignment
 from mocap_studio.algorithms.root_motion import trajectory
 from mocap_studio.algorithms.root_motion.root_joints import carriers, yaw_turns
@@ -90,12 +91,15 @@ class CycleMotion:
         velocity = belt_velocity(self.in_place, found[0])
         return replace(self.course, stride=-velocity[:, None] * self.course.period) if velocity.any() else None
 
-    def planted(self) -> CycleMotion:
-        """The middle of three locked laps, so that a contact across the seam has one place."""
+    def planted(self, skims: bool = False) -> CycleMotion:
+        """The middle of three locked laps, so that a contact across the seam has one place.
+
+        skims: a foot is also held while it skims the floor.
+        """
         period = self.course.period
         three = self.played(3 * period)
         contacts = contacts_of(three)
-        held = replace(lock_feet(three, contacts).take, contacts=contacts)
+        held = replace(lock_feet(three, with_skims(three, contacts) if skims else contacts).take, contacts=contacts)
         middle = retime(held, np.arange(period, 2 * period + 1.0), self.in_place.timebase)
         middle = self.course.at(np.array([-period])).of_take(middle, self.movers)
         return self._closed(restructure.loop(self.in_place, middle), self.course, self.movers, velocity=False)

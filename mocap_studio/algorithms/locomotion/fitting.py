@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_studio.algorithms.blend.mixing import with_mixed_joints
+from mocap_studio.algorithms.contacts import contacts_of
 from mocap_studio.algorithms.contacts.foot_lock import lock_feet
+from mocap_studio.algorithms.contacts.skimming import with_skims
 from mocap_studio.algorithms.locomotion.laps import Lap
 from mocap_studio.algorithms.locomotion.root_track import RootTrack, carried, on_floor
 from mocap_studio.algorithms.root_motion import trajectory
@@ -78,7 +80,9 @@ def _squared(track: RootTrack, first: RootTrack, last: RootTrack) -> tuple[RootT
     The first is the path for the body, which keeps its sway; the second is for the root.
     """
     turn = round(track.yaws[-1] / _EIGHTH) * _EIGHTH
-    if abs(turn - track.yaws[-1]) > _MOST_BEND:
+    # On a figure of odd proportions, the fades alone can turn a straight start or stop by more than that.
+    goes_straight = not turn and bool(first.places[-1]) != bool(last.places[-1])
+    if abs(turn - track.yaws[-1]) > _MOST_BEND and not goes_straight:
         return track, track
     shares = _progress(track)
     bend = (turn - track.yaws[-1]) * shares
@@ -121,4 +125,6 @@ def _pinned(take: Take, before: Take, after: Take) -> Take:
 
 
 def _planted(take: Take) -> Take:
-    return lock_feet(take, weights=1 - _shares(take, _LOCK_SECONDS).sum(axis=0)).take
+    return lock_feet(
+        take, with_skims(take, contacts_of(take)), weights=1 - _shares(take, _LOCK_SECONDS).sum(axis=0)
+    ).take

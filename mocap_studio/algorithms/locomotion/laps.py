@@ -88,7 +88,7 @@ def gait_lap(take: Take, rate: Fraction, speed: float | None = None) -> Lap:
         raise MocapError("no step of the left foot was found in it. Choose a range with at least two steps.")
     period = _whole_frames(seconds * float(rate), gain, rate_gain)
     lap = _resampled(motion, float(lefts[0]), period, rate)
-    lap = _with_stride(lap, gain * period / float(rate) / seconds).planted()
+    lap = _with_stride(lap, gain * period / float(rate) / seconds).planted(skims=True)
     return Lap(lap, complex(on_floor(take.space, motion.course.stride)[0]) / seconds, gap, rate_gain)
 
 
