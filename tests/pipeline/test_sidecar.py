@@ -188,3 +188,10 @@ def test_version_1_is_read():
     assert (take.loop, take.events) == ("closed", (Event("Footstep", 1, "Left", True), Event("Hit", 1.5)))
     assert take.game == GameClip("Wave", AdditiveReference("Idle", 4), take.skeleton.names[1:], ("Speed",))
     assert take.curves[SPEED].tolist() == [0, 50, 100]
+
+
+def test_whole_numbers_may_have_a_point():
+    ms.save(GAME, "walk.bvh")
+    path = Path("walk.bvh.clips.json")
+    path.write_text(json.dumps(json.loads(path.read_text(), parse_int=float)))
+    assert ms.load("walk.bvh").game == GAME.game

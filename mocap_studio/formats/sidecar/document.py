@@ -135,6 +135,8 @@ def clips_of(file: Path) -> list[ClipEntry]:
 def _exactly(value: Any, kind: type) -> Any:
     if kind is float and type(value) in (int, float) and math.fabs(value) < LARGEST_VALUE:
         return float(value)
+    if kind is int and type(value) is float and value.is_integer():  # JSON has one kind of number
+        return int(value)
     if kind is float or type(value) is not kind:
         raise TypeError(kind)
     return value
