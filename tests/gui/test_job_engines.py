@@ -8,6 +8,7 @@ import pytest
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 import mocap_studio as ms
+from mocap_studio.gui.curves.drawing.hint import hint
 from mocap_studio.gui.operation.operation_panel import OperationPanel
 from mocap_studio.pipeline.links import blender
 from mocap_studio.pipeline.links.scripts import blender_folder
@@ -89,3 +90,9 @@ def test_typing_a_joints_name_in_its_list_finds_it_and_runs_no_command(walking):
     panel.form.fields["leader"].combo.setFocus()
     walking.type("lefthand")
     assert (panel.form.declaration.name, panel.form.fields["leader"].value()) == ("follow", "LeftHand")
+
+
+def test_the_curve_editor_does_not_call_the_hips_the_root(walking):
+    walking.command("Root motion")
+    walking.press("Return")
+    assert hint(walking.panel("Curves").plot.view).startswith("Showing Hips.")

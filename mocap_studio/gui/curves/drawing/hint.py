@@ -27,4 +27,4 @@ def hint(view: View) -> str:
         return f"Showing {content.traces[0].group}. Select others to see their curves."
     if take and len(take.non_joint_names.intersection(session.selection.joints)) > MOST_SHOWN:
         return f"Showing the last {MOST_SHOWN} of the selected markers and channels."
-    return "Showing the root. Select a joint to see its curves." if content.stand_in else ""
+    return f"Showing {content.traces[0].group}. Select a joint to see its curves." if content.stand_in else ""
