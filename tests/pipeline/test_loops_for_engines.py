@@ -57,3 +57,21 @@ def test_a_turn_that_the_root_does_not_carry_is_told_and_fails_a_delivery(travel
     delivery.run()
     (seam,) = (check for check in delivery.verdicts[0].checks if check.subject == "Loop seam")
     assert (seam.passed, "about Root" in seam.text) == (not jumps, jumps)
+
+
+def test_no_closing_frame_hides_a_bad_seam(tmp_path):
+    take, neck = loop("no"), Channel("Neck", "rx")
+    take = take.with_curves({neck: take.curves[neck] + np.linspace(0, 25, take.frames)})
+    delivery = Delivery(Spec(preset="unreal"), [Entry.holding(take)], tmp_path)
+    delivery.run()
+    assert [check.passed for check in delivery.verdicts[0].checks if check.subject == "Loop seam"] == [False]
+
+
+def test_a_delivery_closes_an_open_loop_and_leaves_its_original_alone(tmp_path):
+    ms.save(take := loop("no"), tmp_path / "walk.fbx")
+    spec = Spec(preset="unreal", stages=("cleaned", "original"))
+    delivery = Delivery(spec, [Entry.holding(ms.load(tmp_path / "walk.fbx"))], tmp_path / "out")
+    delivery.run()
+    assert [check for check in delivery.verdicts[0].checks if check.passed is False] == []
+    cleaned, original = (ms.load(tmp_path / "out" / stage / "walk.fbx") for stage in spec.stages)
+    assert (cleaned.loop, original.loop, original.frames) == ("closed", "open", take.frames)

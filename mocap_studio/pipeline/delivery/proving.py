@@ -17,6 +17,7 @@ from mocap_studio.pipeline.delivery.cuts import Cut, cuts, finish_cut
 from mocap_studio.pipeline.delivery.originals import not_the_capture
 from mocap_studio.pipeline.delivery.resolved_spec import ResolvedSpec
 from mocap_studio.pipeline.delivery.way_back import WayBack
+from mocap_studio.pipeline.export.closing_frames import closed_for_an_engine
 from mocap_studio.pipeline.export.output import OutputSettings, write_output
 from mocap_studio.pipeline.export.plan import ExportSettings, output_path
 from mocap_studio.progress import Progress, part, silent
@@ -117,7 +118,8 @@ class _Prover:
             )
 
     def _verdict(self, cut: Cut, stages: dict[str, _Written], progress: Progress) -> ValidationResult:
-        meant = finish_cut(cut.take, self._terms.spec, part(progress, 0, 0.1))
+        whole = closed_for_an_engine(cut.take) if self._terms.conversion.engine else cut.take
+        meant = finish_cut(whole, self._terms.spec, part(progress, 0, 0.1))
         cleaned = self._write(meant, "cleaned", cut.clip, part(progress, 0.1, 0.5))
         if "markers" in self._spec.stages:
             stages = stages | {"markers": self._write(meant, "markers", cut.clip, part(progress, 0.5, 0.6))}
@@ -148,6 +150,7 @@ class _Prover:
             client = copies.client_of(take, into, format)
             self.proof.clients[str(client)] = file_checksum(client)
         settings = OutputSettings.converting(format, replace(self._terms.conversion, fps=None), into)
+        settings = replace(settings, closes_loops=False)
         format, number = settings.writer or format, job.number + len(self.proof.verdicts)
         path = output_path(ExportSettings(_new_folder(job.scratch), format, job.pattern), job.entry.name, clip, number)
         try:

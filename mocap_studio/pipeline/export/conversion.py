@@ -12,7 +12,6 @@ from mocap_studio.algorithms.space.space_change import reflected
 from mocap_studio.errors import MocapError
 from mocap_studio.formats.base import Format
 from mocap_studio.maths import AXES, quaternions
-from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.space import Space, UpAxis
 from mocap_studio.model.take import Take
@@ -27,10 +26,6 @@ SWITCHES = ("bake_keys", "from_zero", "keep_orders", "whole_frames", "engine")
 _NOT_IN_LEDGERS = ("keep_orders", "whole_frames", "engine")
 _ALONG_AN_AXIS = 10
 """Degrees. A body that faces so nearly along an axis gets quarter turns, which keep the lab's force plates square."""
-_LEFT_OPEN = (
-    "{} is a loop without a closing frame, so an engine skips a frame each lap. Adding one would bake its keys: "
-    "make the loop with a closing frame before keying it."
-)
 
 
 @dataclass(frozen=True)
@@ -107,14 +102,6 @@ class Conversion:
 
     def remarks(self, take: Take, format: Format | None) -> tuple[str, ...]:
         """What `applied` decides by looking at the take."""
-        left_open = self._wants_closed(take, format) and bool(take.keys)
-        return (*([_LEFT_OPEN.format(take.name)] if left_open else []), *self._facing_remarks(take, format))
-
-    def _wants_closed(self, take: Take, format: Format | None) -> bool:
-        """An engine wraps from a clip's last frame to its first in no time, and so would skip a frame each lap."""
-        return self.engine and format is not None and take.loop == "open" and take.frames > 2
-
-    def _facing_remarks(self, take: Take, format: Format | None) -> tuple[str, ...]:
         if not (facing := self.suited_to(format).facing):
             return ()
         axis, degrees = facing.upper().rjust(2, "+"), self._turn_to_face(take)
@@ -143,10 +130,6 @@ class Conversion:
         """recorded: measure the steps and add them to the history. format: where it is going; None for a project."""
         suited = self.suited_to(format)
         steps = suited._steps(format is not None and format.joint_axes)
-        if self._wants_closed(take, format) and not take.keys:
-            from mocap_studio.algorithms.blend.laps import with_closing_frame  # late: few takes are loops
-
-            take = with_closing_frame(flatten(take))
         if degrees := suited.turn_of(take):
             take = placed(take, np.zeros((3, 1)), quaternions.exp(take.space.up_vector[:, None] * np.radians(degrees)))
         for done, (name, values) in enumerate(steps.items()):

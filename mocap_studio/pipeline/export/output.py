@@ -15,6 +15,7 @@ from mocap_studio.formats.sidecar.takes import entries_of
 from mocap_studio.model.take import Take
 from mocap_studio.pipeline.export import in_place
 from mocap_studio.pipeline.export.clip_lengths import length_warnings
+from mocap_studio.pipeline.export.closing_frames import closed_for_an_engine, left_open
 from mocap_studio.pipeline.export.conversion import Conversion
 from mocap_studio.pipeline.export.presets import Preset, preset_named
 from mocap_studio.pipeline.export.replacing import Protection
@@ -43,6 +44,8 @@ class OutputSettings:
     """Of the `CONVERSIONS`, those that the user set over the preset's."""
     beside: bool = False
     """The copy keeps the clips of the client's file, but for those that a take has the name of."""
+    closes_loops: bool = True
+    """For an engine, an open loop gets its closing frame."""
 
     def __post_init__(self) -> None:
         check_beside(self.beside, self.into)
@@ -131,6 +134,9 @@ def write_output(
     clients = [copies.client_of(take, settings.into) for take in takes] if settings.into else []
     protection = protection.for_output(path, takes, clients)
     protection.check_unread(path)
+    for_engine = settings.conversion.engine and format is not None
+    takes = [closed_for_an_engine(take) for take in takes] if for_engine and settings.closes_loops else takes
+    unclosed = [f"{path}: {warning}" for take in takes if for_engine for warning in left_open(take)]
     converted = [settings.conversion.applied(take, converting, format is None, format) for take in takes]
     if format is None and protection.in_place:
         return Written(converted, update_project(converted, path, writing))
@@ -140,10 +146,10 @@ def write_output(
     if protection.in_place and not settings.into:
         kept = in_place.keeping_the_rest(converted, path, format, settings.conversion, protection, writing)
         if kept is not None:
-            return Written(converted, (*kept, *settings.length_warnings(converted, path)))
+            return Written(converted, (*kept, *unclosed, *settings.length_warnings(converted, path)))
     protection.check_takes(path, converted, format, clients, settings.beside)
     staying, unusable = entries_of(clients[0]) if clients and settings.beside else ([], ())
-    check, for_engine = protection.check_beside(path), settings.conversion.engine
+    check = protection.check_beside(path)
     warnings = (*unusable, *registry.write(converted, path, writing, format, check, for_engine, staying))
     remarks = (f"{path}: {remark}" for take in takes for remark in settings.conversion.remarks(take, format))
-    return Written(converted, (*warnings, *remarks, *settings.length_warnings(converted, path)))
+    return Written(converted, (*warnings, *remarks, *unclosed, *settings.length_warnings(converted, path)))
