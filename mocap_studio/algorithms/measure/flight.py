@@ -9,7 +9,7 @@ import numpy as np
 from mocap_studio.algorithms.measure.anatomy import heights
 from mocap_studio.algorithms.measure.mass import GRAVITY, centre_of_mass
 from mocap_studio.algorithms.motion.motion import Motion
-from mocap_studio.maths import vectors
+from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.spans import Span, around, running_max, runs, widened
 
 _ALOFT_CM, _CLEAR_CM, _FLOOR_REACH_SECONDS = 3.0, 7.0, 1.25
@@ -20,7 +20,7 @@ _RESTING_SPEED, _BRIEFEST_REST = 22.0, 0.14
 _BRIEFEST, _LONGEST = 0.15, 2.5
 _LEAST_FRAMES = 5
 _TELLING_SECONDS, _AGREEING, _PLAUSIBLE = 0.22, 0.2, (0.72, 1.35)
-"""A briefer flight says little of gravity. Then: the share by which flights may differ, and the shares that are right."""
+"""A briefer flight says little. Then the share by which flights may differ, and the shares that are right."""
 
 
 class Flight(NamedTuple):
