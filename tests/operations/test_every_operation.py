@@ -17,6 +17,7 @@ from mocap_studio.model.annotations import AcceptedFinding, NamedRange, Note
 from mocap_studio.model.markers import marker_positions, with_markers
 from mocap_studio.model.media import Media, Reference
 from mocap_studio.model.skeleton import ROTATIONS, Channel, Joint, Skeleton
+from mocap_studio.model.time_map import retime
 from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.core.registry import operations
 from mocap_studio.operations.core.running import run
@@ -25,6 +26,7 @@ from tests.builders import assert_same_motion, do, frozen, keyed_and_layered, ma
 from tests.characters import CHARACTER
 from tests.faces import with_a_face
 from tests.faults import bent_backwards, stretched, with_junk_start
+from tests.jumps import jumps
 from tests.operations.test_fix_body_swaps import rigid_bodies
 
 STEPS = {
@@ -175,7 +177,19 @@ def rising(take, channel, amount):
     return take.with_curves({channel: take.curves[channel] + np.linspace(0, amount, take.frames)})
 
 
+def with_a_jump(take):
+    """Its bones are the demo's, and its path is not what gravity gives."""
+    jumped = retime(jumps(4), np.arange(take.frames)).curves
+    jumped = {
+        **jumped,
+        Channel("Hips", "tx"): 12 * np.sin(np.pi * np.clip((np.arange(take.frames) - 96) / 60, 0, 1)) ** 2,
+    }
+    return take.with_curves(jumped)
+
+
 INPUTS = {
+    "fix-flight": with_a_jump,
+    "fix-penetration": lambda take: do(take, "move-path joints=LeftHand x=-22 y=15 start=200 end=400").take,
     "fix-drift": lambda take: rising(take, Channel("Hips", "ty"), 30),
     "fix-sensors": lambda take: take.with_curves(
         {c: 0 * v for c, v in take.curves.items() if "RightArm" in c.target or "RightFore" in c.target}

@@ -6,7 +6,7 @@ import numpy as np
 
 from mocap_studio.algorithms.cleanup.faults import OUTSIDE, Fault, Left, Repair
 from mocap_studio.algorithms.cleanup.sound_paths import hinge_limits
-from mocap_studio.algorithms.measure.flight import Flight, flights
+from mocap_studio.algorithms.measure.flight import Flight, flights, shared_gravity
 from mocap_studio.algorithms.measure.mass import centre_of_mass
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.motion.motion import Motion
@@ -19,6 +19,7 @@ from mocap_studio.maths.spans import around, extended
 OFF_CM, _OFF_SPEED = 2.0, 4.0
 """From which a flight is a fault: so much, and so much more for each second of it. A mass model is no better."""
 LONGEST_SECONDS = 1.5
+_OTHER_GRAVITY = "that all fall alike, as with a wrong unit or rate"
 _STANCE_SECONDS, _SIGMA_SECONDS, _CUTOFF_HZ = 0.2, 0.015, 8.0
 
 
@@ -36,6 +37,8 @@ def faulty_flights(motion: Motion, found: list[Flight], least: float | None = No
 
 def fix_flight(motion: Motion, region: Region, gravities: tuple[float, float], least: float | None = None) -> Repair:
     actor, found = motion.actor, flights(motion, gravities)
+    if least is None and shared_gravity(found, motion.fps, gravities):
+        return Repair(motion, [], [Left(fault, _OTHER_GRAVITY) for fault in faulty_flights(motion, found)])
     faults = [fault for fault in faulty_flights(motion, found, least) if region.touches(fault.span)]
     movers = [joint for joint in actor.lineage(actor.hips) if region.moves[:, joint].all()]
     left = [Left(fault, OUTSIDE) for fault in faults if not region.holds(fault.span)]

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from mocap_studio.algorithms.body import Limb
+from mocap_studio.algorithms.cleanup.detours import detours
 from mocap_studio.algorithms.cleanup.faults import Fault, Left, Repair
 from mocap_studio.algorithms.cleanup.sound_paths import hinge_limits
 from mocap_studio.algorithms.measure.movement import centimetres
@@ -25,16 +26,12 @@ from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.algorithms.spacetime import Floor, PointTarget, RotationTarget, Term, Unknowns, solve
 from mocap_studio.algorithms.spacetime.collision import Apart, Outside, Separation
-from mocap_studio.algorithms.volume.capsules import TRUNK, nearest
-from mocap_studio.algorithms.volume.segments import Trunk
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.maths.signals import corrections
-from mocap_studio.maths.spans import around, closed, ease, extended, runs, widened
+from mocap_studio.maths.spans import around, ease, extended, widened
 
 EASE_SECONDS = 0.45
 _CUTOFF_HZ, _TOLERANCE_CM, _NEAR_CM = 2.0, 0.25, 12.0
-_DEEP_SHARE, _SAME_PASS_SECONDS = 0.5, 1.5
-"""Within this share of an obstacle's radius from its axis, the nearest way out says nothing of the way in."""
 _TOUCH_CM, _HELD_CM = 2.0, 0.15
 _STUCK = "that the limb cannot get out of"
 
@@ -122,7 +119,6 @@ class _Limb:
                 pair.obstacle,
                 allowed,
                 pair.obstacle.posed(pair.owner) if pair.owner else None,
-                self._sides(pair),
             )
             for pair, allowed in rows
             if pair.obstacle
@@ -130,39 +126,10 @@ class _Limb:
         kept = self._kept(planted) + [term for row in rows if row[0].obstacle is None for term in self._outside(*row)]
         joints = [limb.upper, limb.lower, limb.end, *([limb.base] if limb.kind == "arm" and limb.base else [])]
         unknowns, tolerance = Unknowns(motion, region, joints), _TOLERANCE_CM * self.collider.size
-        if any(one.sides is not None for one in apart):
-            motion = solve(motion, unknowns, self.free, [Separation(apart, tolerance), *kept], _CUTOFF_HZ)
-        nearest_way = [Separation([one._replace(sides=None) for one in apart], tolerance)] if apart else []
+        if pushes := detours(motion, [pair for pair, _ in rows if pair.limb is limb], self.free, self.collider.size):
+            motion = solve(motion, unknowns, self.free, [*pushes, *kept], _CUTOFF_HZ)
+        nearest_way = [Separation(apart, tolerance)] if apart else []
         return solve(motion, unknowns, self.free, [*nearest_way, *kept], _CUTOFF_HZ)
-
-    def _sides(self, pair: Pair) -> Array | None:
-        """Through each deep pass, from the side that the limb came in on to the one that it leaves by."""
-        assert pair.obstacle
-        motion, owner = self.motion, pair.owner or self.motion
-        way = nearest(pair.mover.posed(motion), pair.obstacle.posed(owner)).way
-        hint = motion.positions[:, pair.limb.upper] - pair.obstacle.posed(owner).mean(axis=1)
-        deep = (vectors.length(way) < _DEEP_SHARE * pair.obstacle.radii.mean()) & self.free
-        if not deep.any():
-            return None
-        if pair.obstacle.segment in TRUNK:  # above and below there is only more trunk
-            trunk = Trunk(owner)
-            up = vectors.unit(trunk.high - trunk.low)
-            way, hint = (one - up * vectors.dot(up, one) for one in (way, hint))
-        turns = owner.orientations[:, pair.obstacle.joint]
-        way, hint = (vectors.unit(quaternions.rotate(quaternions.inverse(turns), one)) for one in (way, hint))
-        inside = self.depths[self.collider.pairs.index(pair)] > -_TOUCH_CM
-        sides = np.zeros_like(way)
-        for first, last in runs(closed(deep, _SAME_PASS_SECONDS * motion.fps)):
-            reach = round(EASE_SECONDS * motion.fps)
-            before, after = (
-                int(np.argmin(np.r_[run[:reach], False])) for run in (inside[:first][::-1], inside[last + 1 :])
-            )
-            first, last = max(first - before - 1, 0), min(last + after + 1, motion.frames - 1)
-            came, went = (hint[:, [end]] if deep[end] else way[:, [end]] for end in (first, last))
-            shares, within = np.linspace(0, 1, last + 1 - first), around((first, last))
-            round_about = hint[:, within] * shares * (1 - shares) * 2 * (1 - vectors.dot(came, went))
-            sides[:, within] = vectors.unit(came + (went - came) * ease(shares) + round_about)
-        return quaternions.rotate(turns, sides)
 
     def _kept(self, planted: Mapping[int, Array]) -> list[Term]:
         """An end that rests, or that touches something and is no part of the fault, keeps its place."""

@@ -23,8 +23,6 @@ class Apart(NamedTuple):
     """Centimetres of overlap."""
     path: Array | None = None
     """The obstacle's ends (3, 2, frames), where it is not on this body."""
-    sides: Array | None = None
-    """(3, frames): the side of the obstacle that the mover must be on; zero for whichever is nearest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,14 +46,7 @@ class Separation:
             theirs = ends(pair.obstacle)[0] if pair.path is None else pair.path[..., body.frames]
             first, second, way = nearest(own, theirs)
             normal = vectors.unit(way)
-            if pair.sides is not None:
-                sides = pair.sides[:, body.frames]
-                normal = np.where(sides.any(axis=0), sides, normal)
-                second = np.where(sides.any(axis=0), vectors.dot(sides, theirs[:, 1] - theirs[:, 0]) > 0, second)
-                way = (
-                    own[:, 0] + first * (own[:, 1] - own[:, 0]) - theirs[:, 0] - second * (theirs[:, 1] - theirs[:, 0])
-                )
-            depth = pair.mover.radius(first) + pair.obstacle.radius(second) - vectors.dot(normal, way)
+            depth = pair.mover.radius(first) + pair.obstacle.radius(second) - vectors.length(way)
             depth -= pair.allowed[body.frames]
             gain, row = (depth > 0) / self.tolerance_cm, -pull(normal, own_jacobians, first)
             residuals.append(depth * gain)

@@ -18,11 +18,13 @@ from mocap_studio.operations.cleanup.anatomy import FixBoneLengths, LimitJoints
 from mocap_studio.operations.cleanup.despike import Despike
 from mocap_studio.operations.cleanup.drift import FixDrift
 from mocap_studio.operations.cleanup.euler_repair import EulerRepair
+from mocap_studio.operations.cleanup.flight import FixFlight
 from mocap_studio.operations.cleanup.floor import ClearFloor
 from mocap_studio.operations.cleanup.foot_planting import PlantFeet
 from mocap_studio.operations.cleanup.freezes import MendFreezes
 from mocap_studio.operations.cleanup.gimbal import AvoidGimbalLock
 from mocap_studio.operations.cleanup.jitter import MendJitter
+from mocap_studio.operations.cleanup.penetration import FixPenetration
 from mocap_studio.operations.cleanup.sensors import FixSensors
 from mocap_studio.operations.cleanup.stray_poses import MendEnds
 from mocap_studio.operations.core.base import Operation, Result, Scope
@@ -96,6 +98,10 @@ class AutoClean(Operation):
     sensors: bool = parameter(
         True, "Turn back a drifting sensor, and move a dead limb like its twin.", label="Fix sensors"
     )
+    penetration: bool = parameter(True, "Take a limb round what it goes through.", label="Fix penetration")
+    flight: bool = parameter(
+        True, "Make jumps ballistic. Only where the feet are locked too.", label="Fix flight", when=("feet", (True,))
+    )
     reject: tuple[str, ...] = parameter(
         (), "Repairs of its list to leave out, like LeftFoot:120-140.", hidden=True, frames=rejecting.FRAMES
     )
@@ -105,7 +111,7 @@ class AutoClean(Operation):
         stretchy = any(bone.translates for actor in actors_of(take) for bone in actor.bones[actor.hips + 1 :])
         needs = (
             (len(take.skeleton), {"flips", "ends", "t_pose", "noise", "gimbal"}),
-            (bodies(take), {"feet", "floor", "limits", "stretch", "drift", "sensors"}),
+            (bodies(take), {"feet", "floor", "limits", "stretch", "drift", "sensors", "penetration", "flight"}),
             (stretchy, {"stretch"}),
             (take.markers, {"strays", "gaps"}),
             (take.markers or len(take.skeleton.roots) > 1, {"swaps"}),
@@ -197,7 +203,12 @@ class AutoClean(Operation):
             (ClearFloor(_LEAST_DEPTH_CM, stand=False), floor, body),
         ]
         # A redrawn curve that passes gimbal lock on its other side ends in a flip.
-        last = [(AvoidGimbalLock(), self.gimbal, joints), (EulerRepair(), self.flips, joints)]
+        last = [
+            (FixFlight(), self.feet and self.flight, body),
+            (FixPenetration(), self.penetration, body),
+            (AvoidGimbalLock(), self.gimbal, joints),
+            (EulerRepair(), self.flips, joints),
+        ]
         first, again, closing = (
             [(repair, where) for repair, on, where in steps if on and where] for steps in (once, repeated, last)
         )

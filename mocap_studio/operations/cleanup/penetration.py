@@ -10,7 +10,7 @@ from mocap_studio.algorithms.body import body_of
 from mocap_studio.algorithms.cleanup.faults import Repair
 from mocap_studio.algorithms.cleanup.penetration import fix_penetration
 from mocap_studio.algorithms.contacts import contacts_of
-from mocap_studio.algorithms.measure.penetration import Collider, collider_of
+from mocap_studio.algorithms.measure.penetration import Collider, Distances, collider_of
 from mocap_studio.algorithms.motion.actor import actors_of
 from mocap_studio.algorithms.motion.cache import motion_of
 from mocap_studio.algorithms.motion.motion import Motion
@@ -22,8 +22,12 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.core.repairing import Mending, Outcome, repair_body
+from mocap_studio.operations.core.scenery import surface_of
 from mocap_studio.operations.core.volumes import volume_of
 from mocap_studio.progress import Progress
+
+_SET_REACH_CM = 40.0
+"""What is further from the set's surface is outside it: a set is seldom closed."""
 
 
 def collider(take: Take, motion: Motion) -> Collider:
@@ -35,7 +39,21 @@ def collider(take: Take, motion: Motion) -> Collider:
         for other in actors_of(take)
         if other.body and other.joints[0] != actor.joints[0]
     ]
-    return collider_of(motion, volume.capsules, at_rest(take, actor) if volume.flesh else None, others)
+    return collider_of(
+        motion, volume.capsules, at_rest(take, actor) if volume.flesh else None, others, _distances(take)
+    )
+
+
+def _distances(take: Take) -> Distances | None:
+    if (surface := surface_of(take)) is None:
+        return None
+    axes = take.space.stage_axes
+
+    def outside(points: Array) -> tuple[Array, Array]:
+        distances, normals = surface.nearest(axes @ points, _SET_REACH_CM)
+        return np.minimum(distances, _SET_REACH_CM), axes.T @ normals
+
+    return outside
 
 
 def planted_ends(take: Take, motion: Motion) -> dict[int, Array]:
