@@ -80,7 +80,9 @@ def test_the_collision_term_has_the_jacobian_of_its_residuals():
 
 
 def test_a_walk_and_a_hand_that_only_touches_are_no_fault():
-    for take in (WALK, with_the_hand_in_the_belly(ahead=14)):
+    touching = do(with_the_hand_in_the_belly(), "fix-penetration").take
+    assert np.hypot(*from_the_spine(touching).T).min() < 16
+    for take in (WALK, touching):
         assert not penetrations(take) and do(take, "fix-penetration").take is take
 
 
