@@ -18,7 +18,7 @@ from mocap_studio.formats.leaps import leap_warning
 from mocap_studio.formats.sidecar import document as sidecar
 from mocap_studio.formats.sidecar import takes as game_clips
 from mocap_studio.model import limits
-from mocap_studio.model.channels import FILLED, SEEN, is_valid
+from mocap_studio.model.channels import CONFIDENCE, FILLED, SEEN, is_valid
 from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.space import Space
 from mocap_studio.model.take import Take
@@ -57,6 +57,7 @@ FEATURES: Mapping[str, Callable[[Take], str]] = {
     "events": lambda take: f"events ({len(take.events)})" if take.events else "",
     "gaps": lambda take: "the gaps of rigid bodies; they are bridged" if _has_lost_joints(take) else "",
     "filled": lambda take: "which marker samples were filled; they look measured" if _has_filled(take) else "",
+    "confidences": lambda take: "the keypoints' confidences" if any(c.kind == CONFIDENCE for c in take.curves) else "",
     "keys": lambda take: "keys and tangents; it gets a sample on every frame" if take.keys else "",
     "ranges": lambda take: f"named ranges ({', '.join(r.name for r in take.ranges)})" if take.ranges else "",
     "timecode": lambda take: f"the start timecode ({take.timebase.timecode(0)})" if _has_own_timecode(take) else "",
@@ -206,7 +207,7 @@ def losses(take: Take, format: Format, for_engine: bool = False) -> tuple[str, .
     take = game_clips.uncarried(take) if game_clips.is_wanted(take, format, for_engine) else take
     implied: tuple[str, ...] = () if "skeleton" in format.holds else ("hierarchy", "gaps", "keys")
     if "markers" not in format.holds:
-        implied += ("filled",)
+        implied += ("filled", "confidences")
     if "segments" in format.holds and len(take.skeleton) == len(take.skeleton.roots):  # only without a hierarchy
         implied += ("skeleton", "rotations")
     lost = (described(take) for feature, described in FEATURES.items() if feature not in {*format.holds, *implied})

@@ -8,7 +8,7 @@ import numpy as np
 
 from mocap_studio.maths import Array
 from mocap_studio.model.building import unique_names
-from mocap_studio.model.channels import FILLED, MASKS, NON_JOINT_KINDS, Analog
+from mocap_studio.model.channels import CONFIDENCE, FILLED, MASKS, NON_JOINT_KINDS, Analog
 from mocap_studio.model.skeleton import Channel
 
 
@@ -39,7 +39,8 @@ def mix_curves(curves: Sequence[Mapping[Channel, Array]], weights: Array) -> dic
     for channel in dict.fromkeys(c for own in curves for c in own if c.kind in NON_JOINT_KINDS):
         if channel.kind in MASKS:
             absent = np.full(weights.shape[1], 0.0 if channel.kind == FILLED else 1.0)
-            mixed[channel] = mix_samples([own.get(channel, absent) for own in curves], weights).round()
+            samples = mix_samples([own.get(channel, absent) for own in curves], weights)
+            mixed[channel] = samples if channel.kind == CONFIDENCE else samples.round()
         else:
             mixed[channel] = _mix_present([own.get(channel) for own in curves], weights)
     return mixed

@@ -20,7 +20,10 @@ SEEN = "seen"
 """Of a rigid body that was sometimes lost: 1 where it was measured, and 0 where its curves only bridge the gap."""
 FILLED = "filled"
 """Of a marker that had gaps filled: 1 where its samples were computed, not measured."""
-MASKS = (SEEN, FILLED)
+CONFIDENCE = "confidence"
+"""Of a keypoint: how sure its tracker was of each sample, from 0 to 1."""
+MASKS = (SEEN, FILLED, CONFIDENCE)
+"""They say how other samples came about, and are not edited themselves."""
 NON_JOINT_KINDS = (*POSITIONS, VALUE, *MASKS)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from mocap_studio.maths import Array
 from mocap_studio.model import restructure
-from mocap_studio.model.channels import FILLED, POSITIONS, SEEN
+from mocap_studio.model.channels import CONFIDENCE, FILLED, POSITIONS, SEEN
 from mocap_studio.model.pose import frame_numbers, world_pose
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
@@ -41,6 +41,19 @@ def marker_filled(take: Take, frames: Frames = ALL, names: Sequence[str] | None 
         if (mask := take.curves.get(Channel(name, FILLED))) is not None:
             filled[row] = (mask[frames] > 0.5) & ~np.isnan(take.curves[Channel(name, POSITIONS[0])][frames])
     return filled
+
+
+def marker_confidences(take: Take, names: Sequence[str]) -> Array:
+    """(markers, frames), from 0 to 1; 1 for a marker that has none."""
+    rows = [take.curves.get(Channel(name, CONFIDENCE), np.ones(take.frames)) for name in names]
+    return np.nan_to_num(np.reshape(rows, (len(names), take.frames))).clip(0, 1)
+
+
+def with_confidences(take: Take, names: Sequence[str], confidences: Array) -> Take:
+    """The take itself if none differs."""
+    rows = zip(names, confidences, marker_confidences(take, names))
+    changed = {Channel(name, CONFIDENCE): new.copy() for name, new, old in rows if not np.array_equal(new, old)}
+    return replace(take, curves={**take.curves, **changed}) if changed else take
 
 
 def first_frame_in_view(take: Take) -> int:

@@ -12,7 +12,7 @@ from mocap_studio.maths import Array
 from mocap_studio.model.annotations import AcceptedFinding, Event, NamedRange, Note, Status
 from mocap_studio.model.building import unique_names
 from mocap_studio.model.channel_mixing import join_analog, join_samples, merge_analog, mix_analog, mix_curves
-from mocap_studio.model.channels import FILLED, MASKS, POSITIONS, SEEN, VALUE, Analog
+from mocap_studio.model.channels import CONFIDENCE, FILLED, MASKS, POSITIONS, SEEN, VALUE, Analog
 from mocap_studio.model.contact import Contact
 from mocap_studio.model.game_clip import GameClip, Looping
 from mocap_studio.model.layers import Layer
@@ -104,7 +104,7 @@ class Mix:
 def _by_kind(channel: Channel, joints: Any, markers: Any, scalars: Any) -> Any:
     if channel.kind == VALUE:
         return scalars
-    return markers if channel.kind in (*POSITIONS, FILLED) else joints
+    return markers if channel.kind in (*POSITIONS, FILLED, CONFIDENCE) else joints
 
 
 class Rule:
@@ -225,10 +225,10 @@ class _Curves(_ByChannel):
             for c in join.skeleton.channels
         }
         for channel in ours.non_joint_curves | theirs.non_joint_curves:
-            absent = {SEEN: 1.0, FILLED: 0.0}.get(channel.kind, np.nan)
+            absent = {SEEN: 1.0, FILLED: 0.0, CONFIDENCE: 1.0}.get(channel.kind, np.nan)
             a, b = (take.curves.get(channel, np.broadcast_to(absent, take.frames)) for take in (ours, theirs))
             joined = join_samples(a, b, join.shares)
-            curves[channel] = joined.round() if channel.kind in MASKS else joined
+            curves[channel] = joined.round() if channel.kind in (SEEN, FILLED) else joined
         return curves
 
     def mix(self, values: Sequence[Curves], mix: Mix) -> Curves:

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from mocap_studio.algorithms.keypoints.recognition import keypoint_sets
 from mocap_studio.algorithms.markers.marker_sets import landmarks, subjects
 from mocap_studio.maths import Array, vectors
 from mocap_studio.model.markers import marker_positions
@@ -66,6 +67,11 @@ def marker_links(take: Take) -> Links:
         pairs.update(_along_body(segments, costs, drifts + _SHORTER_WINS_ACROSS * lengths))
         for rows in segments.values():
             parts[rows] = rows[0]
+    for keypoints in keypoint_sets(take):
+        row_of = {name: row for row, name in enumerate(names) if name in keypoints.markers}
+        bones = ((row_of[a], row_of[b]) for a, b in keypoints.bones if a in row_of and b in row_of)
+        pairs.update(bone for bone in bones if np.isfinite(lengths[bone]))
+        parts[list(row_of.values())] = list(row_of.values())
     placed = parts >= 0
     prefixes = np.array([name.rpartition(":")[0] for name in names])
     free = (prefixes == prefixes[:, None]) & ~(placed & placed[:, None]) & (lengths < _REACH_CM)
@@ -96,7 +102,7 @@ def _median(rows: Array) -> Array:
 def _segments(take: Take, names: list[str]) -> Iterator[dict[str, list[int]]]:
     """For each performer, the rows of the markers on each segment."""
     rows = {name: row for row, name in enumerate(names)}
-    for subject in subjects(take):
+    for subject in (one for one in subjects(take) if not one.keypoints):
         segments = defaultdict(list)
         for name, role in subject.roles.items():
             if name in rows and role in landmarks():

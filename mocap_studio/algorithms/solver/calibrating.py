@@ -40,7 +40,7 @@ class Calibration:
 
 def calibrate(performer: Performer, frames: int, progress: Progress, known: Calibration | None = None) -> Calibration:
     """From about this many frames. What is `known` stays: the bones, and the markers that it has."""
-    problem = performer.problem.on(_varied(performer.problem, frames))
+    problem = performer.problem.on(varied_frames(performer.problem, frames))
     loose = np.array([not known or name not in known.markers for name in performer.markers])
     if known:
         shapes = Shapes(known.shape_for(performer), marker_ways(performer, _UNFITTED_CM, loose))
@@ -60,7 +60,7 @@ def calibrate(performer: Performer, frames: int, progress: Progress, known: Cali
     return Calibration(bones, tips, dict(zip(performer.markers, offsets.T)), noise, ranges)
 
 
-def _varied(problem: Problem, count: int) -> Array:
+def varied_frames(problem: Problem, count: int) -> Array:
     """Well seen frames: half evenly spread, half as unlike the others as can be, and a few for any marker left out."""
     seen = problem.weights > 0
     shown = seen.sum(axis=0)

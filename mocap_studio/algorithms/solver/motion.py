@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mocap_studio.algorithms.solver.calibrating import Calibration
+from mocap_studio.algorithms.solver.linkage.pose_solver import PosePrior
 from mocap_studio.algorithms.solver.linkage.tracking import track_poses
 from mocap_studio.algorithms.solver.soles import with_bent_toes
 from mocap_studio.algorithms.solver.subject import Performer
@@ -29,9 +30,8 @@ class SolvedMotion:
 
 def solve_motion(performer: Performer, calibration: Calibration, limits: bool, progress: Progress) -> SolvedMotion:
     problem, noise = performer.problem, calibration.noise
-    tree, shape, habits = problem.tree, calibration.shape_for(performer), problem.habits
-    if not limits:  # half a turn still bounds them, since beyond it one pose has two spellings
-        habits = replace(habits, low=np.minimum(habits.low, -np.pi), high=np.maximum(habits.high, np.pi))
+    tree, shape = problem.tree, calibration.shape_for(performer)
+    habits = problem.habits if limits else without_limits(problem.habits)
     problem = replace(
         problem, shape=shape, habits=habits, weights=problem.weights / noise**2, stray=max(6 * noise, 1.5)
     )
@@ -40,16 +40,21 @@ def solve_motion(performer: Performer, calibration: Calibration, limits: bool, p
     rotations[:, 0] = quaternions.multiply(turns, rotations[:, 0])
     hips = places + quaternions.rotate(turns, poses[:3])
     rotations = with_bent_toes(performer, calibration.bones, calibration.tips, hips, rotations)
-    return SolvedMotion(hips, rotations, _residuals(performer, shape, hips, rotations))
+    return SolvedMotion(hips, rotations, marker_residuals(performer.points, performer.carriers, shape, hips, rotations))
 
 
-def _residuals(performer: Performer, shape: Array, hips: Array, rotations: Array) -> Array:
+def without_limits(habits: PosePrior) -> PosePrior:
+    """Half a turn still bounds the angles, since beyond it one pose has two spellings."""
+    return replace(habits, low=np.minimum(habits.low, -np.pi), high=np.maximum(habits.high, np.pi))
+
+
+def marker_residuals(points: Array, carriers: Array, shape: Array, hips: Array, rotations: Array) -> Array:
     """Of every sample, also those that the solver left out."""
-    (bones, offsets), own = np.split(shape[..., None], [len(PARENTS)], axis=1), performer.carriers
-    residuals = np.empty(performer.points.shape[1:])
+    bones, offsets = np.split(shape[..., None], [len(PARENTS)], axis=1)
+    residuals = np.empty(points.shape[1:])
     for first in range(0, hips.shape[1], _CHUNK):
         frames = slice(first, first + _CHUNK)
         places, turns = in_world(bones[..., 0], hips[:, frames], rotations[..., frames])
-        expected = places[:, own] + quaternions.rotate(turns[:, own], offsets)
-        residuals[:, frames] = vectors.length(performer.points[..., frames] - expected)
+        expected = places[:, carriers] + quaternions.rotate(turns[:, carriers], offsets)
+        residuals[:, frames] = vectors.length(points[..., frames] - expected)
     return residuals

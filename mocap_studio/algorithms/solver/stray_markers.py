@@ -7,6 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocap_studio.algorithms.keypoints.figure import Figure
+from mocap_studio.algorithms.keypoints.paths import likeliest_paths, noise_of
+from mocap_studio.algorithms.keypoints.recognition import keypoint_sets
+from mocap_studio.algorithms.keypoints.wild_points import wild_samples
 from mocap_studio.algorithms.markers.gap_fill.filler import Filler
 from mocap_studio.algorithms.markers.marker_sets import subjects
 from mocap_studio.algorithms.solver.attachment import usual_carriers
@@ -14,7 +18,7 @@ from mocap_studio.algorithms.solver.stray_search import Ties, find_strays
 from mocap_studio.algorithms.solver.subject import Performer
 from mocap_studio.algorithms.solver.template_skeleton import NAMES, OFFSETS, PARENTS, at_rest
 from mocap_studio.maths import Array, vectors
-from mocap_studio.maths.spans import Span
+from mocap_studio.maths.spans import Span, around, closed, runs
 from mocap_studio.model.markers import marker_positions, with_markers
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, counted, silent
@@ -22,6 +26,7 @@ from mocap_studio.progress import Progress, counted, silent
 _SUPPLE_CM = {"Spine1": 3.0, "Spine2": 3.0}
 """The play between markers of one segment, where it is not rigid."""
 _MOST_PLAY_CM = 16.0
+_LONGEST_BRIDGE_SECONDS, _LEAST_WILD_CM = 0.25, 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +49,27 @@ def stray_markers(
         positions = marker_positions(take, names=[name])
         positions[..., first : last + 1] = np.nan
         take = with_markers(take, [name], positions)
-    cast = counted(subjects(take), progress)
+    cast = counted([subject for subject in subjects(take) if not subject.keypoints], progress)
     found = (stray for subject in cast for stray in _strays(take, Performer.of(take, subject)))
-    return sorted(found, key=lambda stray: (stray.span, stray.name))
+    wild = (stray for one in keypoint_sets(take) for stray in _wild(take, Figure.of(take, one)))
+    return sorted([*found, *wild], key=lambda stray: (stray.span, stray.name))
+
+
+def _wild(take: Take, figure: Figure) -> Iterator[StrayMarker]:
+    """Keypoints are put back on their own paths, where those are not lost for long."""
+    if not (wild := wild_samples(figure)).any():
+        return
+    rows, noise = np.flatnonzero(wild.any(axis=1)), noise_of(figure.measured)
+    sound = np.where(wild, np.nan, figure.measured)[:, rows]
+    paths = likeliest_paths(sound, figure.trust[rows] * np.isfinite(sound[0]), noise, take.fps)
+    for index, row in enumerate(rows):
+        bridged = closed(np.isfinite(sound[0, index]), _LONGEST_BRIDGE_SECONDS * take.fps)
+        for span in runs(wild[row]):
+            path = paths[:, index, around(span)]
+            distance = float(np.nan_to_num(vectors.length(figure.points[:, row, around(span)] - path)).max())
+            positions = take.space.from_stage(np.where(bridged[around(span)], path, np.nan))
+            if distance > _LEAST_WILD_CM * figure.size:  # else it has drifted, and its own path knows no better
+                yield StrayMarker(figure.markers[row], span, positions, float(np.linalg.norm(noise)) / 2, distance)
 
 
 def _strays(take: Take, performer: Performer) -> Iterator[StrayMarker]:

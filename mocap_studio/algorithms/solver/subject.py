@@ -118,12 +118,7 @@ class Performer:
                 f"{self.name or 'The performer'} never shows three markers of the pelvis and trunk together, so the "
                 "body cannot be placed. Fill their gaps, or give more markers a role."
             )
-        rotations = np.full((4, len(known)), np.nan)
-        rotations[:, known] = quaternions.continuous(quaternions.from_matrix(turns[..., known]))
-        track = gaps.bridged(np.concatenate([rotations, shifts]))
-        if len(known) > 4:
-            track = filters.low_pass(track, self.fps, _HEADING_HZ, "gaussian")
-        return vectors.unit(track[:4]), track[4:]
+        return heading_from(turns, shifts, known, self.fps)
 
     @cached_property
     def problem(self) -> Problem:
@@ -135,6 +130,16 @@ class Performer:
         local = quaternions.rotate(quaternions.inverse(rotations)[:, None], points - places[:, None])
         tree, shape = tree_for(self.carriers), np.concatenate([OFFSETS, self.nominal], axis=1) * self.size
         return Problem(tree, shape, habits_of(tree), np.nan_to_num(local), weights)
+
+
+def heading_from(turns: Array, shifts: Array, known: Array, fps: float) -> tuple[Array, Array]:
+    """Smooth rotations and places on all frames, from a rigid fit that holds on those of the mask `known`."""
+    rotations = np.full((4, len(known)), np.nan)
+    rotations[:, known] = quaternions.continuous(quaternions.from_matrix(turns[..., known]))
+    track = gaps.bridged(np.concatenate([rotations, shifts]))
+    if len(known) > 4:
+        track = filters.low_pass(track, fps, _HEADING_HZ, "gaussian")
+    return vectors.unit(track[:4]), track[4:]
 
 
 def _middle(joint: int) -> Array:

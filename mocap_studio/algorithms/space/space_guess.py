@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from mocap_studio.algorithms.space.keypoint_guess import hangs_head_down
 from mocap_studio.algorithms.space.marker_guess import guess_marker_space
 from mocap_studio.maths import Array, vectors
 from mocap_studio.model.names import words
@@ -85,6 +86,8 @@ def guess_space(take: Take) -> Space:
 
 def downward_axis(take: Take) -> UpAxis | None:
     """The axis along which a body hangs head down throughout. One on its hands has the floor beneath it."""
+    if not len(take.skeleton):
+        return take.space.up if hangs_head_down(take) else None
     with np.errstate(all="ignore"):
         points = world_pose(take, spread_frames(take, _POSES // 4)).points
         if not points.size or not np.isfinite(points).all() or not (figure := _figure(take.skeleton, points)):

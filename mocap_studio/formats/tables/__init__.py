@@ -11,7 +11,7 @@ FORMATS = [
         "CSV channels",
         (".csv", ".tsv"),
         plain.sniff_channels,
-        holds=_BODIES | {"hierarchy", "filled", "scalars", "timecode"},
+        holds=_BODIES | {"hierarchy", "filled", "confidences", "scalars", "timecode"},
         read=plain.read,
         write=writer.write_channels,
         raw_axes=True,

@@ -12,7 +12,7 @@ from mocap_studio.formats.tables.dialect import value_of
 from mocap_studio.formats.tables.sheet import Sheet, padded
 from mocap_studio.formats.tables.timing import stated_rate
 from mocap_studio.maths.euler import ORDERS
-from mocap_studio.model.channels import FILLED, POSITIONS, SEEN, VALUE
+from mocap_studio.model.channels import CONFIDENCE, FILLED, POSITIONS, SEEN, VALUE
 from mocap_studio.model.skeleton import KINDS, Joint, Skeleton
 from mocap_studio.model.space import CM_PER_UNIT, Space, UpAxis
 from mocap_studio.model.take import Take
@@ -91,7 +91,8 @@ def respelt(captions: Sequence[str], joints: Collection[str]) -> list[str]:
     parts = [(name, kind.strip().lower()) for name, _, kind in (caption.rpartition(".") for caption in captions)]
     # A marker has one column of each axis, so those of two markers whose names differ in case stay apart.
     markers = dict.fromkeys(name for name, kind in parts if kind in ("x", "px"))
-    owners = dict.fromkeys((*KINDS, SEEN), joints) | dict.fromkeys((*"xyz", *POSITIONS, FILLED), markers) | {VALUE: ()}
+    owners = dict.fromkeys((*KINDS, SEEN), joints) | dict.fromkeys((*"xyz", *POSITIONS, FILLED, CONFIDENCE), markers)
+    owners[VALUE] = ()
     found, taken = [], set(captions)
     for caption, (name, kind) in zip(captions, parts):
         ours = f"{spelt_as(name, owners[kind])}.{kind}" if name and kind in owners else caption

@@ -8,15 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
+from mocap_studio.algorithms.space.keypoint_guess import with_keypoint_space
 from mocap_studio.algorithms.space.marker_guess import guess_marker_space
 from mocap_studio.formats.base import Reading, ReadOptions
 from mocap_studio.formats.tables.captions import JOINT_ROW, Settings, joint_of, respelt, unguarded
 from mocap_studio.formats.tables.dialect import HEAD_ROWS, first_rows
+from mocap_studio.formats.tables.keypoints import are_keypoints, with_keypoints
 from mocap_studio.formats.tables.plain_clock import Clock, has_clock
 from mocap_studio.formats.tables.sheet import Sheet, open_sheet, padded
 from mocap_studio.maths import Array, gaps
 from mocap_studio.model.building import unique_names
-from mocap_studio.model.channels import FILLED, SEEN, VALUE
+from mocap_studio.model.channels import CONFIDENCE, FILLED, SEEN, VALUE
 from mocap_studio.model.markers import marker_curves
 from mocap_studio.model.skeleton import KINDS, Channel, Joint, Skeleton
 from mocap_studio.model.space import CM_PER_UNIT, Space
@@ -26,14 +28,22 @@ from mocap_studio.progress import Progress
 _OUR_AXIS = re.compile(r"(.+)\.p?([xyz])()", re.DOTALL | re.IGNORECASE)
 _ANY_AXIS = re.compile(r"(.*?)(?:^|[ ._:-]+p?|(?-i:(?<=[a-z\d])(?=[XYZ])))([xyz])(?:\s*[(\[](mm|cm|m|in)[)\]])?", re.I)
 _NUMBERED_AXIS = re.compile(r"([xyz])_?(\d+)", re.IGNORECASE)
+_FEWEST_COORDINATES = 9
 
 
 def _header(start: bytes) -> list[str]:
     """Other formats have a row that starts with Frame too, but never as their first."""
     row = next(iter(first_rows(start)), [""])
-    return (
-        row if row[0] == "#skeleton" or (has_clock(row[:2]) and len(row) > 1 and "blendshapecount" not in row) else []
+    timed = has_clock(row[:2]) and len(row) > 1 and "blendshapecount" not in row
+    return row if row[0] == "#skeleton" or timed or _is_of_points(row) else []
+
+
+def _is_of_points(row: list[str]) -> bool:
+    """Whether it mostly names coordinates. A tracker's table needs no clock: each row is a frame of its video."""
+    named = sum(
+        bool(((found := _ANY_AXIS.fullmatch(cell)) and found[1]) or _NUMBERED_AXIS.fullmatch(cell)) for cell in row
     )
+    return named >= max(_FEWEST_COORDINATES, len(row) / 2)
 
 
 def sniff_positions(start: bytes) -> bool:
@@ -51,7 +61,7 @@ def _head(sheet: Sheet) -> tuple[list[Joint], list[str]]:
         if row[0].lower() == JOINT_ROW:
             joints.append(joint_of(sheet, row, indices))
             indices[joints[-1].name] = len(indices)
-        elif len(row) > 1 and has_clock(row):
+        elif (len(row) > 1 and has_clock(row)) or (not others and _is_of_points(row)):
             return joints, row
         else:
             others += 1
@@ -103,8 +113,11 @@ def _points(columns: dict[str, Array], ours: bool) -> tuple[dict[str, Array], li
         elif not ours and (found := _NUMBERED_AXIS.fullmatch(caption)):
             triples.setdefault((f"Marker{found[2]}", ""), {})[found[1].lower()] = caption
     whole = {key: axes for key, axes in triples.items() if len(axes) == 3}
+    if not whole and are_keypoints([name for name, _ in triples]):  # as in the picture, without depth
+        whole = {key: axes for key, axes in triples.items() if axes.keys() == {"x", "y"}}
     names = [name for name, _ in whole] if ours else unique_names((name for name, _ in whole), "Marker")
-    tracks = (np.array([columns.pop(axes[axis]) for axis in "xyz"]) for axes in whole.values())
+    given = ([columns.pop(axes[axis]) for axis in "xyz" if axis in axes] for axes in whole.values())
+    tracks = (np.pad(rows, ((0, 3 - len(rows)), (0, 0))) for rows in given)
     return dict(zip(names, tracks)), [unit for _, unit in whole]
 
 
@@ -132,14 +145,23 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
     ):
         sheet.warn(f"columns such as {strays[0]} have no #Joint row, and became scalar channels.")
     points, units = _points(columns, settings is not None)
+    points, confidences = (points, {}) if settings else with_keypoints(points, columns)
     sizes = [CM_PER_UNIT.get(unit, CM_PER_UNIT.get(max(units), 1.0)) for unit in units]
     tracks = np.array([track * (size / sizes[0]) for track, size in zip(points.values(), sizes)])
     positions = tracks.reshape(-1, 3, values.shape[1]).swapaxes(0, 1)
     curves |= marker_curves(points, positions)
     for mask in (Channel(name, FILLED) for name in points if f"{name}.{FILLED}" in columns):
         curves[mask] = (columns.pop(str(mask)) > 0.5).astype(float)
+    confidences |= {
+        name: columns.pop(caption) for name in points if (caption := f"{name}.{CONFIDENCE}") in columns and settings
+    }
+    curves |= {Channel(name, CONFIDENCE): np.nan_to_num(row).clip(0, 1) for name, row in confidences.items()}
     curves |= {Channel(c.removesuffix(f".{VALUE}") or c, VALUE): samples.copy() for c, samples in columns.items()}
-    space = settings.space if settings else Space()
+    take = Take(path.stem, values.shape[1], timebase, skeleton, curves, settings.space if settings else Space())
     if points and not settings:
-        space = guess_marker_space(positions, sizes[0] if any(units) else None)
-    return sheet.reading(Take(path.stem, values.shape[1], timebase, skeleton, curves, space))
+        unit = sizes[0] if any(units) else None
+        take = replace(take, space=guess_marker_space(positions, unit))
+        take, guesses = with_keypoint_space(take, options.cm_per_unit or unit)
+        for guess in guesses:
+            sheet.warn(guess)
+    return sheet.reading(take)

@@ -44,7 +44,7 @@ class Clock:
         time = first(_TIME, False)
         in_ms = time is not None and bool(_MILLISECONDS.search(header[time]))
         clock = cls(first(_FRAME, False), time, first(_TIMECODE, True), 0.001 if in_ms else 1.0)
-        if not clock.columns:
+        if not clock.columns and has_clock(header):
             raise sheet.error("the column of times must hold seconds, frame numbers or timecodes.")
         return clock
 
@@ -58,6 +58,8 @@ class Clock:
             rate, drop_frame, first, values = timing.by_timecode(sheet, rows, self.timecode, fps)
             return Timebase(rate, 0, first / rate, drop_frame).with_timecode_rate(rate), values
         numbers = None if self.frame is None else timing.filled(sheet, rows, self.frame, "frame number")
+        if not self.columns:
+            numbers = np.arange(rows.values.shape[1], dtype=float)
         times = None if self.time is None else timing.filled(sheet, rows, self.time, "time") * self.seconds_per_unit
         if times is not None and numbers is not None and np.ptp(numbers) and len(np.unique(times)) < len(times):
             # Times that a spreadsheet rounded to less than a frame.
@@ -78,7 +80,7 @@ def _rate(sheet: Sheet, times: Array | None, fps: float | None) -> Fraction:
     if times is not None and np.ptp(times):
         return timing.rate_of_times(sheet, times)
     if not fps:
-        sheet.warn(f"does not show its frame rate; {_USUAL_FPS} fps is assumed.")
+        sheet.warn(f"does not show its frame rate; {_USUAL_FPS} fps is assumed. --in-fps gives another.")
     return exact_rate(fps or _USUAL_FPS)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mocap_studio.algorithms.space.keypoint_guess import with_keypoint_space
 from mocap_studio.algorithms.space.marker_guess import guess_marker_space
 from mocap_studio.errors import FileError
 from mocap_studio.formats.base import Reading, ReadOptions
@@ -66,7 +67,8 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
         warnings.append(f"{path}: unlabelled points after the named markers ({surplus}) were left out.")
     curves = marker_curves(header.names, rows.positions)
     take = Take(path.stem, rows.positions.shape[2], timebase, Skeleton(()), curves, space)
-    return Reading((take,), tuple(warnings))
+    take, guesses = with_keypoint_space(take, unit)
+    return Reading((take,), (*warnings, *(f"{path}: {guess}" for guess in guesses)))
 
 
 def _read_header(source: TextSource, options: ReadOptions) -> _Header:

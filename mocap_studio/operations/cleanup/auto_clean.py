@@ -8,6 +8,7 @@ from itertools import cycle, islice
 
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.contacts import contacts_of
+from mocap_studio.algorithms.keypoints.recognition import keypoint_names
 from mocap_studio.algorithms.motion.actor import actors_of
 from mocap_studio.algorithms.motion.cache import reusing_motions
 from mocap_studio.errors import MocapError
@@ -50,6 +51,7 @@ class AutoClean(Operation):
     Each repair changes only the faults that it finds, and lists them; where it would make the body worse, it leaves
     the motion as it was and says so. The repairs are repeated until none finds more, so a second run changes nothing.
     The take keeps its length. Feet, floor, joint limits and bone lengths are heeded on humanoids only.
+    Keypoints get their sides back, lose their wild points and have their gaps filled; Solve removes their noise.
     """
 
     name = "auto-clean"
@@ -175,7 +177,9 @@ class AutoClean(Operation):
         def only(names: tuple[str, ...]) -> Selection | None:
             return replace(selection, joints=names, markers=()) if names else None
 
-        joints, others = only(chosen), only(tuple(loose))
+        # Keypoints lose their pops as strays. Their noise is left for the solve, which must know how great it is.
+        tracked = keypoint_names(take)
+        joints, others = only(chosen), only(tuple(name for name in loose if name not in tracked))
         named, body = only(tuple(name for name in labelled(take) if name in loose)), joints if bodies(take) else None
         # What is wrong with a whole take is not mended on a part of it.
         whole = None if selection.has_range or selection.joints or selection.markers else body

@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from mocap_studio.algorithms.markers.swaps import Swap, find_swaps, sources_of
+from mocap_studio.algorithms.keypoints.figure import Figure
+from mocap_studio.algorithms.keypoints.recognition import keypoint_names, keypoint_sets
+from mocap_studio.algorithms.keypoints.sides import find_exchanges
+from mocap_studio.algorithms.markers.swaps import Move, Swap, find_swaps, sources_of
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import Span, runs
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.marker_labels import is_unlabelled
-from mocap_studio.model.markers import marker_filled, marker_positions, with_markers
+from mocap_studio.model.markers import (
+    marker_confidences,
+    marker_filled,
+    marker_positions,
+    with_confidences,
+    with_markers,
+)
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation, Result, Scope
@@ -34,7 +43,19 @@ def marker_swaps(
     names = labelled(take)
     points = marker_positions(take, names=names) * take.space.cm_per_unit
     points[:, marker_filled(take, names=names)] = np.nan
-    return names, points, find_swaps(points, take.fps, True, progress, trusted)
+    if not (tracked := keypoint_names(take)):
+        return names, points, find_swaps(points, take.fps, True, progress, trusted)
+    worn = np.where(np.array([[name in tracked] for name in names]), np.nan, points)
+    swaps = [] if tracked.issuperset(names) else find_swaps(worn, take.fps, True, progress, trusted)
+    return names, points, sorted([*swaps, *_changed_sides(take, names)], key=lambda swap: swap.span)
+
+
+def _changed_sides(take: Take, names: tuple[str, ...]) -> Iterator[Swap]:
+    for figure in (Figure.of(take, keypoints) for keypoints in keypoint_sets(take)):
+        rows = [names.index(marker) for marker in figure.markers]
+        for part, pairs, span in find_exchanges(figure):
+            moves = tuple(Move(rows[a], rows[b], span) for pair in pairs for a, b in (pair, pair[::-1]))
+            yield Swap(tuple(move.label for move in moves), span, moves, part)
 
 
 def mislabelled(names: Sequence[str], swaps: Sequence[Swap]) -> list[tuple[str, Span]]:
@@ -49,6 +70,8 @@ def culprits(swap: Swap, points: Array) -> list[int]:
 
 
 def described(swap: Swap, names: Sequence[str], points: Array) -> str:
+    if swap.part:
+        return f"The left and right {swap.part} have changed sides"
     first, *others, last = (names[label] for label in culprits(swap, points))
     if others:
         return f"{', '.join([first, *others])} and {last} have one another's names"
@@ -64,6 +87,9 @@ class FixSwaps(Operation):
     Swaps are told by the distances that a marker keeps from its neighbours, and by its leaps. They may begin or end
     in a gap, be there from the start, involve three markers or more, or give a lost marker's label to another.
     Samples only change labels. A swap is undone if any of its markers is selected.
+
+    Of keypoints, the legs, arms or face are put back where left and right have changed sides. The toes and the nose
+    tell which side is which, so no frame need be trusted.
     """
 
     name = "fix-swaps"
@@ -119,7 +145,8 @@ def swaps_to_undo(
 
 def swap_place(swap: Swap, names: Sequence[str], points: Array) -> Place:
     first, *others = (names[label] for label in culprits(swap, points))
-    return Place(first, *swap.span, f"swapped with {' and '.join(others)}")
+    what = f"the {swap.part} changed sides" if swap.part else f"swapped with {' and '.join(others)}"
+    return Place(first, *swap.span, what)
 
 
 def _undone(take: Take, names: Sequence[str], swaps: list[Swap]) -> tuple[Take, int]:
@@ -132,4 +159,5 @@ def _undone(take: Take, names: Sequence[str], swaps: list[Swap]) -> tuple[Take, 
             if np.ptp(sources[row, max(first - 1, 0) : last + 2]):
                 positions[:, row, first : last + 1] = np.nan
                 reopened += 1
-    return with_markers(take, names, positions, filled), reopened
+    confidences = np.take_along_axis(marker_confidences(take, names), sources, axis=0)
+    return with_confidences(with_markers(take, names, positions, filled), names, confidences), reopened

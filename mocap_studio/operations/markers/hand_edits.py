@@ -14,7 +14,14 @@ from mocap_studio.model import restructure
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.channels import POSITIONS
 from mocap_studio.model.marker_labels import fragment_name, is_unlabelled
-from mocap_studio.model.markers import marker_filled, marker_positions, with_markers, without_markers
+from mocap_studio.model.markers import (
+    marker_confidences,
+    marker_filled,
+    marker_positions,
+    with_confidences,
+    with_markers,
+    without_markers,
+)
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.take import Take
@@ -51,10 +58,11 @@ class SwapMarkers(Operation):
         names = picked(take, selection, "two markers", 2, 2)
         start, end = _range_or_onward(take, selection, self.at)
         positions, filled = marker_positions(take, names=names), marker_filled(take, names=names)
-        for table in (positions, filled):
+        confidences = marker_confidences(take, names)
+        for table in (positions, filled, confidences):
             table[..., start : end + 1] = table[..., ::-1, start : end + 1].copy()
         summary = f"Swapped {names[0]} and {names[1]} on frames {start}–{end}."
-        return Result(with_markers(take, names, positions, filled), summary)
+        return Result(with_confidences(with_markers(take, names, positions, filled), names, confidences), summary)
 
 
 @dataclass(frozen=True)

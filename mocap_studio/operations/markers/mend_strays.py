@@ -28,6 +28,8 @@ class MendStrays(Operation):
     frames on which its distances from its neighbours are steady and suit the body, even if those are the fewer.
     The new samples count as filled. Where the neighbours cannot carry the marker, it is left with a gap.
     Swapped markers are left for Fix swaps.
+
+    A keypoint is astray, however briefly, where it leaps off its path or where no bone could reach it.
     """
 
     name = "mend-strays"

@@ -52,7 +52,7 @@ class Calibrate(Operation):
         poses, told = [], []
         for index, performer in enumerate(cast):
             found = calibrate(performer, _FRAMES, part(progress, index / len(cast), (index + 1) / len(cast)))
-            prefix = prefix_of(take, performer)
+            prefix = prefix_of(take, performer.name)
             poses.append(calibration_take(take, prefix, performer, found))
             told.append(f"Calibrated{' ' if prefix else ''}{prefix}: {_measures(found)}.")
             if still := _hardly_moved(found):

@@ -64,13 +64,20 @@ def fit_places(performer: Performer, joints: list[str], residuals: Array) -> lis
         for off, name, start, end in sorted(strays, reverse=True)[:_MOST_STRAYS]
     ]
     seen = performer.problem.tree.moves @ (np.isfinite(residuals) & _posed(performer))
-    for joint, parent in enumerate(PARENTS):
-        if seen[joint].any():
-            spans = runs(~seen[joint] & (seen[parent] if parent >= 0 else True))
-            long = [(start, end) for start, end in spans if end - start >= _HIDDEN_SECONDS * performer.fps]
-            places += [Place(joints[joint], *span, "no marker seen, so bridged") for span in long]
+    places += unseen_places(seen, joints, performer.fps)
     for row in np.argsort([-rms(own) for own in residuals])[:_WORST_MARKERS]:
         frame = int(errors[row].argmax())
         text = f"{errors[row, frame]:.1f} cm off at its worst, {rms(residuals[row]):.2f} cm RMS"
         places.append(Place(performer.markers[row], frame, frame, text))
+    return places
+
+
+def unseen_places(seen: Array, joints: list[str], fps: float) -> list[Place]:
+    """seen: a mask (joints, frames) of where any point on or below each is."""
+    places = []
+    for joint, parent in enumerate(PARENTS):
+        if seen[joint].any():
+            spans = runs(~seen[joint] & (seen[parent] if parent >= 0 else True))
+            long = [(start, end) for start, end in spans if end - start >= _HIDDEN_SECONDS * fps]
+            places += [Place(joints[joint], *span, "no marker seen, so bridged") for span in long]
     return places

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from mocap_studio.algorithms.keypoints.recognition import keypoint_sets
 from mocap_studio.algorithms.markers.marker_sets import subjects
 from mocap_studio.algorithms.solver.calibrating import Calibration, calibrate
 from mocap_studio.algorithms.solver.motion import solve_motion
@@ -15,8 +16,9 @@ from mocap_studio.model.take import SolveSettings, Take
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.solving.from_keypoints import solved_from_keypoints
 from mocap_studio.operations.solving.report import fit_places, fit_summary, fit_warnings
-from mocap_studio.operations.solving.subjects import performers, prefix_of, with_actor
+from mocap_studio.operations.solving.subjects import cast_of, performers, prefix_of, with_actor
 from mocap_studio.progress import Progress, part
 from mocap_studio.wording import listed
 
@@ -25,10 +27,13 @@ _CALIBRATION_FRAMES = 60
 
 @dataclass(frozen=True)
 class Solve(Operation):
-    """Fit a skeleton of fixed bone lengths to each performer's markers.
+    """Fit a skeleton of fixed bone lengths to each performer's markers, or keypoints.
 
     Its rest pose is a symmetric T-pose. The markers and props stay in the take, and solving again replaces the
     skeleton. Without a calibration, the bones are measured on the take itself.
+
+    Keypoints from video or a generator are taken as the joints' centres. They are weighted by their confidence and
+    freed of noise, and where there are points of the hands, the skeleton gets fingers.
     """
 
     name = "solve"
@@ -48,17 +53,38 @@ class Solve(Operation):
     )
     limits: bool = parameter(True, "Keep the joints within a human range.", label="Joint limits")
     actor: str = parameter("", "Only this performer: the prefix of their markers.")
+    stand: bool = parameter(
+        True, "For keypoints: move the take, so that it stands upright on the floor.", label="Stand on the floor"
+    )
 
     def is_quick(self, take: Take, selection: Selection) -> bool:
         return False
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
-        cast, warnings = performers(take, self.actor)
-        source = self.calibration.load() if self.calibration else None
-        solved, told, places = replace(take, posed_off_markers=False), [], []
+        cast, source = cast_of(take, self.actor), self.calibration.load() if self.calibration else None
         settings = SolveSettings(str(self.calibration or ""), self.refit == "markers", self.limits)
+        tracked = [one for one in keypoint_sets(take) if any(s.keypoints and s.name == one.name for s in cast)]
+        results, share = [Result(replace(take, posed_off_markers=False))], 1 - len(tracked) / len(cast)
+        if share:
+            results.append(self._from_markers(results[-1].take, source, settings, part(progress, 0, share)))
+        if tracked:
+            own = part(progress, share, 1)
+            results.append(solved_from_keypoints(results[-1].take, tracked, source, settings, self.stand, own))
+        solved, warnings = results[-1].take, [warning for result in results for warning in result.warnings]
+        if source and len(cast) > max(len(subjects(source)), 1):
+            warnings.append(f"{source.name} holds one performer, so all were given that skeleton. Choose an actor.")
+        if gone := [name for name in take.skeleton.names if name not in solved.skeleton.indices]:
+            warnings.append(f"The skeleton that had the same names was replaced, with its joints {listed(gone, 8)}.")
+        if lost := len(take.layers) - len(solved.layers):
+            warnings.append(f"Layers on the earlier skeleton ({lost}) went with it.")
+        places = tuple(place for result in results for place in result.places)
+        return Result(solved, " ".join(result.summary for result in results[1:]), tuple(warnings), places)
+
+    def _from_markers(self, take: Take, source: Take | None, settings: SolveSettings, progress: Progress) -> Result:
+        cast, warnings = performers(take, self.actor)
+        solved, told, places = take, [], []
         for index, performer in enumerate(cast):
-            own, prefix = part(progress, index / len(cast), (index + 1) / len(cast)), prefix_of(take, performer)
+            own, prefix = part(progress, index / len(cast), (index + 1) / len(cast)), prefix_of(take, performer.name)
             calibration = calibrate(
                 performer, _CALIBRATION_FRAMES, part(own, 0, 0.3), self._known(take, source, performer)
             )
@@ -69,12 +95,6 @@ class Solve(Operation):
             told.append(f"{verb}{' ' if prefix else ''}{prefix}: {fit_summary(performer, motion.residuals)}")
             warnings += fit_warnings(performer, motion.residuals)
             places += fit_places(performer, joint_names(prefix), motion.residuals)
-        if source and len(cast) > len(subjects(source)):
-            warnings.append(f"{source.name} holds one performer, so all were given that skeleton. Choose an actor.")
-        if gone := [name for name in take.skeleton.names if name not in solved.skeleton.indices]:
-            warnings.append(f"The skeleton that had the same names was replaced, with its joints {listed(gone, 8)}.")
-        if lost := len(take.layers) - len(solved.layers):
-            warnings.append(f"Layers on the earlier skeleton ({lost}) went with it.")
         return Result(solved, " ".join(told), tuple(warnings), tuple(places))
 
     def _known(self, take: Take, source: Take | None, performer: Performer) -> Calibration | None:

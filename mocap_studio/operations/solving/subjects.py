@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from mocap_studio.algorithms.contacts import contacts_of
-from mocap_studio.algorithms.markers.marker_sets import subjects
+from mocap_studio.algorithms.markers.marker_sets import Subject, subjects
 from mocap_studio.algorithms.solver.subject import Performer
 from mocap_studio.algorithms.solver.takes import joint_names
 from mocap_studio.algorithms.solver.template_skeleton import HEIGHT_CM
@@ -18,8 +18,7 @@ from mocap_studio.wording import listed
 _USUAL_SIZES = (0.55, 1.35)
 
 
-def performers(take: Take, actor: str) -> tuple[list[Performer], list[str]]:
-    """With warnings. One who cannot be placed does not stop the others."""
+def cast_of(take: Take, actor: str) -> tuple[Subject, ...]:
     if not take.markers:
         raise MocapError(f"{take.name} has no markers. Open a C3D or TRC file to solve.")
     found = subjects(take)
@@ -33,6 +32,13 @@ def performers(take: Take, actor: str) -> tuple[list[Performer], list[str]]:
             hint = did_you_mean(actor, names) or f" It has {', '.join(filter(None, names)) or 'one without a name'}."
             raise MocapError(f"{take.name} has no performer named {actor}.{hint}")
         found = (found[names.index(actor)],)
+    return found
+
+
+def performers(take: Take, actor: str) -> tuple[list[Performer], list[str]]:
+    """Those who wear markers, with warnings. One who cannot be placed does not stop the others."""
+    if not (found := [subject for subject in cast_of(take, actor) if not subject.keypoints]):
+        raise MocapError(f"{take.name} has keypoints, which need no calibration. Any solved take can lend its bones.")
     usable, refusals, warnings = [], [], []
     for subject in found:
         performer = Performer.of(take, subject)
@@ -42,9 +48,7 @@ def performers(take: Take, actor: str) -> tuple[list[Performer], list[str]]:
             refusals.append(str(error))
             continue
         usable.append(performer)
-        if not _USUAL_SIZES[0] < performer.size < _USUAL_SIZES[1]:
-            height = f"about {HEIGHT_CM * performer.size:.0f} cm tall"
-            warnings.append(f"{performer.name or 'The performer'} is {height}. Check the take's units.")
+        warnings += size_warnings(performer.name, performer.size)
         if subject.unknown:
             warnings.append(f"These markers have no role, and were not used: {listed(subject.unknown, 8)}.")
     if not usable:
@@ -52,10 +56,16 @@ def performers(take: Take, actor: str) -> tuple[list[Performer], list[str]]:
     return usable, refusals + warnings
 
 
-def prefix_of(take: Take, performer: Performer) -> str:
+def size_warnings(name: str, size: float) -> list[str]:
+    if _USUAL_SIZES[0] < size < _USUAL_SIZES[1]:
+        return []
+    return [f"{name or 'The performer'} is about {HEIGHT_CM * size:.0f} cm tall. Check the take's units."]
+
+
+def prefix_of(take: Take, name: str) -> str:
     """A lone performer's joints have plain names, unless an earlier solve gave them the prefix."""
-    prefixed = joint_names(performer.name)[0] in take.skeleton.indices
-    return performer.name if prefixed or len(subjects(take)) > 1 else ""
+    prefixed = joint_names(name)[0] in take.skeleton.indices
+    return name if prefixed or len(subjects(take)) > 1 else ""
 
 
 def with_actor(take: Take, actor: Take) -> Take:

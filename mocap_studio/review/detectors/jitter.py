@@ -9,6 +9,7 @@ import numpy as np
 
 from mocap_studio.algorithms.cleanup.faults import Fault
 from mocap_studio.algorithms.cleanup.jitter import DEGREES_PER_CM, find_jitter
+from mocap_studio.algorithms.keypoints.recognition import keypoint_names
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.measure.shake import filter_reach, shake
 from mocap_studio.algorithms.motion.motion import Motion
@@ -88,7 +89,8 @@ def _of_body(context: DetectionContext, passage: int, group: list[Fault]) -> Fin
 
 
 def _of_markers(context: DetectionContext) -> Iterator[Finding]:
-    found = [one for one in find_marker_jitter(context.take) if one.joint in context.take.markers]
+    worn = set(context.take.markers) - keypoint_names(context.take)  # all keypoints tremble, until they are solved
+    found = [one for one in find_marker_jitter(context.take) if one.joint in worn]
     ringing = round(_RINGING_SECONDS * context.take.fps)
     for name, span, degrees in [one for one in found if context.claimed[one.joint][around(one.span)].mean() < 0.5]:
         size, repair = degrees / DEGREES_PER_CM, (MendJitter(), context.selection([name], span, 2 * _RINGING_SECONDS))

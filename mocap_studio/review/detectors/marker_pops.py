@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from mocap_studio.algorithms.cleanup.marker_pops import MarkerPop, find_marker_pops
 from mocap_studio.algorithms.cleanup.pops import PopLimits
+from mocap_studio.algorithms.keypoints.recognition import keypoint_names
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.cleanup.despike import Despike
@@ -25,7 +26,9 @@ _WARNING_CM = 1.0
 @detector("pop")
 def marker_pops(context: DetectionContext) -> Iterator[Finding]:
     take, at_once, single = context.take, defaultdict(list), []
-    found = find_marker_pops(take, Selection(take.markers), PopLimits(), context.progress) if take.markers else []
+    tracked = keypoint_names(take)  # their pops are found as strays
+    worn = tuple(name for name in take.markers if name not in tracked)
+    found = find_marker_pops(take, Selection(worn), PopLimits(), context.progress) if worn else []
     found = [pop for pop in found if not any(context.explains(pop.name, (edge, edge)) for edge in pop.span)]
     for pop in found:
         at_once[pop.cut or pop.span].append(pop)

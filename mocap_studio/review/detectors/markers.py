@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mocap_studio.algorithms.keypoints.recognition import keypoint_names
 from mocap_studio.algorithms.markers.residuals import ATTACHED_CM, has_residuals, marker_offsets
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.solver.stray_markers import stray_markers
@@ -98,14 +99,14 @@ def fills(context: DetectionContext) -> Iterator[Finding]:
 
 @detector("residual")
 def residuals(context: DetectionContext) -> Iterator[Finding]:
-    """Only of markers that otherwise ride on a bone: a prop's do not."""
+    """Only of markers that otherwise ride on a bone: a prop's do not, nor do noisy keypoints."""
     take = context.take
     # To cut markers that the bones have left on purpose would lose good samples.
     if not has_residuals(take) or take.posed_off_markers:
         return
-    ride = marker_offsets(take)
+    ride, tracked = marker_offsets(take), keypoint_names(take)
     for name, joint, off in zip(take.markers, ride.joints, ride.residuals(take)):
-        if np.isnan(off).all() or (usual := np.nanmedian(off)) > ATTACHED_CM:
+        if name in tracked or np.isnan(off).all() or (usual := np.nanmedian(off)) > ATTACHED_CM:
             continue
         off = np.where(context.claimed[name] | ~context.sound(joint), np.nan, off)
         for span in _stretches(off, max(_RESIDUAL_WARNING_CM, _TIMES_USUAL * usual), take.fps):

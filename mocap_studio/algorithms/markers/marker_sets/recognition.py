@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from mocap_studio.algorithms.keypoints.anatomy import segment_of
+from mocap_studio.algorithms.keypoints.recognition import KeypointSet, keypoint_sets_among
 from mocap_studio.algorithms.markers.marker_sets.catalogue import MarkerSet, aliases, marker_sets, spelling
 from mocap_studio.algorithms.markers.marker_sets.landmarks import landmarks
 from mocap_studio.algorithms.markers.marker_sets.names import SEPARATORS, is_model_output, split_names
@@ -30,10 +32,12 @@ class Subject:
     """For each marker, by its whole name: a key of `landmarks()`. `take.marker_roles` overrule the set."""
     unknown: tuple[str, ...] = ()
     """Its labelled markers that have no role."""
+    keypoints: bool = False
+    """They are a tracker's joint centres, and `roles` has only their segments: see `algorithms.keypoints`."""
 
     def __str__(self) -> str:
         unknown = f", {len(self.unknown)} unknown" if self.unknown else ""
-        count = plural(len(self.roles), "marker")
+        count = plural(len(self.roles), "keypoint" if self.keypoints else "marker")
         return f"{self.name + ': ' if self.name else ''}{self.marker_set} ({count}{unknown})"
 
 
@@ -47,10 +51,18 @@ def subjects_among(markers: tuple[str, ...], corrections: Mapping[str, str]) -> 
 
 @lru_cache(maxsize=256)
 def _subjects(markers: tuple[str, ...], corrections: tuple[tuple[str, str], ...]) -> tuple[Subject, ...]:
+    tracked = keypoint_sets_among(markers, dict(corrections))
+    taken = {marker for one in tracked for marker in (*one.markers, *one.unknown)}
+    markers = tuple(marker for marker in markers if marker not in taken)
     present = set(markers)
     given = {marker: role for marker, role in corrections if marker in present and (not role or role in landmarks())}
     found = (_subject(name, spellings, given) for name, spellings in _groups(markers, given).items())
-    return tuple(subject for subject in found if subject.roles)
+    return tuple(subject for subject in (*found, *map(_tracked, tracked)) if subject.roles)
+
+
+def _tracked(keypoints: KeypointSet) -> Subject:
+    segments = {marker: segment_of(role) for marker, role in keypoints.roles.items()}
+    return Subject(keypoints.name, keypoints.layout.title, segments, keypoints.unknown, keypoints=True)
 
 
 def _groups(markers: tuple[str, ...], given: Mapping[str, str]) -> dict[str, dict[str, str]]:

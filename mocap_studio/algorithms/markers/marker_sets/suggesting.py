@@ -8,6 +8,7 @@ from itertools import product
 
 import numpy as np
 
+from mocap_studio.algorithms.keypoints.recognition import keypoint_names
 from mocap_studio.algorithms.markers.marker_sets.catalogue import aliases, spelling
 from mocap_studio.algorithms.markers.marker_sets.landmarks import landmarks
 from mocap_studio.algorithms.markers.marker_sets.names import split_names
@@ -51,8 +52,8 @@ _LIMBS = {
 
 def suggested_roles(take: Take) -> dict[str, str]:
     """By marker. Those that the user gave no role, or that stay with no segment, are left out."""
-    found, names = subjects(take), split_names(take.markers)
-    placed = {marker for subject in found for marker in subject.roles} | take.marker_roles.keys()
+    found, names = [one for one in subjects(take) if not one.keypoints], split_names(take.markers)
+    placed = {marker for subject in found for marker in subject.roles} | take.marker_roles.keys() | keypoint_names(take)
     strays = [marker for marker in take.markers if is_unlabelled(marker) and marker not in placed]
     suggested: dict[str, str] = {}
     for subject in found:

@@ -1,5 +1,5 @@
 """Points (3, points, frames) that have one another's labels. Lengths are centimetres, and NaN is unseen."""
 
-from mocap_studio.algorithms.markers.swaps.search import Swap, find_swaps, sources_of
+from mocap_studio.algorithms.markers.swaps.search import Move, Swap, find_swaps, sources_of
 
-__all__ = ["Swap", "find_swaps", "sources_of"]
+__all__ = ["Move", "Swap", "find_swaps", "sources_of"]

@@ -34,6 +34,8 @@ class Swap(NamedTuple):
     span: Span
     """From the first wrong sample to the last."""
     moves: tuple[Move, ...]
+    part: str = ""
+    """Of keypoints: what has changed sides as a whole, such as the legs."""
 
 
 def find_swaps(

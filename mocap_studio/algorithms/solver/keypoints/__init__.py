@@ -1,0 +1,1 @@
+"""A skeleton from keypoints, which are its joints' centres."""

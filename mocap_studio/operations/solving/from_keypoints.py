@@ -1,0 +1,126 @@
+"""What `solve` does for the performers whose points are keypoints."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mocap_studio.algorithms.keypoints.figure import Figure
+from mocap_studio.algorithms.keypoints.recognition import KeypointSet
+from mocap_studio.algorithms.keypoints.sides import find_exchanges
+from mocap_studio.algorithms.markers.marker_sets import subjects
+from mocap_studio.algorithms.solver.calibrating import Calibration
+from mocap_studio.algorithms.solver.keypoints.build import measure_build
+from mocap_studio.algorithms.solver.keypoints.fingers import solve_fingers
+from mocap_studio.algorithms.solver.keypoints.problem import Tracked
+from mocap_studio.algorithms.solver.keypoints.solving import solve_keypoints
+from mocap_studio.algorithms.solver.keypoints.standing import Standing, find_standing
+from mocap_studio.algorithms.solver.motion import SolvedMotion
+from mocap_studio.algorithms.solver.takes import bones_in, joint_names, skeleton_take
+from mocap_studio.algorithms.solver.template_skeleton import HEIGHT_CM, NAMES, PARENTS, in_world
+from mocap_studio.errors import MocapError
+from mocap_studio.maths import Array
+from mocap_studio.maths.spans import closed, runs
+from mocap_studio.model.annotations import Place
+from mocap_studio.model.markers import marker_positions, with_markers
+from mocap_studio.model.take import SolveSettings, Take
+from mocap_studio.operations.core.base import Result
+from mocap_studio.operations.solving.report import rms, unseen_places
+from mocap_studio.operations.solving.subjects import prefix_of, size_warnings, with_actor
+from mocap_studio.progress import Progress, part
+from mocap_studio.wording import listed, plural
+
+_SIZES = (0.3, 2.0)
+_POOR_RMS_CM, _FAR_CM, _TIMES_USUAL, _MOST_PLACES = 6.0, 8.0, 3.0, 30
+
+
+def solved_from_keypoints(
+    take: Take,
+    cast: Sequence[KeypointSet],
+    source: Take | None,
+    settings: SolveSettings,
+    stand: bool,
+    progress: Progress,
+) -> Result:
+    """source: a solved take whose bones are used. One performer who cannot be placed does not stop the others."""
+    fits, warnings = list[tuple[KeypointSet, Tracked, Calibration, SolvedMotion]](), []
+    for index, keypoints in enumerate(cast):
+        own, tracked = part(progress, index / len(cast), (index + 1) / len(cast)), Tracked(Figure.of(take, keypoints))
+        if refusal := _refusal(keypoints, tracked):
+            warnings.append(refusal)
+            continue
+        known = bones_in(source, keypoints.name) if source else None
+        build = measure_build(tracked, known, part(own, 0, 0.3))
+        fits.append((keypoints, tracked, build, solve_keypoints(tracked, build, settings.limits, part(own, 0.3, 1))))
+    if not fits:
+        raise MocapError(f"{take.name} cannot be solved. {warnings[0]}")
+    # Others who are not solved now must keep their place beside these.
+    standing = find_standing([fit[2:] for fit in fits]) if stand and len(fits) == len(subjects(take)) else None
+    solved, told, places = _stood(take, standing) if standing else take, [], []
+    for keypoints, tracked, build, motion in fits:
+        prefix = prefix_of(take, keypoints.name)
+        turns, names = in_world(build.bones, motion.hips, motion.rotations)[1], joint_names(prefix)
+        fingers = list(solve_fingers(tracked.paths, turns, settings.limits))
+        actor = skeleton_take(take, prefix, build, standing.of_motion(motion) if standing else motion, fingers)
+        solved = with_actor(solved, actor)
+        solved = replace(solved, solves={**solved.solves, names[0]: settings})
+        told.append(
+            f"Solved{' again' if names[0] in take.skeleton.indices else ''}{' ' if prefix else ''}{prefix}: "
+            f"{len(tracked.rows)} keypoints of {keypoints.layout.title} fit within {rms(motion.residuals):.2f} cm RMS"
+            f"{', with ' + plural(len(fingers), 'finger') if fingers else ''}."
+        )
+        warnings += _warnings(keypoints, tracked, motion.residuals)
+        places += _far_places(tracked, motion.residuals)
+        places += unseen_places(tracked.problem.tree.moves @ (tracked.problem.weights > 0), names, take.fps)
+    return Result(solved, " ".join([*told, *_moved(standing)]), tuple(warnings), tuple(places))
+
+
+def _refusal(keypoints: KeypointSet, tracked: Tracked) -> str:
+    who, size = keypoints.name or "The performer", tracked.figure.size
+    if keypoints.layout.hand:
+        return "It has only the points of hands. Merge it with the take of the body's keypoints."
+    if size > 0 and not _SIZES[0] < size < _SIZES[1]:
+        return f"{who} would be about {HEIGHT_CM * size:,.0f} cm tall. Check the take's units."
+    if not size > 0 or tracked.heading is None:
+        return f"{who} never shows a limb, and three of the hips and shoulders together, so the body cannot be placed."
+    return ""
+
+
+def _stood(take: Take, standing: Standing) -> Take:
+    points = standing.of_points(take.space.to_stage(marker_positions(take)))
+    return with_markers(take, take.markers, take.space.from_stage(points))
+
+
+def _moved(standing: Standing | None) -> list[str]:
+    if standing is None:
+        return []
+    turned = f"turned upright by {standing.degrees:.0f}° and " if standing.degrees > 0.5 else ""
+    way = "raised" if standing.lift > 0 else "lowered"
+    return [f"To stand on the floor, the take was {turned}{way} by {abs(standing.lift):.0f} cm, with its keypoints."]
+
+
+def _warnings(keypoints: KeypointSet, tracked: Tracked, residuals: Array) -> list[str]:
+    who, warnings = f"{keypoints.name}: " if keypoints.name else "", size_warnings(keypoints.name, tracked.figure.size)
+    if exchanges := find_exchanges(tracked.figure):
+        stretches = plural(len(exchanges), "stretch")
+        warnings.append(f"{who}Left and right are exchanged on {stretches}. Run Auto clean, and solve again.")
+    if rms(residuals) > _POOR_RMS_CM:
+        warnings.append(f"{who}The keypoints keep their distances badly, as depth from a single camera does.")
+    free = tracked.problem.tree.free.any(axis=0)
+    bare = [name for name, own, parent in zip(NAMES, free, PARENTS) if not own and free[parent]]
+    if bare := [name for name in bare if not name.endswith("ToeBase")]:
+        warnings.append(f"{who}No keypoint shows how {listed(bare, 8)} turn, so those joints stay neutral.")
+    if keypoints.unknown:
+        warnings.append(f"These points have no role, and were not used: {listed(keypoints.unknown, 8)}.")
+    return warnings
+
+
+def _far_places(tracked: Tracked, residuals: Array) -> list[Place]:
+    limit, found = max(_FAR_CM, _TIMES_USUAL * rms(residuals)), []
+    for row, errors in zip(tracked.rows, np.nan_to_num(residuals)):
+        spans = runs(closed(errors > limit, tracked.figure.fps / 4))
+        found += [(errors[start : end + 1].max(), tracked.figure.markers[row], start, end) for start, end in spans]
+    worst = sorted(found, reverse=True)[:_MOST_PLACES]
+    return [Place(name, start, end, f"up to {off:.1f} cm from the skeleton") for off, name, start, end in worst]
