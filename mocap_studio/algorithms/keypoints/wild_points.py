@@ -14,7 +14,9 @@ from mocap_studio.maths.signals import filters
 
 _PATH_HZ, _ROUNDS, _FEWEST_FRAMES = 5.0, 4, 8
 _LEAST_CM, _DEVIATIONS = 5.0, 5.0
-_AROUND_SECONDS, _TIMES_AROUND = 0.3, 4.0
+_BURST_SECONDS, _AROUND_SECONDS, _TIMES_AROUND = 0.15, 0.3, 4.0
+_SHARED = 0.35
+"""How much of a leap the point at the other end of a bone must make too, for it to be the limb's own motion."""
 _STRETCH, _LEAST_STRETCH_CM, _LENGTH_DEVIATIONS = 0.3, 8.0, 5.0
 _FOOT = ("heel", "ball", "toe", "big-toe", "small-toe")
 _BONES = (
@@ -29,34 +31,53 @@ def wild_samples(figure: Figure) -> Array:
     if figure.points.shape[2] < _FEWEST_FRAMES or not figure.size > 0:
         return np.zeros(figure.filled.shape, bool)
     points, noise = figure.measured / figure.size, noise_of(figure.measured) / figure.size
-    leaping = np.array([_leaps(track, noise, figure.fps) for track in points.swapaxes(0, 1)])
-    return leaping | _out_of_reach(figure, np.where(leaping, np.nan, points))
+    limits = np.maximum(_DEVIATIONS * noise, _LEAST_CM)[:, None]
+    found = [_leaps(track, limits, figure.fps) for track in points.swapaxes(0, 1)]
+    paths, leaping = np.stack([path for path, _ in found], axis=1), np.array([mask for _, mask in found])
+    bones = [rows for pair in _BONES if len(rows := figure.rows(pair)) == 2]
+    leaping &= ~_borne_out(bones, points, paths)
+    return leaping | _out_of_reach(bones, np.where(leaping, np.nan, points))
 
 
-def _leaps(track: Array, noise: Array, fps: float) -> Array:
-    """A brisk motion leaves the smooth path too, but then so do the samples around it."""
+def _leaps(track: Array, limits: Array, fps: float) -> tuple[Array, Array]:
+    """A robust smooth path, and a mask of the samples far from it. In brisk motion, those around are far too."""
     seen = np.isfinite(track[0])
     if seen.sum() < _FEWEST_FRAMES:
-        return np.zeros(len(seen), bool)
-    track, stiffness = gaps.bridged(track), np.full(len(seen) - 3, stiffness_at(min(_PATH_HZ, fps / 5), fps))
-    limits, trust = np.maximum(_DEVIATIONS * noise, _LEAST_CM)[:, None], seen * 1.0
+        return track, np.zeros(len(seen), bool)
+    stiffness, path = np.full(len(seen) - 3, stiffness_at(min(_PATH_HZ, fps / 5), fps)), track.copy()
+    # A smoother would follow a wild sample beside a gap, so the first guess is a median.
+    path[:, seen] = filters.median(track[:, seen], max(_BURST_SECONDS * fps, 5))
     for _ in range(_ROUNDS):
-        off = vectors.length((track - smoothed(track, trust, stiffness)) / limits)
-        trust = seen / (1 + (1.5 * off) ** 4)
-    around = filters.median(off, max(_AROUND_SECONDS * fps, 9))
-    return seen & (off > np.maximum(1, _TIMES_AROUND * around))
+        trust = np.nan_to_num(1 / (1 + (1.5 * vectors.length((track - path) / limits)) ** 4))
+        path = smoothed(gaps.bridged(track), trust, stiffness)
+    off, leaping = vectors.length((track - path) / limits)[seen], seen.copy()
+    leaping[seen] = off > np.maximum(1, _TIMES_AROUND * filters.median(off, max(_AROUND_SECONDS * fps, 9)))
+    return path, leaping
 
 
-def _out_of_reach(figure: Figure, points: Array) -> Array:
+def _borne_out(bones: list[list[int]], points: Array, paths: Array) -> Array:
+    """A mask of the samples whose bones speak for them, as at the snap of a kick: they keep their lengths better
+    than the smooth path would, and a neighbour leaves its own path too."""
+    gain, shared, leaps = np.zeros(points.shape[1:]), np.zeros(points.shape[1:], bool), vectors.length(points - paths)
+    for ends in bones:
+        length = usual(vectors.length(points[:, ends[0]] - points[:, ends[1]]))
+        for own, other in (ends, ends[::-1]):
+            given, smooth = (np.abs(vectors.length(at[:, own] - points[:, other]) - length) for at in (points, paths))
+            gain[own] += np.nan_to_num(smooth - given)
+            shared[own] |= leaps[other] > _SHARED * leaps[own]
+    return (gain > 0) & shared | (gain > _LEAST_CM)
+
+
+def _out_of_reach(bones: list[list[int]], points: Array) -> Array:
     """A point is to blame if two of its bones are off; one with a single bone, unless its neighbour is."""
-    bones: dict[int, list[tuple[int, Array]]] = defaultdict(list)
-    for ends in (rows for pair in _BONES if len(rows := figure.rows(pair)) == 2):
+    ties: dict[int, list[tuple[int, Array]]] = defaultdict(list)
+    for ends in bones:
         lengths = vectors.length(points[:, ends[0]] - points[:, ends[1]])
         off = np.abs(lengths - usual(lengths))
         wrong = off > max(_STRETCH * usual(lengths), _LEAST_STRETCH_CM, _LENGTH_DEVIATIONS * usual(off) / 0.6745)
         for own, other in (ends, ends[::-1]):
-            bones[own].append((other, wrong))
+            ties[own].append((other, wrong))
     wild = np.zeros(points.shape[1:], bool)
-    for row in sorted(bones, key=lambda row: -len(bones[row])):
-        wild[row] = sum(wrong & ~wild[other] for other, wrong in bones[row]) >= min(len(bones[row]), 2)
+    for row in sorted(ties, key=lambda row: -len(ties[row])):
+        wild[row] = sum(wrong & ~wild[other] for other, wrong in ties[row]) >= min(len(ties[row]), 2)
     return wild
