@@ -17,6 +17,7 @@ _LEAST_CM, _DEVIATIONS = 5.0, 5.0
 _BURST_SECONDS, _AROUND_SECONDS, _TIMES_AROUND = 0.15, 0.3, 4.0
 _SHARED = 0.35
 """How much of a leap the point at the other end of a bone must make too, for it to be the limb's own motion."""
+_KEPT_DEVIATIONS, _KEPT_CM = 2.5, 1.5
 _STRETCH, _LEAST_STRETCH_CM, _LENGTH_DEVIATIONS = 0.3, 8.0, 5.0
 _FOOT = ("heel", "ball", "toe", "big-toe", "small-toe")
 _BONES = (
@@ -56,16 +57,17 @@ def _leaps(track: Array, limits: Array, fps: float) -> tuple[Array, Array]:
 
 
 def _borne_out(bones: list[list[int]], points: Array, paths: Array) -> Array:
-    """A mask of the samples whose bones speak for them, as at the snap of a kick: they keep their lengths better
-    than the smooth path would, and a neighbour leaves its own path too."""
-    gain, shared, leaps = np.zeros(points.shape[1:]), np.zeros(points.shape[1:], bool), vectors.length(points - paths)
+    """A mask of the samples that their bones speak for, as at the snap of a kick. They keep the lengths better than
+    the smooth path would, and each bone that keeps its length, and each neighbour that leaps too, is a witness."""
+    (gain, witnesses), leaps = np.zeros((2, *points.shape[1:])), vectors.length(points - paths)
     for ends in bones:
-        length = usual(vectors.length(points[:, ends[0]] - points[:, ends[1]]))
+        lengths = vectors.length(points[:, ends[0]] - points[:, ends[1]])
+        off = np.abs(lengths - usual(lengths))
+        kept = off < max(_KEPT_DEVIATIONS * usual(off) / 0.6745, _KEPT_CM)
         for own, other in (ends, ends[::-1]):
-            given, smooth = (np.abs(vectors.length(at[:, own] - points[:, other]) - length) for at in (points, paths))
-            gain[own] += np.nan_to_num(smooth - given)
-            shared[own] |= leaps[other] > _SHARED * leaps[own]
-    return (gain > 0) & shared | (gain > _LEAST_CM)
+            gain[own] += np.nan_to_num(np.abs(vectors.length(paths[:, own] - points[:, other]) - usual(lengths)) - off)
+            witnesses[own] += kept * (1 + (leaps[other] > _SHARED * leaps[own]))
+    return (gain > 0) & (witnesses >= 2)
 
 
 def _out_of_reach(bones: list[list[int]], points: Array) -> Array:

@@ -25,7 +25,9 @@ class Term(Protocol):
         """On the body's frames, in tolerances: residuals (rows, frames) and their Jacobian (rows, unknowns, frames)."""
 
 
-def solve(motion: Motion, unknowns: Unknowns, free: Array, terms: Sequence[Term], cutoff: float) -> Motion:
+def solve(
+    motion: Motion, unknowns: Unknowns, free: Array, terms: Sequence[Term], cutoff: float, steps: int = _STEPS
+) -> Motion:
     """With the smallest smooth correction that meets the terms. Frames outside the mask `free` stay bit for bit.
 
     cutoff: the frequency, in Hz, at which a correction's unrest costs as much as its size.
@@ -35,7 +37,7 @@ def solve(motion: Motion, unknowns: Unknowns, free: Array, terms: Sequence[Term]
     rotations, translations = motion.rotations.copy(), motion.translations.copy()
     stiffness = (2 * np.sin(np.pi * min(cutoff / motion.fps, 0.5))) ** -4
     for frames in _batches(widened(free, _PINNED_FRAMES), _BATCH_SAMPLES // unknowns.count):
-        values = _Problem(motion, unknowns, frames, free[frames], terms, stiffness).solution()
+        values = _Problem(motion, unknowns, frames, free[frames], terms, stiffness).solution(steps)
         changed = np.abs(values).max(axis=0) > 1e-7
         for joint in unknowns.bases:
             rotations[:, joint, frames[changed]] = unknowns.turned(motion, joint, frames, values)[:, changed]
@@ -65,10 +67,10 @@ class _Problem:
         opens = np.diff(frames, prepend=-2) > 1
         self.starts, self.window = np.flatnonzero(opens), np.cumsum(opens) - 1
 
-    def solution(self) -> Array:
+    def solution(self, steps: int) -> Array:
         values, damping = np.zeros((self.unknowns.count, len(self.frames))), np.full(len(self.starts), 0.1)
         present = self._evaluated(values)
-        for _ in range(_STEPS):
+        for _ in range(steps):
             step = self._step(values, present[1], present[2], damping[self.window])
             longest = np.maximum.reduceat(np.abs(step).max(axis=0), self.starts)
             if longest.max() < _SETTLED:
