@@ -71,7 +71,7 @@ def _borne_out(bones: list[list[int]], points: Array, paths: Array) -> Array:
 
 
 def _out_of_reach(bones: list[list[int]], points: Array) -> Array:
-    """A point is to blame if two of its bones are off; one with a single bone, unless its neighbour is."""
+    """A point is to blame if all its bones are off, and no neighbour with more bones is."""
     ties: dict[int, list[tuple[int, Array]]] = defaultdict(list)
     for ends in bones:
         lengths = vectors.length(points[:, ends[0]] - points[:, ends[1]])
@@ -81,5 +81,5 @@ def _out_of_reach(bones: list[list[int]], points: Array) -> Array:
             ties[own].append((other, wrong))
     wild = np.zeros(points.shape[1:], bool)
     for row in sorted(ties, key=lambda row: -len(ties[row])):
-        wild[row] = sum(wrong & ~wild[other] for other, wrong in ties[row]) >= min(len(ties[row]), 2)
+        wild[row] = np.all([wrong & ~wild[other] for other, wrong in ties[row]], axis=0)
     return wild

@@ -14,13 +14,14 @@ from mocap_studio.algorithms.keypoints.paths import likeliest_paths, noise_of
 from mocap_studio.algorithms.keypoints.wild_points import wild_samples
 from mocap_studio.algorithms.markers.marker_sets import SEGMENT_JOINTS
 from mocap_studio.algorithms.solver.linkage.pose_solver import Problem
+from mocap_studio.algorithms.solver.linkage.tracking import faded
 from mocap_studio.algorithms.solver.subject import heading_from
 from mocap_studio.algorithms.solver.template_skeleton import NAMES, OFFSETS, at_rest, habits_of, tree_for
 from mocap_studio.maths import Array, quaternions, rigid
 from mocap_studio.maths.signals import filters
 from mocap_studio.maths.spans import closed
 
-_BRIDGED_SECONDS, _BRIDGED_TRUST, _TRUST_SECONDS = 0.35, 0.05, 0.04
+_BRIDGED_SECONDS, _BRIDGED_TRUST, _TRUST_SECONDS, _FADE_SECONDS = 0.35, 0.05, 0.04, 0.15
 _HEADING_WEIGHTS = {"hip": 1.0, "shoulder": 0.2, "mid-shoulder": 0.1, "neck": 0.1}
 
 
@@ -91,7 +92,11 @@ class Tracked:
         # A smoothed sample draws on those around it, and so does its weight.
         trust = filters.gaussian(self.trust[self.rows], _TRUST_SECONDS * self.figure.fps)
         trust = np.where(self.trust[self.rows] > 0, trust, np.maximum(trust, _BRIDGED_TRUST)).clip(1e-4, 1)
-        weights = np.isfinite(points[0]) * trust / np.array([[site.play**2] for site in self.sites])
+        weights = (
+            faded(np.isfinite(points[0]), _FADE_SECONDS * self.figure.fps)
+            * trust
+            / np.array([[site.play**2] for site in self.sites])
+        )
         weights[:, (weights > 0).sum(axis=0) < 3] = 0
         local = quaternions.rotate(quaternions.inverse(rotations)[:, None], points - places[:, None])
         tree = tree_for(self.carriers)

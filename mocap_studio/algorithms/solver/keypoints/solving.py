@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from mocap_studio.algorithms.solver.keypoints.refining import refined
 from mocap_studio.algorithms.solver.calibrating import Calibration
 from mocap_studio.algorithms.solver.keypoints.problem import Tracked
+from mocap_studio.algorithms.solver.keypoints.refining import refined
 from mocap_studio.algorithms.solver.linkage.tracking import track_poses
 from mocap_studio.algorithms.solver.motion import SolvedMotion, marker_residuals, without_limits
 from mocap_studio.algorithms.solver.template_skeleton import LIMBS, starts_of

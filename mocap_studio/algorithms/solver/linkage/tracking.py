@@ -47,7 +47,7 @@ def track_poses(problem: Problem, starts: Array, limbs: Array, fps: float, progr
         agreeing = replace(sparse, habits=replace(habits, usual=poses), weights=sparse.weights * ~strays).on(partly)
         poses[:, partly] = fit_poses(agreeing, start[:, partly], 8)[0]
     poses = np.array([np.interp(np.arange(frames), keys, row) for row in poses])
-    problem = replace(problem, weights=problem.weights * _faded(problem.weights > 0, _FADE_SECONDS * fps))
+    problem = replace(problem, weights=problem.weights * faded(problem.weights > 0, _FADE_SECONDS * fps))
     near_stray = np.array([np.interp(np.arange(frames), keys, row) > 0 for row in strays])
     stages = replace(problem, weights=problem.weights * ~near_stray), replace(problem, forgiving=True)
     smoothness = Smoothness.of(problem, fps)
@@ -126,7 +126,7 @@ def _hidden(problem: Problem, frames: slice, poses: Array) -> Array:
     return hidden
 
 
-def _faded(seen: Array, reach: float) -> Array:
+def faded(seen: Array, reach: float) -> Array:
     """Weights that ease out towards each gap, so that a marker's pull does not end with a pop."""
     frames = np.arange(seen.shape[1], dtype=float)
     since = frames - np.maximum.accumulate(np.where(seen, -np.inf, frames), axis=1)
