@@ -1,6 +1,7 @@
 """From a video's keypoints to a clean skeleton, beside scipy's least_squares: `python -m benchmarks.keypoints`."""
 
 import time
+import warnings
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -35,6 +36,7 @@ def peer_seconds_a_frame(take):
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", ms.MocapWarning)
     for minutes in (1, 4):
         truth = clean_walk(seconds=60 * minutes, fps=30)
         take = tracked = as_from_video(truth)

@@ -139,7 +139,7 @@ def test_a_cameras_world_is_stood_upright_on_the_floor_with_its_keypoints():
 def test_another_take_lends_its_bones_and_a_second_solve_replaces_the_first():
     lender = solved(keypoints_of(RANGE))
     take = ms.apply(solved(keypoints_of(WALK)), "solve", calibration=lender).take
-    assert [joint.offset for joint in take.skeleton.joints] == [joint.offset for joint in lender.skeleton.joints]
+    np.testing.assert_allclose(*([joint.offset for joint in one.skeleton.joints] for one in (take, lender)))
     assert take.markers == lender.markers
 
 

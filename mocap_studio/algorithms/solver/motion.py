@@ -9,7 +9,7 @@ import numpy as np
 from mocap_studio.algorithms.solver.calibrating import Calibration
 from mocap_studio.algorithms.solver.linkage.pose_solver import PosePrior
 from mocap_studio.algorithms.solver.linkage.tracking import track_poses
-from mocap_studio.algorithms.solver.soles import with_bent_toes
+from mocap_studio.algorithms.solver.soles import bare_toes, with_bent_toes
 from mocap_studio.algorithms.solver.subject import Performer
 from mocap_studio.algorithms.solver.template_skeleton import LIMBS, PARENTS, in_world, starts_of
 from mocap_studio.maths import Array, quaternions, vectors
@@ -39,7 +39,9 @@ def solve_motion(performer: Performer, calibration: Calibration, limits: bool, p
     (turns, places), rotations = performer.heading, tree.rotations(poses)
     rotations[:, 0] = quaternions.multiply(turns, rotations[:, 0])
     hips = places + quaternions.rotate(turns, poses[:3])
-    rotations = with_bent_toes(performer, calibration.bones, calibration.tips, hips, rotations)
+    rotations = with_bent_toes(
+        bare_toes(performer), performer.fps, calibration.bones, calibration.tips, hips, rotations
+    )
     return SolvedMotion(hips, rotations, marker_residuals(performer.points, performer.carriers, shape, hips, rotations))
 
 

@@ -14,8 +14,8 @@ from mocap_studio.maths import Array, gaps, quaternions, vectors
 from mocap_studio.maths.signals import filters
 from mocap_studio.maths.spans import ease
 
-_FEET = [NAMES.index(side + "Foot") for side in ("Left", "Right")]
-_TOES = [NAMES.index(side + "ToeBase") for side in ("Left", "Right")]
+FEET = [NAMES.index(side + "Foot") for side in ("Left", "Right")]
+TOES = [NAMES.index(side + "ToeBase") for side in ("Left", "Right")]
 _UP = np.array([0.0, 1.0, 0.0])
 _STILL_CM_A_SECOND = 15.0
 _STILL_SECONDS = 0.03
@@ -37,8 +37,8 @@ def level_soles(performer: Performer, shape: Array, tips: Array, floor: bool = T
     """
     shape, tips, heights = shape.copy(), tips.copy(), []
     problem, (turns, places) = replace(performer.problem, shape=shape.copy()), performer.heading
-    offsets, toes_before = shape[:, len(NAMES) :], shape[:, _TOES]
-    for foot, toe in zip(_FEET, _TOES):
+    offsets, toes_before = shape[:, len(NAMES) :], shape[:, TOES]
+    for foot, toe in zip(FEET, TOES):
         frames = _planted(performer, problem.tree.moves[foot])
         if not len(frames):
             continue
@@ -57,21 +57,25 @@ def level_soles(performer: Performer, shape: Array, tips: Array, floor: bool = T
             offsets[:, on_toes] = flat + quaternions.rotate(turn, ball) - ball
             heights.append(np.median(places[1, frames] + vectors.dot(placed.joints[:, foot], up)))
     if floor and heights and _ANKLE_CM[0] < (height := np.mean(heights)) / performer.size < _ANKLE_CM[1]:
-        factor = -height / (shape[1, _TOES[0]] + tips[1, _TOES[0]])
-        shape[1, _TOES] *= factor
-        tips[1, _TOES] *= factor
-        offsets[1, np.isin(performer.carriers, _TOES)] += toes_before[1, 0] - shape[1, _TOES[0]]
+        factor = -height / (shape[1, TOES[0]] + tips[1, TOES[0]])
+        shape[1, TOES] *= factor
+        tips[1, TOES] *= factor
+        offsets[1, np.isin(performer.carriers, TOES)] += toes_before[1, 0] - shape[1, TOES[0]]
     return shape, tips
 
 
-def with_bent_toes(performer: Performer, bones: Array, tips: Array, hips: Array, rotations: Array) -> Array:
-    """Local rotations (4, joints, frames) in which toes bend rather than go through the floor."""
-    rotations, marked = rotations.copy(), performer.problem.tree.moves.sum(axis=1) > 0
-    tipped = usual_carriers(performer.roles)  # a marker that is meant for the toes has the last word
-    places, turns = in_world(bones, hips, rotations)
-    for foot, toe in zip(_FEET, _TOES):
+def bare_toes(performer: Performer) -> list[int]:
+    """Those of marked feet that have no marker of their own, which would have the last word."""
+    marked, tipped = performer.problem.tree.moves.sum(axis=1) > 0, usual_carriers(performer.roles)
+    return [toe for foot, toe in zip(FEET, TOES) if marked[foot] and toe not in tipped]
+
+
+def with_bent_toes(toes: list[int], fps: float, bones: Array, tips: Array, hips: Array, rotations: Array) -> Array:
+    """Local rotations (4, joints, frames) in which these toes bend rather than go through the floor."""
+    (places, turns), rotations = in_world(bones, hips, rotations), rotations.copy()
+    for toe in toes:
         height, (_, y, z) = places[1, toe], tips[:, toe]
-        if marked[foot] and toe not in tipped and _BALL_CM[0] < np.percentile(height, 5) < _BALL_CM[1]:
+        if _BALL_CM[0] < np.percentile(height, 5) < _BALL_CM[1]:
             # Bent by an angle, the tip is at height + reach * cos(angle - highest).
             flat, raised = (
                 quaternions.rotate(turns[:, toe], np.array([[0], [a], [b]]))[1] for a, b in ((y, z), (z, -y))
@@ -79,7 +83,7 @@ def with_bent_toes(performer: Performer, bones: Array, tips: Array, hips: Array,
             reach, highest = np.maximum(np.hypot(flat, raised), 1e-6), np.pi / 2 - np.arctan2(flat, raised)
             needed = highest - np.arccos(np.clip(-height / reach, -1, 1))
             bend = np.clip(needed, 0, _TOE_BEND * ease(2 * (1 - height / reach)))
-            bend = filters.gaussian(bend, _TOE_SECONDS * performer.fps) if len(bend) > 4 else bend
+            bend = filters.gaussian(bend, _TOE_SECONDS * fps) if len(bend) > 4 else bend
             rotations[:, toe] = quaternions.multiply(rotations[:, toe], quaternions.exp(np.outer((-1, 0, 0), bend)))
     return rotations
 

@@ -11,15 +11,12 @@ from mocap_studio.algorithms.keypoints.figure import Figure
 from mocap_studio.algorithms.keypoints.recognition import KeypointSet
 from mocap_studio.algorithms.keypoints.sides import find_exchanges
 from mocap_studio.algorithms.markers.marker_sets import subjects
-from mocap_studio.algorithms.solver.calibrating import Calibration
-from mocap_studio.algorithms.solver.keypoints.build import measure_build
 from mocap_studio.algorithms.solver.keypoints.fingers import solve_fingers
 from mocap_studio.algorithms.solver.keypoints.problem import Tracked
-from mocap_studio.algorithms.solver.keypoints.solving import solve_keypoints
-from mocap_studio.algorithms.solver.keypoints.standing import Standing, find_standing
-from mocap_studio.algorithms.solver.motion import SolvedMotion
+from mocap_studio.algorithms.solver.keypoints.solving import Fit, fit_keypoints, on_their_feet
+from mocap_studio.algorithms.solver.keypoints.standing import Standing
 from mocap_studio.algorithms.solver.takes import bones_in, joint_names, skeleton_take
-from mocap_studio.algorithms.solver.template_skeleton import HEIGHT_CM, NAMES, PARENTS, in_world
+from mocap_studio.algorithms.solver.template_skeleton import HEIGHT_CM, NAMES, PARENTS
 from mocap_studio.errors import MocapError
 from mocap_studio.maths import Array
 from mocap_studio.maths.spans import closed, runs
@@ -45,26 +42,23 @@ def solved_from_keypoints(
     progress: Progress,
 ) -> Result:
     """source: a solved take whose bones are used. One performer who cannot be placed does not stop the others."""
-    fits, warnings = list[tuple[KeypointSet, Tracked, Calibration, SolvedMotion]](), []
+    fits, warnings = dict[KeypointSet, Fit](), []
     for index, keypoints in enumerate(cast):
         own, tracked = part(progress, index / len(cast), (index + 1) / len(cast)), Tracked(Figure.of(take, keypoints))
         if refusal := _refusal(keypoints, tracked):
             warnings.append(refusal)
             continue
         known = bones_in(source, keypoints.name) if source else None
-        build = measure_build(tracked, known, part(own, 0, 0.3))
-        fits.append((keypoints, tracked, build, solve_keypoints(tracked, build, settings.limits, part(own, 0.3, 1))))
+        fits[keypoints] = fit_keypoints(tracked, known, settings.limits, own)
     if not fits:
         raise MocapError(f"{take.name} cannot be solved. {warnings[0]}")
     # Others who are not solved now must keep their place beside these.
-    standing = find_standing([fit[2:] for fit in fits]) if stand and len(fits) == len(subjects(take)) else None
-    solved, told, places = _stood(take, standing) if standing else take, [], []
-    for keypoints, tracked, build, motion in fits:
-        prefix = prefix_of(take, keypoints.name)
-        turns, names = in_world(build.bones, motion.hips, motion.rotations)[1], joint_names(prefix)
-        fingers = list(solve_fingers(tracked.paths, turns, settings.limits))
-        actor = skeleton_take(take, prefix, build, standing.of_motion(motion) if standing else motion, fingers)
-        solved = with_actor(solved, actor)
+    stood, standing = on_their_feet(list(fits.values()), stand and len(fits) == len(subjects(take)))
+    solved, told, places = _stood(take, standing), [], []
+    for keypoints, fit in zip(fits, stood):
+        tracked, motion, prefix = fit.tracked, fit.motion, prefix_of(take, keypoints.name)
+        fingers = list(solve_fingers(tracked.paths, fits[keypoints].turns, settings.limits))
+        solved, names = with_actor(solved, skeleton_take(take, prefix, fit.build, motion, fingers)), joint_names(prefix)
         solved = replace(solved, solves={**solved.solves, names[0]: settings})
         told.append(
             f"Solved{' again' if names[0] in take.skeleton.indices else ''}{' ' if prefix else ''}{prefix}: "
@@ -89,14 +83,16 @@ def _refusal(keypoints: KeypointSet, tracked: Tracked) -> str:
 
 
 def _stood(take: Take, standing: Standing) -> Take:
+    if not (standing.degrees or standing.lift):
+        return take
     points = standing.of_points(take.space.to_stage(marker_positions(take)))
     return with_markers(take, take.markers, take.space.from_stage(points))
 
 
-def _moved(standing: Standing | None) -> list[str]:
-    if standing is None:
+def _moved(standing: Standing) -> list[str]:
+    if not (standing.degrees or standing.lift):
         return []
-    turned = f"turned upright by {standing.degrees:.0f}° and " if standing.degrees > 0.5 else ""
+    turned = f"turned upright by {standing.degrees:.0f}° and " if standing.degrees else ""
     way = "raised" if standing.lift > 0 else "lowered"
     return [f"To stand on the floor, the take was {turned}{way} by {abs(standing.lift):.0f} cm, with its keypoints."]
 
@@ -108,7 +104,7 @@ def _warnings(keypoints: KeypointSet, tracked: Tracked, residuals: Array) -> lis
         warnings.append(f"{who}Left and right are exchanged on {stretches}. Run Auto clean, and solve again.")
     if rms(residuals) > _POOR_RMS_CM:
         warnings.append(f"{who}The keypoints keep their distances badly, as depth from a single camera does.")
-    free = tracked.problem.tree.free.any(axis=0)
+    free = tracked.driven
     bare = [name for name, own, parent in zip(NAMES, free, PARENTS) if not own and free[parent]]
     if bare := [name for name in bare if not name.endswith("ToeBase")]:
         warnings.append(f"{who}No keypoint shows how {listed(bare, 8)} turn, so those joints stay neutral.")

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from mocap_studio.algorithms.solver.calibrating import Calibration, varied_frames
+from mocap_studio.algorithms.solver.keypoints.feet import FRONT
 from mocap_studio.algorithms.solver.keypoints.problem import Tracked, sideless_role
 from mocap_studio.algorithms.solver.linkage.bundle_adjustment import Shapes, adjust_bundle
 from mocap_studio.algorithms.solver.linkage.pose_solver import search_poses
@@ -27,12 +28,11 @@ _SHARES = {
     ("Foot",): (0, 0.3, 0),
 }
 """The joints whose offsets grow together, with the deviation along each axis. Trackers differ more than bodies do."""
-_SOLE = ("heel", "ball", "toe", "big-toe", "small-toe")
+_SOLE = ("heel", *FRONT)
 _SOLE_DEPTH = 0.35
 """The deviation of how far all of those are below the ankle, as a share."""
 _OWN_SHARE = 0.3
 """Of a site's spread: how far one side's differs from the other's."""
-_BALL_ABOVE_FLOOR_CM, _TOE_ABOVE_FLOOR_CM = 2.0, 0.5
 
 
 def measure_build(tracked: Tracked, known: Calibration | None, progress: Progress) -> Calibration:
@@ -45,7 +45,7 @@ def measure_build(tracked: Tracked, known: Calibration | None, progress: Progres
     poses = search_poses(rough, starts_of(problem.tree), LIMBS)
     shape, _, noise = adjust_bundle(problem, Shapes(usual, np.stack(ways, axis=-1)), poses, progress)
     bones, offsets = np.split(shape, [len(NAMES)], axis=1)
-    bones, tips = (known.bones, known.tips) if known else _with_feet(tracked, bones, offsets)
+    tips = known.tips if known else TIPS * tracked.figure.size
     return Calibration(bones, tips, dict(zip((tracked.figure.markers[r] for r in tracked.rows), offsets.T)), noise)
 
 
@@ -66,16 +66,3 @@ def _site_ways(tracked: Tracked, usual: Array) -> Iterator[Array]:
     for axis in np.eye(3)[..., None]:
         yield from (way for group in groups if (way := spreads * axis * group).any())
     yield usual * np.isin(kinds, _SOLE) * np.array([[0], [_SOLE_DEPTH], [0]])
-
-
-def _with_feet(tracked: Tracked, bones: Array, offsets: Array) -> tuple[Array, Array]:
-    """The bones and tips, with soles as far below the ankles as the points of the feet are."""
-    size, kinds = tracked.figure.size, np.array([sideless_role(role) for role in tracked.roles])
-    bones, tips = bones.copy(), TIPS * size
-    if (front := np.isin(kinds, _SOLE[1:])).any():
-        toes = [row for row, name in enumerate(NAMES) if sideless(name) == "ToeBase"]
-        above = _BALL_ABOVE_FLOOR_CM if "ball" in kinds else _TOE_ABOVE_FLOOR_CM
-        bones[1, toes] = offsets[1, front].mean() - above * size - tips[1, toes]
-        if "ball" in kinds:
-            bones[2, toes] = offsets[2, front].mean()
-    return bones, tips

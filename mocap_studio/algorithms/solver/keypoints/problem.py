@@ -104,6 +104,11 @@ class Tracked:
         tree = replace(tree, free=tree.free & (tree.moves & ~centred).any(axis=1))
         return Problem(tree, self.usual_shape, habits_of(tree), np.nan_to_num(local), weights / weights.max())
 
+    @property
+    def driven(self) -> Array:
+        """A mask of the joints that the points turn."""
+        return np.asarray(self.problem.tree.free.any(axis=0))
+
 
 def sideless_role(role: str) -> str:
     return role.removeprefix("left-").removeprefix("right-")

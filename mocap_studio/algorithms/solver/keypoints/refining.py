@@ -48,7 +48,7 @@ def refined(
     moves[:, 0] = _steadied(start.hips, fps)
     turns = vectors.unit(_steadied(quaternions.continuous(start.rotations), fps))
     motion = Motion(Actor(take, 0), fps, 0, turns, moves)
-    driven = np.flatnonzero(tracked.problem.tree.free.any(axis=0)).tolist()
+    driven = np.flatnonzero(tracked.driven).tolist()
     unknowns = Unknowns(motion, Region.of(take, motion, still=True), driven, shift=True)
     hips, rotations = moves[:, 0].copy(), turns.copy()
     for first in counted(range(0, max(frames - _OVERLAP, 1), _WINDOW - _OVERLAP), progress):

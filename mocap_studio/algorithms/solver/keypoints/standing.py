@@ -1,32 +1,35 @@
-"""A tracker's world is often its camera's. This finds the floor under a solved body, and which way is up."""
+"""A tracker's world is often its camera's. This finds the floor under solved bodies, and which way is up."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from mocap_studio.algorithms.solver.calibrating import Calibration
 from mocap_studio.algorithms.solver.motion import SolvedMotion
+from mocap_studio.algorithms.solver.soles import FEET, TOES
 from mocap_studio.algorithms.solver.template_skeleton import NAMES, in_world
 from mocap_studio.maths import Array, quaternions, vectors
 
-_ON_THE_FLOOR_CM, _NO_FLOOR_CM = 2.0, 20.0
+_ON_THE_FLOOR_CM, _NO_FLOOR_CM = 2.5, 20.0
 """Nearer than the first, nothing moves. Beyond the second, the file knows no floor, and so perhaps no vertical."""
 _STANDING_PERCENTILE = 35
-_STRAIGHT, _LEAST_LEAN_DEGREES, _MOST_LEAN_DEGREES = 0.93, 4.0, 50.0
-_LEVEL_CM = 8.0
+_STRAIGHT, _LEAST_LEAN_DEGREES, _MOST_LEAN_DEGREES = 0.93, 2.0, 50.0
+_FOOTPRINT_CM, _LEAST_SPREAD_CM, _STEEPEST, _ROUNDS = 3.0, 25.0, 0.2, 8
 _UP = np.array([0.0, 1, 0])
+Solved = Sequence[tuple[Calibration, SolvedMotion]]
+"""All performers, as they share a world."""
 
 
 @dataclass(frozen=True, eq=False)
 class Standing:
     """A turn of the stage about a point, and then a lift."""
 
-    turn: Array
-    pivot: Array
-    lift: float
+    turn: Array = field(default_factory=quaternions.identity)
+    pivot: Array = field(default_factory=lambda: np.zeros(3))
+    lift: float = 0.0
 
     @property
     def degrees(self) -> float:
@@ -41,40 +44,53 @@ class Standing:
     def of_motion(self, motion: SolvedMotion) -> SolvedMotion:
         rotations = motion.rotations.copy()
         rotations[:, 0] = quaternions.multiply(self.turn[:, None], rotations[:, 0])
-        return SolvedMotion(self.of_points(motion.hips), rotations, motion.residuals)
+        return replace(motion, hips=self.of_points(motion.hips), rotations=rotations)
 
 
-def find_standing(solved: Sequence[tuple[Calibration, SolvedMotion]]) -> Standing | None:
-    """For all performers together, as they share a world. None if they stand on the floor as they are."""
-    soles, axes = (np.concatenate(parts, axis=-1) for parts in zip(*(_soles_and_axis(*one) for one in solved)))
-    standing = Standing(quaternions.identity(1)[:, 0], soles.mean(axis=(1, 2)), 0.0)
-    if abs(height := _floor(soles[1])) < _ON_THE_FLOOR_CM:
-        return None
-    if abs(height) > _NO_FLOOR_CM and axes.size:
-        up = vectors.unit(np.median(axes, axis=1))
-        leaning = Standing(quaternions.shortest_arc(up, _UP), standing.pivot, 0.0)
-        # A walker leans too, so the feet must bear the turn out, or at least not speak against it.
-        level = _unevenness(leaning.of_points(soles)[1]) < max(_unevenness(soles[1]), _LEVEL_CM)
-        standing = leaning if level and _LEAST_LEAN_DEGREES < leaning.degrees < _MOST_LEAN_DEGREES else standing
-    return Standing(standing.turn, standing.pivot, -_floor(standing.of_points(soles)[1]))
+def find_upright(solved: Solved) -> Standing:
+    """A straight body is about upright. A walker leans, though, so the footprints have the last word."""
+    soles, axes = (np.concatenate([part(*one) for one in solved], axis=-1) for part in (_soles, _axes))
+    if abs(_floor(soles)) < _NO_FLOOR_CM or not axes.size:
+        return Standing()
+    rough = Standing(quaternions.shortest_arc(vectors.unit(np.median(axes, axis=1)), _UP), soles.mean(axis=(1, 2)))
+    level = quaternions.shortest_arc(_floor_normal(rough.of_points(soles)), _UP)
+    upright = replace(rough, turn=quaternions.multiply(level, rough.turn))
+    return upright if _LEAST_LEAN_DEGREES < upright.degrees < _MOST_LEAN_DEGREES else Standing()
 
 
-def _floor(heights: Array) -> float:
-    return float(np.percentile(heights.min(axis=0), _STANDING_PERCENTILE))
+def find_lift(solved: Solved) -> float:
+    height = _floor(np.concatenate([_soles(*one) for one in solved], axis=-1))
+    return 0.0 if abs(height) < _ON_THE_FLOOR_CM else -height
 
 
-def _unevenness(heights: Array) -> float:
-    return float(np.ptp(np.percentile(heights.min(axis=0), (5, 70))))
+def _floor(soles: Array) -> float:
+    return float(np.percentile(soles[1].min(axis=0), _STANDING_PERCENTILE))
 
 
-def _soles_and_axis(build: Calibration, motion: SolvedMotion) -> tuple[Array, Array]:
-    """Heels and toes (3, 4, frames); and the way from the feet to the neck, where the body is straight."""
+def _floor_normal(soles: Array) -> Array:
+    """Of a robust plane through each frame's lowest point. It is level along a way in which those hardly spread."""
+    x, y, z = np.take_along_axis(soles, soles[1].argmin(axis=0)[None, None], axis=1)[:, 0]
+    ground, weights = np.array([x - x.mean(), z - z.mean(), np.ones(len(y))]), np.ones(len(y))
+    for _ in range(_ROUNDS):
+        weighted = ground * weights / weights.sum()
+        plane = np.linalg.solve(weighted @ ground.T + np.diag([1, 1, 0]) * _LEAST_SPREAD_CM**2, weighted @ y)
+        weights = 1 / (1 + ((y - plane @ ground) / _FOOTPRINT_CM) ** 2)
+    stairs = np.hypot(*plane[:2]) > _STEEPEST
+    return _UP if stairs else vectors.unit(np.array([-plane[0], 1, -plane[1]]))
+
+
+def _soles(build: Calibration, motion: SolvedMotion) -> Array:
+    """(3, 4, frames): under each ankle and each ball."""
     places, turns = in_world(build.bones, motion.hips, motion.rotations)
-    feet, toes = ([NAMES.index(side + joint) for side in ("Left", "Right")] for joint in ("Foot", "ToeBase"))
-    ahead = (build.bones + build.tips)[:, toes, None]
-    below = ahead * _UP[:, None, None]
-    soles = [places[:, feet] + quaternions.rotate(turns[:, feet], offset) for offset in (below, ahead)]
-    axis = places[:, NAMES.index("Neck")] - places[:, feet].mean(axis=1)
+    ball = (build.bones + build.tips * _UP[:, None])[:, TOES, None]
+    offsets = (ball * _UP[:, None, None], ball)
+    return np.concatenate([places[:, FEET] + quaternions.rotate(turns[:, FEET], one) for one in offsets], axis=1)
+
+
+def _axes(build: Calibration, motion: SolvedMotion) -> Array:
+    """The way from the feet to the neck, on the frames where the body is straight."""
+    places = in_world(build.bones, motion.hips, motion.rotations)[0]
+    axes = places[:, NAMES.index("Neck")] - places[:, FEET].mean(axis=1)
     chain = ("LeftFoot", "LeftLeg", "LeftUpLeg", "Spine", "Spine1", "Spine2", "Neck")
     full = np.abs(build.bones[1, [NAMES.index(name) for name in chain]]).sum()
-    return np.concatenate(soles, axis=1), vectors.unit(axis[:, vectors.length(axis) > _STRAIGHT * full])
+    return vectors.unit(axes[:, vectors.length(axes) > _STRAIGHT * full])
