@@ -15,6 +15,7 @@ from tests.builders import CASES, do, needs_cases
 from tests.keypoints import LEG, as_from_video, keypoints_of, moved, noisy, with_sides_changed
 from tests.performers import centre_errors, range_of_motion
 
+pytestmark = pytest.mark.filterwarnings("ignore::mocap_studio.MocapWarning")
 WALK, RANGE = clean_walk(seconds=4, fps=30), range_of_motion(seconds=6)
 BODIES = [id for id, layout in layouts().items() if not layout.hand]
 
@@ -120,11 +121,13 @@ def test_points_of_hands_give_fingers_that_curl():
     assert np.abs(thumb - marker_positions(points, names=["right_hand_thumb_ip"])[:, 0]).max() < 1
 
 
-def test_a_hand_alone_is_refused_with_what_to_do():
+def test_a_hand_alone_is_refused_until_it_is_merged_with_its_body():
     take = keypoints_of(WALK, curl=np.zeros(WALK.frames))
     hand = replace(take, curves={c: v for c, v in take.curves.items() if c.target.startswith("right_hand")})
     with pytest.raises(ms.MocapError, match="Merge"):
         solved(hand)
+    both = ms.apply(keypoints_of(WALK), "merge", with_=[hand]).take
+    assert len(solved(both).skeleton) == 22 + 15
 
 
 def test_a_cameras_world_is_stood_upright_on_the_floor_with_its_keypoints():
@@ -141,6 +144,19 @@ def test_another_take_lends_its_bones_and_a_second_solve_replaces_the_first():
     take = ms.apply(solved(keypoints_of(WALK)), "solve", calibration=lender).take
     np.testing.assert_allclose(*([joint.offset for joint in one.skeleton.joints] for one in (take, lender)))
     assert take.markers == lender.markers
+
+
+def test_a_standing_foot_is_flat_wherever_the_tracker_puts_the_heel():
+    take = keypoints_of(WALK, "mediapipe_33")
+    heels = marker_positions(take, names=["left_heel"]) + np.array([[[0]], [[5]], [[0]]])
+    flat = degrees_off(solved(with_markers(take, ["left_heel"], heels)), WALK, "LeftFoot")
+    assert np.median(flat) < 3
+
+
+def test_two_performers_are_solved_side_by_side():
+    take = keypoints_of(WALK)
+    both = ms.apply(take, "merge", with_=[moved(take, lambda points: points + [[[100]], [[0]], [[0]]])]).take
+    assert np.allclose(centre_errors(solved(both), WALK, prefix="tracked:"), 100, atol=1)
 
 
 @pytest.mark.parametrize("frames", [1, 2, 3, 5, 9])

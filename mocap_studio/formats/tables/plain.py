@@ -40,10 +40,9 @@ def _header(start: bytes) -> list[str]:
 
 def _is_of_points(row: list[str]) -> bool:
     """Whether it mostly names coordinates. A tracker's table needs no clock: each row is a frame of its video."""
-    named = sum(
-        bool(((found := _ANY_AXIS.fullmatch(cell)) and found[1]) or _NUMBERED_AXIS.fullmatch(cell)) for cell in row
-    )
-    return named >= max(_FEWEST_COORDINATES, len(row) / 2)
+    axes = [cell for cell in row if _ANY_AXIS.fullmatch(cell) or _NUMBERED_AXIS.fullmatch(cell)]
+    named = sum(len(cell) > 1 for cell in axes)
+    return row[0].lower() != "#skeleton" and named >= max(_FEWEST_COORDINATES, len(row) / 2)
 
 
 def sniff_positions(start: bytes) -> bool:
