@@ -155,7 +155,7 @@ def test_a_standing_foot_is_flat_wherever_the_tracker_puts_the_heel():
 
 def test_two_performers_are_solved_side_by_side():
     take = keypoints_of(WALK)
-    both = ms.apply(take, "merge", with_=[moved(take, lambda points: points + [[[100]], [[0]], [[0]]])]).take
+    both = ms.apply(take, "merge", with_=[moved(take, lambda points: points + 100 * np.eye(3, 1)[..., None])]).take
     assert np.allclose(centre_errors(solved(both), WALK, prefix="tracked:"), 100, atol=1)
 
 

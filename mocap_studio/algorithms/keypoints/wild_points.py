@@ -11,6 +11,7 @@ from mocap_studio.algorithms.keypoints.layouts import SIDES
 from mocap_studio.algorithms.keypoints.paths import noise_of, smoothed, stiffness_at
 from mocap_studio.maths import Array, gaps, vectors
 from mocap_studio.maths.signals import filters
+from mocap_studio.maths.spans import widened
 
 _PATH_HZ, _ROUNDS, _FEWEST_FRAMES = 5.0, 4, 8
 _LEAST_CM, _DEVIATIONS = 5.0, 5.0
@@ -36,7 +37,7 @@ def wild_samples(figure: Figure) -> Array:
     found = [_leaps(track, limits, figure.fps) for track in points.swapaxes(0, 1)]
     paths, leaping = np.stack([path for path, _ in found], axis=1), np.array([mask for _, mask in found])
     bones = [rows for pair in _BONES if len(rows := figure.rows(pair)) == 2]
-    leaping &= ~_borne_out(bones, points, paths)
+    leaping &= ~_borne_out(bones, points, paths) & ~_beside_fills(bones, figure)
     return leaping | _out_of_reach(bones, np.where(leaping, np.nan, points))
 
 
@@ -68,6 +69,14 @@ def _borne_out(bones: list[list[int]], points: Array, paths: Array) -> Array:
             gain[own] += np.nan_to_num(np.abs(vectors.length(paths[:, own] - points[:, other]) - usual(lengths)) - off)
             witnesses[own] += kept * (1 + (leaps[other] > _SHARED * leaps[own]))
     return (gain > 0) & (witnesses >= 2)
+
+
+def _beside_fills(bones: list[list[int]], figure: Figure) -> Array:
+    """A sample whose neighbours were rebuilt has lost its witnesses. Else each repair would eat further into a kick."""
+    near = np.array([widened(row, max(2, round(_BURST_SECONDS * figure.fps / 2))) for row in figure.filled])
+    for a, b in bones:
+        near[[a, b]] |= figure.filled[[b, a]]
+    return near
 
 
 def _out_of_reach(bones: list[list[int]], points: Array) -> Array:

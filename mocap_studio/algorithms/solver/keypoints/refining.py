@@ -35,7 +35,7 @@ _STEADY_SECONDS, _CORRECTION_HZ, _STEPS = 0.04, 6.0, 5
 _TOLERANCE_SHARE = 0.7
 """Of the noise that the build was measured with, since the paths have lost some of it."""
 _LEAST_TOLERANCE_CM = 0.15
-_OVERSTRETCH, _HINGE_DEGREES = np.radians(-8), 1.5
+_OVERSTRETCH, _HINGE_DEGREES = np.radians(-4), 1.0
 
 
 def refined(
