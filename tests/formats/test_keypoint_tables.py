@@ -45,6 +45,13 @@ def test_a_point_that_was_not_found_is_a_gap_and_not_at_the_origin(tmp_path):
     assert np.array_equal(np.isnan(marker_positions(take)[0]), scores == 0)
 
 
+def test_a_title_may_precede_a_table_without_a_clock_and_a_blank_visibility_doubts_nothing(tmp_path):
+    path = table_of(WALK, tmp_path / "a.csv", scores=SCORES * np.nan)
+    path.write_text("Session 3\n" + path.read_text().replace("nan", ""))
+    take = ms.load(path)
+    assert take.frames == WALK.frames and (marker_confidences(take, take.markers) == 1).all()
+
+
 def test_the_scores_of_other_markers_stay_scalar_channels(tmp_path):
     take = ms.load(table_of(WALK, tmp_path / "a.csv", scores=SCORES, caption="rod{name}_{axis}"))
     assert len(take.scalars) == 33

@@ -31,12 +31,14 @@ def with_keypoints(points: dict[str, Array], columns: dict[str, Array]) -> tuple
     names = _mediapipe_names(points, bool(captions)) or {name: name for name in points}
     if not are_keypoints(names.values()):
         return points, {}
-    scores = {name: np.nan_to_num(columns.pop(caption)).clip(0) for name, caption in captions.items()}
-    best = max([1.0, *(row.max() for row in scores.values())])  # some give percent, or scores without a bound
+    scores = {name: columns.pop(caption).clip(0) for name, caption in captions.items()}
+    best = max(
+        [1.0, *(np.nan_to_num(row).max() for row in scores.values())]
+    )  # some give percent, or scores without a bound
     # OpenPose puts what it did not find at the origin.
     lost = {name: (scores.get(name, 1) == 0) & ~track.any(axis=0) for name, track in points.items()}
     tracks = {names[name]: np.where(lost[name], np.nan, track) for name, track in points.items()}
-    return tracks, {names[name]: row / best for name, row in scores.items()}
+    return tracks, {names[name]: np.nan_to_num(row / best, nan=1) for name, row in scores.items()}
 
 
 def _mediapipe_names(points: Collection[str], scored: bool) -> dict[str, str]:

@@ -60,7 +60,7 @@ def _head(sheet: Sheet) -> tuple[list[Joint], list[str]]:
         if row[0].lower() == JOINT_ROW:
             joints.append(joint_of(sheet, row, indices))
             indices[joints[-1].name] = len(indices)
-        elif (len(row) > 1 and has_clock(row)) or (not others and _is_of_points(row)):
+        elif (len(row) > 1 and has_clock(row)) or _is_of_points(row):
             return joints, row
         else:
             others += 1
