@@ -176,7 +176,7 @@ def test_a_knee_bent_backwards():
 
 def test_each_step_of_a_drifting_walk_slides_until_it_is_locked():
     take = added(WALK, "Hips.tx", 0, WALK.frames, 12 * FRAMES / WALK.fps)
-    slides = serious(take)
+    slides = [finding for finding in serious(take) if finding.kind != "drift"]
     assert len(slides) >= 5
     assert {(f.kind, f.target) for f in slides} == {("foot-slide", "LeftFoot"), ("foot-slide", "RightFoot")}
     middle = slides[len(slides) // 2]

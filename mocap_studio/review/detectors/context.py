@@ -50,8 +50,6 @@ class DetectionContext:
         """Centimetres of known jitter at or above each joint."""
         self.swaps: list[Swap] = []
         """Among the labelled markers, once they have been sought."""
-        self.drifting: set[str] = set()
-        """The hips of the bodies that drift. Their lesser slides and floating are no faults of their own."""
 
     def claim(self, names: Iterable[str], span: Span) -> None:
         for name in names:

@@ -34,8 +34,6 @@ def drift(context: DetectionContext) -> Iterator[Finding]:
             span = in_take(piece, (0, piece.frames - 1))
             for one in correction(Footing.of(take, piece), kinds).drifts:
                 severity: Severity = "note" if one.kind == "in place" else "warning"
-                if severity != "note":
-                    context.drifting.add(hips)
                 message = f"The take has {described(one)}.{_ADVICE.get(one.kind, '')}"
                 repair = FixDrift(in_place=one.kind == "in place"), _actor(context, motion)
                 yield Finding("drift", hips, *span, one.size, "°" if one.is_angle else "cm", severity, message, repair)

@@ -22,8 +22,6 @@ def slides(context: DetectionContext) -> Iterator[Finding]:
         context.progress(0)
         for slide in measure.slides(take, body, leg, context.sound(leg.end)):
             severity = graded(slide.shown, measure.VISIBLE_SLIDE_CM, _ERROR_CM)
-            if severity != "error" and context.names[body.hips] in context.drifting:
-                continue
             message = f"{slide.joint} slides {centimetres(slide.size)} while it is planted."
             repair = lock_for(take, slide)
             yield Finding("foot-slide", slide.joint, *slide.worst, slide.size, "cm", severity, message, repair)

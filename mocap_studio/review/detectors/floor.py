@@ -27,9 +27,8 @@ def floor(context: DetectionContext) -> Iterator[Finding]:
         # Where a fault hides the feet, the next lowest point says nothing of floating.
         if (known := np.all([sound[limb.end] for limb in actor.limbs if limb.kind == "leg"], axis=0)).any():
             level = offset(motion)
-            found = (*_off_the_floor(context, motion, level, known), *_dips(context, motion, min(level, 0), sound))
-            drifts = actor.names[actor.hips] in context.drifting
-            yield from (one for one in found if one.severity == "error" or not drifts)
+            yield from _off_the_floor(context, motion, level, known)
+            yield from _dips(context, motion, min(level, 0), sound)
 
 
 def _off_the_floor(context: DetectionContext, motion: Motion, level: float, known: Array) -> Iterator[Finding]:
