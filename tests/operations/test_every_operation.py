@@ -53,6 +53,8 @@ STEPS = {
     "apply-pose": f"at=0 data='{pose_text(demo_take(), 90, range(12))}'",
     "follow": "joints=LeftHand leader=Head keep-offset=yes",
     "set-role": "role=left-toe to=none",
+    "adjust-capsules": "width=1.2",
+    "leave-out": "names=Head",
     "bridge": "joints=LeftArm start=100 end=120",
     "align": "to=other",
     "blend": "with=other weight=0:0,60:0,120:0.5,180:0",
@@ -195,6 +197,7 @@ INPUTS = {
         {c: 0 * v for c, v in take.curves.items() if "RightArm" in c.target or "RightFore" in c.target}
     ),
     "hand-pose": with_a_finger,
+    "leave-out": lambda take: replace(take, media=replace(take.media, character=str(CHARACTER))),
     "move-offset-key": with_an_offset,
     "delete-offset-key": with_an_offset,
     "restore": with_an_edit,

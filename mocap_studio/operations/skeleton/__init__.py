@@ -1,6 +1,7 @@
 """Edits of the skeleton that keep the motion."""
 
 from mocap_studio.operations.core.base import Operation
+from mocap_studio.operations.skeleton.capsules import AdjustCapsules, LeaveOut
 from mocap_studio.operations.skeleton.following import FollowJoint
 from mocap_studio.operations.skeleton.removal import RemoveJoints
 from mocap_studio.operations.skeleton.renaming import RenameJoints
@@ -16,4 +17,6 @@ OPERATIONS: list[type[Operation]] = [
     RemoveTPose,
     SetRole,
     FollowJoint,
+    AdjustCapsules,
+    LeaveOut,
 ]

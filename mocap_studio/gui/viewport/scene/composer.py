@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from mocap_studio.algorithms.sequence.seams import seams_of
 from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.measured import Measured
 from mocap_studio.gui.core.session import Session
+from mocap_studio.gui.viewport.scene.bodies import Fleshed, PosedCapsule, fleshed, weight_of
 from mocap_studio.gui.viewport.scene.bone_shapes import Anatomy
 from mocap_studio.gui.viewport.scene.character_cache import CharacterCache
 from mocap_studio.gui.viewport.scene.cloud import Markers, ball_radius, cloud_of, has_body
@@ -20,6 +21,7 @@ from mocap_studio.gui.viewport.scene.colouring import marker_balls, painted, rgb
 from mocap_studio.gui.viewport.scene.figure import Figure, Solids, figures
 from mocap_studio.gui.viewport.scene.loop_offset import staged
 from mocap_studio.gui.viewport.scene.scene import SEAM_TONES, OverlayOptions, Scene, Trail
+from mocap_studio.gui.viewport.scene.skinned_mesh import Posed
 from mocap_studio.maths import Array
 from mocap_studio.model.markers import joint_seen
 from mocap_studio.model.pose import world_pose
@@ -44,6 +46,7 @@ class Composer:
         self._links = Measured(lambda take, _: marker_links(take), _link_shape, queue, measured)
         self._offsets = Measured(lambda take, _: marker_offsets(take), _offset_shape, queue, measured)
         self._seams = Measured(lambda take, _: seams_of(take), _seam_shape, queue, measured)
+        self._bodies = Measured(lambda take, _: fleshed(take), _body_shape, queue, measured)
         self.characters = CharacterCache(queue, measured, lambda problem: session.say(problem, "warning"))
         self._anatomies: list[Anatomy] = []
         self._ghost: tuple[Take, int, Figure] | None = None
@@ -56,6 +59,7 @@ class Composer:
         self._links.forget()
         self._offsets.forget()
         self._seams.forget()
+        self._bodies.forget()
 
     def size(self, take: Take) -> float:
         """The body's height, or else the spread of the markers and rigid bodies."""
@@ -153,10 +157,10 @@ class Composer:
         names = [name for name in names if "trails" in options.shown or (layer and layer.chain(name))]
         trails = self._trails(take, names, frame, "selected")
         faulty = [indices[name] for name in self._faulty(frame) if name in indices]
-        character = None if options.character == "skeleton" else self.characters.character(take, frame)
-        hidden = character[1] if character and options.character == "mesh" else None
+        meshes, covered = self._meshes(take, figure, frame, options)
+        hidden = covered if options.character == "mesh" else None
         solid = painted(figure, selected, under_pointer, faulty, hidden)
-        solid = slimmed(solid) if character else solid
+        solid = slimmed(solid) if meshes else solid
         if ghost is not None and len(ghost.skeleton):
             faint.insert(0, tinted(self._ghost_figure(ghost, frame), "ghost", 0.62).apart_from(solid))
             old = self._ghost_trails(ghost, names, frame)
@@ -169,8 +173,37 @@ class Composer:
             solid,
             Solids.joined(faint),
             trails,
-            meshes=[character[0]] if character else [],
+            meshes=meshes,
+            capsules=self._capsules(take, figure, frame, options),
+            weights=[
+                weight_of(take, body.actor, _trail_frames(take, frame), frame)
+                for body in (self._fleshed(take) if "centre_of_mass" in options.shown else ())
+            ],
         )
+
+    def _fleshed(self, take: Take) -> Sequence[Fleshed]:
+        committed = self._session.take or take
+        found = self._bodies.of(committed if _body_shape(committed) == _body_shape(take) else take) or ()
+        return found if all(take.skeleton.names[b.actor.joints[0]] == b.actor.names[0] for b in found) else ()
+
+    def _meshes(
+        self, take: Take, figure: Figure, frame: int, options: OverlayOptions
+    ) -> tuple[list[Posed], Array | None]:
+        """The character, or in its place the mannequins; and a mask of the joints that they cover."""
+        if "mannequin" in options.shown and (found := self._fleshed(take)):
+            covered = np.isin(np.arange(len(take.skeleton)), [joint for body in found for joint in body.actor.joints])
+            return [body.mannequin(figure) for body in found], covered
+        character = None if options.character == "skeleton" else self.characters.character(take, frame)
+        return ([character[0]], character[1]) if character else ([], None)
+
+    def _capsules(self, take: Take, figure: Figure, frame: int, options: OverlayOptions) -> list[PosedCapsule]:
+        """All of them also while a preview adjusts them."""
+        session = self._session
+        every = "capsules" in options.shown or take.shape != (session.take or take).shape
+        marks = () if session.ghost else session.marks
+        faults = [one for one in marks if one.kind == "penetration" and one.start <= frame <= one.end]
+        found = self._fleshed(take) if every or faults else ()
+        return [one for body in found for one in body.outlines(figure, every, session.selection.joints, faults)]
 
     def _faulty(self, frame: int) -> list[str]:
         """The joints and markers with a finding on this frame, unless a preview shows them mended."""
@@ -209,6 +242,10 @@ class Composer:
 
 def _link_shape(take: Take) -> object:
     return take.markers, take.marker_roles, take.space.cm_per_unit
+
+
+def _body_shape(take: Take) -> object:
+    return take.id, take.skeleton, take.space, take.roles, take.shape, take.media.character
 
 
 def _seam_shape(take: Take) -> object:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from mocap_studio.algorithms.sequence.seams import Seam
+from mocap_studio.gui.viewport.scene.bodies import PosedCapsule, Weight
 from mocap_studio.gui.viewport.scene.cloud import Markers
 from mocap_studio.gui.viewport.scene.figure import Figure, Solids
 from mocap_studio.gui.viewport.scene.other_takes import SecondaryTake
@@ -55,6 +56,8 @@ class Scene:
     marker_trails: Sequence[Trail] = ()
     meshes: Sequence[Posed] = ()
     seam: Seam | None = None
+    capsules: Sequence[PosedCapsule] = ()
+    weights: Sequence[Weight] = ()
 
     @property
     def has_character(self) -> bool:

@@ -14,6 +14,7 @@ from PySide6.QtGui import QImage
 from mocap_studio.formats.meshes.reading import model_of
 from mocap_studio.maths import Array
 from mocap_studio.model.mesh import Mesh, Model
+from mocap_studio.model.skeleton import Skeleton
 
 SUNK_CM = 0.5
 """A character is tinted where it is further below the floor than this."""
@@ -72,6 +73,13 @@ def _drawn(model: Model, is_set: bool) -> SkinnedMesh:
     pieces = tuple(MeshPart(_joined(meshes), _pixels(image)) for image, meshes in by_image.items())
     drawn = replace(model, meshes=tuple(piece.mesh for piece in pieces))
     return SkinnedMesh(model, pieces, drawn.boxes[:1] if is_set else drawn.boxes)
+
+
+def of_meshes(meshes: Sequence[Mesh], joints: int) -> SkinnedMesh:
+    """Of meshes without images, whose slots are so many joints."""
+    whole, still = _joined(meshes), np.tile(np.eye(4), (joints, 1, 1))
+    model = Model((whole,), np.arange(joints), still, Skeleton(), still, np.eye(3))
+    return SkinnedMesh(model, (MeshPart(whole, None),), model.boxes)
 
 
 def _standing(mesh: Mesh, model: Model) -> Mesh:
