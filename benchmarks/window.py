@@ -69,6 +69,11 @@ def rates(window: MainWindow) -> dict[str, float]:
     playback.toggle()
     playback.speed = 4  # every tick then lands on a new frame
     found = {"playback": frame_rate(lambda frame: playback.tick())}
+    window.viewport.overlays["mannequin"].trigger()
+    window.viewport.view.grab()
+    window.viewport.view.queue.finish()
+    found["playing the mannequin"] = frame_rate(lambda frame: playback.tick())
+    window.viewport.overlays["mannequin"].trigger()
     playback.stop()
     for name, widget, grip, step in (
         ("scrubbing", ruler, lambda: QPoint(50, 8), QPoint(5, 0)),

@@ -46,7 +46,7 @@ def _link(pose: Motion, chest: Capsule, limb: Capsule, colour: Colour) -> Mesh:
     )
     radii = np.array([max(0.8 * chest.radii.mean(), limb.radii[0]), 0.97 * limb.radii[0]])
     points, normals, shares = _rings(Capsule("", limb.joint, np.hstack([start, end]), radii))
-    joints = np.where(shares < 0.5, chest.joint, limb.joint)
+    joints = np.where(shares < 0.5, chest.joint, pose.actor.parents[limb.joint])
     back = quaternions.inverse(pose.orientations[:, joints])
     points = quaternions.rotate(back, points - pose.positions[:, joints])
     return _tube(points, quaternions.rotate(back, normals), joints, colour)

@@ -63,7 +63,9 @@ def _draw_weights(painter: QPainter, scene: Scene, camera: Camera) -> None:
         dots(painter, path[:, [now]], tone, 1, 9)
 
 
-MANNEQUIN = ViewportOverlay("mannequin", "Mannequin", icon="human", tip="A solid figure, made from the body's capsules")
+MANNEQUIN = ViewportOverlay(
+    "mannequin", "Mannequin", shortcut="6", icon="human", tip="A solid figure, made from the body's capsules"
+)
 CAPSULES = ViewportOverlay("capsules", "Capsules", tip="What penetration is judged by")
 CENTRE_OF_MASS = ViewportOverlay(
     "centre_of_mass", "Centre of mass", _draw_weights, tip="With its trail, and the support beneath it", z=1
