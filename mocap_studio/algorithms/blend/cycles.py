@@ -16,6 +16,7 @@ from mocap_studio.algorithms.contacts import contacts_of, mask
 from mocap_studio.algorithms.contacts.detection import belt_velocity
 from mocap_studio.algorithms.contacts.foot_lock import lock_feet
 from mocap_studio.algorithms.contacts.skimming import with_skims
+from mocap_studio.algorithms.contacts.steps import climb_in, stood_heights
 from mocap_studio.algorithms.measure.point_clouds import alignment
 from mocap_studio.algorithms.root_motion import trajectory
 from mocap_studio.algorithms.root_motion.root_joints import carriers, yaw_turns
@@ -44,9 +45,13 @@ class CycleMotion:
     def cut(cls, take: Take, start: int, seam: int) -> CycleMotion:
         """Closed in position and velocity."""
         opening, closing = end_clouds(take, np.array([start]), np.array([seam]))
-        here, there = (take.space.from_stage(end.centres) for end in (opening, closing))
+        here, there = (
+            trajectory.on_ground(take.space, take.space.from_stage(end.centres)) for end in (opening, closing)
+        )
         course = RootTrajectory.through(take.space, seam - start, here, there, float(alignment(closing, opening)[1][0]))
-        if course.centimetres < _DRIFT_CM and abs(course.yaw) < _DRIFT_YAW:
+        if rise := climb_in(take, float(closing.centres[1, 0] - opening.centres[1, 0])):
+            course = replace(course, rise=rise / take.space.cm_per_unit)
+        elif course.centimetres < _DRIFT_CM and abs(course.yaw) < _DRIFT_YAW:
             course = course.halted()
         piece = flatten(retime(take, np.arange(start, seam + 1.0)))
         return cls._closed(piece, course, carriers(piece), velocity=True)
@@ -86,7 +91,7 @@ class CycleMotion:
 
     def belt(self) -> RootTrajectory | None:
         """For a walk on a treadmill, or one that was already put in place: the travel that its feet imply."""
-        if self.course.centimetres or not (found := bodies(self.in_place)):
+        if self.course.centimetres or self.course.rise or not (found := bodies(self.in_place)):
             return None
         velocity = belt_velocity(self.in_place, found[0])
         return replace(self.course, stride=-velocity[:, None] * self.course.period) if velocity.any() else None
@@ -111,6 +116,10 @@ class CycleMotion:
         if course.centimetres > _DRIFT_CM:
             heading = trajectory.course_heading(heading, float(trajectory.bearings(space, course.stride)[0]))
         origin, middle = np.zeros((3, 1)), trajectory.hips_path(self.in_place).mean(axis=1, keepdims=True)
+        if course.rise:
+            middle = (
+                middle + space.up_vector[:, None] * stood_heights(self.played(course.period))[0] / space.cm_per_unit
+            )
         carry = GroundTransform.between(middle, origin, yaw_turns(space, -heading))
         stride = quaternions.rotate(carry.turn, course.stride)
         course = replace(course, start=carry.of_points(course.start), stride=stride)

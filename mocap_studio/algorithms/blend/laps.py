@@ -10,6 +10,7 @@ import numpy as np
 
 from mocap_studio.algorithms.blend import loops
 from mocap_studio.algorithms.blend.time_warp import anti_aliased
+from mocap_studio.algorithms.contacts.steps import climb_in
 from mocap_studio.algorithms.root_motion.root_joints import hips_joints, travellers, with_world_pose, yaw_turns
 from mocap_studio.algorithms.root_motion.trajectory import GroundTransform, on_ground
 from mocap_studio.maths import Array, quaternions, vectors
@@ -146,8 +147,14 @@ def _travel(take: Take, places: Array, turns: Array, above: GroundTransform) -> 
     turn = above.turn if quaternions.angle(turn, above.turn)[0] < _SLACK_YAW else turn
     step = (places[:, [3]] - places[:, [2]] + quaternions.rotate(turn, places[:, [1]] - places[:, [0]])) / 2
     start, end = on_ground(space, places[:, :1]), on_ground(space, places[:, [3]] + step)
+    end = end + space.up_vector[:, None] * _climb(take, places[:, 0], places[:, 3] + step[:, 0])
     near = vectors.length(above.of_points(start) - end)[0] * space.cm_per_unit < _SLACK_CM
     return above if near and turn is above.turn else GroundTransform.between(start, end, turn)
+
+
+def _climb(take: Take, start: Array, end: Array) -> float:
+    """From one place (3) to the other, in the take's units; 0 but on steps."""
+    return climb_in(take, float(take.space.to_stage(end - start)[1])) / take.space.cm_per_unit
 
 
 def close_again(take: Take) -> Take:
@@ -165,7 +172,7 @@ def close_again(take: Take) -> Take:
 
 
 def _with_hips_closed(take: Take, hips: int) -> Take:
-    """They end as high and as tilted as they began. A turn that is only an error goes too."""
+    """They end as tilted as they began, and as high but for steps. A turn that is only an error goes too."""
     pose, up = world_pose(take, joints=[hips]), take.space.up_vector
     places, turns = pose.points[:, 0], pose.rotations[:, 0]
     whole = quaternions.multiply(turns[:, -1:], quaternions.inverse(turns[:, :1]))
@@ -173,5 +180,6 @@ def _with_hips_closed(take: Take, hips: int) -> Take:
     error = quaternions.multiply(whole, yaw_turns(take.space, -yaw * (np.abs(yaw) > _SLACK_YAW)))
     shares = np.linspace(0, 1, take.frames)
     turns = quaternions.multiply(quaternions.exp(-quaternions.log(error) * shares), turns)
-    places = places - np.outer(up, (up @ (places[:, -1] - places[:, 0])) * (shares - 0.5))
+    rise = up @ (places[:, -1] - places[:, 0]) - _climb(take, places[:, 0], places[:, -1])
+    places = places - np.outer(up, rise * (shares - 0.5))
     return with_world_pose(take, [hips], Pose(places[:, None], turns[:, None]))

@@ -8,6 +8,7 @@ import numpy as np
 
 from mocap_studio.algorithms.blend.loops import best_apart, lag_table
 from mocap_studio.algorithms.contacts import contacts_of, mask
+from mocap_studio.algorithms.contacts.steps import climbs
 from mocap_studio.algorithms.measure.point_clouds import Clouds, distances
 from mocap_studio.algorithms.measure.pose_distance import WINDOW, pose_clouds, search_frames
 from mocap_studio.errors import MocapError
@@ -43,7 +44,8 @@ def end_clouds(take: Take, starts: Array, seams: Array) -> tuple[Clouds, Clouds]
     """Near the ends of the take they hold less motion, rather than motion that is guessed."""
     room = max(min(starts.min(), take.frames - 1 - seams.max()), 1)
     window = min(WINDOW, 2 * room / take.fps)
-    return pose_clouds(take, starts, window=window), pose_clouds(take, seams, window=window)
+    opening, closing = (pose_clouds(take, ends, window=window, climbing=climbs(take)) for ends in (starts, seams))
+    return opening, closing
 
 
 def measured(take: Take, start: int, seam: int) -> Loop:
@@ -64,7 +66,7 @@ def best_loops(
         raise MocapError(f"A loop needs at least {LEAST_PERIOD} frames of the range, and one after them.")
     frames = search_frames(take, *span)
     step = int(frames[1] - frames[0]) if len(frames) > 1 else 1
-    clouds, rate = pose_clouds(take, frames), take.fps / step
+    clouds, rate = pose_clouds(take, frames, climbing=climbs(take)), take.fps / step
     progress(0.4)
     most = max(longest or _IDLE[1], 2 * (shortest or 0))
     table = lag_table(clouds, min(int(most * rate) + 1, len(frames) - 1))

@@ -19,7 +19,7 @@ from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.signals import corrections, whittaker
 from mocap_studio.maths.spans import Span, around, closed, ease, extended, running_max, runs
 
-LEAST_DEPTH_CM = 1.0
+LEAST_DEPTH_CM, NO_FLOOR_CM = 1.0, -1e6
 SAME_DIP_SECONDS = 0.25
 _EASE_SECONDS, _COVER_SECONDS, _CUTOFF_HZ = 0.25, 0.05, 3.0
 _SOLE_CM, _ANKLE_CM = 6.0, 12.0
@@ -31,15 +31,20 @@ _RISE_CM, _TURN_DEGREES = 1.5, 4.0
 """Tolerances for a hand or foot that is being lifted."""
 
 
-def offset(motion: Motion) -> float:
-    """The height that a body stands at, if it is below the floor or all but never comes near it; else 0."""
-    above, stature = heights(motion), motion.actor.stature
+def offset(motion: Motion, on_floor: Array | bool = True) -> float:
+    """The height that a body stands at, if it is below the floor or all but never comes near it; else 0.
+
+    on_floor: a mask of the frames on which no step or box carries it.
+    """
+    if not len(counted := np.flatnonzero(np.broadcast_to(on_floor, motion.frames))):
+        return 0.0
+    above, stature = heights(motion)[:, counted], motion.actor.stature
     lowest, least = above.min(axis=0), LEAST_DEPTH_CM * stature
     level = standing_level(lowest)
     if np.percentile(lowest, 2) > sole_height(motion) + least:
         return level
     # Pointed toes often sink deeper than the foot that stands, and lifting the body by that would leave it floating.
-    points, frames = above.argmin(axis=0)[1:], np.arange(1, motion.frames)
+    points, frames = above.argmin(axis=0)[1:], counted[1:]
     speeds = vectors.length(motion.skin[:, points, frames] - motion.skin[:, points, frames - 1]) * motion.fps
     stands = (speeds < _RESTING_SPEED * stature) & (lowest[1:] < level + _STANDING_CM * stature)
     level = max(level, float(np.median(lowest[1:][stands]))) if stands.any() else level
@@ -62,14 +67,16 @@ def floats(motion: Motion, level: float, known: Array | bool = True) -> Iterator
             yield Fault("float", motion.actor.hips, span, changed, float(np.median(lowest[around(span)])), "cm")
 
 
-def lower_floating(motion: Motion, region: Region, level: float) -> Repair:
+def lower_floating(motion: Motion, region: Region, level: float, on_floor: Array | bool = True) -> Repair:
     """The whole body comes down by the height that it keeps for longer than a jump, so jumps stay."""
-    found = [fault for fault in floats(motion, level) if region.touches(fault.span) and region.chosen[fault.joint]]
+    found = [
+        fault for fault in floats(motion, level, on_floor) if region.touches(fault.span) and region.chosen[fault.joint]
+    ]
     lowest, reach = heights(motion).min(axis=0) - level, round(_LONGEST_FLIGHT_SECONDS * motion.fps / 2)
     free = np.zeros(motion.frames, bool)
     for fault in found:
         free[around(fault.changed)] = True
-    if not (free := free & region.mask(motion.frames)).any():
+    if not (free := free & region.mask(motion.frames) & on_floor).any():
         return Repair(motion)
     kept = np.maximum(running_max(-running_max(-lowest, reach), reach), 0) * free
     weight = whittaker.weight_for(_LOWERING_HZ, motion.fps)

@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 
 from mocap_studio.algorithms.cleanup.faults import Fault, Left, Repair
-from mocap_studio.algorithms.cleanup.floor import clear_floor
+from mocap_studio.algorithms.cleanup.floor import NO_FLOOR_CM, clear_floor
 from mocap_studio.algorithms.cleanup.joint_limits import limit_joints
 from mocap_studio.algorithms.cleanup.roughness import blame
 from mocap_studio.algorithms.cleanup.smoothing import Smoothing, cutoff_for, smooth_in_world
@@ -22,7 +22,7 @@ from mocap_studio.maths.spans import Span, around, falloff, runs, widened
 
 _TRIES, _FIRMER = 3, 0.7
 _LONGEST_UNDONE_SECONDS, _FADE_SECONDS = 2.5, 0.3
-_FAINT_SHARE, _NO_FLOOR_CM = 0.1, -1e6
+_FAINT_SHARE = 0.1
 WORSE = "whose repair would have made the body worse"
 _AVOIDED = {"shake": "new shake", "floor": "a dip through the floor", "joint-limit": "a backward bend"}
 
@@ -77,7 +77,7 @@ def _solved_again(before: Motion, after: Motion, region: Region, found: list[Har
     if "floor" in frames:
         near = widened(frames["floor"], round(_FADE_SECONDS * after.fps))
         level = float(lowest_before(before)[frames["floor"]].min())
-        after = clear_floor(after, everything, np.where(near, level, _NO_FLOOR_CM)).motion
+        after = clear_floor(after, everything, np.where(near, level, NO_FLOOR_CM)).motion
     return smooth_in_world(after, region, smoothings) if smoothings else after
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from mocap_studio.algorithms.body import Body, bodies
-from mocap_studio.algorithms.contacts.points import foot_of, sole_of
+from mocap_studio.algorithms.contacts.points import Scenery, adult_scale, foot_of
 from mocap_studio.maths import Array
 from mocap_studio.maths.medians import median
 from mocap_studio.maths.signals import filters
@@ -33,9 +33,9 @@ def contacts_of(take: Take) -> tuple[Contact, ...]:
 
 
 @per_take
-def detect(take: Take) -> tuple[Contact, ...]:
+def detect(take: Take, scenery: Scenery | None = None) -> tuple[Contact, ...]:
     """The heel and toe contacts of every humanoid, as the take plays."""
-    found = (contact for body in bodies(take) for contact in _contacts(take, body)) if take.frames > 2 else ()
+    found = (contact for body in bodies(take) for contact in _contacts(take, body, scenery)) if take.frames > 2 else ()
     return tuple(sorted(found))
 
 
@@ -50,7 +50,7 @@ def belt_velocity(take: Take, body: Body) -> Array:
 
 def _tracks(take: Take, body: Body) -> tuple[Array, Array, float]:
     """Points (3, legs, heel and toe, frames), the hips, and the factor from the stage to these."""
-    scale = 1 / (sole_of(take, body.legs[0]).usual_cm * take.space.cm_per_unit)
+    scale = adult_scale(take, body)
     feet = [foot_of(take, leg) for leg in body.legs]
     points = np.moveaxis(np.array([[foot.heel, foot.toe] for foot in feet]), 2, 0)
     hips = world_pose(take, joints=[body.hips]).points[:, 0]
@@ -79,9 +79,9 @@ def _belt(points: Array, hips: Array, fps: float) -> Array:
     return drift if steady and speed > _LEAST_BELT and travel < speed / 2 else np.zeros(3)
 
 
-def _contacts(take: Take, body: Body) -> list[Contact]:
+def _contacts(take: Take, body: Body, scenery: Scenery | None) -> list[Contact]:
     fps, seconds = take.fps, np.arange(take.frames) / take.fps
-    points, hips, _ = _tracks(take, body)
+    points, hips, scale = _tracks(take, body)
     belt, drift = _belt(points, hips, fps)[:, None], _drift(points, fps)[:, None, None, None]
     pace = length(np.gradient(filters.gaussian(hips, 0.1 * fps), axis=-1) * fps - belt)
     slow = np.clip(_SHARE_OF_PACE * pace, _SLOW, _MOST_SLOW)
@@ -94,6 +94,11 @@ def _contacts(take: Take, body: Body) -> list[Contact]:
     heights = points[1]
     lowest = heights.min(axis=(0, 1))
     floor = -running_max(-lowest, round(_FLOOR_REACH * fps))
+    treads = (
+        np.full(heights.shape, -np.inf)
+        if scenery is None
+        else scenery.height_beneath(points / scale, _OFF_THE_FLOOR / scale) * scale
+    )
     found = []
     for side, leg in enumerate(body.legs):
         for own, part in enumerate(PARTS[:2]):
@@ -104,7 +109,7 @@ def _contacts(take: Take, body: Body) -> list[Contact]:
             for span in _rests(_through_jitter(resting, places[:, side, own], fps), height, creep[side, own], fps):
                 inside = slice(span[0], span[1] + 1)
                 if (speed[inside] < slow[inside]).any() and _supported(
-                    height[inside], speed[inside], lowest[inside], floor[inside], fps
+                    height[inside], speed[inside], lowest[inside], np.maximum(floor, treads[side, own])[inside], fps
                 ):
                     found.append(Contact(take.skeleton.names[leg.end], *_held_part(span, creep[side], own), part))
     return found

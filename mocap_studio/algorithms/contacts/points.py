@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from mocap_studio.algorithms.body import Limb, bodies
+from mocap_studio.algorithms.body import Body, Limb, bodies
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model.caching import per_take
 from mocap_studio.model.contact import Contact, Point
@@ -20,6 +20,14 @@ USUAL_LEG_CM = 85.0
 _SAMPLED_FRAMES = 400
 _last_poses: WeakKeyDictionary[Take, dict[Limb, Pose]] = WeakKeyDictionary()
 """Of one take only: detecting and locking read the same limbs many times."""
+
+
+class Scenery(Protocol):
+    """On the stage, in centimetres: `volume.scenery.Surface`."""
+
+    def nearest(self, points: Array, within: float) -> tuple[Array, Array]: ...
+
+    def height_beneath(self, points: Array, overhead: float) -> Array: ...
 
 
 class Sole(NamedTuple):
@@ -104,6 +112,11 @@ def sole_of(take: Take, leg: Limb) -> Sole:
     ball = np.median(quaternions.rotate(to_own, (toe - ankle)[:, standing]), axis=1)
     size += _back(take, leg)
     return Sole(down * np.clip(ball @ down, 0, 0.12 * size), size / USUAL_LEG_CM)
+
+
+def adult_scale(take: Take, body: Body) -> float:
+    """From the stage's centimetres to an adult's."""
+    return 1 / (sole_of(take, body.legs[0]).usual_cm * take.space.cm_per_unit)
 
 
 def _back(take: Take, leg: Limb) -> float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from mocap_studio.algorithms.body import bodies
+from mocap_studio.algorithms.contacts.steps import climb_in
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.model.caching import per_take
 from mocap_studio.model.game_clip import Looping
@@ -20,18 +21,18 @@ _AHEAD = np.array([1, -3, 3])
 
 @per_take
 def seam_gap(take: Take) -> float:
-    """Centimetres, wherever a lap has taken the body over the floor. A take that is no loop counts as a closed one.
+    """Centimetres, wherever a lap has taken the body over the floor, or up steps. Any other take counts as closed.
 
     For an open loop: by how much more the first pose breaks with the last ones than any other pose with those before.
     """
     if take.loop != "open":
         first, last = np.moveaxis(_body(take, np.array([0, take.frames - 1])), 2, 0)
-        return _apart(first, last)
+        return _apart(take, first, last)
     if take.frames < _LEAST_FRAMES:
         return 0.0
     points = _body(take, np.arange(max(take.frames - _MOST_FRAMES, 0), take.frames))
     usual = vectors.length(np.diff(points, 3)).max()
-    return max(_apart(_body(take, np.array([0]))[..., 0], points[..., -3:] @ _AHEAD) - float(usual), 0.0)
+    return max(_apart(take, _body(take, np.array([0]))[..., 0], points[..., -3:] @ _AHEAD) - float(usual), 0.0)
 
 
 def seam_gap_about(take: Take, root: int) -> float:
@@ -52,8 +53,10 @@ def _body(take: Take, frames: Array) -> Array:
     return take.space.to_stage(world_pose(take, frames, _joints(take)).points)
 
 
-def _apart(one: Array, other: Array) -> float:
+def _apart(take: Take, one: Array, other: Array) -> float:
     """Of two poses (3, points), after the turn and shift over the floor that bring them nearest."""
     a, b = (pose[0] + 1j * pose[2] for pose in (one, other))
     a, b = a - a.mean(), b - b.mean()
-    return float(np.hypot(np.abs(a - b * np.exp(1j * np.angle(np.vdot(b, a)))), one[1] - other[1]).max())
+    rises = other[1] - one[1]
+    rises -= climb_in(take, float(rises.mean()))
+    return float(np.hypot(np.abs(a - b * np.exp(1j * np.angle(np.vdot(b, a)))), rises).max())

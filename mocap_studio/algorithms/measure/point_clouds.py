@@ -19,13 +19,13 @@ class Clouds:
     points: Array
     """(3, points, clouds): centred on the ground, and scaled by the roots of weights that sum to one."""
     centres: Array
-    """(3, clouds), at height zero."""
+    """(3, clouds), at height zero unless they climb."""
 
     @classmethod
-    def of(cls, points: Array, weights: Array) -> Clouds:
-        """From points (3, points, clouds) and a weight for each."""
+    def of(cls, points: Array, weights: Array, climbing: bool = False) -> Clouds:
+        """From points (3, points, clouds) and a weight for each. climbing: they are centred in height too."""
         shares = weights / weights.sum()
-        centres = np.einsum("apn,p->an", points, shares) * [[1], [0], [1]]
+        centres = np.einsum("apn,p->an", points, shares) * [[1], [climbing], [1]]
         return cls((points - centres[:, None]) * np.sqrt(shares)[:, None], centres)
 
     def __len__(self) -> int:

@@ -42,7 +42,11 @@ def search_frames(take: Take, start: int = 0, end: int | None = None, rate: floa
 
 
 def pose_clouds(
-    take: Take, frames: Array, weights: Mapping[int, float] | None = None, window: float = WINDOW
+    take: Take,
+    frames: Array,
+    weights: Mapping[int, float] | None = None,
+    window: float = WINDOW,
+    climbing: bool = False,
 ) -> Clouds:
     """On the stage, a cloud of the motion around each frame. Takes to be compared need the same weights and rate."""
     weights = weights or joint_weights(take)
@@ -55,7 +59,7 @@ def pose_clouds(
     places = take.space.to_stage(world_pose(take, posed, list(weights)).positions)
     points = 2 * places[..., np.searchsorted(posed, ends)] - places[..., np.searchsorted(posed, mirrored)]
     shares = np.repeat(list(weights.values()), len(offsets))
-    return Clouds.of(points.reshape(3, len(shares), len(frames)), shares)
+    return Clouds.of(points.reshape(3, len(shares), len(frames)), shares, climbing)
 
 
 def is_worth_offering(gap: float, best_gap: float) -> bool:

@@ -102,6 +102,8 @@ class RootTrajectory:
     """(3, 1): where a lap would lead if it did not turn."""
     yaw: float = 0.0
     """The turn in a lap."""
+    rise: float = 0.0
+    """The climb in a lap, on stairs or a ladder."""
 
     @classmethod
     def through(cls, space: Space, period: int, start: Array, end: Array, yaw: float) -> RootTrajectory:
@@ -117,7 +119,8 @@ class RootTrajectory:
         laps = frames / self.period
         yaws = self.yaw * laps
         chords = quaternions.rotate(yaw_turns(self.space, yaws / 2), self.stride) * laps * np.sinc(yaws / (2 * np.pi))
+        chords = chords + np.outer(self.space.up_vector, self.rise * laps)
         return GroundTransform.between(self.start, self.start + chords, yaw_turns(self.space, yaws))
 
     def halted(self) -> RootTrajectory:
-        return replace(self, stride=np.zeros((3, 1)), yaw=0.0)
+        return replace(self, stride=np.zeros((3, 1)), yaw=0.0, rise=0.0)

@@ -10,12 +10,13 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from mocap_studio.algorithms.body import bodies
-from mocap_studio.algorithms.contacts import Contact, Point, contact_points, contacts_of
+from mocap_studio.algorithms.contacts import Contact, Point, contact_points
 from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.measured import Measured
 from mocap_studio.gui.core.session import Session
 from mocap_studio.maths import Array
 from mocap_studio.model.take import Take
+from mocap_studio.operations.core.supports import all_contacts
 from mocap_studio.progress import Progress, counted
 
 
@@ -44,7 +45,7 @@ _NO_CONTACTS = ContactState()
 def _find_contacts(takes: tuple[Take, Take], progress: Progress) -> ContactState:
     """takes: the one whose contacts these are, and the one that says where."""
     marked, posed = takes
-    contacts, names = contacts_of(marked), marked.skeleton.names
+    contacts, names = all_contacts(marked), marked.skeleton.names
     limbs = [limb for body in bodies(marked) for limb in body.limbs]
     sides = {names[joint]: limb.side for limb in limbs for joint in marked.skeleton.branch(limb.upper)}
     spans = np.array([(contact.start, contact.end) for contact in contacts], int).reshape(-1, 2).T

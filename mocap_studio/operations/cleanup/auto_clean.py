@@ -7,7 +7,6 @@ from functools import reduce
 from itertools import cycle, islice
 
 from mocap_studio.algorithms.body import bodies
-from mocap_studio.algorithms.contacts import contacts_of
 from mocap_studio.algorithms.keypoints.recognition import keypoint_names
 from mocap_studio.algorithms.motion.actor import actors_of
 from mocap_studio.algorithms.motion.cache import reusing_motions
@@ -31,6 +30,7 @@ from mocap_studio.operations.cleanup.stray_poses import MendEnds
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter, parameters_of
 from mocap_studio.operations.core.repairing import Mending, Outcome
+from mocap_studio.operations.core.supports import all_contacts
 from mocap_studio.operations.markers.fill_gaps import FillGaps
 from mocap_studio.operations.markers.fix_body_swaps import FixBodySwaps
 from mocap_studio.operations.markers.fix_swaps import FixSwaps, labelled
@@ -148,7 +148,7 @@ class AutoClean(Operation):
         if switched_on <= self.unsuited(take):
             result = replace(result, summary="Every repair that suits this take is switched off.")
         if log.changed(PlantFeet):  # later edits may make the feet slide, and then these still know better
-            result = replace(result, take=replace(result.take, contacts=contacts_of(result.take)))
+            result = replace(result, take=replace(result.take, contacts=all_contacts(result.take)))
         if self.feet and len(take.skeleton) and not bodies(take):
             unknown = "No feet were locked, as the skeleton is not known as a humanoid."
             result = replace(result, summary=f"{result.summary} {unknown}")

@@ -20,6 +20,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.core.repairing import Mending, Outcome, repair_body
+from mocap_studio.operations.core.supports import off_floor
 from mocap_studio.progress import Progress, part
 
 
@@ -49,21 +50,29 @@ class ClearFloor(Mending):
     stand: bool = parameter(True, "Raise or lower a body that stands off the floor.", label="Stand on the floor")
     lift: bool = parameter(True, "Lift what dips below the level that the body stands on.", label="Lift dips")
     floating: bool = parameter(
-        False, "Lower a body that is aloft for longer than any jump. Not for stairs or ladders.", label="Lower floating"
+        False,
+        "Lower a body that is aloft for longer than any jump. Stairs and the set carry it.",
+        label="Lower floating",
     )
 
     def mend(self, take: Take, selection: Selection, progress: Progress) -> Outcome:
         body_of(take)
-        levels = {one.actor.joints[0]: floor.offset(one) for one in motions(take, played=True) if one.actor.body}
+        off = {body.root: off_floor(take, body) for body in bodies(take)}
+        whole = {one.actor.joints[0]: one for one in motions(take, played=True)}
+        levels = {root: floor.offset(whole[root], ~off[root].either) for root in off}
         stood = self._stood(take, selection, levels) if self.stand and not selection.has_range else Outcome(take)
 
         def cleared(motion: Motion, region: Region) -> Repair:
             if (level := levels.get(motion.actor.joints[0])) is None:
                 return Repair(motion)
-            repair = floor.lower_floating(motion, region, level) if self.floating else Repair(motion)
+            own, frames = off[motion.actor.joints[0]], slice(motion.start, motion.start + motion.frames)
+            repair = (
+                floor.lower_floating(motion, region, level, ~own.either[frames]) if self.floating else Repair(motion)
+            )
             if not self.lift:
                 return repair
-            return repair.then(floor.clear_floor(repair.motion, region, min(level, 0), self.least_depth))
+            ground = np.where(own.below[frames], floor.NO_FLOOR_CM, min(level, 0))
+            return repair.then(floor.clear_floor(repair.motion, region, ground, self.least_depth))
 
         return stood.then(repair_body(stood.take, selection, cleared, part(progress, 0.2, 1), layer="Floor"))
 

@@ -7,13 +7,15 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from mocap_studio.algorithms.body import bodies
-from mocap_studio.algorithms.contacts import Contact, Point, contacts_of, detect
+from mocap_studio.algorithms.contacts import Contact, Point
+from mocap_studio.algorithms.contacts.supports import supporting_joints
 from mocap_studio.errors import MocapError
 from mocap_studio.maths.spans import Span
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.core.supports import all_contacts, detect_all
 from mocap_studio.progress import Progress
 from mocap_studio.wording import plural
 
@@ -65,9 +67,9 @@ def _storing(take: Take, contacts: Iterable[Contact], summary: str) -> Result:
 
 @dataclass(frozen=True)
 class FindContacts(Operation):
-    """Detect when heels and toes rest, and store that in the take.
+    """Detect when heels, toes, hands, knees and the seat rest, and store that in the take.
 
-    It replaces the contacts of the selected feet, or of all, in the range. Stored contacts no longer change with the
+    It replaces the contacts of the selected joints, or of all, in the range. Stored contacts no longer change with the
     motion, and they follow trims and retimes.
     """
 
@@ -80,15 +82,19 @@ class FindContacts(Operation):
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         start, end = selection.span(take)
-        points = {point for point in _points(take, selection, "auto") if point[1] != "joint"}
+        sought = {take.skeleton.names[joint] for body in bodies(take) for joint in supporting_joints(body)}
+        points = {
+            (joint, part) for joint, part in _points(take, selection, "auto") if part != "joint" or joint in sought
+        }
         if not points:
-            raise MocapError("Contacts are found for feet, and there is none here. Add contact serves any joint.")
-        found = [c for c in detect(take) if c.point in points and c.start <= end and c.end >= start]
+            raise MocapError("Contacts are found for feet, hands, knees and hips. Add contact serves any other joint.")
+        found = [c for c in detect_all(take) if c.point in points and c.start <= end and c.end >= start]
         inside = [replace(contact, start=max(contact.start, start), end=min(contact.end, end)) for contact in found]
-        kept = _without(contacts_of(take), points, (start, end))
+        kept = _without(all_contacts(take), points, (start, end))
         # The range's ends must not cut a step in two.
         renewed = _joined([*inside, *(c for c in kept if c.point in points)], reach=1)
-        summary = f"Found {plural(len(found), 'contact')} of heels and toes in frames {start} to {end}."
+        of = "heels and toes" if all(contact.part != "joint" for contact in found) else "the body"
+        summary = f"Found {plural(len(found), 'contact')} of {of} in frames {start} to {end}."
         return _storing(take, [*renewed, *(c for c in kept if c.point not in points)], summary)
 
 
@@ -113,7 +119,7 @@ class AddContact(Operation):
         start, end = selection.span(take)
         added = [Contact(joint, start, end, part) for joint, part in _points(take, selection, self.part)]
         return _storing(
-            take, [*contacts_of(take), *added], f"Added {plural(len(added), 'contact')}, frames {start} to {end}."
+            take, [*all_contacts(take), *added], f"Added {plural(len(added), 'contact')}, frames {start} to {end}."
         )
 
 
@@ -134,7 +140,7 @@ class MoveContact(Operation):
     part: PartChoice = parameter("auto", _PART_HELP)
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
-        points, contacts = _points(take, selection, self.part), contacts_of(take)
+        points, contacts = _points(take, selection, self.part)(take)
         held = [contact for contact in contacts if contact.point in points and contact.start <= self.at <= contact.end]
         if not held:
             raise MocapError(f"There is no contact of {', '.join(selection.joints) or take.name} on frame {self.at}.")
@@ -164,7 +170,7 @@ class RemoveContacts(Operation):
     part: PartChoice = parameter("auto", _PART_HELP)
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
-        points, contacts, span = _points(take, selection, self.part), contacts_of(take), selection.span(take)
+        points, contacts, span = _points(take, selection, self.part)(take), selection.span(take)
         if self.part == "auto":
             points |= _points(take, selection, "joint")
         left = _without(contacts, points, span)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from mocap_studio.algorithms.body import bodies, body_of
 from mocap_studio.algorithms.cleanup.euler_jumps import find_jumps, without_jumps
-from mocap_studio.algorithms.contacts import Contact, contacts_of, mask
+from mocap_studio.algorithms.cleanup.kneeling import hold_knees
+from mocap_studio.algorithms.contacts import Contact, mask
 from mocap_studio.algorithms.contacts.foot_lock import FootLockResult, Miss, lock_feet
 from mocap_studio.algorithms.measure.slides import Slide, skids
 from mocap_studio.maths import Array
@@ -19,8 +21,9 @@ from mocap_studio.model.skeleton import Channel, rotation_kinds
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Alternative, Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
-from mocap_studio.operations.core.repairing import under_guard
-from mocap_studio.progress import Progress
+from mocap_studio.operations.core.repairing import repair_body, under_guard
+from mocap_studio.operations.core.supports import all_contacts
+from mocap_studio.progress import Progress, silent
 from mocap_studio.wording import plural
 
 HIPS_HELP = "Lower the hips where a leg could not reach otherwise."
@@ -69,12 +72,20 @@ class FootLock(Operation):
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         body_of(take)
-        contacts = _with_skids(take, selection) if self.skids else contacts_of(take)
+        contacts = _with_skids(take, selection) if self.skids else all_contacts(take)
         chosen, loose = _chosen(take, contacts, selection)
         left = list[str]()
 
         def guard(before: Take, after: Take) -> Take:
             outcome = under_guard(before, after, selection)
+            left.extend(outcome.warnings)
+            return outcome.take
+
+        def kneel(locked: Take, knees: list[Contact]) -> Take:
+            actor = Selection((take.skeleton.names[take.skeleton.lineage(take.skeleton.index(knees[0].joint))[0]],))
+            actor = replace(actor, start=selection.start, end=selection.end)
+            method = partial(hold_knees, knees=knees, others=contacts, shift=self.hips)
+            outcome = repair_body(locked, actor, method, silent, layer=selection.layer or "Foot lock")
             left.extend(outcome.warnings)
             return outcome.take
 
@@ -89,6 +100,7 @@ class FootLock(Operation):
             lower_hips=self.hips,
             sway_hips=self.hips,
             guard=guard,
+            kneel=kneel,
         )
         warnings = (*miss_warnings(lock.unreached), *left)
         if loose:
@@ -110,7 +122,7 @@ def lock_for(take: Take, slide: Slide) -> tuple[FootLock, Selection]:
 
 
 def _with_skids(take: Take, selection: Selection) -> tuple[Contact, ...]:
-    (first, last), every = selection.span(take), [*contacts_of(take)]
+    (first, last), every = selection.span(take), [*all_contacts(take)]
     found = [skid for body in bodies(take) for leg in body.legs for skid in skids(take, body, leg)]
     every += [skid for skid in _chosen(take, found, selection)[0] if first <= skid.start and skid.end <= last]
     return tuple(

@@ -12,6 +12,7 @@ from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.maths import Array
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.cleanup.floor import ClearFloor
+from mocap_studio.operations.core.supports import off_floor
 from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.context import DetectionContext, severity_on
 from mocap_studio.review.findings import Finding
@@ -23,10 +24,12 @@ _WARNING_CM, _ERROR_CM = 3.0, 10.0
 def floor(context: DetectionContext) -> Iterator[Finding]:
     for motion in context.bodies:
         actor = motion.actor
+        assert actor.body
+        off = off_floor(context.take, actor.body)
         sound = np.array([context.sound(joint) for joint in actor.joints])
         # Where a fault hides the feet, the next lowest point says nothing of floating.
         if (known := np.all([sound[limb.end] for limb in actor.limbs if limb.kind == "leg"], axis=0)).any():
-            level = offset(motion)
+            level, known, sound = offset(motion, ~off.either), known & ~off.either, sound & ~off.below
             yield from _off_the_floor(context, motion, level, known)
             yield from _dips(context, motion, min(level, 0), sound)
 

@@ -14,12 +14,16 @@ from mocap_studio.algorithms.contacts.detection import belt_velocity
 from mocap_studio.algorithms.contacts.foot_lock.ik_targets import ContactTrack, Ground, held_foot, holding_shift
 from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, Miss, adjust_hips, solve_legs, toes_above, written
 from mocap_studio.algorithms.contacts.points import ankle_and_toe, foot_of, limb_ending_in, sole_of
+from mocap_studio.algorithms.contacts.steps import on_steps
 from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.maths.signals import corrections
+from mocap_studio.maths.spans import ease
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, part, silent
 
 _MEANT_SLIDE_CM, _SHARE_OF_TRAVEL = 15.0, 0.25
+_LEANING_SECONDS = 0.3
 _ON_THE_STAGE_CM = -2.0
 """Feet that usually rest lower than this do not stand on the stage's floor."""
 
@@ -50,6 +54,7 @@ def lock_feet(
     lower_hips: bool = True,
     sway_hips: bool = False,
     guard: Callable[[Take, Take], Take] = lambda _, after: after,
+    kneel: Callable[[Take, list[Contact]], Take] | None = None,
 ) -> FootLockResult:
     """With the contacts held still; by default the take's own. Those of props are ignored.
 
@@ -57,6 +62,7 @@ def lock_feet(
     one is made. floor_cm: by default the stage's, if the feet stand on or above it.
     sway_hips: they may also go a little in any direction, where that spares the knees.
     guard: from a take and its locked form, the one to keep and measure.
+    kneel: holds the knees' contacts. Without it, the whole body is moved for a knee.
     """
     weights = np.ones(take.frames) if weights is None else np.array(weights, float)
     if take.frames > 2 and opens_on_a_pose(take):
@@ -79,9 +85,13 @@ def lock_feet(
         if not (own := [contact for contact in own if contact not in meant]):
             continue
         tracks = {point: ContactTrack(places[point], resting) for point, resting in mask(take, own).items()}
-        ground = replace(ground, floor=_floor(take, tracks, ground, floor_cm))
-        edited, missed = _locked_body(result, body, tracks, ground, layer, lower_hips, sway_hips, report)
+        ground = replace(ground, floor=_floor(take, body, tracks, ground, floor_cm))
+        knees = [one for one in own if kneel and one.joint in (take.skeleton.names[leg.lower] for leg in body.legs)]
+        by_limbs = {point: track for point, track in tracks.items() if all(one.point != point for one in knees)}
+        edited, missed = _locked_body(result, body, by_limbs, ground, layer, lower_hips, sway_hips, report)
         result = guard(result, edited)
+        if kneel and knees:
+            result = kneel(result, knees)
         now = {point: _followed(take, result, point) for point in tracks}
         full = weights == weights.max()
         measured = [contact for contact in own if full[contact.start : contact.end + 1].any()]
@@ -114,8 +124,10 @@ def _locked_body(
         if own := {point: track for point, track in tracks.items() if body.limb_of(joints[point]) == limb}:
             holds.append(_hold(take, limb, own, ground))
         progress(0.4)
-    if sway_hips and shift is None:
-        shift = adjust_hips(take, body, holds) * ground.weights
+    if sway_hips:
+        leans = np.any([np.zeros(take.frames, bool), *(track.resting for track in leaning)], axis=0)
+        unleaning = ease(corrections.distance_to(leans) / (_LEANING_SECONDS * take.fps))
+        shift = adjust_hips(take, body, holds) * ground.weights * unleaning + (0 if shift is None else shift)
     reached, misses = solve_legs(take, body, holds, ground.weights, shift, lower_hips)
     progress(0.7)
     for hold in holds if np.isfinite(ground.floor) and not body.is_quadruped else ():
@@ -127,9 +139,9 @@ def _hold(take: Take, limb: Limb, tracks: Mapping[Point, ContactTrack], ground: 
     firm = np.any([track.resting for track in tracks.values()], axis=0)
     if limb.kind == "arm":
         pose = world_pose(take, joints=[limb.end])
-        return Hold(
-            limb, pose.points[:, 0] + holding_shift([*tracks.values()], ground.fixed), pose.rotations[:, 0], firm
-        )
+        lowest = world_pose(take, joints=take.skeleton.branch(limb.end)).points[ground.up].min(axis=0)
+        shift = holding_shift([*tracks.values()], ground.fixed, np.minimum(ground.floor - lowest, 0))
+        return Hold(limb, pose.points[:, 0] + shift, pose.rotations[:, 0], firm)
     foot, name, never = foot_of(take, limb), take.skeleton.names[limb.end], np.zeros(take.frames, bool)
     toe, heel = (
         tracks.get((name, "toe"), ContactTrack(foot.toe, never)),
@@ -178,9 +190,11 @@ def _meant_slides(
     return meant
 
 
-def _floor(take: Take, tracks: Mapping[Point, ContactTrack], ground: Ground, floor_cm: float | None) -> float:
+def _floor(
+    take: Take, body: Body, tracks: Mapping[Point, ContactTrack], ground: Ground, floor_cm: float | None
+) -> float:
     if floor_cm is not None:
         return floor_cm / take.space.cm_per_unit
     heights = [track.places[ground.up, track.resting] for point, track in tracks.items() if point[1] != "joint"]
     stands = bool(heights) and np.median(np.concatenate(heights)) > _ON_THE_STAGE_CM * ground.usual_cm
-    return 0.0 if stands else -np.inf
+    return 0.0 if stands and not on_steps(take, body).below.any() else -np.inf
