@@ -8,7 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from mocap_studio.algorithms.blend.laps import laps_around, with_closing_frame
+from mocap_studio.algorithms.blend.laps import laps_around, period_of, with_closing_frame
+from mocap_studio.algorithms.contacts.steps import climb_in, climbs, stood_heights
 from mocap_studio.algorithms.markers.parenting import carry_markers, find_parents
 from mocap_studio.algorithms.measure.loop_seam import SEEN_CM, seam_gap, seam_gap_about
 from mocap_studio.algorithms.measure.movement import centimetres
@@ -74,6 +75,9 @@ class RootMotion(Operation):
     root: str = parameter(
         "", "The joint that carries the path: by default the skeleton's root bone. A new name adds a joint."
     )
+    climb: bool = parameter(
+        True, "On stairs and boxes, the path rises with what the feet stand on.", when=_FINDS_A_PATH
+    )
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         if not take.skeleton.joints:
@@ -130,6 +134,8 @@ class RootMotion(Operation):
         sigma = self.smoothing * take.fps / 3
         wide, own = laps_around(flatten(take) if take.loop else take, min(6 * sigma, _MOST_LAPS * take.frames) + 1)
         places = trajectory.hips_path(wide)
+        if self.climb and climbs(take):
+            places = places + np.outer(take.space.up_vector, _heights(take, wide, own) / take.space.cm_per_unit)
         yaws = trajectory.headings(wide, sigma) if self.heading else np.zeros(wide.frames)
         if self.path == "straight":
             lap = slice(own.start, own.stop + (take.loop == "open"))
@@ -162,6 +168,16 @@ def _turn_left_in_the_body(take: Take, root: int) -> tuple[str, ...]:
         f"The loop turns and its root does not, so in an engine the body jumps by {centimetres(jump)} each lap. "
         "Make the loop with straight travel, or include the heading.",
     )
+
+
+def _heights(take: Take, wide: Take, own: slice) -> Array:
+    """In centimetres, on the frames of a take among its laps. A loop climbs steadily, so that every lap is alike."""
+    if wide.frames == take.frames:
+        return stood_heights(take)
+    ends = world_pose(wide, np.array([own.start, own.start + period_of(take)]), [trajectory.hips_of(take)])
+    rise = climb_in(take, float(np.diff(take.space.to_stage(ends.points[:, 0])[1])[0]))
+    steady = rise * (np.arange(wide.frames) - own.start) / period_of(take)
+    return steady + np.mean(stood_heights(take) - steady[own]) if rise else steady
 
 
 def _rehanging(take: Take, root: int, own: GroundTransform, below: GroundTransform) -> Edit:

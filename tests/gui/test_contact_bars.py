@@ -36,7 +36,9 @@ def on(bars, point, frame):
 
 def test_the_key_shows_detected_contacts_without_editing_or_waiting(user, monkeypatch):
     threads = []
-    monkeypatch.setattr(contact_store, "contacts_of", lambda t: threads.append(threading.get_ident()) or contacts_of(t))
+    monkeypatch.setattr(
+        contact_store, "all_contacts", lambda t: threads.append(threading.get_ident()) or contacts_of(t)
+    )
     bars = opened(user, WALK)
     assert not bars.isVisible()
     user.press("Shift+C")

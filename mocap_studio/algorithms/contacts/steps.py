@@ -18,7 +18,7 @@ from mocap_studio.model.take import Take
 STEP_CM = 9.0
 """A smaller rise is drift, or an uneven floor."""
 _LEAP_CM, _FLUSH_CM, _ON_IT_CM, _SEATED_CM = 15.0, 2.0, 8.0, 25.0
-_STRIDE_SECONDS, _LEAP_SECONDS = 0.8, 1.2
+_STRIDE_SECONDS, _LEAP_SECONDS, _STANDING_SECONDS = 0.8, 1.2, 1.5
 
 
 class OffFloor(NamedTuple):
@@ -42,12 +42,17 @@ class _Levels(NamedTuple):
 
 @per_take
 def on_steps(take: Take, body: Body) -> OffFloor:
-    """A body that rises or sinks while it stands has taken no step. Where no level is the floor's, the lowest is."""
+    """A body that rises or sinks while it stands has taken no step.
+
+    Where no level is the floor's, the lowest is, unless the take only passes it, as one cut from a flight of stairs.
+    """
     above, below = np.zeros((2, take.frames), bool)
     firsts, lasts, heights = _levels(take, body)
     if len(heights) < 2:
         return OffFloor(above, below)
-    heights = heights - (heights.min() if np.abs(heights).min() > STEP_CM else 0)
+    lowest = int(heights.argmin())
+    if np.abs(heights).min() > STEP_CM and lasts[lowest] - firsts[lowest] > _STANDING_SECONDS * take.fps:
+        heights = heights - heights[lowest]
     for first, last, height in zip([0, *lasts[:-1] + 1], [*firsts[1:], take.frames], heights):
         (above if height > 0 else below)[first:last] |= abs(height) > STEP_CM
     highest = _soles(take, body)[1].max(axis=0)
@@ -70,6 +75,15 @@ def on_set(take: Take, body: Body, scenery: Scenery) -> OffFloor:
 def climbs(take: Take) -> bool:
     """Whether the first body steps from one level to another."""
     return any(len(_levels(take, body).heights) > 1 for body in bodies(take)[:1])
+
+
+def stood_heights(take: Take) -> Array:
+    """(frames) on the stage: of the level that the first body stands on, and a slope from each to the next."""
+    if not climbs(take):
+        return np.zeros(take.frames)
+    firsts, lasts, heights = _levels(take, body := bodies(take)[0])
+    heights = np.where(np.abs(heights) > STEP_CM, heights, 0) / adult_scale(take, body)
+    return np.interp(np.arange(take.frames), np.c_[firsts, lasts].ravel(), heights.repeat(2))
 
 
 def climb_in(take: Take, rise_cm: float) -> float:

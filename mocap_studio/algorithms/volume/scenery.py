@@ -50,7 +50,8 @@ class Surface:
         flat = points.reshape(3, -1)
         distances, ways = np.full(flat.shape[1], np.inf), np.zeros(flat.shape)
         for batch in _batches(flat):
-            gaps, samples = self._tree.query(flat[:, batch].T, _CANDIDATES, distance_upper_bound=within + self._spacing)
+            found = self._tree.query(flat[:, batch].T, _CANDIDATES, distance_upper_bound=within + self._spacing)
+            gaps, samples = map(np.asarray, found)
             near = np.isfinite(gaps[:, 0])
             faces = self._owners[np.where(np.isfinite(gaps), samples, samples[:, :1])[near]]
             distances[batch[near]], ways[:, batch[near]] = self._to_faces(flat[:, batch[near]], faces)

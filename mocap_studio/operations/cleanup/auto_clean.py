@@ -62,6 +62,7 @@ class AutoClean(Operation):
     icon = "auto-fix"
     sweeping = True
     guarded = True
+    keeps_holds = True
     marker_toolbar = (1, icon)
 
     flips: bool = parameter(True, "Remove gimbal flips and 360° wraps.", label="Mend flips")

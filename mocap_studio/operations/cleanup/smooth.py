@@ -46,6 +46,7 @@ class Smooth(Operation):
     label = "Smooth"
     group = "Clean"
     scope = Scope.ALL | Scope.MARKERS
+    keeps_holds = True
     shortcut = "S"
     icon = "sine-wave"
     marker_toolbar = (6, icon)

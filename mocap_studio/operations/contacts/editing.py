@@ -140,7 +140,7 @@ class MoveContact(Operation):
     part: PartChoice = parameter("auto", _PART_HELP)
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
-        points, contacts = _points(take, selection, self.part)(take)
+        points, contacts = _points(take, selection, self.part), all_contacts(take)
         held = [contact for contact in contacts if contact.point in points and contact.start <= self.at <= contact.end]
         if not held:
             raise MocapError(f"There is no contact of {', '.join(selection.joints) or take.name} on frame {self.at}.")
@@ -170,7 +170,7 @@ class RemoveContacts(Operation):
     part: PartChoice = parameter("auto", _PART_HELP)
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
-        points, contacts, span = _points(take, selection, self.part)(take), selection.span(take)
+        points, contacts, span = _points(take, selection, self.part), all_contacts(take), selection.span(take)
         if self.part == "auto":
             points |= _points(take, selection, "joint")
         left = _without(contacts, points, span)

@@ -47,6 +47,7 @@ class FootLock(Operation):
     shortcut = "Shift+F"
     icon = "shoe-print"
     guarded = True
+    keeps_holds = True
 
     max_slide: float | None = parameter(
         None,

@@ -116,6 +116,8 @@ class Operation(ABC):
     """Its parameters come from a gesture, so no menu lists it."""
     guarded: ClassVar[bool] = False
     """It sees to it itself that it adds no shake, so its result is not searched for new pops."""
+    keeps_holds: ClassVar[bool] = False
+    """It cleans, so a prop or a partner's hand that it pulls out of a hand is put back."""
     moves_pose_off_markers: ClassVar[bool] = False
     """It poses the joints and leaves the markers, on purpose: their distance from the bones is then no fault."""
     relabels_markers: ClassVar[bool] = False

@@ -76,6 +76,7 @@ class Mending(Operation):
     """A repair that finds its own faults."""
 
     guarded = True
+    keeps_holds = True
     nothing: ClassVar[str]
     """What it says where it finds none."""
 

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from mocap_studio.algorithms.body import Body
-from mocap_studio.algorithms.contacts import Contact, detect
+from mocap_studio.algorithms.contacts import Contact, contact_points, detect
 from mocap_studio.algorithms.contacts.steps import OffFloor, on_set, on_steps
 from mocap_studio.algorithms.contacts.supports import detect_supports
+from mocap_studio.maths.vectors import length
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.scenery import surface_of
+
+_SKID_CM = 10.0
 
 
 def detect_all(take: Take) -> tuple[Contact, ...]:
@@ -22,6 +27,19 @@ def detect_all(take: Take) -> tuple[Contact, ...]:
 def all_contacts(take: Take) -> tuple[Contact, ...]:
     """The stored ones, or else those that are detected. `contacts_of` is quicker, as it seeks only the feet's."""
     return detect_all(take) if take.contacts is None else take.contacts
+
+
+def with_supports(take: Take) -> Take:
+    """For methods that go by `contacts_of`: the take names those that it would miss. One that skids is no support."""
+
+    def stays(contact: Contact) -> bool:
+        path = contact_points(take, contact, slice(contact.start, contact.end + 1))
+        return bool(length(np.ptp(path, axis=1)) * take.space.cm_per_unit < _SKID_CM)
+
+    if take.contacts is not None:
+        return take
+    found = tuple(contact for contact in detect_all(take) if contact.part != "joint" or stays(contact))
+    return take if found == detect(take) else replace(take, contacts=found)
 
 
 def off_floor(take: Take, body: Body) -> OffFloor:

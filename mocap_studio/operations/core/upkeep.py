@@ -1,4 +1,4 @@
-"""What holds after every edit: followers follow, and a loop is closed or says that it is not."""
+"""What holds after every edit: props stay held, followers follow, and a loop is closed or says that it is not."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from mocap_studio.algorithms.measure.movement import centimetres, changed_frames
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take, same_motion
 from mocap_studio.operations.core.base import Operation, Result
+from mocap_studio.operations.core.holding import still_held
 from mocap_studio.wording import listed
 
 _CLOSED_CM = 1e-3
@@ -22,6 +23,8 @@ def kept_up(operation: Operation, take: Take, selection: Selection, result: Resu
     """catch_up: False where IK bones that the take has left behind must stay there, as in a mere conversion."""
     if operation.revises or not len(result.take.skeleton) or (not result.pieces and same_motion(take, result.take)):
         return result
+    if operation.keeps_holds:
+        result = still_held(take, result, selection)
     if take.loop and not result.pieces:
         result = _with_loop(operation, take, selection, result)
     behind = is_left_behind(take)

@@ -12,7 +12,6 @@ import numpy as np
 from mocap_studio.algorithms.blend.cycles import CycleMotion, with_next_frame
 from mocap_studio.algorithms.blend.loop_search import LEAST_PERIOD, Loop, best_loops, measured
 from mocap_studio.algorithms.body import bodies
-from mocap_studio.algorithms.contacts import contacts_of
 from mocap_studio.algorithms.markers.parenting import find_parents, parent_markers, unparent_markers
 from mocap_studio.algorithms.measure.loop_seam import SEEN_CM, seam_gap
 from mocap_studio.algorithms.measure.movement import centimetres
@@ -24,7 +23,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Alternative, Operation, Result, Scope
 from mocap_studio.operations.core.layer_transfer import flattening_warnings
 from mocap_studio.operations.core.parameters import parameter
-from mocap_studio.operations.core.supports import all_contacts
+from mocap_studio.operations.core.supports import with_supports
 from mocap_studio.progress import Progress, part
 
 _SHORT_SECONDS = 10.0
@@ -77,7 +76,7 @@ class Cycle(Operation):
         # A short take may be a loop already, from its first frame to its very last.
         whole = not selection.has_range and take.duration < _SHORT_SECONDS
         parents = find_parents(take)
-        source = parent_markers(_with_supports(take), parents)
+        source = parent_markers(with_supports(take), parents)
         source = with_next_frame(source) if whole or self.last == take.frames - 1 else source
         loop, *others = self._loops(source, selection, part(progress, 0, 0.5))
         others = [other for other in others if is_worth_offering(other.gap, loop.gap)]
@@ -175,12 +174,6 @@ class MarkLoop(Operation):
         gap = seam_gap(marked)
         warnings = (f"The ends are {centimetres(gap)} apart. Make a loop closes them.",) * (gap > SEEN_CM[marked.loop])
         return Result(marked, f"It is {'a' if marked.loop == 'closed' else 'an'} {marked.loop} loop.", warnings)
-
-
-def _with_supports(take: Take) -> Take:
-    """Hands, knees and a seat are held in a loop only if the take names their contacts."""
-    found = all_contacts(take)
-    return take if found == contacts_of(take) else replace(take, contacts=found)
 
 
 def _described(take: Take, loop: Loop) -> str:

@@ -27,6 +27,8 @@ from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.other_take import OtherTake, needed_rig
 from mocap_studio.operations.core.pairs import PairTable, parse_pairs
 from mocap_studio.operations.core.parameters import parameter
+from mocap_studio.operations.core.supports import with_supports
+from mocap_studio.operations.retargeting.holds import with_holds
 from mocap_studio.operations.retargeting.map_table import map_table
 from mocap_studio.progress import Progress, part
 from mocap_studio.wording import listed, plural
@@ -66,6 +68,7 @@ class Retarget(Operation):
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         rig, found = needed_rig(self.onto, "onto"), bodies(take)
+        take = with_supports(take)
         if self.actor or not found or len(take.skeleton.roots) == 1:
             return self._of_actor(take, rig, self.actor, None, progress)
         stage, results = stage_scale(take, rig, self.travel == "scaled"), []
@@ -74,7 +77,8 @@ class Retarget(Operation):
             results.append(
                 self._of_actor(alone, rig, "", stage, part(progress, number / len(found), (number + 1) / len(found)))
             )
-        return _as_scene(take, results, stage)
+        scene = _as_scene(take, results, stage)
+        return with_holds(scene, take, [result.take for result in results], stage.factor) if self.hands else scene
 
     def _of_actor(self, take: Take, rig: Take, actor: str, stage: StageScale | None, progress: Progress) -> Result:
         pairs = parse_pairs(self.names, "names")
