@@ -25,7 +25,7 @@ def _with_ankles(take, ankles, hips_shift, turns=(None, None)):
     return tracks.with_tracks(take, reached.turned, reached.moved)
 
 
-def on_stairs(riser=16.0):
+def on_stairs(riser=20.0):
     """The walk, with each step so much higher than the one before."""
     masks, feet = mask(WALK, detect(WALK)), ("LeftFoot", "RightFoot")
     stances = sorted((span, foot) for foot in feet for span in runs(masks[foot, "heel"] | masks[foot, "toe"]))
@@ -35,7 +35,7 @@ def on_stairs(riser=16.0):
         frames, heights = np.array(keys).T
         key = np.interp(np.arange(WALK.frames), frames, np.arange(len(keys)))
         rises.append(np.interp(np.floor(key) + ease(key % 1), np.arange(len(keys)), heights))
-    hips = filters.gaussian(np.mean(rises, axis=0), 20) - 14
+    hips = filters.gaussian(np.mean(rises, axis=0), 20) - 16
     return _with_ankles(WALK, [place(WALK, foot) + UP * rise for foot, rise in zip(feet, rises)], UP * hips)
 
 

@@ -28,6 +28,7 @@ from tests.faces import with_a_face
 from tests.faults import bent_backwards, stretched, with_junk_start
 from tests.jumps import jumps
 from tests.operations.test_fix_body_swaps import rigid_bodies
+from tests.supported import path_of, with_prop
 
 STEPS = {
     "solve-shapes": "shapes=a@100-120,b@200-220",
@@ -150,6 +151,11 @@ def with_swapped_bodies(take):
     return replace(take, skeleton=bodies.skeleton, curves=bodies.curves, keys={}, layers=(), contacts=None)
 
 
+def with_a_loose_prop(take):
+    hand = path_of(take, "RightHand")
+    return with_prop(take, hand._replace(places=hand.places + np.sin(np.arange(take.frames) / 40)))
+
+
 def with_a_gap(take):
     worn = wearing_markers(take)
     return worn.with_curves({c: np.r_[v[:400], [np.nan] * 40, v[440:]] for c, v in list(worn.curves.items())[:3]})
@@ -188,6 +194,7 @@ def with_a_jump(take):
 
 
 INPUTS = {
+    "hold-props": with_a_loose_prop,
     "fix-flight": with_a_jump,
     "fix-penetration": lambda take: do(take, "move-path joints=LeftHand x=-22 y=15 start=200 end=400").take,
     "fix-drift": lambda take: rising(take, Channel("Hips", "ty"), 30),

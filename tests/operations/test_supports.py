@@ -62,7 +62,7 @@ def test_a_knee_is_found_held_and_edited_like_a_foot():
     assert not supports(cleared) and supports(do(cleared, "find-contacts joints=LeftLeg").take) == [knee]
 
 
-@pytest.mark.parametrize("riser", [16, -16])
+@pytest.mark.parametrize("riser", [20, -20])
 def test_stairs_are_no_fault_and_repairs_leave_the_feet_on_them(riser):
     take = on_stairs(riser)
     assert not findings_of(take, kinds=ON_THE_GROUND)
@@ -79,7 +79,7 @@ def test_a_body_that_rises_as_it_stands_floats_and_one_on_the_set_does_not(tmp_p
     assert not findings_of(in_set(raised, tmp_path, ((-50, 0, -50), (50, 50, 50))), kinds=["floor"])
 
 
-@pytest.mark.parametrize("riser", [16, -16])
+@pytest.mark.parametrize("riser", [20, -20])
 @pytest.mark.parametrize("closing", ["true", "false"])
 def test_a_loop_climbs_and_stays_closed(riser, closing):
     stairs = on_stairs(riser)

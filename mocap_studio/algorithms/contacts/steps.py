@@ -18,7 +18,9 @@ from mocap_studio.model.take import Take
 STEP_CM = 9.0
 """A smaller rise is drift, or an uneven floor."""
 _LEAP_CM, _FLUSH_CM, _ON_IT_CM, _SEATED_CM = 15.0, 2.0, 8.0, 25.0
-_STRIDE_SECONDS, _LEAP_SECONDS, _STANDING_SECONDS = 0.8, 1.2, 1.5
+_STRIDE_SECONDS, _LEAP_SECONDS, _STANDING_SECONDS, _RUNNING_SECONDS = 0.8, 1.2, 1.5, 0.2
+_FALLING = 350.0
+"""cm/s²."""
 
 
 class OffFloor(NamedTuple):
@@ -103,6 +105,13 @@ def _soles(take: Take, body: Body) -> Array:
     return np.array([toes[0], np.minimum(heels[1], toes[1]), toes[2]]) * adult_scale(take, body)
 
 
+def _flies(heights: Array, fps: float) -> bool:
+    """Whether the hips fall freely for much of the time between two stances, as those of a floating body do not."""
+    seconds, speeds = (len(heights) - 1) / fps, np.diff(heights) * fps
+    lost = (np.maximum.accumulate(speeds) - speeds).max()
+    return bool(seconds < _RUNNING_SECONDS or (seconds < _LEAP_SECONDS and lost > _FALLING * seconds))
+
+
 @per_take
 def _levels(take: Take, body: Body) -> _Levels:
     ankles, rests = [take.skeleton.names[leg.end] for leg in body.legs], np.zeros((len(body.legs), take.frames), bool)
@@ -117,9 +126,11 @@ def _levels(take: Take, body: Body) -> _Levels:
     # A step is taken while the other foot stays, or by a leap to another place.
     stays = (rests[:, before] & rests[:, after] & (np.abs(moves[1]) < STEP_CM / 3)).any(axis=0)
     leaps = np.hypot(*moves[::2, feet[1:], np.arange(len(after))]) > _LEAP_CM
-    leaps &= after - before < _LEAP_SECONDS * take.fps
-    edges = np.flatnonzero((np.abs(np.diff(heights)) > STEP_CM) & (stays | leaps)) + 1
-    if len(edges) and np.ptp(_hips(take, body)[1]) < STEP_CM / 2:
-        edges = edges[:0]  # A tracker that knows no height draws the feet up, where the body should crouch.
+    edges = np.flatnonzero((np.abs(np.diff(heights)) > STEP_CM) & (stays | leaps))
+    if len(edges):
+        hips = _hips(take, body)[1]
+        taken = np.array([stays[n] or _flies(hips[before[n] : after[n] + 1], take.fps) for n in edges])
+        # A tracker that knows no height draws the feet up, where the body should crouch.
+        edges = edges[taken & (np.ptp(hips) > STEP_CM / 2)] + 1
     levels = np.array([np.median(level) for level in np.split(heights, edges)])
     return _Levels(frames[np.r_[0, edges]], frames[np.r_[edges - 1, -1]], levels)
