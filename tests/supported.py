@@ -13,10 +13,11 @@ from mocap_studio.maths.signals import filters
 from mocap_studio.maths.spans import ease, runs
 from mocap_studio.model import tracks
 from mocap_studio.model.skeleton import TRANSLATIONS, Channel, Joint, Skeleton, rotation_kinds
+from mocap_studio.model.take import Take
 from mocap_studio.operations.actors.uniting import unite, without_clashes
 from tests.gestures import WALK, place, standing, with_wrists
 
-UP = np.array([[0.0], [1], [0]])
+UP, AHEAD = np.eye(3)[1:, :, None]
 
 
 def _with_ankles(take, ankles, hips_shift, turns=(None, None)):
@@ -55,12 +56,12 @@ def kneeling(creep=3.0):
     take = standing(3)
     left, right = (place(take, foot) for foot in ("LeftFoot", "RightFoot"))
     slide = np.outer([0, 0, creep], np.linspace(0, 1, take.frames))
-    return _with_ankles(take, [left + [[0], [4], [-40]] + slide, right + [[0], [0], [40]]], slide - 46 * UP)
+    return _with_ankles(take, [left + 4 * UP - 40 * AHEAD + slide, right + 40 * AHEAD], slide - 46 * UP)
 
 
 def with_prop(take, path, name="Cup"):
     skeleton = Skeleton((Joint(name, -1, channels=TRANSLATIONS + rotation_kinds("ZXY")),))
-    prop = replace(take, skeleton=skeleton, curves={c: np.zeros(take.frames) for c in skeleton.channels})
+    prop = Take(name, take.frames, take.timebase, skeleton, {c: np.zeros(take.frames) for c in skeleton.channels})
     return unite(take, tracks.with_tracks(prop, {0: path.turns}, {0: path.places}))
 
 

@@ -13,6 +13,7 @@ from mocap_studio.demo.faulty_walk import clean_walk
 from mocap_studio.gui.core import contact_store
 from mocap_studio.project.entry import Entry
 from tests.gui.driver import LEFT, pixels
+from tests.supported import lowered
 
 WALK = clean_walk(seconds=3)
 HEEL, HAND = Contact("LeftFoot", 100, 160, "heel"), Contact("RightHand", 20, 80)
@@ -128,3 +129,12 @@ def test_a_mark_lies_under_the_foot_and_is_brighter_while_in_force(user):
         return change[y - 20 : y + 20, x - 20 : x + 20].sum()
 
     assert strength(step.end) > strength(step.end + 5) > 0
+
+
+def test_a_seat_has_a_bar_that_is_dragged_like_a_foots(user):
+    bars = opened(user, lowered(back=42))
+    user.press("Shift+C")
+    (seat,) = (contact for contact in bars.store.state.contacts if contact.joint == "Hips")
+    user.drag(bars, on(bars, seat.point, 360), on(bars, seat.point, 400))
+    (moved,) = (contact for contact in user.take.contacts if contact.joint == "Hips")
+    assert moved.start - seat.start == pytest.approx(40, abs=2)

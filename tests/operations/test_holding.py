@@ -64,7 +64,7 @@ def test_holding_keeps_to_the_range():
 def test_refusals_name_the_cause():
     with pytest.raises(MocapError, match="has no prop"):
         do(WALK, "hold-props")
-    with pytest.raises(MocapError, match="Head holds no prop here. Choose from LeftHand"):
+    with pytest.raises(MocapError, match=r"Head holds no prop here\. Choose from LeftHand"):
         do(handing_over(), "hold-props leader=Head")
 
 

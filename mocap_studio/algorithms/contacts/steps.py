@@ -124,7 +124,8 @@ def _levels(take: Take, body: Body) -> _Levels:
     heights, before, after = soles[1, feet, frames], frames[:-1], frames[1:]
     moves = soles[..., after] - soles[..., before]
     # A step is taken while the other foot stays, or by a leap to another place.
-    stays = (rests[:, before] & rests[:, after] & (np.abs(moves[1]) < STEP_CM / 3)).any(axis=0)
+    stays = ((rests[:, before] | rests[:, after]) & (np.abs(moves[1]) < STEP_CM / 2)).any(axis=0)
+    stays &= after - before < _RUNNING_SECONDS * take.fps
     leaps = np.hypot(*moves[::2, feet[1:], np.arange(len(after))]) > _LEAP_CM
     edges = np.flatnonzero((np.abs(np.diff(heights)) > STEP_CM) & (stays | leaps))
     if len(edges):
