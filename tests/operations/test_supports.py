@@ -129,3 +129,14 @@ def test_real_climbs_lock_on_their_steps_with_no_false_finding(name):
 )
 def test_what_real_takes_rest_on(name, joints):
     assert {contact.joint for contact in supports(read(CORPUS / "bvh" / f"{name}.bvh").takes[0])} == joints
+
+
+@needs_corpus
+def test_auto_clean_locks_the_feet_on_a_ladder_and_spares_the_sound_arms():
+    take = read(CORPUS / "bvh" / "cmu_14_33_ladder.bvh").takes[0]
+    edited = do(take, "auto-clean").take
+    assert (
+        supports(take)
+        and np.abs(edited.curves["LeftForeArm", "rx"] - take.curves["LeftForeArm", "rx"])[330:440].max() < 0.5
+    )
+    assert not findings_of(edited, kinds=["foot-slide"])

@@ -11,6 +11,7 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.contacts.foot_lock import FootLock, lock_for
 from mocap_studio.operations.core.base import Operation, Result
+from mocap_studio.operations.core.supports import with_feet_only
 from mocap_studio.progress import Progress, counted, part, silent
 from mocap_studio.wording import plural
 
@@ -29,8 +30,10 @@ def _planted(take: Take, selection: Selection, progress: Progress) -> Result:
     """All contacts; or, where that no longer helps, each slide that still shows. Detected contacts are not stored."""
     if not (found := _slides(take, selection)):
         return Result(take)
-    result = FootLock().apply(take, selection, part(progress, 0, 0.5))
-    if result.take is not take:
+    # No finding speaks of a hand that turns on its rail, so a sound arm stays as it is.
+    feet = with_feet_only(take)
+    result = FootLock().apply(feet, selection, part(progress, 0, 0.5))
+    if result.take is not feet:
         result = replace(result, take=replace(result.take, contacts=take.contacts))
         if _is_better(_slides(result.take, selection), found):
             return result

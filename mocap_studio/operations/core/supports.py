@@ -17,16 +17,24 @@ from mocap_studio.operations.core.scenery import surface_of
 _SKID_CM = 10.0
 
 
+def _of_feet(take: Take) -> tuple[Contact, ...]:
+    surface = surface_of(take)
+    return detect(take) if surface is None else detect(take, surface)
+
+
 def detect_all(take: Take) -> tuple[Contact, ...]:
     """Of feet, hands, knees and seats."""
-    surface = surface_of(take)
-    feet = detect(take) if surface is None else detect(take, surface)
-    return tuple(sorted((*feet, *detect_supports(take, surface))))
+    return tuple(sorted((*_of_feet(take), *detect_supports(take, surface_of(take)))))
 
 
 def all_contacts(take: Take) -> tuple[Contact, ...]:
     """The stored ones, or else those that are detected. `contacts_of` is quicker, as it seeks only the feet's."""
     return detect_all(take) if take.contacts is None else take.contacts
+
+
+def with_feet_only(take: Take) -> Take:
+    """Unless the take names its contacts already, it names those of its feet."""
+    return take if take.contacts is not None else replace(take, contacts=_of_feet(take))
 
 
 def with_supports(take: Take) -> Take:
