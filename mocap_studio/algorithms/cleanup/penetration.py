@@ -18,7 +18,6 @@ from mocap_studio.algorithms.measure.penetration import (
     Collider,
     Pair,
     Penetration,
-    looked_at,
     overlaps,
     penetrations,
 )
@@ -26,7 +25,8 @@ from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.algorithms.spacetime import Floor, PointTarget, RotationTarget, Term, Unknowns, solve
 from mocap_studio.algorithms.spacetime.collision import Apart, Outside, Separation
-from mocap_studio.maths import Array, quaternions, vectors
+from mocap_studio.algorithms.spacetime.looks import Looks
+from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.signals import corrections
 from mocap_studio.maths.spans import around, ease, extended, widened
 
@@ -51,19 +51,17 @@ def fix_penetration(
     if not found:
         return Repair(motion)
     # The correction is slow, so it is solved on fewer frames.
-    frames, mended = looked_at(motion), motion
+    looks, mended = Looks(motion), motion
     for limb in dict.fromkeys(one.pair.limb for one in found):
         faulty = np.zeros(motion.frames, bool)
         for one in (one for one in found if one.pair.limb is limb):
             faulty[around(one.span)] = True
-        few = _on_frames(mended, frames)
+        few = looks.of(mended)
         free = widened(faulty, round(EASE_SECONDS * motion.fps)) & region.mask(motion.frames)
-        pairs = [
-            replace(p, owner=p.owner and _on_frames(p.owner, frames)) for p in collider.pairs if _has(p, motion, limb)
-        ]
-        problem = _Limb(few, limb, replace(collider, pairs=tuple(pairs)), faulty[frames], free[frames])
-        solved = problem.solved(region, {end: mask[frames] for end, mask in planted.items()})
-        mended = _corrected(mended, few, solved, frames, free)
+        pairs = [replace(p, owner=p.owner and looks.of(p.owner)) for p in collider.pairs if _has(p, motion, limb)]
+        problem = _Limb(few, limb, replace(collider, pairs=tuple(pairs)), faulty[looks.frames], free[looks.frames])
+        solved = problem.solved(region, {end: mask[looks.frames] for end, mask in planted.items()})
+        mended = looks.corrected(mended, few, solved, free)
     left = [one for one in penetrations(mended, collider, least) if region.touches(one.span)]
 
     def stays(one: Penetration) -> bool:
@@ -77,24 +75,6 @@ def _has(pair: Pair, motion: Motion, limb: Limb) -> bool:
     return pair.limb is limb or bool(
         pair.obstacle and not pair.owner and motion.actor.limb_of(pair.obstacle.joint) is limb
     )
-
-
-def _on_frames(motion: Motion, frames: Array) -> Motion:
-    step = int(frames[1]) if len(frames) > 1 else 1
-    return replace(motion.part(slice(None, None, step)), fps=motion.fps / step) if step > 1 else motion
-
-
-def _corrected(motion: Motion, few: Motion, solved: Motion, frames: Array, free: Array) -> Motion:
-    from scipy.interpolate import CubicSpline
-
-    if few is motion or len(frames) < 2:
-        return solved if few is motion else motion
-    rotations = motion.rotations.copy()
-    for joint in np.flatnonzero(few.differs(solved).any(axis=1)):
-        turns = quaternions.log(quaternions.between(few.rotations[:, joint], solved.rotations[:, joint]))
-        between = CubicSpline(frames, turns, axis=1)(np.flatnonzero(free))
-        rotations[:, joint, free] = quaternions.multiply(rotations[:, joint, free], quaternions.exp(between))
-    return motion.posed(rotations)
 
 
 class _Limb:

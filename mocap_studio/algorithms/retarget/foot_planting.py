@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from mocap_studio.algorithms.contacts import Contact, contact_points, contacts_o
 from mocap_studio.algorithms.contacts.foot_lock import Miss, lock_feet
 from mocap_studio.algorithms.contacts.foot_lock.leg_ik import Hold, solve_legs
 from mocap_studio.algorithms.contacts.points import Foot, foot_of, sole_of
+from mocap_studio.algorithms.measure.slides import slides
 from mocap_studio.algorithms.retarget.reference_pose import ReferencePose, ball_point, foot_points, staged
 from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.signals import filters
@@ -23,6 +25,8 @@ from mocap_studio.model.take import Take
 _ANKLE_CM, _THICKEST_SOLE_CM, _UNEVEN_CM, _STAGE_CM = 8.0, 6.0, 3.0, 15.0
 """On an adult. Contacts within _UNEVEN_CM of the floor are on it, and a floor above _STAGE_CM is a platform."""
 _SHORTEST_FOOT_CM = 2.0
+_SKID_CM, _SKID_SHARE = 15.0, 0.25
+"""A foot that slides further, and by this share of the hips' travel, is meant to."""
 _HIPS_SETTLING, _FEET_SETTLING = 0.25, 0.06
 """Seconds."""
 
@@ -83,8 +87,20 @@ def stand_and_hold_feet(
             holds.append(Hold(own, foot.ankle + shift, foot.rotations, rests))
         reached, _ = solve_legs(take, ours, holds, np.ones(take.frames), up * shared)
         take = tracks.with_tracks(take, reached.turned, reached.moved)
-    held = lock_feet(take)
+    # Other proportions can slide a foot further than any capture does, so only the source says what was meant.
+    meant = [one for leg, twin in zip(theirs.legs, ours.legs) for one in _skids(source, theirs, leg, take, twin)]
+    held = lock_feet(take, [one for one in contacts_of(take) if one not in meant], max_slide_cm=np.inf)
     return held.take, held.unreached
+
+
+def _skids(source: Take, body: Body, leg: Limb, take: Take, twin: Limb) -> Iterator[Contact]:
+    """The take's contacts of a leg during which the source's foot slides too far for it to be a fault."""
+    usual = sole_of(source, leg).usual_cm * source.space.cm_per_unit
+    for slide in slides(source, body, leg):
+        hips = staged(source, np.array(slide.span), [body.hips]).points[::2, 0]
+        if not slide.skids and slide.size > _SKID_CM * usual + _SKID_SHARE * vectors.length(np.diff(hips))[0]:
+            own = (contact for contact in contacts_of(take) if _is_of(take, twin, contact))
+            yield from (contact for contact in own if slide.span[0] <= contact.start <= slide.span[1])
 
 
 def _while_heels_rest(contacts: tuple[Contact, ...]) -> tuple[Contact, ...]:

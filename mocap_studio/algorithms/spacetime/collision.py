@@ -31,27 +31,48 @@ class Separation:
     tolerance_cm: float
 
     def residuals(self, body: Linearised) -> tuple[Array, Array]:
-        @cache
-        def ends(capsule: Capsule) -> tuple[Array, Array]:
-            places, jacobians = zip(*(body.point(capsule.joint, end) for end in capsule.ends.T))
-            return np.stack(places, axis=1), np.stack(jacobians, axis=1)
+        depths, jacobians = _overlaps(body, self.pairs)
+        gain = (depths > 0) / self.tolerance_cm
+        return depths * gain, jacobians * gain[:, None]
 
-        def pull(normal: Array, jacobians: Array, share: Array) -> Array:
-            along = np.einsum("af,aeuf->euf", normal, jacobians)
-            return along[0] + share * (along[1] - along[0])
 
-        residuals, rows = [], []
-        for pair in self.pairs:
-            own, own_jacobians = ends(pair.mover)
-            theirs = ends(pair.obstacle)[0] if pair.path is None else pair.path[..., body.frames]
-            first, second, way = nearest(own, theirs)
-            normal = vectors.unit(way)
-            depth = pair.mover.radius(first) + pair.obstacle.radius(second) - vectors.length(way)
-            depth -= pair.allowed[body.frames]
-            gain, row = (depth > 0) / self.tolerance_cm, -pull(normal, own_jacobians, first)
-            residuals.append(depth * gain)
-            rows.append((row + (pull(normal, ends(pair.obstacle)[1], second) if pair.path is None else 0)) * gain)
-        return np.array(residuals), np.array(rows)
+@dataclass(frozen=True, eq=False)
+class Touching:
+    """Two capsules overlap by no less than is allowed."""
+
+    pair: Apart
+    weights: Array
+    tolerance_cm: float
+
+    def residuals(self, body: Linearised) -> tuple[Array, Array]:
+        depths, jacobians = _overlaps(body, [self.pair])
+        gain = (depths < 0) * self.weights[body.frames] / self.tolerance_cm
+        return depths * gain, jacobians * gain[:, None]
+
+
+def _overlaps(body: Linearised, pairs: Sequence[Apart]) -> tuple[Array, Array]:
+    """(pairs, frames) beyond what is allowed, and their Jacobian."""
+
+    @cache
+    def ends(capsule: Capsule) -> tuple[Array, Array]:
+        places, jacobians = zip(*(body.point(capsule.joint, end) for end in capsule.ends.T))
+        return np.stack(places, axis=1), np.stack(jacobians, axis=1)
+
+    def pull(normal: Array, jacobians: Array, share: Array) -> Array:
+        along = np.einsum("af,aeuf->euf", normal, jacobians)
+        return along[0] + share * (along[1] - along[0])
+
+    depths, rows = [], []
+    for pair in pairs:
+        own, own_jacobians = ends(pair.mover)
+        theirs = ends(pair.obstacle)[0] if pair.path is None else pair.path[..., body.frames]
+        first, second, way = nearest(own, theirs)
+        normal = vectors.unit(way)
+        depth = pair.mover.radius(first) + pair.obstacle.radius(second) - vectors.length(way)
+        depths.append(depth - pair.allowed[body.frames])
+        row = -pull(normal, own_jacobians, first)
+        rows.append(row + (pull(normal, ends(pair.obstacle)[1], second) if pair.path is None else 0))
+    return np.array(depths), np.array(rows)
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,14 +29,11 @@ def fitted_capsules(rest: Motion, flesh: Flesh) -> tuple[Capsule, ...]:
 
 def _samples(rest: Motion, flesh: Flesh) -> tuple[Array, Array]:
     """Points (3, n) evenly over the skin, and the joint of the bone that has most of each one's weight, or -1."""
-    random, corners = np.random.default_rng(0), flesh.posed(rest)[:, flesh.triangles, 0].astype(float)
-    areas = vectors.length(vectors.cross(corners[..., 1] - corners[..., 0], corners[..., 2] - corners[..., 0]))
-    chosen, shares = random.choice(len(areas), _SAMPLES, p=areas / areas.sum()), random.dirichlet(np.ones(3), _SAMPLES)
-    vertices = flesh.triangles[chosen, shares.argmax(axis=1)]
-    bone = owners(rest.actor)[flesh.joints[vertices]]
-    summed = ((bone[:, :, None] == bone[:, None]) * flesh.weights[vertices][:, None]).sum(axis=2)
+    samples = flesh.sampled(rest, _SAMPLES)
+    bone = owners(rest.actor)[samples.joints]
+    summed = ((bone[:, :, None] == bone[:, None]) * samples.weights[:, None]).sum(axis=2)
     owner = np.where(summed.max(axis=1) >= _SURE_WEIGHT, bone[np.arange(_SAMPLES), summed.argmax(axis=1)], -1)
-    return (corners[:, chosen] * shares).sum(axis=2), owner
+    return samples.posed(rest)[..., 0].astype(float), owner
 
 
 def _middle_and_half(values: Array) -> tuple[Array, Array]:
@@ -63,6 +60,8 @@ def _of_bone(rest: Motion, bone: Bone, points: Array) -> Capsule:
         ends = middle + np.array([-reach, reach])
     else:
         ends = np.clip([0, vectors.length(way)], middle - half, middle + half)
+        if bone.segment.endswith(("forearm", "shin")):  # its round end would stand out behind the elbow or knee
+            ends[0] = min(ends[0] + radii[0], ends.mean())
     *centre, radius = (np.polyval(np.polyfit(along, values, 1), ends) for values in (*centres.T, radii))
     return Capsule(
         bone.segment, bone.joint, axes.T @ np.array([ends, *centre]), np.clip(radius, radii.min(), radii.max())

@@ -11,13 +11,12 @@ from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.body.followers import keep_following
 from mocap_studio.algorithms.body.pose_matching import body_at
 from mocap_studio.algorithms.retarget import Transfer, actor_root, transfer_motion
-from mocap_studio.algorithms.retarget.hand_contact_solver import touching
-from mocap_studio.algorithms.retarget.ik_foot_rigs import with_feet_on_shins
+from mocap_studio.algorithms.retarget.hand_contact_solver import Touched, touching
+from mocap_studio.algorithms.retarget.ik_foot_rigs import with_feet_on_shins, with_loose_feet
 from mocap_studio.algorithms.retarget.scene import prop_shift, stage_scale
 from mocap_studio.algorithms.retarget.transfer import StageScale
 from mocap_studio.algorithms.root_motion.placement import placed
 from mocap_studio.algorithms.space.space_change import in_space
-from mocap_studio.model.annotations import Place
 from mocap_studio.model.layer_evaluation import flatten
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -30,8 +29,10 @@ from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.core.supports import with_supports
 from mocap_studio.operations.retargeting.holds import with_holds
 from mocap_studio.operations.retargeting.map_table import map_table
+from mocap_studio.operations.retargeting.on_skin import on_skin
+from mocap_studio.operations.retargeting.reports import with_skin_report, with_slides, with_touches
 from mocap_studio.progress import Progress, part
-from mocap_studio.wording import listed, plural
+from mocap_studio.wording import listed
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,11 @@ class Retarget(Operation):
     names: tuple[str, ...] = parameter(
         (), "Corrections such as RIGJOINT=SOURCEJOINT, or a .toml file of them.", pairs=True
     )
+    mesh: bool = parameter(
+        True,
+        "Keep a character's skin out of the floor and its arms out of its body, and land hands on the skin.",
+        label="Fit to the mesh",
+    )
 
     def is_quick(self, take: Take, selection: Selection) -> bool:
         return False
@@ -84,14 +90,33 @@ class Retarget(Operation):
         pairs = parse_pairs(self.names, "names")
         if stage:  # a pair that names another actor's joint is that actor's
             pairs = {ours: theirs for ours, theirs in pairs.items() if theirs in (*take.skeleton.names, "none", "auto")}
-        done = transfer_motion(take, rig, pairs, actor, self.travel == "scaled", self.feet, progress, stage)
+        done = transfer_motion(
+            take, rig, pairs, actor, self.travel == "scaled", self.feet, part(progress, 0, 0.4), stage
+        )
         summary = (
             f"Drove {len(done.names)} of the {len(rig.skeleton)} joints of {rig.name}, "
             f"which is {done.scale:.2f} times the size."
         )
         result = Result(done.take, summary, _warnings(take, rig, actor, done), tuple(out_of_reach(done.unreached)))
-        result = with_hand_contacts(result, take, rig, actor) if self.hands else result
+        result = self._touching(result, with_feet_on_shins(take), rig, actor, part(progress, 0.4, 1))
         return replace(result, take=keep_following(rig, result.take))
+
+    def _touching(self, result: Result, source: Take, rig: Take, actor: str, progress: Progress) -> Result:
+        """With the hands on what they touch, and the skin out of what it must not."""
+        whole = with_feet_on_shins(result.take)
+        theirs, ours = body_at(source, actor_root(source, actor)), body_at(whole, actor_root(whole))
+        if theirs is None or ours is None:
+            return result
+        done = touching(source, whole, theirs, ours) if self.hands else Touched(whole)
+        # A character's own animation is as its artist wants it.
+        if self.mesh and source.media.character != rig.media.character and not ours.is_quadruped:
+            if fitted := on_skin(source, theirs, done.take, ours, done.touches, self.feet, progress):
+                done, result = Touched(fitted.take, fitted.touches), with_skin_report(result, fitted)
+        if self.feet:
+            result = with_slides(result, done.take, ours)
+        if done.take is not whole:
+            result = replace(result, take=done.take if whole is result.take else with_loose_feet(done.take, rig))
+        return with_touches(result, done.touches)
 
     def pair_table(self, take: Take) -> PairTable:
         return map_table(take, needed_rig(self.onto, "onto"), parse_pairs(self.names, "names"), self.actor)
@@ -136,22 +161,3 @@ def _as_scene(take: Take, results: Sequence[Result], stage: StageScale) -> Resul
         told.append(f"Carried {listed([skeleton.names[root] for root in roots], 4)} along.")
     warnings = dict.fromkeys(warning for result in results for warning in result.warnings)
     return Result(scene, " ".join(told), tuple(warnings), tuple(places))
-
-
-def with_hand_contacts(result: Result, source: Take, rig: Take, actor: str) -> Result:
-    theirs, ours = body_at(source, actor_root(source, actor)), body_at(rig, actor_root(rig))
-    if theirs is None or ours is None or not (done := touching(source, result.take, theirs, ours)).touches:
-        return result
-    missed = [touch.after for touch in done.touches if touch.missed]
-    kept, count = len(done.touches) - len(missed), len(done.touches)
-    told = f"Kept {f'{kept} of ' if missed else ''}{plural(count, 'hand contact')}."
-    warnings = (f"The arms cannot make every contact, by up to {max(missed):.1f} cm.",) if missed else ()
-    # Those that failed come first, since a long take has many that did not.
-    touches = sorted(done.touches, key=lambda touch: not touch.missed)
-    return replace(
-        result,
-        take=done.take,
-        summary=f"{result.summary} {told}",
-        warnings=result.warnings + warnings,
-        places=result.places + tuple(Place(touch.joint, touch.start, touch.end, str(touch)) for touch in touches),
-    )
