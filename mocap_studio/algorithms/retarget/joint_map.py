@@ -79,14 +79,14 @@ def map_joints(source: Take, rig: Take, corrections: Mapping[str, str], actor: s
             links.twins[joint] = links.twins[top]
             links.followers.add(joint)
     for name, partner in corrections.items():
-        joint = _joint(rig, links.rig_root, name)
+        joint = named_joint(rig, links.rig_root, name)
         if partner.lower() == "auto" and partner not in source.skeleton.indices:
             continue
         if partner.lower() in ("", "none") and partner not in source.skeleton.indices:
             links.twins.pop(joint, None)
             links.mixes.pop(joint, None)
             links.corrected.add(joint)
-        elif (twin := _joint(source, links.source_root, partner)) != links.twins.get(joint):
+        elif (twin := named_joint(source, links.source_root, partner)) != links.twins.get(joint):
             links.twins[joint] = twin
             links.mixes.pop(joint, None)
             links.aimed.add(joint)
@@ -96,7 +96,7 @@ def map_joints(source: Take, rig: Take, corrections: Mapping[str, str], actor: s
     return links
 
 
-def _joint(take: Take, root: int, name: str) -> int:
+def named_joint(take: Take, root: int, name: str) -> int:
     """A name fits whatever its case and namespace, so that one map serves all performers."""
     names = take.skeleton.names
 

@@ -19,6 +19,7 @@ from mocap_studio.algorithms.retarget.floor_clearance import with_unseen_toes_cl
 from mocap_studio.algorithms.retarget.foot_planting import stand_and_hold_feet, standing_heights
 from mocap_studio.algorithms.retarget.ik_foot_rigs import with_feet_on_shins, with_loose_feet
 from mocap_studio.algorithms.retarget.joint_map import JointMap, actor_root, map_joints, past_twist_joints
+from mocap_studio.algorithms.retarget.pose_offsets import Offsets, with_offsets
 from mocap_studio.algorithms.retarget.reference_pose import ReferencePose, as_modelled, reference, staged
 from mocap_studio.algorithms.retarget.twist_joints import limb_bones
 from mocap_studio.errors import MocapError
@@ -80,11 +81,14 @@ def transfer_motion(
     plant_feet: bool = True,
     progress: Progress = silent,
     stage: StageScale | None = None,
+    offsets: Offsets | None = None,
 ) -> Transfer:
     """`retarget`, with what there is to tell about it. stage: that of a scene, in place of the actor's own."""
     whole = with_feet_on_shins(rig)
     travel = stage or scale_travel
-    done = _transferred(with_feet_on_shins(source), whole, corrections, actor, travel, plant_feet, progress)
+    done = _transferred(
+        with_feet_on_shins(source), whole, corrections, offsets or {}, actor, travel, plant_feet, progress
+    )
     return done if whole is rig else replace(done, take=with_loose_feet(done.take, rig))
 
 
@@ -92,6 +96,7 @@ def _transferred(
     source: Take,
     rig: Take,
     corrections: Mapping[str, str],
+    offsets: Offsets,
     actor: str,
     travel: StageScale | bool,
     plant_feet: bool,
@@ -116,8 +121,9 @@ def _transferred(
     progress(0.1)
     pose = staged(source)
     matched = rotations.in_the_same_axes(here, there, links) if same_rig else rotations.aim_bones(here, there, links)
+    matched = with_offsets(matched, links, offsets)
     progress(0.25)
-    take = _dressed(source, here.rest, names, rotations.rotation_curves(pose.rotations, there, matched, links))
+    take = _dressed(source, matched.rest, names, rotations.rotation_curves(pose.rotations, there, matched, links))
     if same_shape:
         take = _stretching_alike(take, source, there.rest, links, top)
     progress(0.5)
@@ -127,7 +133,7 @@ def _transferred(
     own = StageScale(scale if travel else 1.0, path[:, [int(opens_on_a_pose(source))]] * [[1], [0], [1]])
     stride, start = travel if isinstance(travel, StageScale) else own
     path = start + (path - start) * [[stride], [scale], [stride]]
-    if not pair or (same_shape and np.isclose(stride, scale)):
+    if not pair or (same_shape and not offsets and np.isclose(stride, scale)):
         return Transfer(_placed(take, top, anchors[1], path), names, scale)
     ankle_cm, ball_cm = standing_heights(rig, pair[1], here)
     path[1] += ankle_cm - scale * standing_heights(source, pair[0], there)[0]

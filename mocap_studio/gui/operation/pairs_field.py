@@ -23,11 +23,13 @@ from mocap_studio.errors import MocapError
 from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.operation.fields import Field
 from mocap_studio.gui.operation.figure_pair import FigurePair
+from mocap_studio.gui.operation.turns_field import TurnsField
 from mocap_studio.gui.widgets.basic import box, label, plain_menu_text, plain_tip
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.pairs import AUTO, NONE, PairRow, PairTable, pair_items, parse_pairs
 from mocap_studio.operations.core.parameters import Parameter
-from mocap_studio.pipeline.recipes.pair_files import read_pairs, write_pairs
+from mocap_studio.operations.core.turns import Degrees
+from mocap_studio.pipeline.recipes.pair_files import read_pairs, read_pose, write_pairs
 
 ROW_HEIGHT = 19
 ROWS_SHOWN = 11
@@ -79,6 +81,8 @@ class PairsField(Field):
         self.setToolTip("")
         self.session, self._describe = session, describe
         self._pairs: dict[str, str] = {}
+        self.pose: TurnsField | None = None
+        """It turns the joints of the rows, and is loaded, saved and reset with the pairs."""
         self._described, self._take = _NO_TABLE, session.take
         self._names: list[str] = []
         """In the order of the rows, which stay where they are while they are edited."""
@@ -114,7 +118,7 @@ class PairsField(Field):
 
     def refresh(self) -> None:
         self._take = take = self.session.take
-        self.reset_button.setEnabled(bool(self._pairs))
+        self.reset_button.setEnabled(bool(self._pairs or self._turns()))
         try:
             self._described = self._describe(take) if take else _NO_TABLE
         except MocapError:
@@ -124,6 +128,8 @@ class PairsField(Field):
         self.figures.show_pairs(self._described)
         self.table.setVisible(bool(self._described.rows))
         rows = {row.name: row for row in self._described.rows}
+        if self.pose:
+            self.pose.offer(list(rows))
         misfit = "If the choices are for other joints, Reset drops them." if self._pairs else ""
         self.caption.setText(self._described.caption or misfit)
         self.save_button.setEnabled(bool(self._described.portable))
@@ -183,11 +189,18 @@ class PairsField(Field):
 
     def _reset(self) -> None:
         self._pairs = {}
+        if self.pose:
+            self.pose.set_turns({})
         self.changed.emit()
+
+    def _turns(self) -> dict[str, Degrees]:
+        return self.pose.turns if self.pose else {}
 
     def _select_in_take(self) -> None:
         if not (names := self._selected()):
             return
+        if self.pose:
+            self.pose.choose(names[-1])
         if self._described.figures:
             self.figures.mark(names[-1])
         elif take := self.session.take:
@@ -212,13 +225,15 @@ class PairsField(Field):
             return
         before = self._pairs
         try:
-            self._pairs = read_pairs(Path(name))
+            self._pairs, turns = read_pairs(Path(name)), read_pose(Path(name))
             if self.session.take:
                 self._describe(self.session.take)
         except MocapError as error:
             self._pairs = before
             self.session.complain(f"That map cannot be used. {error}")
         else:
+            if self.pose:
+                self.pose.set_turns(turns)
             self.changed.emit()
 
     def _save(self) -> None:
@@ -230,7 +245,7 @@ class PairsField(Field):
 
     def save_to(self, path: Path) -> None:
         try:
-            write_pairs(path, self._described.portable)
+            write_pairs(path, self._described.portable, self._turns())
         except MocapError as error:
             self.session.complain(str(error))
         else:

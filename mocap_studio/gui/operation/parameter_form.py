@@ -16,6 +16,7 @@ from mocap_studio.gui.operation.joint_field import JointField
 from mocap_studio.gui.operation.pairs_field import PairsField
 from mocap_studio.gui.operation.step_field import StepField
 from mocap_studio.gui.operation.take_field import TakeField
+from mocap_studio.gui.operation.turns_field import TurnsField
 from mocap_studio.gui.widgets.basic import label
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation
@@ -45,6 +46,8 @@ def row_title(text: str) -> QLabel:
 def _field(parameter: Parameter, session: Session) -> Field:
     if parameter.kind is OtherTake:
         return TakeField(parameter, session)
+    if parameter.turns:
+        return TurnsField(parameter, session)
     if parameter.step:
         return StepField(parameter, session)
     if parameter.joint or parameter.marker:
@@ -73,10 +76,12 @@ class ParameterForm(QWidget):
         if len(self.fields) > _MOST_IN_A_COLUMN and all(isinstance(one, Switch) for one in self.fields.values()):
             self._grid = QGridLayout()
             self._rows.addRow(self._grid)
-        for field in self.fields.values():
+        # A long table comes last, so that it pushes no other field out of sight.
+        for field in sorted(self.fields.values(), key=lambda one: isinstance(one, PairsField)):
             if self._grid is not None:
                 self._grid.addWidget(field)
             elif isinstance(field, PairsField):
+                field.pose = next((one for one in self.fields.values() if isinstance(one, TurnsField)), None)
                 self._rows.addRow(field)
                 if any(isinstance(other, TakeField) for other in self.fields.values()):
                     self._rows.insertRow(1, field.figures)
@@ -132,6 +137,8 @@ class ParameterForm(QWidget):
             if isinstance(field, PairsField):
                 if before and before != self._others:  # the pairs name the joints of the rig that was chosen then
                     field.set_value(())
+                    if field.pose:
+                        field.pose.set_value(())
                 self._refresh_once_read(field)
         self._show_rows()
         self.changed.emit()

@@ -10,6 +10,7 @@ import tomli_w
 
 from mocap_studio.errors import MocapError
 from mocap_studio.model.take import Take
+from mocap_studio.operations.core.turns import Degrees
 
 NONE, AUTO = "none", "auto"
 """In place of a partner: it has none, or the program chooses."""
@@ -63,6 +64,6 @@ def pair_items(pairs: Mapping[str, str]) -> tuple[str, ...]:
     return tuple(f"{left}={right}" for left, right in pairs.items())
 
 
-def pairs_text(pairs: Mapping[str, str]) -> str:
+def pairs_text(pairs: Mapping[str, str], pose: Mapping[str, Degrees] | None = None) -> str:
     """The file's form, which is TOML."""
-    return tomli_w.dumps({"names": dict(pairs)})
+    return tomli_w.dumps({"names": dict(pairs)} | ({"pose": dict(pose)} if pose else {}))

@@ -41,6 +41,7 @@ def parameter(
     rig: bool = False,
     frames: bool | str = False,
     step: bool = False,
+    turns: bool = False,
 ) -> Any:
     """A field of type bool, int, float, str, OtherTake or a Literal, a tuple of one of these, or any of them or None.
 
@@ -52,11 +53,12 @@ def parameter(
     rig: a take that is wanted for its skeleton, so that any take of a character's file will do.
     frames: it holds frames of the take, which move when an earlier step changes its time. For text, a regular
     expression that finds them. `playhead` and `curve` imply it. step: the number of a step of the history.
+    turns: a tuple of texts that `parse_turns` reads, which is saved with the operation's pairs.
     """
     facts: dict[str, Any]
     facts = {"help": help, "unit": unit, "low": low, "high": high, "slider": slider, "label": label, "unset": unset}
     facts |= {"curve": curve, "joint": joint, "marker": marker, "pairs": pairs, "suggested": suggested, "rig": rig}
-    facts |= {"frames": frames or playhead or (curve and _KEY_TIMES), "step": step}
+    facts |= {"frames": frames or playhead or (curve and _KEY_TIMES), "step": step, "turns": turns}
     return field(
         default=default, metadata={"parameter": facts | {"when": when, "hidden": hidden, "playhead": playhead}}
     )
@@ -88,6 +90,7 @@ class Parameter:
     rig: bool = False
     frames: bool | str = False
     step: bool = False
+    turns: bool = False
 
     @property
     def key(self) -> str:

@@ -27,6 +27,7 @@ from mocap_studio.operations.core.other_take import OtherTake, needed_rig
 from mocap_studio.operations.core.pairs import PairTable, parse_pairs
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.core.supports import with_supports
+from mocap_studio.operations.core.turns import parse_turns
 from mocap_studio.operations.retargeting.holds import with_holds
 from mocap_studio.operations.retargeting.map_table import map_table
 from mocap_studio.operations.retargeting.on_skin import on_skin
@@ -68,6 +69,12 @@ class Retarget(Operation):
         "Keep a character's skin out of the floor and its arms out of its body, and land hands on the skin.",
         label="Fit to the mesh",
     )
+    pose: tuple[str, ...] = parameter(
+        (),
+        "Turns of the rig's joints from its T-pose, such as Head=-10:0:0: degrees about its left, up and forward axes.",
+        label="Pose",
+        turns=True,
+    )
 
     def is_quick(self, take: Take, selection: Selection) -> bool:
         return False
@@ -90,9 +97,8 @@ class Retarget(Operation):
         pairs = parse_pairs(self.names, "names")
         if stage:  # a pair that names another actor's joint is that actor's
             pairs = {ours: theirs for ours, theirs in pairs.items() if theirs in (*take.skeleton.names, "none", "auto")}
-        done = transfer_motion(
-            take, rig, pairs, actor, self.travel == "scaled", self.feet, part(progress, 0, 0.4), stage
-        )
+        scaled, offsets = self.travel == "scaled", parse_turns(self.pose, "pose")
+        done = transfer_motion(take, rig, pairs, actor, scaled, self.feet, part(progress, 0, 0.4), stage, offsets)
         summary = (
             f"Drove {len(done.names)} of the {len(rig.skeleton)} joints of {rig.name}, "
             f"which is {done.scale:.2f} times the size."
@@ -109,9 +115,9 @@ class Retarget(Operation):
             return result
         done = touching(source, whole, theirs, ours) if self.hands else Touched(whole)
         # A character's own animation is as its artist wants it.
-        if self.mesh and source.media.character != rig.media.character and not ours.is_quadruped:
-            if fitted := on_skin(source, theirs, done.take, ours, done.touches, self.feet, progress):
-                done, result = Touched(fitted.take, fitted.touches), with_skin_report(result, fitted)
+        fits = self.mesh and source.media.character != rig.media.character and not ours.is_quadruped
+        if fits and (fitted := on_skin(source, theirs, done.take, ours, done.touches, self.feet, progress)):
+            done, result = Touched(fitted.take, fitted.touches), with_skin_report(result, fitted)
         if self.feet:
             result = with_slides(result, done.take, ours)
         if done.take is not whole:

@@ -18,7 +18,8 @@ from mocap_studio.operations.core.other_take import OtherTake
 from mocap_studio.operations.core.pairs import pair_items
 from mocap_studio.operations.core.parameters import parameters_of
 from mocap_studio.operations.core.registry import operation_named
-from mocap_studio.pipeline.recipes.pair_files import read_pairs
+from mocap_studio.operations.core.turns import turn_items
+from mocap_studio.pipeline.recipes.pair_files import read_pairs, read_pose
 from mocap_studio.project.storage import located, read_one
 from mocap_studio.user import pose_library
 
@@ -46,8 +47,10 @@ def with_files(operation: Operation, options: ReadOptions, warn: Warn, folder: P
     for parameter in parameters_of(type(operation)):
         items = getattr(operation, parameter.name)
         if parameter.pairs and len(items) == 1 and items[0].lower().endswith(".toml"):
-            pairs = read_pairs(folder / Path(items[0]).expanduser())
-            operation = replace(operation, **{parameter.name: pair_items(pairs)})
+            path = folder / Path(items[0]).expanduser()
+            operation = replace(operation, **{parameter.name: pair_items(read_pairs(path))})
+            for name in (one.name for one in parameters_of(type(operation)) if one.turns):  # the step's own come last
+                operation = replace(operation, **{name: turn_items(read_pose(path)) + getattr(operation, name)})
     rig = any(parameter.rig for parameter in parameters_of(type(operation)))
     return steps.bound(
         operation, lambda text: OtherTake(text, text, cache(partial(_read, text, options, warn, folder, rig)))
