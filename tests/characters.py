@@ -48,8 +48,8 @@ def skinned_fbx(path, **settings):
     return sketch.saved(path)
 
 
-def dressed_gltf(path, take, size=14.0, image=None):
-    """A green box of this size in cm round each joint of a take in cm, Y up."""
+def dressed_gltf(path, take, size=14.0, image=None, shapes=None):
+    """A green box of this size in cm round each joint of a take in cm, Y up. shapes: corners and their joints instead."""
     count, data, accessors, views = len(take.skeleton), b"", [], []
 
     def stored(values, kind, component="<f4"):
@@ -61,10 +61,11 @@ def dressed_gltf(path, take, size=14.0, image=None):
         data += raw
         return len(accessors) - 1
 
+    corners, joints = shapes or (np.tile(CORNERS[TRIANGLES] * size, (count, 1)), np.arange(count).repeat(36))
     attributes = {
-        "POSITION": stored(np.tile(CORNERS[TRIANGLES] * size / 100, (count, 1)), "VEC3"),
-        "JOINTS_0": stored(np.outer(np.arange(count).repeat(36), [1, 0, 0, 0]), "VEC4", "<u2"),
-        "WEIGHTS_0": stored(np.tile([1, 0, 0, 0], (count * 36, 1)), "VEC4"),
+        "POSITION": stored(corners / 100, "VEC3"),
+        "JOINTS_0": stored(np.outer(joints, [1, 0, 0, 0]), "VEC4", "<u2"),
+        "WEIGHTS_0": stored(np.tile([1, 0, 0, 0], (len(joints), 1)), "VEC4"),
     }
     nodes = [
         {"name": joint.name, "translation": [x / 100 for x in joint.offset], "children": list(children)}

@@ -98,3 +98,20 @@ def test_choosing_another_rig_drops_the_corrections(user, field):
     form.fields["onto"].lists[0].setCurrentIndex(2)
     user.settle()
     assert field.value() == () and field.figures.isVisible() and user.session.ghost is user.take
+
+
+def test_the_pose_is_turned_in_the_preview_and_goes_with_the_map(user, field, tmp_path, monkeypatch):
+    pose, automatic = user.window.operation.form.fields["pose"], staged(user.session.shown)
+    field.figures.pointed.emit("Hero_LeftArm")
+    pose.angles[2].setValue(25)
+    user.settle()
+    turned = staged(user.session.shown)
+    assert pose.value() == ("Hero_LeftArm=0:0:25",) and np.abs(turned - automatic).max() > 10
+    field.save_to(tmp_path / "hero.toml")
+    user.click(field.reset_button)
+    assert pose.angles[2].value() == 0
+    np.testing.assert_allclose(staged(user.session.shown), automatic)
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "hero.toml"), ""))
+    user.click(field.load_button)
+    assert pose.angles[2].value() == 25
+    np.testing.assert_allclose(staged(user.session.shown), turned, atol=1e-6)

@@ -20,7 +20,7 @@ from mocap_studio.maths import Array, quaternions
 from mocap_studio.maths.signals import corrections
 from mocap_studio.maths.spans import around, closed, ease, extended, runs, widened
 
-_ADULT_CM = 175.0
+_ADULT_CM, _OFFSET_LOOKS = 175.0, 10.0
 _EASE_SECONDS, _RISE_SECONDS, _HOLD_SECONDS, _CUTOFF_HZ = 0.35, 0.15, 0.12, 3.0
 _CLEAR_CM, _NEAR_CM, _RESTING_CM = 0.3, 12.0, 1.5
 _PLACE_CM, _HEIGHT_CM, _TURN_DEGREES = 0.1, 1.5, 3.0
@@ -39,9 +39,12 @@ def skin_size(motion: Motion, flesh: Flesh) -> float:
     return actor.stature
 
 
-def skin_offset(motion: Motion, flesh: Flesh) -> float:
+def skin_offset(motion: Motion, flesh: Flesh, counted: Array | bool = True) -> float:
     """As `floor.offset`. A body that lies or sits in the floor dips; only its soles say where it stands."""
-    actor, heights = motion.actor, flesh.heights(Looks(motion).of(motion))
+    actor, looks = motion.actor, Looks(motion, _OFFSET_LOOKS)
+    if not (counted := np.broadcast_to(counted, motion.frames)[looks.frames]).any():
+        return 0.0
+    heights = flesh.heights(looks.of(motion))[:, counted]
     least, lowest = floor.LEAST_DEPTH_CM * skin_size(motion, flesh), heights.min(axis=0)
     feet = actor.carries[[limb.end for limb in actor.limbs if limb.kind == "leg"]].any(axis=0)
     stands = heights[feet].min(axis=0) <= lowest
@@ -53,7 +56,7 @@ def skin_offset(motion: Motion, flesh: Flesh) -> float:
 
 
 def skin_dips(
-    motion: Motion, flesh: Flesh, level: float, known: Array, least: float = floor.LEAST_DEPTH_CM
+    motion: Motion, flesh: Flesh, level: Array | float, known: Array, least: float = floor.LEAST_DEPTH_CM
 ) -> Iterator[Fault]:
     """As `floor.dips`."""
     depths, margin = np.where(known, level - flesh.heights(motion, level), -np.inf), round(_EASE_SECONDS * motion.fps)
@@ -68,7 +71,7 @@ def clear_skin(
     region: Region,
     flesh: Flesh,
     planted: Mapping[int, Array],
-    level: float = 0.0,
+    level: Array | float = 0.0,
     least: float = floor.LEAST_DEPTH_CM,
 ) -> Repair:
     """planted: by a limb's end, a mask of the frames on which it rests."""
@@ -96,9 +99,16 @@ def clear_skin(
 
 class _Lifting:
     def __init__(
-        self, motion: Motion, region: Region, flesh: Flesh, planted: Mapping[int, Array], level: float, size: float
+        self,
+        motion: Motion,
+        region: Region,
+        flesh: Flesh,
+        planted: Mapping[int, Array],
+        level: Array | float,
+        size: float,
     ) -> None:
-        self.motion, self.region, self.flesh, self.level, self.size = motion, region, flesh, level, size
+        self.motion, self.region, self.flesh, self.size = motion, region, flesh, size
+        self.levels = np.broadcast_to(level, motion.frames)
         actor, above = motion.actor, flesh.heights(motion, level + _NEAR_CM * size) - level
         self.depths = np.where(region.chosen[:, None], np.maximum(-above, 0), 0)
         self.on_limbs = actor.carries[[limb.lower for limb in actor.limbs]].any(axis=0)
@@ -109,24 +119,28 @@ class _Lifting:
             self.held[limb] = ease(1 - corrections.distance_to(rests) / max(_HOLD_SECONDS * motion.fps, 1)) ** 2
 
     def raised(self, free: Array) -> Motion:
-        """The solver's start: the whole body, by as much as its trunk or head is sunk."""
+        """The solver's start: a body that is off its feet, by as much as its trunk or head is sunk."""
         motion, actor = self.motion, self.motion.actor
         movers = [joint for joint in actor.lineage(actor.hips) if self.region.moves[:, joint].all()]
         if not movers or not (need := self.depths[~self.on_limbs].max(axis=0) * free).any():
             return motion
         reach = _RISE_SECONDS * motion.fps
-        rise = corrections.covering(need, reach) * ease(corrections.distance_to(~free).clip(max=reach) / reach)
+        stays = np.any([~free, *(held == 1 for limb, held in self.held.items() if limb.kind == "leg")], axis=0)
+        rise = corrections.covering(need, reach) * ease(
+            corrections.distance_to(stays).clip(max=2 * reach) / (2 * reach)
+        )
         translations, back = motion.translations.copy(), quaternions.inverse(motion.above(movers[-1]))
         translations[:, movers[-1]] += quaternions.rotate(back, actor.up[:, None] * rise)
         return motion.posed(translations=translations)
 
     def solved(self, motion: Motion, looks: Looks, free: Array) -> Motion:
         actor, few, frames = motion.actor, looks.of(motion), looks.frames
-        above = self.flesh.heights(few, self.level + _NEAR_CM * self.size) - self.level
+        above = self.flesh.heights(few, self.levels[frames] + _NEAR_CM * self.size) - self.levels[frames]
         sunk = self.depths[:, free].max(axis=1) > _CLEAR_CM * self.size
-        ends = actor.carries[[limb.end for limb in actor.limbs]].any(axis=0)
-        whole = bool(sunk[~ends].any())  # a limb can lift its own hand or foot, but no knee that is knelt on
-        limbs = [limb for limb in actor.limbs if whole or sunk[actor.carries[limb.end]].any()]
+        # A limb can lift its own foot or forearm, but no knee that is knelt on.
+        own = actor.carries[[limb.end if limb.kind == "leg" else limb.lower for limb in actor.limbs]]
+        whole = bool(sunk[~own.any(axis=0)].any())
+        limbs = [limb for limb, lifts in zip(actor.limbs, own) if whole or sunk[lifts].any()]
         joints = {j for limb in limbs for j in (limb.upper, limb.lower, limb.end, limb.toe) if j is not None}
         if whole and actor.body and sunk[~self.on_limbs].any():
             trunk = (actor.body.hips, *actor.body.spine, *actor.body.neck, actor.body.head)

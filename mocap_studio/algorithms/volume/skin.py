@@ -53,7 +53,7 @@ class Flesh:
         owned = {joint: np.flatnonzero(self.joints[:, 0] == joint) for joint in np.unique(self.joints[:, 0]).tolist()}
         return {joint: np.unique(own[(ways @ self.offsets[:, own, 0]).argmax(axis=1)]) for joint, own in owned.items()}
 
-    def heights(self, motion: Motion, below: float = np.inf) -> Array:
+    def heights(self, motion: Motion, below: Array | float = np.inf) -> Array:
         """(joints, frames): of the lowest skin on each joint; infinity for none. Above `below`, only a lower bound."""
         up, found = motion.actor.up, np.full(motion.rotations.shape[1:], np.inf)
         for joint, vertices in self.outline.items():
