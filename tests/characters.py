@@ -49,7 +49,7 @@ def skinned_fbx(path, **settings):
 
 
 def dressed_gltf(path, take, size=14.0, image=None, shapes=None):
-    """A green box of this size in cm round each joint of a take in cm, Y up. shapes: corners and their joints instead."""
+    """A green box of this size round each joint of a take in cm, Y up. shapes: corners and their joints instead."""
     count, data, accessors, views = len(take.skeleton), b"", [], []
 
     def stored(values, kind, component="<f4"):

@@ -23,8 +23,9 @@ from mocap_studio.maths.spans import around, closed, ease, extended, runs, widen
 _ADULT_CM, _OFFSET_LOOKS = 175.0, 10.0
 _EASE_SECONDS, _RISE_SECONDS, _HOLD_SECONDS, _CUTOFF_HZ = 0.35, 0.15, 0.12, 3.0
 _CLEAR_CM, _NEAR_CM, _RESTING_CM = 0.3, 12.0, 1.5
-_PLACE_CM, _HEIGHT_CM, _TURN_DEGREES = 0.1, 1.5, 3.0
+_PLACE_CM, _HEIGHT_CM, _TURN_DEGREES = 0.05, 1.5, 3.0
 """Tolerances for a hand or foot on the floor. Its height and turn give way to its skin."""
+_TRUNK_DEGREES = 2.0
 _ROUNDS = (30.0, 30.0, 120.0)
 """Looks a second. Each round is measured on the skin anew, and the last is left little to do."""
 
@@ -113,10 +114,19 @@ class _Lifting:
         self.depths = np.where(region.chosen[:, None], np.maximum(-above, 0), 0)
         self.on_limbs = actor.carries[[limb.lower for limb in actor.limbs]].any(axis=0)
         self.held: dict[Limb, Array] = {}
+        # To keep short arms on the floor beside a huge head, the neck would have to break.
+        deep = self.depths[~self.on_limbs].max(axis=0) > _NEAR_CM * size
         for limb in actor.limbs:
             down = above[actor.carries[limb.end]].min(axis=0) < _RESTING_CM * size
             rests = planted.get(limb.end, np.zeros(motion.frames, bool)) | (down & (limb.kind == "arm"))
+            for span in runs(rests) if limb.kind == "arm" else ():
+                rests[around(span)] = not deep[around(span)].any()
             self.held[limb] = ease(1 - corrections.distance_to(rests) / max(_HOLD_SECONDS * motion.fps, 1)) ** 2
+
+    @property
+    def _trunk(self) -> list[int]:
+        actor, body = self.motion.actor, self.motion.actor.body
+        return [actor.rows[j] for j in (body.hips, *body.spine, *body.neck, body.head) if j is not None] if body else []
 
     def raised(self, free: Array) -> Motion:
         """The solver's start: a body that is off its feet, by as much as its trunk or head is sunk."""
@@ -142,20 +152,22 @@ class _Lifting:
         whole = bool(sunk[~own.any(axis=0)].any())
         limbs = [limb for limb, lifts in zip(actor.limbs, own) if whole or sunk[lifts].any()]
         joints = {j for limb in limbs for j in (limb.upper, limb.lower, limb.end, limb.toe) if j is not None}
-        if whole and actor.body and sunk[~self.on_limbs].any():
-            trunk = (actor.body.hips, *actor.body.spine, *actor.body.neck, actor.body.head)
-            joints |= {actor.rows[joint] for joint in trunk if joint is not None}
+        trunk = self._trunk if sunk[~self.on_limbs].any() else []
+        joints |= set(trunk)
         near = above[:, free[frames]].min(axis=1, initial=np.inf) < _NEAR_CM * self.size
         near &= whole or actor.carries[sorted(joints)].any(axis=0)
         # What is not chosen may stay as deep as it is.
         rises = np.where(self.region.chosen[:, None], -above, np.minimum(-above, 0))
         terms: list[Term] = [SkinAbove.of(few, self.flesh, j, rises[j]) for j in np.flatnonzero(near).tolist()]
         terms += [term for limb in limbs for term in (*self._kept(limb, frames), *hinge_limits(few, limb))]
+        # The body would rather rise than bend: a huge head is a long lever.
+        stiff = np.full(few.frames, self.size / actor.stature)
+        terms += [RotationTarget(j, self.motion.orientations[:, j, frames], stiff, _TRUNK_DEGREES) for j in trunk]
         solved = solve(few, Unknowns(few, self.region, joints, shift=whole), free[frames], terms, _CUTOFF_HZ)
         return looks.corrected(motion, few, solved, free)
 
     def _kept(self, limb: Limb, frames: Array) -> list[Term]:
-        """A hand gives way before a foot does: an arm may be shorter than the head is high."""
+        """A hand gives way before a foot does."""
         motion, up = self.motion, self.motion.actor.up
         weights, places = self.held[limb][frames], motion.positions[:, limb.end, frames]
         tolerance = _PLACE_CM if limb.kind == "leg" else _HEIGHT_CM * self.size / motion.actor.stature

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from mocap_studio.algorithms.blend.feet import stances
 from mocap_studio.algorithms.body import Body
 from mocap_studio.algorithms.measure.slides import VISIBLE_SLIDE_CM, slides
 from mocap_studio.algorithms.retarget.hand_contact_solver import Touch
@@ -39,7 +40,10 @@ def with_skin_report(result: Result, fitted: OnSkin) -> Result:
 
 
 def with_slides(result: Result, take: Take, body: Body) -> Result:
-    seen = [one for leg in body.legs for one in slides(take, body, leg) if one.shown >= VISIBLE_SLIDE_CM]
+    """Only while they are planted: a skid from one contact to the next is the performer's."""
+    planted = stances(take, take)[: len(body.legs)]
+    found = (one for leg, rests in zip(body.legs, planted) for one in slides(take, body, leg, rests))
+    seen = [one for one in found if one.shown >= VISIBLE_SLIDE_CM]
     unmet = [(Place(one.joint, *one.span, f"slides {one.size:.1f} cm"), one.size) for one in seen]
     return _with_unmet(result, "Not every planted foot is held", unmet)
 
