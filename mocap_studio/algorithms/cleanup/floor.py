@@ -15,6 +15,7 @@ from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.algorithms.root_motion.placement import standing_level
 from mocap_studio.algorithms.spacetime import Floor, PointTarget, RotationTarget, Term, Unknowns, solve
+from mocap_studio.algorithms.volume.skin import Flesh
 from mocap_studio.maths import Array, vectors
 from mocap_studio.maths.signals import corrections, whittaker
 from mocap_studio.maths.spans import Span, around, closed, ease, extended, running_max, runs
@@ -57,9 +58,13 @@ def sole_height(motion: Motion) -> float:
     return (_SOLE_CM if toes else _ANKLE_CM) * motion.actor.stature
 
 
-def floats(motion: Motion, level: float, known: Array | bool = True) -> Iterator[Fault]:
+def _lowest(motion: Motion, flesh: Flesh | None) -> Array:
+    return flesh.lowest(motion) if flesh else heights(motion).min(axis=0)
+
+
+def floats(motion: Motion, level: float, known: Array | bool = True, flesh: Flesh | None = None) -> Iterator[Fault]:
     """Where a body is above the level that it stands on for longer than any jump."""
-    lowest, margin = heights(motion).min(axis=0), round(_LONGEST_FLIGHT_SECONDS * motion.fps)
+    lowest, margin = _lowest(motion, flesh), round(_LONGEST_FLIGHT_SECONDS * motion.fps)
     aloft = (lowest > level + sole_height(motion)) & known
     for span in runs(closed(aloft, SAME_DIP_SECONDS * motion.fps / 2)):
         if span[1] - span[0] > margin:
@@ -67,12 +72,16 @@ def floats(motion: Motion, level: float, known: Array | bool = True) -> Iterator
             yield Fault("float", motion.actor.hips, span, changed, float(np.median(lowest[around(span)])), "cm")
 
 
-def lower_floating(motion: Motion, region: Region, level: float, on_floor: Array | bool = True) -> Repair:
+def lower_floating(
+    motion: Motion, region: Region, level: float, on_floor: Array | bool = True, flesh: Flesh | None = None
+) -> Repair:
     """The whole body comes down by the height that it keeps for longer than a jump, so jumps stay."""
     found = [
-        fault for fault in floats(motion, level, on_floor) if region.touches(fault.span) and region.chosen[fault.joint]
+        fault
+        for fault in floats(motion, level, on_floor, flesh)
+        if region.touches(fault.span) and region.chosen[fault.joint]
     ]
-    lowest, reach = heights(motion).min(axis=0) - level, round(_LONGEST_FLIGHT_SECONDS * motion.fps / 2)
+    lowest, reach = _lowest(motion, flesh) - level, round(_LONGEST_FLIGHT_SECONDS * motion.fps / 2)
     free = np.zeros(motion.frames, bool)
     for fault in found:
         free[around(fault.changed)] = True

@@ -16,7 +16,7 @@ from mocap_studio.algorithms.spacetime import PointTarget, RotationTarget, Term,
 from mocap_studio.algorithms.spacetime.looks import Looks
 from mocap_studio.algorithms.spacetime.skin_term import SkinAbove
 from mocap_studio.algorithms.volume.skin import Flesh
-from mocap_studio.maths import Array, quaternions
+from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.maths.signals import corrections
 from mocap_studio.maths.spans import around, closed, ease, extended, runs, widened
 
@@ -26,6 +26,8 @@ _CLEAR_CM, _NEAR_CM, _RESTING_CM = 0.3, 12.0, 1.5
 _PLACE_CM, _HEIGHT_CM, _TURN_DEGREES = 0.05, 1.5, 3.0
 """Tolerances for a hand or foot on the floor. Its height and turn give way to its skin."""
 _TRUNK_DEGREES = 2.0
+_SEATED_THIGH = 0.5
+"""The sine of its slope. Short legs dangle from a chair."""
 _ROUNDS = (30.0, 30.0, 120.0)
 """Looks a second. Each round is measured on the skin anew, and the last is left little to do."""
 
@@ -47,13 +49,17 @@ def skin_offset(motion: Motion, flesh: Flesh, counted: Array | bool = True) -> f
         return 0.0
     heights = flesh.heights(looks.of(motion))[:, counted]
     least, lowest = floor.LEAST_DEPTH_CM * skin_size(motion, flesh), heights.min(axis=0)
-    feet = actor.carries[[limb.end for limb in actor.limbs if limb.kind == "leg"]].any(axis=0)
-    stands = heights[feet].min(axis=0) <= lowest
+    legs, few = [limb for limb in actor.limbs if limb.kind == "leg"], looks.of(motion)
+    stands = heights[actor.carries[[leg.end for leg in legs]].any(axis=0)].min(axis=0) <= lowest
     if stands.mean() < 0.5:
         return 0.0
     # A rolling foot's tip sinks deeper than the sole that stands, and a jump is higher.
     level = float(np.median(lowest[stands & (lowest <= np.percentile(lowest[stands], 10) + 6 * least)]))
-    return level if np.percentile(lowest, 2) > 2 * least or np.percentile(lowest, 75) < -least else 0.0
+    if level < 0:
+        return level if np.percentile(lowest, 75) < -least and (np.abs(lowest) < least).mean() < 0.1 else 0.0
+    thighs = [vectors.unit(few.positions[:, leg.upper] - few.positions[:, leg.lower]) for leg in legs]
+    sits = np.median(np.max([actor.up @ thigh for thigh in thighs], axis=0)) < _SEATED_THIGH
+    return level if np.percentile(lowest, 2) > 2 * least and not sits else 0.0
 
 
 def skin_dips(
@@ -92,7 +98,7 @@ def clear_skin(
     for number, rate in enumerate(_ROUNDS):
         sunk = (flesh.heights(mended, level)[region.chosen] < level - _CLEAR_CM * size).any(axis=0)
         if (frames := free & widened(sunk & free, round(_EASE_SECONDS * motion.fps)) if number else free).any():
-            mended = lifting.solved(mended, Looks(motion, rate), frames)
+            mended = lifting.solved(mended, Looks(motion, rate), frames, last=number == len(_ROUNDS) - 1)
     left = dips(mended)
     gone = [one for one in found if not any(o.span[0] <= one.span[1] and one.span[0] <= o.span[1] for o in left)]
     return Repair(mended, gone, [Left(fault, "that the body cannot get out of") for fault in left])
@@ -143,13 +149,14 @@ class _Lifting:
         translations[:, movers[-1]] += quaternions.rotate(back, actor.up[:, None] * rise)
         return motion.posed(translations=translations)
 
-    def solved(self, motion: Motion, looks: Looks, free: Array) -> Motion:
+    def solved(self, motion: Motion, looks: Looks, free: Array, last: bool) -> Motion:
+        """last: the hips may help, as a straight leg cannot lift its foot."""
         actor, few, frames = motion.actor, looks.of(motion), looks.frames
         above = self.flesh.heights(few, self.levels[frames] + _NEAR_CM * self.size) - self.levels[frames]
         sunk = self.depths[:, free].max(axis=1) > _CLEAR_CM * self.size
         # A limb can lift its own foot or forearm, but no knee that is knelt on.
         own = actor.carries[[limb.end if limb.kind == "leg" else limb.lower for limb in actor.limbs]]
-        whole = bool(sunk[~own.any(axis=0)].any())
+        whole = last or bool(sunk[~own.any(axis=0)].any())
         limbs = [limb for limb, lifts in zip(actor.limbs, own) if whole or sunk[lifts].any()]
         joints = {j for limb in limbs for j in (limb.upper, limb.lower, limb.end, limb.toe) if j is not None}
         trunk = self._trunk if sunk[~self.on_limbs].any() else []

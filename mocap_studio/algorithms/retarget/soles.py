@@ -19,27 +19,32 @@ from mocap_studio.model import tracks
 from mocap_studio.model.take import Take
 
 _STEP_CM = 6.0
-"""On an adult. A sole that rests higher is on a step."""
+"""On an adult. A sole that rests further from the floor is on a step, and stays at its height."""
 _HIPS_SETTLING, _FEET_SETTLING, _TOE_SETTLING = 0.25, 0.025, 0.03
 """Seconds."""
 _MOST_TOE_BEND = np.radians(50)
 
 
-def stand_on_soles(take: Take, motion: Motion, flesh: Flesh, planted: Mapping[int, Array]) -> Take:
-    """Planted soles lie on the floor, and swinging ones pass over it. Feet only move up and down, so none slides."""
+def stand_on_soles(take: Take, motion: Motion, flesh: Flesh, planted: Mapping[int, Array], below: Array) -> Take:
+    """Planted soles lie on the floor, and swinging ones pass over it. Feet only move up and down, so none slides.
+
+    below: a mask of the frames on which it has gone down steps.
+    """
     actor, frames = motion.actor, np.arange(motion.frames)
     assert actor.body
     legs = actor.limbs[: len(actor.body.legs)]
     bent = _with_toes_bent(motion, flesh, legs)
-    heights = flesh.heights(bent, 4 * _STEP_CM * actor.stature)
+    heights = flesh.heights(bent, np.where(np.any([*planted.values()], axis=0), np.inf, _STEP_CM * actor.stature))
     soles = np.array([heights[actor.carries[leg.end]].min(axis=0) for leg in legs])
     firm = np.array([planted[leg.end] for leg in legs])
     if not firm.any() or not np.isfinite(soles).all():
         return take
-    take, lacks = write_motion(take, motion, bent), -soles * firm
+    take, lacks, step = write_motion(take, motion, bent), -soles * firm, _STEP_CM * actor.stature
     for lack, rests in zip(lacks, firm):
         for span in runs(rests):
-            lack[around(span)] *= -np.median(lack[around(span)]) < _STEP_CM * actor.stature
+            height = -np.median(lack[around(span)])
+            if height > step or (height < -step and below[around(span)].any()):
+                lack[around(span)] += height
     # The hips take what the planted feet have in common, and the legs the rest.
     down = np.flatnonzero(firm.any(axis=0))
     shared = np.interp(frames, down, lacks.sum(axis=0)[down] / firm.sum(axis=0)[down])
@@ -49,7 +54,7 @@ def stand_on_soles(take: Take, motion: Motion, flesh: Flesh, planted: Mapping[in
         # A swing goes from one step's rise to the next one's, and so keeps its height over them.
         own = np.interp(frames, frames[rests], (lack - shared)[rests]) if rests.any() else np.zeros(len(frames))
         rise = shared + filters.gaussian(own, settling)
-        rise += corrections.covering(np.maximum(-sole - rise, 0), 2 * settling)
+        rise += corrections.covering(np.maximum(-sole - rise, 0) * ~below, 2 * settling)
         foot = foot_of(take, leg)
         holds.append(Hold(leg, foot.ankle + up * rise, foot.rotations, rests))
     reached, _ = solve_legs(take, actor.body, holds, np.ones(take.frames), up * shared)

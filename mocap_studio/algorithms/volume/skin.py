@@ -65,6 +65,12 @@ class Flesh:
                 )
         return found
 
+    def lowest(self, motion: Motion) -> Array:
+        """(frames). One vertex of each joint shows how much of the rest need be looked at."""
+        up, first = motion.actor.up, np.array([vertices[0] for vertices in self.outline.values()])
+        known = np.tensordot(up, self.posed(motion, vertices=first), 1).min(axis=0)
+        return self.heights(motion, known + 1).min(axis=0)
+
     def sampled(self, rest: Motion, count: int) -> Flesh:
         """Points evenly over it, with no triangles: a coarse mesh has no vertex where a hand lands."""
         random, corners = np.random.default_rng(0), self.posed(rest)[:, self.triangles, 0].astype(float)

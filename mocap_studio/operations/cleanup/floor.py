@@ -9,28 +9,38 @@ import numpy as np
 from mocap_studio.algorithms.body import bodies, body_of
 from mocap_studio.algorithms.cleanup import floor
 from mocap_studio.algorithms.cleanup.faults import Repair
+from mocap_studio.algorithms.cleanup.skin_floor import clear_skin, skin_offset
 from mocap_studio.algorithms.measure.movement import centimetres
 from mocap_studio.algorithms.motion.actor import actors_of
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.passages import motions
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.algorithms.root_motion import placement
+from mocap_studio.maths import Array
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
+from mocap_studio.operations.cleanup.penetration import planted_ends
 from mocap_studio.operations.core.base import Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.core.repairing import Mending, Outcome, repair_body
 from mocap_studio.operations.core.supports import off_floor
+from mocap_studio.operations.core.volumes import volume_of
 from mocap_studio.progress import Progress, part
+
+
+def standing_offset(take: Take, motion: Motion, counted: Array) -> float:
+    """As `floor.offset`, but of the skin where the actor has one."""
+    flesh = volume_of(take, motion.actor).flesh
+    return skin_offset(motion, flesh, counted) if flesh else floor.offset(motion, counted)
 
 
 @dataclass(frozen=True)
 class ClearFloor(Mending):
     """Lift a hand, foot or head that goes through the floor, and stand a body on it that is wholly above or below.
 
-    Hands and feet that bear weight stay where they are. A whole body is raised or lowered only when no range is set;
-    its markers and props go with it, unless another actor stands at another height. Where layers play, a lift goes on
-    a layer.
+    A character is judged by its skin. Hands and feet that bear weight stay where they are. A whole body is raised or
+    lowered only when no range is set; its markers and props go with it, unless another actor stands at another height.
+    Where layers play, a lift goes on a layer.
     """
 
     name = "clear-floor"
@@ -59,19 +69,25 @@ class ClearFloor(Mending):
         body_of(take)
         off = {body.root: off_floor(take, body) for body in bodies(take)}
         whole = {one.actor.joints[0]: one for one in motions(take, played=True)}
-        levels = {root: floor.offset(whole[root], ~off[root].either) for root in off}
+        levels = {root: standing_offset(take, whole[root], ~off[root].either) for root in off}
         stood = self._stood(take, selection, levels) if self.stand and not selection.has_range else Outcome(take)
 
         def cleared(motion: Motion, region: Region) -> Repair:
             if (level := levels.get(motion.actor.joints[0])) is None:
                 return Repair(motion)
+            flesh = volume_of(take, motion.actor).flesh
             own, frames = off[motion.actor.joints[0]], slice(motion.start, motion.start + motion.frames)
             repair = (
-                floor.lower_floating(motion, region, level, ~own.either[frames]) if self.floating else Repair(motion)
+                floor.lower_floating(motion, region, level, ~own.either[frames], flesh)
+                if self.floating
+                else Repair(motion)
             )
             if not self.lift:
                 return repair
             ground = np.where(own.below[frames], floor.NO_FLOOR_CM, min(level, 0))
+            if flesh:
+                planted = planted_ends(take, motion)
+                return repair.then(clear_skin(repair.motion, region, flesh, planted, ground, self.least_depth))
             return repair.then(floor.clear_floor(repair.motion, region, ground, self.least_depth))
 
         return stood.then(repair_body(stood.take, selection, cleared, part(progress, 0.2, 1), layer="Floor"))

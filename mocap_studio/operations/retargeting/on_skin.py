@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,9 +10,12 @@ import numpy as np
 
 from mocap_studio.algorithms.body import Body
 from mocap_studio.algorithms.body.t_pose import opens_on_a_pose
+from mocap_studio.algorithms.cleanup.faults import Fault
+from mocap_studio.algorithms.cleanup.floor import NO_FLOOR_CM
 from mocap_studio.algorithms.cleanup.penetration import as_fault, fix_penetration
-from mocap_studio.algorithms.cleanup.skin_floor import clear_skin, skin_offset, skin_size
-from mocap_studio.algorithms.measure.penetration import collider_of, penetrations
+from mocap_studio.algorithms.cleanup.skin_floor import clear_skin, skin_dips, skin_offset
+from mocap_studio.algorithms.measure.movement import centimetres
+from mocap_studio.algorithms.measure.penetration import Collider, collider_of, penetrations
 from mocap_studio.algorithms.motion.actor import Actor
 from mocap_studio.algorithms.motion.motion import Motion, write_motion
 from mocap_studio.algorithms.motion.region import Region
@@ -22,24 +25,26 @@ from mocap_studio.algorithms.retarget.hand_contact_solver import Touch
 from mocap_studio.algorithms.retarget.skin_touches import Landing, landings, skin_gaps
 from mocap_studio.algorithms.retarget.soles import stand_on_soles
 from mocap_studio.algorithms.volume.skin import Flesh
-from mocap_studio.maths import vectors
-from mocap_studio.model.annotations import Place
+from mocap_studio.maths import Array, vectors
 from mocap_studio.model.take import Take
 from mocap_studio.operations.cleanup.penetration import planted_ends
-from mocap_studio.operations.core.repairing import described
+from mocap_studio.operations.core.repairing import Mended, described
+from mocap_studio.operations.core.supports import off_floor
 from mocap_studio.operations.core.volumes import volume_of
 from mocap_studio.progress import Progress
 
-_SAMPLES, _LEAST_DEPTH_CM, _LOST_CM = 40_000, 0.35, 6.0
+_SAMPLES, _LEAST_DEPTH_CM = 40_000, 0.35
+_LOST_CM = 6.0
+"""A hand that is lifted further from its place, as beside a huge head, has none left to hold."""
 
 
 class OnSkin(NamedTuple):
     take: Take
     touches: tuple[Touch, ...]
     """With their gaps as they are between the skins."""
-    sunk: tuple[tuple[Place, float], ...] = ()
-    inside: tuple[tuple[Place, float], ...] = ()
-    """What stays in the floor and in the body, with its centimetres."""
+    sunk: list[Mended]
+    inside: list[Mended]
+    """What stays in the floor, and in the body."""
 
 
 def on_skin(
@@ -50,58 +55,62 @@ def on_skin(
     capsules, flesh = volume_of(take, actor)
     if flesh is None:
         return None
-    motion, rest = Motion.of(take, actor), at_rest(take, actor)
-    planted = planted_ends(take, motion)
-    stood = stand and any(rests.any() for rests in planted.values())
-    region, collider = Region.of(take, motion, still=True), collider_of(motion, capsules, rest)
-    legs = replace(collider, pairs=tuple(pair for pair in collider.pairs if pair.limb.kind == "leg"))
-    apart = fix_penetration(motion, region, legs, planted).motion
-    take, motion = write_motion(take, motion, apart), apart
-    if stood:
-        take = stand_on_soles(take, motion, flesh, planted)
-        motion = Motion.of(take, actor)
+    rest = at_rest(take, actor)
+    collider = collider_of(rest, capsules, rest)
+    take, level = _on_its_feet(take, actor, flesh, collider, off_floor(source, theirs).below, stand)
     progress(0.3)
-    region, level = Region.of(take, motion, still=True), 0.0 if stood else min(skin_offset(motion, flesh), 0)
-    landed = []
+    motion, landed = Motion.of(take, actor), []
     if touches:
         performed = Motion.of(source, Actor(source, theirs.root), played=True)
         landed = list(landings(performed, take.space.stage_axes.T @ source.space.stage_axes, motion, capsules, touches))
-    held = {end: rests.copy() for end, rests in planted.items()}
+    samples, held = flesh.sampled(rest, _SAMPLES) if landed else None, planted_ends(take, motion)
     for touch in set(touches) - {one.touch for one in landed}:
         held[actor.names.index(touch.joint)][touch.start : touch.end + 1] = True
-    samples = flesh.sampled(rest, _SAMPLES) if landed else None
+    region = Region.of(take, motion, still=True)
     done = clear_skin(motion, region, flesh, held, level, _LEAST_DEPTH_CM).motion
+    progress(0.5)
     for wrist in (limb.end for limb in actor.limbs if limb.kind == "arm"):
-        # A hand that the head keeps from the floor has no place left to hold.
         held[wrist] &= vectors.length(done.positions[:, wrist] - motion.positions[:, wrist]) < _LOST_CM * collider.size
     done = ArmClearing(done, region, collider, flesh, landed, held).cleared(samples)
     progress(0.8)
-    lifted = clear_skin(done, region, flesh, held, level, _LEAST_DEPTH_CM)
-    done = lifted.motion
+    done = clear_skin(done, region, flesh, held, level, _LEAST_DEPTH_CM).motion
     if take.frames > 2 and opens_on_a_pose(source):
         done = done.posed(np.concatenate([motion.rotations[..., :1], done.rotations[..., 1:]], axis=2))
-    shown = skin_size(done, flesh)
-    sunk = [fault for fault, _ in lifted.left if fault.size > shown]
-    sunk = [replace(fault, text=f"stays {fault.size:.1f} cm in the floor") for fault in sunk]
-    inside = [as_fault(done, one) for one in penetrations(done, collider)]
-    inside = [replace(fault, text=f"stays {fault.text}") for fault in inside]
+    sunk = skin_dips(done, flesh, level, region.chosen[:, None])
+    on_body = {one.touch: one for one in landed}
     return OnSkin(
         write_motion(take, motion, done),
-        tuple(_measured(done, flesh, samples, touches, landed, level)),
-        *(tuple((one.place, one.size) for one in described(done, faults)) for faults in (sunk, inside)),
+        tuple(_measured(done, samples or flesh, flesh, touch, on_body.get(touch), level) for touch in touches),
+        _staying(done, (replace(fault, text=f"{centimetres(fault.size)} in the floor") for fault in sunk)),
+        _staying(done, (as_fault(done, one) for one in penetrations(done, collider))),
     )
 
 
+def _on_its_feet(
+    take: Take, actor: Actor, flesh: Flesh, collider: Collider, below: Array, stand: bool
+) -> tuple[Take, Array]:
+    """With the legs clear of each other, and the soles down; and the floor's height on each frame."""
+    motion = Motion.of(take, actor)
+    planted = planted_ends(take, motion)
+    legs = replace(collider, pairs=tuple(pair for pair in collider.pairs if pair.limb.kind == "leg"))
+    apart = fix_penetration(motion, Region.of(take, motion, still=True), legs, planted).motion
+    take = write_motion(take, motion, apart)
+    if stand and any(planted[limb.end].any() for limb in actor.limbs if limb.kind == "leg"):
+        return stand_on_soles(take, apart, flesh, planted, below), np.where(below, NO_FLOOR_CM, 0.0)
+    return take, np.where(below, NO_FLOOR_CM, min(skin_offset(apart, flesh, ~below), 0))
+
+
+def _staying(motion: Motion, faults: Iterable[Fault]) -> list[Mended]:
+    return described(motion, (replace(fault, text=f"stays {fault.text}") for fault in faults))
+
+
 def _measured(
-    motion: Motion, flesh: Flesh, samples: Flesh | None, touches: Sequence[Touch], landed: list[Landing], level: float
-) -> Iterator[Touch]:
-    on_body, actor = {one.touch: one for one in landed}, motion.actor
-    for touch in touches:
-        if samples and touch in on_body:
-            yield replace(touch, after=float(np.median(np.abs(skin_gaps(motion, samples, on_body[touch])))))
-        elif touch.what == "the floor":
-            heights = flesh.heights(motion.part(slice(touch.start, touch.end + 1)))
-            lowest = np.median(heights[actor.carries[actor.names.index(touch.joint)]].min(axis=0))
-            yield replace(touch, after=float(lowest - level)) if np.isfinite(lowest) else touch
-        else:
-            yield touch
+    motion: Motion, samples: Flesh, flesh: Flesh, touch: Touch, landing: Landing | None, level: Array
+) -> Touch:
+    if landing:
+        return replace(touch, after=float(np.median(np.abs(skin_gaps(motion, samples, landing)))))
+    during, actor = slice(touch.start, touch.end + 1), motion.actor
+    if touch.what != "the floor" or level[during].min() == NO_FLOOR_CM:
+        return touch
+    heights = flesh.heights(motion.part(during))[actor.carries[actor.names.index(touch.joint)]].min(axis=0)
+    return replace(touch, after=float(np.median(heights - level[during]))) if np.isfinite(heights).all() else touch

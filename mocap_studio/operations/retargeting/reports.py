@@ -12,6 +12,7 @@ from mocap_studio.algorithms.retarget.hand_contact_solver import Touch
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Result
+from mocap_studio.operations.core.repairing import Mended
 from mocap_studio.operations.retargeting.on_skin import OnSkin
 from mocap_studio.wording import plural
 
@@ -44,12 +45,12 @@ def with_slides(result: Result, take: Take, body: Body) -> Result:
     planted = stances(take, take)[: len(body.legs)]
     found = (one for leg, rests in zip(body.legs, planted) for one in slides(take, body, leg, rests))
     seen = [one for one in found if one.shown >= VISIBLE_SLIDE_CM]
-    unmet = [(Place(one.joint, *one.span, f"slides {one.size:.1f} cm"), one.size) for one in seen]
+    unmet = [Mended("slide", Place(one.joint, *one.span, f"slides {one.size:.1f} cm"), one.size) for one in seen]
     return _with_unmet(result, "Not every planted foot is held", unmet)
 
 
-def _with_unmet(result: Result, what: str, unmet: Sequence[tuple[Place, float]]) -> Result:
+def _with_unmet(result: Result, what: str, unmet: Sequence[Mended]) -> Result:
     if not unmet:
         return result
-    warning = f"{what} ({max(unmet, key=lambda one: one[1])[0]})."
-    return replace(result, warnings=(*result.warnings, warning), places=(*result.places, *(one[0] for one in unmet)))
+    warning = f"{what} ({max(unmet, key=lambda one: one.size).place})."
+    return replace(result, warnings=(*result.warnings, warning), places=(*result.places, *(one.place for one in unmet)))
