@@ -56,7 +56,8 @@ def skin_offset(motion: Motion, flesh: Flesh, counted: Array | bool = True) -> f
     # A rolling foot's tip sinks deeper than the sole that stands, and a jump is higher.
     level = float(np.median(lowest[stands & (lowest <= np.percentile(lowest[stands], 10) + 6 * least)]))
     if level < 0:
-        return level if np.percentile(lowest, 75) < -least and (np.abs(lowest) < least).mean() < 0.1 else 0.0
+        on_it = np.abs(lowest) < least  # a body that starts on the floor, or is often there, only dips
+        return level if np.percentile(lowest, 75) < -least and on_it.mean() < 0.1 and not on_it[0] else 0.0
     thighs = [vectors.unit(few.positions[:, leg.upper] - few.positions[:, leg.lower]) for leg in legs]
     sits = np.median(np.max([actor.up @ thigh for thigh in thighs], axis=0)) < _SEATED_THIGH
     return level if np.percentile(lowest, 2) > 2 * least and not sits else 0.0

@@ -26,7 +26,7 @@ class Looks:
         if self._step == 1:
             return solved
         rotations, translations, frames = motion.rotations.copy(), motion.translations.copy(), np.flatnonzero(free)
-        for joint in np.flatnonzero((few.rotations != solved.rotations).any(axis=(0, 2))):
+        for joint in np.flatnonzero((few.rotations != solved.rotations).any(axis=(0, 2))).tolist():
             between = CubicSpline(self.frames, turns_between(few, solved, joint), axis=1)(frames)
             rotations[:, joint, free] = turned_by(motion, joint, between, frames)
         for joint in np.flatnonzero((few.translations != solved.translations).any(axis=(0, 2))):

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.spacetime.unknowns import Linearised
 from mocap_studio.algorithms.volume.skin import Flesh
 from mocap_studio.maths import Array, quaternions, vectors
 
-_TOLERANCE_CM = 0.1
+_TOLERANCE_CM, _TILT = 0.15, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,24 +21,30 @@ class SkinAbove:
     joint: int
     offsets: Array
     heights: Array
+    corners: Array
+    """(3, 4, frames): those that a small tilt would bring lowest. Without them a flat sole only rocks."""
 
     @classmethod
     def of(cls, motion: Motion, flesh: Flesh, joint: int, rise: Array) -> SkinAbove:
         """rise (frames): how far the joint's skin has to come up; negative where it may go down."""
-        offsets = flesh.offsets[:, flesh.outline[joint], 0]
+        offsets, turns, up = flesh.offsets[:, flesh.outline[joint], 0], motion.orientations[:, joint], motion.actor.up
         # Skin that other joints share is not quite where this one alone would put it, so only the change is asked for.
-        lowest = _lowest(offsets, motion.orientations[:, joint], motion.actor.up)
-        return cls(joint, offsets, motion.actor.up @ (motion.positions[:, joint] + lowest) + rise)
+        lowest = motion.positions[:, joint] + quaternions.rotate(turns, _lowest(offsets, turns, up))
+        tilted = [up + sign * _TILT * way for way in np.linalg.svd(up[None])[2][1:] for sign in (-1, 1)]
+        corners = np.stack([_lowest(offsets, turns, way) for way in tilted], axis=1)
+        return cls(joint, offsets, up @ lowest + rise, corners)
 
     def residuals(self, body: Linearised) -> tuple[Array, Array]:
         up, (place, moves), (turn, turns) = body.motion.actor.up, body.point(self.joint), body.rotation(self.joint)
-        arm = _lowest(self.offsets, turn, up)
-        clear = up @ (place + arm) - self.heights[body.frames]
+        own = np.concatenate([_lowest(self.offsets, turn, up)[:, None], self.corners[..., body.frames]], axis=1)
+        arms = quaternions.rotate(turn[:, None], own)
+        clear = vectors.dot(up, place[:, None] + arms) - self.heights[body.frames]
+        rises = vectors.dot(up, moves) + np.einsum("auf,arf->ruf", turns, vectors.cross(arms, up[:, None, None]))
         gain = (clear < 0) / _TOLERANCE_CM
-        return (clear * gain)[None], (vectors.dot(up, moves + vectors.cross(turns, arm[:, None])) * gain)[None]
+        return clear * gain, rises * gain[:, None]
 
 
 def _lowest(offsets: Array, turns: Array, up: Array) -> Array:
-    """(3, frames): from the joint to the lowest point, in the world."""
+    """(3, frames) in the joint's axes."""
     own_up = quaternions.rotate(quaternions.inverse(turns), up[:, None])
-    return quaternions.rotate(turns, offsets[:, (own_up.T @ offsets).argmin(axis=1)])
+    return offsets[:, (own_up.T @ offsets).argmin(axis=1)]

@@ -19,11 +19,11 @@ from mocap_studio.algorithms.measure.penetration import Collider, collider_of, p
 from mocap_studio.algorithms.motion.actor import Actor
 from mocap_studio.algorithms.motion.motion import Motion, write_motion
 from mocap_studio.algorithms.motion.region import Region
-from mocap_studio.algorithms.retarget.arm_clearing import ArmClearing
 from mocap_studio.algorithms.retarget.flesh import at_rest
 from mocap_studio.algorithms.retarget.hand_contact_solver import Touch
-from mocap_studio.algorithms.retarget.skin_touches import Landing, landings, skin_gaps
-from mocap_studio.algorithms.retarget.soles import stand_on_soles
+from mocap_studio.algorithms.skin_fit.arm_clearing import ArmClearing
+from mocap_studio.algorithms.skin_fit.skin_touches import Landing, landings, skin_gaps
+from mocap_studio.algorithms.skin_fit.soles import stand_on_soles
 from mocap_studio.algorithms.volume.skin import Flesh
 from mocap_studio.maths import Array, vectors
 from mocap_studio.model.take import Take

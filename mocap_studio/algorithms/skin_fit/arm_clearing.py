@@ -11,7 +11,7 @@ from mocap_studio.algorithms.cleanup.sound_paths import hinge_limits
 from mocap_studio.algorithms.measure.penetration import FLESH_CM, Collider, Pair, overlaps
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
-from mocap_studio.algorithms.retarget.skin_touches import Landing, skin_gaps
+from mocap_studio.algorithms.skin_fit.skin_touches import Landing, skin_gaps
 from mocap_studio.algorithms.spacetime import PointTarget, Term, Unknowns, solve
 from mocap_studio.algorithms.spacetime.collision import Apart, Separation, Touching
 from mocap_studio.algorithms.spacetime.looks import Looks, turned_by, turns_between
@@ -90,7 +90,7 @@ class ArmClearing:
     def _calmed(self, solved: Motion, seconds: float) -> Motion:
         """Neighbouring frames may have gone out on different sides. Their mean lets the next round choose one."""
         start, rotations = self.start, solved.rotations.copy()
-        for joint in np.flatnonzero(start.differs(solved).any(axis=1)):
+        for joint in np.flatnonzero(start.differs(solved).any(axis=1)).tolist():
             turns = filters.gaussian(turns_between(start, solved, joint), seconds * start.fps)
             rotations[:, joint] = turned_by(start, joint, turns)
         return solved.posed(rotations)

@@ -1,0 +1,1 @@
+"""Fitting a retargeted take to its character's skin."""
