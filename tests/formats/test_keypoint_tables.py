@@ -95,6 +95,8 @@ def test_image_coordinates_open_upright_and_in_proportion_and_are_called_a_guess
     assert any("image coordinates" in warning and "guess" in warning for warning in reading.warnings)
     ours, true = (staged(take)[:2, 11] - staged(take)[:2, 28] for take in (reading.takes[0], WALK))
     np.testing.assert_allclose(ours.mean(axis=1), true.mean(axis=1), rtol=0.1)
+    across, heights, _ = staged(reading.takes[0])
+    assert abs(np.median(heights.min(axis=0))) < 1 and abs(np.median(across[23:25])) < 5
 
 
 @pytest.mark.parametrize("seed", range(40))

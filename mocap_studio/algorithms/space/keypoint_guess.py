@@ -72,7 +72,7 @@ def _is_in_an_image(figure: Figure) -> bool:
 
 
 def _from_image(take: Take, figure: Figure) -> tuple[Take, list[str]]:
-    """With the width and depth that give it the most human proportions."""
+    """With the width and depth that give it the most human proportions, and its feet about the origin."""
     usual_cm = {pair: cm for pair, cm in (LIMB_BONES | _TRUNK_CM).items() if len(figure.rows(pair)) == 2}
     bones = np.stack([figure.at(a) - figure.at(b) for a, b in usual_cm], axis=1)[..., :: 1 + take.frames // 300]
     bones /= np.array([*usual_cm.values()])[:, None]
@@ -86,7 +86,10 @@ def _from_image(take: Take, figure: Figure) -> tuple[Take, list[str]]:
     options = {(width, 1.0, width * depth): shape for shape, width in shapes.items() for depth in _DEPTHS}
     scales = min(options, key=misfit)
     size = usual(vectors.length(bones * np.array(scales)[:, None, None]))
-    take = with_markers(take, take.markers, marker_positions(take) * np.array(scales)[:, None, None])
+    # The picture's corner is no place on the stage: it would leave the body metres under the floor.
+    feet = np.array([usual(figure.between("hip")[0]), usual(np.fmax.reduce(figure.points[1])), 0])
+    points = (marker_positions(take) - feet[:, None, None]) * np.array(scales)[:, None, None]
+    take = with_markers(take, take.markers, points)
     shape = f"The picture was taken to be {options[scales]}, and the" if normalised else "The"
     told = f"these are image coordinates, not lengths. {shape} body was scaled to a usual size. This is a guess."
     return replace(take, space=Space("y", float(f"{1 / size:.3g}"), guessed=True)), [told]
