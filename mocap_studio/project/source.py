@@ -13,6 +13,9 @@ from mocap_studio.formats.base import FilePreview, MissingSkeleton, ReadOptions
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, part, silent
 
+_VERBS = ("states ", "names ", "does ", "has ", "holds ", "is ", "ends ")
+"""With which a reader's warning goes on from the file's name."""
+
 Stamp = tuple[int, int]
 """A file's size and time of change."""
 _CHUNK_BYTES = 1 << 22
@@ -108,6 +111,14 @@ class Source:
         self.warnings, self.checksum, self.companions = reading.warnings, checksum, companions
         self._verified = {path: stamp, **beside}
         return reading.takes[self.index]
+
+    @property
+    def remark(self) -> str:
+        """Its warnings as one message, which names the file once."""
+        first, *others = self.warnings or ("",)
+        bare = (warning.removeprefix(f"{self.path}: ") for warning in others)
+        later = (f"It {text}" if text.startswith(_VERBS) else text[:1].upper() + text[1:] for text in bare)
+        return " ".join([first, *later]).replace(str(self.path), self.path.name)
 
     def glance(self) -> FilePreview:
         """For a listing; it proves nothing about the file."""

@@ -95,6 +95,9 @@ def test_an_operation_opened_from_a_finding_starts_on_its_frames(user, demo):
         ("Name one with layer=.", "Name one under Layer."),
         ("smooth: cutoff must be a number.", "Smooth: cutoff must be a number."),
         ("Noted on frame 3: “try cutoff=6”.", "Noted on frame 3: “try cutoff=6”."),
+        ("30 fps is assumed. --in-fps gives another.", "30 fps is assumed. File › Read as overrules a guess."),
+        ("Read as m (set by --in-units and --in-up).", "Read as m. File › Read as overrules a guess."),
+        ("a.bvh has no rate. Set one with --in-fps.", "a.bvh has no rate. Set one with File › Read as."),
         ("/shoot/fps=30/a.bvh is empty.", "/shoot/fps=30/a.bvh is empty."),
     ],
 )

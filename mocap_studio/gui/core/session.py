@@ -387,8 +387,7 @@ class _Loading:
         session.current_changed.emit()
         session.announce()
         if entry.source and entry.source.warnings:
-            path = entry.source.path
-            session.say(" ".join(entry.source.warnings).replace(str(path), path.name), "warning")
+            session.say(entry.source.remark, "warning")
 
     def _not_loaded(self, entry: Entry, problem: str) -> None:
         entry.problem = problem

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout,
 
 from mocap_studio.algorithms.keypoints.layouts import layouts
 from mocap_studio.formats.base import RATE_LIMITS, UNNAMED_POINTS, ReadOptions
+from mocap_studio.gui.core.window_words import in_window_words
 from mocap_studio.gui.widgets.basic import label
 from mocap_studio.gui.widgets.spin_box import SpinBox
 from mocap_studio.model.space import CM_PER_UNIT, SignedAxis
@@ -34,9 +35,10 @@ class ReadAsDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        told = [warning.replace(str(source.path), source.path.name) for warning in source.warnings[:5]]
+        told = [in_window_words(warning, advice=False) for warning in source.warnings[:5]]
+        text = "\n".join(told).replace(str(source.path), source.path.name)
         form = QFormLayout(self)
-        form.addRow(label("\n".join(told) or f"{source.path.name} is read again.", "muted", wrap=True))
+        form.addRow(label(text or f"{source.path.name} is read again.", "muted", wrap=True))
         rows = {"Layout": self.points, "Frame rate": self.rate, "Unit": self.units, "Up axis": self.up}
         for title, field in rows.items():
             form.addRow(title, field)

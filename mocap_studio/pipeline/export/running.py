@@ -80,7 +80,7 @@ class Export:
         entry = output.entry
         if self._read is None or self._read[0] is not entry:
             self._read = entry, entry.peek(progress)
-            self.warnings += entry.source.warnings if entry.source else ()
+            self.warnings += [entry.source.remark] if entry.source and entry.source.warnings else []
         take = self._read[1]
         if output.span is not None:
             take = retime(take, np.arange(output.span[0], min(output.span[1] + 1, take.frames), dtype=float))
