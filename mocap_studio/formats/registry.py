@@ -183,12 +183,15 @@ def overruled(take: Take, options: ReadOptions) -> Take:
     return turned_over(take, options.axis) if options.axis and options.axis != options.up else take
 
 
-def glance(path: Path) -> FilePreview:
+def glance(path: Path, options: ReadOptions = ReadOptions()) -> FilePreview:
     quick = format_of(path).glance
     with _reading(path):
-        if quick and (found := quick(path)):
-            return found
-    return FilePreview.of(read(path).takes[0])
+        found = quick(path) if quick else None
+    if not found:
+        return FilePreview.of(read(path, options).takes[0])
+    (sample,) = (found.sample,) if options.up else _upright(Reading((found.sample,)), path).takes
+    sample = overruled(sample, options)
+    return FilePreview(replace(found.summary, rate=sample.timebase.rate), sample)
 
 
 def can_hold(take: Take, format: Format) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from hashlib import file_digest, sha256
 from pathlib import Path
 
@@ -124,9 +124,7 @@ class Source:
         """For a listing; it proves nothing about the file."""
         if self.index or self.options.skeleton or self.options.layout:
             return FilePreview.of(registry.read(self.path, self.options).takes[self.index])
-        found = registry.glance(self.path)
-        sample = registry.overruled(found.sample, self.options)
-        return FilePreview(replace(found.summary, rate=sample.timebase.rate), sample)
+        return registry.glance(self.path, self.options)
 
     def intact(self, progress: Progress = silent) -> bool:
         """Whether `read` would find the file as it was. It fixes the checksum of a file that was never read."""
