@@ -19,7 +19,7 @@ from mocap_studio.model.space import CM_PER_UNIT, SignedAxis
 _WORST_FIT, _WORST_FIT_OF_A_PART = 0.45, 0.25
 _EXTENDED = ("smpl_22", "coco_17")
 """Larger sets start with these: SMPL-H, SMPL-X and COCO-WholeBody."""
-_LEG_CM, _MOST_UNUSUAL_SIZE = 85.0, 1.9
+_LEG_CM, _PALM_CM, _MOST_UNUSUAL_SIZE = 85.0, 9.0, 1.9
 _LEG_PARTS = ("hip", "knee", "ankle", "heel", "ball", "toe", "foot")
 _CLEAR_FACING = 0.02
 
@@ -32,6 +32,17 @@ def guess_layout(points: Array) -> Layout | None:
     known = known or [layouts()[id] for id in _EXTENDED if len(layouts()[id].names) < count]
     misfits = {layout: _misfit(points, layout) for layout in known}
     return min((layout for layout in known if misfits[layout] < worst), key=misfits.__getitem__, default=None)
+
+
+def names_of(points: Array, layout: Layout) -> Sequence[str]:
+    """Those of a hand have its side, which shows in the way that the fingers bend."""
+    if not layout.hand:
+        return layout.names
+    wrist, index, pinky = (points[:, layout.roles.index(role)] for role in ("wrist", "index-1", "pinky-1"))
+    back_if_right = vectors.cross((index + pinky) / 2 - wrist, index - pinky)
+    tips = points[:, [point for point, role in enumerate(layout.roles) if role.endswith("-4")]].mean(axis=1)
+    side = "left" if _median(vectors.dot(tips - wrist, back_if_right)) > 0 else "right"
+    return [f"{side}_hand_{name}" for name in layout.names]
 
 
 def twins(layout: Layout) -> list[int]:
@@ -61,11 +72,17 @@ def crossed_limbs(points: Array, layout: Layout) -> dict[str, list[int]]:
 
 def guess_unit(points: Array, layout: Layout | None) -> float:
     """In centimetres. Numbers that are in no metric unit, such as pixels, get the size of an adult."""
-    if not (layout and _is_body(layout) and (leg := _leg_length(points, layout)) > 1e-4):
+    size, adult_cm = 0.0, _LEG_CM
+    if layout and layout.hand:
+        wrist, knuckle = (points[:, layout.roles.index(role)] for role in ("wrist", "middle-1"))
+        size, adult_cm = _median(vectors.length(knuckle - wrist)), _PALM_CM
+    elif layout and _is_body(layout):
+        size = _leg_length(points, layout)
+    if not size > 1e-4:
         return guess_marker_space(points).cm_per_unit
-    sizes = (CM_PER_UNIT[name] for name in ("m", "cm", "mm"))
-    usual = (size for size in sizes if 1 / _MOST_UNUSUAL_SIZE < leg * size / _LEG_CM < _MOST_UNUSUAL_SIZE)
-    return next(usual, max(float(f"{_LEG_CM / leg:.3g}"), 1e-6))
+    units = (CM_PER_UNIT[name] for name in ("m", "cm", "mm"))
+    usual = (unit for unit in units if 1 / _MOST_UNUSUAL_SIZE < size * unit / adult_cm < _MOST_UNUSUAL_SIZE)
+    return next(usual, max(float(f"{adult_cm / size:.3g}"), 1e-6))
 
 
 def guess_up(points: Array, layout: Layout | None, cm_per_unit: float) -> SignedAxis:

@@ -15,7 +15,7 @@ from mocap_studio.formats.smpl.parameters import TRAVEL
 from mocap_studio.maths import Array
 from mocap_studio.model import limits
 from mocap_studio.model.building import unique_names
-from mocap_studio.model.markers import marker_curves
+from mocap_studio.model.markers import marker_curves, with_confidences
 from mocap_studio.model.skeleton import Skeleton
 from mocap_studio.model.space import CM_PER_UNIT, Space
 from mocap_studio.model.take import Take
@@ -47,6 +47,7 @@ def takes_of(record: Record, key: str) -> Iterator[Take]:
         raise record.error(
             key, f"has {len(samples):,} samples of {samples.shape[2]:,} points, which is over the limit."
         )
+    samples, scores = samples[:, :3], samples[:, 3:]
     lengths = _lengths(record, len(samples), samples.shape[3])
     judged = np.concatenate([sample[..., :frames] for sample, frames in zip(samples, lengths)], axis=2)
     judged = judged[..., :: 1 + judged.shape[2] // _JUDGED_FRAMES]
@@ -61,6 +62,8 @@ def takes_of(record: Record, key: str) -> Iterator[Take]:
         name = texts[index] if len(texts) == len(samples) else record.name
         curves = marker_curves(names, sample[..., :frames])
         take = Take(name, frames, timebase, Skeleton(), curves, Space("y", CM_PER_UNIT["m"]))
+        if scores.size:
+            take = with_confidences(take, names, scores[index, 0, :, :frames])
         yield take if are_features else in_guessed_space(take, up, unit, record.options, record.warn)
 
 
@@ -76,7 +79,7 @@ def _from_features(record: Record, key: str, table: Array) -> Array:
 
 
 def _from_positions(record: Record, key: str, table: Array) -> Array:
-    """(samples, 3, points, frames)."""
+    """(samples, 3, points, frames), or 4 with a confidence from 0 to 1."""
     if (samples := as_samples(table)) is None:
         raise record.error(key, f"has the shape {table.shape}, not frames, points and 3 coordinates in any order.")
     spread = np.nan_to_num(np.abs(samples)).max(axis=(0, 2, 3))
@@ -84,7 +87,9 @@ def _from_positions(record: Record, key: str, table: Array) -> Array:
         raise record.error(key, "holds image coordinates, without depth. Lift or triangulate them to 3D first.")
     if len(spread) == 4:
         record.warn("its fourth number of each point was taken for a confidence; where that is 0, the point is a gap.")
-        return np.where(samples[:, 3:] > 0, samples[:, :3], np.nan)
+        scores = np.nan_to_num(samples[:, 3:], posinf=0).clip(0)
+        best = max(1.0, scores.max())  # some give percent
+        return np.concatenate([np.where(scores > 0, samples[:, :3], np.nan), scores / best], axis=1)
     return samples
 
 
@@ -110,7 +115,7 @@ def _named(record: Record, key: str, points: Array) -> tuple[Layout | None, Sequ
     if not told:
         which = "" if count == len(layout.names) else f"first {len(layout.names)} "
         record.warn(f"names no points; its {which}points were taken for {layout.title} (--in-layout sets it).")
-    names, twins = [*layout.names, *numbered[len(layout.names) :]], layout_guess.twins(layout)
+    names, twins = [*layout_guess.names_of(points, layout), *numbered[len(layout.names) :]], layout_guess.twins(layout)
     for limbs, members in layout_guess.crossed_limbs(points, layout).items():
         if told:
             record.warn(f"as {layout.title}, its {limbs} seem to have left and right exchanged.")

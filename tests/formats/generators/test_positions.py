@@ -8,11 +8,14 @@ from scipy.spatial.transform import Rotation
 
 import mocap_studio
 from mocap_studio.algorithms.keypoints.layouts import layouts
+from mocap_studio.algorithms.keypoints.recognition import keypoint_sets
 from mocap_studio.cli import main
 from mocap_studio.errors import FileError, MocapError
 from mocap_studio.formats.base import ReadOptions
 from mocap_studio.model.contact import Contact
-from tests.formats.generators.files import joints, kimodo, mdm, npy, npz, opened, pickled, staged_points
+from mocap_studio.model.markers import marker_confidences, marker_positions
+from tests.formats.generators.files import WALK, joints, kimodo, mdm, npy, npz, opened, pickled, staged_points
+from tests.keypoints import keypoints_of
 
 
 @pytest.fixture
@@ -142,3 +145,31 @@ def test_kimodo_gives_a_skeleton_and_its_contacts(path):
 def test_a_file_without_motion_says_what_it_has(path):
     with pytest.raises(FileError, match=r"no joint positions.* It has weights"):
         opened(path, npz(weights=np.ones((5, 7))))
+
+
+@pytest.mark.parametrize("most", [1, 100])
+def test_a_fourth_coordinate_is_kept_as_the_confidence(path, most):
+    scores = np.random.default_rng(0).uniform(0.1, 1, joints().shape[:2])
+    scores[0, 0] = 1
+    (take,) = opened(path, npy(np.dstack([joints(), scores * most]))).takes
+    np.testing.assert_allclose(marker_confidences(take, take.markers), scores.T)
+    np.testing.assert_allclose(staged_points(take), joints(), atol=1e-9)
+
+
+@pytest.mark.parametrize("turn", [(1, 1, 1), (1, -1, -1)])
+def test_mediapipe_s_33_points_are_known_and_upright(path, turn):
+    table = marker_positions(keypoints_of(WALK, "mediapipe_33")).T / 100
+    (take,) = opened(path, npy(table * turn)).takes
+    assert take.markers == layouts()["mediapipe_33"].names
+    np.testing.assert_allclose(staged_points(take), table, atol=1e-9)
+
+
+@pytest.mark.parametrize("scale", [0.01, 1, 10])
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_the_21_points_of_a_hand_are_known_with_their_side_and_size(path, side, scale):
+    body = keypoints_of(WALK, curl=np.linspace(5, 40, WALK.frames))
+    names = tuple(name for name in body.markers if name.startswith(f"{side}_hand_"))
+    table = marker_positions(body, names=names).T
+    (take,) = opened(path, npy(table * scale)).takes
+    assert take.markers == names and keypoint_sets(take)[0].layout.hand
+    assert take.space.cm_per_unit == pytest.approx(1 / scale)
