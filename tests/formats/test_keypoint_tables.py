@@ -111,3 +111,26 @@ def test_a_cut_or_altered_table_opens_or_is_refused_plainly(tmp_path, seed):
         take = ms.load(path)
         ms.check(take)
         assert np.isfinite(ms.world_positions(do(do(take, "auto-clean").take, "solve").take)).all()
+
+
+@pytest.mark.parametrize("axes", ["xyz", "xy"])
+@pytest.mark.parametrize("caption", ["{axis}{row}", "joint{row}_{axis}", "my{name}point_{axis}"])
+@pytest.mark.parametrize("layout", ["coco_17", "h36m_17"])
+def test_a_stated_layout_names_the_points(tmp_path, layout, caption, axes):
+    truth = keypoints_of(clean_walk(seconds=2, fps=30), layout)
+    path = table_of(truth, tmp_path / "a.csv", scores=SCORES[:17], caption=caption, axes=axes)
+    assert ms.load(path).markers != truth.markers
+    take = ms.load(path, layout=layout)
+    assert take.markers == truth.markers
+    np.testing.assert_allclose(staged(take)[:2], staged(truth)[:2], atol=1e-3)
+    np.testing.assert_allclose(marker_confidences(take, take.markers), SCORES[:17])
+
+
+def test_a_stated_layout_must_fit_and_yields_to_the_table_s_own_names(tmp_path):
+    reading = read(table_of(WALK, tmp_path / "a.csv"), ReadOptions(layout="coco_17", fps=30))
+    assert reading.takes[0].markers == WALK.markers and "not read as COCO 17" in reading.warnings[0]
+    few = table_of(keypoints_of(clean_walk(seconds=1), "coco_17"), tmp_path / "b.csv", caption="{axis}{row}")
+    with pytest.raises(ms.FileError, match="has 17 points, and the layout body_25 has 25"):
+        ms.load(few, layout="body_25")
+    numbered = table_of(WALK, tmp_path / "c.csv", caption="landmark{row}_{axis}")
+    assert ms.load(numbered).markers == WALK.markers and ms.load(numbered, layout="none").markers[0] == "landmark0"

@@ -9,6 +9,8 @@ import numpy as np
 
 from mocap_studio.algorithms.keypoints.layouts import layouts
 from mocap_studio.algorithms.keypoints.recognition import keypoint_sets_among
+from mocap_studio.formats.arrays.layout_guess import names_of
+from mocap_studio.formats.tables.sheet import Sheet
 from mocap_studio.maths import Array
 
 _WORDS = "visibility|confidence|likelihood|score|conf|vis|v|c"
@@ -21,14 +23,20 @@ def are_keypoints(names: Collection[str]) -> bool:
     return bool(keypoint_sets_among(tuple(names), {}))
 
 
-def with_keypoints(points: dict[str, Array], columns: dict[str, Array]) -> tuple[dict[str, Array], dict[str, Array]]:
-    """The points (3, frames) and their confidences, by name. Those of keypoints are taken out of `columns`."""
+def with_keypoints(
+    sheet: Sheet, points: dict[str, Array], columns: dict[str, Array], layout: str | None
+) -> tuple[dict[str, Array], dict[str, Array]]:
+    """The points (3, frames) and their confidences, by name. Those of keypoints are taken out of `columns`.
+
+    layout: as the user states it.
+    """
     captions = {}
     for caption in columns:
         numbered, named = _NUMBERED_CONFIDENCE.fullmatch(caption), _CONFIDENCE.fullmatch(caption)
         if (name := f"Marker{numbered[1]}" if numbered else named[1] if named else "") in points:
             captions[name] = caption
-    names = _mediapipe_names(points, bool(captions)) or {name: name for name in points}
+    names = _stated_names(sheet, points, layout) if layout else _mediapipe_names(points, bool(captions))
+    names = names or {name: name for name in points}
     if not are_keypoints(names.values()):
         return points, {}
     scores = {name: columns.pop(caption).clip(0) for name, caption in captions.items()}
@@ -39,6 +47,22 @@ def with_keypoints(points: dict[str, Array], columns: dict[str, Array]) -> tuple
     lost = {name: (scores.get(name, 1) == 0) & ~track.any(axis=0) for name, track in points.items()}
     tracks = {names[name]: np.where(lost[name], np.nan, track) for name, track in points.items()}
     return tracks, {names[name]: np.nan_to_num(row / best, nan=1) for name, row in scores.items()}
+
+
+def _stated_names(sheet: Sheet, points: dict[str, Array], stated: str) -> dict[str, str]:
+    """In the order of their numbers, or else of their columns. Names that say what the points are stay."""
+    if not points or (layout := layouts().get(stated)) is None:
+        return {}
+    if known := keypoint_sets_among(tuple(points), {}):
+        if known[0].layout is not layout:
+            sheet.warn(f"names its points as {known[0].layout.title} does, so they were not read as {layout.title}.")
+        return {}
+    if len(points) < len(layout.names):
+        raise sheet.error(f"has {len(points)} points, and the layout {layout.id} has {len(layout.names)}.", 0)
+    numbers = {name: int(found[2]) for name in points if (found := _NUMBERED.fullmatch(name))}
+    order = sorted(points, key=numbers.__getitem__) if len(numbers) == len(points) else list(points)
+    names = names_of(np.stack([points[name] for name in order], axis=1), layout)
+    return {name: name for name in points} | dict(zip(order, names))
 
 
 def _mediapipe_names(points: Collection[str], scored: bool) -> dict[str, str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mocap_studio.algorithms.keypoints.layouts import layouts
 from mocap_studio.algorithms.space.keypoint_guess import with_keypoint_space
 from mocap_studio.algorithms.space.marker_guess import guess_marker_space
 from mocap_studio.formats.base import Reading, ReadOptions
@@ -103,7 +104,7 @@ def _posed(sheet: Sheet, joints: list[Joint], columns: dict[str, Array]) -> tupl
     return Skeleton(tuple(replace(joint, channels=tuple(kinds[joint.name])) for joint in joints)), curves
 
 
-def _points(columns: dict[str, Array], ours: bool) -> tuple[dict[str, Array], list[str]]:
+def _points(columns: dict[str, Array], ours: bool, layout: str | None) -> tuple[dict[str, Array], list[str]]:
     """Takes each X, Y and Z of one name out of `columns`. Returns them by name, and the unit of each, or ""."""
     triples: dict[tuple[str, str], dict[str, str]] = {}
     for caption in columns:
@@ -112,7 +113,7 @@ def _points(columns: dict[str, Array], ours: bool) -> tuple[dict[str, Array], li
         elif not ours and (found := _NUMBERED_AXIS.fullmatch(caption)):
             triples.setdefault((f"Marker{found[2]}", ""), {})[found[1].lower()] = caption
     whole = {key: axes for key, axes in triples.items() if len(axes) == 3}
-    if not whole and are_keypoints([name for name, _ in triples]):  # as in the picture, without depth
+    if not whole and (layout in layouts() or are_keypoints([name for name, _ in triples])):  # without depth
         whole = {key: axes for key, axes in triples.items() if axes.keys() == {"x", "y"}}
     names = [name for name, _ in whole] if ours else unique_names((name for name, _ in whole), "Marker")
     given = ([columns.pop(axes[axis]) for axis in "xyz" if axis in axes] for axes in whole.values())
@@ -143,8 +144,8 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Reading:
         strays := [caption for caption in columns if "." in caption and caption.rpartition(".")[2].lower() in KINDS]
     ):
         sheet.warn(f"columns such as {strays[0]} have no #Joint row, and became scalar channels.")
-    points, units = _points(columns, settings is not None)
-    points, confidences = (points, {}) if settings else with_keypoints(points, columns)
+    points, units = _points(columns, settings is not None, options.layout)
+    points, confidences = (points, {}) if settings else with_keypoints(sheet, points, columns, options.layout)
     sizes = [CM_PER_UNIT.get(unit, CM_PER_UNIT.get(max(units), 1.0)) for unit in units]
     tracks = np.array([track * (size / sizes[0]) for track, size in zip(points.values(), sizes)])
     positions = tracks.reshape(-1, 3, values.shape[1]).swapaxes(0, 1)
