@@ -38,7 +38,7 @@ def names_of(points: Array, layout: Layout) -> Sequence[str]:
     """Those of a hand have its side, which shows in the way that the fingers bend."""
     if not layout.hand:
         return layout.names
-    wrist, index, pinky = (points[:, layout.roles.index(role)] for role in ("wrist", "index-1", "pinky-1"))
+    wrist, index, pinky = (points[:, layout.roles.index(role)] for role in ("palm", "index-1", "pinky-1"))
     back_if_right = vectors.cross((index + pinky) / 2 - wrist, index - pinky)
     tips = points[:, [point for point, role in enumerate(layout.roles) if role.endswith("-4")]].mean(axis=1)
     side = "left" if _median(vectors.dot(tips - wrist, back_if_right)) > 0 else "right"
@@ -74,7 +74,7 @@ def guess_unit(points: Array, layout: Layout | None) -> float:
     """In centimetres. Numbers that are in no metric unit, such as pixels, get the size of an adult."""
     size, adult_cm = 0.0, _LEG_CM
     if layout and layout.hand:
-        wrist, knuckle = (points[:, layout.roles.index(role)] for role in ("wrist", "middle-1"))
+        wrist, knuckle = (points[:, layout.roles.index(role)] for role in ("palm", "middle-1"))
         size, adult_cm = _median(vectors.length(knuckle - wrist)), _PALM_CM
     elif layout and _is_body(layout):
         size = _leg_length(points, layout)
