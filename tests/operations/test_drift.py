@@ -158,3 +158,8 @@ def test_a_dead_arm_swings_as_its_twin_did_half_a_stride_ago():
     assert [one.target for one in findings_of(dead) if one.kind == "dead-limb"] == ["LeftArm"]
     result = do(dead, "auto-clean")
     assert error(dead) > 40 and error(result.take) < 5 and "invented" in result.warnings[0]
+
+
+def test_the_report_joins_its_kinds_as_a_sentence_does():
+    told = do(with_hips(HIPS + np.outer([12, 3.75, 0], SECONDS)), "fix-drift").summary
+    assert told.startswith("Mended a height that wanders by") and " cm and travel that creeps by" in told

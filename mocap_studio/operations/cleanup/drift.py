@@ -28,8 +28,9 @@ from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.layer_transfer import with_layers
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress, counted
-from mocap_studio.wording import listed
+from mocap_studio.wording import all_of, listed
 
+_MOST_TOLD = 5
 _NUMBER = r"\s*(-?\d+(?:\.\d+)?)\s*"
 _PLACE = re.compile(rf"\s*(\d+)\s*:{_NUMBER}/{_NUMBER}")
 _WORDS: dict[Kind, str] = {
@@ -101,7 +102,8 @@ class FixDrift(Operation):
                 places, warnings = places + found, warnings + told
         if edited is take:
             return Result(take, "Found no drift.")
-        told_of = [f"Mended {listed(dict.fromkeys(place.text for place in places), 5)}."] if places else []
+        texts = list(dict.fromkeys(place.text for place in places))
+        told_of = [f"Mended {listed(texts, _MOST_TOLD) if texts[_MOST_TOLD:] else all_of(texts)}."] if texts else []
         told_of += ["Drew the path through its known places."] if known or self.ends != "anywhere" else []
         return Result(carry_markers(take, edited, find_parents(take)), " ".join(told_of), warnings, tuple(places))
 

@@ -16,7 +16,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Alternative, Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress, counted
-from mocap_studio.wording import plural
+from mocap_studio.wording import all_of, plural
 
 _NOUNS = {"flip": "gimbal flip", "wrap": "360° wrap", "lock": "gimbal lock jump"}
 
@@ -92,4 +92,4 @@ def _summary(places: list[Place]) -> str:
     counts = Counter(place.text.removeprefix("360° ") for place in places)  # "3 360° wraps" reads as one number
     kinds = [plural(count, noun) for noun, count in counts.items()]
     joints = {place.joint for place in places}
-    return f"Removed {', '.join(kinds)} in {places[0].joint if len(joints) == 1 else f'{len(joints)} joints'}."
+    return f"Removed {all_of(kinds)} in {places[0].joint if len(joints) == 1 else f'{len(joints)} joints'}."

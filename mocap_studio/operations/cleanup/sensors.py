@@ -20,6 +20,7 @@ from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.progress import Progress, counted
+from mocap_studio.wording import all_of
 
 
 def longest_passage(take: Take, motion: Motion) -> Motion:
@@ -61,7 +62,7 @@ class FixSensors(Operation):
                 warnings.append(f"{names[limb.upper]} never moved. Its motion is invented from the other side's.")
         if not places:
             return Result(take, "Found no sensor that drifts, and no dead limb.")
-        told = ", and ".join(f"{place.text} at {place.joint}" for place in places)
+        told = all_of(f"{place.text} at {place.joint}" for place in places)
         return Result(edited, f"Mended {told}.", tuple(warnings), tuple(places))
 
 

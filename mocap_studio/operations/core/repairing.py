@@ -24,7 +24,7 @@ from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation, Result
 from mocap_studio.progress import Progress, counted
-from mocap_studio.wording import plural
+from mocap_studio.wording import all_of, plural
 
 Method = Callable[[Motion, Region], Repair]
 
@@ -143,8 +143,7 @@ def described(motion: Motion, faults: Iterable[Fault]) -> list[Mended]:
 
 def _listing(faults: list[Mended]) -> str:
     counts = Counter(one.kind for one in faults)
-    *others, last = (_counted(count, kind) for kind, count in sorted(counts.items()))
-    return f"{', '.join(others)} and {last}" if others else last
+    return all_of(_counted(count, kind) for kind, count in sorted(counts.items()))
 
 
 def _counted(count: int, kind: str) -> str:
