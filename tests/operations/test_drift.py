@@ -13,6 +13,7 @@ from mocap_studio.errors import MocapError
 from mocap_studio.formats.registry import read
 from mocap_studio.model import tracks
 from mocap_studio.model.skeleton import ROTATIONS, Channel
+from mocap_studio.model.take import SolveSettings
 from mocap_studio.operations.core.running import run
 from mocap_studio.review.checking import findings_of
 from tests.builders import CASES, CORPUS, do, needs_cases, needs_corpus, oracle_points
@@ -163,3 +164,9 @@ def test_a_dead_arm_swings_as_its_twin_did_half_a_stride_ago():
 def test_the_report_joins_its_kinds_as_a_sentence_does():
     told = do(with_hips(HIPS + np.outer([12, 3.75, 0], SECONDS)), "fix-drift").summary
     assert told.startswith("Mended a height that wanders by") and " cm and travel that creeps by" in told
+
+
+def test_a_solved_body_has_no_sensor_to_drift_unless_the_user_says_so():
+    solved = replace(turned_about_the_vertical("Spine", 70), solves={"Hips": SolveSettings()})
+    assert "sensor-drift" not in kinds(solved) and "sensor" not in do(solved, "auto-clean").summary
+    assert "Mended sensor drift" in do(solved, "fix-sensors").summary

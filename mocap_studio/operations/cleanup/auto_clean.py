@@ -191,7 +191,7 @@ class AutoClean(Operation):
             (EulerRepair(), self.flips, joints),
             (MendEnds(self.t_pose), self.ends, joints),
             (MendFreezes(), self.freezes, selection),
-            (FixSensors(), self.sensors, whole),
+            (FixSensors(drift=not take.solves), self.sensors, whole),
             (Despike(), self.pops, others),
             (FillGaps(), self.gaps, named),
             (jitter, self.jitter, others),

@@ -44,7 +44,8 @@ def sensors(context: DetectionContext) -> Iterator[Finding]:
     for whole in (motion for motion in context.captured if motion.actor.body):
         motion, chosen = longest_passage(context.take, whole), _actor(context, whole)
         names, span = motion.actor.names, in_take(motion, (0, motion.frames - 1))
-        for joint, degrees in sensor_drifts(motion, drift_rates(motion)):
+        drifts = {} if context.take.solves else drift_rates(motion)  # a body that cameras saw has no sensors
+        for joint, degrees in sensor_drifts(motion, drifts):
             message = f"The heading of {names[joint]} drifts {degrees:.0f}° against its neighbours'."
             repair = FixSensors(dead_limbs=False), chosen
             yield Finding("sensor-drift", names[joint], *span, degrees, "°", "warning", message, repair)
