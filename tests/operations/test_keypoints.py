@@ -175,3 +175,8 @@ def test_the_body_is_bridged_where_the_tracker_lost_it():
 @needs_cases
 def test_mediapipes_landmarks_solve_to_within_a_centimetre():
     assert centre_errors(solved(ms.load(CASES / "landmarks.csv")), ms.load(CASES / "clean_walk.bvh")).max() < 1
+
+
+def test_an_operation_on_joints_says_to_solve_first():
+    with pytest.raises(ms.MocapError, match="Solve its keypoints first"):
+        do(keypoints_of(clean_walk(seconds=1)), "fix-drift")

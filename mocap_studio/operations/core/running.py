@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
+from mocap_studio.algorithms.keypoints.recognition import keypoint_sets
 from mocap_studio.algorithms.measure.movement import UNSEEN_CM, Movement, changed_frames, measure
 from mocap_studio.errors import MocapError
 from mocap_studio.model.channels import NON_JOINT_KINDS, is_valid
@@ -37,7 +38,8 @@ def _check_targets(operation: Operation, take: Take, selection: Selection) -> No
         return
     others = "Smooth, Despike and Bridge work on markers and channels."
     if not len(take.skeleton):
-        raise MocapError(f"{operation.label} works on joints, and {take.name} has none. {others}")
+        advice = "Solve its keypoints first." if keypoint_sets(take) else others
+        raise MocapError(f"{operation.label} works on joints, and {take.name} has none. {advice}")
     if only_loose:
         raise MocapError(f"{operation.label} works on joints, and none is selected. {others}")
 

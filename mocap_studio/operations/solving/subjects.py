@@ -20,7 +20,7 @@ _USUAL_SIZES = (0.55, 1.35)
 
 def cast_of(take: Take, actor: str) -> tuple[Subject, ...]:
     if not take.markers:
-        raise MocapError(f"{take.name} has no markers. Open a C3D or TRC file to solve.")
+        raise MocapError(f"{take.name} has no markers. Open a C3D, a TRC or a file of keypoints to solve.")
     found = subjects(take)
     if not found:
         raise MocapError(
