@@ -37,3 +37,9 @@ def test_a_panel_that_is_found_comes_to_the_front(user):
     assert not user.panel("Body").visibleRegion().isEmpty()
     user.command("graph editor")
     assert not user.panel("Curves").visibleRegion().isEmpty()
+
+
+def test_an_operation_is_found_first_by_its_name_on_the_command_line(user):
+    user.command("demo")
+    user.command("cycle")
+    assert user.window.operation.form.declaration.name == "cycle"

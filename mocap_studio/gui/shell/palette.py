@@ -73,7 +73,7 @@ class Palette(QFrame):
         for path, action in commands_in(self.owner.menuBar()):
             text = plain_text(action.text())
             known_as = f"{text} {action.objectName()} {path} {action.statusTip()}".casefold()
-            terms = [term.casefold() for term in synonyms(text)]
+            terms = [term.casefold() for term in (*synonyms(text), action.objectName())]
             if action.isEnabled() and any(all(word in name for word in typed.split()) for name in (known_as, *terms)):
                 matches.append((_rank(typed, text.casefold(), terms), text, path, action))
         matches.sort(key=lambda match: match[0])
