@@ -31,8 +31,8 @@ def as_samples(table: Array) -> Array | None:
 
 
 def _step(table: Array, axis: int) -> float:
-    """A point is nearer to itself on the next frame than to the next point."""
-    steps = np.abs(np.diff(table, axis=axis))
+    """A path is smoother than a row of points, even where a hand goes further in a frame than its bones are long."""
+    steps = np.abs(np.diff(table, 2 if min(table.shape[1:]) > 2 else 1, axis=axis))
     if not steps.size:
         return 0.0 if table.shape[3 - axis] < 200 else np.inf  # one pose, or the path of one point
     return float(steps[np.isfinite(steps)].sum() / max(np.isfinite(steps).sum(), 1))
