@@ -7,7 +7,7 @@ import mocap_studio as ms
 from mocap_studio.algorithms.space.space_change import turned_over
 from mocap_studio.demo.walk import clean_walk
 from mocap_studio.model.skeleton import ROTATIONS
-from tests.builders import CASES, do, needs_cases, oracle_points
+from tests.builders import CASES, do, needs_cases, needs_corpus, oracle_points
 
 pytestmark = pytest.mark.filterwarnings("ignore::mocap_studio.MocapWarning")
 WALK = clean_walk(seconds=8, fps=30)
@@ -75,3 +75,10 @@ def test_smpl_parameters_open_as_24_joints_that_walk_upright():
     assert (len(take.skeleton), take.fps, take.frames) == (24, 30, 240)
     pelvis, head, ankle = staged(take, ["pelvis", "head", "left_ankle"]).swapaxes(0, 1)
     assert (head[1] - ankle[1]).min() > 110 and np.ptp(pelvis[2]) == pytest.approx(637, rel=0.05)
+
+
+@needs_corpus
+def test_a_serve_at_20_fps_keeps_its_arc():
+    serve = do(ms.load(CASES.with_name("wild") / "arrays/humanml3d_joints.npy"), "solve").take
+    apart = staged(do(serve, "auto-clean feet=false").take, JOINTS) - staged(serve, JOINTS)
+    assert np.linalg.norm(apart, axis=0).max() < 2

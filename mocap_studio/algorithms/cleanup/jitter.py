@@ -14,7 +14,7 @@ from mocap_studio.algorithms.cleanup.smoothing import Smoothing, ramp_frames, sm
 from mocap_studio.algorithms.cleanup.sound_paths import hold_sound_paths
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.motion.region import Region
-from mocap_studio.maths import Array, quaternions
+from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.maths.signals import noise
 from mocap_studio.maths.spans import around, extended, widened
 
@@ -27,6 +27,8 @@ _DEGREES_PER_QUATERNION = 360 / np.pi
 _ROUNDS, _FIRMER = 3, 0.75
 _STEEPER = 1.2
 """The smoother cuts off more steeply than the filter that a cutoff is estimated for."""
+_QUICK_RATIO = 40.0
+"""Of a limb's step from one frame to the next, to the shake that it may cause."""
 _FAINT_CM, _FAINT_SHARE = 0.05, 0.1
 
 
@@ -38,6 +40,7 @@ def find_jitter(roughness: Roughness, least: float = LEAST_DEGREES, steady: bool
     frozen = widened(frozen_frames(motion), RINGING_FRAMES)
     throughout = roughness.noise(NOISE_CM * laxer) if steady else []
     spots = [spot for spot in roughness.trembles(TREMBLE_CM * laxer) if frozen[around(spot.fault.span)].mean() < 0.5]
+    spots = [spot for spot in spots if not _is_a_quick_move(motion, spot.fault)]
     own = list(_of_joints(motion, region, least, frozen))
     spots = [spot for spot in spots if not any(_explains(motion, one.fault, spot.fault) for one in own)]
     return throughout + merged(spots + own)
@@ -57,6 +60,14 @@ def mend_jitter(motion: Motion, region: Region, least: float = LEAST_DEGREES, st
             mended += [] if number and known else [fault]
         motion = hold_sound_paths(motion, smooth_in_world(motion, region, smoothings), region)
     return Repair(motion, mended)
+
+
+def _is_a_quick_move(motion: Motion, fault: Fault) -> bool:
+    """At a low rate a throw or a blow jolts the body for one frame. Smoothing that would cut the hand's arc short."""
+    if fault.span[0] != fault.span[1]:
+        return False
+    paths = motion.positions[..., around(fault.span, ramp_frames(motion.fps))][:, motion.actor.carries[fault.joint]]
+    return bool(vectors.length(np.diff(paths)).max() > _QUICK_RATIO * fault.size)
 
 
 def _explains(motion: Motion, of_curves: Fault, of_skin: Fault) -> bool:
