@@ -12,7 +12,7 @@ from mocap_studio.model.markers import marker_confidences, marker_positions, wit
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.skeleton import Channel
 from tests.builders import CASES, do, needs_cases
-from tests.keypoints import LEG, as_from_video, keypoints_of, moved, noisy, with_sides_changed
+from tests.keypoints import LEG, as_from_video, keypoints_of, moved, noisy, table_of, with_sides_changed
 from tests.performers import centre_errors, range_of_motion
 
 pytestmark = pytest.mark.filterwarnings("ignore::mocap_studio.MocapWarning")
@@ -180,3 +180,16 @@ def test_mediapipes_landmarks_solve_to_within_a_centimetre():
 def test_an_operation_on_joints_says_to_solve_first():
     with pytest.raises(ms.MocapError, match="Solve its keypoints first"):
         do(keypoints_of(clean_walk(seconds=1)), "fix-drift")
+
+
+def test_a_body_that_leans_in_a_picture_is_stood_upright(tmp_path):
+    def filmed(points):
+        x, y, z = quaternions.rotate(
+            quaternions.exp(np.radians([[[0.0]], [[0]], [[12]]])), points - points[:, 23:25].mean(axis=1, keepdims=True)
+        )
+        return np.array([x + 200, 200 - y, -z]) / 400
+
+    take = ms.load(table_of(keypoints_of(WALK, "mediapipe_33"), tmp_path / "a.csv", filmed))
+    result = do(take, "solve")
+    neck, hips = (ms.world_positions(result.take, joint).mean(axis=0) for joint in ("Neck", "Hips"))
+    assert "turned upright" in result.summary and abs((neck - hips)[0]) < 0.05 * (neck - hips)[1]

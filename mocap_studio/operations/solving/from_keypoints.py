@@ -22,6 +22,7 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.spans import closed, runs
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.markers import marker_positions, with_markers
+from mocap_studio.model.space import CM_PER_UNIT
 from mocap_studio.model.take import SolveSettings, Take
 from mocap_studio.operations.core.base import Result
 from mocap_studio.operations.solving.report import rms, unseen_places
@@ -52,8 +53,9 @@ def solved_from_keypoints(
         fits[keypoints] = fit_keypoints(tracked, known, settings.limits, own)
     if not fits:
         raise MocapError(f"{take.name} cannot be solved. {warnings[0]}")
+    calibrated = take.space.cm_per_unit in CM_PER_UNIT.values()  # a picture's coordinates are in no unit
     # Others who are not solved now must keep their place beside these.
-    stood, standing = on_their_feet(list(fits.values()), stand and len(fits) == len(subjects(take)))
+    stood, standing = on_their_feet(list(fits.values()), stand and len(fits) == len(subjects(take)), calibrated)
     solved, told, places = _stood(take, standing), [], []
     for keypoints, fit in zip(fits, stood):
         tracked, motion, prefix = fit.tracked, fit.motion, prefix_of(take, keypoints.name)

@@ -55,9 +55,9 @@ def fit_keypoints(tracked: Tracked, known: Calibration | None, limits: bool, pro
     return Fit(tracked, build if known else with_soles(tracked, build), motion, known is not None)
 
 
-def on_their_feet(fits: Sequence[Fit], stand: bool) -> tuple[list[Fit], Standing]:
+def on_their_feet(fits: Sequence[Fit], stand: bool, calibrated: bool) -> tuple[list[Fit], Standing]:
     """With level feet and bending toes. stand: also upright on the floor, by the move that is returned."""
-    upright = find_upright([(fit.build, fit.motion) for fit in fits]) if stand else Standing()
+    upright = find_upright([(fit.build, fit.motion) for fit in fits], calibrated) if stand else Standing()
     fits = [_levelled(replace(fit, motion=upright.of_motion(fit.motion))) for fit in fits]
     lift = find_lift([(fit.build, fit.motion) for fit in fits]) if stand else 0.0
     return [_grounded(fit, lift) for fit in fits], replace(upright, lift=lift)

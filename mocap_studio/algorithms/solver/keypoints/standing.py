@@ -47,10 +47,13 @@ class Standing:
         return replace(motion, hips=self.of_points(motion.hips), rotations=rotations)
 
 
-def find_upright(solved: Solved) -> Standing:
-    """A straight body is about upright. A walker leans, though, so the footprints have the last word."""
+def find_upright(solved: Solved, calibrated: bool) -> Standing:
+    """A straight body is about upright. A walker leans, though, so the footprints have the last word.
+
+    calibrated: the tracker may have known the floor, so that a body which stands on it is upright already.
+    """
     soles, axes = (np.concatenate([part(*one) for one in solved], axis=-1) for part in (_soles, _axes))
-    if abs(_floor(soles)) < _NO_FLOOR_CM or not axes.size:
+    if (calibrated and abs(_floor(soles)) < _NO_FLOOR_CM) or not axes.size:
         return Standing()
     rough = Standing(quaternions.shortest_arc(vectors.unit(np.median(axes, axis=1)), _UP), soles.mean(axis=(1, 2)))
     level = quaternions.shortest_arc(_floor_normal(rough.of_points(soles)), _UP)
