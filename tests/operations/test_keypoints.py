@@ -192,4 +192,5 @@ def test_a_body_that_leans_in_a_picture_is_stood_upright(tmp_path):
     take = ms.load(table_of(keypoints_of(WALK, "mediapipe_33"), tmp_path / "a.csv", filmed))
     result = do(take, "solve")
     neck, hips = (ms.world_positions(result.take, joint).mean(axis=0) for joint in ("Neck", "Hips"))
-    assert "turned upright" in result.summary and abs((neck - hips)[0]) < 0.05 * (neck - hips)[1]
+    assert "turned upright" in result.summary and " 0 cm" not in result.summary
+    assert abs((neck - hips)[0]) < 0.05 * (neck - hips)[1]

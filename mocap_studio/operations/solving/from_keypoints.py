@@ -28,7 +28,7 @@ from mocap_studio.operations.core.base import Result
 from mocap_studio.operations.solving.report import rms, unseen_places
 from mocap_studio.operations.solving.subjects import prefix_of, size_warnings, with_actor
 from mocap_studio.progress import Progress, part
-from mocap_studio.wording import listed, plural
+from mocap_studio.wording import all_of, listed, plural
 
 _SIZES = (0.3, 2.0)
 _POOR_RMS_CM, _FAR_CM, _TIMES_USUAL, _MOST_PLACES = 6.0, 8.0, 3.0, 30
@@ -94,9 +94,9 @@ def _stood(take: Take, standing: Standing) -> Take:
 def _moved(standing: Standing) -> list[str]:
     if not (standing.degrees or standing.lift):
         return []
-    turned = f"turned upright by {standing.degrees:.0f}° and " if standing.degrees else ""
-    way = "raised" if standing.lift > 0 else "lowered"
-    return [f"To stand on the floor, the take was {turned}{way} by {abs(standing.lift):.0f} cm, with its keypoints."]
+    moves = [f"turned upright by {standing.degrees:.0f}°"] if standing.degrees else []
+    moves += [f"{'raised' if standing.lift > 0 else 'lowered'} by {abs(standing.lift):.0f} cm"] if standing.lift else []
+    return [f"To stand on the floor, the take was {all_of(moves)}, with its keypoints."]
 
 
 def _warnings(keypoints: KeypointSet, tracked: Tracked, residuals: Array) -> list[str]:
