@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from hashlib import file_digest, sha256
 from pathlib import Path
 
@@ -12,6 +12,9 @@ from mocap_studio.formats import registry
 from mocap_studio.formats.base import FilePreview, MissingSkeleton, ReadOptions
 from mocap_studio.model.take import Take
 from mocap_studio.progress import Progress, part, silent
+
+_VERBS = ("states ", "names ", "does ", "has ", "holds ", "is ", "ends ")
+"""With which a reader's warning goes on from the file's name."""
 
 Stamp = tuple[int, int]
 """A file's size and time of change."""
@@ -109,13 +112,19 @@ class Source:
         self._verified = {path: stamp, **beside}
         return reading.takes[self.index]
 
+    @property
+    def remark(self) -> str:
+        """Its warnings as one message, which names the file once."""
+        first, *others = self.warnings or ("",)
+        bare = (warning.removeprefix(f"{self.path}: ") for warning in others)
+        later = (f"It {text}" if text.startswith(_VERBS) else text[:1].upper() + text[1:] for text in bare)
+        return " ".join([first, *later]).replace(str(self.path), self.path.name)
+
     def glance(self) -> FilePreview:
         """For a listing; it proves nothing about the file."""
         if self.index or self.options.skeleton or self.options.layout:
             return FilePreview.of(registry.read(self.path, self.options).takes[self.index])
-        found = registry.glance(self.path)
-        sample = registry.overruled(found.sample, self.options)
-        return FilePreview(replace(found.summary, rate=sample.timebase.rate), sample)
+        return registry.glance(self.path, self.options)
 
     def intact(self, progress: Progress = silent) -> bool:
         """Whether `read` would find the file as it was. It fixes the checksum of a file that was never read."""

@@ -22,12 +22,13 @@ from mocap_studio.maths import Array
 from mocap_studio.maths.spans import closed, runs
 from mocap_studio.model.annotations import Place
 from mocap_studio.model.markers import marker_positions, with_markers
+from mocap_studio.model.space import CM_PER_UNIT
 from mocap_studio.model.take import SolveSettings, Take
 from mocap_studio.operations.core.base import Result
 from mocap_studio.operations.solving.report import rms, unseen_places
 from mocap_studio.operations.solving.subjects import prefix_of, size_warnings, with_actor
 from mocap_studio.progress import Progress, part
-from mocap_studio.wording import listed, plural
+from mocap_studio.wording import all_of, listed, plural
 
 _SIZES = (0.3, 2.0)
 _POOR_RMS_CM, _FAR_CM, _TIMES_USUAL, _MOST_PLACES = 6.0, 8.0, 3.0, 30
@@ -52,8 +53,9 @@ def solved_from_keypoints(
         fits[keypoints] = fit_keypoints(tracked, known, settings.limits, own)
     if not fits:
         raise MocapError(f"{take.name} cannot be solved. {warnings[0]}")
+    calibrated = take.space.cm_per_unit in CM_PER_UNIT.values()  # a picture's coordinates are in no unit
     # Others who are not solved now must keep their place beside these.
-    stood, standing = on_their_feet(list(fits.values()), stand and len(fits) == len(subjects(take)))
+    stood, standing = on_their_feet(list(fits.values()), stand and len(fits) == len(subjects(take)), calibrated)
     solved, told, places = _stood(take, standing), [], []
     for keypoints, fit in zip(fits, stood):
         tracked, motion, prefix = fit.tracked, fit.motion, prefix_of(take, keypoints.name)
@@ -92,9 +94,9 @@ def _stood(take: Take, standing: Standing) -> Take:
 def _moved(standing: Standing) -> list[str]:
     if not (standing.degrees or standing.lift):
         return []
-    turned = f"turned upright by {standing.degrees:.0f}° and " if standing.degrees else ""
-    way = "raised" if standing.lift > 0 else "lowered"
-    return [f"To stand on the floor, the take was {turned}{way} by {abs(standing.lift):.0f} cm, with its keypoints."]
+    moves = [f"turned upright by {standing.degrees:.0f}°"] if standing.degrees else []
+    moves += [f"{'raised' if standing.lift > 0 else 'lowered'} by {abs(standing.lift):.0f} cm"] if standing.lift else []
+    return [f"To stand on the floor, the take was {all_of(moves)}, with its keypoints."]
 
 
 def _warnings(keypoints: KeypointSet, tracked: Tracked, residuals: Array) -> list[str]:
