@@ -5,7 +5,9 @@ from PySide6.QtWidgets import QFileDialog
 
 import mocap_studio
 from mocap_studio.demo.walk import clean_walk
+from mocap_studio.project.entry import Entry
 from tests.builders import do
+from tests.gui.test_viewport import place_of
 from tests.keypoints import as_from_video, table_of
 from tests.performers import centre_errors
 
@@ -39,3 +41,15 @@ def test_a_trackers_table_is_cleaned_solved_and_delivered_on_a_character(user, t
     delivered = mocap_studio.load(tmp_path / "video.fbx")
     assert delivered.frames == truth.frames
     assert centre_errors(delivered, truth, prefix="Hero_").mean() < 3
+
+
+def test_a_body_that_the_solve_lifts_is_in_view(user):
+    sunk = do(as_from_video(clean_walk(seconds=2, fps=30), "mediapipe_33"), "transform y=-150").take
+    user.session.document.add([entry := Entry.holding(sunk)])
+    user.session.go_to_take(entry)
+    user.settle()
+    user.command("Solve skeleton")
+    user.press("Return")
+    view = user.window.viewport.view
+    view.grab()
+    assert all(view.rect().contains(place_of(view, name)) for name in ("Head", "LeftFoot"))

@@ -97,6 +97,14 @@ def test_real_ones():
     assert np.linalg.norm(hands["LeftHand"][0] - hands["RightHand"][0]) == pytest.approx(142, abs=0.5)
 
 
+@needs_corpus
+def test_locking_noisy_feet_again_and_again_kicks_no_knee():
+    take = read(CORPUS.with_name("wild") / "bvh" / "kinect_nite_wave.bvh").takes[0]
+    knees = (paths(one)["RIGHT_KNEE"][60:75] for one in (take, do(take, "auto-clean").take))
+    before, after = (np.linalg.norm(np.diff(knee, 2, axis=0), axis=1).max() for knee in knees)
+    assert after < before
+
+
 def test_a_human_who_crawls_is_no_quadruped():
     walk = clean_walk(seconds=1, fps=30)
     angles = {"Hips": 90, "LeftUpLeg": -90, "RightUpLeg": -90}

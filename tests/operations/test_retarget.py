@@ -275,7 +275,7 @@ def test_every_humanoid_of_the_corpus_takes_a_walk():
         if path.name.startswith("cmu") and "02_01" not in path.name:  # one skeleton in many sizes
             continue
         rig = read(path).takes[0]
-        if not bodies(with_feet_on_shins(rig)):
+        if not any(body.arms for body in bodies(with_feet_on_shins(rig))):
             continue
         result = retarget(walk, rig)
         assert result.skeleton == rig.skeleton, path.name

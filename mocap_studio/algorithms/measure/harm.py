@@ -58,6 +58,15 @@ def added_shakes(before: Motion, after: Motion, least: float) -> Iterator[Harm]:
             yield from _worst("shake", added * (parts == part)[:, None], least, span[0], actor.stature)
 
 
+def kicks(before: Motion, after: Motion) -> bool:
+    """Whether a point has a new jolt, at a rate too low for that to show as shake."""
+    if before.fps >= _LOW_RATE or before.frames < 3:
+        return False
+    skin = before.actor.skin
+    added = added_jolt(before.skin[:, : skin.on_bones], after.skin[:, : skin.on_bones], before.fps)
+    return bool((added * skin.weights[: skin.on_bones, None]).max() > _JOLT_CM)
+
+
 def _dips(before: Motion, after: Motion) -> Iterator[Harm]:
     stature, now = before.actor.stature, heights(after)
     if (deep := now < -_DEPTH_CM * stature).any():

@@ -8,8 +8,10 @@ from itertools import cycle, islice
 
 from mocap_studio.algorithms.body import bodies
 from mocap_studio.algorithms.keypoints.recognition import keypoint_names
+from mocap_studio.algorithms.measure.harm import kicks
 from mocap_studio.algorithms.motion.actor import actors_of
 from mocap_studio.algorithms.motion.cache import reusing_motions
+from mocap_studio.algorithms.motion.passages import motions
 from mocap_studio.errors import MocapError
 from mocap_studio.model.selection import Selection
 from mocap_studio.model.take import Take
@@ -229,11 +231,14 @@ class _Log:
         self._outcomes: dict[type[Operation], Outcome] = {}
         self._searched: dict[tuple[Operation, Selection], Take] = {}
         self._changed: set[type[Operation]] = set()
+        self._unlocked = take
 
     def run(self, repair: Operation, selection: Selection, progress: Progress) -> bool:
         """Whether it changed the take."""
         if isinstance(repair, FixDrift) and FixDrift in self._results:  # locked feet can no longer tell
             return False
+        if isinstance(repair, PlantFeet):
+            return self._lock(repair, selection, progress)
         if not isinstance(repair, Mending):
             return self.add(repair, repair.apply(self.take, selection, progress))
         searched, self._searched[repair, selection] = self._searched.get((repair, selection)), self.take
@@ -263,6 +268,15 @@ class _Log:
         places = sorted((place for result in results for place in result.places), key=lambda place: place.start)
         summary = done or ("Mended nothing." if warnings else "Found nothing to mend.")
         return Result(self.take, summary, warnings, tuple(places))
+
+    def _lock(self, repair: PlantFeet, selection: Selection, progress: Progress) -> bool:
+        """Each further lock of a noisy leg kicks its knee a little more, so they are judged together."""
+        result = repair.apply(self.take, selection, progress)
+        if not self.changed(PlantFeet):
+            self._unlocked = self.take
+        elif result.take is not self.take and any(map(kicks, motions(self._unlocked), motions(result.take))):
+            return False
+        return self.add(repair, result)
 
     def _keep(self, repair: Operation, result: Result) -> bool:
         changed, self.take = result.take is not self.take, result.take

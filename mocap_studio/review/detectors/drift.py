@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from mocap_studio.algorithms.drift.correction import KINDS, Kind, correction
 from mocap_studio.algorithms.drift.dead_limbs import dead_limbs
 from mocap_studio.algorithms.drift.footing import Footing
@@ -17,6 +19,7 @@ from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.context import DetectionContext, in_take
 from mocap_studio.review.findings import Finding, Severity
 
+_SHAKEN_CM = 2.0
 _ADVICE: dict[Kind, str] = {"tilt": " It may be a ramp.", "in place": " That is right on a treadmill."}
 
 
@@ -30,6 +33,10 @@ def drift(context: DetectionContext) -> Iterator[Finding]:
     kinds = set(KINDS) - ({"no travel", "in place"} if take.loop else set())
     for motion in context.bodies:
         hips = motion.actor.names[motion.actor.hips]
+        # Feet that shake so much never seem to rest. The jitter is the finding.
+        feet = [context.shakes[motion.actor.names[leg.end]] for leg in motion.actor.limbs if leg.kind == "leg"]
+        if feet and np.median(feet) > _SHAKEN_CM * motion.actor.stature:
+            continue
         for piece, *_ in passages(take, motion):
             span = in_take(piece, (0, piece.frames - 1))
             for one in correction(Footing.of(take, piece), kinds).drifts:

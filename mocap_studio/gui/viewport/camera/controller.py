@@ -85,7 +85,7 @@ class CameraController:
             return
         by_body = has_body(take) and has_body(shown)
         if by_body != self._by_body:  # the hips are followed at their height, and markers on the floor
-            self._by_body, self._anchor = by_body, None
+            self._by_body, self._anchor, self._framed = by_body, None, None
         if not by_body:
             self._keep_up_with_spots(take, shown)
             return
