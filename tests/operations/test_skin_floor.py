@@ -31,7 +31,7 @@ def test_a_head_whose_joints_are_clear_is_found_and_lifted(stout):
     bare = floor_findings(replace(take, media=Media()))
     assert max((one.size for one in bare), default=0) < found.size - 10
     mended = run(found.repair[0], take, found.repair[1]).take
-    assert stout.lowest(mended).min() > -1.2 and not floor_findings(mended)
+    assert stout.lowest(mended).min() > -0.5 and not floor_findings(mended)
     foot = stout.names["left-foot"]
     assert np.abs(place(mended, foot) - place(take, foot)).max() < 1
 

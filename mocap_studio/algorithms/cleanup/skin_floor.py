@@ -170,7 +170,7 @@ class _Lifting:
         terms += [term for limb in limbs for term in (*self._kept(limb, frames), *hinge_limits(few, limb))]
         # The body would rather rise than bend: a huge head is a long lever.
         stiff = np.full(few.frames, self.size / actor.stature)
-        terms += [RotationTarget(j, self.motion.orientations[:, j, frames], stiff, _TRUNK_DEGREES) for j in trunk]
+        terms += [RotationTarget(j, few.orientations[:, j], stiff, _TRUNK_DEGREES) for j in trunk]
         solved = solve(few, Unknowns(few, self.region, joints, shift=whole), free[frames], terms, _CUTOFF_HZ)
         return looks.corrected(motion, few, solved, free)
 

@@ -33,7 +33,7 @@ from mocap_studio.operations.core.supports import off_floor
 from mocap_studio.operations.core.volumes import volume_of
 from mocap_studio.progress import Progress
 
-_SAMPLES, _LEAST_DEPTH_CM = 40_000, 0.35
+_SAMPLES, _LEAST_DEPTH_CM = 40_000, 0.45
 _LOST_CM = 6.0
 """A hand that is lifted further from its place, as beside a huge head, has none left to hold."""
 
