@@ -6,13 +6,18 @@ import numpy as np
 import pytest
 
 from mocap_studio.algorithms.body import body_of
+from mocap_studio.algorithms.body.limb_ik import Goal, reach
 from mocap_studio.algorithms.measure.loop_seam import seam_gap
 from mocap_studio.algorithms.measure.slides import slides
 from mocap_studio.demo.walk import clean_walk
+from mocap_studio.maths import quaternions
 from mocap_studio.maths.spans import ease
+from mocap_studio.model import tracks
+from mocap_studio.model.skeleton import Channel
 from mocap_studio.model.time_map import retime
 from tests.builders import do
 from tests.gestures import clapping, place, resting_at, standing
+from tests.rigs import character
 from tests.stout import Stout
 
 WALK = clean_walk(seconds=4, fps=60)
@@ -105,3 +110,16 @@ def test_a_character_keeps_its_own_animation(stout):
     own = stout.retarget(WALK, "mesh=no").take
     again = stout.retarget(own).take
     np.testing.assert_allclose(place(again, stout.names["left-hand"]), place(own, stout.names["left-hand"]), atol=1e-3)
+
+
+def test_short_legs_under_wide_hips_keep_their_feet_planted():
+    """The pelvis turns, and would drag them further than a capture ever slides."""
+    still, turn = standing(), 90 * ease(np.linspace(-0.5, 1.5, 480))
+    source = still.with_curves({Channel("Hips", "ry"): turn, Channel("Hips", "ty"): np.full(480, 92.0)})
+    feet = [
+        Goal(leg, place(still, still.skeleton.names[leg.end]), quaternions.identity(480)) for leg in body_of(still).legs
+    ]
+    source = tracks.with_tracks(source, reach(source, feet).turned)
+    rig = character("mixamo", legs=0.3)[0]
+    assert worst_slide(source) < 0.1 and worst_slide(do(source, "retarget onto=rig feet=no", rig=rig).take) > 6
+    assert worst_slide(do(source, "retarget onto=rig", rig=rig).take) < 1
