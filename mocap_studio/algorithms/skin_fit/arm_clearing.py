@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from mocap_studio.algorithms.spacetime import PointTarget, Term, Unknowns, solve
 from mocap_studio.algorithms.spacetime.collision import Apart, Separation, Touching
 from mocap_studio.algorithms.spacetime.looks import Looks, turned_by, turns_between
 from mocap_studio.algorithms.spacetime.skin_term import SkinAbove
-from mocap_studio.algorithms.volume.capsules import overlap
+from mocap_studio.algorithms.volume.capsules import TRUNK, Capsule, overlap
 from mocap_studio.algorithms.volume.skin import Flesh
 from mocap_studio.maths import Array
 from mocap_studio.maths.signals import corrections, filters
@@ -27,6 +28,25 @@ _TOLERANCE_CM, _NEAR_CM, _PLACE_CM, _HELD_CM = 0.7, 6.0, 1.5, 0.3
 _ROUNDS = ((0.8, 0.15), (1.0, 0.08), (1.0, 0.04))
 """The growth of the obstacles, and the seconds over which the correction is then smoothed."""
 _MEASURINGS = 2
+_SHOULDER_CM = 4.0
+"""How deep an adult's shoulder is in the chest."""
+
+
+def of_the_arms(collider: Collider, capsules: Sequence[Capsule], rest: Motion) -> Collider:
+    """With the arms' pairs alone, and those that are no finding but still show: hand in hand, and elbow in trunk."""
+    pairs = [pair for pair in collider.pairs if pair.limb.kind == "arm" and pair.obstacle and not pair.owner]
+    if len(hands := {pair.mover: pair.limb for pair in pairs if pair.mover.part == "hand"}) == 2:
+        (left, limb), (right, _) = hands.items()
+        pairs.append(Pair(limb, left, right))
+    trunk = [one for one in capsules if one.segment in TRUNK]
+    for arm in (one for one in capsules if one.part == "upper-arm"):
+        own = rest.actor.limb_of(arm.joint)
+        assert own
+        shoulder, elbow = (replace(arm, ends=arm.ends[:, [end, end]], radii=arm.radii[[end, end]]) for end in (0, 1))
+        # From a shoulder that is set deep in the trunk, an elbow could only get clear by flying out.
+        sunk = float(overlaps(rest, [Pair(own, shoulder, one) for one in trunk]).max()) - _SHOULDER_CM * collider.size
+        pairs += [Pair(own, elbow, one, allowed=max(sunk, 0)) for one in trunk]
+    return replace(collider, pairs=tuple(pairs))
 
 
 class ArmClearing:
@@ -39,14 +59,11 @@ class ArmClearing:
         landings: Sequence[Landing],
         held: Mapping[int, Array],
     ) -> None:
-        """held: by a wrist, a mask of the frames on which it rests on something else than the body."""
+        """collider: as from `of_the_arms`. held: by a wrist, a mask of the frames on which it rests off the body."""
         self.region, self.size, self.landings = region, collider.size, landings
         self.flesh = flesh
         self.arms = [limb for limb in motion.actor.limbs if limb.kind == "arm"]
-        self.pairs = [pair for pair in collider.pairs if pair.limb.kind == "arm" and pair.obstacle and not pair.owner]
-        if len(hands := {pair.mover: pair.limb for pair in self.pairs if pair.mover.part == "hand"}) == 2:
-            (left, arm), (right, _) = hands.items()
-            self.pairs.append(Pair(arm, left, right))
+        self.pairs = collider.pairs
         self.looks, self.whole = Looks(motion, _LOOKS_PER_SECOND), motion
         self.start = self.looks.of(motion)
         self.heights = flesh.heights(self.start, _NEAR_CM * self.size)

@@ -21,7 +21,7 @@ from mocap_studio.algorithms.motion.motion import Motion, write_motion
 from mocap_studio.algorithms.motion.region import Region
 from mocap_studio.algorithms.retarget.flesh import at_rest
 from mocap_studio.algorithms.retarget.hand_contact_solver import Touch
-from mocap_studio.algorithms.skin_fit.arm_clearing import ArmClearing
+from mocap_studio.algorithms.skin_fit.arm_clearing import ArmClearing, of_the_arms
 from mocap_studio.algorithms.skin_fit.skin_touches import Landing, landings, skin_gaps
 from mocap_studio.algorithms.skin_fit.soles import stand_on_soles
 from mocap_studio.algorithms.volume.skin import Flesh
@@ -71,7 +71,7 @@ def on_skin(
     progress(0.5)
     for wrist in (limb.end for limb in actor.limbs if limb.kind == "arm"):
         held[wrist] &= vectors.length(done.positions[:, wrist] - motion.positions[:, wrist]) < _LOST_CM * collider.size
-    done = ArmClearing(done, region, collider, flesh, landed, held).cleared(samples)
+    done = ArmClearing(done, region, of_the_arms(collider, capsules, rest), flesh, landed, held).cleared(samples)
     progress(0.8)
     done = clear_skin(done, region, flesh, held, level, _LEAST_DEPTH_CM).motion
     if take.frames > 2 and opens_on_a_pose(source):
