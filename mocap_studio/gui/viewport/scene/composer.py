@@ -162,7 +162,9 @@ class Composer:
         solid = painted(figure, selected, under_pointer, faulty, hidden)
         solid = slimmed(solid) if meshes else solid
         if ghost is not None and len(ghost.skeleton):
-            faint.insert(0, tinted(self._ghost_figure(ghost, frame), "ghost", 0.62).apart_from(solid))
+            moved = tinted(self._ghost_figure(ghost, frame), "ghost", 0.62).apart_from(solid)
+            # Its head would show through a mesh's, moved or not.
+            faint.insert(0, replace(moved, heads=moved.heads[:0]) if meshes else moved)
             old = self._ghost_trails(ghost, names, frame)
             trails = [was for was in old if not any(np.array_equal(was.points, now.points) for now in trails)] + trails
         return Scene(
