@@ -29,7 +29,7 @@ class Looks:
         for joint in np.flatnonzero((few.rotations != solved.rotations).any(axis=(0, 2))).tolist():
             between = CubicSpline(self.frames, turns_between(few, solved, joint), axis=1)(frames)
             rotations[:, joint, free] = turned_by(motion, joint, between, frames)
-        for joint in np.flatnonzero((few.translations != solved.translations).any(axis=(0, 2))):
+        for joint in np.flatnonzero((few.translations != solved.translations).any(axis=(0, 2))).tolist():
             moves = solved.translations[:, joint] - few.translations[:, joint]
             translations[:, joint, free] += CubicSpline(self.frames, moves, axis=1)(frames)
         return motion.posed(rotations, translations)
