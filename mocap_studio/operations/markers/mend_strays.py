@@ -56,7 +56,7 @@ class MendStrays(Operation):
         for stray in whole:
             take = _mended(take, stray)
         if cut := _names([stray for stray in whole if _is_cut(stray.positions)]):
-            warnings.append(f"The neighbours could not carry {cut}, which leaves a gap.")
+            warnings.append(f"The neighbours could not carry {cut}, so the stray samples were cut out.")
         if doubtful := _names([s for s in whole if s.error > DOUBTFUL_CM and not _is_cut(s.positions)]):
             warnings.append(f"The new samples of {doubtful} may miss by more than {DOUBTFUL_CM:g} cm.")
         summary = f"Mended {_names(whole)}, up to {centimetres(max(stray.distance for stray in whole))} astray."
