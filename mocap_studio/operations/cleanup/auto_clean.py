@@ -52,7 +52,7 @@ class AutoClean(Operation):
 
     Each repair changes only the faults that it finds, and lists them; where it would make the body worse, it leaves
     the motion as it was and says so. The repairs are repeated until none finds more, so a second run changes nothing.
-    The take keeps its length. Feet, floor, joint limits and bone lengths are heeded on humanoids only.
+    The take keeps its length. Feet, floor and bone lengths need a humanoid or a quadruped, and joint limits the former.
     Keypoints get their sides back, lose their wild points and have their gaps filled; Solve removes their noise.
     """
 
