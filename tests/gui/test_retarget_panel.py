@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -7,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 import mocap_studio
 from mocap_studio.cli import main
 from mocap_studio.demo.faulty_walk import clean_walk
+from mocap_studio.formats import registry
 from mocap_studio.gui.operation.figure_canvas import RIG, SOURCE, Spot
 from mocap_studio.model.pose import world_pose
 from mocap_studio.project.entry import Entry
@@ -115,3 +118,14 @@ def test_the_pose_is_turned_in_the_preview_and_goes_with_the_map(user, field, tm
     user.click(field.load_button)
     assert pose.angles[2].value() == 25
     np.testing.assert_allclose(staged(user.session.shown), turned, atol=1e-6)
+
+
+def test_a_character_with_many_clips_adds_one_take_to_the_project(user, field, tmp_path, monkeypatch):
+    entries, path = user.session.document.entries, tmp_path / "clips.glb"
+    registry.write([replace(user.take, name=name) for name in ("idle", "walk", "run")], path)
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
+    onto, before = user.window.operation.form.fields["onto"], len(entries)
+    for _ in range(2):
+        user.click(onto.open_button)
+        assert [entry.name for entry in user.session.document.entries[before:]] == ["clips_idle"]
+        assert onto.value().name == "clips_idle"

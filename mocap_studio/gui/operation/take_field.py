@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -63,7 +64,9 @@ class TakeField(Field):
             self.destroyed.connect(lambda: job.cancel())
 
     def _opened(self, listing: Listing) -> None:
-        """The files join the project's takes, and the current take stays."""
+        """The files join the project's takes, and the current take stays. Of a character's clips, one will do."""
+        if self.parameter.rig:
+            listing = replace(listing, entries=[] if listing.already_open else listing.entries[:1])
         self.session.document.add(listing.entries, show=False)
         if listing.problems:
             self.session.complain(" ".join(listing.problems))
