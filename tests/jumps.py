@@ -14,11 +14,11 @@ AIRBORNE = slice(round((REST + PUSH) * FPS), round((REST + PUSH + FLIGHT) * FPS)
 """The first jump's frames."""
 
 
-def jumps(count=2):
+def jumps(count=2, flight=FLIGHT):
     """Its knees bend for the push and the landing, and its feet stay where they are."""
     walk = clean_walk(seconds=count * PERIOD + REST, fps=FPS)
     since = (np.arange(walk.frames) / FPS) % PERIOD - REST - PUSH
-    speed, nearest = 981 * FLIGHT / 2, np.minimum(since, FLIGHT - since)
+    speed, nearest = 981 * flight / 2, np.minimum(since, flight - since)
     rise = np.where(
         nearest > 0, speed * nearest - 981 / 2 * nearest**2, speed * nearest * np.clip(1 + nearest / PUSH, 0, 1) ** 2
     )

@@ -60,7 +60,9 @@ def test_a_jump_that_swerves_hangs_or_sags_is_found_and_mended(shift):
     ("wrong", "words"),
     [
         (replace(TRUTH, timebase=Timebase(exact_rate(60))), "120 fps"),
-        (replace(TRUTH, space=Space("y", 2.54)), "probably cm"),
+        (replace(TRUTH, space=Space("y", 2.54)), "probably cm, not inches"),
+        (replace(jumps(2, flight=0.36), timebase=Timebase(exact_rate(60))), "120 fps"),
+        (replace(jumps(1, flight=0.36), timebase=Timebase(exact_rate(60))), "The jump falls at 2.5"),
     ],
 )
 def test_flights_that_agree_on_another_gravity_name_the_unit_or_the_rate(wrong, words):

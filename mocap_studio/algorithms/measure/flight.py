@@ -19,6 +19,10 @@ _LEAST_FALL = 0.15
 _RESTING_SPEED, _BRIEFEST_REST = 22.0, 0.14
 _BRIEFEST, _LONGEST = 0.15, 2.5
 _LEAST_FRAMES = 5
+_ON_PARABOLA = 0.08
+"""Of its height."""
+_TELLING_ALONE = 3.0
+"""The factor by which a single flight's gravity is wrong, from which the whole take is suspected."""
 _TELLING_SECONDS, _AGREEING, _PLAUSIBLE = 0.22, 0.2, (0.72, 1.35)
 """A briefer flight says little. Then the share by which flights may differ, and the shares that are right."""
 
@@ -39,6 +43,7 @@ def airborne(motion: Motion) -> list[Span]:
     lowest, aloft = heights(motion).min(axis=0), _ALOFT_CM * actor.stature
     floor = _floor(lowest, fps)
     held = lowest < floor + aloft
+    off_floor = _long_enough(~held, fps)
     ends = [actor.hips, *(joint for limb in actor.limbs for joint in (limb.end, limb.toe) if joint is not None)]
     reach = max(round(_BRIEFEST_REST * fps / 2), 1)
     ways = np.pad(motion.positions[:, ends], ((0, 0), (0, 0), (1, 0)), "edge")
@@ -50,16 +55,35 @@ def airborne(motion: Motion) -> list[Span]:
             onward = np.abs(lowest[end::step][: round(fps / 2)] - lowest[end]) < aloft
             held[end::step][: int(np.argmin(np.r_[onward, False]))] = True
         held[first : last + 1] = True
-    inner = ((first, last) for first, last in runs(~held) if first > 0 and last < motion.frames - 1)
-    spans = [(a, b) for a, b in inner if max(_BRIEFEST * fps, _LEAST_FRAMES) <= b + 1 - a <= _LONGEST * fps]
     # Steps on tiptoe, or a turn on one toe, are off the usual level too.
     lingers = speeds.min(axis=0) < _LINGERING_SPEED
-    return [
+    spans = [
         span
-        for span in spans
+        for span in _long_enough(~held, fps)
         if (lowest - floor)[around(span)].max() > _CLEAR_CM * actor.stature
         and lingers[around(span)].mean() < _LINGERING_SHARE
     ]
+    # At the top of a jump that plays too slowly, the feet seem to rest.
+    missed = [(a, b) for a, b in off_floor if not any(first <= (a + b) / 2 <= last for first, last in spans)]
+    slow_jumps = [span for span in missed if _is_thrown(motion.part(around(span)), ends)]
+    return sorted([*slow_jumps, *(one for one in spans if not any(a <= one[0] <= b for a, b in slow_jumps))])
+
+
+def _long_enough(aloft: Array, fps: float) -> list[Span]:
+    """The runs that could be flights, with a take-off and a landing."""
+    inner = ((first, last) for first, last in runs(aloft) if first > 0 and last < len(aloft) - 1)
+    return [(a, b) for a, b in inner if max(_BRIEFEST * fps, _LEAST_FRAMES) <= b + 1 - a <= _LONGEST * fps]
+
+
+def _is_thrown(motion: Motion, ends: list[int]) -> bool:
+    """Whether it rises and falls on one parabola, and leaves none of these joints behind."""
+    actor, across = motion.actor, np.linspace(-1, 1, motion.frames)
+    if np.ptp(vectors.dot(actor.up, motion.positions[:, ends]), axis=1).min() < _CLEAR_CM * actor.stature:
+        return False
+    height = actor.up @ centre_of_mass(motion)
+    parabola = np.polyfit(across, height, 2)
+    rise, off = -parabola[0], np.abs(np.polyval(parabola, across) - height).max()
+    return bool(rise > _CLEAR_CM * actor.stature and off < _ON_PARABOLA * rise)
 
 
 def _floor(lowest: Array, fps: float) -> Array:
@@ -87,8 +111,9 @@ def flights(motion: Motion, gravities: tuple[float, float] = (GRAVITY, GRAVITY))
 
 
 def shared_gravity(found: list[Flight], fps: float, gravities: tuple[float, float]) -> float | None:
-    """The wrong one that two flights or more all have, if they do."""
+    """The wrong one that all flights have, if they do. A single one must be far out."""
     own = np.array([one.gravity for one in found if one.span[1] - one.span[0] >= _TELLING_SECONDS * fps])
-    if len(own) < 2 or (usual := float(np.median(own))) <= 0 or np.abs(own / usual - 1).max() > _AGREEING:
+    if not len(own) or (usual := float(np.median(own))) <= 0 or np.abs(own / usual - 1).max() > _AGREEING:
         return None
-    return None if _PLAUSIBLE[0] * gravities[0] < usual < _PLAUSIBLE[1] * gravities[1] else usual
+    least, most = _PLAUSIBLE if len(own) > 1 else (1 / _TELLING_ALONE, _TELLING_ALONE)
+    return None if least * gravities[0] < usual < most * gravities[1] else usual

@@ -25,6 +25,7 @@ from mocap_studio.review.findings import Finding
 
 _ERROR_CM = 20.0
 _RATES = (15, 20, 24, 25, 30, 48, 50, 60, 90, 100, 120, 180, 200, 240)
+_UNIT_WORDS = {"in": "inches", "m": "metres", "cmu": "CMU's"}
 _NEAR = 0.2
 """The share by which gravity may still be off with the unit or rate that is offered."""
 
@@ -37,7 +38,8 @@ def flight(context: DetectionContext) -> Iterator[Finding]:
         found = [one for one in flights(motion, right) if sound[around(one.span)].all()]
         if gravity := shared_gravity(found, motion.fps, right):
             advice, repair = _cause(context, motion, GRAVITY / gravity)
-            message = f"All jumps fall at {gravity / 100:.1f} m/s², not 9.8. {advice}"
+            jumps = "All jumps fall" if len(found) > 1 else "The jump falls"
+            message = f"{jumps} at {gravity / 100:.1f} m/s², not 9.8. {advice}"
             span = found[0].span[0], found[-1].span[1]
             yield Finding(
                 "gravity", name, *span, 0, "cm", "warning", message, (repair, Selection()) if repair else None
@@ -55,11 +57,11 @@ def _cause(context: DetectionContext, motion: Motion, factor: float) -> tuple[st
     """factor: what would make gravity true. A unit does it by itself, and a rate by its square."""
     take, stature = context.take, motion.actor.stature
     if abs(log(stature * factor)) < abs(log(stature)):
-        size = take.space.cm_per_unit * factor
+        size, now = take.space.cm_per_unit * factor, _UNIT_WORDS.get(take.space.unit_name, take.space.unit_name)
         name, named = min(NAMED_UNITS.items(), key=lambda unit: abs(log(unit[1] / size)))
         if abs(log(named / size)) < _NEAR:
-            return f"The unit is probably {name}, not {take.space.unit_name}.", SetSpace(size=named)
-        return f"The unit is probably {size:.2g} cm, not {take.space.unit_name}.", SetSpace(size=float(f"{size:.2g}"))
+            return f"The unit is probably {_UNIT_WORDS.get(name, name)}, not {now}.", SetSpace(size=named)
+        return f"The unit is probably {size:.2g} cm, not {now}.", SetSpace(size=float(f"{size:.2g}"))
     rate = min(_RATES, key=lambda one: abs(log(one / take.fps / sqrt(factor))))
     if abs(log((rate / take.fps) ** 2 / factor)) < _NEAR:
         return f"The rate is probably {rate} fps, not {take.fps:g}.", SetRate(rate)
