@@ -85,3 +85,9 @@ def test_a_still_pose_that_would_topple_is_a_note():
     leaning = stand.with_curves({Channel("Hips", "rz"): np.full(stand.frames, 20.0)})
     assert not of_weight(stand)
     assert [(found.kind, found.severity) for found in of_weight(leaning)] == [("balance", "note")]
+
+
+def test_retime_says_whether_it_kept_any_jump():
+    slowed = do(TRUTH, "retime speed=0.5 gravity=yes")
+    assert "true in 2 jumps" in slowed.summary and "falls" not in slowed.warnings[0]
+    assert "No jump" in do(TRUTH, "retime speed=0.7 gravity=yes start=0 end=40").summary

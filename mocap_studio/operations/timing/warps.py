@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.keyed_values import parse_keys
 from mocap_studio.operations.core.parameters import ANY_NUMBER, parameter
 from mocap_studio.progress import Progress
+from mocap_studio.wording import plural
 
 _PUSH_SECONDS = 0.2
 SLOWEST, FASTEST = 0.01, 100.0
@@ -28,7 +29,7 @@ _NATURAL = (0.495, 2.02)
 """Half to twice the speed, with room for rounding to whole frames."""
 
 
-def _played(take: Take, sources: Array, progress: Progress) -> Result:
+def _played(take: Take, sources: Array, progress: Progress, looks_wrong: str = "weight and falls look") -> Result:
     speeds = np.diff(sources)
     if np.abs(speeds - 1).max(initial=0) < 1e-9:
         return Result(take, "The timing stays as it is.")
@@ -40,7 +41,7 @@ def _played(take: Take, sources: Array, progress: Progress) -> Result:
         for beyond, extreme in ((speeds < _NATURAL[0], np.min), (speeds > _NATURAL[1], np.max))
         for first, last in runs(beyond)
     )
-    warnings = ("Below half or above twice the speed, weight and falls look wrong.",) if places else ()
+    warnings = (f"Below half or above twice the speed, {looks_wrong} wrong.",) if places else ()
     return Result(after, summary, warnings, places, source_frames=sources)
 
 
@@ -105,7 +106,14 @@ class Retime(Operation):
             check_length(take, take.frames - (end - start) + steps)
             edges = selection.weights(take)
             times = _around_flights((1 - aloft) * np.minimum(edges[start:end], edges[start + 1 : end + 1]), steps)
-            return _played(take, np.r_[:start, start + times, end + 1 : take.frames], progress)
+            sources = np.r_[:start, start + times, end + 1 : take.frames]
+            result, jumps = _played(take, sources, progress, "weight on the ground looks"), len(runs(aloft == 1))
+            return replace(result, summary=f"{result.summary} Gravity stays true in {plural(jumps, 'jump')}.")
+        result = self._evenly(take, selection, steps, progress)
+        return replace(result, summary=f"{result.summary} No jump was found to keep.") if self.gravity else result
+
+    def _evenly(self, take: Take, selection: Selection, steps: int, progress: Progress) -> Result:
+        start, end = selection.span(take)
         if take.loop and (start, end) == (0, take.frames - 1) and steps != end:
             return self._of_loop(take, steps, progress)
         check_length(take, take.frames - (end - start) + steps)
