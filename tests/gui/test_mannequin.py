@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from tests.gui.test_character import settled, show
 from tests.gui.test_viewport import panel, place_of  # noqa: F401
 from tests.operations.test_penetration import penetrations, with_the_hand_in_the_belly
+from tests.supported import on_stairs
 
 
 def changed_by(panel, overlay):  # noqa: F811
@@ -44,3 +45,16 @@ def test_a_penetration_shows_on_the_body_only_while_it_lasts(panel):  # noqa: F8
         before = settled(view)
         view.session.mark(penetrations(take))
         assert ((settled(view) != before).any(axis=2).sum() > 800) == is_shown
+
+
+def test_a_body_on_stairs_stands_on_both_steps_and_is_never_in_the_air(panel):  # noqa: F811
+    view, take = panel.view, on_stairs()
+    show(view, take)
+    changed_by(panel, "centre_of_mass")
+    lengths = []
+    for frame in range(0, take.frames, 6):
+        view.session.set_playhead(frame)
+        (weight,) = view.scene.weights
+        assert weight.support is not None
+        lengths.append(np.ptp(weight.support[2]))
+    assert max(lengths[len(lengths) // 2 :]) > 70

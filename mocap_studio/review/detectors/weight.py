@@ -72,7 +72,7 @@ def _cause(context: DetectionContext, motion: Motion, factor: float) -> tuple[st
 def balance(context: DetectionContext) -> Iterator[Finding]:
     for motion in context.bodies:
         actor = motion.actor
-        for (first, last), beside in unbalanced(motion):
+        for (first, last), beside in unbalanced(motion, contacts_of(context.take)):
             middle = (first + last) // 2
             if any(
                 c.part == "joint" and c.joint in actor.names and c.start <= middle <= c.end

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocap_studio.algorithms.measure.balance import beside, support
+from mocap_studio.algorithms.measure.balance import beside, resting, support
 from mocap_studio.algorithms.measure.mass import centre_of_mass
 from mocap_studio.algorithms.motion.actor import Actor, actors_of
 from mocap_studio.algorithms.motion.motion import Motion
@@ -19,6 +19,7 @@ from mocap_studio.gui.viewport.scene.colouring import rgba
 from mocap_studio.gui.viewport.scene.figure import Figure
 from mocap_studio.gui.viewport.scene.skinned_mesh import Posed, SkinnedMesh, of_meshes
 from mocap_studio.maths import Array
+from mocap_studio.model.contact import Contact
 from mocap_studio.model.pose import spread_frames
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.volumes import volume_of
@@ -94,11 +95,12 @@ def fleshed(take: Take) -> list[Fleshed]:
     return found
 
 
-def weight_of(take: Take, actor: Actor, frames: Array, frame: int) -> Weight:
+def weight_of(take: Take, actor: Actor, contacts: Sequence[Contact], frames: Array, frame: int) -> Weight:
     motion, axes = Motion.on_frames(take, actor, frames, played=True), take.space.stage_axes
     centre, now = centre_of_mass(motion), frame - int(frames[0])
-    corners = support(motion, now)
+    rests = resting(actor, contacts, frame)
+    corners = support(motion, now, rests)
     lowest = (actor.up @ motion.positions[:, actor.carries[actor.hips]].swapaxes(0, 1)).min(axis=0)
-    if lowest[now] > np.percentile(lowest, 30) + _DOWN_CM * actor.stature / 2:
+    if not rests.any() and lowest[now] > np.percentile(lowest, 30) + _DOWN_CM * actor.stature / 2:
         return Weight(frames, axes @ centre, None, False)
     return Weight(frames, axes @ centre, axes @ corners, not beside(corners, centre[:, now], actor.up))

@@ -13,7 +13,7 @@ from mocap_studio.algorithms.sequence.seams import seams_of
 from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.measured import Measured
 from mocap_studio.gui.core.session import Session
-from mocap_studio.gui.viewport.scene.bodies import Fleshed, PosedCapsule, fleshed, weight_of
+from mocap_studio.gui.viewport.scene.bodies import Fleshed, PosedCapsule, Weight, fleshed, weight_of
 from mocap_studio.gui.viewport.scene.bone_shapes import Anatomy
 from mocap_studio.gui.viewport.scene.character_cache import CharacterCache
 from mocap_studio.gui.viewport.scene.cloud import Markers, ball_radius, cloud_of, has_body
@@ -26,6 +26,7 @@ from mocap_studio.maths import Array
 from mocap_studio.model.markers import joint_seen
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.take import Take
+from mocap_studio.operations.core.supports import all_contacts
 
 TRAIL_SECONDS = 0.6
 MOST_TRAILS = 8
@@ -47,6 +48,7 @@ class Composer:
         self._offsets = Measured(lambda take, _: marker_offsets(take), _offset_shape, queue, measured)
         self._seams = Measured(lambda take, _: seams_of(take), _seam_shape, queue, measured)
         self._bodies = Measured(lambda take, _: fleshed(take), _body_shape, queue, measured)
+        self._contacts = Measured(lambda take, _: all_contacts(take), _contact_shape, queue, measured)
         self.characters = CharacterCache(queue, measured, lambda problem: session.say(problem, "warning"))
         self._anatomies: list[Anatomy] = []
         self._ghost: tuple[Take, int, Figure] | None = None
@@ -60,6 +62,7 @@ class Composer:
         self._offsets.forget()
         self._seams.forget()
         self._bodies.forget()
+        self._contacts.forget()
 
     def size(self, take: Take) -> float:
         """The body's height, or else the spread of the markers and rigid bodies."""
@@ -177,11 +180,13 @@ class Composer:
             trails,
             meshes=meshes,
             capsules=self._capsules(take, figure, frame, options),
-            weights=[
-                weight_of(take, body.actor, _trail_frames(take, frame), frame)
-                for body in (self._fleshed(take) if "centre_of_mass" in options.shown else ())
-            ],
+            weights=self._weights(take, frame) if "centre_of_mass" in options.shown else [],
         )
+
+    def _weights(self, take: Take, frame: int) -> list[Weight]:
+        committed = self._session.take or take
+        contacts = self._contacts.of(committed if _contact_shape(committed) == _contact_shape(take) else take) or ()
+        return [weight_of(take, one.actor, contacts, _trail_frames(take, frame), frame) for one in self._fleshed(take)]
 
     def _fleshed(self, take: Take) -> Sequence[Fleshed]:
         committed = self._session.take or take
@@ -248,6 +253,10 @@ def _link_shape(take: Take) -> object:
 
 def _body_shape(take: Take) -> object:
     return take.id, take.skeleton, take.space, take.roles, take.shape, take.media.character
+
+
+def _contact_shape(take: Take) -> object:
+    return take.id, take.frames, take.skeleton.names
 
 
 def _seam_shape(take: Take) -> object:
