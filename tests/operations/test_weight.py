@@ -51,6 +51,7 @@ def test_a_jump_that_swerves_hangs_or_sags_is_found_and_mended(shift):
     take = swerving(shift)
     (found,) = of_weight(take)
     assert found.kind == "flight" and AIRBORNE.start <= found.start < found.end < AIRBORNE.stop
+    assert do(take, "fix-flight").summary == "Mended 1 flight."
     for mended in (run(found.repair[0], take, found.repair[1]).take, do(take, "auto-clean").take):
         apart = np.linalg.norm(oracle_points(mended) - oracle_points(TRUTH), axis=2)
         assert apart[:, 0].max() < 1 and apart[: AIRBORNE.start, TRUTH.skeleton.index("LeftToeBase")].max() < 0.5

@@ -66,7 +66,7 @@ class Outcome:
         if not self.mended:
             return " ".join(self.told) or ("Mended nothing." if self.left else nothing)
         listing, names = _listing(self.mended), {one.place.joint for one in self.mended} - {""}
-        placed = names and all(one.kind not in ("noise", "junk end", "held pose") for one in self.mended)
+        placed = names and all(one.kind not in ("noise", "junk end", "held pose", "flight") for one in self.mended)
         where = f" on {census(self.take, names)}" if placed else ""
         return " ".join([f"Mended {listing}{where}.", *self.told])
 
