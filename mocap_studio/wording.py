@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 def plural(count: int, noun: str, *, commas: bool = False) -> str:
     """`1 joint`, `3 joints`. commas: between thousands."""
-    ending = "" if count == 1 else "es" if noun.endswith("ch") else "s"
+    ending = "" if count == 1 else "es" if noun.endswith(("ch", "sh")) else "s"
     return f"{count:{',' if commas else ''}} {noun}{ending}"
 
 

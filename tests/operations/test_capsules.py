@@ -6,7 +6,9 @@ import pytest
 from mocap_studio.algorithms.motion.actor import actors_of
 from mocap_studio.demo.walk import clean_walk
 from mocap_studio.errors import MocapError
+from mocap_studio.operations.core.running import run
 from mocap_studio.operations.core.volumes import volume_of
+from mocap_studio.operations.skeleton.capsules import AdjustCapsules
 from mocap_studio.review.checking import findings_of
 from tests.builders import assert_same_motion, do
 from tests.stout import Stout
@@ -55,3 +57,10 @@ def test_leaving_out_needs_a_character_and_its_names(rig):
         do(WALK, "leave-out names=Head")
     with pytest.raises(MocapError, match="no mesh or joint named Wig"):
         do(rig, "leave-out names=Wig")
+
+
+def test_an_adjustment_says_what_it_replaces_and_opens_as_it_was_left():
+    result = do(WALK, "adjust-capsules part=upper-arm side=left width=1.5 forward=-2")
+    assert result.summary == "The left upper arm is 1.5 times as wide as fitted, 2 cm back."
+    assert run(AdjustCapsules.opening_on(result.take), result.take).take.shape == result.take.shape
+    assert do(result.take, "adjust-capsules part=all").summary.endswith("This replaces: 1.5× width, moved.")

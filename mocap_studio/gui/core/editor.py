@@ -40,6 +40,8 @@ class Outcome:
 
     def preview(self) -> Preview:
         result = self.result
+        if self.request.operation.shows_capsules:
+            return Preview(result.take, caption="Preview", of_capsules=True)
         if result.kept or result.take is self.before:
             return Preview(self.before, kept=result.kept, places=result.places, caption="Preview")
         ghost, on_capture = aligned(self.before, result.source_frames), Scope.LAYER not in self.request.operation.scope

@@ -46,6 +46,8 @@ class Preview:
     """It is a loop, whose laps follow each other along this."""
     new_layer: str | None = None
     """The layer that it adds, whose curves are then the ones to see."""
+    of_capsules: bool = False
+    """It is about the body's volume."""
 
 
 class Session(QObject):

@@ -124,6 +124,8 @@ class Operation(ABC):
     """It changes which marker is which, though its scope has no markers: solving again is then offered."""
     shows_contacts: ClassVar[bool] = False
     """The window shows the contacts with its preview."""
+    shows_capsules: ClassVar[bool] = False
+    """The window shows the capsules with its preview, on only those meshes that they are fitted to."""
     pose_implies: ClassVar[dict[str, str] | None] = None
     """Set if `pose` names a library pose, which `data` then holds: the other values that naming one implies."""
 

@@ -42,6 +42,7 @@ def parameter(
     frames: bool | str = False,
     step: bool = False,
     turns: bool = False,
+    meshes: bool = False,
 ) -> Any:
     """A field of type bool, int, float, str, OtherTake or a Literal, a tuple of one of these, or any of them or None.
 
@@ -54,11 +55,12 @@ def parameter(
     frames: it holds frames of the take, which move when an earlier step changes its time. For text, a regular
     expression that finds them. `playhead` and `curve` imply it. step: the number of a step of the history.
     turns: a tuple of texts that `parse_turns` reads, which is saved with the operation's pairs.
+    meshes: a tuple of names, for which the panel offers those of the character's meshes.
     """
     facts: dict[str, Any]
     facts = {"help": help, "unit": unit, "low": low, "high": high, "slider": slider, "label": label, "unset": unset}
     facts |= {"curve": curve, "joint": joint, "marker": marker, "pairs": pairs, "suggested": suggested, "rig": rig}
-    facts |= {"frames": frames or playhead or (curve and _KEY_TIMES), "step": step, "turns": turns}
+    facts |= {"frames": frames or playhead or (curve and _KEY_TIMES), "step": step, "turns": turns, "meshes": meshes}
     return field(
         default=default, metadata={"parameter": facts | {"when": when, "hidden": hidden, "playhead": playhead}}
     )
@@ -91,6 +93,7 @@ class Parameter:
     frames: bool | str = False
     step: bool = False
     turns: bool = False
+    meshes: bool = False
 
     @property
     def key(self) -> str:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
-from mocap_studio.algorithms.motion.actor import Actor
+from mocap_studio.algorithms.motion.actor import Actor, actors_of
 from mocap_studio.algorithms.motion.motion import Motion
 from mocap_studio.algorithms.retarget.flesh import at_rest, flesh_of
 from mocap_studio.algorithms.volume.adult import adult_capsules
@@ -39,6 +40,24 @@ def volume_of(take: Take, actor: Actor) -> Volume:
     if found is None:
         found = Volume(adult_capsules(Motion.on_frames(take, actor, spread_frames(take, _SAMPLED_FRAMES))))
     return found._replace(capsules=edited(found.capsules, take.shape.edits))
+
+
+def mesh_names(take: Take) -> tuple[str, ...]:
+    """Of those that its character wears."""
+    worn = model_of(take.media.character).worn if take.media.character else ()
+    return tuple(dict.fromkeys(mesh.name for mesh in worn))
+
+
+def meshes_left_out(take: Take) -> tuple[str, ...]:
+    """By their own names, or because they hang on joints that are left out."""
+    actors = [actor for actor in actors_of(take) if actor.body]
+
+    def is_flesh(name: str) -> bool:
+        model = model_of(take.media.character)
+        alone = replace(model, meshes=tuple(mesh for mesh in model.worn if mesh.name == name))
+        return any(flesh_of(alone, take, actor) for actor in actors)
+
+    return tuple(name for name in mesh_names(take) if not is_flesh(name))
 
 
 def _of_character(take: Take, actor: Actor, model: Model) -> Volume | None:

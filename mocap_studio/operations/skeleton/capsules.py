@@ -14,7 +14,6 @@ from mocap_studio.algorithms.retarget.flesh import is_left_out
 from mocap_studio.algorithms.volume.capsules import TRUNK
 from mocap_studio.algorithms.volume.segments import Trunk
 from mocap_studio.errors import MocapError, did_you_mean
-from mocap_studio.formats.meshes.reading import model_of
 from mocap_studio.maths import quaternions, vectors
 from mocap_studio.model.body_shape import CapsuleEdit
 from mocap_studio.model.selection import Selection
@@ -22,9 +21,12 @@ from mocap_studio.model.skeleton import as_vector
 from mocap_studio.model.take import Take
 from mocap_studio.operations.core.base import Operation, Result, Scope
 from mocap_studio.operations.core.parameters import parameter
-from mocap_studio.operations.core.volumes import volume_of
+from mocap_studio.operations.core.steps import from_values
+from mocap_studio.operations.core.volumes import mesh_names, meshes_left_out, volume_of
 from mocap_studio.progress import Progress
 from mocap_studio.wording import listed, plural
+
+_OF_LIMBS = ("upper-arm", "forearm", "hand", "thigh", "shin", "foot")
 
 
 @dataclass(frozen=True)
@@ -40,17 +42,24 @@ class AdjustCapsules(Operation):
     scope = Scope.NONE
     keeps_capture = True
     remembered = False
+    shows_capsules = True
 
     part: Literal[
         "trunk", "pelvis", "belly", "waist", "ribs", "chest", "neck", "head",
         "upper-arm", "forearm", "hand", "thigh", "shin", "foot", "all",
     ] = parameter("trunk", "The trunk is the five from pelvis to chest.")  # fmt: skip
-    side: Literal["both", "left", "right"] = parameter("both", "Of a limb.")
+    side: Literal["both", "left", "right"] = parameter("both", "Of a limb.", when=("part", (*_OF_LIMBS, "all")))
     width: float = parameter(1.0, "Times its fitted radius.", unit="×", low=0.1, high=10, slider=(0.5, 2))
     forward: float = parameter(
         0.0, "As the trunk faces on the first frame.", unit="cm", low=-200, high=200, slider=(-15, 15)
     )
     up: float = parameter(0.0, "Along the trunk on that frame.", unit="cm", low=-200, high=200, slider=(-15, 15))
+
+    @classmethod
+    def opening_on(cls, take: Take) -> Operation:
+        """The take's last adjustment, so that opening the panel takes none back."""
+        last = next((step for step in reversed(take.history) if step.operation == cls.name and step.on), None)
+        return from_values(cls.name, last.parameters)[0] if last else cls()
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         actor = actors_of(take)[take.skeleton.roots.index(body_of(take).root)]
@@ -72,8 +81,18 @@ class AdjustCapsules(Operation):
             raise MocapError(f"The body of {take.name} has no {self.part}.")
         every = {edit.segment: edit for edit in take.shape.edits} | edits
         kept = tuple(edit for edit in every.values() if edit.width != 1 or np.any(edit.shift))
-        told = f"{plural(len(edits), 'capsule')} at {self.width:g} times the fitted width."
-        return Result(take if kept == take.shape.edits else replace(take, shape=replace(take.shape, edits=kept)), told)
+        edited = take if kept == take.shape.edits else replace(take, shape=replace(take.shape, edits=kept))
+        return Result(edited, self._told([edit for edit in take.shape.edits if edit not in kept]))
+
+    def _told(self, replaced: list[CapsuleEdit]) -> str:
+        part = "body" if self.part == "all" else self.part.replace("-", " ")
+        part = f"{self.side} {part}" if self.side != "both" and self.part in _OF_LIMBS else part
+        changes = [f"{self.width:g} times as wide as fitted"] * (self.width != 1)
+        for way, ahead, behind in ((self.forward, "forward", "back"), (self.up, "up", "down")):
+            changes += [f"{abs(way):g} cm {ahead if way > 0 else behind}"] * bool(way)
+        told = f"The {part} is {', '.join(changes) or 'as fitted'}."
+        earlier = list(dict.fromkeys(f"{edit.width:g}× width" + ", moved" * any(edit.shift) for edit in replaced))
+        return f"{told} This replaces: {'; '.join(earlier)}." if earlier else told
 
 
 @dataclass(frozen=True)
@@ -89,23 +108,28 @@ class LeaveOut(Operation):
     scope = Scope.NONE
     keeps_capture = True
     remembered = False
+    shows_capsules = True
 
-    names: tuple[str, ...] = parameter((), "Meshes, or joints with all that is below them.", label="Leave out")
-    keep: tuple[str, ...] = parameter((), "Those that are flesh after all.")
+    names: tuple[str, ...] = parameter(
+        (), "Meshes, or joints with all that is below them.", label="Leave out", meshes=True
+    )
+    keep: tuple[str, ...] = parameter((), "Those that are flesh after all.", meshes=True)
 
     def apply(self, take: Take, selection: Selection, progress: Progress) -> Result:
         if not take.media.character:
             raise MocapError(f"{take.name} has no character, so its capsules are an adult's.")
-        meshes = list(dict.fromkeys(mesh.name for mesh in model_of(take.media.character).worn))
+        meshes = mesh_names(take)
         known = [*meshes, *take.skeleton.names]
         for name in (name for name in (*self.names, *self.keep) if name not in known):
             raise MocapError(f"The character has no mesh or joint named {name}.{did_you_mean(name, known)}")
         left_out = tuple(dict.fromkeys(name for name in (*take.shape.left_out, *self.names) if name not in self.keep))
         kept = tuple(dict.fromkeys(name for name in (*take.shape.kept, *self.keep) if name not in self.names))
         shape = replace(take.shape, left_out=left_out, kept=kept)
-        out, flesh = (
-            [name for name in known if is_left_out(name, shape)],
-            [m for m in meshes if not is_left_out(m, shape)],
+        edited = take if shape == take.shape else replace(take, shape=shape)
+        out = [*meshes_left_out(edited), *(name for name in take.skeleton.names if is_left_out(name, shape))]
+        flesh = [name for name in meshes if name not in out]
+        return Result(
+            edited,
+            f"The body is made of {len(flesh)} of {plural(len(meshes), 'mesh')}. "
+            f"Left out: {listed(out, 20) or 'nothing'}. Flesh: {listed(flesh, 20) or 'nothing'}.",
         )
-        told = f"Left out: {listed(out, 20) or 'nothing'}. Flesh: {listed(flesh, 20) or 'nothing'}."
-        return Result(take if shape == take.shape else replace(take, shape=shape), told)

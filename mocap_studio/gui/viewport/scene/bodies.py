@@ -71,14 +71,15 @@ class Fleshed:
     def outlines(
         self, figure: Figure, every: bool, chosen: Collection[str], faults: Sequence[Finding]
     ) -> list[PosedCapsule]:
-        """Those that go through something, with the depth. every: and all others. chosen: the names of joints."""
+        """Those that go through something, with the depth. every: and all others. chosen: joints or segments."""
         matrices, depths, found = self._matrices(figure), {one.target: one.size for one in faults}, []
         for one in self.capsules:
             name, ends = self.actor.names[one.joint], matrices[one.joint] @ np.vstack([one.ends, [1, 1]])
             if name in depths:
                 found.append(PosedCapsule(ends, one.radii, "error", f"{depths[name]:.1f} cm deep"))
             elif every:
-                found.append(PosedCapsule(ends, one.radii, "selected" if name in chosen else "accent"))
+                tone = "selected" if name in chosen or one.segment in chosen else "accent"
+                found.append(PosedCapsule(ends, one.radii, tone))
         return found
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from mocap_studio.algorithms.retarget.skin_binding import SkinBinding, fit
 from mocap_studio.errors import MocapError
 from mocap_studio.gui.core.jobs import JobQueue
-from mocap_studio.gui.viewport.scene.skinned_mesh import Posed, SkinnedMesh, load_skinned_mesh
+from mocap_studio.gui.viewport.scene.skinned_mesh import Posed, SkinnedMesh, load_skinned_mesh, undressed
 from mocap_studio.maths import Array
 from mocap_studio.model.take import Take
 
@@ -37,14 +37,14 @@ class CharacterCache:
         self._follow(take)
         return self._skinned_mesh((take.media.character, False)) if take.media.character else None
 
-    def character(self, take: Take, frame: int) -> tuple[Posed, Array] | None:
-        """And a mask of the joints that it covers."""
+    def character(self, take: Take, frame: int, without: tuple[str, ...] = ()) -> tuple[Posed, Array] | None:
+        """And a mask of the joints that it covers. without: the names of meshes."""
         if not (skinned_mesh := self.character_mesh(take)):
             return None
         if self._fitted[0] != (key := (skinned_mesh, take.skeleton, take.space)):
             self._fitted = key, fit(skinned_mesh.model, take)
         if fitted := self._fitted[1]:
-            return Posed(skinned_mesh, fitted.matrices(take, frame)), fitted.covered
+            return Posed(undressed(skinned_mesh, without), fitted.matrices(take, frame)), fitted.covered
         name = Path(take.media.character).name
         cause = (
             "has other joints than this take. Retarget the take to it"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from mocap_studio.algorithms.sequence.seams import seams_of
 from mocap_studio.gui.core.jobs import JobQueue
 from mocap_studio.gui.core.measured import Measured
 from mocap_studio.gui.core.session import Session
-from mocap_studio.gui.viewport.scene.bodies import Fleshed, PosedCapsule, Weight, fleshed, weight_of
+from mocap_studio.gui.viewport.scene.body_composer import BodyComposer
 from mocap_studio.gui.viewport.scene.bone_shapes import Anatomy
 from mocap_studio.gui.viewport.scene.character_cache import CharacterCache
 from mocap_studio.gui.viewport.scene.cloud import Markers, ball_radius, cloud_of, has_body
@@ -26,7 +26,6 @@ from mocap_studio.maths import Array
 from mocap_studio.model.markers import joint_seen
 from mocap_studio.model.pose import world_pose
 from mocap_studio.model.take import Take
-from mocap_studio.operations.core.supports import all_contacts
 
 TRAIL_SECONDS = 0.6
 MOST_TRAILS = 8
@@ -47,8 +46,7 @@ class Composer:
         self._links = Measured(lambda take, _: marker_links(take), _link_shape, queue, measured)
         self._offsets = Measured(lambda take, _: marker_offsets(take), _offset_shape, queue, measured)
         self._seams = Measured(lambda take, _: seams_of(take), _seam_shape, queue, measured)
-        self._bodies = Measured(lambda take, _: fleshed(take), _body_shape, queue, measured)
-        self._contacts = Measured(lambda take, _: all_contacts(take), _contact_shape, queue, measured)
+        self._bodies = BodyComposer(session, queue, measured)
         self.characters = CharacterCache(queue, measured, lambda problem: session.say(problem, "warning"))
         self._anatomies: list[Anatomy] = []
         self._ghost: tuple[Take, int, Figure] | None = None
@@ -62,7 +60,6 @@ class Composer:
         self._offsets.forget()
         self._seams.forget()
         self._bodies.forget()
-        self._contacts.forget()
 
     def size(self, take: Take) -> float:
         """The body's height, or else the spread of the markers and rigid bodies."""
@@ -170,6 +167,7 @@ class Composer:
             faint.insert(0, replace(moved, heads=moved.heads[:0]) if meshes else moved)
             old = self._ghost_trails(ghost, names, frame)
             trails = [was for was in old if not any(np.array_equal(was.points, now.points) for now in trails)] + trails
+        weighs = "centre_of_mass" in options.shown
         return Scene(
             figure,
             frame,
@@ -179,38 +177,20 @@ class Composer:
             Solids.joined(faint),
             trails,
             meshes=meshes,
-            capsules=self._capsules(take, figure, frame, options),
-            weights=self._weights(take, frame) if "centre_of_mass" in options.shown else [],
+            capsules=self._bodies.capsules(take, figure, frame, options),
+            weights=self._bodies.weights(take, _trail_frames(take, frame), frame) if weighs else [],
         )
-
-    def _weights(self, take: Take, frame: int) -> list[Weight]:
-        committed = self._session.take or take
-        contacts = self._contacts.of(committed if _contact_shape(committed) == _contact_shape(take) else take) or ()
-        return [weight_of(take, one.actor, contacts, _trail_frames(take, frame), frame) for one in self._fleshed(take)]
-
-    def _fleshed(self, take: Take) -> Sequence[Fleshed]:
-        committed = self._session.take or take
-        found = self._bodies.of(committed if _body_shape(committed) == _body_shape(take) else take) or ()
-        return found if all(take.skeleton.names[b.actor.joints[0]] == b.actor.names[0] for b in found) else ()
 
     def _meshes(
         self, take: Take, figure: Figure, frame: int, options: OverlayOptions
     ) -> tuple[list[Posed], Array | None]:
         """The character, or in its place the mannequins; and a mask of the joints that they cover."""
-        if "mannequin" in options.shown and (found := self._fleshed(take)):
+        if "mannequin" in options.shown and (found := self._bodies.of(take)):
             covered = np.isin(np.arange(len(take.skeleton)), [joint for body in found for joint in body.actor.joints])
             return [body.mannequin(figure) for body in found], covered
-        character = None if options.character == "skeleton" else self.characters.character(take, frame)
+        without = self._bodies.hidden_meshes(take)
+        character = None if options.character == "skeleton" else self.characters.character(take, frame, without)
         return ([character[0]], character[1]) if character else ([], None)
-
-    def _capsules(self, take: Take, figure: Figure, frame: int, options: OverlayOptions) -> list[PosedCapsule]:
-        """All of them also while a preview adjusts them."""
-        session = self._session
-        every = "capsules" in options.shown or take.shape != (session.take or take).shape
-        marks = () if session.ghost else session.marks
-        faults = [one for one in marks if one.kind == "penetration" and one.start <= frame <= one.end]
-        found = self._fleshed(take) if every or faults else ()
-        return [one for body in found for one in body.outlines(figure, every, session.selection.joints, faults)]
 
     def _faulty(self, frame: int) -> list[str]:
         """The joints and markers with a finding on this frame, unless a preview shows them mended."""
@@ -249,14 +229,6 @@ class Composer:
 
 def _link_shape(take: Take) -> object:
     return take.markers, take.marker_roles, take.space.cm_per_unit
-
-
-def _body_shape(take: Take) -> object:
-    return take.id, take.skeleton, take.space, take.roles, take.shape, take.media.character
-
-
-def _contact_shape(take: Take) -> object:
-    return take.id, take.frames, take.skeleton.names
 
 
 def _seam_shape(take: Take) -> object:

@@ -65,11 +65,18 @@ def load_skinned_mesh(path: str, is_set: bool) -> SkinnedMesh:
     return _drawn(model_of(path), is_set)
 
 
+def undressed(character: SkinnedMesh, without: tuple[str, ...]) -> SkinnedMesh:
+    """without: the names of meshes. It stays whole if they are all that it has."""
+    some_stay = without and any(mesh.name not in without for mesh in character.model.worn)
+    return _drawn(character.model, False, without) if some_stay else character
+
+
 @lru_cache(maxsize=_KEPT_FILES)
-def _drawn(model: Model, is_set: bool) -> SkinnedMesh:
+def _drawn(model: Model, is_set: bool, without: tuple[str, ...] = ()) -> SkinnedMesh:
     by_image = defaultdict[bytes, list[Mesh]](list)
     for mesh in [_standing(mesh, model) for mesh in model.meshes] if is_set else model.worn:
-        by_image[mesh.image].append(mesh)
+        if mesh.name not in without:
+            by_image[mesh.image].append(mesh)
     pieces = tuple(MeshPart(_joined(meshes), _pixels(image)) for image, meshes in by_image.items())
     drawn = replace(model, meshes=tuple(piece.mesh for piece in pieces))
     return SkinnedMesh(model, pieces, drawn.boxes[:1] if is_set else drawn.boxes)
