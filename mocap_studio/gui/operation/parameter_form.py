@@ -13,6 +13,7 @@ from mocap_studio.gui.core.session import Session
 from mocap_studio.gui.operation.curve_field import CurveField
 from mocap_studio.gui.operation.fields import Field, Switch, field_for
 from mocap_studio.gui.operation.joint_field import JointField
+from mocap_studio.gui.operation.mesh_field import MeshField
 from mocap_studio.gui.operation.pairs_field import PairsField
 from mocap_studio.gui.operation.step_field import StepField
 from mocap_studio.gui.operation.take_field import TakeField
@@ -48,6 +49,8 @@ def _field(parameter: Parameter, session: Session) -> Field:
         return TakeField(parameter, session)
     if parameter.turns:
         return TurnsField(parameter, session)
+    if parameter.meshes:
+        return MeshField(parameter, session)
     if parameter.step:
         return StepField(parameter, session)
     if parameter.joint or parameter.marker:
