@@ -31,6 +31,7 @@ from tests.operations.test_fix_body_swaps import rigid_bodies
 from tests.supported import path_of, with_prop
 
 STEPS = {
+    "fix-flight": "least=2",  # a layer halves all jumps alike, which by default is put down to the unit
     "solve-shapes": "shapes=a@100-120,b@200-220",
     "add-note": "text=Late start=100 end=120",
     "add-event": "event=Hit at=100",
