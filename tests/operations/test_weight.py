@@ -51,6 +51,7 @@ def test_a_jump_that_swerves_hangs_or_sags_is_found_and_mended(shift):
     take = swerving(shift)
     (found,) = of_weight(take)
     assert found.kind == "flight" and AIRBORNE.start <= found.start < found.end < AIRBORNE.stop
+    assert do(take, "fix-flight").summary == "Mended 1 flight."
     for mended in (run(found.repair[0], take, found.repair[1]).take, do(take, "auto-clean").take):
         apart = np.linalg.norm(oracle_points(mended) - oracle_points(TRUTH), axis=2)
         assert apart[:, 0].max() < 1 and apart[: AIRBORNE.start, TRUTH.skeleton.index("LeftToeBase")].max() < 0.5
@@ -60,7 +61,9 @@ def test_a_jump_that_swerves_hangs_or_sags_is_found_and_mended(shift):
     ("wrong", "words"),
     [
         (replace(TRUTH, timebase=Timebase(exact_rate(60))), "120 fps"),
-        (replace(TRUTH, space=Space("y", 2.54)), "probably cm"),
+        (replace(TRUTH, space=Space("y", 2.54)), "probably cm, not inches"),
+        (replace(jumps(2, flight=0.36), timebase=Timebase(exact_rate(60))), "120 fps"),
+        (replace(jumps(1, flight=0.36), timebase=Timebase(exact_rate(60))), "The jump falls at 2.5"),
     ],
 )
 def test_flights_that_agree_on_another_gravity_name_the_unit_or_the_rate(wrong, words):
@@ -83,3 +86,9 @@ def test_a_still_pose_that_would_topple_is_a_note():
     leaning = stand.with_curves({Channel("Hips", "rz"): np.full(stand.frames, 20.0)})
     assert not of_weight(stand)
     assert [(found.kind, found.severity) for found in of_weight(leaning)] == [("balance", "note")]
+
+
+def test_retime_says_whether_it_kept_any_jump():
+    slowed = do(TRUTH, "retime speed=0.5 gravity=yes")
+    assert "true in 2 jumps" in slowed.summary and "falls" not in slowed.warnings[0]
+    assert "No jump" in do(TRUTH, "retime speed=0.7 gravity=yes start=0 end=40").summary
