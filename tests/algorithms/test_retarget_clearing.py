@@ -61,6 +61,6 @@ def test_a_mesh_longer_than_its_foot_joints_walks_on_the_floor(name):
 @needs_corpus
 def test_a_fox_is_no_humanoid_at_any_gait_and_retargeting_says_so():
     clips = read(CORPUS / "gltf" / "fox_three_clips.glb").takes
-    assert not any(bodies(clip) for clip in clips)
+    assert all(bodies(clip)[0].is_quadruped for clip in clips)
     result = do(clips[2], "retarget onto=rig", rig=clips[0])
     assert "does not look like a humanoid" in result.warnings[0]
