@@ -24,13 +24,13 @@ from mocap_studio.operations.core.base import Scope
 from mocap_studio.operations.core.parameters import parameter
 from mocap_studio.operations.core.repairing import Mending, Outcome, repair_body
 from mocap_studio.operations.core.supports import off_floor
-from mocap_studio.operations.core.volumes import volume_of
+from mocap_studio.operations.core.volumes import flesh_on
 from mocap_studio.progress import Progress, part
 
 
 def standing_offset(take: Take, motion: Motion, counted: Array) -> float:
     """As `floor.offset`, but of the skin where the actor has one."""
-    flesh = volume_of(take, motion.actor).flesh
+    flesh = flesh_on(take, motion.actor)
     return skin_offset(motion, flesh, counted) if flesh else floor.offset(motion, counted)
 
 
@@ -75,7 +75,7 @@ class ClearFloor(Mending):
         def cleared(motion: Motion, region: Region) -> Repair:
             if (level := levels.get(motion.actor.joints[0])) is None:
                 return Repair(motion)
-            flesh = volume_of(take, motion.actor).flesh
+            flesh = flesh_on(take, motion.actor)
             own, frames = off[motion.actor.joints[0]], slice(motion.start, motion.start + motion.frames)
             repair = (
                 floor.lower_floating(motion, region, level, ~own.either[frames], flesh)

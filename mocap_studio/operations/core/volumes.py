@@ -33,13 +33,21 @@ _fitted: dict[Hashable, Volume | None] = {}
 
 
 def volume_of(take: Take, actor: Actor) -> Volume:
-    """Of an actor that has a body. A character whose file is gone counts as a bare skeleton."""
-    found = None
-    with suppress(MocapError):
-        found = _of_character(take, actor, model_of(take.media.character)) if take.media.character else None
-    if found is None:
+    """Of an actor that has a body."""
+    if (found := _worn(take, actor)) is None:
         found = Volume(adult_capsules(Motion.on_frames(take, actor, spread_frames(take, _SAMPLED_FRAMES))))
     return found._replace(capsules=edited(found.capsules, take.shape.edits))
+
+
+def flesh_on(take: Take, actor: Actor) -> Flesh | None:
+    return found.flesh if (found := _worn(take, actor)) else None
+
+
+def _worn(take: Take, actor: Actor) -> Volume | None:
+    """A character whose file is gone counts as a bare skeleton."""
+    with suppress(MocapError):
+        return _of_character(take, actor, model_of(take.media.character)) if take.media.character else None
+    return None
 
 
 def mesh_names(take: Take) -> tuple[str, ...]:

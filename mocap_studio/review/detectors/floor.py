@@ -15,7 +15,7 @@ from mocap_studio.maths import Array
 from mocap_studio.model.selection import Selection
 from mocap_studio.operations.cleanup.floor import ClearFloor, standing_offset
 from mocap_studio.operations.core.supports import off_floor
-from mocap_studio.operations.core.volumes import volume_of
+from mocap_studio.operations.core.volumes import flesh_on
 from mocap_studio.review.detectors.base import detector
 from mocap_studio.review.detectors.context import DetectionContext, severity_on
 from mocap_studio.review.findings import Finding, Severity
@@ -32,7 +32,7 @@ def floor(context: DetectionContext) -> Iterator[Finding]:
         sound = np.array([context.sound(joint) for joint in actor.joints])
         # Where a fault hides the feet, the next lowest point says nothing of floating.
         if (known := np.all([sound[limb.end] for limb in actor.limbs if limb.kind == "leg"], axis=0)).any():
-            level, flesh = standing_offset(context.take, motion, ~off.either), volume_of(context.take, actor).flesh
+            level, flesh = standing_offset(context.take, motion, ~off.either), flesh_on(context.take, actor)
             known, sound = known & ~off.either, sound & ~off.below
             yield from _off_the_floor(context, motion, flesh, level, known)
             yield from _dips(context, motion, flesh, min(level, 0), sound)
