@@ -86,6 +86,13 @@ def test_a_walk_and_a_hand_that_only_touches_are_no_fault():
         assert not penetrations(take) and do(take, "fix-penetration").take is take
 
 
+def test_the_way_round_starts_and_ends_at_rest():
+    take = with_the_hand_in_the_belly()
+    moved = np.linalg.norm(paths(do(take, "fix-penetration").take)["LeftHand"] - paths(take)["LeftHand"], axis=1)
+    first, last = np.flatnonzero(moved > 1e-6)[[0, -1]]
+    assert max(moved[first + 2], moved[last - 2]) < 0.02 * moved.max()
+
+
 def test_an_arm_is_taken_round_the_trunk_smoothly_and_nothing_else_moves():
     take = with_the_hand_in_the_belly()
     (found,) = penetrations(take)

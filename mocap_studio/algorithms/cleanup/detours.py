@@ -14,10 +14,11 @@ from mocap_studio.algorithms.volume.capsules import TRUNK, Capsule, nearest, ove
 from mocap_studio.algorithms.volume.segments import Trunk
 from mocap_studio.maths import Array, quaternions, vectors
 from mocap_studio.maths.signals import corrections
-from mocap_studio.maths.spans import Span, around, closed, runs
+from mocap_studio.maths.spans import Span, around, closed, ease, runs
 
 _DEEP_SHARE, _SAME_PASS_SECONDS, _COVER_SECONDS = 0.45, 1.5, 0.25
 """Of an obstacle's radius, from its axis."""
+_FADE_SECONDS = 0.4
 _WAYS, _STEPS, _FRAMES_TRIED = 16, 16, 8
 _BACKWARDS, _CAME_WEIGHT = -0.2, 0.25
 """No way round leads back against the side that the limb came from, and that side is worth so much of a detour."""
@@ -54,6 +55,8 @@ class _Obstacle:
             [vectors.length(found.way) / one.radii.mean() for found, (_, one) in zip(self.nearest, self.meetings)]
         )
         deep = (gaps.min(axis=0) < _DEEP_SHARE) & free
+        # A push that lasted to the last free frame would end in a jolt.
+        room = ease(corrections.distance_to(~free) / (_FADE_SECONDS * fps))
         for span in runs(inside | closed(deep, _SAME_PASS_SECONDS * fps)):
             if not deep[around(span)].any():
                 continue
@@ -69,7 +72,7 @@ class _Obstacle:
                     )
                     share, push = (
                         float(np.median(self.nearest[row].first[frames])),
-                        corrections.covering(need, _COVER_SECONDS * fps),
+                        corrections.covering(need, _COVER_SECONDS * fps) * room,
                     )
                     weights = np.minimum(push / mover.radii.max(), 1) ** 2
                     path = ends[:, 0] + share * (ends[:, 1] - ends[:, 0]) + way * push
