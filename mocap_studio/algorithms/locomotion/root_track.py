@@ -24,10 +24,6 @@ class RootTrack:
     yaws: Array
     """Radians to the left of +Z, unwrapped."""
 
-    @classmethod
-    def at_origin(cls) -> RootTrack:
-        return cls(np.zeros(1, complex), np.zeros(1))
-
     def __getitem__(self, frames: slice | list[int] | Array) -> RootTrack:
         return RootTrack(self.places[frames], self.yaws[frames])
 

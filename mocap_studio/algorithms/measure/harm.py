@@ -50,21 +50,25 @@ def added_shakes(before: Motion, after: Motion, least: float) -> Iterator[Harm]:
         frames = around(span)
         was, now = (motion.skin[:, : skin.on_bones, frames] for motion in (before, after))
         added = added_shake(was, now, fps) * gains
-        if fps < _LOW_RATE and was.shape[-1] > 2:  # a kick of a few frames passes for motion below half such a rate
-            added = np.maximum(
-                added, added_jolt(was, now, fps) * skin.weights[: skin.on_bones, None] * SHAKE_CM / _JOLT_CM
-            )
+        if (jolts := _added_jolts(before, after, frames)) is not None:
+            added = np.maximum(added, jolts * SHAKE_CM / _JOLT_CM)
         for part in np.unique(parts[added.max(axis=1) > least]):
             yield from _worst("shake", added * (parts == part)[:, None], least, span[0], actor.stature)
 
 
 def kicks(before: Motion, after: Motion) -> bool:
     """Whether a point has a new jolt, at a rate too low for that to show as shake."""
-    if before.fps >= _LOW_RATE or before.frames < 3:
-        return False
+    jolts = _added_jolts(before, after, slice(None))
+    return jolts is not None and bool(jolts.max() > _JOLT_CM)
+
+
+def _added_jolts(before: Motion, after: Motion, frames: slice) -> Array | None:
+    """(points, frames), weighted. Only at a low rate, where a kick of a few frames passes for motion."""
+    if before.fps >= _LOW_RATE:
+        return None
     skin = before.actor.skin
-    added = added_jolt(before.skin[:, : skin.on_bones], after.skin[:, : skin.on_bones], before.fps)
-    return bool((added * skin.weights[: skin.on_bones, None]).max() > _JOLT_CM)
+    was, now = (motion.skin[:, : skin.on_bones, frames] for motion in (before, after))
+    return added_jolt(was, now, before.fps) * skin.weights[: skin.on_bones, None] if was.shape[-1] > 2 else None
 
 
 def _dips(before: Motion, after: Motion) -> Iterator[Harm]:

@@ -71,13 +71,10 @@ def _cause(context: DetectionContext, motion: Motion, factor: float) -> tuple[st
 @detector("balance")
 def balance(context: DetectionContext) -> Iterator[Finding]:
     for motion in context.bodies:
-        actor = motion.actor
-        for (first, last), beside in unbalanced(motion, contacts_of(context.take)):
+        actor, contacts = motion.actor, contacts_of(context.take)
+        for (first, last), beside in unbalanced(motion, contacts):
             middle = (first + last) // 2
-            if any(
-                c.part == "joint" and c.joint in actor.names and c.start <= middle <= c.end
-                for c in contacts_of(context.take)
-            ):
+            if any(c.part == "joint" and c.joint in actor.names and c.start <= middle <= c.end for c in contacts):
                 continue
             message = f"The body's weight is {centimetres(beside)} beside its support. It falls, unless it leans."
             yield Finding("balance", actor.names[actor.hips], first, last, beside, "cm", "note", message)
